@@ -1,0 +1,180 @@
+//! Rewrites a body so that each decision also reports how near it came to going the other way.
+//!
+//! Invariant: the program behaves as before. Operands are evaluated once and in order, `&&` and
+//! `||` still short-circuit, and temporaries are dropped where they were. Users of the library get
+//! no second build, so each probe's form is chosen from the syntax to be right for any type.
+
+mod comparison;
+mod condition;
+mod control;
+mod macros;
+mod matching;
+mod pattern;
+mod syntax;
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, BinOp, Block, Expr, FieldValue, Stmt};
+
+use crate::flow::{join, Flow};
+use crate::options::Options;
+use crate::table::{Kind, Site, SiteId, Table};
+use crate::verbatim;
+pub use syntax::is_place;
+
+pub struct Rewriter<'a> {
+    table: &'a mut Table,
+    options: &'a Options,
+    flow: Flow,
+    /// The predicates of the `#[cfg]` attributes around the current code.
+    cfgs: Vec<TokenStream>,
+}
+
+/// A site, and what is needed to write its probes.
+struct Probe {
+    id: SiteId,
+    /// The expression that names the site.
+    site: TokenStream,
+    /// Points at the user's code, so errors do. Belongs to the macro, so lints stay quiet.
+    span: Span,
+    /// The path of the runtime's `probes` module.
+    probes: TokenStream,
+    /// Whether it may look at operands.
+    measures: bool,
+}
+
+impl<'a> Rewriter<'a> {
+    pub fn new(table: &'a mut Table, options: &'a Options) -> Self {
+        Self { table, options, flow: Flow::at_entry(), cfgs: Vec::new() }
+    }
+
+    pub fn run(mut self, mut statements: Vec<Stmt>) -> TokenStream {
+        statements.iter_mut().for_each(|statement| self.visit_stmt_mut(statement));
+        verbatim::restore(quote!(#(#statements)*))
+    }
+
+    /// Adds a site that depends on the paths to the current code.
+    fn probe(&mut self, kind: Kind, at: Span, text: String) -> Probe {
+        let (parents, cfgs) = (self.flow.current.clone(), self.cfgs.clone());
+        let id = self.table.add(Site { kind, span: at, text, parents, cfgs });
+        let span = Span::mixed_site().located_at(at);
+        let runtime = self.options.runtime(span);
+        let probes = quote::quote_spanned!(span=> #runtime::probes);
+        Probe {
+            id,
+            site: self.table.site(id, span),
+            span,
+            probes,
+            measures: self.options.measures(at),
+        }
+    }
+
+    /// Rewrites code that the `cfg`s among `attributes` may remove.
+    fn under<R>(&mut self, attributes: &[Attribute], rewrite: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = self.cfgs.len();
+        self.cfgs.extend(attributes.iter().filter_map(syntax::cfg_predicate));
+        let without = (self.cfgs.len() > outer).then(|| self.flow.current.clone());
+        let result = rewrite(self);
+        self.cfgs.truncate(outer);
+        if let Some(without) = without {
+            self.flow.current = join(self.flow.take(), without);
+        }
+        result
+    }
+
+    /// Rewrites a closure or an async block, which no jump leaves.
+    fn apart(&mut self, rewrite: impl FnOnce(&mut Self)) {
+        let inner = Flow::new(self.flow.current.clone());
+        let outer = std::mem::replace(&mut self.flow, inner);
+        rewrite(self);
+        self.flow = outer;
+    }
+
+    fn expression(&mut self, expr: &mut Expr) {
+        match expr {
+            Expr::If(_) => self.if_else(expr),
+            Expr::While(_) => self.while_loop(expr),
+            Expr::ForLoop(each) => self.for_loop(each),
+            Expr::Loop(endless) => self.endless_loop(endless),
+            Expr::Block(block) if block.label.is_some() => self.labelled_block(block),
+            Expr::Match(choice) => self.match_arms(choice),
+            Expr::Try(_) => self.question_mark(expr),
+            Expr::Macro(call) => {
+                if let Some(replacement) = self.macro_call(&mut call.mac) {
+                    *expr = Expr::Verbatim(replacement);
+                }
+            }
+            Expr::Binary(binary)
+                if matches!(binary.op, BinOp::And(_) | BinOp::Or(_))
+                    || syntax::is_comparison(binary.op) =>
+            {
+                // A constant may be promoted to `'static`, which a call would prevent.
+                if !syntax::looks_constant(expr) {
+                    self.stored_condition(expr);
+                }
+            }
+            Expr::Closure(closure) => self.apart(|this| this.visit_expr_mut(&mut closure.body)),
+            Expr::Async(task) => self.apart(|this| this.visit_block_mut(&mut task.block)),
+            Expr::Repeat(array) => self.visit_expr_mut(&mut array.expr),
+            Expr::Const(_) => {}
+            _ => {
+                visit_mut::visit_expr_mut(self, expr);
+                match expr {
+                    Expr::Return(_) => self.flow.leave_function(),
+                    Expr::Break(jump) => self.flow.jump(jump.label.as_ref(), true),
+                    Expr::Continue(jump) => self.flow.jump(jump.label.as_ref(), false),
+                    _ => {}
+                }
+            }
+        }
+    }
+}
+
+impl VisitMut for Rewriter<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        syntax::ungroup(expr);
+        let attributes = syntax::take_outer_attributes(expr);
+        self.under(&attributes, |this| this.expression(expr));
+        syntax::put_outer_attributes(expr, attributes);
+    }
+
+    fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
+        match statement {
+            Stmt::Local(local) => {
+                if let Some(after) = self.under(&local.attrs.clone(), |this| this.local(local)) {
+                    *statement = Stmt::Expr(Expr::Verbatim(quote!(#local #after)), None);
+                }
+            }
+            Stmt::Expr(expr, _) => {
+                let attributes = syntax::attributes_of_left_operand(expr);
+                self.under(&attributes, |this| this.visit_expr_mut(expr));
+            }
+            Stmt::Macro(call) => {
+                let attributes = call.attrs.clone();
+                let replacement = self.under(&attributes, |this| this.macro_call(&mut call.mac));
+                if let Some(replacement) = replacement {
+                    let expr = Expr::Verbatim(quote!(#(#attributes)* { #replacement }));
+                    *statement = Stmt::Expr(expr, call.semi_token);
+                }
+            }
+            // A nested function gets its own table, and other items are constant.
+            Stmt::Item(_) => {}
+        }
+    }
+
+    fn visit_field_value_mut(&mut self, field: &mut FieldValue) {
+        self.under(&field.attrs, |this| this.visit_expr_mut(&mut field.expr));
+    }
+
+    // Expressions in these places are constant.
+    fn visit_attribute_mut(&mut self, _: &mut Attribute) {}
+    fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
+    fn visit_pat_mut(&mut self, _: &mut syn::Pat) {}
+    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+}
+
+/// Puts statements first in one of the user's blocks, whose braces carry its edition.
+fn prepend(block: &mut Block, statements: TokenStream) {
+    block.stmts.insert(0, Stmt::Expr(Expr::Verbatim(statements), None));
+}

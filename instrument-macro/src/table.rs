@@ -1,0 +1,139 @@
+//! The table of a function's sites, and the statics that declare it.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+
+use crate::flow::Paths;
+use crate::options::Options;
+
+/// The name of the static in a function that has probes.
+pub const SITES: &str = "__SBST";
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SiteId(u32);
+
+impl SiteId {
+    pub const ENTRY: Self = Self(0);
+
+    pub fn outcome(self, side: bool) -> Outcome {
+        Outcome(self, side)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Outcome(SiteId, bool);
+
+/// The runtime's `SiteKind`.
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    Entry,
+    Condition,
+    Match,
+    Arm,
+}
+
+pub struct Site {
+    pub kind: Kind,
+    pub span: Span,
+    pub text: String,
+    pub parents: Paths,
+    /// The predicates of the `#[cfg]` attributes around it.
+    pub cfgs: Vec<TokenStream>,
+}
+
+pub struct Table {
+    /// The function's name, or none for a macro's expansion.
+    function: Option<Ident>,
+    name: Ident,
+    serial: u32,
+    sites: Vec<Site>,
+}
+
+impl Table {
+    pub fn new(function: Option<Ident>) -> Self {
+        static EXPANSIONS: AtomicU32 = AtomicU32::new(0);
+        let serial = EXPANSIONS.fetch_add(1, Ordering::Relaxed);
+        // A macro's arguments may hold probes of the code around it, so it must not hide their table.
+        let name = match function {
+            Some(_) => format_ident!("{SITES}"),
+            None => format_ident!("{SITES}_{serial}"),
+        };
+        let span = function.as_ref().map_or_else(Span::call_site, Ident::span);
+        let (text, parents, cfgs) = Default::default();
+        let entry = Site { kind: Kind::Entry, span, text, parents, cfgs };
+        Self { function, name, serial, sites: vec![entry] }
+    }
+
+    pub fn len(&self) -> usize {
+        self.sites.len()
+    }
+
+    pub fn add(&mut self, site: Site) -> SiteId {
+        self.sites.push(site);
+        SiteId(self.sites.len() as u32 - 1)
+    }
+
+    /// The expression that names a site.
+    pub fn site(&self, id: SiteId, span: Span) -> TokenStream {
+        let mut name = self.name.clone();
+        name.set_span(span);
+        let index = Literal::u32_unsuffixed(id.0);
+        quote_spanned!(span=> #name[#index])
+    }
+
+    /// The statements that open a probed body. `unprobed` says why it has no other probes.
+    pub fn prologue(&self, options: &Options, unprobed: &str) -> TokenStream {
+        let runtime = options.runtime(Span::call_site());
+        let (sites, count) = (&self.name, Literal::usize_unsuffixed(self.sites.len()));
+        let function = format_ident!("{sites}_FUNCTION");
+        let name = self.function.as_ref().map(Ident::to_string).unwrap_or_default();
+        let name = name.trim_start_matches("r#");
+        let serial = if options.for_generator { self.serial } else { 0 };
+        let rows = self.sites.iter().map(|site| site.row(&runtime, &function));
+        let register = options
+            .for_generator
+            .then(|| quote!(#runtime::at_load!(#runtime::harness::register_function(&#function));));
+        quote! {
+            static #sites: [#runtime::probes::Site; #count] = [#(#rows),*];
+            static #function: #runtime::probes::Function = #runtime::probes::Function {
+                name: #name,
+                module: ::core::module_path!(),
+                file: ::core::file!(),
+                line: ::core::line!(),
+                serial: #serial,
+                unprobed: #unprobed,
+                sites: &#sites,
+            };
+            #register
+            #sites[0].enter();
+        }
+    }
+}
+
+impl Site {
+    fn row(&self, runtime: &TokenStream, function: &Ident) -> TokenStream {
+        let Self { text, cfgs, .. } = self;
+        let kind = format_ident!("{}", format!("{:?}", self.kind));
+        let compiled = match cfgs.is_empty() {
+            true => quote!(true),
+            false => quote!(::core::cfg!(all(#(#cfgs),*))),
+        };
+        let (file, line) = (self.span.file(), Literal::usize_unsuffixed(self.span.start().line));
+        let parents = self.parents.iter().map(|Outcome(SiteId(at), side)| {
+            let at = Literal::u32_unsuffixed(*at);
+            quote!((#at, #side))
+        });
+        quote! {
+            #runtime::probes::Site::new(
+                &#function,
+                #runtime::probes::SiteKind::#kind,
+                #compiled,
+                (#file, #line),
+                #text,
+                &[#(#parents),*],
+            )
+        }
+    }
+}

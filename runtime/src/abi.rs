@@ -1,0 +1,197 @@
+//! The data that crosses between an instrumented library and the generator that loads it.
+//!
+//! The two are built by different compilers, so all of it is `repr(C)` or plain bytes. They are
+//! built from the same text, so none of it needs a version.
+
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
+
+/// The most sites that one run can record. Later ones are dropped.
+pub const TRACE_CAPACITY: usize = 1 << 16;
+
+/// The sites that one run reached, in the order it first reached them. All zeroes is empty.
+#[repr(C)]
+pub struct TraceBuffer {
+    pub(crate) len: AtomicU32,
+    pub(crate) records: [Record; TRACE_CAPACITY],
+}
+
+impl TraceBuffer {
+    /// The records of the last run. Threads that race to a site can each leave one.
+    #[inline]
+    pub fn records(&self) -> &[Record] {
+        &self.records[..(self.len.load(Relaxed) as usize).min(TRACE_CAPACITY)]
+    }
+}
+
+/// What happened at one site. The fields are atomic because any thread may take a branch.
+#[repr(C)]
+pub struct Record {
+    pub(crate) address: AtomicUsize,
+    pub(crate) id: AtomicU32,
+    pub(crate) taken: [AtomicU32; 2],
+    pub(crate) distance: [AtomicU64; 3],
+}
+
+impl Record {
+    /// The site's number within the library.
+    #[inline]
+    pub fn site(&self) -> u32 {
+        self.id.load(Relaxed)
+    }
+
+    /// How often the site came out false, and how often true.
+    #[inline]
+    pub fn taken(&self) -> [u32; 2] {
+        [self.taken[0].load(Relaxed), self.taken[1].load(Relaxed)]
+    }
+
+    /// The least distance to an outcome that was not taken: its whole part, and the bits of the
+    /// rest as an `f64`. A site that measured nothing is one step away.
+    #[inline]
+    pub fn distance(&self) -> (u128, u64) {
+        match self.measured() {
+            (0, _) => (1, 0),
+            measured => measured,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn measured(&self) -> (u128, u64) {
+        let [high, low, rest] = &self.distance;
+        let whole = u128::from(high.load(Relaxed)) << 64 | u128::from(low.load(Relaxed));
+        (whole, rest.load(Relaxed))
+    }
+}
+
+/// What a site stands for, and so which of its outcomes are branches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SiteKind {
+    /// The start of a function, or of a macro's expansion.
+    Entry,
+    /// A decision with a true and a false branch.
+    Condition,
+    /// The start of a `match`. It is no branch, but tells that the arms were in reach.
+    Match,
+    /// One arm, which is only ever true. Its one parent is its `Match`.
+    Arm,
+}
+
+impl SiteKind {
+    /// Every kind, in the order of their discriminants.
+    pub const ALL: [Self; 4] = [Self::Entry, Self::Condition, Self::Match, Self::Arm];
+}
+
+/// How much a call reports beside its trace.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Nothing.
+    Trace,
+    /// A list of the operands that were compared.
+    Operands,
+    /// The result and then each `&mut` argument; or a panic's place and message.
+    Observe,
+}
+
+/// How a call ended.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// It returned.
+    Returned,
+    /// It panicked.
+    Panicked,
+    /// It was stopped for too many calls and loop turns.
+    OutOfSteps,
+    /// It was stopped for recursing too deeply.
+    OutOfStack,
+}
+
+/// One call for the harness to make.
+#[repr(C)]
+pub struct Call {
+    /// Which harness function to run.
+    pub target: u32,
+    /// What to report.
+    pub mode: Mode,
+    /// The encoded arguments.
+    pub input: *const u128,
+    /// How many words `input` has.
+    pub input_len: usize,
+    /// Where to record the trace.
+    pub trace: *const TraceBuffer,
+    /// How many calls and loop turns are allowed.
+    pub max_steps: u64,
+    /// How many bytes of stack are allowed.
+    pub max_stack: usize,
+}
+
+/// The answer to a [`Call`].
+#[repr(C)]
+pub struct Reply {
+    /// How the call ended.
+    pub status: Status,
+    /// A hash of the place of a panic.
+    pub panic_place: u64,
+    /// How many calls and loop turns it took.
+    pub steps: u64,
+    /// What the mode asked for.
+    pub report: Bytes,
+}
+
+/// An encoded [`Datum`], valid until the library is next called.
+#[repr(C)]
+pub struct Bytes {
+    /// The first byte.
+    pub start: *const u8,
+    /// The number of bytes.
+    pub len: usize,
+}
+
+/// A self-describing value: an operand, a result, or the table of sites.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Datum {
+    /// A signed integer.
+    Signed(i128),
+    /// An unsigned integer, a `bool` or a `char`.
+    Unsigned(u128),
+    /// A float of either width.
+    Float(f64),
+    /// A string.
+    Text(String),
+    /// Anything with parts.
+    List(Vec<Datum>),
+}
+
+impl Datum {
+    /// Appends a tag, sixteen bytes, and then any contents.
+    pub fn encode(&self, out: &mut Vec<u8>) {
+        let (tag, word) = match self {
+            Self::Signed(n) => (0, *n as u128),
+            Self::Unsigned(n) => (1, *n),
+            Self::Float(x) => (2, x.to_bits().into()),
+            Self::Text(text) => (3, text.len() as u128),
+            Self::List(items) => (4, items.len() as u128),
+        };
+        out.push(tag);
+        out.extend(word.to_le_bytes());
+        match self {
+            Self::Text(text) => out.extend(text.as_bytes()),
+            Self::List(items) => items.iter().for_each(|item| item.encode(out)),
+            _ => {}
+        }
+    }
+
+    /// Reads one datum from the front of `bytes`.
+    pub fn decode(bytes: &mut &[u8]) -> Option<Self> {
+        let tag = *bytes.split_off_first()?;
+        let word = u128::from_le_bytes(bytes.split_off(..16)?.try_into().ok()?);
+        Some(match tag {
+            0 => Self::Signed(word as i128),
+            1 => Self::Unsigned(word),
+            2 => Self::Float(f64::from_bits(word as u64)),
+            3 => Self::Text(String::from_utf8_lossy(bytes.split_off(..word as usize)?).into()),
+            _ => Self::List((0..word).map(|_| Self::decode(bytes)).collect::<Option<_>>()?),
+        })
+    }
+}

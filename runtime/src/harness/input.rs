@@ -1,0 +1,114 @@
+//! Decodes a call's arguments from words, and owns what they borrow.
+
+use crate::abi::Datum;
+use crate::probes::recorder;
+
+/// The state of one call: the words left to decode, and what it has lent and observed.
+pub struct Input<'a> {
+    words: std::slice::Iter<'a, u128>,
+    observing: bool,
+    observed: Vec<Datum>,
+    owned: Vec<Owned>,
+}
+
+/// A boxed value of any type.
+struct Owned {
+    value: *mut (),
+    free: unsafe fn(*mut ()),
+    /// A `fn(&T) -> Datum`, and a way to call it.
+    observer: Option<(*const (), Observe)>,
+}
+
+type Observe = unsafe fn(observer: *const (), value: *mut ()) -> Datum;
+
+impl<'a> Input<'a> {
+    pub(super) fn new(words: &'a [u128], observing: bool) -> Self {
+        Self { words: words.iter(), observing, observed: Vec::new(), owned: Vec::new() }
+    }
+
+    /// An integer in two's complement, a `bool`, or the number of a variant.
+    #[inline]
+    pub fn word(&mut self) -> u128 {
+        self.words.next().copied().unwrap_or_default()
+    }
+
+    /// A float of either width.
+    #[inline]
+    pub fn float(&mut self) -> f64 {
+        f64::from_bits(self.word() as u64)
+    }
+
+    /// A character.
+    #[inline]
+    pub fn char(&mut self) -> char {
+        char::from_u32(self.word() as u32).unwrap_or_default()
+    }
+
+    /// A length, and that many characters.
+    pub fn string(&mut self) -> String {
+        (0..self.word() as usize).map(|_| self.char()).collect()
+    }
+
+    /// A length, and that many items.
+    pub fn vec<T>(&mut self, mut item: impl FnMut(&mut Self) -> T) -> Vec<T> {
+        (0..self.word() as usize).map(|_| item(self)).collect()
+    }
+
+    /// A length, which must be `N`, and that many items.
+    pub fn array<T, const N: usize>(&mut self, mut item: impl FnMut(&mut Self) -> T) -> [T; N] {
+        self.word();
+        std::array::from_fn(|_| item(self))
+    }
+
+    /// Keeps `value` until the call is over, and then describes it with `observer`, if any.
+    ///
+    /// # Safety
+    ///
+    /// The reference must not be used once the harness function has returned, and whatever
+    /// `value` borrows must have been lent before it.
+    pub unsafe fn lend<'b, T>(&mut self, value: T, observer: Option<fn(&T) -> Datum>) -> &'b mut T {
+        unsafe fn free<T>(value: *mut ()) {
+            // SAFETY: it came from `Box::into_raw` below, and is freed once.
+            drop(unsafe { Box::from_raw(value.cast::<T>()) });
+        }
+        unsafe fn observe<T>(observer: *const (), value: *mut ()) -> Datum {
+            // SAFETY: both were made below, from these types, and the loan has ended.
+            unsafe { std::mem::transmute::<*const (), fn(&T) -> Datum>(observer)(&*value.cast()) }
+        }
+        let value = Box::into_raw(Box::new(value));
+        let observer = observer.map(|observer| (observer as *const (), observe::<T> as Observe));
+        self.owned.push(Owned { value: value.cast(), free: free::<T>, observer });
+        // SAFETY: the box lives until `self` is dropped, and nothing else refers to it.
+        unsafe { &mut *value }
+    }
+
+    /// Describes the result, if the generator asked for it. That is no part of the trace.
+    #[inline]
+    pub fn observe(&mut self, describe: impl FnOnce() -> Datum) {
+        if self.observing {
+            recorder::stop();
+            self.observed.push(describe());
+        }
+    }
+
+    /// The result, and then each observed loan in the order it was made.
+    pub(super) fn finish(mut self) -> Vec<Datum> {
+        if self.observing {
+            for Owned { value, observer, .. } in &self.owned {
+                // SAFETY: `lend` stored these together, and the harness function has returned.
+                self.observed.extend(observer.map(|(with, call)| unsafe { call(with, *value) }));
+            }
+        }
+        std::mem::take(&mut self.observed)
+    }
+}
+
+impl Drop for Input<'_> {
+    fn drop(&mut self) {
+        // In reverse, because a later value may borrow an earlier one.
+        while let Some(owned) = self.owned.pop() {
+            // SAFETY: `lend` stored these together, and the loan has ended.
+            unsafe { (owned.free)(owned.value) }
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! Stops a runaway call by counting, which is quicker than a clock and gives the same answer twice.
+
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
+
+use crate::abi::Status;
+
+/// How far past the limit a stack address still belongs to the calling thread, and not to another.
+const STACK_WINDOW: usize = 16 << 20;
+
+static STEPS_LEFT: AtomicU64 = AtomicU64::new(u64::MAX);
+static STACK_LIMIT: AtomicUsize = AtomicUsize::new(0);
+static STOPPED: AtomicU32 = AtomicU32::new(Status::Returned as u32);
+
+#[inline(always)]
+fn stack_address() -> usize {
+    let marker = 0u8;
+    (&raw const marker).addr()
+}
+
+pub(super) fn start(max_steps: u64, max_stack: usize) {
+    STEPS_LEFT.store(max_steps, Relaxed);
+    STACK_LIMIT.store(stack_address().saturating_sub(max_stack), Relaxed);
+    STOPPED.store(Status::Returned as u32, Relaxed);
+}
+
+/// Lifts the limits. Returns the one that stopped the call, if any, and the steps left.
+pub(super) fn stop() -> (Option<Status>, u64) {
+    let steps_left = STEPS_LEFT.load(Relaxed);
+    let stopped = STOPPED.load(Relaxed);
+    STEPS_LEFT.store(u64::MAX, Relaxed);
+    let limit = [Status::OutOfSteps, Status::OutOfStack].into_iter().find(|s| *s as u32 == stopped);
+    (limit, steps_left)
+}
+
+#[inline]
+pub(crate) fn step() {
+    match STEPS_LEFT.load(Relaxed).checked_sub(1) {
+        Some(left) => STEPS_LEFT.store(left, Relaxed),
+        None => unwind(Status::OutOfSteps),
+    }
+    if STACK_LIMIT.load(Relaxed).wrapping_sub(stack_address()) < STACK_WINDOW {
+        unwind(Status::OutOfStack);
+    }
+}
+
+#[cold]
+fn unwind(status: Status) {
+    // A second panic, from a destructor that runs during the first, would abort the process.
+    if !std::thread::panicking() {
+        STOPPED.store(status as u32, Relaxed);
+        std::panic::resume_unwind(Box::new(()));
+    }
+}

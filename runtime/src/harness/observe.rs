@@ -1,0 +1,88 @@
+//! Describes results, so that the generator can write assertions about them.
+
+use std::fmt::{Debug, Display, Write};
+
+use crate::abi::Datum;
+
+/// No test spells out more of a list than this.
+const MOST_ITEMS: usize = 64;
+/// Nor more of a string than this many bytes.
+const LONGEST_TEXT: usize = 2048;
+
+/// A list as its length and its first items.
+pub fn list<I: ExactSizeIterator>(items: I, describe: impl FnMut(I::Item) -> Datum) -> Datum {
+    let len = Datum::Unsigned(items.len() as u128);
+    Datum::List(vec![len, Datum::List(items.take(MOST_ITEMS).map(describe).collect())])
+}
+
+/// A string as its length and its start.
+pub fn text(text: &str) -> Datum {
+    let end = (0..=LONGEST_TEXT.min(text.len())).rfind(|&end| text.is_char_boundary(end));
+    let start = Datum::Text(text[..end.unwrap_or(0)].into());
+    Datum::List(vec![Datum::Unsigned(text.len() as u128), start])
+}
+
+/// The fields of a tuple or a struct, or a variant's number and then its fields.
+pub fn parts<const N: usize>(parts: [Datum; N]) -> Datum {
+    Datum::List(parts.into())
+}
+
+/// A value whose traits only the compiler knows. `(&Opaque(&v)).sbst_debug()` finds the method of
+/// [`ByDebug`] if the type has `Debug`, and after one more borrow that of [`Neither`].
+pub struct Opaque<'a, T: ?Sized>(pub &'a T);
+
+/// See [`Opaque`].
+pub trait ByDebug {
+    /// The `Debug` text.
+    fn sbst_debug(&self) -> Datum;
+}
+
+/// See [`Opaque`].
+pub trait ByDisplay {
+    /// The `Display` text.
+    fn sbst_display(&self) -> Datum;
+}
+
+/// See [`Opaque`].
+pub trait Neither {
+    /// An empty list.
+    fn sbst_debug(&self) -> Datum {
+        parts([])
+    }
+
+    /// An empty list.
+    fn sbst_display(&self) -> Datum {
+        parts([])
+    }
+}
+
+impl<T: Debug + ?Sized> ByDebug for Opaque<'_, T> {
+    fn sbst_debug(&self) -> Datum {
+        formatted(format_args!("{:?}", self.0))
+    }
+}
+
+impl<T: Display + ?Sized> ByDisplay for Opaque<'_, T> {
+    fn sbst_display(&self) -> Datum {
+        formatted(format_args!("{}", self.0))
+    }
+}
+
+impl<T: ?Sized> Neither for &Opaque<'_, T> {}
+
+/// The whole text, or an empty list if it is too long or formatting fails.
+fn formatted(arguments: std::fmt::Arguments) -> Datum {
+    struct Bounded(String);
+    impl Write for Bounded {
+        fn write_str(&mut self, text: &str) -> std::fmt::Result {
+            self.0.push_str(text);
+            if self.0.len() > LONGEST_TEXT { Err(std::fmt::Error) } else { Ok(()) }
+        }
+    }
+    let mut text = Bounded(String::new());
+    let write = std::panic::AssertUnwindSafe(|| text.write_fmt(arguments));
+    match std::panic::catch_unwind(write) {
+        Ok(Ok(())) => Datum::Text(text.0),
+        _ => parts([]),
+    }
+}

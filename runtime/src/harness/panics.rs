@@ -1,0 +1,44 @@
+//! Remembers where the last panic happened, instead of printing it.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+use crate::abi::Datum;
+
+static KEEP_MESSAGES: AtomicBool = AtomicBool::new(false);
+static PLACE: AtomicU64 = AtomicU64::new(0);
+static DETAILS: Mutex<Vec<Datum>> = Mutex::new(Vec::new());
+
+pub(super) fn install_hook() {
+    std::panic::set_hook(Box::new(|panic| {
+        let Some(location) = panic.location() else { return };
+        let mut place = DefaultHasher::new();
+        (location.line(), location.column(), location.file().rsplit('/').next()).hash(&mut place);
+        PLACE.store(place.finish(), Relaxed);
+        if KEEP_MESSAGES.load(Relaxed) {
+            let payload = panic.payload();
+            let message = payload.downcast_ref::<&str>().map(|text| text.to_string());
+            let message = message.or_else(|| payload.downcast_ref::<String>().cloned());
+            let mut details = vec![
+                Datum::Text(location.file().into()),
+                Datum::Unsigned(location.line().into()),
+                Datum::Unsigned(location.column().into()),
+            ];
+            details.extend(message.map(Datum::Text));
+            *DETAILS.lock().unwrap_or_else(PoisonError::into_inner) = details;
+        }
+    }));
+}
+
+#[inline]
+pub(super) fn keep_messages(keep: bool) {
+    KEEP_MESSAGES.store(keep, Relaxed);
+    PLACE.store(0, Relaxed);
+}
+
+/// A hash of the panic's place. If messages are kept, also its file, line, column and any message.
+pub(super) fn last() -> (u64, Vec<Datum>) {
+    let mut details = DETAILS.lock().unwrap_or_else(PoisonError::into_inner);
+    (PLACE.load(Relaxed), std::mem::take(&mut *details))
+}

@@ -1,0 +1,94 @@
+//! The probed functions and the targets of a library.
+//!
+//! Macro calls cannot share a list, and no path leads from the crate root into a private module.
+//! So each entry adds itself as the library is loaded. That also lists functions that nothing
+//! calls, and leaves out those that `cfg` removed.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock};
+
+use super::Input;
+use crate::abi::Datum;
+use crate::probes::{Function, Site};
+
+type Target = fn(&mut Input);
+
+static FUNCTIONS: Mutex<Vec<&Function>> = Mutex::new(Vec::new());
+static REGISTERED_TARGETS: Mutex<Vec<Option<Target>>> = Mutex::new(Vec::new());
+static TARGETS: OnceLock<Vec<Option<Target>>> = OnceLock::new();
+
+/// Runs a statement when the library is loaded.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! at_load {
+    ($action:expr) => {
+        const _: () = {
+            extern "C" fn __sbst_at_load() {
+                $action
+            }
+            #[used]
+            #[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func"))]
+            #[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".init_array"))]
+            static __SBST_AT_LOAD: extern "C" fn() = __sbst_at_load;
+        };
+    };
+}
+
+/// Adds a probed function to the table.
+pub fn register_function(function: &'static Function) {
+    FUNCTIONS.lock().unwrap().push(function);
+}
+
+/// Adds the harness function with this number. A file that is compiled as two modules offers it
+/// twice, so only the copy in the `wanted` module counts.
+pub fn register_target(number: usize, module: &str, wanted: &str, target: Target) {
+    if module.replace("r#", "") == wanted {
+        let mut targets = REGISTERED_TARGETS.lock().unwrap();
+        let len = targets.len().max(number + 1);
+        targets.resize(len, None);
+        targets[number] = Some(target);
+    }
+}
+
+pub(super) fn target(number: u32) -> Target {
+    let targets = TARGETS.get_or_init(|| REGISTERED_TARGETS.lock().unwrap().clone());
+    targets[number as usize].expect("the generator only calls the targets that were listed")
+}
+
+/// A list of the functions, and a list of the numbers of the targets.
+pub(super) fn describe() -> Datum {
+    let mut functions = FUNCTIONS.lock().unwrap();
+    functions.sort_by_key(|function| (function.file, function.line, function.serial));
+    for (id, site) in (0..).zip(functions.iter().flat_map(|function| function.sites)) {
+        site.id.store(id, Relaxed);
+    }
+    let targets = REGISTERED_TARGETS.lock().unwrap();
+    let numbers = (0..).zip(targets.iter()).filter(|(_, target)| target.is_some());
+    Datum::List(vec![
+        Datum::List(functions.iter().copied().map(describe_function).collect()),
+        Datum::List(numbers.map(|(number, _)| Datum::Unsigned(number)).collect()),
+    ])
+}
+
+fn describe_function(function: &Function) -> Datum {
+    Datum::List(vec![
+        Datum::Text(function.name.into()),
+        Datum::Text(function.module.into()),
+        Datum::Text(function.file.into()),
+        Datum::Unsigned(function.line.into()),
+        Datum::Text(function.unprobed.into()),
+        Datum::List(function.sites.iter().map(describe_site).collect()),
+    ])
+}
+
+fn describe_site(site: &Site) -> Datum {
+    let parent = |&(at, side)| Datum::Unsigned(u128::from(at) * 2 + u128::from(side));
+    Datum::List(vec![
+        Datum::Unsigned(site.kind as u128),
+        Datum::Unsigned(site.compiled.into()),
+        Datum::Text(site.file.into()),
+        Datum::Unsigned(site.line.into()),
+        Datum::Text(site.text.into()),
+        Datum::List(site.parents.iter().map(parent).collect()),
+    ])
+}

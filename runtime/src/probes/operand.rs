@@ -1,0 +1,301 @@
+//! Looks at a value of any type, and measures how far it is from another.
+//!
+//! The type is told by its `TypeId`, which folds away at compile time. A trait bound would
+//! disturb the inference of the user's code, and would see nothing inside a generic function.
+
+use std::any::{TypeId, type_name};
+use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::marker::PhantomData;
+
+use super::Distance;
+
+/// Elements past this many add nothing to a distance, so that a probe's cost is bounded.
+const MEASURED_ELEMENTS: usize = 1024;
+/// A missing element costs more than a wrong byte, so that growing to the right length pays.
+const MISSING_ELEMENT: u128 = 256;
+
+/// A value, as far as distances are concerned.
+#[derive(Clone, Copy)]
+pub enum Operand<'a> {
+    /// A signed integer.
+    Signed(i128),
+    /// An unsigned integer, a `bool` or a `char`.
+    Unsigned(u128),
+    /// A float.
+    Float(f64),
+    /// A string.
+    Text(&'a str),
+    /// A slice, array or vector of primitives.
+    Sequence(Sequence<'a>),
+    /// Anything else. It gives a flat distance.
+    Unknown,
+}
+
+/// A slice whose element type has been erased.
+#[derive(Clone, Copy)]
+pub struct Sequence<'a> {
+    start: *const (),
+    len: usize,
+    read: unsafe fn(*const (), usize) -> Operand<'static>,
+    /// What an element that one side lacks adds to the distance.
+    missing: u128,
+    borrow: PhantomData<&'a ()>,
+}
+
+impl<'a> Sequence<'a> {
+    fn new<T: Scalar>(items: &'a [T]) -> Self {
+        unsafe fn read<T: Scalar>(start: *const (), index: usize) -> Operand<'static> {
+            // SAFETY: `items` only passes the start of a live `[T]` and an index within it.
+            unsafe { *start.cast::<T>().add(index) }.operand()
+        }
+        Self {
+            start: items.as_ptr().cast(),
+            len: items.len(),
+            read: read::<T>,
+            missing: MISSING_ELEMENT.pow(size_of::<T>().min(8) as u32),
+            borrow: PhantomData,
+        }
+    }
+
+    pub(crate) fn items(self) -> impl Iterator<Item = Operand<'static>> {
+        // SAFETY: `start`, `len` and `read` come from one slice, which `'a` keeps alive.
+        (0..self.len.min(MEASURED_ELEMENTS)).map(move |at| unsafe { (self.read)(self.start, at) })
+    }
+}
+
+trait Scalar: Copy + 'static {
+    fn operand(self) -> Operand<'static>;
+}
+
+macro_rules! scalars {
+    ($($variant:ident: $($scalar:ident)*;)*) => {
+        $($(impl Scalar for $scalar {
+            #[inline(always)]
+            fn operand(self) -> Operand<'static> {
+                Operand::$variant(self as _)
+            }
+        })*)*
+
+        /// Whether `T` is an integer, a float, `bool` or `char`.
+        #[inline(always)]
+        pub(super) fn is_primitive<T: ?Sized>() -> bool {
+            let id = erased_id::<T>();
+            $($(id == TypeId::of::<$scalar>() ||)*)* false
+        }
+
+        #[inline(always)]
+        fn built_of_scalars(value: Erased<'_>) -> Option<Operand<'_>> {
+            $($(if let Some(found) = value.built_of::<$scalar>(concat!("[", stringify!($scalar), "; ")) {
+                return Some(found);
+            })*)*
+            None
+        }
+    };
+}
+
+scalars! {
+    Signed: i8 i16 i32 i64 i128 isize;
+    Unsigned: u8 u16 u32 u64 u128 usize bool char;
+    Float: f32 f64;
+}
+
+/// The `TypeId` that `T` would have if all its lifetimes were `'static`.
+#[inline(always)]
+fn erased_id<T: ?Sized>() -> TypeId {
+    trait Identify {
+        fn id(&self) -> TypeId
+        where
+            Self: 'static;
+    }
+    impl<T: ?Sized> Identify for PhantomData<T> {
+        #[inline(always)]
+        fn id(&self) -> TypeId
+        where
+            Self: 'static,
+        {
+            TypeId::of::<T>()
+        }
+    }
+    let marker: &dyn Identify = &PhantomData::<T>;
+    // SAFETY: only a lifetime changes, on a value that holds no data.
+    let marker: &(dyn Identify + 'static) = unsafe { std::mem::transmute(marker) };
+    marker.id()
+}
+
+/// A borrowed value of some type. It is not generic, so the tests on it are compiled once.
+#[derive(Clone, Copy)]
+struct Erased<'a> {
+    id: TypeId,
+    name: &'static str,
+    /// The address of a `&'a T`, where `id` and `name` are those of `T`.
+    reference: *const (),
+    borrow: PhantomData<&'a ()>,
+}
+
+impl<'a> Erased<'a> {
+    /// The value, if it is a `U`. Whatever it borrows must not be kept beyond `'a`.
+    #[inline(always)]
+    fn exactly<U: ?Sized + 'static>(self) -> Option<&'a U> {
+        // SAFETY: the types are the same but for lifetimes, and `Operand` shortens those to `'a`.
+        (self.id == TypeId::of::<U>()).then(|| unsafe { *self.reference.cast::<&'a U>() })
+    }
+
+    /// The value, if it is a `U` or a reference to one.
+    #[inline(always)]
+    fn peeled<U: ?Sized + 'static>(self) -> Option<&'a U> {
+        if let Some(value) = self.exactly::<U>() {
+            Some(value)
+        } else if let Some(value) = self.exactly::<&U>() {
+            Some(value)
+        } else if let Some(value) = self.exactly::<&mut U>() {
+            Some(value)
+        } else if let Some(value) = self.exactly::<&&U>() {
+            Some(value)
+        } else {
+            None
+        }
+    }
+
+    #[inline(always)]
+    fn built_of<S: Scalar>(self, array_prefix: &str) -> Option<Operand<'a>> {
+        if let Some(value) = self.peeled::<S>() {
+            Some(value.operand())
+        } else if let Some(Some(value)) = self.exactly::<Option<S>>() {
+            Some(value.operand())
+        } else if let Some(Some(value)) = self.exactly::<Option<&S>>() {
+            Some(value.operand())
+        } else if let Some(items) = self.peeled::<[S]>() {
+            Some(Operand::Sequence(Sequence::new(items)))
+        } else if let Some(items) = self.peeled::<Vec<S>>() {
+            Some(Operand::Sequence(Sequence::new(items)))
+        } else {
+            let items = self.array::<S>(array_prefix)?;
+            Some(Operand::Sequence(Sequence::new(items)))
+        }
+    }
+
+    /// Each length of array is a type of its own, so arrays are told by name.
+    #[inline(always)]
+    fn array<S: Scalar>(self, prefix: &str) -> Option<&'a [S]> {
+        let behind_reference = self.name.as_bytes()[0] == b'&';
+        let name = &self.name.as_bytes()[usize::from(behind_reference)..];
+        let len = array_len(name.strip_prefix(prefix.as_bytes())?)?;
+        // SAFETY: only an array of `len` primitives has this name, since the name of a type
+        // that a crate declares starts with the crate's. `reference` points to a reference to it,
+        // or to a reference to a reference.
+        unsafe {
+            let outer = *self.reference.cast::<*const S>();
+            let start = if behind_reference { *outer.cast::<*const S>() } else { outer };
+            Some(std::slice::from_raw_parts(start, len))
+        }
+    }
+
+    #[inline(always)]
+    fn text(self) -> Option<&'a str> {
+        if let Some(text) = self.peeled::<str>() {
+            Some(text)
+        } else if let Some(text) = self.peeled::<String>() {
+            Some(text)
+        } else if let Some(text) = self.exactly::<Cow<str>>() {
+            Some(text)
+        } else {
+            *self.exactly::<Option<&str>>()?
+        }
+    }
+}
+
+fn array_len(name: &[u8]) -> Option<usize> {
+    std::str::from_utf8(name.strip_suffix(b"]")?).ok()?.parse().ok()
+}
+
+impl<'a> Operand<'a> {
+    /// Looks at a value, without running any of its type's code.
+    #[inline]
+    pub fn of<T: ?Sized>(value: &'a T) -> Self {
+        let erased = Erased {
+            id: erased_id::<T>(),
+            name: type_name::<T>(),
+            reference: (&raw const value).cast(),
+            borrow: PhantomData,
+        };
+        match erased.text() {
+            Some(text) => Self::Text(text),
+            None => built_of_scalars(erased).unwrap_or(Self::Unknown),
+        }
+    }
+
+    /// |a − b|, or its like for strings and slices: the sum over their elements.
+    #[inline(always)]
+    pub(crate) fn difference(self, other: Self) -> Option<Distance> {
+        Some(match (self, other) {
+            (Self::Signed(a), Self::Signed(b)) => Distance::exact(a.abs_diff(b)),
+            (Self::Unsigned(a), Self::Unsigned(b)) => Distance::exact(a.abs_diff(b)),
+            (Self::Signed(a), Self::Unsigned(b)) | (Self::Unsigned(b), Self::Signed(a)) => {
+                Distance::exact(match u128::try_from(a) {
+                    Ok(a) => a.abs_diff(b),
+                    Err(_) => a.unsigned_abs().saturating_add(b),
+                })
+            }
+            (Self::Float(a), Self::Float(b)) => Distance::between_floats(a, b),
+            (Self::Text(a), Self::Text(b)) => text_difference(a, b),
+            (Self::Sequence(a), Self::Sequence(b)) => sequence_difference(a, b),
+            _ => return None,
+        })
+    }
+
+    /// The difference that decides an ordering: for strings and slices, the first one.
+    #[inline(always)]
+    pub(crate) fn deciding_difference(self, other: Self) -> Option<Distance> {
+        match (self, other) {
+            (Self::Text(a), Self::Text(b)) => {
+                Some(first_difference(Sequence::new(a.as_bytes()), Sequence::new(b.as_bytes())))
+            }
+            (Self::Sequence(a), Self::Sequence(b)) => Some(first_difference(a, b)),
+            _ => self.difference(other),
+        }
+    }
+
+    /// The order of two numbers.
+    #[inline(always)]
+    pub(crate) fn order(self, other: Self) -> Option<Ordering> {
+        let mixed = |a: i128, b: u128| u128::try_from(a).map_or(Ordering::Less, |a| a.cmp(&b));
+        match (self, other) {
+            (Self::Signed(a), Self::Signed(b)) => Some(a.cmp(&b)),
+            (Self::Unsigned(a), Self::Unsigned(b)) => Some(a.cmp(&b)),
+            (Self::Signed(a), Self::Unsigned(b)) => Some(mixed(a, b)),
+            (Self::Unsigned(a), Self::Signed(b)) => Some(mixed(b, a).reverse()),
+            (Self::Float(a), Self::Float(b)) => a.partial_cmp(&b),
+            _ => None,
+        }
+    }
+}
+
+/// A character costs at most what its absence would, so one wrong character never hides progress.
+fn text_difference(a: &str, b: &str) -> Distance {
+    let (mut a, mut b) = (a.chars(), b.chars());
+    let mut sum = 0;
+    for _ in 0..MEASURED_ELEMENTS {
+        sum += match (a.next(), b.next()) {
+            (None, None) => break,
+            (Some(a), Some(b)) => match u32::from(a).abs_diff(b.into()) {
+                near @ ..128 => near.into(),
+                far => 128 + u128::from(far.ilog2()),
+            },
+            _ => MISSING_ELEMENT,
+        };
+    }
+    Distance::exact(sum)
+}
+
+fn sequence_difference(a: Sequence, b: Sequence) -> Distance {
+    let missing = a.missing.saturating_mul(a.len.abs_diff(b.len) as u128);
+    let shared = a.items().zip(b.items()).filter_map(|(a, b)| a.difference(b));
+    shared.fold(Distance::exact(missing), Distance::and)
+}
+
+fn first_difference(a: Sequence, b: Sequence) -> Distance {
+    let mut shared = a.items().zip(b.items()).filter_map(|(a, b)| a.difference(b));
+    let lengths = Distance::exact(a.len.abs_diff(b.len) as u128);
+    shared.find(|gap| *gap != Distance::ZERO).unwrap_or(lengths)
+}

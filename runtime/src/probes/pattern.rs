@@ -1,0 +1,51 @@
+//! Distances from a value to the parts of a pattern. Each is zero if the part matches.
+
+use std::cmp::Ordering::{Equal, Greater, Less};
+
+use super::{Distance, Operand, Site, recorder};
+
+impl Site {
+    /// To a literal or a constant.
+    #[inline]
+    pub fn to_value(&'static self, value: Operand, wanted: Operand) -> Distance {
+        recorder::compared(value, wanted);
+        value.difference(wanted).map_or(Distance::ZERO, Distance::unless_equal)
+    }
+
+    /// To a range. An end that is left out is `Operand::Unknown`.
+    #[inline]
+    pub fn to_range(
+        &'static self,
+        value: Operand,
+        start: Operand,
+        end: Operand,
+        inclusive: bool,
+    ) -> Distance {
+        let beyond = match (value.order(start), value.order(end)) {
+            (Some(Less), _) => start,
+            (_, Some(Greater)) => end,
+            (_, Some(Equal)) if !inclusive => end,
+            _ => return Distance::ZERO,
+        };
+        recorder::compared(value, beyond);
+        value.difference(beyond).unwrap_or(Distance::ZERO).and(Distance::K)
+    }
+
+    /// To a slice pattern of another length.
+    ///
+    /// If the pattern `has_values`, they cannot be measured yet. A weight then keeps the right
+    /// length nearer than any wrong one, whatever the elements hold.
+    #[inline]
+    pub fn to_length(&'static self, len: usize, wanted: usize, has_values: bool) -> Distance {
+        let gap = len.abs_diff(wanted) as u128;
+        Distance::exact(if has_values { gap << 64 } else { gap }).unless_equal()
+    }
+
+    /// To a variant other than the value's, whose fields would have been measured.
+    ///
+    /// As with lengths, the right variant is nearer than a wrong one, whatever its fields hold.
+    #[inline]
+    pub fn to_variant(&'static self) -> Distance {
+        Distance::exact(1 << 64)
+    }
+}

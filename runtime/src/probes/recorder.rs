@@ -1,0 +1,80 @@
+//! The trace of the current run. It is process-wide, as a function may branch on other threads.
+//!
+//! A run costs only the sites that it reaches: each site remembers in which run it was last seen
+//! and which record it was given, so nothing is cleared in between.
+
+use std::ptr::null_mut;
+use std::sync::atomic::{AtomicPtr, AtomicU64, Ordering::Relaxed};
+
+use super::{Distance, Operand, Site};
+use crate::abi::{Record, TRACE_CAPACITY, TraceBuffer};
+
+static BUFFER: AtomicPtr<TraceBuffer> = AtomicPtr::new(null_mut());
+/// The number of the run, times the capacity. A site's stamp adds the index of its record.
+static RUN: AtomicU64 = AtomicU64::new(0);
+
+/// Starts a run that records into `buffer`.
+#[inline]
+pub(crate) fn start(buffer: &'static TraceBuffer) {
+    buffer.len.store(0, Relaxed);
+    RUN.store(RUN.load(Relaxed) + TRACE_CAPACITY as u64, Relaxed);
+    BUFFER.store(std::ptr::from_ref(buffer).cast_mut(), Relaxed);
+}
+
+/// Ends the run. Probes do nothing until the next one.
+#[inline]
+pub(crate) fn stop() {
+    BUFFER.store(null_mut(), Relaxed);
+}
+
+#[inline]
+pub(super) fn record_of(site: &'static Site) -> Option<&'static Record> {
+    // SAFETY: the pointer is null or comes from the `&'static` given to `start`.
+    let buffer = unsafe { BUFFER.load(Relaxed).as_ref() }?;
+    let run = RUN.load(Relaxed);
+    if let Some(record) = buffer.records.get(site.stamp.load(Relaxed).wrapping_sub(run) as usize) {
+        return Some(record);
+    }
+    let index = buffer.len.fetch_add(1, Relaxed);
+    let record = buffer.records.get(index as usize)?;
+    record.address.store(std::ptr::from_ref(site).expose_provenance(), Relaxed);
+    record.id.store(site.id.load(Relaxed), Relaxed);
+    record.taken.iter().for_each(|count| count.store(0, Relaxed));
+    record.distance.iter().for_each(|part| part.store(0, Relaxed));
+    site.stamp.store(run + u64::from(index), Relaxed);
+    Some(record)
+}
+
+impl Record {
+    /// Not a locked update, which would double a probe's cost. Racing threads may lose a count.
+    #[inline]
+    pub(super) fn count(&self, outcome: bool, change: i32) {
+        let count = &self.taken[usize::from(outcome)];
+        count.store(count.load(Relaxed).saturating_add_signed(change), Relaxed);
+    }
+
+    /// Keeps the least distance. Zero says nothing about the outcome that was missed.
+    #[inline]
+    pub(super) fn approach(&self, distance: Distance) {
+        let least = self.measured();
+        if distance.whole != 0 && (least.0 == 0 || (distance.whole, distance.rest) < least) {
+            self.distance[0].store((distance.whole >> 64) as u64, Relaxed);
+            self.distance[1].store(distance.whole as u64, Relaxed);
+            self.distance[2].store(distance.rest, Relaxed);
+        }
+    }
+}
+
+/// Offers two operands to the generator, which seeds its inputs with them.
+#[inline(always)]
+pub(super) fn compared(_left: Operand, _right: Operand) {
+    #[cfg(feature = "__harness")]
+    crate::harness::operands::offer(_left, _right);
+}
+
+/// Counts a call or a loop turn, so that the generator can stop a run that has too many.
+#[inline(always)]
+pub(super) fn step() {
+    #[cfg(feature = "__harness")]
+    crate::harness::limits::step();
+}

@@ -1,0 +1,173 @@
+//! The static table of a function's decisions, and the probes that report to it.
+
+use std::sync::atomic::{AtomicU32, AtomicU64};
+
+use super::{Distance, Operand, SiteKind, at_run_time, recorder};
+
+/// A probed function, or one expansion of a probed macro.
+pub struct Function {
+    /// The function's name. Empty for a macro's expansion.
+    pub name: &'static str,
+    /// Its `module_path!()`.
+    pub module: &'static str,
+    /// The file of the function, or of the macro call that made it.
+    pub file: &'static str,
+    /// The line of the same.
+    pub line: u32,
+    /// The order in which the compiler expanded it.
+    pub serial: u32,
+    /// Why the body has no probes. Empty if it has.
+    pub unprobed: &'static str,
+    /// Its sites. The first is the entry, and each comes after those that it depends on.
+    pub sites: &'static [Site],
+}
+
+/// One decision in the source.
+pub struct Site {
+    pub(crate) function: &'static Function,
+    pub(crate) kind: SiteKind,
+    pub(crate) compiled: bool,
+    pub(crate) file: &'static str,
+    pub(crate) line: u32,
+    pub(crate) text: &'static str,
+    /// The outcomes that lead here, as an index into the function's sites and a side.
+    pub(crate) parents: &'static [(u32, bool)],
+    pub(crate) id: AtomicU32,
+    pub(crate) stamp: AtomicU64,
+}
+
+impl Site {
+    /// Describes a site. `compiled` is false if `cfg` removed it.
+    pub const fn new(
+        function: &'static Function,
+        kind: SiteKind,
+        compiled: bool,
+        (file, line): (&'static str, u32),
+        text: &'static str,
+        parents: &'static [(u32, bool)],
+    ) -> Self {
+        let (id, stamp) = (AtomicU32::new(u32::MAX), AtomicU64::new(0));
+        Self { function, kind, compiled, file, line, text, parents, id, stamp }
+    }
+
+    #[inline(never)]
+    fn record(&'static self, outcome: bool, distance: Distance) {
+        if let Some(record) = recorder::record_of(self) {
+            record.count(outcome, 1);
+            record.approach(distance);
+        }
+    }
+
+    #[inline(never)]
+    fn approach(&'static self, distance: Distance) {
+        if let Some(record) = recorder::record_of(self) {
+            record.approach(distance);
+        }
+    }
+
+    #[inline(never)]
+    fn overturn(&'static self) {
+        if let Some(record) = recorder::record_of(self) {
+            record.count(false, -1);
+            record.count(true, 1);
+        }
+    }
+
+    /// Records each turn of a `for` loop as true, and its end as false.
+    #[inline]
+    pub fn turns<I: IntoIterator>(&'static self, items: I) -> Turns<I::IntoIter> {
+        Turns { site: self, items: items.into_iter() }
+    }
+
+    const_if_unstable! {
+        /// Records that the function was called.
+        #[inline]
+        pub fn enter(&'static self) {
+            self.step();
+            self.decide(true);
+        }
+
+        /// Counts a turn of a loop.
+        #[inline]
+        pub fn step(&'static self) {
+            at_run_time((), recorder::step);
+        }
+
+        /// Records an outcome that has no distance to measure, and returns it.
+        #[inline]
+        pub fn decide(&'static self, outcome: bool) -> bool {
+            at_run_time((), || self.record(outcome, Distance::ZERO));
+            outcome
+        }
+
+        /// Records the outcome of `==` or `!=`, and returns it.
+        ///
+        /// Whichever way a comparison went, Tracey's distance to the other way is |a − b| + K.
+        #[inline]
+        pub fn equality[A: ?Sized, B: ?Sized](&'static self, a: &A, b: &B, outcome: bool) -> bool {
+            at_run_time((), || {
+                let (a, b) = (Operand::of(a), Operand::of(b));
+                recorder::compared(a, b);
+                self.record(outcome, plus_k(a.difference(b)));
+            });
+            outcome
+        }
+
+        /// Records the outcome of `<`, `<=`, `>` or `>=`, and returns it.
+        #[inline]
+        pub fn ordering[A: ?Sized, B: ?Sized](&'static self, a: &A, b: &B, outcome: bool) -> bool {
+            at_run_time((), || {
+                let (a, b) = (Operand::of(a), Operand::of(b));
+                recorder::compared(a, b);
+                self.record(outcome, plus_k(a.deciding_difference(b)));
+            });
+            outcome
+        }
+
+        /// Records the distance to a pattern. It takes a closure so that the measuring need not
+        /// be `const`, and returns false so that it can be the guard of an arm that never runs.
+        #[inline]
+        pub fn measure[F: FnOnce() -> Distance + Copy](&'static self, distance: F) -> bool {
+            at_run_time((), || self.approach(distance()));
+            false
+        }
+
+        /// Records a false outcome in advance, where a miss leaves no place for a probe.
+        #[inline]
+        pub fn attempt[T](&'static self, value: T) -> T {
+            self.decide(false);
+            value
+        }
+
+        /// Turns the false outcome of `attempt` into a true one, and returns true.
+        #[inline]
+        pub fn succeed(&'static self) -> bool {
+            at_run_time((), || self.overturn());
+            true
+        }
+    }
+}
+
+/// Operands that cannot be measured record nothing, so they do not hide those that can.
+#[inline(always)]
+fn plus_k(difference: Option<Distance>) -> Distance {
+    difference.map_or(Distance::ZERO, |difference| difference.and(Distance::K))
+}
+
+/// The iterator of a probed `for` loop.
+pub struct Turns<I> {
+    site: &'static Site,
+    items: I,
+}
+
+impl<I: Iterator> Iterator for Turns<I> {
+    type Item = I::Item;
+
+    #[inline]
+    fn next(&mut self) -> Option<I::Item> {
+        self.site.step();
+        let item = self.items.next();
+        self.site.decide(item.is_some());
+        item
+    }
+}

@@ -1,0 +1,29 @@
+//! The text of this crate and of the macro crate, which the generator builds for each toolchain.
+
+macro_rules! files {
+    ($($path:literal),* $(,)?) => { &[$(($path, include_str!($path))),*] };
+}
+
+/// Each file that a build with `__harness` needs: its path under `src`, and its text.
+pub const RUNTIME: &[(&str, &str)] = files![
+    "abi.rs",
+    "harness/input.rs",
+    "harness/limits.rs",
+    "harness/mod.rs",
+    "harness/observe.rs",
+    "harness/operands.rs",
+    "harness/panics.rs",
+    "harness/registry.rs",
+    "lib.rs",
+    "probes/distance.rs",
+    "probes/held.rs",
+    "probes/mod.rs",
+    "probes/operand.rs",
+    "probes/pattern.rs",
+    "probes/recorder.rs",
+    "probes/site.rs",
+    "trace.rs",
+];
+
+/// Each file of the macro crate: its path under `src`, and its text.
+pub const MACRO: &[(&str, &str)] = sbst_macro::sources!();

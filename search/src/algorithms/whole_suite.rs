@@ -1,0 +1,156 @@
+//! Whole test suite generation (Fraser and Arcuri, 2013): a genetic algorithm whose individuals
+//! are suites. A goal that is in the archive counts as covered by every suite (Rojas et al., 2017).
+
+use rand::RngExt;
+use serde::{Deserialize, Serialize};
+
+use crate::executor::{Run, Stop};
+use crate::fitness::Distance;
+use crate::gate::Gate;
+use crate::graph::{BranchId, SiteKind};
+use crate::input::Value;
+
+const POPULATION: usize = 16;
+const ELITE: usize = 2;
+const CROSSOVER_RATE: f64 = 0.75;
+const LARGEST_SUITE: usize = 8;
+/// Generations without a gain, after which the population has converged and is drawn anew.
+const PATIENCE: u32 = 100;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct WholeSuite {
+    population: Vec<Suite>,
+    best: Option<Score>,
+    generations_without_gain: u32,
+}
+
+type Suite = Vec<Test>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Test {
+    input: Value,
+    /// For each goal that was open and whose site it reached: how often, and the least distance.
+    misses: Vec<(BranchId, u32, Distance)>,
+}
+
+/// Less is better.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
+struct Score {
+    fitness: f64,
+    /// Breaks ties, because the sum of d/(d+1) cannot tell large distances apart.
+    log_distance: f64,
+}
+
+impl WholeSuite {
+    /// One generation.
+    pub fn step(&mut self, gate: &mut Gate) -> Result<(), Stop> {
+        if self.generations_without_gain >= PATIENCE {
+            *self = Self::default();
+        }
+        while self.population.len() < POPULATION {
+            self.population.push(vec![random_test(gate)?, random_test(gate)?]);
+        }
+        self.rank(gate);
+
+        let mut next = self.population[..ELITE].to_vec();
+        while next.len() < POPULATION {
+            let (mut first, mut second) = (self.select(gate), self.select(gate));
+            if gate.random().random_bool(CROSSOVER_RATE) {
+                crossover(&mut first, &mut second, gate.random().random());
+            }
+            next.push(mutate(first, gate)?);
+            next.push(mutate(second, gate)?);
+        }
+        self.population = next;
+        Ok(())
+    }
+
+    /// Sorts the population, best first, and shorter first among equals.
+    fn rank(&mut self, gate: &Gate) {
+        let mut scored: Vec<_> = self.population.drain(..).map(|s| (score(&s, gate), s)).collect();
+        scored.sort_by(|(a, first), (b, second)| {
+            let by_score =
+                a.fitness.total_cmp(&b.fitness).then(a.log_distance.total_cmp(&b.log_distance));
+            by_score.then(first.len().cmp(&second.len()))
+        });
+        // The score also changes when goals open or close, and that is progress too.
+        let unchanged = self.best.replace(scored[0].0) == Some(scored[0].0);
+        self.generations_without_gain =
+            if unchanged { self.generations_without_gain + 1 } else { 0 };
+        self.population = scored.into_iter().map(|(_, suite)| suite).collect();
+    }
+
+    /// A tournament of three, in a population that is ranked.
+    fn select(&self, gate: &mut Gate) -> Suite {
+        let entrants = [(); 3].map(|()| gate.random().random_range(0..POPULATION));
+        self.population[entrants.into_iter().min().unwrap_or(0)].clone()
+    }
+}
+
+/// One for each function never entered. For each other goal, its normalised least distance if its
+/// predicate ran at least twice in the suite, else one: a single run could only flip between sides.
+fn score(suite: &Suite, gate: &Gate) -> Score {
+    let mut score = Score { fitness: 0.0, log_distance: 0.0 };
+    for &goal in gate.open_goals() {
+        let misses = suite.iter().flat_map(|test| &test.misses).filter(|miss| miss.0 == goal);
+        let (runs, least) = misses.fold((0u32, Distance::UNREACHED), |(runs, least), miss| {
+            (runs.saturating_add(miss.1), least.min(miss.2))
+        });
+        let is_measured = runs >= 2 && gate.graph().kind(goal.site()) != SiteKind::Entry;
+        score.fitness += if is_measured { least.normalised() } else { 1.0 };
+        score.log_distance +=
+            if is_measured { least.to_f64() } else { f64::MAX }.min(f64::MAX).ln_1p();
+    }
+    score
+}
+
+/// Swaps the tails of two suites, cut at the same share of their lengths, so neither outgrows both.
+fn crossover(first: &mut Suite, second: &mut Suite, share: f64) {
+    let cut = |suite: &mut Suite| suite.split_off((suite.len() as f64 * share).round() as usize);
+    let (first_tail, second_tail) = (cut(first), cut(second));
+    first.extend(second_tail);
+    second.extend(first_tail);
+}
+
+/// Changes each test with probability 1/n, and at least one. It may also add or drop a test.
+fn mutate(mut suite: Suite, gate: &mut Gate) -> Result<Suite, Stop> {
+    let len = suite.len();
+    let surely = gate.random().random_range(0..len.max(1));
+    for at in 0..len {
+        if at == surely || gate.random().random_ratio(1, 2 * len as u32) {
+            let donor = gate.random().random_range(0..len);
+            let mut input = suite[at].input.clone();
+            gate.sampler().mutate(&mut input, &suite[donor].input);
+            suite[at] = test(input, gate)?;
+        }
+    }
+    if len > 2 && gate.random().random_ratio(1, 10) {
+        suite.remove(gate.random().random_range(0..len));
+    }
+    if len < 2 || (len < LARGEST_SUITE && gate.random().random_ratio(1, 5)) {
+        suite.push(random_test(gate)?);
+    }
+    Ok(suite)
+}
+
+/// A new input, or now and then one from the archive.
+fn random_test(gate: &mut Gate) -> Result<Test, Stop> {
+    let archived = gate.random().random_ratio(1, 4).then(|| gate.pick_archived()).flatten();
+    let input = archived.unwrap_or_else(|| gate.sampler().input());
+    test(input, gate)
+}
+
+fn test(input: Value, gate: &mut Gate) -> Result<Test, Stop> {
+    let run: Run = gate.evaluate(&input)?.clone();
+    let mut misses = Vec::new();
+    for hit in &run.hits {
+        for side in
+            [false, true].into_iter().filter(|&side| !gate.is_covered(hit.site.branch(side)))
+        {
+            // An arm that was measured and missed has no count, but did run.
+            let runs = hit.taken[0].saturating_add(hit.taken[1]).max(1);
+            misses.push((hit.site.branch(side), runs, run.distance(hit, side)));
+        }
+    }
+    Ok(Test { input, misses })
+}

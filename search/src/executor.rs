@@ -1,0 +1,72 @@
+//! The way to evaluate an input, which the caller supplies.
+
+use serde::{Deserialize, Serialize};
+
+use crate::fitness::Distance;
+use crate::graph::{BranchId, Graph, SiteId};
+use crate::input::{Constant, Value};
+
+/// Runs one target.
+pub trait Executor {
+    /// Runs `input`, and overwrites `run` with what happened.
+    ///
+    /// If there is a list of `operands`, the values that were compared are added to it.
+    fn execute(
+        &mut self,
+        input: &Value,
+        run: &mut Run,
+        operands: Option<&mut Vec<Constant>>,
+    ) -> Result<(), Stop>;
+}
+
+/// The search must end for now: it is done, out of budget or interrupted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stop;
+
+/// Tells failures apart. Two runs that fail in the same way and place have the same one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct FailureId(pub u64);
+
+/// What one input did.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Run {
+    /// The sites that it reached. A site may be listed more than once.
+    pub hits: Vec<Hit>,
+    /// How it failed, if it did not return.
+    pub failure: Option<FailureId>,
+    /// Its cost beyond that of the cheapest call, in such calls. It must not depend on a clock.
+    pub cost: u64,
+}
+
+/// What happened at one site.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Hit {
+    /// Which site.
+    pub site: SiteId,
+    /// How often it came out false, and how often true.
+    pub taken: [u32; 2],
+    /// The least distance to an outcome that it did not take.
+    pub distance: Distance,
+}
+
+impl Run {
+    /// The distance to one side of a site that was reached.
+    pub(crate) fn distance(&self, hit: &Hit, side: bool) -> Distance {
+        match (hit.taken[usize::from(side)], self.failure) {
+            (0, _) => hit.distance,
+            (_, None) => Distance::ZERO,
+            (_, Some(_)) => Distance::FAILED,
+        }
+    }
+
+    /// The goals that it took, in order.
+    pub fn covered(&self, graph: &Graph) -> Vec<BranchId> {
+        let sides = self.hits.iter().flat_map(|hit| [false, true].map(|side| (hit, side)));
+        let taken = sides.filter(|(hit, side)| hit.taken[usize::from(*side)] > 0);
+        let mut goals: Vec<_> = taken.map(|(hit, side)| hit.site.branch(side)).collect();
+        goals.retain(|&branch| graph.is_goal(branch));
+        goals.sort();
+        goals.dedup();
+        goals
+    }
+}

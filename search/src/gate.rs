@@ -1,0 +1,219 @@
+//! The one gate that every evaluation passes. It counts, feeds the archive, and stops the search.
+
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use serde::{Deserialize, Serialize};
+
+use crate::Random;
+use crate::archive::Archive;
+use crate::executor::{Executor, Run, Stop};
+use crate::fitness::{Distance, Fitness};
+use crate::graph::{BranchId, BranchSet, Graph, SiteId, SiteKind};
+use crate::input::{Constants, Grammar, Sampler, ShapeId, Value};
+use crate::round::{LEAST_EVALUATIONS, Problem, Target};
+
+/// What the gate keeps from one round to the next.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Progress {
+    pub random: Random,
+    pub archive: Archive,
+    pub operands: Constants,
+    pub evaluations: u64,
+    /// Evaluations weighted by their cost. It stands in for time, and is the same on every run.
+    pub effort: u64,
+    /// The effort at the last clear improvement of the archive.
+    pub improved_at: u64,
+}
+
+pub(crate) struct Gate<'a> {
+    problem: &'a Problem,
+    target: &'a Target,
+    executor: &'a mut dyn Executor,
+    progress: &'a mut Progress,
+    /// What other targets have covered.
+    settled: &'a BranchSet,
+    evaluation_limit: u64,
+    /// The archive's distance for each branch, dense so that an evaluation needs no look-up.
+    to_beat: Vec<Distance>,
+    /// Where each site is in `run`, if it is there at all.
+    positions: Vec<u32>,
+    run: Run,
+    /// The goals that this target still has to cover, in the functions that it has entered.
+    open: Vec<BranchId>,
+}
+
+impl<'a> Gate<'a> {
+    pub fn new(
+        (problem, target): (&'a Problem, &'a Target),
+        executor: &'a mut dyn Executor,
+        progress: &'a mut Progress,
+        settled: &'a BranchSet,
+        evaluation_limit: u64,
+    ) -> Self {
+        let sites = problem.graph.site_count();
+        let mut to_beat = vec![Distance::UNREACHED; 2 * sites];
+        for entry in progress.archive.entries() {
+            to_beat[entry.branch.index()] = entry.distance;
+        }
+        let open = target.open_goals(&problem.graph, &progress.archive, settled);
+        let (positions, run) = (vec![0; sites], Run::default());
+        Self {
+            problem,
+            target,
+            executor,
+            progress,
+            settled,
+            evaluation_limit,
+            to_beat,
+            positions,
+            run,
+            open,
+        }
+    }
+
+    /// Runs an input. It stops the search once the budget is spent or nothing is left to cover.
+    pub fn evaluate(&mut self, input: &Value) -> Result<&Run, Stop> {
+        if self.open.is_empty() && self.progress.evaluations >= LEAST_EVALUATIONS {
+            return Err(Stop);
+        }
+        self.count()?;
+        self.executor.execute(input, &mut self.run, None)?;
+        self.progress.effort += self.run.cost;
+        if self.update_archive(input) {
+            self.progress.improved_at = self.progress.effort;
+            self.collect_operands(input)?;
+        }
+        Ok(&self.run)
+    }
+
+    /// Runs an input, and returns how near it came to `goal`.
+    pub fn fitness(&mut self, input: &Value, goal: BranchId) -> Result<Fitness, Stop> {
+        self.evaluate(input)?;
+        let distance = |branch: BranchId| {
+            let hit = self.run.hits.get(self.positions[branch.site().0 as usize] as usize)?;
+            (hit.site == branch.site()).then(|| self.run.distance(hit, branch.side()))
+        };
+        Ok(self.graph().approach(goal, distance).map_or(Fitness::WORST, |(fitness, _)| fitness))
+    }
+
+    fn count(&mut self) -> Result<(), Stop> {
+        if self.progress.evaluations >= self.evaluation_limit {
+            return Err(Stop);
+        }
+        self.progress.evaluations += 1;
+        self.progress.effort += 1;
+        Ok(())
+    }
+
+    /// Returns whether the last run clearly improved on the archive.
+    fn update_archive(&mut self, input: &Value) -> bool {
+        let (mut improved, mut covered, mut new_matches) = (false, false, Vec::new());
+        let graph = &self.problem.graph;
+        for (position, hit) in (0..).zip(&self.run.hits) {
+            self.positions[hit.site.0 as usize] = position;
+            for side in [false, true] {
+                let (branch, distance) = (hit.site.branch(side), self.run.distance(hit, side));
+                let to_beat = &mut self.to_beat[branch.index()];
+                if distance >= *to_beat {
+                    continue;
+                }
+                let before = std::mem::replace(to_beat, distance);
+                if !side && graph.kind(hit.site) != SiteKind::Condition {
+                    *to_beat = Distance::ZERO;
+                    continue;
+                }
+                if before == Distance::UNREACHED && graph.kind(hit.site) == SiteKind::Match {
+                    new_matches.push(hit.site);
+                }
+                improved |= distance.clearly_beats(before);
+                covered |= distance < Distance::K;
+                self.progress.archive.store(branch, distance, input);
+            }
+        }
+        new_matches.into_iter().for_each(|start| self.reach_arms(start, input));
+        if let Some(failure) = self.run.failure {
+            self.progress.archive.store_failure(failure, input);
+        }
+        if covered {
+            self.open = self.target.open_goals(graph, &self.progress.archive, self.settled);
+        }
+        improved
+    }
+
+    /// An arm with nothing to measure reports only when it is taken, but is in reach all the same.
+    fn reach_arms(&mut self, start: SiteId, input: &Value) {
+        let graph = &self.problem.graph;
+        for arm in graph.sites_of(graph.function(start)) {
+            let to_beat = &mut self.to_beat[arm.branch(true).index()];
+            let belongs =
+                graph.kind(arm) == SiteKind::Arm && graph.parents(arm) == [start.branch(true)];
+            if belongs && *to_beat == Distance::UNREACHED {
+                *to_beat = Distance::K;
+                self.progress.archive.store(arm.branch(true), Distance::K, input);
+            }
+        }
+    }
+
+    /// Collecting operands is slow, so it takes a second run, and only of inputs that did well.
+    fn collect_operands(&mut self, input: &Value) -> Result<(), Stop> {
+        if self.problem.seeding && !self.open.is_empty() && self.count().is_ok() {
+            let mut operands = Vec::new();
+            self.executor.execute(input, &mut Run::default(), Some(&mut operands))?;
+            operands.into_iter().for_each(|operand| self.progress.operands.insert(operand));
+        }
+        Ok(())
+    }
+
+    /// A goal whose site has been reached. Mostly it is an open one; the others are steps towards
+    /// those, such as a callee's branch that only another target has covered.
+    pub fn pick_goal(&mut self) -> Option<BranchId> {
+        let Progress { random, archive, .. } = &mut *self.progress;
+        let missed = archive.entries().iter().filter(|entry| entry.distance != Distance::ZERO);
+        let missed = missed.map(|entry| entry.branch).filter(|&b| self.problem.graph.is_goal(b));
+        let (open, others): (Vec<_>, Vec<_>) =
+            missed.partition(|branch| self.open.contains(branch));
+        let prefer_open = others.is_empty() || (!open.is_empty() && random.random_ratio(3, 4));
+        if prefer_open { open } else { others }.choose(random).copied()
+    }
+
+    /// Any input from the archive.
+    pub fn pick_archived(&mut self) -> Option<Value> {
+        let Progress { random, archive, .. } = &mut *self.progress;
+        Some(archive.entries().choose(random)?.input.clone())
+    }
+
+    pub fn sampler(&mut self) -> Sampler<'_> {
+        let Progress { random, operands, .. } = &mut *self.progress;
+        let seeds = [&self.target.literals, &self.problem.literals, &*operands];
+        let seeds = self.problem.seeding.then_some(seeds);
+        Sampler { grammar: &self.problem.grammar, root: self.target.input, random, seeds }
+    }
+
+    pub fn random(&mut self) -> &mut Random {
+        &mut self.progress.random
+    }
+
+    pub fn archive(&self) -> &Archive {
+        &self.progress.archive
+    }
+
+    pub fn effort(&self) -> u64 {
+        self.progress.effort
+    }
+
+    pub fn open_goals(&self) -> &[BranchId] {
+        &self.open
+    }
+
+    pub fn is_covered(&self, branch: BranchId) -> bool {
+        self.to_beat[branch.index()] == Distance::ZERO
+    }
+
+    pub fn graph(&self) -> &'a Graph {
+        &self.problem.graph
+    }
+
+    pub fn input(&self) -> (&'a Grammar, ShapeId) {
+        (&self.problem.grammar, self.target.input)
+    }
+}

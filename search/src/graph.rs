@@ -1,0 +1,155 @@
+//! The branches of a crate, and their control dependences.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+/// One decision in the source. Dense from zero within a build.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct SiteId(pub u32);
+
+/// One outcome of a site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct BranchId(u32);
+
+/// A probed function, or one expansion of a probed macro. Dense from zero within a build.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct FunctionId(pub u32);
+
+impl SiteId {
+    /// The branch that this site takes when it comes out as `side`.
+    pub fn branch(self, side: bool) -> BranchId {
+        BranchId(self.0 * 2 + u32::from(side))
+    }
+}
+
+impl BranchId {
+    /// The site that decides it.
+    pub fn site(self) -> SiteId {
+        SiteId(self.0 / 2)
+    }
+
+    /// The way that the site has to come out.
+    pub fn side(self) -> bool {
+        self.0 % 2 == 1
+    }
+
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// What a site stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SiteKind {
+    /// The start of a function. It is only ever true.
+    Entry,
+    /// A decision with two branches.
+    Condition,
+    /// The start of a `match`. It is no goal, but tells that the arms were in reach.
+    Match,
+    /// One arm. It is only ever true, and its one parent is its `Match`.
+    Arm,
+    /// Code that `cfg` removed.
+    Absent,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Site {
+    kind: SiteKind,
+    function: FunctionId,
+    parents: Vec<BranchId>,
+}
+
+/// Every site of a build. Each function's are adjacent, and start with its entry.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Graph {
+    sites: Vec<Site>,
+    functions: Vec<Range<u32>>,
+}
+
+impl Graph {
+    /// Adds a function. A site's parents are the outcomes of which any one leads to it, each given
+    /// as an index among the function's earlier sites and a side.
+    pub fn add_function(
+        &mut self,
+        sites: impl IntoIterator<Item = (SiteKind, Vec<(u32, bool)>)>,
+    ) -> FunctionId {
+        let (function, first) = (FunctionId(self.functions.len() as u32), self.sites.len() as u32);
+        self.sites.extend(sites.into_iter().map(|(kind, parents)| {
+            let parents = parents.into_iter().map(|(at, side)| SiteId(first + at).branch(side));
+            Site { kind, function, parents: parents.collect() }
+        }));
+        self.functions.push(first..self.sites.len() as u32);
+        function
+    }
+
+    /// What a site stands for.
+    pub fn kind(&self, site: SiteId) -> SiteKind {
+        self.sites[site.0 as usize].kind
+    }
+
+    /// The function that a site is in.
+    pub fn function(&self, site: SiteId) -> FunctionId {
+        self.sites[site.0 as usize].function
+    }
+
+    /// The goal of calling a function at all.
+    pub fn entry(&self, function: FunctionId) -> BranchId {
+        SiteId(self.functions[function.0 as usize].start).branch(true)
+    }
+
+    /// A function's entry, and then each of its branches.
+    pub fn goals(&self, function: FunctionId) -> impl Iterator<Item = BranchId> {
+        let branches = self.sites_of(function).flat_map(|s| [s.branch(true), s.branch(false)]);
+        branches.filter(|&branch| self.is_goal(branch))
+    }
+
+    pub(crate) fn sites_of(&self, function: FunctionId) -> impl Iterator<Item = SiteId> + use<> {
+        self.functions[function.0 as usize].clone().map(SiteId)
+    }
+
+    pub(crate) fn is_goal(&self, branch: BranchId) -> bool {
+        match self.kind(branch.site()) {
+            SiteKind::Condition => true,
+            SiteKind::Entry | SiteKind::Arm => branch.side(),
+            SiteKind::Match | SiteKind::Absent => false,
+        }
+    }
+
+    pub(crate) fn parents(&self, site: SiteId) -> &[BranchId] {
+        &self.sites[site.0 as usize].parents
+    }
+
+    pub(crate) fn site_count(&self) -> usize {
+        self.sites.len()
+    }
+}
+
+/// A set of branches.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct BranchSet(Vec<u64>);
+
+impl BranchSet {
+    /// Whether the branch is in the set.
+    pub fn contains(&self, branch: BranchId) -> bool {
+        self.0.get(branch.index() / 64).is_some_and(|word| word >> (branch.index() % 64) & 1 == 1)
+    }
+}
+
+impl Extend<BranchId> for BranchSet {
+    fn extend<I: IntoIterator<Item = BranchId>>(&mut self, branches: I) {
+        for branch in branches {
+            self.0.resize(self.0.len().max(branch.index() / 64 + 1), 0);
+            self.0[branch.index() / 64] |= 1 << (branch.index() % 64);
+        }
+    }
+}
+
+impl FromIterator<BranchId> for BranchSet {
+    fn from_iter<I: IntoIterator<Item = BranchId>>(branches: I) -> Self {
+        let mut set = Self::default();
+        set.extend(branches);
+        set
+    }
+}

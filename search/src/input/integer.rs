@@ -1,0 +1,144 @@
+//! Integers of every width and sign as one kind of value.
+//!
+//! An *ordinal* is a `u128` that orders as the integer does: a signed integer has its top bit
+//! flipped. So one piece of code steps, clamps and shrinks them all, exactly.
+
+use serde::{Deserialize, Serialize};
+
+const SIGN: u128 = 1 << 127;
+const SURROGATES: std::ops::RangeInclusive<u128> = 0xd800..=0xdfff;
+
+/// An integer of no particular type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Integer {
+    /// Whether it is below zero.
+    pub negative: bool,
+    /// Its absolute value.
+    pub magnitude: u128,
+}
+
+impl From<u128> for Integer {
+    fn from(magnitude: u128) -> Self {
+        Self { negative: false, magnitude }
+    }
+}
+
+impl From<i128> for Integer {
+    fn from(n: i128) -> Self {
+        Self { negative: n < 0, magnitude: n.unsigned_abs() }
+    }
+}
+
+impl std::fmt::Display for Integer {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}{}", if self.negative { "-" } else { "" }, self.magnitude)
+    }
+}
+
+impl Integer {
+    pub(crate) fn to_f64(self) -> f64 {
+        self.magnitude as f64 * if self.negative { -1.0 } else { 1.0 }
+    }
+}
+
+/// How ordinals are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum IntKind {
+    /// A signed integer.
+    Signed,
+    /// An unsigned integer, or a `bool`.
+    Unsigned,
+    /// A code point that is not a surrogate.
+    Char,
+}
+
+/// The values that an integer may take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct IntRange {
+    /// How its ordinals are read.
+    pub kind: IntKind,
+    /// The least ordinal.
+    pub min: u128,
+    /// The greatest ordinal.
+    pub max: u128,
+}
+
+impl IntRange {
+    /// Every character.
+    pub const CHAR: Self = Self { kind: IntKind::Char, min: 0, max: char::MAX as u128 };
+
+    /// Every integer of a width.
+    pub fn of(signed: bool, bits: u32) -> Self {
+        let span = u128::MAX >> (128 - bits);
+        match signed {
+            true => Self { kind: IntKind::Signed, min: SIGN - span / 2 - 1, max: SIGN + span / 2 },
+            false => Self { kind: IntKind::Unsigned, min: 0, max: span },
+        }
+    }
+
+    /// The ordinal of an integer, if it is in the range.
+    pub fn ordinal(&self, n: Integer) -> Option<u128> {
+        let ordinal = match n.negative {
+            true => self.zero().checked_sub(n.magnitude)?,
+            false => self.zero().checked_add(n.magnitude)?,
+        };
+        (self.clamp(ordinal) == ordinal).then_some(ordinal)
+    }
+
+    /// The integer that an ordinal stands for.
+    pub fn integer(&self, ordinal: u128) -> Integer {
+        Integer { negative: ordinal < self.zero(), magnitude: ordinal.abs_diff(self.zero()) }
+    }
+
+    /// Between an ordinal and two's complement, either way.
+    pub(crate) fn flip(&self, word: u128) -> u128 {
+        word ^ self.zero()
+    }
+
+    pub(crate) fn zero(&self) -> u128 {
+        if self.kind == IntKind::Signed { SIGN } else { 0 }
+    }
+
+    pub(crate) fn clamp(&self, ordinal: u128) -> u128 {
+        match ordinal.clamp(self.min, self.max) {
+            gap if self.kind == IntKind::Char && SURROGATES.contains(&gap) => {
+                let (below, above) = (SURROGATES.start() - 1, SURROGATES.end() + 1);
+                if above <= self.max && (gap >= 0xdc00 || below < self.min) { above } else { below }
+            }
+            valid => valid,
+        }
+    }
+
+    pub(crate) fn step(&self, ordinal: u128, up: bool, by: u128) -> u128 {
+        self.clamp(if up { ordinal.saturating_add(by) } else { ordinal.saturating_sub(by) })
+    }
+
+    /// How many bits it takes to span the range.
+    pub(crate) fn bits(&self) -> u32 {
+        128 - (self.max - self.min).leading_zeros()
+    }
+
+    /// The simplest value: zero, or the letter `a`, or the nearest to it.
+    pub(crate) fn origin(&self) -> u128 {
+        self.clamp(if self.kind == IntKind::Char { 'a' as u128 } else { self.zero() })
+    }
+
+    /// The values that read best, best first.
+    pub(crate) fn simple_values(&self) -> Vec<u128> {
+        let values: Vec<u128> = match self.kind {
+            IntKind::Char => "abc012AB .-é".chars().map(u128::from).collect(),
+            _ => (0..4).map(|offset| self.step(self.origin(), true, offset)).collect(),
+        };
+        values.into_iter().filter(|&value| self.clamp(value) == value).collect()
+    }
+
+    /// How far a value can be lowered. One that already reads well stays where it is.
+    pub(crate) fn room(&self, ordinal: u128) -> u128 {
+        let reads_well = self.kind == IntKind::Char && self.simple_values().contains(&ordinal);
+        if reads_well { 0 } else { ordinal.abs_diff(self.origin()) }
+    }
+
+    pub(crate) fn towards_origin(&self, ordinal: u128, by: u128) -> u128 {
+        self.step(ordinal, ordinal < self.origin(), by)
+    }
+}

@@ -1,0 +1,98 @@
+//! An input, or a part of one.
+
+use serde::{Deserialize, Serialize};
+
+/// A tree that follows a [`Shape`](super::Shape). It has no aliasing, so whatever is built from
+/// it passes the borrow checker.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Value {
+    /// An integer, a `bool` or a `char`, as an ordinal of its [`IntRange`](super::IntRange).
+    Int(u128),
+    /// A float of either width.
+    Float(f64),
+    /// The items of a list, or the fields of a record.
+    List(Vec<Value>),
+    /// The index of a variant, and its contents.
+    Variant(usize, Box<Value>),
+}
+
+impl Value {
+    /// The items of a list or a record. Anything else has none.
+    pub fn items(&self) -> &[Value] {
+        match self {
+            Self::List(items) => items,
+            _ => &[],
+        }
+    }
+
+    /// The ordinal of an integer. Anything else gives zero.
+    pub fn ordinal(&self) -> u128 {
+        match self {
+            Self::Int(ordinal) => *ordinal,
+            _ => 0,
+        }
+    }
+
+    /// The number of nodes in the tree.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Variant(_, contents) => 1 + contents.size(),
+            _ => 1 + self.items().iter().map(Self::size).sum::<usize>(),
+        }
+    }
+
+    pub(crate) fn items_mut(&mut self) -> &mut Vec<Value> {
+        let Self::List(items) = self else { unreachable!("a list or a record was expected") };
+        items
+    }
+
+    pub(crate) fn at(&self, path: &[usize]) -> &Self {
+        path.iter().fold(self, |value, &index| match value {
+            Self::Variant(_, contents) => contents,
+            _ => &value.items()[index],
+        })
+    }
+
+    pub(crate) fn at_mut(&mut self, path: &[usize]) -> &mut Self {
+        path.iter().fold(self, |value, &index| match value {
+            Self::Variant(_, contents) => contents,
+            _ => &mut value.items_mut()[index],
+        })
+    }
+}
+
+impl Clone for Value {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Int(ordinal) => Self::Int(*ordinal),
+            Self::Float(x) => Self::Float(*x),
+            Self::List(items) => Self::List(items.clone()),
+            Self::Variant(index, contents) => Self::Variant(*index, contents.clone()),
+        }
+    }
+
+    /// Reuses the allocations, which the derived one would not.
+    fn clone_from(&mut self, source: &Self) {
+        match (self, source) {
+            (Self::List(items), Self::List(source)) => items.clone_from(source),
+            (Self::Variant(index, contents), Self::Variant(source_index, source)) => {
+                *index = *source_index;
+                contents.clone_from(source);
+            }
+            (value, _) => *value = source.clone(),
+        }
+    }
+}
+
+/// Floats are equal if their bits are, so NaN equals itself and `-0.0` is not `0.0`.
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Int(a), Self::Int(b)) => a == b,
+            (Self::Float(a), Self::Float(b)) => a.to_bits() == b.to_bits(),
+            (Self::List(a), Self::List(b)) => a == b,
+            (Self::Variant(i, a), Self::Variant(j, b)) => i == j && a == b,
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! The algorithms, the campaign and the shrinker, on functions that are probed by hand.
+
+use sbst_search::*;
+
+type Subject = fn(&[i128], &mut Run);
+
+/// Records a comparison whose operands are `gap` apart.
+fn decide(run: &mut Run, site: u32, outcome: bool, gap: i128) -> bool {
+    let taken = [u32::from(!outcome), u32::from(outcome)];
+    run.hits.push(Hit {
+        site: SiteId(site),
+        taken,
+        distance: Distance::new(gap.unsigned_abs() + 1, 0),
+    });
+    outcome
+}
+
+fn classify(input: &[i128], run: &mut Run) {
+    let &[x, y] = input else { panic!("two arguments") };
+    let _ = decide(run, 1, x > 100, x - 100) && decide(run, 2, y == x - 50, y - x + 50);
+}
+
+fn impossible(input: &[i128], run: &mut Run) {
+    let _ = decide(run, 1, input[0] > 100, input[0] - 100) && decide(run, 2, false, 0);
+}
+
+struct Direct<'a>(&'a Problem, Subject, u64);
+
+impl Executor for Direct<'_> {
+    fn execute(
+        &mut self,
+        input: &Value,
+        run: &mut Run,
+        _: Option<&mut Vec<Constant>>,
+    ) -> Result<(), Stop> {
+        *run = Run::default();
+        decide(run, 0, true, 0);
+        self.1(&integers(self.0, input), run);
+        self.2 += 1;
+        Ok(())
+    }
+}
+
+fn integers(problem: &Problem, input: &Value) -> Vec<i128> {
+    let mut words = Vec::new();
+    problem.grammar.encode(problem.targets[0].input, input, &mut words);
+    words.into_iter().map(|word| word as i128).collect()
+}
+
+/// Two nested conditions over two integers.
+fn problem(range: IntRange, seeding: bool) -> Problem {
+    let (mut graph, mut grammar) = (Graph::default(), Grammar::default());
+    let function = graph.add_function([
+        (SiteKind::Entry, vec![]),
+        (SiteKind::Condition, vec![(0, true)]),
+        (SiteKind::Condition, vec![(1, true)]),
+    ]);
+    let int = grammar.add(Shape::Int(range));
+    let input = grammar.add(Shape::Record(vec![int, int]));
+    let target =
+        Target { salt: 0, input, functions: vec![function], literals: Constants::default() };
+    Problem { graph, grammar, targets: vec![target], literals: Constants::default(), seeding }
+}
+
+fn uniform() -> Problem {
+    problem(IntRange::of(true, 32), false)
+}
+
+const UNTIL_STALLED: Budget = Budget { evaluations: None, until_stalled: true };
+
+/// The archive, and how often the subject really ran. Each round goes through bytes, as it does
+/// between processes.
+fn search(
+    problem: &Problem,
+    subject: Subject,
+    algorithm: Algorithm,
+    seed: u64,
+    budget: Budget,
+) -> (Archive, u64) {
+    let mut campaign = Campaign::new(problem, algorithm, seed, budget);
+    let mut executor = Direct(problem, subject, 0);
+    while let Some(round) = campaign.next_wave().pop() {
+        let round: Round = postcard::from_bytes(&postcard::to_stdvec(&round).unwrap()).unwrap();
+        campaign.merge(round.target, round.run(problem, &mut executor));
+    }
+    assert_eq!(campaign.evaluations(), executor.2);
+    (campaign.finish()[0].archive().clone(), executor.2)
+}
+
+#[test]
+fn distances_alone_guide_the_search_to_an_equality() {
+    for algorithm in [Algorithm::HillClimb, Algorithm::WholeSuite, Algorithm::Auto] {
+        for seed in 1..=30 {
+            let (archive, _) = search(&uniform(), classify, algorithm, seed, UNTIL_STALLED);
+            assert_eq!(archive.covered().count(), 5, "{algorithm:?} with seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn uniform_random_search_misses_the_equality() {
+    let (archive, _) = search(&uniform(), classify, Algorithm::Random, 1, UNTIL_STALLED);
+    assert_eq!(archive.covered().count(), 4);
+}
+
+#[test]
+fn the_evaluations_are_spent_exactly_and_repeatably() {
+    let (problem, budget) = (
+        problem(IntRange::of(true, 32), true),
+        Budget { evaluations: Some(1234), until_stalled: false },
+    );
+    for algorithm in Algorithm::ALL {
+        let [first, second] = [(); 2].map(|()| search(&problem, impossible, algorithm, 7, budget));
+        assert_eq!(first.1, 1234);
+        assert_eq!(format!("{first:?}"), format!("{second:?}"));
+    }
+}
+
+#[test]
+fn bounds_hold_and_a_missed_goal_has_a_closest_input() {
+    let whole = IntRange::of(true, 32);
+    let [min, max] = [-5i128, 60].map(|end| whole.ordinal(end.into()).unwrap());
+    let problem = problem(IntRange { min, max, ..whole }, true);
+    let bounded: Subject = |input, run| {
+        assert!(input.iter().all(|n| (-5..=60).contains(n)), "{input:?}");
+        classify(input, run);
+    };
+    let budget = Budget { evaluations: Some(20_000), until_stalled: false };
+    let (archive, _) = search(&problem, bounded, Algorithm::Auto, 1, budget);
+    let closest = archive.closest(&problem.graph, SiteId(2).branch(true)).unwrap();
+    assert_eq!(closest.fitness, Fitness { level: 1, distance: Distance::new(41, 0) });
+    assert_eq!(integers(&problem, closest.input)[0], 60);
+}
+
+#[test]
+fn a_passing_input_replaces_a_failing_one() {
+    let mostly_fails: Subject = |input, run| {
+        classify(input, run);
+        run.failure = (input[0] > 1000).then_some(FailureId(9));
+    };
+    let problem = problem(IntRange::of(true, 32), true);
+    let (archive, _) = search(&problem, mostly_fails, Algorithm::Auto, 3, UNTIL_STALLED);
+    assert_eq!((archive.covered().count(), archive.failures().count()), (5, 1));
+}
+
+#[test]
+fn related_numbers_shrink_together() {
+    let problem = uniform();
+    let value = |n: i128| Value::Int(IntRange::of(true, 32).ordinal(n.into()).unwrap());
+    let input = Value::List(vec![value(1_900_000_050), value(1_900_000_000)]);
+    let shrunk = shrink(&problem.grammar, problem.targets[0].input, input, &mut |input| {
+        let n = integers(&problem, input);
+        Ok(n[0] > 100 && n[1] == n[0] - 50)
+    });
+    assert_eq!(integers(&problem, &shrunk), [101, 51]);
+}
+
+#[test]
+fn equal_strings_shrink_together() {
+    let mut grammar = Grammar::default();
+    let item = grammar.add(Shape::Int(IntRange::CHAR));
+    let text = grammar.add(Shape::List { item, min: 0, max: 99 });
+    let pair = grammar.add(Shape::Record(vec![text, text]));
+    let twice = |text: &str| {
+        Value::List(vec![Value::List(text.chars().map(|c| Value::Int(c.into())).collect()); 2])
+    };
+    let shrunk = shrink(&grammar, pair, twice("x\u{10ffff}!?z"), &mut |input| {
+        Ok(input.items()[0] == input.items()[1] && input.items()[0].items().len() >= 2)
+    });
+    assert_eq!(shrunk, twice("aa"));
+}
+
+#[test]
+fn few_tests_are_chosen_and_failing_ones_only_where_needed() {
+    let branch = |site, side| SiteId(site).branch(side);
+    let (small, large) = ([branch(1, true)], [branch(1, true), branch(2, false)]);
+    let failing = [branch(1, true), branch(2, false), branch(2, true)];
+    let candidate = |covered, passes| Candidate { target: TargetId(0), covered, passes };
+    let candidates = [candidate(&failing, false), candidate(&small, true), candidate(&large, true)];
+    assert_eq!(
+        choose_tests(&uniform(), &candidates),
+        [
+            Choice { candidate: 0, goals: vec![branch(2, true)] },
+            Choice { candidate: 2, goals: large.into() }
+        ]
+    );
+}
