@@ -1,1 +1,37 @@
+//! The `sbst` command, which generates tests that cover every branch of a crate.
+//!
+//! Data moves one way, through a folder for each stage:
+//! `project → source, catalogue → plan → instrument → execute → suite → verify → output, report`.
+//!
+//! This library only serves the two binaries. It has no stable API.
 
+mod catalogue;
+mod cli;
+mod error;
+mod execute;
+mod instrument;
+mod os;
+mod output;
+mod pipeline;
+mod plan;
+mod project;
+mod report;
+mod source;
+mod suite;
+mod util;
+mod verify;
+
+use std::process::ExitCode;
+
+/// Runs the command, or one of the helper processes that it starts as copies of itself.
+pub fn main() -> ExitCode {
+    let first = std::env::args_os().nth(1);
+    let result = if first.is_some_and(|argument| argument == execute::WORKER_ARGUMENT) {
+        execute::serve()
+    } else if let Some(records) = std::env::var_os(project::RECORDS_VARIABLE) {
+        project::wrap_rustc(records.as_ref())
+    } else {
+        cli::run()
+    };
+    result.unwrap_or_else(|error| error::report(&error))
+}

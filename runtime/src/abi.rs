@@ -101,6 +101,8 @@ pub enum Status {
     Returned,
     /// It panicked.
     Panicked,
+    /// It panicked on a lock that some panic had poisoned.
+    Poisoned,
     /// It was stopped for too many calls and loop turns.
     OutOfSteps,
     /// It was stopped for recursing too deeply.

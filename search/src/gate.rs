@@ -76,8 +76,11 @@ impl<'a> Gate<'a> {
         if self.open.is_empty() && self.progress.evaluations >= LEAST_EVALUATIONS {
             return Err(Stop);
         }
-        self.count()?;
+        if self.is_spent() {
+            return Err(Stop);
+        }
         self.executor.execute(input, &mut self.run, None)?;
+        self.count();
         self.progress.effort += self.run.cost;
         if self.update_archive(input) {
             self.progress.improved_at = self.progress.effort;
@@ -96,13 +99,13 @@ impl<'a> Gate<'a> {
         Ok(self.graph().approach(goal, distance).map_or(Fitness::WORST, |(fitness, _)| fitness))
     }
 
-    fn count(&mut self) -> Result<(), Stop> {
-        if self.progress.evaluations >= self.evaluation_limit {
-            return Err(Stop);
-        }
+    fn is_spent(&self) -> bool {
+        self.progress.evaluations >= self.evaluation_limit
+    }
+
+    fn count(&mut self) {
         self.progress.evaluations += 1;
         self.progress.effort += 1;
-        Ok(())
     }
 
     /// Returns whether the last run clearly improved on the archive.
@@ -156,9 +159,10 @@ impl<'a> Gate<'a> {
 
     /// Collecting operands is slow, so it takes a second run, and only of inputs that did well.
     fn collect_operands(&mut self, input: &Value) -> Result<(), Stop> {
-        if self.problem.seeding && !self.open.is_empty() && self.count().is_ok() {
+        if self.problem.seeding && !self.open.is_empty() && !self.is_spent() {
             let mut operands = Vec::new();
             self.executor.execute(input, &mut Run::default(), Some(&mut operands))?;
+            self.count();
             operands.into_iter().for_each(|operand| self.progress.operands.insert(operand));
         }
         Ok(())

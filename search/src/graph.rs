@@ -121,7 +121,8 @@ impl Graph {
         &self.sites[site.0 as usize].parents
     }
 
-    pub(crate) fn site_count(&self) -> usize {
+    /// How many sites there are.
+    pub fn site_count(&self) -> usize {
         self.sites.len()
     }
 }

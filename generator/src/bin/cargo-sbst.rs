@@ -1,1 +1,5 @@
-fn main() {}
+//! The `cargo sbst` command.
+
+fn main() -> std::process::ExitCode {
+    cargo_sbst::main()
+}

@@ -86,8 +86,7 @@ impl<'a> Input<'a> {
     #[inline]
     pub fn observe(&mut self, describe: impl FnOnce() -> Datum) {
         if self.observing {
-            recorder::stop();
-            self.observed.push(describe());
+            self.observed.push(recorder::paused(describe));
         }
     }
 
@@ -96,7 +95,8 @@ impl<'a> Input<'a> {
         if self.observing {
             for Owned { value, observer, .. } in &self.owned {
                 // SAFETY: `lend` stored these together, and the harness function has returned.
-                self.observed.extend(observer.map(|(with, call)| unsafe { call(with, *value) }));
+                let describe = |(with, call): (_, Observe)| unsafe { call(with, *value) };
+                self.observed.extend(recorder::paused(|| observer.map(describe)));
             }
         }
         std::mem::take(&mut self.observed)

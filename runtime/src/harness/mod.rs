@@ -51,9 +51,12 @@ pub unsafe extern "C" fn sbst_call(call: &Call) -> Reply {
     let (stopped, steps_left) = limits::stop();
 
     // Code that catches panics may have swallowed the one that was meant to stop it.
-    let status = stopped.unwrap_or(if ended.is_ok() { Status::Returned } else { Status::Panicked });
-    let (panic_place, panic) =
-        if status == Status::Panicked { panics::last() } else { (0, Vec::new()) };
+    let status = stopped.unwrap_or(if ended.is_ok() { Status::Returned } else { panics::status() });
+    let (panic_place, panic) = if matches!(status, Status::Panicked | Status::Poisoned) {
+        panics::last()
+    } else {
+        (0, Vec::new())
+    };
     let report = match (call.mode, ended) {
         (Mode::Trace, _) => Bytes { start: std::ptr::dangling(), len: 0 },
         (Mode::Operands, _) => publish(&Datum::List(operands::take())),

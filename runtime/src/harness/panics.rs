@@ -4,9 +4,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-use crate::abi::Datum;
+use crate::abi::{Datum, Status};
 
 static KEEP_MESSAGES: AtomicBool = AtomicBool::new(false);
+static POISONED: AtomicBool = AtomicBool::new(false);
 static PLACE: AtomicU64 = AtomicU64::new(0);
 static DETAILS: Mutex<Vec<Datum>> = Mutex::new(Vec::new());
 
@@ -16,16 +17,18 @@ pub(super) fn install_hook() {
         let mut place = DefaultHasher::new();
         (location.line(), location.column(), location.file().rsplit('/').next()).hash(&mut place);
         PLACE.store(place.finish(), Relaxed);
+        let payload = panic.payload();
+        let message = payload.downcast_ref::<&str>().copied();
+        let message = message.or_else(|| payload.downcast_ref::<String>().map(String::as_str));
+        let names_poison = |text: &str| text.contains("PoisonError") || text.contains("poisoned");
+        POISONED.store(message.is_some_and(names_poison), Relaxed);
         if KEEP_MESSAGES.load(Relaxed) {
-            let payload = panic.payload();
-            let message = payload.downcast_ref::<&str>().map(|text| text.to_string());
-            let message = message.or_else(|| payload.downcast_ref::<String>().cloned());
             let mut details = vec![
                 Datum::Text(location.file().into()),
                 Datum::Unsigned(location.line().into()),
                 Datum::Unsigned(location.column().into()),
             ];
-            details.extend(message.map(Datum::Text));
+            details.extend(message.map(|text| Datum::Text(text.into())));
             *DETAILS.lock().unwrap_or_else(PoisonError::into_inner) = details;
         }
     }));
@@ -35,6 +38,11 @@ pub(super) fn install_hook() {
 pub(super) fn keep_messages(keep: bool) {
     KEEP_MESSAGES.store(keep, Relaxed);
     PLACE.store(0, Relaxed);
+}
+
+/// How the last panic ended the call.
+pub(super) fn status() -> Status {
+    if POISONED.swap(false, Relaxed) { Status::Poisoned } else { Status::Panicked }
 }
 
 /// A hash of the panic's place. If messages are kept, also its file, line, column and any message.

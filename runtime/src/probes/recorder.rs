@@ -27,6 +27,15 @@ pub(crate) fn stop() {
     BUFFER.store(null_mut(), Relaxed);
 }
 
+/// Runs code that is no part of the run.
+#[cfg(feature = "__harness")]
+pub(crate) fn paused<R>(action: impl FnOnce() -> R) -> R {
+    let buffer = BUFFER.swap(null_mut(), Relaxed);
+    let result = action();
+    BUFFER.store(buffer, Relaxed);
+    result
+}
+
 #[inline]
 pub(super) fn record_of(site: &'static Site) -> Option<&'static Record> {
     // SAFETY: the pointer is null or comes from the `&'static` given to `start`.

@@ -1,0 +1,137 @@
+//! Stage 2b: the functions and types of a crate, and the paths by which a test can name them.
+//!
+//! They come from rustdoc's JSON, in which the compiler has already resolved aliases, re-exports,
+//! macros and `cfg`.
+
+mod items;
+mod paths;
+mod rustdoc;
+mod types;
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+pub use paths::{ItemPath, Visibility};
+pub use types::{IntType, Type};
+
+use crate::project::{Toolchain, Unit};
+use crate::source::Place;
+
+pub struct Catalogue {
+    /// In the order of the source.
+    pub functions: Vec<Function>,
+    /// The crate's own structs and enums, by the name that a [`Type::Named`] has.
+    pub types: BTreeMap<String, TypeDefinition>,
+    pub modules: BTreeMap<ItemPath, Module>,
+}
+
+pub struct Module {
+    pub visibility: Visibility,
+    pub place: Option<Place>,
+}
+
+/// Something that has a path.
+#[derive(Clone)]
+pub struct Item {
+    /// Where it is defined.
+    pub path: ItemPath,
+    /// The shortest path by which another crate reaches it.
+    pub public_path: Option<ItemPath>,
+    pub visibility: Visibility,
+}
+
+pub struct Function {
+    pub name: String,
+    pub owner: Owner,
+    pub visibility: Visibility,
+    pub place: Place,
+    pub parameters: Vec<Parameter>,
+    pub output: Type,
+    pub is_unsafe: bool,
+    pub is_async: bool,
+    /// Whether it, or its `impl`, has type or const parameters.
+    pub is_generic: bool,
+    /// Whether its documentation has a `# Panics` section.
+    pub documents_panics: bool,
+}
+
+pub enum Owner {
+    Free(Item),
+    Inherent(Type),
+    TraitImpl {
+        on: Type,
+        of: String,
+    },
+    /// A default method.
+    Trait(Item),
+}
+
+pub struct Parameter {
+    /// As it was written, which may be a pattern.
+    pub name: String,
+    pub ty: Type,
+}
+
+pub struct TypeDefinition {
+    pub item: Item,
+    pub type_parameters: Vec<String>,
+    pub is_enum: bool,
+    /// A struct has one, named after itself.
+    pub variants: Vec<Variant>,
+    /// The names of the traits that it implements.
+    pub traits: Vec<String>,
+}
+
+pub struct Variant {
+    pub name: String,
+    pub style: Style,
+    pub fields: Vec<Field>,
+    pub is_non_exhaustive: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Unit,
+    Tuple,
+    Named,
+}
+
+pub struct Field {
+    pub name: String,
+    pub ty: Type,
+    pub visibility: Visibility,
+}
+
+impl Catalogue {
+    pub fn read(unit: &Unit, toolchain: &Toolchain) -> Result<Self> {
+        Ok(items::read(&rustdoc::Document::make(unit, toolchain)?, unit))
+    }
+
+    pub fn definition(&self, ty: &Type) -> Option<&TypeDefinition> {
+        let Type::Named { name, .. } = ty else { return None };
+        self.types.get(name)
+    }
+
+    /// A function's path, without the crate: `dates::Date::new`.
+    pub fn name_of(&self, function: &Function) -> String {
+        let owner = match &function.owner {
+            Owner::Free(item) => return item.path.to_string(),
+            Owner::Trait(item) => item.path.to_string(),
+            Owner::Inherent(ty) | Owner::TraitImpl { on: ty, .. } => self
+                .definition(ty.peeled())
+                .map_or_else(|| ty.to_string(), |own| own.item.path.to_string()),
+        };
+        format!("{owner}::{}", function.name)
+    }
+
+    /// The path by which code in the module `from` can name an item. Without a module, that is
+    /// code in another crate.
+    pub fn path_from(&self, item: &Item, from: Option<&ItemPath>) -> Option<ItemPath> {
+        let can_see_modules = item.path.ancestors().all(|module| {
+            self.modules.get(&module).is_some_and(|module| module.visibility.includes(from))
+        });
+        let is_direct = from.is_some() && can_see_modules && item.visibility.includes(from);
+        if is_direct { Some(item.path.clone()) } else { item.public_path.clone() }
+    }
+}

@@ -1,0 +1,92 @@
+//! Runs rustdoc, and gives lenient access to its JSON. The format changes between releases, so
+//! only the fields that are needed are read, and one that is missing reads as empty.
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::error::Exit;
+use crate::project::{Toolchain, Unit};
+use crate::util;
+
+pub struct Document(Value);
+
+impl Document {
+    pub fn make(unit: &Unit, toolchain: &Toolchain) -> Result<Self> {
+        let (name, folder) = (unit.crate_name(), unit.folder.join("rustdoc"));
+        let mut rustdoc = unit.invocation.rustdoc(&toolchain.program("rustdoc"));
+        rustdoc.arg(&unit.invocation.root).args(["--crate-name", &name, "--crate-type=lib"]);
+        // JSON output is unstable, so this one process is told that it may use it.
+        rustdoc.env("RUSTC_BOOTSTRAP", "1").args(["-Zunstable-options", "--output-format=json"]);
+        rustdoc.args(["--document-private-items", "--document-hidden-items", "--cap-lints=allow"]);
+        rustdoc.arg(format!("-Cdebug-assertions={}", unit.debug_assertions));
+        let help = "check that `cargo doc --document-private-items` works";
+        let output = rustdoc.arg("--out-dir").arg(&folder).output();
+        let output = output
+            .map_err(|error| Exit::Error.because(format!("cannot run rustdoc: {error}"), help))?;
+        if !output.status.success() {
+            let said = String::from_utf8_lossy(&output.stderr);
+            return Err(Exit::Error.because(format!("rustdoc cannot read `{name}`:\n{said}"), help));
+        }
+        let text = util::read_text(&folder.join(format!("{name}.json")))?;
+        let mut reader = serde_json::Deserializer::from_str(&text);
+        // Types such as typenum's nest deeply.
+        reader.disable_recursion_limit();
+        Ok(Self(Value::deserialize(&mut reader).context("cannot read rustdoc's JSON")?))
+    }
+
+    pub fn root(&self) -> &Value {
+        self.item(&self.0["root"])
+    }
+
+    pub fn item(&self, id: &Value) -> &Value {
+        &self.0["index"][id.to_string()]
+    }
+
+    /// The items whose ids are in a list.
+    pub fn items<'a>(&'a self, ids: &'a Value) -> impl Iterator<Item = &'a Value> {
+        list(ids).iter().map(|id| self.item(id))
+    }
+
+    /// The crate's own items of one kind, in the order that rustdoc met them.
+    pub fn own(&self, kind: &str) -> Vec<&Value> {
+        let all = self.0["index"].as_object().into_iter().flat_map(|index| index.values());
+        let mut own: Vec<_> =
+            all.filter(|item| item["crate_id"] == 0 && !item["inner"][kind].is_null()).collect();
+        own.sort_by_key(|item| item["id"].as_u64());
+        own
+    }
+
+    /// The path at which an item of any crate is defined, starting with the crate.
+    pub fn definition_path(&self, id: &Value) -> Vec<&str> {
+        list(&self.0["paths"][id.to_string()]["path"]).iter().map(text).collect()
+    }
+
+    pub fn is_own(&self, id: &Value) -> bool {
+        self.item(id)["crate_id"] == 0
+    }
+}
+
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+/// The tag and the contents of an enum, whichever way serde wrote it.
+pub fn tagged(value: &Value) -> (&str, &Value) {
+    match value.as_object().and_then(|fields| fields.iter().next()) {
+        Some((tag, contents)) => (tag, contents),
+        None => (text(value), &Value::Null),
+    }
+}
+
+/// Attributes have been strings, debug output and objects, but always name themselves.
+pub fn has_attribute(item: &Value, name: &str) -> bool {
+    let plain = |text: &str| text.to_lowercase().replace('_', "");
+    list(&item["attrs"])
+        .iter()
+        .any(|attribute| plain(&attribute.to_string()).contains(&plain(name)))
+}

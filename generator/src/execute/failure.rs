@@ -1,0 +1,83 @@
+//! The ways in which a call can fail to return.
+
+use std::process::ExitStatus;
+
+use serde::Serialize;
+
+use crate::os;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(into = "&str")]
+pub enum FailureKind {
+    Panic,
+    Hang,
+    StackOverflow,
+    Exit,
+    Abort,
+    Crash,
+    OutOfMemory,
+}
+
+impl From<FailureKind> for &str {
+    fn from(kind: FailureKind) -> Self {
+        match kind {
+            FailureKind::Panic => "panic",
+            FailureKind::Hang => "hang",
+            FailureKind::StackOverflow => "stack-overflow",
+            FailureKind::Exit => "exit",
+            FailureKind::Abort => "abort",
+            FailureKind::Crash => "crash",
+            FailureKind::OutOfMemory => "out-of-memory",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Failure {
+    pub kind: FailureKind,
+    /// There is none for a panic whose payload is not a string.
+    pub message: Option<String>,
+    pub place: Option<PanicPlace>,
+}
+
+/// As rustc names it, so the file is usually relative to the workspace.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PanicPlace {
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Failure {
+    pub fn of(kind: FailureKind) -> Self {
+        let message = match kind {
+            FailureKind::Hang => Some("it does not return"),
+            FailureKind::StackOverflow => Some("it overflows the stack"),
+            FailureKind::Abort => Some("it aborts the process"),
+            FailureKind::OutOfMemory => Some("it runs out of memory"),
+            FailureKind::Panic | FailureKind::Exit | FailureKind::Crash => None,
+        };
+        Self { kind, message: message.map(String::from), place: None }
+    }
+
+    /// Why a process died. Rust aborts for several reasons, and only its last words say which.
+    pub fn of_process(status: ExitStatus, last_words: &str) -> Self {
+        let with = |kind, message| Self { message: Some(message), ..Self::of(kind) };
+        match status.code() {
+            Some(code) => {
+                with(FailureKind::Exit, format!("it ends the process with status {code}"))
+            }
+            None if last_words.contains("has overflowed its stack") => {
+                Self::of(FailureKind::StackOverflow)
+            }
+            None if last_words.contains("memory allocation of") => {
+                Self::of(FailureKind::OutOfMemory)
+            }
+            None if os::aborted(status) => Self::of(FailureKind::Abort),
+            None => with(
+                FailureKind::Crash,
+                format!("it crashes with {}", status.to_string().replace(" (core dumped)", "")),
+            ),
+        }
+    }
+}

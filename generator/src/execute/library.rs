@@ -1,0 +1,68 @@
+//! The instrumented library, inside a worker.
+
+use std::mem::ManuallyDrop;
+
+use anyhow::{Context, Result};
+use sbst::abi::{Bytes, Call, Mode, Reply, Status, TraceBuffer};
+
+use super::Setting;
+
+/// A test's thread has 2 MiB, but probes make frames larger.
+pub const MAX_STACK: usize = 8 << 20;
+
+pub struct Library {
+    call: unsafe extern "C" fn(&Call) -> Reply,
+    trace: &'static TraceBuffer,
+    max_steps: u64,
+}
+
+pub struct Answer<'a> {
+    pub status: Status,
+    pub panic_place: u64,
+    pub steps: u64,
+    pub report: &'a [u8],
+}
+
+impl Library {
+    /// Returns the library, and its encoded table of sites.
+    pub fn load(setting: &Setting, trace: &'static TraceBuffer) -> Result<(Self, Vec<u8>)> {
+        // SAFETY: loading runs the user's constructors, which is what this process is for. The
+        // library was built from the same `abi` as this program, and is never unloaded.
+        unsafe {
+            let library =
+                libloading::Library::new(&setting.library).context("cannot load the library")?;
+            let library = ManuallyDrop::new(library);
+            let table =
+                bytes(&library.get::<unsafe extern "C" fn() -> Bytes>(b"sbst_load")?()).to_vec();
+            let call = *library.get(b"sbst_call")?;
+            Ok((Self { call, trace, max_steps: setting.limits.steps }, table))
+        }
+    }
+
+    #[inline]
+    pub fn call(&mut self, harness: usize, input: &[u128], mode: Mode) -> Answer<'_> {
+        let call = Call {
+            target: harness as u32,
+            mode,
+            input: input.as_ptr(),
+            input_len: input.len(),
+            trace: self.trace,
+            max_steps: self.max_steps,
+            max_stack: MAX_STACK,
+        };
+        // SAFETY: the pointers are valid, and `&mut self` keeps calls apart, so the report lives
+        // as long as the answer borrows it.
+        unsafe {
+            let Reply { status, panic_place, steps, report } = (self.call)(&call);
+            Answer { status, panic_place, steps, report: bytes(&report) }
+        }
+    }
+}
+
+/// # Safety
+///
+/// The result must not be used once the library has been called again.
+unsafe fn bytes<'a>(bytes: &Bytes) -> &'a [u8] {
+    // SAFETY: the library keeps them until its next call.
+    unsafe { std::slice::from_raw_parts(bytes.start, bytes.len) }
+}

@@ -1,0 +1,63 @@
+//! Stage 5: runs the user's code, in worker processes that may die.
+//!
+//! A worker loads the instrumented library and runs the algorithms in its own address space, so
+//! nothing is spawned or serialised for an evaluation. The current input is in shared memory.
+//! After a crash the job is run again in a fresh worker, which is told that input's result.
+
+mod failure;
+mod library;
+mod problem;
+mod process;
+mod protocol;
+mod search;
+mod shared;
+mod supervisor;
+mod worker;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+pub use failure::{Failure, FailureKind, PanicPlace};
+pub use problem::problem;
+pub use process::{describe, tail};
+pub use search::{SearchSettings, Searched, search};
+pub use supervisor::{Observation, Outcome, Pool, Shrinking};
+pub use worker::serve;
+
+/// The first argument of a worker process.
+pub const WORKER_ARGUMENT: &str = "--internal-worker";
+
+/// What one call of the user's code may use.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Limits {
+    /// Calls and loop turns.
+    pub steps: u64,
+    /// The backstop for code that blocks, or loops where there are no probes.
+    pub timeout: Duration,
+    pub memory_bytes: u64,
+}
+
+/// Where and how the user's code runs.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Setting {
+    pub library: PathBuf,
+    /// The package's root, as under `cargo test`.
+    pub folder: PathBuf,
+    pub environment: Vec<(String, String)>,
+    pub limits: Limits,
+}
+
+impl Setting {
+    /// A command that runs the user's code.
+    pub fn command(&self, program: &std::path::Path) -> std::process::Command {
+        let mut command = std::process::Command::new(program);
+        command
+            .current_dir(&self.folder)
+            .envs(self.environment.iter().cloned())
+            .env("RUST_BACKTRACE", "0");
+        crate::os::isolate(&mut command, self.limits.memory_bytes);
+        command
+    }
+}

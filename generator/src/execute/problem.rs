@@ -1,0 +1,57 @@
+//! States the planned calls as a problem for the search.
+
+use std::collections::BTreeSet;
+
+use sbst_search::{Constants, Grammar, Problem, Shape, Target};
+
+use crate::instrument::Inventory;
+use crate::source::Sources;
+use crate::suite::Subject;
+use crate::util;
+
+pub fn problem(
+    subjects: &[Subject],
+    inventory: &Inventory,
+    sources: &Sources,
+    seeding: bool,
+) -> Problem {
+    let mut grammar = Grammar::default();
+    let targets = subjects.iter().map(|subject| {
+        let arguments = subject
+            .call
+            .arguments
+            .iter()
+            .map(|argument| argument.recipe.shape(&mut grammar))
+            .collect();
+        Target {
+            salt: util::stable_hash(subject.entry.label()),
+            input: grammar.add(Shape::Record(arguments)),
+            functions: subject.entry.probes.clone(),
+            literals: own_literals(subject, sources),
+        }
+    });
+    let targets = targets.collect();
+    // A pool has room for only so many, and a table of numbers must not push out all the rest.
+    let mut lines = BTreeSet::new();
+    let all = sources
+        .files
+        .iter()
+        .flat_map(|(path, file)| file.literals.iter().map(move |literal| (path, literal)));
+    let (firsts, others): (Vec<_>, Vec<_>) =
+        all.partition(|(path, (line, _))| lines.insert((*path, *line)));
+    let literals =
+        others.into_iter().chain(firsts).map(|(_, (_, constant))| constant.clone()).collect();
+    Problem { graph: inventory.graph.clone(), grammar, targets, literals, seeding }
+}
+
+fn own_literals(subject: &Subject, sources: &Sources) -> Constants {
+    let place = &subject.function.place;
+    let lines = sources
+        .function(place, &subject.function.name)
+        .map_or(place.line..=place.line, |spot| spot.lines.clone());
+    let literals = sources.files.get(&place.file).into_iter().flat_map(|file| &file.literals);
+    literals
+        .filter(|(line, _)| lines.contains(line))
+        .map(|(_, constant)| constant.clone())
+        .collect()
+}

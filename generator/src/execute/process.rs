@@ -1,0 +1,170 @@
+//! One worker process, as its supervisor sees it.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::process::{Child, ExitStatus, Stdio};
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow};
+use sbst::abi::Datum;
+
+use super::protocol::{self, Request, Response, Start};
+use super::shared::Shared;
+use super::{Setting, WORKER_ARGUMENT};
+use crate::os;
+
+const WATCH_EVERY: Duration = Duration::from_millis(25);
+const START_TIMEOUT: Duration = Duration::from_secs(30);
+/// How long a call may go on once its job has been asked to stop for good.
+const GRACE: Duration = Duration::from_secs(1);
+
+pub struct Process {
+    child: Child,
+    channel: os::Channel,
+    pub shared: Shared,
+    /// Its standard error, if that is kept.
+    errors: Option<File>,
+    timeout: Duration,
+}
+
+/// When a job is asked to end.
+#[derive(Clone, Copy, Default)]
+pub struct Deadline {
+    /// From here it starts on no new input.
+    pub soft: Option<Instant>,
+    /// Soon after this it is killed.
+    pub hard: Option<Instant>,
+}
+
+/// Why a job got no answer.
+pub enum Death {
+    /// One call took longer than the timeout.
+    Stuck,
+    /// The time for the whole job ran out.
+    Late,
+    Ended(ExitStatus),
+}
+
+/// The table of sites of the library that `setting` names.
+pub fn describe(setting: &Setting) -> Result<Datum> {
+    let start = protocol::encode(&Start { setting: setting.clone(), work: None })?;
+    let (_, table) = Process::start(setting, &start, true)?;
+    Datum::decode(&mut &table[..]).context("the library's table of sites is damaged")
+}
+
+impl Process {
+    /// Starts a worker, sends it the encoded `start`, and returns it with its answer.
+    pub fn start(setting: &Setting, start: &[u8], keep_errors: bool) -> Result<(Self, Vec<u8>)> {
+        let (shared, memory) = Shared::create().context("cannot create shared memory")?;
+        let (channel, other_end) = os::channel()?;
+        let errors = keep_errors.then(tempfile::tempfile).transpose()?;
+        let mut command = setting.command(&std::env::current_exe()?);
+        command.arg(WORKER_ARGUMENT).stdin(other_end).stdout(memory);
+        command.stderr(
+            errors.as_ref().map(File::try_clone).transpose()?.map_or_else(Stdio::null, Stdio::from),
+        );
+        let child = command.spawn().context("cannot start a worker")?;
+        // The command holds the other end, and a death shows only once that is closed.
+        drop(command);
+
+        let mut process = Self { child, channel, shared, errors, timeout: setting.limits.timeout };
+        process.channel.set_read_timeout(Some(START_TIMEOUT))?;
+        match process
+            .channel
+            .write_all(start)
+            .and_then(|()| protocol::receive(&mut process.channel))
+        {
+            Ok(table) => Ok((process, table)),
+            Err(_) => {
+                let status = os::kill(&mut process.child)?;
+                Err(anyhow!("{status}\n{}", process.last_words())
+                    .context("a worker cannot load the crate"))
+            }
+        }
+    }
+
+    pub fn ask(
+        &mut self,
+        request: &Request,
+        deadline: Deadline,
+    ) -> Result<Result<Response, Death>> {
+        self.shared.calls.store(0, Relaxed);
+        self.shared.stop.store(deadline.soft.is_some_and(|soft| Instant::now() >= soft), Relaxed);
+        self.channel.set_read_timeout(Some(WATCH_EVERY))?;
+        let sent = protocol::send(&mut self.channel, request);
+        let mut watch =
+            Watch { process: self, deadline, progress: (0, Instant::now()), verdict: None };
+        if let Ok(response) = sent.and_then(|()| protocol::receive(&mut watch)) {
+            return Ok(Ok(response));
+        }
+        let verdict = watch.verdict;
+        let status = os::kill(&mut self.child)?;
+        Ok(Err(verdict.unwrap_or(Death::Ended(status))))
+    }
+
+    /// The end of what it wrote to standard error.
+    pub fn last_words(&mut self) -> String {
+        self.errors.as_mut().map(tail).unwrap_or_default()
+    }
+}
+
+/// The last few kilobytes of a file, which code may have flooded.
+pub fn tail(file: &mut File) -> String {
+    let mut bytes = Vec::new();
+    let len = file.metadata().map_or(0, |about| about.len());
+    let _ = file
+        .seek(SeekFrom::Start(len.saturating_sub(16 << 10)))
+        .and_then(|_| file.read_to_end(&mut bytes));
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        if let Ok(None) = self.child.try_wait() {
+            let _ = os::kill(&mut self.child);
+        }
+    }
+}
+
+/// Reads from a worker, and keeps an eye on it while there is nothing to read.
+struct Watch<'a> {
+    process: &'a mut Process,
+    deadline: Deadline,
+    /// The count of calls, and when it last changed.
+    progress: (u64, Instant),
+    verdict: Option<Death>,
+}
+
+impl Read for Watch<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            match self.process.channel.read(buffer) {
+                Err(error)
+                    if matches!(
+                        error.kind(),
+                        io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut
+                    ) => {}
+                result => return result,
+            }
+            let (shared, now) = (&self.process.shared, Instant::now());
+            let calls = shared.calls.load(Relaxed);
+            if calls != self.progress.0 {
+                self.progress = (calls, now);
+            }
+            if self.deadline.soft.is_some_and(|soft| now >= soft) {
+                shared.stop.store(true, Relaxed);
+            }
+            let allowed =
+                if shared.in_call.load(Relaxed) { self.process.timeout } else { START_TIMEOUT };
+            if now - self.progress.1 > allowed {
+                self.verdict = Some(Death::Stuck);
+            } else if self.deadline.hard.is_some_and(|hard| now >= hard + GRACE) {
+                self.verdict = Some(Death::Late);
+            }
+            if self.verdict.is_some() {
+                return Err(io::ErrorKind::TimedOut.into());
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! What a supervisor and a worker say to each other. Each message is a length and postcard bytes.
+
+use std::collections::HashMap;
+use std::io::{self, Read, Write};
+
+use sbst_search::{BranchId, FailureId, Problem, Round, Run, Search, TargetId, Value};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Setting;
+
+/// The first message. The worker answers with the library's table.
+#[derive(Serialize, Deserialize)]
+pub struct Start {
+    pub setting: Setting,
+    /// The problem, and the number of each target's harness.
+    pub work: Option<(Problem, Vec<usize>)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Request {
+    pub target: TargetId,
+    pub job: Job,
+    /// Inputs that must not be run, with what they did.
+    pub known: HashMap<Vec<u128>, Run>,
+    /// The job ends after this many inputs.
+    pub stop_after: u64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Job {
+    Round(Box<Round>),
+    /// Keeps the goals, and the failure or the lack of one.
+    Shrink {
+        input: Value,
+        goals: Vec<BranchId>,
+        failure: Option<FailureId>,
+    },
+    /// Runs an encoded input once, and describes what it did.
+    Observe(Vec<u128>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Response {
+    pub reply: Reply,
+    /// Whether the worker has leaked so much that it should be replaced.
+    pub is_bloated: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    Searched(Box<Search>),
+    Shrunk(Value),
+    Observed {
+        run: Run,
+        ending: Ending,
+        report: Vec<u8>,
+    },
+    /// The job was given up, because this earlier panic has left a lock poisoned.
+    Poisoned(Box<Panic>),
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Ending {
+    Returned,
+    Panicked,
+    OutOfSteps,
+    OutOfStack,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Panic {
+    pub target: TargetId,
+    pub input: Vec<u128>,
+    pub run: Run,
+}
+
+pub fn encode(message: &impl Serialize) -> io::Result<Vec<u8>> {
+    let body = postcard::to_stdvec(message).map_err(io::Error::other)?;
+    Ok([&(body.len() as u32).to_le_bytes()[..], &body].concat())
+}
+
+pub fn send(channel: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
+    channel.write_all(&encode(message)?)
+}
+
+pub fn receive<T: DeserializeOwned>(channel: &mut impl Read) -> io::Result<T> {
+    let mut len = [0; 4];
+    channel.read_exact(&mut len)?;
+    let mut body = Vec::new();
+    channel.take(u32::from_le_bytes(len).into()).read_to_end(&mut body)?;
+    postcard::from_bytes(&body).map_err(io::Error::other)
+}

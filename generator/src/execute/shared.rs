@@ -1,0 +1,86 @@
+//! The memory that a worker shares with its supervisor, which can still read it after a crash.
+
+use std::fs::File;
+use std::io;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use memmap2::MmapRaw;
+use sbst::abi::TraceBuffer;
+use sbst_search::{Distance, Hit, SiteId};
+
+/// The most words in an encoded input. A larger one is not run.
+pub const INPUT_CAPACITY: usize = 1 << 17;
+
+/// All zeroes is valid, and every field is atomic, so both processes may hold a reference.
+#[repr(C)]
+pub struct Layout {
+    /// Asks the worker to end its job after the current call.
+    pub stop: AtomicBool,
+    /// Whether the user's code is running.
+    pub in_call: AtomicBool,
+    /// How many inputs the current job has started on.
+    pub calls: AtomicU64,
+    input_len: AtomicU64,
+    input: [[AtomicU64; 2]; INPUT_CAPACITY],
+    pub trace: TraceBuffer,
+}
+
+pub struct Shared(MmapRaw);
+
+impl Shared {
+    /// New memory, and the nameless file through which a worker can map it.
+    pub fn create() -> io::Result<(Self, File)> {
+        let file = tempfile::tempfile()?;
+        file.set_len(size_of::<Layout>() as u64)?;
+        Ok((Self::map(&file)?, file))
+    }
+
+    pub fn map(file: &File) -> io::Result<Self> {
+        let map = MmapRaw::map_raw(file)?;
+        if map.len() == size_of::<Layout>() {
+            Ok(Self(map))
+        } else {
+            Err(io::ErrorKind::InvalidData.into())
+        }
+    }
+}
+
+impl std::ops::Deref for Shared {
+    type Target = Layout;
+
+    fn deref(&self) -> &Layout {
+        // SAFETY: the map has the size of a `Layout`, is aligned to a page, and lives as long.
+        unsafe { &*self.0.as_ptr().cast() }
+    }
+}
+
+impl Layout {
+    pub fn set_input(&self, words: &[u128]) {
+        self.input_len.store(words.len() as u64, Relaxed);
+        for ([low, high], &word) in self.input.iter().zip(words) {
+            low.store(word as u64, Relaxed);
+            high.store((word >> 64) as u64, Relaxed);
+        }
+    }
+
+    pub fn input(&self) -> Vec<u128> {
+        let words = self.input.iter().take(self.input_len.load(Relaxed) as usize);
+        words
+            .map(|[low, high]| u128::from(high.load(Relaxed)) << 64 | u128::from(low.load(Relaxed)))
+            .collect()
+    }
+
+    /// The trace. Unsafe code may have written over it, so sites that do not exist are left out.
+    pub fn hits(&self, site_count: usize) -> impl Iterator<Item = Hit> {
+        let records =
+            self.trace.records().iter().filter(move |record| (record.site() as usize) < site_count);
+        records.map(|record| {
+            let (whole, rest) = record.distance();
+            Hit {
+                site: SiteId(record.site()),
+                taken: record.taken(),
+                distance: Distance::new(whole, rest),
+            }
+        })
+    }
+}

@@ -1,0 +1,117 @@
+//! Stage 4: compiles a copy of the crate, with probes and a harness, into a library.
+//!
+//! Where rustc rejects a probe or a piece of harness, that place alone falls back to a weaker
+//! form and the crate is compiled again.
+
+mod harness;
+mod inventory;
+mod mirror;
+mod runtime;
+mod shadow;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+
+pub use inventory::{Entry, Inventory};
+pub use mirror::Mirror;
+pub use runtime::Runtime;
+use shadow::{Culprit, Shadow, Strength, Weakenings};
+
+use crate::plan::{Call, Planner};
+use crate::project::{self, Diagnostic, Unit};
+use crate::source::Place;
+
+/// rustc reports one phase's errors at a time, and each function has four steps to fall.
+const MOST_ATTEMPTS: usize = 16;
+
+pub struct Build {
+    pub library: PathBuf,
+    /// The calls that have no harness, by their index, each with rustc's reason.
+    pub rejected: BTreeMap<usize, String>,
+    /// The compiled text of each file, which a panic's column refers to.
+    texts: BTreeMap<PathBuf, String>,
+}
+
+impl Build {
+    /// The source from a line and a column onwards.
+    pub fn code_at(&self, place: &Place, column: usize) -> Option<&str> {
+        let line = self.texts.get(&place.file)?.lines().nth(place.line.checked_sub(1)?)?;
+        Some(&line[line.char_indices().nth(column.checked_sub(1)?)?.0..])
+    }
+}
+
+/// A call whose results cannot be looked into is changed to look at less.
+pub fn build(
+    unit: &Unit,
+    planner: Planner,
+    calls: &mut [Call],
+    runtime: &Runtime,
+) -> Result<Build> {
+    let mirror = Mirror::new(unit.folder.join("shadow"), &unit.invocation)?;
+    let library = unit.folder.join(format!("probed{}", std::env::consts::DLL_SUFFIX));
+    let mut weakenings = Weakenings::default();
+    let mut errors = Vec::new();
+    for _ in 0..MOST_ATTEMPTS {
+        let shadow = Shadow::new(unit, planner, calls, &weakenings);
+        shadow.texts().try_for_each(|(path, text)| mirror.write(path, text))?;
+
+        let mut rustc = mirror.rustc(&unit.invocation);
+        rustc.args([
+            "--crate-name",
+            &unit.crate_name(),
+            "--crate-type=cdylib",
+            "--cap-lints=allow",
+        ]);
+        rustc.args(["-Copt-level=2", "-Cpanic=unwind", "-Cdebuginfo=0", "-Cstrip=debuginfo"]);
+        rustc.arg(format!("-Cdebug-assertions={}", unit.debug_assertions));
+        rustc.arg(format!("-Coverflow-checks={}", unit.overflow_checks));
+        runtime.link(&mut rustc);
+        rustc.arg("-o").arg(&library);
+        errors = project::compile(rustc, &unit.invocation)?;
+        errors.retain(|said| said.is_error);
+        if errors.is_empty() {
+            let texts = shadow.texts().map(|(path, text)| (path.into(), text.into())).collect();
+            return Ok(Build { library, rejected: weakenings.rejected_calls, texts });
+        }
+        if !fall_back(&errors, &shadow, calls, &mut weakenings) {
+            break;
+        }
+    }
+    let said: String = errors.iter().take(5).map(|error| error.rendered.as_str()).collect();
+    Err(anyhow!("{said}").context(format!("`{}` does not compile with probes", unit.crate_name())))
+}
+
+/// Weakens each culprit by one step. Returns whether there was anything left to weaken.
+fn fall_back(
+    errors: &[Diagnostic],
+    shadow: &Shadow,
+    calls: &mut [Call],
+    weakenings: &mut Weakenings,
+) -> bool {
+    let mut blamed: BTreeMap<Culprit, (BTreeSet<usize>, &str)> = BTreeMap::new();
+    for error in errors {
+        let Some(culprit) = error.places.iter().find_map(|place| shadow.culprit(place)) else {
+            continue;
+        };
+        let inside =
+            error.places.iter().filter(|place| shadow.culprit(place).as_ref() == Some(&culprit));
+        let lines: Vec<_> = inside.map(|place| place.line).collect();
+        blamed.entry(culprit).or_insert((BTreeSet::new(), &error.message)).0.extend(lines);
+    }
+    // An error that names no probe can still come from a wrapped macro, such as by its depth.
+    if blamed.is_empty() {
+        return !std::mem::replace(&mut weakenings.no_fragments, true);
+    }
+    for (culprit, (lines, message)) in blamed {
+        match culprit {
+            Culprit::Function(spot) => weakenings.functions.entry(spot).or_default().weaken(lines),
+            Culprit::Attribute(spot) => drop(weakenings.functions.insert(spot, Strength::Absent)),
+            Culprit::Fragment(spot) => drop(weakenings.fragments.insert(spot)),
+            Culprit::Call(at) if weakenings.simplified_calls.insert(at) => calls[at].look_at_less(),
+            Culprit::Call(at) => drop(weakenings.rejected_calls.insert(at, message.to_owned())),
+        }
+    }
+    true
+}

@@ -1,0 +1,141 @@
+//! Builds the probe runtime and its macro from the text that this program carries, once for each
+//! toolchain. So a crate needs no dependency on sbst, and the two can never disagree.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, bail};
+
+use crate::error::Exit;
+use crate::project::Toolchain;
+use crate::{os, util};
+
+const MACRO_MANIFEST: &str = r#"
+[package]
+name = "sbst-macro"
+edition = "2021"
+
+[lib]
+proc-macro = true
+
+[dependencies]
+proc-macro2 = { version = "1.0.107", features = ["span-locations"] }
+quote = "1.0.47"
+syn = { version = "3.0.10", features = ["full", "visit-mut"] }
+
+[profile.dev]
+debug = false
+incremental = false
+
+[workspace]
+"#;
+const LIBRARY: &str = "libsbst_probes.rlib";
+
+pub struct Runtime {
+    folder: PathBuf,
+}
+
+impl Runtime {
+    /// Finds the build for this toolchain, or calls `announce` and makes it.
+    pub fn prepare(toolchain: &Toolchain, offline: bool, announce: impl FnOnce()) -> Result<Self> {
+        let texts =
+            sbst::sources::RUNTIME.iter().chain(sbst::sources::MACRO).map(|(_, text)| *text);
+        let key = util::stable_hash(
+            texts.chain([MACRO_MANIFEST, &toolchain.identity]).collect::<String>(),
+        );
+        let cache = std::env::var_os("SBST_CACHE_DIR").map(PathBuf::from);
+        let cache = cache
+            .or_else(|| Some(dirs::cache_dir()?.join("sbst")))
+            .context("set SBST_CACHE_DIR")?;
+        let folder = std::path::absolute(cache)?.join(format!("runtime-{key:016x}"));
+        let runtime = Self { folder };
+        if !runtime.folder.join(LIBRARY).exists() {
+            let lock = runtime.folder.join("lock");
+            util::write(&lock, "").map_err(|error| {
+                Exit::Error.because(
+                    format!("{error:#}"),
+                    "set SBST_CACHE_DIR to a folder that you can write to",
+                )
+            })?;
+            let _lock = os::lock(&lock, || ())?;
+            if !runtime.folder.join(LIBRARY).exists() {
+                announce();
+                runtime.build(toolchain, offline)?;
+            }
+        }
+        Ok(runtime)
+    }
+
+    pub fn link(&self, rustc: &mut Command) {
+        rustc.arg("--extern").arg(assignment("sbst_probes", &self.folder.join(LIBRARY)));
+        rustc.arg("-L").arg(assignment("dependency", &self.folder));
+    }
+
+    fn build(&self, toolchain: &Toolchain, offline: bool) -> Result<()> {
+        let work = self.folder.join("work");
+        util::fresh_folder(&work)?;
+        for (package, files) in
+            [("macro", sbst::sources::MACRO), ("runtime", sbst::sources::RUNTIME)]
+        {
+            files.iter().try_for_each(|(name, text)| {
+                util::write(&work.join(package).join("src").join(name), text)
+            })?;
+        }
+        util::write(&work.join("macro/Cargo.toml"), MACRO_MANIFEST)?;
+        let built = build_macro(&work.join("macro"), toolchain, offline)?;
+        let macros = self.folder.join(built.file_name().unwrap_or_default());
+        std::fs::rename(&built, &macros).context("cannot move the macro into the cache")?;
+
+        let mut rustc = Command::new(toolchain.program("rustc"));
+        rustc.current_dir(&work).args([
+            "runtime/src/lib.rs",
+            "--edition=2024",
+            "--crate-type=rlib",
+        ]);
+        rustc.args(["--crate-name=sbst_probes", "-Copt-level=3", "--cap-lints=allow"]);
+        rustc.args([r#"--cfg=feature="probes""#, r#"--cfg=feature="__harness""#]);
+        // Probes in a `const fn` need an intrinsic. No other crate is compiled with this variable.
+        rustc.env("RUSTC_BOOTSTRAP", "1").arg("--cfg=sbst_unstable");
+        let output = rustc.arg("--extern").arg(assignment("sbst_macro", &macros)).output()?;
+        if !output.status.success() {
+            bail!(
+                "the probe runtime does not compile:\n{}",
+                String::from_utf8_lossy(&output.stderr)
+            );
+        }
+        // The library appears last and all at once, so a build that was cut short is done again.
+        std::fs::rename(work.join(LIBRARY), self.folder.join(LIBRARY))?;
+        Ok(std::fs::remove_dir_all(work)?)
+    }
+}
+
+/// Installing sbst has usually left the dependencies in cargo's cache, so that is tried first.
+fn build_macro(package: &Path, toolchain: &Toolchain, offline: bool) -> Result<PathBuf> {
+    let mut said = String::new();
+    for flag in [Some("--offline"), None].into_iter().take(if offline { 1 } else { 2 }) {
+        let mut cargo = Command::new(toolchain.program("cargo"));
+        cargo.current_dir(package).args(["build", "--quiet", "--target-dir=target"]).args(flag);
+        cargo.arg("--message-format=json-render-diagnostics").stdin(Stdio::null());
+        // The flags meant for the user's crate may not suit this one.
+        cargo.env("RUSTC", toolchain.program("rustc")).env("CARGO_ENCODED_RUSTFLAGS", "");
+        cargo.env_remove("RUSTC_WORKSPACE_WRAPPER").env_remove("CARGO_BUILD_TARGET");
+        let output = cargo.output().context("cannot run cargo")?;
+        for message in cargo_metadata::Message::parse_stream(&output.stdout[..]) {
+            if let Ok(cargo_metadata::Message::CompilerArtifact(made)) = message
+                && made.target.name == "sbst_macro"
+            {
+                return made.filenames.first().map(PathBuf::from).context("cargo built no macro");
+            }
+        }
+        said = String::from_utf8_lossy(&output.stderr).trim().to_owned();
+    }
+    Err(Exit::Error.because(
+        format!("cannot build sbst's probes for this toolchain:\n{said}"),
+        "the first run needs the crates syn, quote and proc-macro2; run it once with a network, or have them in cargo's cache",
+    ))
+}
+
+fn assignment(name: &str, path: &Path) -> OsString {
+    OsString::from_iter([name.as_ref(), "=".as_ref(), path.as_os_str()])
+}

@@ -1,0 +1,205 @@
+//! The text of the crate with the attribute before every `fn`, and the harness appended.
+//!
+//! Nothing is inserted on a line of its own before the end of a file, so line numbers stay true.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::harness;
+use crate::plan::{Call, Planner};
+use crate::project::{DiagnosticPlace, Unit};
+use crate::source::SourceFile;
+
+/// A file, and the index of one of its functions or fragments.
+pub type Spot = (PathBuf, usize);
+
+/// Something that sbst added, and that an error can be blamed on.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Culprit {
+    /// The probes in a function.
+    Function(Spot),
+    /// The attribute itself, which the macro around it may not accept.
+    Attribute(Spot),
+    Fragment(Spot),
+    /// The harness of the call with this index.
+    Call(usize),
+}
+
+#[derive(Default)]
+pub struct Weakenings {
+    pub functions: BTreeMap<Spot, Strength>,
+    pub fragments: BTreeSet<Spot>,
+    pub no_fragments: bool,
+    pub simplified_calls: BTreeSet<usize>,
+    pub rejected_calls: BTreeMap<usize, String>,
+}
+
+/// How much a function's probes record.
+#[derive(Default)]
+pub enum Strength {
+    #[default]
+    Full,
+    /// Outcomes but no distances, on these lines.
+    FlatOn(BTreeSet<usize>),
+    Flat,
+    EntryOnly,
+    Absent,
+}
+
+impl Strength {
+    pub fn weaken(&mut self, lines: BTreeSet<usize>) {
+        *self = match self {
+            Self::Full => Self::FlatOn(lines),
+            Self::FlatOn(known) if !lines.is_subset(known) => Self::FlatOn(&lines | known),
+            Self::FlatOn(_) => Self::Flat,
+            Self::Flat => Self::EntryOnly,
+            Self::EntryOnly | Self::Absent => Self::Absent,
+        };
+    }
+
+    fn attribute(&self) -> Option<String> {
+        let arguments = match self {
+            Self::Full => String::new(),
+            Self::FlatOn(lines) => {
+                format!("(flat({}))", lines.iter().map(|n| format!("{n},")).collect::<String>())
+            }
+            Self::Flat => "(flat)".into(),
+            Self::EntryOnly => "(entry_only)".into(),
+            Self::Absent => return None,
+        };
+        Some(format!("#[crate::__sbst::probe{arguments}] "))
+    }
+}
+
+pub struct Shadow {
+    files: BTreeMap<PathBuf, ShadowFile>,
+}
+
+struct ShadowFile {
+    text: String,
+    /// They may nest.
+    culprits: Vec<(Range<usize>, Culprit)>,
+}
+
+/// Replaces a range of the original. Its culprit, if any, extends to the original offset given.
+struct Edit {
+    range: Range<usize>,
+    text: String,
+    culprits: Vec<(Culprit, Option<usize>)>,
+}
+
+impl Edit {
+    fn insert(at: usize, text: String, culprits: Vec<(Culprit, Option<usize>)>) -> Self {
+        Self { range: at..at, text, culprits }
+    }
+}
+
+impl Shadow {
+    pub fn new(unit: &Unit, planner: Planner, calls: &[Call], weakenings: &Weakenings) -> Self {
+        let files = &planner.sources.files;
+        let mut edits: BTreeMap<&Path, Vec<Edit>> = files
+            .iter()
+            .map(|(path, file)| (path.as_path(), probes(path, file, weakenings)))
+            .collect();
+        let root = unit.invocation.resolve(&unit.invocation.root);
+        let end_of_root = (root.as_path(), files.get(&root).map_or(0, |file| file.text.len()));
+        let mut append = |(path, offset): (&Path, usize), text: String, culprits| {
+            if let (Some(edits), Some(file)) = (edits.get_mut(path), files.get(path)) {
+                // A file may end in a comment.
+                let start = if offset == file.text.len() { "\n" } else { " " };
+                edits.push(Edit::insert(offset, format!("{start}{text}"), culprits));
+            }
+        };
+        append(end_of_root, "extern crate sbst_probes as __sbst;".into(), Vec::new());
+        for (at, call) in
+            calls.iter().enumerate().filter(|(at, _)| !weakenings.rejected_calls.contains_key(at))
+        {
+            let module = call.home.clone().unwrap_or_default();
+            let end = planner.module_end(&module).map_or(end_of_root, |end| (end.file, end.offset));
+            let module_path =
+                [unit.crate_name()].into_iter().chain(module.0).collect::<Vec<_>>().join("::");
+            append(end, harness::piece(at, call, &module_path), vec![(Culprit::Call(at), None)]);
+        }
+        let files =
+            edits.into_iter().map(|(path, edits)| (path.into(), apply(&files[path].text, edits)));
+        Self { files: files.collect() }
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = (&Path, &str)> {
+        self.files.iter().map(|(path, file)| (path.as_path(), file.text.as_str()))
+    }
+
+    /// The innermost culprit at a place.
+    pub fn culprit(&self, place: &DiagnosticPlace) -> Option<Culprit> {
+        let around = self.files.get(&place.file)?.culprits.iter().filter(|(range, culprit)| {
+            // What the attribute expands to also points at it, but that is the probes' fault.
+            range.contains(&place.offset)
+                && !(place.in_expansion && matches!(culprit, Culprit::Attribute(_)))
+        });
+        around.min_by_key(|(range, _)| range.len()).map(|(_, culprit)| culprit.clone())
+    }
+}
+
+fn probes(path: &Path, file: &SourceFile, weakenings: &Weakenings) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for (at, function) in file.functions.iter().enumerate() {
+        let spot = (path.to_owned(), at);
+        if let Some(attribute) =
+            weakenings.functions.get(&spot).unwrap_or(&Strength::Full).attribute()
+        {
+            let culprits = vec![
+                (Culprit::Attribute(spot.clone()), None),
+                (Culprit::Function(spot), Some(function.extent.end)),
+            ];
+            edits.push(Edit::insert(function.extent.start, attribute, culprits));
+        }
+    }
+    for (at, inside) in file.fragments.iter().enumerate() {
+        let spot = (path.to_owned(), at);
+        if !weakenings.no_fragments && !weakenings.fragments.contains(&spot) {
+            let culprits = vec![(Culprit::Fragment(spot), Some(inside.end))];
+            edits.push(Edit::insert(
+                inside.start,
+                "crate::__sbst::probe_fragment!{".into(),
+                culprits,
+            ));
+            edits.push(Edit::insert(inside.end, "}".into(), Vec::new()));
+        }
+    }
+    // The user's own annotation would probe the function first if its `probes` feature were on.
+    for range in file.annotations.iter().cloned() {
+        let breaks = "\n".repeat(file.text[range.clone()].matches('\n').count());
+        edits.push(Edit { range, text: format!("allow(){breaks}"), culprits: Vec::new() });
+    }
+    edits
+}
+
+fn apply(original: &str, mut edits: Vec<Edit>) -> ShadowFile {
+    edits.sort_by_key(|edit| edit.range.start);
+    let (mut text, mut copied) = (String::new(), 0);
+    // Where each edit ends, in the original and in the shadow.
+    let mut ends = Vec::new();
+    for edit in &edits {
+        text += &original[copied..edit.range.start];
+        text += &edit.text;
+        copied = edit.range.end;
+        ends.push((copied, text.len()));
+    }
+    text += &original[copied..];
+    let moved = |offset: usize| {
+        let (old, new) =
+            ends[..ends.partition_point(|(end, _)| *end < offset)].last().unwrap_or(&(0, 0));
+        new + offset - old
+    };
+    let mut culprits = Vec::new();
+    for (edit, &(_, end)) in edits.into_iter().zip(&ends) {
+        let start = end - edit.text.len();
+        culprits.extend(
+            edit.culprits
+                .into_iter()
+                .map(|(culprit, until)| (start..until.map_or(end, moved), culprit)),
+        );
+    }
+    ShadowFile { text, culprits }
+}

@@ -1,0 +1,220 @@
+//! The stages in order. Each takes plain values and returns the next.
+
+use std::num::NonZeroUsize;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use sbst_search::BranchSet;
+
+use crate::catalogue::Catalogue;
+use crate::execute::{self, Limits, Pool, SearchSettings, Setting};
+use crate::instrument::{self, Build, Inventory, Runtime};
+use crate::output::{Change, Layout};
+use crate::plan::{self, Agenda, Planner, Selection};
+use crate::project::{CargoOptions, Crates, Project, Unit};
+use crate::report::{Listed, Progress, Report, Results};
+use crate::source::Sources;
+use crate::suite::{Subject, SuiteBuilder};
+use crate::verify::Verifier;
+
+/// What to work on, and within which limits.
+pub struct Scope {
+    pub cargo: CargoOptions,
+    pub selection: Selection,
+    pub limits: Limits,
+    pub max_length: usize,
+}
+
+pub struct Effort {
+    pub search: SearchSettings,
+    pub seeding: bool,
+    pub jobs: NonZeroUsize,
+}
+
+/// One crate, read but not yet instrumented.
+struct Parsed {
+    unit: Unit,
+    sources: Sources,
+    catalogue: Catalogue,
+}
+
+/// One crate with probes.
+pub struct Instrumented<'a> {
+    pub unit: &'a Unit,
+    pub planner: Planner<'a>,
+    pub agenda: Agenda,
+    pub inventory: Inventory,
+    build: Build,
+    setting: Setting,
+}
+
+/// Searches, and verifies the tests. Nothing is written: the changes are returned.
+pub fn generate(
+    scope: &Scope,
+    effort: &Effort,
+    progress: &Progress,
+) -> Result<(Report, Vec<Change>)> {
+    let started = Instant::now();
+    let project = Project::open(scope.cargo.clone())?;
+    let is_whole = scope.selection.all && scope.selection.targets.is_empty();
+    let parsed =
+        parse(&project, scope, if is_whole { Crates::Main } else { Crates::Every }, progress)?;
+    let crates = instrument_all(&project, &parsed, scope, progress)?;
+
+    let mut report = Report::new(&effort.search);
+    report.seconds.build = started.elapsed().as_secs_f64();
+    let mut changes = Vec::new();
+    let mut calls_left: usize = crates.iter().map(|one| one.subjects().len()).sum();
+    for one in &crates {
+        // Each crate gets its share of what the ones before it have left.
+        let calls = one.subjects().len();
+        let share = calls as f64 / calls_left.max(1) as f64;
+        calls_left -= calls;
+        let search = SearchSettings {
+            time: effort.search.time.map(|time| {
+                time.saturating_sub(Duration::from_secs_f64(report.seconds.search)).mul_f64(share)
+            }),
+            evaluations: effort
+                .search
+                .evaluations
+                .map(|most| ((most - report.evaluations) as f64 * share) as u64),
+            ..effort.search
+        };
+        let prefix = (crates.len() > 1).then(|| one.unit.crate_name());
+        changes.extend(one.generate(
+            &project,
+            &Effort { search, ..*effort },
+            progress,
+            prefix.as_deref(),
+            &mut report,
+        )?);
+    }
+    Ok((report, changes))
+}
+
+/// Each selected function, its branch count, and why it would be skipped.
+pub fn list(scope: &Scope, progress: &Progress) -> Result<Vec<Listed>> {
+    let project = Project::open(scope.cargo.clone())?;
+    let parsed = parse(&project, scope, Crates::Every, progress)?;
+    let crates = instrument_all(&project, &parsed, scope, progress)?;
+    let prefix = |one: &Instrumented| (crates.len() > 1).then(|| one.unit.crate_name());
+    Ok(crates.iter().flat_map(|one| Listed::all(one, prefix(one).as_deref())).collect())
+}
+
+fn parse(
+    project: &Project,
+    scope: &Scope,
+    crates: Crates,
+    progress: &Progress,
+) -> Result<Vec<Parsed>> {
+    progress.stage("building");
+    let crates =
+        if scope.cargo.bin.is_empty() { crates } else { Crates::Binaries(&scope.cargo.bin) };
+    let read = |unit: Unit| {
+        let catalogue = Catalogue::read(&unit, &project.toolchain)?;
+        Ok(Parsed { sources: Sources::read(&unit.invocation)?, catalogue, unit })
+    };
+    project.build(&crates)?.into_iter().map(read).collect()
+}
+
+fn instrument_all<'a>(
+    project: &Project,
+    parsed: &'a [Parsed],
+    scope: &Scope,
+    progress: &Progress,
+) -> Result<Vec<Instrumented<'a>>> {
+    let planner = |one: &'a Parsed| Planner {
+        catalogue: &one.catalogue,
+        sources: &one.sources,
+        max_length: scope.max_length,
+    };
+    let planners: Vec<_> = parsed.iter().map(|one| (one.unit.crate_name(), planner(one))).collect();
+    let selected = plan::select(&scope.selection, &planners)?;
+    let announce = || progress.note("building sbst's probes, once for this toolchain");
+    let runtime = Runtime::prepare(&project.toolchain, scope.cargo.offline, announce)?;
+    progress.stage("adding probes");
+
+    let mut crates = Vec::new();
+    for (one, selected) in parsed.iter().zip(selected).filter(|(_, selected)| !selected.is_empty())
+    {
+        let (unit, planner) = (&one.unit, planner(one));
+        let mut agenda = planner.agenda(&selected, unit.rlib.is_none(), scope.selection.all)?;
+        let build = instrument::build(unit, planner, &mut agenda.calls, &runtime)?;
+        let setting = Setting {
+            library: build.library.clone(),
+            folder: unit.package_root(),
+            environment: unit.invocation.environment.clone(),
+            limits: scope.limits,
+        };
+        let inventory = Inventory::new(&execute::describe(&setting)?, planner, &unit.invocation)?;
+        agenda.skipped.extend(inventory.uncallable(&agenda.calls, &build));
+        crates.push(Instrumented { unit, planner, agenda, inventory, build, setting });
+    }
+    Ok(crates)
+}
+
+impl Instrumented<'_> {
+    /// The functions that can be called, in the order of their `TargetId`s.
+    pub fn subjects(&self) -> Vec<Subject<'_>> {
+        let calls = self.agenda.calls.iter().enumerate();
+        let calls = calls.filter(|(_, call)| !self.agenda.skipped.contains_key(&call.function));
+        let subjects = calls.filter_map(|(harness, call)| {
+            let function = &self.planner.catalogue.functions[call.function.0];
+            Some(Subject { harness, call, function, entry: self.inventory.entry(call.function)? })
+        });
+        subjects.collect()
+    }
+
+    fn generate(
+        &self,
+        project: &Project,
+        effort: &Effort,
+        progress: &Progress,
+        prefix: Option<&str>,
+        report: &mut Report,
+    ) -> Result<Vec<Change>> {
+        let (subjects, jobs) = (self.subjects(), effort.jobs.get());
+        let problem =
+            execute::problem(&subjects, &self.inventory, self.planner.sources, effort.seeding);
+        let mut pool =
+            Pool::new(&self.setting, &problem, subjects.iter().map(|s| s.harness).collect(), jobs)?;
+
+        let started = Instant::now();
+        let own: Vec<_> =
+            subjects.iter().flat_map(|subject| self.inventory.branches(subject.entry)).collect();
+        let show = |covered: &BranchSet, evaluations| {
+            progress.searching(
+                own.iter().filter(|&&branch| covered.contains(branch)).count(),
+                own.len(),
+                evaluations,
+            );
+        };
+        show(&BranchSet::default(), 0);
+        let searched = execute::search(&mut pool, effort.search, show)?;
+        report.seconds.search += started.elapsed().as_secs_f64();
+
+        let started = Instant::now();
+        progress.stage("shrinking");
+        let mut builder = SuiteBuilder {
+            pool: &mut pool,
+            subjects: &subjects,
+            build: &self.build,
+            invocation: &self.unit.invocation,
+        };
+        let tests = builder.tests(&searched.searches)?;
+        progress.stage("verifying");
+        let layout = Layout { unit: self.unit, planner: self.planner, subjects: &subjects };
+        let verified =
+            Verifier { project, layout: &layout, setting: &self.setting, jobs }.verify(tests)?;
+        report.seconds.verify += started.elapsed().as_secs_f64();
+
+        report.add(&Results {
+            of: self,
+            prefix,
+            subjects: &subjects,
+            searched: &searched,
+            verified: &verified,
+        });
+        Ok(verified.changes)
+    }
+}

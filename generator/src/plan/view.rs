@@ -1,0 +1,239 @@
+//! How to look at a result. The harness's observer and the test's assertions are derived from it.
+
+use crate::catalogue::{Catalogue, IntType, ItemPath, Style, Type, TypeDefinition};
+
+/// Below this many of the crate's own types, a value is seen through `Debug`.
+const DEEPEST: usize = 3;
+
+#[derive(Clone)]
+pub enum View {
+    /// There is no value, because the function never returns.
+    Never,
+    Bool,
+    Char,
+    Int(IntType),
+    Float {
+        single: bool,
+    },
+    Text(TextKind),
+    List(Box<View>, ListKind),
+    Tuple(Vec<View>),
+    Pointer(Box<View>, Pointer),
+    Struct(VariantView),
+    Enum(Vec<VariantView>),
+    /// A hash map or set, whose order changes from run to run.
+    Unordered,
+    /// An error that is only known to have `Display`.
+    Displayed,
+    /// Anything else. Its `Debug` text is used if it has one.
+    Opaque,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum TextKind {
+    Str,
+    String,
+    Cow,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum ListKind {
+    Vec,
+    Slice,
+    Array,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pointer {
+    Shared,
+    Mutable,
+    Box,
+}
+
+/// A struct, or one variant of an enum.
+#[derive(Clone)]
+pub struct VariantView {
+    pub constructor: Constructor,
+    pub style: Style,
+    /// The fields that the test can see.
+    pub fields: Vec<(String, View)>,
+    /// Whether the test could write it as a literal, and the type has `PartialEq` and `Debug`.
+    pub is_literal: bool,
+    /// Whether a pattern for it has to end in `..`.
+    pub may_gain_fields: bool,
+}
+
+#[derive(Clone)]
+pub enum Constructor {
+    /// A variant of `Option` or `Result`.
+    Prelude(&'static str),
+    Struct(ItemPath),
+    Variant(ItemPath, String),
+    /// A struct that the test cannot name.
+    Unnameable,
+}
+
+impl View {
+    /// Whether `assert_eq!` compiles for it, as far as is known.
+    pub fn is_comparable(&self) -> bool {
+        match self {
+            Self::List(inner, _) | Self::Pointer(inner, _) => inner.is_comparable(),
+            // The standard library's traits stop at twelve fields.
+            Self::Tuple(fields) => fields.len() <= 12 && fields.iter().all(Self::is_comparable),
+            Self::Struct(only) => only.is_literal,
+            Self::Enum(variants) => variants.iter().any(|variant| variant.is_literal),
+            Self::Never | Self::Unordered | Self::Displayed | Self::Opaque => false,
+            _ => true,
+        }
+    }
+}
+
+/// Makes views for a test that is in the module `from`, or else in another crate.
+pub(super) struct Viewer<'a> {
+    pub catalogue: &'a Catalogue,
+    pub from: Option<&'a ItemPath>,
+}
+
+impl Viewer<'_> {
+    pub fn view(&self, ty: &Type) -> View {
+        self.nested(ty, &[])
+    }
+
+    /// The view of the variable that holds what a `&mut` argument points to.
+    pub fn owner_of(&self, referent: &Type) -> View {
+        match referent {
+            Type::Str => View::Text(TextKind::String),
+            other => self.view(other),
+        }
+    }
+
+    /// `outer` has the names of the types that this one is inside.
+    fn nested(&self, ty: &Type, outer: &[&str]) -> View {
+        let inner = |ty: &Type| Box::new(self.nested(ty, outer));
+        let prelude = |name, fields: &[&Type]| VariantView {
+            constructor: Constructor::Prelude(name),
+            style: if fields.is_empty() { Style::Unit } else { Style::Tuple },
+            fields: fields.iter().map(|field| ("0".to_owned(), *inner(field))).collect(),
+            is_literal: self.has_eq_and_debug(ty),
+            may_gain_fields: false,
+        };
+        match (ty, ty.standard()) {
+            (Type::Never, _) => View::Never,
+            (Type::Bool, _) => View::Bool,
+            (Type::Char, _) => View::Char,
+            (Type::Int(int), _) => View::Int(*int),
+            (&Type::Float { single }, _) => View::Float { single },
+            (Type::Str, _) => View::Text(TextKind::Str),
+            (Type::Tuple(fields), _) => {
+                View::Tuple(fields.iter().map(|field| *inner(field)).collect())
+            }
+            (Type::Slice(item), _) => View::List(inner(item), ListKind::Slice),
+            (Type::Array(item, _), _) => View::List(inner(item), ListKind::Array),
+            (Type::Reference { to, mutable, .. }, _) => {
+                View::Pointer(inner(to), if *mutable { Pointer::Mutable } else { Pointer::Shared })
+            }
+            (Type::Other(words), _) if words == "dyn Error" || words == "impl Display" => {
+                View::Displayed
+            }
+            (_, Some(("String", _))) => View::Text(TextKind::String),
+            (_, Some(("Cow", [Type::Str]))) => View::Text(TextKind::Cow),
+            (_, Some(("Vec", [item]))) => View::List(inner(item), ListKind::Vec),
+            (_, Some(("Box", [to]))) => View::Pointer(inner(to), Pointer::Box),
+            (_, Some(("Option", [some]))) => {
+                View::Enum(vec![prelude("None", &[]), prelude("Some", &[some])])
+            }
+            (_, Some(("Result", [ok, error]))) => {
+                View::Enum(vec![prelude("Ok", &[ok]), prelude("Err", &[error])])
+            }
+            (_, Some(("HashMap" | "HashSet", _))) => View::Unordered,
+            // The `Debug` text of the standard library's errors is the likelier to change.
+            (_, Some((name, _))) if name.ends_with("Error") => View::Displayed,
+            (Type::Named { name, arguments }, _)
+                if outer.len() < DEEPEST && !outer.contains(&name.as_str()) =>
+            {
+                let own = self.catalogue.definition(ty);
+                let outer = [outer, &[name]].concat();
+                own.and_then(|own| self.own(ty, own, arguments, &outer)).unwrap_or(View::Opaque)
+            }
+            _ => View::Opaque,
+        }
+    }
+
+    fn own(
+        &self,
+        ty: &Type,
+        own: &TypeDefinition,
+        arguments: &[Type],
+        outer: &[&str],
+    ) -> Option<View> {
+        let path = self.catalogue.path_from(&own.item, self.from);
+        let mut variants = Vec::new();
+        for variant in &own.variants {
+            let visible =
+                variant.fields.iter().filter(|field| field.visibility.includes(self.from));
+            let fields: Vec<_> = visible
+                .map(|f| {
+                    (
+                        f.name.clone(),
+                        self.nested(&f.ty.substitute(&own.type_parameters, arguments), outer),
+                    )
+                })
+                .collect();
+            let sees_all = fields.len() == variant.fields.len();
+            if !sees_all && (fields.is_empty() || own.traits.iter().any(|name| name == "Debug")) {
+                return None;
+            }
+            let is_open = sees_all && (self.from.is_some() || !variant.is_non_exhaustive);
+            let constructor = match (path.clone(), own.is_enum) {
+                (path, true) => Constructor::Variant(path?, variant.name.clone()),
+                (path, false) => path.map_or(Constructor::Unnameable, Constructor::Struct),
+            };
+            // Only a pattern with braces can match a variant that may gain fields.
+            let style = if is_open { variant.style } else { Style::Named };
+            let is_literal = is_open && path.is_some() && self.has_eq_and_debug(ty);
+            variants.push(VariantView {
+                constructor,
+                style,
+                fields,
+                is_literal,
+                may_gain_fields: !is_open,
+            });
+        }
+        Some(if own.is_enum { View::Enum(variants) } else { View::Struct(variants.pop()?) })
+    }
+
+    fn has_eq_and_debug(&self, ty: &Type) -> bool {
+        let all = |types: &[Type]| types.iter().all(|ty| self.has_eq_and_debug(ty));
+        match ty {
+            Type::Slice(inner) | Type::Array(inner, _) | Type::Reference { to: inner, .. } => {
+                self.has_eq_and_debug(inner)
+            }
+            Type::Tuple(fields) => fields.len() <= 12 && all(fields),
+            Type::Named { name, arguments } => {
+                let implements = |own: &TypeDefinition| {
+                    ["PartialEq", "Debug"].iter().all(|t| own.traits.iter().any(|has| has == t))
+                };
+                let is_known = ty.standard().is_some_and(|(short, _)| {
+                    const COMPARABLE: [&str; 9] = [
+                        "String",
+                        "Vec",
+                        "Option",
+                        "Result",
+                        "Box",
+                        "Cow",
+                        "Duration",
+                        "Ordering",
+                        "Infallible",
+                    ];
+                    COMPARABLE.contains(&short)
+                        || name.starts_with("core::num::")
+                        || name == "core::fmt::Error"
+                });
+                (is_known || self.catalogue.definition(ty).is_some_and(implements))
+                    && all(arguments)
+            }
+            Type::Never | Type::Parameter(_) | Type::Other(_) => false,
+            _ => true,
+        }
+    }
+}

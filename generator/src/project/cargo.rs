@@ -1,0 +1,129 @@
+//! Runs cargo.
+
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result};
+use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand, Package};
+
+use super::{Project, wrapper};
+use crate::error::Exit;
+
+/// The flags that mean what they mean to cargo.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Cargo's options")]
+pub struct CargoOptions {
+    /// Path to Cargo.toml
+    #[arg(long, value_name = "PATH")]
+    manifest_path: Option<PathBuf>,
+    /// Package to test
+    #[arg(short, long, value_name = "NAME")]
+    package: Vec<String>,
+    /// Test every package in the workspace
+    #[arg(long, conflicts_with = "package")]
+    workspace: bool,
+    /// Test this binary, and not the library
+    #[arg(long, value_name = "NAME")]
+    pub bin: Vec<String>,
+    /// Features to activate, separated by spaces or commas
+    #[arg(short = 'F', long)]
+    features: Vec<String>,
+    /// Activate all features
+    #[arg(long)]
+    all_features: bool,
+    /// Do not activate the `default` feature
+    #[arg(long)]
+    no_default_features: bool,
+    /// Do not use the network
+    #[arg(long)]
+    pub offline: bool,
+    /// Fail if Cargo.lock would change
+    #[arg(long)]
+    locked: bool,
+}
+
+pub fn command() -> Command {
+    Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+}
+
+pub fn metadata(options: &CargoOptions) -> Result<Metadata> {
+    let mut command = MetadataCommand::new();
+    if let Some(path) = &options.manifest_path {
+        command.manifest_path(path);
+    }
+    command.no_deps().exec().map_err(|error| match error {
+        cargo_metadata::Error::CargoMetadata { stderr } => Exit::Error.because(
+            stderr.trim().trim_start_matches("error: "),
+            "run sbst inside a cargo project that builds, or give --manifest-path",
+        ),
+        other => anyhow::Error::new(other).context("cannot run `cargo metadata`"),
+    })
+}
+
+pub fn selected_packages(options: &CargoOptions, metadata: &Metadata) -> Result<Vec<Package>> {
+    let members = metadata.workspace_packages();
+    let named = |name: &String| {
+        let found = members.iter().find(|package| package.name.as_str() == name);
+        found.map(|&package| package.clone()).ok_or_else(|| {
+            let names: Vec<_> = members.iter().map(|package| package.name.as_str()).collect();
+            let message = format!("the workspace has no package called `{name}`");
+            Exit::Usage.because(message, format!("it has: {}", names.join(", ")))
+        })
+    };
+    match (options.workspace, options.package.is_empty()) {
+        (true, _) => Ok(members.into_iter().cloned().collect()),
+        (false, true) => Ok(metadata.workspace_default_packages().into_iter().cloned().collect()),
+        (false, false) => options.package.iter().map(named).collect(),
+    }
+}
+
+/// Runs a cargo command that compiles, and returns what it made or found fresh.
+pub fn build(
+    project: &Project,
+    packages: &[Package],
+    subcommand: &[&str],
+    selection: &[String],
+) -> Result<Vec<Artifact>> {
+    let options = &project.options;
+    let mut cargo = command();
+    cargo.args(subcommand).args(selection).args([
+        "--profile=test",
+        "--quiet",
+        "--message-format=json",
+    ]);
+    cargo.arg("--target-dir").arg(project.folder.join("cargo"));
+    // A dependency that aborts on panic could not be linked with code that unwinds.
+    cargo.args(["--config", "profile.dev.panic='unwind'", "--config", "profile.test.debug=false"]);
+    if let Some(path) = &options.manifest_path {
+        cargo.arg("--manifest-path").arg(path);
+    }
+    cargo.args(packages.iter().map(|package| format!("--package={}", package.id)));
+    cargo.args(options.features.iter().map(|features| format!("--features={features}")));
+    let switches = [
+        ("--all-features", options.all_features),
+        ("--no-default-features", options.no_default_features),
+        ("--offline", options.offline),
+        ("--locked", options.locked),
+    ];
+    cargo.args(switches.iter().filter(|(_, on)| *on).map(|(flag, _)| flag));
+    wrapper::install(&mut cargo, &project.records())?;
+
+    let output = cargo.stdin(Stdio::null()).output().context("cannot run cargo")?;
+    let (mut artifacts, mut errors) = (Vec::new(), String::new());
+    for message in Message::parse_stream(&output.stdout[..]) {
+        match message.context("cannot read cargo's output")? {
+            Message::CompilerArtifact(artifact) => artifacts.push(artifact),
+            // The project's warnings are not this command's business.
+            Message::CompilerMessage(said) if super::diagnostics::is_error(&said.message) => {
+                errors.extend(said.message.rendered);
+            }
+            _ => {}
+        }
+    }
+    if output.status.success() {
+        return Ok(artifacts);
+    }
+    anstream::eprint!("{errors}{}", String::from_utf8_lossy(&output.stderr));
+    let message = format!("`cargo {}` fails, so nothing was written", subcommand.join(" "));
+    Err(Exit::DoesNotCompile.because(message, "fix the errors above, and run sbst again"))
+}

@@ -1,0 +1,59 @@
+//! Runs rustc, and reads what it complains of and where.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, bail};
+use cargo_metadata::diagnostic::{self, DiagnosticLevel};
+
+use super::Invocation;
+
+pub struct Diagnostic {
+    pub is_error: bool,
+    pub message: String,
+    pub rendered: String,
+    /// The places that it names, the most direct first.
+    pub places: Vec<Place>,
+}
+
+pub struct Place {
+    pub file: PathBuf,
+    pub offset: usize,
+    pub line: usize,
+    pub in_expansion: bool,
+}
+
+pub(super) fn is_error(said: &diagnostic::Diagnostic) -> bool {
+    matches!(said.level, DiagnosticLevel::Error | DiagnosticLevel::Ice)
+}
+
+/// Returns the errors and warnings. There is an error exactly if the compilation failed.
+pub fn compile(mut rustc: Command, invocation: &Invocation) -> Result<Vec<Diagnostic>> {
+    let output = rustc.arg("--error-format=json").output().context("cannot run rustc")?;
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    let mut diagnostics = Vec::new();
+    for line in stderr.lines() {
+        let Ok(said) = serde_json::from_str::<diagnostic::Diagnostic>(line) else { continue };
+        let mut spans: Vec<_> = said.spans.iter().collect();
+        spans.sort_by_key(|span| !span.is_primary);
+        spans.extend(said.children.iter().flat_map(|child| &child.spans));
+        let chains = spans.into_iter().flat_map(|span| {
+            std::iter::successors(Some(span), |span| Some(&span.expansion.as_ref()?.span))
+        });
+        let places = chains.map(|span| Place {
+            file: invocation.resolve(&span.file_name),
+            offset: span.byte_start as usize,
+            line: span.line_start,
+            in_expansion: span.expansion.is_some(),
+        });
+        if !said.message.starts_with("aborting due to") {
+            let (is_error, places) = (is_error(&said), places.collect());
+            let rendered = said.rendered.unwrap_or_default();
+            diagnostics.push(Diagnostic { is_error, places, message: said.message, rendered });
+        }
+    }
+    if !output.status.success() && !diagnostics.iter().any(|said| said.is_error) {
+        bail!("rustc ended with {}:\n{stderr}", output.status);
+    }
+    Ok(diagnostics)
+}

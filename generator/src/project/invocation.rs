@@ -1,0 +1,167 @@
+//! One call of rustc, and the commands that are derived from it.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::util;
+
+/// The long flags that take the next word as their value.
+const TAKE_A_VALUE: [&str; 21] = [
+    "--allow",
+    "--cap-lints",
+    "--cfg",
+    "--check-cfg",
+    "--codegen",
+    "--crate-name",
+    "--crate-type",
+    "--deny",
+    "--diagnostic-width",
+    "--edition",
+    "--emit",
+    "--error-format",
+    "--extern",
+    "--forbid",
+    "--force-warn",
+    "--json",
+    "--out-dir",
+    "--remap-path-prefix",
+    "--sysroot",
+    "--target",
+    "--warn",
+];
+const SHORT_FLAGS: [&str; 9] = ["-A", "-C", "-D", "-F", "-L", "-W", "-Z", "-l", "-o"];
+/// What each derived command chooses for itself.
+const OUTPUT_FLAGS: [&str; 10] = [
+    "--cap-lints",
+    "--crate-name",
+    "--crate-type",
+    "--diagnostic-width",
+    "--emit",
+    "--error-format",
+    "--json",
+    "--out-dir",
+    "--test",
+    "-o",
+];
+const OUTPUT_OPTIONS: [&str; 9] = [
+    "debuginfo",
+    "embed-bitcode",
+    "extra-filename",
+    "incremental",
+    "instrument-coverage",
+    "linker-plugin-lto",
+    "lto",
+    "panic",
+    "split-debuginfo",
+];
+/// The flags that decide what the source means, which is all that rustdoc needs.
+const MEANING_FLAGS: [&str; 6] = ["--cfg", "--edition", "--extern", "--sysroot", "--target", "-L"];
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Invocation {
+    rustc: PathBuf,
+    flags: Vec<(String, Option<String>)>,
+    /// The crate root, as cargo spelled it.
+    pub root: PathBuf,
+    /// The working folder, which relative paths in spans and panics start from.
+    pub folder: PathBuf,
+    /// The variables that cargo added.
+    pub environment: Vec<(String, String)>,
+    /// Every file that the compiler read. The paths are absolute, but may have `..` in them.
+    pub inputs: Vec<PathBuf>,
+    pub outputs: Vec<PathBuf>,
+}
+
+impl Invocation {
+    pub(super) fn parse(
+        rustc: PathBuf,
+        words: impl Iterator<Item = String>,
+        folder: PathBuf,
+    ) -> Result<Self> {
+        let mut expanded = Vec::new();
+        for word in words {
+            match word.strip_prefix('@') {
+                Some(file) => {
+                    expanded.extend(util::read_text(file.as_ref())?.lines().map(String::from))
+                }
+                None => expanded.push(word),
+            }
+        }
+        let mut invocation = Self { rustc, folder, ..Self::default() };
+        let mut words = expanded.into_iter();
+        while let Some(word) = words.next() {
+            let short = SHORT_FLAGS.iter().find_map(|flag| Some((*flag, word.strip_prefix(flag)?)));
+            invocation.flags.push(match (short, word.split_once('=')) {
+                (Some((flag, "")), _) => (flag.into(), words.next()),
+                (Some((flag, value)), _) => (flag.into(), Some(value.into())),
+                _ if !word.starts_with('-') => {
+                    invocation.root = word.into();
+                    continue;
+                }
+                (None, Some((flag, value))) => (flag.into(), Some(value.into())),
+                _ if TAKE_A_VALUE.contains(&word.as_str()) => (word, words.next()),
+                _ => (word, None),
+            });
+        }
+        Ok(invocation)
+    }
+
+    fn values(&self, wanted: &str) -> impl Iterator<Item = &str> {
+        self.flags
+            .iter()
+            .filter(move |(flag, _)| flag == wanted)
+            .filter_map(|(_, value)| value.as_deref())
+    }
+
+    pub fn value(&self, flag: &str) -> Option<&str> {
+        self.values(flag).last()
+    }
+
+    pub(super) fn dep_info(&self) -> Option<PathBuf> {
+        let suffix = self.values("-C").find_map(|option| option.strip_prefix("extra-filename="));
+        let name = format!("{}{}.d", self.value("--crate-name")?, suffix.unwrap_or_default());
+        Some(self.folder.join(self.value("--out-dir")?).join(name))
+    }
+
+    /// A path as rustc printed it, made absolute and normal.
+    pub fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
+        util::normalise(&self.folder.join(path))
+    }
+
+    /// rustc with the same flags, but for the crate's name, its root and its output.
+    pub fn rustc(&self) -> Command {
+        self.command(&self.rustc, |flag, value| {
+            let option = value.split('=').next().unwrap_or_default();
+            !(OUTPUT_FLAGS.contains(&flag) || (flag == "-C" && OUTPUT_OPTIONS.contains(&option)))
+        })
+    }
+
+    pub fn rustdoc(&self, program: &Path) -> Command {
+        self.command(program, |flag, _| MEANING_FLAGS.contains(&flag))
+    }
+
+    fn command(&self, program: &Path, keep: impl Fn(&str, &str) -> bool) -> Command {
+        let mut command = Command::new(program);
+        command
+            .current_dir(&self.folder)
+            .envs(self.environment.iter().cloned())
+            .stdin(Stdio::null());
+        for (flag, value) in &self.flags {
+            if keep(flag, value.as_deref().unwrap_or_default()) {
+                // A library is compiled against its dependencies' metadata, but linking needs their code.
+                let linkable = value.as_ref().map(|value| match value.strip_suffix(".rmeta") {
+                    Some(stem) if flag == "--extern" => format!("{stem}.rlib"),
+                    _ => value.clone(),
+                });
+                match linkable {
+                    Some(value) if flag.starts_with("--") => command.arg(format!("{flag}={value}")),
+                    value => command.arg(flag).args(value),
+                };
+            }
+        }
+        command
+    }
+}

@@ -1,0 +1,180 @@
+//! Stage 1: builds the user's real project with cargo, and learns how each crate is compiled.
+//!
+//! Cargo runs where the user would run it, with only its target folder changed. So workspaces,
+//! features, build scripts, `.cargo/config.toml` and toolchain files need no special handling.
+
+mod cargo;
+mod dep_info;
+mod diagnostics;
+mod invocation;
+mod toolchain;
+mod wrapper;
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use cargo_metadata::{Artifact, Package, TargetKind};
+
+pub use cargo::CargoOptions;
+pub use diagnostics::{Diagnostic, Place as DiagnosticPlace, compile};
+pub use invocation::Invocation;
+pub use toolchain::Toolchain;
+pub use wrapper::{RECORDS_VARIABLE, wrap_rustc};
+
+use crate::error::Exit;
+use crate::{os, util};
+
+pub struct Project {
+    options: CargoOptions,
+    pub packages: Vec<Package>,
+    pub toolchain: Toolchain,
+    /// `target/sbst`.
+    folder: PathBuf,
+    _lock: File,
+}
+
+/// Which of a package's crates to build.
+pub enum Crates<'a> {
+    Every,
+    /// The library, or the binaries where there is none.
+    Main,
+    Binaries(&'a [String]),
+}
+
+/// One compiled crate: a library or a binary.
+pub struct Unit {
+    pub package: Package,
+    pub target: cargo_metadata::Target,
+    pub invocation: Invocation,
+    /// The library that a test in `tests/` would link, if there is one.
+    pub rlib: Option<PathBuf>,
+    /// The features that a plain `cargo test` would set differently, and whether each is on.
+    pub unusual_features: Vec<(String, bool)>,
+    pub debug_assertions: bool,
+    pub overflow_checks: bool,
+    /// Where its working files go.
+    pub folder: PathBuf,
+}
+
+impl Project {
+    pub fn open(options: CargoOptions) -> Result<Self> {
+        let toolchain = Toolchain::find()?;
+        let metadata = cargo::metadata(&options)?;
+        let packages = cargo::selected_packages(&options, &metadata)?;
+        let folder = metadata.target_directory.join("sbst").into_std_path_buf();
+        let lock = folder.join("lock");
+        util::write(&lock, "")?;
+        let waiting = || anstream::eprintln!("waiting for another sbst run in this project");
+        let _lock = os::lock(&lock, waiting).context("cannot lock the target folder")?;
+        Ok(Self { options, packages, toolchain, folder, _lock })
+    }
+
+    /// Builds the crates. If they do not compile, cargo has shown rustc's own errors.
+    pub fn build(&self, crates: &Crates) -> Result<Vec<Unit>> {
+        let has_library = |package: &Package| package.targets.iter().any(is_library);
+        let selection = match crates {
+            Crates::Binaries(names) => names.iter().map(|name| format!("--bin={name}")).collect(),
+            Crates::Main if self.packages.iter().all(has_library) => vec!["--lib".to_owned()],
+            _ => Vec::new(),
+        };
+        let mut units = Vec::new();
+        for artifact in cargo::build(self, &self.packages, &["build"], &selection)? {
+            let Some(package) = self.packages.iter().find(|p| p.id == artifact.package_id) else {
+                continue;
+            };
+            let is_wanted = match crates {
+                Crates::Main if has_library(package) => is_library(&artifact.target),
+                Crates::Binaries(_) => artifact.target.is_bin(),
+                _ => is_library(&artifact.target) || artifact.target.is_bin(),
+            };
+            if is_wanted {
+                units.push(self.unit(package, artifact)?);
+            }
+        }
+        if units.is_empty() {
+            let help = "sbst tests libraries and binaries, but not procedural macros";
+            return Err(Exit::NoTests.because("there is no crate to test here", help));
+        }
+        // A crate that a build script also uses is built twice.
+        units.sort_by_key(|unit| (unit.folder.clone(), !unit.debug_assertions));
+        units.dedup_by(|a, b| a.folder == b.folder);
+        units.sort_by_key(|unit| (unit.package.name.clone(), unit.target.is_bin()));
+        Ok(units)
+    }
+
+    /// How `cargo test` compiles a crate with its unit tests, which may need dev-dependencies.
+    pub fn unit_tests(&self, unit: &Unit) -> Result<Invocation> {
+        let only = if unit.target.is_bin() {
+            format!("--bin={}", unit.target.name)
+        } else {
+            "--lib".into()
+        };
+        let package = std::slice::from_ref(&unit.package);
+        let artifacts = cargo::build(self, package, &["test", "--no-run"], &[only])?;
+        let artifact =
+            artifacts.iter().find(|a| a.profile.test && a.target.src_path == unit.target.src_path);
+        wrapper::recorded(&self.records(), artifact.context("cargo built no unit tests")?)
+    }
+
+    fn records(&self) -> PathBuf {
+        self.folder.join("cargo/invocations")
+    }
+
+    fn unit(&self, package: &Package, artifact: Artifact) -> Result<Unit> {
+        let invocation = wrapper::recorded(&self.records(), &artifact)?;
+        if let Some(target) = invocation.value("--target").filter(|t| *t != self.toolchain.host) {
+            return Err(Exit::Error.because(
+                format!("this project builds for {target}, but sbst has to run the code here"),
+                format!("set CARGO_BUILD_TARGET={}", self.toolchain.host),
+            ));
+        }
+        let kind = if artifact.target.is_bin() { "bin" } else { "lib" };
+        let rlib = artifact.filenames.iter().find(|file| file.extension() == Some("rlib"));
+        Ok(Unit {
+            package: package.clone(),
+            invocation,
+            rlib: rlib.map(PathBuf::from),
+            unusual_features: unusual_features(package, &artifact.features),
+            debug_assertions: artifact.profile.debug_assertions,
+            overflow_checks: artifact.profile.overflow_checks,
+            folder: self.folder.join(format!("{}-{kind}-{}", package.name, artifact.target.name)),
+            target: artifact.target,
+        })
+    }
+}
+
+impl Unit {
+    pub fn crate_name(&self) -> String {
+        self.target.name.replace('-', "_")
+    }
+
+    pub fn package_root(&self) -> PathBuf {
+        self.package.manifest_path.parent().map(PathBuf::from).unwrap_or_default()
+    }
+
+    pub fn edition(&self) -> &'static str {
+        self.target.edition.as_str()
+    }
+}
+
+fn is_library(target: &cargo_metadata::Target) -> bool {
+    use TargetKind::{CDyLib, DyLib, Lib, RLib, StaticLib};
+    target.kind.iter().any(|kind| matches!(kind, Lib | RLib | DyLib | CDyLib | StaticLib))
+}
+
+fn unusual_features(package: &Package, enabled: &[String]) -> Vec<(String, bool)> {
+    let mut usual = BTreeSet::new();
+    let mut pending = vec!["default"];
+    while let Some(entry) = pending.pop() {
+        // `dep/feature` also turns on an optional dependency's own feature.
+        let name = entry.split('/').next().unwrap_or(entry);
+        if let Some(implied) = package.features.get(name).filter(|_| usual.insert(name)) {
+            pending.extend(implied.iter().map(String::as_str));
+        }
+    }
+    let features = package.features.keys().filter(|name| *name != "default");
+    let states = features.map(|name| (name.clone(), enabled.contains(name)));
+    states.filter(|(name, on)| *on != usual.contains(name.as_str())).collect()
+}

@@ -1,0 +1,46 @@
+//! The progress bar. It is on standard error, and only drawn on a terminal.
+
+use std::time::Duration;
+
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new() -> Self {
+        Self(ProgressBar::new(0))
+    }
+
+    fn show(&self, template: &str, message: String) {
+        self.0.set_style(
+            ProgressStyle::with_template(template)
+                .expect("the template is valid")
+                .progress_chars("=> "),
+        );
+        self.0.set_message(message);
+    }
+
+    /// Shows a stage during which other programs may print, so that nothing is redrawn over them.
+    pub fn stage(&self, name: &str) {
+        self.0.disable_steady_tick();
+        self.show("{msg}…\n", name.into());
+    }
+
+    pub fn searching(&self, covered: usize, branches: usize, evaluations: u64) {
+        self.0.set_length(branches as u64);
+        self.0.set_position(covered as u64);
+        let template = "searching [{bar:30}] {pos}/{len} branches, {msg} evaluations, {elapsed}";
+        self.show(template, HumanCount(evaluations).to_string());
+        self.0.enable_steady_tick(Duration::from_millis(200));
+    }
+
+    pub fn note(&self, text: &str) {
+        self.0.suspend(|| anstream::eprintln!("{text}"));
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}

@@ -1,0 +1,141 @@
+//! The tables that people read.
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+
+use super::{Finding, Listed, Report, Target, Uncovered};
+use crate::util::{counted, printable};
+
+const GOOD: Style = AnsiColor::Green.on_default();
+const PARTIAL: Style = AnsiColor::Yellow.on_default();
+const BAD: Style = AnsiColor::Red.on_default();
+const FAINT: Style = Style::new().dimmed();
+/// A longer name pushes its own row out of line, and no other.
+const WIDEST_NAME: usize = 48;
+/// The JSON report has the whole of a longer input.
+const LONGEST_INPUT: usize = 160;
+
+fn name_width<'a>(functions: impl Iterator<Item = &'a Listed>) -> usize {
+    functions
+        .map(|function| function.label().chars().count())
+        .filter(|&len| len <= WIDEST_NAME)
+        .max()
+        .unwrap_or(0)
+}
+
+pub fn show_list(out: &mut dyn Write, functions: &[Listed]) -> io::Result<()> {
+    let width = name_width(functions.iter());
+    for function in functions {
+        let (name, branches) = (function.label(), counted(function.branches, "branch"));
+        let place = printable(&format!("{}:{}", function.file.display(), function.line));
+        let reason = function
+            .skipped
+            .as_ref()
+            .map(|reason| format!("   {FAINT}skipped: {}{FAINT:#}", printable(reason)));
+        writeln!(out, "{name:width$}   {branches:>12}   {place}{}", reason.unwrap_or_default())?;
+    }
+    Ok(())
+}
+
+pub fn show_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    let width = name_width(report.targets.iter().map(|target| &target.function));
+    let ratio = |target: &Target| format!("{}/{}", target.covered, target.function.branches);
+    let ratio_width = report.targets.iter().map(|target| ratio(target).len()).max().unwrap_or(0);
+    for target in &report.targets {
+        let style = match target.covered {
+            0 => BAD,
+            covered if covered < target.function.branches => PARTIAL,
+            _ => GOOD,
+        };
+        let rest = match (&target.test_file, &target.function.skipped) {
+            (Some(file), _) => format!(
+                "{:8}  {}",
+                counted(target.tests, "test"),
+                printable(&file.display().to_string())
+            ),
+            (None, Some(reason)) => format!("{FAINT}skipped: {}{FAINT:#}", printable(reason)),
+            (None, None) if target.covered > 0 => format!("{FAINT}through its callers{FAINT:#}"),
+            (None, None) => format!("{FAINT}no tests{FAINT:#}"),
+        };
+        let (name, ratio) = (target.function.label(), ratio(target));
+        writeln!(out, "{name:width$}   {style}{ratio:>ratio_width$}{style:#} branches   {rest}")?;
+    }
+
+    // A function that nothing reached has had its reason in the table.
+    let missed = report
+        .targets
+        .iter()
+        .flat_map(|target| &target.uncovered)
+        .filter(|branch| branch.closest.is_some());
+    section(out, "Not covered", missed.map(uncovered))?;
+    section(out, "Notes", report.targets.iter().flat_map(notes))?;
+    section(out, "Findings", report.findings.iter().map(finding))?;
+
+    let (covered, branches) = report.coverage();
+    let seconds = report.seconds.build + report.seconds.search + report.seconds.verify;
+    writeln!(
+        out,
+        "\n{covered} of {} covered by {}, after {} in {seconds:.1} s (seed {})",
+        counted(branches, "branch"),
+        counted(report.tests(), "test"),
+        counted(report.evaluations as usize, "evaluation"),
+        report.seed,
+    )
+}
+
+fn section(
+    out: &mut dyn Write,
+    title: &str,
+    items: impl Iterator<Item = String>,
+) -> io::Result<()> {
+    let mut items = items.peekable();
+    if items.peek().is_some() {
+        writeln!(out, "\n{title}:")?;
+    }
+    items.try_for_each(|item| writeln!(out, "  {item}"))
+}
+
+fn shortened(text: &str) -> String {
+    let start: String = text.chars().take(LONGEST_INPUT).collect();
+    printable(&start) + if start.len() < text.len() { "…" } else { "" }
+}
+
+fn uncovered(branch: &Uncovered) -> String {
+    let Uncovered { file, line, condition, outcome, closest } = branch;
+    let head = printable(&format!("{}:{line}: `{condition}` is never {outcome}", file.display()));
+    let Some(closest) = closest else { return head };
+    let input = shortened(&closest.input);
+    match (closest.approach_level, closest.distance.as_str()) {
+        (0, "0") => format!(
+            "{head} in a test\n    {FAINT}{input} gets there, but makes no passing test{FAINT:#}"
+        ),
+        (level, distance) => format!(
+            "{head}\n    {FAINT}closest: {input}, at level {level} and distance {distance}{FAINT:#}"
+        ),
+    }
+}
+
+fn notes(target: &Target) -> impl Iterator<Item = String> {
+    let general =
+        target.notes.iter().map(|note| format!("{}: {}", target.function.label(), printable(note)));
+    general.chain(
+        target.left_out.iter().map(|left| {
+            format!("{} is left out: {}", shortened(&left.input), printable(&left.reason))
+        }),
+    )
+}
+
+fn finding(finding: &Finding) -> String {
+    let (style, verdict) =
+        if finding.deliberate { (FAINT, "deliberate") } else { (BAD, "likely bug") };
+    let place =
+        finding.place.as_ref().map(|place| format!(" at {}", printable(place))).unwrap_or_default();
+    let message = finding
+        .message
+        .as_ref()
+        .map(|message| format!(": {}", shortened(message)))
+        .unwrap_or_default();
+    let kind: &str = finding.kind.into();
+    format!("{style}{verdict}{style:#}: {kind}{place}{message}\n    {}", shortened(&finding.input))
+}

@@ -1,0 +1,96 @@
+//! Recognises `#[sbst::instrument]`, and reads its bounds.
+//!
+//! The macro checks them too, with better errors, but under `cfg_attr(test, …)` it has not run.
+
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use sbst_search::Integer;
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
+use syn::{Expr, ExprRange, Ident, Lit, RangeLimits, Token, UnOp};
+
+#[derive(Clone, Debug, Default)]
+pub struct Annotation {
+    /// A later bound on a parameter overrides an earlier one.
+    pub bounds: Vec<Bound>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Bound {
+    pub parameter: String,
+    pub start: Option<End>,
+    pub end: Option<End>,
+    pub inclusive: bool,
+    /// Whether it is on an enclosing item, where not every function need have the parameter.
+    pub inherited: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum End {
+    Integer(Integer),
+    Float(f64),
+    Char(char),
+}
+
+/// If the contents of an attribute hold an annotation: its first and last token, and its arguments.
+/// A bare `instrument` counts only in a file that `imports` it from sbst, as other crates have one.
+pub fn find(attribute: TokenStream, imports: bool) -> Option<(Span, Span, TokenStream)> {
+    let tokens: Vec<TokenTree> = attribute.into_iter().collect();
+    let (path, arguments) = match tokens.split_last()? {
+        (TokenTree::Group(group), path) if group.delimiter() == Delimiter::Parenthesis => {
+            (path, group.stream())
+        }
+        _ => (&tokens[..], TokenStream::new()),
+    };
+    match path.iter().map(TokenTree::to_string).collect::<String>().trim_start_matches("::") {
+        "cfg_attr" => {
+            let parts: Vec<TokenTree> = arguments.into_iter().collect();
+            let parts =
+                parts.split(|token| matches!(token, TokenTree::Punct(p) if p.as_char() == ','));
+            parts.skip(1).find_map(|part| find(part.iter().cloned().collect(), imports))
+        }
+        name if name == "sbst::instrument" || (imports && name == "instrument") => {
+            Some((tokens[0].span(), tokens.last()?.span(), arguments))
+        }
+        _ => None,
+    }
+}
+
+pub fn bounds(arguments: TokenStream) -> syn::Result<Vec<Bound>> {
+    let list = |input: ParseStream| Punctuated::<_, Token![,]>::parse_terminated_with(input, bound);
+    Ok(list.parse2(arguments)?.into_iter().collect())
+}
+
+fn bound(input: ParseStream) -> syn::Result<Bound> {
+    let parameter = Ident::parse_any(input)?.unraw().to_string();
+    input.parse::<Token![=]>()?;
+    let range: ExprRange = input.parse()?;
+    Ok(Bound {
+        parameter,
+        start: range.start.as_deref().map(end).transpose()?,
+        end: range.end.as_deref().map(end).transpose()?,
+        inclusive: matches!(range.limits, RangeLimits::Closed(_)),
+        inherited: false,
+    })
+}
+
+fn end(expr: &Expr) -> syn::Result<End> {
+    let found = match expr {
+        Expr::Unary(minus) if matches!(minus.op, UnOp::Neg(_)) => match end(&minus.expr)? {
+            End::Integer(n) => Some(End::Integer(Integer { negative: !n.negative, ..n })),
+            End::Float(x) => Some(End::Float(-x)),
+            End::Char(_) => None,
+        },
+        Expr::Lit(literal) => match &literal.lit {
+            Lit::Int(n) => Some(End::Integer(n.base10_parse::<u128>()?.into())),
+            Lit::Byte(byte) => Some(End::Integer(u128::from(byte.value()).into())),
+            Lit::Float(x) => Some(End::Float(x.base10_parse()?)),
+            Lit::Char(c) => Some(End::Char(c.value())),
+            _ => None,
+        },
+        _ => None,
+    };
+    found.ok_or_else(|| {
+        syn::Error::new_spanned(expr, "a bound must be a literal number or character")
+    })
+}

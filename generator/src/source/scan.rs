@@ -1,0 +1,309 @@
+//! One pass over the tokens of a file.
+
+use proc_macro2::{Delimiter, Group, Literal, TokenStream, TokenTree};
+use sbst_search::{Constant, Integer};
+use syn::Lit;
+
+use super::annotation::{self, Annotation};
+use super::{FunctionSpot, InlineModule, SourceFile};
+
+/// Macros that treat their arguments as text or as another program's code.
+const QUOTING_MACROS: [&str; 5] = ["stringify", "quote", "quote_spanned", "parse_quote", "doc"];
+/// Macros whose strings are messages, and no use as inputs.
+const MESSAGE_MACROS: [&str; 6] =
+    ["panic", "unreachable", "write", "writeln", "println", "eprintln"];
+const ITEM_WORDS: [&str; 9] =
+    ["fn", "impl", "struct", "enum", "mod", "trait", "macro_rules", "use", "static"];
+const LONGEST_LITERAL: usize = 200;
+
+/// A line, and what is wrong with the annotation there.
+type Mistake = (usize, String);
+
+pub fn scan(text: String) -> Result<SourceFile, Mistake> {
+    // A byte order mark and a shebang are not tokens. Spaces in their place keep the offsets.
+    let code = text.trim_start_matches('\u{feff}');
+    let is_shebang =
+        code.strip_prefix("#!").is_some_and(|rest| !rest.trim_start().starts_with('['));
+    let code = if is_shebang { code.find('\n').map_or("", |end| &code[end..]) } else { code };
+    let tokens = format!("{}{code}", " ".repeat(text.len() - code.len())).parse::<TokenStream>();
+
+    let mut scanner =
+        Scanner { file: SourceFile { text, ..SourceFile::default() }, imports_instrument: false };
+    // What does not lex is not compiled as Rust, whatever its name.
+    scanner.stream(tokens.unwrap_or_default(), &Context::default())?;
+    Ok(scanner.file)
+}
+
+struct Scanner {
+    file: SourceFile,
+    imports_instrument: bool,
+}
+
+#[derive(Clone, Default)]
+struct Context {
+    annotation: Option<Annotation>,
+    in_test: bool,
+    in_message: bool,
+}
+
+impl Scanner {
+    fn stream(&mut self, tokens: TokenStream, outer: &Context) -> Result<(), Mistake> {
+        let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+        // The context of the current item, which its attributes add to.
+        let mut item = outer.clone();
+        item.annotation
+            .iter_mut()
+            .flat_map(|a| &mut a.bounds)
+            .for_each(|bound| bound.inherited = true);
+        let between_items = item.clone();
+        for (at, token) in tokens.iter().enumerate() {
+            let before = &tokens[..at];
+            match token {
+                TokenTree::Group(group) => match before {
+                    [.., hash] if is(hash, "#") => self.attribute(group, &mut item)?,
+                    [.., hash, bang] if is(hash, "#") && is(bang, "!") => {
+                        self.file.is_no_std |= has_word(group.stream(), &["no_std"]);
+                    }
+                    _ => {
+                        self.group(group, before, &item)?;
+                        if group.delimiter() == Delimiter::Brace {
+                            item = between_items.clone();
+                        }
+                    }
+                },
+                TokenTree::Literal(literal) if !item.in_test => {
+                    self.literal(literal, before, &item)
+                }
+                _ if is(token, ";") => item = between_items.clone(),
+                _ if is(token, "fn") => self.function(&tokens, at, &item),
+                _ if is(token, "use") => {
+                    let path = tokens[at..].iter().take_while(|token| !is(token, ";")).cloned();
+                    let path: TokenStream = path.collect();
+                    let names_it =
+                        has_word(path.clone(), &["instrument"]) || path.to_string().ends_with('*');
+                    self.imports_instrument |= names_it && has_word(path, &["sbst"]);
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn attribute(&mut self, attribute: &Group, item: &mut Context) -> Result<(), Mistake> {
+        let text = attribute.stream().to_string().replace(' ', "");
+        item.in_test |= text == "test" || text == "cfg(test)" || text.starts_with("cfg(all(test");
+        if let Some((first, last, arguments)) =
+            annotation::find(attribute.stream(), self.imports_instrument)
+        {
+            self.file.annotations.push(first.byte_range().start..last.byte_range().end);
+            let bounds =
+                annotation::bounds(arguments).map_err(|e| (first.start().line, e.to_string()))?;
+            item.annotation.get_or_insert_default().bounds.extend(bounds);
+        }
+        Ok(())
+    }
+
+    fn group(
+        &mut self,
+        group: &Group,
+        before: &[TokenTree],
+        item: &Context,
+    ) -> Result<(), Mistake> {
+        match before {
+            [.., rules, bang, name] if is(rules, "macro_rules") && is(bang, "!") => {
+                self.file.macro_names.insert(name.to_string());
+                self.rules(group, item)
+            }
+            [.., name, bang] if is(bang, "!") && is_any(name, &QUOTING_MACROS) => Ok(()),
+            [.., name, bang]
+                if is(bang, "!") && is_any(name, &["include_str", "include_bytes"]) =>
+            {
+                self.file
+                    .included_as_data
+                    .extend(syn::parse2::<syn::LitStr>(group.stream()).map(|p| p.value()));
+                Ok(())
+            }
+            [.., name, bang] if is(bang, "!") && is_any(name, &MESSAGE_MACROS) => {
+                self.stream(group.stream(), &Context { in_message: true, ..item.clone() })
+            }
+            [.., keyword, TokenTree::Ident(name)] if is(keyword, "mod") => {
+                self.file.inline_modules.push(InlineModule {
+                    name: unraw(name),
+                    lines: keyword.span().start().line..=group.span().end().line,
+                    end: group.span_close().byte_range().start,
+                });
+                self.stream(group.stream(), item)
+            }
+            _ => self.stream(group.stream(), item),
+        }
+    }
+
+    /// Only the right side of each rule is code.
+    fn rules(&mut self, rules: &Group, item: &Context) -> Result<(), Mistake> {
+        let tokens: Vec<TokenTree> = rules.stream().into_iter().collect();
+        for pair in tokens.windows(2) {
+            let (true, TokenTree::Group(body)) = (is(&pair[0], ">"), &pair[1]) else { continue };
+            let may_branch = has_word(
+                body.stream(),
+                &["if", "while", "match", "for", "=", "<", ">", "&", "|", "?"],
+            );
+            if may_branch && !has_word(body.stream(), &ITEM_WORDS) {
+                let inside =
+                    body.span_open().byte_range().end..body.span_close().byte_range().start;
+                self.file.fragments.push(inside);
+            }
+            self.stream(body.stream(), item)?;
+        }
+        Ok(())
+    }
+
+    fn function(&mut self, tokens: &[TokenTree], at: usize, item: &Context) {
+        let name = match tokens.get(at + 1) {
+            Some(TokenTree::Ident(name)) => Some(unraw(name)),
+            Some(dollar) if is(dollar, "$") => None,
+            // The type of a function pointer.
+            _ => return,
+        };
+        let ends_it = |(token, next): &(&TokenTree, Option<&TokenTree>)| match token {
+            TokenTree::Group(group) => {
+                group.delimiter() == Delimiter::Brace
+                    && !next.is_some_and(|next| is_any(next, &[">", ","]))
+            }
+            _ => is(token, ";") || next.is_none(),
+        };
+        let mut rest = (at..tokens.len()).map(|at| (&tokens[at], tokens.get(at + 1)));
+        let last = rest.find(ends_it).map_or(&tokens[tokens.len() - 1], |(token, _)| token);
+        if is(last, ";") && name.is_some() {
+            return;
+        }
+        let first = tokens[qualifiers_start(&tokens[..at])].span();
+        self.file.functions.push(FunctionSpot {
+            name,
+            extent: first.byte_range().start..last.span().byte_range().end,
+            lines: first.start().line..=last.span().end().line,
+            annotation: item.annotation.clone(),
+        });
+    }
+
+    fn literal(&mut self, literal: &Literal, before: &[TokenTree], item: &Context) {
+        let negative = before.last().is_some_and(|minus| is(minus, "-"));
+        let integer = |magnitude: u128| Integer { negative: negative && magnitude > 0, magnitude };
+        let bytes = |bytes: Vec<u8>| {
+            Constant::Sequence(bytes.into_iter().map(|b| u128::from(b).into()).collect())
+        };
+        let constant = match Lit::new(literal.clone()) {
+            Lit::Int(n) => n.base10_parse().ok().map(integer).map(Constant::Integer),
+            Lit::Float(x) => {
+                x.base10_parse().ok().map(|x: f64| Constant::Float(if negative { -x } else { x }))
+            }
+            Lit::Byte(byte) => Some(Constant::Integer(integer(byte.value().into()))),
+            Lit::Char(c) => Some(Constant::Integer(integer(c.value().into()))),
+            _ if item.in_message || literal.span().byte_range().len() > LONGEST_LITERAL => None,
+            Lit::Str(text) => Some(text.value().as_str().into()),
+            Lit::ByteStr(text) => Some(bytes(text.value())),
+            Lit::CStr(text) => Some(bytes(text.value().into_bytes())),
+            _ => None,
+        };
+        self.file.literals.extend(constant.map(|constant| (literal.span().start().line, constant)));
+    }
+}
+
+/// Where the visibility and the qualifiers before a `fn` start, in a macro's rule too.
+fn qualifiers_start(mut before: &[TokenTree]) -> usize {
+    const QUALIFIERS: [&str; 7] = ["pub", "const", "async", "unsafe", "safe", "extern", "default"];
+    loop {
+        before = match before {
+            [rest @ .., dollar, TokenTree::Ident(_)]
+                if is(dollar, "$") && follows_an_item(rest) =>
+            {
+                rest
+            }
+            [rest @ .., word] if is_any(word, &QUALIFIERS) => rest,
+            [rest @ .., word, TokenTree::Group(_)] if is(word, "pub") => rest,
+            [rest @ .., word, TokenTree::Literal(_)] if is(word, "extern") => rest,
+            [rest @ .., dollar, TokenTree::Group(repeated), times]
+                if is(dollar, "$")
+                    && is_any(times, &["?", "*"])
+                    && !has_word(repeated.stream(), &["#", "fn", ";"]) =>
+            {
+                rest
+            }
+            _ => return before.len(),
+        };
+    }
+}
+
+/// A `$body` after a signature ends the function before, and is no visibility of this one.
+fn follows_an_item(before: &[TokenTree]) -> bool {
+    match before.last() {
+        Some(TokenTree::Group(group)) => group.delimiter() != Delimiter::Parenthesis,
+        Some(token) => is_any(token, &[";", "*", "?", "+", "pub"]),
+        None => true,
+    }
+}
+
+fn unraw(name: &proc_macro2::Ident) -> String {
+    syn::ext::IdentExt::unraw(name).to_string()
+}
+
+fn is(token: &TokenTree, text: &str) -> bool {
+    match token {
+        TokenTree::Ident(word) => word == text,
+        TokenTree::Punct(punct) => text.len() == 1 && text.starts_with(punct.as_char()),
+        _ => false,
+    }
+}
+
+fn is_any(token: &TokenTree, texts: &[&str]) -> bool {
+    texts.iter().any(|text| is(token, text))
+}
+
+fn has_word(tokens: TokenStream, words: &[&str]) -> bool {
+    let mut after_tick = false;
+    tokens.into_iter().any(|token| {
+        let is_lifetime = std::mem::replace(&mut after_tick, is(&token, "'"));
+        match token {
+            TokenTree::Group(group) => has_word(group.stream(), words),
+            token => !is_lifetime && is_any(&token, words),
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn starts(source: &str) -> Vec<String> {
+        let file = scan(source.into()).unwrap();
+        let until_name = |spot: &FunctionSpot| {
+            source[spot.extent.clone()].split("fn").next().unwrap().to_owned()
+        };
+        file.functions.iter().map(until_name).collect()
+    }
+
+    #[test]
+    fn a_function_starts_after_its_attributes() {
+        let source = "\u{feff}#!/bin/sh\r\n/// é\r\n#[inline] pub(crate) const unsafe extern \"C\" fn a(f: fn(u8)) {}
+            trait T { fn b(); fn c() {} }
+            macro_rules! m { (fn $x:ident) => { $(#[$m])* $v fn $x() $body fn d() {} } }";
+        assert_eq!(starts(source), ["pub(crate) const unsafe extern \"C\" ", "", "$v ", ""]);
+    }
+
+    #[test]
+    fn annotations_are_found_in_every_spelling_and_inherited() {
+        let source = "#[sbst::instrument(a = 1..3)] impl T { fn x() {} #[cfg_attr(test, inline, ::sbst::instrument(b = ..2))] fn y() {} }
+            #[instrument] fn traced() {} use sbst::instrument; #[instrument] fn z() {} fn plain() {}";
+        let file = scan(source.into()).unwrap();
+        let bounds: Vec<_> =
+            file.functions.iter().map(|f| f.annotation.as_ref().map(|a| a.bounds.len())).collect();
+        assert_eq!(bounds, [Some(1), Some(2), None, Some(0), None]);
+    }
+
+    #[test]
+    fn the_literals_of_tests_and_docs_are_no_seeds() {
+        let source = "/// 1\nfn f() -> i8 { -2 } #[cfg(test)] mod t { const A: u8 = 3; } #[test] fn g() { 4; } const B: &str = \"b\";";
+        let literals: Vec<_> =
+            scan(source.into()).unwrap().literals.into_iter().map(|(_, c)| c).collect();
+        assert_eq!(literals, [Constant::Integer((-2i128).into()), "b".into()]);
+    }
+}

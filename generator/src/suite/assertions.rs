@@ -1,0 +1,190 @@
+//! Asserts what was observed: equality with a literal where there is one, and else its parts.
+
+use sbst::abi::Datum;
+
+use super::expected::{self, parts, sized};
+use super::literal;
+use super::names::Names;
+use crate::catalogue::{ItemPath, Style};
+use crate::plan::{Constructor, ListKind, Pointer, TextKind, VariantView, View};
+
+/// Of a value that is too long to spell out, this many items or characters are checked.
+const FIRST_ITEMS: usize = 3;
+const FIRST_CHARACTERS: usize = 40;
+
+/// An expression that gives the value under test, after so many dereferences.
+#[derive(Clone)]
+pub struct Place {
+    text: String,
+    stars: usize,
+    /// Whether the first of those is of a reference that a pattern made.
+    is_binding: bool,
+}
+
+impl Place {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), stars: 0, is_binding: false }
+    }
+
+    fn value(&self) -> String {
+        format!("{}{}", "*".repeat(self.stars), self.text)
+    }
+
+    fn borrowed(&self) -> String {
+        format!("&{}", self.value())
+    }
+}
+
+pub struct Asserter<'n, 'd> {
+    pub names: &'n mut Names<'d>,
+    pub statements: Vec<String>,
+    /// The names that a pattern must not bind.
+    pub taken: Vec<String>,
+}
+
+impl Asserter<'_, '_> {
+    pub fn assert(&mut self, place: &Place, view: &View, datum: &Datum) {
+        let text = &place.text;
+        match (view, datum) {
+            (View::Tuple(fields), _) if fields.is_empty() => {}
+            (View::Pointer(to, Pointer::Shared), _)
+                if place.stars == 0 && self.try_borrowed(text, to, datum) => {}
+            (View::Pointer(to, _), _) => {
+                self.assert(&Place { stars: place.stars + 1, ..place.clone() }, to, datum)
+            }
+            (View::Bool, Datum::Unsigned(n)) => {
+                self.holds(format!("{}{}", if *n == 0 { "!" } else { "" }, place.value()))
+            }
+            (View::Float { .. }, Datum::Float(x)) if x.is_nan() => {
+                self.holds(format!("{text}.is_nan()"))
+            }
+            // The type of an empty array could not always be inferred.
+            (View::List(..), _) if sized(datum).is_some_and(|(len, _)| len == 0) => {
+                self.holds(format!("{text}.is_empty()"))
+            }
+            (View::Unordered, Datum::Unsigned(len)) => {
+                self.equal(format!("{text}.len()"), len.to_string())
+            }
+            (View::Displayed | View::Opaque, Datum::Text(shown)) => {
+                let format = if matches!(view, View::Opaque) { "{:?}" } else { "{}" };
+                let call = self.names.macro_call("format");
+                self.equal(format!("{call}({format:?}, {text})"), literal::string(shown));
+            }
+            _ => match self.literal(view, datum) {
+                Some(expected) if matches!(view, View::Text(TextKind::Str)) => {
+                    self.equal(place.borrowed(), expected)
+                }
+                Some(expected) => self.equal(place.value(), expected),
+                None => self.in_parts(place, view, datum),
+            },
+        }
+    }
+
+    /// A `&str` and a `&[T]` compare as they are.
+    fn try_borrowed(&mut self, text: &str, to: &View, datum: &Datum) -> bool {
+        let is_unsized = matches!(to, View::Text(TextKind::Str))
+            || (matches!(to, View::List(_, ListKind::Slice))
+                && sized(datum).is_some_and(|(len, _)| len > 0));
+        let expected = is_unsized.then(|| self.literal(to, datum)).flatten();
+        expected.map(|expected| self.equal(text.into(), expected)).is_some()
+    }
+
+    /// An attempt that fails must leave no import behind.
+    fn literal(&mut self, view: &View, datum: &Datum) -> Option<String> {
+        let mut names = self.names.clone();
+        let expected = expected::comparable(view, datum, &mut names)?;
+        *self.names = names;
+        Some(expected)
+    }
+
+    fn in_parts(&mut self, place: &Place, view: &View, datum: &Datum) {
+        let text = &place.text;
+        match (view, sized(datum), expected::variant(view, datum)) {
+            (View::Text(_), Some((len, Datum::Text(start))), _) => {
+                let start: String = start.chars().take(FIRST_CHARACTERS).collect();
+                self.equal(format!("{text}.len()"), len.to_string());
+                self.holds(format!("{text}.starts_with({})", literal::string(&start)));
+            }
+            (View::List(item, _), Some((len, items)), _) => {
+                self.equal(format!("{text}.len()"), len.to_string());
+                for (at, datum) in parts(items).iter().take(FIRST_ITEMS).enumerate() {
+                    self.assert(&Place::new(format!("{text}[{at}]")), item, datum);
+                }
+            }
+            (View::Tuple(fields), ..) => {
+                for (at, (field, datum)) in fields.iter().zip(parts(datum)).enumerate() {
+                    self.assert(&Place::new(format!("{text}.{at}")), field, datum);
+                }
+            }
+            (View::Struct(_), _, Some((only, data))) => {
+                for ((name, field), datum) in only.fields.iter().zip(data) {
+                    self.assert(
+                        &Place::new(format!("{text}.{}", ItemPath::identifier(name))),
+                        field,
+                        datum,
+                    );
+                }
+            }
+            (View::Enum(variants), _, Some((variant, data))) => {
+                self.variant(place, variant, data, variants.len() > 1)
+            }
+            _ => {}
+        }
+    }
+
+    /// Checks which variant it is, and binds those of its fields that have something to assert.
+    fn variant(&mut self, place: &Place, variant: &VariantView, data: &[Datum], can_miss: bool) {
+        let outer = std::mem::take(&mut self.statements);
+        let mut bindings = Vec::new();
+        for ((name, view), datum) in variant.fields.iter().zip(data) {
+            let base = match variant.constructor {
+                Constructor::Prelude("Err") => "error",
+                _ if name.starts_with(char::is_lowercase) => name,
+                _ => "value",
+            };
+            let is_free =
+                |name: &String| !self.taken.contains(name) && !self.names.is_imported(name);
+            let binding = super::naming::numbered(base).find(is_free).unwrap_or_default();
+            self.taken.push(binding.clone());
+            let (binding, before) = (ItemPath::identifier(&binding), self.statements.len());
+            self.assert(&Place { text: binding.clone(), stars: 1, is_binding: true }, view, datum);
+            bindings.push(if self.statements.len() > before { binding } else { "_".into() });
+        }
+        let inner = std::mem::replace(&mut self.statements, outer);
+        if let (Constructor::Prelude(name), true) = (&variant.constructor, inner.is_empty()) {
+            return self.holds(format!("{}.is_{}()", place.text, name.to_lowercase()));
+        }
+        let name = expected::constructor(&variant.constructor, self.names).unwrap_or_default();
+        let mut pattern = expected::applied(name.clone(), variant, &bindings);
+        if variant.style == Style::Named && variant.may_gain_fields {
+            pattern.replace_range(
+                pattern.len() - 2..,
+                if bindings.is_empty() { ".. }" } else { ", .. }" },
+            );
+        }
+        if inner.is_empty() {
+            let call = self.names.macro_call("matches");
+            return self.holds(format!("{call}({}, {pattern})", place.value()));
+        }
+        let otherwise = can_miss.then(|| {
+            format!(" else {{ {}(\"expected `{name}`\") }}", self.names.macro_call("panic"))
+        });
+        let scrutinee = if place.stars == 1 && place.is_binding {
+            place.text.clone()
+        } else {
+            place.borrowed()
+        };
+        self.statements
+            .push(format!("let {pattern} = {scrutinee}{};", otherwise.unwrap_or_default()));
+        self.statements.extend(inner);
+    }
+
+    fn holds(&mut self, condition: String) {
+        self.statements.push(format!("{}({condition});", self.names.macro_call("assert")));
+    }
+
+    fn equal(&mut self, actual: String, expected: String) {
+        self.statements
+            .push(format!("{}({actual}, {expected});", self.names.macro_call("assert_eq")));
+    }
+}

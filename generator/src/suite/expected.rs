@@ -1,0 +1,131 @@
+//! Writes an observed value as an expression that is equal to it, where there is one.
+
+use sbst::abi::Datum;
+
+use super::literal;
+use super::names::Names;
+use crate::catalogue::{ItemPath, Style};
+use crate::plan::{Constructor, ListKind, Pointer, TextKind, VariantView, View};
+
+/// No test spells out a longer list or string.
+const LONGEST_LIST: usize = 48;
+const LONGEST_TEXT: usize = 400;
+
+/// A list's length and its first items, or a string's length and its start.
+pub fn sized(datum: &Datum) -> Option<(usize, &Datum)> {
+    let [Datum::Unsigned(len), start] = parts(datum) else { return None };
+    Some((*len as usize, start))
+}
+
+pub fn parts(datum: &Datum) -> &[Datum] {
+    if let Datum::List(parts) = datum { parts } else { &[] }
+}
+
+/// The variant that a datum stands for, and its fields.
+pub fn variant<'a>(view: &'a View, datum: &'a Datum) -> Option<(&'a VariantView, &'a [Datum])> {
+    match (view, parts(datum)) {
+        (View::Struct(only), fields) => Some((only, fields)),
+        (View::Enum(variants), [Datum::Unsigned(index), fields @ ..]) => {
+            Some((variants.get(*index as usize)?, fields))
+        }
+        _ => None,
+    }
+}
+
+pub fn constructor(constructor: &Constructor, names: &mut Names) -> Option<String> {
+    Some(match constructor {
+        Constructor::Prelude(name) => (*name).into(),
+        Constructor::Struct(path) => names.item(path),
+        Constructor::Variant(of, name) => {
+            format!("{}::{}", names.item(of), ItemPath::identifier(name))
+        }
+        Constructor::Unnameable => return None,
+    })
+}
+
+/// A constructor with its fields, as an expression or a pattern.
+pub fn applied(name: String, variant: &VariantView, fields: &[String]) -> String {
+    let named = variant.fields.iter().zip(fields).map(|((name, _), value)| {
+        match ItemPath::identifier(name) {
+            name if name == *value => name,
+            name => format!("{name}: {value}"),
+        }
+    });
+    match variant.style {
+        Style::Unit => name,
+        Style::Tuple => format!("{name}({})", fields.join(", ")),
+        Style::Named => format!("{name} {{ {} }}", named.collect::<Vec<_>>().join(", ")),
+    }
+}
+
+/// An expression that `==` accepts beside a value that is behind no pointer. It need not be of the
+/// same type: a `Vec<String>` equals an array of `&str`.
+pub fn comparable(view: &View, datum: &Datum, names: &mut Names) -> Option<String> {
+    match view {
+        View::Text(_) => whole_text(datum).map(literal::string),
+        View::List(item, _) if matches!(**item, View::Text(_)) => {
+            items(datum, |d| comparable(item, d, names))
+        }
+        View::List(item, _) => items(datum, |datum| exact(item, datum, names)),
+        _ => exact(view, datum, names),
+    }
+}
+
+/// An expression of the value's own type.
+fn exact(view: &View, datum: &Datum, names: &mut Names) -> Option<String> {
+    Some(match (view, datum) {
+        (View::Bool, Datum::Unsigned(n)) => (*n != 0).to_string(),
+        (View::Char, Datum::Unsigned(code)) => format!("{:?}", literal::character(*code)),
+        (View::Int(ty), Datum::Signed(n)) => literal::integer((*n).into(), *ty),
+        (View::Int(ty), Datum::Unsigned(n)) => literal::integer((*n).into(), *ty),
+        (View::Float { single }, Datum::Float(x)) if !x.is_nan() => literal::float(*x, *single),
+        (View::Text(kind), _) => match (kind, whole_text(datum)?) {
+            (TextKind::String, "") => format!("{}::new()", names.prelude("string::String")),
+            (TextKind::String, text) => {
+                format!("{}::from({})", names.prelude("string::String"), literal::string(text))
+            }
+            (TextKind::Cow, text) => literal::string(text) + ".into()",
+            (TextKind::Str, _) => return None,
+        },
+        (View::List(item, ListKind::Vec), _) => {
+            items(datum, |d| exact(item, d, names)).map(|items| names.macro_call("vec") + &items)?
+        }
+        (View::List(item, ListKind::Array), _) => items(datum, |datum| exact(item, datum, names))?,
+        (View::Tuple(fields), Datum::List(data)) if view.is_comparable() => {
+            let fields = fields.iter().zip(data).map(|(field, datum)| exact(field, datum, names));
+            literal::tuple(&fields.collect::<Option<Vec<_>>>()?)
+        }
+        (View::Pointer(to, pointer), _) => match (&**to, pointer) {
+            (View::Text(TextKind::Str), Pointer::Shared) => literal::string(whole_text(datum)?),
+            (View::List(item, ListKind::Slice), Pointer::Shared) => {
+                format!("&{}[..]", items(datum, |d| exact(item, d, names))?)
+            }
+            (_, Pointer::Shared) => format!("&{}", exact(to, datum, names)?),
+            (_, Pointer::Mutable) => format!("&mut {}", exact(to, datum, names)?),
+            (_, Pointer::Box) => exact(to, datum, names)
+                .map(|inner| format!("{}::new({inner})", names.prelude("boxed::Box")))?,
+        },
+        _ => {
+            let (variant, data) = variant(view, datum).filter(|(variant, _)| variant.is_literal)?;
+            let fields = variant
+                .fields
+                .iter()
+                .zip(data)
+                .map(|((_, field), datum)| exact(field, datum, names));
+            let fields = fields.collect::<Option<Vec<_>>>()?;
+            applied(constructor(&variant.constructor, names)?, variant, &fields)
+        }
+    })
+}
+
+fn whole_text(datum: &Datum) -> Option<&str> {
+    match sized(datum)? {
+        (len @ ..=LONGEST_TEXT, Datum::Text(text)) if text.len() == len => Some(text),
+        _ => None,
+    }
+}
+
+fn items(datum: &Datum, spell: impl FnMut(&Datum) -> Option<String>) -> Option<String> {
+    let (_, items) = sized(datum).filter(|(len, _)| *len <= LONGEST_LIST)?;
+    Some(literal::array(&parts(items).iter().map(spell).collect::<Option<Vec<_>>>()?))
+}

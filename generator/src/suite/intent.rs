@@ -1,0 +1,79 @@
+//! Tells a panic that the author meant from a likely bug, which must never be recorded as the
+//! expected behaviour.
+
+use crate::catalogue::Function;
+use crate::execute::{Failure, FailureKind};
+use crate::instrument::Build;
+use crate::project::Invocation;
+use crate::source::Place;
+
+/// The messages of the checks that the compiler and the standard library make.
+const ACCIDENTS: [&str; 9] = [
+    "attempt to ",
+    "index out of bounds",
+    "called `Option::unwrap()`",
+    "called `Result::unwrap()`",
+    "internal error: entered unreachable code",
+    "not yet implemented",
+    "not implemented",
+    "capacity overflow",
+    "range ",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Intent {
+    /// It is a likely bug.
+    Accident,
+    Deliberate,
+    /// It is deliberate, but a release build does not check for it.
+    DebugOnly,
+}
+
+pub fn of(
+    failure: &Failure,
+    function: &Function,
+    build: &Build,
+    invocation: &Invocation,
+) -> Intent {
+    let code = failure.place.as_ref().and_then(|place| {
+        build.code_at(
+            &Place { file: invocation.resolve(&place.file), line: place.line },
+            place.column,
+        )
+    });
+    let message = failure.message.as_deref().unwrap_or_default();
+    let is_meant = function.documents_panics || code.is_some_and(|code| raises(code, message));
+    if failure.kind != FailureKind::Panic || !is_meant {
+        Intent::Accident
+    } else if message.ends_with("with overflow")
+        || code.is_some_and(|code| code.starts_with("debug_"))
+    {
+        Intent::DebugOnly
+    } else {
+        Intent::Deliberate
+    }
+}
+
+/// Whether the code at a panic's place is there to panic. For a macro of the crate's own, the
+/// place is that of its call, so only the message tells what went wrong inside.
+fn raises(code: &str, message: &str) -> bool {
+    let end =
+        code.find(|c: char| !(c.is_alphanumeric() || c == '_' || c == ':')).unwrap_or(code.len());
+    let (name, rest) = (code[..end].rsplit("::").next().unwrap_or_default(), &code[end..]);
+    let is_macro = rest.starts_with('!') && !rest.starts_with("!=");
+    let is_standard = name == "panic" || name.trim_start_matches("debug_").starts_with("assert");
+    name == "panic_any"
+        || (is_macro && (is_standard || !ACCIDENTS.iter().any(|start| message.starts_with(start))))
+}
+
+#[test]
+fn only_code_that_is_there_to_panic_is_deliberate() {
+    assert!(raises("core::panic!(\"attempt to pop\")", "attempt to pop"));
+    assert!(raises("debug_assert_ne!(n, 4)", "assertion `left != right` failed"));
+    assert!(raises("std::panic::panic_any(9)", ""));
+    assert!(raises("check_range!(n)", "n is too large"));
+    assert!(!raises("double!(n)", "attempt to multiply with overflow"));
+    assert!(!raises("unreachable!()", "internal error: entered unreachable code"));
+    assert!(!raises("expect(\"a digit\")", "a digit"));
+    assert!(!raises("total!=1", "attempt to add with overflow"));
+}

@@ -1,0 +1,101 @@
+//! How one test file names things, and the imports that this takes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::catalogue::ItemPath;
+
+/// Names that a test uses unqualified, so no import may hide them.
+const PRELUDE: [&str; 11] =
+    ["Option", "Some", "None", "Result", "Ok", "Err", "String", "Vec", "Box", "std", "core"];
+
+/// What the code around a test file makes of names.
+#[derive(Clone, Default)]
+pub struct Dialect {
+    /// How the crate under test is named: `crate` from inside it.
+    pub root: String,
+    /// Whether a path to another crate has to start with `::`, as in edition 2015.
+    pub paths_start_at_root: bool,
+    pub is_no_std: bool,
+    /// The crate's own macros that are in scope.
+    pub macros: BTreeSet<String>,
+}
+
+#[derive(Clone)]
+pub struct Names<'a> {
+    dialect: &'a Dialect,
+    /// For each short name, the path that it is imported from.
+    imports: BTreeMap<String, String>,
+    needs_std: bool,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(dialect: &'a Dialect) -> Self {
+        Self { dialect, imports: BTreeMap::new(), needs_std: false }
+    }
+
+    /// An item of the crate under test. It is imported, unless its name is taken.
+    pub fn item(&mut self, path: &ItemPath) -> String {
+        let (short, long) = (ItemPath::identifier(path.name()), path.spelled(&self.dialect.root));
+        if !PRELUDE.contains(&path.name())
+            && *self.imports.entry(short.clone()).or_insert(long.clone()) == long
+        {
+            short
+        } else if self.dialect.root == "crate" {
+            long
+        } else {
+            self.external(&long)
+        }
+    }
+
+    /// A type of the standard prelude that `core` lacks, by its path within `std`.
+    pub fn prelude(&mut self, path: &'static str) -> &'static str {
+        let short = path.rsplit("::").next().unwrap_or(path);
+        if self.dialect.is_no_std {
+            let long = self.std(path);
+            self.imports.insert(short.into(), long);
+        }
+        short
+    }
+
+    /// A path within `std`.
+    pub fn std(&mut self, path: &str) -> String {
+        self.needs_std = true;
+        if self.dialect.is_no_std {
+            format!("self::std::{path}")
+        } else {
+            self.external(&format!("std::{path}"))
+        }
+    }
+
+    /// A standard macro, with its `!`.
+    pub fn macro_call(&mut self, name: &str) -> String {
+        let is_in_core = !["vec", "format"].contains(&name);
+        match (self.dialect.macros.contains(name), self.dialect.is_no_std && !is_in_core) {
+            (false, false) => format!("{name}!"),
+            _ => self.std(name) + "!",
+        }
+    }
+
+    fn external(&self, path: &str) -> String {
+        format!("{}{path}", if self.dialect.paths_start_at_root { "::" } else { "" })
+    }
+
+    pub fn is_imported(&self, name: &str) -> bool {
+        self.imports.contains_key(name)
+    }
+
+    /// The lines at the top of the file. Names from one module share a line.
+    pub fn preamble(&self) -> String {
+        let mut modules: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        for (module, name) in self.imports.values().filter_map(|path| path.rsplit_once("::")) {
+            modules.entry(module).or_default().push(name);
+        }
+        let lines = modules.iter().map(|(module, names)| match &names[..] {
+            [only] => format!("use {module}::{only};\n"),
+            _ => format!("use {module}::{{{}}};\n", names.join(", ")),
+        });
+        let std =
+            if self.needs_std && self.dialect.is_no_std { "extern crate std;\n\n" } else { "" };
+        std.to_owned() + &lines.collect::<String>()
+    }
+}
