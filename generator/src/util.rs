@@ -47,6 +47,14 @@ pub fn fresh_folder(path: &Path) -> Result<()> {
     created.with_context(|| format!("cannot prepare {}", path.display()))
 }
 
+/// Does two things at once.
+pub fn both<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+    std::thread::scope(|scope| {
+        let (first, second) = (scope.spawn(first), second());
+        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
+    })
+}
+
 /// Applies `work` to each item, with a thread for each of `hands`. Results keep the items' order.
 pub fn in_parallel<H: Send, T: Send, R: Send>(
     hands: &mut [H],

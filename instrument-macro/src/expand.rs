@@ -26,10 +26,11 @@ fn check_place(item: TokenStream) -> syn::Result<()> {
             return Ok(());
         }
         match &token {
-            TokenTree::Group(group) if group.delimiter() == proc_macro2::Delimiter::None => {
-                if check_place(group.stream()).is_ok() {
-                    return Ok(());
-                }
+            TokenTree::Group(group)
+                if group.delimiter() == proc_macro2::Delimiter::None
+                    && check_place(group.stream()).is_ok() =>
+            {
+                return Ok(());
             }
             TokenTree::Punct(punct) if punct.as_char() == ':' => break,
             _ if OTHERS.iter().any(|word| is_word(&token, word)) => break,

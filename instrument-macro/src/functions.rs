@@ -78,7 +78,9 @@ fn function_at(tokens: &[TokenTree], at: usize) -> Option<(Function, usize)> {
                 '>' if !is_punct(&tokens[index - 1], '-') => angles -= 1,
                 _ => {}
             },
-            TokenTree::Group(_) if angles == 0 && !is_punct(&tokens[index - 1], '!') => {
+            TokenTree::Group(_)
+                if angles == 0 && !crate::verbatim::is_macro_body(&tokens[..index]) =>
+            {
                 let TokenTree::Group(group) = unwrapped(token) else { continue };
                 if group.delimiter() == Delimiter::Brace {
                     let is_const = qualifiers(&tokens[..at]).any(|word| is_word(word, "const"));

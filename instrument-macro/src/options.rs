@@ -16,6 +16,8 @@ pub struct Options {
     flat: bool,
     /// Whether to record nothing but the call.
     pub entry_only: bool,
+    /// The crate's own macros. One may have a well-known name and another meaning.
+    pub own_macros: Vec<Ident>,
 }
 
 impl Options {
@@ -38,22 +40,30 @@ impl Options {
     }
 }
 
-/// The generator's arguments: nothing, `flat(LINE, …)`, `flat` or `entry_only`.
+/// The generator's arguments: nothing, or any of `flat(LINE, …)`, `flat`, `entry_only` and
+/// `own(MACRO, …)`.
 impl Parse for Options {
     fn parse(input: ParseStream) -> syn::Result<Self> {
         let mut options = Self::generator();
-        match input.parse::<Option<Ident>>()? {
-            None => {}
-            Some(word) if word == "entry_only" => options.entry_only = true,
-            Some(_) if input.is_empty() => options.flat = true,
-            Some(_) => {
-                let lines;
-                parenthesized!(lines in input);
-                for line in Punctuated::<LitInt, Token![,]>::parse_terminated(&lines)? {
-                    options.flat_lines.push(line.base10_parse()?);
-                }
+        while let Some(word) = input.parse::<Option<Ident>>()? {
+            if word == "entry_only" {
+                options.entry_only = true;
+            } else if word == "own" {
+                options.own_macros = list(input)?;
+            } else if input.peek(syn::token::Paren) {
+                let lines = list::<LitInt>(input)?;
+                options.flat_lines =
+                    lines.iter().map(LitInt::base10_parse).collect::<Result<_, _>>()?;
+            } else {
+                options.flat = true;
             }
         }
         Ok(options)
     }
+}
+
+fn list<T: Parse>(input: ParseStream) -> syn::Result<Vec<T>> {
+    let inside;
+    parenthesized!(inside in input);
+    Ok(Punctuated::<T, Token![,]>::parse_terminated(&inside)?.into_iter().collect())
 }

@@ -4,4 +4,4 @@ mod calendar_days_in_month;
 mod calendar_next_day;
 mod calendar_parse_time;
 mod classify;
-mod triangle_triangle;
+mod triangle;

@@ -1,6 +1,8 @@
 //! Runs rustdoc, and gives lenient access to its JSON. The format changes between releases, so
 //! only the fields that are needed are read, and one that is missing reads as empty.
 
+use std::process::Command;
+
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::Value;
@@ -20,13 +22,15 @@ impl Document {
         rustdoc.env("RUSTC_BOOTSTRAP", "1").args(["-Zunstable-options", "--output-format=json"]);
         rustdoc.args(["--document-private-items", "--document-hidden-items", "--cap-lints=allow"]);
         rustdoc.arg(format!("-Cdebug-assertions={}", unit.debug_assertions));
-        let help = "check that `cargo doc --document-private-items` works";
-        let output = rustdoc.arg("--out-dir").arg(&folder).output();
-        let output = output
-            .map_err(|error| Exit::Error.because(format!("cannot run rustdoc: {error}"), help))?;
-        if !output.status.success() {
-            let said = String::from_utf8_lossy(&output.stderr);
-            return Err(Exit::Error.because(format!("rustdoc cannot read `{name}`:\n{said}"), help));
+        rustdoc.arg("--out-dir").arg(&folder);
+
+        // rustdoc takes half a second for even the smallest crate, so its answer is kept.
+        let key = format!("{rustdoc:?}{}{}", toolchain.identity, unit.invocation.fingerprint());
+        let stamp = folder.join(format!("{:016x}", util::stable_hash(key)));
+        if !stamp.exists() {
+            util::fresh_folder(&folder)?;
+            run(rustdoc, &name)?;
+            util::write(&stamp, "")?;
         }
         let text = util::read_text(&folder.join(format!("{name}.json")))?;
         let mut reader = serde_json::Deserializer::from_str(&text);
@@ -64,6 +68,18 @@ impl Document {
 
     pub fn is_own(&self, id: &Value) -> bool {
         self.item(id)["crate_id"] == 0
+    }
+}
+
+fn run(mut rustdoc: Command, name: &str) -> Result<()> {
+    let help = "check that `cargo doc --document-private-items` works";
+    let output = rustdoc
+        .output()
+        .map_err(|error| Exit::Error.because(format!("cannot run rustdoc: {error}"), help))?;
+    let said = String::from_utf8_lossy(&output.stderr);
+    match output.status.success() {
+        true => Ok(()),
+        false => Err(Exit::Error.because(format!("rustdoc cannot read `{name}`:\n{said}"), help)),
     }
 }
 

@@ -89,7 +89,10 @@ impl Type {
             ("qualified_path", path) => {
                 Self::Other(format!("{}::{}", inner(&path["self_type"]), text(&path["name"])))
             }
-            ("raw_pointer", pointer) => Self::Other(format!("*{}", inner(&pointer["type"]))),
+            ("raw_pointer", pointer) => {
+                let kind = if pointer["is_mutable"] == true { "mut" } else { "const" };
+                Self::Other(format!("*{kind} {}", inner(&pointer["type"])))
+            }
             (other, _) => Self::Other(other.replace('_', " ")),
         }
     }

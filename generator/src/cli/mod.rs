@@ -52,6 +52,9 @@ fn generate(arguments: &Generate) -> Result<ExitCode> {
 
 fn list(arguments: &List) -> Result<ExitCode> {
     let functions = pipeline::list(&arguments.scope(), &Progress::new())?;
+    if functions.is_empty() {
+        anstream::eprintln!("there are no functions in this build; are some behind a feature?");
+    }
     print(|out| report::show_list(out, &functions))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::harness;
+use crate::catalogue::ItemPath;
 use crate::plan::{Call, Planner};
 use crate::project::{DiagnosticPlace, Unit};
 use crate::source::SourceFile;
@@ -58,17 +59,18 @@ impl Strength {
         };
     }
 
-    fn attribute(&self) -> Option<String> {
+    /// `own_macros` are those of the crate's macros that the function may call.
+    fn attribute(&self, own_macros: &str) -> Option<String> {
         let arguments = match self {
             Self::Full => String::new(),
             Self::FlatOn(lines) => {
-                format!("(flat({}))", lines.iter().map(|n| format!("{n},")).collect::<String>())
+                format!("flat({})", lines.iter().map(|n| format!("{n},")).collect::<String>())
             }
-            Self::Flat => "(flat)".into(),
-            Self::EntryOnly => "(entry_only)".into(),
+            Self::Flat => "flat".into(),
+            Self::EntryOnly => "entry_only".into(),
             Self::Absent => return None,
         };
-        Some(format!("#[crate::__sbst::probe{arguments}] "))
+        Some(format!("#[crate::__sbst::probe({arguments} own({own_macros}))] "))
     }
 }
 
@@ -97,10 +99,10 @@ impl Edit {
 
 impl Shadow {
     pub fn new(unit: &Unit, planner: Planner, calls: &[Call], weakenings: &Weakenings) -> Self {
-        let files = &planner.sources.files;
+        let (files, macros) = (&planner.sources.files, planner.sources.macro_names());
         let mut edits: BTreeMap<&Path, Vec<Edit>> = files
             .iter()
-            .map(|(path, file)| (path.as_path(), probes(path, file, weakenings)))
+            .map(|(path, file)| (path.as_path(), probes(path, file, &macros, weakenings)))
             .collect();
         let root = unit.invocation.resolve(&unit.invocation.root);
         let end_of_root = (root.as_path(), files.get(&root).map_or(0, |file| file.text.len()));
@@ -141,12 +143,21 @@ impl Shadow {
     }
 }
 
-fn probes(path: &Path, file: &SourceFile, weakenings: &Weakenings) -> Vec<Edit> {
+fn probes(
+    path: &Path,
+    file: &SourceFile,
+    macros: &BTreeSet<String>,
+    weakenings: &Weakenings,
+) -> Vec<Edit> {
     let mut edits = Vec::new();
     for (at, function) in file.functions.iter().enumerate() {
         let spot = (path.to_owned(), at);
+        let called = macros
+            .iter()
+            .filter(|name| file.text[function.extent.clone()].contains(&format!("{name}!")));
+        let own_macros: String = called.map(|name| ItemPath::identifier(name) + ",").collect();
         if let Some(attribute) =
-            weakenings.functions.get(&spot).unwrap_or(&Strength::Full).attribute()
+            weakenings.functions.get(&spot).unwrap_or(&Strength::Full).attribute(&own_macros)
         {
             let culprits = vec![
                 (Culprit::Attribute(spot.clone()), None),

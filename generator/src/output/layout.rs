@@ -121,7 +121,13 @@ impl Layout<'_> {
                 && !folder.modules.contains(name)
                 && (is_free || is_ours())
         };
-        let name = file_name(label.strip_prefix(&home).unwrap_or(&label));
+        let path = subject
+            .call
+            .associated
+            .iter()
+            .fold(subject.call.item.clone(), |path, name| path.join(name))
+            .to_string();
+        let name = file_name(path.strip_prefix(&home).unwrap_or(&path));
         // Before edition 2018 a module would clash with the crate of its name.
         let name = if name == self.unit.crate_name() { name + "_fn" } else { name };
         suite::numbered(&name).find(is_usable).unwrap_or_default()
@@ -130,12 +136,12 @@ impl Layout<'_> {
     fn dialect(&self, is_inside: bool) -> Dialect {
         let files = &self.planner.sources.files;
         let root = files.get(&self.unit.invocation.resolve(&self.unit.invocation.root));
-        let macros = files.values().flat_map(|file| file.macro_names.iter().cloned());
+
         Dialect {
             root: if is_inside { "crate".into() } else { self.unit.crate_name() },
             paths_start_at_root: self.unit.edition() == "2015",
             is_no_std: is_inside && root.is_some_and(|root| root.is_no_std),
-            macros: macros.filter(|_| is_inside).collect(),
+            macros: if is_inside { self.planner.sources.macro_names() } else { BTreeSet::new() },
         }
     }
 

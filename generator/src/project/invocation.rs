@@ -126,6 +126,17 @@ impl Invocation {
         Some(self.folder.join(self.value("--out-dir")?).join(name))
     }
 
+    /// Changes whenever the text of an input does, or a dependency is built again.
+    pub fn fingerprint(&self) -> String {
+        let texts =
+            self.inputs.iter().map(|input| std::fs::read(input).ok().map(util::stable_hash));
+        let dependencies =
+            self.values("--extern").filter_map(|dependency| dependency.split_once('='));
+        let times = dependencies
+            .map(|(_, path)| std::fs::metadata(path).and_then(|about| about.modified()).ok());
+        format!("{:?}{:?}", texts.collect::<Vec<_>>(), times.collect::<Vec<_>>())
+    }
+
     /// A path as rustc printed it, made absolute and normal.
     pub fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
         util::normalise(&self.folder.join(path))

@@ -60,8 +60,8 @@ pub struct Unit {
 
 impl Project {
     pub fn open(options: CargoOptions) -> Result<Self> {
-        let toolchain = Toolchain::find()?;
-        let metadata = cargo::metadata(&options)?;
+        let (toolchain, metadata) = util::both(Toolchain::find, || cargo::metadata(&options));
+        let (toolchain, metadata) = (toolchain?, metadata?);
         let packages = cargo::selected_packages(&options, &metadata)?;
         let folder = metadata.target_directory.join("sbst").into_std_path_buf();
         let lock = folder.join("lock");

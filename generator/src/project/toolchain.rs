@@ -6,6 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use crate::error::Exit;
+use crate::util;
 
 /// Probes need the line numbers that procedural macros could first ask for in this release.
 const OLDEST_MINOR_VERSION: u32 = 88;
@@ -19,7 +20,8 @@ pub struct Toolchain {
 
 impl Toolchain {
     pub(super) fn find() -> Result<Self> {
-        let identity = ask_rustc("-vV")?;
+        let (identity, sysroot) = util::both(|| ask_rustc("-vV"), || ask_rustc("--print=sysroot"));
+        let identity = identity?;
         let field = |name: &str| identity.lines().find_map(|line| line.strip_prefix(name));
         let (release, host) =
             field("release: ").zip(field("host: ")).context("cannot read `rustc -vV`")?;
@@ -30,7 +32,7 @@ impl Toolchain {
                 "run `rustup update`, or choose a newer toolchain as in `cargo +stable sbst`",
             ));
         }
-        let (host, sysroot) = (host.to_owned(), ask_rustc("--print=sysroot")?.trim().into());
+        let (host, sysroot) = (host.to_owned(), sysroot?.trim().into());
         Ok(Self { identity, host, sysroot })
     }
 

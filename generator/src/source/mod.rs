@@ -41,7 +41,7 @@ pub struct SourceFile {
     pub inline_modules: Vec<InlineModule>,
     /// With the line of each. Those of tests are left out: the search must not learn from them.
     pub literals: Vec<(usize, Constant)>,
-    pub macro_names: BTreeSet<String>,
+    macro_names: BTreeSet<String>,
     pub is_no_std: bool,
     /// The paths given to `include_str!` and `include_bytes!`.
     included_as_data: Vec<String>,
@@ -89,6 +89,11 @@ impl Sources {
             }
         }
         Ok(Self { files })
+    }
+
+    /// The names of the crate's `macro_rules!` macros.
+    pub fn macro_names(&self) -> BTreeSet<String> {
+        self.files.values().flat_map(|file| file.macro_names.iter().cloned()).collect()
     }
 
     /// The function that starts at a place.

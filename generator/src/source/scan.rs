@@ -110,8 +110,10 @@ impl Scanner {
         item: &Context,
     ) -> Result<(), Mistake> {
         match before {
-            [.., rules, bang, name] if is(rules, "macro_rules") && is(bang, "!") => {
-                self.file.macro_names.insert(name.to_string());
+            [.., rules, bang, TokenTree::Ident(name)]
+                if is(rules, "macro_rules") && is(bang, "!") =>
+            {
+                self.file.macro_names.insert(unraw(name));
                 self.rules(group, item)
             }
             [.., name, bang] if is(bang, "!") && is_any(name, &QUOTING_MACROS) => Ok(()),

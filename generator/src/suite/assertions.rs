@@ -62,6 +62,7 @@ impl Asserter<'_, '_> {
             (View::List(..), _) if sized(datum).is_some_and(|(len, _)| len == 0) => {
                 self.holds(format!("{text}.is_empty()"))
             }
+            (View::Unordered, Datum::Unsigned(0)) => self.holds(format!("{text}.is_empty()")),
             (View::Unordered, Datum::Unsigned(len)) => {
                 self.equal(format!("{text}.len()"), len.to_string())
             }

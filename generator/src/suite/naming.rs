@@ -4,6 +4,7 @@ use heck::ToSnakeCase;
 use sbst::abi::Datum;
 
 use super::expected::{self, sized};
+use super::literal;
 use crate::execute::{FailureKind, Outcome};
 use crate::plan::{Constructor, View};
 
@@ -51,6 +52,14 @@ pub fn circumstances(arguments: &[String]) -> Option<String> {
     words(&spoken_signs(&text))
 }
 
+/// A short number, or the name of a limit.
+fn number(spelled: &str) -> Option<String> {
+    match spelled.split_once("::") {
+        Some((_, limit)) => words(limit),
+        None => words(&spoken_signs(&spelled.replace('_', ""))).filter(|_| spelled.len() < 12),
+    }
+}
+
 fn spoken_signs(text: &str) -> String {
     let mut pieces = text.split('-');
     let first = pieces.next().unwrap_or_default().to_owned();
@@ -71,14 +80,11 @@ fn describe(view: &View, datum: &Datum) -> Option<String> {
     match (view, datum, sized(datum)) {
         (View::Pointer(to, _), ..) => describe(to, datum),
         (View::Bool, Datum::Unsigned(n), _) => Some((*n != 0).to_string()),
-        (View::Char, Datum::Unsigned(code), _) => {
-            words(&super::literal::character(*code).to_string())
-        }
-        (View::Int(_), Datum::Unsigned(n), _) => words(&n.to_string()),
-        (View::Int(_), Datum::Signed(n), _) => words(&spoken_signs(&n.to_string())),
-        (View::Float { .. }, Datum::Float(x), _) if x.is_nan() => Some("nan".into()),
-        (View::Float { .. }, Datum::Float(x), _) if x.fract() == 0.0 || x.is_infinite() => {
-            words(&spoken_signs(&x.to_string()))
+        (View::Char, Datum::Unsigned(code), _) => words(&literal::character(*code).to_string()),
+        (View::Int(ty), Datum::Unsigned(n), _) => number(&literal::integer((*n).into(), *ty)),
+        (View::Int(ty), Datum::Signed(n), _) => number(&literal::integer((*n).into(), *ty)),
+        (View::Float { single }, Datum::Float(x), _) if x.fract() == 0.0 || !x.is_finite() => {
+            number(literal::float(*x, *single).trim_end_matches(".0"))
         }
         (View::Text(_) | View::List(..), _, Some((0, _))) => Some("empty".into()),
         (View::Text(_), _, Some((_, Datum::Text(text)))) => words(text),

@@ -43,6 +43,7 @@ impl Rewriter<'_> {
     pub(super) fn macro_call(&mut self, call: &mut Macro) -> Option<TokenStream> {
         let name = call.path.segments.last()?.ident.to_string();
         match name.trim_start_matches("r#") {
+            _ if self.is_own(call) => None,
             "matches" => {
                 let fork = self.flow.fork();
                 let (replacement, exits) = self.matches_call(call)?;
@@ -67,6 +68,10 @@ impl Rewriter<'_> {
             self.flow.leave_function();
         }
         None
+    }
+
+    pub(super) fn is_own(&self, call: &Macro) -> bool {
+        self.options.own_macros.iter().any(|own| call.path.is_ident(own))
     }
 
     fn expression_arguments(&mut self, call: &mut Macro) -> Option<()> {

@@ -106,7 +106,7 @@ impl Rewriter<'_> {
             input.parse::<Option<Token![,]>>()?;
             Ok((scrutinee, pat, guard.transpose()?))
         };
-        if !syntax::ends_with(&call.path, &["matches"]) {
+        if !syntax::ends_with(&call.path, &["matches"]) || self.is_own(call) {
             return None;
         }
         let (mut scrutinee, pat, guard) = parse.parse2(macros::arguments(call)?).ok()?;

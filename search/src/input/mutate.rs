@@ -18,10 +18,12 @@ impl Sampler<'_> {
 
     fn change(&mut self, shape: ShapeId, value: &mut Value, donor: &Value, depth: u32) {
         // Copying makes equal arguments, which drawing them at random almost never does.
-        if shape != self.root && self.seeds.is_some() && self.one_in(10) {
-            if let Some(part) = self.part_of(self.root, donor, shape) {
-                return value.clone_from(part);
-            }
+        if shape != self.root
+            && self.seeds.is_some()
+            && self.one_in(10)
+            && let Some(part) = self.part_of(self.root, donor, shape)
+        {
+            return value.clone_from(part);
         }
         match (&self.grammar[shape], &mut *value) {
             (Shape::Int(range), Value::Int(ordinal)) if !self.one_in(2) => {

@@ -1,0 +1,81 @@
+//! Times the whole command on the examples, beside `cargo test` in the same run.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+const REPEATS: usize = 9;
+
+struct Examples(tempfile::TempDir);
+
+impl Examples {
+    /// A copy with no target folder, and an empty cache.
+    fn new() -> Self {
+        let examples = Self(tempfile::tempdir().unwrap());
+        let repository = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+        std::fs::create_dir(examples.path("")).unwrap();
+        let originals = ["src", "tests"].map(|name| repository.join("examples").join(name));
+        examples.seconds(Command::new("cp").arg("-R").args(originals).arg("."));
+        let manifest = std::fs::read_to_string(repository.join("examples/Cargo.toml")).unwrap();
+        let runtime = repository.join("runtime");
+        std::fs::write(
+            examples.path("Cargo.toml"),
+            manifest.replace("../runtime", runtime.to_str().unwrap()),
+        )
+        .unwrap();
+        examples
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join("examples").join(name)
+    }
+
+    fn seconds(&self, command: &mut Command) -> f64 {
+        command.current_dir(self.path("")).env("SBST_CACHE_DIR", self.0.path().join("cache"));
+        let started = Instant::now();
+        let output = command.env_remove("CARGO_TARGET_DIR").output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        started.elapsed().as_secs_f64()
+    }
+
+    fn generate(&self, arguments: &str) -> f64 {
+        self.seconds(
+            Command::new(env!("CARGO_BIN_EXE_sbst")).arg("generate").args(arguments.split(' ')),
+        )
+    }
+
+    fn cargo_test(&self) -> f64 {
+        self.seconds(Command::new("cargo").arg("test"))
+    }
+
+    /// Saves the crate root again, with `addition` at its end.
+    fn save(&self, addition: &str) {
+        let source = std::fs::read_to_string(self.path("src/lib.rs")).unwrap();
+        std::fs::write(self.path("src/lib.rs"), source + addition).unwrap();
+    }
+}
+
+/// The medians of two measurements that take turns.
+fn medians(mut first: impl FnMut() -> f64, mut second: impl FnMut() -> f64) -> [f64; 2] {
+    let (a, b): (Vec<_>, Vec<_>) = (0..REPEATS).map(|_| (first(), second())).unzip();
+    [a, b].map(|mut samples| {
+        samples.sort_by(f64::total_cmp);
+        samples[REPEATS / 2]
+    })
+}
+
+fn main() {
+    let examples = Examples::new();
+    println!("first run, with an empty cache: {:.1} s", examples.generate("--target classify"));
+    examples.cargo_test();
+    for (event, addition) in [("touching", ""), ("editing", "// An edit.\n")] {
+        let [sbst, cargo] = medians(
+            || (examples.save(addition), examples.generate("--target classify")).1,
+            || (examples.save(addition), examples.cargo_test()).1,
+        );
+        println!(
+            "after {event} the file: {sbst:.2} s, cargo test {cargo:.2} s, ratio {:.1}",
+            sbst / cargo
+        );
+    }
+}

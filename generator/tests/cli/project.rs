@@ -1,0 +1,196 @@
+//! A throwaway cargo project, and what a run of sbst in it gave.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const SBST: &str = env!("CARGO_BIN_EXE_sbst");
+pub const MANIFEST: &str =
+    "[package]\nname = \"subject\"\nversion = \"0.1.0\"\nedition = \"2024\"\n\n[workspace]\n";
+pub const CLASSIFY: &str = "pub fn classify(x: i32, y: i32) -> &'static str {
+    if x > 100 {
+        if y == x - 50 {
+            return \"target\";
+        }
+    }
+    \"other\"
+}
+";
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+pub struct Project {
+    /// It holds the project, and the report beside it.
+    outer: TempDir,
+}
+
+pub struct Run {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+    pub report: Value,
+}
+
+impl Project {
+    pub fn with_files(files: &[(&str, &str)]) -> Self {
+        let project = Self { outer: TempDir::new().unwrap() };
+        project.write("Cargo.toml", MANIFEST);
+        files.iter().for_each(|(name, text)| project.write(name, text));
+        project
+    }
+
+    pub fn library(source: &str) -> Self {
+        Self::with_files(&[("src/lib.rs", source)])
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.outer.path().join("project").join(name)
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), text).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    pub fn files(&self) -> BTreeMap<String, String> {
+        files_under(&self.path(""))
+    }
+
+    /// The generated tests of the public API, as one text without the headers.
+    pub fn generated(&self) -> String {
+        let files = files_under(&self.path("tests/sbst_generated"))
+            .into_iter()
+            .filter(|(name, _)| name != "main.rs");
+        files
+            .map(|(name, text)| format!("// {name}\n{}\n", text.split_once("\n\n").unwrap().1))
+            .collect()
+    }
+
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command
+            .current_dir(self.path(""))
+            .env("SBST_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+        command.env_remove("CARGO_TARGET_DIR").env_remove("RUSTFLAGS").env("NO_COLOR", "1");
+        command
+    }
+
+    /// The command for `sbst` with these space-separated arguments.
+    pub fn sbst_command(&self, arguments: &str) -> Command {
+        let mut command = self.command(SBST);
+        command.args(arguments.split_whitespace());
+        if arguments.starts_with("generate") {
+            let _ = std::fs::remove_file(self.report());
+            command.arg("--json").arg(self.report());
+        }
+        command
+    }
+
+    fn report(&self) -> PathBuf {
+        self.outer.path().join("report.json")
+    }
+
+    pub fn finished(&self, output: Output) -> Run {
+        let report = std::fs::read(self.report())
+            .map_or(Value::Null, |text| serde_json::from_slice(&text).unwrap());
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Run {
+            status: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+            report,
+        }
+    }
+
+    pub fn sbst(&self, arguments: &str) -> Run {
+        self.finished(self.sbst_command(arguments).output().unwrap())
+    }
+
+    /// Runs `sbst generate`, which must succeed.
+    #[track_caller]
+    pub fn generate(&self, arguments: &str) -> Run {
+        self.sbst(&format!("generate {arguments}")).exits_with(0)
+    }
+
+    pub fn cargo(&self, arguments: &str) -> Run {
+        self.finished(self.command("cargo").args(arguments.split_whitespace()).output().unwrap())
+    }
+
+    /// `cargo test` must pass without a warning. Returns how many tests it ran.
+    #[track_caller]
+    pub fn cargo_test(&self, arguments: &str) -> usize {
+        let run = self.cargo(&format!("test --tests {arguments}")).exits_with(0);
+        assert!(!run.stderr.contains("warning"), "{}", run.stderr);
+        run.stdout
+            .lines()
+            .filter(|line| line.starts_with("test ") && line.ends_with("... ok"))
+            .count()
+    }
+}
+
+impl Run {
+    #[track_caller]
+    pub fn exits_with(self, status: i32) -> Self {
+        assert_eq!(self.status, Some(status), "{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, words: &str) -> Self {
+        assert!(
+            self.stdout.contains(words) || self.stderr.contains(words),
+            "{}\n{}",
+            self.stdout,
+            self.stderr
+        );
+        self
+    }
+
+    #[track_caller]
+    pub fn target(&self, name: &str) -> &Value {
+        let found =
+            self.report["targets"].as_array().unwrap().iter().find(|target| target["name"] == name);
+        found.unwrap_or_else(|| panic!("no target {name}:\n{}", self.stdout))
+    }
+
+    /// The names of the functions that have a branch left uncovered.
+    pub fn incomplete(&self) -> Vec<&str> {
+        let targets = self.report["targets"].as_array().unwrap().iter();
+        let incomplete = targets
+            .filter(|target| target["covered"] != target["branches"] || target["covered"] == 0);
+        incomplete.map(|target| target["name"].as_str().unwrap()).collect()
+    }
+
+    #[track_caller]
+    pub fn covers_everything(self) -> Self {
+        assert_eq!(self.incomplete(), [""; 0], "{}", self.stdout);
+        self
+    }
+}
+
+/// Every file by its relative path, but for cargo's own.
+pub fn files_under(folder: &Path) -> BTreeMap<String, String> {
+    let mut files = BTreeMap::new();
+    for entry in std::fs::read_dir(folder).into_iter().flatten().map(Result::unwrap) {
+        let name = entry.file_name().into_string().unwrap();
+        if entry.path().is_dir() && name != "target" {
+            files.extend(
+                files_under(&entry.path())
+                    .into_iter()
+                    .map(|(inner, text)| (format!("{name}/{inner}"), text)),
+            );
+        } else if entry.path().is_file() && name != "Cargo.lock" {
+            files.insert(name, std::fs::read_to_string(entry.path()).unwrap());
+        }
+    }
+    files
+}

@@ -1,0 +1,52 @@
+//! What a run tells the user.
+
+use serde_json::json;
+
+use crate::project::{CLASSIFY, Project};
+
+const MIXED: &str = "pub fn narrow(n: u8) -> u8 {
+    if u32::from(n) > 300 {
+        return if n == 5 { 1 } else { helper(n) };
+    }
+    0
+}
+fn helper(n: u8) -> u8 { n }
+/// # Safety
+pub unsafe fn risky(n: u8) -> bool { n > 1 }
+pub fn pointer(at: *const u8) -> bool { at.is_null() }
+";
+
+#[test]
+fn a_missed_branch_has_its_place_its_closest_input_and_its_distance() {
+    let run = Project::library(MIXED).generate("--all --seed 4");
+    insta::assert_snapshot!(run.stdout.split(", after").next().unwrap());
+
+    assert_eq!(
+        (&run.report["schema"], &run.report["seed"], &run.report["findings"]),
+        (&json!(1), &json!(4), &json!([]))
+    );
+    assert!(
+        ["build", "search", "verify"].iter().all(|stage| run.report["seconds"][stage].is_f64())
+    );
+    let closest = json!({ "input": "narrow(255)", "approach_level": 1, "distance": "46", "fitness": 1.0 + 46.0 / 47.0 });
+    let missed = json!({ "file": "src/lib.rs", "line": 3, "condition": "n == 5", "outcome": "true", "closest": closest });
+    assert_eq!(run.target("narrow")["uncovered"][1], missed);
+    assert!(
+        run.target("narrow")["skipped"].is_null() && run.target("risky")["skipped"].is_string()
+    );
+}
+
+#[test]
+fn list_shows_branch_counts_and_reasons() {
+    let project = Project::library(MIXED);
+    insta::assert_snapshot!(project.sbst("list").exits_with(0).stdout);
+    assert!(!project.path("tests").exists());
+}
+
+#[test]
+fn a_dry_run_prints_the_files_and_writes_none() {
+    let project = Project::library(CLASSIFY);
+    let before = project.files();
+    insta::assert_snapshot!(project.generate("--target class* --dry-run").stdout);
+    assert_eq!(project.files(), before);
+}
