@@ -12,6 +12,8 @@ pub enum Exit {
     Usage = 2,
     DoesNotCompile = 3,
     NoTests = 4,
+    Findings = 5,
+    LowCoverage = 6,
 }
 
 impl From<Exit> for ExitCode {

@@ -26,8 +26,10 @@ use std::process::ExitCode;
 /// Runs the command, or one of the helper processes that it starts as copies of itself.
 pub fn main() -> ExitCode {
     let first = std::env::args_os().nth(1);
-    let result = if first.is_some_and(|argument| argument == execute::WORKER_ARGUMENT) {
+    let result = if first.as_ref().is_some_and(|argument| argument == execute::WORKER_ARGUMENT) {
         execute::serve()
+    } else if first.is_some_and(|argument| argument == execute::CONFINE_ARGUMENT) {
+        execute::run_confined()
     } else if let Some(records) = std::env::var_os(project::RECORDS_VARIABLE) {
         project::wrap_rustc(records.as_ref())
     } else {

@@ -9,6 +9,7 @@ use sbst_search::BranchSet;
 use crate::catalogue::Catalogue;
 use crate::execute::{self, Limits, Pool, SearchSettings, Setting};
 use crate::instrument::{self, Build, Inventory, Runtime};
+use crate::os::Sandbox;
 use crate::output::{Change, Layout};
 use crate::plan::{self, Agenda, Planner, Selection};
 use crate::project::{CargoOptions, Crates, Project, Unit};
@@ -23,6 +24,7 @@ pub struct Scope {
     pub selection: Selection,
     pub limits: Limits,
     pub max_length: usize,
+    pub sandbox: Sandbox,
 }
 
 pub struct Effort {
@@ -48,20 +50,21 @@ pub struct Instrumented<'a> {
     setting: Setting,
 }
 
-/// Searches, and verifies the tests. Nothing is written: the changes are returned.
+/// Searches, and verifies the tests. The changes go to `deliver` while no other run can start.
 pub fn generate(
     scope: &Scope,
     effort: &Effort,
-    progress: &Progress,
-) -> Result<(Report, Vec<Change>)> {
+    progress: Progress,
+    deliver: impl FnOnce(&[Change]) -> Result<()>,
+) -> Result<Report> {
     let started = Instant::now();
     let project = Project::open(scope.cargo.clone())?;
     let is_whole = scope.selection.all && scope.selection.targets.is_empty();
     let parsed =
-        parse(&project, scope, if is_whole { Crates::Main } else { Crates::Every }, progress)?;
-    let crates = instrument_all(&project, &parsed, scope, progress)?;
+        parse(&project, scope, if is_whole { Crates::Main } else { Crates::Every }, &progress)?;
+    let crates = instrument_all(&project, &parsed, scope, &progress)?;
 
-    let mut report = Report::new(&effort.search);
+    let mut report = Report::new(&effort.search, scope.sandbox);
     report.seconds.build = started.elapsed().as_secs_f64();
     let mut changes = Vec::new();
     let mut calls_left: usize = crates.iter().map(|one| one.subjects().len()).sum();
@@ -84,12 +87,14 @@ pub fn generate(
         changes.extend(one.generate(
             &project,
             &Effort { search, ..*effort },
-            progress,
+            &progress,
             prefix.as_deref(),
             &mut report,
         )?);
     }
-    Ok((report, changes))
+    drop(progress);
+    deliver(&changes)?;
+    Ok(report)
 }
 
 /// Each selected function, its branch count, and why it would be skipped.
@@ -145,6 +150,7 @@ fn instrument_all<'a>(
             folder: unit.package_root(),
             environment: unit.invocation.environment.clone(),
             limits: scope.limits,
+            is_confined: scope.sandbox != Sandbox::None,
         };
         let inventory = Inventory::new(&execute::describe(&setting)?, planner, &unit.invocation)?;
         agenda.skipped.extend(inventory.uncallable(&agenda.calls, &build));
@@ -201,11 +207,11 @@ impl Instrumented<'_> {
             build: &self.build,
             invocation: &self.unit.invocation,
         };
-        let tests = builder.tests(&searched.searches)?;
+        let suite = builder.build(&searched.searches)?;
         progress.stage("verifying");
         let layout = Layout { unit: self.unit, planner: self.planner, subjects: &subjects };
         let verified =
-            Verifier { project, layout: &layout, setting: &self.setting, jobs }.verify(tests)?;
+            Verifier { project, layout: &layout, setting: &self.setting, jobs }.verify(suite)?;
         report.seconds.verify += started.elapsed().as_secs_f64();
 
         report.add(&Results {

@@ -64,15 +64,17 @@ pub fn in_parallel<H: Send, T: Send, R: Send>(
     let wanted = items.len();
     let (queue, results) = (Mutex::new(items.into_iter().enumerate()), Mutex::new(Vec::new()));
     let next = || queue.lock().expect("no thread panics with the queue").next();
-    std::thread::scope(|scope| {
-        for hand in hands.iter_mut().take(wanted) {
-            scope.spawn(|| {
-                while let Some((at, item)) = next() {
-                    let result = work(hand, item);
-                    results.lock().expect("no thread panics with the results").push((at, result));
-                }
-            });
+    let serve = |hand: &mut H| {
+        while let Some((at, item)) = next() {
+            let result = work(hand, item);
+            results.lock().expect("no thread panics with the results").push((at, result));
         }
+    };
+    std::thread::scope(|scope| {
+        let mut hands = hands.iter_mut().take(wanted);
+        let own = hands.next();
+        hands.for_each(|hand| drop(scope.spawn(|| serve(hand))));
+        own.map(serve)
     });
     let mut results = results.into_inner().expect("the threads have ended");
     results.sort_by_key(|(at, _)| *at);

@@ -12,14 +12,72 @@ pub const TRACE_CAPACITY: usize = 1 << 16;
 #[repr(C)]
 pub struct TraceBuffer {
     pub(crate) len: AtomicU32,
+    pub(crate) contacts: AtomicU32,
     pub(crate) records: [Record; TRACE_CAPACITY],
 }
 
 impl TraceBuffer {
+    /// Notes a contact. It is safe to call in a signal handler.
+    pub fn touch(&self, contact: Contact) {
+        self.contacts.fetch_or(1 << contact as u32, Relaxed);
+    }
+
+    /// The contacts of the last run.
+    #[inline]
+    pub fn contacts(&self) -> Contacts {
+        Contacts(self.contacts.load(Relaxed))
+    }
+
     /// The records of the last run. Threads that race to a site can each leave one.
     #[inline]
     pub fn records(&self) -> &[Record] {
         &self.records[..(self.len.load(Relaxed) as usize).min(TRACE_CAPACITY)]
+    }
+}
+
+/// A way in which a run meets the world outside its arguments, from the mildest to the gravest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Contact {
+    /// It calls the platform's maths library.
+    Maths,
+    /// It reads a clock.
+    Clock,
+    /// It asks for random bytes, other than the keys of a hash map.
+    Random,
+    /// It reads a file that is part of its package.
+    PackageFile,
+    /// It reads an environment variable, or asks about the machine.
+    Environment,
+    /// It looks for any other file.
+    OtherFile,
+    /// It reads standard input.
+    StandardInput,
+    /// It tries a system call of none of these kinds.
+    OtherCall,
+    /// It tries to use the network.
+    Network,
+    /// It tries to start or signal a process.
+    Process,
+    /// It tries to change a file.
+    Write,
+}
+
+/// A set of contacts, as a bit for each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Contacts(pub u32);
+
+impl Contacts {
+    /// Whether the contact is in the set.
+    pub fn has(self, contact: Contact) -> bool {
+        self.0 >> contact as u32 & 1 == 1
+    }
+
+    /// The gravest of the contacts that keep an input from ever being a test.
+    #[inline]
+    pub fn refused(self) -> Option<Contact> {
+        use Contact::*;
+        let grave = [Write, Process, Network, OtherCall, StandardInput, OtherFile, Environment];
+        if self.0 == 0 { None } else { grave.into_iter().find(|&contact| self.has(contact)) }
     }
 }
 
@@ -122,6 +180,8 @@ pub struct Call {
     pub input_len: usize,
     /// Where to record the trace.
     pub trace: *const TraceBuffer,
+    /// Zero for the real world. Any other number shifts the clocks and the maths library.
+    pub world: u64,
     /// How many calls and loop turns are allowed.
     pub max_steps: u64,
     /// How many bytes of stack are allowed.
@@ -163,6 +223,8 @@ pub enum Datum {
     Text(String),
     /// Anything with parts.
     List(Vec<Datum>),
+    /// A value of which nothing can be said.
+    Unknown,
 }
 
 impl Datum {
@@ -174,6 +236,7 @@ impl Datum {
             Self::Float(x) => (2, x.to_bits().into()),
             Self::Text(text) => (3, text.len() as u128),
             Self::List(items) => (4, items.len() as u128),
+            Self::Unknown => (5, 0),
         };
         out.push(tag);
         out.extend(word.to_le_bytes());
@@ -193,7 +256,30 @@ impl Datum {
             1 => Self::Unsigned(word),
             2 => Self::Float(f64::from_bits(word as u64)),
             3 => Self::Text(String::from_utf8_lossy(bytes.split_off(..word as usize)?).into()),
+            5 => Self::Unknown,
             _ => Self::List((0..word).map(|_| Self::decode(bytes)).collect::<Option<_>>()?),
         })
     }
 }
+
+/// Calls a macro with the names of the maths functions that are wrapped: for one and for two
+/// arguments, each as its `f64` and its `f32` form.
+macro_rules! with_maths_functions {
+    ($then:ident) => {
+        $then! {
+            [acos acosf acosh acoshf asin asinf asinh asinhf atan atanf atanh atanhf cbrt cbrtf
+             cos cosf cosh coshf exp expf exp2 exp2f exp10 exp10f expm1 expm1f log logf
+             log10 log10f log1p log1pf log2 log2f sin sinf sinh sinhf tan tanf tanh tanhf]
+            [atan2 atan2f hypot hypotf pow powf]
+        }
+    };
+}
+
+macro_rules! wrapped_names {
+    ($([$($name:ident)*])*) => {
+        /// The C functions that the linker must send through the harness, with `--wrap`.
+        pub const WRAPPED: &[&str] =
+            &["clock_gettime", "getenv", "sincos", "sincosf", $($(stringify!($name),)*)*];
+    };
+}
+with_maths_functions!(wrapped_names);

@@ -20,6 +20,7 @@
 
 #[cfg(any(feature = "probes", feature = "__embed"))]
 #[doc(hidden)]
+#[cfg_attr(feature = "__harness", macro_use)]
 pub mod abi;
 #[cfg(feature = "__harness")]
 #[doc(hidden)]

@@ -14,6 +14,7 @@ pub const RUNTIME: &[(&str, &str)] = files![
     "harness/operands.rs",
     "harness/panics.rs",
     "harness/registry.rs",
+    "harness/world.rs",
     "lib.rs",
     "probes/distance.rs",
     "probes/held.rs",

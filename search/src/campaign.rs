@@ -10,7 +10,7 @@ use crate::round::{LEAST_EVALUATIONS, Problem, Round, Search, TargetId};
 
 /// Rounds start short, so that every target is heard early, and double up to the longest.
 const FIRST_ROUND: u64 = 512;
-const LONGEST_ROUND: u64 = 65_536;
+const LONGEST_ROUND: u64 = 262_144;
 /// The effort without an improvement after which a target has stalled.
 const STALL: u64 = 300_000;
 /// The same, where all that is left is to find passing inputs for branches that failing ones took.
@@ -72,7 +72,7 @@ impl<'a> Campaign<'a> {
         let open = target.open_goals(&self.problem.graph, &progress.archive, &self.covered);
         let has_failed =
             |goal| progress.archive.entry(goal).is_some_and(|e| e.distance == Distance::FAILED);
-        let idle = progress.effort - progress.improved_at;
+        let idle = progress.idle;
         !self.retired[at]
             && match open.is_empty() {
                 true => progress.evaluations < LEAST_EVALUATIONS,

@@ -39,7 +39,7 @@ pub struct Run {
 }
 
 /// What happened at one site.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hit {
     /// Which site.
     pub site: SiteId,

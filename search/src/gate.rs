@@ -12,6 +12,9 @@ use crate::graph::{BranchId, BranchSet, Graph, SiteId, SiteKind};
 use crate::input::{Constants, Grammar, Sampler, ShapeId, Value};
 use crate::round::{LEAST_EVALUATIONS, Problem, Target};
 
+/// A few runs that hit the limit on steps must not look like a long search without progress.
+const MOST_IDLE_PER_RUN: u64 = 1_000;
+
 /// What the gate keeps from one round to the next.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Progress {
@@ -21,8 +24,8 @@ pub(crate) struct Progress {
     pub evaluations: u64,
     /// Evaluations weighted by their cost. It stands in for time, and is the same on every run.
     pub effort: u64,
-    /// The effort at the last clear improvement of the archive.
-    pub improved_at: u64,
+    /// The effort since the last clear improvement of the archive.
+    pub idle: u64,
 }
 
 pub(crate) struct Gate<'a> {
@@ -82,8 +85,9 @@ impl<'a> Gate<'a> {
         self.executor.execute(input, &mut self.run, None)?;
         self.count();
         self.progress.effort += self.run.cost;
+        self.progress.idle += 1 + self.run.cost.min(MOST_IDLE_PER_RUN);
         if self.update_archive(input) {
-            self.progress.improved_at = self.progress.effort;
+            self.progress.idle = 0;
             self.collect_operands(input)?;
         }
         Ok(&self.run)

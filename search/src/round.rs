@@ -86,7 +86,7 @@ impl Search {
             operands: Constants::default(),
             evaluations: 0,
             effort: 0,
-            improved_at: 0,
+            idle: 0,
         };
         Self { progress, algorithm: State::new(algorithm) }
     }

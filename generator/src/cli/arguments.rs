@@ -9,6 +9,7 @@ use clap::{Args, Parser, Subcommand, value_parser};
 use sbst_search::Algorithm;
 
 use crate::execute::{Limits, SearchSettings};
+use crate::os::Sandbox;
 use crate::pipeline::{Effort, Scope};
 use crate::plan::Selection;
 use crate::project::CargoOptions;
@@ -43,6 +44,15 @@ pub struct Generate {
     /// Also write the report as JSON
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
+    /// Exit with 5 if a likely bug is found
+    #[arg(long)]
+    pub deny_findings: bool,
+    /// Exit with 6 if less than this share of the branches is covered
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    pub min_coverage: Option<f64>,
+    /// Let your code change files, use the network and start processes, unnoticed
+    #[arg(long)]
+    pub no_sandbox: bool,
     #[command(flatten)]
     search: SearchFlags,
     #[command(flatten)]
@@ -115,20 +125,40 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
         .ok_or("expected a number of seconds above 0 and at most 10000000, such as 30 or 0.5")
 }
 
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("expected a number from 0 to 100")
+}
+
 impl LimitFlags {
-    fn scope(&self, cargo: &CargoOptions, selection: Selection) -> Scope {
+    fn scope(&self, cargo: &CargoOptions, selection: Selection, sandbox: Sandbox) -> Scope {
         let limits = Limits {
             steps: self.max_steps,
             timeout: self.timeout,
             memory_bytes: u64::from(self.max_memory) << 20,
         };
-        Scope { cargo: cargo.clone(), selection, limits, max_length: self.max_length as usize }
+        Scope {
+            cargo: cargo.clone(),
+            selection,
+            limits,
+            sandbox,
+            max_length: self.max_length as usize,
+        }
     }
 }
 
 impl Generate {
-    pub fn scope(&self) -> Scope {
-        self.limits.scope(&self.cargo, Selection { all: self.all, targets: self.target.clone() })
+    /// Whether it may call functions that the user has not looked at.
+    pub fn selects_unnamed_functions(&self) -> bool {
+        self.all || self.target.iter().any(|target| target.contains(['*', '?']))
+    }
+
+    pub fn scope(&self, sandbox: Sandbox) -> Scope {
+        self.limits.scope(
+            &self.cargo,
+            Selection { all: self.all, targets: self.target.clone() },
+            sandbox,
+        )
     }
 
     pub fn effort(&self) -> Effort {
@@ -145,8 +175,8 @@ impl Generate {
 }
 
 impl List {
-    pub fn scope(&self) -> Scope {
+    pub fn scope(&self, sandbox: Sandbox) -> Scope {
         let selection = Selection { all: self.target.is_empty(), targets: self.target.clone() };
-        LimitFlags::parse_from(["defaults"]).scope(&self.cargo, selection)
+        LimitFlags::parse_from(["defaults"]).scope(&self.cargo, selection, sandbox)
     }
 }

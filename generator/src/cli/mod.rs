@@ -10,8 +10,10 @@ use anyhow::{Context, Result};
 use clap::Parser;
 
 use crate::error::Exit;
-use crate::report::{self, Progress};
-use crate::{output, pipeline, util};
+use crate::os::Sandbox;
+use crate::output::Change;
+use crate::report::{self, Progress, Report};
+use crate::{execute, output, pipeline, util};
 use arguments::{Cli, Command, Generate, List};
 
 pub fn run() -> Result<ExitCode> {
@@ -24,34 +26,66 @@ pub fn run() -> Result<ExitCode> {
 }
 
 fn generate(arguments: &Generate) -> Result<ExitCode> {
-    let (report, changes) =
-        pipeline::generate(&arguments.scope(), &arguments.effort(), &Progress::new())?;
-    if arguments.dry_run {
-        print(|out| {
-            changes.iter().try_for_each(|change| {
-                writeln!(
-                    out,
-                    "// ==> {}\n{}",
-                    util::shown_path(&change.path).display(),
-                    change.text
-                )
-            })
-        })?;
-        report::show_report(&mut anstream::stderr(), &report)?;
-    } else {
-        output::write(&changes)?;
-        print(|out| report::show_report(out, &report))?;
+    let scope = arguments.scope(sandbox(arguments)?);
+    let deliver = |changes: &[Change]| match arguments.dry_run {
+        true => print(|out| changes.iter().try_for_each(|change| show_change(out, change))),
+        false => output::write(changes),
+    };
+    let report = pipeline::generate(&scope, &arguments.effort(), Progress::new(), deliver)?;
+    match arguments.dry_run {
+        true => report::show_report(&mut anstream::stderr(), &report)?,
+        false => print(|out| report::show_report(out, &report))?,
     }
     write_json(arguments.json.as_deref(), &report)?;
-    if report.tests() == 0 {
-        return Err(Exit::NoTests
-            .because("no tests were generated", "the table above says why, for each function"));
+    check(&report, arguments).map(|()| ExitCode::SUCCESS)
+}
+
+fn sandbox(arguments: &Generate) -> Result<Sandbox> {
+    if arguments.no_sandbox {
+        return Ok(Sandbox::None);
     }
-    Ok(ExitCode::SUCCESS)
+    execute::available_sandbox().or_else(|reason| {
+        let message = format!("there is no sandbox here: {reason}");
+        if arguments.selects_unnamed_functions() {
+            let help =
+                "name functions that you know to be harmless with --target, or give --no-sandbox";
+            return Err(Exit::Error.because(message, help));
+        }
+        anstream::eprintln!("warning: {message}. Your code runs unconfined");
+        Ok(Sandbox::None)
+    })
+}
+
+fn show_change(out: &mut dyn Write, change: &Change) -> io::Result<()> {
+    writeln!(out, "// ==> {}\n{}", util::shown_path(&change.path).display(), change.text)
+}
+
+/// The conditions that give a finished run a status of its own.
+fn check(report: &Report, arguments: &Generate) -> Result<()> {
+    let bugs = report.findings.iter().filter(|finding| !finding.deliberate).count();
+    let (covered, branches) = report.coverage();
+    let percent = 100.0 * covered as f64 / branches.max(1) as f64;
+    if report.tests() == 0 {
+        Err(Exit::NoTests
+            .because("no tests were generated", "the report above says why, for each function"))
+    } else if arguments.deny_findings && bugs > 0 {
+        let message = format!("found {}", util::counted(bugs, "likely bug"));
+        Err(Exit::Findings
+            .because(message, "run a reproduction with `cargo test NAME -- --ignored`"))
+    } else if let Some(least) = arguments.min_coverage.filter(|&least| percent < least) {
+        let message =
+            format!("{percent:.1}% of the branches are covered, which is less than {least}%");
+        Err(Exit::LowCoverage.because(message, "see the branches above, or allow more --time"))
+    } else {
+        Ok(())
+    }
 }
 
 fn list(arguments: &List) -> Result<ExitCode> {
-    let functions = pipeline::list(&arguments.scope(), &Progress::new())?;
+    let functions = pipeline::list(
+        &arguments.scope(execute::available_sandbox().unwrap_or(Sandbox::None)),
+        &Progress::new(),
+    )?;
     if functions.is_empty() {
         anstream::eprintln!("there are no functions in this build; are some behind a feature?");
     }

@@ -14,6 +14,8 @@ pub struct Library {
     call: unsafe extern "C" fn(&Call) -> Reply,
     trace: &'static TraceBuffer,
     max_steps: u64,
+    /// The world in which calls are made. Zero is the real one.
+    pub world: u64,
 }
 
 pub struct Answer<'a> {
@@ -35,7 +37,7 @@ impl Library {
             let table =
                 bytes(&library.get::<unsafe extern "C" fn() -> Bytes>(b"sbst_load")?()).to_vec();
             let call = *library.get(b"sbst_call")?;
-            Ok((Self { call, trace, max_steps: setting.limits.steps }, table))
+            Ok((Self { call, trace, max_steps: setting.limits.steps, world: 0 }, table))
         }
     }
 
@@ -47,6 +49,7 @@ impl Library {
             input: input.as_ptr(),
             input_len: input.len(),
             trace: self.trace,
+            world: self.world,
             max_steps: self.max_steps,
             max_stack: MAX_STACK,
         };

@@ -6,24 +6,31 @@
 
 mod failure;
 mod library;
+mod observation;
 mod problem;
 mod process;
 mod protocol;
+mod rerun;
+mod sandbox;
 mod search;
 mod shared;
 mod supervisor;
 mod worker;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 pub use failure::{Failure, FailureKind, PanicPlace};
+pub use observation::{Observation, Outcome};
 pub use problem::problem;
 pub use process::{describe, tail};
+pub use rerun::{Hazard, Reruns};
+pub use sandbox::{CONFINE_ARGUMENT, available as available_sandbox, run_confined};
 pub use search::{SearchSettings, Searched, search};
-pub use supervisor::{Observation, Outcome, Pool, Shrinking};
+pub use supervisor::{Pool, Shrinking};
 pub use worker::serve;
 
 /// The first argument of a worker process.
@@ -47,12 +54,25 @@ pub struct Setting {
     pub folder: PathBuf,
     pub environment: Vec<(String, String)>,
     pub limits: Limits,
+    pub is_confined: bool,
 }
 
 impl Setting {
-    /// A command that runs the user's code.
-    pub fn command(&self, program: &std::path::Path) -> std::process::Command {
-        let mut command = std::process::Command::new(program);
+    /// A command that runs a test program, confined. It ends with the thread that starts it.
+    pub fn test_command(&self, program: &Path) -> std::io::Result<Command> {
+        let mut command = match self.is_confined {
+            true => self.command(&std::env::current_exe()?),
+            false => self.command(program),
+        };
+        if self.is_confined {
+            command.arg(CONFINE_ARGUMENT).arg(program);
+        }
+        crate::os::tie_to_this_thread(&mut command);
+        Ok(command)
+    }
+
+    fn command(&self, program: &Path) -> Command {
+        let mut command = Command::new(program);
         command
             .current_dir(&self.folder)
             .envs(self.environment.iter().cloned())

@@ -25,16 +25,31 @@ pub struct Process {
     pub shared: Shared,
     /// Its standard error, if that is kept.
     errors: Option<File>,
-    timeout: Duration,
 }
 
 /// When a job is asked to end.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Deadline {
+    /// How long one call may take.
+    pub call: Duration,
+    /// Whether Ctrl-C counts as reaching the soft deadline.
+    pub is_interruptible: bool,
     /// From here it starts on no new input.
     pub soft: Option<Instant>,
     /// Soon after this it is killed.
     pub hard: Option<Instant>,
+}
+
+impl Deadline {
+    /// Only each call is limited.
+    pub fn of_calls(setting: &Setting) -> Self {
+        Self { call: setting.limits.timeout, is_interruptible: false, soft: None, hard: None }
+    }
+
+    fn says_stop(&self) -> bool {
+        self.soft.is_some_and(|soft| Instant::now() >= soft)
+            || (self.is_interruptible && os::interrupt::is_requested())
+    }
 }
 
 /// Why a job got no answer.
@@ -58,7 +73,7 @@ impl Process {
     pub fn start(setting: &Setting, start: &[u8], keep_errors: bool) -> Result<(Self, Vec<u8>)> {
         let (shared, memory) = Shared::create().context("cannot create shared memory")?;
         let (channel, other_end) = os::channel()?;
-        let errors = keep_errors.then(tempfile::tempfile).transpose()?;
+        let errors = keep_errors.then(os::scratch_file).transpose()?;
         let mut command = setting.command(&std::env::current_exe()?);
         command.arg(WORKER_ARGUMENT).stdin(other_end).stdout(memory);
         command.stderr(
@@ -68,7 +83,7 @@ impl Process {
         // The command holds the other end, and a death shows only once that is closed.
         drop(command);
 
-        let mut process = Self { child, channel, shared, errors, timeout: setting.limits.timeout };
+        let mut process = Self { child, channel, shared, errors };
         process.channel.set_read_timeout(Some(START_TIMEOUT))?;
         match process
             .channel
@@ -90,7 +105,7 @@ impl Process {
         deadline: Deadline,
     ) -> Result<Result<Response, Death>> {
         self.shared.calls.store(0, Relaxed);
-        self.shared.stop.store(deadline.soft.is_some_and(|soft| Instant::now() >= soft), Relaxed);
+        self.shared.stop.store(deadline.says_stop(), Relaxed);
         self.channel.set_read_timeout(Some(WATCH_EVERY))?;
         let sent = protocol::send(&mut self.channel, request);
         let mut watch =
@@ -101,6 +116,17 @@ impl Process {
         let verdict = watch.verdict;
         let status = os::kill(&mut self.child)?;
         Ok(Err(verdict.unwrap_or(Death::Ended(status))))
+    }
+
+    /// Whether the user's code has left a thread running. One that is ending gets a moment.
+    pub fn has_stray_threads(&self) -> bool {
+        const OWN_THREADS: usize = 2;
+        (0..8).all(|attempt| {
+            let has_more =
+                os::thread_count(self.child.id()).is_some_and(|count| count > OWN_THREADS);
+            std::thread::sleep(Duration::from_millis(u64::from(has_more) << attempt));
+            has_more
+        })
     }
 
     /// The end of what it wrote to standard error.
@@ -152,11 +178,11 @@ impl Read for Watch<'_> {
             if calls != self.progress.0 {
                 self.progress = (calls, now);
             }
-            if self.deadline.soft.is_some_and(|soft| now >= soft) {
+            if self.deadline.says_stop() {
                 shared.stop.store(true, Relaxed);
             }
             let allowed =
-                if shared.in_call.load(Relaxed) { self.process.timeout } else { START_TIMEOUT };
+                if shared.in_call.load(Relaxed) { self.deadline.call } else { START_TIMEOUT };
             if now - self.progress.1 > allowed {
                 self.verdict = Some(Death::Stuck);
             } else if self.deadline.hard.is_some_and(|hard| now >= hard + GRACE) {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::io::{self, Read, Write};
 
+use sbst::abi::Contact;
 use sbst_search::{BranchId, FailureId, Problem, Round, Run, Search, TargetId, Value};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -37,7 +38,11 @@ pub enum Job {
         failure: Option<FailureId>,
     },
     /// Runs an encoded input once, and describes what it did.
-    Observe(Vec<u128>),
+    Observe {
+        input: Vec<u128>,
+        world: u64,
+        on_new_thread: bool,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -51,13 +56,29 @@ pub struct Response {
 pub enum Reply {
     Searched(Box<Search>),
     Shrunk(Value),
-    Observed {
-        run: Run,
-        ending: Ending,
-        report: Vec<u8>,
-    },
+    Observed(Observed),
     /// The job was given up, because this earlier panic has left a lock poisoned.
     Poisoned(Box<Panic>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Observed {
+    pub run: Run,
+    pub ending: Ending,
+    pub contacts: u32,
+    pub report: Vec<u8>,
+}
+
+impl Job {
+    /// Runs an input once, in the real world.
+    pub fn observe(input: &[u128]) -> Self {
+        Self::Observe { input: input.into(), world: 0, on_new_thread: false }
+    }
+}
+
+/// The failure that the search sees for an input that must not be a test.
+pub fn refusal(contact: Contact) -> FailureId {
+    FailureId(u64::MAX - contact as u64)
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -6,6 +6,7 @@ use anyhow::Result;
 use sbst_search::{Algorithm, BranchSet, Budget, Campaign, Search, TargetId};
 
 use super::Pool;
+use crate::os::interrupt;
 
 /// The backstop for a search that was given no budget, and does not stall.
 const DEFAULT_TIME: Duration = Duration::from_secs(60);
@@ -38,7 +39,9 @@ pub fn search(
     // With a number of evaluations no clock may have a say, or the result would not repeat.
     let by_clock = evaluations.is_none();
     let deadline = time.or(by_clock.then_some(DEFAULT_TIME)).map(|time| Instant::now() + time);
-    let is_over = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
+    interrupt::defer();
+    let is_over =
+        || interrupt::is_requested() || deadline.is_some_and(|deadline| Instant::now() >= deadline);
     let budget = Budget { evaluations, until_stalled: time.is_none() && by_clock };
     let mut campaign = Campaign::new(pool.problem(), algorithm, seed, budget);
     let mut abandoned = Vec::new();

@@ -30,7 +30,7 @@ pub struct Shared(MmapRaw);
 impl Shared {
     /// New memory, and the nameless file through which a worker can map it.
     pub fn create() -> io::Result<(Self, File)> {
-        let file = tempfile::tempfile()?;
+        let file = crate::os::scratch_file()?;
         file.set_len(size_of::<Layout>() as u64)?;
         Ok((Self::map(&file)?, file))
     }
@@ -55,6 +55,7 @@ impl std::ops::Deref for Shared {
 }
 
 impl Layout {
+    #[inline]
     pub fn set_input(&self, words: &[u128]) {
         self.input_len.store(words.len() as u64, Relaxed);
         for ([low, high], &word) in self.input.iter().zip(words) {
@@ -70,17 +71,19 @@ impl Layout {
             .collect()
     }
 
-    /// The trace. Unsafe code may have written over it, so sites that do not exist are left out.
-    pub fn hits(&self, site_count: usize) -> impl Iterator<Item = Hit> {
-        let records =
-            self.trace.records().iter().filter(move |record| (record.site() as usize) < site_count);
-        records.map(|record| {
+    /// Copies the trace. Unsafe code may have written over it, so a site that does not exist reads
+    /// as the last one.
+    #[inline]
+    pub fn read_hits(&self, site_count: usize, hits: &mut Vec<Hit>) {
+        let last = (site_count as u32).saturating_sub(1);
+        hits.clear();
+        hits.extend(self.trace.records().iter().map(|record| {
             let (whole, rest) = record.distance();
             Hit {
-                site: SiteId(record.site()),
+                site: SiteId(record.site().min(last)),
                 taken: record.taken(),
                 distance: Distance::new(whole, rest),
             }
-        })
+        }));
     }
 }

@@ -6,20 +6,22 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use sbst::abi::Datum;
+use sbst::abi::Contact;
 use sbst_search::{BranchId, FailureId, Problem, Round, Run, Search, TargetId, Value};
 
 use super::process::{Deadline, Death, Process};
-use super::protocol::{self, Ending, Job, Reply, Request, Start};
-use super::{Failure, FailureKind, PanicPlace, Setting};
-use crate::util;
+use super::protocol::{self, Job, Reply, Request, Start};
+use super::{Failure, FailureKind, Observation, Outcome, Reruns, Setting, rerun};
+use crate::{os, util};
 
 /// What a death costs, in strikes. A hang costs most, as it takes a whole timeout to see.
 const CRASH_STRIKES: u32 = 1;
-const HANG_STRIKES: u32 = 60;
+const HANG_STRIKES: u32 = 20;
 /// A target with this many strikes is searched no further, and one shrink may add this many.
 const STRIKES_TO_RETIRE: u32 = 300;
 const STRIKES_TO_SHRINK: u32 = 40;
+/// Once a target has hung, its search waits only this share of the timeout for the next hang.
+const IMPATIENCE: u32 = 8;
 /// The backstop for shrinking the input of a slow function.
 const SHRINK_TIME: Duration = Duration::from_secs(3);
 /// The effort that the search is charged for a death.
@@ -44,21 +46,9 @@ struct Record {
     /// The inputs that a worker must not run again.
     known: HashMap<Vec<u128>, Run>,
     /// Those of them that killed a worker.
-    deaths: HashMap<Vec<u128>, Failure>,
+    deaths: HashMap<Vec<u128>, Observation>,
+    has_hung: bool,
     strikes: u32,
-}
-
-/// What an input did.
-pub struct Observation {
-    pub run: Run,
-    pub outcome: Outcome,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Outcome {
-    /// The result, and then each `&mut` argument.
-    Returned(Vec<Datum>),
-    Failed(Failure),
 }
 
 /// An input to shrink, and what it must go on doing.
@@ -109,7 +99,17 @@ impl<'a> Pool<'a> {
         self.each(wave, |supervisor, worker, round| {
             let soft = deadline.into_iter().chain(slice.map(|slice| Instant::now() + slice)).min();
             let (target, job) = (round.target, Job::Round(Box::new(round)));
-            match supervisor.perform(worker, target, job, Deadline { soft, hard: deadline })? {
+            match supervisor.perform(
+                worker,
+                target,
+                job,
+                Deadline {
+                    soft,
+                    hard: deadline,
+                    is_interruptible: true,
+                    ..Deadline::of_calls(supervisor.setting)
+                },
+            )? {
                 Some(Reply::Searched(search)) => Ok((target, Some(*search))),
                 _ => Ok((target, None)),
             }
@@ -124,7 +124,10 @@ impl<'a> Pool<'a> {
     pub fn shrink(&mut self, inputs: Vec<Shrinking>) -> Result<Vec<(TargetId, Value)>> {
         self.each(inputs, |supervisor, worker, Shrinking { target, input, goals, failure }| {
             let job = Job::Shrink { input: input.clone(), goals, failure };
-            let deadline = Deadline { soft: Some(Instant::now() + SHRINK_TIME), hard: None };
+            let deadline = Deadline {
+                soft: Some(Instant::now() + SHRINK_TIME),
+                ..Deadline::of_calls(supervisor.setting)
+            };
             match supervisor.perform(worker, target, job, deadline)? {
                 Some(Reply::Shrunk(shrunk)) => Ok((target, shrunk)),
                 _ => Ok((target, input)),
@@ -135,18 +138,27 @@ impl<'a> Pool<'a> {
     /// There is no observation of an input that does something else each time.
     pub fn observe(&mut self, inputs: &[(TargetId, Value)]) -> Result<Vec<Option<Observation>>> {
         self.each(inputs.iter().collect(), |supervisor, worker, (target, input)| {
-            let mut words = Vec::new();
-            let problem = supervisor.problem;
-            problem.grammar.encode(problem.targets[target.0].input, input, &mut words);
-            if supervisor.death(*target, &words).is_none() {
-                let job = Job::Observe(words.clone());
-                if let Some(Reply::Observed { run, ending, report }) =
-                    supervisor.perform(worker, *target, job, Deadline::default())?
-                {
-                    return Ok(outcome(ending, &report).map(|outcome| Observation { run, outcome }));
-                }
+            supervisor.observe(worker, *target, input)
+        })
+    }
+
+    /// Observes the inputs one after another in one fresh process, so that each follows the others.
+    pub fn observe_in_sequence<'v>(
+        &self,
+        inputs: impl Iterator<Item = (TargetId, &'v Value)>,
+    ) -> Result<Vec<Option<Observation>>> {
+        let mut worker = None;
+        inputs.map(|(target, input)| self.supervisor.observe(&mut worker, target, input)).collect()
+    }
+
+    /// Runs each input in fresh processes: many times, or just once if its flag is set.
+    pub fn rerun(&mut self, inputs: Vec<(TargetId, &Value, bool)>) -> Result<Vec<Reruns>> {
+        self.each(inputs, |supervisor, _, (target, input, once)| {
+            let words = supervisor.encode(target, input);
+            match supervisor.death(target, &words) {
+                Some(_) => Ok(Reruns::default()),
+                None => rerun::rerun(supervisor.setting, &supervisor.start, target, &words, once),
             }
-            Ok(supervisor.death(*target, &words))
         })
     }
 }
@@ -156,10 +168,35 @@ impl Supervisor<'_> {
         self.records[target.0].lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    fn encode(&self, target: TargetId, input: &Value) -> Vec<u128> {
+        let mut words = Vec::new();
+        self.problem.grammar.encode(self.problem.targets[target.0].input, input, &mut words);
+        words
+    }
+
     fn death(&self, target: TargetId, input: &[u128]) -> Option<Observation> {
-        let record = self.record(target);
-        let outcome = Outcome::Failed(record.deaths.get(input)?.clone());
-        Some(Observation { run: record.known.get(input)?.clone(), outcome })
+        self.record(target).deaths.get(input).cloned()
+    }
+
+    fn observe(
+        &self,
+        worker: &mut Option<Process>,
+        target: TargetId,
+        input: &Value,
+    ) -> Result<Option<Observation>> {
+        let words = self.encode(target, input);
+        if self.death(target, &words).is_none() {
+            let reply = self.perform(
+                worker,
+                target,
+                Job::observe(&words),
+                Deadline::of_calls(self.setting),
+            )?;
+            if let Some(Reply::Observed(observed)) = reply {
+                return Ok(Observation::new(observed));
+            }
+        }
+        Ok(self.death(target, &words))
     }
 
     /// Runs a job, again after each death, until it is answered or has cost too much.
@@ -178,7 +215,10 @@ impl Supervisor<'_> {
                 Some(process) => process,
                 None => Process::start(self.setting, &self.start, false)?.0,
             };
-            let answer = process.ask(&request, deadline)?;
+            let is_impatient =
+                self.record(target).has_hung && !matches!(request.job, Job::Observe { .. });
+            let call = if is_impatient { deadline.call / IMPATIENCE } else { deadline.call };
+            let answer = process.ask(&request, Deadline { call, ..deadline })?;
             let calls = process.shared.calls.load(Relaxed);
             let (cost, stop_after) = match answer {
                 Ok(response) => match response.reply {
@@ -196,7 +236,7 @@ impl Supervisor<'_> {
                     let cost =
                         if matches!(death, Death::Stuck) { HANG_STRIKES } else { CRASH_STRIKES };
                     let is_guilty = self.examine(&process, target, &death, deadline)?;
-                    if is_guilty && matches!(request.job, Job::Observe(_)) {
+                    if is_guilty && matches!(request.job, Job::Observe { .. }) {
                         break;
                     }
                     // If it was not the input, it was all the calls before it, as with a leak.
@@ -225,54 +265,40 @@ impl Supervisor<'_> {
         if !dead.shared.in_call.load(Relaxed) {
             return Ok(false);
         }
-        let input = dead.shared.input();
+        let (input, mut contacts) = (dead.shared.input(), dead.shared.trace.contacts());
         let failure = match death {
             Death::Stuck | Death::Late => Failure::of(FailureKind::Hang),
             Death::Ended(_) => {
                 let (mut witness, _) = Process::start(self.setting, &self.start, true)?;
                 let alone = Request {
                     target,
-                    job: Job::Observe(input.clone()),
+                    job: Job::observe(&input),
                     known: HashMap::new(),
                     stop_after: 1,
                 };
-                match witness.ask(&alone, deadline)? {
-                    Err(Death::Ended(status)) => Failure::of_process(status, &witness.last_words()),
-                    _ => return Ok(false),
+                let Err(Death::Ended(status)) = witness.ask(&alone, deadline)? else {
+                    return Ok(false);
+                };
+                // glibc blocks every signal to start a process, so that call cannot be answered.
+                if os::was_refused(status) {
+                    witness.shared.trace.touch(Contact::Process);
                 }
+                contacts.0 |= witness.shared.trace.contacts().0;
+                Failure::of_process(status, &witness.last_words())
             }
         };
-        let hits: Vec<_> = dead.shared.hits(self.problem.graph.site_count()).collect();
+        let mut hits = Vec::new();
+        dead.shared.read_hits(self.problem.graph.site_count(), &mut hits);
         // A death has no place of its own, so the last site that was reached stands for it.
         let place =
             util::stable_hash(format!("{:?}{:?}", failure.kind, hits.last().map(|hit| hit.site)));
+        let id = contacts.refused().map_or(FailureId(place), protocol::refusal);
+        let run = Run { hits, failure: Some(id), cost: DEATH_COST };
         let mut record = self.record(target);
-        record
-            .known
-            .insert(input.clone(), Run { hits, failure: Some(FailureId(place)), cost: DEATH_COST });
-        record.deaths.insert(input, failure);
+        record.has_hung |= failure.kind == FailureKind::Hang;
+        record.known.insert(input.clone(), run.clone());
+        let outcome = contacts.refused().map_or(Ok(Outcome::Failed(failure)), Err);
+        record.deaths.insert(input, Observation { run, outcome });
         Ok(true)
     }
-}
-
-fn outcome(ending: Ending, mut report: &[u8]) -> Option<Outcome> {
-    let Datum::List(parts) = Datum::decode(&mut report)? else { return None };
-    Some(Outcome::Failed(match (ending, &parts[..]) {
-        (Ending::Returned, _) => return Some(Outcome::Returned(parts)),
-        (Ending::OutOfSteps, _) => Failure::of(FailureKind::Hang),
-        (Ending::OutOfStack, _) => Failure::of(FailureKind::StackOverflow),
-        (
-            Ending::Panicked,
-            [Datum::Text(file), Datum::Unsigned(line), Datum::Unsigned(column), rest @ ..],
-        ) => Failure {
-            kind: FailureKind::Panic,
-            message: if let [Datum::Text(message)] = rest { Some(message.clone()) } else { None },
-            place: Some(PanicPlace {
-                file: file.clone(),
-                line: *line as usize,
-                column: *column as usize,
-            }),
-        },
-        (Ending::Panicked, _) => Failure::of(FailureKind::Panic),
-    }))
 }

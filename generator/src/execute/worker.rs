@@ -9,22 +9,28 @@ use sbst::abi::{Datum, Mode, Status};
 use sbst_search::{BranchId, Constant, Executor, FailureId, Problem, Run, Stop, TargetId, Value};
 
 use super::library::{Library, MAX_STACK};
-use super::protocol::{self, Ending, Job, Panic, Reply, Request, Response, Start};
+use super::protocol::{self, Ending, Job, Observed, Panic, Reply, Request, Response, Start};
 use super::shared::{INPUT_CAPACITY, Layout, Shared};
 use crate::os;
 
 /// What things cost, as multiples of the cheapest evaluation.
 const STEPS_PER_EVALUATION: u64 = 16;
 const PANIC_COST: u64 = 30;
+/// Room for the counted stack, and for code without probes beyond it.
+const THREAD_STACK: usize = 8 * MAX_STACK;
 /// Shrinking one input may cost this much.
 const SHRINK_EFFORT: u64 = 200_000;
 
 pub fn serve() -> Result<ExitCode> {
-    let (channel, memory) = os::take_standard_streams()?;
+    let (mut channel, memory) = os::take_standard_streams()?;
     let shared: &'static Shared = Box::leak(Box::new(Shared::map(&memory)?));
+    let start: Start = protocol::receive(&mut channel)?;
     let mut own = channel.try_clone()?;
-    std::thread::Builder::new().stack_size(8 * MAX_STACK).spawn(move || {
-        if let Ok(Err(error)) = std::panic::catch_unwind(move || answer(&mut own, shared)) {
+    if start.setting.is_confined {
+        os::confine(Some(&shared.trace))?;
+    }
+    std::thread::Builder::new().stack_size(THREAD_STACK).spawn(move || {
+        if let Ok(Err(error)) = std::panic::catch_unwind(move || answer(start, &mut own, shared)) {
             eprintln!("{error:#}");
         }
         os::exit_now(1)
@@ -32,9 +38,13 @@ pub fn serve() -> Result<ExitCode> {
     os::exit_on_hang_up(&channel)
 }
 
-fn answer(channel: &mut os::Channel, shared: &'static Layout) -> Result<()> {
-    let Start { setting, work } = protocol::receive(channel)?;
+fn answer(
+    Start { setting, work }: Start,
+    channel: &mut os::Channel,
+    shared: &'static Layout,
+) -> Result<()> {
     let (library, table) = Library::load(&setting, &shared.trace)?;
+    os::watch_reads(&setting.folder);
     protocol::send(channel, &table)?;
     let Some((problem, harnesses)) = work else { return Ok(()) };
     let mut runner = Runner {
@@ -80,14 +90,21 @@ impl Runner<'_> {
             Job::Shrink { input, goals, failure } => {
                 Reply::Shrunk(self.shrink(input, &goals, failure))
             }
-            Job::Observe(words) => {
-                self.words = words;
-                let mut run = Run::default();
-                let (ending, report) = self.call(Mode::Observe, &mut run);
-                Reply::Observed { run, ending, report }
+            Job::Observe { input, world, on_new_thread } => {
+                (self.words, self.library.world) = (input, world);
+                let observed =
+                    if on_new_thread { on_a_new_thread(|| self.observe()) } else { self.observe() };
+                self.library.world = 0;
+                Reply::Observed(observed)
             }
         };
         if self.is_poisoned { Reply::Poisoned(Box::new(self.last_panic.clone())) } else { reply }
+    }
+
+    fn observe(&mut self) -> Observed {
+        let mut run = Run::default();
+        let (ending, report) = self.call(Mode::Observe, &mut run);
+        Observed { run, ending, report, contacts: self.shared.trace.contacts().0 }
     }
 
     fn shrink(&mut self, input: Value, goals: &[BranchId], failure: Option<FailureId>) -> Value {
@@ -108,37 +125,44 @@ impl Runner<'_> {
         )
     }
 
-    /// Runs the current input. Returns how it ended, and the report that `mode` asks for.
-    #[inline]
+    /// Runs the current input, and returns the report that `mode` asks for with how it ended.
+    #[inline(always)]
     fn call(&mut self, mode: Mode, run: &mut Run) -> (Ending, Vec<u8>) {
-        self.shared.set_input(&self.words);
-        self.shared.in_call.store(true, Relaxed);
+        let shared = self.shared;
+        shared.set_input(&self.words);
+        shared.in_call.store(true, Relaxed);
         let answer = self.library.call(self.harnesses[self.target.0], &self.words, mode);
-        self.shared.in_call.store(false, Relaxed);
+        shared.in_call.store(false, Relaxed);
 
-        let ending = match answer.status {
+        shared.read_hits(self.problem.graph.site_count(), &mut run.hits);
+        run.failure = None;
+        run.cost =
+            (answer.steps + (self.words.len() + run.hits.len()) as u64) / STEPS_PER_EVALUATION;
+        let report = if mode == Mode::Trace { Vec::new() } else { answer.report.to_vec() };
+        let (status, place) = (answer.status, answer.panic_place);
+        let is_plain = status == Status::Returned && shared.trace.contacts().0 == 0;
+        (if is_plain { Ending::Returned } else { self.note_trouble(status, place, run) }, report)
+    }
+
+    #[cold]
+    fn note_trouble(&mut self, status: Status, panic_place: u64, run: &mut Run) -> Ending {
+        let ending = match status {
             Status::Returned => Ending::Returned,
             Status::Panicked | Status::Poisoned => Ending::Panicked,
             Status::OutOfSteps => Ending::OutOfSteps,
             Status::OutOfStack => Ending::OutOfStack,
         };
-        run.hits.clear();
-        run.hits.extend(self.shared.hits(self.problem.graph.site_count()));
-        run.failure =
-            (ending != Ending::Returned).then_some(FailureId(answer.panic_place ^ ending as u64));
-        run.cost =
-            (answer.steps + self.words.len() as u64 + run.hits.len() as u64) / STEPS_PER_EVALUATION;
-        if run.failure.is_some() {
-            run.cost += PANIC_COST;
-            self.is_poisoned =
-                answer.status == Status::Poisoned && self.last_panic.run.failure.is_some();
-            if !self.is_poisoned {
-                self.last_panic.target = self.target;
-                self.last_panic.input.clone_from(&self.words);
-                self.last_panic.run.clone_from(run);
-            }
+        let refusal = self.shared.trace.contacts().refused().map(protocol::refusal);
+        run.failure = refusal
+            .or((ending != Ending::Returned).then_some(FailureId(panic_place ^ ending as u64)));
+        run.cost += if run.failure.is_some() { PANIC_COST } else { 0 };
+        self.is_poisoned = status == Status::Poisoned && self.last_panic.run.failure.is_some();
+        if ending != Ending::Returned && !self.is_poisoned {
+            self.last_panic.target = self.target;
+            self.last_panic.input.clone_from(&self.words);
+            self.last_panic.run.clone_from(run);
         }
-        (ending, answer.report.to_vec())
+        ending
     }
 }
 
@@ -177,12 +201,21 @@ impl Executor for Runner<'_> {
     }
 }
 
+fn on_a_new_thread<R: Send>(action: impl FnOnce() -> R + Send) -> R {
+    std::thread::scope(|scope| {
+        let thread =
+            std::thread::Builder::new().stack_size(THREAD_STACK).spawn_scoped(scope, action);
+        thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| os::exit_now(1))
+    })
+}
+
 fn constant(operand: &Datum) -> Constant {
     match operand {
         Datum::Signed(n) => Constant::Integer((*n).into()),
         Datum::Unsigned(n) => Constant::Integer((*n).into()),
         Datum::Float(x) => Constant::Float(*x),
         Datum::Text(text) => text.as_str().into(),
+        Datum::Unknown => Constant::Sequence(Vec::new()),
         Datum::List(items) => {
             let integer =
                 |item| if let Constant::Integer(n) = constant(item) { Some(n) } else { None };

@@ -70,7 +70,7 @@ fn observe(view: &View) -> String {
         |name: &str, view: &View| format!("{{ let __v = &__v.{name}; {} }},", observe(view));
     let parts = |parts: String| format!("__observe::parts([{parts}])");
     match view {
-        View::Never => parts(String::new()),
+        View::Never => "__Datum::Unknown".into(),
         View::Int(ty) if ty.is_signed() => "__Datum::Signed(*__v as _)".into(),
         View::Bool | View::Char | View::Int(_) => "__Datum::Unsigned(*__v as _)".into(),
         View::Float { .. } => "__Datum::Float(*__v as _)".into(),
@@ -86,7 +86,7 @@ fn observe(view: &View) -> String {
         View::Enum(variants) => {
             let arms: String =
                 variants.iter().enumerate().map(|(at, variant)| arm(at, variant)).collect();
-            format!("match *__v {{ {arms} _ => {} }}", parts(String::new()))
+            format!("match *__v {{ {arms} _ => __Datum::Unknown }}")
         }
         View::Unordered => "__Datum::Unsigned(__v.len() as _)".into(),
         View::Displayed => "(&__observe::Opaque(__v)).sbst_display()".into(),

@@ -68,6 +68,12 @@ pub fn build(
         rustc.arg(format!("-Cdebug-assertions={}", unit.debug_assertions));
         rustc.arg(format!("-Coverflow-checks={}", unit.overflow_checks));
         runtime.link(&mut rustc);
+        // The same folders by longer names, so that a result that depends on them fails to verify.
+        for (name, folder) in &unit.invocation.environment {
+            if name == "CARGO_MANIFEST_DIR" || name == "OUT_DIR" {
+                rustc.env(name, format!("{folder}/."));
+            }
+        }
         rustc.arg("-o").arg(&library);
         errors = project::compile(rustc, &unit.invocation)?;
         errors.retain(|said| said.is_error);

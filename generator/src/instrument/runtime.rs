@@ -70,6 +70,11 @@ impl Runtime {
     pub fn link(&self, rustc: &mut Command) {
         rustc.arg("--extern").arg(assignment("sbst_probes", &self.folder.join(LIBRARY)));
         rustc.arg("-L").arg(assignment("dependency", &self.folder));
+        if os::CAN_WRAP_SYMBOLS {
+            let wraps: String =
+                sbst::abi::WRAPPED.iter().map(|name| format!(",--wrap={name}")).collect();
+            rustc.arg(format!("-Clink-arg=-Wl{wraps}"));
+        }
     }
 
     fn build(&self, toolchain: &Toolchain, offline: bool) -> Result<()> {

@@ -1,5 +1,16 @@
 //! Everything that depends on the operating system. It assumes a Unix.
 
+pub mod interrupt;
+#[cfg_attr(
+    all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")),
+    path = "linux/mod.rs"
+)]
+#[cfg_attr(
+    not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))),
+    path = "other.rs"
+)]
+mod platform;
+
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
@@ -8,6 +19,24 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 
 pub use std::os::unix::net::UnixStream as Channel;
+
+pub use platform::{confine, scratch_file, thread_count, tie_to_this_thread, watch_reads};
+use serde::{Deserialize, Serialize};
+
+/// The most that a child may write to the file that holds its output.
+const MOST_OUTPUT: u64 = 64 << 20;
+
+/// What confines the user's code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Sandbox {
+    None,
+    Seccomp,
+    SeccompAndLandlock,
+}
+
+/// Whether the linker can send the C functions that the runtime watches through it.
+pub const CAN_WRAP_SYMBOLS: bool = cfg!(target_os = "linux");
 
 fn check(result: libc::c_int) -> io::Result<()> {
     if result < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
@@ -58,10 +87,14 @@ pub fn exit_now(status: i32) -> ! {
     unsafe { libc::_exit(status) }
 }
 
-/// Gives a child that runs the user's code a group of its own, a memory limit and no core dumps.
+/// Gives a child that runs the user's code a group of its own, limits and no core dumps.
 pub fn isolate(command: &mut Command, memory_bytes: u64) {
     let limits = move || {
-        for (resource, most) in [(libc::RLIMIT_DATA, memory_bytes), (libc::RLIMIT_CORE, 0)] {
+        for (resource, most) in [
+            (libc::RLIMIT_DATA, memory_bytes),
+            (libc::RLIMIT_FSIZE, MOST_OUTPUT),
+            (libc::RLIMIT_CORE, 0),
+        ] {
             // SAFETY: the pointer is valid. It only fails where the limit is lower already.
             unsafe { libc::setrlimit(resource, &libc::rlimit { rlim_cur: most, rlim_max: most }) };
         }
@@ -69,6 +102,22 @@ pub fn isolate(command: &mut Command, memory_bytes: u64) {
     };
     // SAFETY: `setrlimit` is safe to call between fork and exec.
     unsafe { command.process_group(0).pre_exec(limits) };
+}
+
+/// Keeps Ctrl-C from a child, whose work is still wanted after the first one. It ends with us.
+pub fn shield(command: &mut Command) -> &mut Command {
+    tie_to_this_thread(command);
+    command.process_group(0)
+}
+
+/// Replaces this process with another program. It only returns if that fails.
+pub fn become_program(command: &mut Command) -> io::Error {
+    command.exec()
+}
+
+/// Whether the sandbox ended a process for a call that it forbids.
+pub fn was_refused(status: ExitStatus) -> bool {
+    status.signal() == Some(libc::SIGSYS)
 }
 
 /// Ends an isolated child, and anything that it started.

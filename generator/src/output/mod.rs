@@ -42,14 +42,18 @@ pub fn write_atomically(path: &Path, text: &str) -> std::io::Result<()> {
     if about.as_ref().is_ok_and(|about| !about.is_file()) {
         return std::fs::write(path, text);
     }
-    let folder = path.parent().unwrap_or(&path);
-    std::fs::create_dir_all(folder)?;
-    let create = |name: &Path| std::fs::File::create_new(name);
-    let mut file = tempfile::Builder::new().prefix(".sbst-").make_in(folder, create)?;
-    file.write_all(text.as_bytes())?;
-    if let Ok(about) = about {
-        file.as_file().set_permissions(about.permissions())?;
-    }
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(|error| error.error)
+    std::fs::create_dir_all(path.parent().unwrap_or(&path))?;
+    // Always the same name, so that one left by a run that was killed is taken up by the next.
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let partial = path.with_file_name(format!(".{name}.sbst-partial"));
+    let write = || {
+        let mut file = std::fs::File::create(&partial)?;
+        file.write_all(text.as_bytes())?;
+        if let Ok(about) = about {
+            file.set_permissions(about.permissions())?;
+        }
+        file.sync_all()?;
+        std::fs::rename(&partial, &path)
+    };
+    write().inspect_err(|_| drop(std::fs::remove_file(&partial)))
 }

@@ -23,7 +23,7 @@ pub fn format(texts: &mut [String], unit: &Unit) -> Result<()> {
     if let Some(settings) = settings.find(|path| path.is_file()) {
         rustfmt.arg("--config-path").arg(settings);
     }
-    if rustfmt.stdin(Stdio::null()).output().is_ok() {
+    if crate::os::shield(&mut rustfmt).stdin(Stdio::null()).output().is_ok() {
         for (path, text) in paths.iter().zip(texts) {
             *text = util::read_text(path)?;
         }

@@ -108,6 +108,10 @@ pub fn build(
     cargo.args(switches.iter().filter(|(_, on)| *on).map(|(flag, _)| flag));
     wrapper::install(&mut cargo, &project.records())?;
 
+    // The unit tests are built after the search, when Ctrl-C asks for the results to be saved.
+    if subcommand.contains(&"test") {
+        crate::os::shield(&mut cargo);
+    }
     let output = cargo.stdin(Stdio::null()).output().context("cannot run cargo")?;
     let (mut artifacts, mut errors) = (Vec::new(), String::new());
     for message in Message::parse_stream(&output.stdout[..]) {

@@ -29,7 +29,10 @@ pub(super) fn is_error(said: &diagnostic::Diagnostic) -> bool {
 
 /// Returns the errors and warnings. There is an error exactly if the compilation failed.
 pub fn compile(mut rustc: Command, invocation: &Invocation) -> Result<Vec<Diagnostic>> {
-    let output = rustc.arg("--error-format=json").output().context("cannot run rustc")?;
+    let output = crate::os::shield(&mut rustc)
+        .arg("--error-format=json")
+        .output()
+        .context("cannot run rustc")?;
     let stderr = String::from_utf8_lossy(&output.stderr);
     let mut diagnostics = Vec::new();
     for line in stderr.lines() {

@@ -70,7 +70,7 @@ fn is_selected(entry: &Entry, of: &Instrumented) -> bool {
 
 impl Report {
     pub fn add(&mut self, results: &Results) {
-        let tests = results.verified.tests.iter().filter(|test| !test.is_reproduction());
+        let tests = results.verified.tests.iter().filter(|test| !test.is_ignored());
         let covered: BranchSet = tests.flat_map(|test| test.covered.iter().copied()).collect();
         let entries = results.of.inventory.entries.iter();
         self.targets.extend(entries.filter_map(|entry| results.target(entry, &covered)));
@@ -96,11 +96,14 @@ impl Results<'_> {
         let file = self.verified.files.iter().find(|file| Some(file.target) == id);
         let (hit, missed): (Vec<_>, Vec<_>) =
             inventory.branches(entry).into_iter().partition(|&b| covered.contains(b));
-        let dropped = self.verified.dropped.iter().filter(|dropped| Some(dropped.target) == id);
-        let left_out = dropped.map(|dropped| LeftOut {
-            input: call_text(self.subjects[dropped.target.0].call, &dropped.input),
-            reason: dropped.reason.clone(),
-        });
+        let dropped = self.verified.left_out.iter().filter(|dropped| Some(dropped.target) == id);
+        let mut left_out: Vec<_> = dropped
+            .map(|dropped| LeftOut {
+                input: call_text(self.subjects[dropped.target.0].call, &dropped.input),
+                reason: dropped.reason.clone(),
+            })
+            .collect();
+        left_out.dedup();
         let unprobed = entry.unprobed.iter().filter(|_| called.is_some());
         let mut notes: Vec<_> =
             unprobed.map(|reason| format!("its branches are not measured: {reason}")).collect();
@@ -118,7 +121,7 @@ impl Results<'_> {
             tests: file.map_or(0, |file| file.test_paths.len()),
             test_file: file.map(|file| shown_path(&file.path)),
             uncovered: missed.into_iter().map(|branch| self.uncovered(entry, branch)).collect(),
-            left_out: left_out.collect(),
+            left_out,
             notes,
         })
     }

@@ -13,6 +13,7 @@ pub use progress::Progress;
 pub use terminal::{show_list, show_report};
 
 use crate::execute::{FailureKind, SearchSettings};
+use crate::os::Sandbox;
 
 /// The version of the JSON. Fields are added without changing it.
 const SCHEMA: u32 = 1;
@@ -22,6 +23,7 @@ pub struct Report {
     schema: u32,
     seed: u64,
     algorithm: &'static str,
+    sandbox: Sandbox,
     pub evaluations: u64,
     pub seconds: Seconds,
     pub targets: Vec<Target>,
@@ -79,7 +81,7 @@ struct Closest {
     fitness: f64,
 }
 
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 struct LeftOut {
     input: String,
     reason: String,
@@ -99,11 +101,12 @@ pub struct Finding {
 }
 
 impl Report {
-    pub fn new(search: &SearchSettings) -> Self {
+    pub fn new(search: &SearchSettings, sandbox: Sandbox) -> Self {
         Self {
             schema: SCHEMA,
             seed: search.seed,
             algorithm: search.algorithm.name(),
+            sandbox,
             evaluations: 0,
             seconds: Seconds::default(),
             targets: Vec::new(),

@@ -46,6 +46,7 @@ impl Asserter<'_, '_> {
     pub fn assert(&mut self, place: &Place, view: &View, datum: &Datum) {
         let text = &place.text;
         match (view, datum) {
+            (_, Datum::Unknown) => {}
             (View::Tuple(fields), _) if fields.is_empty() => {}
             (View::Pointer(to, Pointer::Shared), _)
                 if place.stars == 0 && self.try_borrowed(text, to, datum) => {}
@@ -58,6 +59,14 @@ impl Asserter<'_, '_> {
             (View::Float { .. }, Datum::Float(x)) if x.is_nan() => {
                 self.holds(format!("{text}.is_nan()"))
             }
+            (View::Float { single }, Datum::List(_)) => {
+                if let Some((value, tolerance)) = expected::approximate(datum) {
+                    let (sign, size) =
+                        (if value < 0.0 { '+' } else { '-' }, literal::float(value.abs(), *single));
+                    self.holds(format!("({} {sign} {size}).abs() <= {tolerance:e}", place.value()));
+                }
+            }
+            (View::List(..), _) if expected::is_sorted(datum) => self.sorted(text, view, datum),
             // The type of an empty array could not always be inferred.
             (View::List(..), _) if sized(datum).is_some_and(|(len, _)| len == 0) => {
                 self.holds(format!("{text}.is_empty()"))
@@ -79,6 +88,20 @@ impl Asserter<'_, '_> {
                 None => self.in_parts(place, view, datum),
             },
         }
+    }
+
+    fn sorted(&mut self, text: &str, view: &View, datum: &Datum) {
+        let name = self.variable("sorted");
+        self.statements
+            .extend([format!("let mut {name} = {text}.to_vec();"), format!("{name}.sort();")]);
+        self.assert(&Place::new(name), view, &Datum::List(parts(datum)[..2].into()));
+    }
+
+    fn variable(&mut self, base: &str) -> String {
+        let is_free = |name: &String| !self.taken.contains(name) && !self.names.is_imported(name);
+        let name = super::naming::numbered(base).find(is_free).unwrap_or_default();
+        self.taken.push(name.clone());
+        ItemPath::identifier(&name)
     }
 
     /// A `&str` and a `&[T]` compare as they are.
@@ -105,6 +128,9 @@ impl Asserter<'_, '_> {
                 let start: String = start.chars().take(FIRST_CHARACTERS).collect();
                 self.equal(format!("{text}.len()"), len.to_string());
                 self.holds(format!("{text}.starts_with({})", literal::string(&start)));
+            }
+            (View::Text(_), Some((len, _)), _) => {
+                self.equal(format!("{text}.len()"), len.to_string())
             }
             (View::List(item, _), Some((len, items)), _) => {
                 self.equal(format!("{text}.len()"), len.to_string());
@@ -143,11 +169,7 @@ impl Asserter<'_, '_> {
                 _ if name.starts_with(char::is_lowercase) => name,
                 _ => "value",
             };
-            let is_free =
-                |name: &String| !self.taken.contains(name) && !self.names.is_imported(name);
-            let binding = super::naming::numbered(base).find(is_free).unwrap_or_default();
-            self.taken.push(binding.clone());
-            let (binding, before) = (ItemPath::identifier(&binding), self.statements.len());
+            let (binding, before) = (self.variable(base), self.statements.len());
             self.assert(&Place { text: binding.clone(), stars: 1, is_binding: true }, view, datum);
             bindings.push(if self.statements.len() > before { binding } else { "_".into() });
         }

@@ -13,8 +13,22 @@ const LONGEST_TEXT: usize = 400;
 
 /// A list's length and its first items, or a string's length and its start.
 pub fn sized(datum: &Datum) -> Option<(usize, &Datum)> {
-    let [Datum::Unsigned(len), start] = parts(datum) else { return None };
+    let [Datum::Unsigned(len), start, ..] = parts(datum) else { return None };
     Some((*len as usize, start))
+}
+
+/// Whether a list's items are sorted, because their order changes from run to run.
+pub fn is_sorted(list: &Datum) -> bool {
+    parts(list).len() == 3
+}
+
+/// A float's value and its tolerance, if it is only known roughly.
+pub fn approximate(float: &Datum) -> Option<(f64, f64)> {
+    if let [Datum::Float(value), Datum::Float(tolerance)] = parts(float) {
+        Some((*value, *tolerance))
+    } else {
+        None
+    }
 }
 
 pub fn parts(datum: &Datum) -> &[Datum] {
@@ -24,6 +38,7 @@ pub fn parts(datum: &Datum) -> &[Datum] {
 /// The variant that a datum stands for, and its fields.
 pub fn variant<'a>(view: &'a View, datum: &'a Datum) -> Option<(&'a VariantView, &'a [Datum])> {
     match (view, parts(datum)) {
+        _ if *datum == Datum::Unknown => None,
         (View::Struct(only), fields) => Some((only, fields)),
         (View::Enum(variants), [Datum::Unsigned(index), fields @ ..]) => {
             Some((variants.get(*index as usize)?, fields))
@@ -126,6 +141,6 @@ fn whole_text(datum: &Datum) -> Option<&str> {
 }
 
 fn items(datum: &Datum, spell: impl FnMut(&Datum) -> Option<String>) -> Option<String> {
-    let (_, items) = sized(datum).filter(|(len, _)| *len <= LONGEST_LIST)?;
+    let (_, items) = sized(datum).filter(|(len, _)| *len <= LONGEST_LIST && !is_sorted(datum))?;
     Some(literal::array(&parts(items).iter().map(spell).collect::<Option<Vec<_>>>()?))
 }

@@ -27,6 +27,8 @@ pub enum Intent {
     Deliberate,
     /// It is deliberate, but a release build does not check for it.
     DebugOnly,
+    /// It is deliberate, but leaves a lock poisoned for the tests that follow.
+    Poisons,
 }
 
 pub fn of(

@@ -8,6 +8,7 @@ mod literal;
 mod names;
 mod naming;
 mod render;
+mod stability;
 
 use std::collections::BTreeSet;
 
@@ -42,7 +43,24 @@ pub struct Test {
     intent: Option<Intent>,
     /// The goals that it takes.
     pub covered: Vec<BranchId>,
+    /// A comment that explains it.
+    remark: Option<&'static str>,
     failure_id: Option<FailureId>,
+}
+
+/// An input that did not become a test.
+pub struct LeftOut {
+    pub target: TargetId,
+    pub input: Value,
+    pub reason: String,
+}
+
+/// An input that the sandbox refused, and the failure that the search saw.
+type Refused = (LeftOut, Option<FailureId>);
+
+pub struct Suite {
+    pub tests: Vec<Test>,
+    pub left_out: Vec<LeftOut>,
 }
 
 impl Test {
@@ -50,7 +68,16 @@ impl Test {
         if let Outcome::Failed(failure) = &self.outcome { Some(failure) } else { None }
     }
 
-    /// Whether it reproduces a likely bug. It is then ignored, and covers nothing.
+    pub fn left_out(self, reason: String) -> LeftOut {
+        LeftOut { target: self.target, input: self.input, reason }
+    }
+
+    /// Whether a plain `cargo test` skips it, so that it covers nothing.
+    pub fn is_ignored(&self) -> bool {
+        matches!(self.intent, Some(Intent::Accident | Intent::Poisons))
+    }
+
+    /// Whether it reproduces a likely bug.
     pub fn is_reproduction(&self) -> bool {
         self.intent == Some(Intent::Accident)
     }
@@ -83,49 +110,125 @@ pub struct SuiteBuilder<'a, 'p> {
 
 impl SuiteBuilder<'_, '_> {
     /// The tests for what the searches found, in the order of their targets.
-    pub fn tests(&mut self, searches: &[Search]) -> Result<Vec<Test>> {
+    pub fn build(&mut self, searches: &[Search]) -> Result<Suite> {
         let problem = self.pool.problem();
-        let found = self.observe(archived_inputs(searches))?;
-        let shrinkings = choose(problem, &found, self.subjects).into_iter().map(
-            |Choice { candidate, goals }| {
-                let Test { target, input, failure_id, .. } = &found[candidate];
-                Shrinking { target: *target, input: input.clone(), goals, failure: *failure_id }
-            },
-        );
-        let shrunk = self.pool.shrink(shrinkings.collect())?;
+        let (found, refused) = self.observe(archived_inputs(searches))?;
+        let chosen = choose(problem, &found, self.subjects).into_iter().map(|choice| {
+            let Test { target, input, failure_id, .. } = &found[choice.candidate];
+            Shrinking {
+                target: *target,
+                input: input.clone(),
+                goals: choice.goals,
+                failure: *failure_id,
+            }
+        });
+        // One small input for each kind of refusal is enough for the report.
+        let mut kinds = BTreeSet::new();
+        let refused = refused
+            .into_iter()
+            .filter(|(left_out, failure)| kinds.insert((left_out.target, *failure)));
+        let refused = refused.map(|(LeftOut { target, input, .. }, failure)| Shrinking {
+            target,
+            input,
+            goals: Vec::new(),
+            failure,
+        });
+        let shrunk = self.pool.shrink(chosen.chain(refused).collect())?;
+
+        let (shrunk, refused) = self.observe(shrunk)?;
+        let mut left_out: Vec<_> = refused.into_iter().map(|(left_out, _)| left_out).collect();
+        let stable = self.stabilise(shrunk, &found, &mut left_out)?;
         // A shrunk input takes another path, and may make a whole test needless.
-        let shrunk = self.observe(shrunk)?;
         let kept: BTreeSet<_> =
-            choose(problem, &shrunk, self.subjects).iter().map(|c| c.candidate).collect();
+            choose(problem, &stable, self.subjects).iter().map(|c| c.candidate).collect();
         let mut tests: Vec<_> =
-            (0..).zip(shrunk).filter(|(at, _)| kept.contains(at)).map(|(_, test)| test).collect();
+            (0..).zip(stable).filter(|(at, _)| kept.contains(at)).map(|(_, test)| test).collect();
         // Each target's tests go in the order of the branches that they take, failures last.
         tests.sort_by_cached_key(|test| {
             let path: Vec<_> =
                 test.covered.iter().map(|branch| (branch.site(), !branch.side())).collect();
-            (test.target, test.is_reproduction(), test.failure().is_some(), path)
+            (test.target, test.is_ignored(), test.failure().is_some(), path)
         });
-        Ok(tests)
+        Ok(Suite { tests, left_out })
     }
 
-    fn observe(&mut self, inputs: Vec<(TargetId, Value)>) -> Result<Vec<Test>> {
+    /// The inputs that could be tests, and those that never can.
+    fn observe(&mut self, inputs: Vec<(TargetId, Value)>) -> Result<(Vec<Test>, Vec<Refused>)> {
+        let (mut tests, mut refused) = (Vec::new(), Vec::new());
         let observations = self.pool.observe(&inputs)?;
-        let tests =
-            inputs.into_iter().zip(observations).filter_map(|((target, input), observation)| {
-                let Observation { run, outcome } = observation?;
-                let intent = match &outcome {
-                    Outcome::Failed(failure) => Some(intent::of(
-                        failure,
-                        self.subjects[target.0].function,
-                        self.build,
-                        self.invocation,
-                    )),
-                    Outcome::Returned(_) => None,
-                };
-                let covered = run.covered(&self.pool.problem().graph);
-                Some(Test { target, input, outcome, intent, covered, failure_id: run.failure })
+        for ((target, input), observation) in inputs.into_iter().zip(observations) {
+            let Some(Observation { run, outcome }) = observation else { continue };
+            let outcome = match outcome {
+                Ok(outcome) => outcome,
+                Err(contact) => {
+                    refused.push((
+                        LeftOut { target, input, reason: stability::refusal(contact).into() },
+                        run.failure,
+                    ));
+                    continue;
+                }
+            };
+            let intent = match &outcome {
+                Outcome::Failed(failure) => Some(intent::of(
+                    failure,
+                    self.subjects[target.0].function,
+                    self.build,
+                    self.invocation,
+                )),
+                Outcome::Returned(_) => None,
+            };
+            let covered = run.covered(&self.pool.problem().graph);
+            tests.push(Test {
+                target,
+                input,
+                outcome,
+                intent,
+                covered,
+                remark: None,
+                failure_id: run.failure,
             });
-        Ok(tests.collect())
+        }
+        Ok((tests, refused))
+    }
+
+    /// `others` are further inputs, whose effects the tests must not depend on.
+    fn stabilise(
+        &mut self,
+        tests: Vec<Test>,
+        others: &[Test],
+        left_out: &mut Vec<LeftOut>,
+    ) -> Result<Vec<Test>> {
+        let mut reruns = self.pool.rerun(
+            tests.iter().map(|test| (test.target, &test.input, test.is_reproduction())).collect(),
+        )?;
+        // Each passing test also runs after all the others, in both directions.
+        let passing: Vec<_> =
+            (0..tests.len()).filter(|&at| tests[at].failure().is_none()).collect();
+        let order: Vec<_> = passing.iter().chain(passing.iter().rev()).copied().collect();
+        let sequence = others
+            .iter()
+            .filter(|other| other.failure().is_none())
+            .chain(order.iter().map(|&at| &tests[at]));
+        let observed =
+            self.pool.observe_in_sequence(sequence.map(|test| (test.target, &test.input)))?;
+        for (&at, observation) in order.iter().rev().zip(observed.into_iter().rev()) {
+            reruns[at].observations.extend(observation);
+        }
+
+        let checkout = self.invocation.folder.to_string_lossy();
+        let mut stable = Vec::new();
+        for (mut test, reruns) in tests.into_iter().zip(reruns) {
+            // A test runs in a fresh process, where what is done only once has not yet been done.
+            if let Some(first) = reruns.observations.first() {
+                test.covered = first.run.covered(&self.pool.problem().graph);
+            }
+            let call = self.subjects[test.target.0].call;
+            match stability::stabilise(&mut test, call, &reruns, &checkout) {
+                Ok(()) => stable.push(test),
+                Err(reason) => left_out.push(test.left_out(reason.into())),
+            }
+        }
+        Ok(stable)
     }
 }
 
@@ -151,7 +254,7 @@ fn archived_inputs(searches: &[Search]) -> Vec<(TargetId, Value)> {
 fn choose(problem: &Problem, tests: &[Test], subjects: &[Subject]) -> Vec<Choice> {
     let candidates = tests.iter().map(|test| Candidate {
         target: test.target,
-        covered: if test.is_reproduction() { &[] } else { &test.covered },
+        covered: if test.is_ignored() { &[] } else { &test.covered },
         passes: test.failure().is_none(),
     });
     let mut choices = sbst_search::choose_tests(problem, &candidates.collect::<Vec<_>>());

@@ -30,6 +30,18 @@ pub fn call_text(call: &Call, input: &Value) -> String {
     spell_call(call, input, Borrowed::Inline, &mut Names::new(&dialect)).0
 }
 
+/// The views of what a call gives: its result, and then each `&mut` argument.
+pub(super) fn observed_views<'c>(call: &'c Call, input: &Value) -> Vec<&'c View> {
+    let (_, arguments) =
+        spell_call(call, input, Borrowed::ChangedInVariables, &mut Names::new(&Dialect::default()));
+    [&call.result].into_iter().chain(arguments.lent.into_iter().map(|(_, view)| view)).collect()
+}
+
+pub(super) fn asserts_anything(call: &Call, test: &Test) -> bool {
+    let statements = body(call, test, &mut Names::new(&Dialect::default()));
+    statements.iter().any(|statement| statement.starts_with("assert"))
+}
+
 pub fn render(subject: &Subject, tests: &[Test], dialect: &Dialect) -> RenderedFile {
     let mut names = Names::new(dialect);
     let bodies: Vec<_> = tests.iter().map(|test| body(subject.call, test, &mut names)).collect();
@@ -79,8 +91,11 @@ fn attributes(test: &Test) -> String {
         let reason = if line.is_empty() && place.is_some() { "it panics" } else { &line };
         return format!("#[ignore = {}]\n", literal::string(&format!("likely bug: {reason}")));
     }
-    let profile =
-        if test.intent == Some(Intent::DebugOnly) { "#[cfg(debug_assertions)]\n" } else { "" };
+    let profile = match test.intent {
+        Some(Intent::DebugOnly) => "#[cfg(debug_assertions)]\n",
+        Some(Intent::Poisons) => "#[ignore = \"it poisons a lock that other tests may need\"]\n",
+        _ => "",
+    };
     match line.as_str() {
         "" => format!("{profile}#[should_panic]\n"),
         line => format!("{profile}#[should_panic(expected = {})]\n", literal::string(line)),
@@ -110,7 +125,10 @@ fn discarded(call: &Call, text: &str) -> String {
 
 fn body(call: &Call, test: &Test, names: &mut Names) -> Vec<String> {
     match &test.outcome {
-        Outcome::Returned(data) => checks(call, &test.input, data, names),
+        Outcome::Returned(data) => {
+            let remark = test.remark.map(|remark| format!("// {remark}"));
+            remark.into_iter().chain(checks(call, &test.input, data, names)).collect()
+        }
         Outcome::Failed(failure) => {
             let statement =
                 discarded(call, &spell_call(call, &test.input, Borrowed::Inline, names).0);

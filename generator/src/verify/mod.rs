@@ -14,7 +14,7 @@ use sbst_search::{TargetId, Value};
 use crate::execute::{Failure, FailureKind, Outcome, Setting};
 use crate::output::{Change, Draft, Layout, TestFile};
 use crate::project::Project;
-use crate::suite::Test;
+use crate::suite::{LeftOut, Suite, Test};
 use run::{Ran, TestBinary};
 
 /// Each pass that is not the last changes or removes a test, and few passes find anything new.
@@ -25,14 +25,7 @@ pub struct Verified {
     pub tests: Vec<Test>,
     pub files: Vec<TestFile>,
     pub changes: Vec<Change>,
-    pub dropped: Vec<Dropped>,
-}
-
-/// A test that was left out.
-pub struct Dropped {
-    pub target: TargetId,
-    pub input: Value,
-    pub reason: String,
+    pub left_out: Vec<LeftOut>,
 }
 
 /// What must happen to a test that is not yet right.
@@ -51,10 +44,10 @@ pub struct Verifier<'a> {
 }
 
 impl Verifier<'_> {
-    pub fn verify(&self, tests: Vec<Test>) -> Result<Verified> {
+    pub fn verify(&self, Suite { tests, left_out }: Suite) -> Result<Verified> {
         let is_public = |test: &Test| self.layout.subjects[test.target.0].call.home.is_none();
         let (public, private) = tests.into_iter().partition(is_public);
-        let mut verified = Verified::default();
+        let mut verified = Verified { left_out, ..Verified::default() };
         self.verify_together(public, &mut verified)?;
         self.verify_together(private, &mut verified)?;
         Ok(verified)
@@ -91,8 +84,7 @@ impl Verifier<'_> {
                     Verdict::Correct(failure) => tests[at].outcome = Outcome::Failed(failure),
                     Verdict::AllowDeprecated => drop(deprecated.insert(tests[at].target)),
                     Verdict::Drop(reason) => {
-                        let Test { target, input, .. } = tests.remove(at);
-                        verified.dropped.push(Dropped { target, input, reason });
+                        verified.left_out.push(tests.remove(at).left_out(reason))
                     }
                 }
             }
@@ -128,7 +120,7 @@ impl Verifier<'_> {
             }
         }
         let passing: Vec<_> = (0..tests.len())
-            .filter(|at| !verdicts.contains_key(at) && !tests[*at].is_reproduction())
+            .filter(|at| !verdicts.contains_key(at) && !tests[*at].is_ignored())
             .collect();
         for failed in binary.together(&passing.iter().map(|&at| paths[at]).collect::<Vec<_>>())? {
             verdicts.insert(
@@ -144,6 +136,7 @@ impl Verifier<'_> {
 fn judge(test: &Test, ran: Ran) -> Option<Verdict> {
     let drop = |reason: &str| Some(Verdict::Drop(reason.into()));
     match (test.failure(), ran) {
+        (_, Ran::Refused) => drop("as a test, it tries something that the sandbox forbids"),
         (_, Ran::Passed) if !test.is_reproduction() => None,
         (_, Ran::Passed) => drop("it fails only with probes, or within their limits"),
         (Some(expected), Ran::Failed(real)) if test.is_reproduction() => match real.kind {
@@ -157,7 +150,7 @@ fn judge(test: &Test, ran: Ran) -> Option<Verdict> {
             Some(Verdict::Correct(Failure { message: None, ..expected.clone() }))
         }
         (_, Ran::Failed(real)) if real.kind == FailureKind::Panic => {
-            drop("its result is not the same on every run")
+            drop("its result is different in a real test")
         }
         (_, Ran::Failed(real)) => drop(&format!("as a test, {}", real.message.unwrap_or_default())),
     }

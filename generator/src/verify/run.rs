@@ -21,12 +21,14 @@ pub struct TestBinary<'a> {
 pub enum Ran {
     Passed,
     Failed(Failure),
+    /// The sandbox ended it.
+    Refused,
 }
 
 impl<'a> TestBinary<'a> {
     pub fn new(program: PathBuf, setting: &'a Setting) -> Result<Self> {
         let listing = setting
-            .command(&program)
+            .test_command(&program)?
             .args(["--list", "--format=terse"])
             .stdin(Stdio::null())
             .output();
@@ -37,12 +39,12 @@ impl<'a> TestBinary<'a> {
         Ok(Self { program, setting, names })
     }
 
-    fn command(&self, paths: &[&str]) -> Command {
-        let mut command = self.setting.command(&self.program);
-        command.args(["--exact", "--include-ignored", "--test-threads=1", "--color=never"]);
+    fn command(&self, paths: &[&str]) -> Result<Command> {
+        let mut command = self.setting.test_command(&self.program)?;
+        command.args(["--exact", "--include-ignored", "--color=never"]);
         command.args(paths.iter().map(|&path| self.names.get(path).map_or(path, String::as_str)));
         command.env(CHILD_VARIABLE, "1").env_remove("RUST_TEST_NOCAPTURE").stdin(Stdio::null());
-        command
+        Ok(command)
     }
 
     /// A test runs without optimisation, so it gets longer than a call with probes did.
@@ -51,11 +53,12 @@ impl<'a> TestBinary<'a> {
     }
 
     pub fn alone(&self, path: &str) -> Result<Ran> {
-        let (status, output) = finish(self.command(&[path]), self.timeout())?;
+        let (status, output) = finish(self.command(&[path])?, self.timeout())?;
         let summary =
             output.rfind("\ntest result: ").map(|at| &output[at + 1..]).unwrap_or_default();
         Ok(match status {
             None => Ran::Failed(Failure::of(FailureKind::Hang)),
+            Some(status) if os::was_refused(status) => Ran::Refused,
             Some(status)
                 if status.success() && summary.starts_with("test result: ok. 1 passed") =>
             {
@@ -87,10 +90,13 @@ impl<'a> TestBinary<'a> {
         Ok(later.chain([good]).collect())
     }
 
-    /// In libtest's own order, and then shuffled.
+    /// In libtest's own order, then shuffled, and then many at once.
     fn pass_together(&self, paths: &[&str]) -> Result<bool> {
-        for seed in [None, Some("1"), Some("2")] {
-            let mut command = self.command(paths);
+        for (seed, threads) in
+            [(None, "1"), (Some("1"), "1"), (Some("2"), "1"), (Some("3"), "1"), (Some("4"), "8")]
+        {
+            let mut command = self.command(paths)?;
+            command.args(["--test-threads", threads]);
             if let Some(seed) = seed {
                 command.env("RUSTC_BOOTSTRAP", "1").args([
                     "-Zunstable-options",
@@ -111,7 +117,7 @@ impl<'a> TestBinary<'a> {
 
 /// The exit status, unless the time ran out, and the end of the output.
 fn finish(mut command: Command, timeout: Duration) -> Result<(Option<ExitStatus>, String)> {
-    let mut output = tempfile::tempfile()?;
+    let mut output = os::scratch_file()?;
     command.stdout(output.try_clone()?).stderr(output.try_clone()?);
     let mut child = command.spawn().context("cannot run the generated tests")?;
     let started = Instant::now();

@@ -2,8 +2,14 @@
 
 mod arguments;
 mod examples;
+mod failures;
+mod flakiness;
+#[cfg(target_os = "linux")]
+mod interruptions;
 mod mistakes;
 mod probes;
 mod project;
 mod projects;
 mod reports;
+#[cfg(target_os = "linux")]
+mod sandbox;

@@ -162,6 +162,30 @@ impl Run {
         found.unwrap_or_else(|| panic!("no target {name}:\n{}", self.stdout))
     }
 
+    /// Each finding as its target, its kind, and "deliberate" or "bug".
+    pub fn findings(&self) -> Vec<String> {
+        let line = |finding: &Value| {
+            let verdict = if finding["deliberate"] == true { "deliberate" } else { "bug" };
+            format!(
+                "{} {} {verdict}",
+                finding["target"].as_str().unwrap(),
+                finding["kind"].as_str().unwrap()
+            )
+        };
+        self.report["findings"].as_array().unwrap().iter().map(line).collect()
+    }
+
+    /// A function must have had an input left out, for a reason with these words.
+    #[track_caller]
+    pub fn leaves_out(&self, name: &str, words: &str) {
+        let left_out = self.target(name)["left_out"].as_array().unwrap();
+        assert!(
+            left_out.iter().any(|input| input["reason"].as_str().unwrap().contains(words)),
+            "{name}:\n{}",
+            self.stdout
+        );
+    }
+
     /// The names of the functions that have a branch left uncovered.
     pub fn incomplete(&self) -> Vec<&str> {
         let targets = self.report["targets"].as_array().unwrap().iter();

@@ -7,6 +7,8 @@ pub mod observe;
 pub(crate) mod operands;
 mod panics;
 mod registry;
+#[cfg(target_os = "linux")]
+mod world;
 
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -42,6 +44,8 @@ pub unsafe extern "C" fn sbst_call(call: &Call) -> Reply {
     operands::collect(call.mode == Mode::Operands);
     panics::keep_messages(call.mode == Mode::Observe);
     limits::start(call.max_steps, call.max_stack);
+    #[cfg(target_os = "linux")]
+    world::enter(call.world, trace);
     recorder::start(trace);
     let ended = catch_unwind(AssertUnwindSafe(|| {
         registry::target(call.target)(&mut input);

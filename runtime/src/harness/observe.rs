@@ -45,14 +45,14 @@ pub trait ByDisplay {
 
 /// See [`Opaque`].
 pub trait Neither {
-    /// An empty list.
+    /// Nothing.
     fn sbst_debug(&self) -> Datum {
-        parts([])
+        Datum::Unknown
     }
 
-    /// An empty list.
+    /// Nothing.
     fn sbst_display(&self) -> Datum {
-        parts([])
+        Datum::Unknown
     }
 }
 
@@ -70,7 +70,7 @@ impl<T: Display + ?Sized> ByDisplay for Opaque<'_, T> {
 
 impl<T: ?Sized> Neither for &Opaque<'_, T> {}
 
-/// The whole text, or an empty list if it is too long or formatting fails.
+/// The whole text, or nothing if it is too long or formatting fails.
 fn formatted(arguments: std::fmt::Arguments) -> Datum {
     struct Bounded(String);
     impl Write for Bounded {
@@ -83,6 +83,6 @@ fn formatted(arguments: std::fmt::Arguments) -> Datum {
     let write = std::panic::AssertUnwindSafe(|| text.write_fmt(arguments));
     match std::panic::catch_unwind(write) {
         Ok(Ok(())) => Datum::Text(text.0),
-        _ => parts([]),
+        _ => Datum::Unknown,
     }
 }

@@ -1,4 +1,6 @@
-//! Times the whole command on the examples, beside `cargo test` in the same run.
+//! Times the whole command, each figure beside a peer in the same run.
+
+mod bare;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -44,6 +46,13 @@ impl Examples {
         )
     }
 
+    fn search_seconds(&self, arguments: &str) -> f64 {
+        self.generate(&format!("{arguments} --json report.json"));
+        let report: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(self.path("report.json")).unwrap()).unwrap();
+        report["seconds"]["search"].as_f64().unwrap()
+    }
+
     fn cargo_test(&self) -> f64 {
         self.seconds(Command::new("cargo").arg("test"))
     }
@@ -66,6 +75,42 @@ fn medians(mut first: impl FnMut() -> f64, mut second: impl FnMut() -> f64) -> [
 
 fn main() {
     let examples = Examples::new();
+    turnaround(&examples);
+    containment(&examples);
+    punctuality(&examples);
+}
+
+fn containment(examples: &Examples) {
+    const EVALUATIONS: u64 = 10_000_000;
+    let classify =
+        "pub fn classify(x: i32, y: i32) -> u8 { if x > 100 { if y == x - 50 { return 1; } } 0 }";
+    std::fs::write(examples.path("src/lib.rs"), classify).unwrap();
+    let arguments =
+        format!("--all --algorithm random --no-seeding --jobs 1 --evaluations {EVALUATIONS}");
+    let library = examples
+        .path("target/sbst/examples-lib-examples/probed")
+        .with_extension(std::env::consts::DLL_EXTENSION);
+    let seconds =
+        medians(|| examples.search_seconds(&arguments), || bare::search(&library, EVALUATIONS));
+    let [contained, bare] = seconds.map(|seconds| EVALUATIONS as f64 / seconds / 1e6);
+    println!(
+        "million evaluations a second: {contained:.2} contained, {bare:.2} bare, ratio {:.2}",
+        contained / bare
+    );
+}
+
+fn punctuality(examples: &Examples) {
+    let source = "pub fn blocks(n: u8) { while n % 2 == 1 { std::thread::park() } }
+        pub fn sleeps(n: u8) -> bool { std::thread::sleep(std::time::Duration::from_millis(700)); u32::from(n) > 999 }
+        pub fn aborts(n: u64) -> bool { if n > 9 { std::process::abort() } n > 99 }";
+    std::fs::write(examples.path("src/lib.rs"), source).unwrap();
+    println!(
+        "search with --time 3, of code that blocks, sleeps and aborts: {:.1} s",
+        examples.search_seconds("--all --time 3")
+    );
+}
+
+fn turnaround(examples: &Examples) {
     println!("first run, with an empty cache: {:.1} s", examples.generate("--target classify"));
     examples.cargo_test();
     for (event, addition) in [("touching", ""), ("editing", "// An edit.\n")] {

@@ -1,0 +1,87 @@
+//! The peer for containment: the same search of the same library, but in this process, with no
+//! sandbox, worker, shared memory, watchdog or replay.
+
+use std::path::Path;
+use std::time::Instant;
+
+use sbst::abi::{Bytes, Call, Mode, Reply, TraceBuffer};
+use sbst_search::*;
+
+struct Bare<'a> {
+    problem: &'a Problem,
+    call: unsafe extern "C" fn(&Call) -> Reply,
+    trace: &'static TraceBuffer,
+    words: Vec<u128>,
+}
+
+impl Executor for Bare<'_> {
+    fn execute(
+        &mut self,
+        input: &Value,
+        run: &mut Run,
+        _: Option<&mut Vec<Constant>>,
+    ) -> Result<(), Stop> {
+        self.words.clear();
+        self.problem.grammar.encode(self.problem.targets[0].input, input, &mut self.words);
+        let (input, input_len, trace) = (self.words.as_ptr(), self.words.len(), self.trace);
+        let call = Call {
+            target: 0,
+            mode: Mode::Trace,
+            input,
+            input_len,
+            trace,
+            world: 0,
+            max_steps: u64::MAX,
+            max_stack: usize::MAX,
+        };
+        // SAFETY: the pointers are valid, and there is one thread.
+        unsafe { (self.call)(&call) };
+        run.hits.clear();
+        run.hits.extend(self.trace.records().iter().map(|record| {
+            let (whole, rest) = record.distance();
+            Hit {
+                site: SiteId(record.site()),
+                taken: record.taken(),
+                distance: Distance::new(whole, rest),
+            }
+        }));
+        Ok(())
+    }
+}
+
+/// The seconds that uniform random search takes, on a library that holds only `classify`.
+pub fn search(library: &Path, evaluations: u64) -> f64 {
+    let (mut graph, mut grammar) = (Graph::default(), Grammar::default());
+    let nested = [
+        (SiteKind::Entry, vec![]),
+        (SiteKind::Condition, vec![(0, true)]),
+        (SiteKind::Condition, vec![(1, true)]),
+    ];
+    let functions = vec![graph.add_function(nested)];
+    let int = grammar.add(Shape::Int(IntRange::of(true, 32)));
+    let input = grammar.add(Shape::Record(vec![int, int]));
+    let targets = vec![Target { salt: 0, input, functions, literals: Constants::default() }];
+    let problem =
+        Problem { graph, grammar, targets, literals: Constants::default(), seeding: false };
+
+    // SAFETY: the library was built from the same `abi`, zeroes are an empty trace, and neither is freed.
+    let mut bare = unsafe {
+        let library = Box::leak(Box::new(libloading::Library::new(library).unwrap()));
+        library.get::<unsafe extern "C" fn() -> Bytes>(b"sbst_load").unwrap()();
+        let trace = &*std::alloc::alloc_zeroed(std::alloc::Layout::new::<TraceBuffer>()).cast();
+        Bare {
+            problem: &problem,
+            call: *library.get(b"sbst_call").unwrap(),
+            trace,
+            words: Vec::new(),
+        }
+    };
+    let budget = Budget { evaluations: Some(evaluations), until_stalled: false };
+    let mut campaign = Campaign::new(&problem, Algorithm::Random, 1, budget);
+    let started = Instant::now();
+    while let Some(round) = campaign.next_wave().pop() {
+        campaign.merge(round.target, round.run(&problem, &mut bare));
+    }
+    assert_eq!(campaign.evaluations(), evaluations);
+    started.elapsed().as_secs_f64()
+}

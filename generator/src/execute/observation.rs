@@ -1,0 +1,54 @@
+//! What one input did.
+
+use sbst::abi::{Contact, Contacts, Datum};
+use sbst_search::Run;
+
+use super::protocol::{Ending, Observed};
+use super::{Failure, FailureKind, PanicPlace};
+
+#[derive(Clone)]
+pub struct Observation {
+    pub run: Run,
+    /// The error is a contact that keeps it from being a test, however it ended.
+    pub outcome: Result<Outcome, Contact>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    /// The result, and then each `&mut` argument.
+    Returned(Vec<Datum>),
+    Failed(Failure),
+}
+
+impl Observation {
+    /// There is none if the report is damaged.
+    pub(super) fn new(Observed { run, ending, contacts, report }: Observed) -> Option<Self> {
+        let outcome = match Contacts(contacts).refused() {
+            Some(contact) => Err(contact),
+            None => Ok(outcome(ending, &report)?),
+        };
+        Some(Self { run, outcome })
+    }
+}
+
+fn outcome(ending: Ending, mut report: &[u8]) -> Option<Outcome> {
+    let Datum::List(parts) = Datum::decode(&mut report)? else { return None };
+    Some(Outcome::Failed(match (ending, &parts[..]) {
+        (Ending::Returned, _) => return Some(Outcome::Returned(parts)),
+        (Ending::OutOfSteps, _) => Failure::of(FailureKind::Hang),
+        (Ending::OutOfStack, _) => Failure::of(FailureKind::StackOverflow),
+        (
+            Ending::Panicked,
+            [Datum::Text(file), Datum::Unsigned(line), Datum::Unsigned(column), rest @ ..],
+        ) => Failure {
+            kind: FailureKind::Panic,
+            message: if let [Datum::Text(message)] = rest { Some(message.clone()) } else { None },
+            place: Some(PanicPlace {
+                file: file.clone(),
+                line: *line as usize,
+                column: *column as usize,
+            }),
+        },
+        (Ending::Panicked, _) => Failure::of(FailureKind::Panic),
+    }))
+}

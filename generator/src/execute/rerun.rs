@@ -1,0 +1,95 @@
+//! Runs one input again and again, where whatever it might depend on is different.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use sbst::abi::{Contact, Contacts};
+use sbst_search::TargetId;
+
+use super::process::{Deadline, Process};
+use super::protocol::{Job, Reply, Request};
+use super::{Observation, Setting};
+
+/// Two keys of a hash map come out in the same order this often with a chance of 1 in 65,536.
+const RUNS: u64 = 16;
+/// Code may keep what it first read of a clock or a generator, so that takes further processes.
+const FURTHER_PROCESSES: u64 = 8;
+/// A slow function gets fewer runs in each process, but at least this many.
+const FEWEST_RUNS: u64 = 3;
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// What the reruns of an input showed.
+#[derive(Default)]
+pub struct Reruns {
+    /// The first was the first call of a fresh process.
+    pub observations: Vec<Observation>,
+    /// Those of all the runs.
+    pub contacts: Contacts,
+    pub hazard: Option<Hazard>,
+}
+
+/// Why the reruns ended early.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hazard {
+    /// One of them hung or crashed.
+    Died,
+    /// It left a lock poisoned for the next.
+    Poisons,
+    /// It left a thread running, which may yet do anything.
+    LeavesAThread,
+}
+
+/// Each run has other hash keys and addresses, another date and slightly other maths, and every
+/// second one is on a new thread. With `once`, there is just the first.
+pub fn rerun(
+    setting: &Setting,
+    start: &[u8],
+    target: TargetId,
+    input: &[u128],
+    once: bool,
+) -> Result<Reruns> {
+    let mut reruns = Reruns::default();
+    let mut worlds = 0..;
+    for process in 0..=FURTHER_PROCESSES {
+        let (mut worker, _) = Process::start(setting, start, false)?;
+        let started = Instant::now();
+        let runs = if once {
+            1
+        } else if process == 0 {
+            RUNS
+        } else {
+            FEWEST_RUNS
+        };
+        for (run, world) in (0..runs).zip(&mut worlds) {
+            let job = Job::Observe { input: input.into(), world, on_new_thread: run % 2 == 1 };
+            let request = Request { target, job, known: HashMap::new(), stop_after: 1 };
+            let reply =
+                worker.ask(&request, Deadline::of_calls(setting))?.map(|response| response.reply);
+            reruns.contacts.0 |= worker.shared.trace.contacts().0;
+            match reply {
+                Ok(Reply::Observed(observed)) => {
+                    reruns.observations.extend(Observation::new(observed))
+                }
+                Ok(Reply::Poisoned(_)) => reruns.hazard = Some(Hazard::Poisons),
+                _ => reruns.hazard = Some(Hazard::Died),
+            }
+            if reruns.hazard.is_none() && run == 0 && worker.has_stray_threads() {
+                reruns.hazard = Some(Hazard::LeavesAThread);
+            }
+            if reruns.hazard.is_some() {
+                return Ok(reruns);
+            } else if run + 1 >= FEWEST_RUNS && started.elapsed() > PATIENCE {
+                break;
+            }
+        }
+        if once
+            || ![Contact::Clock, Contact::Random]
+                .iter()
+                .any(|&contact| reruns.contacts.has(contact))
+        {
+            break;
+        }
+    }
+    Ok(reruns)
+}

@@ -1,0 +1,126 @@
+//! Code that panics, hangs or crashes loses only that input, and is reported once.
+
+use crate::project::Project;
+
+#[test]
+fn each_failure_is_survived_confirmed_and_reported() {
+    let project = Project::library(include_str!("subjects/failing.rs"));
+    let run = project.generate("--all --max-memory 400");
+    let expected = [
+        "spins hang bug",
+        "deadlocks hang bug",
+        "recurses stack-overflow bug",
+        "exits exit bug",
+        "aborts abort bug",
+        "segfaults crash bug",
+        "allocates out-of-memory bug",
+        "sum panic bug",
+        "insists panic deliberate",
+        "documented panic deliberate",
+        "poisons panic deliberate",
+    ];
+    assert_eq!(run.findings(), expected, "{}", run.stdout);
+
+    // All that is left is the one branch to each failure that no passing test can take.
+    let failing =
+        ["spins", "deadlocks", "recurses", "exits", "aborts", "segfaults", "allocates", "poisons"];
+    assert_eq!(run.incomplete(), failing, "{}", run.stdout);
+    assert!(
+        failing.iter().all(|name| run.target(name)["uncovered"].as_array().unwrap().len() == 1),
+        "{}",
+        run.stdout
+    );
+
+    let inputs: Vec<_> = run.report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|finding| &finding["input"])
+        .collect();
+    assert_eq!([inputs[3], inputs[4]], ["exits(\"bye\")", "aborts(-1)"]);
+    assert_eq!(run.report["findings"][7]["place"], "src/lib.rs:51:5");
+    assert_eq!(run.report["findings"][7]["message"], "attempt to add with overflow");
+    assert!(run.stdout.contains(r#""500" is\u{1b}[31m */ reserved\nfor now"#), "{}", run.stdout);
+    assert!(
+        project
+            .generated()
+            .contains(r#"#[should_panic(expected = "\"500\" is\u{1b}[31m */ reserved")]"#)
+    );
+
+    project.cargo_test("");
+    for finding in run.report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|finding| finding["deliberate"] == false)
+    {
+        let test = finding["test"].as_str().unwrap();
+        let ran = project.cargo(&format!("test --test sbst_generated -- --ignored --exact {test}"));
+        assert!(
+            ran.status != Some(0) && ran.stdout.contains("running 1 test"),
+            "{test} does not fail"
+        );
+    }
+}
+
+#[test]
+fn a_reproduction_passes_once_the_bug_is_fixed() {
+    let source = |fix: &str| {
+        format!(
+            "pub fn quits(n: u8) {{ if n == 1 && {fix} {{ std::process::exit(0) }} }}
+             pub fn spins(n: u8) {{ while std::hint::black_box(n) == 1 && {fix} {{}} }}"
+        )
+    };
+    let project = Project::library(&source("true"));
+    project.generate("--all");
+    project
+        .cargo("test --test sbst_generated -- --ignored")
+        .exits_with(101)
+        .says("0 passed; 2 failed");
+    project.write("src/lib.rs", &source("false"));
+    project
+        .cargo("test --test sbst_generated -- --ignored")
+        .exits_with(0)
+        .says("2 passed; 0 failed");
+}
+
+#[test]
+fn a_function_that_nearly_always_hangs_is_given_up_and_the_others_are_covered() {
+    let project = Project::library(
+        "pub fn blocks(n: u64) -> bool { if n != 0 { loop { std::thread::park() } } n > 5 }
+         pub fn calm(a: i32, b: i32) -> bool { a > 1000 && b == a - 123 }",
+    );
+    let run = project.generate("--all --timeout 0.3").says("its search ended early");
+    assert_eq!(
+        (run.incomplete(), run.findings()),
+        (vec!["blocks"], vec!["blocks hang bug".to_owned()])
+    );
+}
+
+#[test]
+fn findings_and_low_coverage_have_exit_statuses_of_their_own() {
+    let project = Project::library(
+        "pub fn buggy(n: u8) -> u8 { 100 / n }
+         pub fn strict(n: u8) { assert!(n != 1) }
+         pub fn half(n: u8) -> bool { u32::from(n) > 999 }",
+    );
+    project
+        .sbst("generate --target buggy --deny-findings")
+        .exits_with(5)
+        .says("found 1 likely bug");
+    assert!(project.generated().contains("#[ignore = \"likely bug: attempt to divide by zero\"]"));
+    project.generate("--target strict --deny-findings --min-coverage 100");
+    project.generate("--target half --min-coverage 50");
+    project
+        .sbst("generate --target half --min-coverage 51")
+        .exits_with(6)
+        .says("50.0% of the branches");
+}
+
+#[test]
+fn inputs_stay_within_the_limit_on_length() {
+    let project = Project::library("pub fn long(text: &str) -> bool { text.chars().count() > 6 }");
+    let run = project.generate("--all --max-length 6 --evaluations 5000");
+    assert_eq!(run.target("long")["uncovered"][0]["closest"]["distance"], "1");
+    project.sbst("generate --all --max-length 70000").exits_with(2).says("1..=65536");
+}

@@ -1,0 +1,129 @@
+//! Notices when a run reads the clock or the environment or calls the maths library, and can give
+//! it other answers. A result that changes with them must not be asserted.
+//!
+//! None of these makes a system call, so the linker sends them here: `--wrap=sin` makes each use of
+//! `sin` one of `__wrap_sin`, and `__real_sin` the original.
+
+// Only the generator's build links with those flags.
+#![cfg_attr(not(sbst_unstable), allow(dead_code))]
+
+use std::ffi::{CStr, c_char, c_int, c_long};
+use std::ptr::null_mut;
+use std::sync::atomic::{AtomicPtr, AtomicU64, Ordering::Relaxed};
+
+use crate::abi::{Contact, TraceBuffer};
+
+const YEAR: u64 = 365 * 24 * 3600;
+
+static WORLD: AtomicU64 = AtomicU64::new(0);
+static TRACE: AtomicPtr<TraceBuffer> = AtomicPtr::new(null_mut());
+/// How far the steady clocks are ahead, in nanoseconds. They must never go back.
+static SKIPPED: AtomicU64 = AtomicU64::new(0);
+
+#[inline]
+pub(super) fn enter(world: u64, trace: &'static TraceBuffer) {
+    WORLD.store(world, Relaxed);
+    TRACE.store(std::ptr::from_ref(trace).cast_mut(), Relaxed);
+}
+
+/// Notes a contact, and returns the world.
+fn touch(contact: Contact) -> u64 {
+    // SAFETY: the pointer is null or comes from the `&'static` given to `enter`.
+    if let Some(trace) = unsafe { TRACE.load(Relaxed).as_ref() }
+        && !trace.contacts().has(contact)
+    {
+        trace.touch(contact);
+    }
+    WORLD.load(Relaxed)
+}
+
+#[repr(C)]
+struct Time {
+    seconds: c_long,
+    nanoseconds: c_long,
+}
+
+unsafe extern "C" {
+    fn __real_clock_gettime(clock: c_int, time: &mut Time) -> c_int;
+    fn __real_getenv(name: *const c_char) -> *mut c_char;
+}
+
+#[cfg_attr(sbst_unstable, unsafe(no_mangle))]
+extern "C" fn __wrap_clock_gettime(clock: c_int, time: &mut Time) -> c_int {
+    const WALL_CLOCKS: [c_int; 2] = [0, 5];
+    // SAFETY: the arguments are those of the original.
+    let (world, result) = (touch(Contact::Clock), unsafe { __real_clock_gettime(clock, time) });
+    let ahead = if WALL_CLOCKS.contains(&clock) {
+        world.wrapping_mul(0x9e37_79b9_7f4a_7c15) % (40 * YEAR * 1_000_000_000)
+    } else {
+        // Each reading may find that a little time has passed, or a lot.
+        let pause = [0, 1_000, 20_000_000, 3_000_000_000_000][world as usize % 4];
+        SKIPPED.fetch_add(pause, Relaxed) + pause
+    };
+    let nanoseconds = time.nanoseconds as u64 + ahead;
+    time.seconds += (nanoseconds / 1_000_000_000) as c_long;
+    time.nanoseconds = (nanoseconds % 1_000_000_000) as c_long;
+    result
+}
+
+#[cfg_attr(sbst_unstable, unsafe(no_mangle))]
+unsafe extern "C" fn __wrap_getenv(name: *const c_char) -> *mut c_char {
+    // SAFETY: the caller passes a C string, as the original requires.
+    unsafe {
+        // The standard library reads its own settings when it starts a thread or panics.
+        if !CStr::from_ptr(name).to_bytes().starts_with(b"RUST_") {
+            touch(Contact::Environment);
+        }
+        __real_getenv(name)
+    }
+}
+
+/// Moves a result by its last digit, as another platform's library might. All agree on whole ones.
+macro_rules! nudged {
+    ($result:expr) => {
+        match (touch(Contact::Maths), $result) {
+            (world, result) if world == 0 || !result.is_finite() || result.fract() == 0.0 => result,
+            (world, result) if world % 2 == 0 => result.next_up(),
+            (_, result) => result.next_down(),
+        }
+    };
+}
+
+macro_rules! wrap {
+    ($name:ident($($argument:ident),*): $float:ty) => {
+        const _: () = {
+            unsafe extern "C" {
+                #[link_name = concat!("__real_", stringify!($name))]
+                safe fn real($($argument: $float),*) -> $float;
+            }
+            #[cfg_attr(sbst_unstable, unsafe(export_name = concat!("__wrap_", stringify!($name))))]
+            extern "C" fn wrapper($($argument: $float),*) -> $float {
+                nudged!(real($($argument),*))
+            }
+        };
+    };
+}
+
+macro_rules! wrap_all {
+    ([$($unary:ident $unary32:ident)*] [$($binary:ident $binary32:ident)*]) => {
+        $(wrap!($unary(x): f64); wrap!($unary32(x): f32);)*
+        $(wrap!($binary(x, y): f64); wrap!($binary32(x, y): f32);)*
+    };
+}
+with_maths_functions!(wrap_all);
+
+// The optimiser makes this one call of a sine and a cosine of the same angle.
+macro_rules! wrap_sincos {
+    ($wrapper:ident, $real:ident, $float:ty) => {
+        unsafe extern "C" {
+            safe fn $real(x: $float, sine: &mut $float, cosine: &mut $float);
+        }
+        #[cfg_attr(sbst_unstable, unsafe(no_mangle))]
+        extern "C" fn $wrapper(x: $float, sine: &mut $float, cosine: &mut $float) {
+            $real(x, sine, cosine);
+            (*sine, *cosine) = (nudged!(*sine), nudged!(*cosine));
+        }
+    };
+}
+wrap_sincos!(__wrap_sincos, __real_sincos, f64);
+wrap_sincos!(__wrap_sincosf, __real_sincosf, f32);
