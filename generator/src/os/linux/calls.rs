@@ -115,7 +115,7 @@ pub fn allowed(watched: bool) -> Result<BTreeMap<i64, Vec<SeccompRule>>> {
         allow(SYS_fcntl, vec![Some(is(1, command as u64))])?;
     }
     for request in [TCGETS, TCGETS2, TIOCGWINSZ, FIONBIO, FIONREAD] {
-        allow(SYS_ioctl, vec![Some(is(1, request as u64))])?;
+        allow(SYS_ioctl, vec![Some(is(1, request as _))])?;
     }
     Ok(calls)
 }

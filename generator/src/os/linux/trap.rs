@@ -73,10 +73,10 @@ fn answer(call: c_long, arguments: [c_long; 6]) -> (Option<Contact>, c_long) {
         (Contact::OtherFile, None) => (None, repeat()),
         (Contact::OtherFile, Some(package)) => {
             let address = arguments[usize::from(calls::is_relative_to_a_descriptor(call))];
-            // SAFETY: the code gave it as a path. If it is none, the crash is that code's own.
             let path = if address == 0 {
                 b""
             } else {
+                // SAFETY: the code gave it as a path. If it is none, the crash is that code's own.
                 unsafe { CStr::from_ptr(address as *const _) }.to_bytes()
             };
             let is_open_file =
