@@ -144,7 +144,7 @@ fn instrument_all<'a>(
     {
         let (unit, planner) = (&one.unit, planner(one));
         let mut agenda = planner.agenda(&selected, unit.rlib.is_none(), scope.selection.all)?;
-        let build = instrument::build(unit, planner, &mut agenda.calls, &runtime)?;
+        let build = instrument::build(unit, planner, &mut agenda, &runtime)?;
         let setting = Setting {
             library: build.library.clone(),
             folder: unit.package_root(),
@@ -166,7 +166,13 @@ impl Instrumented<'_> {
         let calls = calls.filter(|(_, call)| !self.agenda.skipped.contains_key(&call.function));
         let subjects = calls.filter_map(|(harness, call)| {
             let function = &self.planner.catalogue.functions[call.function.0];
-            Some(Subject { harness, call, function, entry: self.inventory.entry(call.function)? })
+            Some(Subject {
+                harness,
+                call,
+                cookbook: &self.agenda.cookbook,
+                function,
+                entry: self.inventory.entry(call.function)?,
+            })
         });
         subjects.collect()
     }
@@ -180,8 +186,13 @@ impl Instrumented<'_> {
         report: &mut Report,
     ) -> Result<Vec<Change>> {
         let (subjects, jobs) = (self.subjects(), effort.jobs.get());
-        let problem =
-            execute::problem(&subjects, &self.inventory, self.planner.sources, effort.seeding);
+        let problem = execute::problem(
+            &subjects,
+            &self.agenda.cookbook,
+            &self.inventory,
+            self.planner.sources,
+            effort.seeding,
+        );
         let mut pool =
             Pool::new(&self.setting, &problem, subjects.iter().map(|s| s.harness).collect(), jobs)?;
 

@@ -165,6 +165,10 @@ pub enum Status {
     OutOfSteps,
     /// It was stopped for recursing too deeply.
     OutOfStack,
+    /// It asked for more memory than there is.
+    OutOfMemory,
+    /// It was never made, because building an argument failed.
+    Rejected,
 }
 
 /// One call for the harness to make.
@@ -201,7 +205,7 @@ pub struct Reply {
     pub report: Bytes,
 }
 
-/// An encoded [`Datum`], valid until the library is next called.
+/// An encoded [`Datum`], valid until the same thread next calls the library.
 #[repr(C)]
 pub struct Bytes {
     /// The first byte.
@@ -279,7 +283,7 @@ macro_rules! wrapped_names {
     ($([$($name:ident)*])*) => {
         /// The C functions that the linker must send through the harness, with `--wrap`.
         pub const WRAPPED: &[&str] =
-            &["clock_gettime", "getenv", "sincos", "sincosf", $($(stringify!($name),)*)*];
+            &["clock_gettime", "getenv", "malloc", "calloc", "realloc", "posix_memalign", "sincos", "sincosf", $($(stringify!($name),)*)*];
     };
 }
 with_maths_functions!(wrapped_names);

@@ -16,7 +16,7 @@
 // The generator builds its own copy of this crate with unstable features allowed.
 #![allow(unexpected_cfgs)]
 #![cfg_attr(sbst_unstable, allow(internal_features))]
-#![cfg_attr(sbst_unstable, feature(const_eval_select, core_intrinsics))]
+#![cfg_attr(sbst_unstable, feature(alloc_error_hook, const_eval_select, core_intrinsics))]
 
 #[cfg(any(feature = "probes", feature = "__embed"))]
 #[doc(hidden)]

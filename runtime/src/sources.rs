@@ -7,6 +7,7 @@ macro_rules! files {
 /// Each file that a build with `__harness` needs: its path under `src`, and its text.
 pub const RUNTIME: &[(&str, &str)] = files![
     "abi.rs",
+    "harness/allocation.rs",
     "harness/input.rs",
     "harness/limits.rs",
     "harness/mod.rs",

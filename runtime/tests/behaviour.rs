@@ -130,6 +130,15 @@ subjects! {
         match pair { (_, 1) => 9, (_, 2) => 8, _ => c }
     }
 
+    fn untested_fields_stay_free(a: u8, b: u8, c: u8) -> u8 {
+        struct Entry { name: Noisy, kind: u8 }
+        let (entry, mut other) = (Entry { name: noisy(a), kind: b }, Entry { name: noisy(c), kind: a });
+        let (name, borrowed) = (entry.name, &mut other);
+        let held = &mut borrowed.name;
+        if let Entry { kind: 2, .. } = *borrowed { held.0 += 1 }
+        if let Entry { kind: 1, .. } = entry { name.0 } else { match c { 0 => { 1 } _ => 3 } }
+    }
+
     fn lets(a: u8, b: u8, c: u8) -> u8 {
         if let Some(1) = noisy(a).1 { log("then") } else if let Noisy(2, _) = noisy(b) { log("second") } else { log("else") }
         let Noisy(1.., Some(kept)) = &noisy(c) else { log("diverge"); return 0 };

@@ -18,6 +18,8 @@ pub struct Archive {
     /// For both sides of each site that was reached, the input that came nearest. Sorted.
     entries: Vec<Entry>,
     failures: BTreeMap<FailureId, Value>,
+    /// For each branch that can be taken many times, the input that took it most often.
+    repeats: BTreeMap<BranchId, (u32, Value)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -25,6 +27,8 @@ pub(crate) struct Entry {
     pub branch: BranchId,
     pub distance: Distance,
     pub input: Value,
+    /// The cost of running the input.
+    pub cost: u64,
 }
 
 /// The input that came nearest to a branch.
@@ -49,14 +53,24 @@ impl Archive {
         self.entries.binary_search_by_key(&branch, |entry| entry.branch)
     }
 
-    pub(crate) fn store(&mut self, branch: BranchId, distance: Distance, input: &Value) {
+    pub(crate) fn store(&mut self, branch: BranchId, distance: Distance, input: &Value, cost: u64) {
         match self.position(branch) {
             Ok(at) => {
-                self.entries[at].distance = distance;
+                (self.entries[at].distance, self.entries[at].cost) = (distance, cost);
                 self.entries[at].input.clone_from(input);
             }
-            Err(at) => self.entries.insert(at, Entry { branch, distance, input: input.clone() }),
+            Err(at) => {
+                self.entries.insert(at, Entry { branch, distance, input: input.clone(), cost })
+            }
         }
+    }
+
+    pub(crate) fn repeats(&self) -> &BTreeMap<BranchId, (u32, Value)> {
+        &self.repeats
+    }
+
+    pub(crate) fn store_repeat(&mut self, branch: BranchId, count: u32, input: &Value) {
+        self.repeats.insert(branch, (count, input.clone()));
     }
 
     pub(crate) fn store_failure(&mut self, failure: FailureId, input: &Value) {

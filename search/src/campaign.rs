@@ -3,14 +3,20 @@
 //! What a round is given depends only on the waves before it, and results merge in the order of
 //! the targets. So the rounds of a wave may run in any order, or at once, with the same result.
 
+use rand::SeedableRng;
+
+use crate::Random;
 use crate::algorithms::Algorithm;
 use crate::fitness::Distance;
 use crate::graph::BranchSet;
+use crate::pantry::Pantry;
 use crate::round::{LEAST_EVALUATIONS, Problem, Round, Search, TargetId};
 
 /// Rounds start short, so that every target is heard early, and double up to the longest.
 const FIRST_ROUND: u64 = 512;
 const LONGEST_ROUND: u64 = 262_144;
+/// Targets learn from each other only between waves, so many targets get shorter rounds.
+const LONGEST_WAVE: u64 = 2_000_000;
 /// The effort without an improvement after which a target has stalled.
 const STALL: u64 = 300_000;
 /// The same, where all that is left is to find passing inputs for branches that failing ones took.
@@ -33,6 +39,8 @@ pub struct Campaign<'a> {
     retired: Vec<bool>,
     covered: BranchSet,
     round_effort: u64,
+    pantry: Pantry,
+    random: Random,
 }
 
 impl<'a> Campaign<'a> {
@@ -46,6 +54,8 @@ impl<'a> Campaign<'a> {
             retired: vec![false; problem.targets.len()],
             covered: BranchSet::default(),
             round_effort: FIRST_ROUND,
+            pantry: Pantry::default(),
+            random: Random::seed_from_u64(seed),
         }
     }
 
@@ -56,15 +66,29 @@ impl<'a> Campaign<'a> {
         let left = self.budget.evaluations.map_or(u64::MAX, |most| most - self.evaluations());
         active.truncate(usize::try_from(left).unwrap_or(usize::MAX));
         let effort = self.round_effort;
-        self.round_effort = LONGEST_ROUND.min(2 * effort);
-        let round = |&at: &usize| Round {
+        self.round_effort = (2 * effort)
+            .min(LONGEST_ROUND)
+            .min(FIRST_ROUND.max(LONGEST_WAVE / active.len().max(1) as u64));
+        let evaluations = left / active.len().max(1) as u64;
+        let has_progress = active.iter().any(|&at| self.searches[at].progress.idle < STALL);
+        let rounds = active.into_iter().map(|at| Round {
             target: TargetId(at),
             search: self.searches[at].clone(),
             settled: self.covered.clone(),
-            effort,
-            evaluations: left / active.len() as u64,
-        };
-        active.iter().map(round).collect()
+            parts: self.pantry.serve(
+                &self.problem.grammar,
+                self.problem.targets[at].input,
+                &mut self.random,
+            ),
+            // A target that has stalled gives way to those that have not.
+            effort: if has_progress && self.searches[at].progress.idle >= STALL {
+                effort / 8
+            } else {
+                effort
+            },
+            evaluations,
+        });
+        rounds.collect()
     }
 
     fn is_active(&self, at: usize) -> bool {
@@ -83,6 +107,13 @@ impl<'a> Campaign<'a> {
 
     /// Takes the result of a round.
     pub fn merge(&mut self, target: TargetId, search: Search) {
+        let new = search
+            .archive()
+            .covered()
+            .filter(|(branch, _)| self.problem.seeding && !self.covered.contains(*branch));
+        for (_, input) in new {
+            self.pantry.store(&self.problem.grammar, self.problem.targets[target.0].input, input);
+        }
         self.covered.extend(search.archive().covered().map(|(branch, _)| branch));
         self.searches[target.0] = search;
     }

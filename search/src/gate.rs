@@ -12,8 +12,13 @@ use crate::graph::{BranchId, BranchSet, Graph, SiteId, SiteKind};
 use crate::input::{Constants, Grammar, Sampler, ShapeId, Value};
 use crate::round::{LEAST_EVALUATIONS, Problem, Target};
 
-/// A few runs that hit the limit on steps must not look like a long search without progress.
-const MOST_IDLE_PER_RUN: u64 = 1_000;
+/// A few slow runs must not look like a long search without progress. Those that fail count for
+/// more, as they may each have run up to the limit on steps.
+const MOST_IDLE_PER_RUN: u64 = 100;
+const MOST_IDLE_PER_FAILURE: u64 = 1_000;
+
+/// Past this, taking a branch more often is no progress, and only makes runs slow.
+const MOST_REPEATS: u32 = 80;
 
 /// What the gate keeps from one round to the next.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -38,6 +43,12 @@ pub(crate) struct Gate<'a> {
     evaluation_limit: u64,
     /// The archive's distance for each branch, dense so that an evaluation needs no look-up.
     to_beat: Vec<Distance>,
+    /// A run that is just as near replaces the archived one if it costs less than this.
+    cost_to_beat: Vec<u64>,
+    /// How often a passing run has to take each branch to be a stepping stone.
+    count_to_beat: Vec<u32>,
+    /// Parts of the inputs that did well for any target.
+    parts: &'a [(ShapeId, Value)],
     /// Where each site is in `run`, if it is there at all.
     positions: Vec<u32>,
     run: Run,
@@ -50,13 +61,19 @@ impl<'a> Gate<'a> {
         (problem, target): (&'a Problem, &'a Target),
         executor: &'a mut dyn Executor,
         progress: &'a mut Progress,
-        settled: &'a BranchSet,
+        (settled, parts): (&'a BranchSet, &'a [(ShapeId, Value)]),
         evaluation_limit: u64,
     ) -> Self {
         let sites = problem.graph.site_count();
         let mut to_beat = vec![Distance::UNREACHED; 2 * sites];
+        let mut cost_to_beat = vec![0; 2 * sites];
         for entry in progress.archive.entries() {
+            cost_to_beat[entry.branch.index()] = entry.cost / 2;
             to_beat[entry.branch.index()] = entry.distance;
+        }
+        let mut count_to_beat = vec![1; 2 * sites];
+        for (branch, (count, _)) in progress.archive.repeats() {
+            count_to_beat[branch.index()] = next_count(*count);
         }
         let open = target.open_goals(&problem.graph, &progress.archive, settled);
         let (positions, run) = (vec![0; sites], Run::default());
@@ -68,6 +85,9 @@ impl<'a> Gate<'a> {
             settled,
             evaluation_limit,
             to_beat,
+            cost_to_beat,
+            count_to_beat,
+            parts,
             positions,
             run,
             open,
@@ -85,7 +105,9 @@ impl<'a> Gate<'a> {
         self.executor.execute(input, &mut self.run, None)?;
         self.count();
         self.progress.effort += self.run.cost;
-        self.progress.idle += 1 + self.run.cost.min(MOST_IDLE_PER_RUN);
+        let most =
+            if self.run.failure.is_some() { MOST_IDLE_PER_FAILURE } else { MOST_IDLE_PER_RUN };
+        self.progress.idle += 1 + self.run.cost.min(most);
         if self.update_archive(input) {
             self.progress.idle = 0;
             self.collect_operands(input)?;
@@ -120,8 +142,18 @@ impl<'a> Gate<'a> {
             self.positions[hit.site.0 as usize] = position;
             for side in [false, true] {
                 let (branch, distance) = (hit.site.branch(side), self.run.distance(hit, side));
+                let count = hit.taken[usize::from(side)];
+                if count > self.count_to_beat[branch.index()]
+                    && count <= 2 * MOST_REPEATS
+                    && self.run.failure.is_none()
+                {
+                    self.count_to_beat[branch.index()] = next_count(count);
+                    self.progress.archive.store_repeat(branch, count, input);
+                }
                 let to_beat = &mut self.to_beat[branch.index()];
-                if distance >= *to_beat {
+                let cost_to_beat = &mut self.cost_to_beat[branch.index()];
+                // A slow input is slow to mutate, to shrink and to run as a test.
+                if distance > *to_beat || (distance == *to_beat && self.run.cost >= *cost_to_beat) {
                     continue;
                 }
                 let before = std::mem::replace(to_beat, distance);
@@ -133,8 +165,9 @@ impl<'a> Gate<'a> {
                     new_matches.push(hit.site);
                 }
                 improved |= distance.clearly_beats(before);
-                covered |= distance < Distance::K;
-                self.progress.archive.store(branch, distance, input);
+                covered |= distance < Distance::K && distance < before;
+                *cost_to_beat = self.run.cost / 2;
+                self.progress.archive.store(branch, distance, input, self.run.cost);
             }
         }
         new_matches.into_iter().for_each(|start| self.reach_arms(start, input));
@@ -156,7 +189,7 @@ impl<'a> Gate<'a> {
                 graph.kind(arm) == SiteKind::Arm && graph.parents(arm) == [start.branch(true)];
             if belongs && *to_beat == Distance::UNREACHED {
                 *to_beat = Distance::K;
-                self.progress.archive.store(arm.branch(true), Distance::K, input);
+                self.progress.archive.store(arm.branch(true), Distance::K, input, self.run.cost);
             }
         }
     }
@@ -187,6 +220,13 @@ impl<'a> Gate<'a> {
     /// Any input from the archive.
     pub fn pick_archived(&mut self) -> Option<Value> {
         let Progress { random, archive, .. } = &mut *self.progress;
+        let repeats = archive.repeats();
+        if !repeats.is_empty() && random.random() {
+            return repeats
+                .values()
+                .nth(random.random_range(0..repeats.len()))
+                .map(|(_, input)| input.clone());
+        }
         Some(archive.entries().choose(random)?.input.clone())
     }
 
@@ -194,7 +234,13 @@ impl<'a> Gate<'a> {
         let Progress { random, operands, .. } = &mut *self.progress;
         let seeds = [&self.target.literals, &self.problem.literals, &*operands];
         let seeds = self.problem.seeding.then_some(seeds);
-        Sampler { grammar: &self.problem.grammar, root: self.target.input, random, seeds }
+        Sampler {
+            grammar: &self.problem.grammar,
+            root: self.target.input,
+            random,
+            seeds,
+            parts: self.parts,
+        }
     }
 
     pub fn random(&mut self) -> &mut Random {
@@ -224,4 +270,9 @@ impl<'a> Gate<'a> {
     pub fn input(&self) -> (&'a Grammar, ShapeId) {
         (&self.problem.grammar, self.target.input)
     }
+}
+
+/// The count that a run must exceed, after one took a branch `count` times.
+fn next_count(count: u32) -> u32 {
+    if count >= MOST_REPEATS { u32::MAX } else { count + count / 8 }
 }

@@ -15,6 +15,7 @@ mod fitness;
 mod gate;
 mod graph;
 mod input;
+mod pantry;
 mod round;
 mod shrink;
 

@@ -13,7 +13,7 @@ use crate::executor::Executor;
 use crate::fitness::Distance;
 use crate::gate::{Gate, Progress};
 use crate::graph::{BranchId, BranchSet, FunctionId, Graph, SiteKind};
-use crate::input::{Constants, Grammar, ShapeId};
+use crate::input::{Constants, Grammar, ShapeId, Value};
 
 /// An overflow lies on no branch, so even a function that is covered at once gets this many inputs.
 pub(crate) const LEAST_EVALUATIONS: u64 = 48;
@@ -104,6 +104,8 @@ pub struct Round {
     pub target: TargetId,
     pub(crate) search: Search,
     pub(crate) settled: BranchSet,
+    /// Parts of inputs that did well for any target, sorted by their shapes.
+    pub(crate) parts: Vec<(ShapeId, Value)>,
     /// The effort after which no new step is started.
     pub(crate) effort: u64,
     /// The evaluations that are never exceeded.
@@ -117,7 +119,7 @@ impl Round {
         let effort_limit = progress.effort.saturating_add(self.effort);
         let limit = progress.evaluations.saturating_add(self.evaluations);
         let subject = (problem, &problem.targets[self.target.0]);
-        let mut gate = Gate::new(subject, executor, progress, &self.settled, limit);
+        let mut gate = Gate::new(subject, executor, progress, (&self.settled, &self.parts), limit);
         while gate.effort() < effort_limit && algorithm.step(&mut gate).is_ok() {}
         self.search
     }

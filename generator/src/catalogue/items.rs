@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::rustdoc::{Document, has_attribute, list, tagged, text};
 use super::types::{last_name, type_parameters};
 use super::{Catalogue, Field, Function, Item, ItemPath, Module, Owner, Parameter, Style, Type};
-use super::{TypeDefinition, Variant, Visibility, paths};
+use super::{Constant, Generic, Impl, TraitBound, TypeDefinition, Variant, Visibility, paths};
 use crate::project::Unit;
 use crate::source::Place;
 
@@ -24,7 +24,28 @@ pub fn read(document: &Document, unit: &Unit) -> Catalogue {
     let types = [document.own("struct"), document.own("enum")].concat().into_iter();
     let types = types
         .filter_map(|ty| Some((Type::name_of(document, &ty["id"])?, reader.type_definition(ty))));
-    Catalogue { functions: reader.functions(), types: types.collect(), modules: modules.collect() }
+    let traits = document
+        .own("trait")
+        .into_iter()
+        .filter_map(|one| Some((Type::name_of(document, &one["id"])?, reader.item(one))));
+    let impls: Vec<_> =
+        reader.impl_blocks().filter_map(|block| reader.implementation(block)).collect();
+    let (mut functions, mut constants) = (Vec::new(), Vec::new());
+    for (item, owner, generics) in reader.members() {
+        match item["inner"]["function"].is_null() {
+            true => constants.extend(reader.constant(item, owner)),
+            false => functions.extend(reader.function(item, owner, generics, &impls)),
+        }
+    }
+    functions.sort_by(|a, b| a.place.cmp(&b.place));
+    Catalogue {
+        functions,
+        types: types.collect(),
+        modules: modules.collect(),
+        traits: traits.collect(),
+        impls,
+        constants,
+    }
 }
 
 struct Reader<'a> {
@@ -48,60 +69,119 @@ impl Reader<'_> {
         Some(Place { file, line: item["span"]["begin"][0].as_u64()? as usize })
     }
 
-    fn functions(&self) -> Vec<Function> {
+    /// Each function and constant, with its owner and the generics around it.
+    fn members(&self) -> Vec<(&Value, Owner, Vec<Generic>)> {
         let document = self.document;
-        let mut functions = Vec::new();
+        let mut members = Vec::new();
         for module in document.own("module") {
-            for item in document.items(&module["inner"]["module"]["items"]) {
-                functions.extend(self.function(item, || Owner::Free(self.item(item)), false));
-            }
+            let items = document.items(&module["inner"]["module"]["items"]);
+            members.extend(items.map(|item| (item, Owner::Free(self.item(item)), Vec::new())));
         }
-        for block in document
-            .own("impl")
-            .into_iter()
-            .filter(|block| !has_attribute(block, "automatically_derived"))
+        for block in
+            self.impl_blocks().filter(|block| !has_attribute(block, "automatically_derived"))
         {
             let inner = &block["inner"]["impl"];
             let owner = || match (Type::read(document, &inner["for"]), &inner["trait"]) {
                 (on, Value::Null) => Owner::Inherent(on),
-                (on, of) => Owner::TraitImpl { on, of: last_name(of).into() },
+                (on, of) => {
+                    Owner::TraitImpl { of: TraitBound::read(document, of).with_self(&on), on }
+                }
             };
-            if inner["blanket_impl"].is_null() {
-                let methods = document.items(&inner["items"]);
-                functions.extend(
-                    methods.filter_map(|item| self.function(item, owner, is_generic(inner))),
-                );
-            }
+            let generics = Generic::list(document, &inner["generics"], Vec::new());
+            members.extend(
+                document.items(&inner["items"]).map(|item| (item, owner(), generics.clone())),
+            );
         }
         for declared in document.own("trait") {
-            let methods = document.items(&declared["inner"]["trait"]["items"]);
-            functions.extend(methods.filter_map(|item| {
-                self.function(item, || Owner::Trait(self.item(declared)), true)
-            }));
+            let inner = &declared["inner"]["trait"];
+            let mut generics = Generic::list(document, &inner["generics"], Vec::new());
+            let name = Type::name_of(document, &declared["id"]).unwrap_or_default();
+            generics.push(Generic::implementor(name));
+            members.extend(
+                document
+                    .items(&inner["items"])
+                    .map(|item| (item, Owner::Trait(self.item(declared)), generics.clone())),
+            );
         }
-        functions.sort_by(|a, b| a.place.cmp(&b.place));
-        functions
+        members
+    }
+
+    /// Without those that rustdoc makes up for blanket and automatic implementations.
+    fn impl_blocks(&self) -> impl Iterator<Item = &Value> {
+        let is_written = |inner: &Value| {
+            inner["blanket_impl"].is_null()
+                && inner["is_synthetic"] != true
+                && inner["is_negative"] != true
+        };
+        self.document
+            .own("impl")
+            .into_iter()
+            .filter(move |block| is_written(&block["inner"]["impl"]))
+    }
+
+    fn implementation(&self, block: &Value) -> Option<Impl> {
+        let (document, inner) = (self.document, &block["inner"]["impl"]);
+        let on = Type::read(document, &inner["for"]);
+        let associated =
+            document.items(&inner["items"]).filter(|item| !item["inner"]["assoc_type"].is_null());
+        let read = |item: &Value| {
+            Type::read(document, &item["inner"]["assoc_type"]["type"])
+                .substitute(&["Self".into()], std::slice::from_ref(&on))
+        };
+        (!inner["trait"].is_null()).then(|| Impl {
+            of: TraitBound::read(document, &inner["trait"]).with_self(&on),
+            generics: Generic::list(document, &inner["generics"], Vec::new()),
+            associated_types: associated
+                .map(|item| (text(&item["name"]).into(), read(item)))
+                .collect(),
+            on: on.clone(),
+        })
+    }
+
+    /// A type in the signature of a member, with `Self` replaced by the type that it is in.
+    fn member_type(&self, ty: &Value, owner: &Owner, block: &[(String, Type)]) -> Type {
+        let mut own_associated = |ty: Type| match &ty {
+            Type::Associated { of, name } if **of == Type::Parameter("Self".into()) => {
+                block.iter().find(|(known, _)| known == name).map_or(ty, |(_, ty)| ty.clone())
+            }
+            _ => ty,
+        };
+        match (owner, Type::read(self.document, ty).map(&mut own_associated)) {
+            (Owner::Inherent(own) | Owner::TraitImpl { on: own, .. }, ty) => {
+                ty.substitute(&["Self".into()], std::slice::from_ref(own))
+            }
+            (_, ty) => ty,
+        }
+    }
+
+    fn constant(&self, item: &Value, owner: Owner) -> Option<Constant> {
+        let (_, inner) = Some(tagged(&item["inner"]))
+            .filter(|(kind, _)| ["constant", "assoc_const"].contains(kind))?;
+        let ty = self.member_type(&inner["type"], &owner, &[]);
+        Some(Constant {
+            name: text(&item["name"]).into(),
+            visibility: Visibility::of(item),
+            owner,
+            ty,
+        })
     }
 
     fn function(
         &self,
         item: &Value,
-        owner: impl Fn() -> Owner,
-        in_generic: bool,
+        owner: Owner,
+        outer: Vec<Generic>,
+        impls: &[Impl],
     ) -> Option<Function> {
         let function = &item["inner"]["function"];
         if function["has_body"] != true {
             return None;
         }
-        let owner = owner();
-        let read = |ty: &Value| match (&owner, Type::read(self.document, ty)) {
-            (Owner::Inherent(own) | Owner::TraitImpl { on: own, .. }, ty) => {
-                ty.substitute(&["Self".into()], std::slice::from_ref(own))
-            }
-            (_, ty) => ty,
+        let block = impls.iter().find(|block| matches!(&owner, Owner::TraitImpl { on, of } if block.on == *on && block.of == *of));
+        let read = |ty: &Value| {
+            self.member_type(ty, &owner, block.map_or(&[], |block| &block.associated_types))
         };
         let inputs = list(&function["sig"]["inputs"]).iter();
-        let mut headings = text(&item["docs"]).lines().filter(|line| line.starts_with('#'));
         Some(Function {
             name: text(&item["name"]).into(),
             visibility: Visibility::of(item),
@@ -112,9 +192,9 @@ impl Reader<'_> {
             output: read(&function["sig"]["output"]),
             is_unsafe: function["header"]["is_unsafe"] == true,
             is_async: function["header"]["is_async"] == true,
-            is_generic: in_generic || is_generic(function),
-            documents_panics: headings
-                .any(|heading| heading.trim_start_matches(['#', ' ']).starts_with("Panic")),
+            own_generics: type_parameters(&function["generics"]).count(),
+            generics: Generic::list(self.document, &function["generics"], outer),
+            documented_panics: panics_section(text(&item["docs"])),
             owner,
         })
     }
@@ -132,6 +212,8 @@ impl Reader<'_> {
             type_parameters: type_parameters(&inner["generics"])
                 .map(|p| text(&p["name"]).into())
                 .collect(),
+            lifetimes: list(&inner["generics"]["params"]).len()
+                - type_parameters(&inner["generics"]).count(),
             is_enum: kind == "enum",
             variants: match kind {
                 "enum" => {
@@ -164,8 +246,11 @@ impl Reader<'_> {
     }
 }
 
-fn is_generic(item: &Value) -> bool {
-    list(&item["generics"]["params"])
-        .iter()
-        .any(|parameter| parameter["kind"]["lifetime"].is_null())
+fn panics_section(docs: &str) -> Option<String> {
+    let is_heading = |line: &&str| line.starts_with('#');
+    let mut lines = docs.lines();
+    lines.find(|line| {
+        is_heading(line) && line.trim_start_matches(['#', ' ']).starts_with("Panic")
+    })?;
+    Some(lines.take_while(|line| !is_heading(line)).collect::<Vec<_>>().join(" ").to_lowercase())
 }

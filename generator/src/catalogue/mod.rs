@@ -3,6 +3,7 @@
 //! They come from rustdoc's JSON, in which the compiler has already resolved aliases, re-exports,
 //! macros and `cfg`.
 
+mod generics;
 mod items;
 mod paths;
 mod rustdoc;
@@ -12,6 +13,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
+pub use generics::{Generic, TraitBound};
 pub use paths::{ItemPath, Visibility};
 pub use types::{IntType, Type};
 
@@ -24,6 +26,25 @@ pub struct Catalogue {
     /// The crate's own structs and enums, by the name that a [`Type::Named`] has.
     pub types: BTreeMap<String, TypeDefinition>,
     pub modules: BTreeMap<ItemPath, Module>,
+    /// The crate's own traits, by the name that a [`TraitBound`] has.
+    pub traits: BTreeMap<String, Item>,
+    /// The implementations of traits that the crate writes or derives.
+    pub impls: Vec<Impl>,
+    pub constants: Vec<Constant>,
+}
+
+pub struct Impl {
+    pub of: TraitBound,
+    pub on: Type,
+    pub generics: Vec<Generic>,
+    pub associated_types: Vec<(String, Type)>,
+}
+
+pub struct Constant {
+    pub name: String,
+    pub owner: Owner,
+    pub visibility: Visibility,
+    pub ty: Type,
 }
 
 pub struct Module {
@@ -50,10 +71,12 @@ pub struct Function {
     pub output: Type,
     pub is_unsafe: bool,
     pub is_async: bool,
-    /// Whether it, or its `impl`, has type or const parameters.
-    pub is_generic: bool,
-    /// Whether its documentation has a `# Panics` section.
-    pub documents_panics: bool,
+    /// The type and const parameters of its `impl` or trait, and then its own.
+    pub generics: Vec<Generic>,
+    /// How many of those are its own.
+    pub own_generics: usize,
+    /// The `# Panics` section of its documentation, in lower case.
+    pub documented_panics: Option<String>,
 }
 
 pub enum Owner {
@@ -61,7 +84,7 @@ pub enum Owner {
     Inherent(Type),
     TraitImpl {
         on: Type,
-        of: String,
+        of: TraitBound,
     },
     /// A default method.
     Trait(Item),
@@ -75,7 +98,9 @@ pub struct Parameter {
 
 pub struct TypeDefinition {
     pub item: Item,
+    /// Those for types and for constants.
     pub type_parameters: Vec<String>,
+    pub lifetimes: usize,
     pub is_enum: bool,
     /// A struct has one, named after itself.
     pub variants: Vec<Variant>,

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde_json::Value;
 
+use super::TraitBound;
 use super::rustdoc::{Document, list, tagged, text};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -29,7 +30,21 @@ pub enum Type {
         name: String,
         arguments: Vec<Type>,
     },
-    /// A type parameter, or `Self`.
+    /// An array whose length is the const parameter of this name.
+    GenericArray(Box<Type>, String),
+    /// The argument of a const parameter, as source.
+    Const(String),
+    /// `impl Trait`. As the choice for a parameter that is bounded by `Fn`, it is a closure.
+    Impl(Vec<TraitBound>),
+    Dyn(TraitBound),
+    /// `fn(A) -> R`, described by the bound `Fn(A) -> R`.
+    FnPointer(TraitBound),
+    /// An associated type of some trait that `of` implements.
+    Associated {
+        of: Box<Type>,
+        name: String,
+    },
+    /// A type or const parameter, or `Self`.
     Parameter(String),
     /// Anything else, in words.
     Other(String),
@@ -69,9 +84,7 @@ impl Type {
             ("slice", item) => Self::Slice(inner(item)),
             ("array", array) => match text(&array["len"]).parse() {
                 Ok(len) => Self::Array(inner(&array["type"]), len),
-                Err(_) => {
-                    Self::Other(format!("[{}; {}]", inner(&array["type"]), text(&array["len"])))
-                }
+                Err(_) => Self::GenericArray(inner(&array["type"]), text(&array["len"]).into()),
             },
             ("borrowed_ref", reference) => Self::Reference {
                 to: inner(&reference["type"]),
@@ -81,13 +94,14 @@ impl Type {
             ("generic", name) => Self::Parameter(text(name).into()),
             ("resolved_path", path) => Self::named(document, path),
             ("dyn_trait", object) => {
-                Self::Other(format!("dyn {}", last_name(&object["traits"][0]["trait"])))
+                Self::Dyn(TraitBound::read(document, &object["traits"][0]["trait"]))
             }
-            ("impl_trait", bounds) => {
-                Self::Other(format!("impl {}", last_name(&bounds[0]["trait_bound"]["trait"])))
-            }
+            ("impl_trait", bounds) => Self::Impl(TraitBound::list(document, bounds)),
             ("qualified_path", path) => {
-                Self::Other(format!("{}::{}", inner(&path["self_type"]), text(&path["name"])))
+                Self::Associated { of: inner(&path["self_type"]), name: text(&path["name"]).into() }
+            }
+            ("function_pointer", pointer) => {
+                Self::FnPointer(TraitBound::of_signature(document, &pointer["sig"]))
             }
             ("raw_pointer", pointer) => {
                 let kind = if pointer["is_mutable"] == true { "mut" } else { "const" };
@@ -97,7 +111,7 @@ impl Type {
         }
     }
 
-    fn primitive(name: &str) -> Self {
+    pub fn primitive(name: &str) -> Self {
         match name {
             "bool" => Self::Bool,
             "char" => Self::Char,
@@ -109,10 +123,7 @@ impl Type {
     }
 
     fn named(document: &Document, path: &Value) -> Self {
-        let written =
-            list(&path["args"]["angle_bracketed"]["args"]).iter().map(|argument| &argument["type"]);
-        let mut arguments: Vec<_> =
-            written.filter(|ty| !ty.is_null()).map(|ty| Self::read(document, ty)).collect();
+        let mut arguments = Self::arguments(document, path);
         let (kind, definition) = tagged(&document.item(&path["id"])["inner"]);
         let parameters: Vec<_> = type_parameters(&definition["generics"]).collect();
         let defaults =
@@ -144,6 +155,29 @@ impl Type {
         }
     }
 
+    /// The type and const arguments of a path.
+    pub(super) fn arguments(document: &Document, path: &Value) -> Vec<Self> {
+        let written = list(&path["args"]["angle_bracketed"]["args"]).iter();
+        let read = written.filter_map(|argument| match tagged(argument) {
+            ("type", ty) => Some(Self::read(document, ty)),
+            ("const", constant) => Some(match text(&constant["expr"]) {
+                name if name.starts_with(char::is_uppercase) => Self::Parameter(name.into()),
+                value => Self::Const(value.into()),
+            }),
+            _ => None,
+        });
+        read.collect()
+    }
+
+    /// A type of the standard library, by its path within `std`.
+    pub fn from_std(path: &str, arguments: Vec<Self>) -> Self {
+        Self::Named { name: format!("std::{path}"), arguments }
+    }
+
+    pub fn shared(to: Self) -> Self {
+        Self::Reference { to: Box::new(to), mutable: false, is_static: false }
+    }
+
     pub(super) fn name_of(document: &Document, id: &Value) -> Option<String> {
         let mut path = document.definition_path(id);
         *path.first_mut()? = if document.is_own(id) { "crate" } else { path[0] };
@@ -152,25 +186,47 @@ impl Type {
 
     /// Replaces each of the parameters called `names` by its argument.
     pub fn substitute(&self, names: &[String], arguments: &[Type]) -> Self {
-        let inner = |ty: &Type| ty.substitute(names, arguments);
-        match self {
-            Self::Parameter(name) => names
-                .iter()
-                .zip(arguments)
-                .find(|(known, _)| *known == name)
-                .map_or(self, |(_, ty)| ty)
-                .clone(),
-            Self::Tuple(fields) => Self::Tuple(fields.iter().map(inner).collect()),
-            Self::Slice(item) => Self::Slice(Box::new(inner(item))),
-            Self::Array(item, len) => Self::Array(Box::new(inner(item)), *len),
-            &Self::Reference { ref to, mutable, is_static } => {
-                Self::Reference { to: Box::new(inner(to)), mutable, is_static }
+        let argument = |name: &str| {
+            names.iter().zip(arguments).find(|(known, _)| *known == name).map(|(_, ty)| ty)
+        };
+        self.map(&mut |ty| match ty {
+            Self::Parameter(ref name) => argument(name).cloned().unwrap_or(ty),
+            Self::GenericArray(item, len) => {
+                match argument(&len).and_then(|value| value.to_string().parse().ok()) {
+                    Some(len) => Self::Array(item, len),
+                    None => Self::GenericArray(item, len),
+                }
             }
-            Self::Named { name, arguments } => {
-                Self::Named { name: name.clone(), arguments: arguments.iter().map(inner).collect() }
-            }
-            other => other.clone(),
-        }
+            other => other,
+        })
+    }
+
+    /// Changes each type inside it, and then the whole.
+    pub fn map(&self, change: &mut dyn FnMut(Self) -> Self) -> Self {
+        let mut mapped = self.clone();
+        let parts: Vec<&mut Self> = match &mut mapped {
+            Self::Tuple(parts) | Self::Named { arguments: parts, .. } => parts.iter_mut().collect(),
+            Self::Slice(inner)
+            | Self::Array(inner, _)
+            | Self::GenericArray(inner, _)
+            | Self::Reference { to: inner, .. }
+            | Self::Associated { of: inner, .. } => vec![inner],
+            Self::Impl(bounds) => bounds.iter_mut().flat_map(TraitBound::types_mut).collect(),
+            Self::Dyn(bound) | Self::FnPointer(bound) => bound.types_mut().collect(),
+            _ => Vec::new(),
+        };
+        parts.into_iter().for_each(|part| *part = part.map(change));
+        change(mapped)
+    }
+
+    /// Whether it, or any type inside it, passes a test.
+    pub fn any(&self, test: impl Fn(&Self) -> bool) -> bool {
+        let mut found = false;
+        self.map(&mut |ty| {
+            found |= test(&ty);
+            ty
+        });
+        found
     }
 
     /// The name and the arguments of a type from the standard library, without its module.
@@ -190,7 +246,9 @@ impl Type {
 }
 
 pub(super) fn type_parameters(generics: &Value) -> impl Iterator<Item = &Value> {
-    list(&generics["params"]).iter().filter(|parameter| !parameter["kind"]["type"].is_null())
+    list(&generics["params"]).iter().filter(|parameter| {
+        parameter["kind"]["lifetime"].is_null() && parameter["kind"]["type"]["is_synthetic"] != true
+    })
 }
 
 /// The last name in a path as it was written.
@@ -222,7 +280,16 @@ impl fmt::Display for Type {
                 f.write_str(name.rsplit("::").next().unwrap_or(name))?;
                 if arguments.is_empty() { Ok(()) } else { write!(f, "<{}>", listed(arguments)) }
             }
-            Self::Parameter(text) | Self::Other(text) => f.write_str(text),
+            Self::GenericArray(item, len) => write!(f, "[{item}; {len}]"),
+            Self::Impl(bounds) => write!(
+                f,
+                "impl {}",
+                bounds.iter().map(TraitBound::to_string).collect::<Vec<_>>().join(" + ")
+            ),
+            Self::Dyn(bound) => write!(f, "dyn {bound}"),
+            Self::FnPointer(bound) => write!(f, "fn({})", listed(&bound.arguments)),
+            Self::Associated { of, name } => write!(f, "{of}::{name}"),
+            Self::Parameter(text) | Self::Const(text) | Self::Other(text) => f.write_str(text),
         }
     }
 }

@@ -29,7 +29,13 @@ fn generate(arguments: &Generate) -> Result<ExitCode> {
     let scope = arguments.scope(sandbox(arguments)?);
     let deliver = |changes: &[Change]| match arguments.dry_run {
         true => print(|out| changes.iter().try_for_each(|change| show_change(out, change))),
-        false => output::write(changes),
+        false => {
+            let replaced = changes.iter().filter(|change| change.replaces_tests()).count();
+            output::write(changes).inspect(|()| if replaced > 0 {
+let files = util::counted(replaced, "file");
+anstream::eprintln!("note: replaced {files} of earlier tests; check that each changed value was meant");
+})
+        }
     };
     let report = pipeline::generate(&scope, &arguments.effort(), Progress::new(), deliver)?;
     match arguments.dry_run {

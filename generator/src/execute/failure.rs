@@ -51,7 +51,7 @@ pub struct PanicPlace {
 impl Failure {
     pub fn of(kind: FailureKind) -> Self {
         let message = match kind {
-            FailureKind::Hang => Some("it does not return"),
+            FailureKind::Hang => Some("it does not return within 2 s"),
             FailureKind::StackOverflow => Some("it overflows the stack"),
             FailureKind::Abort => Some("it aborts the process"),
             FailureKind::OutOfMemory => Some("it runs out of memory"),

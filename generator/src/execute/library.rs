@@ -10,6 +10,7 @@ use super::Setting;
 /// A test's thread has 2 MiB, but probes make frames larger.
 pub const MAX_STACK: usize = 8 << 20;
 
+#[derive(Clone)]
 pub struct Library {
     call: unsafe extern "C" fn(&Call) -> Reply,
     trace: &'static TraceBuffer,
@@ -53,8 +54,8 @@ impl Library {
             max_steps: self.max_steps,
             max_stack: MAX_STACK,
         };
-        // SAFETY: the pointers are valid, and `&mut self` keeps calls apart, so the report lives
-        // as long as the answer borrows it.
+        // SAFETY: the pointers are valid, and the report is this thread's own until its next call,
+        // which `&mut self` rules out while the answer is borrowed.
         unsafe {
             let Reply { status, panic_place, steps, report } = (self.call)(&call);
             Answer { status, panic_place, steps, report: bytes(&report) }

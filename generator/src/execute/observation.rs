@@ -21,7 +21,7 @@ pub enum Outcome {
 }
 
 impl Observation {
-    /// There is none if the report is damaged.
+    /// There is none if the arguments could not be built, or the report is damaged.
     pub(super) fn new(Observed { run, ending, contacts, report }: Observed) -> Option<Self> {
         let outcome = match Contacts(contacts).refused() {
             Some(contact) => Err(contact),
@@ -35,6 +35,8 @@ fn outcome(ending: Ending, mut report: &[u8]) -> Option<Outcome> {
     let Datum::List(parts) = Datum::decode(&mut report)? else { return None };
     Some(Outcome::Failed(match (ending, &parts[..]) {
         (Ending::Returned, _) => return Some(Outcome::Returned(parts)),
+        (Ending::Rejected, _) => return None,
+        (Ending::OutOfMemory, _) => Failure::of(FailureKind::OutOfMemory),
         (Ending::OutOfSteps, _) => Failure::of(FailureKind::Hang),
         (Ending::OutOfStack, _) => Failure::of(FailureKind::StackOverflow),
         (

@@ -2,33 +2,27 @@
 
 use std::collections::BTreeSet;
 
-use sbst_search::{Constants, Grammar, Problem, Shape, Target};
+use sbst_search::{Constants, Problem, Target};
 
 use crate::instrument::Inventory;
+use crate::plan::{Cookbook, Shapes};
 use crate::source::Sources;
 use crate::suite::Subject;
 use crate::util;
 
 pub fn problem(
     subjects: &[Subject],
+    cookbook: &Cookbook,
     inventory: &Inventory,
     sources: &Sources,
     seeding: bool,
 ) -> Problem {
-    let mut grammar = Grammar::default();
-    let targets = subjects.iter().map(|subject| {
-        let arguments = subject
-            .call
-            .arguments
-            .iter()
-            .map(|argument| argument.recipe.shape(&mut grammar))
-            .collect();
-        Target {
-            salt: util::stable_hash(subject.entry.label()),
-            input: grammar.add(Shape::Record(arguments)),
-            functions: subject.entry.probes.clone(),
-            literals: own_literals(subject, sources),
-        }
+    let mut shapes = Shapes::new(cookbook);
+    let targets = subjects.iter().map(|subject| Target {
+        salt: util::stable_hash(subject.entry.label()),
+        input: shapes.of_application(&subject.call.application),
+        functions: subject.entry.probes.clone(),
+        literals: own_literals(subject, sources),
     });
     let targets = targets.collect();
     // A pool has room for only so many, and a table of numbers must not push out all the rest.
@@ -41,14 +35,14 @@ pub fn problem(
         all.partition(|(path, (line, _))| lines.insert((*path, *line)));
     let literals =
         others.into_iter().chain(firsts).map(|(_, (_, constant))| constant.clone()).collect();
-    Problem { graph: inventory.graph.clone(), grammar, targets, literals, seeding }
+    Problem { graph: inventory.graph.clone(), grammar: shapes.grammar, targets, literals, seeding }
 }
 
 fn own_literals(subject: &Subject, sources: &Sources) -> Constants {
     let place = &subject.function.place;
     let lines = sources
         .function(place, &subject.function.name)
-        .map_or(place.line..=place.line, |spot| spot.lines.clone());
+        .map_or(place.line..=place.line, |spot| spot.first_doc_line..=*spot.lines.end());
     let literals = sources.files.get(&place.file).into_iter().flat_map(|file| &file.literals);
     literals
         .filter(|(line, _)| lines.contains(line))

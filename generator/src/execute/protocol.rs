@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::{self, Read, Write};
 
-use sbst::abi::Contact;
+use sbst::abi::{Contact, Status};
 use sbst_search::{BranchId, FailureId, Problem, Round, Run, Search, TargetId, Value};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -37,6 +37,8 @@ pub enum Job {
         goals: Vec<BranchId>,
         failure: Option<FailureId>,
     },
+    /// Runs an encoded input on two threads at once, many times.
+    Race(Vec<u128>),
     /// Runs an encoded input once, and describes what it did.
     Observe {
         input: Vec<u128>,
@@ -57,6 +59,8 @@ pub enum Reply {
     Searched(Box<Search>),
     Shrunk(Value),
     Observed(Observed),
+    /// The distinct things that it did. They have no traces, as the threads share one.
+    Raced(Vec<Observed>),
     /// The job was given up, because this earlier panic has left a lock poisoned.
     Poisoned(Box<Panic>),
 }
@@ -87,6 +91,21 @@ pub enum Ending {
     Panicked,
     OutOfSteps,
     OutOfStack,
+    OutOfMemory,
+    Rejected,
+}
+
+impl From<Status> for Ending {
+    fn from(status: Status) -> Self {
+        match status {
+            Status::Returned => Self::Returned,
+            Status::Panicked | Status::Poisoned => Self::Panicked,
+            Status::OutOfSteps => Self::OutOfSteps,
+            Status::OutOfStack => Self::OutOfStack,
+            Status::OutOfMemory => Self::OutOfMemory,
+            Status::Rejected => Self::Rejected,
+        }
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -11,22 +11,36 @@ use super::process::{Deadline, Process};
 use super::protocol::{Job, Reply, Request};
 use super::{Observation, Setting};
 
-/// Two keys of a hash map come out in the same order this often with a chance of 1 in 65,536.
-const RUNS: u64 = 16;
+/// A result that hash order changes one time in forty goes unseen with a chance of 1 in 650.
+const RUNS: u64 = 256;
+/// Starting a thread costs more than most calls, so only the first runs try that.
+const RUNS_WITH_THREADS: u64 = 16;
 /// Code may keep what it first read of a clock or a generator, so that takes further processes.
 const FURTHER_PROCESSES: u64 = 8;
 /// A slow function gets fewer runs in each process, but at least this many.
 const FEWEST_RUNS: u64 = 3;
-const PATIENCE: Duration = Duration::from_secs(1);
+const PATIENCE: Duration = Duration::from_millis(250);
 
 /// What the reruns of an input showed.
 #[derive(Default)]
 pub struct Reruns {
-    /// The first was the first call of a fresh process.
+    /// The distinct ones. The first was the first call of a fresh process.
     pub observations: Vec<Observation>,
     /// Those of all the runs.
     pub contacts: Contacts,
     pub hazard: Option<Hazard>,
+}
+
+impl Reruns {
+    fn add(&mut self, observation: Option<Observation>) {
+        let is_known = |new: &Observation| {
+            self.observations
+                .iter()
+                .any(|old| old.outcome == new.outcome && old.run.hits == new.run.hits)
+        };
+        let new = observation.filter(|new| !is_known(new));
+        self.observations.extend(new);
+    }
 }
 
 /// Why the reruns ended early.
@@ -40,8 +54,8 @@ pub enum Hazard {
     LeavesAThread,
 }
 
-/// Each run has other hash keys and addresses, another date and slightly other maths, and every
-/// second one is on a new thread. With `once`, there is just the first.
+/// Each run has other hash keys and addresses, another date and slightly other maths, and some
+/// are on a new thread. With `once`, there is just the first.
 pub fn rerun(
     setting: &Setting,
     start: &[u8],
@@ -62,15 +76,17 @@ pub fn rerun(
             FEWEST_RUNS
         };
         for (run, world) in (0..runs).zip(&mut worlds) {
-            let job = Job::Observe { input: input.into(), world, on_new_thread: run % 2 == 1 };
+            let job = Job::Observe {
+                input: input.into(),
+                world,
+                on_new_thread: run % 2 == 1 && run < RUNS_WITH_THREADS,
+            };
             let request = Request { target, job, known: HashMap::new(), stop_after: 1 };
             let reply =
                 worker.ask(&request, Deadline::of_calls(setting))?.map(|response| response.reply);
             reruns.contacts.0 |= worker.shared.trace.contacts().0;
             match reply {
-                Ok(Reply::Observed(observed)) => {
-                    reruns.observations.extend(Observation::new(observed))
-                }
+                Ok(Reply::Observed(observed)) => reruns.add(Observation::new(observed)),
                 Ok(Reply::Poisoned(_)) => reruns.hazard = Some(Hazard::Poisons),
                 _ => reruns.hazard = Some(Hazard::Died),
             }
@@ -88,6 +104,25 @@ pub fn rerun(
                 .iter()
                 .any(|&contact| reruns.contacts.has(contact))
         {
+            // Tests run in parallel, so one that shares global state must also bear itself as a neighbour.
+            if !once && reruns.observations.first().is_some_and(|first| first.run.failure.is_none())
+            {
+                let request = Request {
+                    target,
+                    job: Job::Race(input.into()),
+                    known: HashMap::new(),
+                    stop_after: 1,
+                };
+                match worker
+                    .ask(&request, Deadline::of_calls(setting))?
+                    .map(|response| response.reply)
+                {
+                    Ok(Reply::Raced(observed)) => {
+                        observed.into_iter().for_each(|one| reruns.add(Observation::new(one)))
+                    }
+                    _ => reruns.hazard = Some(Hazard::Died),
+                }
+            }
             break;
         }
     }

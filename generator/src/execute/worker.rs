@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 use std::process::ExitCode;
+use std::sync::Barrier;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use sbst::abi::{Datum, Mode, Status};
@@ -18,6 +20,8 @@ const STEPS_PER_EVALUATION: u64 = 16;
 const PANIC_COST: u64 = 30;
 /// Room for the counted stack, and for code without probes beyond it.
 const THREAD_STACK: usize = 8 * MAX_STACK;
+/// Long enough for thousands of cheap calls to overlap.
+const RACE_TIME: Duration = Duration::from_millis(6);
 /// Shrinking one input may cost this much.
 const SHRINK_EFFORT: u64 = 200_000;
 
@@ -59,9 +63,11 @@ fn answer(
         last_panic: Panic { target: TargetId(0), input: Vec::new(), run: Run::default() },
         is_poisoned: false,
     };
+    // A new process starts with the peak of the one that forked it.
+    let inherited = os::peak_memory();
     loop {
         let reply = runner.perform(protocol::receive(channel)?);
-        let is_bloated = os::peak_memory() > setting.limits.memory_bytes / 4;
+        let is_bloated = os::peak_memory() - inherited > setting.limits.memory_bytes / 4;
         protocol::send(channel, &Response { reply, is_bloated })?;
     }
 }
@@ -90,6 +96,7 @@ impl Runner<'_> {
             Job::Shrink { input, goals, failure } => {
                 Reply::Shrunk(self.shrink(input, &goals, failure))
             }
+            Job::Race(input) => Reply::Raced(self.race(&input)),
             Job::Observe { input, world, on_new_thread } => {
                 (self.words, self.library.world) = (input, world);
                 let observed =
@@ -107,6 +114,34 @@ impl Runner<'_> {
         Observed { run, ending, report, contacts: self.shared.trace.contacts().0 }
     }
 
+    fn race(&self, input: &[u128]) -> Vec<Observed> {
+        let (harness, start) = (self.harnesses[self.target.0], Barrier::new(2));
+        let repeat = || {
+            let (mut library, mut distinct) = (self.library.clone(), Vec::<Observed>::new());
+            start.wait();
+            let started = Instant::now();
+            while distinct.len() < 2 && (distinct.is_empty() || started.elapsed() < RACE_TIME) {
+                let answer = library.call(harness, input, Mode::Observe);
+                let ending = Ending::from(answer.status);
+                if !distinct
+                    .iter()
+                    .any(|known| known.ending == ending && known.report == answer.report)
+                {
+                    distinct.push(Observed {
+                        run: Run::default(),
+                        ending,
+                        contacts: 0,
+                        report: answer.report.into(),
+                    });
+                }
+            }
+            distinct
+        };
+        let (mut first, second) = crate::util::both(|| on_a_new_thread(repeat), repeat);
+        first.extend(second);
+        first
+    }
+
     fn shrink(&mut self, input: Value, goals: &[BranchId], failure: Option<FailureId>) -> Value {
         let problem = self.problem;
         let (mut run, mut effort) = (Run::default(), 0);
@@ -116,7 +151,7 @@ impl Runner<'_> {
             input,
             &mut |input| {
                 self.execute(input, &mut run, None)?;
-                effort += 20 + run.cost.min(2_000);
+                effort += 20 + run.cost.min(10_000);
                 let covered = run.covered(&problem.graph);
                 let keeps = run.failure == failure
                     && goals.iter().all(|goal| covered.binary_search(goal).is_ok());
@@ -146,16 +181,12 @@ impl Runner<'_> {
 
     #[cold]
     fn note_trouble(&mut self, status: Status, panic_place: u64, run: &mut Run) -> Ending {
-        let ending = match status {
-            Status::Returned => Ending::Returned,
-            Status::Panicked | Status::Poisoned => Ending::Panicked,
-            Status::OutOfSteps => Ending::OutOfSteps,
-            Status::OutOfStack => Ending::OutOfStack,
-        };
+        let ending = Ending::from(status);
         let refusal = self.shared.trace.contacts().refused().map(protocol::refusal);
         run.failure = refusal
             .or((ending != Ending::Returned).then_some(FailureId(panic_place ^ ending as u64)));
-        run.cost += if run.failure.is_some() { PANIC_COST } else { 0 };
+        run.cost +=
+            if run.failure.is_some() && ending != Ending::Rejected { PANIC_COST } else { 0 };
         self.is_poisoned = status == Status::Poisoned && self.last_panic.run.failure.is_some();
         if ending != Ending::Returned && !self.is_poisoned {
             self.last_panic.target = self.target;

@@ -1,59 +1,165 @@
-//! Writes the code that decodes one target's arguments, calls it, and describes what came back.
+//! Writes the code that decodes a target's arguments, calls it, and describes what came back.
 //!
-//! It must compile in any edition and any module, so it is on one line, names everything through
-//! the runtime, and uses no prelude. `__i` is the input, and `__v` refers to the value in view.
+//! It goes in a module of its own, on one line, and must compile in any edition. `__i` is the
+//! input, and `__v` refers to the value in view. `None` rejects an input that cannot be built.
 
 use crate::catalogue::ItemPath;
-use crate::plan::{Call, Constructor, Recipe, VariantView, View};
+use crate::plan::{
+    Application, Call, Constructor, Dish, DishId, Extract, Piece, Recipe, Template, VariantView,
+    View,
+};
 
-pub fn piece(number: usize, call: &Call, module_path: &str) -> String {
-    let arguments = call.arguments.iter().enumerate();
-    let decoded: String =
-        arguments.map(|(at, a)| format!("let __a{at} = {}; ", decode(&a.recipe))).collect();
-    let names: String = (0..call.arguments.len()).map(|at| format!("__a{at},")).collect();
-    let associated = call.associated.iter().map(|name| format!("::{}", ItemPath::identifier(name)));
-    let function = call.item.spelled("crate") + &associated.collect::<String>();
-    let result = observe(&call.result);
+pub const OPENING: &str = "mod __sbst_harness { \
+    use crate::__sbst::harness::{Datum as __Datum, Input as __Input, observe as __observe, std as __std}; \
+    use crate::__sbst::harness::observe::{ByDebug as _, ByDisplay as _, Neither as _}; \
+    use crate::__sbst::harness::std::prelude::v1::*;";
+pub const CLOSING: &str = "}";
+
+pub fn call(number: usize, call: &Call, module_path: &str) -> String {
+    let (arguments, expression, result) =
+        (arguments(&call.application), expression(&call.application), observe(&call.result));
     format!(
-        "const _: () = {{ \
-            use crate::__sbst::harness::{{Datum as __Datum, observe as __observe, std as __std}}; \
-            use crate::__sbst::harness::observe::{{ByDebug as _, ByDisplay as _, Neither as _}}; \
-            fn __sbst_call(__i: &mut crate::__sbst::harness::Input) {{ \
-                {decoded} \
-                let __result = {function}({names}); \
-                let __v = __std::hint::black_box(&__result); \
-                __i.observe(|| {result}); \
-            }} \
-            crate::__sbst::at_load!(crate::__sbst::harness::register_target( \
-                {number}, crate::__sbst::harness::std::module_path!(), {module_path:?}, __sbst_call)); \
-        }};"
+        "fn __call{number}(__i: &mut __Input) -> Option<()> {{ \
+            {arguments} \
+            __i.built(); \
+            let __result = {expression}; \
+            let __v = __std::hint::black_box(&__result); \
+            __i.observe(|| {result}); \
+            Some(()) \
+        }} \
+        crate::__sbst::at_load!(crate::__sbst::harness::register_target( \
+            {number}, __std::module_path!(), \"{module_path}::__sbst_harness\", __call{number}));"
     )
+}
+
+/// The function that builds a dish. It calls one for each of its makers and steps.
+pub fn dish(DishId(id): DishId, dish: &Dish) -> String {
+    let arms = |name: &str, count: usize, more: &str| -> String {
+        (0..count).map(|at| format!("{at} => __{name}{id}_{at}(__i{more})?, ")).collect()
+    };
+    let (makers, steps) =
+        (arms("make", dish.makers.len(), ""), arms("step", dish.steps.len(), ", &mut __value"));
+    let steps = if steps.is_empty() {
+        steps
+    } else {
+        format!("for _ in 0..__i.word() {{ match __i.word() {{ {steps} _ => return None }} }}")
+    };
+    format!(
+        "fn __dish{id}(__i: &mut __Input) -> Option<{}> {{ \
+            let mut __value = match __i.word() {{ {makers} _ => return None }}; {steps} Some(__value) }}",
+        spell(&dish.ty, &[]),
+    )
+}
+
+pub fn maker(DishId(id): DishId, dish: &Dish, at: usize) -> String {
+    let (ty, value) = (spell(&dish.ty, &[]), applied(&dish.makers[at]));
+    format!("fn __make{id}_{at}(__i: &mut __Input) -> Option<{ty}> {{ Some({value}) }}")
+}
+
+pub fn step(DishId(id): DishId, dish: &Dish, at: usize) -> String {
+    let (ty, step) = (spell(&dish.ty, &[]), &dish.steps[at]);
+    let (arguments, imports, statement) =
+        (arguments(step), imports(&step.template), spell(&step.template, &places(step)));
+    format!(
+        "fn __step{id}_{at}(__i: &mut __Input, __value: &mut {ty}) -> Option<()> {{ {imports} {arguments} {statement}; Some(()) }}"
+    )
+}
+
+fn arguments(application: &Application) -> String {
+    let each = application.arguments.iter().enumerate();
+    let decoded = each.map(|(at, argument)| match &argument.recipe {
+        Recipe::Closure(_, output) => (at, decode(output)),
+        recipe => (at, decode(recipe)),
+    });
+    decoded.map(|(at, value)| format!("let mut __a{at} = {value}; ")).collect()
+}
+
+fn closure(parameters: usize, output: &str) -> String {
+    format!("move |{}| {output}.clone()", "_, ".repeat(parameters))
+}
+
+/// Each argument as a value and as a place, and then the value that a step changes. A closure is
+/// written in the call itself, because its parameters take their lifetimes from there.
+fn places(application: &Application) -> Vec<[String; 2]> {
+    let each =
+        application.arguments.iter().enumerate().map(|(at, argument)| match argument.recipe {
+            Recipe::Reference(_) => [format!("__a{at}"), format!("(*__a{at})")],
+            Recipe::Closure(parameters, _) => {
+                [closure(parameters, &format!("__a{at}")), String::new()]
+            }
+            _ => [format!("__a{at}"), format!("__a{at}")],
+        });
+    each.chain([[String::new(), "(*__value)".into()]]).collect()
+}
+
+fn expression(application: &Application) -> String {
+    let mut text = format!("({})", spell(&application.template, &places(application)));
+    text.extend(application.extraction.iter().map(|extract| match extract {
+        Extract::Some => "?".into(),
+        Extract::Ok(_) => ".ok()?".into(),
+        Extract::Err(_) => ".err()?".into(),
+        Extract::Field(at) => format!(".{at} "),
+    }));
+    format!("{{ {} {text} }}", imports(&application.template))
+}
+
+fn applied(application: &Application) -> String {
+    format!("{{ {} let __made = {}; __made }}", arguments(application), expression(application))
+}
+
+fn imports(template: &Template) -> String {
+    let paths = template.0.iter().filter_map(|piece| match piece {
+        Piece::Import(path) => Some(path.spelled("crate")),
+        Piece::ImportStd(path) => Some(format!("self::__std::{path}")),
+        _ => None,
+    });
+    paths.map(|path| format!("use {path} as _; ")).collect()
+}
+
+fn spell(template: &Template, places: &[[String; 2]]) -> String {
+    let pieces = template.0.iter().map(|piece| match piece {
+        Piece::Text(text) => text.clone(),
+        Piece::Item(path) => path.spelled("crate"),
+        Piece::Std(path) => format!("__std::{path}"),
+        Piece::Macro(name) => format!("__std::{name}!"),
+        Piece::Import(_) | Piece::ImportStd(_) => String::new(),
+        Piece::Value(at) => places[*at][0].clone(),
+        Piece::Place(at) => places[*at][1].clone(),
+        Piece::Switch(at, options) => {
+            let arms: String = options
+                .iter()
+                .enumerate()
+                .map(|(n, option)| format!("{n} => {}, ", spell(option, places)))
+                .collect();
+            format!("match __a{at} {{ {arms} _ => return None }}")
+        }
+    });
+    pieces.collect()
 }
 
 fn decode(recipe: &Recipe) -> String {
     match recipe {
         Recipe::Bool => "(__i.word() != 0)".into(),
         Recipe::Char(_) => "__i.char()".into(),
-        Recipe::Int(ty, _) => format!("(__i.word() as __std::primitive::{})", ty.name),
-        Recipe::Float { single: true, .. } => "(__i.float() as __std::primitive::f32)".into(),
+        Recipe::Int(ty, _) => format!("(__i.word() as {})", ty.name),
+        Recipe::Float { single: true, .. } => "(__i.float() as f32)".into(),
         Recipe::Float { .. } => "__i.float()".into(),
         Recipe::String(_) => "__i.string()".into(),
-        Recipe::Vec(item, _) => format!("__i.vec(|__i| {})", decode(item)),
-        Recipe::Array(item, len) => format!("__i.array::<_, {len}>(|__i| {})", decode(item)),
+        Recipe::Vec(item, _) => format!("__i.vec(|__i| Some({}))?", decode(item)),
+        Recipe::Array(item, len) => format!("__i.array::<_, {len}>(|__i| Some({}))?", decode(item)),
         Recipe::Tuple(fields) => {
             format!("({})", fields.iter().map(|f| decode(f) + ",").collect::<String>())
         }
-        Recipe::Option(some) => format!("(__i.word() != 0).then(|| {})", decode(some)),
+        Recipe::Option(some) => {
+            format!("if __i.word() == 0 {{ None }} else {{ Some({}) }}", decode(some))
+        }
         Recipe::Reference(to) => {
             let lent = match &to.after {
-                _ if to.is_static => {
-                    "__std::boxed::Box::leak(__std::boxed::Box::new(__owner))".into()
+                _ if to.is_static => "Box::leak(Box::new(__owner))".into(),
+                Some(view) => {
+                    format!("unsafe {{ __i.lend(__owner, Some(|__v| {})) }}", observe(view))
                 }
-                Some(view) => format!(
-                    "unsafe {{ __i.lend(__owner, __std::option::Option::Some(|__v| {})) }}",
-                    observe(view)
-                ),
-                None => "unsafe { __i.lend(__owner, __std::option::Option::None) }".into(),
+                None => "unsafe { __i.lend(__owner, None) }".into(),
             };
             let (borrow, stars) =
                 (if to.mutable { "&mut " } else { "&" }, if to.is_unsized { "**" } else { "*" });
@@ -62,6 +168,21 @@ fn decode(recipe: &Recipe) -> String {
                 decode(&to.owner)
             )
         }
+        Recipe::Typed(ty, inner) => {
+            format!("{{ let __typed: {} = {}; __typed }}", spell(ty, &[]), decode(inner))
+        }
+        Recipe::Closure(parameters, output) => {
+            format!("{{ let __output = {}; {} }}", decode(output), closure(*parameters, "__output"))
+        }
+        Recipe::AnyOf(options) => {
+            let arms: String = options
+                .iter()
+                .enumerate()
+                .map(|(at, option)| format!("{at} => {}, ", applied(option)))
+                .collect();
+            format!("match __i.word() {{ {arms} _ => return None }}")
+        }
+        Recipe::Dish(DishId(id)) => format!("__dish{id}(__i)?"),
     }
 }
 
@@ -87,6 +208,16 @@ fn observe(view: &View) -> String {
             let arms: String =
                 variants.iter().enumerate().map(|(at, variant)| arm(at, variant)).collect();
             format!("match *__v {{ {arms} _ => __Datum::Unknown }}")
+        }
+        View::Sealed(getters) => {
+            let getters = getters.iter().map(|(name, view)| {
+                format!(
+                    "__observe::attempt(|| {{ let __v = &__v.{}(); {} }}),",
+                    ItemPath::identifier(name),
+                    observe(view)
+                )
+            });
+            parts(format!("{},{}", observe(&View::Opaque), getters.collect::<String>()))
         }
         View::Unordered => "__Datum::Unsigned(__v.len() as _)".into(),
         View::Displayed => "(&__observe::Opaque(__v)).sbst_display()".into(),

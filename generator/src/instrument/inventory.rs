@@ -165,7 +165,7 @@ impl Inventory {
             self.entries.push(Entry {
                 name: catalogue.name_of(function),
                 of_trait: if let Owner::TraitImpl { of, .. } = &function.owner {
-                    Some(of.clone())
+                    Some(of.to_string())
                 } else {
                     None
                 },

@@ -19,7 +19,7 @@ pub use mirror::Mirror;
 pub use runtime::Runtime;
 use shadow::{Culprit, Shadow, Strength, Weakenings};
 
-use crate::plan::{Call, Planner};
+use crate::plan::{Agenda, Planner};
 use crate::project::{self, Diagnostic, Unit};
 use crate::source::Place;
 
@@ -46,7 +46,7 @@ impl Build {
 pub fn build(
     unit: &Unit,
     planner: Planner,
-    calls: &mut [Call],
+    agenda: &mut Agenda,
     runtime: &Runtime,
 ) -> Result<Build> {
     let mirror = Mirror::new(unit.folder.join("shadow"), &unit.invocation)?;
@@ -54,7 +54,7 @@ pub fn build(
     let mut weakenings = Weakenings::default();
     let mut errors = Vec::new();
     for _ in 0..MOST_ATTEMPTS {
-        let shadow = Shadow::new(unit, planner, calls, &weakenings);
+        let shadow = Shadow::new(unit, planner, agenda, &weakenings);
         shadow.texts().try_for_each(|(path, text)| mirror.write(path, text))?;
 
         let mut rustc = mirror.rustc(&unit.invocation);
@@ -81,7 +81,7 @@ pub fn build(
             let texts = shadow.texts().map(|(path, text)| (path.into(), text.into())).collect();
             return Ok(Build { library, rejected: weakenings.rejected_calls, texts });
         }
-        if !fall_back(&errors, &shadow, calls, &mut weakenings) {
+        if !fall_back(&errors, &shadow, agenda, &mut weakenings) {
             break;
         }
     }
@@ -93,7 +93,7 @@ pub fn build(
 fn fall_back(
     errors: &[Diagnostic],
     shadow: &Shadow,
-    calls: &mut [Call],
+    agenda: &mut Agenda,
     weakenings: &mut Weakenings,
 ) -> bool {
     let mut blamed: BTreeMap<Culprit, (BTreeSet<usize>, &str)> = BTreeMap::new();
@@ -110,14 +110,32 @@ fn fall_back(
     if blamed.is_empty() {
         return !std::mem::replace(&mut weakenings.no_fragments, true);
     }
-    for (culprit, (lines, message)) in blamed {
+    // From the last, so that removing a way does not renumber those still to come.
+    for (culprit, (lines, message)) in blamed.into_iter().rev() {
         match culprit {
             Culprit::Function(spot) => weakenings.functions.entry(spot).or_default().weaken(lines),
             Culprit::Attribute(spot) => drop(weakenings.functions.insert(spot, Strength::Absent)),
+            Culprit::Dish(id) => agenda.cookbook.dishes[id.0].makers.clear(),
+            Culprit::Maker(id, at) => drop(agenda.cookbook.dishes[id.0].makers.remove(at)),
+            Culprit::Step(id, at) => drop(agenda.cookbook.dishes[id.0].steps.remove(at)),
             Culprit::Fragment(spot) => drop(weakenings.fragments.insert(spot)),
-            Culprit::Call(at) if weakenings.simplified_calls.insert(at) => calls[at].look_at_less(),
+            Culprit::Call(at) if weakenings.simplified_calls.insert(at) => {
+                agenda.calls[at].look_at_less()
+            }
             Culprit::Call(at) => drop(weakenings.rejected_calls.insert(at, message.to_owned())),
         }
+    }
+    agenda.cookbook.prune();
+    for (at, _) in agenda
+        .calls
+        .iter()
+        .enumerate()
+        .filter(|(_, call)| !agenda.cookbook.can_serve(&call.application))
+    {
+        weakenings
+            .rejected_calls
+            .entry(at)
+            .or_insert_with(|| "no way to build its arguments compiles".into());
     }
     true
 }

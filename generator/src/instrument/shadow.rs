@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::harness;
 use crate::catalogue::ItemPath;
-use crate::plan::{Call, Planner};
+use crate::plan::{Agenda, DishId, Planner};
 use crate::project::{DiagnosticPlace, Unit};
 use crate::source::SourceFile;
 
@@ -25,6 +25,10 @@ pub enum Culprit {
     Fragment(Spot),
     /// The harness of the call with this index.
     Call(usize),
+    Dish(DishId),
+    /// One way to make a dish, by its index.
+    Maker(DishId, usize),
+    Step(DishId, usize),
 }
 
 #[derive(Default)]
@@ -98,7 +102,7 @@ impl Edit {
 }
 
 impl Shadow {
-    pub fn new(unit: &Unit, planner: Planner, calls: &[Call], weakenings: &Weakenings) -> Self {
+    pub fn new(unit: &Unit, planner: Planner, agenda: &Agenda, weakenings: &Weakenings) -> Self {
         let (files, macros) = (&planner.sources.files, planner.sources.macro_names());
         let mut edits: BTreeMap<&Path, Vec<Edit>> = files
             .iter()
@@ -114,14 +118,11 @@ impl Shadow {
             }
         };
         append(end_of_root, "extern crate sbst_probes as __sbst;".into(), Vec::new());
-        for (at, call) in
-            calls.iter().enumerate().filter(|(at, _)| !weakenings.rejected_calls.contains_key(at))
-        {
-            let module = call.home.clone().unwrap_or_default();
-            let end = planner.module_end(&module).map_or(end_of_root, |end| (end.file, end.offset));
-            let module_path =
-                [unit.crate_name()].into_iter().chain(module.0).collect::<Vec<_>>().join("::");
-            append(end, harness::piece(at, call, &module_path), vec![(Culprit::Call(at), None)]);
+        for (home, pieces) in harness_pieces(unit, agenda, weakenings) {
+            let end = planner.module_end(&home).map_or(end_of_root, |end| (end.file, end.offset));
+            append(end, harness::OPENING.into(), Vec::new());
+            pieces.into_iter().for_each(|(text, culprit)| append(end, text, vec![(culprit, None)]));
+            append(end, harness::CLOSING.into(), Vec::new());
         }
         let files =
             edits.into_iter().map(|(path, edits)| (path.into(), apply(&files[path].text, edits)));
@@ -141,6 +142,43 @@ impl Shadow {
         });
         around.min_by_key(|(range, _)| range.len()).map(|(_, culprit)| culprit.clone())
     }
+}
+
+/// The harness's functions, by the module whose items they use.
+fn harness_pieces(
+    unit: &Unit,
+    agenda: &Agenda,
+    weakenings: &Weakenings,
+) -> BTreeMap<ItemPath, Vec<(String, Culprit)>> {
+    let mut modules: BTreeMap<ItemPath, Vec<_>> = BTreeMap::new();
+    for (at, call) in agenda
+        .calls
+        .iter()
+        .enumerate()
+        .filter(|(at, _)| !weakenings.rejected_calls.contains_key(at))
+    {
+        let home = call.home.clone().unwrap_or_default();
+        let module_path =
+            [unit.crate_name()].into_iter().chain(home.0.clone()).collect::<Vec<_>>().join("::");
+        modules
+            .entry(home)
+            .or_default()
+            .push((harness::call(at, call, &module_path), Culprit::Call(at)));
+    }
+    for (at, dish) in
+        agenda.cookbook.dishes.iter().enumerate().filter(|(_, dish)| !dish.makers.is_empty())
+    {
+        let (id, pieces) =
+            (DishId(at), modules.entry(dish.home.clone().unwrap_or_default()).or_default());
+        pieces.push((harness::dish(id, dish), Culprit::Dish(id)));
+        pieces.extend(
+            (0..dish.makers.len()).map(|at| (harness::maker(id, dish, at), Culprit::Maker(id, at))),
+        );
+        pieces.extend(
+            (0..dish.steps.len()).map(|at| (harness::step(id, dish, at), Culprit::Step(id, at))),
+        );
+    }
+    modules
 }
 
 fn probes(

@@ -121,12 +121,11 @@ impl Layout<'_> {
                 && !folder.modules.contains(name)
                 && (is_free || is_ours())
         };
-        let path = subject
-            .call
-            .associated
-            .iter()
-            .fold(subject.call.item.clone(), |path, name| path.join(name))
-            .to_string();
+        let path = format!(
+            "{} {}",
+            subject.call.path,
+            subject.entry.of_trait.as_deref().unwrap_or_default()
+        );
         let name = file_name(path.strip_prefix(&home).unwrap_or(&path));
         // Before edition 2018 a module would clash with the crate of its name.
         let name = if name == self.unit.crate_name() { name + "_fn" } else { name };

@@ -21,7 +21,12 @@ pub struct Change {
 }
 
 impl Change {
-    pub fn is_noop(&self) -> bool {
+    /// Whether it overwrites generated tests with other ones.
+    pub fn replaces_tests(&self) -> bool {
+        header::is_generated(&self.text) && self.path.exists() && !self.is_noop()
+    }
+
+    fn is_noop(&self) -> bool {
         std::fs::read(&self.path).is_ok_and(|old| old == self.text.as_bytes())
     }
 }

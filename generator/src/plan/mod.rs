@@ -2,21 +2,36 @@
 //! at their results. The harness and the written test both follow the same plan, so a value is
 //! only ever built in a way that is open to the test.
 
+mod calling;
+mod cook;
+mod instantiate;
 mod recipe;
 mod select;
+mod shapes;
+mod standard;
+mod template;
 mod view;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-pub use recipe::{Recipe, Referent};
+use calling::{Form, Obstacle};
+use cook::{Cook, Menu};
+use instantiate::{Bindings, Chooser};
+pub use recipe::{Application, Argument, Cookbook, Dish, DishId, Extract, Recipe, Referent};
 pub use select::{Selection, select};
+pub use shapes::Shapes;
+use template::Speller;
+pub use template::{Piece, Template};
 pub use view::{Constructor, ListKind, Pointer, TextKind, VariantView, View};
 
-use crate::catalogue::{Catalogue, Function, Item, ItemPath, Owner, Visibility};
+use crate::catalogue::{Catalogue, Function, Item, ItemPath, Owner, Type, Visibility};
 use crate::error::Exit;
 use crate::source::{Annotation, ModuleEnd, Sources};
+
+/// An iterator may have no end, so a test takes this many items at most.
+const MOST_ITEMS: usize = 40;
 
 /// An index into a catalogue's functions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,11 +42,11 @@ pub struct Call {
     pub function: FunctionIndex,
     /// The module whose private items the test needs. Without one, it is a test of the public API.
     pub home: Option<ItemPath>,
-    /// The function itself, or the type that it belongs to.
-    pub item: ItemPath,
-    /// The function's name, if it belongs to a type.
-    pub associated: Option<String>,
-    pub arguments: Vec<Argument>,
+    /// The path by which the test knows it.
+    pub path: ItemPath,
+    pub application: Application,
+    /// Whether the call needs parentheses before a `.`.
+    pub is_operator: bool,
     pub result: View,
 }
 
@@ -42,15 +57,11 @@ impl Call {
     }
 }
 
-pub struct Argument {
-    pub name: String,
-    pub recipe: Recipe,
-}
-
 /// What will be done with the selected functions of one crate.
 #[derive(Default)]
 pub struct Agenda {
     pub calls: Vec<Call>,
+    pub cookbook: Cookbook,
     /// The private functions that are left to the public ones that call them.
     pub through_callers: BTreeSet<FunctionIndex>,
     /// The functions that are not called, each with the reason.
@@ -60,7 +71,7 @@ pub struct Agenda {
 }
 
 enum Plan {
-    Call(Call),
+    Call(Box<Call>),
     ThroughCallers,
     Skip(String),
 }
@@ -91,10 +102,16 @@ impl<'a> Planner<'a> {
         has_no_api: bool,
         is_whole: bool,
     ) -> Result<Agenda> {
-        let mut agenda = Agenda { is_whole, ..Agenda::default() };
+        let (mut agenda, mut menu) = (Agenda { is_whole, ..Agenda::default() }, Menu::new());
         for &(index, singled_out) in selected {
-            match self.plan(index, singled_out || has_no_api)? {
-                Plan::Call(call) => agenda.calls.push(call),
+            match self.plan(index, singled_out || has_no_api, &mut agenda.cookbook, &mut menu) {
+                Plan::Call(mut call) => {
+                    self.apply_bounds(
+                        &self.catalogue.functions[index.0],
+                        &mut call.application.arguments,
+                    )?;
+                    agenda.calls.push(*call);
+                }
                 Plan::ThroughCallers => drop(agenda.through_callers.insert(index)),
                 Plan::Skip(reason) => drop(agenda.skipped.insert(index, reason)),
             }
@@ -102,57 +119,63 @@ impl<'a> Planner<'a> {
         Ok(agenda)
     }
 
-    fn plan(&self, index: FunctionIndex, may_be_private: bool) -> Result<Plan> {
-        let function = &self.catalogue.functions[index.0];
-        let skip = |reason: &str| Ok(Plan::Skip(reason.into()));
-        let (item, associated) = match &function.owner {
-            Owner::Free(item) => (item, None),
-            Owner::Inherent(ty) => match self.catalogue.definition(ty) {
-                Some(own) if own.type_parameters.is_empty() => {
-                    (&own.item, Some(function.name.clone()))
-                }
-                _ => {
-                    return skip(
-                        "sbst cannot yet call the functions of a generic type or a trait object",
-                    );
-                }
-            },
-            Owner::TraitImpl { .. } | Owner::Trait(_) => {
-                return skip("sbst cannot yet call trait methods");
-            }
-        };
-        let is_public = item.public_path.is_some() && function.visibility == Visibility::Public;
+    fn plan(
+        &self,
+        index: FunctionIndex,
+        may_be_private: bool,
+        cookbook: &mut Cookbook,
+        menu: &mut Menu,
+    ) -> Plan {
+        let (catalogue, function) = (self.catalogue, &self.catalogue.functions[index.0]);
+        let skip = |reason: &str| Plan::Skip(reason.into());
+        let form_from =
+            |from| calling::form(function, Bindings::default(), Speller { catalogue, from });
+        let owner = owner_of(function, catalogue);
+        let is_public = owner.is_none_or(|item| item.public_path.is_some())
+            && !matches!(form_from(None), Err(Obstacle::Hidden));
+        let home = (!is_public).then(|| home_of(function, owner));
         if !is_public && !may_be_private {
-            return Ok(Plan::ThroughCallers);
+            return Plan::ThroughCallers;
         } else if function.is_unsafe {
             return skip("it is `unsafe`, so made-up arguments could be undefined behaviour");
-        } else if item.path.to_string() == "main" && !is_public {
+        } else if catalogue.name_of(function) == "main" && !is_public {
             return skip("it is the program's entry point");
-        } else if function.is_generic {
-            return skip("sbst cannot yet call generic functions");
-        } else if function.is_async {
-            return skip("sbst cannot yet call async functions");
-        }
-        let home = (!is_public).then(|| home_of(function, item));
-        if home.as_ref().is_some_and(|home| !self.can_hold_tests(home)) {
+        } else if home.as_ref().is_some_and(|home| !self.can_hold_tests(home)) {
             return skip("its file is compiled as more than one module, so it cannot hold tests");
         }
-        let Some(path) = self.catalogue.path_from(item, home.as_ref()) else {
-            return skip("no test can name it");
-        };
-        let viewer = view::Viewer { catalogue: self.catalogue, from: home.as_ref() };
-        let mut arguments = Vec::new();
-        for parameter in &function.parameters {
-            match Recipe::of(&parameter.ty, &viewer, self.max_length) {
-                Ok(recipe) => arguments.push(Argument { name: parameter.name.clone(), recipe }),
-                Err(ty) => {
-                    return skip(&format!("sbst cannot build a `{ty}` for `{}`", parameter.name));
-                }
+        let mut form = match form_from(home.as_ref()) {
+            Ok(form) => form,
+            Err(Obstacle::Hidden) => return skip("no test can name it"),
+            Err(Obstacle::Bounds(bounds)) => {
+                return skip(&format!(
+                    "sbst knows no `{bounds}`; call it from a function that is not generic"
+                ));
             }
+        };
+        drive(&mut form, function, catalogue);
+        let result = view::Viewer { catalogue, from: home.as_ref() }.view(&form.output);
+        let (is_operator, speller) = (form.is_operator, Speller { catalogue, from: home.as_ref() });
+        match (Cook { speller, cookbook, menu, max_length: self.max_length }).call(form) {
+            Ok(application) => {
+                let item = owner
+                    .and_then(|item| catalogue.path_from(item, home.as_ref()))
+                    .unwrap_or_default();
+                let path = if matches!(function.owner, Owner::Free(_)) {
+                    item
+                } else {
+                    item.join(&function.name)
+                };
+                Plan::Call(Box::new(Call {
+                    function: index,
+                    home,
+                    path,
+                    application,
+                    is_operator,
+                    result,
+                }))
+            }
+            Err((name, ty)) => skip(&format!("sbst cannot build a `{ty}` for `{name}`")),
         }
-        self.apply_bounds(function, &mut arguments)?;
-        let result = viewer.view(&function.output);
-        Ok(Plan::Call(Call { function: index, item: path, associated, arguments, result, home }))
     }
 
     fn can_hold_tests(&self, home: &ItemPath) -> bool {
@@ -187,11 +210,35 @@ impl<'a> Planner<'a> {
     }
 }
 
+/// The function itself, or the crate's own type or trait that it belongs to.
+fn owner_of<'c>(function: &'c Function, catalogue: &'c Catalogue) -> Option<&'c Item> {
+    let own = |ty: &Type| catalogue.definition(ty.peeled()).map(|own| &own.item);
+    match &function.owner {
+        Owner::Free(item) | Owner::Trait(item) => Some(item),
+        Owner::Inherent(on) => own(on),
+        Owner::TraitImpl { on, of } => own(on).or_else(|| catalogue.traits.get(&of.name)),
+    }
+}
+
 /// The module from which a private function can be called: its own, or that of its `impl`.
-fn home_of(function: &Function, item: &Item) -> ItemPath {
-    let own = item.path.parent();
+fn home_of(function: &Function, owner: Option<&Item>) -> ItemPath {
+    let own = owner.map(|item| item.path.parent()).unwrap_or_default();
     match &function.visibility {
         Visibility::Within(module) if !function.visibility.includes(Some(&own)) => module.clone(),
         _ => own,
     }
+}
+
+/// A future or an iterator does nothing until it is asked to.
+fn drive(form: &mut Form, function: &Function, catalogue: &Catalogue) {
+    let item = Chooser::new(catalogue).associated(&form.output, "Item", Some("Iterator"));
+    let (notation, output) = match item {
+        _ if function.is_async => (
+            "$(future::Future)::poll($(pin::pin)!($$), &mut $(task::Context)::from_waker($(task::Waker)::noop()))".into(),
+            Type::from_std("task::Poll", Vec::new()),
+        ),
+        Some(item) if !form.is_operator => (format!("$$.take({MOST_ITEMS}).collect::<$(vec::Vec)<_>>()"), Type::from_std("vec::Vec", vec![item])),
+        _ => return,
+    };
+    (form.template, form.output) = (Template::new(&notation, &[&form.template]), output);
 }

@@ -1,14 +1,12 @@
 //! How to build an argument. The search's grammar, the harness's decoder and the test's
 //! expression are each derived from it.
 
-use sbst_search::{Grammar, IntRange, Shape, ShapeId};
+use sbst_search::IntRange;
 
-use super::view::{View, Viewer};
-use crate::catalogue::{IntType, Type};
+use super::template::Template;
+use super::view::View;
+use crate::catalogue::{IntType, ItemPath};
 use crate::source::{Bound, End};
-
-/// A longer array would not fit in a test.
-const LONGEST_ARRAY: usize = 4096;
 
 pub enum Recipe {
     Bool,
@@ -27,6 +25,14 @@ pub enum Recipe {
     Tuple(Vec<Recipe>),
     Option(Box<Recipe>),
     Reference(Box<Referent>),
+    /// A value whose type the test has to state.
+    Typed(Template, Box<Recipe>),
+    /// A closure with this many parameters, which always gives the same value.
+    Closure(usize, Box<Recipe>),
+    /// Any one of several expressions of the same type.
+    AnyOf(Vec<Application>),
+    /// A value of one of the crate's own types.
+    Dish(DishId),
 }
 
 /// What a reference points to.
@@ -40,40 +46,101 @@ pub struct Referent {
     pub after: Option<View>,
 }
 
+/// An expression, and how to build what goes into its holes.
+pub struct Application {
+    pub template: Template,
+    pub arguments: Vec<Argument>,
+    /// How to get from its value to the one that is wanted. If that fails, so does the input.
+    pub extraction: Vec<Extract>,
+}
+
+pub struct Argument {
+    pub name: String,
+    pub recipe: Recipe,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extract {
+    Some,
+    /// With whether the other variant is known to have `Debug`, which `unwrap` needs.
+    Ok(bool),
+    Err(bool),
+    Field(usize),
+}
+
+/// An index into a cookbook. A dish only ever needs those before it, so every input is finite.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct DishId(pub usize);
+
+/// The ways to build the crate's own types.
+#[derive(Default)]
+pub struct Cookbook {
+    pub dishes: Vec<Dish>,
+}
+
+/// A value that is made in one way, and then changed by a sequence of steps.
+pub struct Dish {
+    /// The module whose private items it may use.
+    pub home: Option<ItemPath>,
+    pub ty: Template,
+    /// A name for a variable that holds it.
+    pub noun: String,
+    /// The simplest is first.
+    pub makers: Vec<Application>,
+    /// In each, the place with the index after the last argument's is the value itself.
+    pub steps: Vec<Application>,
+}
+
+impl std::ops::Index<DishId> for Cookbook {
+    type Output = Dish;
+
+    fn index(&self, id: DishId) -> &Dish {
+        &self.dishes[id.0]
+    }
+}
+
+impl Cookbook {
+    /// Removes each way that needs a dish which cannot be made any more.
+    pub fn prune(&mut self) {
+        let mut can_make = Vec::new();
+        for dish in &mut self.dishes {
+            let is_possible = |way: &Application| way.needs_only(&|id| can_make[id.0]);
+            dish.makers.retain(is_possible);
+            dish.steps.retain(is_possible);
+            can_make.push(!dish.makers.is_empty());
+        }
+    }
+
+    pub fn can_serve(&self, application: &Application) -> bool {
+        application.needs_only(&|id| !self[id].makers.is_empty())
+    }
+}
+
+impl Application {
+    fn needs_only(&self, is_available: &dyn Fn(DishId) -> bool) -> bool {
+        self.arguments.iter().all(|argument| argument.recipe.needs_only(is_available))
+    }
+
+    /// Whether it is built from none of the crate's own types.
+    pub(super) fn is_basic(&self) -> bool {
+        self.needs_only(&|_| false)
+    }
+}
+
 impl Recipe {
-    /// The error is the part of the type that cannot be built.
-    pub(super) fn of(ty: &Type, viewer: &Viewer, max_length: usize) -> Result<Self, Type> {
-        let inner = |ty: &Type| Self::of(ty, viewer, max_length);
-        // The limit of a nested list is lower, so that the whole input stays in proportion.
-        let item =
-            |ty: &Type| Self::of(ty, viewer, max_length.min(4 * max_length.isqrt())).map(Box::new);
-        Ok(match (ty, ty.standard()) {
-            (Type::Bool, _) => Self::Bool,
-            (Type::Char, _) => Self::Char(IntRange::CHAR),
-            (Type::Int(int), _) => Self::Int(*int, IntRange::of(int.is_signed(), int.bits)),
-            (&Type::Float { single }, _) => {
-                Self::Float { single, min: f64::NEG_INFINITY, max: f64::INFINITY }
-            }
-            (Type::Tuple(fields), _) => {
-                Self::Tuple(fields.iter().map(inner).collect::<Result<_, _>>()?)
-            }
-            (Type::Array(of, len), _) if elements(ty) <= LONGEST_ARRAY => {
-                Self::Array(item(of)?, *len)
-            }
-            (_, Some(("String", []))) => Self::String(max_length),
-            (_, Some(("Vec", [of]))) => Self::Vec(item(of)?, max_length),
-            (_, Some(("Option", [of]))) => Self::Option(Box::new(inner(of)?)),
-            (&Type::Reference { ref to, mutable, is_static }, _) => {
-                let (owner, is_unsized) = match &**to {
-                    Type::Str => (Self::String(max_length), true),
-                    Type::Slice(of) => (Self::Vec(item(of)?, max_length), true),
-                    sized => (inner(sized)?, false),
-                };
-                let after = (mutable && !is_static).then(|| viewer.owner_of(to));
-                Self::Reference(Box::new(Referent { owner, is_unsized, mutable, is_static, after }))
-            }
-            _ => return Err(ty.clone()),
-        })
+    fn needs_only(&self, is_available: &dyn Fn(DishId) -> bool) -> bool {
+        match self {
+            Self::Vec(inner, _)
+            | Self::Array(inner, _)
+            | Self::Option(inner)
+            | Self::Typed(_, inner)
+            | Self::Closure(_, inner) => inner.needs_only(is_available),
+            Self::Tuple(fields) => fields.iter().all(|field| field.needs_only(is_available)),
+            Self::Reference(to) => to.owner.needs_only(is_available),
+            Self::AnyOf(options) => options.iter().all(|option| option.needs_only(is_available)),
+            Self::Dish(id) => is_available(*id),
+            _ => true,
+        }
     }
 
     /// Narrows the numbers or characters in it.
@@ -109,43 +176,12 @@ impl Recipe {
                 *max = bound.end.map_or(Ok(*max), |end| value(end, !bound.inclusive))?;
                 if min <= max { Ok(()) } else { Err("the range is empty") }
             }
-            Self::Vec(inner, _) | Self::Array(inner, _) | Self::Option(inner) => {
-                inner.restrict(bound)
-            }
+            Self::Vec(inner, _)
+            | Self::Array(inner, _)
+            | Self::Option(inner)
+            | Self::Typed(_, inner) => inner.restrict(bound),
             Self::Reference(to) => to.owner.restrict(bound),
-            Self::Bool | Self::String(_) | Self::Tuple(_) => {
-                Err("only numbers and characters can be bounded")
-            }
+            _ => Err("only numbers and characters can be bounded"),
         }
-    }
-
-    pub fn shape(&self, grammar: &mut Grammar) -> ShapeId {
-        let shape = match self {
-            Self::Bool => Shape::Int(IntRange::of(false, 1)),
-            Self::Char(range) | Self::Int(_, range) => Shape::Int(*range),
-            &Self::Float { single, min, max } => Shape::Float { single, min, max },
-            Self::String(max) => {
-                Shape::List { item: grammar.add(Shape::Int(IntRange::CHAR)), min: 0, max: *max }
-            }
-            Self::Vec(item, max) => Shape::List { item: item.shape(grammar), min: 0, max: *max },
-            Self::Array(item, len) => {
-                Shape::List { item: item.shape(grammar), min: *len, max: *len }
-            }
-            Self::Tuple(fields) => {
-                Shape::Record(fields.iter().map(|field| field.shape(grammar)).collect())
-            }
-            Self::Option(some) => {
-                Shape::Variants(vec![grammar.add(Shape::Record(Vec::new())), some.shape(grammar)])
-            }
-            Self::Reference(to) => return to.owner.shape(grammar),
-        };
-        grammar.add(shape)
-    }
-}
-
-fn elements(ty: &Type) -> usize {
-    match ty {
-        Type::Array(item, len) => len.saturating_mul(elements(item)),
-        _ => 1,
     }
 }

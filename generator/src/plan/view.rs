@@ -1,9 +1,11 @@
 //! How to look at a result. The harness's observer and the test's assertions are derived from it.
 
-use crate::catalogue::{Catalogue, IntType, ItemPath, Style, Type, TypeDefinition};
+use super::instantiate::Bindings;
+use crate::catalogue::{Catalogue, IntType, ItemPath, Owner, Style, Type, TypeDefinition};
 
 /// Below this many of the crate's own types, a value is seen through `Debug`.
 const DEEPEST: usize = 3;
+const MOST_GETTERS: usize = 4;
 
 #[derive(Clone)]
 pub enum View {
@@ -21,6 +23,9 @@ pub enum View {
     Pointer(Box<View>, Pointer),
     Struct(VariantView),
     Enum(Vec<VariantView>),
+    /// One of the crate's types that cannot be taken apart. It is seen through `Debug`, or else
+    /// through these methods.
+    Sealed(Vec<(String, View)>),
     /// A hash map or set, whose order changes from run to run.
     Unordered,
     /// An error that is only known to have `Display`.
@@ -82,7 +87,9 @@ impl View {
             Self::Tuple(fields) => fields.len() <= 12 && fields.iter().all(Self::is_comparable),
             Self::Struct(only) => only.is_literal,
             Self::Enum(variants) => variants.iter().any(|variant| variant.is_literal),
-            Self::Never | Self::Unordered | Self::Displayed | Self::Opaque => false,
+            Self::Never | Self::Sealed(_) | Self::Unordered | Self::Displayed | Self::Opaque => {
+                false
+            }
             _ => true,
         }
     }
@@ -132,7 +139,10 @@ impl Viewer<'_> {
             (Type::Reference { to, mutable, .. }, _) => {
                 View::Pointer(inner(to), if *mutable { Pointer::Mutable } else { Pointer::Shared })
             }
-            (Type::Other(words), _) if words == "dyn Error" || words == "impl Display" => {
+            (Type::Dyn(bound), _) if ["Error", "Display"].contains(&bound.short()) => {
+                View::Displayed
+            }
+            (Type::Impl(bounds), _) if bounds.iter().any(|bound| bound.short() == "Display") => {
                 View::Displayed
             }
             (_, Some(("String", _))) => View::Text(TextKind::String),
@@ -153,10 +163,39 @@ impl Viewer<'_> {
             {
                 let own = self.catalogue.definition(ty);
                 let outer = [outer, &[name]].concat();
-                own.and_then(|own| self.own(ty, own, arguments, &outer)).unwrap_or(View::Opaque)
+                own.and_then(|own| self.own(ty, own, arguments, &outer))
+                    .unwrap_or_else(|| self.sealed(ty))
             }
             _ => View::Opaque,
         }
+    }
+
+    fn sealed(&self, ty: &Type) -> View {
+        let receiver = Type::shared(ty.clone());
+        let is_simple = |ty: &Type| {
+            !ty.any(|part| match part {
+                Type::Bool
+                | Type::Char
+                | Type::Int(_)
+                | Type::Str
+                | Type::Reference { .. }
+                | Type::Tuple(_) => false,
+                other => !matches!(other.standard(), Some(("Option" | "String", _))),
+            })
+        };
+        let getters = self.catalogue.functions.iter().filter(|function| {
+            matches!(&function.parameters[..], [only] if only.name == "self" && Bindings::default().unify(&only.ty, &receiver))
+                && matches!(function.owner, Owner::Inherent(_))
+                && function.visibility.includes(self.from)
+                && !(function.is_unsafe || function.is_async || function.own_generics > 0)
+                && function.output != Type::UNIT
+                && is_simple(&function.output)
+        });
+        let getters: Vec<_> = getters
+            .take(MOST_GETTERS)
+            .map(|getter| (getter.name.clone(), self.view(&getter.output)))
+            .collect();
+        if getters.is_empty() { View::Opaque } else { View::Sealed(getters) }
     }
 
     fn own(
@@ -232,8 +271,13 @@ impl Viewer<'_> {
                 (is_known || self.catalogue.definition(ty).is_some_and(implements))
                     && all(arguments)
             }
-            Type::Never | Type::Parameter(_) | Type::Other(_) => false,
-            _ => true,
+            Type::Bool
+            | Type::Char
+            | Type::Int(_)
+            | Type::Float { .. }
+            | Type::Str
+            | Type::Const(_) => true,
+            _ => false,
         }
     }
 }

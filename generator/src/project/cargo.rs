@@ -128,6 +128,20 @@ pub fn build(
         return Ok(artifacts);
     }
     anstream::eprint!("{errors}{}", String::from_utf8_lossy(&output.stderr));
+    let said = String::from_utf8_lossy(&output.stderr);
+    if [
+        "no bin target named",
+        "does not contain this feature",
+        "does not have the feature",
+        "contains these features",
+        "contains this feature",
+    ]
+    .iter()
+    .any(|words| said.contains(words))
+    {
+        return Err(Exit::Usage
+            .because("cargo does not accept these options", "correct --bin or --features"));
+    }
     let message = format!("`cargo {}` fails, so nothing was written", subcommand.join(" "));
     Err(Exit::DoesNotCompile.because(message, "fix the errors above, and run sbst again"))
 }

@@ -99,7 +99,7 @@ impl Results<'_> {
         let dropped = self.verified.left_out.iter().filter(|dropped| Some(dropped.target) == id);
         let mut left_out: Vec<_> = dropped
             .map(|dropped| LeftOut {
-                input: call_text(self.subjects[dropped.target.0].call, &dropped.input),
+                input: call_text(&self.subjects[dropped.target.0], &dropped.input),
                 reason: dropped.reason.clone(),
             })
             .collect();
@@ -148,7 +148,7 @@ impl Results<'_> {
                 closest.fitness.distance
             };
             Closest {
-                input: call_text(self.subjects[at].call, closest.input),
+                input: call_text(&self.subjects[at], closest.input),
                 approach_level: closest.fitness.level,
                 distance: distance.to_string(),
                 fitness: f64::from(closest.fitness.level) + distance.normalised(),
@@ -181,7 +181,7 @@ impl Results<'_> {
                     .place
                     .as_ref()
                     .map(|at| format!("{}:{}:{}", at.file, at.line, at.column)),
-                input: call_text(subject.call, &test.input),
+                input: call_text(subject, &test.input),
                 test: path.clone(),
             })
         });

@@ -29,8 +29,8 @@ impl Progress {
     pub fn searching(&self, covered: usize, branches: usize, evaluations: u64) {
         self.0.set_length(branches as u64);
         self.0.set_position(covered as u64);
-        let template = "searching [{bar:30}] {pos}/{len} branches, {msg} evaluations, {elapsed}";
-        self.show(template, HumanCount(evaluations).to_string());
+        let template = "[{bar:20}] {pos}/{len} branches, {elapsed}, {wide_msg}";
+        self.show(template, format!("{} evaluations", HumanCount(evaluations)));
         self.0.enable_steady_tick(Duration::from_millis(200));
     }
 

@@ -53,6 +53,8 @@ pub struct FunctionSpot {
     /// From after its attributes to the end of its body.
     pub extent: Range<usize>,
     pub lines: RangeInclusive<usize>,
+    /// Where its documentation starts, or else it does.
+    pub first_doc_line: usize,
     pub annotation: Option<Annotation>,
 }
 

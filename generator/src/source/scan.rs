@@ -27,8 +27,11 @@ pub fn scan(text: String) -> Result<SourceFile, Mistake> {
     let code = if is_shebang { code.find('\n').map_or("", |end| &code[end..]) } else { code };
     let tokens = format!("{}{code}", " ".repeat(text.len() - code.len())).parse::<TokenStream>();
 
-    let mut scanner =
-        Scanner { file: SourceFile { text, ..SourceFile::default() }, imports_instrument: false };
+    let mut scanner = Scanner {
+        file: SourceFile { text, ..SourceFile::default() },
+        imports_instrument: false,
+        in_example: false,
+    };
     // What does not lex is not compiled as Rust, whatever its name.
     scanner.stream(tokens.unwrap_or_default(), &Context::default())?;
     Ok(scanner.file)
@@ -37,6 +40,8 @@ pub fn scan(text: String) -> Result<SourceFile, Mistake> {
 struct Scanner {
     file: SourceFile,
     imports_instrument: bool,
+    /// Whether the last line of documentation was inside a code block.
+    in_example: bool,
 }
 
 #[derive(Clone, Default)]
@@ -44,6 +49,7 @@ struct Context {
     annotation: Option<Annotation>,
     in_test: bool,
     in_message: bool,
+    first_doc_line: Option<usize>,
 }
 
 impl Scanner {
@@ -55,6 +61,7 @@ impl Scanner {
             .iter_mut()
             .flat_map(|a| &mut a.bounds)
             .for_each(|bound| bound.inherited = true);
+        item.first_doc_line = None;
         let between_items = item.clone();
         for (at, token) in tokens.iter().enumerate() {
             let before = &tokens[..at];
@@ -62,6 +69,7 @@ impl Scanner {
                 TokenTree::Group(group) => match before {
                     [.., hash] if is(hash, "#") => self.attribute(group, &mut item)?,
                     [.., hash, bang] if is(hash, "#") && is(bang, "!") => {
+                        self.documentation(group, &mut outer.clone());
                         self.file.is_no_std |= has_word(group.stream(), &["no_std"]);
                     }
                     _ => {
@@ -72,7 +80,7 @@ impl Scanner {
                     }
                 },
                 TokenTree::Literal(literal) if !item.in_test => {
-                    self.literal(literal, before, &item)
+                    self.literal(literal, before, &item, literal.span().start().line)
                 }
                 _ if is(token, ";") => item = between_items.clone(),
                 _ if is(token, "fn") => self.function(&tokens, at, &item),
@@ -90,6 +98,9 @@ impl Scanner {
     }
 
     fn attribute(&mut self, attribute: &Group, item: &mut Context) -> Result<(), Mistake> {
+        if self.documentation(attribute, item) {
+            return Ok(());
+        }
         let text = attribute.stream().to_string().replace(' ', "");
         item.in_test |= text == "test" || text == "cfg(test)" || text.starts_with("cfg(all(test");
         if let Some((first, last, arguments)) =
@@ -101,6 +112,46 @@ impl Scanner {
             item.annotation.get_or_insert_default().bounds.extend(bounds);
         }
         Ok(())
+    }
+
+    /// Takes the literals of the examples in a doc comment. Returns whether it is one.
+    fn documentation(&mut self, attribute: &Group, item: &mut Context) -> bool {
+        let tokens: Vec<TokenTree> = attribute.stream().into_iter().collect();
+        let [word, _, TokenTree::Literal(text)] = &tokens[..] else { return false };
+        let (true, Lit::Str(text)) = (is(word, "doc"), Lit::new(text.clone())) else {
+            return false;
+        };
+        let line = attribute.span().start().line;
+        item.first_doc_line.get_or_insert(line);
+        for text in text.value().lines() {
+            if text.trim_start().starts_with("```") {
+                self.in_example = !self.in_example;
+            } else if self.in_example && !item.in_test {
+                self.example(text, line);
+            }
+        }
+        true
+    }
+
+    /// One line need not balance its brackets, so each literal is lexed where it may start.
+    fn example(&mut self, mut text: &str, line: usize) {
+        while let Some(start) = text.find(|c: char| c == '"' || c.is_ascii_digit()) {
+            let rest = &text[start..];
+            let end = match rest.strip_prefix('"') {
+                Some(inside) => inside
+                    .match_indices('"')
+                    .find(|(at, _)| !inside[..*at].ends_with('\\'))
+                    .map(|(at, _)| at + 2),
+                None => rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_'),
+            };
+            let (spelled, after) = rest.split_at(end.unwrap_or(rest.len()));
+            let is_in_a_name =
+                text[..start].ends_with(|c: char| c.is_alphanumeric()) && !rest.starts_with('"');
+            if let Some(literal) = spelled.parse::<Literal>().ok().filter(|_| !is_in_a_name) {
+                self.literal(&literal, &[], &Context::default(), line);
+            }
+            text = after;
+        }
     }
 
     fn group(
@@ -183,11 +234,12 @@ impl Scanner {
             name,
             extent: first.byte_range().start..last.span().byte_range().end,
             lines: first.start().line..=last.span().end().line,
+            first_doc_line: item.first_doc_line.unwrap_or(first.start().line),
             annotation: item.annotation.clone(),
         });
     }
 
-    fn literal(&mut self, literal: &Literal, before: &[TokenTree], item: &Context) {
+    fn literal(&mut self, literal: &Literal, before: &[TokenTree], item: &Context, line: usize) {
         let negative = before.last().is_some_and(|minus| is(minus, "-"));
         let integer = |magnitude: u128| Integer { negative: negative && magnitude > 0, magnitude };
         let bytes = |bytes: Vec<u8>| {
@@ -206,7 +258,7 @@ impl Scanner {
             Lit::CStr(text) => Some(bytes(text.value().into_bytes())),
             _ => None,
         };
-        self.file.literals.extend(constant.map(|constant| (literal.span().start().line, constant)));
+        self.file.literals.extend(constant.map(|constant| (line, constant)));
     }
 }
 
@@ -302,10 +354,10 @@ mod tests {
     }
 
     #[test]
-    fn the_literals_of_tests_and_docs_are_no_seeds() {
-        let source = "/// 1\nfn f() -> i8 { -2 } #[cfg(test)] mod t { const A: u8 = 3; } #[test] fn g() { 4; } const B: &str = \"b\";";
+    fn examples_in_docs_are_seeds_but_tests_and_prose_are_not() {
+        let source = "/// 1\n/// ```\n/// f2(\"a\",\n/// ```\nfn f() -> i8 { -2 } #[cfg(test)] mod t { const A: u8 = 3; } #[test] fn g() { 4; } const B: &str = \"b\";";
         let literals: Vec<_> =
             scan(source.into()).unwrap().literals.into_iter().map(|(_, c)| c).collect();
-        assert_eq!(literals, [Constant::Integer((-2i128).into()), "b".into()]);
+        assert_eq!(literals, ["a".into(), Constant::Integer((-2i128).into()), "b".into()]);
     }
 }

@@ -1,18 +1,22 @@
-//! Writes an input as the arguments of a call.
+//! Writes an input as a call, and the statements that prepare its arguments.
 
 use sbst_search::Value;
 
-use super::literal;
 use super::names::Names;
+use super::{Subject, literal};
 use crate::catalogue::ItemPath;
-use crate::plan::{Argument, Recipe, Referent, View};
+use crate::plan::{Application, Cookbook, Extract, Piece, Recipe, Referent, Template, View};
 
-/// The arguments of one call, and the variables that they borrow.
-pub struct Arguments<'r> {
+#[derive(Default)]
+pub struct Written<'r> {
     pub statements: Vec<String>,
+    pub call: String,
+    /// The arguments that are written in the call itself.
     pub expressions: Vec<String>,
     /// The variables that the call may change, in the order that the harness observes them.
     pub lent: Vec<(String, &'r View)>,
+    /// Every name that is taken.
+    pub variables: Vec<String>,
 }
 
 /// What becomes of the values that references point to.
@@ -22,36 +26,150 @@ pub enum Borrowed {
     ChangedInVariables,
     /// So do those that would be dropped while a result still borrows them.
     OwnedInVariables,
-    /// None does, so that the call is one expression.
+    /// None does unless it must.
     Inline,
 }
 
 pub fn write<'r>(
-    parameters: &'r [Argument],
+    subject: &Subject<'r>,
     input: &Value,
     borrowed: Borrowed,
     names: &mut Names,
-) -> Arguments<'r> {
-    let done = Arguments { statements: Vec::new(), expressions: Vec::new(), lent: Vec::new() };
-    let mut writer =
-        Writer { done, names, borrowed, parameter: "", variables: vec!["result".into()] };
-    for (parameter, value) in parameters.iter().zip(input.items()) {
-        writer.parameter = &parameter.name;
-        let expression = writer.value(&parameter.recipe, value, true);
-        writer.done.expressions.push(expression);
+) -> Written<'r> {
+    let application = &subject.call.application;
+    // The function takes its name first, so that no variable hides it.
+    if let Some(Piece::Item(path)) =
+        application.template.0.iter().find(|piece| !matches!(piece, Piece::Text(_)))
+    {
+        names.item(path);
     }
-    writer.done
+    let done = Written { variables: vec!["result".into(), "hasher".into()], ..Written::default() };
+    let mut writer = Writer { done, names, borrowed, parameter: "", cookbook: subject.cookbook };
+    let mut holes = writer.holes(application, input);
+    writer.done.call = writer.spell(&application.template, &holes, input);
+    let is_switch = matches!(application.template.0[..], [Piece::Switch(..)]);
+    holes.retain(|hole| {
+        !is_switch && !writer.done.variables.iter().any(|name| hole.ends_with(name.as_str()))
+    });
+    Written { expressions: holes, ..writer.done }
 }
 
 struct Writer<'r, 'n, 'd> {
-    done: Arguments<'r>,
+    done: Written<'r>,
     names: &'n mut Names<'d>,
     borrowed: Borrowed,
     parameter: &'r str,
-    variables: Vec<String>,
+    cookbook: &'r Cookbook,
 }
 
 impl<'r> Writer<'r, '_, '_> {
+    /// Each argument, as the value or the place that the template wants.
+    fn holes(&mut self, application: &'r Application, input: &Value) -> Vec<String> {
+        let outer = self.parameter;
+        let each = application.arguments.iter().zip(input.items()).enumerate();
+        let holes = each.map(|(at, (argument, value))| {
+            self.parameter = &argument.name;
+            match &argument.recipe {
+                recipe if !application.template.has_place(at) => self.value(recipe, value, true),
+                Recipe::Reference(to) if is_str(to) => text(value),
+                Recipe::Reference(to) => self.referent(to, value),
+                recipe => self.bind(recipe, value, false),
+            }
+        });
+        let holes = holes.collect();
+        self.parameter = outer;
+        holes
+    }
+
+    fn spell(&mut self, template: &Template, holes: &[String], input: &Value) -> String {
+        let mut text = String::new();
+        for piece in &template.0 {
+            match piece {
+                Piece::Text(words) => text += words,
+                Piece::Item(path) => text += &self.names.item(path),
+                Piece::Std(path) => text += &self.names.std_item(path),
+                Piece::Macro(name) => text += &self.names.macro_call(name),
+                Piece::Import(path) => self.names.import_own_trait(path),
+                Piece::ImportStd(path) => self.names.import_std_trait(path),
+                Piece::Value(at) | Piece::Place(at) => text += &holes[*at],
+                Piece::Switch(at, options) => {
+                    text +=
+                        &self.spell(&options[input.items()[*at].ordinal() as usize], holes, input)
+                }
+            }
+        }
+        text
+    }
+
+    /// One of several ways, as `choice` says. What it makes may keep borrowing its arguments.
+    fn apply(
+        &mut self,
+        options: &'r [Application],
+        choice: &Value,
+        changed: Option<&str>,
+    ) -> String {
+        let Value::Variant(index, input) = choice else {
+            unreachable!("an input follows its recipe")
+        };
+        let (application, outer) =
+            (&options[*index], std::mem::replace(&mut self.borrowed, Borrowed::OwnedInVariables));
+        let mut holes = self.holes(application, input);
+        self.borrowed = outer;
+        holes.extend(changed.map(String::from));
+        let mut text = self.spell(&application.template, &holes, input);
+        text.extend(application.extraction.iter().map(|extract| match extract {
+            Extract::Some | Extract::Ok(true) => ".unwrap()".into(),
+            Extract::Ok(false) => ".ok().unwrap()".into(),
+            Extract::Err(true) => ".unwrap_err()".into(),
+            Extract::Err(false) => ".err().unwrap()".into(),
+            Extract::Field(at) => format!(".{at}"),
+        }));
+        text
+    }
+
+    /// Puts a value in a new variable, and returns its name.
+    fn bind(&mut self, recipe: &'r Recipe, value: &Value, mutable: bool) -> String {
+        let (mut annotation, mut dish) = (String::new(), None);
+        let expression = match recipe {
+            Recipe::Typed(ty, inner) => {
+                annotation = format!(": {}", self.spell(ty, &[], value));
+                self.value(inner, value, true)
+            }
+            Recipe::Dish(id) => {
+                self.apply(&dish.insert(&self.cookbook[*id]).makers, &value.items()[0], None)
+            }
+            _ => self.value(recipe, value, false),
+        };
+        let variable = self.variable(dish.map(|dish| dish.noun.as_str()));
+        // What the steps borrow is declared first, so that it outlives the value.
+        let steps =
+            dish.into_iter().flat_map(|dish| steps(value).iter().map(move |step| (dish, step)));
+        let steps: Vec<_> = steps
+            .map(|(dish, step)| self.apply(&dish.steps, step, Some(&variable)) + ";")
+            .collect();
+        let mutable = if mutable || !steps.is_empty() { "mut " } else { "" };
+        self.done.statements.push(format!("let {mutable}{variable}{annotation} = {expression};"));
+        self.done.statements.extend(steps);
+        variable
+    }
+
+    /// Puts what a reference points to in a new variable, and returns its name.
+    fn referent(&mut self, to: &'r Referent, value: &Value) -> String {
+        let variable = match &to.owner {
+            Recipe::Vec(item, _) if to.is_unsized => {
+                let (items, variable) = (self.array(item, value), self.variable(None));
+                self.done.statements.push(format!(
+                    "let {}{variable} = {items};",
+                    if to.mutable { "mut " } else { "" }
+                ));
+                variable
+            }
+            owner => self.bind(owner, value, to.mutable),
+        };
+        self.done.lent.extend(to.after.as_ref().map(|view| (variable.clone(), view)));
+        variable
+    }
+
     /// A whole argument `coerces`, so a reference to an array or a `String` will do for it.
     fn value(&mut self, recipe: &'r Recipe, value: &Value, coerces: bool) -> String {
         match (recipe, value) {
@@ -77,6 +195,18 @@ impl<'r> Writer<'r, '_, '_> {
             }
             (Recipe::Option(_), _) => "None".into(),
             (Recipe::Reference(to), _) => self.reference(to, value, coerces),
+            (Recipe::Closure(parameters, output), _) => {
+                format!(
+                    "|{}| {}",
+                    vec!["_"; *parameters].join(", "),
+                    self.value(output, value, false)
+                )
+            }
+            (Recipe::AnyOf(options), _) => self.apply(options, value, None),
+            (Recipe::Dish(id), _) if steps(value).is_empty() => {
+                self.apply(&self.cookbook[*id].makers, &value.items()[0], None)
+            }
+            (Recipe::Dish(_) | Recipe::Typed(..), _) => self.bind(recipe, value, false),
             (Recipe::Float { .. }, _) => unreachable!("an input follows its recipe"),
         }
     }
@@ -89,8 +219,9 @@ impl<'r> Writer<'r, '_, '_> {
 
     fn reference(&mut self, to: &'r Referent, value: &Value, coerces: bool) -> String {
         let whole = if to.is_unsized && !coerces { "[..]" } else { "" };
-        let (owner, allocates) = match &to.owner {
-            Recipe::String(_) if to.is_unsized && !to.mutable => return text(value),
+        let borrow = if to.mutable { "&mut " } else { "&" };
+        let allocates = match &to.owner {
+            _ if is_str(to) => return text(value),
             Recipe::Vec(item, _) if to.is_unsized => {
                 let bytes: Vec<u8> =
                     value.items().iter().map(|byte| byte.ordinal() as u8).collect();
@@ -99,45 +230,63 @@ impl<'r> Writer<'r, '_, '_> {
                 if let Some(bytes) = literal::byte_string(&bytes).filter(|_| is_bytes) {
                     return if coerces { bytes } else { format!("&{bytes}[..]") };
                 }
-                (self.array(item, value), allocates(item))
+                allocates(item)
             }
-            owner => (self.value(owner, value, false), allocates(owner)),
+            owner => allocates(owner),
         };
-        let borrow = if to.mutable { "&mut " } else { "&" };
-        if to.is_static && (to.mutable || allocates) {
-            let boxed = self.names.prelude("boxed::Box");
-            let whole = if to.is_unsized { "[..]" } else { "" };
+        let is_leaked = to.is_static && (to.mutable || allocates);
+        let needs_variable = match (&to.owner, self.borrowed) {
+            (Recipe::Dish(_), _) if !steps(value).is_empty() => true,
+            // A range, for one, could not follow a `&` without parentheses.
+            (Recipe::Typed(..) | Recipe::AnyOf(_), _) => true,
+            (_, Borrowed::ChangedInVariables) => to.mutable,
+            (_, Borrowed::OwnedInVariables) => to.mutable || allocates,
+            (_, Borrowed::Inline) => false,
+        };
+        if needs_variable && !is_leaked {
+            return format!("{borrow}{}{whole}", self.referent(to, value));
+        }
+        let owner = match &to.owner {
+            Recipe::Vec(item, _) if to.is_unsized => self.array(item, value),
+            owner => self.value(owner, value, false),
+        };
+        if is_leaked {
+            let (boxed, whole) =
+                (self.names.prelude("boxed::Box"), if to.is_unsized { "[..]" } else { "" });
             return format!("{borrow}(*{boxed}::leak({boxed}::new({owner}))){whole}");
         }
-        let needs_variable = match self.borrowed {
-            Borrowed::ChangedInVariables => to.mutable,
-            Borrowed::OwnedInVariables => to.mutable || allocates,
-            Borrowed::Inline => false,
-        };
-        if !needs_variable {
-            return format!("{borrow}{owner}{whole}");
-        }
-        let variable = self.variable();
-        self.done
-            .statements
-            .push(format!("let {}{variable} = {owner};", if to.mutable { "mut " } else { "" }));
-        self.done.lent.extend(to.after.as_ref().map(|view| (variable.clone(), view)));
-        format!("{borrow}{variable}{whole}")
+        format!("{borrow}{owner}{whole}")
     }
 
-    /// A new name, after the parameter's where that is a plain one.
-    fn variable(&mut self) -> String {
-        let name = self.parameter.trim_start_matches('_');
-        let is_plain = name.starts_with(char::is_lowercase)
-            && name != "self"
-            && name.chars().all(|c| c == '_' || (c.is_alphanumeric() && !c.is_uppercase()));
-        let base = if is_plain { name } else { "argument" };
+    /// A new name: the parameter's where that is a plain one, or else the `noun` of the type.
+    fn variable(&mut self, noun: Option<&str>) -> String {
+        let is_plain = |name: &&str| {
+            let is_snake =
+                name.chars().all(|c| c == '_' || (c.is_alphanumeric() && !c.is_uppercase()));
+            is_snake
+                && name.starts_with(char::is_lowercase)
+                && !["self", "crate", "super"].contains(name)
+        };
+        let base = [Some(self.parameter.trim_start_matches('_')), noun]
+            .into_iter()
+            .flatten()
+            .find(is_plain);
         let is_free =
-            |name: &String| !self.variables.contains(name) && !self.names.is_imported(name);
-        let name = super::naming::numbered(base).find(is_free).unwrap_or_default();
-        self.variables.push(name.clone());
+            |name: &String| !self.done.variables.contains(name) && !self.names.is_imported(name);
+        let name =
+            super::naming::numbered(base.unwrap_or("value")).find(is_free).unwrap_or_default();
+        self.done.variables.push(name.clone());
         ItemPath::identifier(&name)
     }
+}
+
+/// The steps in the input for a dish.
+fn steps(dish: &Value) -> &[Value] {
+    dish.items().get(1).map_or(&[], Value::items)
+}
+
+fn is_str(to: &Referent) -> bool {
+    matches!(to.owner, Recipe::String(_)) && to.is_unsized && !to.mutable
 }
 
 fn text(value: &Value) -> String {
@@ -149,15 +298,10 @@ fn text(value: &Value) -> String {
 /// Whether its expression is a temporary, and not a constant that lives for ever.
 fn allocates(recipe: &Recipe) -> bool {
     match recipe {
-        Recipe::String(_) | Recipe::Vec(..) => true,
+        Recipe::Bool | Recipe::Char(_) | Recipe::Int(..) | Recipe::Float { .. } => false,
         Recipe::Array(inner, _) | Recipe::Option(inner) => allocates(inner),
         Recipe::Tuple(fields) => fields.iter().any(allocates),
-        Recipe::Reference(to) => match &to.owner {
-            _ if to.mutable => true,
-            // Indexing with `[..]` is a call, so even a slice of numbers is no constant.
-            Recipe::String(_) if to.is_unsized => false,
-            owner => allocates(owner),
-        },
-        _ => false,
+        Recipe::Reference(to) => !is_str(to) && (to.mutable || allocates(&to.owner)),
+        _ => true,
     }
 }

@@ -11,6 +11,8 @@ use crate::plan::{Constructor, ListKind, Pointer, TextKind, VariantView, View};
 /// Of a value that is too long to spell out, this many items or characters are checked.
 const FIRST_ITEMS: usize = 3;
 const FIRST_CHARACTERS: usize = 40;
+/// Past this, getters read better than `Debug` text.
+const LONGEST_DEBUG: usize = 200;
 
 /// An expression that gives the value under test, after so many dereferences.
 #[derive(Clone)]
@@ -71,6 +73,20 @@ impl Asserter<'_, '_> {
             (View::List(..), _) if sized(datum).is_some_and(|(len, _)| len == 0) => {
                 self.holds(format!("{text}.is_empty()"))
             }
+            (View::Sealed(getters), _) => match parts(datum) {
+                [shown @ Datum::Text(debug), ..] if debug.len() <= LONGEST_DEBUG => {
+                    self.assert(place, &View::Opaque, shown)
+                }
+                seen => {
+                    for ((name, view), datum) in getters.iter().zip(seen.iter().skip(1)) {
+                        self.assert(
+                            &Place::new(format!("{text}.{}()", ItemPath::identifier(name))),
+                            view,
+                            datum,
+                        );
+                    }
+                }
+            },
             (View::Unordered, Datum::Unsigned(0)) => self.holds(format!("{text}.is_empty()")),
             (View::Unordered, Datum::Unsigned(len)) => {
                 self.equal(format!("{text}.len()"), len.to_string())

@@ -44,7 +44,11 @@ pub fn of(
         )
     });
     let message = failure.message.as_deref().unwrap_or_default();
-    let is_meant = function.documents_panics || code.is_some_and(|code| raises(code, message));
+    // A section about an empty slice must not excuse an overflow elsewhere in the function.
+    let is_documented =
+        |section: &String| !message.ends_with("with overflow") || section.contains("flow");
+    let is_meant = function.documented_panics.as_ref().is_some_and(is_documented)
+        || code.is_some_and(|code| raises(code, message));
     if failure.kind != FailureKind::Panic || !is_meant {
         Intent::Accident
     } else if message.ends_with("with overflow")

@@ -27,9 +27,23 @@ pub fn float(x: f64, single: bool) -> String {
         f64::NEG_INFINITY => format!("{ty}::NEG_INFINITY"),
         _ if x == max => format!("{ty}::MAX"),
         _ if x == -max => format!("{ty}::MIN"),
-        _ if single => format!("{:?}", x as f32),
-        _ => format!("{x:?}"),
+        _ => match constant(x.abs(), single) {
+            Some(name) => format!("{}std::{ty}::consts::{name}", if x < 0.0 { "-" } else { "" }),
+            None if single => format!("{:?}", x as f32),
+            None => format!("{x:?}"),
+        },
     }
+}
+
+/// clippy denies the digits of these.
+fn constant(x: f64, single: bool) -> Option<&'static str> {
+    macro_rules! named {
+        ($($name:ident)*) => { [$((stringify!($name), std::f64::consts::$name)),*] };
+    }
+    let constants = named!(E PI TAU SQRT_2 LN_2 LN_10 LOG2_E LOG10_E LOG2_10 LOG10_2 FRAC_1_PI FRAC_2_PI
+        FRAC_1_SQRT_2 FRAC_2_SQRT_PI FRAC_PI_2 FRAC_PI_3 FRAC_PI_4 FRAC_PI_6 FRAC_PI_8);
+    let is_it = |value: f64| x == if single { f64::from(value as f32) } else { value };
+    constants.into_iter().find(|(_, value)| is_it(*value)).map(|(name, _)| name)
 }
 
 pub fn character(code: u128) -> char {

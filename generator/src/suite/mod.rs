@@ -23,7 +23,7 @@ pub use render::{CHILD_VARIABLE, HANG_SECONDS, call_text, render};
 use crate::catalogue::Function;
 use crate::execute::{Failure, Observation, Outcome, Pool, Shrinking};
 use crate::instrument::{Build, Entry};
-use crate::plan::Call;
+use crate::plan::{Call, Cookbook};
 use crate::project::Invocation;
 
 /// A function that is called, as each stage knows it. They are indexed by `TargetId`.
@@ -31,6 +31,7 @@ pub struct Subject<'a> {
     /// The number of its harness.
     pub harness: usize,
     pub call: &'a Call,
+    pub cookbook: &'a Cookbook,
     pub function: &'a Function,
     pub entry: &'a Entry,
 }
@@ -97,7 +98,12 @@ impl Test {
         // A place in the standard library says nothing of whose fault it is.
         let is_own_place =
             failure.place.as_ref().is_some_and(|place| !place.file.contains("/library/"));
-        Some((failure.kind, failure.place.clone(), (!is_own_place).then_some(self.target)))
+        Some((
+            failure.kind,
+            failure.place.clone(),
+            self.is_reproduction(),
+            (!is_own_place).then_some(self.target),
+        ))
     }
 }
 
@@ -222,8 +228,8 @@ impl SuiteBuilder<'_, '_> {
             if let Some(first) = reruns.observations.first() {
                 test.covered = first.run.covered(&self.pool.problem().graph);
             }
-            let call = self.subjects[test.target.0].call;
-            match stability::stabilise(&mut test, call, &reruns, &checkout) {
+            let subject = &self.subjects[test.target.0];
+            match stability::stabilise(&mut test, subject, &reruns, &checkout) {
                 Ok(()) => stable.push(test),
                 Err(reason) => left_out.push(test.left_out(reason.into())),
             }

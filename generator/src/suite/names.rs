@@ -36,9 +36,7 @@ impl<'a> Names<'a> {
     /// An item of the crate under test. It is imported, unless its name is taken.
     pub fn item(&mut self, path: &ItemPath) -> String {
         let (short, long) = (ItemPath::identifier(path.name()), path.spelled(&self.dialect.root));
-        if !PRELUDE.contains(&path.name())
-            && *self.imports.entry(short.clone()).or_insert(long.clone()) == long
-        {
+        if !PRELUDE.contains(&path.name()) && self.import(&short, &long) {
             short
         } else if self.dialect.root == "crate" {
             long
@@ -55,6 +53,39 @@ impl<'a> Names<'a> {
             self.imports.insert(short.into(), long);
         }
         short
+    }
+
+    /// A type or a function within `std`. A type is imported, unless its name is taken.
+    pub fn std_item(&mut self, path: &str) -> String {
+        let short = path.rsplit("::").next().unwrap_or(path);
+        if PRELUDE.contains(&short) && !self.dialect.is_no_std {
+            return short.into();
+        }
+        let long = self.std(path);
+        // `fmt::Error` and `io::Error` read better with their modules.
+        let is_clear =
+            short.starts_with(char::is_uppercase) && !["Error", "Write"].contains(&short);
+        if is_clear && self.import(short, &long) { short.into() } else { long }
+    }
+
+    /// Returns whether `short` now stands for `long`.
+    fn import(&mut self, short: &str, long: &str) -> bool {
+        self.imports.entry(short.into()).or_insert_with(|| long.into()) == long
+    }
+
+    pub fn import_own_trait(&mut self, path: &ItemPath) {
+        self.import_trait(&path.spelled(&self.dialect.root));
+    }
+
+    pub fn import_std_trait(&mut self, path: &str) {
+        let long = self.std(path);
+        self.import_trait(&long);
+    }
+
+    fn import_trait(&mut self, long: &str) {
+        if !self.import(long.rsplit("::").next().unwrap_or(long), long) {
+            self.import(long, &format!("{long} as _"));
+        }
     }
 
     /// A path within `std`.

@@ -4,11 +4,10 @@ use heck::ToSnakeCase;
 use sbst::abi::Datum;
 use sbst_search::Value;
 
-use super::arguments::{self, Arguments, Borrowed};
+use super::arguments::{self, Borrowed, Written};
 use super::assertions::{Asserter, Place};
 use super::names::{Dialect, Names};
 use super::{Intent, Subject, Test, literal, naming};
-use crate::catalogue::ItemPath;
 use crate::execute::{Failure, FailureKind, Outcome};
 use crate::plan::{Call, View};
 
@@ -25,26 +24,35 @@ pub struct RenderedFile {
 }
 
 /// A call as one expression, for reports.
-pub fn call_text(call: &Call, input: &Value) -> String {
+pub fn call_text(subject: &Subject, input: &Value) -> String {
     let dialect = Dialect { root: "crate".into(), ..Dialect::default() };
-    spell_call(call, input, Borrowed::Inline, &mut Names::new(&dialect)).0
+    let Written { statements, call, .. } =
+        arguments::write(subject, input, Borrowed::Inline, &mut Names::new(&dialect));
+    if statements.is_empty() { call } else { format!("{{ {} {call} }}", statements.join(" ")) }
 }
 
 /// The views of what a call gives: its result, and then each `&mut` argument.
-pub(super) fn observed_views<'c>(call: &'c Call, input: &Value) -> Vec<&'c View> {
-    let (_, arguments) =
-        spell_call(call, input, Borrowed::ChangedInVariables, &mut Names::new(&Dialect::default()));
-    [&call.result].into_iter().chain(arguments.lent.into_iter().map(|(_, view)| view)).collect()
+pub(super) fn observed_views<'c>(subject: &Subject<'c>, input: &Value) -> Vec<&'c View> {
+    let written = arguments::write(
+        subject,
+        input,
+        Borrowed::ChangedInVariables,
+        &mut Names::new(&Dialect::default()),
+    );
+    [&subject.call.result]
+        .into_iter()
+        .chain(written.lent.into_iter().map(|(_, view)| view))
+        .collect()
 }
 
-pub(super) fn asserts_anything(call: &Call, test: &Test) -> bool {
-    let statements = body(call, test, &mut Names::new(&Dialect::default()));
+pub(super) fn asserts_anything(subject: &Subject, test: &Test) -> bool {
+    let statements = body(subject, test, &mut Names::new(&Dialect::default()));
     statements.iter().any(|statement| statement.starts_with("assert"))
 }
 
 pub fn render(subject: &Subject, tests: &[Test], dialect: &Dialect) -> RenderedFile {
     let mut names = Names::new(dialect);
-    let bodies: Vec<_> = tests.iter().map(|test| body(subject.call, test, &mut names)).collect();
+    let bodies: Vec<_> = tests.iter().map(|test| body(subject, test, &mut names)).collect();
     let test_names = test_names(subject, tests, &names);
     let mut text = names.preamble();
     for ((test, name), body) in tests.iter().zip(&test_names).zip(bodies) {
@@ -67,12 +75,8 @@ fn test_names(subject: &Subject, tests: &[Test], names: &Names) -> Vec<String> {
         if name.ends_with("_returns")
             || tests.iter().filter(|other| plain(other) == name).count() > 1
         {
-            let written = arguments::write(
-                &subject.call.arguments,
-                &test.input,
-                Borrowed::Inline,
-                &mut names.clone(),
-            );
+            let written =
+                arguments::write(subject, &test.input, Borrowed::Inline, &mut names.clone());
             if let Some(words) = naming::circumstances(&written.expressions) {
                 name = format!("{}_for_{words}", name.trim_end_matches("_returns"));
             }
@@ -102,18 +106,6 @@ fn attributes(test: &Test) -> String {
     }
 }
 
-fn spell_call<'c>(
-    call: &'c Call,
-    input: &Value,
-    borrowed: Borrowed,
-    names: &mut Names,
-) -> (String, Arguments<'c>) {
-    let mut function = names.item(&call.item);
-    function.extend(call.associated.iter().map(|name| format!("::{}", ItemPath::identifier(name))));
-    let arguments = arguments::write(&call.arguments, input, borrowed, names);
-    (format!("{function}({})", arguments.expressions.join(", ")), arguments)
-}
-
 /// A call whose result is not wanted.
 fn discarded(call: &Call, text: &str) -> String {
     match &call.result {
@@ -123,25 +115,28 @@ fn discarded(call: &Call, text: &str) -> String {
     }
 }
 
-fn body(call: &Call, test: &Test, names: &mut Names) -> Vec<String> {
+fn body(subject: &Subject, test: &Test, names: &mut Names) -> Vec<String> {
     match &test.outcome {
         Outcome::Returned(data) => {
             let remark = test.remark.map(|remark| format!("// {remark}"));
-            remark.into_iter().chain(checks(call, &test.input, data, names)).collect()
+            remark.into_iter().chain(checks(subject, &test.input, data, names)).collect()
         }
         Outcome::Failed(failure) => {
-            let statement =
-                discarded(call, &spell_call(call, &test.input, Borrowed::Inline, names).0);
+            let Written { mut statements, call, .. } =
+                arguments::write(subject, &test.input, Borrowed::Inline, names);
+            statements.push(discarded(subject.call, &call));
+            let statement = statements.join(" ");
             match failure.kind {
                 FailureKind::Hang => within_time(&statement, names),
                 FailureKind::Exit => in_child_process(&statement, names),
-                _ => vec![statement],
+                _ => statements,
             }
         }
     }
 }
 
-fn checks(call: &Call, input: &Value, data: &[Datum], names: &mut Names) -> Vec<String> {
+fn checks(subject: &Subject, input: &Value, data: &[Datum], names: &mut Names) -> Vec<String> {
+    let call = subject.call;
     let assert = |text: &str, view, datum: Option<&Datum>, taken: &[String], names: &mut Names| {
         let mut asserter = Asserter { names, statements: Vec::new(), taken: taken.to_vec() };
         datum.inspect(|datum| asserter.assert(&Place::new(text), view, datum));
@@ -149,11 +144,11 @@ fn checks(call: &Call, input: &Value, data: &[Datum], names: &mut Names) -> Vec<
     };
     // A result that takes several assertions needs a variable, and must not outlive what it borrows.
     let count = assert("result", &call.result, data.first(), &[], &mut names.clone()).len();
+    let count = if call.is_operator { 2 * count } else { count };
     let borrowed =
         if count > 1 { Borrowed::OwnedInVariables } else { Borrowed::ChangedInVariables };
-    let (text, Arguments { mut statements, lent, .. }) = spell_call(call, input, borrowed, names);
-    let taken: Vec<_> =
-        lent.iter().map(|(name, _)| name.clone()).chain(["result".into()]).collect();
+    let Written { mut statements, call: text, lent, variables: taken, .. } =
+        arguments::write(subject, input, borrowed, names);
     match count {
         0 => statements.push(discarded(call, &text)),
         1 => statements.extend(assert(&text, &call.result, data.first(), &taken, names)),

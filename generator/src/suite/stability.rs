@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 use sbst::abi::{Contact, Datum};
 
 use super::expected::{parts, sized};
-use super::{Intent, Test};
+use super::{Intent, Subject, Test};
 use crate::execute::{Failure, Hazard, Observation, Outcome, Reruns};
-use crate::plan::{Call, Pointer, View};
+use crate::plan::{Pointer, View};
 
 /// Why an input that made a contact is never written as a test.
 pub fn refusal(contact: Contact) -> &'static str {
@@ -28,7 +28,7 @@ pub fn refusal(contact: Contact) -> &'static str {
 /// Cuts a test's expectations down to the stable ones. The error is the reason to leave it out.
 pub fn stabilise(
     test: &mut Test,
-    call: &Call,
+    subject: &Subject,
     reruns: &Reruns,
     checkout: &str,
 ) -> Result<(), &'static str> {
@@ -75,13 +75,13 @@ pub fn stabilise(
             return Ok(());
         }
         Outcome::Returned(data) => {
-            Outcome::Returned(judge.results(call, data, &outcomes, &test.input).ok_or(varies)?)
+            Outcome::Returned(judge.results(subject, data, &outcomes, &test.input).ok_or(varies)?)
         }
     };
-    let asserted_before = super::render::asserts_anything(call, test);
+    let asserted_before = super::render::asserts_anything(subject, test);
     let is_in_checkout = format!("{:?}", test.outcome).contains(checkout);
     test.outcome = stable;
-    match asserted_before && !super::render::asserts_anything(call, test) {
+    match asserted_before && !super::render::asserts_anything(subject, test) {
         true if is_in_checkout => Err("it depends on where the project is"),
         true => Err(varies),
         false => Ok(()),
@@ -119,7 +119,7 @@ impl Judge<'_> {
 
     fn results(
         &self,
-        call: &Call,
+        subject: &Subject,
         first: &[Datum],
         others: &[&Outcome],
         input: &sbst_search::Value,
@@ -129,7 +129,7 @@ impl Judge<'_> {
             let Outcome::Returned(data) = other else { return None };
             runs.push(data);
         }
-        let views = super::render::observed_views(call, input).into_iter().enumerate();
+        let views = super::render::observed_views(subject, input).into_iter().enumerate();
         views
             .map(|(at, view)| {
                 Some(self.common(
@@ -162,6 +162,10 @@ impl Judge<'_> {
             View::Pointer(to, _) => self.common(to, seen),
             View::Tuple(views) => fields(&mut views.iter(), 0),
             View::Struct(only) => fields(&mut only.fields.iter().map(|(_, view)| view), 0),
+            View::Sealed(getters) => fields(
+                &mut [&View::Opaque].into_iter().chain(getters.iter().map(|(_, view)| view)),
+                0,
+            ),
             View::Enum(_) if agree_on_first_part => match super::expected::variant(view, first) {
                 Some((variant, _)) => fields(&mut variant.fields.iter().map(|(_, view)| view), 1),
                 None => Datum::Unknown,

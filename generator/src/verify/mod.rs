@@ -138,7 +138,10 @@ fn judge(test: &Test, ran: Ran) -> Option<Verdict> {
     match (test.failure(), ran) {
         (_, Ran::Refused) => drop("as a test, it tries something that the sandbox forbids"),
         (_, Ran::Passed) if !test.is_reproduction() => None,
-        (_, Ran::Passed) => drop("it fails only with probes, or within their limits"),
+        (Some(Failure { kind: FailureKind::Hang, .. }), Ran::Passed) => {
+            drop("it returns, but needs more than --max-steps or --timeout allow")
+        }
+        (_, Ran::Passed) => drop("it fails only with probes"),
         (Some(expected), Ran::Failed(real)) if test.is_reproduction() => match real.kind {
             kind if kind == expected.kind => None,
             FailureKind::Panic => drop("it fails in another way without probes"),

@@ -17,6 +17,7 @@ fn each_failure_is_survived_confirmed_and_reported() {
         "sum panic bug",
         "insists panic deliberate",
         "documented panic deliberate",
+        "documented panic bug",
         "poisons panic deliberate",
     ];
     assert_eq!(run.findings(), expected, "{}", run.stdout);

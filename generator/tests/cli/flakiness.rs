@@ -9,7 +9,10 @@ fn only_what_is_stable_is_asserted_and_the_report_says_why() {
     let reasons = [
         ("the clock", &["year", "is_the_day", "starting_day", "was_quick"][..]),
         ("random numbers", &["is_lucky"]),
-        ("changes between runs", &["address", "ticket", "tickets_so_far", "is_warm"]),
+        (
+            "changes between runs",
+            &["address", "ticket", "tickets_so_far", "is_warm", "rarely_first", "shares_a_buffer"],
+        ),
         ("the environment", &["is_verbose"]),
         ("depends on files", &["has_settings"]),
         ("where the project is", &["checkout"]),

@@ -13,3 +13,4 @@ mod projects;
 mod reports;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod types;

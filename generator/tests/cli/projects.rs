@@ -109,6 +109,6 @@ fn an_edit_between_two_runs_is_seen() {
     let project = Project::library("pub fn f(n: u8) -> u8 { n }");
     project.generate("--all");
     project.write("src/lib.rs", "pub fn f(n: bool) -> bool { !n }");
-    project.generate("--all");
+    project.generate("--all").says("replaced 1 file of earlier tests");
     assert!(project.generated().contains("assert!(f(false));"));
 }

@@ -65,6 +65,11 @@ impl Rewriter<'_> {
             self.visit_expr_mut(&mut arm.body);
         } else {
             self.visit_expr_mut(&mut arm.body);
+            if let Expr::Block(block) = &mut *arm.body {
+                // Another pair of braces would make the user's look needless.
+                prepend(&mut block.block, quote_spanned!(probe.span=> #taken;));
+                return extra_arm.unwrap_or_default();
+            }
             let body = std::mem::replace(&mut *arm.body, Expr::PLACEHOLDER);
             let statement = syn::Stmt::Expr(body, None);
             *arm.body = Expr::Verbatim(quote_spanned!(probe.span=> { #taken; #statement }));
@@ -213,6 +218,8 @@ impl Rewriter<'_> {
                 quote_spanned!(span=> (#scrutinee)),
                 quote_spanned!(span=> __sbst_value),
             )),
+            // Borrowing a whole struct may clash with a borrow of a field that is not tested.
+            _ if matches!(pat, Pat::Struct(_) | Pat::Tuple(_)) => None,
             // Through a shared borrow nothing can be moved or changed. Nor can it out of an index.
             place
                 if syntax::is_addressable(place)

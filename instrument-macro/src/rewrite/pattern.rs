@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote, quote_spanned, ToTokens};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, Lit, Pat, PatIdent, PatRange, RangeLimits, UnOp};
+use syn::{Expr, Lit, Pat, PatIdent, PatRange, PatStruct, RangeLimits, UnOp};
 
 use super::{syntax, Probe};
 
@@ -15,7 +15,7 @@ pub fn measuring_arm(pat: &Pat, probe: &Probe) -> Option<TokenStream> {
     let mut measurer = Measurer { probe, names: 0 };
     let site = &probe.site;
     let mut parts = Vec::new();
-    let skeleton = measurer.destructure(pat, &mut parts);
+    let skeleton = measurer.destructure(pat, true, &mut parts);
     let distance = measurer.sum(parts);
     Some(quote_spanned!(probe.span=> #skeleton if #site.measure(|| #distance) => loop {},))
 }
@@ -135,15 +135,19 @@ impl Measurer<'_> {
     }
 
     /// A pattern that borrows just the places that `pat` tests, since others may have been moved.
-    /// Their distances are added to `parts`.
-    fn destructure(&mut self, pat: &Pat, parts: &mut Vec<TokenStream>) -> TokenStream {
+    /// Their distances are added to `parts`. Below the `top`, the whole is borrowed already.
+    fn destructure(&mut self, pat: &Pat, top: bool, parts: &mut Vec<TokenStream>) -> TokenStream {
         let span = self.probe.span;
         match pat {
             _ if is_rest(pat) => quote_spanned!(span=> ..),
             _ if !is_refutable(pat) => quote_spanned!(span=> _),
             Pat::Tuple(tuple) => {
-                let fields = tuple.elems.iter().map(|field| self.destructure(field, parts));
+                let fields = tuple.elems.iter().map(|field| self.destructure(field, top, parts));
                 quote_spanned!(span=> (#(#fields,)*))
+            }
+            // With a longer path it is more likely a variant, whose miss has to be measured too.
+            Pat::Struct(record) if top && record.path.segments.len() == 1 => {
+                self.record(record, true, parts)
             }
             _ => {
                 let name = self.name();
@@ -151,6 +155,21 @@ impl Measurer<'_> {
                 quote_spanned!(span=> ref #name)
             }
         }
+    }
+
+    fn record(
+        &mut self,
+        record: &PatStruct,
+        top: bool,
+        parts: &mut Vec<TokenStream>,
+    ) -> TokenStream {
+        let (span, path) = (self.probe.span, &record.path);
+        let fields = record.fields.iter().map(|field| {
+            let (attributes, member, pat) =
+                (&field.attrs, &field.member, self.destructure(&field.pat, top, parts));
+            quote_spanned!(span=> #(#attributes)* #member: #pat,)
+        });
+        quote_spanned!(span=> #path { #(#fields)* .. })
     }
 
     /// The distance to `pat` from what `value` refers to.
@@ -188,7 +207,7 @@ impl Measurer<'_> {
         let Probe { site, probes, span, .. } = self.probe;
         let mut parts = Vec::new();
         let fields: Vec<_> =
-            children(pat).into_iter().map(|c| self.destructure(c, &mut parts)).collect();
+            children(pat).into_iter().map(|c| self.destructure(c, false, &mut parts)).collect();
         let has_values = !parts.is_empty();
         let mut otherwise = match has_values {
             true => quote_spanned!(*span=> #site.to_variant()),
@@ -205,10 +224,8 @@ impl Measurer<'_> {
                 quote_spanned!(*span=> #path(#(#fields),*))
             }
             Pat::Struct(record) if record.qself.is_none() => {
-                let path = &record.path;
-                let attributes = record.fields.iter().map(|field| &field.attrs);
-                let members = record.fields.iter().map(|field| &field.member);
-                quote_spanned!(*span=> #path { #(#(#attributes)* #members: #fields,)* .. })
+                parts.clear();
+                self.record(record, false, &mut parts)
             }
             Pat::Slice(slice) => {
                 let len = slice.elems.iter().filter(|element| !is_rest(element)).count();

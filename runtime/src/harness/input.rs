@@ -1,5 +1,7 @@
 //! Decodes a call's arguments from words, and owns what they borrow.
 
+use std::cell::Cell;
+
 use crate::abi::Datum;
 use crate::probes::recorder;
 
@@ -7,6 +9,7 @@ use crate::probes::recorder;
 pub struct Input<'a> {
     words: std::slice::Iter<'a, u128>,
     observing: bool,
+    is_built: &'a Cell<bool>,
     observed: Vec<Datum>,
     owned: Vec<Owned>,
 }
@@ -22,8 +25,8 @@ struct Owned {
 type Observe = unsafe fn(observer: *const (), value: *mut ()) -> Datum;
 
 impl<'a> Input<'a> {
-    pub(super) fn new(words: &'a [u128], observing: bool) -> Self {
-        Self { words: words.iter(), observing, observed: Vec::new(), owned: Vec::new() }
+    pub(super) fn new(words: &'a [u128], observing: bool, is_built: &'a Cell<bool>) -> Self {
+        Self { words: words.iter(), observing, is_built, observed: Vec::new(), owned: Vec::new() }
     }
 
     /// An integer in two's complement, a `bool`, or the number of a variant.
@@ -50,14 +53,22 @@ impl<'a> Input<'a> {
     }
 
     /// A length, and that many items.
-    pub fn vec<T>(&mut self, mut item: impl FnMut(&mut Self) -> T) -> Vec<T> {
+    pub fn vec<T>(&mut self, mut item: impl FnMut(&mut Self) -> Option<T>) -> Option<Vec<T>> {
         (0..self.word() as usize).map(|_| item(self)).collect()
     }
 
     /// A length, which must be `N`, and that many items.
-    pub fn array<T, const N: usize>(&mut self, mut item: impl FnMut(&mut Self) -> T) -> [T; N] {
-        self.word();
-        std::array::from_fn(|_| item(self))
+    pub fn array<T, const N: usize>(
+        &mut self,
+        item: impl FnMut(&mut Self) -> Option<T>,
+    ) -> Option<[T; N]> {
+        self.vec(item)?.try_into().ok()
+    }
+
+    /// Notes that the arguments are ready, so that whatever happens next is the target's doing.
+    #[inline]
+    pub fn built(&mut self) {
+        self.is_built.set(true);
     }
 
     /// Keeps `value` until the call is over, and then describes it with `observer`, if any.

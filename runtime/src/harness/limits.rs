@@ -17,6 +17,12 @@ fn stack_address() -> usize {
     (&raw const marker).addr()
 }
 
+/// Makes a failed allocation unwind, which is far cheaper than the abort that it would be.
+pub(super) fn survive_failed_allocations() {
+    #[cfg(sbst_unstable)]
+    std::alloc::set_alloc_error_hook(|_| unwind(Status::OutOfMemory));
+}
+
 pub(super) fn start(max_steps: u64, max_stack: usize) {
     STEPS_LEFT.store(max_steps, Relaxed);
     STACK_LIMIT.store(stack_address().saturating_sub(max_stack), Relaxed);
@@ -28,7 +34,9 @@ pub(super) fn stop() -> (Option<Status>, u64) {
     let steps_left = STEPS_LEFT.load(Relaxed);
     let stopped = STOPPED.load(Relaxed);
     STEPS_LEFT.store(u64::MAX, Relaxed);
-    let limit = [Status::OutOfSteps, Status::OutOfStack].into_iter().find(|s| *s as u32 == stopped);
+    let limit = [Status::OutOfSteps, Status::OutOfStack, Status::OutOfMemory]
+        .into_iter()
+        .find(|s| *s as u32 == stopped);
     (limit, steps_left)
 }
 
@@ -43,11 +51,29 @@ pub(crate) fn step() {
     }
 }
 
+/// Charges for an allocation. A large one that the steps left cannot pay for is refused.
+#[cfg(target_os = "linux")]
+#[inline]
+pub(super) fn affords(bytes: usize) -> bool {
+    const BYTES_PER_STEP: usize = 32;
+    // Unwinding needs a little memory. And what no machine has must fail as it really would.
+    const REFUSABLE: std::ops::Range<usize> = 1 << 16..1 << 40;
+    let (left, cost) = (STEPS_LEFT.load(Relaxed), (bytes / BYTES_PER_STEP) as u64);
+    if cost > left && REFUSABLE.contains(&bytes) {
+        STOPPED.store(Status::OutOfSteps as u32, Relaxed);
+        return false;
+    }
+    if bytes < REFUSABLE.end {
+        STEPS_LEFT.store(left.saturating_sub(cost), Relaxed);
+    }
+    true
+}
+
 #[cold]
 fn unwind(status: Status) {
     // A second panic, from a destructor that runs during the first, would abort the process.
     if !std::thread::panicking() {
-        STOPPED.store(status as u32, Relaxed);
+        let _ = STOPPED.compare_exchange(Status::Returned as u32, status as u32, Relaxed, Relaxed);
         std::panic::resume_unwind(Box::new(()));
     }
 }

@@ -1,6 +1,8 @@
 //! The C entry points through which the generator calls an instrumented crate, and what the
 //! generated harness code needs to decode arguments and describe results.
 
+#[cfg(target_os = "linux")]
+mod allocation;
 mod input;
 pub(crate) mod limits;
 pub mod observe;
@@ -10,7 +12,7 @@ mod registry;
 #[cfg(target_os = "linux")]
 mod world;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use input::Input;
@@ -26,6 +28,7 @@ use crate::probes::recorder;
 #[unsafe(no_mangle)]
 pub extern "C" fn sbst_load() -> Bytes {
     panics::install_hook();
+    limits::survive_failed_allocations();
     publish(&registry::describe())
 }
 
@@ -34,13 +37,14 @@ pub extern "C" fn sbst_load() -> Bytes {
 /// # Safety
 ///
 /// `call.input` must point to `call.input_len` words, and `call.trace` to a buffer that is never
-/// freed. Calls must not overlap.
+/// freed. Calls that overlap are sound, but mix their traces and share their limits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sbst_call(call: &Call) -> Reply {
     // SAFETY: the caller promises both.
     let (words, trace) =
         unsafe { (std::slice::from_raw_parts(call.input, call.input_len), &*call.trace) };
-    let mut input = Input::new(words, call.mode == Mode::Observe);
+    let is_built = Cell::new(false);
+    let mut input = Input::new(words, call.mode == Mode::Observe, &is_built);
     operands::collect(call.mode == Mode::Operands);
     panics::keep_messages(call.mode == Mode::Observe);
     limits::start(call.max_steps, call.max_stack);
@@ -48,7 +52,7 @@ pub unsafe extern "C" fn sbst_call(call: &Call) -> Reply {
     world::enter(call.world, trace);
     recorder::start(trace);
     let ended = catch_unwind(AssertUnwindSafe(|| {
-        registry::target(call.target)(&mut input);
+        let _ = registry::target(call.target)(&mut input);
         input.finish()
     }));
     recorder::stop();
@@ -56,6 +60,9 @@ pub unsafe extern "C" fn sbst_call(call: &Call) -> Reply {
 
     // Code that catches panics may have swallowed the one that was meant to stop it.
     let status = stopped.unwrap_or(if ended.is_ok() { Status::Returned } else { panics::status() });
+    // What goes wrong in a constructor is found when that constructor is the target.
+    let status =
+        if is_built.get() || status == Status::Poisoned { status } else { Status::Rejected };
     let (panic_place, panic) = if matches!(status, Status::Panicked | Status::Poisoned) {
         panics::last()
     } else {
@@ -66,7 +73,7 @@ pub unsafe extern "C" fn sbst_call(call: &Call) -> Reply {
         (Mode::Operands, _) => publish(&Datum::List(operands::take())),
         (Mode::Observe, ended) => publish(&Datum::List(ended.unwrap_or(panic))),
     };
-    Reply { status, panic_place, steps: call.max_steps - steps_left, report }
+    Reply { status, panic_place, steps: call.max_steps.saturating_sub(steps_left), report }
 }
 
 fn publish(datum: &Datum) -> Bytes {

@@ -86,3 +86,8 @@ fn formatted(arguments: std::fmt::Arguments) -> Datum {
         _ => Datum::Unknown,
     }
 }
+
+/// What a getter gives, unless it panics.
+pub fn attempt(describe: impl FnOnce() -> Datum) -> Datum {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(describe)).unwrap_or(Datum::Unknown)
+}

@@ -14,12 +14,15 @@ static DETAILS: Mutex<Vec<Datum>> = Mutex::new(Vec::new());
 pub(super) fn install_hook() {
     std::panic::set_hook(Box::new(|panic| {
         let Some(location) = panic.location() else { return };
-        let mut place = DefaultHasher::new();
-        (location.line(), location.column(), location.file().rsplit('/').next()).hash(&mut place);
-        PLACE.store(place.finish(), Relaxed);
         let payload = panic.payload();
         let message = payload.downcast_ref::<&str>().copied();
         let message = message.or_else(|| payload.downcast_ref::<String>().map(String::as_str));
+        // In `items[at] + 1`, the index and the sum fail at the same place.
+        let is_arithmetic = message.is_some_and(|text| text.starts_with("attempt to "));
+        let mut place = DefaultHasher::new();
+        (location.line(), location.column(), location.file().rsplit('/').next(), is_arithmetic)
+            .hash(&mut place);
+        PLACE.store(place.finish(), Relaxed);
         let names_poison = |text: &str| text.contains("PoisonError") || text.contains("poisoned");
         POISONED.store(message.is_some_and(names_poison), Relaxed);
         if KEEP_MESSAGES.load(Relaxed) {

@@ -11,7 +11,8 @@ use super::Input;
 use crate::abi::Datum;
 use crate::probes::{Function, Site};
 
-type Target = fn(&mut Input);
+/// It gives nothing if an argument could not be built.
+type Target = fn(&mut Input) -> Option<()>;
 
 static FUNCTIONS: Mutex<Vec<&Function>> = Mutex::new(Vec::new());
 static REGISTERED_TARGETS: Mutex<Vec<Option<Target>>> = Mutex::new(Vec::new());

@@ -1,11 +1,13 @@
 //! The shapes that inputs take, and their flat encoding.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::{IntRange, Value};
 
 /// An index into a [`Grammar`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ShapeId(usize);
 
 /// What the search knows of a type.
@@ -116,6 +118,20 @@ impl Grammar {
             self.collect_nodes(shape, part, path, nodes);
             path.pop();
         }
+    }
+
+    /// Every shape that can occur in a value of this one.
+    pub(crate) fn reachable(&self, shape: ShapeId) -> BTreeSet<ShapeId> {
+        let (mut found, mut pending) = (BTreeSet::new(), vec![shape]);
+        while let Some(shape) = pending.pop() {
+            match &self[shape] {
+                _ if !found.insert(shape) => {}
+                Shape::List { item, .. } => pending.push(*item),
+                Shape::Record(shapes) | Shape::Variants(shapes) => pending.extend(shapes),
+                Shape::Int(_) | Shape::Float { .. } => {}
+            }
+        }
+        found
     }
 
     /// The simplest value of a shape: zeroes, empty lists and first variants.

@@ -13,6 +13,8 @@ pub(crate) struct Sampler<'a> {
     pub random: &'a mut Random,
     /// The constants to draw from. Without any, every value of a number is as likely as another.
     pub seeds: Option<[&'a Constants; 3]>,
+    /// Values to reuse, sorted by their shapes.
+    pub parts: &'a [(ShapeId, Value)],
 }
 
 impl<'a> Sampler<'a> {
@@ -35,6 +37,9 @@ impl<'a> Sampler<'a> {
 
     /// A list inside `depth` others is kept shorter, or sizes would multiply.
     pub(super) fn value(&mut self, shape: ShapeId, depth: u32) -> Value {
+        if let Some(part) = self.reused(shape) {
+            return part.clone();
+        }
         match self.grammar[shape] {
             Shape::Int(range) => Value::Int(self.integer(&range)),
             Shape::Float { min, max, single } => Value::Float(self.float(min, max, single)),
@@ -44,6 +49,12 @@ impl<'a> Sampler<'a> {
                     false => Vec::new(),
                 };
                 let usual = if depth == 0 && self.one_in(8) { 64 } else { 8 >> depth.min(2) };
+                // Lists of calls nest, and each call may fail, so they start short and grow by mutation.
+                let usual = if matches!(self.grammar[item], Shape::Variants(_)) && !self.one_in(4) {
+                    2 >> depth.min(2)
+                } else {
+                    usual
+                };
                 let len = if items.is_empty() {
                     self.random.random_range(0..=usual)
                 } else {
@@ -60,6 +71,13 @@ impl<'a> Sampler<'a> {
                 Value::Variant(index, Box::new(self.value(shapes[index], depth)))
             }
         }
+    }
+
+    /// Now and then, a value that did well elsewhere, such as a string that parses.
+    fn reused(&mut self, shape: ShapeId) -> Option<&'a Value> {
+        let start = self.parts.partition_point(|(known, _)| *known < shape);
+        let end = self.parts.partition_point(|(known, _)| *known <= shape);
+        (start < end && self.one_in(3)).then(|| &self.parts[self.random.random_range(start..end)].1)
     }
 
     pub(super) fn one_in(&mut self, chances: u32) -> bool {

@@ -60,7 +60,7 @@ pub fn insists(n: u16) -> u16 {
 ///
 /// If there is no such item.
 pub fn documented(items: &[u8], at: usize) -> u8 {
-    items[at]
+    items[at] + 255
 }
 
 pub fn poisons(n: u8) -> u8 {

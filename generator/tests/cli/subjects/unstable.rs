@@ -102,3 +102,14 @@ pub fn wave(n: u8) -> (f64, f32, f64) {
     let x = f64::from(n) + 4.0;
     (x.sin(), (x as f32).ln(), x.sqrt() / 3.0)
 }
+
+pub fn rarely_first() -> bool {
+    (0..20).collect::<HashSet<u8>>().into_iter().next() == Some(0)
+}
+
+pub fn shares_a_buffer() -> usize {
+    static BUFFER: std::sync::Mutex<Vec<u8>> = std::sync::Mutex::new(Vec::new());
+    BUFFER.lock().unwrap().push(1);
+    std::thread::sleep(std::time::Duration::from_micros(200));
+    std::mem::take(&mut *BUFFER.lock().unwrap()).len()
+}

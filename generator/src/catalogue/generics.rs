@@ -1,0 +1,144 @@
+//! Type parameters and their bounds.
+
+use std::fmt;
+
+use serde_json::Value;
+
+use super::Type;
+use super::rustdoc::{Document, list, text};
+use super::types::{last_name, type_parameters};
+
+/// A trait with its arguments. Those of `Fn(A) -> R` are the `A`s, and `R` is its `Output`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TraitBound {
+    /// The path of its definition. The crate's own start with `crate`.
+    pub name: String,
+    pub arguments: Vec<Type>,
+    pub associated_types: Vec<(String, Type)>,
+}
+
+#[derive(Clone)]
+pub struct Generic {
+    pub name: String,
+    pub bounds: Vec<TraitBound>,
+    /// The type of a const parameter.
+    pub of_const: Option<Type>,
+}
+
+impl TraitBound {
+    pub(super) fn read(document: &Document, path: &Value) -> Self {
+        let name = Type::name_of(document, &path["id"]).unwrap_or_else(|| last_name(path).into());
+        let call = &path["args"]["parenthesized"];
+        if !call.is_null() {
+            return Self::of_call(document, name, list(&call["inputs"]).iter(), &call["output"]);
+        }
+        let constraints = list(&path["args"]["angle_bracketed"]["constraints"]).iter();
+        let associated_types = constraints.filter_map(|constraint| {
+            let ty = Some(&constraint["binding"]["equality"]["type"]).filter(|ty| !ty.is_null())?;
+            Some((text(&constraint["name"]).into(), Type::read(document, ty)))
+        });
+        Self {
+            name,
+            arguments: Type::arguments(document, path),
+            associated_types: associated_types.collect(),
+        }
+    }
+
+    pub(super) fn of_signature(document: &Document, signature: &Value) -> Self {
+        let inputs = list(&signature["inputs"]).iter().map(|input| &input[1]);
+        Self::of_call(document, "core::ops::Fn".into(), inputs, &signature["output"])
+    }
+
+    fn of_call<'v>(
+        document: &Document,
+        name: String,
+        inputs: impl Iterator<Item = &'v Value>,
+        output: &Value,
+    ) -> Self {
+        let arguments = inputs.map(|input| Type::read(document, input)).collect();
+        Self {
+            name,
+            arguments,
+            associated_types: vec![("Output".into(), Type::read(document, output))],
+        }
+    }
+
+    /// Lifetimes and `?Sized` are left out.
+    pub(super) fn list(document: &Document, bounds: &Value) -> Vec<Self> {
+        let traits = list(bounds).iter().map(|bound| &bound["trait_bound"]);
+        let binding = traits.filter(|bound| !bound.is_null() && bound["modifier"] != "maybe");
+        binding.map(|bound| Self::read(document, &bound["trait"])).collect()
+    }
+
+    pub(super) fn with_self(&self, own: &Type) -> Self {
+        self.substitute(&["Self".into()], std::slice::from_ref(own))
+    }
+
+    pub fn substitute(&self, names: &[String], arguments: &[Type]) -> Self {
+        let mut bound = self.clone();
+        bound.types_mut().for_each(|ty| *ty = ty.substitute(names, arguments));
+        bound
+    }
+
+    pub(super) fn types_mut(&mut self) -> impl Iterator<Item = &mut Type> {
+        self.arguments.iter_mut().chain(self.associated_types.iter_mut().map(|(_, ty)| ty))
+    }
+
+    pub fn associated(&self, wanted: &str) -> Option<&Type> {
+        self.associated_types.iter().find(|(name, _)| name == wanted).map(|(_, ty)| ty)
+    }
+
+    /// Its name without its module.
+    pub fn short(&self) -> &str {
+        self.name.rsplit("::").next().unwrap_or_default()
+    }
+
+    /// The same, if it is from the standard library.
+    pub fn standard(&self) -> Option<&str> {
+        ["core::", "alloc::", "std::"]
+            .iter()
+            .any(|start| self.name.starts_with(start))
+            .then(|| self.short())
+    }
+
+    pub fn is_callable(&self) -> bool {
+        matches!(self.standard(), Some("Fn" | "FnMut" | "FnOnce"))
+    }
+}
+
+impl fmt::Display for TraitBound {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        Type::Named { name: self.name.clone(), arguments: self.arguments.clone() }.fmt(f)
+    }
+}
+
+impl Generic {
+    /// Adds the parameters of an item to the `outer` ones. Its `where` clause may bound any of them.
+    pub(super) fn list(document: &Document, generics: &Value, mut outer: Vec<Self>) -> Vec<Self> {
+        outer.extend(type_parameters(generics).map(|parameter| {
+            Self {
+                name: text(&parameter["name"]).into(),
+                bounds: TraitBound::list(document, &parameter["kind"]["type"]["bounds"]),
+                of_const: parameter["kind"]
+                    .get("const")
+                    .map(|constant| Type::read(document, &constant["type"])),
+            }
+        }));
+        for predicate in
+            list(&generics["where_predicates"]).iter().map(|one| &one["bound_predicate"])
+        {
+            if let Some(generic) =
+                outer.iter_mut().find(|generic| predicate["type"]["generic"] == generic.name)
+            {
+                generic.bounds.extend(TraitBound::list(document, &predicate["bounds"]));
+            }
+        }
+        outer
+    }
+
+    /// The `Self` of a trait's default method.
+    pub(super) fn implementor(of: String) -> Self {
+        let bound = TraitBound { name: of, arguments: Vec::new(), associated_types: Vec::new() };
+        Self { name: "Self".into(), bounds: vec![bound], of_const: None }
+    }
+}

@@ -1,0 +1,268 @@
+//! Spells a call of any function in the way that a person would: `a + b`, `text.parse()`,
+//! `value.to_string()`, `tank.fill(3)`.
+
+use super::instantiate::{Bindings, Chooser};
+use super::template::{Piece, Position, Speller, Template};
+use crate::catalogue::{Function, Owner, TraitBound, Type};
+
+const OPERATORS: [(&str, &str); 10] = [
+    ("Add", "+"),
+    ("Sub", "-"),
+    ("Mul", "*"),
+    ("Div", "/"),
+    ("Rem", "%"),
+    ("BitAnd", "&"),
+    ("BitOr", "|"),
+    ("BitXor", "^"),
+    ("Shl", "<<"),
+    ("Shr", ">>"),
+];
+const FORMATS: [(&str, &str); 8] = [
+    ("Display", ""),
+    ("Debug", "?"),
+    ("Binary", "b"),
+    ("Octal", "o"),
+    ("LowerHex", "x"),
+    ("UpperHex", "X"),
+    ("LowerExp", "e"),
+    ("UpperExp", "E"),
+];
+/// The flags that a formatting method may look at.
+const FORMAT_FLAGS: [&str; 6] = ["", "#", ".2", ">12", "^12", "<12"];
+/// The traits whose methods can be called in every edition without an import.
+const PRELUDE: [&str; 12] = [
+    "AsMut",
+    "AsRef",
+    "Clone",
+    "DoubleEndedIterator",
+    "ExactSizeIterator",
+    "Extend",
+    "IntoIterator",
+    "Iterator",
+    "Ord",
+    "PartialOrd",
+    "ToOwned",
+    "ToString",
+];
+
+/// One way to call a function, with every type known.
+pub struct Form {
+    pub template: Template,
+    pub parameters: Vec<Slot>,
+    pub output: Type,
+    /// Whether it needs parentheses before a `.`.
+    pub is_operator: bool,
+}
+
+pub struct Slot {
+    pub name: String,
+    pub ty: Type,
+    /// Whether the call alone would not tell the compiler this type.
+    pub is_open: bool,
+    /// For the argument that chooses among templates, how many there are.
+    pub choices: Option<usize>,
+}
+
+/// Why a function has no form.
+pub enum Obstacle {
+    /// It, its type or its trait cannot be named from there.
+    Hidden,
+    /// No type is known that meets these bounds.
+    Bounds(String),
+}
+
+pub fn form(
+    function: &Function,
+    mut bindings: Bindings,
+    speller: Speller,
+) -> Result<Form, Obstacle> {
+    let chooser = Chooser::new(speller.catalogue);
+    chooser.complete(&function.generics, &mut bindings).map_err(Obstacle::Bounds)?;
+    let is_generic = |ty: &Type| {
+        ty.any(|part| matches!(part, Type::Parameter(_) | Type::Impl(_) | Type::GenericArray(..)))
+    };
+    let in_trait = matches!(function.owner, Owner::TraitImpl { .. } | Owner::Trait(_));
+    let parameters = function.parameters.iter().map(|parameter| Slot {
+        name: parameter.name.clone(),
+        ty: chooser.argument(&parameter.ty, &bindings),
+        is_open: in_trait || is_generic(&parameter.ty),
+        choices: None,
+    });
+    let output = chooser.output(&function.output, &bindings);
+    let mut form = Form {
+        template: Template::default(),
+        parameters: parameters.collect(),
+        output,
+        is_operator: false,
+    };
+    let caller = Caller { function, bindings, speller };
+    let is_visible = function.visibility.includes(speller.from);
+    form.template = caller.template(&mut form).filter(|_| is_visible).ok_or(Obstacle::Hidden)?;
+    Ok(form)
+}
+
+struct Caller<'a> {
+    function: &'a Function,
+    bindings: Bindings,
+    speller: Speller<'a>,
+}
+
+impl Caller<'_> {
+    fn template(&self, form: &mut Form) -> Option<Template> {
+        let (catalogue, count) = (self.speller.catalogue, form.parameters.len());
+        match &self.function.owner {
+            Owner::Free(item) => {
+                let path = Piece::Item(catalogue.path_from(item, self.speller.from)?).into();
+                Some(Template::new(
+                    "$$$$($$)",
+                    &[&path, &self.turbofish()?, &Template::values(0..count)],
+                ))
+            }
+            Owner::Inherent(on) => self.member(
+                &self.speller.ty(&self.bindings.apply(on), Position::Path)?,
+                count,
+                true,
+            ),
+            Owner::TraitImpl { on, of } => {
+                let (on, of) = (self.bindings.apply(on), self.bindings.apply_to(of));
+                self.speller.ty(&on, Position::Type)?;
+                self.idiom(&on, &of, form).or_else(|| self.trait_method(&on, &of, count))
+            }
+            Owner::Trait(_) => {
+                let of = self
+                    .function
+                    .generics
+                    .iter()
+                    .find(|generic| generic.name == "Self")?
+                    .bounds
+                    .first()?;
+                self.trait_method(self.bindings.get("Self")?, of, count)
+            }
+        }
+    }
+
+    /// Only parameters that no argument reveals need to be spelled out.
+    fn turbofish(&self) -> Option<Template> {
+        let own =
+            &self.function.generics[self.function.generics.len() - self.function.own_generics..];
+        let is_revealed = |name: &str| {
+            let names_it = |ty: &Type| matches!(ty, Type::Parameter(n) | Type::GenericArray(_, n) if n == name);
+            self.function.parameters.iter().any(|parameter| parameter.ty.any(names_it))
+        };
+        if own.iter().all(|generic| is_revealed(&generic.name)) {
+            return Some(Template::default());
+        }
+        let types = own
+            .iter()
+            .map(|generic| self.speller.ty(self.bindings.get(&generic.name)?, Position::Type));
+        Some(Template::new("::<$$>", &[&Template::list(types.collect::<Option<Vec<_>>>()?)]))
+    }
+
+    /// `receiver.name(…)` where that is `allowed` and there is a receiver, else `path::name(…)`.
+    fn member(&self, path: &Template, count: usize, allowed: bool) -> Option<Template> {
+        let (name, types) = (Template::name(&self.function.name), self.turbofish()?);
+        Some(match self.function.parameters.first() {
+            Some(first) if allowed && first.name == "self" => {
+                Template::new("@0.$$$$($$)", &[&name, &types, &Template::values(1..count)])
+            }
+            _ => Template::new("$$::$$$$($$)", &[path, &name, &types, &Template::values(0..count)]),
+        })
+    }
+
+    fn trait_method(&self, on: &Type, of: &TraitBound, count: usize) -> Option<Template> {
+        let catalogue = self.speller.catalogue;
+        let is_inherent_too = catalogue.functions.iter().any(|other| {
+            other.name == self.function.name
+                && matches!(&other.owner, Owner::Inherent(ty) if Bindings::default().unify(ty, on))
+        });
+        let has_receiver =
+            self.function.parameters.first().is_some_and(|first| first.name == "self");
+        // An iterator has its own `cmp`, which a method call would find first.
+        let is_ambiguous = of.short().ends_with("Ord")
+            && Chooser::new(catalogue).associated(on, "Item", Some("Iterator")).is_some();
+        let is_plain = has_receiver
+            && !is_inherent_too
+            && !is_ambiguous
+            && of.arguments.is_empty()
+            && !matches!(on, Type::Reference { .. });
+        let path = Template::new(
+            "<$$ as $$>",
+            &[&self.speller.ty(on, Position::Type)?, &self.speller.bound(of)?],
+        );
+        let mut template = self.member(&path, count, is_plain)?;
+        if is_plain && !of.standard().is_some_and(|name| PRELUDE.contains(&name)) {
+            template.0.push(self.speller.import(of)?);
+        }
+        Some(template)
+    }
+
+    /// The syntax that stands for a method of a standard trait.
+    fn idiom(&self, on: &Type, of: &TraitBound, form: &mut Form) -> Option<Template> {
+        let (name, method) = (of.standard()?, self.function.name.as_str());
+        let path = self.speller.ty(on, Position::Path)?;
+        if let Some((_, letter)) = FORMATS.iter().find(|(known, _)| *known == name) {
+            let format = |flags| match format!("{flags}{letter}") {
+                spec if spec.is_empty() => Template::new("$[format](\"{}\", @0)", &[]),
+                spec => Template::new(&format!("$[format](\"{{:{spec}}}\", @0)"), &[]),
+            };
+            *form.parameters.get_mut(1)? = Slot {
+                name: "flags".into(),
+                ty: Type::UNIT,
+                is_open: false,
+                choices: Some(FORMAT_FLAGS.len()),
+            };
+            form.output = Type::from_std("string::String", Vec::new());
+            return Some(Piece::Switch(1, FORMAT_FLAGS.map(format).into()).into());
+        }
+        let (stem, assigns) =
+            name.strip_suffix("Assign").map_or((name, false), |stem| (stem, true));
+        let operator = OPERATORS.iter().find(|(known, _)| *known == stem);
+        let (notation, is_operator) = match (name, method, operator) {
+            (.., Some((_, symbol))) if assigns => (format!("@0 {symbol}= $1"), true),
+            (.., Some((_, symbol))) => (format!("$0 {symbol} $1"), true),
+            ("Neg", ..) => ("-$0".into(), true),
+            ("Not", ..) => ("!$0".into(), true),
+            ("PartialEq", "eq", _)
+                if !matches!(on, Type::Str) && of.arguments.first() != Some(&Type::Str) =>
+            {
+                ("@0 == @1".into(), true)
+            }
+            ("Index", ..) => ("&@0[$1]".into(), true),
+            ("IndexMut", ..) => ("&mut @0[$1]".into(), true),
+            ("Deref", ..) => ("&*@0".into(), true),
+            ("DerefMut", ..) => ("&mut *@0".into(), true),
+            ("FromStr", ..) => {
+                return Some(Template::new(
+                    "@0.parse::<$$>()",
+                    &[&self.speller.ty(on, Position::Type)?],
+                ));
+            }
+            ("Default", ..) => return Some(Template::new("$$::default()", &[&path])),
+            ("From", ..) => return Some(Template::new("$$::from($0)", &[&path])),
+            ("Drop", ..) => {
+                form.parameters[0].ty = on.clone();
+                ("$(mem::drop)($0)".into(), false)
+            }
+            // A hash may change with the compiler, but whether two are equal does not.
+            ("Hash", "hash", _) => {
+                form.parameters[1] = Slot {
+                    name: "other".into(),
+                    ty: Type::shared(on.clone()),
+                    is_open: true,
+                    choices: None,
+                };
+                form.output = Type::Bool;
+                let mut template = Template::new(
+                    "{ let hasher = $(hash::RandomState)::new(); hasher.hash_one(&@0) == hasher.hash_one(&@1) }",
+                    &[],
+                );
+                template.0.push(Piece::ImportStd("hash::BuildHasher".into()));
+                form.is_operator = true;
+                return Some(template);
+            }
+            _ => return None,
+        };
+        form.is_operator = is_operator;
+        Some(Template::new(&notation, &[]))
+    }
+}

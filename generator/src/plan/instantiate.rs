@@ -1,0 +1,220 @@
+//! Chooses types for generic parameters. rustc has the last word: a choice that it rejects costs
+//! only that one call.
+
+use crate::catalogue::{Catalogue, Generic, Impl, TraitBound, Type};
+
+/// Large enough for a board or a buffer to have an inside, and small enough to fill.
+const CONST_VALUE: &str = "4";
+/// A writer with room for this many bytes fails on a longer output, as a full disk would.
+const WRITER_CAPACITY: usize = 24;
+/// Bounds may lead to one another in a circle.
+const DEEPEST: usize = 4;
+
+/// The types that have been chosen for some parameters.
+#[derive(Clone, Default)]
+pub struct Bindings {
+    names: Vec<String>,
+    types: Vec<Type>,
+}
+
+impl Bindings {
+    pub fn get(&self, name: &str) -> Option<&Type> {
+        self.names.iter().position(|known| known == name).map(|at| &self.types[at])
+    }
+
+    fn set(&mut self, name: &str, ty: Type) {
+        self.names.push(name.into());
+        self.types.push(ty);
+    }
+
+    pub fn apply(&self, ty: &Type) -> Type {
+        ty.substitute(&self.names, &self.types)
+    }
+
+    pub fn apply_to(&self, bound: &TraitBound) -> TraitBound {
+        bound.substitute(&self.names, &self.types)
+    }
+
+    /// Binds the parameters in `pattern` so that it becomes `wanted`, if that can be done.
+    pub fn unify(&mut self, pattern: &Type, wanted: &Type) -> bool {
+        match (pattern, wanted) {
+            (Type::Parameter(name), _) => match self.get(name) {
+                Some(bound) => bound == wanted,
+                None => {
+                    self.set(name, wanted.clone());
+                    true
+                }
+            },
+            (Type::Named { name, arguments }, Type::Named { name: other, arguments: wanted }) => {
+                name == other
+                    && arguments
+                        .iter()
+                        .zip(wanted)
+                        .all(|(pattern, wanted)| self.unify(pattern, wanted))
+            }
+            (
+                Type::Reference { to, mutable, .. },
+                Type::Reference { to: wanted, mutable: other, .. },
+            ) => mutable == other && self.unify(to, wanted),
+            _ => pattern == wanted,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Chooser<'a> {
+    catalogue: &'a Catalogue,
+    depth: usize,
+}
+
+impl<'a> Chooser<'a> {
+    pub fn new(catalogue: &'a Catalogue) -> Self {
+        Self { catalogue, depth: 0 }
+    }
+
+    /// Binds each parameter that is not yet bound. The error is one for which no type is known.
+    pub fn complete(&self, generics: &[Generic], bindings: &mut Bindings) -> Result<(), String> {
+        let mut pending: Vec<_> =
+            generics.iter().filter(|generic| bindings.get(&generic.name).is_none()).collect();
+        while !pending.is_empty() {
+            // A parameter waits for the others that its bounds mention.
+            let waits = |generic: &Generic| {
+                let is_pending = |ty: &Type| matches!(ty, Type::Parameter(name) if *name != generic.name && pending.iter().any(|p| p.name == *name));
+                Type::Impl(generic.bounds.clone()).any(is_pending)
+            };
+            let generic =
+                pending.remove(pending.iter().position(|generic| !waits(generic)).unwrap_or(0));
+            let bounds: Vec<_> =
+                generic.bounds.iter().map(|bound| bindings.apply_to(bound)).collect();
+            let chosen = match &generic.of_const {
+                Some(Type::Bool) => Some(Type::Const("true".into())),
+                Some(_) => Some(Type::Const(CONST_VALUE.into())),
+                None => self.meeting(&bounds),
+            };
+            bindings.set(&generic.name, chosen.ok_or_else(|| Type::Impl(bounds).to_string())?);
+        }
+        Ok(())
+    }
+
+    /// The type of an argument: each `impl Trait` is chosen, and each associated type looked up.
+    pub fn argument(&self, declared: &Type, bindings: &Bindings) -> Type {
+        self.output(declared, bindings).map(&mut |ty| match &ty {
+            Type::Impl(bounds) => self.meeting(bounds).unwrap_or(ty),
+            _ => ty,
+        })
+    }
+
+    pub fn output(&self, declared: &Type, bindings: &Bindings) -> Type {
+        bindings.apply(declared).map(&mut |ty| match &ty {
+            Type::Associated { of, name } => self.associated(of, name, None).unwrap_or(ty),
+            _ => ty,
+        })
+    }
+
+    /// An associated type of `of`, from any trait or from the standard one called `of_trait`.
+    pub fn associated(&self, of: &Type, name: &str, of_trait: Option<&str>) -> Option<Type> {
+        let is_meant = |bound: &TraitBound| {
+            of_trait.is_none_or(|wanted| {
+                bound.short().ends_with(wanted) && !bound.short().starts_with("Into")
+            })
+        };
+        match (of, of.standard()) {
+            (Type::Impl(bounds), _) => {
+                return bounds
+                    .iter()
+                    .filter(|b| is_meant(b))
+                    .find_map(|b| b.associated(name))
+                    .cloned();
+            }
+            (_, Some(("Vec", [item]))) if name == "Item" && of_trait.is_none() => {
+                return Some(item.clone());
+            }
+            (_, Some(("IntoIter", [item]))) if name == "Item" => return Some(item.clone()),
+            _ => {}
+        }
+        self.catalogue.impls.iter().filter(|block| is_meant(&block.of)).find_map(|block| {
+            let (_, ty) = block.associated_types.iter().find(|(known, _)| known == name)?;
+            let mut bindings = Bindings::default();
+            (!matches!(block.on, Type::Parameter(_)) && bindings.unify(&block.on, of))
+                .then(|| bindings.apply(ty))
+        })
+    }
+
+    /// A type that is likely to meet all the bounds. The most demanding one decides.
+    pub fn meeting(&self, bounds: &[TraitBound]) -> Option<Type> {
+        let deeper = Some(Self { depth: self.depth + 1, ..*self })
+            .filter(|chooser| chooser.depth <= DEEPEST)?;
+        let own: Vec<_> = bounds.iter().filter(|bound| bound.standard().is_none()).collect();
+        if let Some(first) = own.first() {
+            let implements_all = |block: &&Impl| {
+                let has = |bound: &&TraitBound| {
+                    let mut blocks =
+                        self.catalogue.impls.iter().filter(|other| other.of.name == bound.name);
+                    blocks.any(|other| Bindings::default().unify(&other.on, &block.on))
+                };
+                block.of.name == first.name && own.iter().all(has)
+            };
+            let mut blocks: Vec<_> = self.catalogue.impls.iter().filter(implements_all).collect();
+            let is_hidden = |block: &Impl| {
+                self.catalogue
+                    .definition(&block.on)
+                    .is_some_and(|own| own.item.public_path.is_none())
+            };
+            blocks.sort_by_key(|block| {
+                (is_hidden(block), block.generics.len(), block.on == Type::UNIT)
+            });
+            return blocks.into_iter().find_map(|block| {
+                let mut bindings = Bindings::default();
+                deeper
+                    .complete(&block.generics, &mut bindings)
+                    .ok()
+                    .map(|()| bindings.apply(&block.on))
+            });
+        }
+        if bounds.iter().any(TraitBound::is_callable) {
+            return Some(Type::Impl(
+                bounds.iter().filter(|bound| bound.is_callable()).cloned().collect(),
+            ));
+        }
+        let known = bounds.iter().find_map(standard_implementor);
+        Some(known.unwrap_or_else(|| Type::primitive("i32")))
+    }
+}
+
+/// What a person would pass for a standard trait. There is none where a number does.
+fn standard_implementor(bound: &TraitBound) -> Option<Type> {
+    let (byte, text) = (Type::primitive("u8"), Type::shared(Type::Str));
+    let is_known =
+        |ty: &&Type| !ty.any(|part| matches!(part, Type::Parameter(_) | Type::Associated { .. }));
+    let argument = bound.arguments.first().filter(is_known);
+    let item = || {
+        bound.associated("Item").filter(is_known).cloned().unwrap_or_else(|| Type::primitive("i32"))
+    };
+    let hasher = Type::from_std("hash::DefaultHasher", Vec::new());
+    Some(match (bound.standard()?, argument.and_then(Type::standard)) {
+        ("AsRef" | "Into", Some(("Path" | "PathBuf" | "OsStr" | "OsString" | "String", _))) => text,
+        ("AsRef" | "Borrow", _) if matches!(argument?, Type::Str | Type::Slice(_)) => {
+            Type::shared(argument?.clone())
+        }
+        ("AsRef" | "Borrow" | "Into" | "TryInto", _) => argument?.clone(),
+        ("IntoIterator", _) => Type::from_std("vec::Vec", vec![item()]),
+        ("Iterator" | "DoubleEndedIterator" | "ExactSizeIterator", _) => {
+            Type::from_std("vec::IntoIter", vec![item()])
+        }
+        ("FromIterator" | "Extend", _) => Type::from_std("vec::Vec", vec![argument?.clone()]),
+        ("RangeBounds", _) => Type::from_std("ops::Range", vec![argument?.clone()]),
+        ("Read" | "BufRead" | "Seek", _) => {
+            Type::from_std("io::Cursor", vec![Type::from_std("vec::Vec", vec![byte])])
+        }
+        ("Write", _) if bound.name.contains("::fmt::") => {
+            Type::from_std("string::String", Vec::new())
+        }
+        ("Write", _) => {
+            Type::from_std("io::Cursor", vec![Type::Array(Box::new(byte), WRITER_CAPACITY)])
+        }
+        ("Hasher", _) => hasher,
+        ("BuildHasher", _) => Type::from_std("hash::BuildHasherDefault", vec![hasher]),
+        ("Error", _) => Type::from_std("fmt::Error", Vec::new()),
+        _ => return None,
+    })
+}
