@@ -11,14 +11,24 @@ use super::{Constant, Generic, Impl, TraitBound, TypeDefinition, Variant, Visibi
 use crate::project::Unit;
 use crate::source::Place;
 
-pub fn read(document: &Document, unit: &Unit) -> Catalogue {
+/// With an `alias`, the document is that of a dependency which the unit knows by that name.
+pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalogue {
     // A crate that no test can link has no public paths.
-    let public = if unit.rlib.is_some() { paths::public_paths(document) } else { HashMap::new() };
-    let reader = Reader { document, unit, public };
+    let public = if unit.rlib.is_some() || alias.is_some() {
+        paths::public_paths(document)
+    } else {
+        HashMap::new()
+    };
+    let reader = Reader {
+        document,
+        unit,
+        public,
+        root: alias.map(|alias| ItemPath::of_crate(alias)).unwrap_or_default(),
+    };
     let modules = document.own("module").into_iter().map(|module| {
         (
             reader.item(module).path,
-            Module { visibility: Visibility::of(module), place: reader.place(module) },
+            Module { visibility: reader.visibility(module), place: reader.place(module) },
         )
     });
     let types = [document.own("struct"), document.own("enum")].concat().into_iter();
@@ -40,6 +50,7 @@ pub fn read(document: &Document, unit: &Unit) -> Catalogue {
     functions.sort_by(|a, b| a.place.cmp(&b.place));
     Catalogue {
         functions,
+        sibling_functions: Vec::new(),
         types: types.collect(),
         modules: modules.collect(),
         traits: traits.collect(),
@@ -52,15 +63,29 @@ struct Reader<'a> {
     document: &'a Document,
     unit: &'a Unit,
     public: HashMap<String, ItemPath>,
+    /// What every path starts with.
+    root: ItemPath,
 }
 
 impl Reader<'_> {
     fn item(&self, item: &Value) -> Item {
         let names = self.document.definition_path(&item["id"]).into_iter().skip(1);
         Item {
-            path: ItemPath(names.map(String::from).collect()),
-            public_path: self.public.get(&item["id"].to_string()).cloned(),
-            visibility: Visibility::of(item),
+            path: names.fold(self.root.clone(), |path, name| path.join(name)),
+            public_path: self
+                .public
+                .get(&item["id"].to_string())
+                .map(|path| ItemPath([&self.root.0[..], &path.0].concat())),
+            visibility: self.visibility(item),
+        }
+    }
+
+    fn visibility(&self, item: &Value) -> Visibility {
+        match Visibility::of(item) {
+            Visibility::Within(_) if !self.root.0.is_empty() => {
+                Visibility::Within(self.root.clone())
+            }
+            visibility => visibility,
         }
     }
 
@@ -160,7 +185,7 @@ impl Reader<'_> {
         let ty = self.member_type(&inner["type"], &owner, &[]);
         Some(Constant {
             name: text(&item["name"]).into(),
-            visibility: Visibility::of(item),
+            visibility: self.visibility(item),
             owner,
             ty,
         })
@@ -184,7 +209,7 @@ impl Reader<'_> {
         let inputs = list(&function["sig"]["inputs"]).iter();
         Some(Function {
             name: text(&item["name"]).into(),
-            visibility: Visibility::of(item),
+            visibility: self.visibility(item),
             place: self.place(item)?,
             parameters: inputs
                 .map(|input| Parameter { name: text(&input[0]).into(), ty: read(&input[1]) })
@@ -234,7 +259,7 @@ impl Reader<'_> {
         let fields = self.document.items(ids).map(|field| Field {
             name: text(&field["name"]).into(),
             ty: Type::read(self.document, &field["inner"]["struct_field"]),
-            visibility: Visibility::of(field),
+            visibility: self.visibility(field),
         });
         let is_non_exhaustive = has_attribute(item, "non_exhaustive");
         Variant {

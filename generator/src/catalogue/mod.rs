@@ -23,7 +23,9 @@ use crate::source::Place;
 pub struct Catalogue {
     /// In the order of the source.
     pub functions: Vec<Function>,
-    /// The crate's own structs and enums, by the name that a [`Type::Named`] has.
+    /// Those of the workspace's other crates whose types this one takes. They are never targets.
+    sibling_functions: Vec<Function>,
+    /// The structs and enums of the crate and of those siblings, by the name that a [`Type::Named`] has.
     pub types: BTreeMap<String, TypeDefinition>,
     pub modules: BTreeMap<ItemPath, Module>,
     /// The crate's own traits, by the name that a [`TraitBound`] has.
@@ -130,7 +132,43 @@ pub struct Field {
 
 impl Catalogue {
     pub fn read(unit: &Unit, toolchain: &Toolchain) -> Result<Self> {
-        Ok(items::read(&rustdoc::Document::make(unit, toolchain)?, unit))
+        let read = |invocation, alias| {
+            Ok(items::read(&rustdoc::Document::make(unit, invocation, toolchain)?, unit, alias))
+        };
+        let own: Result<Self> = read(&unit.invocation, None);
+        let mut own = own?;
+        for (alias, sibling) in &unit.siblings {
+            let start = format!("{}::", sibling.value("--crate-name").unwrap_or_default());
+            let is_its =
+                |ty: &Type| matches!(ty, Type::Named { name, .. } if name.starts_with(&start));
+            let parameters = own
+                .functions
+                .iter()
+                .flat_map(|function| &function.parameters)
+                .map(|parameter| &parameter.ty);
+            let fields = own
+                .types
+                .values()
+                .flat_map(|ty| &ty.variants)
+                .flat_map(|variant| &variant.fields)
+                .map(|field| &field.ty);
+            // A sibling that rustdoc cannot read costs only the functions that need its types.
+            if parameters.chain(fields).any(|ty| ty.any(is_its))
+                && let Ok(other) = read(sibling, Some(alias))
+            {
+                own.types.extend(other.types);
+                own.traits.extend(other.traits);
+                own.impls.extend(other.impls);
+                own.constants.extend(other.constants);
+                own.sibling_functions.extend(other.functions);
+            }
+        }
+        Ok(own)
+    }
+
+    /// The functions that can make or change a value.
+    pub fn usable_functions(&self) -> impl Iterator<Item = &Function> {
+        self.functions.iter().chain(&self.sibling_functions)
     }
 
     pub fn definition(&self, ty: &Type) -> Option<&TypeDefinition> {

@@ -12,6 +12,11 @@ use super::rustdoc::{Document, has_attribute, tagged, text};
 pub struct ItemPath(pub Vec<String>);
 
 impl ItemPath {
+    /// The root of another crate.
+    pub(super) fn of_crate(name: &str) -> Self {
+        Self(vec![format!("::{name}")])
+    }
+
     pub fn join(&self, name: &str) -> Self {
         Self(self.0.iter().cloned().chain([name.to_owned()]).collect())
     }
@@ -31,7 +36,11 @@ impl ItemPath {
 
     /// The path as source, after `root`.
     pub fn spelled(&self, root: &str) -> String {
-        self.0
+        let (root, names) = match self.0.split_first() {
+            Some((other, names)) if other.starts_with("::") => (other.as_str(), names),
+            _ => (root, &self.0[..]),
+        };
+        names
             .iter()
             .fold(root.to_owned(), |path, name| format!("{path}::{}", Self::identifier(name)))
     }

@@ -8,16 +8,24 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::error::Exit;
-use crate::project::{Toolchain, Unit};
+use crate::project::{Invocation, Toolchain, Unit};
 use crate::util;
 
-pub struct Document(Value);
+pub struct Document {
+    json: Value,
+    /// What the names of its own types start with: `crate`, or a dependency's real name.
+    pub root_name: String,
+}
 
 impl Document {
-    pub fn make(unit: &Unit, toolchain: &Toolchain) -> Result<Self> {
-        let (name, folder) = (unit.crate_name(), unit.folder.join("rustdoc"));
-        let mut rustdoc = unit.invocation.rustdoc(&toolchain.program("rustdoc"));
-        rustdoc.arg(&unit.invocation.root).args(["--crate-name", &name, "--crate-type=lib"]);
+    /// Documents the unit, or one of its siblings.
+    pub fn make(unit: &Unit, invocation: &Invocation, toolchain: &Toolchain) -> Result<Self> {
+        let name = invocation.value("--crate-name").unwrap_or_default().to_owned();
+        let is_own = std::ptr::eq(invocation, &unit.invocation);
+        let folder =
+            unit.folder.join(if is_own { "rustdoc".into() } else { format!("rustdoc-{name}") });
+        let mut rustdoc = invocation.rustdoc(&toolchain.program("rustdoc"));
+        rustdoc.arg(&invocation.root).args(["--crate-name", &name, "--crate-type=lib"]);
         // JSON output is unstable, so this one process is told that it may use it.
         rustdoc.env("RUSTC_BOOTSTRAP", "1").args(["-Zunstable-options", "--output-format=json"]);
         rustdoc.args(["--document-private-items", "--document-hidden-items", "--cap-lints=allow"]);
@@ -25,7 +33,7 @@ impl Document {
         rustdoc.arg("--out-dir").arg(&folder);
 
         // rustdoc takes half a second for even the smallest crate, so its answer is kept.
-        let key = format!("{rustdoc:?}{}{}", toolchain.identity, unit.invocation.fingerprint());
+        let key = format!("{rustdoc:?}{}{}", toolchain.identity, invocation.fingerprint());
         let stamp = folder.join(format!("{:016x}", util::stable_hash(key)));
         if !stamp.exists() {
             util::fresh_folder(&folder)?;
@@ -36,15 +44,16 @@ impl Document {
         let mut reader = serde_json::Deserializer::from_str(&text);
         // Types such as typenum's nest deeply.
         reader.disable_recursion_limit();
-        Ok(Self(Value::deserialize(&mut reader).context("cannot read rustdoc's JSON")?))
+        let json = Value::deserialize(&mut reader).context("cannot read rustdoc's JSON")?;
+        Ok(Self { json, root_name: if is_own { "crate".into() } else { name } })
     }
 
     pub fn root(&self) -> &Value {
-        self.item(&self.0["root"])
+        self.item(&self.json["root"])
     }
 
     pub fn item(&self, id: &Value) -> &Value {
-        &self.0["index"][id.to_string()]
+        &self.json["index"][id.to_string()]
     }
 
     /// The items whose ids are in a list.
@@ -54,7 +63,7 @@ impl Document {
 
     /// The crate's own items of one kind, in the order that rustdoc met them.
     pub fn own(&self, kind: &str) -> Vec<&Value> {
-        let all = self.0["index"].as_object().into_iter().flat_map(|index| index.values());
+        let all = self.json["index"].as_object().into_iter().flat_map(|index| index.values());
         let mut own: Vec<_> =
             all.filter(|item| item["crate_id"] == 0 && !item["inner"][kind].is_null()).collect();
         own.sort_by_key(|item| item["id"].as_u64());
@@ -63,7 +72,7 @@ impl Document {
 
     /// The path at which an item of any crate is defined, starting with the crate.
     pub fn definition_path(&self, id: &Value) -> Vec<&str> {
-        list(&self.0["paths"][id.to_string()]["path"]).iter().map(text).collect()
+        list(&self.json["paths"][id.to_string()]["path"]).iter().map(text).collect()
     }
 
     pub fn is_own(&self, id: &Value) -> bool {

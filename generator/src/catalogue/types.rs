@@ -180,7 +180,7 @@ impl Type {
 
     pub(super) fn name_of(document: &Document, id: &Value) -> Option<String> {
         let mut path = document.definition_path(id);
-        *path.first_mut()? = if document.is_own(id) { "crate" } else { path[0] };
+        *path.first_mut()? = if document.is_own(id) { &document.root_name } else { path[0] };
         Some(path.join("::"))
     }
 

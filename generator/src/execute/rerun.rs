@@ -32,6 +32,18 @@ pub struct Reruns {
 }
 
 impl Reruns {
+    /// There is no reply if the worker died.
+    fn take(&mut self, reply: Option<Reply>) {
+        match reply {
+            Some(Reply::Observed(observed)) => self.add(Observation::new(observed)),
+            Some(Reply::Raced(observed)) => {
+                observed.into_iter().for_each(|one| self.add(Observation::new(one)))
+            }
+            Some(Reply::Poisoned(_)) => self.hazard = Some(Hazard::Poisons),
+            _ => self.hazard = Some(Hazard::Died),
+        }
+    }
+
     fn add(&mut self, observation: Option<Observation>) {
         let is_known = |new: &Observation| {
             self.observations
@@ -65,6 +77,10 @@ pub fn rerun(
 ) -> Result<Reruns> {
     let mut reruns = Reruns::default();
     let mut worlds = 0..;
+    let ask = |worker: &mut Process, job| -> Result<Option<Reply>> {
+        let request = Request { target, job, known: HashMap::new(), stop_after: 1 };
+        Ok(worker.ask(&request, Deadline::of_calls(setting))?.ok().map(|response| response.reply))
+    };
     for process in 0..=FURTHER_PROCESSES {
         let (mut worker, _) = Process::start(setting, start, false)?;
         let started = Instant::now();
@@ -81,15 +97,8 @@ pub fn rerun(
                 world,
                 on_new_thread: run % 2 == 1 && run < RUNS_WITH_THREADS,
             };
-            let request = Request { target, job, known: HashMap::new(), stop_after: 1 };
-            let reply =
-                worker.ask(&request, Deadline::of_calls(setting))?.map(|response| response.reply);
+            reruns.take(ask(&mut worker, job)?);
             reruns.contacts.0 |= worker.shared.trace.contacts().0;
-            match reply {
-                Ok(Reply::Observed(observed)) => reruns.add(Observation::new(observed)),
-                Ok(Reply::Poisoned(_)) => reruns.hazard = Some(Hazard::Poisons),
-                _ => reruns.hazard = Some(Hazard::Died),
-            }
             if reruns.hazard.is_none() && run == 0 && worker.has_stray_threads() {
                 reruns.hazard = Some(Hazard::LeavesAThread);
             }
@@ -99,29 +108,17 @@ pub fn rerun(
                 break;
             }
         }
+        // Only what reads a clock or a generator needs another process, and it cannot be raced.
         if once
-            || ![Contact::Clock, Contact::Random]
+            || [Contact::Clock, Contact::Random]
                 .iter()
-                .any(|&contact| reruns.contacts.has(contact))
+                .all(|&contact| !reruns.contacts.has(contact))
         {
-            // Tests run in parallel, so one that shares global state must also bear itself as a neighbour.
             if !once && reruns.observations.first().is_some_and(|first| first.run.failure.is_none())
             {
-                let request = Request {
-                    target,
-                    job: Job::Race(input.into()),
-                    known: HashMap::new(),
-                    stop_after: 1,
-                };
-                match worker
-                    .ask(&request, Deadline::of_calls(setting))?
-                    .map(|response| response.reply)
-                {
-                    Ok(Reply::Raced(observed)) => {
-                        observed.into_iter().for_each(|one| reruns.add(Observation::new(one)))
-                    }
-                    _ => reruns.hazard = Some(Hazard::Died),
-                }
+                // Tests run in parallel, so one must also bear itself as a neighbour.
+                let reply = ask(&mut worker, Job::Race(input.into()))?;
+                reruns.take(reply);
             }
             break;
         }

@@ -324,7 +324,7 @@ impl Cook<'_> {
     fn producers(&mut self, ty: &Type, course: Course) -> Vec<Application> {
         let mut found = Vec::new();
         for function in
-            self.speller.catalogue.functions.iter().filter(|function| is_usable(function))
+            self.speller.catalogue.usable_functions().filter(|function| is_usable(function))
         {
             let Some((extraction, bindings)) = self.extraction(&function.output, ty) else {
                 continue;
@@ -381,7 +381,7 @@ impl Cook<'_> {
         let mut forms = Vec::new();
         let changed = Type::Reference { to: Box::new(ty.clone()), mutable: true, is_static: false };
         for function in
-            self.speller.catalogue.functions.iter().filter(|function| is_usable(function))
+            self.speller.catalogue.usable_functions().filter(|function| is_usable(function))
         {
             let mut bindings = Bindings::default();
             let receiver = function.parameters.first().filter(|first| {

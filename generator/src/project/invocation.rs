@@ -126,12 +126,16 @@ impl Invocation {
         Some(self.folder.join(self.value("--out-dir")?).join(name))
     }
 
+    /// The name by which the crate knows each dependency, and that dependency's file.
+    pub(super) fn dependencies(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.values("--extern").filter_map(|dependency| dependency.split_once('='))
+    }
+
     /// Changes whenever the text of an input does, or a dependency is built again.
     pub fn fingerprint(&self) -> String {
         let texts =
             self.inputs.iter().map(|input| std::fs::read(input).ok().map(util::stable_hash));
-        let dependencies =
-            self.values("--extern").filter_map(|dependency| dependency.split_once('='));
+        let dependencies = self.dependencies();
         let times = dependencies
             .map(|(_, path)| std::fs::metadata(path).and_then(|about| about.modified()).ok());
         format!("{:?}{:?}", texts.collect::<Vec<_>>(), times.collect::<Vec<_>>())

@@ -12,7 +12,7 @@ mod wrapper;
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use cargo_metadata::{Artifact, Package, TargetKind};
@@ -48,6 +48,8 @@ pub struct Unit {
     pub package: Package,
     pub target: cargo_metadata::Target,
     pub invocation: Invocation,
+    /// Its dependencies within the workspace, each by the name that it knows it by.
+    pub siblings: Vec<(String, Invocation)>,
     /// The library that a test in `tests/` would link, if there is one.
     pub rlib: Option<PathBuf>,
     /// The features that a plain `cargo test` would set differently, and whether each is on.
@@ -132,8 +134,17 @@ impl Project {
         }
         let kind = if artifact.target.is_bin() { "bin" } else { "lib" };
         let rlib = artifact.filenames.iter().find(|file| file.extension() == Some("rlib"));
+        let siblings = wrapper::all(&self.records(), "").filter_map(|other| {
+            let (name, _) = invocation
+                .dependencies()
+                .find(|(_, file)| other.outputs.iter().any(|output| output == Path::new(file)))?;
+            Some((name.to_owned(), other))
+        });
+        let mut siblings: Vec<_> = siblings.collect();
+        siblings.sort_by(|a, b| a.0.cmp(&b.0));
         Ok(Unit {
             package: package.clone(),
+            siblings,
             invocation,
             rlib: rlib.map(PathBuf::from),
             unusual_features: unusual_features(package, &artifact.features),

@@ -75,17 +75,20 @@ pub fn recorded(records: &Path, artifact: &Artifact) -> Result<Invocation> {
         let made = artifact.filenames.first();
         made.is_some_and(|made| invocation.outputs.iter().any(|file| is_copy(file, made.as_ref())))
     };
-    let files = std::fs::read_dir(records).into_iter().flatten().flatten();
-    let files = files.filter(|file| file.file_name().to_string_lossy().starts_with(&name));
-    let mut records_of_crate =
-        files.filter_map(|file| serde_json::from_slice(&std::fs::read(file.path()).ok()?).ok());
-    records_of_crate.find(made_it).ok_or_else(|| {
+    all(records, &name).find(made_it).ok_or_else(|| {
         let build = records.parent().unwrap_or(records).display();
         Exit::Error.because(
             format!("there is no record of how `{name}` was compiled"),
             format!("remove {build}, and run sbst again"),
         )
     })
+}
+
+/// The records of the crates whose names start so.
+pub fn all<'a>(records: &Path, name: &'a str) -> impl Iterator<Item = Invocation> + use<'a> {
+    let files = std::fs::read_dir(records).into_iter().flatten().flatten();
+    let files = files.filter(move |file| file.file_name().to_string_lossy().starts_with(name));
+    files.filter_map(|file| serde_json::from_slice(&std::fs::read(file.path()).ok()?).ok())
 }
 
 /// Cargo links or copies an output to where it reports it, and either keeps its size and time.

@@ -1,6 +1,6 @@
 //! The crate's own types, methods, traits and generics.
 
-use crate::project::Project;
+use crate::project::{MANIFEST, Project};
 
 #[test]
 fn values_are_built_only_in_ways_that_a_test_may_use() {
@@ -39,4 +39,20 @@ fn what_rustc_rejects_or_nothing_can_build_costs_only_that_function() {
         .says("a call of it does not compile");
     assert_eq!(run.incomplete(), ["Never::get", "shown", "Two::wrong"]);
     project.cargo_test("");
+}
+
+#[test]
+fn a_type_from_a_renamed_sibling_is_built_through_its_public_api() {
+    let manifest =
+        format!("{MANIFEST}[dependencies]\ncash = {{ package = \"money\", path = \"money\" }}\n");
+    let money = "pub struct Cents(u32); impl Cents { pub fn new(n: u32) -> Self { Self(n) } pub fn get(&self) -> u32 { self.0 } }";
+    let project = Project::with_files(&[
+        ("Cargo.toml", &manifest),
+        ("src/lib.rs", "pub fn ships_free(total: cash::Cents) -> bool { total.get() >= 5000 }"),
+        ("money/Cargo.toml", "[package]\nname = \"money\"\nedition = \"2021\"\n"),
+        ("money/src/lib.rs", money),
+    ]);
+    project.generate("--all").covers_everything();
+    assert!(project.generated().contains("assert!(ships_free(Cents::new(5000)));"));
+    assert_eq!(project.cargo_test(""), 2);
 }
