@@ -7,6 +7,7 @@
 
 mod catalogue;
 mod cli;
+mod config;
 mod error;
 mod execute;
 mod instrument;

@@ -7,14 +7,15 @@ use anyhow::Result;
 use sbst_search::BranchSet;
 
 use crate::catalogue::Catalogue;
+use crate::config::Config;
 use crate::execute::{self, Limits, Pool, SearchSettings, Setting};
 use crate::instrument::{self, Build, Inventory, Runtime};
 use crate::os::Sandbox;
 use crate::output::{Change, Layout};
-use crate::plan::{self, Agenda, Planner, Selection};
+use crate::plan::{self, Agenda, Candidate, FunctionIndex, Planner, Reason, Rulebook, Selection};
 use crate::project::{CargoOptions, Crates, Project, Unit};
 use crate::report::{Listed, Progress, Report, Results};
-use crate::source::Sources;
+use crate::source::{self, Sources};
 use crate::suite::{Subject, SuiteBuilder};
 use crate::verify::Verifier;
 
@@ -30,6 +31,7 @@ pub struct Scope {
 pub struct Effort {
     pub search: SearchSettings,
     pub seeding: bool,
+    pub seeds_from_tests: bool,
     pub jobs: NonZeroUsize,
 }
 
@@ -38,6 +40,21 @@ struct Parsed {
     unit: Unit,
     sources: Sources,
     catalogue: Catalogue,
+    config: Config,
+}
+
+/// The same, with its selected functions, and the types and rules that it takes to call them.
+struct Selected {
+    parsed: Parsed,
+    functions: Vec<(FunctionIndex, Reason)>,
+    rulebook: Rulebook,
+}
+
+impl Parsed {
+    fn candidate(&self) -> Candidate<'_> {
+        let Self { unit, sources, catalogue, config } = self;
+        Candidate { name: unit.crate_name(), catalogue, sources, config }
+    }
 }
 
 /// One crate with probes.
@@ -52,20 +69,19 @@ pub struct Instrumented<'a> {
 
 /// Searches, and verifies the tests. The changes go to `deliver` while no other run can start.
 pub fn generate(
+    project: &Project,
     scope: &Scope,
     effort: &Effort,
     progress: Progress,
     deliver: impl FnOnce(&[Change]) -> Result<()>,
 ) -> Result<Report> {
-    let started = Instant::now();
-    let project = Project::open(scope.cargo.clone())?;
     let is_whole = scope.selection.all && scope.selection.targets.is_empty();
     let parsed =
-        parse(&project, scope, if is_whole { Crates::Main } else { Crates::Every }, &progress)?;
-    let crates = instrument_all(&project, &parsed, scope, &progress)?;
+        parse(project, scope, if is_whole { Crates::Main } else { Crates::Every }, &progress)?;
+    let crates = instrument_all(project, &parsed, scope, &progress)?;
 
     let mut report = Report::new(&effort.search, scope.sandbox);
-    report.seconds.build = started.elapsed().as_secs_f64();
+    report.seconds.build = project.opened.elapsed().as_secs_f64();
     let mut changes = Vec::new();
     let mut calls_left: usize = crates.iter().map(|one| one.subjects().len()).sum();
     for one in &crates {
@@ -85,7 +101,7 @@ pub fn generate(
         };
         let prefix = (crates.len() > 1).then(|| one.unit.crate_name());
         changes.extend(one.generate(
-            &project,
+            project,
             &Effort { search, ..*effort },
             &progress,
             prefix.as_deref(),
@@ -98,10 +114,9 @@ pub fn generate(
 }
 
 /// Each selected function, its branch count, and why it would be skipped.
-pub fn list(scope: &Scope, progress: &Progress) -> Result<Vec<Listed>> {
-    let project = Project::open(scope.cargo.clone())?;
-    let parsed = parse(&project, scope, Crates::Every, progress)?;
-    let crates = instrument_all(&project, &parsed, scope, progress)?;
+pub fn list(project: &Project, scope: &Scope, progress: &Progress) -> Result<Vec<Listed>> {
+    let parsed = parse(project, scope, Crates::Every, progress)?;
+    let crates = instrument_all(project, &parsed, scope, progress)?;
     let prefix = |one: &Instrumented| (crates.len() > 1).then(|| one.unit.crate_name());
     Ok(crates.iter().flat_map(|one| Listed::all(one, prefix(one).as_deref())).collect())
 }
@@ -111,39 +126,51 @@ fn parse(
     scope: &Scope,
     crates: Crates,
     progress: &Progress,
-) -> Result<Vec<Parsed>> {
+) -> Result<Vec<Selected>> {
     progress.stage("building");
     let crates =
         if scope.cargo.bin.is_empty() { crates } else { Crates::Binaries(&scope.cargo.bin) };
     let read = |unit: Unit| {
-        let catalogue = Catalogue::read(&unit, &project.toolchain)?;
-        Ok(Parsed { sources: Sources::read(&unit.invocation)?, catalogue, unit })
+        let (config, catalogue) =
+            (project.config(Some(&unit.package))?, Catalogue::read(&unit, &project.toolchain)?);
+        Ok(Parsed { sources: Sources::read(&unit.invocation)?, catalogue, config, unit })
     };
-    project.build(&crates)?.into_iter().map(read).collect()
+    let parsed = project.build(&crates)?.into_iter().map(read).collect::<Result<Vec<_>>>()?;
+    let selected =
+        plan::select(&scope.selection, &parsed.iter().map(Parsed::candidate).collect::<Vec<_>>())?;
+    let complete = |(mut parsed, functions): (Parsed, Vec<(FunctionIndex, Reason)>)| {
+        let (called, named) = (
+            functions.iter().map(|(at, _)| at.0),
+            plan::factory_roots(&parsed.sources, &parsed.config),
+        );
+        parsed.catalogue.add_dependencies(called, &named, &parsed.unit, &project.toolchain);
+        let rulebook = Rulebook::new(&parsed.candidate())?;
+        Ok(Selected { parsed, functions, rulebook })
+    };
+    parsed
+        .into_iter()
+        .zip(selected)
+        .filter(|(_, functions)| !functions.is_empty())
+        .map(complete)
+        .collect()
 }
 
 fn instrument_all<'a>(
     project: &Project,
-    parsed: &'a [Parsed],
+    selected: &'a [Selected],
     scope: &Scope,
     progress: &Progress,
 ) -> Result<Vec<Instrumented<'a>>> {
-    let planner = |one: &'a Parsed| Planner {
-        catalogue: &one.catalogue,
-        sources: &one.sources,
-        max_length: scope.max_length,
-    };
-    let planners: Vec<_> = parsed.iter().map(|one| (one.unit.crate_name(), planner(one))).collect();
-    let selected = plan::select(&scope.selection, &planners)?;
     let announce = || progress.note("building sbst's probes, once for this toolchain");
     let runtime = Runtime::prepare(&project.toolchain, scope.cargo.offline, announce)?;
     progress.stage("adding probes");
 
     let mut crates = Vec::new();
-    for (one, selected) in parsed.iter().zip(selected).filter(|(_, selected)| !selected.is_empty())
+    for Selected { parsed: Parsed { unit, sources, catalogue, .. }, functions, rulebook } in
+        selected
     {
-        let (unit, planner) = (&one.unit, planner(one));
-        let mut agenda = planner.agenda(&selected, unit.rlib.is_none(), scope.selection.all)?;
+        let planner = Planner { catalogue, sources, rulebook, max_length: scope.max_length };
+        let mut agenda = planner.agenda(functions, unit.rlib.is_none(), scope.selection.all)?;
         let build = instrument::build(unit, planner, &mut agenda, &runtime)?;
         let setting = Setting {
             library: build.library.clone(),
@@ -186,12 +213,15 @@ impl Instrumented<'_> {
         report: &mut Report,
     ) -> Result<Vec<Change>> {
         let (subjects, jobs) = (self.subjects(), effort.jobs.get());
+        let from_tests =
+            effort.seeds_from_tests.then(|| source::test_literals(&self.unit.package_root()));
         let problem = execute::problem(
             &subjects,
             &self.agenda.cookbook,
             &self.inventory,
             self.planner.sources,
             effort.seeding,
+            &from_tests.unwrap_or_default(),
         );
         let mut pool =
             Pool::new(&self.setting, &problem, subjects.iter().map(|s| s.harness).collect(), jobs)?;

@@ -95,6 +95,18 @@ pub fn printable_lines(text: &str) -> String {
     text.lines().map(printable).collect::<Vec<_>>().join("\n")
 }
 
+/// The distinct names, from the one most like `wanted`. A path also counts by its last name.
+pub fn nearest_first<'a>(wanted: &str, names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let likeness = |path: &str| {
+        let last = path.rsplit("::").next().unwrap_or(path);
+        strsim::jaro_winkler(wanted, path).max(strsim::jaro_winkler(wanted, last))
+    };
+    let mut names: Vec<_> = names.collect();
+    names.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)).then(a.cmp(b)));
+    names.dedup();
+    names
+}
+
 /// "1 test", "2 tests".
 pub fn counted(count: usize, noun: &str) -> String {
     let ending = if noun.ends_with("ch") { "es" } else { "s" };

@@ -38,7 +38,7 @@ pub fn check(arguments: TokenStream, item: TokenStream) -> Result<()> {
     let mut seen: Vec<Ident> = Vec::new();
     let parse =
         |input: ParseStream| Punctuated::<_, Token![,]>::parse_terminated_with(input, bound);
-    for (name, range) in parse.parse2(arguments)? {
+    for (name, range) in parse.parse2(arguments)?.into_iter().flatten() {
         if seen.contains(&name) {
             return Err(Error::new(name.span(), format!("`{name}` is bounded twice")));
         }
@@ -46,21 +46,30 @@ pub fn check(arguments: TokenStream, item: TokenStream) -> Result<()> {
         if types.peek().is_none() {
             return Err(unknown_parameter(&name, &parameters));
         }
-        let ends = ends(&range)?;
-        types.try_for_each(|(_, ty)| check_type(&name, ty, &ends))?;
+        // The generator looks a factory up. A constant is more likely a range that was meant.
+        let is_factory =
+            matches!(&range, Expr::Path(path) if !crate::rewrite::is_screaming(&path.path));
+        let ends = if is_factory { Vec::new() } else { ends(&range)? };
+        types.filter(|_| !is_factory).try_for_each(|(_, ty)| check_type(&name, ty, &ends))?;
         seen.push(name);
     }
     Ok(())
 }
 
-fn bound(input: ParseStream) -> Result<(Ident, Expr)> {
+/// A parameter and what is said of it. There is none for a precondition.
+fn bound(input: ParseStream) -> Result<Option<(Ident, Expr)>> {
     let expected =
         |what| move |e: Error| Error::new(e.span(), format!("expected {what}, {EXAMPLE}"));
     let name = Ident::parse_any(input).map_err(expected("a parameter's name"))?;
+    if name == "requires" && input.peek(syn::token::Paren) {
+        let conditions;
+        syn::parenthesized!(conditions in input);
+        return Punctuated::<Expr, Token![,]>::parse_terminated(&conditions).map(|_| None);
+    }
     let at_name = |e: Error| if input.is_empty() { Error::new(name.span(), e) } else { e };
     input.parse::<Token![=]>().map_err(at_name).map_err(expected("`=` and a range"))?;
     let range = input.parse().map_err(at_name).map_err(expected("a range"))?;
-    Ok((name.unraw(), range))
+    Ok(Some((name.unraw(), range)))
 }
 
 fn parameters(item: TokenStream) -> Vec<(Ident, Type)> {

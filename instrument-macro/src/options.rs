@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
-use syn::{parenthesized, Ident, LitInt, Token};
+use syn::{parenthesized, Expr, Ident, LitInt, Token};
 
 #[derive(Default)]
 pub struct Options {
@@ -18,6 +18,8 @@ pub struct Options {
     pub entry_only: bool,
     /// The crate's own macros. One may have a well-known name and another meaning.
     pub own_macros: Vec<Ident>,
+    /// What the user requires of the arguments.
+    pub preconditions: Vec<Expr>,
 }
 
 impl Options {
@@ -30,6 +32,11 @@ impl Options {
         !self.flat && !self.flat_lines.contains(&span.start().line)
     }
 
+    /// Whether a probe here may look into a call, which needs the generator's runtime.
+    pub fn follows_calls(&self, span: Span) -> bool {
+        self.for_generator && self.measures(span)
+    }
+
     /// The path of the runtime. The generator's spelling works in every edition and module.
     pub fn runtime(&self, span: Span) -> TokenStream {
         if self.for_generator {
@@ -40,14 +47,16 @@ impl Options {
     }
 }
 
-/// The generator's arguments: nothing, or any of `flat(LINE, …)`, `flat`, `entry_only` and
-/// `own(MACRO, …)`.
+/// The generator's arguments: nothing, or any of `flat(LINE, …)`, `flat`, `entry_only`,
+/// `own(MACRO, …)` and `requires(CONDITION, …)`.
 impl Parse for Options {
     fn parse(input: ParseStream) -> syn::Result<Self> {
         let mut options = Self::generator();
         while let Some(word) = input.parse::<Option<Ident>>()? {
             if word == "entry_only" {
                 options.entry_only = true;
+            } else if word == "requires" {
+                options.preconditions = list(input)?;
             } else if word == "own" {
                 options.own_macros = list(input)?;
             } else if input.peek(syn::token::Paren) {

@@ -23,6 +23,7 @@ pub fn list() -> TokenStream {
         "rewrite/matching.rs",
         "rewrite/mod.rs",
         "rewrite/pattern.rs",
+        "rewrite/predicate.rs",
         "rewrite/syntax.rs",
         "sources.rs",
         "table.rs",

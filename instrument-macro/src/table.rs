@@ -32,6 +32,7 @@ pub enum Kind {
     Condition,
     Match,
     Arm,
+    Guide,
 }
 
 pub struct Site {
@@ -73,6 +74,11 @@ impl Table {
     pub fn add(&mut self, site: Site) -> SiteId {
         self.sites.push(site);
         SiteId(self.sites.len() as u32 - 1)
+    }
+
+    /// Makes every decision so far a mere guide.
+    pub fn demote_all(&mut self) {
+        self.sites[1..].iter_mut().for_each(|site| site.kind = Kind::Guide);
     }
 
     /// The expression that names a site.

@@ -132,11 +132,14 @@ pub enum SiteKind {
     Match,
     /// One arm, which is only ever true. Its one parent is its `Match`.
     Arm,
+    /// A decision that is no branch of the code, but steers the search: a predicate of the
+    /// standard library, or a part of a precondition.
+    Guide,
 }
 
 impl SiteKind {
     /// Every kind, in the order of their discriminants.
-    pub const ALL: [Self; 4] = [Self::Entry, Self::Condition, Self::Match, Self::Arm];
+    pub const ALL: [Self; 5] = [Self::Entry, Self::Condition, Self::Match, Self::Arm, Self::Guide];
 }
 
 /// How much a call reports beside its trace.
@@ -167,7 +170,7 @@ pub enum Status {
     OutOfStack,
     /// It asked for more memory than there is.
     OutOfMemory,
-    /// It was never made, because building an argument failed.
+    /// Building an argument failed, or a precondition did not hold.
     Rejected,
 }
 

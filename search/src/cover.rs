@@ -12,8 +12,19 @@ pub struct Candidate<'a> {
     pub target: TargetId,
     /// The goals that it takes.
     pub covered: &'a [BranchId],
-    /// Whether it returns. One that fails is chosen only for what no other covers.
-    pub passes: bool,
+    /// It is chosen only for what no test of an earlier rank covers.
+    pub rank: Rank,
+}
+
+/// How good a test a call makes, best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rank {
+    /// It returns, and is made in the usual way.
+    Plain,
+    /// It returns, but takes something unusual, such as a writer that fails.
+    Unusual,
+    /// It fails.
+    Fails,
 }
 
 /// A test that should be written.
@@ -30,11 +41,11 @@ pub struct Choice {
 pub fn choose_tests(problem: &Problem, candidates: &[Candidate]) -> Vec<Choice> {
     let mut chosen: BTreeMap<usize, Vec<BranchId>> = BTreeMap::new();
     let mut covered = BranchSet::default();
-    for passes in [true, false] {
+    for rank in [Rank::Plain, Rank::Unusual, Rank::Fails] {
         for own_only in [true, false] {
             let is_wanted = |candidate: &Candidate, goal: BranchId| {
                 let own = &problem.targets[candidate.target.0].functions;
-                candidate.passes == passes
+                candidate.rank == rank
                     && (!own_only || own.contains(&problem.graph.function(goal.site())))
             };
             let mut offers: Vec<(usize, Vec<BranchId>)> = Vec::new();

@@ -157,7 +157,7 @@ impl<'a> Gate<'a> {
                     continue;
                 }
                 let before = std::mem::replace(to_beat, distance);
-                if !side && graph.kind(hit.site) != SiteKind::Condition {
+                if !side && !graph.is_objective(branch) {
                     *to_beat = Distance::ZERO;
                     continue;
                 }
@@ -210,7 +210,8 @@ impl<'a> Gate<'a> {
     pub fn pick_goal(&mut self) -> Option<BranchId> {
         let Progress { random, archive, .. } = &mut *self.progress;
         let missed = archive.entries().iter().filter(|entry| entry.distance != Distance::ZERO);
-        let missed = missed.map(|entry| entry.branch).filter(|&b| self.problem.graph.is_goal(b));
+        let missed =
+            missed.map(|entry| entry.branch).filter(|&b| self.problem.graph.is_objective(b));
         let (open, others): (Vec<_>, Vec<_>) =
             missed.partition(|branch| self.open.contains(branch));
         let prefer_open = others.is_empty() || (!open.is_empty() && random.random_ratio(3, 4));

@@ -50,6 +50,8 @@ pub enum SiteKind {
     Match,
     /// One arm. It is only ever true, and its one parent is its `Match`.
     Arm,
+    /// A decision that is no goal, but whose outcomes are steps towards one.
+    Guide,
     /// Code that `cfg` removed.
     Absent,
 }
@@ -113,8 +115,13 @@ impl Graph {
         match self.kind(branch.site()) {
             SiteKind::Condition => true,
             SiteKind::Entry | SiteKind::Arm => branch.side(),
-            SiteKind::Match | SiteKind::Absent => false,
+            SiteKind::Match | SiteKind::Guide | SiteKind::Absent => false,
         }
+    }
+
+    /// Whether it is a goal, or a step towards one.
+    pub(crate) fn is_objective(&self, branch: BranchId) -> bool {
+        self.is_goal(branch) || self.kind(branch.site()) == SiteKind::Guide
     }
 
     pub(crate) fn parents(&self, site: SiteId) -> &[BranchId] {

@@ -22,7 +22,7 @@ mod shrink;
 pub use algorithms::Algorithm;
 pub use archive::{Archive, Closest};
 pub use campaign::{Budget, Campaign};
-pub use cover::{Candidate, Choice, choose_tests};
+pub use cover::{Candidate, Choice, Rank, choose_tests};
 pub use executor::{Executor, FailureId, Hit, Run, Stop};
 pub use fitness::{Distance, Fitness};
 pub use graph::{BranchId, BranchSet, FunctionId, Graph, SiteId, SiteKind};

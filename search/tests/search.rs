@@ -175,8 +175,12 @@ fn few_tests_are_chosen_and_failing_ones_only_where_needed() {
     let branch = |site, side| SiteId(site).branch(side);
     let (small, large) = ([branch(1, true)], [branch(1, true), branch(2, false)]);
     let failing = [branch(1, true), branch(2, false), branch(2, true)];
-    let candidate = |covered, passes| Candidate { target: TargetId(0), covered, passes };
-    let candidates = [candidate(&failing, false), candidate(&small, true), candidate(&large, true)];
+    let candidate = |covered, rank| Candidate { target: TargetId(0), covered, rank };
+    let candidates = [
+        candidate(&failing, Rank::Fails),
+        candidate(&small, Rank::Plain),
+        candidate(&large, Rank::Plain),
+    ];
     assert_eq!(
         choose_tests(&uniform(), &candidates),
         [

@@ -95,10 +95,7 @@ impl TraitBound {
 
     /// The same, if it is from the standard library.
     pub fn standard(&self) -> Option<&str> {
-        ["core::", "alloc::", "std::"]
-            .iter()
-            .any(|start| self.name.starts_with(start))
-            .then(|| self.short())
+        super::types::is_standard(&self.name).then(|| self.short())
     }
 
     pub fn is_callable(&self) -> bool {

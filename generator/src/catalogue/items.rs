@@ -38,8 +38,12 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
         .own("trait")
         .into_iter()
         .filter_map(|one| Some((Type::name_of(document, &one["id"])?, reader.item(one))));
-    let impls: Vec<_> =
+    let traits = traits.chain(reader.exported_traits());
+    let mut impls: Vec<_> =
         reader.impl_blocks().filter_map(|block| reader.implementation(block)).collect();
+    if alias.is_some() {
+        impls.extend(reader.blanket_implementations());
+    }
     let (mut functions, mut constants) = (Vec::new(), Vec::new());
     for (item, owner, generics) in reader.members() {
         match item["inner"]["function"].is_null() {
@@ -50,7 +54,7 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
     functions.sort_by(|a, b| a.place.cmp(&b.place));
     Catalogue {
         functions,
-        sibling_functions: Vec::new(),
+        foreign_functions: Vec::new(),
         types: types.collect(),
         modules: modules.collect(),
         traits: traits.collect(),
@@ -142,6 +146,30 @@ impl Reader<'_> {
             .own("impl")
             .into_iter()
             .filter(move |block| is_written(&block["inner"]["impl"]))
+    }
+
+    /// The traits of other crates that a dependency exports, and so gives a name.
+    fn exported_traits(&self) -> impl Iterator<Item = (String, Item)> {
+        let imports = self.document.own("use").into_iter().map(|item| &item["inner"]["use"]);
+        let exported = imports.filter(|import| {
+            self.root.is_foreign() && self.document.is_foreign_trait(&import["id"])
+        });
+        exported
+            .filter_map(|import| {
+                Some((Type::name_of(self.document, &import["id"])?, self.item(import)))
+            })
+            .filter(|(name, item)| item.public_path.is_some() && !super::types::is_standard(name))
+    }
+
+    /// What rustdoc says that a type gets from the blanket implementations of other crates' traits.
+    fn blanket_implementations(&self) -> impl Iterator<Item = Impl> {
+        let blocks = self.document.own("impl").into_iter();
+        let blanket = blocks.filter(|block| !block["inner"]["impl"]["blanket_impl"].is_null());
+        let each = blanket
+            .filter_map(|block| Some(Impl { generics: Vec::new(), ..self.implementation(block)? }));
+        each.filter(|block| {
+            block.of.standard().is_none() && !block.on.any(|ty| matches!(ty, Type::Parameter(_)))
+        })
     }
 
     fn implementation(&self, block: &Value) -> Option<Impl> {

@@ -3,6 +3,7 @@
 //! They come from rustdoc's JSON, in which the compiler has already resolved aliases, re-exports,
 //! macros and `cfg`.
 
+mod dependencies;
 mod generics;
 mod items;
 mod paths;
@@ -23,12 +24,12 @@ use crate::source::Place;
 pub struct Catalogue {
     /// In the order of the source.
     pub functions: Vec<Function>,
-    /// Those of the workspace's other crates whose types this one takes. They are never targets.
-    sibling_functions: Vec<Function>,
-    /// The structs and enums of the crate and of those siblings, by the name that a [`Type::Named`] has.
+    /// Those of the dependencies whose types this crate takes. They are never targets.
+    foreign_functions: Vec<Function>,
+    /// The structs and enums of the crate and of those dependencies, by the name that a [`Type::Named`] has.
     pub types: BTreeMap<String, TypeDefinition>,
     pub modules: BTreeMap<ItemPath, Module>,
-    /// The crate's own traits, by the name that a [`TraitBound`] has.
+    /// Their traits, by the name that a [`TraitBound`] has.
     pub traits: BTreeMap<String, Item>,
     /// The implementations of traits that the crate writes or derives.
     pub impls: Vec<Impl>,
@@ -130,45 +131,25 @@ pub struct Field {
     pub visibility: Visibility,
 }
 
+impl Function {
+    pub fn parameter_names(&self) -> impl Iterator<Item = &str> {
+        self.parameters.iter().map(|parameter| parameter.name.as_str())
+    }
+}
+
 impl Catalogue {
     pub fn read(unit: &Unit, toolchain: &Toolchain) -> Result<Self> {
-        let read = |invocation, alias| {
-            Ok(items::read(&rustdoc::Document::make(unit, invocation, toolchain)?, unit, alias))
-        };
-        let own: Result<Self> = read(&unit.invocation, None);
-        let mut own = own?;
-        for (alias, sibling) in &unit.siblings {
-            let start = format!("{}::", sibling.value("--crate-name").unwrap_or_default());
-            let is_its =
-                |ty: &Type| matches!(ty, Type::Named { name, .. } if name.starts_with(&start));
-            let parameters = own
-                .functions
-                .iter()
-                .flat_map(|function| &function.parameters)
-                .map(|parameter| &parameter.ty);
-            let fields = own
-                .types
-                .values()
-                .flat_map(|ty| &ty.variants)
-                .flat_map(|variant| &variant.fields)
-                .map(|field| &field.ty);
-            // A sibling that rustdoc cannot read costs only the functions that need its types.
-            if parameters.chain(fields).any(|ty| ty.any(is_its))
-                && let Ok(other) = read(sibling, Some(alias))
-            {
-                own.types.extend(other.types);
-                own.traits.extend(other.traits);
-                own.impls.extend(other.impls);
-                own.constants.extend(other.constants);
-                own.sibling_functions.extend(other.functions);
-            }
-        }
-        Ok(own)
+        Ok(items::read(&rustdoc::Document::make(unit, &unit.invocation, toolchain)?, unit, None))
     }
 
     /// The functions that can make or change a value.
     pub fn usable_functions(&self) -> impl Iterator<Item = &Function> {
-        self.functions.iter().chain(&self.sibling_functions)
+        self.functions.iter().chain(&self.foreign_functions)
+    }
+
+    /// The usable function with this index.
+    pub fn function(&self, at: usize) -> &Function {
+        self.functions.get(at).unwrap_or_else(|| &self.foreign_functions[at - self.functions.len()])
     }
 
     pub fn definition(&self, ty: &Type) -> Option<&TypeDefinition> {

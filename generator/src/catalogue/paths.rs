@@ -17,6 +17,11 @@ impl ItemPath {
         Self(vec![format!("::{name}")])
     }
 
+    /// Whether it is in another crate.
+    pub fn is_foreign(&self) -> bool {
+        self.0.first().is_some_and(|root| root.starts_with("::"))
+    }
+
     pub fn join(&self, name: &str) -> Self {
         Self(self.0.iter().cloned().chain([name.to_owned()]).collect())
     }
@@ -125,7 +130,8 @@ fn exports<'a>(
         if import.is_null() {
             named.push((text(&item["name"]), item));
         } else if import["is_glob"] != true {
-            named.push((text(&import["name"]), imported));
+            // An item of another crate is not in the index, so the import stands for it.
+            named.push((text(&import["name"]), if imported.is_null() { import } else { imported }));
         } else if globbed.insert(import["id"].to_string()) {
             from_globs.extend(exports(document, imported, allow_hidden, globbed));
         }

@@ -18,9 +18,9 @@ pub struct Document {
 }
 
 impl Document {
-    /// Documents the unit, or one of its siblings.
+    /// Documents the unit, or one of its dependencies.
     pub fn make(unit: &Unit, invocation: &Invocation, toolchain: &Toolchain) -> Result<Self> {
-        let name = invocation.value("--crate-name").unwrap_or_default().to_owned();
+        let name = invocation.crate_name().to_owned();
         let is_own = std::ptr::eq(invocation, &unit.invocation);
         let folder =
             unit.folder.join(if is_own { "rustdoc".into() } else { format!("rustdoc-{name}") });
@@ -73,6 +73,10 @@ impl Document {
     /// The path at which an item of any crate is defined, starting with the crate.
     pub fn definition_path(&self, id: &Value) -> Vec<&str> {
         list(&self.json["paths"][id.to_string()]["path"]).iter().map(text).collect()
+    }
+
+    pub fn is_foreign_trait(&self, id: &Value) -> bool {
+        !self.is_own(id) && self.json["paths"][id.to_string()]["kind"] == "trait"
     }
 
     pub fn is_own(&self, id: &Value) -> bool {

@@ -232,8 +232,29 @@ impl Type {
     /// The name and the arguments of a type from the standard library, without its module.
     pub fn standard(&self) -> Option<(&str, &[Type])> {
         let Self::Named { name, arguments } = self else { return None };
-        let (first, last) = (name.split("::").next()?, name.rsplit("::").next()?);
-        ["core", "alloc", "std"].contains(&first).then_some((last, arguments))
+        is_standard(name).then_some((name.rsplit("::").next()?, arguments))
+    }
+
+    /// A standard type goes by the path of its definition, and by the one that `std` exports.
+    pub fn is_same_name(a: &str, b: &str) -> bool {
+        let ends = |name| (str::split(name, "::").nth(1), str::rsplit(name, "::").next());
+        a == b || (is_standard(a) && is_standard(b) && ends(a) == ends(b))
+    }
+
+    /// The names of the types and the traits in it.
+    pub fn names(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        self.map(&mut |ty| {
+            match &ty {
+                Self::Named { name, .. } | Self::Dyn(TraitBound { name, .. }) => {
+                    names.push(name.clone())
+                }
+                Self::Impl(bounds) => names.extend(bounds.iter().map(|bound| bound.name.clone())),
+                _ => {}
+            }
+            ty
+        });
+        names
     }
 
     /// The type behind any references.
@@ -243,6 +264,10 @@ impl Type {
             _ => self,
         }
     }
+}
+
+pub(super) fn is_standard(name: &str) -> bool {
+    ["core::", "alloc::", "std::"].iter().any(|start| name.starts_with(start))
 }
 
 pub(super) fn type_parameters(generics: &Value) -> impl Iterator<Item = &Value> {

@@ -4,10 +4,13 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
 use sbst_search::Algorithm;
 
+use super::defaults;
+use crate::config::Config;
 use crate::execute::{Limits, SearchSettings};
 use crate::os::Sandbox;
 use crate::pipeline::{Effort, Scope};
@@ -58,7 +61,7 @@ pub struct Generate {
     #[command(flatten)]
     limits: LimitFlags,
     #[command(flatten)]
-    cargo: CargoOptions,
+    pub cargo: CargoOptions,
 }
 
 #[derive(Args)]
@@ -67,18 +70,18 @@ pub struct List {
     #[arg(long, value_name = "NAME")]
     target: Vec<String>,
     #[command(flatten)]
-    cargo: CargoOptions,
+    pub cargo: CargoOptions,
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Search")]
+#[derive(Parser)]
+#[command(next_help_heading = "Search", about = None, long_about = None)]
 struct SearchFlags {
-    /// How to search
-    #[arg(long, value_name = "NAME", default_value = "auto", value_parser = algorithms())]
-    algorithm: Algorithm,
-    /// The seed of the random generator
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    seed: u64,
+    /// How to search [default: auto]
+    #[arg(long, value_name = "NAME", value_parser = algorithms())]
+    algorithm: Option<Algorithm>,
+    /// The seed of the random generator [default: 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
     /// Search for this long at most [default: until all is covered or the search stalls]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time: Option<Duration>,
@@ -91,23 +94,26 @@ struct SearchFlags {
     /// Draw numbers uniformly, and not from literals, operands, limits and small values
     #[arg(long)]
     no_seeding: bool,
+    /// Also try the literals in the package's own tests
+    #[arg(long, conflicts_with = "no_seeding")]
+    seed_from_tests: bool,
 }
 
-#[derive(Parser)]
+#[derive(Default, Parser)]
 #[command(next_help_heading = "Limits of one call", about = None, long_about = None)]
 struct LimitFlags {
-    /// Function calls and loop turns
-    #[arg(long, value_name = "N", default_value_t = 1_000_000, value_parser = value_parser!(u64).range(1..))]
-    max_steps: u64,
-    /// Time, for code that blocks or takes no counted steps
-    #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = seconds)]
-    timeout: Duration,
-    /// The memory of the process that makes it
-    #[arg(long, value_name = "MIB", default_value_t = 1024, value_parser = value_parser!(u32).range(256..))]
-    max_memory: u32,
-    /// Items in a list, or characters in a string
-    #[arg(long, value_name = "N", default_value_t = 256, value_parser = value_parser!(u32).range(1..=65_536))]
-    max_length: u32,
+    /// Function calls and loop turns [default: 1000000]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    max_steps: Option<u64>,
+    /// Time, for code that blocks or takes no counted steps [default: 1]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// The memory of the process that makes it [default: 1024]
+    #[arg(long, value_name = "MIB", value_parser = value_parser!(u32).range(256..))]
+    max_memory: Option<u32>,
+    /// Items in a list, or characters in a string [default: 256]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=65_536))]
+    max_length: Option<u32>,
 }
 
 fn algorithms() -> impl TypedValueParser<Value = Algorithm> {
@@ -131,19 +137,21 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 }
 
 impl LimitFlags {
-    fn scope(&self, cargo: &CargoOptions, selection: Selection, sandbox: Sandbox) -> Scope {
+    /// A flag that is not given has the value in the `file`, or else its default.
+    fn scope(
+        &self,
+        file: &Self,
+        cargo: &CargoOptions,
+        selection: Selection,
+        sandbox: Sandbox,
+    ) -> Scope {
         let limits = Limits {
-            steps: self.max_steps,
-            timeout: self.timeout,
-            memory_bytes: u64::from(self.max_memory) << 20,
+            steps: self.max_steps.or(file.max_steps).unwrap_or(1_000_000),
+            timeout: self.timeout.or(file.timeout).unwrap_or(Duration::from_secs(1)),
+            memory_bytes: u64::from(self.max_memory.or(file.max_memory).unwrap_or(1024)) << 20,
         };
-        Scope {
-            cargo: cargo.clone(),
-            selection,
-            limits,
-            sandbox,
-            max_length: self.max_length as usize,
-        }
+        let max_length = self.max_length.or(file.max_length).unwrap_or(256) as usize;
+        Scope { cargo: cargo.clone(), selection, limits, sandbox, max_length }
     }
 }
 
@@ -153,30 +161,40 @@ impl Generate {
         self.all || self.target.iter().any(|target| target.contains(['*', '?']))
     }
 
-    pub fn scope(&self, sandbox: Sandbox) -> Scope {
-        self.limits.scope(
+    pub fn scope(&self, sandbox: Sandbox, config: &Config) -> Result<Scope> {
+        let selection = Selection { all: self.all, targets: self.target.clone() };
+        Ok(self.limits.scope(
+            &defaults::parse(&config.keys.limits, config)?,
             &self.cargo,
-            Selection { all: self.all, targets: self.target.clone() },
+            selection,
             sandbox,
-        )
+        ))
     }
 
-    pub fn effort(&self) -> Effort {
-        let SearchFlags { algorithm, seed, time, evaluations, jobs, no_seeding } = self.search;
-        let jobs = jobs
-            .and_then(|jobs| NonZeroUsize::new(jobs.into()))
-            .or(std::thread::available_parallelism().ok());
-        Effort {
-            search: SearchSettings { algorithm, seed, time, evaluations },
-            seeding: !no_seeding,
-            jobs: jobs.unwrap_or(NonZeroUsize::MIN),
-        }
+    pub fn effort(&self, config: &Config) -> Result<Effort> {
+        let (given, file) =
+            (&self.search, defaults::parse::<SearchFlags>(&config.keys.search, config)?);
+        // A budget on the command line must not be cut short by the other one in the file.
+        let budget =
+            if given.time.is_some() || given.evaluations.is_some() { given } else { &file };
+        let jobs = given.jobs.or(file.jobs).and_then(|jobs| NonZeroUsize::new(jobs.into()));
+        Ok(Effort {
+            search: SearchSettings {
+                algorithm: given.algorithm.or(file.algorithm).unwrap_or(Algorithm::Auto),
+                seed: given.seed.or(file.seed).unwrap_or(1),
+                time: budget.time,
+                evaluations: budget.evaluations,
+            },
+            seeding: !(given.no_seeding || file.no_seeding),
+            seeds_from_tests: given.seed_from_tests || file.seed_from_tests,
+            jobs: jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN),
+        })
     }
 }
 
 impl List {
     pub fn scope(&self, sandbox: Sandbox) -> Scope {
         let selection = Selection { all: self.target.is_empty(), targets: self.target.clone() };
-        LimitFlags::parse_from(["defaults"]).scope(&self.cargo, selection, sandbox)
+        LimitFlags::default().scope(&LimitFlags::default(), &self.cargo, selection, sandbox)
     }
 }

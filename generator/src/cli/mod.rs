@@ -1,6 +1,7 @@
 //! The command line.
 
 mod arguments;
+mod defaults;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -12,6 +13,7 @@ use clap::Parser;
 use crate::error::Exit;
 use crate::os::Sandbox;
 use crate::output::Change;
+use crate::project::Project;
 use crate::report::{self, Progress, Report};
 use crate::{execute, output, pipeline, util};
 use arguments::{Cli, Command, Generate, List};
@@ -26,7 +28,10 @@ pub fn run() -> Result<ExitCode> {
 }
 
 fn generate(arguments: &Generate) -> Result<ExitCode> {
-    let scope = arguments.scope(sandbox(arguments)?);
+    let sandbox = sandbox(arguments)?;
+    let project = Project::open(arguments.cargo.clone())?;
+    let config = project.config(None)?;
+    let (scope, effort) = (arguments.scope(sandbox, &config)?, arguments.effort(&config)?);
     let deliver = |changes: &[Change]| match arguments.dry_run {
         true => print(|out| changes.iter().try_for_each(|change| show_change(out, change))),
         false => {
@@ -37,7 +42,7 @@ anstream::eprintln!("note: replaced {files} of earlier tests; check that each ch
 })
         }
     };
-    let report = pipeline::generate(&scope, &arguments.effort(), Progress::new(), deliver)?;
+    let report = pipeline::generate(&project, &scope, &effort, Progress::new(), deliver)?;
     match arguments.dry_run {
         true => report::show_report(&mut anstream::stderr(), &report)?,
         false => print(|out| report::show_report(out, &report))?,
@@ -88,7 +93,9 @@ fn check(report: &Report, arguments: &Generate) -> Result<()> {
 }
 
 fn list(arguments: &List) -> Result<ExitCode> {
+    let project = Project::open(arguments.cargo.clone())?;
     let functions = pipeline::list(
+        &project,
         &arguments.scope(execute::available_sandbox().unwrap_or(Sandbox::None)),
         &Progress::new(),
     )?;

@@ -6,7 +6,7 @@ use sbst_search::{Constants, Problem, Target};
 
 use crate::instrument::Inventory;
 use crate::plan::{Cookbook, Shapes};
-use crate::source::Sources;
+use crate::source::{Sources, TestLiteral};
 use crate::suite::Subject;
 use crate::util;
 
@@ -16,13 +16,14 @@ pub fn problem(
     inventory: &Inventory,
     sources: &Sources,
     seeding: bool,
+    from_tests: &[TestLiteral],
 ) -> Problem {
     let mut shapes = Shapes::new(cookbook);
     let targets = subjects.iter().map(|subject| Target {
         salt: util::stable_hash(subject.entry.label()),
-        input: shapes.of_application(&subject.call.application),
+        input: shapes.of_call(subject.call),
         functions: subject.entry.probes.clone(),
-        literals: own_literals(subject, sources),
+        literals: own_literals(subject, sources, from_tests),
     });
     let targets = targets.collect();
     // A pool has room for only so many, and a table of numbers must not push out all the rest.
@@ -33,19 +34,24 @@ pub fn problem(
         .flat_map(|(path, file)| file.literals.iter().map(move |literal| (path, literal)));
     let (firsts, others): (Vec<_>, Vec<_>) =
         all.partition(|(path, (line, _))| lines.insert((*path, *line)));
-    let literals =
-        others.into_iter().chain(firsts).map(|(_, (_, constant))| constant.clone()).collect();
+    let literals = others
+        .into_iter()
+        .chain(firsts)
+        .map(|(_, (_, constant))| constant)
+        .chain(from_tests.iter().map(|literal| &literal.constant))
+        .cloned()
+        .collect();
     Problem { graph: inventory.graph.clone(), grammar: shapes.grammar, targets, literals, seeding }
 }
 
-fn own_literals(subject: &Subject, sources: &Sources) -> Constants {
+fn own_literals(subject: &Subject, sources: &Sources, from_tests: &[TestLiteral]) -> Constants {
     let place = &subject.function.place;
     let lines = sources
         .function(place, &subject.function.name)
         .map_or(place.line..=place.line, |spot| spot.first_doc_line..=*spot.lines.end());
     let literals = sources.files.get(&place.file).into_iter().flat_map(|file| &file.literals);
-    literals
-        .filter(|(line, _)| lines.contains(line))
-        .map(|(_, constant)| constant.clone())
-        .collect()
+    let own = literals.filter(|(line, _)| lines.contains(line)).map(|(_, constant)| constant);
+    let beside_a_call =
+        from_tests.iter().filter(|literal| literal.line.contains(&subject.function.name));
+    own.chain(beside_a_call.map(|literal| &literal.constant)).cloned().collect()
 }

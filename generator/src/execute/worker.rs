@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use sbst::abi::{Datum, Mode, Status};
+use sbst::abi::{Contact, Datum, Mode, Status};
 use sbst_search::{BranchId, Constant, Executor, FailureId, Problem, Run, Stop, TargetId, Value};
 
 use super::library::{Library, MAX_STACK};
@@ -18,6 +18,7 @@ use crate::os;
 /// What things cost, as multiples of the cheapest evaluation.
 const STEPS_PER_EVALUATION: u64 = 16;
 const PANIC_COST: u64 = 30;
+const UNSTEADY_COST: u64 = 100;
 /// Room for the counted stack, and for code without probes beyond it.
 const THREAD_STACK: usize = 8 * MAX_STACK;
 /// Long enough for thousands of cheap calls to overlap.
@@ -187,6 +188,13 @@ impl Runner<'_> {
             .or((ending != Ending::Returned).then_some(FailureId(panic_place ^ ending as u64)));
         run.cost +=
             if run.failure.is_some() && ending != Ending::Rejected { PANIC_COST } else { 0 };
+        // An input that does as well without a clock or a generator makes a better test.
+        let contacts = self.shared.trace.contacts();
+        run.cost += if contacts.has(Contact::Clock) || contacts.has(Contact::Random) {
+            UNSTEADY_COST
+        } else {
+            0
+        };
         self.is_poisoned = status == Status::Poisoned && self.last_panic.run.failure.is_some();
         if ending != Ending::Returned && !self.is_poisoned {
             self.last_panic.target = self.target;

@@ -5,30 +5,48 @@
 
 use crate::catalogue::ItemPath;
 use crate::plan::{
-    Application, Call, Constructor, Dish, DishId, Extract, Piece, Recipe, Template, VariantView,
-    View,
+    Application, Call, Constructor, Dish, DishId, Extract, Helper, Piece, Recipe, Template,
+    VariantView, Variation, View,
 };
 
-pub const OPENING: &str = "mod __sbst_harness { \
-    use crate::__sbst::harness::{Datum as __Datum, Input as __Input, observe as __observe, std as __std}; \
-    use crate::__sbst::harness::observe::{ByDebug as _, ByDisplay as _, Neither as _}; \
-    use crate::__sbst::harness::std::prelude::v1::*;";
+pub fn opening() -> String {
+    let helpers = Helper::ALL.map(|helper| spell(&helper.declaration(), &[]).replace('\n', " "));
+    format!(
+        "mod __sbst_harness {{ \
+    use crate::__sbst::harness::{{Datum as __Datum, Input as __Input, observe as __observe, std as __std}}; \
+    use crate::__sbst::harness::observe::{{ByDebug as _, ByDisplay as _, Neither as _}}; \
+    use crate::__sbst::harness::std::prelude::v1::*; {}",
+        helpers.concat()
+    )
+}
+
 pub const CLOSING: &str = "}";
 
+/// The function that makes a call. It passes the input on to one of the variations.
 pub fn call(number: usize, call: &Call, module_path: &str) -> String {
-    let (arguments, expression, result) =
-        (arguments(&call.application), expression(&call.application), observe(&call.result));
+    let count = call.variations.len();
+    let arms: String = (0..count).map(|at| format!("{at} => __call{number}_{at}(__i), ")).collect();
+    let which = if count == 1 { "0" } else { "__i.word()" };
     format!(
-        "fn __call{number}(__i: &mut __Input) -> Option<()> {{ \
+        "fn __call{number}(__i: &mut __Input) -> Option<()> {{ match {which} {{ {arms} _ => None }} }} \
+        crate::__sbst::at_load!(crate::__sbst::harness::register_target( \
+            {number}, __std::module_path!(), \"{module_path}::__sbst_harness\", __call{number}));"
+    )
+}
+
+pub fn variation(number: usize, call: &Call, at: usize) -> String {
+    let Variation { application, result, .. } = &call.variations[at];
+    let (arguments, expression, result) =
+        (arguments(application), expression(application), observe(result));
+    format!(
+        "fn __call{number}_{at}(__i: &mut __Input) -> Option<()> {{ \
             {arguments} \
             __i.built(); \
             let __result = {expression}; \
             let __v = __std::hint::black_box(&__result); \
             __i.observe(|| {result}); \
             Some(()) \
-        }} \
-        crate::__sbst::at_load!(crate::__sbst::harness::register_target( \
-            {number}, __std::module_path!(), \"{module_path}::__sbst_harness\", __call{number}));"
+        }}"
     )
 }
 
@@ -121,6 +139,7 @@ fn spell(template: &Template, places: &[[String; 2]]) -> String {
         Piece::Text(text) => text.clone(),
         Piece::Item(path) => path.spelled("crate"),
         Piece::Std(path) => format!("__std::{path}"),
+        Piece::Helper(helper) => helper.name().into(),
         Piece::Macro(name) => format!("__std::{name}!"),
         Piece::Import(_) | Piece::ImportStd(_) => String::new(),
         Piece::Value(at) => places[*at][0].clone(),

@@ -78,9 +78,9 @@ impl Inventory {
         let reasons = calls.iter().enumerate().filter_map(|(at, call)| {
             let entry = self.entry(call.function)?;
             let reason = match build.rejected.get(&at) {
-                Some(said) => format!("a call of it does not compile: {said}"),
+                Some(said) => format!("a call of it does not compile: {said}; call it from a function with plainer types"),
                 None if entry.probes.is_empty() => entry.unprobed.clone()?,
-                None if !self.callable.contains(&at) => "its harness was compiled out".into(),
+                None if !self.callable.contains(&at) => "its harness was compiled out; test it through a caller".into(),
                 None => return None,
             };
             Some((call.function, reason))
@@ -134,6 +134,7 @@ impl Inventory {
                     abi::SiteKind::Condition => SiteKind::Condition,
                     abi::SiteKind::Match => SiteKind::Match,
                     abi::SiteKind::Arm => SiteKind::Arm,
+                    abi::SiteKind::Guide => SiteKind::Guide,
                 };
                 nodes.push((
                     kind,

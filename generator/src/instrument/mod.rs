@@ -17,9 +17,10 @@ use anyhow::{Result, anyhow};
 pub use inventory::{Entry, Inventory};
 pub use mirror::Mirror;
 pub use runtime::Runtime;
-use shadow::{Culprit, Shadow, Strength, Weakenings};
+use shadow::{Culprit, Shadow, Spot, Strength, Weakenings};
 
-use crate::plan::{Agenda, Planner};
+use crate::catalogue::Function;
+use crate::plan::{Agenda, Planner, View};
 use crate::project::{self, Diagnostic, Unit};
 use crate::source::Place;
 
@@ -53,8 +54,18 @@ pub fn build(
     let library = unit.folder.join(format!("probed{}", std::env::consts::DLL_SUFFIX));
     let mut weakenings = Weakenings::default();
     let mut errors = Vec::new();
+    let stated: Vec<_> = planner.rulebook.preconditions().collect();
+    let preconditions = stated.iter().map(|(at, stated)| {
+        let Function { place, name, .. } = &planner.catalogue.functions[at.0];
+        let spot = planner.sources.position(place, name).map(|at| (place.file.clone(), at));
+        let spot = spot.ok_or_else(|| {
+            stated.mistake(format!("`{name}` is made by a macro, so it can have no precondition"))
+        });
+        Ok((spot?, stated.rule.as_str()))
+    });
+    let preconditions = preconditions.collect::<Result<Vec<_>>>()?;
     for _ in 0..MOST_ATTEMPTS {
-        let shadow = Shadow::new(unit, planner, agenda, &weakenings);
+        let shadow = Shadow::new(unit, planner, agenda, &weakenings, &preconditions);
         shadow.texts().try_for_each(|(path, text)| mirror.write(path, text))?;
 
         let mut rustc = mirror.rustc(&unit.invocation);
@@ -81,7 +92,18 @@ pub fn build(
             let texts = shadow.texts().map(|(path, text)| (path.into(), text.into())).collect();
             return Ok(Build { library, rejected: weakenings.rejected_calls, texts });
         }
-        if !fall_back(&errors, &shadow, agenda, &mut weakenings) {
+        for error in &errors {
+            // It may be the probes in a precondition that are at fault, so those go first.
+            if let Some(Culprit::Precondition(at)) =
+                error.places.iter().find_map(|place| shadow.culprit(place))
+                && weakenings.functions.contains_key(&preconditions[at].0)
+            {
+                return Err(stated[at]
+                    .1
+                    .mistake(format!("the precondition does not compile: {}", error.message)));
+            }
+        }
+        if !fall_back(&errors, &shadow, agenda, &mut weakenings, &preconditions) {
             break;
         }
     }
@@ -95,6 +117,7 @@ fn fall_back(
     shadow: &Shadow,
     agenda: &mut Agenda,
     weakenings: &mut Weakenings,
+    preconditions: &[(Spot, &str)],
 ) -> bool {
     let mut blamed: BTreeMap<Culprit, (BTreeSet<usize>, &str)> = BTreeMap::new();
     for error in errors {
@@ -110,32 +133,36 @@ fn fall_back(
     if blamed.is_empty() {
         return !std::mem::replace(&mut weakenings.no_fragments, true);
     }
+    let mut reasons = BTreeMap::new();
     // From the last, so that removing a way does not renumber those still to come.
     for (culprit, (lines, message)) in blamed.into_iter().rev() {
         match culprit {
             Culprit::Function(spot) => weakenings.functions.entry(spot).or_default().weaken(lines),
+            Culprit::Precondition(at) => {
+                weakenings.functions.entry(preconditions[at].0.clone()).or_default().weaken(lines)
+            }
             Culprit::Attribute(spot) => drop(weakenings.functions.insert(spot, Strength::Absent)),
             Culprit::Dish(id) => agenda.cookbook.dishes[id.0].makers.clear(),
             Culprit::Maker(id, at) => drop(agenda.cookbook.dishes[id.0].makers.remove(at)),
             Culprit::Step(id, at) => drop(agenda.cookbook.dishes[id.0].steps.remove(at)),
             Culprit::Fragment(spot) => drop(weakenings.fragments.insert(spot)),
-            Culprit::Call(at) if weakenings.simplified_calls.insert(at) => {
-                agenda.calls[at].look_at_less()
-            }
-            Culprit::Call(at) => drop(weakenings.rejected_calls.insert(at, message.to_owned())),
+            Culprit::Call(at, one) => match &mut agenda.calls[at].variations[one].result {
+                View::Opaque => {
+                    agenda.calls[at].variations.remove(one);
+                    reasons.insert(at, message);
+                }
+                // The result is then seen through `Debug` alone.
+                closer => *closer = View::Opaque,
+            },
         }
     }
     agenda.cookbook.prune();
-    for (at, _) in agenda
-        .calls
-        .iter()
-        .enumerate()
-        .filter(|(_, call)| !agenda.cookbook.can_serve(&call.application))
-    {
-        weakenings
-            .rejected_calls
-            .entry(at)
-            .or_insert_with(|| "no way to build its arguments compiles".into());
+    for (at, call) in agenda.calls.iter_mut().enumerate() {
+        call.variations.retain(|one| agenda.cookbook.can_serve(&one.application));
+        if call.variations.is_empty() {
+            let reason = reasons.get(&at).unwrap_or(&"no way to build its arguments compiles");
+            weakenings.rejected_calls.entry(at).or_insert_with(|| reason.to_string());
+        }
     }
     true
 }

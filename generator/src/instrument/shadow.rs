@@ -23,8 +23,10 @@ pub enum Culprit {
     /// The attribute itself, which the macro around it may not accept.
     Attribute(Spot),
     Fragment(Spot),
-    /// The harness of the call with this index.
-    Call(usize),
+    /// A precondition of a function, by its index among all of them.
+    Precondition(usize),
+    /// The harness of the call with this index, and of its variation with that.
+    Call(usize, usize),
     Dish(DishId),
     /// One way to make a dish, by its index.
     Maker(DishId, usize),
@@ -36,7 +38,7 @@ pub struct Weakenings {
     pub functions: BTreeMap<Spot, Strength>,
     pub fragments: BTreeSet<Spot>,
     pub no_fragments: bool,
-    pub simplified_calls: BTreeSet<usize>,
+
     pub rejected_calls: BTreeMap<usize, String>,
 }
 
@@ -63,7 +65,7 @@ impl Strength {
         };
     }
 
-    /// `own_macros` are those of the crate's macros that the function may call.
+    /// The attribute up to its preconditions. `own_macros` are those of the crate's macros that the function may call.
     fn attribute(&self, own_macros: &str) -> Option<String> {
         let arguments = match self {
             Self::Full => String::new(),
@@ -74,7 +76,7 @@ impl Strength {
             Self::EntryOnly => "entry_only".into(),
             Self::Absent => return None,
         };
-        Some(format!("#[crate::__sbst::probe({arguments} own({own_macros}))] "))
+        Some(format!("#[crate::__sbst::probe({arguments} own({own_macros}) requires("))
     }
 }
 
@@ -102,11 +104,19 @@ impl Edit {
 }
 
 impl Shadow {
-    pub fn new(unit: &Unit, planner: Planner, agenda: &Agenda, weakenings: &Weakenings) -> Self {
+    pub fn new(
+        unit: &Unit,
+        planner: Planner,
+        agenda: &Agenda,
+        weakenings: &Weakenings,
+        preconditions: &[(Spot, &str)],
+    ) -> Self {
         let (files, macros) = (&planner.sources.files, planner.sources.macro_names());
         let mut edits: BTreeMap<&Path, Vec<Edit>> = files
             .iter()
-            .map(|(path, file)| (path.as_path(), probes(path, file, &macros, weakenings)))
+            .map(|(path, file)| {
+                (path.as_path(), probes(path, file, &macros, weakenings, preconditions))
+            })
             .collect();
         let root = unit.invocation.resolve(&unit.invocation.root);
         let end_of_root = (root.as_path(), files.get(&root).map_or(0, |file| file.text.len()));
@@ -120,7 +130,7 @@ impl Shadow {
         append(end_of_root, "extern crate sbst_probes as __sbst;".into(), Vec::new());
         for (home, pieces) in harness_pieces(unit, agenda, weakenings) {
             let end = planner.module_end(&home).map_or(end_of_root, |end| (end.file, end.offset));
-            append(end, harness::OPENING.into(), Vec::new());
+            append(end, harness::opening(), Vec::new());
             pieces.into_iter().for_each(|(text, culprit)| append(end, text, vec![(culprit, None)]));
             append(end, harness::CLOSING.into(), Vec::new());
         }
@@ -160,10 +170,12 @@ fn harness_pieces(
         let home = call.home.clone().unwrap_or_default();
         let module_path =
             [unit.crate_name()].into_iter().chain(home.0.clone()).collect::<Vec<_>>().join("::");
-        modules
-            .entry(home)
-            .or_default()
-            .push((harness::call(at, call, &module_path), Culprit::Call(at)));
+        let pieces = modules.entry(home).or_default();
+        pieces.push((harness::call(at, call, &module_path), Culprit::Call(at, 0)));
+        pieces.extend(
+            (0..call.variations.len())
+                .map(|one| (harness::variation(at, call, one), Culprit::Call(at, one))),
+        );
     }
     for (at, dish) in
         agenda.cookbook.dishes.iter().enumerate().filter(|(_, dish)| !dish.makers.is_empty())
@@ -186,6 +198,7 @@ fn probes(
     file: &SourceFile,
     macros: &BTreeSet<String>,
     weakenings: &Weakenings,
+    preconditions: &[(Spot, &str)],
 ) -> Vec<Edit> {
     let mut edits = Vec::new();
     for (at, function) in file.functions.iter().enumerate() {
@@ -197,11 +210,22 @@ fn probes(
         if let Some(attribute) =
             weakenings.functions.get(&spot).unwrap_or(&Strength::Full).attribute(&own_macros)
         {
+            let start = function.extent.start;
             let culprits = vec![
                 (Culprit::Attribute(spot.clone()), None),
-                (Culprit::Function(spot), Some(function.extent.end)),
+                (Culprit::Function(spot.clone()), Some(function.extent.end)),
             ];
-            edits.push(Edit::insert(function.extent.start, attribute, culprits));
+            edits.push(Edit::insert(start, attribute, culprits));
+            for (at, (_, code)) in
+                preconditions.iter().enumerate().filter(|(_, (of, _))| *of == spot)
+            {
+                edits.push(Edit::insert(
+                    start,
+                    format!("{code},"),
+                    vec![(Culprit::Precondition(at), None)],
+                ));
+            }
+            edits.push(Edit::insert(start, "))] ".into(), Vec::new()));
         }
     }
     for (at, inside) in file.fragments.iter().enumerate() {

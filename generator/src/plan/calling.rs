@@ -1,6 +1,7 @@
 //! Spells a call of any function in the way that a person would: `a + b`, `text.parse()`,
 //! `value.to_string()`, `tank.fill(3)`.
 
+use super::FunctionIndex;
 use super::instantiate::{Bindings, Chooser};
 use super::template::{Piece, Position, Speller, Template};
 use crate::catalogue::{Function, Owner, TraitBound, Type};
@@ -28,7 +29,9 @@ const FORMATS: [(&str, &str); 8] = [
     ("UpperExp", "E"),
 ];
 /// The flags that a formatting method may look at.
-const FORMAT_FLAGS: [&str; 6] = ["", "#", ".2", ">12", "^12", "<12"];
+const FORMAT_FLAGS: [&str; 7] = ["", "#", ".2", ">12", "^12", "<12", "+08"];
+/// A formatting method is made to fail after fewer bytes than this.
+const MOST_ROOM: usize = 256;
 /// The traits whose methods can be called in every edition without an import.
 const PRELUDE: [&str; 12] = [
     "AsMut",
@@ -47,6 +50,8 @@ const PRELUDE: [&str; 12] = [
 
 /// One way to call a function, with every type known.
 pub struct Form {
+    /// The function whose rules hold for the parameters.
+    pub function: Option<FunctionIndex>,
     pub template: Template,
     pub parameters: Vec<Slot>,
     pub output: Type,
@@ -59,8 +64,49 @@ pub struct Slot {
     pub ty: Type,
     /// Whether the call alone would not tell the compiler this type.
     pub is_open: bool,
-    /// For the argument that chooses among templates, how many there are.
+    /// For an argument that is one of the first few numbers, how many those are.
     pub choices: Option<usize>,
+}
+
+impl Form {
+    /// An expression that calls none of the crate's functions.
+    pub fn of(template: Template, parameters: Vec<Slot>) -> Self {
+        Self { function: None, template, parameters, output: Type::UNIT, is_operator: false }
+    }
+
+    /// If it formats a value, the same into a buffer that is too small, so that each `?` can fail.
+    pub fn running_out_of_room(mut self, function: &Function) -> Option<Self> {
+        let Owner::TraitImpl { of, .. } = &function.owner else { return None };
+        let write = format_switch(of, |spec| {
+            format!("$[write](&mut [0u8; {MOST_ROOM}][..$2], \"{spec}\", @0).is_err()")
+        })?;
+        self.template = Template(vec![write, Piece::ImportStd("io::Write".into())]);
+        self.parameters.push(Slot::choice("room", MOST_ROOM));
+        Some(Self { output: Type::Bool, ..self })
+    }
+}
+
+impl Slot {
+    pub fn new(name: &str, ty: Type, is_open: bool) -> Self {
+        Self { name: name.into(), ty, is_open, choices: None }
+    }
+
+    fn choice(name: &str, choices: usize) -> Self {
+        Self { choices: Some(choices), ..Self::new(name, Type::UNIT, false) }
+    }
+}
+
+/// For a formatting trait, a notation for each of the flags, which the second argument chooses.
+fn format_switch(of: &TraitBound, notation: impl Fn(&str) -> String) -> Option<Piece> {
+    let (_, letter) = FORMATS.iter().find(|(known, _)| Some(*known) == of.standard())?;
+    let spec = |flags: &str| match format!("{flags}{letter}") {
+        spec if spec.is_empty() => "{}".to_owned(),
+        spec => format!("{{:{spec}}}"),
+    };
+    Some(Piece::Switch(
+        1,
+        FORMAT_FLAGS.map(|flags| Template::new(&notation(&spec(flags)), &[])).into(),
+    ))
 }
 
 /// Why a function has no form.
@@ -75,26 +121,30 @@ pub fn form(
     function: &Function,
     mut bindings: Bindings,
     speller: Speller,
+    chooser: Chooser,
 ) -> Result<Form, Obstacle> {
-    let chooser = Chooser::new(speller.catalogue);
     chooser.complete(&function.generics, &mut bindings).map_err(Obstacle::Bounds)?;
     let is_generic = |ty: &Type| {
         ty.any(|part| matches!(part, Type::Parameter(_) | Type::Impl(_) | Type::GenericArray(..)))
     };
-    let in_trait = matches!(function.owner, Owner::TraitImpl { .. } | Owner::Trait(_));
+    // Another implementation of the trait could take another type in that place.
+    let is_overloaded = |name: &str| match &function.owner {
+        Owner::TraitImpl { on, of } => {
+            name == "self"
+                || !of.arguments.is_empty()
+                || on.standard().is_some()
+                || !matches!(on, Type::Named { .. })
+        }
+        owner => matches!(owner, Owner::Trait(_)),
+    };
     let parameters = function.parameters.iter().map(|parameter| Slot {
         name: parameter.name.clone(),
         ty: chooser.argument(&parameter.ty, &bindings),
-        is_open: in_trait || is_generic(&parameter.ty),
+        is_open: is_overloaded(&parameter.name) || is_generic(&parameter.ty),
         choices: None,
     });
     let output = chooser.output(&function.output, &bindings);
-    let mut form = Form {
-        template: Template::default(),
-        parameters: parameters.collect(),
-        output,
-        is_operator: false,
-    };
+    let mut form = Form { output, ..Form::of(Template::default(), parameters.collect()) };
     let caller = Caller { function, bindings, speller };
     let is_visible = function.visibility.includes(speller.from);
     form.template = caller.template(&mut form).filter(|_| is_visible).ok_or(Obstacle::Hidden)?;
@@ -171,16 +221,16 @@ impl Caller<'_> {
 
     fn trait_method(&self, on: &Type, of: &TraitBound, count: usize) -> Option<Template> {
         let catalogue = self.speller.catalogue;
-        let is_inherent_too = catalogue.functions.iter().any(|other| {
+        let is_inherent_too = catalogue.usable_functions().any(|other| {
             other.name == self.function.name
-                && matches!(&other.owner, Owner::Inherent(ty) if Bindings::default().unify(ty, on))
+                && matches!(&other.owner, Owner::Inherent(ty) if Bindings::fits(ty, on))
         });
         let has_receiver =
             self.function.parameters.first().is_some_and(|first| first.name == "self");
         // An iterator has its own `cmp`, which a method call would find first.
         let is_ambiguous = of.short().ends_with("Ord")
             && Chooser::new(catalogue).associated(on, "Item", Some("Iterator")).is_some();
-        let is_plain = has_receiver
+        let is_plain = (has_receiver || catalogue.definition(on).is_some())
             && !is_inherent_too
             && !is_ambiguous
             && of.arguments.is_empty()
@@ -189,6 +239,7 @@ impl Caller<'_> {
             "<$$ as $$>",
             &[&self.speller.ty(on, Position::Type)?, &self.speller.bound(of)?],
         );
+        let path = if is_plain { self.speller.ty(on, Position::Path)? } else { path };
         let mut template = self.member(&path, count, is_plain)?;
         if is_plain && !of.standard().is_some_and(|name| PRELUDE.contains(&name)) {
             template.0.push(self.speller.import(of)?);
@@ -200,19 +251,10 @@ impl Caller<'_> {
     fn idiom(&self, on: &Type, of: &TraitBound, form: &mut Form) -> Option<Template> {
         let (name, method) = (of.standard()?, self.function.name.as_str());
         let path = self.speller.ty(on, Position::Path)?;
-        if let Some((_, letter)) = FORMATS.iter().find(|(known, _)| *known == name) {
-            let format = |flags| match format!("{flags}{letter}") {
-                spec if spec.is_empty() => Template::new("$[format](\"{}\", @0)", &[]),
-                spec => Template::new(&format!("$[format](\"{{:{spec}}}\", @0)"), &[]),
-            };
-            *form.parameters.get_mut(1)? = Slot {
-                name: "flags".into(),
-                ty: Type::UNIT,
-                is_open: false,
-                choices: Some(FORMAT_FLAGS.len()),
-            };
+        if let Some(switch) = format_switch(of, |spec| format!("$[format](\"{spec}\", @0)")) {
+            *form.parameters.get_mut(1)? = Slot::choice("flags", FORMAT_FLAGS.len());
             form.output = Type::from_std("string::String", Vec::new());
-            return Some(Piece::Switch(1, FORMAT_FLAGS.map(format).into()).into());
+            return Some(switch.into());
         }
         let (stem, assigns) =
             name.strip_suffix("Assign").map_or((name, false), |stem| (stem, true));
@@ -245,12 +287,7 @@ impl Caller<'_> {
             }
             // A hash may change with the compiler, but whether two are equal does not.
             ("Hash", "hash", _) => {
-                form.parameters[1] = Slot {
-                    name: "other".into(),
-                    ty: Type::shared(on.clone()),
-                    is_open: true,
-                    choices: None,
-                };
+                form.parameters[1] = Slot::new("other", Type::shared(on.clone()), true);
                 form.output = Type::Bool;
                 let mut template = Template::new(
                     "{ let hasher = $(hash::RandomState)::new(); hasher.hash_one(&@0) == hasher.hash_one(&@1) }",

@@ -3,26 +3,24 @@
 
 use std::collections::HashMap;
 
-use heck::ToSnakeCase;
 use sbst_search::IntRange;
 
-use super::calling::{self, Form, Slot};
-use super::instantiate::{Bindings, Chooser};
-use super::recipe::{Application, Argument, Cookbook, Dish, DishId, Extract, Recipe, Referent};
+use super::FunctionIndex;
+use super::calling::{Form, Slot};
+use super::instantiate::Chooser;
+use super::recipe::{Application, Argument, Cookbook, DishId, Recipe, Referent};
+use super::rules::Rulebook;
 use super::standard;
 use super::template::{Piece, Position, Speller, Template};
 use super::view::Viewer;
-use crate::catalogue::{Function, ItemPath, Owner, Style, Type, TypeDefinition, Variant};
+use crate::catalogue::{Owner, TraitBound, Type};
 
 /// How many of the crate's own types may be nested in building an argument.
-const DEEPEST: usize = 4;
+pub(super) const DEEPEST: usize = 4;
 /// A longer array would not fit in a test.
 const LONGEST_ARRAY: usize = 4096;
-/// Beside its literals and constants, a type is made by at most this many functions that take only
-/// basic values, and this many that take the crate's own.
-const MOST_BASIC_MAKERS: usize = 24;
-const MOST_OTHER_MAKERS: usize = 10;
-const MOST_CONSTANTS: usize = 8;
+/// A function pointer may be to this many of the crate's functions.
+const MOST_FUNCTIONS: usize = 4;
 /// In preparing an argument, a `usize` is mostly a size, and a large one only makes it slow.
 const LARGEST_SIZE: u128 = 1024;
 
@@ -31,6 +29,9 @@ pub type Menu = HashMap<(Option<String>, String, usize), Option<DishId>>;
 
 pub struct Cook<'a> {
     pub speller: Speller<'a>,
+    pub rulebook: &'a Rulebook,
+    /// The rules that turned out not to fit.
+    pub mistakes: &'a mut Vec<anyhow::Error>,
     pub cookbook: &'a mut Cookbook,
     pub menu: &'a mut Menu,
     /// The most items in a list, or characters in a string.
@@ -39,38 +40,61 @@ pub struct Cook<'a> {
 
 /// Where in an input a value goes.
 #[derive(Clone, Copy)]
-struct Course {
+pub(super) struct Course {
     /// How many more of the crate's own types may be nested.
-    depth: usize,
+    pub depth: usize,
     max_length: usize,
     /// Whether it is handed to the target itself, and not used to prepare something that is.
     is_direct: bool,
+    /// Which of the implementors of a trait stands for a `dyn`.
+    turn: usize,
+    /// The factory that the user named for the parameter that this is part of.
+    pub factory: Option<FunctionIndex>,
+}
+
+impl Course {
+    pub fn preparing(depth: usize, max_length: usize) -> Self {
+        Self { depth, max_length, is_direct: false, turn: 0, factory: None }
+    }
 }
 
 /// The name of a parameter, and the part of its type that cannot be built.
 pub type Missing = (String, Type);
 
 impl Cook<'_> {
-    pub fn call(&mut self, form: Form) -> Result<Application, Missing> {
+    pub fn call(&mut self, form: Form, turn: usize) -> Result<Application, Missing> {
         self.application(
             form,
-            Course { depth: DEEPEST, max_length: self.max_length, is_direct: true },
+            Course { is_direct: true, turn, ..Course::preparing(DEEPEST, self.max_length) },
         )
     }
 
-    fn application(&mut self, form: Form, course: Course) -> Result<Application, Missing> {
+    pub(super) fn application(
+        &mut self,
+        form: Form,
+        course: Course,
+    ) -> Result<Application, Missing> {
+        let rules = form.function.and_then(|function| self.rulebook.of(function));
         let mut arguments = Vec::new();
         for slot in form.parameters {
-            let recipe = self.slot(&slot, course).map_err(|ty| (slot.name.clone(), ty))?;
+            let factory = rules.and_then(|rules| Some(rules.factories.get(&slot.name)?.rule));
+            let course = Course { factory, ..course };
+            let mut recipe = self.slot(&slot, course).map_err(|ty| (slot.name.clone(), ty))?;
+            if let Some(bound) = rules.and_then(|rules| rules.bounds.get(&slot.name))
+                && let Err(reason) = recipe.restrict(&bound.rule)
+            {
+                self.mistakes
+                    .push(bound.mistake(format!("cannot bound `{}`: {reason}", slot.name)));
+            }
             arguments.push(Argument { name: slot.name, recipe });
         }
         Ok(Application { template: form.template, arguments, extraction: Vec::new() })
     }
 
     fn slot(&mut self, slot: &Slot, course: Course) -> Result<Recipe, Type> {
-        if let (Some(choices), Type::Int(byte)) = (slot.choices, Type::primitive("u8")) {
+        if let (Some(choices), Type::Int(index)) = (slot.choices, Type::primitive("usize")) {
             return Ok(Recipe::Int(
-                byte,
+                index,
                 IntRange { max: choices as u128 - 1, ..IntRange::of(false, 8) },
             ));
         }
@@ -98,6 +122,9 @@ impl Cook<'_> {
                 _,
             ) => recipe,
             (recipe, _) if *ty.peeled() == Type::Str => recipe,
+            (recipe @ Recipe::AnyOf(_), Type::Named { arguments, .. }) if arguments.is_empty() => {
+                recipe
+            }
             (recipe, _) => match self.speller.ty(ty, Position::Type) {
                 Some(spelled) => Recipe::Typed(spelled, Box::new(recipe)),
                 None => recipe,
@@ -107,6 +134,9 @@ impl Cook<'_> {
 
     /// The error is the part of the type that cannot be built.
     fn recipe(&mut self, ty: &Type, course: Course) -> Result<Recipe, Type> {
+        if let Some(made) = self.by_factory(ty, course) {
+            return Ok(made);
+        }
         // The limit of a nested list is lower, so that the whole input stays in proportion.
         let (max, nested) = (
             course.max_length,
@@ -142,10 +172,11 @@ impl Cook<'_> {
                 Err(_) => Recipe::AnyOf(vec![plain(Template::text("None"))]),
             },
             (&Type::Reference { ref to, mutable, is_static }, _) => {
-                let stand_in = self.stand_in(to);
+                let stand_in = self.stand_in(to, course);
                 let (owner, is_unsized) = match &stand_in {
-                    Type::Str => (Recipe::String(max), true),
-                    Type::Slice(of) => (Recipe::Vec(Box::new(self.recipe(of, nested)?), max), true),
+                    Type::Str | Type::Slice(_) => {
+                        (self.recipe(&standard::holder_of(&stand_in), course)?, true)
+                    }
                     sized if *sized != **to => {
                         (self.recipe(sized, course).map(|owner| self.typed(owner, sized))?, false)
                     }
@@ -169,53 +200,68 @@ impl Cook<'_> {
                     Box::new(self.recipe(&output, Course { is_direct: false, ..nested })?),
                 )
             }
-            (Type::Named { .. }, None) => {
+            (Type::FnPointer(signature), _) => self.function_pointer(ty, signature)?,
+            (Type::Named { .. }, None) if super::Helper::of(ty).is_none() => {
                 Recipe::Dish(self.dish(ty, course.depth).ok_or_else(|| ty.clone())?)
             }
             _ => self.standard(ty, course)?,
         })
     }
 
+    pub(super) fn chooser(&self, turn: usize) -> Chooser<'_> {
+        Chooser::new(self.speller.catalogue).on_turn(turn, &self.rulebook.factories)
+    }
+
     /// A type that can be built, and that a reference or a box of `ty` coerces from.
-    fn stand_in(&self, ty: &Type) -> Type {
-        let implementor = if let Type::Dyn(bound) = ty {
-            Chooser::new(self.speller.catalogue).meeting(std::slice::from_ref(bound))
-        } else {
-            None
+    fn stand_in(&self, ty: &Type, course: Course) -> Type {
+        let implementor = match (ty, course.factory) {
+            (Type::Dyn(_), Some(factory)) => Some(self.product(factory)),
+            (Type::Dyn(bound), None) => {
+                self.chooser(course.turn).meeting(std::slice::from_ref(bound))
+            }
+            _ => None,
         };
         implementor.or_else(|| standard::owner_of(ty)).unwrap_or_else(|| ty.clone())
+    }
+
+    /// The closures that capture nothing and are easy to read, and the crate's functions that fit.
+    fn function_pointer(&self, ty: &Type, signature: &TraitBound) -> Result<Recipe, Type> {
+        let (catalogue, from) = (self.speller.catalogue, self.speller.from);
+        let pointer = self.speller.ty(ty, Position::Type).ok_or_else(|| ty.clone())?;
+        let output = &signature.associated("Output").cloned().unwrap_or(Type::UNIT);
+        let closures =
+            standard::closures(&signature.arguments, output).into_iter().map(Template::text);
+        let fitting = catalogue.functions.iter().filter_map(|function| {
+            let Owner::Free(item) = &function.owner else { return None };
+            let takes = function.parameters.iter().map(|parameter| &parameter.ty);
+            let fits = takes.eq(&signature.arguments)
+                && function.output == *output
+                && !function.is_unsafe
+                && !function.is_async;
+            Some(Piece::Item(catalogue.path_from(item, from).filter(|_| fits)?).into())
+        });
+        let cast = |value: Template| plain(Template::new("$$ as $$", &[&value, &pointer]));
+        let options: Vec<_> = closures.chain(fitting.take(MOST_FUNCTIONS)).map(cast).collect();
+        if options.is_empty() { Err(ty.clone()) } else { Ok(Recipe::AnyOf(options)) }
     }
 
     fn standard(&mut self, ty: &Type, course: Course) -> Result<Recipe, Type> {
         let ty = &match ty {
             Type::Named { name, arguments } if matches!(arguments[..], [Type::Dyn(_)]) => {
-                Type::Named { name: name.clone(), arguments: vec![self.stand_in(&arguments[0])] }
+                Type::Named {
+                    name: name.clone(),
+                    arguments: vec![self.stand_in(&arguments[0], course)],
+                }
             }
             _ => ty.clone(),
         };
         let (mut options, mut missing) = (Vec::new(), ty.clone());
-        for (notation, types) in standard::ways(ty) {
-            // `Box::new` needs no type arguments, as its own argument tells them.
-            let bare = ty.map(&mut |part| match part {
-                Type::Named { name, .. } if notation == "$$::new($0)" => {
-                    Type::Named { name, arguments: Vec::new() }
-                }
-                other => other,
-            });
-            let path = self.speller.ty(&bare, Position::Path).ok_or_else(|| ty.clone())?;
-            let is_open = notation.contains("$0.") || notation.contains("from($0)");
-            let slots = types.into_iter().map(|ty| Slot {
-                name: "items".into(),
-                is_open: is_open && !matches!(ty, Type::Int(_)),
-                ty,
-                choices: None,
-            });
-            let form = Form {
-                template: Template::new(notation, &[&path, &path]),
-                parameters: slots.collect(),
-                output: Type::UNIT,
-                is_operator: false,
-            };
+        for way in standard::ways(ty) {
+            let path =
+                self.speller.ty(&way.spelled(ty), Position::Path).ok_or_else(|| ty.clone())?;
+            let slots =
+                way.arguments.iter().map(|ty| Slot::new("items", ty.clone(), way.is_open(ty)));
+            let form = Form::of(Template::new(way.notation, &[&path, &path]), slots.collect());
             match self.application(form, Course { is_direct: false, ..course }) {
                 Ok(option) => options.push(option),
                 Err((_, part)) => missing = part,
@@ -223,239 +269,10 @@ impl Cook<'_> {
         }
         if options.is_empty() { Err(missing) } else { Ok(Recipe::AnyOf(options)) }
     }
-
-    fn dish(&mut self, ty: &Type, depth: usize) -> Option<DishId> {
-        let own = self.speller.catalogue.definition(ty)?;
-        let key = (self.speller.from.map(ItemPath::to_string), format!("{ty:?}"), depth);
-        if let Some(&known) = self.menu.get(&key) {
-            return known;
-        }
-        let course =
-            Course { depth: depth.checked_sub(1)?, max_length: self.max_length, is_direct: false };
-        let spelled = self.speller.ty(ty, Position::Signature)?;
-        let mut makers = self.literals(ty, own, course);
-        makers.extend(self.constants(ty, own));
-        let (basic, others): (Vec<_>, Vec<_>) =
-            self.producers(ty, course).into_iter().partition(Application::is_basic);
-        makers.extend(basic.into_iter().take(MOST_BASIC_MAKERS));
-        // Deep down, a type that has a basic way does not need the roundabout ones.
-        if makers.is_empty() || depth + 1 >= DEEPEST {
-            makers.extend(others.into_iter().take(MOST_OTHER_MAKERS));
-        }
-        let id = (!makers.is_empty()).then(|| {
-            let steps = self.steps(ty, own, course);
-            let noun = own.item.path.name().to_snake_case();
-            self.cookbook.dishes.push(Dish {
-                home: self.speller.from.cloned(),
-                ty: spelled,
-                noun,
-                makers,
-                steps,
-            });
-            DishId(self.cookbook.dishes.len() - 1)
-        });
-        self.menu.insert(key, id);
-        id
-    }
-
-    /// Each variant, or the struct, if the test may write it out.
-    fn literals(&mut self, ty: &Type, own: &TypeDefinition, course: Course) -> Vec<Application> {
-        let (from, mut literals) = (self.speller.from, Vec::new());
-        let Some(path) = self.speller.ty(ty, Position::Path) else { return literals };
-        for variant in &own.variants {
-            if (variant.is_non_exhaustive && from.is_none())
-                || !variant.fields.iter().all(|field| field.visibility.includes(from))
-            {
-                continue;
-            }
-            let path = if own.is_enum {
-                Template::new("$$::$$", &[&path, &Template::name(&variant.name)])
-            } else {
-                path.clone()
-            };
-            let named = variant.fields.iter().enumerate().map(|(at, field)| {
-                Template::new("$$: $$", &[&Template::name(&field.name), &Piece::Value(at).into()])
-            });
-            let template = match variant.style {
-                Style::Unit => path,
-                Style::Tuple => {
-                    Template::new("$$($$)", &[&path, &Template::values(0..variant.fields.len())])
-                }
-                Style::Named => Template::new("$$ { $$ }", &[&path, &Template::list(named)]),
-            };
-            let parameters = variant
-                .fields
-                .iter()
-                .map(|field| field_slot(&field.name, &field.ty, ty, own))
-                .collect();
-            literals.extend(self.application(
-                Form { template, parameters, output: Type::UNIT, is_operator: false },
-                course,
-            ));
-        }
-        literals
-    }
-
-    /// The constants of the type, and a derived default.
-    fn constants(&self, ty: &Type, own: &TypeDefinition) -> Vec<Application> {
-        let (catalogue, from) = (self.speller.catalogue, self.speller.from);
-        let path = self.speller.ty(ty, Position::Path).unwrap_or_default();
-        let usable = catalogue
-            .constants
-            .iter()
-            .filter(|constant| constant.ty == *ty && constant.visibility.includes(from));
-        let templates = usable.filter_map(|constant| match &constant.owner {
-            Owner::Free(item) => Some(Piece::Item(catalogue.path_from(item, from)?).into()),
-            Owner::Inherent(on) => Some(Template::new(
-                "$$::$$",
-                &[&self.speller.ty(on, Position::Path)?, &Template::name(&constant.name)],
-            )),
-            _ => None,
-        });
-        let default = own
-            .traits
-            .iter()
-            .any(|name| name == "Default")
-            .then(|| Template::new("$$::default()", &[&path]));
-        default.into_iter().chain(templates.take(MOST_CONSTANTS)).map(plain).collect()
-    }
-
-    /// The functions whose result is the type or holds it. Those that do not take one come first.
-    fn producers(&mut self, ty: &Type, course: Course) -> Vec<Application> {
-        let mut found = Vec::new();
-        for function in
-            self.speller.catalogue.usable_functions().filter(|function| is_usable(function))
-        {
-            let Some((extraction, bindings)) = self.extraction(&function.output, ty) else {
-                continue;
-            };
-            let Ok(form) = calling::form(function, bindings, self.speller) else { continue };
-            if form.is_operator {
-                continue;
-            }
-            let takes_one = form.parameters.iter().any(|slot| slot.ty.any(|part| part == ty));
-            if let Ok(application) = self.application(form, course) {
-                found.push((
-                    takes_one,
-                    extraction.len(),
-                    Application { extraction, ..application },
-                ));
-            }
-        }
-        found.sort_by_key(|(takes_one, unwraps, way)| (*takes_one, *unwraps, way.arguments.len()));
-        found.into_iter().map(|(.., way)| way).collect()
-    }
-
-    /// How to get a `wanted` out of an `output`, and what its parameters then have to be.
-    fn extraction(&self, output: &Type, wanted: &Type) -> Option<(Vec<Extract>, Bindings)> {
-        let mut bindings = Bindings::default();
-        if matches!(output, Type::Named { .. }) && bindings.unify(output, wanted) {
-            return Some((Vec::new(), bindings));
-        }
-        let has_debug = |ty: &Type| {
-            !ty.any(|part| match self.speller.catalogue.definition(part) {
-                Some(own) => !own.traits.iter().any(|name| name == "Debug"),
-                None => {
-                    matches!(part, Type::Impl(_) | Type::Parameter(_) | Type::Associated { .. })
-                }
-            })
-        };
-        let parts = match (output, output.standard()) {
-            (_, Some(("Option", [some]))) => vec![(Extract::Some, some)],
-            (_, Some(("Result", [ok, error]))) => {
-                vec![(Extract::Ok(has_debug(error)), ok), (Extract::Err(has_debug(ok)), error)]
-            }
-            (Type::Tuple(fields), _) => {
-                fields.iter().enumerate().map(|(at, field)| (Extract::Field(at), field)).collect()
-            }
-            _ => Vec::new(),
-        };
-        parts.into_iter().find_map(|(first, part)| {
-            let (rest, bindings) = self.extraction(part, wanted)?;
-            Some(([vec![first], rest].concat(), bindings))
-        })
-    }
-
-    /// The methods that change a value, and the assignments to fields that no literal can set.
-    fn steps(&mut self, ty: &Type, own: &TypeDefinition, course: Course) -> Vec<Application> {
-        let mut forms = Vec::new();
-        let changed = Type::Reference { to: Box::new(ty.clone()), mutable: true, is_static: false };
-        for function in
-            self.speller.catalogue.usable_functions().filter(|function| is_usable(function))
-        {
-            let mut bindings = Bindings::default();
-            let receiver = function.parameters.first().filter(|first| {
-                first.name == "self" && !matches!(first.ty.peeled(), Type::Parameter(_))
-            });
-            if receiver.is_some_and(|receiver| bindings.unify(&receiver.ty, &changed)) {
-                forms.extend(
-                    calling::form(function, bindings, self.speller)
-                        .ok()
-                        .filter(|form| form.parameters[0].ty == changed),
-                );
-            }
-        }
-        let is_closed = |variant: &&Variant| {
-            variant.is_non_exhaustive
-                || variant.fields.iter().any(|field| !field.visibility.includes(self.speller.from))
-        };
-        let fields = own
-            .variants
-            .iter()
-            .filter(|_| !own.is_enum)
-            .filter(is_closed)
-            .flat_map(|variant| &variant.fields);
-        for field in fields.filter(|field| field.visibility.includes(self.speller.from)) {
-            let parameters =
-                vec![field_slot("self", ty, ty, own), field_slot(&field.name, &field.ty, ty, own)];
-            forms.push(Form {
-                template: Template::new("@0.$$ = $1", &[&Template::name(&field.name)]),
-                parameters,
-                output: Type::UNIT,
-                is_operator: true,
-            });
-        }
-        let steps = forms.into_iter().filter_map(|mut form| {
-            form.parameters.remove(0);
-            form.template = without_receiver(&form.template, form.parameters.len());
-            if form.output != Type::UNIT {
-                form.template = Template::new("let _ = $$", &[&form.template]);
-            }
-            // A value that another is changed by is kept simple, or inputs would grow without end.
-            self.application(form, Course { depth: course.depth.min(2), ..course }).ok()
-        });
-        steps.collect()
-    }
 }
 
-fn plain(template: Template) -> Application {
+pub(super) fn plain(template: Template) -> Application {
     Application { template, arguments: Vec::new(), extraction: Vec::new() }
-}
-
-fn field_slot(name: &str, declared: &Type, of: &Type, own: &TypeDefinition) -> Slot {
-    let arguments = if let Type::Named { arguments, .. } = of { &arguments[..] } else { &[] };
-    let ty = declared
-        .substitute(&own.type_parameters, arguments)
-        .substitute(&["Self".into()], std::slice::from_ref(of));
-    Slot { name: name.into(), ty, is_open: false, choices: None }
-}
-
-/// Whether calling it is safe, and gives or does something new.
-fn is_usable(function: &Function) -> bool {
-    let is_copy = matches!(&function.owner, Owner::TraitImpl { of, .. } if matches!(of.standard(), Some("Clone" | "Default" | "Drop")));
-    !function.is_unsafe && !function.is_async && !is_copy
-}
-
-/// Renumbers a method call's holes, so that the receiver's comes after the `count` others.
-fn without_receiver(template: &Template, count: usize) -> Template {
-    let pieces = template.0.iter().flat_map(|piece| match *piece {
-        Piece::Place(0) => vec![Piece::Place(count)],
-        Piece::Value(0) => vec![Piece::Text("&mut ".into()), Piece::Place(count)],
-        Piece::Place(at) => vec![Piece::Place(at - 1)],
-        Piece::Value(at) => vec![Piece::Value(at - 1)],
-        _ => vec![piece.clone()],
-    });
-    Template(pieces.collect())
 }
 
 fn elements(ty: &Type) -> usize {

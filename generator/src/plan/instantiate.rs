@@ -1,12 +1,14 @@
 //! Chooses types for generic parameters. rustc has the last word: a choice that it rejects costs
 //! only that one call.
 
-use crate::catalogue::{Catalogue, Generic, Impl, TraitBound, Type};
+use super::rules::Stated;
+use super::{FunctionIndex, Helper};
+use crate::catalogue::{Catalogue, Function, Generic, Impl, TraitBound, Type};
 
-/// Large enough for a board or a buffer to have an inside, and small enough to fill.
-const CONST_VALUE: &str = "4";
-/// A writer with room for this many bytes fails on a longer output, as a full disk would.
-const WRITER_CAPACITY: usize = 24;
+/// How many choices of types are tried for one function.
+pub const TURNS: usize = 6;
+/// The first is large enough for a board or a buffer to have an inside, and small enough to fill.
+const CONST_VALUES: [&str; 2] = ["4", "8"];
 /// Bounds may lead to one another in a circle.
 const DEEPEST: usize = 4;
 
@@ -35,6 +37,11 @@ impl Bindings {
         bound.substitute(&self.names, &self.types)
     }
 
+    /// Whether some choice of the parameters in `pattern` makes it `wanted`.
+    pub fn fits(pattern: &Type, wanted: &Type) -> bool {
+        Self::default().unify(pattern, wanted)
+    }
+
     /// Binds the parameters in `pattern` so that it becomes `wanted`, if that can be done.
     pub fn unify(&mut self, pattern: &Type, wanted: &Type) -> bool {
         match (pattern, wanted) {
@@ -46,7 +53,7 @@ impl Bindings {
                 }
             },
             (Type::Named { name, arguments }, Type::Named { name: other, arguments: wanted }) => {
-                name == other
+                Type::is_same_name(name, other)
                     && arguments
                         .iter()
                         .zip(wanted)
@@ -65,11 +72,24 @@ impl Bindings {
 pub struct Chooser<'a> {
     catalogue: &'a Catalogue,
     depth: usize,
+    /// Where several types would do, which of them to take. Past the last, it is the first.
+    turn: usize,
+    factories: &'a [Stated<FunctionIndex>],
 }
 
 impl<'a> Chooser<'a> {
     pub fn new(catalogue: &'a Catalogue) -> Self {
-        Self { catalogue, depth: 0 }
+        Self { catalogue, depth: 0, turn: 0, factories: &[] }
+    }
+
+    /// What the `factories` give is tried for a trait that has no known implementor.
+    pub fn on_turn(self, turn: usize, factories: &'a [Stated<FunctionIndex>]) -> Self {
+        Self { turn, factories, ..self }
+    }
+
+    fn take_turn<T>(&self, choices: impl IntoIterator<Item = T>) -> Option<T> {
+        let mut choices: Vec<_> = choices.into_iter().take(self.turn + 1).collect();
+        if choices.len() > self.turn { choices.pop() } else { choices.into_iter().next() }
     }
 
     /// Binds each parameter that is not yet bound. The error is one for which no type is known.
@@ -87,8 +107,10 @@ impl<'a> Chooser<'a> {
             let bounds: Vec<_> =
                 generic.bounds.iter().map(|bound| bindings.apply_to(bound)).collect();
             let chosen = match &generic.of_const {
-                Some(Type::Bool) => Some(Type::Const("true".into())),
-                Some(_) => Some(Type::Const(CONST_VALUE.into())),
+                Some(Type::Bool) => {
+                    self.take_turn(["true", "false"]).map(|v| Type::Const(v.into()))
+                }
+                Some(_) => self.take_turn(CONST_VALUES).map(|v| Type::Const(v.into())),
                 None => self.meeting(&bounds),
             };
             bindings.set(&generic.name, chosen.ok_or_else(|| Type::Impl(bounds).to_string())?);
@@ -100,6 +122,14 @@ impl<'a> Chooser<'a> {
     pub fn argument(&self, declared: &Type, bindings: &Bindings) -> Type {
         self.output(declared, bindings).map(&mut |ty| match &ty {
             Type::Impl(bounds) => self.meeting(bounds).unwrap_or(ty),
+            _ => ty,
+        })
+    }
+
+    /// The type with an implementor in place of each `dyn Trait`.
+    pub fn without_objects(&self, ty: &Type) -> Type {
+        ty.map(&mut |ty| match &ty {
+            Type::Dyn(bound) => self.meeting(std::slice::from_ref(bound)).unwrap_or(ty),
             _ => ty,
         })
     }
@@ -142,7 +172,7 @@ impl<'a> Chooser<'a> {
 
     /// A type that is likely to meet all the bounds. The most demanding one decides.
     pub fn meeting(&self, bounds: &[TraitBound]) -> Option<Type> {
-        let deeper = Some(Self { depth: self.depth + 1, ..*self })
+        let deeper = Some(Self { depth: self.depth + 1, turn: 0, ..*self })
             .filter(|chooser| chooser.depth <= DEEPEST)?;
         let own: Vec<_> = bounds.iter().filter(|bound| bound.standard().is_none()).collect();
         if let Some(first) = own.first() {
@@ -150,7 +180,7 @@ impl<'a> Chooser<'a> {
                 let has = |bound: &&TraitBound| {
                     let mut blocks =
                         self.catalogue.impls.iter().filter(|other| other.of.name == bound.name);
-                    blocks.any(|other| Bindings::default().unify(&other.on, &block.on))
+                    blocks.any(|other| Bindings::fits(&other.on, &block.on))
                 };
                 block.of.name == first.name && own.iter().all(has)
             };
@@ -163,21 +193,27 @@ impl<'a> Chooser<'a> {
             blocks.sort_by_key(|block| {
                 (is_hidden(block), block.generics.len(), block.on == Type::UNIT)
             });
-            return blocks.into_iter().find_map(|block| {
+            let known = blocks.into_iter().filter_map(|block| {
                 let mut bindings = Bindings::default();
                 deeper
                     .complete(&block.generics, &mut bindings)
                     .ok()
                     .map(|()| bindings.apply(&block.on))
             });
+            let made = self
+                .factories
+                .iter()
+                .map(|factory| product(self.catalogue.function(factory.rule.0)));
+            return self.take_turn(known).or_else(|| self.take_turn(made));
         }
         if bounds.iter().any(TraitBound::is_callable) {
             return Some(Type::Impl(
                 bounds.iter().filter(|bound| bound.is_callable()).cloned().collect(),
             ));
         }
-        let known = bounds.iter().find_map(standard_implementor);
-        Some(known.unwrap_or_else(|| Type::primitive("i32")))
+        let usual =
+            bounds.iter().find_map(standard_implementor).unwrap_or_else(|| Type::primitive("i32"));
+        self.take_turn([usual].into_iter().chain(bounds.iter().find_map(awkward_implementor)))
     }
 }
 
@@ -209,12 +245,42 @@ fn standard_implementor(bound: &TraitBound) -> Option<Type> {
         ("Write", _) if bound.name.contains("::fmt::") => {
             Type::from_std("string::String", Vec::new())
         }
-        ("Write", _) => {
-            Type::from_std("io::Cursor", vec![Type::Array(Box::new(byte), WRITER_CAPACITY)])
-        }
+        ("Write", _) => Type::from_std("vec::Vec", vec![byte]),
         ("Hasher", _) => hasher,
         ("BuildHasher", _) => Type::from_std("hash::BuildHasherDefault", vec![hasher]),
         ("Error", _) => Type::from_std("fmt::Error", Vec::new()),
         _ => return None,
     })
+}
+
+/// A second implementor, which reaches what the usual one cannot: mostly, it fails.
+fn awkward_implementor(bound: &TraitBound) -> Option<Type> {
+    let bytes = Type::Slice(Box::new(Type::primitive("u8")));
+    let chain = || {
+        Some(Type::from_std(
+            "io::Chain",
+            vec![standard_implementor(bound)?, Helper::BrokenReader.ty()],
+        ))
+    };
+    Some(match bound.standard()? {
+        "Read" => chain()?,
+        "BufRead" => Type::from_std("io::BufReader", vec![chain()?]),
+        "Write" if bound.name.contains("::fmt::") => Helper::FullWriter.ty(),
+        "Write" => Type::from_std("io::Cursor", vec![Type::from_std("boxed::Box", vec![bytes])]),
+        "RangeBounds" => {
+            Type::Tuple(vec![
+                Type::from_std("ops::Bound", vec![bound.arguments.first()?.clone()]);
+                2
+            ])
+        }
+        _ => return None,
+    })
+}
+
+/// What a factory is there to make, out of any `Option` or `Result`.
+pub fn product(factory: &Function) -> Type {
+    match factory.output.standard() {
+        Some(("Option" | "Result", [made, ..])) => made.clone(),
+        _ => factory.output.clone(),
+    }
 }

@@ -4,8 +4,12 @@
 
 mod calling;
 mod cook;
+mod dishes;
+mod factory;
+mod helper;
 mod instantiate;
 mod recipe;
+mod rules;
 mod select;
 mod shapes;
 mod standard;
@@ -15,25 +19,30 @@ mod view;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use sbst_search::Value;
 
 use calling::{Form, Obstacle};
 use cook::{Cook, Menu};
-use instantiate::{Bindings, Chooser};
-pub use recipe::{Application, Argument, Cookbook, Dish, DishId, Extract, Recipe, Referent};
-pub use select::{Selection, select};
+pub use helper::Helper;
+use instantiate::{Bindings, Chooser, TURNS};
+pub use recipe::{Application, Cookbook, Dish, DishId, Extract, Recipe, Referent};
+pub use rules::{Rulebook, factory_roots};
+pub use select::{Candidate, Reason, Selection, select};
 pub use shapes::Shapes;
 use template::Speller;
 pub use template::{Piece, Template};
 pub use view::{Constructor, ListKind, Pointer, TextKind, VariantView, View};
 
 use crate::catalogue::{Catalogue, Function, Item, ItemPath, Owner, Type, Visibility};
-use crate::error::Exit;
-use crate::source::{Annotation, ModuleEnd, Sources};
+use crate::source::{ModuleEnd, Sources};
 
+/// Each variation of a call is compiled, so a function has this many at most.
+const MOST_VARIATIONS: usize = 4;
+const REMEDY: &str = "name a factory for it in sbst.toml";
 /// An iterator may have no end, so a test takes this many items at most.
 const MOST_ITEMS: usize = 40;
 
-/// An index into a catalogue's functions.
+/// An index into a catalogue's usable functions, of which the crate's own come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct FunctionIndex(pub usize);
 
@@ -44,6 +53,11 @@ pub struct Call {
     pub home: Option<ItemPath>,
     /// The path by which the test knows it.
     pub path: ItemPath,
+    /// One for each choice of types, and each way to spell it. The first is the plainest.
+    pub variations: Vec<Variation>,
+}
+
+pub struct Variation {
     pub application: Application,
     /// Whether the call needs parentheses before a `.`.
     pub is_operator: bool,
@@ -51,9 +65,12 @@ pub struct Call {
 }
 
 impl Call {
-    /// Sees the result through `Debug` alone, where rustc rejected a closer look.
-    pub fn look_at_less(&mut self) {
-        self.result = View::Opaque;
+    /// The variation that an input is for, and its arguments.
+    pub fn variation<'v>(&self, input: &'v Value) -> (&Variation, &'v Value) {
+        match input {
+            Value::Variant(index, arguments) => (&self.variations[*index], arguments),
+            arguments => (&self.variations[0], arguments),
+        }
     }
 }
 
@@ -66,14 +83,24 @@ pub struct Agenda {
     pub through_callers: BTreeSet<FunctionIndex>,
     /// The functions that are not called, each with the reason.
     pub skipped: BTreeMap<FunctionIndex, String>,
+    /// The functions that are out of scope, even if a target calls them.
+    pub excluded: BTreeSet<FunctionIndex>,
     /// Whether every function is in scope, even one that nothing reaches.
     pub is_whole: bool,
 }
 
 enum Plan {
-    Call(Box<Call>),
+    Call(Call),
     ThroughCallers,
     Skip(String),
+}
+
+/// What the plans of one crate share.
+#[derive(Default)]
+struct Kitchen {
+    cookbook: Cookbook,
+    menu: Menu,
+    mistakes: Vec<anyhow::Error>,
 }
 
 /// What a plan is made from.
@@ -81,6 +108,7 @@ enum Plan {
 pub struct Planner<'a> {
     pub catalogue: &'a Catalogue,
     pub sources: &'a Sources,
+    pub rulebook: &'a Rulebook,
     /// The most items in a list, or characters in a string.
     pub max_length: usize,
 }
@@ -91,91 +119,104 @@ impl<'a> Planner<'a> {
         self.sources.module_end(self.catalogue.modules.get(module)?.place.as_ref()?, module.name())
     }
 
-    pub fn annotation(&self, function: &Function) -> Option<&Annotation> {
-        self.sources.function(&function.place, &function.name)?.annotation.as_ref()
-    }
-
     /// A private function is called if it was singled out, or the crate `has_no_api`.
     pub fn agenda(
         &self,
-        selected: &[(FunctionIndex, bool)],
+        selected: &[(FunctionIndex, Reason)],
         has_no_api: bool,
         is_whole: bool,
     ) -> Result<Agenda> {
-        let (mut agenda, mut menu) = (Agenda { is_whole, ..Agenda::default() }, Menu::new());
-        for &(index, singled_out) in selected {
-            match self.plan(index, singled_out || has_no_api, &mut agenda.cookbook, &mut menu) {
-                Plan::Call(mut call) => {
-                    self.apply_bounds(
-                        &self.catalogue.functions[index.0],
-                        &mut call.application.arguments,
-                    )?;
-                    agenda.calls.push(*call);
-                }
+        let mut agenda =
+            Agenda { is_whole, excluded: self.rulebook.excluded.clone(), ..Agenda::default() };
+        let mut kitchen = Kitchen::default();
+        self.check_factories(has_no_api.then(ItemPath::default).as_ref())?;
+        for &(index, reason) in selected {
+            if reason == Reason::Named {
+                agenda.excluded.remove(&index);
+            } else if agenda.excluded.contains(&index) {
+                continue;
+            }
+            match self.plan(index, reason > Reason::All || has_no_api, &mut kitchen)? {
+                Plan::Call(call) => agenda.calls.push(call),
                 Plan::ThroughCallers => drop(agenda.through_callers.insert(index)),
                 Plan::Skip(reason) => drop(agenda.skipped.insert(index, reason)),
             }
         }
-        Ok(agenda)
+        match kitchen.mistakes.into_iter().next() {
+            Some(mistake) => Err(mistake),
+            None => Ok(Agenda { cookbook: kitchen.cookbook, ..agenda }),
+        }
+    }
+
+    fn cook<'k>(&self, kitchen: &'k mut Kitchen, from: Option<&'k ItemPath>) -> Cook<'k>
+    where
+        'a: 'k,
+    {
+        let (Kitchen { cookbook, menu, mistakes }, Self { catalogue, rulebook, max_length, .. }) =
+            (kitchen, *self);
+        Cook {
+            speller: Speller { catalogue, from },
+            rulebook,
+            mistakes,
+            cookbook,
+            menu,
+            max_length,
+        }
+    }
+
+    fn check_factories(&self, from: Option<&ItemPath>) -> Result<()> {
+        let mut kitchen = Kitchen::default();
+        self.rulebook.factories.iter().try_for_each(|factory| {
+            let function = self.catalogue.function(factory.rule.0);
+            let home = from.map(|_| home_of(function, owner_of(function, self.catalogue)));
+            self.cook(&mut kitchen, home.as_ref()).check_factory(factory, None)
+        })
     }
 
     fn plan(
         &self,
         index: FunctionIndex,
         may_be_private: bool,
-        cookbook: &mut Cookbook,
-        menu: &mut Menu,
-    ) -> Plan {
+        kitchen: &mut Kitchen,
+    ) -> Result<Plan> {
         let (catalogue, function) = (self.catalogue, &self.catalogue.functions[index.0]);
-        let skip = |reason: &str| Plan::Skip(reason.into());
-        let form_from =
-            |from| calling::form(function, Bindings::default(), Speller { catalogue, from });
+        let skip = |reason: &str| Ok(Plan::Skip(reason.into()));
         let owner = owner_of(function, catalogue);
         let is_public = owner.is_none_or(|item| item.public_path.is_some())
-            && !matches!(form_from(None), Err(Obstacle::Hidden));
+            && !matches!(
+                self.cook(kitchen, None).form(index, Bindings::default(), 0),
+                Err(Obstacle::Hidden)
+            );
         let home = (!is_public).then(|| home_of(function, owner));
         if !is_public && !may_be_private {
-            return Plan::ThroughCallers;
+            return Ok(Plan::ThroughCallers);
         } else if function.is_unsafe {
-            return skip("it is `unsafe`, so made-up arguments could be undefined behaviour");
+            return skip(
+                "it is `unsafe`, so made-up arguments could be undefined behaviour; call it from a safe function",
+            );
         } else if catalogue.name_of(function) == "main" && !is_public {
-            return skip("it is the program's entry point");
+            return skip("it is the program's entry point; move its logic into other functions");
         } else if home.as_ref().is_some_and(|home| !self.can_hold_tests(home)) {
-            return skip("its file is compiled as more than one module, so it cannot hold tests");
+            return skip(
+                "its file is compiled as more than one module, so it cannot hold tests; test it through a caller",
+            );
         }
-        let mut form = match form_from(home.as_ref()) {
-            Ok(form) => form,
-            Err(Obstacle::Hidden) => return skip("no test can name it"),
-            Err(Obstacle::Bounds(bounds)) => {
-                return skip(&format!(
-                    "sbst knows no `{bounds}`; call it from a function that is not generic"
-                ));
-            }
+        for (name, factory) in
+            self.rulebook.of(index).into_iter().flat_map(|rules| &rules.factories)
+        {
+            let parameter = function.parameters.iter().find(|parameter| parameter.name == *name);
+            self.cook(&mut Kitchen::default(), home.as_ref())
+                .check_factory(factory, parameter.map(|p| &p.ty))?;
+        }
+        let variations = match variations(index, self.cook(kitchen, home.as_ref())) {
+            Ok(variations) => variations,
+            Err(reason) => return skip(&reason),
         };
-        drive(&mut form, function, catalogue);
-        let result = view::Viewer { catalogue, from: home.as_ref() }.view(&form.output);
-        let (is_operator, speller) = (form.is_operator, Speller { catalogue, from: home.as_ref() });
-        match (Cook { speller, cookbook, menu, max_length: self.max_length }).call(form) {
-            Ok(application) => {
-                let item = owner
-                    .and_then(|item| catalogue.path_from(item, home.as_ref()))
-                    .unwrap_or_default();
-                let path = if matches!(function.owner, Owner::Free(_)) {
-                    item
-                } else {
-                    item.join(&function.name)
-                };
-                Plan::Call(Box::new(Call {
-                    function: index,
-                    home,
-                    path,
-                    application,
-                    is_operator,
-                    result,
-                }))
-            }
-            Err((name, ty)) => skip(&format!("sbst cannot build a `{ty}` for `{name}`")),
-        }
+        let item =
+            owner.and_then(|item| catalogue.path_from(item, home.as_ref())).unwrap_or_default();
+        let path =
+            if matches!(function.owner, Owner::Free(_)) { item } else { item.join(&function.name) };
+        Ok(Plan::Call(Call { function: index, home, path, variations }))
     }
 
     fn can_hold_tests(&self, home: &ItemPath) -> bool {
@@ -184,30 +225,47 @@ impl<'a> Planner<'a> {
         own.is_some()
             && self.catalogue.modules.keys().filter(|module| end(module) == own).count() == 1
     }
+}
 
-    fn apply_bounds(&self, function: &Function, arguments: &mut [Argument]) -> Result<()> {
-        let mut bounded = Vec::new();
-        for bound in self.annotation(function).into_iter().flat_map(|a| a.bounds.iter().rev()) {
-            let applied =
-                match arguments.iter_mut().find(|argument| argument.name == bound.parameter) {
-                    _ if bounded.contains(&&bound.parameter) => Ok(()),
-                    Some(argument) => argument.recipe.restrict(bound),
-                    None if bound.inherited => Ok(()),
-                    None => Err("there is no such parameter"),
-                };
-            bounded.push(&bound.parameter);
-            applied.map_err(|reason| {
-                let (name, place) = (&bound.parameter, &function.place);
-                let message = format!(
-                    "cannot bound `{name}`: {reason}\n  --> {}:{}",
-                    place.file.display(),
-                    place.line
-                );
-                Exit::DoesNotCompile.because(message, "correct the `#[sbst::instrument]` attribute")
-            })?;
+/// The distinct ways to call a function. The error says why there is none, and what to do.
+fn variations(index: FunctionIndex, mut cook: Cook) -> Result<Vec<Variation>, String> {
+    let Speller { catalogue, from } = cook.speller;
+    let function = &catalogue.functions[index.0];
+    let (mut variations, mut tried, mut obstacle) = (Vec::new(), Vec::new(), None);
+    for turn in 0..TURNS {
+        let form = |cook: &Cook| cook.form(index, Bindings::default(), turn);
+        let usual = match form(&cook) {
+            Ok(form) => form,
+            Err(why) => {
+                obstacle.get_or_insert(match why {
+                    Obstacle::Hidden => "no test can name it; test it through a caller".into(),
+                    Obstacle::Bounds(bounds) => format!("sbst knows no `{bounds}`; {REMEDY}"),
+                });
+                continue;
+            }
+        };
+        let types = usual.parameters.iter().map(|slot| &slot.ty).chain([&usual.output]);
+        let types: Vec<_> = types.map(|ty| cook.chooser(turn).without_objects(ty)).collect();
+        if variations.len() >= MOST_VARIATIONS || tried.contains(&types) {
+            continue;
         }
-        Ok(())
+        tried.push(types);
+        let failing = form(&cook).ok().and_then(|form| form.running_out_of_room(function));
+        for mut form in [usual].into_iter().chain(failing) {
+            drive(&mut form, function, catalogue);
+            let (result, is_operator) =
+                (view::Viewer { catalogue, from }.view(&form.output), form.is_operator);
+            match cook.call(form, turn) {
+                Ok(application) => variations.push(Variation { application, is_operator, result }),
+                Err((name, ty)) => {
+                    obstacle.get_or_insert(format!(
+                        "sbst cannot build a `{ty}` for `{name}`; {REMEDY}"
+                    ));
+                }
+            }
+        }
     }
+    obstacle.filter(|_| variations.is_empty()).map_or(Ok(variations), Err)
 }
 
 /// The function itself, or the crate's own type or trait that it belongs to.

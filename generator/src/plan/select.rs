@@ -1,119 +1,188 @@
-//! Finds the functions that the command line means.
+//! Finds the functions that a name means, and those that a run is for.
 
 use anyhow::Result;
 use wildmatch::WildMatch;
 
-use super::{FunctionIndex, Planner};
-use crate::catalogue::{Function, Owner};
+use super::FunctionIndex;
+use super::rules::is_glob;
+use crate::catalogue::{Catalogue, Function, Owner};
+use crate::config::{Config, Text};
 use crate::error::Exit;
+use crate::source::{Annotation, Sources};
 
 const MOST_SUGGESTIONS: usize = 5;
 
 pub struct Selection {
     /// Every function.
     pub all: bool,
-    /// Names, paths and globs. With none, and without `all`, the annotated functions are meant.
+    /// Names, paths and globs. With none, and without `all`, the marked functions are meant.
     pub targets: Vec<String>,
 }
 
-/// One function, and the paths that a user might call it by. The first is the one that sbst uses.
-struct Known {
-    unit: usize,
-    index: FunctionIndex,
-    paths: Vec<String>,
-    is_annotated: bool,
+/// A crate whose functions may be selected.
+pub struct Candidate<'a> {
+    pub name: String,
+    pub catalogue: &'a Catalogue,
+    pub sources: &'a Sources,
+    pub config: &'a Config,
 }
 
-/// For each crate, the selected functions, and whether each was singled out by name or annotation.
-pub fn select(
-    selection: &Selection,
-    crates: &[(String, Planner)],
-) -> Result<Vec<Vec<(FunctionIndex, bool)>>> {
-    let mut known = Vec::new();
-    for (unit, (crate_name, planner)) in crates.iter().enumerate() {
-        for (at, function) in planner.catalogue.functions.iter().enumerate() {
-            let paths = paths_of(function, crate_name, planner);
-            let is_annotated = planner.annotation(function).is_some();
-            known.push(Known { unit, index: FunctionIndex(at), paths, is_annotated });
+/// How a function came to be selected.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reason {
+    All,
+    /// By an annotation, or a glob. It is called even if it is private.
+    Marked,
+    /// By its own name on the command line, which overrides an exclusion.
+    Named,
+}
+
+impl Candidate<'_> {
+    pub(super) fn annotation(&self, function: &Function) -> Option<&Annotation> {
+        self.sources.function(&function.place, &function.name)?.annotation.as_ref()
+    }
+
+    /// The paths that a user might call a function by. The first is the one that sbst uses.
+    fn paths_of(&self, function: &Function) -> Vec<String> {
+        let public = match &function.owner {
+            Owner::Free(item) => item.public_path.clone(),
+            Owner::Inherent(ty) | Owner::TraitImpl { on: ty, .. } => {
+                let own = self.catalogue.definition(ty);
+                own.and_then(|own| Some(own.item.public_path.as_ref()?.join(&function.name)))
+            }
+            Owner::Trait(item) => item.public_path.as_ref().map(|path| path.join(&function.name)),
+        };
+        let paths =
+            [self.catalogue.name_of(function)].into_iter().chain(public.map(|p| p.to_string()));
+        let spellings = |path: String| match path.strip_prefix("::") {
+            Some(of_dependency) => vec![of_dependency.to_owned(); 2],
+            None => vec![path.clone(), format!("{}::{path}", self.name), format!("crate::{path}")],
+        };
+        paths.flat_map(spellings).collect()
+    }
+}
+
+/// The paths of some functions, each with the number of its crate.
+#[derive(Default)]
+pub(super) struct Names(Vec<(usize, Vec<String>)>);
+
+/// Why a name means no function.
+pub(super) struct Mismatch {
+    pub message: String,
+    pub help: String,
+}
+
+impl Names {
+    pub fn of(one: &Candidate) -> Self {
+        Self(one.catalogue.functions.iter().map(|function| (0, one.paths_of(function))).collect())
+    }
+
+    pub fn with_dependencies(one: &Candidate) -> Self {
+        Self(one.catalogue.usable_functions().map(|function| (0, one.paths_of(function))).collect())
+    }
+
+    pub fn exactly(&self, glob: &WildMatch) -> Vec<FunctionIndex> {
+        let matches = |at: &usize| self.0[*at].1.iter().any(|path| glob.matches(path));
+        (0..self.0.len()).filter(matches).map(FunctionIndex).collect()
+    }
+
+    /// A whole path wins over the same name at the end of a longer one.
+    pub fn find(&self, target: &str) -> Vec<FunctionIndex> {
+        let pattern = target.replace("r#", "");
+        let mut found = self.exactly(&WildMatch::new(&pattern));
+        if is_glob(&pattern) || found.is_empty() {
+            found.extend(self.exactly(&WildMatch::new(&format!("*::{pattern}"))));
+        }
+        found.sort();
+        found.dedup();
+        found
+    }
+
+    /// As `find`, but only a glob may mean functions of different names.
+    pub fn matching(&self, target: &str) -> Result<Vec<FunctionIndex>, Mismatch> {
+        let found = self.find(target);
+        let each = || found.iter().map(|at| &self.0[at.0]);
+        // Across crates, only the crate's name tells two functions apart.
+        let is_one_crate = each().all(|(unit, _)| *unit == self.0[found[0].0].0);
+        let mut names: Vec<&str> =
+            each().map(|(_, paths)| paths[usize::from(!is_one_crate)].as_str()).collect();
+        names.dedup();
+        match names.len() {
+            0 => Err(self.unknown(target)),
+            2.. if !is_glob(target) => Err(Mismatch {
+                message: format!("`{target}` is ambiguous"),
+                help: format!("give one of these, or a glob for them all: {}", names.join(", ")),
+            }),
+            _ => Ok(found),
         }
     }
-    let by_annotation = selection.all || selection.targets.is_empty();
-    let mut singled_out: Vec<bool> =
-        known.iter().map(|k| by_annotation && k.is_annotated).collect();
-    for target in &selection.targets {
-        matching(target, &known)?.into_iter().for_each(|at| singled_out[at] = true);
+
+    /// As `matching`, for a name in `sbst.toml`. One that means nothing may be behind a feature that
+    /// is off, or in another crate that the file serves.
+    pub fn configured(&self, name: &Text, config: &Config) -> Result<Vec<FunctionIndex>> {
+        match self.matching(name.get_ref()) {
+            Err(Mismatch { message, help }) if self.find(name.get_ref()).is_empty() => {
+                if !config.is_shared {
+                    config.warn(name.span(), &message, &help);
+                }
+                Ok(Vec::new())
+            }
+            found => found.map_err(|error| config.mistake(name.span(), error.message, error.help)),
+        }
     }
-    if !selection.all && !singled_out.contains(&true) {
-        let help = "give --all or --target NAME, or mark a function with `#[sbst::instrument]`";
+
+    fn unknown(&self, target: &str) -> Mismatch {
+        let mut names =
+            crate::util::nearest_first(target, self.0.iter().map(|(_, paths)| paths[0].as_str()));
+        names.truncate(MOST_SUGGESTIONS);
+        let help = match names.is_empty() {
+            true => "there are no functions in this build; are some behind a feature?".into(),
+            false => {
+                format!("the nearest names are: {}. `sbst list` shows them all", names.join(", "))
+            }
+        };
+        Mismatch { message: format!("no function matches `{target}`"), help }
+    }
+}
+
+/// For each crate, the selected functions.
+pub fn select(
+    selection: &Selection,
+    crates: &[Candidate],
+) -> Result<Vec<Vec<(FunctionIndex, Reason)>>> {
+    let (mut names, mut reasons) = (Names::default(), Vec::new());
+    let by_marks = selection.all || selection.targets.is_empty();
+    for (unit, one) in crates.iter().enumerate() {
+        let own = Names::of(one);
+        let mut marked = Vec::new();
+        for target in one.config.keys.targets.iter().filter(|_| by_marks) {
+            marked.extend(own.configured(target, one.config)?);
+        }
+        for (at, function) in one.catalogue.functions.iter().enumerate() {
+            let is_marked =
+                one.annotation(function).is_some() || marked.contains(&FunctionIndex(at));
+            let reason = if by_marks && is_marked {
+                Some(Reason::Marked)
+            } else {
+                selection.all.then_some(Reason::All)
+            };
+            reasons.push((unit, FunctionIndex(at), reason));
+        }
+        names.0.extend(own.0.into_iter().map(|(_, paths)| (unit, paths)));
+    }
+    for target in &selection.targets {
+        let reason = Some(if is_glob(target) { Reason::Marked } else { Reason::Named });
+        for at in names.matching(target).map_err(|e| Exit::Usage.because(e.message, e.help))? {
+            reasons[at.0].2 = reasons[at.0].2.max(reason);
+        }
+    }
+    if !selection.all && reasons.iter().all(|(.., reason)| reason.is_none()) {
+        let help = "give --all or --target NAME, mark a function with `#[sbst::instrument]`, or list `targets` in sbst.toml";
         return Err(Exit::Usage.because("no function is annotated, and no target was given", help));
     }
     let mut selected = vec![Vec::new(); crates.len()];
-    for (function, singled_out) in known.iter().zip(singled_out) {
-        if selection.all || singled_out {
-            selected[function.unit].push((function.index, singled_out));
-        }
+    for (unit, index, reason) in reasons {
+        selected[unit].extend(reason.map(|reason| (index, reason)));
     }
     Ok(selected)
-}
-
-fn paths_of(function: &Function, crate_name: &str, planner: &Planner) -> Vec<String> {
-    let public = match &function.owner {
-        Owner::Free(item) => item.public_path.clone(),
-        Owner::Inherent(ty) | Owner::TraitImpl { on: ty, .. } => {
-            let own = planner.catalogue.definition(ty);
-            own.and_then(|own| Some(own.item.public_path.as_ref()?.join(&function.name)))
-        }
-        Owner::Trait(item) => item.public_path.as_ref().map(|path| path.join(&function.name)),
-    };
-    let paths = [planner.catalogue.name_of(function)]
-        .into_iter()
-        .chain(public.map(|path| path.to_string()));
-    paths
-        .flat_map(|path| [path.clone(), format!("{crate_name}::{path}"), format!("crate::{path}")])
-        .collect()
-}
-
-fn matching(target: &str, known: &[Known]) -> Result<Vec<usize>> {
-    let pattern = target.replace("r#", "");
-    let find = |pattern: &str| -> Vec<usize> {
-        let glob = WildMatch::new(pattern);
-        (0..known.len())
-            .filter(|&at| known[at].paths.iter().any(|path| glob.matches(path)))
-            .collect()
-    };
-    let is_glob = pattern.contains(['*', '?']);
-    // A whole path wins over the same name at the end of a longer one.
-    let mut found = find(&pattern);
-    if is_glob || found.is_empty() {
-        found.extend(find(&format!("*::{pattern}")));
-    }
-    // Across crates, only the crate's name tells two functions apart.
-    let is_one_crate = found.iter().all(|&at| known[at].unit == known[found[0]].unit);
-    let mut names: Vec<&str> =
-        found.iter().map(|&at| known[at].paths[usize::from(!is_one_crate)].as_str()).collect();
-    names.dedup();
-    match names.len() {
-        0 => Err(unknown(target, &pattern, known)),
-        2.. if !is_glob => Err(Exit::Usage.because(
-            format!("`{target}` is ambiguous"),
-            format!("give one of these, or a glob for them all: {}", names.join(", ")),
-        )),
-        _ => Ok(found),
-    }
-}
-
-fn unknown(target: &str, pattern: &str, known: &[Known]) -> anyhow::Error {
-    let likeness = |path: &str| {
-        let last = path.rsplit("::").next().unwrap_or(path);
-        strsim::jaro_winkler(pattern, path).max(strsim::jaro_winkler(pattern, last))
-    };
-    let mut names: Vec<&str> = known.iter().map(|function| function.paths[0].as_str()).collect();
-    names.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
-    names.dedup();
-    names.truncate(MOST_SUGGESTIONS);
-    let help = match names.is_empty() {
-        true => "there are no functions in this build; are some behind a feature?".into(),
-        false => format!("the nearest names are: {}. `sbst list` shows them all", names.join(", ")),
-    };
-    Exit::Usage.because(format!("no function matches `{target}`"), help)
 }

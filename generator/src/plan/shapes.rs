@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use sbst_search::{Grammar, IntRange, Shape, ShapeId};
 
-use super::{Application, Cookbook, DishId, Recipe};
+use super::{Application, Call, Cookbook, DishId, Recipe};
 
 /// The most calls that change one value.
 const MOST_STEPS: usize = 64;
@@ -20,7 +20,14 @@ impl<'a> Shapes<'a> {
         Self { cookbook, dishes: BTreeMap::new(), grammar: Grammar::default() }
     }
 
-    pub fn of_application(&mut self, application: &Application) -> ShapeId {
+    /// With one variation, the input is just its arguments.
+    pub fn of_call(&mut self, call: &Call) -> ShapeId {
+        let shapes: Vec<_> =
+            call.variations.iter().map(|one| self.of_application(&one.application)).collect();
+        if let [only] = shapes[..] { only } else { self.grammar.add(Shape::Variants(shapes)) }
+    }
+
+    fn of_application(&mut self, application: &Application) -> ShapeId {
         let fields =
             application.arguments.iter().map(|argument| self.of(&argument.recipe)).collect();
         self.grammar.add(Shape::Record(fields))

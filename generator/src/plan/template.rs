@@ -1,5 +1,6 @@
 //! An expression with holes. The harness and the test spell the same one, each in its own way.
 
+use super::Helper;
 use crate::catalogue::{Catalogue, ItemPath, TraitBound, Type};
 
 #[derive(Clone, Default)]
@@ -12,6 +13,8 @@ pub enum Piece {
     Item(ItemPath),
     /// A path within `std`.
     Std(String),
+    /// A type that the test declares.
+    Helper(Helper),
     /// A standard macro, with its `!`.
     Macro(String),
     /// Spells nothing, but brings one of the crate's traits into scope.
@@ -118,6 +121,9 @@ impl Speller<'_> {
                 return Some(Template::text(ty.to_string()));
             }
             Type::Named { name, arguments } => {
+                if let Some(helper) = Helper::of(ty) {
+                    return Some(Piece::Helper(helper).into());
+                }
                 let own = self.catalogue.definition(ty);
                 let path = match own {
                     Some(own) => Piece::Item(self.catalogue.path_from(&own.item, self.from)?),
@@ -152,6 +158,17 @@ impl Speller<'_> {
             }
             Type::Dyn(bound) if !bound.is_callable() => {
                 Template::new("dyn $$", &[&self.bound(bound)?])
+            }
+            // Its lifetimes are its own, so they are left out even in a signature.
+            Type::FnPointer(signature) => {
+                let spell = |ty: &Type| self.ty(ty, Position::Type);
+                let parameters = Template::list(
+                    signature.arguments.iter().map(spell).collect::<Option<Vec<_>>>()?,
+                );
+                match signature.associated("Output").filter(|output| **output != Type::UNIT) {
+                    Some(output) => Template::new("fn($$) -> $$", &[&parameters, &spell(output)?]),
+                    None => Template::new("fn($$)", &[&parameters]),
+                }
             }
             Type::Impl(_) if position != Position::Signature => Template::text("_"),
             _ => return None,

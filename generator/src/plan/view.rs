@@ -183,8 +183,8 @@ impl Viewer<'_> {
                 other => !matches!(other.standard(), Some(("Option" | "String", _))),
             })
         };
-        let getters = self.catalogue.functions.iter().filter(|function| {
-            matches!(&function.parameters[..], [only] if only.name == "self" && Bindings::default().unify(&only.ty, &receiver))
+        let getters = self.catalogue.usable_functions().filter(|function| {
+            matches!(&function.parameters[..], [only] if only.name == "self" && Bindings::fits(&only.ty, &receiver))
                 && matches!(function.owner, Owner::Inherent(_))
                 && function.visibility.includes(self.from)
                 && !(function.is_unsafe || function.is_async || function.own_generics > 0)

@@ -120,6 +120,10 @@ impl Invocation {
         self.values(flag).last()
     }
 
+    pub fn crate_name(&self) -> &str {
+        self.value("--crate-name").unwrap_or_default()
+    }
+
     pub(super) fn dep_info(&self) -> Option<PathBuf> {
         let suffix = self.values("-C").find_map(|option| option.strip_prefix("extra-filename="));
         let name = format!("{}{}.d", self.value("--crate-name")?, suffix.unwrap_or_default());
@@ -127,7 +131,7 @@ impl Invocation {
     }
 
     /// The name by which the crate knows each dependency, and that dependency's file.
-    pub(super) fn dependencies(&self) -> impl Iterator<Item = (&str, &str)> {
+    pub fn dependencies(&self) -> impl Iterator<Item = (&str, &str)> {
         self.values("--extern").filter_map(|dependency| dependency.split_once('='))
     }
 

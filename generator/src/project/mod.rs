@@ -12,7 +12,9 @@ mod wrapper;
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use cargo_metadata::{Artifact, Package, TargetKind};
@@ -23,6 +25,7 @@ pub use invocation::Invocation;
 pub use toolchain::Toolchain;
 pub use wrapper::{RECORDS_VARIABLE, wrap_rustc};
 
+use crate::config::Config;
 use crate::error::Exit;
 use crate::{os, util};
 
@@ -30,6 +33,9 @@ pub struct Project {
     options: CargoOptions,
     pub packages: Vec<Package>,
     pub toolchain: Toolchain,
+    /// The root of the workspace.
+    root: PathBuf,
+    pub opened: Instant,
     /// `target/sbst`.
     folder: PathBuf,
     _lock: File,
@@ -48,8 +54,8 @@ pub struct Unit {
     pub package: Package,
     pub target: cargo_metadata::Target,
     pub invocation: Invocation,
-    /// Its dependencies within the workspace, each by the name that it knows it by.
-    pub siblings: Vec<(String, Invocation)>,
+    /// Its direct dependencies, each by the name that it knows it by.
+    pub dependencies: Vec<(String, Invocation)>,
     /// The library that a test in `tests/` would link, if there is one.
     pub rlib: Option<PathBuf>,
     /// The features that a plain `cargo test` would set differently, and whether each is on.
@@ -62,6 +68,7 @@ pub struct Unit {
 
 impl Project {
     pub fn open(options: CargoOptions) -> Result<Self> {
+        let opened = Instant::now();
         let (toolchain, metadata) = util::both(Toolchain::find, || cargo::metadata(&options));
         let (toolchain, metadata) = (toolchain?, metadata?);
         let packages = cargo::selected_packages(&options, &metadata)?;
@@ -70,7 +77,19 @@ impl Project {
         util::write(&lock, "")?;
         let waiting = || anstream::eprintln!("waiting for another sbst run in this project");
         let _lock = os::lock(&lock, waiting).context("cannot lock the target folder")?;
-        Ok(Self { options, packages, toolchain, folder, _lock })
+        let root = metadata.workspace_root.into();
+        Ok(Self { options, packages, toolchain, root, opened, folder, _lock })
+    }
+
+    /// The `sbst.toml` of a package, or else of the workspace. With no package, that of the run.
+    pub fn config(&self, package: Option<&Package>) -> Result<Config> {
+        let only = if let [only] = &self.packages[..] { Some(only) } else { None };
+        let own = package.or(only).and_then(|package| {
+            let crates =
+                package.targets.iter().filter(|target| target.is_bin() || is_library(target));
+            Some((package.manifest_path.as_std_path().parent()?, crates.count() > 1))
+        });
+        Config::find(own.into_iter().chain([(self.root.as_path(), true)]))
     }
 
     /// Builds the crates. If they do not compile, cargo has shown rustc's own errors.
@@ -134,17 +153,13 @@ impl Project {
         }
         let kind = if artifact.target.is_bin() { "bin" } else { "lib" };
         let rlib = artifact.filenames.iter().find(|file| file.extension() == Some("rlib"));
-        let siblings = wrapper::all(&self.records(), "").filter_map(|other| {
-            let (name, _) = invocation
-                .dependencies()
-                .find(|(_, file)| other.outputs.iter().any(|output| output == Path::new(file)))?;
-            Some((name.to_owned(), other))
-        });
-        let mut siblings: Vec<_> = siblings.collect();
-        siblings.sort_by(|a, b| a.0.cmp(&b.0));
+        let recorded = |(name, file): (&str, &str)| {
+            Some((name.to_owned(), wrapper::maker_of(&self.records(), file.as_ref())?))
+        };
+        let dependencies = invocation.dependencies().filter_map(recorded).collect();
         Ok(Unit {
             package: package.clone(),
-            siblings,
+            dependencies,
             invocation,
             rlib: rlib.map(PathBuf::from),
             unusual_features: unusual_features(package, &artifact.features),

@@ -21,7 +21,14 @@ const INHERITED_VARIABLE: &str = "SBST_INHERITED";
 pub fn install(cargo: &mut Command, records: &Path) -> Result<()> {
     let inherited: Vec<_> = variables().map(|(name, _)| name).collect();
     let own = std::env::current_exe().context("cannot find the sbst program")?;
-    cargo.env("RUSTC_WORKSPACE_WRAPPER", own).env(RECORDS_VARIABLE, records);
+    // Dependencies are recorded too, unless that would displace a wrapper that the user has.
+    let is_free =
+        cargo_config2::Config::load().is_ok_and(|config| config.build.rustc_wrapper.is_none());
+    match is_free {
+        true => cargo.env("RUSTC_WRAPPER", own).env("RUSTC_WORKSPACE_WRAPPER", ""),
+        false => cargo.env("RUSTC_WORKSPACE_WRAPPER", own),
+    };
+    cargo.env(RECORDS_VARIABLE, records);
     cargo.env(INHERITED_VARIABLE, inherited.join("="));
     Ok(())
 }
@@ -51,8 +58,14 @@ pub fn wrap_rustc(records: &Path) -> Result<ExitCode> {
     let inherited: HashSet<_> = inherited.split('=').collect();
     let is_needed = |name: &str| {
         let describes_the_crate = ["CARGO_PKG_", "CARGO_MANIFEST_", "CARGO_CRATE_", "OUT_DIR"];
-        ![RECORDS_VARIABLE, INHERITED_VARIABLE, "RUSTC_WORKSPACE_WRAPPER", "CARGO_MAKEFLAGS"]
-            .contains(&name)
+        ![
+            RECORDS_VARIABLE,
+            INHERITED_VARIABLE,
+            "RUSTC_WRAPPER",
+            "RUSTC_WORKSPACE_WRAPPER",
+            "CARGO_MAKEFLAGS",
+        ]
+        .contains(&name)
             && (!inherited.contains(name)
                 || describes_the_crate.iter().any(|start| name.starts_with(start))
                 || dependencies.variables.iter().any(|read| read == name))
@@ -84,8 +97,14 @@ pub fn recorded(records: &Path, artifact: &Artifact) -> Result<Invocation> {
     })
 }
 
+/// The call that made a library, whose record is named as it is.
+pub fn maker_of(records: &Path, library: &Path) -> Option<Invocation> {
+    let name = library.file_stem()?.to_str()?.strip_prefix("lib")?;
+    serde_json::from_slice(&std::fs::read(records.join(format!("{name}.json"))).ok()?).ok()
+}
+
 /// The records of the crates whose names start so.
-pub fn all<'a>(records: &Path, name: &'a str) -> impl Iterator<Item = Invocation> + use<'a> {
+fn all<'a>(records: &Path, name: &'a str) -> impl Iterator<Item = Invocation> + use<'a> {
     let files = std::fs::read_dir(records).into_iter().flatten().flatten();
     let files = files.filter(move |file| file.file_name().to_string_lossy().starts_with(name));
     files.filter_map(|file| serde_json::from_slice(&std::fs::read(file.path()).ok()?).ok())

@@ -41,7 +41,7 @@ impl Listed {
         let skipped = match entry.function {
             None => consequence.map(|so| format!("no test can name it, {so}")),
             Some(at) if of.agenda.through_callers.contains(&at) => {
-                consequence.map(|so| format!("it is private, {so}"))
+                consequence.map(|so| format!("it is private, {so}; --target calls it directly"))
             }
             Some(at) => of.agenda.skipped.get(&at).cloned(),
         };
@@ -65,7 +65,11 @@ fn is_selected(entry: &Entry, of: &Instrumented) -> bool {
     let is_planned = |at| {
         agenda.skipped.contains_key(&at) || agenda.calls.iter().any(|call| call.function == at)
     };
-    agenda.is_whole || entry.function.is_some_and(is_planned)
+    !is_excluded(entry, of) && (agenda.is_whole || entry.function.is_some_and(is_planned))
+}
+
+fn is_excluded(entry: &Entry, of: &Instrumented) -> bool {
+    entry.function.is_some_and(|at| of.agenda.excluded.contains(&at))
 }
 
 impl Report {
@@ -85,7 +89,7 @@ impl Results<'_> {
         let inventory = &self.of.inventory;
         let called = entry.probes.first().map(|&own| inventory.graph.entry(own));
         let is_reached = called.is_some_and(|called| self.closest(called).is_some());
-        if !is_reached && !is_selected(entry, self.of) {
+        if is_excluded(entry, self.of) || (!is_reached && !is_selected(entry, self.of)) {
             return None;
         }
         let id = self

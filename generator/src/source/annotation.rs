@@ -1,18 +1,30 @@
-//! Recognises `#[sbst::instrument]`, and reads its bounds.
+//! Recognises `#[sbst::instrument]`, and reads its arguments.
 //!
 //! The macro checks them too, with better errors, but under `cfg_attr(test, …)` it has not run.
 
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use quote::ToTokens;
 use sbst_search::Integer;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
-use syn::{Expr, ExprRange, Ident, Lit, RangeLimits, Token, UnOp};
+use syn::{Expr, Ident, Lit, RangeLimits, Token, UnOp};
 
 #[derive(Clone, Debug, Default)]
 pub struct Annotation {
     /// A later bound on a parameter overrides an earlier one.
     pub bounds: Vec<Bound>,
+    pub factories: Vec<Factory>,
+    /// Each is an expression, on one line.
+    pub preconditions: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Factory {
+    pub parameter: String,
+    pub path: String,
+    /// As for a bound.
+    pub inherited: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -56,22 +68,75 @@ pub fn find(attribute: TokenStream, imports: bool) -> Option<(Span, Span, TokenS
     }
 }
 
-pub fn bounds(arguments: TokenStream) -> syn::Result<Vec<Bound>> {
-    let list = |input: ParseStream| Punctuated::<_, Token![,]>::parse_terminated_with(input, bound);
-    Ok(list.parse2(arguments)?.into_iter().collect())
+impl Annotation {
+    /// Adds the arguments of an attribute.
+    pub fn add(&mut self, arguments: TokenStream) -> syn::Result<()> {
+        let list = |input: ParseStream| {
+            while !input.is_empty() {
+                self.argument(input)?;
+                if !input.is_empty() {
+                    input.parse::<Token![,]>()?;
+                }
+            }
+            Ok(())
+        };
+        list.parse2(arguments)
+    }
+
+    /// Marks all that it has as being on an enclosing item.
+    pub fn inherit(&mut self) {
+        self.bounds.iter_mut().for_each(|bound| bound.inherited = true);
+        self.factories.iter_mut().for_each(|factory| factory.inherited = true);
+    }
+
+    fn argument(&mut self, input: ParseStream) -> syn::Result<()> {
+        let parameter = Ident::parse_any(input)?.unraw().to_string();
+        if parameter == "requires" && input.peek(syn::token::Paren) {
+            let inside;
+            syn::parenthesized!(inside in input);
+            let conditions = Punctuated::<Expr, Token![,]>::parse_terminated(&inside)?;
+            self.preconditions.extend(conditions.iter().map(on_one_line));
+            return Ok(());
+        }
+        input.parse::<Token![=]>()?;
+        match input.parse()? {
+            Expr::Path(path) => {
+                let path = on_one_line(&path).replace(' ', "");
+                self.factories.push(Factory { parameter, path, inherited: false });
+            }
+            range => self.bounds.push(Bound::new(parameter, &range)?),
+        }
+        Ok(())
+    }
 }
 
-fn bound(input: ParseStream) -> syn::Result<Bound> {
-    let parameter = Ident::parse_any(input)?.unraw().to_string();
-    input.parse::<Token![=]>()?;
-    let range: ExprRange = input.parse()?;
-    Ok(Bound {
-        parameter,
-        start: range.start.as_deref().map(end).transpose()?,
-        end: range.end.as_deref().map(end).transpose()?,
-        inclusive: matches!(range.limits, RangeLimits::Closed(_)),
-        inherited: false,
-    })
+/// Checks that a text is one expression, and puts it on one line.
+pub fn precondition(text: &str) -> syn::Result<String> {
+    Ok(on_one_line(&syn::parse_str::<Expr>(text)?))
+}
+
+/// Only a string can still hold a line break.
+fn on_one_line(code: &impl ToTokens) -> String {
+    code.to_token_stream().to_string().replace('\n', "\\n")
+}
+
+impl Bound {
+    pub fn parse(parameter: &str, range: &str) -> syn::Result<Self> {
+        Self::new(parameter.into(), &syn::parse_str(range)?)
+    }
+
+    fn new(parameter: String, range: &Expr) -> syn::Result<Self> {
+        let Expr::Range(range) = range else {
+            return Err(syn::Error::new_spanned(range, "expected a range"));
+        };
+        Ok(Self {
+            parameter,
+            start: range.start.as_deref().map(end).transpose()?,
+            end: range.end.as_deref().map(end).transpose()?,
+            inclusive: matches!(range.limits, RangeLimits::Closed(_)),
+            inherited: false,
+        })
+    }
 }
 
 fn end(expr: &Expr) -> syn::Result<End> {

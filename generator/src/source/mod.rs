@@ -2,6 +2,7 @@
 //! literals. It reads tokens and not syntax, so it works in macros and in every edition.
 
 mod annotation;
+mod own_tests;
 mod scan;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,7 +12,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use sbst_search::Constant;
 
-pub use annotation::{Annotation, Bound, End};
+pub use annotation::{Annotation, Bound, End, precondition};
+
+pub use own_tests::{TestLiteral, test_literals};
 
 use crate::error::Exit;
 use crate::project::Invocation;
@@ -39,8 +42,9 @@ pub struct SourceFile {
     /// The attributes that hold an annotation, or their parts that do.
     pub annotations: Vec<Range<usize>>,
     pub inline_modules: Vec<InlineModule>,
-    /// With the line of each. Those of tests are left out: the search must not learn from them.
+    /// With the line of each. Those of tests are kept apart.
     pub literals: Vec<(usize, Constant)>,
+    test_literals: Vec<(usize, Constant)>,
     macro_names: BTreeSet<String>,
     pub is_no_std: bool,
     /// The paths given to `include_str!` and `include_bytes!`.
@@ -100,8 +104,14 @@ impl Sources {
 
     /// The function that starts at a place.
     pub fn function(&self, place: &Place, name: &str) -> Option<&FunctionSpot> {
+        Some(&self.files.get(&place.file)?.functions[self.position(place, name)?])
+    }
+
+    /// Its index among those of its file.
+    pub fn position(&self, place: &Place, name: &str) -> Option<usize> {
         let mut spots = self.files.get(&place.file)?.functions.iter();
-        spots.find(|spot| spot.lines.contains(&place.line) && spot.name.as_deref() == Some(name))
+        spots
+            .position(|spot| spot.lines.contains(&place.line) && spot.name.as_deref() == Some(name))
     }
 
     /// Where items can be added to the module called `name` that rustdoc puts at `place`.

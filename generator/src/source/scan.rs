@@ -57,10 +57,7 @@ impl Scanner {
         let tokens: Vec<TokenTree> = tokens.into_iter().collect();
         // The context of the current item, which its attributes add to.
         let mut item = outer.clone();
-        item.annotation
-            .iter_mut()
-            .flat_map(|a| &mut a.bounds)
-            .for_each(|bound| bound.inherited = true);
+        item.annotation.iter_mut().for_each(Annotation::inherit);
         item.first_doc_line = None;
         let between_items = item.clone();
         for (at, token) in tokens.iter().enumerate() {
@@ -79,7 +76,7 @@ impl Scanner {
                         }
                     }
                 },
-                TokenTree::Literal(literal) if !item.in_test => {
+                TokenTree::Literal(literal) => {
                     self.literal(literal, before, &item, literal.span().start().line)
                 }
                 _ if is(token, ";") => item = between_items.clone(),
@@ -107,9 +104,8 @@ impl Scanner {
             annotation::find(attribute.stream(), self.imports_instrument)
         {
             self.file.annotations.push(first.byte_range().start..last.byte_range().end);
-            let bounds =
-                annotation::bounds(arguments).map_err(|e| (first.start().line, e.to_string()))?;
-            item.annotation.get_or_insert_default().bounds.extend(bounds);
+            let added = item.annotation.get_or_insert_default().add(arguments);
+            added.map_err(|error| (first.start().line, error.to_string()))?;
         }
         Ok(())
     }
@@ -258,7 +254,9 @@ impl Scanner {
             Lit::CStr(text) => Some(bytes(text.value().into_bytes())),
             _ => None,
         };
-        self.file.literals.extend(constant.map(|constant| (line, constant)));
+        let literals =
+            if item.in_test { &mut self.file.test_literals } else { &mut self.file.literals };
+        literals.extend(constant.map(|constant| (line, constant)));
     }
 }
 

@@ -4,8 +4,9 @@ use sbst_search::Value;
 
 use super::names::Names;
 use super::{Subject, literal};
-use crate::catalogue::ItemPath;
-use crate::plan::{Application, Cookbook, Extract, Piece, Recipe, Referent, Template, View};
+use crate::plan::{
+    Application, Cookbook, Extract, Piece, Recipe, Referent, Template, Variation, View,
+};
 
 #[derive(Default)]
 pub struct Written<'r> {
@@ -36,7 +37,7 @@ pub fn write<'r>(
     borrowed: Borrowed,
     names: &mut Names,
 ) -> Written<'r> {
-    let application = &subject.call.application;
+    let (Variation { application, .. }, input) = subject.call.variation(input);
     // The function takes its name first, so that no variable hides it.
     if let Some(Piece::Item(path)) =
         application.template.0.iter().find(|piece| !matches!(piece, Piece::Text(_)))
@@ -47,7 +48,7 @@ pub fn write<'r>(
     let mut writer = Writer { done, names, borrowed, parameter: "", cookbook: subject.cookbook };
     let mut holes = writer.holes(application, input);
     writer.done.call = writer.spell(&application.template, &holes, input);
-    let is_switch = matches!(application.template.0[..], [Piece::Switch(..)]);
+    let is_switch = matches!(application.template.0[..], [Piece::Switch(..), ..]);
     holes.retain(|hole| {
         !is_switch && !writer.done.variables.iter().any(|name| hole.ends_with(name.as_str()))
     });
@@ -88,6 +89,10 @@ impl<'r> Writer<'r, '_, '_> {
                 Piece::Text(words) => text += words,
                 Piece::Item(path) => text += &self.names.item(path),
                 Piece::Std(path) => text += &self.names.std_item(path),
+                Piece::Helper(helper) => {
+                    let items = self.spell(&helper.declaration(), &[], input);
+                    text += self.names.declare(*helper, &items);
+                }
                 Piece::Macro(name) => text += &self.names.macro_call(name),
                 Piece::Import(path) => self.names.import_own_trait(path),
                 Piece::ImportStd(path) => self.names.import_std_trait(path),
@@ -271,12 +276,7 @@ impl<'r> Writer<'r, '_, '_> {
             .into_iter()
             .flatten()
             .find(is_plain);
-        let is_free =
-            |name: &String| !self.done.variables.contains(name) && !self.names.is_imported(name);
-        let name =
-            super::naming::numbered(base.unwrap_or("value")).find(is_free).unwrap_or_default();
-        self.done.variables.push(name.clone());
-        ItemPath::identifier(&name)
+        self.names.variable(base.unwrap_or("value"), &mut self.done.variables)
     }
 }
 

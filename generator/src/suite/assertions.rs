@@ -114,10 +114,7 @@ impl Asserter<'_, '_> {
     }
 
     fn variable(&mut self, base: &str) -> String {
-        let is_free = |name: &String| !self.taken.contains(name) && !self.names.is_imported(name);
-        let name = super::naming::numbered(base).find(is_free).unwrap_or_default();
-        self.taken.push(name.clone());
-        ItemPath::identifier(&name)
+        self.names.variable(base, &mut self.taken)
     }
 
     /// A `&str` and a `&[T]` compare as they are.

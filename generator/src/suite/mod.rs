@@ -13,7 +13,7 @@ mod stability;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use sbst_search::{BranchId, Candidate, Choice, FailureId, Problem, Search, TargetId, Value};
+use sbst_search::{BranchId, Candidate, Choice, FailureId, Problem, Rank, Search, TargetId, Value};
 
 use intent::Intent;
 pub use names::Dialect;
@@ -118,7 +118,7 @@ impl SuiteBuilder<'_, '_> {
     /// The tests for what the searches found, in the order of their targets.
     pub fn build(&mut self, searches: &[Search]) -> Result<Suite> {
         let problem = self.pool.problem();
-        let (found, refused) = self.observe(archived_inputs(searches))?;
+        let (found, refused) = self.observe(archived_inputs(problem, searches))?;
         let chosen = choose(problem, &found, self.subjects).into_iter().map(|choice| {
             let Test { target, input, failure_id, .. } = &found[choice.candidate];
             Shrinking {
@@ -239,19 +239,24 @@ impl SuiteBuilder<'_, '_> {
 }
 
 /// Each distinct input that covered or failed, smallest first within its target.
-fn archived_inputs(searches: &[Search]) -> Vec<(TargetId, Value)> {
+fn archived_inputs(problem: &Problem, searches: &[Search]) -> Vec<(TargetId, Value)> {
     let mut inputs = Vec::new();
     for (at, archive) in searches.iter().map(Search::archive).enumerate() {
         let covering =
             archive.covered().chain(archive.covered_by_failures()).map(|(_, input)| input);
-        let mut distinct: Vec<&Value> = Vec::new();
+        let mut distinct: Vec<Value> = Vec::new();
         for input in covering.chain(archive.failures().map(|(_, input)| input)) {
-            if !distinct.contains(&input) {
-                distinct.push(input);
+            // What a variation of a call found, the plainest one may do as well.
+            let plain = matches!(input, Value::Variant(1.., _))
+                .then(|| problem.grammar.recast(problem.targets[at].input, input, 0));
+            for input in plain.into_iter().chain([input.clone()]) {
+                if !distinct.contains(&input) {
+                    distinct.push(input);
+                }
             }
         }
-        distinct.sort_by_key(|input| input.size());
-        inputs.extend(distinct.into_iter().map(|input| (TargetId(at), input.clone())));
+        distinct.sort_by_key(Value::size);
+        inputs.extend(distinct.into_iter().map(|input| (TargetId(at), input)));
     }
     inputs
 }
@@ -261,7 +266,11 @@ fn choose(problem: &Problem, tests: &[Test], subjects: &[Subject]) -> Vec<Choice
     let candidates = tests.iter().map(|test| Candidate {
         target: test.target,
         covered: if test.is_ignored() { &[] } else { &test.covered },
-        passes: test.failure().is_none(),
+        rank: match (test.failure(), &test.input) {
+            (Some(_), _) => Rank::Fails,
+            (None, Value::Variant(1.., _)) => Rank::Unusual,
+            (None, _) => Rank::Plain,
+        },
     });
     let mut choices = sbst_search::choose_tests(problem, &candidates.collect::<Vec<_>>());
     let mut shown: BTreeSet<_> =

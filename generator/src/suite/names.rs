@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::catalogue::ItemPath;
+use crate::plan::Helper;
 
 /// Names that a test uses unqualified, so no import may hide them.
 const PRELUDE: [&str; 11] =
@@ -26,23 +27,34 @@ pub struct Names<'a> {
     /// For each short name, the path that it is imported from.
     imports: BTreeMap<String, String>,
     needs_std: bool,
+    /// The items of each type that the file declares.
+    helpers: BTreeMap<Helper, String>,
 }
 
 impl<'a> Names<'a> {
     pub fn new(dialect: &'a Dialect) -> Self {
-        Self { dialect, imports: BTreeMap::new(), needs_std: false }
+        Self { dialect, imports: BTreeMap::new(), needs_std: false, helpers: BTreeMap::new() }
     }
 
     /// An item of the crate under test. It is imported, unless its name is taken.
     pub fn item(&mut self, path: &ItemPath) -> String {
-        let (short, long) = (ItemPath::identifier(path.name()), path.spelled(&self.dialect.root));
-        if !PRELUDE.contains(&path.name()) && self.import(&short, &long) {
+        let (short, long) = (ItemPath::identifier(path.name()), self.spelled(path));
+        let is_reserved = PRELUDE.contains(&path.name())
+            || Helper::ALL.iter().any(|helper| helper.name() == short);
+        if !is_reserved && self.import(&short, &long) {
             short
-        } else if self.dialect.root == "crate" {
+        } else if self.dialect.root == "crate" || path.is_foreign() {
             long
         } else {
             self.external(&long)
         }
+    }
+
+    fn spelled(&self, path: &ItemPath) -> String {
+        // Inside the crate, one of its own modules may have the name of a dependency.
+        let is_clear = !self.dialect.paths_start_at_root && self.dialect.root != "crate";
+        let long = path.spelled(&self.dialect.root);
+        if is_clear { long.trim_start_matches("::").to_owned() } else { long }
     }
 
     /// A type of the standard prelude that `core` lacks, by its path within `std`.
@@ -74,7 +86,7 @@ impl<'a> Names<'a> {
     }
 
     pub fn import_own_trait(&mut self, path: &ItemPath) {
-        self.import_trait(&path.spelled(&self.dialect.root));
+        self.import_trait(&self.spelled(path));
     }
 
     pub fn import_std_trait(&mut self, path: &str) {
@@ -111,6 +123,20 @@ impl<'a> Names<'a> {
         format!("{}{path}", if self.dialect.paths_start_at_root { "::" } else { "" })
     }
 
+    /// Adds a helper's items to the file, and returns its name.
+    pub fn declare(&mut self, helper: Helper, items: &str) -> &'static str {
+        self.helpers.insert(helper, format!("\n/// {}\n{items}\n", helper.purpose()));
+        helper.name()
+    }
+
+    /// Takes the first name from `base` that is neither imported nor `taken`.
+    pub fn variable(&self, base: &str, taken: &mut Vec<String>) -> String {
+        let is_free = |name: &String| !taken.contains(name) && !self.is_imported(name);
+        let name = super::numbered(base).find(is_free).unwrap_or_default();
+        taken.push(name.clone());
+        ItemPath::identifier(&name)
+    }
+
     pub fn is_imported(&self, name: &str) -> bool {
         self.imports.contains_key(name)
     }
@@ -127,6 +153,6 @@ impl<'a> Names<'a> {
         });
         let std =
             if self.needs_std && self.dialect.is_no_std { "extern crate std;\n\n" } else { "" };
-        std.to_owned() + &lines.collect::<String>()
+        [std.to_owned()].into_iter().chain(lines).chain(self.helpers.values().cloned()).collect()
     }
 }

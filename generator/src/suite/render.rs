@@ -9,7 +9,7 @@ use super::assertions::{Asserter, Place};
 use super::names::{Dialect, Names};
 use super::{Intent, Subject, Test, literal, naming};
 use crate::execute::{Failure, FailureKind, Outcome};
-use crate::plan::{Call, View};
+use crate::plan::{Variation, View};
 
 /// How long the reproduction of a hang waits.
 pub const HANG_SECONDS: u64 = 2;
@@ -39,7 +39,7 @@ pub(super) fn observed_views<'c>(subject: &Subject<'c>, input: &Value) -> Vec<&'
         Borrowed::ChangedInVariables,
         &mut Names::new(&Dialect::default()),
     );
-    [&subject.call.result]
+    [&subject.call.variation(input).0.result]
         .into_iter()
         .chain(written.lent.into_iter().map(|(_, view)| view))
         .collect()
@@ -67,7 +67,10 @@ fn test_names(subject: &Subject, tests: &[Test], names: &Names) -> Vec<String> {
         .filter(|name| name.starts_with(char::is_alphabetic));
     let function = function.unwrap_or_else(|| "it".into());
     let plain = |test: &Test| {
-        format!("{function}_{}", naming::behaviour(&subject.call.result, &test.outcome))
+        format!(
+            "{function}_{}",
+            naming::behaviour(&subject.call.variation(&test.input).0.result, &test.outcome)
+        )
     };
     let mut given: Vec<String> = Vec::new();
     for test in tests {
@@ -107,7 +110,7 @@ fn attributes(test: &Test) -> String {
 }
 
 /// A call whose result is not wanted.
-fn discarded(call: &Call, text: &str) -> String {
+fn discarded(call: &Variation, text: &str) -> String {
     match &call.result {
         View::Never => format!("{text};"),
         View::Tuple(fields) if fields.is_empty() => format!("{text};"),
@@ -124,7 +127,7 @@ fn body(subject: &Subject, test: &Test, names: &mut Names) -> Vec<String> {
         Outcome::Failed(failure) => {
             let Written { mut statements, call, .. } =
                 arguments::write(subject, &test.input, Borrowed::Inline, names);
-            statements.push(discarded(subject.call, &call));
+            statements.push(discarded(subject.call.variation(&test.input).0, &call));
             let statement = statements.join(" ");
             match failure.kind {
                 FailureKind::Hang => within_time(&statement, names),
@@ -136,7 +139,7 @@ fn body(subject: &Subject, test: &Test, names: &mut Names) -> Vec<String> {
 }
 
 fn checks(subject: &Subject, input: &Value, data: &[Datum], names: &mut Names) -> Vec<String> {
-    let call = subject.call;
+    let (call, _) = subject.call.variation(input);
     let assert = |text: &str, view, datum: Option<&Datum>, taken: &[String], names: &mut Names| {
         let mut asserter = Asserter { names, statements: Vec::new(), taken: taken.to_vec() };
         datum.inspect(|datum| asserter.assert(&Place::new(text), view, datum));

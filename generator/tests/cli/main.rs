@@ -1,6 +1,7 @@
 //! The real binary, on real cargo projects.
 
 mod arguments;
+mod config;
 mod examples;
 mod failures;
 mod flakiness;

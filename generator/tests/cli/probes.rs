@@ -40,3 +40,12 @@ fn edition_2015() {
     assert_eq!(run.target("async")["branches"], 2);
     assert_eq!(project.cargo_test(""), 4);
 }
+
+#[test]
+fn distances_alone_lead_through_predicates_and_helpers() {
+    let project = Project::library(include_str!("subjects/predicates.rs"));
+    let run = project.generate("--all --no-seeding --evaluations 3000000").covers_everything();
+    // The predicates are no branches of their own.
+    assert_eq!(run.target("prefixed")["branches"], 2);
+    project.cargo_test("");
+}

@@ -56,3 +56,36 @@ fn a_type_from_a_renamed_sibling_is_built_through_its_public_api() {
     assert!(project.generated().contains("assert!(ships_free(Cents::new(5000)));"));
     assert_eq!(project.cargo_test(""), 2);
 }
+
+#[test]
+fn readers_and_writers_fail_and_each_implementor_gets_a_turn() {
+    let project = Project::library(include_str!("subjects/streams.rs"));
+    project.generate("--all --evaluations 200000").covers_everything();
+    insta::assert_snapshot!(project.generated());
+    project.cargo_test("");
+}
+
+#[test]
+fn a_dependency_outside_the_workspace_supplies_types_and_implementors() {
+    let manifest =
+        format!("{MANIFEST}exclude = [\"dice\", \"base\"]\n[dependencies]\ndice.path = \"dice\"\n");
+    let base = "pub trait Source { fn next(&mut self) -> u8; }
+        pub trait Seeded { fn seeded(seed: u8) -> Self; }";
+    let dice = "pub use base::{Seeded, Source}; pub struct Loaded(u8);
+        impl Seeded for Loaded { fn seeded(seed: u8) -> Self { Self(seed) } }
+        impl Source for Loaded { fn next(&mut self) -> u8 { self.0 } }";
+    let project = Project::with_files(&[
+        ("Cargo.toml", &manifest),
+        ("src/lib.rs", "pub fn wins(mut die: impl dice::Source) -> bool { die.next() == 6 }"),
+        (
+            "dice/Cargo.toml",
+            "[package]\nname = \"dice\"\nedition = \"2021\"\n[dependencies]\nbase.path = \"../base\"\n",
+        ),
+        ("dice/src/lib.rs", dice),
+        ("base/Cargo.toml", "[package]\nname = \"base\"\nedition = \"2021\"\n"),
+        ("base/src/lib.rs", base),
+    ]);
+    project.generate("--all").covers_everything();
+    assert!(project.generated().contains("seeded(6)"), "{}", project.generated());
+    assert_eq!(project.cargo_test(""), 2);
+}

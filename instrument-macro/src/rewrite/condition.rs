@@ -79,13 +79,16 @@ impl Rewriter<'_> {
         self.condition(tail)
     }
 
-    /// A condition with nothing inside to measure.
+    /// A condition with no comparison of its own.
     fn flag(&mut self, expr: &mut Expr) -> Exits {
-        let (at, text) = (syntax::start(expr), text::of(expr));
+        let (at, text, leads) = (syntax::start(expr), text::of(expr), self.takes_the_lead(expr));
         self.visit_expr_mut(expr);
         let probe = self.probe(Kind::Condition, at, text);
         let site = &probe.site;
-        *expr = Expr::Verbatim(quote_spanned!(probe.span=> #site.decide(#expr)));
+        *expr = Expr::Verbatim(match leads {
+            true => quote_spanned!(probe.span=> #site.listen().conclude(#expr)),
+            false => quote_spanned!(probe.span=> #site.decide(#expr)),
+        });
         probe.exits()
     }
 }

@@ -128,10 +128,14 @@ impl Rewriter<'_> {
     /// The operand of `?` or `try!`. Any type may stand there, so the probe does not look at it:
     /// it records a failure, and takes that back if the function carries on.
     pub(super) fn fallible(&mut self, operand: &mut Expr, at: Span, text: String) -> Probe {
+        let leads = self.takes_the_lead(operand);
         self.visit_expr_mut(operand);
         let probe = self.probe(Kind::Condition, at, text);
         let site = &probe.site;
-        *operand = Expr::Verbatim(quote_spanned!(probe.span=> #site.attempt(#operand)));
+        *operand = Expr::Verbatim(match leads {
+            true => quote_spanned!(probe.span=> #site.listen().conclude_attempt(#operand)),
+            false => quote_spanned!(probe.span=> #site.attempt(#operand)),
+        });
         self.flow.carry_on_only(probe.exits().when_true);
         probe
     }

@@ -161,11 +161,18 @@ impl Rewriter<'_> {
 
     /// A `let` that is a whole condition, or has an `else`.
     pub(super) fn lone_let(&mut self, pat: &Pat, scrutinee: &mut Expr) -> (Exits, Hooks) {
+        let leads = self.takes_the_lead(scrutinee) && !pattern::is_graded(pat);
         let (probe, measure) = self.refutable(pat, scrutinee);
         let site = &probe.site;
+        let mut decide = quote_spanned!(probe.span=> #site.decide);
+        if leads {
+            *scrutinee =
+                Expr::Verbatim(quote_spanned!(probe.span=> #site.listen().pass(#scrutinee)));
+            decide = quote_spanned!(probe.span=> #site.conclude);
+        }
         let hooks = Hooks {
-            on_match: quote_spanned!(probe.span=> #site.decide(true);),
-            on_miss: quote_spanned!(probe.span=> #measure #site.decide(false);),
+            on_match: quote_spanned!(probe.span=> #decide(true);),
+            on_miss: quote_spanned!(probe.span=> #measure #decide(false);),
         };
         (probe.exits(), hooks)
     }

@@ -10,6 +10,7 @@ mod control;
 mod macros;
 mod matching;
 mod pattern;
+mod predicate;
 mod syntax;
 
 use proc_macro2::{Span, TokenStream};
@@ -21,7 +22,7 @@ use crate::flow::{join, Flow};
 use crate::options::Options;
 use crate::table::{Kind, Site, SiteId, Table};
 use crate::verbatim;
-pub use syntax::is_place;
+pub use syntax::{is_place, is_screaming};
 
 pub struct Rewriter<'a> {
     table: &'a mut Table,
@@ -52,6 +53,30 @@ impl<'a> Rewriter<'a> {
     pub fn run(mut self, mut statements: Vec<Stmt>) -> TokenStream {
         statements.iter_mut().for_each(|statement| self.visit_stmt_mut(statement));
         verbatim::restore(quote!(#(#statements)*))
+    }
+
+    /// The statements that discard an input unless it meets the preconditions. The whole body
+    /// depends on them, so their distances lead to it.
+    pub fn preconditions(&mut self) -> TokenStream {
+        let span = Span::mixed_site();
+        let site = self.table.site(SiteId::ENTRY, span);
+        let mut statements = TokenStream::new();
+        for mut condition in self.options.preconditions.clone() {
+            let exits = self.condition(&mut condition);
+            self.flow.carry_on_only(exits.when_true);
+            statements.extend(quote::quote_spanned! {span=>
+                match #site.suppose() {
+                    __sbst_pause => if (#condition) { #site.accept(__sbst_pause) } else { #site.reject() },
+                };
+            });
+        }
+        self.table.demote_all();
+        statements
+    }
+
+    /// Whether the distance of a condition is that of the last comparison in the call that it is.
+    fn takes_the_lead(&self, condition: &Expr) -> bool {
+        syntax::is_call(condition) && self.options.follows_calls(syntax::start(condition))
     }
 
     /// Adds a site that depends on the paths to the current code.
@@ -99,6 +124,7 @@ impl<'a> Rewriter<'a> {
             Expr::Loop(endless) => self.endless_loop(endless),
             Expr::Block(block) if block.label.is_some() => self.labelled_block(block),
             Expr::Match(choice) => self.match_arms(choice),
+            Expr::MethodCall(_) => self.method_call(expr),
             Expr::Try(_) => self.question_mark(expr),
             Expr::Macro(call) => {
                 if let Some(replacement) = self.macro_call(&mut call.mac) {

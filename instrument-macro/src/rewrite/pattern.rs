@@ -21,7 +21,7 @@ pub fn measuring_arm(pat: &Pat, probe: &Probe) -> Option<TokenStream> {
 }
 
 /// Whether one miss can be nearer than another.
-fn is_graded(pat: &Pat) -> bool {
+pub fn is_graded(pat: &Pat) -> bool {
     match pat {
         Pat::Slice(_) => is_refutable(pat),
         Pat::Tuple(tuple) if tuple.elems.iter().filter(|one| is_refutable(one)).count() > 1 => true,

@@ -76,6 +76,16 @@ pub fn may_write(expr: &Expr) -> bool {
     }
 }
 
+/// Whether its value is that of a call.
+pub fn is_call(expr: &Expr) -> bool {
+    match bare(expr) {
+        Expr::Call(_) | Expr::MethodCall(_) => true,
+        Expr::Unary(not) => is_call(&not.expr),
+        Expr::Try(attempt) => is_call(&attempt.expr),
+        _ => false,
+    }
+}
+
 /// Whether it is made of nothing but literals and constants.
 pub fn looks_constant(expr: &Expr) -> bool {
     match bare(expr) {

@@ -34,7 +34,7 @@ pub(super) fn stop() -> (Option<Status>, u64) {
     let steps_left = STEPS_LEFT.load(Relaxed);
     let stopped = STOPPED.load(Relaxed);
     STEPS_LEFT.store(u64::MAX, Relaxed);
-    let limit = [Status::OutOfSteps, Status::OutOfStack, Status::OutOfMemory]
+    let limit = [Status::OutOfSteps, Status::OutOfStack, Status::OutOfMemory, Status::Rejected]
         .into_iter()
         .find(|s| *s as u32 == stopped);
     (limit, steps_left)
@@ -70,7 +70,7 @@ pub(super) fn affords(bytes: usize) -> bool {
 }
 
 #[cold]
-fn unwind(status: Status) {
+pub(crate) fn unwind(status: Status) {
     // A second panic, from a destructor that runs during the first, would abort the process.
     if !std::thread::panicking() {
         let _ = STOPPED.compare_exchange(Status::Returned as u32, status as u32, Relaxed, Relaxed);

@@ -50,6 +50,7 @@ pub unsafe extern "C" fn sbst_call(call: &Call) -> Reply {
     limits::start(call.max_steps, call.max_stack);
     #[cfg(target_os = "linux")]
     world::enter(call.world, trace);
+    recorder::stand_for_a_test(call.mode == Mode::Observe);
     recorder::start(trace);
     let ended = catch_unwind(AssertUnwindSafe(|| {
         let _ = registry::target(call.target)(&mut input);

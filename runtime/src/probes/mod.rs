@@ -18,10 +18,16 @@ macro_rules! const_if_unstable {
     )*};
 }
 
+#[cfg(feature = "__harness")]
+pub mod collection;
 mod distance;
 mod held;
+#[cfg(feature = "__harness")]
+mod lead;
 mod operand;
 mod pattern;
+#[cfg(feature = "__harness")]
+mod predicate;
 pub(crate) mod recorder;
 mod site;
 

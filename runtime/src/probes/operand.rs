@@ -40,11 +40,14 @@ pub struct Sequence<'a> {
     read: unsafe fn(*const (), usize) -> Operand<'static>,
     /// What an element that one side lacks adds to the distance.
     missing: u128,
+    /// The size of an element.
+    #[cfg(feature = "__harness")]
+    stride: usize,
     borrow: PhantomData<&'a ()>,
 }
 
 impl<'a> Sequence<'a> {
-    fn new<T: Scalar>(items: &'a [T]) -> Self {
+    pub(super) fn new<T: Scalar>(items: &'a [T]) -> Self {
         unsafe fn read<T: Scalar>(start: *const (), index: usize) -> Operand<'static> {
             // SAFETY: `items` only passes the start of a live `[T]` and an index within it.
             unsafe { *start.cast::<T>().add(index) }.operand()
@@ -53,9 +56,34 @@ impl<'a> Sequence<'a> {
             start: items.as_ptr().cast(),
             len: items.len(),
             read: read::<T>,
+            #[cfg(feature = "__harness")]
+            stride: size_of::<T>(),
             missing: MISSING_ELEMENT.pow(size_of::<T>().min(8) as u32),
             borrow: PhantomData,
         }
+    }
+
+    #[cfg(feature = "__harness")]
+    pub(super) fn len(self) -> usize {
+        self.len
+    }
+
+    /// At most `len` elements, from `at` or else from the end.
+    #[cfg(feature = "__harness")]
+    pub(super) fn window(self, at: usize, len: usize) -> Self {
+        let at = at.min(self.len);
+        let start = self.start.wrapping_byte_add(at * self.stride);
+        Self { start, len: len.min(self.len - at), ..self }
+    }
+
+    /// What the elements that only one of the two has add to their distance.
+    pub(super) fn missing(self, other: Self) -> Distance {
+        Distance::exact(self.missing.saturating_mul(self.len.abs_diff(other.len) as u128))
+    }
+
+    pub(super) fn difference(self, other: Self) -> Distance {
+        let shared = self.items().zip(other.items()).filter_map(|(a, b)| a.difference(b));
+        shared.fold(self.missing(other), Distance::and)
     }
 
     pub(crate) fn items(self) -> impl Iterator<Item = Operand<'static>> {
@@ -64,7 +92,7 @@ impl<'a> Sequence<'a> {
     }
 }
 
-trait Scalar: Copy + 'static {
+pub(super) trait Scalar: Copy + 'static {
     fn operand(self) -> Operand<'static>;
 }
 
@@ -239,7 +267,7 @@ impl<'a> Operand<'a> {
             }
             (Self::Float(a), Self::Float(b)) => Distance::between_floats(a, b),
             (Self::Text(a), Self::Text(b)) => text_difference(a, b),
-            (Self::Sequence(a), Self::Sequence(b)) => sequence_difference(a, b),
+            (Self::Sequence(a), Self::Sequence(b)) => a.difference(b),
             _ => return None,
         })
     }
@@ -253,6 +281,16 @@ impl<'a> Operand<'a> {
             }
             (Self::Sequence(a), Self::Sequence(b)) => Some(first_difference(a, b)),
             _ => self.difference(other),
+        }
+    }
+
+    /// The elements of a slice, or the bytes of a string.
+    #[cfg(feature = "__harness")]
+    pub(super) fn sequence(self) -> Option<Sequence<'a>> {
+        match self {
+            Self::Text(text) => Some(Sequence::new(text.as_bytes())),
+            Self::Sequence(sequence) => Some(sequence),
+            _ => None,
         }
     }
 
@@ -286,12 +324,6 @@ fn text_difference(a: &str, b: &str) -> Distance {
         };
     }
     Distance::exact(sum)
-}
-
-fn sequence_difference(a: Sequence, b: Sequence) -> Distance {
-    let missing = a.missing.saturating_mul(a.len.abs_diff(b.len) as u128);
-    let shared = a.items().zip(b.items()).filter_map(|(a, b)| a.difference(b));
-    shared.fold(Distance::exact(missing), Distance::and)
 }
 
 fn first_difference(a: Sequence, b: Sequence) -> Distance {

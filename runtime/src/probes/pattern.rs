@@ -2,13 +2,13 @@
 
 use std::cmp::Ordering::{Equal, Greater, Less};
 
-use super::{Distance, Operand, Site, recorder};
+use super::{Distance, Operand, Site};
 
 impl Site {
     /// To a literal or a constant.
     #[inline]
     pub fn to_value(&'static self, value: Operand, wanted: Operand) -> Distance {
-        recorder::compared(value, wanted);
+        self.compared(value, wanted);
         value.difference(wanted).map_or(Distance::ZERO, Distance::unless_equal)
     }
 
@@ -27,7 +27,7 @@ impl Site {
             (_, Some(Equal)) if !inclusive => end,
             _ => return Distance::ZERO,
         };
-        recorder::compared(value, beyond);
+        self.compared(value, beyond);
         value.difference(beyond).unwrap_or(Distance::ZERO).and(Distance::K)
     }
 

@@ -6,7 +6,7 @@
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, AtomicU64, Ordering::Relaxed};
 
-use super::{Distance, Operand, Site};
+use super::{Distance, Site};
 use crate::abi::{Record, TRACE_CAPACITY, TraceBuffer};
 
 static BUFFER: AtomicPtr<TraceBuffer> = AtomicPtr::new(null_mut());
@@ -35,6 +35,36 @@ pub(crate) fn paused<R>(action: impl FnOnce() -> R) -> R {
     let result = action();
     BUFFER.store(buffer, Relaxed);
     result
+}
+
+/// Whether the run is to record only what a test would do.
+#[cfg(feature = "__harness")]
+static IS_TEST: std::sync::atomic::AtomicBool = std::sync::atomic::AtomicBool::new(false);
+
+#[cfg(feature = "__harness")]
+#[inline]
+pub(crate) fn stand_for_a_test(it_does: bool) {
+    IS_TEST.store(it_does, Relaxed);
+}
+
+/// A pause in the trace, which `resume` ends.
+#[cfg(feature = "__harness")]
+#[derive(Clone, Copy)]
+pub struct Pause(pub(super) Option<&'static TraceBuffer>);
+
+/// Pauses a run that stands for a test.
+#[cfg(feature = "__harness")]
+pub(super) fn leave_the_test() -> Pause {
+    let buffer = IS_TEST.load(Relaxed).then(|| BUFFER.swap(null_mut(), Relaxed));
+    // SAFETY: the pointer is null or comes from the `&'static` given to `start`.
+    Pause(buffer.and_then(|buffer| unsafe { buffer.as_ref() }))
+}
+
+#[cfg(feature = "__harness")]
+pub(super) fn resume(Pause(buffer): Pause) {
+    if let Some(buffer) = buffer {
+        BUFFER.store(std::ptr::from_ref(buffer).cast_mut(), Relaxed);
+    }
 }
 
 #[inline]
@@ -75,11 +105,13 @@ impl Record {
     }
 }
 
-/// Offers two operands to the generator, which seeds its inputs with them.
+/// Leaves a distance for a caller that has none of its own.
 #[inline(always)]
-pub(super) fn compared(_left: Operand, _right: Operand) {
+pub(super) fn lead(_distance: Distance) {
     #[cfg(feature = "__harness")]
-    crate::harness::operands::offer(_left, _right);
+    if _distance.whole != 0 {
+        super::lead::set(_distance);
+    }
 }
 
 /// Counts a call or a loop turn, so that the generator can stop a run that has too many.

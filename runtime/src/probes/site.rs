@@ -51,7 +51,8 @@ impl Site {
     }
 
     #[inline(never)]
-    fn record(&'static self, outcome: bool, distance: Distance) {
+    pub(super) fn record(&'static self, outcome: bool, distance: Distance) {
+        recorder::lead(distance);
         if let Some(record) = recorder::record_of(self) {
             record.count(outcome, 1);
             record.approach(distance);
@@ -60,6 +61,7 @@ impl Site {
 
     #[inline(never)]
     fn approach(&'static self, distance: Distance) {
+        recorder::lead(distance);
         if let Some(record) = recorder::record_of(self) {
             record.approach(distance);
         }
@@ -71,6 +73,13 @@ impl Site {
             record.count(false, -1);
             record.count(true, 1);
         }
+    }
+
+    /// Offers two operands to the generator, which seeds its inputs with them.
+    #[inline(always)]
+    pub(super) fn compared(&'static self, _left: Operand, _right: Operand) {
+        #[cfg(feature = "__harness")]
+        crate::harness::operands::offer(_left, _right);
     }
 
     /// Records each turn of a `for` loop as true, and its end as false.
@@ -107,7 +116,7 @@ impl Site {
         pub fn equality[A: ?Sized, B: ?Sized](&'static self, a: &A, b: &B, outcome: bool) -> bool {
             at_run_time((), || {
                 let (a, b) = (Operand::of(a), Operand::of(b));
-                recorder::compared(a, b);
+                self.compared(a, b);
                 self.record(outcome, plus_k(a.difference(b)));
             });
             outcome
@@ -118,7 +127,7 @@ impl Site {
         pub fn ordering[A: ?Sized, B: ?Sized](&'static self, a: &A, b: &B, outcome: bool) -> bool {
             at_run_time((), || {
                 let (a, b) = (Operand::of(a), Operand::of(b));
-                recorder::compared(a, b);
+                self.compared(a, b);
                 self.record(outcome, plus_k(a.deciding_difference(b)));
             });
             outcome

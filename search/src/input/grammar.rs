@@ -134,6 +134,26 @@ impl Grammar {
         found
     }
 
+    /// A value of another variant of the same shape. It keeps each field for which that one has a
+    /// place, and the rest are the simplest.
+    pub fn recast(&self, shape: ShapeId, value: &Value, index: usize) -> Value {
+        let (Shape::Variants(shapes), Value::Variant(old, contents)) = (&self[shape], value) else {
+            return value.clone();
+        };
+        let (Shape::Record(had), Shape::Record(wanted)) =
+            (&self[shapes[*old]], &self[shapes[index]])
+        else {
+            return Value::Variant(index, Box::new(self.simplest(shapes[index])));
+        };
+        let mut left: Vec<_> = had.iter().zip(contents.items()).collect();
+        let fields =
+            wanted.iter().map(|field| match left.iter().position(|(shape, _)| *shape == field) {
+                Some(at) => left.remove(at).1.clone(),
+                None => self.simplest(*field),
+            });
+        Value::Variant(index, Box::new(Value::List(fields.collect())))
+    }
+
     /// The simplest value of a shape: zeroes, empty lists and first variants.
     pub fn simplest(&self, shape: ShapeId) -> Value {
         match &self[shape] {

@@ -51,9 +51,13 @@ impl Sampler<'_> {
             (Shape::Variants(shapes), Value::Variant(index, contents))
                 if contents.size() > 1 || !matches!(**contents, Value::List(_)) =>
             {
-                match self.one_in(4) {
-                    true => *value = self.value(shape, depth),
-                    false => self.change(shapes[*index], contents, donor, depth),
+                match self.random.random_range(0..8) {
+                    0 => *value = self.value(shape, depth),
+                    1 => {
+                        let index = self.random.random_range(0..shapes.len());
+                        *value = self.grammar.recast(shape, value, index);
+                    }
+                    _ => self.change(shapes[*index], contents, donor, depth),
                 }
             }
             _ => *value = self.value(shape, depth),

@@ -1,0 +1,35 @@
+//! The tables of `sbst.toml` whose keys are flags. They pass through the flags' own parser, so the
+//! two accept the same values.
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::config::{Config, Flags};
+
+/// The flags that `table` gives.
+pub fn parse<F: Parser>(table: &Flags, config: &Config) -> Result<F> {
+    let (command, mut words) = (F::command(), vec!["sbst".to_owned()]);
+    let names = || command.get_arguments().filter_map(clap::Arg::get_long);
+    for (key, value) in table {
+        let name = key.get_ref();
+        let Some(flag) = command.get_arguments().find(|flag| flag.get_long() == Some(name)) else {
+            return Err(config.unknown_key(key.span(), name, names()));
+        };
+        let takes_a_value = flag.get_action().takes_values();
+        words.push(match value.get_ref() {
+            toml::Value::Boolean(false) if !takes_a_value => continue,
+            toml::Value::Boolean(true) if !takes_a_value => format!("--{name}"),
+            toml::Value::String(text) => format!("--{name}={text}"),
+            toml::Value::Integer(n) => format!("--{name}={n}"),
+            toml::Value::Float(x) => format!("--{name}={x}"),
+            other => format!("--{name}=<{}>", other.type_str()),
+        });
+        if let Err(error) = F::try_parse_from(&words) {
+            let said = error.to_string();
+            let said = said.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+            let help = format!("`{name}` takes what --{name} does; see `sbst generate --help`");
+            return Err(config.mistake(value.span(), said, help));
+        }
+    }
+    Ok(F::try_parse_from(words)?)
+}

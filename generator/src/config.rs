@@ -1,0 +1,133 @@
+//! Reads `sbst.toml`. What its names refer to is for the stages that know the crate.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::error::Exit;
+use crate::util;
+
+const FILE_NAME: &str = "sbst.toml";
+/// The newest version of the format, which is also that of a file that states none.
+const FORMAT: u32 = 1;
+
+/// A string, and where it is in the file.
+pub type Text = Spanned<String>;
+/// Flags of the command line, by their names.
+pub type Flags = BTreeMap<Text, Spanned<toml::Value>>;
+
+#[derive(Default)]
+pub struct Config {
+    path: PathBuf,
+    text: String,
+    pub keys: Keys,
+    /// Whether it serves several crates, so that a name need not mean anything in each.
+    pub is_shared: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Keys {
+    #[serde(rename = "format")]
+    _format: u32,
+    pub targets: Vec<Text>,
+    pub exclude: Vec<Text>,
+    pub factories: Vec<Text>,
+    pub search: Flags,
+    pub limits: Flags,
+    /// By a name, a path or a glob.
+    pub functions: BTreeMap<Text, FunctionKeys>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct FunctionKeys {
+    /// A range for each parameter.
+    pub bounds: BTreeMap<Text, Text>,
+    /// A function for each parameter.
+    pub factories: BTreeMap<Text, Text>,
+    pub requires: Vec<Text>,
+}
+
+/// Read on its own and first, as the other keys of a later format may be unknown.
+#[derive(Deserialize)]
+struct Version {
+    format: Option<Spanned<u32>>,
+}
+
+impl Config {
+    /// The file in the first of the folders that has one, each with whether it serves several
+    /// crates. Without any, every key has its default.
+    pub fn find<'a>(folders: impl IntoIterator<Item = (&'a Path, bool)>) -> Result<Self> {
+        let mut paths =
+            folders.into_iter().map(|(folder, is_shared)| (folder.join(FILE_NAME), is_shared));
+        let Some((path, is_shared)) = paths.find(|(path, _)| path.exists()) else {
+            return Ok(Self::default());
+        };
+        let text = std::fs::read_to_string(&path).map_err(|error| {
+            let message = format!("cannot read {}: {error}", util::shown_path(&path).display());
+            Exit::Usage.because(message, "it has to be a text file, saved as UTF-8")
+        })?;
+        Ok(Self { is_shared, ..Self::parse(path, &text)? })
+    }
+
+    fn parse(path: PathBuf, text: &str) -> Result<Self> {
+        let text = text.trim_start_matches('\u{feff}').to_owned();
+        let config = Self { path, text, ..Self::default() };
+        let version: Version = toml::from_str(&config.text).map_err(|e| config.rejection(&e))?;
+        if let Some(format) = version.format.filter(|format| *format.get_ref() != FORMAT) {
+            let message = format!("format {format} is unknown; this sbst reads format {FORMAT}");
+            return Err(config.mistake(format.span(), message, "install a newer sbst"));
+        }
+        let keys = toml::from_str(&config.text).map_err(|error| config.rejection(&error))?;
+        Ok(Self { keys, ..config })
+    }
+
+    fn rejection(&self, error: &toml::de::Error) -> anyhow::Error {
+        let (span, message) = (error.span().unwrap_or_default(), error.message());
+        // serde tells the valid keys only in its message.
+        match message.strip_prefix("unknown field `").and_then(|rest| rest.split_once("`, ")) {
+            Some((key, valid)) => self.unknown_key(span, key, valid.split('`').skip(1).step_by(2)),
+            None if message.ends_with("expected a sequence") => {
+                self.mistake(span, "expected a list", "put it in brackets, as in `[\"…\"]`")
+            }
+            None => self.mistake(span, message, "correct that line; text goes in double quotes"),
+        }
+    }
+
+    pub fn unknown_key<'a>(
+        &self,
+        span: Range<usize>,
+        key: &str,
+        valid: impl Iterator<Item = &'a str>,
+    ) -> anyhow::Error {
+        let valid = util::nearest_first(key, valid);
+        let help = format!("the nearest is `{}`. Here it may be: {}", valid[0], valid.join(", "));
+        self.mistake(span, format!("unknown key `{key}`"), help)
+    }
+
+    pub fn mistake(
+        &self,
+        span: Range<usize>,
+        message: impl Display,
+        help: impl Into<String>,
+    ) -> anyhow::Error {
+        Exit::Usage.because(format!("{message}\n  --> {}", self.place(span)), help)
+    }
+
+    pub fn warn(&self, span: Range<usize>, message: &str, help: &str) {
+        let text = format!("warning: {message}\n  --> {}\n  help: {help}", self.place(span));
+        anstream::eprintln!("{}", util::printable_lines(&text));
+    }
+
+    /// The file and the line of a part of the text.
+    pub fn place(&self, span: Range<usize>) -> String {
+        let line = 1 + self.text.get(..span.start).unwrap_or_default().matches('\n').count();
+        format!("{}:{line}", util::shown_path(&self.path).display())
+    }
+}

@@ -1,0 +1,235 @@
+//! What the user has said of a crate's functions, in attributes and in `sbst.toml`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use wildmatch::WildMatch;
+
+use super::FunctionIndex;
+use super::select::{Candidate, Names};
+use crate::catalogue::{Catalogue, Function};
+use crate::config::{Config, FunctionKeys, Text};
+use crate::error::Exit;
+use crate::source::{self, Annotation, Bound, Sources};
+use crate::util;
+
+#[derive(Default)]
+pub struct Rulebook {
+    functions: BTreeMap<FunctionIndex, Rules>,
+    /// The functions that make every value of the types that they give.
+    pub factories: Vec<Stated<FunctionIndex>>,
+    pub excluded: BTreeSet<FunctionIndex>,
+}
+
+/// Of two rules for one parameter, the later holds.
+#[derive(Default)]
+pub struct Rules {
+    pub bounds: BTreeMap<String, Stated<Bound>>,
+    pub factories: BTreeMap<String, Stated<FunctionIndex>>,
+    /// Each is an expression, on one line.
+    pub preconditions: Vec<Stated<String>>,
+}
+
+/// A rule, and where the user stated it.
+#[derive(Clone)]
+pub struct Stated<T> {
+    pub rule: T,
+    place: String,
+    is_in_config: bool,
+}
+
+impl<T> Stated<T> {
+    pub fn mistake(&self, message: impl std::fmt::Display) -> anyhow::Error {
+        let message = format!("{message}\n  --> {}", self.place);
+        match self.is_in_config {
+            true => Exit::Usage.because(message, "correct that line"),
+            false => {
+                Exit::DoesNotCompile.because(message, "correct the `#[sbst::instrument]` attribute")
+            }
+        }
+    }
+
+    fn with<U>(&self, rule: U) -> Stated<U> {
+        Stated { rule, place: self.place.clone(), is_in_config: self.is_in_config }
+    }
+}
+
+/// The first name of each factory's path, which may be that of a dependency.
+pub fn factory_roots(sources: &Sources, config: &Config) -> BTreeSet<String> {
+    let spots = sources.files.values().flat_map(|file| &file.functions);
+    let annotated = spots.filter_map(|spot| spot.annotation.as_ref()).flat_map(|a| &a.factories);
+    let each = config.keys.functions.values().flat_map(|keys| keys.factories.values());
+    let configured = config.keys.factories.iter().chain(each).map(Text::get_ref);
+    let paths = annotated.map(|factory| &factory.path).chain(configured);
+    paths
+        .filter_map(|path| path.split("::").find(|name| !name.is_empty()))
+        .map(String::from)
+        .collect()
+}
+
+impl Rulebook {
+    pub fn new(of: &Candidate) -> Result<Self> {
+        let (names, config) = (Names::with_dependencies(of), of.config);
+        let mut author = Author { book: Self::default(), catalogue: of.catalogue, names, config };
+        let stated = |text: &Text| Stated {
+            rule: text.get_ref().clone(),
+            place: config.place(text.span()),
+            is_in_config: true,
+        };
+        let own = Names::of(of);
+        let matching = |text| own.configured(text, config);
+        for pattern in &config.keys.exclude {
+            author.book.excluded.extend(matching(pattern)?);
+        }
+        for path in &config.keys.factories {
+            if !config.is_shared || !author.names.find(path.get_ref()).is_empty() {
+                let factory = author.factory(stated(path), None)?;
+                author.book.factories.push(factory);
+            }
+        }
+        // A function's own entry overrides a glob's, and its attribute overrides both.
+        let mut entries: Vec<_> = config.keys.functions.iter().collect();
+        entries.sort_by_key(|(pattern, _)| (!is_glob(pattern.get_ref()), pattern.span().start));
+        for (pattern, keys) in entries {
+            author.configure(&matching(pattern)?, keys, stated)?;
+        }
+        for (at, function) in of.catalogue.functions.iter().enumerate() {
+            if let Some(annotation) = of.annotation(function) {
+                author.annotate(FunctionIndex(at), annotation)?;
+            }
+        }
+        Ok(author.book)
+    }
+
+    pub fn of(&self, function: FunctionIndex) -> Option<&Rules> {
+        self.functions.get(&function)
+    }
+
+    pub fn preconditions(&self) -> impl Iterator<Item = (FunctionIndex, &Stated<String>)> {
+        let each = self.functions.iter();
+        each.flat_map(|(&at, rules)| rules.preconditions.iter().map(move |one| (at, one)))
+    }
+}
+
+pub(super) fn is_glob(pattern: &str) -> bool {
+    pattern.contains(['*', '?'])
+}
+
+struct Author<'a> {
+    book: Rulebook,
+    catalogue: &'a Catalogue,
+    names: Names,
+    config: &'a Config,
+}
+
+impl Author<'_> {
+    fn rules(&mut self, function: FunctionIndex) -> &mut Rules {
+        self.book.functions.entry(function).or_default()
+    }
+
+    fn configure(
+        &mut self,
+        functions: &[FunctionIndex],
+        keys: &FunctionKeys,
+        stated: impl Fn(&Text) -> Stated<String>,
+    ) -> Result<()> {
+        let (catalogue, config) = (self.catalogue, self.config);
+        let having = |parameter: &Text| {
+            let names = |at: &FunctionIndex| catalogue.functions[at.0].parameter_names();
+            let has = |at: &&FunctionIndex| names(at).any(|name| name == parameter.get_ref());
+            let found: Vec<_> = functions.iter().filter(has).copied().collect();
+            if !found.is_empty() || functions.is_empty() {
+                return Ok(found);
+            }
+            let known = util::nearest_first(parameter.get_ref(), functions.iter().flat_map(names));
+            let help = format!("the parameters are: ({})", known.join(", "));
+            Err(config.mistake(
+                parameter.span(),
+                format!("no parameter is called `{parameter}`"),
+                help,
+            ))
+        };
+        for (parameter, range) in &keys.bounds {
+            let bound = Bound::parse(parameter.get_ref(), range.get_ref()).map_err(|error| {
+                config.mistake(range.span(), error, "a bound looks like `month = \"1..=12\"`")
+            })?;
+            for at in having(parameter)? {
+                let bound = stated(range).with(bound.clone());
+                self.rules(at).bounds.insert(parameter.get_ref().clone(), bound);
+            }
+        }
+        for (parameter, path) in &keys.factories {
+            for at in having(parameter)? {
+                let factory = self.factory(stated(path), Some(&catalogue.functions[at.0]))?;
+                self.rules(at).factories.insert(parameter.get_ref().clone(), factory);
+            }
+        }
+        for condition in &keys.requires {
+            let code = source::precondition(condition.get_ref()).map_err(|error| {
+                config.mistake(condition.span(), error, "a precondition looks like \"low <= high\"")
+            })?;
+            for &at in functions {
+                self.rules(at).preconditions.push(stated(condition).with(code.clone()));
+            }
+        }
+        Ok(())
+    }
+
+    fn annotate(&mut self, at: FunctionIndex, annotation: &Annotation) -> Result<()> {
+        let function = &self.catalogue.functions[at.0];
+        let place =
+            format!("{}:{}", util::shown_path(&function.place.file).display(), function.place.line);
+        let here = Stated { rule: (), place, is_in_config: false };
+        // On an enclosing item, a rule is only for the functions that have its parameter.
+        let applies = |parameter: &str, inherited: bool| match function
+            .parameter_names()
+            .any(|name| name == parameter)
+        {
+            false if !inherited => {
+                Err(here.mistake(format!("no parameter is called `{parameter}`")))
+            }
+            has_it => Ok(has_it),
+        };
+        for bound in &annotation.bounds {
+            if applies(&bound.parameter, bound.inherited)? {
+                self.rules(at).bounds.insert(bound.parameter.clone(), here.with(bound.clone()));
+            }
+        }
+        for factory in &annotation.factories {
+            if applies(&factory.parameter, factory.inherited)? {
+                let found = self.factory(here.with(factory.path.clone()), Some(function))?;
+                self.rules(at).factories.insert(factory.parameter.clone(), found);
+            }
+        }
+        self.rules(at)
+            .preconditions
+            .extend(annotation.preconditions.iter().map(|c| here.with(c.clone())));
+        Ok(())
+    }
+
+    /// A factory for a parameter is first looked for beside its `user`.
+    fn factory(
+        &self,
+        path: Stated<String>,
+        user: Option<&Function>,
+    ) -> Result<Stated<FunctionIndex>> {
+        let name = user.map(|user| self.catalogue.name_of(user)).unwrap_or_default();
+        let bare = path.rule.trim_start_matches("Self::").trim_start_matches("self::");
+        let scopes = name.rmatch_indices("::").map(|(end, _)| format!("{}::{bare}", &name[..end]));
+        let near = scopes
+            .map(|whole| self.names.exactly(&WildMatch::new(&whole)))
+            .find(|found| !found.is_empty());
+        let found = near.map_or_else(|| self.names.matching(bare.trim_start_matches("::")), Ok);
+        match found.as_deref() {
+            Ok(&[only]) if !self.catalogue.function(only.0).is_unsafe => Ok(path.with(only)),
+            Ok(_) => {
+                Err(path
+                    .mistake(format!("the factory `{}` has to be one safe function", path.rule)))
+            }
+            Err(error) => Err(path.mistake(format!(
+                "{}; {}. A factory must be in an ordinary build, and not only under `cfg(test)`",
+                error.message, error.help
+            ))),
+        }
+    }
+}

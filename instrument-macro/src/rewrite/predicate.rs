@@ -1,0 +1,146 @@
+//! Calls of the standard library's predicates, such as `starts_with` and `get`.
+//!
+//! Each gets a *hint*: a site that guides the search, but is no branch. Only a name tells such a
+//! call, and a method of the same name may not bear the probe. So only the generator's copy has
+//! them, where rustc's refusal costs just that line's distances.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote_spanned};
+use syn::{Expr, ExprMethodCall, UnOp};
+
+use super::{syntax, Probe, Rewriter};
+use crate::table::Kind;
+use crate::text;
+
+/// What to measure. Most name a method of the runtime.
+enum Predicate {
+    /// Of both operands.
+    Relation(&'static str),
+    /// Of a collection and a key.
+    LookUp(&'static str),
+    /// The first and the last byte of each range.
+    Class(&'static [u8]),
+    /// An operator.
+    Checked(char),
+    IsEmpty,
+    Parse,
+}
+
+fn recognise(call: &ExprMethodCall) -> Option<Predicate> {
+    use Predicate::{Checked, Class, IsEmpty, LookUp, Parse, Relation};
+    // A closure takes the types of its parameters from the call that it is written in.
+    if call.args.iter().any(|argument| matches!(syntax::bare(argument), Expr::Closure(_))) {
+        return None;
+    }
+    let is_plain = is_plain_place(&call.receiver);
+    Some(match (call.method.to_string().as_str(), call.args.len()) {
+        ("starts_with" | "strip_prefix", 1) => Relation("prefix"),
+        ("ends_with" | "strip_suffix", 1) => Relation("suffix"),
+        ("split_once" | "rsplit_once", 1) => Relation("infix"),
+        ("find" | "rfind", 1) if is_plain || syntax::is_fixed(&call.args[0]) => Relation("infix"),
+        ("eq_ignore_ascii_case", 1) => Relation("same_letters"),
+        ("cmp" | "partial_cmp" | "total_cmp" | "eq" | "ne", 1) if is_plain => Relation("equal"),
+        ("contains" | "contains_key" | "binary_search", 1) => LookUp("sbst_has"),
+        ("get" | "get_key_value", 1) => LookUp("sbst_get"),
+        ("get_mut" | "remove", 1) if is_plain => LookUp("sbst_get"),
+        ("checked_add" | "checked_add_signed" | "checked_add_unsigned", 1) => Checked('+'),
+        ("checked_sub" | "checked_sub_unsigned", 1) => Checked('-'),
+        ("checked_mul", 1) => Checked('*'),
+        ("checked_pow", 1) => Checked('^'),
+        ("checked_div" | "checked_rem" | "checked_div_euclid" | "checked_rem_euclid", 1) => {
+            Checked('/')
+        }
+        ("checked_shl" | "checked_shr", 1) => Checked('<'),
+        ("is_empty", 0) => IsEmpty,
+        ("parse", 0) => Parse,
+        ("is_ascii_digit", 0) => Class(b"09"),
+        ("is_ascii_hexdigit", 0) => Class(b"09AFaf"),
+        ("is_ascii_lowercase", 0) => Class(b"az"),
+        ("is_ascii_uppercase", 0) => Class(b"AZ"),
+        ("is_ascii_alphabetic", 0) => Class(b"AZaz"),
+        ("is_ascii_alphanumeric", 0) => Class(b"09AZaz"),
+        ("is_ascii_punctuation", 0) => Class(b"!/:@[`{~"),
+        ("is_ascii_graphic", 0) => Class(b"!~"),
+        ("is_ascii_whitespace", 0) => Class(b"\t\n\x0c\r  "),
+        ("is_ascii_control", 0) => Class(b"\0\x1f\x7f\x7f"),
+        _ => return None,
+    })
+}
+
+/// Whether it can be named twice, once to look at it and once for the call.
+fn is_plain_place(expr: &Expr) -> bool {
+    match syntax::bare(expr) {
+        Expr::Path(name) => syntax::is_local(&name.path),
+        Expr::Field(field) => is_plain_place(&field.base),
+        Expr::Unary(star) => matches!(star.op, UnOp::Deref(_)) && is_plain_place(&star.expr),
+        _ => false,
+    }
+}
+
+impl Rewriter<'_> {
+    pub(super) fn method_call(&mut self, expr: &mut Expr) {
+        let Expr::MethodCall(call) = expr else { unreachable!("the caller matched a call") };
+        let at = call.method.span();
+        let predicate = recognise(call).filter(|_| self.options.follows_calls(at));
+        let predicate = predicate.map(|predicate| (predicate, text::of(call)));
+        syn::visit_mut::visit_expr_method_call_mut(self, call);
+        let Some((predicate, text)) = predicate else { return };
+
+        let probe = self.probe(Kind::Guide, at, text);
+        let (span, site, verdict) = (probe.span, &probe.site, probe.verdict(predicate));
+        let ExprMethodCall { receiver, method, turbofish, args, .. } = &*call;
+        let (evaluated, receiver) = match is_plain_place(receiver) {
+            true => (quote_spanned!(span=> ()), quote_spanned!(span=> (#receiver))),
+            false => (quote_spanned!(span=> &(#receiver)), quote_spanned!(span=> (*__sbst_r))),
+        };
+        let (argument, passed) = match args.first() {
+            Some(only) => (quote_spanned!(span=> #only), quote_spanned!(span=> __sbst_a)),
+            None => (quote_spanned!(span=> ()), TokenStream::new()),
+        };
+        // The dot stays the user's, as an edition may change which method a name means.
+        let dot = call.dot_token;
+        *expr = Expr::Verbatim(quote_spanned! {span=>
+            (match (#evaluated, #argument) {
+                (__sbst_r, __sbst_a) => {
+                    match (&#receiver, &__sbst_a) {
+                        (__sbst_on, __sbst_with) => #site.hint(|| #verdict),
+                    }
+                    #receiver #dot #method #turbofish(#passed)
+                }
+            })
+        });
+    }
+}
+
+impl Probe {
+    /// What a predicate will say of `__sbst_on` and `__sbst_with`.
+    fn verdict(&self, predicate: Predicate) -> TokenStream {
+        let (span, site, probes) = (self.span, &self.site, &self.probes);
+        let on = quote_spanned!(span=> #probes::Operand::of(__sbst_on));
+        let with = quote_spanned!(span=> #probes::Operand::of(__sbst_with));
+        let look = |call: TokenStream| {
+            quote_spanned! {span=> {
+                use #probes::collection::{Known as _, Unknown as _};
+                (&#probes::collection::Look(__sbst_on)).#call
+            }}
+        };
+        let named = |name: &str| format_ident!("{name}", span = span);
+        match predicate {
+            Predicate::Relation(name) => {
+                let name = named(name);
+                quote_spanned!(span=> #site.#name(#on, #with))
+            }
+            Predicate::LookUp(name) => {
+                let name = named(name);
+                look(quote_spanned!(span=> #name(&#site, #with)))
+            }
+            Predicate::Class(ranges) => {
+                let ranges = Literal::byte_string(ranges);
+                quote_spanned!(span=> #site.class(#on, #ranges))
+            }
+            Predicate::Checked(sign) => quote_spanned!(span=> #site.fits(__sbst_on, #sign, #with)),
+            Predicate::IsEmpty => look(quote_spanned!(span=> sbst_is_empty())),
+            Predicate::Parse => quote_spanned!(span=> #site.decimal(#on)),
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! How near a predicate of the standard library is to giving the other answer.
+//!
+//! A probe knows only the method's name, and looks at its operands before the call. So a verdict
+//! steers the search, but never decides what the program does. There is none for unknown types.
+
+use super::operand::{Sequence, is_primitive};
+use super::{Distance, Operand, Site};
+
+/// A needle is looked for at this many places, so that a probe's cost is bounded.
+const MOST_PLACES: usize = 256;
+
+/// Whether a predicate holds, and the distance to the opposite.
+pub type Verdict = Option<(bool, Distance)>;
+
+/// The verdict of a predicate that holds when `gap` is zero.
+pub(super) fn closing(gap: Distance) -> Verdict {
+    Some((gap == Distance::ZERO, gap.and(Distance::K)))
+}
+
+/// Where in a haystack a needle has to be.
+#[derive(Clone, Copy)]
+enum Anchor {
+    Start,
+    End,
+    Anywhere,
+}
+
+impl Site {
+    /// For `starts_with` and `strip_prefix`.
+    pub fn prefix(&'static self, haystack: Operand, needle: Operand) -> Verdict {
+        self.search(haystack, needle, Anchor::Start)
+    }
+
+    /// For `ends_with` and `strip_suffix`.
+    pub fn suffix(&'static self, haystack: Operand, needle: Operand) -> Verdict {
+        self.search(haystack, needle, Anchor::End)
+    }
+
+    /// For `contains`, `find` and `split_once` on text.
+    pub fn infix(&'static self, haystack: Operand, needle: Operand) -> Verdict {
+        let Operand::Text(_) = haystack else { return None };
+        self.search(haystack, needle, Anchor::Anywhere)
+    }
+
+    fn search(&'static self, haystack: Operand, needle: Operand, anchor: Anchor) -> Verdict {
+        let items = haystack.sequence()?;
+        let gap = match (haystack, needle) {
+            // In text, a slice of characters stands for any one of them.
+            (Operand::Text(_), Operand::Sequence(any)) => {
+                let gaps = any.items().map(|one| self.search(haystack, one, anchor));
+                return gaps.flatten().min_by_key(|&(holds, distance)| (!holds, distance));
+            }
+            (Operand::Text(_), Operand::Unsigned(code)) => {
+                let mut buffer = [0; 4];
+                let text = char::from_u32(code.try_into().ok()?)?.encode_utf8(&mut buffer);
+                return self.search(haystack, Operand::Text(text), anchor);
+            }
+            _ => {
+                let needle = needle.sequence()?;
+                let last = items.len().saturating_sub(needle.len());
+                let places = match anchor {
+                    Anchor::Start => 0..=0,
+                    Anchor::End => last..=last,
+                    Anchor::Anywhere => 0..=last.min(MOST_PLACES),
+                };
+                places.map(|at| items.window(at, needle.len()).difference(needle)).min()?
+            }
+        };
+        self.compared(haystack, needle);
+        closing(gap)
+    }
+
+    /// For `eq_ignore_ascii_case`.
+    pub fn same_letters(&'static self, a: Operand, b: Operand) -> Verdict {
+        let lower = |item| match item {
+            Operand::Unsigned(code @ 0x41..=0x5a) => Operand::Unsigned(code + 0x20),
+            other => other,
+        };
+        self.compared(a, b);
+        let Some((a, b)) = a.sequence().zip(b.sequence()) else {
+            return closing(lower(a).difference(lower(b))?);
+        };
+        let gaps = a.items().zip(b.items()).filter_map(|(a, b)| lower(a).difference(lower(b)));
+        closing(gaps.fold(a.missing(b), Distance::and))
+    }
+
+    /// For `cmp` and its like, whose rarest answer is that the two are equal.
+    pub fn equal(&'static self, a: Operand, b: Operand) -> Verdict {
+        self.compared(a, b);
+        closing(a.difference(b)?)
+    }
+
+    /// For `is_ascii_digit` and its like. `ranges` has the first and the last byte of each range.
+    pub fn class(&'static self, value: Operand, ranges: &[u8]) -> Verdict {
+        let Operand::Unsigned(code) = value else { return None };
+        let nearest = ranges.chunks(2).map(|ends| code.clamp(ends[0].into(), ends[1].into()));
+        let nearest = nearest.min_by_key(|nearest| nearest.abs_diff(code))?;
+        self.compared(value, Operand::Unsigned(nearest));
+        closing(Distance::exact(nearest.abs_diff(code)))
+    }
+
+    /// For `parse`, whose type is mostly a number: whether the text is a whole one.
+    pub fn decimal(&'static self, text: Operand) -> Verdict {
+        let Operand::Text(text) = text else { return None };
+        let digits = Sequence::new(text.strip_prefix(['+', '-']).unwrap_or(text).as_bytes());
+        let gap = |item| match item {
+            Operand::Unsigned(byte) => byte.abs_diff(byte.clamp(b'0'.into(), b'9'.into())),
+            _ => 0,
+        };
+        closing(Distance::exact(if digits.len() == 0 {
+            256
+        } else {
+            digits.items().map(gap).sum()
+        }))
+    }
+
+    /// For `checked_add` and its like, each by its operator: whether there is a result.
+    #[inline]
+    pub fn fits<T: ?Sized>(&'static self, a: &T, operator: char, b: Operand) -> Verdict {
+        let bits = is_primitive::<T>().then(|| 8 * size_of_val(a) as u32)?;
+        fits(Operand::of(a), bits, operator, b)
+    }
+}
+
+/// Works on a sign and a size, which hold the integers of every type.
+fn fits(a: Operand, bits: u32, operator: char, b: Operand) -> Verdict {
+    let split = |operand| match operand {
+        Operand::Signed(n) => Some((n < 0, n.unsigned_abs())),
+        Operand::Unsigned(n) => Some((false, n)),
+        _ => None,
+    };
+    let ((is_negative, size), (by_negative, by)) = (split(a)?, split(b)?);
+    let (is_negative, size) = match operator {
+        '/' => return Some((by != 0, Distance::exact(by).and(Distance::K))),
+        '<' => return Some((by < bits.into(), Distance::exact(by.abs_diff(bits.into()) + 1))),
+        '*' => (is_negative != by_negative, size.checked_mul(by)),
+        '^' => (is_negative && by % 2 == 1, size.checked_pow(by.try_into().ok()?)),
+        _ if is_negative == (by_negative != (operator == '-')) => {
+            (is_negative, size.checked_add(by))
+        }
+        _ => (is_negative != (by > size), Some(size.abs_diff(by))),
+    };
+    let largest = u128::MAX >> (128 - bits);
+    let (below, above) = match a {
+        Operand::Signed(_) => (largest / 2 + 1, largest / 2),
+        _ => (0, largest),
+    };
+    // An unsigned subtraction can only fail below zero, however large it is.
+    let (limit, room_below) =
+        (if is_negative { below } else { above }, below == 0 && operator == '-');
+    Some(match size {
+        Some(size) if room_below && !is_negative => (true, Distance::exact(size).and(Distance::K)),
+        Some(size) => (size <= limit, Distance::exact(size.abs_diff(limit)).and(Distance::K)),
+        None => (false, Distance::exact(u128::MAX)),
+    })
+}
+
+#[test]
+fn checked_arithmetic_agrees_with_the_standard_library() {
+    let holds = |a, operator, b| fits(a, 8, operator, b).unwrap().0;
+    for (a, b) in (0..=255u8).flat_map(|a| (0..=255u8).map(move |b| (a, b))) {
+        let (x, y) = (Operand::of(&a), Operand::of(&b));
+        let real = [a.checked_add(b), a.checked_sub(b), a.checked_mul(b), a.checked_div(b)];
+        assert_eq!(['+', '-', '*', '/'].map(|op| holds(x, op, y)), real.map(|n| n.is_some()));
+        let (a, b) = (a as i8, b as i8);
+        let (x, y) = (Operand::of(&a), Operand::of(&b));
+        let real = [a.checked_add(b), a.checked_sub(b), a.checked_mul(b)];
+        assert_eq!(['+', '-', '*'].map(|op| holds(x, op, y)), real.map(|n| n.is_some()));
+    }
+}
