@@ -12,7 +12,9 @@ use crate::execute::{self, Limits, Pool, SearchSettings, Setting};
 use crate::instrument::{self, Build, Inventory, Runtime};
 use crate::os::Sandbox;
 use crate::output::{Change, Layout};
-use crate::plan::{self, Agenda, Candidate, FunctionIndex, Planner, Reason, Rulebook, Selection};
+use crate::plan::{
+    self, Agenda, Candidate, FunctionIndex, Planner, Reason, Rulebook, Selection, Shard,
+};
 use crate::project::{CargoOptions, Crates, Project, Unit};
 use crate::report::{Listed, Progress, Report, Results};
 use crate::source::{self, Sources};
@@ -26,6 +28,7 @@ pub struct Scope {
     pub limits: Limits,
     pub max_length: usize,
     pub sandbox: Sandbox,
+    pub shard: Option<Shard>,
 }
 
 pub struct Effort {
@@ -65,6 +68,7 @@ pub struct Instrumented<'a> {
     pub inventory: Inventory,
     build: Build,
     setting: Setting,
+    is_shard: bool,
 }
 
 /// Searches, and verifies the tests. The changes go to `deliver` while no other run can start.
@@ -109,6 +113,7 @@ pub fn generate(
         )?);
     }
     drop(progress);
+    let _turn = project.lock_for_writing()?;
     deliver(&changes)?;
     Ok(report)
 }
@@ -181,7 +186,18 @@ fn instrument_all<'a>(
         };
         let inventory = Inventory::new(&execute::describe(&setting)?, planner, &unit.invocation)?;
         agenda.skipped.extend(inventory.uncallable(&agenda.calls, &build));
-        crates.push(Instrumented { unit, planner, agenda, inventory, build, setting });
+        agenda
+            .excluded
+            .extend(scope.shard.iter().flat_map(|shard| shard.others(&agenda.calls, planner)));
+        crates.push(Instrumented {
+            unit,
+            planner,
+            agenda,
+            inventory,
+            build,
+            setting,
+            is_shard: scope.shard.is_some(),
+        });
     }
     Ok(crates)
 }
@@ -189,8 +205,16 @@ fn instrument_all<'a>(
 impl Instrumented<'_> {
     /// The functions that can be called, in the order of their `TargetId`s.
     pub fn subjects(&self) -> Vec<Subject<'_>> {
+        self.callable(false)
+    }
+
+    /// Those of this shard, or those of the `others`.
+    fn callable(&self, others: bool) -> Vec<Subject<'_>> {
         let calls = self.agenda.calls.iter().enumerate();
-        let calls = calls.filter(|(_, call)| !self.agenda.skipped.contains_key(&call.function));
+        let calls = calls.filter(|(_, call)| {
+            !self.agenda.skipped.contains_key(&call.function)
+                && self.agenda.excluded.contains(&call.function) == others
+        });
         let subjects = calls.filter_map(|(harness, call)| {
             let function = &self.planner.catalogue.functions[call.function.0];
             Some(Subject {
@@ -248,9 +272,10 @@ impl Instrumented<'_> {
             build: &self.build,
             invocation: &self.unit.invocation,
         };
-        let suite = builder.build(&searched.searches)?;
+        let suite = builder.build(&searched.archives)?;
         progress.stage("verifying");
-        let layout = Layout { unit: self.unit, planner: self.planner, subjects: &subjects };
+        let others = self.is_shard.then(|| self.callable(true));
+        let layout = Layout::new(self.unit, self.planner, &subjects, others.as_deref())?;
         let verified =
             Verifier { project, layout: &layout, setting: &self.setting, jobs }.verify(suite)?;
         report.seconds.verify += started.elapsed().as_secs_f64();
@@ -259,6 +284,7 @@ impl Instrumented<'_> {
             of: self,
             prefix,
             subjects: &subjects,
+            problem: &problem,
             searched: &searched,
             verified: &verified,
         });

@@ -19,6 +19,7 @@ pub fn list() -> TokenStream {
         "rewrite/comparison.rs",
         "rewrite/condition.rs",
         "rewrite/control.rs",
+        "rewrite/flags.rs",
         "rewrite/macros.rs",
         "rewrite/matching.rs",
         "rewrite/mod.rs",

@@ -25,6 +25,16 @@ impl SiteId {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Outcome(SiteId, bool);
 
+/// Something that a run has to do, or never to do, for a flag to get a value.
+#[derive(Clone, Copy)]
+pub struct Cause {
+    pub outcome: Outcome,
+    pub is_avoided: bool,
+}
+
+/// For false and for true, the ways to that value. Each way needs all of its causes.
+pub type Ways = [Vec<Vec<Cause>>; 2];
+
 /// The runtime's `SiteKind`.
 #[derive(Clone, Copy, Debug)]
 pub enum Kind {
@@ -40,6 +50,8 @@ pub struct Site {
     pub span: Span,
     pub text: String,
     pub parents: Paths,
+    /// If it tests a flag, what decides that.
+    pub ways: Ways,
     /// The predicates of the `#[cfg]` attributes around it.
     pub cfgs: Vec<TokenStream>,
 }
@@ -62,8 +74,8 @@ impl Table {
             None => format_ident!("{SITES}_{serial}"),
         };
         let span = function.as_ref().map_or_else(Span::call_site, Ident::span);
-        let (text, parents, cfgs) = Default::default();
-        let entry = Site { kind: Kind::Entry, span, text, parents, cfgs };
+        let (text, parents, ways, cfgs) = Default::default();
+        let entry = Site { kind: Kind::Entry, span, text, parents, ways, cfgs };
         Self { function, name, serial, sites: vec![entry] }
     }
 
@@ -74,6 +86,10 @@ impl Table {
     pub fn add(&mut self, site: Site) -> SiteId {
         self.sites.push(site);
         SiteId(self.sites.len() as u32 - 1)
+    }
+
+    pub fn explain(&mut self, id: SiteId, ways: Ways) {
+        self.sites[id.0 as usize].ways = ways;
     }
 
     /// Makes every decision so far a mere guide.
@@ -127,19 +143,25 @@ impl Site {
             false => quote!(::core::cfg!(all(#(#cfgs),*))),
         };
         let (file, line) = (self.span.file(), Literal::usize_unsuffixed(self.span.start().line));
-        let parents = self.parents.iter().map(|Outcome(SiteId(at), side)| {
+        let spell = |Outcome(SiteId(at), side): &Outcome| {
             let at = Literal::u32_unsuffixed(*at);
             quote!((#at, #side))
-        });
+        };
+        let (parents, mut causes) = (self.parents.iter().map(spell), Vec::new());
+        for (value, ways) in [false, true].into_iter().zip(&self.ways) {
+            for (number, way) in (0u8..).zip(ways) {
+                causes.extend(way.iter().map(|Cause { outcome, is_avoided }| {
+                    let outcome = spell(outcome);
+                    quote!((#value, #number, #outcome, #is_avoided))
+                }));
+            }
+        }
+        let causes = (!causes.is_empty()).then(|| quote!(.caused_by(&[#(#causes),*])));
         quote! {
-            #runtime::probes::Site::new(
-                &#function,
-                #runtime::probes::SiteKind::#kind,
-                #compiled,
-                (#file, #line),
-                #text,
-                &[#(#parents),*],
-            )
+                    #runtime::probes::Site::new(
+                        &#function, #runtime::probes::SiteKind::#kind, #compiled,
+                        (#file, #line), #text, &[#(#parents),*],
+                    ) #causes
         }
     }
 }

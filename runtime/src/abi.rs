@@ -8,12 +8,18 @@ use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 /// The most sites that one run can record. Later ones are dropped.
 pub const TRACE_CAPACITY: usize = 1 << 16;
 
+/// The most words in the log of one run's comparisons.
+const LOG_CAPACITY: usize = 1 << 14;
+
 /// The sites that one run reached, in the order it first reached them. All zeroes is empty.
 #[repr(C)]
 pub struct TraceBuffer {
     pub(crate) len: AtomicU32,
     pub(crate) contacts: AtomicU32,
+    pub(crate) log_len: AtomicU32,
     pub(crate) records: [Record; TRACE_CAPACITY],
+    /// Each comparison as a [`Heading`] and its operands, if the mode asks for them.
+    pub(crate) log: [AtomicU64; LOG_CAPACITY],
 }
 
 impl TraceBuffer {
@@ -28,10 +34,83 @@ impl TraceBuffer {
         Contacts(self.contacts.load(Relaxed))
     }
 
+    /// The comparisons of the last run, each with the words of its left and its right operand.
+    pub fn comparisons(&self) -> impl Iterator<Item = (Heading, &[AtomicU64], &[AtomicU64])> {
+        let mut rest = &self.log[..(self.log_len.load(Relaxed) as usize).min(LOG_CAPACITY)];
+        std::iter::from_fn(move || {
+            let heading = Heading::from_word(rest.split_off_first()?.load(Relaxed));
+            Some((
+                heading,
+                rest.split_off(..heading.lens[0].into())?,
+                rest.split_off(..heading.lens[1].into())?,
+            ))
+        })
+    }
+
     /// The records of the last run. Threads that race to a site can each leave one.
     #[inline]
     pub fn records(&self) -> &[Record] {
         &self.records[..(self.len.load(Relaxed) as usize).min(TRACE_CAPACITY)]
+    }
+}
+
+/// What opens a comparison in the log.
+#[derive(Clone, Copy)]
+pub struct Heading {
+    /// The number of its site.
+    pub site: u32,
+    /// What it asks.
+    pub split: Split,
+    /// How to read its operands.
+    pub kind: OperandKind,
+    pub(crate) lens: [u8; 2],
+}
+
+/// Which order of the operands a comparison tells from the others.
+#[derive(Clone, Copy)]
+pub enum Split {
+    /// As `==` and `!=` do.
+    Equal,
+    /// As `<` and `>=` do.
+    Less,
+    /// As `>` and `<=` do.
+    Greater,
+}
+
+/// What the words of an operand are.
+#[derive(Clone, Copy)]
+pub enum OperandKind {
+    /// The low and the high half of an integer.
+    Integers,
+    /// The bits of an `f64`.
+    Floats,
+    /// Characters, or the items of a slice.
+    Sequences,
+    /// There are none, as it is the last comparison again.
+    Repeat,
+}
+
+impl Heading {
+    /// As the log holds it.
+    pub fn to_word(self) -> u64 {
+        let tags =
+            u32::from_le_bytes([self.split as u8, self.kind as u8, self.lens[0], self.lens[1]]);
+        u64::from(tags) << 32 | u64::from(self.site)
+    }
+
+    pub(crate) fn from_word(word: u64) -> Self {
+        let [.., split, kind, left, right] = word.to_le_bytes();
+        Self {
+            site: word as u32,
+            split: [Split::Equal, Split::Less, Split::Greater][usize::from(split % 3)],
+            kind: [
+                OperandKind::Integers,
+                OperandKind::Floats,
+                OperandKind::Sequences,
+                OperandKind::Repeat,
+            ][usize::from(kind % 4)],
+            lens: [left, right],
+        }
     }
 }
 
@@ -148,7 +227,7 @@ impl SiteKind {
 pub enum Mode {
     /// Nothing.
     Trace,
-    /// A list of the operands that were compared.
+    /// Nothing, but the trace logs the operands that were compared.
     Operands,
     /// The result and then each `&mut` argument; or a panic's place and message.
     Observe,
@@ -217,7 +296,7 @@ pub struct Bytes {
     pub len: usize,
 }
 
-/// A self-describing value: an operand, a result, or the table of sites.
+/// A self-describing value: a result, or the table of sites.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Datum {
     /// A signed integer.
@@ -286,7 +365,7 @@ macro_rules! wrapped_names {
     ($([$($name:ident)*])*) => {
         /// The C functions that the linker must send through the harness, with `--wrap`.
         pub const WRAPPED: &[&str] =
-            &["clock_gettime", "getenv", "malloc", "calloc", "realloc", "posix_memalign", "sincos", "sincosf", $($(stringify!($name),)*)*];
+            &["clock_gettime", "getenv", "pthread_create", "malloc", "calloc", "realloc", "posix_memalign", "sincos", "sincosf", $($(stringify!($name),)*)*];
     };
 }
 with_maths_functions!(wrapped_names);

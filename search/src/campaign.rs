@@ -1,24 +1,32 @@
 //! Shares a budget among targets, in waves of rounds.
 //!
-//! What a round is given depends only on the waves before it, and results merge in the order of
-//! the targets. So the rounds of a wave may run in any order, or at once, with the same result.
+//! What a round is given depends only on the waves before it, and results merge in a fixed order.
+//! So the rounds of a wave may run in any order, or at once, with the same result.
+
+use std::collections::HashMap;
 
 use rand::SeedableRng;
 
-use crate::Random;
-use crate::algorithms::Algorithm;
+use crate::algorithms::{Algorithm, State};
+use crate::archive::Archive;
+use crate::dice::Random;
 use crate::fitness::Distance;
-use crate::graph::BranchSet;
+use crate::graph::{BranchId, BranchSet};
+use crate::input::Constants;
 use crate::pantry::Pantry;
-use crate::round::{LEAST_EVALUATIONS, Problem, Round, Search, TargetId};
+use crate::problem::{Problem, TargetId};
+use crate::round::{LEAST_EVALUATIONS, Round, Tally, Tools};
 
-/// Rounds start short, so that every target is heard early, and double up to the longest.
+/// Waves start short, so that every target is heard early, and double up to the longest. Targets
+/// learn from each other only between waves.
 const FIRST_ROUND: u64 = 512;
-const LONGEST_ROUND: u64 = 262_144;
-/// Targets learn from each other only between waves, so many targets get shorter rounds.
-const LONGEST_WAVE: u64 = 2_000_000;
+const LONGEST_WAVE: u64 = 4 << 20;
+/// A target's share is split into lanes of at least this effort, so that one target can use many
+/// cores. How many lanes there are must not depend on how many cores.
+const LANE: u64 = 100_000;
+const MOST_LANES: u64 = 16;
 /// The effort without an improvement after which a target has stalled.
-const STALL: u64 = 300_000;
+const STALL: u64 = 400_000;
 /// The same, where all that is left is to find passing inputs for branches that failing ones took.
 const STALL_AFTER_FAILURES: u64 = 5_000;
 
@@ -34,98 +42,179 @@ pub struct Budget {
 /// The search of a whole crate.
 pub struct Campaign<'a> {
     problem: &'a Problem,
+    algorithm: Algorithm,
+    seed: u64,
     budget: Budget,
     searches: Vec<Search>,
-    retired: Vec<bool>,
     covered: BranchSet,
-    round_effort: u64,
+    /// That of the next wave, for each target that is still active.
+    mean_effort: u64,
     pantry: Pantry,
     random: Random,
+}
+
+/// The state of one target's search.
+#[derive(Default)]
+struct Search {
+    archive: Archive,
+    operands: Constants,
+    lanes: Vec<(Random, State)>,
+    evaluations: u64,
+    effort: u64,
+    /// The effort since the last clear improvement of the archive.
+    idle: u64,
+    /// The effort that it has been given and has not spent. A long last run leaves it in debt.
+    credit: i64,
+    is_retired: bool,
+}
+
+impl Search {
+    /// What it costs to hand a round to a worker. A shorter round would be mostly that.
+    fn overhead(&self) -> u64 {
+        (self.archive.size() / 4 + 2 * self.archive.records.len()) as u64
+    }
+
+    /// From one just after a gain, towards zero. One that has gone on gaining for long gets longer.
+    fn freshness(&self) -> f64 {
+        let patience = (STALL / 8 + self.effort.saturating_sub(self.idle) / 2) as f64;
+        patience / (patience + self.idle as f64)
+    }
 }
 
 impl<'a> Campaign<'a> {
     /// Starts a search of every target in `problem`.
     pub fn new(problem: &'a Problem, algorithm: Algorithm, seed: u64, budget: Budget) -> Self {
-        let searches = problem.targets.iter().map(|t| Search::new(algorithm, seed ^ t.salt));
         Self {
             problem,
+            algorithm,
+            seed,
             budget,
-            searches: searches.collect(),
-            retired: vec![false; problem.targets.len()],
+            searches: problem.targets.iter().map(|_| Search::default()).collect(),
             covered: BranchSet::default(),
-            round_effort: FIRST_ROUND,
+            mean_effort: FIRST_ROUND,
             pantry: Pantry::default(),
             random: Random::seed_from_u64(seed),
         }
     }
 
-    /// The next rounds, at most one for each target. There are none when the search is over.
+    /// The next rounds, the longest first. There are none when the search is over.
     pub fn next_wave(&mut self) -> Vec<Round> {
-        let mut active: Vec<_> =
-            (0..self.searches.len()).filter(|&at| self.is_active(at)).collect();
         let left = self.budget.evaluations.map_or(u64::MAX, |most| most - self.evaluations());
-        active.truncate(usize::try_from(left).unwrap_or(usize::MAX));
-        let effort = self.round_effort;
-        self.round_effort = (2 * effort)
-            .min(LONGEST_ROUND)
-            .min(FIRST_ROUND.max(LONGEST_WAVE / active.len().max(1) as u64));
-        let evaluations = left / active.len().max(1) as u64;
-        let has_progress = active.iter().any(|&at| self.searches[at].progress.idle < STALL);
-        let rounds = active.into_iter().map(|at| Round {
-            target: TargetId(at),
-            search: self.searches[at].clone(),
-            settled: self.covered.clone(),
-            parts: self.pantry.serve(
-                &self.problem.grammar,
-                self.problem.targets[at].input,
-                &mut self.random,
-            ),
-            // A target that has stalled gives way to those that have not.
-            effort: if has_progress && self.searches[at].progress.idle >= STALL {
-                effort / 8
-            } else {
-                effort
-            },
-            evaluations,
-        });
-        rounds.collect()
-    }
-
-    fn is_active(&self, at: usize) -> bool {
-        let (target, progress) = (&self.problem.targets[at], &self.searches[at].progress);
-        let open = target.open_goals(&self.problem.graph, &progress.archive, &self.covered);
-        let has_failed =
-            |goal| progress.archive.entry(goal).is_some_and(|e| e.distance == Distance::FAILED);
-        let idle = progress.idle;
-        !self.retired[at]
-            && match open.is_empty() {
-                true => progress.evaluations < LEAST_EVALUATIONS,
-                false if open.into_iter().all(has_failed) => idle < STALL_AFTER_FAILURES,
-                false => !self.budget.until_stalled || idle < STALL,
+        let weights = self.weights();
+        let total: f64 = weights.iter().map(|(_, weight)| weight).sum();
+        let mut efforts = Vec::new();
+        while efforts.is_empty() && !weights.is_empty() {
+            let count = weights.len() as u64;
+            let wave = (self.mean_effort * count).min(LONGEST_WAVE.max(FIRST_ROUND * count));
+            self.mean_effort = (2 * self.mean_effort).min(LONGEST_WAVE);
+            for &(at, weight) in &weights {
+                let search = &mut self.searches[at];
+                search.credit += 1 + (wave as f64 * weight / total) as i64;
+                let (credit, overhead) = (search.credit.max(0) as u64, search.overhead());
+                if credit > 4 * overhead {
+                    // A power of two divides evenly among the usual numbers of cores.
+                    let lanes =
+                        1 << (credit / LANE.max(32 * overhead)).clamp(1, MOST_LANES).ilog2();
+                    efforts.extend((0..lanes).map(|lane| (credit / lanes as u64, at, lane)));
+                }
             }
+        }
+        efforts.sort_by_key(|&(effort, at, lane)| (std::cmp::Reverse(effort), at, lane));
+        efforts.truncate(usize::try_from(left).unwrap_or(usize::MAX));
+        let evaluations = left / efforts.len().max(1) as u64;
+        efforts
+            .into_iter()
+            .map(|(effort, at, lane)| self.round(TargetId(at), lane, effort, evaluations))
+            .collect()
     }
 
-    /// Takes the result of a round.
-    pub fn merge(&mut self, target: TargetId, search: Search) {
+    /// The active targets, each with its claim on the effort: more for more open goals within its
+    /// reach, less for those that others reach too, and less the longer it has gained nothing.
+    fn weights(&self) -> Vec<(usize, f64)> {
+        let active: Vec<_> =
+            (0..self.searches.len()).filter_map(|at| Some((at, self.within_reach(at)?))).collect();
+        let mut rivals: HashMap<BranchId, f64> = HashMap::new();
+        for &goal in active.iter().flat_map(|(_, goals)| goals) {
+            *rivals.entry(goal).or_default() += 1.0;
+        }
+        let weight = |at: usize, goals: &[BranchId]| {
+            let claim: f64 = goals.iter().map(|goal| 1.0 / rivals[goal]).sum();
+            (claim + 0.25).sqrt() * self.searches[at].freshness()
+        };
+        active.iter().map(|(at, goals)| (*at, weight(*at, goals))).collect()
+    }
+
+    /// The open goals whose sites a target has reached. There is no list once it is finished.
+    fn within_reach(&self, at: usize) -> Option<Vec<BranchId>> {
+        let (target, search) = (&self.problem.targets[at], &self.searches[at]);
+        let distance = |goal| Some(search.archive.entry(goal)?.distance);
+        let mut open =
+            target.open_goals(&self.problem.graph, &search.archive, &self.covered, distance);
+        let is_active = match open.is_empty() {
+            true => search.evaluations < LEAST_EVALUATIONS,
+            false if open.iter().all(|&goal| distance(goal) == Some(Distance::FAILED)) => {
+                search.idle < STALL_AFTER_FAILURES
+            }
+            false => !self.budget.until_stalled || search.idle < STALL,
+        };
+        open.retain(|&goal| distance(goal).is_some());
+        (is_active && !search.is_retired).then_some(open)
+    }
+
+    fn round(
+        &mut self,
+        target: TargetId,
+        lane: usize,
+        effort: u64,
+        most_evaluations: u64,
+    ) -> Round {
+        let (subject, search) = (&self.problem.targets[target.0], &mut self.searches[target.0]);
+        while search.lanes.len() <= lane {
+            let seed = (self.seed ^ subject.salt).wrapping_add((search.lanes.len() as u64) << 48);
+            search.lanes.push((Random::seed_from_u64(seed), State::new(self.algorithm)));
+        }
+        let (random, algorithm) = search.lanes[lane].clone();
+        let tools = Tools {
+            random,
+            operands: search.operands.clone(),
+            settled: self.covered.clone(),
+            parts: self.pantry.serve(&self.problem.grammar, subject.input, &mut self.random),
+            tally: Tally { earlier: search.evaluations, most_evaluations, ..Tally::default() },
+        };
+        Round { target, lane, algorithm, archive: search.archive.clone(), tools, effort }
+    }
+
+    /// Takes a round that has been run. Those of a wave must come back in the order they went out.
+    pub fn merge(&mut self, Round { target, lane, algorithm, archive, tools, effort }: Round) {
+        let (search, Tools { random, operands, tally, .. }) = (&mut self.searches[target.0], tools);
+        search.lanes[lane] = (random, algorithm);
+        search.operands.absorb(operands);
+        search.archive.absorb(archive);
+        search.evaluations += tally.evaluations;
+        search.effort += tally.effort;
+        search.credit -= effort.max(tally.effort) as i64;
+        search.idle = tally.idle + if tally.gains == 0 { search.idle } else { 0 };
         let new = search
-            .archive()
+            .archive
             .covered()
             .filter(|(branch, _)| self.problem.seeding && !self.covered.contains(*branch));
-        for (_, input) in new {
+        let mut new: Vec<_> = new.map(|(_, input)| input).collect();
+        new.sort();
+        new.dedup();
+        for input in new {
             self.pantry.store(&self.problem.grammar, self.problem.targets[target.0].input, input);
         }
-        self.covered.extend(search.archive().covered().map(|(branch, _)| branch));
-        self.searches[target.0] = search;
+        self.covered.extend(search.archive.covered().map(|(branch, _)| branch));
     }
 
     /// Gives a target no more rounds.
     pub fn retire(&mut self, target: TargetId) {
-        self.retired[target.0] = true;
+        self.searches[target.0].is_retired = true;
     }
 
     /// The evaluations so far, over all targets.
     pub fn evaluations(&self) -> u64 {
-        self.searches.iter().map(|search| search.progress.evaluations).sum()
+        self.searches.iter().map(|search| search.evaluations).sum()
     }
 
     /// The branches that a passing input of any target has taken.
@@ -133,8 +222,8 @@ impl<'a> Campaign<'a> {
         &self.covered
     }
 
-    /// Each target's search, in the order of the targets.
-    pub fn finish(self) -> Vec<Search> {
-        self.searches
+    /// Each target's archive, in the order of the targets.
+    pub fn finish(self) -> Vec<Archive> {
+        self.searches.into_iter().map(|search| search.archive).collect()
     }
 }

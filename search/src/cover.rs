@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::graph::{BranchId, BranchSet};
-use crate::round::{Problem, TargetId};
+use crate::problem::{Problem, TargetId};
 
 /// A test that could be written.
 pub struct Candidate<'a> {

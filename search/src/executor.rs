@@ -2,21 +2,23 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::comparison::Log;
 use crate::fitness::Distance;
 use crate::graph::{BranchId, Graph, SiteId};
-use crate::input::{Constant, Value};
 
 /// Runs one target.
 pub trait Executor {
     /// Runs `input`, and overwrites `run` with what happened.
-    ///
-    /// If there is a list of `operands`, the values that were compared are added to it.
-    fn execute(
-        &mut self,
-        input: &Value,
-        run: &mut Run,
-        operands: Option<&mut Vec<Constant>>,
-    ) -> Result<(), Stop>;
+    fn execute(&mut self, input: &[u128], run: &mut Run, ask: Ask) -> Result<(), Stop>;
+}
+
+/// How to run an input.
+#[derive(Default)]
+pub struct Ask<'a> {
+    /// What to overwrite with its comparisons.
+    pub log: Option<&'a mut Log>,
+    /// The cost at which it may be cut short.
+    pub patience: Option<u64>,
 }
 
 /// The search must end for now: it is done, out of budget or interrupted.
@@ -36,6 +38,8 @@ pub struct Run {
     pub failure: Option<FailureId>,
     /// Its cost beyond that of the cheapest call, in such calls. It must not depend on a clock.
     pub cost: u64,
+    /// Whether it was stopped for want of patience, so that how it ends is unknown.
+    pub is_cut: bool,
 }
 
 /// What happened at one site.
@@ -51,6 +55,7 @@ pub struct Hit {
 
 impl Run {
     /// The distance to one side of a site that was reached.
+    #[inline]
     pub(crate) fn distance(&self, hit: &Hit, side: bool) -> Distance {
         match (hit.taken[usize::from(side)], self.failure) {
             (0, _) => hit.distance,

@@ -3,6 +3,7 @@
 //! Fitness is reported as level + d/(d+1), but ranked as the pair (level, exact d): in an `f64`,
 //! d/(d+1) cannot tell d from d + 1 near 10⁹, so an ordinary `i32` search would be on a plateau.
 
+use std::collections::VecDeque;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -24,11 +25,27 @@ impl Distance {
     pub const FAILED: Self = Self::new(0, 1);
     /// The least distance of a miss.
     pub const K: Self = Self::new(1, 0);
+    /// That of an arm whose `match` was reached. Any measured distance replaces it.
+    pub(crate) const UNMEASURED: Self = Self::new(u128::MAX, u64::MAX - 1);
     pub(crate) const UNREACHED: Self = Self::new(u128::MAX, u64::MAX);
 
     /// From a whole part, and the bits of the rest as an `f64`.
+    #[inline]
     pub const fn new(whole: u128, rest: u64) -> Self {
         Self { whole, rest }
+    }
+
+    #[inline]
+    pub(crate) fn whole(self) -> u128 {
+        self.whole
+    }
+
+    /// The sum, as near as it can be held.
+    pub(crate) fn plus(self, other: Self) -> Self {
+        let rest = f64::from_bits(self.rest) + f64::from_bits(other.rest);
+        let carry = (1.0..2.0).contains(&rest);
+        let whole = self.whole.saturating_add(other.whole).saturating_add(carry.into());
+        Self::new(whole, if carry { rest - 1.0 } else { rest }.to_bits())
     }
 
     /// The nearest float.
@@ -45,7 +62,7 @@ impl Distance {
     /// Whether this is nearer than `other` by a step that matters: about an eighth of the gap.
     pub(crate) fn clearly_beats(self, other: Self) -> bool {
         let scale = |d: Self| Self::new(d.whole.saturating_sub(1), d.rest).to_f64().to_bits() >> 49;
-        self < other && (self < Self::K || other == Self::UNREACHED || scale(self) < scale(other))
+        self < other && (self < Self::K || other >= Self::UNMEASURED || scale(self) < scale(other))
     }
 }
 
@@ -71,42 +88,60 @@ impl Fitness {
     pub(crate) const WORST: Self = Self { level: u32::MAX, distance: Distance::UNREACHED };
 }
 
+/// The branches that lead to a goal, each with its approach level, the nearest first.
+pub(crate) struct Ladder(Vec<Rung>);
+
+struct Rung {
+    level: u32,
+    branch: BranchId,
+    /// For an arm, the start of its `match`. That decides nothing, so it adds no level.
+    start: Option<BranchId>,
+}
+
 impl Graph {
-    /// The fitness for `goal`, and the branch at which it was measured. `distance` answers for the
+    pub(crate) fn ladder(&self, goal: BranchId) -> Ladder {
+        let (mut rungs, mut seen) = (Vec::new(), Vec::new());
+        let mut queue = VecDeque::from([(0, goal)]);
+        while let Some((level, branch)) = queue.pop_front() {
+            let start = self
+                .parents(branch.site())
+                .first()
+                .copied()
+                .filter(|_| self.kind(branch.site()) == SiteKind::Arm);
+            rungs.push(Rung { level, branch, start });
+            let site = start.unwrap_or(branch).site();
+            if !seen.contains(&site) {
+                seen.push(site);
+                queue.extend(self.parents(site).iter().map(|&parent| (level + 1, parent)));
+            }
+        }
+        Ladder(rungs)
+    }
+}
+
+impl Ladder {
+    /// The fitness for the goal, and the branch at which it was measured. `distance` answers for the
     /// sites that were reached. There is none if the goal's function was never entered.
-    pub(crate) fn approach(
+    #[inline]
+    pub fn approach(
         &self,
-        goal: BranchId,
         distance: impl Fn(BranchId) -> Option<Distance>,
     ) -> Option<(Fitness, BranchId)> {
-        if let Some(distance) = distance(goal) {
-            return Some((Fitness { level: 0, distance }, goal));
-        }
-        let (mut ring, mut seen) = (vec![goal], Vec::new());
-        for level in 0.. {
-            let mut nearest = None;
-            let mut next = Vec::new();
-            for branch in ring {
-                let mut site = branch.site();
-                let mut found = distance(branch).map(|distance| (distance, branch));
-                // A `match` decides nothing by starting, so it adds no level to its arms'.
-                if let (None, SiteKind::Arm, &[start]) =
-                    (found, self.kind(site), self.parents(site))
-                {
-                    found = distance(start).map(|_| (Distance::K, start));
-                    site = start.site();
-                }
-                nearest = [nearest, found].into_iter().flatten().min();
-                if !seen.contains(&site) {
-                    seen.push(site);
-                    next.extend(self.parents(site));
-                }
+        let mut nearest: Option<(Fitness, BranchId)> = None;
+        for &Rung { level, branch, start } in &self.0 {
+            if nearest.is_some_and(|(fitness, _)| fitness.level < level) {
+                break;
             }
-            if nearest.is_some() || next.is_empty() {
-                return nearest.map(|(distance, branch)| (Fitness { level, distance }, branch));
-            }
-            ring = next;
+            let found = match distance(branch) {
+                Some(Distance::UNMEASURED) => Some((Distance::K, branch)),
+                Some(distance) => Some((distance, branch)),
+                None => {
+                    start.and_then(|start| Some((Distance::K, distance(start).and(Some(start))?)))
+                }
+            };
+            let found = found.map(|(distance, branch)| (Fitness { level, distance }, branch));
+            nearest = [nearest, found].into_iter().flatten().min();
         }
-        None
+        nearest
     }
 }

@@ -1,267 +1,288 @@
 //! The one gate that every evaluation passes. It counts, feeds the archive, and stops the search.
 
-use rand::RngExt;
-use rand::seq::IndexedRandom;
-use serde::{Deserialize, Serialize};
-
-use crate::Random;
+use crate::agenda::{Agenda, Purpose};
 use crate::archive::Archive;
-use crate::executor::{Executor, Run, Stop};
-use crate::fitness::{Distance, Fitness};
-use crate::graph::{BranchId, BranchSet, Graph, SiteId, SiteKind};
-use crate::input::{Constants, Grammar, Sampler, ShapeId, Value};
-use crate::round::{LEAST_EVALUATIONS, Problem, Target};
+use crate::comparison::Log;
+use crate::dice::{Dice, Random};
+use crate::executor::{Ask, Executor, Run, Stop};
+use crate::fitness::{Distance, Fitness, Ladder};
+use crate::graph::{BranchId, Graph};
+use crate::input::{Grammar, Sampler, Scratch, ShapeId, Specimen};
+use crate::problem::{Problem, Target};
+use crate::round::{LEAST_EVALUATIONS, Tools};
+use crate::scoreboard::Scoreboard;
+use crate::thrift::Thrift;
 
 /// A few slow runs must not look like a long search without progress. Those that fail count for
 /// more, as they may each have run up to the limit on steps.
 const MOST_IDLE_PER_RUN: u64 = 100;
 const MOST_IDLE_PER_FAILURE: u64 = 1_000;
-
-/// Past this, taking a branch more often is no progress, and only makes runs slow.
-const MOST_REPEATS: u32 = 80;
-
-/// What the gate keeps from one round to the next.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Progress {
-    pub random: Random,
-    pub archive: Archive,
-    pub operands: Constants,
-    pub evaluations: u64,
-    /// Evaluations weighted by their cost. It stands in for time, and is the same on every run.
-    pub effort: u64,
-    /// The effort since the last clear improvement of the archive.
-    pub idle: u64,
-}
+/// A logged run costs this much more, with the work that is then done on its log.
+const LOG_COST: u64 = 4;
 
 pub(crate) struct Gate<'a> {
     problem: &'a Problem,
     target: &'a Target,
     executor: &'a mut dyn Executor,
-    progress: &'a mut Progress,
-    /// What other targets have covered.
-    settled: &'a BranchSet,
-    evaluation_limit: u64,
-    /// The archive's distance for each branch, dense so that an evaluation needs no look-up.
-    to_beat: Vec<Distance>,
-    /// A run that is just as near replaces the archived one if it costs less than this.
-    cost_to_beat: Vec<u64>,
-    /// How often a passing run has to take each branch to be a stepping stone.
-    count_to_beat: Vec<u32>,
-    /// Parts of the inputs that did well for any target.
-    parts: &'a [(ShapeId, Value)],
-    /// Where each site is in `run`, if it is there at all.
-    positions: Vec<u32>,
+    tools: &'a mut Tools,
+    board: Scoreboard<'a>,
+    agenda: Agenda,
+    thrift: Thrift,
+    scratch: Scratch,
+    ladder: Option<(BranchId, Ladder)>,
     run: Run,
-    /// The goals that this target still has to cover, in the functions that it has entered.
-    open: Vec<BranchId>,
 }
 
 impl<'a> Gate<'a> {
     pub fn new(
-        (problem, target): (&'a Problem, &'a Target),
+        problem: &'a Problem,
+        target: &'a Target,
         executor: &'a mut dyn Executor,
-        progress: &'a mut Progress,
-        (settled, parts): (&'a BranchSet, &'a [(ShapeId, Value)]),
-        evaluation_limit: u64,
+        tools: &'a mut Tools,
+        archive: Archive,
     ) -> Self {
-        let sites = problem.graph.site_count();
-        let mut to_beat = vec![Distance::UNREACHED; 2 * sites];
-        let mut cost_to_beat = vec![0; 2 * sites];
-        for entry in progress.archive.entries() {
-            cost_to_beat[entry.branch.index()] = entry.cost / 2;
-            to_beat[entry.branch.index()] = entry.distance;
-        }
-        let mut count_to_beat = vec![1; 2 * sites];
-        for (branch, (count, _)) in progress.archive.repeats() {
-            count_to_beat[branch.index()] = next_count(*count);
-        }
-        let open = target.open_goals(&problem.graph, &progress.archive, settled);
-        let (positions, run) = (vec![0; sites], Run::default());
+        let thrift = Thrift::new(&archive, tools.tally.is_first_round());
+        let board =
+            Scoreboard::new(archive, &problem.graph, problem.grammar.has_calls(target.input));
+        let agenda = Agenda::new(&problem.graph, target, &board, &tools.settled);
         Self {
             problem,
             target,
             executor,
-            progress,
-            settled,
-            evaluation_limit,
-            to_beat,
-            cost_to_beat,
-            count_to_beat,
-            parts,
-            positions,
-            run,
-            open,
+            tools,
+            board,
+            agenda,
+            thrift,
+            scratch: Scratch::default(),
+            ladder: None,
+            run: Run::default(),
         }
+    }
+
+    pub fn finish(self) -> Archive {
+        self.board.archive
     }
 
     /// Runs an input. It stops the search once the budget is spent or nothing is left to cover.
-    pub fn evaluate(&mut self, input: &Value) -> Result<&Run, Stop> {
-        if self.open.is_empty() && self.progress.evaluations >= LEAST_EVALUATIONS {
-            return Err(Stop);
+    #[inline]
+    pub fn evaluate(&mut self, input: &[u128]) -> Result<(), Stop> {
+        self.pass(input, None)
+    }
+
+    /// The same for an input whose result is not wanted, so that a repeat can be passed over.
+    #[inline]
+    pub fn offer(&mut self, input: &[u128]) -> Result<(), Stop> {
+        if self.thrift.is_repeat(input) {
+            self.charge(0, 0);
+            return Ok(());
         }
-        if self.is_spent() {
-            return Err(Stop);
-        }
-        self.executor.execute(input, &mut self.run, None)?;
-        self.count();
-        self.progress.effort += self.run.cost;
-        let most =
-            if self.run.failure.is_some() { MOST_IDLE_PER_FAILURE } else { MOST_IDLE_PER_RUN };
-        self.progress.idle += 1 + self.run.cost.min(most);
-        if self.update_archive(input) {
-            self.progress.idle = 0;
-            self.collect_operands(input)?;
-        }
-        Ok(&self.run)
+        self.pass(input, None)
     }
 
-    /// Runs an input, and returns how near it came to `goal`.
-    pub fn fitness(&mut self, input: &Value, goal: BranchId) -> Result<Fitness, Stop> {
-        self.evaluate(input)?;
-        let distance = |branch: BranchId| {
-            let hit = self.run.hits.get(self.positions[branch.site().0 as usize] as usize)?;
-            (hit.site == branch.site()).then(|| self.run.distance(hit, branch.side()))
-        };
-        Ok(self.graph().approach(goal, distance).map_or(Fitness::WORST, |(fitness, _)| fitness))
+    /// Runs an input, and overwrites `log` with its comparisons.
+    pub fn trace(&mut self, input: &[u128], log: &mut Log) -> Result<(), Stop> {
+        self.pass(input, Some(log))?;
+        self.tools.tally.effort += LOG_COST + log.comparisons.len() as u64 / 8;
+        Ok(())
     }
 
-    fn is_spent(&self) -> bool {
-        self.progress.evaluations >= self.evaluation_limit
-    }
-
-    fn count(&mut self) {
-        self.progress.evaluations += 1;
-        self.progress.effort += 1;
-    }
-
-    /// Returns whether the last run clearly improved on the archive.
-    fn update_archive(&mut self, input: &Value) -> bool {
-        let (mut improved, mut covered, mut new_matches) = (false, false, Vec::new());
-        let graph = &self.problem.graph;
-        for (position, hit) in (0..).zip(&self.run.hits) {
-            self.positions[hit.site.0 as usize] = position;
-            for side in [false, true] {
-                let (branch, distance) = (hit.site.branch(side), self.run.distance(hit, side));
-                let count = hit.taken[usize::from(side)];
-                if count > self.count_to_beat[branch.index()]
-                    && count <= 2 * MOST_REPEATS
-                    && self.run.failure.is_none()
-                {
-                    self.count_to_beat[branch.index()] = next_count(count);
-                    self.progress.archive.store_repeat(branch, count, input);
-                }
-                let to_beat = &mut self.to_beat[branch.index()];
-                let cost_to_beat = &mut self.cost_to_beat[branch.index()];
-                // A slow input is slow to mutate, to shrink and to run as a test.
-                if distance > *to_beat || (distance == *to_beat && self.run.cost >= *cost_to_beat) {
-                    continue;
-                }
-                let before = std::mem::replace(to_beat, distance);
-                if !side && !graph.is_objective(branch) {
-                    *to_beat = Distance::ZERO;
-                    continue;
-                }
-                if before == Distance::UNREACHED && graph.kind(hit.site) == SiteKind::Match {
-                    new_matches.push(hit.site);
-                }
-                improved |= distance.clearly_beats(before);
-                covered |= distance < Distance::K && distance < before;
-                *cost_to_beat = self.run.cost / 2;
-                self.progress.archive.store(branch, distance, input, self.run.cost);
+    #[inline(always)]
+    fn pass(&mut self, input: &[u128], mut log: Option<&mut Log>) -> Result<(), Stop> {
+        self.execute(input, Ask { log: log.as_deref_mut(), patience: self.thrift.patience() })?;
+        if self.run.is_cut {
+            if !self.thrift.affords_a_long_run(self.tools.tally.effort)
+                && !self.board.is_promising(&self.run)
+            {
+                self.run.hits.clear();
+                return Ok(());
             }
+            self.execute(input, Ask { log, patience: None })?;
+            self.thrift.note_long_run(self.run.cost);
         }
-        new_matches.into_iter().for_each(|start| self.reach_arms(start, input));
-        if let Some(failure) = self.run.failure {
-            self.progress.archive.store_failure(failure, input);
+        self.thrift.note(self.run.cost);
+        let gain = self.board.score(input, &mut self.run);
+        if gain.is_clear {
+            self.tools.tally.note_gain();
         }
-        if covered {
-            self.open = self.target.open_goals(graph, &self.progress.archive, self.settled);
-        }
-        improved
-    }
-
-    /// An arm with nothing to measure reports only when it is taken, but is in reach all the same.
-    fn reach_arms(&mut self, start: SiteId, input: &Value) {
-        let graph = &self.problem.graph;
-        for arm in graph.sites_of(graph.function(start)) {
-            let to_beat = &mut self.to_beat[arm.branch(true).index()];
-            let belongs =
-                graph.kind(arm) == SiteKind::Arm && graph.parents(arm) == [start.branch(true)];
-            if belongs && *to_beat == Distance::UNREACHED {
-                *to_beat = Distance::K;
-                self.progress.archive.store(arm.branch(true), Distance::K, input, self.run.cost);
-            }
-        }
-    }
-
-    /// Collecting operands is slow, so it takes a second run, and only of inputs that did well.
-    fn collect_operands(&mut self, input: &Value) -> Result<(), Stop> {
-        if self.problem.seeding && !self.open.is_empty() && !self.is_spent() {
-            let mut operands = Vec::new();
-            self.executor.execute(input, &mut Run::default(), Some(&mut operands))?;
-            self.count();
-            operands.into_iter().for_each(|operand| self.progress.operands.insert(operand));
+        if gain.is_new {
+            self.agenda =
+                Agenda::new(&self.problem.graph, self.target, &self.board, &self.tools.settled);
         }
         Ok(())
     }
 
-    /// A goal whose site has been reached. Mostly it is an open one; the others are steps towards
-    /// those, such as a callee's branch that only another target has covered.
-    pub fn pick_goal(&mut self) -> Option<BranchId> {
-        let Progress { random, archive, .. } = &mut *self.progress;
-        let missed = archive.entries().iter().filter(|entry| entry.distance != Distance::ZERO);
-        let missed =
-            missed.map(|entry| entry.branch).filter(|&b| self.problem.graph.is_objective(b));
-        let (open, others): (Vec<_>, Vec<_>) =
-            missed.partition(|branch| self.open.contains(branch));
-        let prefer_open = others.is_empty() || (!open.is_empty() && random.random_ratio(3, 4));
-        if prefer_open { open } else { others }.choose(random).copied()
-    }
-
-    /// Any input from the archive.
-    pub fn pick_archived(&mut self) -> Option<Value> {
-        let Progress { random, archive, .. } = &mut *self.progress;
-        let repeats = archive.repeats();
-        if !repeats.is_empty() && random.random() {
-            return repeats
-                .values()
-                .nth(random.random_range(0..repeats.len()))
-                .map(|(_, input)| input.clone());
+    #[inline(always)]
+    fn execute(&mut self, input: &[u128], ask: Ask) -> Result<(), Stop> {
+        let tally = &self.tools.tally;
+        if tally.evaluations >= tally.most_evaluations
+            || (self.agenda.open.is_empty()
+                && tally.earlier + tally.evaluations >= LEAST_EVALUATIONS)
+        {
+            return Err(Stop);
         }
-        Some(archive.entries().choose(random)?.input.clone())
+        self.executor.execute(input, &mut self.run, ask)?;
+        self.tools.tally.evaluations += 1;
+        self.charge(
+            self.run.cost,
+            if self.run.failure.is_some() { MOST_IDLE_PER_FAILURE } else { MOST_IDLE_PER_RUN },
+        );
+        Ok(())
     }
 
+    #[inline]
+    fn charge(&mut self, cost: u64, most_idle: u64) {
+        self.tools.tally.effort += 1 + cost;
+        self.tools.tally.idle += 1 + cost.min(most_idle);
+    }
+
+    /// Runs an input, and returns how near it came to `goal`.
+    pub fn fitness(&mut self, input: &[u128], goal: BranchId) -> Result<Fitness, Stop> {
+        self.evaluate(input)?;
+        Ok(self.approach(goal).map_or(Fitness::WORST, |(fitness, _)| fitness))
+    }
+
+    /// How near the last run came to `goal`, and the branch that it would have had to take.
+    pub fn approach(&mut self, goal: BranchId) -> Option<(Fitness, BranchId)> {
+        self.ladder.take_if(|(known, _)| *known != goal);
+        let (_, ladder) =
+            self.ladder.get_or_insert_with(|| (goal, self.problem.graph.ladder(goal)));
+        ladder.approach(|branch| {
+            Some(self.run.distance(self.board.hit(&self.run, branch.site())?, branch.side()))
+        })
+    }
+
+    /// Whether the last run took a branch.
+    pub fn took(&self, branch: BranchId) -> bool {
+        self.board
+            .hit(&self.run, branch.site())
+            .is_some_and(|hit| hit.taken[usize::from(branch.side())] > 0)
+    }
+
+    /// The open goals whose sites the last run reached, each with how often, and its distance.
+    pub fn misses(&self) -> impl Iterator<Item = (BranchId, u32, Distance)> {
+        self.agenda.near.iter().filter_map(|&goal| {
+            let hit = self.board.hit(&self.run, goal.site())?;
+            // An arm that was measured and missed has no count, but did run.
+            Some((
+                goal,
+                hit.taken[0].saturating_add(hit.taken[1]).max(1),
+                self.run.distance(hit, goal.side()),
+            ))
+        })
+    }
+
+    /// A branch to aim at, and how often it has been picked for this purpose in vain.
+    pub fn pick_goal(&mut self, purpose: Purpose) -> Option<(BranchId, u16)> {
+        self.agenda.pick(purpose, &mut self.board, &mut self.tools.random)
+    }
+
+    /// The input that came nearest to a goal whose site has been reached.
+    pub fn nearest(&self, goal: BranchId) -> Option<&[u128]> {
+        Some(self.board.archive.input(self.board.entry(goal)?.input))
+    }
+
+    /// Makes `specimen` any input from the archive, if it has one. Newer and shorter are likelier.
+    pub fn pick_archived(&mut self, specimen: &mut Specimen) -> bool {
+        let (archive, random) = (&self.board.archive, &mut self.tools.random);
+        let mut draw = || match random.below(4) {
+            0 => random
+                .pick(&archive.inputs[archive.inputs.len().saturating_sub(16)..])
+                .map(|input| &input[..]),
+            1 if !archive.stones.is_empty() => {
+                random.pick(&archive.stones).map(|stone| archive.input(stone.input))
+            }
+            _ => {
+                let sides = &random.pick(&archive.records)?.sides;
+                let first = random.below(2);
+                [sides[first], sides[1 - first]]
+                    .iter()
+                    .find(|entry| entry.has_input())
+                    .map(|entry| archive.input(entry.input))
+            }
+        };
+        let (first, second) = (draw(), draw());
+        let shorter = first.zip(second).filter(|(a, b)| a.len() > 2 * b.len() + 32).map(|(_, b)| b);
+        shorter
+            .or(first)
+            .inspect(|input| specimen.set(&self.problem.grammar, self.target.input, input))
+            .is_some()
+    }
+
+    pub fn survey(&self, specimen: &mut Specimen, input: &[u128]) {
+        specimen.set(&self.problem.grammar, self.target.input, input);
+    }
+
+    #[inline]
     pub fn sampler(&mut self) -> Sampler<'_> {
-        let Progress { random, operands, .. } = &mut *self.progress;
-        let seeds = [&self.target.literals, &self.problem.literals, &*operands];
-        let seeds = self.problem.seeding.then_some(seeds);
+        let Tools { random, operands, parts, .. } = &mut *self.tools;
+        let seeds = self.problem.seeding.then_some([
+            &self.target.literals,
+            &self.problem.literals,
+            &*operands,
+        ]);
         Sampler {
             grammar: &self.problem.grammar,
             root: self.target.input,
             random,
             seeds,
-            parts: self.parts,
+            parts,
+            scratch: &mut self.scratch,
         }
     }
 
+    /// Keeps the operands that were compared at the sites of missed branches, as seeds.
+    pub fn harvest(&mut self, log: &Log) {
+        let is_missed = |site: crate::SiteId| {
+            [false, true].iter().any(|&side| {
+                self.board.entry(site.branch(side)).is_some_and(|e| e.distance >= Distance::K)
+            })
+        };
+        let useful = log.comparisons.iter().rev().filter(|one| is_missed(one.site));
+        useful
+            .take(8)
+            .for_each(|comparison| self.tools.operands.harvest(log, &comparison.operands));
+    }
+
+    /// Whether a call costs little more than making its input.
+    pub fn is_cheap(&self) -> bool {
+        self.thrift.is_cheap()
+    }
+
+    /// Whether values may come from anywhere but the fitness.
+    pub fn is_seeding(&self) -> bool {
+        self.problem.seeding
+    }
+
     pub fn random(&mut self) -> &mut Random {
-        &mut self.progress.random
+        &mut self.tools.random
     }
 
-    pub fn archive(&self) -> &Archive {
-        &self.progress.archive
+    pub fn one_in(&mut self, chances: usize) -> bool {
+        self.tools.random.one_in(chances)
     }
 
+    /// That of this round.
     pub fn effort(&self) -> u64 {
-        self.progress.effort
+        self.tools.tally.effort
     }
 
+    /// How many clear gains this round has made.
+    pub fn gains(&self) -> u64 {
+        self.tools.tally.gains
+    }
+
+    /// The goals that this target still has to cover, in the functions that it has entered.
     pub fn open_goals(&self) -> &[BranchId] {
-        &self.open
+        &self.agenda.open
+    }
+
+    /// Those whose sites have been reached, and the steps towards them.
+    pub fn near_goals(&self) -> &[BranchId] {
+        &self.agenda.near
     }
 
     pub fn is_covered(&self, branch: BranchId) -> bool {
-        self.to_beat[branch.index()] == Distance::ZERO
+        self.board.entry(branch).is_some_and(|entry| entry.distance == Distance::ZERO)
     }
 
     pub fn graph(&self) -> &'a Graph {
@@ -271,9 +292,4 @@ impl<'a> Gate<'a> {
     pub fn input(&self) -> (&'a Grammar, ShapeId) {
         (&self.problem.grammar, self.target.input)
     }
-}
-
-/// The count that a run must exceed, after one took a branch `count` times.
-fn next_count(count: u32) -> u32 {
-    if count >= MOST_REPEATS { u32::MAX } else { count + count / 8 }
 }

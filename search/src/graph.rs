@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::flag::Causes;
+
 /// One decision in the source. Dense from zero within a build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct SiteId(pub u32);
@@ -61,6 +63,7 @@ struct Site {
     kind: SiteKind,
     function: FunctionId,
     parents: Vec<BranchId>,
+    causes: Causes,
 }
 
 /// Every site of a build. Each function's are adjacent, and start with its entry.
@@ -68,6 +71,8 @@ struct Site {
 pub struct Graph {
     sites: Vec<Site>,
     functions: Vec<Range<u32>>,
+    /// The true branches of the sites that have causes.
+    flags: BranchSet,
 }
 
 impl Graph {
@@ -80,10 +85,35 @@ impl Graph {
         let (function, first) = (FunctionId(self.functions.len() as u32), self.sites.len() as u32);
         self.sites.extend(sites.into_iter().map(|(kind, parents)| {
             let parents = parents.into_iter().map(|(at, side)| SiteId(first + at).branch(side));
-            Site { kind, function, parents: parents.collect() }
+            Site { kind, function, parents: parents.collect(), causes: Causes::default() }
         }));
         self.functions.push(first..self.sites.len() as u32);
         function
+    }
+
+    /// Says what decides the `bool` that a site tests.
+    pub fn explain(&mut self, site: SiteId, causes: Causes) {
+        self.sites[site.0 as usize].causes = causes;
+        self.flags.extend([site.branch(true)]);
+    }
+
+    pub(crate) fn causes(&self, site: SiteId) -> &Causes {
+        &self.sites[site.0 as usize].causes
+    }
+
+    #[inline]
+    pub(crate) fn is_flag(&self, site: SiteId) -> bool {
+        self.flags.contains(site.branch(true))
+    }
+
+    /// The arms of a `match`. Any other site has none.
+    pub(crate) fn arms(&self, start: SiteId) -> impl Iterator<Item = SiteId> {
+        let sites = self
+            .sites_of(self.function(start))
+            .take_while(move |_| self.kind(start) == SiteKind::Match);
+        sites.filter(move |&arm| {
+            self.kind(arm) == SiteKind::Arm && self.parents(arm) == [start.branch(true)]
+        })
     }
 
     /// What a site stands for.
@@ -111,7 +141,8 @@ impl Graph {
         self.functions[function.0 as usize].clone().map(SiteId)
     }
 
-    pub(crate) fn is_goal(&self, branch: BranchId) -> bool {
+    /// Whether a test should cover it.
+    pub fn is_goal(&self, branch: BranchId) -> bool {
         match self.kind(branch.site()) {
             SiteKind::Condition => true,
             SiteKind::Entry | SiteKind::Arm => branch.side(),
@@ -129,6 +160,7 @@ impl Graph {
     }
 
     /// How many sites there are.
+    #[inline]
     pub fn site_count(&self) -> usize {
         self.sites.len()
     }
@@ -140,6 +172,7 @@ pub struct BranchSet(Vec<u64>);
 
 impl BranchSet {
     /// Whether the branch is in the set.
+    #[inline]
     pub fn contains(&self, branch: BranchId) -> bool {
         self.0.get(branch.index() / 64).is_some_and(|word| word >> (branch.index() % 64) & 1 == 1)
     }

@@ -6,29 +6,40 @@
 //!
 //! This crate serves `cargo-sbst`, and its API is not stable.
 
+mod agenda;
 mod algorithms;
 mod archive;
 mod campaign;
+mod comparison;
 mod cover;
+mod dice;
 mod executor;
 mod fitness;
+mod flag;
 mod gate;
 mod graph;
 mod input;
 mod pantry;
+mod problem;
 mod round;
+mod scoreboard;
 mod shrink;
+mod techniques;
+mod thrift;
 
 pub use algorithms::Algorithm;
 pub use archive::{Archive, Closest};
 pub use campaign::{Budget, Campaign};
+pub use comparison::{Log, Split};
 pub use cover::{Candidate, Choice, Rank, choose_tests};
-pub use executor::{Executor, FailureId, Hit, Run, Stop};
+pub use executor::{Ask, Executor, FailureId, Hit, Run, Stop};
 pub use fitness::{Distance, Fitness};
+pub use flag::{Cause, Causes};
 pub use graph::{BranchId, BranchSet, FunctionId, Graph, SiteId, SiteKind};
-pub use input::{Constant, Constants, Grammar, IntKind, IntRange, Integer, Shape, ShapeId, Value};
-pub use round::{Problem, Round, Search, Target, TargetId};
+pub use input::{
+    Constant, Constants, FloatRange, Grammar, Input, IntKind, IntRange, Integer, Shape, ShapeId,
+    Value,
+};
+pub use problem::{Problem, Target, TargetId};
+pub use round::Round;
 pub use shrink::shrink;
-
-/// Named, and not `StdRng`, so that a seed means the same after an upgrade of `rand`.
-type Random = rand_pcg::Pcg64Mcg;

@@ -5,29 +5,27 @@ use std::collections::BTreeMap;
 
 use rand::seq::IndexedRandom;
 
-use crate::Random;
-use crate::input::{Grammar, ShapeId, Value};
+use crate::dice::Random;
+use crate::input::{Grammar, Input, ShapeId, Specimen};
 
 const MOST_OF_A_SHAPE: usize = 256;
 /// A round is handed this many of each shape, and this many in all.
 const SERVED_OF_A_SHAPE: usize = 24;
 const MOST_SERVED: usize = 300;
 /// A smaller part is as easily drawn afresh, and a larger one is slow to pass around.
-const SIZES: std::ops::RangeInclusive<usize> = 3..=300;
+const SIZES: std::ops::RangeInclusive<usize> = 2..=300;
 
 #[derive(Default)]
-pub(crate) struct Pantry(BTreeMap<ShapeId, Vec<Value>>);
+pub(crate) struct Pantry(BTreeMap<ShapeId, Vec<Input>>);
 
 impl Pantry {
-    pub fn store(&mut self, grammar: &Grammar, shape: ShapeId, input: &Value) {
-        for node in grammar.nodes(shape, input) {
-            let part = input.at(&node.path);
-            if SIZES.contains(&part.size()) {
-                let shelf = self.0.entry(node.shape).or_default();
-                if !shelf.contains(part) {
-                    shelf.drain(..(shelf.len() + 1).saturating_sub(MOST_OF_A_SHAPE));
-                    shelf.push(part.clone());
-                }
+    pub fn store(&mut self, grammar: &Grammar, shape: ShapeId, input: &[u128]) {
+        for part in Specimen::of(grammar, shape, input).parts {
+            let words = &input[part.start..part.end];
+            let shelf = self.0.entry(part.shape).or_default();
+            if SIZES.contains(&words.len()) && !shelf.iter().any(|known| known == words) {
+                shelf.drain(..(shelf.len() + 1).saturating_sub(MOST_OF_A_SHAPE));
+                shelf.push(words.into());
             }
         }
     }
@@ -38,7 +36,7 @@ impl Pantry {
         grammar: &Grammar,
         shape: ShapeId,
         random: &mut Random,
-    ) -> Vec<(ShapeId, Value)> {
+    ) -> Vec<(ShapeId, Input)> {
         let shelves = grammar
             .reachable(shape)
             .into_iter()

@@ -3,124 +3,83 @@
 //! Between rounds its whole state is a plain value, the random generator included. So a round can
 //! run in any process, and after a crash it can be run again to the same point.
 
-use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 
-use crate::Random;
-use crate::algorithms::{Algorithm, State};
+use crate::algorithms::State;
 use crate::archive::Archive;
+use crate::dice::Random;
 use crate::executor::Executor;
-use crate::fitness::Distance;
-use crate::gate::{Gate, Progress};
-use crate::graph::{BranchId, BranchSet, FunctionId, Graph, SiteKind};
-use crate::input::{Constants, Grammar, ShapeId, Value};
+use crate::gate::Gate;
+use crate::graph::BranchSet;
+use crate::input::{Constants, Input, ShapeId};
+use crate::problem::{Problem, TargetId};
 
 /// An overflow lies on no branch, so even a function that is covered at once gets this many inputs.
 pub(crate) const LEAST_EVALUATIONS: u64 = 48;
-
-/// Everything about a crate that stays the same during a search.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Problem {
-    /// The branches.
-    pub graph: Graph,
-    /// The shapes of the inputs.
-    pub grammar: Grammar,
-    /// The functions that can be called.
-    pub targets: Vec<Target>,
-    /// The literals of the whole crate.
-    pub literals: Constants,
-    /// Whether inputs are drawn from literals, operands, limits and small values. Without it they
-    /// are uniform, and nothing but the fitness guides the search.
-    pub seeding: bool,
-}
-
-/// An index into a problem's targets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct TargetId(pub usize);
-
-/// A function that the search calls.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Target {
-    /// Mixed into the seed, so that adding a target does not change the search of another.
-    pub salt: u64,
-    /// The shape of its arguments.
-    pub input: ShapeId,
-    /// Its own probes, and those of the macros that it expands.
-    pub functions: Vec<FunctionId>,
-    /// The literals in its body.
-    pub literals: Constants,
-}
-
-impl Target {
-    /// What it has yet to cover: all its own goals, and those of its callees that are not `settled`.
-    pub(crate) fn open_goals(
-        &self,
-        graph: &Graph,
-        archive: &Archive,
-        settled: &BranchSet,
-    ) -> Vec<BranchId> {
-        let reached = archive.entries().iter().map(|entry| entry.branch.site());
-        let entered = reached.filter(|&site| graph.kind(site) == SiteKind::Entry);
-        let callees =
-            entered.map(|site| graph.function(site)).filter(|f| !self.functions.contains(f));
-        let own = self.functions.iter().flat_map(|&function| graph.goals(function));
-        let others = callees.flat_map(|f| graph.goals(f)).filter(|&goal| !settled.contains(goal));
-        let is_open =
-            |goal: &BranchId| archive.entry(*goal).is_none_or(|e| e.distance != Distance::ZERO);
-        own.chain(others).filter(is_open).collect()
-    }
-}
-
-/// The state of one target's search.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Search {
-    pub(crate) progress: Progress,
-    algorithm: State,
-}
-
-impl Search {
-    pub(crate) fn new(algorithm: Algorithm, seed: u64) -> Self {
-        let progress = Progress {
-            random: Random::seed_from_u64(seed),
-            archive: Archive::default(),
-            operands: Constants::default(),
-            evaluations: 0,
-            effort: 0,
-            idle: 0,
-        };
-        Self { progress, algorithm: State::new(algorithm) }
-    }
-
-    /// What it has found.
-    pub fn archive(&self) -> &Archive {
-        &self.progress.archive
-    }
-}
 
 /// A short piece of one target's search.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Round {
     /// Which target.
     pub target: TargetId,
-    pub(crate) search: Search,
-    pub(crate) settled: BranchSet,
-    /// Parts of inputs that did well for any target, sorted by their shapes.
-    pub(crate) parts: Vec<(ShapeId, Value)>,
+    /// Which of the searches that go side by side from the target's one archive.
+    pub(crate) lane: usize,
+    pub(crate) algorithm: State,
+    pub(crate) archive: Archive,
+    pub(crate) tools: Tools,
     /// The effort after which no new step is started.
     pub(crate) effort: u64,
-    /// The evaluations that are never exceeded.
-    pub(crate) evaluations: u64,
+}
+
+/// What the gate works with.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Tools {
+    pub random: Random,
+    /// The operands that were seen at run time.
+    pub operands: Constants,
+    /// What other targets have covered.
+    pub settled: BranchSet,
+    /// Parts of inputs that did well for any target, sorted by their shapes.
+    pub parts: Vec<(ShapeId, Input)>,
+    pub tally: Tally,
+}
+
+/// The counts of one round.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    /// The evaluations of the rounds before it.
+    pub earlier: u64,
+    pub most_evaluations: u64,
+    pub evaluations: u64,
+    /// Evaluations weighted by their cost. It stands in for time, and is the same on every run.
+    pub effort: u64,
+    /// The effort since the last clear improvement of the archive, or else since the start.
+    pub idle: u64,
+    pub gains: u64,
+}
+
+impl Tally {
+    pub fn is_first_round(&self) -> bool {
+        self.earlier == 0
+    }
+
+    pub fn note_gain(&mut self) {
+        (self.idle, self.gains) = (0, self.gains + 1);
+    }
 }
 
 impl Round {
-    /// Runs the round, and returns the state to go on from.
-    pub fn run(mut self, problem: &Problem, executor: &mut dyn Executor) -> Search {
-        let Search { progress, algorithm } = &mut self.search;
-        let effort_limit = progress.effort.saturating_add(self.effort);
-        let limit = progress.evaluations.saturating_add(self.evaluations);
-        let subject = (problem, &problem.targets[self.target.0]);
-        let mut gate = Gate::new(subject, executor, progress, (&self.settled, &self.parts), limit);
-        while gate.effort() < effort_limit && algorithm.step(&mut gate).is_ok() {}
-        self.search
+    /// Runs the round, and returns it with what it found.
+    pub fn run(mut self, problem: &Problem, executor: &mut dyn Executor) -> Self {
+        let (inputs, stones) = (self.archive.inputs.len(), self.archive.stones.len());
+        let target = &problem.targets[self.target.0];
+        let mut gate = Gate::new(problem, target, executor, &mut self.tools, self.archive);
+        while gate.effort() < self.effort && self.algorithm.step(&mut gate).is_ok() {}
+        self.archive = gate.finish();
+        // The campaign has these already.
+        self.archive.inputs[..inputs].fill(Input::new());
+        self.archive.stones.drain(..stones);
+        (self.tools.parts, self.tools.settled) = Default::default();
+        self
     }
 }

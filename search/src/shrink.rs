@@ -4,7 +4,7 @@
 //! `y == x - 50` holds on only if both go down together.
 
 use crate::executor::Stop;
-use crate::input::{Grammar, IntKind, IntRange, Node, Shape, ShapeId, Value};
+use crate::input::{FloatRange, Grammar, IntKind, IntRange, Node, Shape, ShapeId, Value};
 
 /// Pairs are tried among this many parts at most.
 const MOST_PAIRED: usize = 8;
@@ -39,7 +39,9 @@ impl Shrinker<'_> {
         for node in self.nodes() {
             match self.grammar[node.shape] {
                 Shape::Int(range) => integers.push((node, range)),
-                Shape::Float { min, max, single } => self.float(&node, (min, max), single)?,
+                Shape::Float(FloatRange { min, max, single }) => {
+                    self.float(&node, (min, max), single)?
+                }
                 _ => {}
             }
         }
@@ -69,7 +71,7 @@ impl Shrinker<'_> {
         while let Some(node) = nodes.get(at) {
             let before = self.accepted;
             let simplest = self.grammar.simplest(node.shape);
-            let is_whole = !matches!(self.grammar[node.shape], Shape::Int(_) | Shape::Float { .. });
+            let is_whole = !matches!(self.grammar[node.shape], Shape::Int(_) | Shape::Float(_));
             if is_whole && !self.attempt(|input| *input.at_mut(&node.path) = simplest)? {
                 self.shorten(&[node])?;
                 // Lists that must stay alike, or as long as each other, lose items together.

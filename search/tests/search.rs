@@ -24,19 +24,15 @@ fn impossible(input: &[i128], run: &mut Run) {
     let _ = decide(run, 1, input[0] > 100, input[0] - 100) && decide(run, 2, false, 0);
 }
 
-struct Direct<'a>(&'a Problem, Subject, u64);
+/// It logs no operands, so only distances guide the search.
+struct Direct(Subject, u64);
 
-impl Executor for Direct<'_> {
-    fn execute(
-        &mut self,
-        input: &Value,
-        run: &mut Run,
-        _: Option<&mut Vec<Constant>>,
-    ) -> Result<(), Stop> {
+impl Executor for Direct {
+    fn execute(&mut self, input: &[u128], run: &mut Run, _: Ask) -> Result<(), Stop> {
         *run = Run::default();
         decide(run, 0, true, 0);
-        self.1(&integers(self.0, input), run);
-        self.2 += 1;
+        self.0(&input.iter().map(|&word| word as i128).collect::<Vec<_>>(), run);
+        self.1 += 1;
         Ok(())
     }
 }
@@ -78,18 +74,20 @@ fn search(
     budget: Budget,
 ) -> (Archive, u64) {
     let mut campaign = Campaign::new(problem, algorithm, seed, budget);
-    let mut executor = Direct(problem, subject, 0);
-    while let Some(round) = campaign.next_wave().pop() {
-        let round: Round = postcard::from_bytes(&postcard::to_stdvec(&round).unwrap()).unwrap();
-        campaign.merge(round.target, round.run(problem, &mut executor));
+    let mut executor = Direct(subject, 0);
+    while let Some(wave) = Some(campaign.next_wave()).filter(|wave| !wave.is_empty()) {
+        for round in wave {
+            let round: Round = postcard::from_bytes(&postcard::to_stdvec(&round).unwrap()).unwrap();
+            campaign.merge(round.run(problem, &mut executor));
+        }
     }
-    assert_eq!(campaign.evaluations(), executor.2);
-    (campaign.finish()[0].archive().clone(), executor.2)
+    assert_eq!(campaign.evaluations(), executor.1);
+    (campaign.finish().remove(0), executor.1)
 }
 
 #[test]
 fn distances_alone_guide_the_search_to_an_equality() {
-    for algorithm in [Algorithm::HillClimb, Algorithm::WholeSuite, Algorithm::Auto] {
+    for algorithm in Algorithm::ALL.into_iter().filter(|one| *one != Algorithm::Random) {
         for seed in 1..=30 {
             let (archive, _) = search(&uniform(), classify, algorithm, seed, UNTIL_STALLED);
             assert_eq!(archive.covered().count(), 5, "{algorithm:?} with seed {seed}");
@@ -129,7 +127,7 @@ fn bounds_hold_and_a_missed_goal_has_a_closest_input() {
     let (archive, _) = search(&problem, bounded, Algorithm::Auto, 1, budget);
     let closest = archive.closest(&problem.graph, SiteId(2).branch(true)).unwrap();
     assert_eq!(closest.fitness, Fitness { level: 1, distance: Distance::new(41, 0) });
-    assert_eq!(integers(&problem, closest.input)[0], 60);
+    assert_eq!(closest.input[0], 60);
 }
 
 #[test]
@@ -188,4 +186,94 @@ fn few_tests_are_chosen_and_failing_ones_only_where_needed() {
             Choice { candidate: 2, goals: large.into() }
         ]
     );
+}
+
+/// Checks each input against its grammar, and makes up a trace that keeps the archive changing.
+struct Checking<'a>(&'a Problem);
+
+fn is_valid(grammar: &Grammar, shape: ShapeId, value: &Value) -> bool {
+    match (&grammar[shape], value) {
+        (Shape::Int(range), Value::Int(n)) => {
+            (range.min..=range.max).contains(n)
+                && (range.kind != IntKind::Char || char::from_u32(*n as u32).is_some())
+        }
+        (Shape::Float(range), Value::Float(x)) => (range.min..=range.max).contains(x),
+        (Shape::List { item, min, max }, Value::List(items)) => {
+            (*min..=*max).contains(&items.len())
+                && items.iter().all(|one| is_valid(grammar, *item, one))
+        }
+        (Shape::Record(shapes), Value::List(fields)) => {
+            shapes.iter().zip(fields).all(|(shape, field)| is_valid(grammar, *shape, field))
+        }
+        (Shape::Variants(shapes), Value::Variant(index, contents)) => {
+            is_valid(grammar, shapes[*index], contents)
+        }
+        _ => false,
+    }
+}
+
+impl Executor for Checking<'_> {
+    fn execute(&mut self, input: &[u128], run: &mut Run, ask: Ask) -> Result<(), Stop> {
+        let (grammar, shape) = (&self.0.grammar, self.0.targets[0].input);
+        let (value, mut again) = (grammar.decode(shape, input), Vec::new());
+        grammar.encode(shape, &value, &mut again);
+        assert!(again == input && is_valid(grammar, shape, &value), "{input:?}");
+        let sum = input.iter().fold(0, |sum: i128, &word| sum.wrapping_add(word as i128));
+        *run = Run::default();
+        let _ = decide(run, 0, true, 0)
+            && decide(run, 1, sum % 3 != 0, 1)
+            && decide(run, 2, false, 1 + (sum % 977).abs());
+        if let Some(log) = ask.log {
+            let (word, middle) =
+                (input[sum.unsigned_abs() as usize % input.len()], input.len() / 2);
+            log.clear();
+            log.integers(SiteId(1), Split::Less, sum % 3, 1);
+            log.integers(SiteId(2), Split::Equal, word as i128, sum);
+            log.floats(SiteId(2), Split::Greater, f64::from_bits(word as u64), sum as f64);
+            log.sequences(
+                SiteId(2),
+                input[middle..].iter().take(2).copied(),
+                input[..middle].iter().take(5).copied(),
+            );
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn every_input_of_every_algorithm_follows_its_grammar() {
+    let mut problem = problem(IntRange::of(true, 128), true);
+    let grammar = &mut problem.grammar;
+    let small = IntRange { min: (1 << 127) - 3, max: (1 << 127) + 90, kind: IntKind::Signed };
+    let numbers = [
+        IntRange::CHAR,
+        IntRange::of(false, 8),
+        IntRange::of(false, 128),
+        IntRange::of(true, 128),
+        small,
+    ]
+    .map(|range| grammar.add(Shape::Int(range)));
+    let ratio = grammar.add(Shape::Float(FloatRange { min: -0.5, max: 8.0, single: true }));
+    let [text, bytes, array] = [(0, 0, 9), (1, 0, 300), (4, 3, 3)]
+        .map(|(at, min, max)| grammar.add(Shape::List { item: numbers[at], min, max }));
+    let calls = [vec![], vec![text, ratio], vec![ratio, array, numbers[2]]]
+        .map(|fields| grammar.add(Shape::Record(fields)));
+    let call = grammar.add(Shape::Variants(calls.into()));
+    let [steps, pair] =
+        [(0, 6), (2, 2)].map(|(min, max)| grammar.add(Shape::List { item: call, min, max }));
+    problem.targets[0].input =
+        grammar.add(Shape::Record(vec![numbers[3], steps, bytes, pair, numbers[4]]));
+    problem.literals =
+        ["wörd".into(), Constant::Integer((-70_000i128).into()), Constant::Float(1e300)]
+            .into_iter()
+            .collect();
+    for algorithm in Algorithm::ALL {
+        let evaluations = Some(if algorithm == Algorithm::Auto { 150_000 } else { 10_000 });
+        let mut campaign =
+            Campaign::new(&problem, algorithm, 5, Budget { evaluations, until_stalled: false });
+        while let Some(wave) = Some(campaign.next_wave()).filter(|wave| !wave.is_empty()) {
+            wave.into_iter()
+                .for_each(|round| campaign.merge(round.run(&problem, &mut Checking(&problem))));
+        }
+    }
 }

@@ -7,23 +7,14 @@ use std::time::Instant;
 use sbst::abi::{Bytes, Call, Mode, Reply, TraceBuffer};
 use sbst_search::*;
 
-struct Bare<'a> {
-    problem: &'a Problem,
+struct Bare {
     call: unsafe extern "C" fn(&Call) -> Reply,
     trace: &'static TraceBuffer,
-    words: Vec<u128>,
 }
 
-impl Executor for Bare<'_> {
-    fn execute(
-        &mut self,
-        input: &Value,
-        run: &mut Run,
-        _: Option<&mut Vec<Constant>>,
-    ) -> Result<(), Stop> {
-        self.words.clear();
-        self.problem.grammar.encode(self.problem.targets[0].input, input, &mut self.words);
-        let (input, input_len, trace) = (self.words.as_ptr(), self.words.len(), self.trace);
+impl Executor for Bare {
+    fn execute(&mut self, input: &[u128], run: &mut Run, _: Ask) -> Result<(), Stop> {
+        let (input, input_len, trace) = (input.as_ptr(), input.len(), self.trace);
         let call = Call {
             target: 0,
             mode: Mode::Trace,
@@ -69,18 +60,13 @@ pub fn search(library: &Path, evaluations: u64) -> f64 {
         let library = Box::leak(Box::new(libloading::Library::new(library).unwrap()));
         library.get::<unsafe extern "C" fn() -> Bytes>(b"sbst_load").unwrap()();
         let trace = &*std::alloc::alloc_zeroed(std::alloc::Layout::new::<TraceBuffer>()).cast();
-        Bare {
-            problem: &problem,
-            call: *library.get(b"sbst_call").unwrap(),
-            trace,
-            words: Vec::new(),
-        }
+        Bare { call: *library.get(b"sbst_call").unwrap(), trace }
     };
     let budget = Budget { evaluations: Some(evaluations), until_stalled: false };
     let mut campaign = Campaign::new(&problem, Algorithm::Random, 1, budget);
     let started = Instant::now();
-    while let Some(round) = campaign.next_wave().pop() {
-        campaign.merge(round.target, round.run(&problem, &mut bare));
+    while let Some(wave) = Some(campaign.next_wave()).filter(|wave| !wave.is_empty()) {
+        wave.into_iter().for_each(|round| campaign.merge(round.run(&problem, &mut bare)));
     }
     assert_eq!(campaign.evaluations(), evaluations);
     started.elapsed().as_secs_f64()

@@ -14,7 +14,7 @@ use crate::config::Config;
 use crate::execute::{Limits, SearchSettings};
 use crate::os::Sandbox;
 use crate::pipeline::{Effort, Scope};
-use crate::plan::Selection;
+use crate::plan::{Selection, Shard};
 use crate::project::CargoOptions;
 
 /// Generates tests that cover every branch of a Rust crate, by search.
@@ -41,6 +41,9 @@ pub struct Generate {
     /// Test a library's whole public API, or every function of a binary
     #[arg(long)]
     all: bool,
+    /// Do only the Kth of N parts of the work. The files of all N fit together
+    #[arg(long, value_name = "K/N")]
+    pub shard: Option<Shard>,
     /// Print the files instead of writing them
     #[arg(long)]
     pub dry_run: bool,
@@ -151,7 +154,7 @@ impl LimitFlags {
             memory_bytes: u64::from(self.max_memory.or(file.max_memory).unwrap_or(1024)) << 20,
         };
         let max_length = self.max_length.or(file.max_length).unwrap_or(256) as usize;
-        Scope { cargo: cargo.clone(), selection, limits, sandbox, max_length }
+        Scope { cargo: cargo.clone(), selection, limits, sandbox, max_length, shard: None }
     }
 }
 
@@ -163,12 +166,8 @@ impl Generate {
 
     pub fn scope(&self, sandbox: Sandbox, config: &Config) -> Result<Scope> {
         let selection = Selection { all: self.all, targets: self.target.clone() };
-        Ok(self.limits.scope(
-            &defaults::parse(&config.keys.limits, config)?,
-            &self.cargo,
-            selection,
-            sandbox,
-        ))
+        let file = defaults::parse(&config.keys.limits, config)?;
+        Ok(Scope { shard: self.shard, ..self.limits.scope(&file, &self.cargo, selection, sandbox) })
     }
 
     pub fn effort(&self, config: &Config) -> Result<Effort> {

@@ -29,7 +29,8 @@ pub fn run() -> Result<ExitCode> {
 
 fn generate(arguments: &Generate) -> Result<ExitCode> {
     let sandbox = sandbox(arguments)?;
-    let project = Project::open(arguments.cargo.clone())?;
+    let project =
+        Project::open(arguments.cargo.clone(), arguments.shard.map(|shard| shard.number))?;
     let config = project.config(None)?;
     let (scope, effort) = (arguments.scope(sandbox, &config)?, arguments.effort(&config)?);
     let deliver = |changes: &[Change]| match arguments.dry_run {
@@ -76,7 +77,8 @@ fn check(report: &Report, arguments: &Generate) -> Result<()> {
     let bugs = report.findings.iter().filter(|finding| !finding.deliberate).count();
     let (covered, branches) = report.coverage();
     let percent = 100.0 * covered as f64 / branches.max(1) as f64;
-    if report.tests() == 0 {
+    // The other shards may have had all the functions that there are.
+    if report.tests() == 0 && arguments.shard.is_none() {
         Err(Exit::NoTests
             .because("no tests were generated", "the report above says why, for each function"))
     } else if arguments.deny_findings && bugs > 0 {
@@ -93,7 +95,7 @@ fn check(report: &Report, arguments: &Generate) -> Result<()> {
 }
 
 fn list(arguments: &List) -> Result<ExitCode> {
-    let project = Project::open(arguments.cargo.clone())?;
+    let project = Project::open(arguments.cargo.clone(), None)?;
     let functions = pipeline::list(
         &project,
         &arguments.scope(execute::available_sandbox().unwrap_or(Sandbox::None)),

@@ -14,7 +14,7 @@ pub const MAX_STACK: usize = 8 << 20;
 pub struct Library {
     call: unsafe extern "C" fn(&Call) -> Reply,
     trace: &'static TraceBuffer,
-    max_steps: u64,
+    pub max_steps: u64,
     /// The world in which calls are made. Zero is the real one.
     pub world: u64,
 }

@@ -63,7 +63,12 @@ pub enum Death {
 
 /// The table of sites of the library that `setting` names.
 pub fn describe(setting: &Setting) -> Result<Datum> {
-    let start = protocol::encode(&Start { setting: setting.clone(), work: None })?;
+    let start = protocol::encode(&Start {
+        setting: setting.clone(),
+        harnesses: Vec::new(),
+        site_count: 0,
+        problem: Default::default(),
+    })?;
     let (_, table) = Process::start(setting, &start, true)?;
     Datum::decode(&mut &table[..]).context("the library's table of sites is damaged")
 }

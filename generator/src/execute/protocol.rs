@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Read, Write};
 
 use sbst::abi::{Contact, Status};
-use sbst_search::{BranchId, FailureId, Problem, Round, Run, Search, TargetId, Value};
+use sbst_search::{BranchId, FailureId, Problem, Round, Run, TargetId, Value};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -14,8 +14,11 @@ use super::Setting;
 #[derive(Serialize, Deserialize)]
 pub struct Start {
     pub setting: Setting,
-    /// The problem, and the number of each target's harness.
-    pub work: Option<(Problem, Vec<usize>)>,
+    /// The number of each target's harness.
+    pub harnesses: Vec<usize>,
+    pub site_count: usize,
+    /// A worker that only observes needs none, and starts sooner without it.
+    pub problem: Problem,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -26,6 +29,8 @@ pub struct Request {
     pub known: HashMap<Vec<u128>, Run>,
     /// The job ends after this many inputs.
     pub stop_after: u64,
+    /// Whether a call that is cut short has left a lock poisoned before, so that none may be.
+    pub is_fragile: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -56,7 +61,7 @@ pub struct Response {
 
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
-    Searched(Box<Search>),
+    Searched(Box<Round>),
     Shrunk(Value),
     Observed(Observed),
     /// The distinct things that it did. They have no traces, as the threads share one.
@@ -71,6 +76,13 @@ pub struct Observed {
     pub ending: Ending,
     pub contacts: u32,
     pub report: Vec<u8>,
+}
+
+impl Request {
+    /// One that runs whatever its job asks for.
+    pub fn new(target: TargetId, job: Job) -> Self {
+        Self { target, job, known: HashMap::new(), stop_after: u64::MAX, is_fragile: false }
+    }
 }
 
 impl Job {

@@ -1,6 +1,5 @@
 //! Runs one input again and again, where whatever it might depend on is different.
 
-use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -78,7 +77,7 @@ pub fn rerun(
     let mut reruns = Reruns::default();
     let mut worlds = 0..;
     let ask = |worker: &mut Process, job| -> Result<Option<Reply>> {
-        let request = Request { target, job, known: HashMap::new(), stop_after: 1 };
+        let request = Request::new(target, job);
         Ok(worker.ask(&request, Deadline::of_calls(setting))?.ok().map(|response| response.reply))
     };
     for process in 0..=FURTHER_PROCESSES {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use sbst_search::{Algorithm, BranchSet, Budget, Campaign, Search, TargetId};
+use sbst_search::{Algorithm, Archive, BranchSet, Budget, Campaign, TargetId};
 
 use super::Pool;
 use crate::os::interrupt;
@@ -23,7 +23,7 @@ pub struct SearchSettings {
 
 pub struct Searched {
     /// One for each target.
-    pub searches: Vec<Search>,
+    pub archives: Vec<Archive>,
     pub evaluations: u64,
     /// The targets that were given up for crashing or hanging too often.
     pub abandoned: Vec<TargetId>,
@@ -48,16 +48,16 @@ pub fn search(
     while let Some(wave) =
         (!is_over()).then(|| campaign.next_wave()).filter(|wave| !wave.is_empty())
     {
-        for (target, search) in pool.run(wave, deadline, by_clock.then_some(SLICE))? {
+        for (target, round) in pool.run(wave, deadline, by_clock.then_some(SLICE))? {
             if pool.is_hopeless(target) {
                 campaign.retire(target);
                 abandoned.push(target);
             }
-            if let Some(search) = search {
-                campaign.merge(target, search);
+            if let Some(round) = round {
+                campaign.merge(round);
             }
         }
         progress(campaign.covered(), campaign.evaluations());
     }
-    Ok(Searched { evaluations: campaign.evaluations(), searches: campaign.finish(), abandoned })
+    Ok(Searched { evaluations: campaign.evaluations(), archives: campaign.finish(), abandoned })
 }

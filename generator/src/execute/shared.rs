@@ -5,8 +5,8 @@ use std::io;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use memmap2::MmapRaw;
-use sbst::abi::TraceBuffer;
-use sbst_search::{Distance, Hit, SiteId};
+use sbst::abi::{OperandKind, TraceBuffer};
+use sbst_search::{Distance, Hit, Log, SiteId, Split};
 
 /// The most words in an encoded input. A larger one is not run.
 pub const INPUT_CAPACITY: usize = 1 << 17;
@@ -69,6 +69,38 @@ impl Layout {
         words
             .map(|[low, high]| u128::from(high.load(Relaxed)) << 64 | u128::from(low.load(Relaxed)))
             .collect()
+    }
+
+    /// Copies the comparisons. Those at sites that do not exist are left out.
+    pub fn read_log(&self, site_count: usize, log: &mut Log) {
+        log.clear();
+        for (heading, left, right) in
+            self.trace.comparisons().filter(|(heading, ..)| (heading.site as usize) < site_count)
+        {
+            let (site, split) = (
+                SiteId(heading.site),
+                [Split::Equal, Split::Less, Split::Greater][heading.split as usize],
+            );
+            let number = |words: &[AtomicU64]| {
+                words.iter().rev().fold(0, |n: u128, word| n << 64 | u128::from(word.load(Relaxed)))
+            };
+            let item = |word: &AtomicU64| word.load(Relaxed) as i64 as u128;
+            match heading.kind {
+                OperandKind::Integers => {
+                    log.integers(site, split, number(left) as i128, number(right) as i128)
+                }
+                OperandKind::Floats => log.floats(
+                    site,
+                    split,
+                    f64::from_bits(number(left) as u64),
+                    f64::from_bits(number(right) as u64),
+                ),
+                OperandKind::Repeat => log.repeat(site),
+                OperandKind::Sequences => {
+                    log.sequences(site, left.iter().map(item), right.iter().map(item))
+                }
+            }
+        }
     }
 
     /// Copies the trace. Unsafe code may have written over it, so a site that does not exist reads

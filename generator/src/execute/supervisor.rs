@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use sbst::abi::Contact;
-use sbst_search::{BranchId, FailureId, Problem, Round, Run, Search, TargetId, Value};
+use sbst_search::{BranchId, FailureId, Problem, Round, Run, TargetId, Value};
 
 use super::process::{Deadline, Death, Process};
 use super::protocol::{self, Job, Reply, Request, Start};
@@ -37,6 +37,8 @@ struct Supervisor<'a> {
     setting: &'a Setting,
     problem: &'a Problem,
     start: Vec<u8>,
+    /// The same without the problem.
+    observer_start: Vec<u8>,
     records: Vec<Mutex<Record>>,
 }
 
@@ -48,6 +50,7 @@ struct Record {
     /// Those of them that killed a worker.
     deaths: HashMap<Vec<u128>, Observation>,
     has_hung: bool,
+    is_fragile: bool,
     strikes: u32,
 }
 
@@ -67,13 +70,21 @@ impl<'a> Pool<'a> {
         harnesses: Vec<usize>,
         jobs: usize,
     ) -> Result<Self> {
-        let start = protocol::encode(&Start {
+        let mut start = Start {
             setting: setting.clone(),
-            work: Some((problem.clone(), harnesses)),
-        })?;
+            harnesses,
+            site_count: problem.graph.site_count(),
+            problem: Problem::default(),
+        };
+        let observer_start = protocol::encode(&start)?;
+        start.problem = problem.clone();
+        let start = protocol::encode(&start)?;
         let records = problem.targets.iter().map(|_| Mutex::default()).collect();
         let workers = (0..jobs).map(|_| None).collect();
-        Ok(Self { workers, supervisor: Supervisor { setting, problem, start, records } })
+        Ok(Self {
+            workers,
+            supervisor: Supervisor { setting, problem, start, observer_start, records },
+        })
     }
 
     pub fn problem(&self) -> &'a Problem {
@@ -95,7 +106,7 @@ impl<'a> Pool<'a> {
         wave: Vec<Round>,
         deadline: Option<Instant>,
         slice: Option<Duration>,
-    ) -> Result<Vec<(TargetId, Option<Search>)>> {
+    ) -> Result<Vec<(TargetId, Option<Round>)>> {
         self.each(wave, |supervisor, worker, round| {
             let soft = deadline.into_iter().chain(slice.map(|slice| Instant::now() + slice)).min();
             let (target, job) = (round.target, Job::Round(Box::new(round)));
@@ -157,7 +168,13 @@ impl<'a> Pool<'a> {
             let words = supervisor.encode(target, input);
             match supervisor.death(target, &words) {
                 Some(_) => Ok(Reruns::default()),
-                None => rerun::rerun(supervisor.setting, &supervisor.start, target, &words, once),
+                None => rerun::rerun(
+                    supervisor.setting,
+                    &supervisor.observer_start,
+                    target,
+                    &words,
+                    once,
+                ),
             }
         })
     }
@@ -207,10 +224,11 @@ impl Supervisor<'_> {
         job: Job,
         deadline: Deadline,
     ) -> Result<Option<Reply>> {
-        let mut request = Request { target, job, known: HashMap::new(), stop_after: u64::MAX };
+        let mut request = Request::new(target, job);
         let mut strikes = 0;
         while strikes < STRIKES_TO_RETIRE {
             request.known.clone_from(&self.record(target).known);
+            request.is_fragile = self.record(target).is_fragile;
             let mut process = match worker.take() {
                 Some(process) => process,
                 None => Process::start(self.setting, &self.start, false)?.0,
@@ -223,7 +241,11 @@ impl Supervisor<'_> {
             let (cost, stop_after) = match answer {
                 Ok(response) => match response.reply {
                     Reply::Poisoned(panic) => {
-                        self.record(panic.target).known.insert(panic.input, panic.run);
+                        let mut record = self.record(panic.target);
+                        match panic.run.is_cut {
+                            true => record.is_fragile = true,
+                            false => drop(record.known.insert(panic.input, panic.run)),
+                        }
                         (CRASH_STRIKES, calls)
                     }
                     reply => {
@@ -269,13 +291,8 @@ impl Supervisor<'_> {
         let failure = match death {
             Death::Stuck | Death::Late => Failure::of(FailureKind::Hang),
             Death::Ended(_) => {
-                let (mut witness, _) = Process::start(self.setting, &self.start, true)?;
-                let alone = Request {
-                    target,
-                    job: Job::observe(&input),
-                    known: HashMap::new(),
-                    stop_after: 1,
-                };
+                let (mut witness, _) = Process::start(self.setting, &self.observer_start, true)?;
+                let alone = Request::new(target, Job::observe(&input));
                 let Err(Death::Ended(status)) = witness.ask(&alone, deadline)? else {
                     return Ok(false);
                 };
@@ -293,7 +310,7 @@ impl Supervisor<'_> {
         let place =
             util::stable_hash(format!("{:?}{:?}", failure.kind, hits.last().map(|hit| hit.site)));
         let id = contacts.refused().map_or(FailureId(place), protocol::refusal);
-        let run = Run { hits, failure: Some(id), cost: DEATH_COST };
+        let run = Run { hits, failure: Some(id), cost: DEATH_COST, is_cut: false };
         let mut record = self.record(target);
         record.has_hung |= failure.kind == FailureKind::Hang;
         record.known.insert(input.clone(), run.clone());

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::process::ExitCode;
 use std::sync::Barrier;
 use std::sync::atomic::Ordering::Relaxed;
+use std::thread::{Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use sbst::abi::{Contact, Datum, Mode, Status};
-use sbst_search::{BranchId, Constant, Executor, FailureId, Problem, Run, Stop, TargetId, Value};
+use sbst::abi::{Contact, Mode, Status};
+use sbst_search::{Ask, BranchId, Executor, FailureId, Log, Problem, Run, Stop, TargetId, Value};
 
 use super::library::{Library, MAX_STACK};
 use super::protocol::{self, Ending, Job, Observed, Panic, Reply, Request, Response, Start};
@@ -44,23 +45,24 @@ pub fn serve() -> Result<ExitCode> {
 }
 
 fn answer(
-    Start { setting, work }: Start,
+    Start { setting, harnesses, site_count, problem }: Start,
     channel: &mut os::Channel,
     shared: &'static Layout,
 ) -> Result<()> {
     let (library, table) = Library::load(&setting, &shared.trace)?;
     os::watch_reads(&setting.folder);
     protocol::send(channel, &table)?;
-    let Some((problem, harnesses)) = work else { return Ok(()) };
     let mut runner = Runner {
         problem: &problem,
         harnesses,
+        site_count,
         library,
         shared,
         target: TargetId(0),
         known: HashMap::new(),
         stop_after: 0,
-        words: Vec::new(),
+        is_fragile: false,
+        max_steps: setting.limits.steps,
         last_panic: Panic { target: TargetId(0), input: Vec::new(), run: Run::default() },
         is_poisoned: false,
     };
@@ -76,13 +78,14 @@ fn answer(
 struct Runner<'a> {
     problem: &'a Problem,
     harnesses: Vec<usize>,
+    site_count: usize,
     library: Library,
     shared: &'static Layout,
     target: TargetId,
     known: HashMap<Vec<u128>, Run>,
     stop_after: u64,
-    /// The current input, encoded.
-    words: Vec<u128>,
+    is_fragile: bool,
+    max_steps: u64,
     /// Its run has no failure until there has been one.
     last_panic: Panic,
     is_poisoned: bool,
@@ -92,6 +95,7 @@ impl Runner<'_> {
     fn perform(&mut self, request: Request) -> Reply {
         (self.target, self.known, self.stop_after) =
             (request.target, request.known, request.stop_after);
+        self.is_fragile = request.is_fragile;
         let reply = match request.job {
             Job::Round(round) => Reply::Searched(Box::new(round.run(self.problem, self))),
             Job::Shrink { input, goals, failure } => {
@@ -99,9 +103,13 @@ impl Runner<'_> {
             }
             Job::Race(input) => Reply::Raced(self.race(&input)),
             Job::Observe { input, world, on_new_thread } => {
-                (self.words, self.library.world) = (input, world);
-                let observed =
-                    if on_new_thread { on_a_new_thread(|| self.observe()) } else { self.observe() };
+                self.library.world = world;
+                let observed = if on_new_thread {
+                    std::thread::scope(|scope| spawn(scope, || self.observe(&input)).join())
+                        .unwrap_or_else(|_| os::exit_now(1))
+                } else {
+                    self.observe(&input)
+                };
                 self.library.world = 0;
                 Reply::Observed(observed)
             }
@@ -109,9 +117,10 @@ impl Runner<'_> {
         if self.is_poisoned { Reply::Poisoned(Box::new(self.last_panic.clone())) } else { reply }
     }
 
-    fn observe(&mut self) -> Observed {
+    fn observe(&mut self, input: &[u128]) -> Observed {
         let mut run = Run::default();
-        let (ending, report) = self.call(Mode::Observe, &mut run);
+        let mut report = Vec::new();
+        let ending = self.call(input, Mode::Observe, &mut run, Some(&mut report));
         Observed { run, ending, report, contacts: self.shared.trace.contacts().0 }
     }
 
@@ -138,20 +147,25 @@ impl Runner<'_> {
             }
             distinct
         };
-        let (mut first, second) = crate::util::both(|| on_a_new_thread(repeat), repeat);
+        let (mut first, second) = std::thread::scope(|scope| {
+            let (other, own) = (spawn(scope, repeat), repeat());
+            (other.join().unwrap_or_else(|_| os::exit_now(1)), own)
+        });
         first.extend(second);
         first
     }
 
     fn shrink(&mut self, input: Value, goals: &[BranchId], failure: Option<FailureId>) -> Value {
         let problem = self.problem;
-        let (mut run, mut effort) = (Run::default(), 0);
+        let (mut run, mut words, mut effort) = (Run::default(), Vec::new(), 0);
         sbst_search::shrink(
             &problem.grammar,
             problem.targets[self.target.0].input,
             input,
             &mut |input| {
-                self.execute(input, &mut run, None)?;
+                words.clear();
+                problem.grammar.encode(problem.targets[self.target.0].input, input, &mut words);
+                self.execute(&words, &mut run, Ask::default())?;
                 effort += 20 + run.cost.min(10_000);
                 let covered = run.covered(&problem.graph);
                 let keeps = run.failure == failure
@@ -161,28 +175,44 @@ impl Runner<'_> {
         )
     }
 
-    /// Runs the current input, and returns the report that `mode` asks for with how it ended.
+    /// Runs an input, and returns how it ended.
     #[inline(always)]
-    fn call(&mut self, mode: Mode, run: &mut Run) -> (Ending, Vec<u8>) {
+    fn call(
+        &mut self,
+        input: &[u128],
+        mode: Mode,
+        run: &mut Run,
+        report: Option<&mut Vec<u8>>,
+    ) -> Ending {
         let shared = self.shared;
-        shared.set_input(&self.words);
+        shared.set_input(input);
         shared.in_call.store(true, Relaxed);
-        let answer = self.library.call(self.harnesses[self.target.0], &self.words, mode);
+        let answer = self.library.call(self.harnesses[self.target.0], input, mode);
         shared.in_call.store(false, Relaxed);
 
-        shared.read_hits(self.problem.graph.site_count(), &mut run.hits);
-        run.failure = None;
-        run.cost =
-            (answer.steps + (self.words.len() + run.hits.len()) as u64) / STEPS_PER_EVALUATION;
-        let report = if mode == Mode::Trace { Vec::new() } else { answer.report.to_vec() };
-        let (status, place) = (answer.status, answer.panic_place);
+        shared.read_hits(self.site_count, &mut run.hits);
+        (run.failure, run.is_cut) = (None, false);
+        run.cost = (answer.steps + (input.len() + run.hits.len()) as u64) / STEPS_PER_EVALUATION;
+        report.into_iter().for_each(|report| report.extend(answer.report));
+        let (status, place, steps) = (answer.status, answer.panic_place, answer.steps);
         let is_plain = status == Status::Returned && shared.trace.contacts().0 == 0;
-        (if is_plain { Ending::Returned } else { self.note_trouble(status, place, run) }, report)
+        if is_plain {
+            Ending::Returned
+        } else {
+            self.note_trouble(input, (status, place, steps), run)
+        }
     }
 
     #[cold]
-    fn note_trouble(&mut self, status: Status, panic_place: u64, run: &mut Run) -> Ending {
+    fn note_trouble(
+        &mut self,
+        input: &[u128],
+        (status, panic_place, steps): (Status, u64, u64),
+        run: &mut Run,
+    ) -> Ending {
         let ending = Ending::from(status);
+        let limit = self.library.max_steps;
+        run.is_cut = limit < self.max_steps && (status == Status::OutOfSteps || steps >= limit);
         let refusal = self.shared.trace.contacts().refused().map(protocol::refusal);
         run.failure = refusal
             .or((ending != Ending::Returned).then_some(FailureId(panic_place ^ ending as u64)));
@@ -198,7 +228,7 @@ impl Runner<'_> {
         self.is_poisoned = status == Status::Poisoned && self.last_panic.run.failure.is_some();
         if ending != Ending::Returned && !self.is_poisoned {
             self.last_panic.target = self.target;
-            self.last_panic.input.clone_from(&self.words);
+            input.clone_into(&mut self.last_panic.input);
             self.last_panic.run.clone_from(run);
         }
         ending
@@ -208,57 +238,39 @@ impl Runner<'_> {
 impl Executor for Runner<'_> {
     fn execute(
         &mut self,
-        input: &Value,
+        input: &[u128],
         run: &mut Run,
-        operands: Option<&mut Vec<Constant>>,
+        Ask { log, patience }: Ask,
     ) -> Result<(), Stop> {
         let calls = self.shared.calls.load(Relaxed);
         if calls >= self.stop_after || self.is_poisoned || self.shared.stop.load(Relaxed) {
             return Err(Stop);
         }
         self.shared.calls.store(calls + 1, Relaxed);
-        self.words.clear();
-        self.problem.grammar.encode(
-            self.problem.targets[self.target.0].input,
-            input,
-            &mut self.words,
-        );
-
-        if self.words.len() > INPUT_CAPACITY {
-            *run = Run { cost: self.words.len() as u64 / STEPS_PER_EVALUATION, ..Run::default() };
-        } else if let Some(known) = self.known.get(&self.words) {
-            run.clone_from(known);
-        } else if let Some(operands) = operands {
-            let (_, report) = self.call(Mode::Operands, run);
-            if let Some(Datum::List(compared)) = Datum::decode(&mut &report[..]) {
-                operands.extend(compared.iter().map(constant));
-            }
-        } else {
-            self.call(Mode::Trace, run);
+        let known = self.known.get(input);
+        if known.is_some() || input.len() > INPUT_CAPACITY {
+            let too_long =
+                || Run { cost: input.len() as u64 / STEPS_PER_EVALUATION, ..Run::default() };
+            *run = known.cloned().unwrap_or_else(too_long);
+            log.into_iter().for_each(Log::clear);
+            return Ok(());
+        }
+        let patience = patience.filter(|_| !self.is_fragile);
+        self.library.max_steps =
+            patience.map_or(u64::MAX, |cost| cost * STEPS_PER_EVALUATION).min(self.max_steps);
+        self.call(input, if log.is_some() { Mode::Operands } else { Mode::Trace }, run, None);
+        self.library.max_steps = self.max_steps;
+        if let Some(log) = log {
+            self.shared.read_log(self.site_count, log);
         }
         Ok(())
     }
 }
 
-fn on_a_new_thread<R: Send>(action: impl FnOnce() -> R + Send) -> R {
-    std::thread::scope(|scope| {
-        let thread =
-            std::thread::Builder::new().stack_size(THREAD_STACK).spawn_scoped(scope, action);
-        thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| os::exit_now(1))
-    })
-}
-
-fn constant(operand: &Datum) -> Constant {
-    match operand {
-        Datum::Signed(n) => Constant::Integer((*n).into()),
-        Datum::Unsigned(n) => Constant::Integer((*n).into()),
-        Datum::Float(x) => Constant::Float(*x),
-        Datum::Text(text) => text.as_str().into(),
-        Datum::Unknown => Constant::Sequence(Vec::new()),
-        Datum::List(items) => {
-            let integer =
-                |item| if let Constant::Integer(n) = constant(item) { Some(n) } else { None };
-            Constant::Sequence(items.iter().filter_map(integer).collect())
-        }
-    }
+fn spawn<'s, R: Send + 's>(
+    scope: &'s Scope<'s, '_>,
+    action: impl FnOnce() -> R + Send + 's,
+) -> ScopedJoinHandle<'s, R> {
+    let thread = std::thread::Builder::new().stack_size(THREAD_STACK).spawn_scoped(scope, action);
+    thread.unwrap_or_else(|_| os::exit_now(1))
 }

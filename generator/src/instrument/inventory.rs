@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use sbst::abi::{self, Datum};
-use sbst_search::{BranchId, FunctionId, Graph, SiteId, SiteKind};
+use sbst_search::{BranchId, Cause, Causes, FunctionId, Graph, SiteId, SiteKind};
 
 use super::Build;
 use crate::catalogue::Owner;
@@ -106,7 +106,7 @@ impl Inventory {
         let List(parts) = table else { return None };
         let [List(functions), List(callable)] = &parts[..] else { return None };
         self.callable = callable.iter().filter_map(number).collect();
-        let mut probed = Vec::new();
+        let (mut probed, mut flags) = (Vec::new(), Vec::new());
         for function in functions {
             let List(fields) = function else { return None };
             let [Text(name), Text(module), Text(file), Unsigned(line), Text(unprobed), List(sites)] =
@@ -114,7 +114,7 @@ impl Inventory {
             else {
                 return None;
             };
-            let mut nodes = Vec::new();
+            let (mut nodes, first) = (Vec::new(), self.sites.len());
             for site in sites {
                 let List(fields) = site else { return None };
                 let [
@@ -124,6 +124,7 @@ impl Inventory {
                     Unsigned(line),
                     Text(text),
                     List(parents),
+                    List(causes),
                 ] = &fields[..]
                 else {
                     return None;
@@ -140,6 +141,7 @@ impl Inventory {
                     kind,
                     parents.iter().filter_map(number).map(|n| (n as u32 / 2, n % 2 == 1)).collect(),
                 ));
+                flags.extend((!causes.is_empty()).then_some((self.sites.len(), first, causes)));
                 self.sites.push(Site { place: place(file, line), text: text.clone() });
             }
             probed.push(Probed {
@@ -149,6 +151,9 @@ impl Inventory {
                 place: place(file, line),
                 unprobed: Some(unprobed.clone()).filter(|reason| !reason.is_empty()),
             });
+        }
+        for (site, first, causes) in flags {
+            self.graph.explain(SiteId(site as u32), read_causes(causes, first as u32)?);
         }
         Some(probed)
     }
@@ -222,6 +227,32 @@ impl Inventory {
             .filter(|&at| contains(&self.entries[at]))
             .max_by_key(|&at| self.entries[at].place.line)
     }
+}
+
+/// `first` is the number of the first site of the flag's function.
+fn read_causes(rows: &[Datum], first: u32) -> Option<Causes> {
+    use Datum::{List, Unsigned};
+    let mut causes = Causes::default();
+    for row in rows {
+        let List(fields) = row else { return None };
+        let [Unsigned(value), Unsigned(way), Unsigned(outcome), Unsigned(is_avoided)] = fields[..]
+        else {
+            return None;
+        };
+        let (ways, branch) = (
+            causes.get_mut(value as usize)?,
+            SiteId(first + outcome as u32 / 2).branch(outcome % 2 == 1),
+        );
+        ways.resize(ways.len().max(way as usize + 1), Vec::new());
+        ways[way as usize].push(if is_avoided == 1 {
+            Cause::Avoid(branch)
+        } else {
+            Cause::Take(branch)
+        });
+    }
+    // A way with no causes is the flag's first value, which no input brings about.
+    causes.iter_mut().for_each(|ways| ways.retain(|way| !way.is_empty()));
+    Some(causes)
 }
 
 impl Entry {

@@ -39,7 +39,10 @@ pub fn test_target(unit: &Unit) -> Result<Option<Change>> {
         .and_then(Item::as_bool);
     let is_discovered =
         stated.unwrap_or(unit.edition() != "2015" || !manifest.contains_key("test"));
-    if is_discovered || unit.package.targets.iter().any(|target| target.name == TEST_TARGET) {
+    // Another shard may have added it since cargo was asked.
+    let is_declared = old.contains(&format!("tests/{TEST_TARGET}/main.rs"))
+        || unit.package.targets.iter().any(|target| target.name == TEST_TARGET);
+    if is_discovered || is_declared {
         return Ok(None);
     }
     let table = [

@@ -7,7 +7,9 @@ use crate::util;
 const FORMAT: u32 = 1;
 
 pub fn with_header(label: &str, body: &str) -> String {
-    format!("{}\n{}", header(label, body), body.trim_start())
+    // rustfmt allows no blank line at the end of a file.
+    let gap = if body.is_empty() { "" } else { "\n" };
+    format!("{}{gap}{}", header(label, body), body.trim_start())
 }
 
 pub fn is_generated(text: &str) -> bool {
@@ -17,7 +19,8 @@ pub fn is_generated(text: &str) -> bool {
 /// Whether sbst wrote this file for this function, and it is still as sbst left it.
 pub fn is_untouched(text: &str, label: &str) -> bool {
     let text = text.replace("\r\n", "\n");
-    text.split_once("\n\n").is_some_and(|(top, body)| top == header(label, body).trim_end())
+    let (top, body) = text.split_once("\n\n").unwrap_or((text.trim_end(), ""));
+    top == header(label, body).trim_end()
 }
 
 fn header(label: &str, body: &str) -> String {

@@ -13,7 +13,7 @@ use sbst_search::TargetId;
 use super::declare::{self, TEST_TARGET};
 use super::{Change, header, rustfmt};
 use crate::catalogue::ItemPath;
-use crate::plan::Planner;
+use crate::plan::{FunctionIndex, Planner};
 use crate::project::Unit;
 use crate::suite::{self, Dialect, Subject, Test};
 use crate::util;
@@ -22,6 +22,11 @@ pub struct Layout<'a> {
     pub unit: &'a Unit,
     pub planner: Planner<'a>,
     pub subjects: &'a [Subject<'a>],
+    /// Whether other shards write into the same test target.
+    is_shared: bool,
+    /// Each place for tests, with a module for every function that any shard calls.
+    folders: BTreeMap<Option<ItemPath>, Folder>,
+    modules: BTreeMap<FunctionIndex, String>,
 }
 
 /// The files for some tests, none of them written yet.
@@ -32,6 +37,7 @@ pub struct Draft {
     declarations: BTreeMap<PathBuf, String>,
 }
 
+#[derive(Clone)]
 pub struct TestFile {
     pub target: TargetId,
     pub path: PathBuf,
@@ -40,6 +46,7 @@ pub struct TestFile {
     pub test_paths: Vec<String>,
 }
 
+#[derive(Clone)]
 struct Folder {
     index: PathBuf,
     /// What a new index starts with.
@@ -47,42 +54,76 @@ struct Folder {
     modules: Vec<String>,
 }
 
-impl Layout<'_> {
+impl<'a> Layout<'a> {
+    /// A shard also knows the functions that it leaves to the `others`, so that all agree on the names.
+    pub fn new(
+        unit: &'a Unit,
+        planner: Planner<'a>,
+        subjects: &'a [Subject<'a>],
+        others: Option<&[Subject]>,
+    ) -> Result<Self> {
+        let mut layout = Self {
+            unit,
+            planner,
+            subjects,
+            is_shared: others.is_some(),
+            folders: BTreeMap::new(),
+            modules: BTreeMap::new(),
+        };
+        let mut everyone: Vec<_> = subjects.iter().chain(others.unwrap_or_default()).collect();
+        everyone.sort_by_key(|subject| subject.call.function);
+        for subject in everyone {
+            let home = &subject.call.home;
+            let mut folder =
+                layout.folders.remove(home).map_or_else(|| layout.folder(home.as_ref()), Ok)?;
+            let module = layout.module_for(subject, &folder);
+            folder.modules.push(module.clone());
+            layout.folders.insert(home.clone(), folder);
+            layout.modules.insert(subject.call.function, module);
+        }
+        Ok(layout)
+    }
+
     /// The tests must be in the order of their targets. Those of the `deprecated` ones allow that.
     pub fn draft(&self, tests: &[Test], deprecated: &BTreeSet<TargetId>) -> Result<Draft> {
-        let mut draft =
-            Draft { files: Vec::new(), folders: BTreeMap::new(), declarations: BTreeMap::new() };
-        let mut bodies = Vec::new();
+        let (mut files, mut bodies) = (Vec::new(), Vec::new());
         for tests in tests.chunk_by(|a, b| a.target == b.target) {
             let (target, subject) = (tests[0].target, &self.subjects[tests[0].target.0]);
-            let home = &subject.call.home;
-            if !draft.folders.contains_key(home) {
-                draft.folders.insert(home.clone(), self.folder(home.as_ref())?);
-            }
-            let folder = draft.folders.get_mut(home).expect("it was just added");
-            let module = self.module_for(subject, folder);
+            let (home, module) = (&subject.call.home, &self.modules[&subject.call.function]);
             let rendered = suite::render(subject, tests, &self.dialect(home.is_some()));
             let prefix = home
                 .as_ref()
                 .map_or_else(ItemPath::default, |home| home.join("sbst_tests"))
-                .join(&module);
+                .join(module);
             let test_paths =
                 rendered.test_names.iter().map(|name| prefix.join(name).to_string()).collect();
-            draft.files.push(TestFile {
+            files.push(TestFile {
                 target,
-                path: folder.file(&module),
+                path: self.folders[home].file(module),
                 text: String::new(),
                 test_paths,
             });
             bodies.push(self.attributes(deprecated.contains(&target)) + &rendered.text);
-            folder.modules.push(module);
         }
         rustfmt::format(&mut bodies, self.unit)?;
-        for (file, body) in draft.files.iter_mut().zip(bodies) {
+        for (file, body) in files.iter_mut().zip(bodies) {
             file.text = header::with_header(&self.subjects[file.target.0].entry.label(), &body);
         }
-        draft.declarations = self.declarations(&draft.folders);
-        Ok(draft)
+        Ok(self.assemble(files))
+    }
+
+    /// Adds what declares the files.
+    fn assemble(&self, files: Vec<TestFile>) -> Draft {
+        let mut folders = BTreeMap::new();
+        for Subject { call, .. } in files.iter().map(|file| &self.subjects[file.target.0]) {
+            let empty = || Folder { modules: Vec::new(), ..self.folders[&call.home].clone() };
+            folders
+                .entry(call.home.clone())
+                .or_insert_with(empty)
+                .modules
+                .push(self.modules[&call.function].clone());
+        }
+        Draft { files, declarations: self.declarations(&folders), folders }
     }
 
     fn folder(&self, home: Option<&ItemPath>) -> Result<Folder> {
@@ -181,7 +222,26 @@ impl Layout<'_> {
     }
 
     /// What to write into the project, each file before whatever declares it.
-    pub fn changes(&self, draft: &Draft) -> Result<Vec<Change>> {
+    pub fn changes(&self, files: &[TestFile]) -> Result<Vec<Change>> {
+        let mut draft = self.assemble(files.to_vec());
+        // Every shard writes the same index, so each function needs a file, even one without tests.
+        if let Some(folder) = self.folders.get(&None).filter(|_| self.is_shared) {
+            for (at, subject) in
+                self.subjects.iter().enumerate().filter(|(_, one)| one.call.home.is_none())
+            {
+                let path = folder.file(&self.modules[&subject.call.function]);
+                if !path.exists() && files.iter().all(|file| file.path != path) {
+                    let text = header::with_header(&subject.entry.label(), "");
+                    draft.files.push(TestFile {
+                        target: TargetId(at),
+                        path,
+                        text,
+                        test_paths: Vec::new(),
+                    });
+                }
+            }
+            draft.folders.insert(None, folder.clone());
+        }
         for path in draft.declarations.keys() {
             let is_same = util::read_text(path)? == self.planner.sources.files[path].text;
             anyhow::ensure!(

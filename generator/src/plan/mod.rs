@@ -12,6 +12,7 @@ mod recipe;
 mod rules;
 mod select;
 mod shapes;
+mod shard;
 mod standard;
 mod template;
 mod view;
@@ -29,6 +30,7 @@ pub use recipe::{Application, Cookbook, Dish, DishId, Extract, Recipe, Referent}
 pub use rules::{Rulebook, factory_roots};
 pub use select::{Candidate, Reason, Selection, select};
 pub use shapes::Shapes;
+pub use shard::Shard;
 use template::Speller;
 pub use template::{Piece, Template};
 pub use view::{Constructor, ListKind, Pointer, TextKind, VariantView, View};
@@ -83,7 +85,7 @@ pub struct Agenda {
     pub through_callers: BTreeSet<FunctionIndex>,
     /// The functions that are not called, each with the reason.
     pub skipped: BTreeMap<FunctionIndex, String>,
-    /// The functions that are out of scope, even if a target calls them.
+    /// The functions that are out of scope, even if a target calls them. Those of other shards are.
     pub excluded: BTreeSet<FunctionIndex>,
     /// Whether every function is in scope, even one that nothing reaches.
     pub is_whole: bool,

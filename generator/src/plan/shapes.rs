@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use sbst_search::{Grammar, IntRange, Shape, ShapeId};
+use sbst_search::{FloatRange, Grammar, IntRange, Shape, ShapeId};
 
 use super::{Application, Call, Cookbook, DishId, Recipe};
 
@@ -42,7 +42,7 @@ impl<'a> Shapes<'a> {
         let shape = match recipe {
             Recipe::Bool => Shape::Int(IntRange::of(false, 1)),
             Recipe::Char(range) | Recipe::Int(_, range) => Shape::Int(*range),
-            &Recipe::Float { single, min, max } => Shape::Float { single, min, max },
+            &Recipe::Float { single, min, max } => Shape::Float(FloatRange { single, min, max }),
             Recipe::String(max) => Shape::List {
                 item: self.grammar.add(Shape::Int(IntRange::CHAR)),
                 min: 0,

@@ -37,6 +37,8 @@ pub struct Project {
     root: PathBuf,
     pub opened: Instant,
     /// `target/sbst`.
+    common: PathBuf,
+    /// The same, or a shard's own folder in it.
     folder: PathBuf,
     _lock: File,
 }
@@ -67,18 +69,27 @@ pub struct Unit {
 }
 
 impl Project {
-    pub fn open(options: CargoOptions) -> Result<Self> {
+    /// Each shard works in a folder of its own, so that they can run side by side.
+    pub fn open(options: CargoOptions, shard: Option<usize>) -> Result<Self> {
         let opened = Instant::now();
         let (toolchain, metadata) = util::both(Toolchain::find, || cargo::metadata(&options));
         let (toolchain, metadata) = (toolchain?, metadata?);
         let packages = cargo::selected_packages(&options, &metadata)?;
-        let folder = metadata.target_directory.join("sbst").into_std_path_buf();
+        let common = metadata.target_directory.join("sbst").into_std_path_buf();
+        let folder = shard.map_or(common.clone(), |number| common.join(format!("shard-{number}")));
         let lock = folder.join("lock");
         util::write(&lock, "")?;
         let waiting = || anstream::eprintln!("waiting for another sbst run in this project");
         let _lock = os::lock(&lock, waiting).context("cannot lock the target folder")?;
         let root = metadata.workspace_root.into();
-        Ok(Self { options, packages, toolchain, root, opened, folder, _lock })
+        Ok(Self { options, packages, toolchain, root, opened, common, folder, _lock })
+    }
+
+    /// Keeps other shards from writing into the project until it is dropped.
+    pub fn lock_for_writing(&self) -> Result<File> {
+        let lock = self.common.join("writing");
+        util::write(&lock, "")?;
+        os::lock(&lock, || ()).context("cannot lock the target folder")
     }
 
     /// The `sbst.toml` of a package, or else of the workspace. With no package, that of the run.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use sbst_search::{BranchId, BranchSet, Distance, SiteKind, TargetId};
+use sbst_search::{BranchId, BranchSet, Distance, Problem, SiteKind, TargetId};
 
 use super::{Closest, Finding, LeftOut, Listed, Report, Target, Uncovered};
 use crate::execute::Searched;
@@ -18,6 +18,7 @@ pub struct Results<'a> {
     /// The crate's name, if the run has several.
     pub prefix: Option<&'a str>,
     pub subjects: &'a [Subject<'a>],
+    pub problem: &'a Problem,
     pub searched: &'a Searched,
     pub verified: &'a Verified,
 }
@@ -131,9 +132,9 @@ impl Results<'_> {
     }
 
     fn closest(&self, branch: BranchId) -> Option<(usize, sbst_search::Closest<'_>)> {
-        let searches = self.searched.searches.iter().enumerate();
-        let each = searches.filter_map(|(at, search)| {
-            Some((at, search.archive().closest(&self.of.inventory.graph, branch)?))
+        let searches = self.searched.archives.iter().enumerate();
+        let each = searches.filter_map(|(at, archive)| {
+            Some((at, archive.closest(&self.of.inventory.graph, branch)?))
         });
         each.min_by_key(|(_, closest)| closest.fitness)
     }
@@ -152,7 +153,10 @@ impl Results<'_> {
                 closest.fitness.distance
             };
             Closest {
-                input: call_text(&self.subjects[at], closest.input),
+                input: call_text(
+                    &self.subjects[at],
+                    &self.problem.grammar.decode(self.problem.targets[at].input, closest.input),
+                ),
                 approach_level: closest.fitness.level,
                 distance: distance.to_string(),
                 fitness: f64::from(closest.fitness.level) + distance.normalised(),

@@ -10,10 +10,12 @@ mod naming;
 mod render;
 mod stability;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use sbst_search::{BranchId, Candidate, Choice, FailureId, Problem, Rank, Search, TargetId, Value};
+use sbst_search::{
+    Archive, BranchId, Candidate, Choice, FailureId, Problem, Rank, TargetId, Value,
+};
 
 use intent::Intent;
 pub use names::Dialect;
@@ -25,6 +27,9 @@ use crate::execute::{Failure, Observation, Outcome, Pool, Shrinking};
 use crate::instrument::{Build, Entry};
 use crate::plan::{Call, Cookbook};
 use crate::project::Invocation;
+
+/// For a branch of a callee, the inputs of this many targets are looked at.
+const MOST_OFFERS: usize = 4;
 
 /// A function that is called, as each stage knows it. They are indexed by `TargetId`.
 pub struct Subject<'a> {
@@ -116,9 +121,9 @@ pub struct SuiteBuilder<'a, 'p> {
 
 impl SuiteBuilder<'_, '_> {
     /// The tests for what the searches found, in the order of their targets.
-    pub fn build(&mut self, searches: &[Search]) -> Result<Suite> {
+    pub fn build(&mut self, archives: &[Archive]) -> Result<Suite> {
         let problem = self.pool.problem();
-        let (found, refused) = self.observe(archived_inputs(problem, searches))?;
+        let (found, refused) = self.observe(archived_inputs(problem, archives))?;
         let chosen = choose(problem, &found, self.subjects).into_iter().map(|choice| {
             let Test { target, input, failure_id, .. } = &found[choice.candidate];
             Shrinking {
@@ -239,24 +244,44 @@ impl SuiteBuilder<'_, '_> {
 }
 
 /// Each distinct input that covered or failed, smallest first within its target.
-fn archived_inputs(problem: &Problem, searches: &[Search]) -> Vec<(TargetId, Value)> {
+fn archived_inputs(problem: &Problem, archives: &[Archive]) -> Vec<(TargetId, Value)> {
     let mut inputs = Vec::new();
-    for (at, archive) in searches.iter().map(Search::archive).enumerate() {
-        let covering =
-            archive.covered().chain(archive.covered_by_failures()).map(|(_, input)| input);
-        let mut distinct: Vec<Value> = Vec::new();
-        for input in covering.chain(archive.failures().map(|(_, input)| input)) {
+    // Every method of a type passes through its constructor, and a few inputs for that are enough.
+    let mut offers: BTreeMap<BranchId, Vec<(usize, usize)>> = BTreeMap::new();
+    for (at, archive) in archives.iter().enumerate() {
+        archive
+            .covered()
+            .for_each(|(branch, input)| offers.entry(branch).or_default().push((input.len(), at)));
+    }
+    for offers in offers.values_mut() {
+        offers.sort_unstable();
+        offers.truncate(MOST_OFFERS);
+    }
+    for (at, (archive, target)) in archives.iter().zip(&problem.targets).enumerate() {
+        let is_wanted = |branch: BranchId| {
+            problem.graph.is_goal(branch)
+                && (offers
+                    .get(&branch)
+                    .is_none_or(|offers| offers.iter().any(|offer| offer.1 == at))
+                    || target.functions.contains(&problem.graph.function(branch.site())))
+        };
+        let covering = archive
+            .covered()
+            .chain(archive.covered_by_failures())
+            .filter(|(branch, _)| is_wanted(*branch));
+        let mut distinct: Vec<_> = covering
+            .map(|(_, input)| input)
+            .chain(archive.failures().map(|(_, input)| input))
+            .collect();
+        distinct.sort_by_key(|input| (input.len(), *input));
+        distinct.dedup();
+        for words in distinct {
+            let input = problem.grammar.decode(target.input, words);
             // What a variation of a call found, the plainest one may do as well.
             let plain = matches!(input, Value::Variant(1.., _))
-                .then(|| problem.grammar.recast(problem.targets[at].input, input, 0));
-            for input in plain.into_iter().chain([input.clone()]) {
-                if !distinct.contains(&input) {
-                    distinct.push(input);
-                }
-            }
+                .then(|| problem.grammar.as_first_variant(target.input, words));
+            inputs.extend(plain.into_iter().chain([input]).map(|input| (TargetId(at), input)));
         }
-        distinct.sort_by_key(Value::size);
-        inputs.extend(distinct.into_iter().map(|input| (TargetId(at), input)));
     }
     inputs
 }

@@ -50,6 +50,7 @@ impl Verifier<'_> {
         let mut verified = Verified { left_out, ..Verified::default() };
         self.verify_together(public, &mut verified)?;
         self.verify_together(private, &mut verified)?;
+        verified.changes = self.layout.changes(&verified.files)?;
         Ok(verified)
     }
 
@@ -74,7 +75,6 @@ impl Verifier<'_> {
                 Err(verdicts) => verdicts,
             };
             if verdicts.is_empty() {
-                verified.changes.extend(self.layout.changes(&draft)?);
                 verified.files.extend(draft.files);
                 verified.tests.extend(tests);
                 return Ok(());

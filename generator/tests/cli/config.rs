@@ -17,7 +17,7 @@ const SHOP: &str = "
     pub fn width(word: &str) -> u8 { if word.as_bytes()[3] == b'y' { 4 } else { 6 } }
     pub mod spans {
         const STEP: u64 = 1_000_003;
-        fn is_even(n: u64) -> bool { n.is_multiple_of(2) }
+        #[allow(dead_code)] fn is_even(n: u64) -> bool { n.is_multiple_of(2) }
         pub fn span(low: u64, high: u64) -> u64 { if high - low > STEP { 1 } else { 0 } }
     }
     pub fn wipe(_: u8) { panic!() }";

@@ -14,4 +14,5 @@ mod projects;
 mod reports;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod search;
 mod types;

@@ -27,14 +27,23 @@ impl Rewriter<'_> {
         let (site, span) = (&probe.site, probe.span);
         *expr = Expr::Verbatim(if probe.measures {
             let (left, right) = (probe.operand(left, hold_left), probe.operand(right, hold_right));
-            let measure = match op {
-                BinOp::Eq(_) | BinOp::Ne(_) => quote_spanned!(span=> equality),
-                _ => quote_spanned!(span=> ordering),
+            let probes = &probe.probes;
+            let (measure, split) = match op {
+                BinOp::Eq(_) | BinOp::Ne(_) => {
+                    (quote_spanned!(span=> equality), TokenStream::new())
+                }
+                BinOp::Lt(_) | BinOp::Ge(_) => {
+                    (quote_spanned!(span=> ordering), quote_spanned!(span=> #probes::Split::Less,))
+                }
+                _ => (
+                    quote_spanned!(span=> ordering),
+                    quote_spanned!(span=> #probes::Split::Greater,),
+                ),
             };
             let op = respanned(&op, &probe);
             quote_spanned! {span=>
                 (match (#left, #right) {
-                    (__sbst_l, __sbst_r) => #site.#measure(__sbst_l, __sbst_r, *__sbst_l #op *__sbst_r),
+                    (__sbst_l, __sbst_r) => #site.#measure(#split __sbst_l, __sbst_r, *__sbst_l #op *__sbst_r),
                 })
             }
         } else {

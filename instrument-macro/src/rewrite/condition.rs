@@ -26,10 +26,11 @@ impl Probe {
 
 impl Rewriter<'_> {
     /// A condition whose value is stored or returned, and not tested here.
-    pub(super) fn stored_condition(&mut self, expr: &mut Expr) {
+    pub(super) fn stored_condition(&mut self, expr: &mut Expr) -> Exits {
         let fork = self.flow.fork();
         let exits = self.condition(expr);
-        self.flow.merge(fork, join(exits.when_true, exits.when_false));
+        self.flow.merge(fork, join(exits.when_true.clone(), exits.when_false.clone()));
+        exits
     }
 
     pub(super) fn condition(&mut self, expr: &mut Expr) -> Exits {
@@ -82,8 +83,9 @@ impl Rewriter<'_> {
     /// A condition with no comparison of its own.
     fn flag(&mut self, expr: &mut Expr) -> Exits {
         let (at, text, leads) = (syntax::start(expr), text::of(expr), self.takes_the_lead(expr));
-        self.visit_expr_mut(expr);
+        let ways = self.truth(expr);
         let probe = self.probe(Kind::Condition, at, text);
+        self.table.explain(probe.id, ways.unwrap_or_default());
         let site = &probe.site;
         *expr = Expr::Verbatim(match leads {
             true => quote_spanned!(probe.span=> #site.listen().conclude(#expr)),
@@ -94,7 +96,7 @@ impl Rewriter<'_> {
 }
 
 /// `!` may be overloaded, so its operand is only a condition where the syntax says so.
-fn is_surely_bool(expr: &Expr) -> bool {
+pub(super) fn is_surely_bool(expr: &Expr) -> bool {
     match syntax::bare(expr) {
         Expr::Binary(binary) => {
             syntax::is_comparison(binary.op) || matches!(binary.op, BinOp::And(_) | BinOp::Or(_))

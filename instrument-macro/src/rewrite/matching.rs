@@ -144,7 +144,7 @@ impl Rewriter<'_> {
     pub(super) fn local(&mut self, local: &mut Local) -> Option<TokenStream> {
         let init = local.init.as_mut()?;
         let Some((_, otherwise)) = &mut init.diverge else {
-            self.visit_expr_mut(&mut init.expr);
+            self.define(&local.pat, &mut init.expr);
             return None;
         };
         let (exits, hooks) = self.lone_let(&local.pat, &mut init.expr);

@@ -7,11 +7,14 @@
 mod comparison;
 mod condition;
 mod control;
+mod flags;
 mod macros;
 mod matching;
 mod pattern;
 mod predicate;
 mod syntax;
+
+use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
@@ -20,7 +23,7 @@ use syn::{Attribute, BinOp, Block, Expr, FieldValue, Stmt};
 
 use crate::flow::{join, Flow};
 use crate::options::Options;
-use crate::table::{Kind, Site, SiteId, Table};
+use crate::table::{Kind, Site, SiteId, Table, Ways};
 use crate::verbatim;
 pub use syntax::{is_place, is_screaming};
 
@@ -30,6 +33,10 @@ pub struct Rewriter<'a> {
     flow: Flow,
     /// The predicates of the `#[cfg]` attributes around the current code.
     cfgs: Vec<TokenStream>,
+    /// What decides each flag so far, by its name.
+    flags: HashMap<String, Ways>,
+    /// The variables that are known to be `bool`s.
+    tested: HashSet<String>,
 }
 
 /// A site, and what is needed to write its probes.
@@ -47,10 +54,12 @@ struct Probe {
 
 impl<'a> Rewriter<'a> {
     pub fn new(table: &'a mut Table, options: &'a Options) -> Self {
-        Self { table, options, flow: Flow::at_entry(), cfgs: Vec::new() }
+        let (cfgs, flags, tested) = Default::default();
+        Self { table, options, flow: Flow::at_entry(), cfgs, flags, tested }
     }
 
     pub fn run(mut self, mut statements: Vec<Stmt>) -> TokenStream {
+        self.tested = flags::tested(&mut statements);
         statements.iter_mut().for_each(|statement| self.visit_stmt_mut(statement));
         verbatim::restore(quote!(#(#statements)*))
     }
@@ -82,7 +91,8 @@ impl<'a> Rewriter<'a> {
     /// Adds a site that depends on the paths to the current code.
     fn probe(&mut self, kind: Kind, at: Span, text: String) -> Probe {
         let (parents, cfgs) = (self.flow.current.clone(), self.cfgs.clone());
-        let id = self.table.add(Site { kind, span: at, text, parents, cfgs });
+        let id =
+            self.table.add(Site { kind, span: at, text, parents, ways: Ways::default(), cfgs });
         let span = Span::mixed_site().located_at(at);
         let runtime = self.options.runtime(span);
         let probes = quote::quote_spanned!(span=> #runtime::probes);
@@ -117,6 +127,9 @@ impl<'a> Rewriter<'a> {
     }
 
     fn expression(&mut self, expr: &mut Expr) {
+        if self.assign_to_flag(expr) {
+            return;
+        }
         match expr {
             Expr::If(_) => self.if_else(expr),
             Expr::While(_) => self.while_loop(expr),

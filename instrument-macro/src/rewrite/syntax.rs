@@ -144,6 +144,10 @@ fn attributes(expr: &mut Expr) -> Option<&mut Vec<Attribute>> {
         Unary Unsafe While)
 }
 
+pub fn has_attributes(expr: &mut Expr) -> bool {
+    attributes(expr).is_some_and(|all| !all.is_empty())
+}
+
 pub fn take_outer_attributes(expr: &mut Expr) -> Vec<Attribute> {
     let Some(all) = attributes(expr) else { return Vec::new() };
     let (outer, inner) = all.drain(..).partition(|one| matches!(one.style, AttrStyle::Outer));

@@ -49,12 +49,20 @@ impl<'a> Input<'a> {
 
     /// A length, and that many characters.
     pub fn string(&mut self) -> String {
-        (0..self.word() as usize).map(|_| self.char()).collect()
+        let len = self.word() as usize;
+        let mut text = String::with_capacity(len);
+        (0..len).for_each(|_| text.push(self.char()));
+        text
     }
 
     /// A length, and that many items.
     pub fn vec<T>(&mut self, mut item: impl FnMut(&mut Self) -> Option<T>) -> Option<Vec<T>> {
-        (0..self.word() as usize).map(|_| item(self)).collect()
+        let len = self.word() as usize;
+        let mut items = Vec::with_capacity(len);
+        for _ in 0..len {
+            items.push(item(self)?);
+        }
+        Some(items)
     }
 
     /// A length, which must be `N`, and that many items.
@@ -103,18 +111,17 @@ impl<'a> Input<'a> {
 
     /// The result, and then each observed loan in the order it was made.
     pub(super) fn finish(mut self) -> Vec<Datum> {
-        if self.observing {
-            for Owned { value, observer, .. } in &self.owned {
-                // SAFETY: `lend` stored these together, and the harness function has returned.
-                let describe = |(with, call): (_, Observe)| unsafe { call(with, *value) };
-                self.observed.extend(recorder::paused(|| observer.map(describe)));
-            }
+        for Owned { value, observer, .. } in &self.owned {
+            // SAFETY: `lend` stored these together, and the harness function has returned.
+            let describe = |(with, call): (_, Observe)| unsafe { call(with, *value) };
+            self.observed.extend(recorder::paused(|| observer.map(describe)));
         }
         std::mem::take(&mut self.observed)
     }
 }
 
 impl Drop for Input<'_> {
+    #[inline]
     fn drop(&mut self) {
         // In reverse, because a later value may borrow an earlier one.
         while let Some(owned) = self.owned.pop() {

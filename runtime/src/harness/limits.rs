@@ -34,6 +34,9 @@ pub(super) fn stop() -> (Option<Status>, u64) {
     let steps_left = STEPS_LEFT.load(Relaxed);
     let stopped = STOPPED.load(Relaxed);
     STEPS_LEFT.store(u64::MAX, Relaxed);
+    if stopped == Status::Returned as u32 {
+        return (None, steps_left);
+    }
     let limit = [Status::OutOfSteps, Status::OutOfStack, Status::OutOfMemory, Status::Rejected]
         .into_iter()
         .find(|s| *s as u32 == stopped);

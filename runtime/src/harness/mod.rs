@@ -44,8 +44,8 @@ pub unsafe extern "C" fn sbst_call(call: &Call) -> Reply {
     let (words, trace) =
         unsafe { (std::slice::from_raw_parts(call.input, call.input_len), &*call.trace) };
     let is_built = Cell::new(false);
-    let mut input = Input::new(words, call.mode == Mode::Observe, &is_built);
-    operands::collect(call.mode == Mode::Operands);
+    let mut observed = None;
+    operands::start(call.mode == Mode::Operands);
     panics::keep_messages(call.mode == Mode::Observe);
     limits::start(call.max_steps, call.max_stack);
     #[cfg(target_os = "linux")]
@@ -53,28 +53,43 @@ pub unsafe extern "C" fn sbst_call(call: &Call) -> Reply {
     recorder::stand_for_a_test(call.mode == Mode::Observe);
     recorder::start(trace);
     let ended = catch_unwind(AssertUnwindSafe(|| {
+        let mut input = Input::new(words, call.mode == Mode::Observe, &is_built);
         let _ = registry::target(call.target)(&mut input);
-        input.finish()
-    }));
+        if call.mode == Mode::Observe {
+            observed = Some(input.finish());
+        }
+    }))
+    .is_ok();
     recorder::stop();
     let (stopped, steps_left) = limits::stop();
 
     // Code that catches panics may have swallowed the one that was meant to stop it.
-    let status = stopped.unwrap_or(if ended.is_ok() { Status::Returned } else { panics::status() });
+    let status = stopped.unwrap_or(if ended { Status::Returned } else { panics::status() });
     // What goes wrong in a constructor is found when that constructor is the target.
     let status =
         if is_built.get() || status == Status::Poisoned { status } else { Status::Rejected };
-    let (panic_place, panic) = if matches!(status, Status::Panicked | Status::Poisoned) {
-        panics::last()
-    } else {
-        (0, Vec::new())
+    let mut reply = Reply {
+        status,
+        panic_place: 0,
+        steps: call.max_steps.saturating_sub(steps_left),
+        report: Bytes { start: std::ptr::dangling(), len: 0 },
     };
-    let report = match (call.mode, ended) {
-        (Mode::Trace, _) => Bytes { start: std::ptr::dangling(), len: 0 },
-        (Mode::Operands, _) => publish(&Datum::List(operands::take())),
-        (Mode::Observe, ended) => publish(&Datum::List(ended.unwrap_or(panic))),
-    };
-    Reply { status, panic_place, steps: call.max_steps.saturating_sub(steps_left), report }
+    if status != Status::Returned || call.mode == Mode::Observe {
+        explain(&mut reply, call.mode, observed.take().filter(|_| ended));
+    }
+    reply
+}
+
+/// Adds the place of a panic, and whatever the mode asks for.
+#[cold]
+fn explain(reply: &mut Reply, mode: Mode, observed: Option<Vec<Datum>>) {
+    let mut panic = Vec::new();
+    if matches!(reply.status, Status::Panicked | Status::Poisoned) {
+        (reply.panic_place, panic) = panics::last();
+    }
+    if mode == Mode::Observe {
+        reply.report = publish(&Datum::List(observed.unwrap_or(panic)));
+    }
 }
 
 fn publish(datum: &Datum) -> Bytes {

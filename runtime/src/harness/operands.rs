@@ -1,54 +1,95 @@
-//! Collects the operands that a run compares, when the search asks for them.
+//! Logs the operands that a run compares, when the search asks for them.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 
-use crate::abi::Datum;
-use crate::probes::Operand;
+use crate::abi::{Heading, OperandKind, Split, TraceBuffer};
+use crate::probes::{Operand, recorder};
 
-const MOST_OPERANDS: usize = 256;
-const LONGEST_OPERAND: usize = 256;
+/// Of a longer string or slice, only this many items are logged.
+const LONGEST_OPERAND: usize = 96;
 
-static COLLECTING: AtomicBool = AtomicBool::new(false);
-/// The left and the right operand of each distinct comparison, in turn.
-static OPERANDS: Mutex<Vec<Datum>> = Mutex::new(Vec::new());
+static LOGGING: AtomicBool = AtomicBool::new(false);
 
 #[inline]
-pub(super) fn collect(wanted: bool) {
-    COLLECTING.store(wanted, Relaxed);
-}
-
-pub(super) fn take() -> Vec<Datum> {
-    std::mem::take(&mut OPERANDS.lock().unwrap_or_else(PoisonError::into_inner))
+pub(super) fn start(wanted: bool) {
+    LOGGING.store(wanted, Relaxed);
 }
 
 #[inline(always)]
-pub(crate) fn offer(left: Operand, right: Operand) {
-    if COLLECTING.load(Relaxed) {
-        keep(left, right);
+pub(crate) fn offer(site: impl FnOnce() -> u32, split: Split, left: Operand, right: Operand) {
+    if LOGGING.load(Relaxed) {
+        log(site(), split, left, right);
+    }
+}
+
+/// Logs the last comparison again, as that of a site which has none of its own.
+#[inline(always)]
+pub(crate) fn repeat(site: impl FnOnce() -> u32) {
+    if LOGGING.load(Relaxed)
+        && let Some(trace) = recorder::buffer()
+    {
+        let heading =
+            Heading { site: site(), split: Split::Equal, kind: OperandKind::Repeat, lens: [0; 2] };
+        append(trace, heading, std::iter::empty());
     }
 }
 
 #[cold]
-fn keep(left: Operand, right: Operand) {
-    let (Some(left), Some(right)) = (datum(left), datum(right)) else { return };
-    let pair = [left, right];
-    let mut operands = OPERANDS.lock().unwrap_or_else(PoisonError::into_inner);
-    if !operands.chunks(2).any(|known| known == pair) {
-        operands.extend(pair);
+fn log(site: u32, split: Split, left: Operand, right: Operand) -> Option<()> {
+    let halves = |n: u128| [n as u64, (n >> 64) as u64];
+    let heading =
+        |kind, lens: [usize; 2]| Heading { site, split, kind, lens: lens.map(|len| len as u8) };
+    let trace = recorder::buffer()?;
+    match (left, right) {
+        (Operand::Float(a), Operand::Float(b)) => append(
+            trace,
+            heading(OperandKind::Floats, [1, 1]),
+            [a.to_bits(), b.to_bits()].into_iter(),
+        ),
+        (Operand::Text(a), Operand::Text(b)) => {
+            let [a, b] = [a, b].map(|text| text.chars().take(LONGEST_OPERAND).map(u64::from));
+            append(
+                trace,
+                heading(OperandKind::Sequences, [a.clone().count(), b.clone().count()]),
+                a.chain(b),
+            )
+        }
+        (Operand::Text(_) | Operand::Sequence(_), _) => {
+            let (a, b) = (
+                left.sequence()?.window(0, LONGEST_OPERAND),
+                right.sequence()?.window(0, LONGEST_OPERAND),
+            );
+            let items = a.items().chain(b.items()).map(|item| integer(item).unwrap_or(0) as u64);
+            append(trace, heading(OperandKind::Sequences, [a.len(), b.len()]), items)
+        }
+        _ => append(
+            trace,
+            heading(OperandKind::Integers, [2, 2]),
+            [integer(left)?, integer(right)?].into_iter().flat_map(halves),
+        ),
     }
-    collect(operands.len() < MOST_OPERANDS);
 }
 
-fn datum(operand: Operand) -> Option<Datum> {
-    Some(match operand {
-        Operand::Signed(n) => Datum::Signed(n),
-        Operand::Unsigned(n) => Datum::Unsigned(n),
-        Operand::Float(x) => Datum::Float(x),
-        Operand::Text(text) => Datum::Text(text.chars().take(LONGEST_OPERAND).collect()),
-        Operand::Sequence(sequence) => {
-            Datum::List(sequence.items().take(LONGEST_OPERAND).filter_map(datum).collect())
-        }
-        Operand::Unknown => return None,
-    })
+fn integer(operand: Operand) -> Option<u128> {
+    match operand {
+        Operand::Signed(n) => Some(n as u128),
+        Operand::Unsigned(n) => Some(n),
+        _ => None,
+    }
+}
+
+/// Threads that race here garble the log, which only guides the search.
+fn append(trace: &TraceBuffer, heading: Heading, words: impl Iterator<Item = u64>) -> Option<()> {
+    let start = trace.log_len.load(Relaxed) as usize;
+    let end = start + 1 + usize::from(heading.lens[0]) + usize::from(heading.lens[1]);
+    let Some(room) = trace.log.get(start..end) else {
+        LOGGING.store(false, Relaxed);
+        return None;
+    };
+    room.iter()
+        .zip([heading.to_word()].into_iter().chain(words))
+        .for_each(|(place, word)| place.store(word, Relaxed));
+    trace.log_len.store(end as u32, Relaxed);
+
+    Some(())
 }

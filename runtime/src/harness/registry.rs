@@ -83,7 +83,15 @@ fn describe_function(function: &Function) -> Datum {
 }
 
 fn describe_site(site: &Site) -> Datum {
-    let parent = |&(at, side)| Datum::Unsigned(u128::from(at) * 2 + u128::from(side));
+    let parent = |&(at, side): &(u32, bool)| Datum::Unsigned(u128::from(at) * 2 + u128::from(side));
+    let cause = |&(value, way, outcome, is_avoided): &(bool, u8, _, bool)| {
+        Datum::List(vec![
+            Datum::Unsigned(value.into()),
+            Datum::Unsigned(way.into()),
+            parent(&outcome),
+            Datum::Unsigned(is_avoided.into()),
+        ])
+    };
     Datum::List(vec![
         Datum::Unsigned(site.kind as u128),
         Datum::Unsigned(site.compiled.into()),
@@ -91,5 +99,6 @@ fn describe_site(site: &Site) -> Datum {
         Datum::Unsigned(site.line.into()),
         Datum::Text(site.text.into()),
         Datum::List(site.parents.iter().map(parent).collect()),
+        Datum::List(site.causes.iter().map(cause).collect()),
     ])
 }

@@ -46,6 +46,22 @@ struct Time {
 unsafe extern "C" {
     fn __real_clock_gettime(clock: c_int, time: &mut Time) -> c_int;
     fn __real_getenv(name: *const c_char) -> *mut c_char;
+    fn __real_pthread_create(thread: Any, attributes: Any, start: Any, argument: Any) -> c_int;
+}
+
+/// A pointer that is only passed on.
+type Any = *mut std::ffi::c_void;
+
+#[cfg_attr(sbst_unstable, unsafe(no_mangle))]
+unsafe extern "C" fn __wrap_pthread_create(
+    thread: Any,
+    attributes: Any,
+    start: Any,
+    argument: Any,
+) -> c_int {
+    crate::probes::recorder::MAY_RACE.store(true, Relaxed);
+    // SAFETY: the caller passes what the original requires.
+    unsafe { __real_pthread_create(thread, attributes, start, argument) }
 }
 
 #[cfg_attr(sbst_unstable, unsafe(no_mangle))]

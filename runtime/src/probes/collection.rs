@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::ops::{Range, RangeInclusive};
 
 use super::predicate::{Verdict, closing};
-use super::{Distance, Operand, Site};
+use super::{Distance, Operand, Site, Split};
 
 /// A larger collection is not searched. To look at only a part would depend on hash order.
 const MOST_KEYS: usize = 256;
@@ -90,7 +90,7 @@ fn nearest<'a, T: 'a>(
             _ => first.order(*second).unwrap_or(std::cmp::Ordering::Equal),
         })
     })?;
-    site.compared(wanted, key);
+    site.compared(Split::Equal, wanted, key);
     closing(gap)
 }
 
@@ -104,9 +104,8 @@ fn within(
 ) -> Verdict {
     let to_end = value.order(end)?;
     let is_low = value.order(start).is_some_and(|order| order.is_lt());
-    let ends = [start, end].into_iter().filter_map(|end| Some((value.difference(end)?, end)));
-    let (gap, nearer) = ends.min_by_key(|(gap, _)| *gap)?;
-    site.compared(value, nearer);
+    let gap = [start, end].into_iter().filter_map(|end| value.difference(end)).min()?;
+    site.compared_to_ends(value, start, end, inclusive);
     Some((!is_low && (to_end.is_lt() || (inclusive && to_end.is_eq())), gap.and(Distance::K)))
 }
 

@@ -10,7 +10,7 @@ use super::predicate::Verdict;
 use super::recorder::Pause;
 use super::{Distance, Site, at_run_time, recorder};
 use crate::abi::Status;
-use crate::harness::limits;
+use crate::harness::{limits, operands};
 
 static LEAD: [AtomicU64; 3] = [const { AtomicU64::new(0) }; 3];
 
@@ -45,7 +45,12 @@ impl Site {
         /// As `decide`, with the lead as the distance.
         #[inline]
         pub fn conclude(&'static self, outcome: bool) -> bool {
-            at_run_time((), || self.record(outcome, get()));
+            at_run_time((), || {
+                if get() != Distance::ZERO {
+                    operands::repeat(|| self.id.load(Relaxed));
+                }
+                self.record(outcome, get());
+            });
             outcome
         }
 

@@ -31,7 +31,7 @@ mod predicate;
 pub(crate) mod recorder;
 mod site;
 
-pub use crate::abi::SiteKind;
+pub use crate::abi::{SiteKind, Split};
 pub use distance::Distance;
 pub use held::Held;
 pub use operand::Operand;

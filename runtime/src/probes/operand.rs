@@ -40,6 +40,7 @@ pub struct Sequence<'a> {
     read: unsafe fn(*const (), usize) -> Operand<'static>,
     /// What an element that one side lacks adds to the distance.
     missing: u128,
+    is_bytes: bool,
     /// The size of an element.
     #[cfg(feature = "__harness")]
     stride: usize,
@@ -47,7 +48,7 @@ pub struct Sequence<'a> {
 }
 
 impl<'a> Sequence<'a> {
-    pub(super) fn new<T: Scalar>(items: &'a [T]) -> Self {
+    fn new<T: Scalar>(items: &'a [T]) -> Self {
         unsafe fn read<T: Scalar>(start: *const (), index: usize) -> Operand<'static> {
             // SAFETY: `items` only passes the start of a live `[T]` and an index within it.
             unsafe { *start.cast::<T>().add(index) }.operand()
@@ -56,6 +57,7 @@ impl<'a> Sequence<'a> {
             start: items.as_ptr().cast(),
             len: items.len(),
             read: read::<T>,
+            is_bytes: TypeId::of::<T>() == TypeId::of::<u8>(),
             #[cfg(feature = "__harness")]
             stride: size_of::<T>(),
             missing: MISSING_ELEMENT.pow(size_of::<T>().min(8) as u32),
@@ -64,24 +66,38 @@ impl<'a> Sequence<'a> {
     }
 
     #[cfg(feature = "__harness")]
-    pub(super) fn len(self) -> usize {
+    pub(crate) fn len(self) -> usize {
         self.len
     }
 
     /// At most `len` elements, from `at` or else from the end.
     #[cfg(feature = "__harness")]
-    pub(super) fn window(self, at: usize, len: usize) -> Self {
+    pub(crate) fn window(self, at: usize, len: usize) -> Self {
         let at = at.min(self.len);
         let start = self.start.wrapping_byte_add(at * self.stride);
         Self { start, len: len.min(self.len - at), ..self }
     }
 
     /// What the elements that only one of the two has add to their distance.
+    #[inline]
     pub(super) fn missing(self, other: Self) -> Distance {
         Distance::exact(self.missing.saturating_mul(self.len.abs_diff(other.len) as u128))
     }
 
+    /// The elements, if they are `u8`s. Text is by far the commonest sequence, so it has a quick way.
+    #[inline]
+    pub(super) fn bytes(self) -> Option<&'a [u8]> {
+        // SAFETY: `start` and `len` come from one slice of `u8`s, which `'a` keeps alive.
+        self.is_bytes.then(|| unsafe { std::slice::from_raw_parts(self.start.cast(), self.len) })
+    }
+
+    #[inline]
     pub(super) fn difference(self, other: Self) -> Distance {
+        if let Some((a, b)) = self.bytes().zip(other.bytes()) {
+            let gaps =
+                a.iter().zip(b).take(MEASURED_ELEMENTS).map(|(a, b)| u32::from(a.abs_diff(*b)));
+            return self.missing(other).and(Distance::exact(gaps.sum::<u32>().into()));
+        }
         let shared = self.items().zip(other.items()).filter_map(|(a, b)| a.difference(b));
         shared.fold(self.missing(other), Distance::and)
     }
@@ -92,7 +108,7 @@ impl<'a> Sequence<'a> {
     }
 }
 
-pub(super) trait Scalar: Copy + 'static {
+trait Scalar: Copy + 'static {
     fn operand(self) -> Operand<'static>;
 }
 
@@ -286,7 +302,7 @@ impl<'a> Operand<'a> {
 
     /// The elements of a slice, or the bytes of a string.
     #[cfg(feature = "__harness")]
-    pub(super) fn sequence(self) -> Option<Sequence<'a>> {
+    pub(crate) fn sequence(self) -> Option<Sequence<'a>> {
         match self {
             Self::Text(text) => Some(Sequence::new(text.as_bytes())),
             Self::Sequence(sequence) => Some(sequence),

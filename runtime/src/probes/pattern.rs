@@ -2,13 +2,13 @@
 
 use std::cmp::Ordering::{Equal, Greater, Less};
 
-use super::{Distance, Operand, Site};
+use super::{Distance, Operand, Site, Split};
 
 impl Site {
     /// To a literal or a constant.
     #[inline]
     pub fn to_value(&'static self, value: Operand, wanted: Operand) -> Distance {
-        self.compared(value, wanted);
+        self.compared(Split::Equal, value, wanted);
         value.difference(wanted).map_or(Distance::ZERO, Distance::unless_equal)
     }
 
@@ -21,14 +21,27 @@ impl Site {
         end: Operand,
         inclusive: bool,
     ) -> Distance {
+        self.compared_to_ends(value, start, end, inclusive);
         let beyond = match (value.order(start), value.order(end)) {
             (Some(Less), _) => start,
             (_, Some(Greater)) => end,
             (_, Some(Equal)) if !inclusive => end,
             _ => return Distance::ZERO,
         };
-        self.compared(value, beyond);
+
         value.difference(beyond).unwrap_or(Distance::ZERO).and(Distance::K)
+    }
+
+    #[inline(always)]
+    pub(super) fn compared_to_ends(
+        &'static self,
+        value: Operand,
+        start: Operand,
+        end: Operand,
+        inclusive: bool,
+    ) {
+        self.compared(Split::Less, value, start);
+        self.compared(if inclusive { Split::Greater } else { Split::Less }, value, end);
     }
 
     /// To a slice pattern of another length.
@@ -37,6 +50,11 @@ impl Site {
     /// length nearer than any wrong one, whatever the elements hold.
     #[inline]
     pub fn to_length(&'static self, len: usize, wanted: usize, has_values: bool) -> Distance {
+        self.compared(
+            Split::Equal,
+            Operand::Unsigned(len as u128),
+            Operand::Unsigned(wanted as u128),
+        );
         let gap = len.abs_diff(wanted) as u128;
         Distance::exact(if has_values { gap << 64 } else { gap }).unless_equal()
     }

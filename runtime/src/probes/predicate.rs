@@ -3,8 +3,8 @@
 //! A probe knows only the method's name, and looks at its operands before the call. So a verdict
 //! steers the search, but never decides what the program does. There is none for unknown types.
 
-use super::operand::{Sequence, is_primitive};
-use super::{Distance, Operand, Site};
+use super::operand::is_primitive;
+use super::{Distance, Operand, Site, Split};
 
 /// A needle is looked for at this many places, so that a probe's cost is bounded.
 const MOST_PLACES: usize = 256;
@@ -63,10 +63,17 @@ impl Site {
                     Anchor::End => last..=last,
                     Anchor::Anywhere => 0..=last.min(MOST_PLACES),
                 };
-                places.map(|at| items.window(at, needle.len()).difference(needle)).min()?
+                match (items.bytes(), needle.bytes()) {
+                    (Some(bytes @ [_, ..]), Some(&[wanted])) => Distance::exact(
+                        bytes[places].iter().map(|byte| byte.abs_diff(wanted)).min()?.into(),
+                    ),
+                    _ => {
+                        places.map(|at| items.window(at, needle.len()).difference(needle)).min()?
+                    }
+                }
             }
         };
-        self.compared(haystack, needle);
+        self.compared(Split::Equal, haystack, needle);
         closing(gap)
     }
 
@@ -76,7 +83,7 @@ impl Site {
             Operand::Unsigned(code @ 0x41..=0x5a) => Operand::Unsigned(code + 0x20),
             other => other,
         };
-        self.compared(a, b);
+        self.compared(Split::Equal, a, b);
         let Some((a, b)) = a.sequence().zip(b.sequence()) else {
             return closing(lower(a).difference(lower(b))?);
         };
@@ -86,7 +93,7 @@ impl Site {
 
     /// For `cmp` and its like, whose rarest answer is that the two are equal.
     pub fn equal(&'static self, a: Operand, b: Operand) -> Verdict {
-        self.compared(a, b);
+        self.compared(Split::Equal, a, b);
         closing(a.difference(b)?)
     }
 
@@ -95,23 +102,16 @@ impl Site {
         let Operand::Unsigned(code) = value else { return None };
         let nearest = ranges.chunks(2).map(|ends| code.clamp(ends[0].into(), ends[1].into()));
         let nearest = nearest.min_by_key(|nearest| nearest.abs_diff(code))?;
-        self.compared(value, Operand::Unsigned(nearest));
+        self.compared(Split::Equal, value, Operand::Unsigned(nearest));
         closing(Distance::exact(nearest.abs_diff(code)))
     }
 
     /// For `parse`, whose type is mostly a number: whether the text is a whole one.
     pub fn decimal(&'static self, text: Operand) -> Verdict {
         let Operand::Text(text) = text else { return None };
-        let digits = Sequence::new(text.strip_prefix(['+', '-']).unwrap_or(text).as_bytes());
-        let gap = |item| match item {
-            Operand::Unsigned(byte) => byte.abs_diff(byte.clamp(b'0'.into(), b'9'.into())),
-            _ => 0,
-        };
-        closing(Distance::exact(if digits.len() == 0 {
-            256
-        } else {
-            digits.items().map(gap).sum()
-        }))
+        let digits = text.strip_prefix(['+', '-']).unwrap_or(text).bytes().take(MOST_PLACES);
+        let gaps = digits.map(|byte| u32::from(byte.abs_diff(byte.clamp(b'0', b'9'))));
+        closing(Distance::exact(gaps.reduce(|sum, gap| sum + gap).unwrap_or(256).into()))
     }
 
     /// For `checked_add` and its like, each by its operator: whether there is a result.
@@ -157,7 +157,7 @@ fn fits(a: Operand, bits: u32, operator: char, b: Operand) -> Verdict {
 
 #[test]
 fn checked_arithmetic_agrees_with_the_standard_library() {
-    let holds = |a, operator, b| fits(a, 8, operator, b).unwrap().0;
+    let holds = |a: Operand, operator, b: Operand| fits(a, 8, operator, b).unwrap().0;
     for (a, b) in (0..=255u8).flat_map(|a| (0..=255u8).map(move |b| (a, b))) {
         let (x, y) = (Operand::of(&a), Operand::of(&b));
         let real = [a.checked_add(b), a.checked_sub(b), a.checked_mul(b), a.checked_div(b)];

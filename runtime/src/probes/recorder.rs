@@ -4,7 +4,7 @@
 //! and which record it was given, so nothing is cleared in between.
 
 use std::ptr::null_mut;
-use std::sync::atomic::{AtomicPtr, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, Ordering::Relaxed};
 
 use super::{Distance, Site};
 use crate::abi::{Record, TRACE_CAPACITY, TraceBuffer};
@@ -13,11 +13,17 @@ static BUFFER: AtomicPtr<TraceBuffer> = AtomicPtr::new(null_mut());
 /// The number of the run, times the capacity. A site's stamp adds the index of its record.
 static RUN: AtomicU64 = AtomicU64::new(0);
 
+/// Whether there may be other threads. A locked update would be a fifth of the cost of a probe, so
+/// there is none while the harness knows that no thread has been started.
+pub(crate) static MAY_RACE: AtomicBool =
+    AtomicBool::new(!cfg!(all(sbst_unstable, target_os = "linux")));
+
 /// Starts a run that records into `buffer`.
 #[inline]
 pub(crate) fn start(buffer: &'static TraceBuffer) {
     buffer.len.store(0, Relaxed);
     buffer.contacts.store(0, Relaxed);
+    buffer.log_len.store(0, Relaxed);
     RUN.store(RUN.load(Relaxed) + TRACE_CAPACITY as u64, Relaxed);
     BUFFER.store(std::ptr::from_ref(buffer).cast_mut(), Relaxed);
 }
@@ -39,7 +45,7 @@ pub(crate) fn paused<R>(action: impl FnOnce() -> R) -> R {
 
 /// Whether the run is to record only what a test would do.
 #[cfg(feature = "__harness")]
-static IS_TEST: std::sync::atomic::AtomicBool = std::sync::atomic::AtomicBool::new(false);
+static IS_TEST: AtomicBool = AtomicBool::new(false);
 
 #[cfg(feature = "__harness")]
 #[inline]
@@ -55,9 +61,7 @@ pub struct Pause(pub(super) Option<&'static TraceBuffer>);
 /// Pauses a run that stands for a test.
 #[cfg(feature = "__harness")]
 pub(super) fn leave_the_test() -> Pause {
-    let buffer = IS_TEST.load(Relaxed).then(|| BUFFER.swap(null_mut(), Relaxed));
-    // SAFETY: the pointer is null or comes from the `&'static` given to `start`.
-    Pause(buffer.and_then(|buffer| unsafe { buffer.as_ref() }))
+    Pause(buffer().filter(|_| IS_TEST.load(Relaxed)).inspect(|_| stop()))
 }
 
 #[cfg(feature = "__harness")]
@@ -67,47 +71,63 @@ pub(super) fn resume(Pause(buffer): Pause) {
     }
 }
 
+/// That of the current run.
 #[inline]
-pub(super) fn record_of(site: &'static Site) -> Option<&'static Record> {
+pub(crate) fn buffer() -> Option<&'static TraceBuffer> {
     // SAFETY: the pointer is null or comes from the `&'static` given to `start`.
-    let buffer = unsafe { BUFFER.load(Relaxed).as_ref() }?;
-    let run = RUN.load(Relaxed);
+    unsafe { BUFFER.load(Relaxed).as_ref() }
+}
+
+/// Adds to how often a site came out false and true, and keeps its least distance.
+#[inline(always)]
+pub(super) fn update(site: &'static Site, counts: [i32; 2], distance: Distance) -> Option<()> {
+    lead(distance);
+    let (buffer, run) = (buffer()?, RUN.load(Relaxed));
     if let Some(record) = buffer.records.get(site.stamp.load(Relaxed).wrapping_sub(run) as usize) {
-        return Some(record);
+        // Not a locked update, which would double a probe's cost. Racing threads may lose a count.
+        for (count, change) in record.taken.iter().zip(counts) {
+            count.store(count.load(Relaxed).saturating_add_signed(change), Relaxed);
+        }
+        // Zero says nothing about the outcome that was missed.
+        let least = record.measured();
+        if distance.whole != 0 && (least.0 == 0 || (distance.whole, distance.rest) < least) {
+            record.set_distance(distance);
+        }
+        return Some(());
     }
-    let index = buffer.len.fetch_add(1, Relaxed);
+    let index = match MAY_RACE.load(Relaxed) {
+        true => buffer.len.fetch_add(1, Relaxed),
+        false => {
+            let index = buffer.len.load(Relaxed);
+            buffer.len.store(index.saturating_add(1), Relaxed);
+            index
+        }
+    };
     let record = buffer.records.get(index as usize)?;
     record.address.store(std::ptr::from_ref(site).expose_provenance(), Relaxed);
     record.id.store(site.id.load(Relaxed), Relaxed);
-    record.taken.iter().for_each(|count| count.store(0, Relaxed));
-    record.distance.iter().for_each(|part| part.store(0, Relaxed));
+    record
+        .taken
+        .iter()
+        .zip(counts)
+        .for_each(|(count, first)| count.store(first.max(0) as u32, Relaxed));
+    record.set_distance(distance);
     site.stamp.store(run + u64::from(index), Relaxed);
-    Some(record)
+    Some(())
 }
 
 impl Record {
-    /// Not a locked update, which would double a probe's cost. Racing threads may lose a count.
-    #[inline]
-    pub(super) fn count(&self, outcome: bool, change: i32) {
-        let count = &self.taken[usize::from(outcome)];
-        count.store(count.load(Relaxed).saturating_add_signed(change), Relaxed);
-    }
-
-    /// Keeps the least distance. Zero says nothing about the outcome that was missed.
-    #[inline]
-    pub(super) fn approach(&self, distance: Distance) {
-        let least = self.measured();
-        if distance.whole != 0 && (least.0 == 0 || (distance.whole, distance.rest) < least) {
-            self.distance[0].store((distance.whole >> 64) as u64, Relaxed);
-            self.distance[1].store(distance.whole as u64, Relaxed);
-            self.distance[2].store(distance.rest, Relaxed);
-        }
+    #[inline(always)]
+    fn set_distance(&self, distance: Distance) {
+        self.distance[0].store((distance.whole >> 64) as u64, Relaxed);
+        self.distance[1].store(distance.whole as u64, Relaxed);
+        self.distance[2].store(distance.rest, Relaxed);
     }
 }
 
 /// Leaves a distance for a caller that has none of its own.
 #[inline(always)]
-pub(super) fn lead(_distance: Distance) {
+fn lead(_distance: Distance) {
     #[cfg(feature = "__harness")]
     if _distance.whole != 0 {
         super::lead::set(_distance);

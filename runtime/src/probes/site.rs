@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
-use super::{Distance, Operand, SiteKind, at_run_time, recorder};
+use super::{Distance, Operand, SiteKind, Split, at_run_time, recorder};
 
 /// A probed function, or one expansion of a probed macro.
 pub struct Function {
@@ -22,6 +22,10 @@ pub struct Function {
     pub sites: &'static [Site],
 }
 
+/// A value of a flag, the number of a way to it, an outcome as in `parents`, and whether that way
+/// has to avoid the outcome and not to take it.
+pub type Cause = (bool, u8, (u32, bool), bool);
+
 /// One decision in the source.
 pub struct Site {
     pub(crate) function: &'static Function,
@@ -32,6 +36,9 @@ pub struct Site {
     pub(crate) text: &'static str,
     /// The outcomes that lead here, as an index into the function's sites and a side.
     pub(crate) parents: &'static [(u32, bool)],
+    /// For a flag, each cause of each way to each value.
+    #[cfg_attr(not(feature = "__harness"), allow(dead_code))]
+    pub(crate) causes: &'static [Cause],
     pub(crate) id: AtomicU32,
     pub(crate) stamp: AtomicU64,
 }
@@ -47,39 +54,53 @@ impl Site {
         parents: &'static [(u32, bool)],
     ) -> Self {
         let (id, stamp) = (AtomicU32::new(u32::MAX), AtomicU64::new(0));
-        Self { function, kind, compiled, file, line, text, parents, id, stamp }
+        Self { function, kind, compiled, file, line, text, parents, causes: &[], id, stamp }
+    }
+
+    /// Says what decides the `bool` that the site tests.
+    pub const fn caused_by(self, causes: &'static [Cause]) -> Self {
+        Self { causes, ..self }
+    }
+
+    #[inline(always)]
+    pub(super) fn record(&'static self, outcome: bool, distance: Distance) {
+        match distance {
+            Distance::ZERO => self.count(outcome),
+            _ => self.count_with(outcome, distance.whole, distance.rest),
+        }
     }
 
     #[inline(never)]
-    pub(super) fn record(&'static self, outcome: bool, distance: Distance) {
-        recorder::lead(distance);
-        if let Some(record) = recorder::record_of(self) {
-            record.count(outcome, 1);
-            record.approach(distance);
-        }
+    fn count(&'static self, outcome: bool) {
+        recorder::update(self, [(!outcome).into(), outcome.into()], Distance::ZERO);
+    }
+
+    /// It takes the distance in parts, so that those are passed in registers.
+    #[inline(never)]
+    fn count_with(&'static self, outcome: bool, whole: u128, rest: u64) {
+        recorder::update(self, [(!outcome).into(), outcome.into()], Distance { whole, rest });
     }
 
     #[inline(never)]
     fn approach(&'static self, distance: Distance) {
-        recorder::lead(distance);
-        if let Some(record) = recorder::record_of(self) {
-            record.approach(distance);
-        }
+        recorder::update(self, [0, 0], distance);
     }
 
     #[inline(never)]
     fn overturn(&'static self) {
-        if let Some(record) = recorder::record_of(self) {
-            record.count(false, -1);
-            record.count(true, 1);
-        }
+        recorder::update(self, [-1, 1], Distance::ZERO);
     }
 
-    /// Offers two operands to the generator, which seeds its inputs with them.
+    /// Offers two operands to the generator, which works out from them what an input should hold.
     #[inline(always)]
-    pub(super) fn compared(&'static self, _left: Operand, _right: Operand) {
+    pub(super) fn compared(&'static self, _split: Split, _left: Operand, _right: Operand) {
         #[cfg(feature = "__harness")]
-        crate::harness::operands::offer(_left, _right);
+        crate::harness::operands::offer(
+            || self.id.load(std::sync::atomic::Ordering::Relaxed),
+            _split,
+            _left,
+            _right,
+        );
     }
 
     /// Records each turn of a `for` loop as true, and its end as false.
@@ -116,7 +137,7 @@ impl Site {
         pub fn equality[A: ?Sized, B: ?Sized](&'static self, a: &A, b: &B, outcome: bool) -> bool {
             at_run_time((), || {
                 let (a, b) = (Operand::of(a), Operand::of(b));
-                self.compared(a, b);
+                self.compared(Split::Equal, a, b);
                 self.record(outcome, plus_k(a.difference(b)));
             });
             outcome
@@ -124,10 +145,10 @@ impl Site {
 
         /// Records the outcome of `<`, `<=`, `>` or `>=`, and returns it.
         #[inline]
-        pub fn ordering[A: ?Sized, B: ?Sized](&'static self, a: &A, b: &B, outcome: bool) -> bool {
+        pub fn ordering[A: ?Sized, B: ?Sized](&'static self, split: Split, a: &A, b: &B, outcome: bool) -> bool {
             at_run_time((), || {
                 let (a, b) = (Operand::of(a), Operand::of(b));
-                self.compared(a, b);
+                self.compared(split, a, b);
                 self.record(outcome, plus_k(a.deciding_difference(b)));
             });
             outcome

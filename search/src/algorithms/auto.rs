@@ -1,77 +1,114 @@
-//! Combines the other algorithms over one archive, each with a fixed share of the effort.
+//! Takes turns among tactics over one archive. One that has stopped gaining gets fewer turns.
 
 use serde::{Deserialize, Serialize};
 
-use super::hill_climb::HillClimb;
-use super::random;
-use super::whole_suite::WholeSuite;
+use super::avm::Avm;
+use super::random::RandomSearch;
+use crate::agenda::Purpose;
+use crate::dice::Dice;
 use crate::executor::Stop;
 use crate::gate::Gate;
+use crate::input::{Input, Specimen};
+use crate::techniques;
 
 /// Random inputs come first, because they take the easy branches for next to nothing.
-const OPENING: u32 = 16;
-const MUTANTS_PER_STEP: u32 = 16;
+const OPENING: u32 = 10;
+const MUTANTS_PER_STEP: u32 = 48;
+const SWEEPS_PER_STEP: u32 = 2;
+const RANDOM_PER_STEP: u32 = 8;
+/// For each such effort without a gain, a tactic pays once more for its turns.
+const PATIENCE: u64 = 20_000;
+/// Solving is the quickest way to most branches, so the others wait until it has had this effort.
+const HEAD_START: u64 = 400;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Tactic {
-    MutateArchive,
-    HillClimb,
-    WholeSuite,
+    Solve,
+    Mutate,
+    Avm,
     Random,
 }
 
-const SHARES: [(Tactic, u64); 4] = [
-    (Tactic::MutateArchive, 10),
-    (Tactic::HillClimb, 7),
-    (Tactic::WholeSuite, 2),
-    (Tactic::Random, 1),
-];
+/// Each tactic with its share of the effort, and the most by which that is divided.
+const TACTICS: [(Tactic, u64, u64); 4] =
+    [(Tactic::Solve, 8, 4), (Tactic::Mutate, 12, 1), (Tactic::Avm, 3, 3), (Tactic::Random, 1, 1)];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Auto {
     opened: u32,
-    /// The effort spent on each of `SHARES`.
-    spent: [u64; SHARES.len()],
-    hill_climb: HillClimb,
-    whole_suite: WholeSuite,
+    /// For each tactic, what it has paid, and its effort since it last gained.
+    accounts: [(u64, u64); TACTICS.len()],
+    avm: Avm,
+    random: RandomSearch,
+    #[serde(skip)]
+    buffers: (Specimen, Specimen, Input),
 }
 
 impl Auto {
     pub fn step(&mut self, gate: &mut Gate) -> Result<(), Stop> {
-        if self.opened < OPENING {
+        // With nothing left to cover, what is left to find is an overflow.
+        if self.opened < OPENING || gate.open_goals().is_empty() {
             self.opened += 1;
-            let input = gate.sampler().extreme_input();
-            return random::step(gate).and_then(|()| gate.evaluate(&input).map(drop));
+            return self.random.step(gate).and_then(|()| self.random.extreme_step(gate));
         }
-        // The tactic that is furthest behind its share. The head start orders the first turns.
-        let behind = |&at: &usize| (self.spent[at] + 256) / SHARES[at].1;
-        let next = (0..SHARES.len()).min_by_key(behind).unwrap_or(0);
-        let before = gate.effort();
-        let result = match SHARES[next].0 {
-            Tactic::MutateArchive => mutate_archive(gate),
-            Tactic::HillClimb => self.hill_climb.step(gate),
-            Tactic::WholeSuite => self.whole_suite.step(gate),
-            Tactic::Random => random::step(gate),
+        let wait = |tactic| if tactic == Tactic::Solve { 0 } else { HEAD_START };
+        let behind = |&at: &usize| (self.accounts[at].0 + wait(TACTICS[at].0)) / TACTICS[at].1;
+        let next = (0..TACTICS.len()).min_by_key(behind).unwrap_or(0);
+        let (effort, gains) = (gate.effort(), gate.gains());
+        let result = match TACTICS[next].0 {
+            Tactic::Solve => techniques::solve(gate)
+                .and_then(|had_goal| if had_goal { Ok(()) } else { self.random.step(gate) }),
+            Tactic::Mutate => self.mutate(gate),
+            Tactic::Avm => self.avm.step(gate),
+            Tactic::Random => (0..RANDOM_PER_STEP).try_for_each(|_| self.random.step(gate)),
         };
-        self.spent[next] += gate.effort() - before;
+        let ((paid, idle), spent) = (&mut self.accounts[next], gate.effort() - effort);
+        *idle = if gate.gains() > gains { 0 } else { *idle + spent };
+        *paid += spent * (1 + *idle / PATIENCE).min(TACTICS[next].2);
         result
+    }
+
+    /// Tries mutants of the input that came nearest to some goal, or of any in the archive.
+    fn mutate(&mut self, gate: &mut Gate) -> Result<(), Stop> {
+        let (parent, other, mutant) = &mut self.buffers;
+        if !gate.pick_archived(other) {
+            return self.random.step(gate);
+        }
+        // The nearest input to a flat goal is just the lightest, so half of the steps start elsewhere.
+        let goal = gate.one_in(2).then(|| gate.pick_goal(Purpose::Vary)).flatten();
+        match goal.and_then(|(goal, _)| gate.nearest(goal)) {
+            Some(nearest) => gate.survey(parent, nearest),
+            None => drop(gate.pick_archived(parent)),
+        }
+        for turn in 0..MUTANTS_PER_STEP {
+            gate.sampler().mutate(parent, if turn % 2 == 0 { other } else { parent }, mutant);
+            gate.offer(mutant)?;
+        }
+        (0..SWEEPS_PER_STEP).try_for_each(|_| sweep(parent, mutant, gate))
     }
 }
 
-/// Tries mutants of the input that came nearest to some goal.
-fn mutate_archive(gate: &mut Gate) -> Result<(), Stop> {
-    let nearest = gate.pick_goal().and_then(|goal| Some(gate.archive().entry(goal)?.input.clone()));
-    let Some(other) = gate.pick_archived() else { return random::step(gate) };
-    let parent = nearest.as_ref().unwrap_or(&other);
-    let mut mutant = parent.clone();
-    for turn in 0..MUTANTS_PER_STEP {
-        // One in four starts elsewhere: the nearest input to a flat goal is just the first.
-        let (base, donor) =
-            [(parent, parent), (parent, &other), (parent, parent), (&other, parent)]
-                [turn as usize % 4];
-        mutant.clone_from(base);
-        gate.sampler().mutate(&mut mutant, donor);
-        gate.evaluate(&mutant)?;
+/// Picks a part as a mutation does. If it is a number, flips each of its bits in turn, or moves it
+/// by a step of each scale. That needs no choice for each mutant, which pays where calls are cheap.
+fn sweep(parent: &Specimen, mutant: &mut Input, gate: &mut Gate) -> Result<(), Stop> {
+    let Some(part) =
+        gate.random().pick(&parent.tickets).map(|&ticket| parent.parts[ticket as usize])
+    else {
+        return Ok(());
+    };
+    let Some(domain) = gate.input().0.domain(part.shape).filter(|_| gate.is_cheap()) else {
+        return Ok(());
+    };
+    let (word, kind, digits) =
+        (parent.words[part.start], gate.random().below(5), gate.random().word() | 1 << 127);
+    mutant.clone_from(&parent.words);
+    for bit in 0..domain.bits() {
+        mutant[part.start] = if kind == 0 {
+            domain.flipped(word, 1 << bit)
+        } else {
+            domain.step(word, kind < 3, digits >> (127 - bit))
+        };
+        gate.offer(mutant)?;
     }
     Ok(())
 }

@@ -3,9 +3,16 @@
 //! An algorithm is a plain value with a `step` of bounded length. Counting, archiving and stopping
 //! are all behind the gate that it evaluates through.
 
+mod anneal;
 mod auto;
+mod avm;
+mod dynamosa;
 mod hill_climb;
+mod individual;
+mod mio;
 mod random;
+mod tabu;
+mod walk;
 mod whole_suite;
 
 use serde::{Deserialize, Serialize};
@@ -13,59 +20,65 @@ use serde::{Deserialize, Serialize};
 use crate::executor::Stop;
 use crate::gate::Gate;
 
-/// A way to search.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Algorithm {
-    /// All the others in turn, and mutation of the archive.
-    Auto,
+macro_rules! algorithms {
+    ($($(#[$doc:meta])* $variant:ident($state:ty) = $name:literal,)*) => {
+        /// A way to search.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Algorithm {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Algorithm {
+            /// Every algorithm.
+            pub const ALL: [Self; [$($name),*].len()] = [$(Self::$variant),*];
+
+            /// Its name on the command line and in reports.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+
+        #[derive(Clone, Debug, Serialize, Deserialize)]
+        pub(crate) enum State {
+            $($variant(Box<$state>),)*
+        }
+
+        impl State {
+            pub fn new(algorithm: Algorithm) -> Self {
+                match algorithm {
+                    $(Algorithm::$variant => Self::$variant(Box::default()),)*
+                }
+            }
+
+            /// Spends some effort.
+            pub fn step(&mut self, gate: &mut Gate) -> Result<(), Stop> {
+                match self {
+                    $(Self::$variant(state) => state.step(gate),)*
+                }
+            }
+        }
+    };
+}
+
+algorithms! {
+    /// Solving from operands, mutation of the archive and `Avm`, in turns.
+    Auto(auto::Auto) = "auto",
     /// Independent random inputs: the baseline.
-    Random,
+    Random(random::RandomSearch) = "random",
     /// Hill climbing on one goal at a time, with restarts.
-    HillClimb,
+    HillClimb(hill_climb::HillClimb) = "hill-climb",
     /// A genetic algorithm whose individuals are test suites.
-    WholeSuite,
-}
-
-impl Algorithm {
-    /// Every algorithm.
-    pub const ALL: [Self; 4] = [Self::Auto, Self::Random, Self::HillClimb, Self::WholeSuite];
-
-    /// Its name on the command line and in reports.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Auto => "auto",
-            Self::Random => "random",
-            Self::HillClimb => "hill-climb",
-            Self::WholeSuite => "whole-suite",
-        }
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum State {
-    Auto(auto::Auto),
-    Random,
-    HillClimb(hill_climb::HillClimb),
-    WholeSuite(whole_suite::WholeSuite),
-}
-
-impl State {
-    pub fn new(algorithm: Algorithm) -> Self {
-        match algorithm {
-            Algorithm::Auto => Self::Auto(Default::default()),
-            Algorithm::Random => Self::Random,
-            Algorithm::HillClimb => Self::HillClimb(Default::default()),
-            Algorithm::WholeSuite => Self::WholeSuite(Default::default()),
-        }
-    }
-
-    /// Evaluates at least one input.
-    pub fn step(&mut self, gate: &mut Gate) -> Result<(), Stop> {
-        match self {
-            Self::Auto(auto) => auto.step(gate),
-            Self::Random => random::step(gate),
-            Self::HillClimb(climb) => climb.step(gate),
-            Self::WholeSuite(evolution) => evolution.step(gate),
-        }
-    }
+    WholeSuite(whole_suite::WholeSuite) = "whole-suite",
+    /// The alternating variable method.
+    Avm(avm::Avm) = "avm",
+    /// Simulated annealing.
+    Anneal(anneal::Anneal) = "anneal",
+    /// Tabu search.
+    Tabu(tabu::Tabu) = "tabu",
+    /// A genetic algorithm with an objective for each goal.
+    DynaMosa(dynamosa::DynaMosa) = "dynamosa",
+    /// A small population for each goal.
+    Mio(mio::Mio) = "mio",
 }

@@ -1,9 +1,26 @@
 //! Random search. No fitness guides it, so it is the baseline for the others.
 
+use serde::{Deserialize, Serialize};
+
 use crate::executor::Stop;
 use crate::gate::Gate;
+use crate::input::Input;
 
-pub fn step(gate: &mut Gate) -> Result<(), Stop> {
-    let input = gate.sampler().input();
-    gate.evaluate(&input).map(drop)
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct RandomSearch {
+    #[serde(skip)]
+    input: Input,
+}
+
+impl RandomSearch {
+    pub fn step(&mut self, gate: &mut Gate) -> Result<(), Stop> {
+        gate.sampler().draw(&mut self.input);
+        gate.evaluate(&self.input)
+    }
+
+    /// A step with numbers at their limits.
+    pub fn extreme_step(&mut self, gate: &mut Gate) -> Result<(), Stop> {
+        gate.sampler().draw_extreme(&mut self.input);
+        gate.evaluate(&self.input)
+    }
 }

@@ -4,11 +4,11 @@
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use crate::executor::{Run, Stop};
+use super::individual::{Nursery, Test};
+use crate::executor::Stop;
 use crate::fitness::Distance;
 use crate::gate::Gate;
-use crate::graph::{BranchId, SiteKind};
-use crate::input::Value;
+use crate::graph::SiteKind;
 
 const POPULATION: usize = 16;
 const ELITE: usize = 2;
@@ -22,16 +22,11 @@ pub struct WholeSuite {
     population: Vec<Suite>,
     best: Option<Score>,
     generations_without_gain: u32,
+    #[serde(skip)]
+    nursery: Nursery,
 }
 
 type Suite = Vec<Test>;
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Test {
-    input: Value,
-    /// For each goal that was open and whose site it reached: how often, and the least distance.
-    misses: Vec<(BranchId, u32, Distance)>,
-}
 
 /// Less is better.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
@@ -48,7 +43,7 @@ impl WholeSuite {
             *self = Self::default();
         }
         while self.population.len() < POPULATION {
-            self.population.push(vec![random_test(gate)?, random_test(gate)?]);
+            self.population.push(vec![self.nursery.random(gate)?, self.nursery.random(gate)?]);
         }
         self.rank(gate);
 
@@ -58,8 +53,8 @@ impl WholeSuite {
             if gate.random().random_bool(CROSSOVER_RATE) {
                 crossover(&mut first, &mut second, gate.random().random());
             }
-            next.push(mutate(first, gate)?);
-            next.push(mutate(second, gate)?);
+            next.push(mutate(first, &mut self.nursery, gate)?);
+            next.push(mutate(second, &mut self.nursery, gate)?);
         }
         self.population = next;
         Ok(())
@@ -113,44 +108,20 @@ fn crossover(first: &mut Suite, second: &mut Suite, share: f64) {
 }
 
 /// Changes each test with probability 1/n, and at least one. It may also add or drop a test.
-fn mutate(mut suite: Suite, gate: &mut Gate) -> Result<Suite, Stop> {
+fn mutate(mut suite: Suite, nursery: &mut Nursery, gate: &mut Gate) -> Result<Suite, Stop> {
     let len = suite.len();
     let surely = gate.random().random_range(0..len.max(1));
     for at in 0..len {
         if at == surely || gate.random().random_ratio(1, 2 * len as u32) {
             let donor = gate.random().random_range(0..len);
-            let mut input = suite[at].input.clone();
-            gate.sampler().mutate(&mut input, &suite[donor].input);
-            suite[at] = test(input, gate)?;
+            suite[at] = nursery.mutant(&suite[at].input, &suite[donor].input, gate)?;
         }
     }
     if len > 2 && gate.random().random_ratio(1, 10) {
         suite.remove(gate.random().random_range(0..len));
     }
     if len < 2 || (len < LARGEST_SUITE && gate.random().random_ratio(1, 5)) {
-        suite.push(random_test(gate)?);
+        suite.push(nursery.random(gate)?);
     }
     Ok(suite)
-}
-
-/// A new input, or now and then one from the archive.
-fn random_test(gate: &mut Gate) -> Result<Test, Stop> {
-    let archived = gate.random().random_ratio(1, 4).then(|| gate.pick_archived()).flatten();
-    let input = archived.unwrap_or_else(|| gate.sampler().input());
-    test(input, gate)
-}
-
-fn test(input: Value, gate: &mut Gate) -> Result<Test, Stop> {
-    let run: Run = gate.evaluate(&input)?.clone();
-    let mut misses = Vec::new();
-    for hit in &run.hits {
-        for side in
-            [false, true].into_iter().filter(|&side| !gate.is_covered(hit.site.branch(side)))
-        {
-            // An arm that was measured and missed has no count, but did run.
-            let runs = hit.taken[0].saturating_add(hit.taken[1]).max(1);
-            misses.push((hit.site.branch(side), runs, run.distance(hit, side)));
-        }
-    }
-    Ok(Test { input, misses })
 }

@@ -1,10 +1,11 @@
 //! The shapes that inputs take, and their flat encoding.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{IntRange, Value};
+use super::{Domain, FloatRange, Input, IntRange, Value, float_of};
 
 /// An index into a [`Grammar`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -15,15 +16,8 @@ pub struct ShapeId(usize);
 pub enum Shape {
     /// An integer, a `bool` or a `char`.
     Int(IntRange),
-    /// A float. NaN is among its values only if neither end is bounded.
-    Float {
-        /// The least value.
-        min: f64,
-        /// The greatest value.
-        max: f64,
-        /// Whether it is an `f32`.
-        single: bool,
-    },
+    /// A float.
+    Float(FloatRange),
     /// A sequence. A string is one of characters, and an array one of a single length.
     List {
         /// The shape of each item.
@@ -81,6 +75,68 @@ impl Grammar {
         self.parts(shape, value).for_each(|(shape, part)| self.encode(shape, part, words));
     }
 
+    /// The tree that some words stand for.
+    pub fn decode(&self, shape: ShapeId, words: &[u128]) -> Value {
+        self.read(shape, &mut words.iter().copied())
+    }
+
+    fn read(&self, shape: ShapeId, words: &mut impl Iterator<Item = u128>) -> Value {
+        let first =
+            if let Shape::Record(_) = self[shape] { 0 } else { words.next().unwrap_or_default() };
+        match &self[shape] {
+            Shape::Int(range) => Value::Int(range.flip(first)),
+            Shape::Float(_) => Value::Float(float_of(first)),
+            Shape::List { item, .. } => {
+                Value::List((0..first).map(|_| self.read(*item, words)).collect())
+            }
+            Shape::Record(fields) => {
+                Value::List(fields.iter().map(|field| self.read(*field, words)).collect())
+            }
+            Shape::Variants(shapes) => {
+                Value::Variant(first as usize, Box::new(self.read(shapes[first as usize], words)))
+            }
+        }
+    }
+
+    /// There is one if the shape is a number.
+    #[inline]
+    pub(crate) fn domain(&self, shape: ShapeId) -> Option<Domain> {
+        match self[shape] {
+            Shape::Int(range) => Some(Domain::Int(range)),
+            Shape::Float(range) => Some(Domain::Float(range)),
+            _ => None,
+        }
+    }
+
+    /// How many of the words the value at their start has.
+    fn size(&self, shape: ShapeId, words: &[u128]) -> usize {
+        match &self[shape] {
+            Shape::Int(_) | Shape::Float(_) => 1,
+            Shape::List { item, .. } => 1 + self.span(*item, &words[1..], 0..words[0] as usize).end,
+            Shape::Record(fields) => {
+                fields.iter().fold(0, |at, field| at + self.size(*field, &words[at..]))
+            }
+            Shape::Variants(shapes) => 1 + self.size(shapes[words[0] as usize], &words[1..]),
+        }
+    }
+
+    /// Where some of the items are, in the words of a list after its length.
+    #[inline]
+    pub(crate) fn span(&self, item: ShapeId, words: &[u128], items: Range<usize>) -> Range<usize> {
+        if self.domain(item).is_some() {
+            return items;
+        }
+        let skip = |from, count| (0..count).fold(from, |at, _| at + self.size(item, &words[at..]));
+        let start = skip(0, items.start);
+        start..skip(start, items.len())
+    }
+
+    /// Whether a value of this shape can have a list of alternatives, as a sequence of calls is.
+    pub(crate) fn has_calls(&self, shape: ShapeId) -> bool {
+        let is_calls = |shape| matches!(self[shape], Shape::List { item, .. } if matches!(self[item], Shape::Variants(_)));
+        self.reachable(shape).into_iter().any(is_calls)
+    }
+
     /// The values directly inside a value, with their shapes.
     pub(crate) fn parts<'v>(
         &self,
@@ -94,7 +150,7 @@ impl Grammar {
         parts.iter().enumerate().map(move |(at, part)| match &self[shape] {
             Shape::List { item, .. } => (*item, part),
             Shape::Record(shapes) | Shape::Variants(shapes) => (shapes[first + at], part),
-            Shape::Int(_) | Shape::Float { .. } => unreachable!("a number has no parts"),
+            Shape::Int(_) | Shape::Float(_) => unreachable!("a number has no parts"),
         })
     }
 
@@ -128,37 +184,56 @@ impl Grammar {
                 _ if !found.insert(shape) => {}
                 Shape::List { item, .. } => pending.push(*item),
                 Shape::Record(shapes) | Shape::Variants(shapes) => pending.extend(shapes),
-                Shape::Int(_) | Shape::Float { .. } => {}
+                Shape::Int(_) | Shape::Float(_) => {}
             }
         }
         found
     }
 
-    /// A value of another variant of the same shape. It keeps each field for which that one has a
-    /// place, and the rest are the simplest.
-    pub fn recast(&self, shape: ShapeId, value: &Value, index: usize) -> Value {
-        let (Shape::Variants(shapes), Value::Variant(old, contents)) = (&self[shape], value) else {
-            return value.clone();
-        };
+    /// Appends a value of another variant than the one that `words` start with. It keeps each field
+    /// for which that one has a place, and `fill` appends the rest.
+    pub(crate) fn recast(
+        &self,
+        shape: ShapeId,
+        words: &[u128],
+        index: usize,
+        new: &mut Input,
+        fill: &mut dyn FnMut(ShapeId, &mut Input),
+    ) {
+        let Shape::Variants(shapes) = &self[shape] else { return fill(shape, new) };
+        new.push(index as u128);
         let (Shape::Record(had), Shape::Record(wanted)) =
-            (&self[shapes[*old]], &self[shapes[index]])
+            (&self[shapes[words[0] as usize]], &self[shapes[index]])
         else {
-            return Value::Variant(index, Box::new(self.simplest(shapes[index])));
+            return fill(shapes[index], new);
         };
-        let mut left: Vec<_> = had.iter().zip(contents.items()).collect();
-        let fields =
-            wanted.iter().map(|field| match left.iter().position(|(shape, _)| *shape == field) {
-                Some(at) => left.remove(at).1.clone(),
-                None => self.simplest(*field),
-            });
-        Value::Variant(index, Box::new(Value::List(fields.collect())))
+        let (mut had, mut rest) = (&had[..], &words[1..]);
+        for field in wanted {
+            let Some(at) = had.iter().position(|other| other == field) else {
+                fill(*field, new);
+                continue;
+            };
+            rest = had[..at].iter().fold(rest, |rest, skipped| &rest[self.size(*skipped, rest)..]);
+            let (kept, after) = rest.split_at(self.size(*field, rest));
+            new.extend_from_slice(kept);
+            (had, rest) = (&had[at + 1..], after);
+        }
+    }
+
+    /// A value of the first variant, with as much of this one as it has a place for.
+    pub fn as_first_variant(&self, shape: ShapeId, words: &[u128]) -> Value {
+        let mut new = Input::new();
+        self.recast(shape, words, 0, &mut new, &mut |shape, new| {
+            self.encode(shape, &self.simplest(shape), new)
+        });
+        self.decode(shape, &new)
     }
 
     /// The simplest value of a shape: zeroes, empty lists and first variants.
     pub fn simplest(&self, shape: ShapeId) -> Value {
         match &self[shape] {
             Shape::Int(range) => Value::Int(range.origin()),
-            Shape::Float { min, max, .. } => Value::Float(0f64.clamp(*min, *max)),
+            Shape::Float(FloatRange { min, max, .. }) => Value::Float(0f64.clamp(*min, *max)),
             Shape::List { item, min, .. } => {
                 Value::List((0..*min).map(|_| self.simplest(*item)).collect())
             }

@@ -36,6 +36,24 @@ impl std::fmt::Display for Integer {
 }
 
 impl Integer {
+    /// In two's complement.
+    pub(crate) fn word(self) -> u128 {
+        if self.negative { self.magnitude.wrapping_neg() } else { self.magnitude }
+    }
+
+    /// Appends its characters in decimal.
+    pub(crate) fn spell(self, words: &mut Vec<u128>) {
+        words.extend(self.negative.then_some(u128::from('-')));
+        let (start, mut rest) = (words.len(), self.magnitude);
+        while rest > 0 || words.len() == start {
+            // Dividing a `u128` is slow.
+            let tens = u64::try_from(rest).map_or_else(|_| rest / 10, |small| (small / 10).into());
+            words.push(u128::from('0') + rest - 10 * tens);
+            rest = tens;
+        }
+        words[start..].reverse();
+    }
+
     pub(crate) fn to_f64(self) -> f64 {
         self.magnitude as f64 * if self.negative { -1.0 } else { 1.0 }
     }
@@ -95,12 +113,33 @@ impl IntRange {
         word ^ self.zero()
     }
 
+    /// The nearest word in the range.
+    #[inline]
+    pub(crate) fn fit(&self, word: u128) -> u128 {
+        self.flip(self.clamp(self.flip(word)))
+    }
+
+    /// Extends the sign of a word whose top bit within the range's width may have changed.
+    pub(crate) fn wrap(&self, word: u128) -> u128 {
+        let unused = if self.kind == IntKind::Signed && self.min < SIGN {
+            128 - self.bits().max(1)
+        } else {
+            0
+        };
+        ((word as i128) << unused >> unused) as u128
+    }
+
+    /// Whether it is of characters or of bytes.
+    pub(crate) fn is_text(&self) -> bool {
+        self.kind == IntKind::Char || self.max == 0xff
+    }
+
     pub(crate) fn zero(&self) -> u128 {
         if self.kind == IntKind::Signed { SIGN } else { 0 }
     }
 
     pub(crate) fn clamp(&self, ordinal: u128) -> u128 {
-        match ordinal.clamp(self.min, self.max) {
+        match ordinal.max(self.min).min(self.max) {
             gap if self.kind == IntKind::Char && SURROGATES.contains(&gap) => {
                 let (below, above) = (SURROGATES.start() - 1, SURROGATES.end() + 1);
                 if above <= self.max && (gap >= 0xdc00 || below < self.min) { above } else { below }

@@ -1,161 +1,118 @@
-//! Small random changes to an input, and the fixed steps of a neighbourhood.
+//! Small random changes to an input.
 
 use rand::RngExt;
 
-use super::sample::fit_float;
-use super::{Grammar, Sampler, Shape, ShapeId, Value};
+use super::{Domain, FloatRange, Input, Part, Sampler, Shape, Specimen, float_of, replace};
+use crate::dice::Dice;
 
 impl Sampler<'_> {
-    /// Changes `input` in one place or a few. Parts of `donor`, another input, may be copied in.
-    pub fn mutate(&mut self, input: &mut Value, donor: &Value) {
-        loop {
-            self.change(self.root, input, donor, 0);
-            if !self.one_in(3) {
-                return;
+    /// Makes `child` a copy of `parent` that is changed in one place or a few. Parts of `donor`,
+    /// which may be the parent, are copied in.
+    pub fn mutate(&mut self, parent: &Specimen, donor: &Specimen, child: &mut Input) {
+        child.clear();
+        child.extend_from_slice(&parent.words);
+        let mut is_reshaped = self.change_one(parent, donor, child);
+        while self.random.one_in(4) {
+            if is_reshaped {
+                let mut reshaped = std::mem::take(&mut self.scratch.specimen);
+                reshaped.set(self.grammar, self.root, child);
+                self.change_one(&reshaped, donor, child);
+                self.scratch.specimen = reshaped;
+            } else {
+                is_reshaped = self.change_one(parent, donor, child);
             }
         }
     }
 
-    fn change(&mut self, shape: ShapeId, value: &mut Value, donor: &Value, depth: u32) {
-        // Copying makes equal arguments, which drawing them at random almost never does.
-        if shape != self.root
-            && self.seeds.is_some()
-            && self.one_in(10)
-            && let Some(part) = self.part_of(self.root, donor, shape)
-        {
-            return value.clone_from(part);
-        }
-        match (&self.grammar[shape], &mut *value) {
-            (Shape::Int(range), Value::Int(ordinal)) if !self.one_in(2) => {
-                let by = if self.one_in(3) { 1 } else { self.of_any_scale(range.bits()) };
-                *ordinal = range.step(*ordinal, self.one_in(2), by);
-            }
-            (&Shape::Float { min, max, single }, Value::Float(x))
-                if x.is_finite() && !self.one_in(2) =>
-            {
-                *x = fit_float(self.nudge(*x, single), min, max, single);
-            }
-            (Shape::Record(fields), Value::List(values)) if !fields.is_empty() => {
-                let at = self.random.random_range(0..fields.len());
-                self.change(fields[at], &mut values[at], donor, depth);
-            }
-            (&Shape::List { item, min, max }, Value::List(items)) if !self.one_in(12) => {
-                if !items.is_empty() && (min == max || self.one_in(3)) {
-                    let at = self.random.random_range(0..items.len());
-                    return self.change(item, &mut items[at], donor, depth + 1);
-                }
-                let spliced = self.part_of(self.root, donor, shape).map(Value::items);
-                self.edit(item, items, spliced.unwrap_or_default(), depth + 1);
-                items.resize_with(items.len().clamp(min, max), || self.value(item, depth + 1));
-            }
-            (Shape::Variants(shapes), Value::Variant(index, contents))
-                if contents.size() > 1 || !matches!(**contents, Value::List(_)) =>
-            {
-                match self.random.random_range(0..8) {
-                    0 => *value = self.value(shape, depth),
-                    1 => {
-                        let index = self.random.random_range(0..shapes.len());
-                        *value = self.grammar.recast(shape, value, index);
-                    }
-                    _ => self.change(shapes[*index], contents, donor, depth),
-                }
-            }
-            _ => *value = self.value(shape, depth),
-        }
-    }
-
-    fn nudge(&mut self, x: f64, single: bool) -> f64 {
-        let sign = if self.one_in(2) { 1.0 } else { -1.0 };
-        let size = self.random.random::<f64>();
-        match self.random.random_range(0..8) {
-            0 if single => {
-                if sign > 0.0 { (x as f32).next_up() } else { (x as f32).next_down() }.into()
-            }
-            0 => {
-                if sign > 0.0 {
-                    x.next_up()
-                } else {
-                    x.next_down()
-                }
-            }
-            1 => -x,
-            2 => x.round(),
-            3 => x * 2f64.powi(self.random.random_range(-8..=8)),
-            4 | 5 => x * (1.0 + sign * size / 2f64.powi(self.random.random_range(0..50))),
-            _ => x + sign * size * 10f64.powi(self.random.random_range(-6..6)),
-        }
-    }
-
-    /// Inserts, deletes, repeats, swaps or splices items.
-    fn edit(&mut self, item: ShapeId, items: &mut Vec<Value>, donor: &[Value], depth: u32) {
-        let len = items.len();
-        let at = if self.one_in(4) { len } else { self.random.random_range(0..=len) };
-        let run = at..len.min(at + self.of_any_scale(4) as usize);
-        match self.random.random_range(0..12) {
-            0 | 1 if at < len => drop(items.drain(run)),
-            2 if at < len => items.truncate(at),
-            3 if at < len => {
-                let times = self.of_any_scale(4) as usize;
-                let copies: Vec<_> =
-                    items[run.clone()].iter().cycle().take(run.len() * times).cloned().collect();
-                items.splice(at..at, copies);
-            }
-            4 if at < len => items.swap(at, self.random.random_range(0..len)),
-            5 if !donor.is_empty() => {
-                let start = self.random.random_range(0..donor.len());
-                let end = if self.one_in(2) {
-                    donor.len()
-                } else {
-                    self.random.random_range(start..donor.len()) + 1
-                };
-                items.splice(run, donor[start..end].iter().cloned());
-            }
-            kind @ 6..9 => {
-                let token = self.token(item).unwrap_or_else(|| vec![self.value(item, depth)]);
-                let overwritten = if kind == 6 { token.len() } else { 0 };
-                items.splice(at..len.min(at + overwritten), token);
-            }
-            _ => items.insert(at, self.value(item, depth)),
-        }
-    }
-
-    /// A part of `value` that has the `wanted` shape, if a random walk down it meets one.
-    fn part_of<'v>(
-        &mut self,
-        shape: ShapeId,
-        value: &'v Value,
-        wanted: ShapeId,
-    ) -> Option<&'v Value> {
-        if shape == wanted {
-            return Some(value);
-        }
-        let at = self.random.random_range(0..value.items().len().max(1));
-        let (shape, part) = self.grammar.parts(shape, value).nth(at)?;
-        self.part_of(shape, part, wanted)
-    }
-}
-
-impl Grammar {
-    /// The neighbours of a number: it, plus and minus each power of ten that fits its type.
-    pub(crate) fn neighbours(&self, shape: ShapeId, number: &Value) -> Vec<Value> {
-        let mut neighbours: Vec<Value> = match (&self[shape], number) {
-            (Shape::Int(range), &Value::Int(ordinal)) => {
-                let steps = std::iter::successors(Some(1u128), |step| step.checked_mul(10));
-                let steps = steps.take_while(|&step| step <= range.max - range.min);
-                let moves =
-                    steps.flat_map(|by| [true, false].map(|up| range.step(ordinal, up, by)));
-                moves.map(Value::Int).collect()
-            }
-            (&Shape::Float { min, max, single }, &Value::Float(x)) if x.is_finite() => {
-                // A float has digits around its own size, and the way to zero is by division.
-                let size = x.abs().max(1.0).log10() as i32;
-                let steps = (size - 15..=size + 2).map(|power| 10f64.powi(power));
-                let moves = steps.flat_map(|by| [x + by, x - by]).chain([x / 1e3, x / 1e30, -x]);
-                moves.map(|x| Value::Float(fit_float(x, min, max, single))).collect()
-            }
-            _ => Vec::new(),
+    /// Returns whether the parts may have moved.
+    #[inline]
+    fn change_one(&mut self, layout: &Specimen, donor: &Specimen, words: &mut Input) -> bool {
+        let Some(&ticket) = self.random.pick(&layout.tickets) else { return false };
+        let part = layout.parts[ticket as usize];
+        let Some(domain) = self.grammar.domain(part.shape) else {
+            let mut new = std::mem::take(&mut self.scratch.words);
+            new.clear();
+            self.reshape(part, donor, words, &mut new);
+            self.scratch.words = new;
+            return true;
         };
-        neighbours.retain(|neighbour| neighbour != number);
-        neighbours
+        // Copying makes equal arguments, which drawing them at random almost never does.
+        words[part.start] = match self.seeds.is_some() && self.random.one_in(8) {
+            true => self.borrowed_number(domain, donor).unwrap_or(words[part.start]),
+            false => self.vary(domain, words[part.start]),
+        };
+        false
+    }
+
+    /// `new` is an empty buffer.
+    fn reshape(&mut self, part: Part, donor: &Specimen, words: &mut Input, new: &mut Input) {
+        let is_copied = self.seeds.is_some() && self.random.one_in(12);
+        match (&self.grammar[part.shape], is_copied.then(|| self.like(part, donor)).flatten()) {
+            (_, Some(copy)) => new.extend_from_slice(copy),
+            (Shape::List { .. }, _) if !self.random.one_in(16) => {
+                return self.edit_list(part, donor, words, new);
+            }
+            (Shape::Variants(shapes), _) if self.random.one_in(2) => {
+                let (grammar, index) = (self.grammar, self.random.below(shapes.len()));
+                grammar.recast(part.shape, &words[part.start..], index, new, &mut |shape, new| {
+                    self.value(shape, part.depth, new)
+                });
+            }
+            _ => self.value(part.shape, part.depth, new),
+        }
+        replace(words, part.start..part.end, new);
+    }
+
+    /// The words of one of the donor's parts that has the same shape.
+    pub(super) fn like<'d>(&mut self, part: Part, donor: &'d Specimen) -> Option<&'d [u128]> {
+        let (before, after) = donor.parts.split_at(self.random.below(donor.parts.len()));
+        let found = after.iter().chain(before).find(|other| other.shape == part.shape)?;
+        Some(&donor.words[found.start..found.end])
+    }
+
+    /// Any of the donor's words will do for an integer, so a list's length can be an argument too.
+    fn borrowed_number(&mut self, domain: Domain, donor: &Specimen) -> Option<u128> {
+        match domain {
+            Domain::Int(range) => {
+                self.random.pick(&donor.words).copied().filter(|&word| range.fit(word) == word)
+            }
+            Domain::Float(range) => {
+                let part = self.random.pick(&donor.parts)?;
+                let is_float = matches!(self.grammar[part.shape], Shape::Float(_));
+                is_float.then(|| range.word(float_of(donor.words[part.start])))
+            }
+        }
+    }
+
+    /// A number near this one, or a new one.
+    #[inline]
+    pub fn vary(&mut self, domain: Domain, word: u128) -> u128 {
+        let (up, bits) = (self.random.one_in(2), domain.bits());
+        match (domain, self.random.below(16)) {
+            (Domain::Int(_), 0..3) => domain.step(word, up, 1),
+            (Domain::Int(_), 3..7) | (Domain::Float(_), 0..2) => {
+                domain.step(word, up, self.random.of_any_scale(bits))
+            }
+            (_, 7 | 8) => domain.flipped(word, 1 << self.random.below(bits as usize)),
+            (Domain::Int(range), _) => range.flip(self.integer(&range)),
+            (Domain::Float(range), 2..10) if float_of(word).is_finite() => {
+                self.nudge(&range, float_of(word), up)
+            }
+            (Domain::Float(range), _) => self.float(&range),
+        }
+    }
+
+    fn nudge(&mut self, range: &FloatRange, x: f64, up: bool) -> u128 {
+        let size = self.random.random::<f64>() * if up { 1.0 } else { -1.0 };
+        let kind = self.random.below(7);
+        let mut power =
+            |base: f64, low: i32, count| base.powi(low + self.random.below(count) as i32);
+        range.word(match kind {
+            0 => -x,
+            1 => x.round(),
+            2 => x * power(2.0, -8, 17),
+            3 | 4 => x * (1.0 + size * power(0.5, 0, 50)),
+            _ => x + size * power(10.0, -6, 12),
+        })
     }
 }

@@ -1,10 +1,10 @@
-//! An input, or a part of one.
+//! An input as a tree, which is how it is shrunk and written.
 
 use serde::{Deserialize, Serialize};
 
 /// A tree that follows a [`Shape`](super::Shape). It has no aliasing, so whatever is built from
 /// it passes the borrow checker.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Value {
     /// An integer, a `bool` or a `char`, as an ordinal of its [`IntRange`](super::IntRange).
     Int(u128),
@@ -58,29 +58,6 @@ impl Value {
             Self::Variant(_, contents) => contents,
             _ => &mut value.items_mut()[index],
         })
-    }
-}
-
-impl Clone for Value {
-    fn clone(&self) -> Self {
-        match self {
-            Self::Int(ordinal) => Self::Int(*ordinal),
-            Self::Float(x) => Self::Float(*x),
-            Self::List(items) => Self::List(items.clone()),
-            Self::Variant(index, contents) => Self::Variant(*index, contents.clone()),
-        }
-    }
-
-    /// Reuses the allocations, which the derived one would not.
-    fn clone_from(&mut self, source: &Self) {
-        match (self, source) {
-            (Self::List(items), Self::List(source)) => items.clone_from(source),
-            (Self::Variant(index, contents), Self::Variant(source_index, source)) => {
-                *index = *source_index;
-                contents.clone_from(source);
-            }
-            (value, _) => *value = source.clone(),
-        }
     }
 }
 

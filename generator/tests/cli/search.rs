@@ -1,0 +1,88 @@
+//! Hard branches, and runs that are split over workers or shards.
+
+use std::collections::BTreeMap;
+
+use crate::project::{Project, SBST, files_under, repository};
+
+#[test]
+fn the_hard_crates_are_covered_whole() {
+    for package in ["gauntlet", "hard"] {
+        let project = Project::library("");
+        for (name, text) in files_under(&repository().join("benchmarks").join(package)) {
+            project.write(&name, &text);
+        }
+        project.generate("--all --evaluations 40000000").covers_everything();
+    }
+}
+
+#[test]
+fn one_target_in_many_lanes_gives_the_same_files_for_any_jobs() {
+    let project = Project::library(
+        "pub fn mixes(a: u32, b: u32) -> u8 {
+            let hash = (a ^ b.rotate_left(a % 31)).wrapping_mul(a | 1).swap_bytes().wrapping_mul(b | 1);
+            if hash >> 14 == 77 && a > 9 { 1 } else { u8::from(u64::from(a) > 1 << 40) }
+        }",
+    );
+    let [one, three] = [1, 3].map(|jobs| {
+        project.generate(&format!("--all --dry-run --evaluations 3000000 --jobs {jobs}"))
+    });
+    assert_eq!(one.stdout, three.stdout);
+    assert_eq!(one.report["targets"], three.report["targets"]);
+}
+
+fn shardable() -> Project {
+    let root = "mod inner; pub fn a(n: u8) -> bool { n > 3 } pub fn b(n: u8) -> bool { inner::c(n) && inner::d(n) }
+        pub fn silent() { let _ = std::fs::remove_file(\"nothing\"); } pub fn e(n: i8) -> bool { n < 0 }";
+    let inner = "pub fn c(n: u8) -> bool { n != 7 } pub fn d(n: u8) -> bool { n != 8 }";
+    let project = Project::with_files(&[("src/lib.rs", root), ("src/inner.rs", inner)]);
+    project.write(
+        "Cargo.toml",
+        &project.read("Cargo.toml").replace("edition", "autotests = false\nedition"),
+    );
+    project
+}
+
+#[test]
+fn the_files_of_shards_never_conflict() {
+    let (whole, mut written) = (shardable(), BTreeMap::new());
+    for shard in 1..=3 {
+        let project = shardable();
+        project.generate(&format!("--target * --shard {shard}/3"));
+        for (name, text) in
+            project.files().into_iter().filter(|(name, text)| whole.files().get(name) != Some(text))
+        {
+            assert!(
+                written.insert(name.clone(), text.clone()).is_none_or(|other| other == text),
+                "{name}"
+            );
+        }
+    }
+    written.iter().for_each(|(name, text)| whole.write(name, text));
+    assert_eq!(whole.cargo_test(""), 11);
+    whole.sbst("generate --all --shard 0/3").exits_with(2).says("K from 1 to N");
+}
+
+#[test]
+#[ignore = "needs GNU parallel"]
+fn gnu_parallel_runs_shards_side_by_side_in_one_project() {
+    let project = shardable();
+    let mut parallel = project.command("parallel");
+    parallel.args([
+        "--will-cite",
+        "-j4",
+        "-q",
+        SBST,
+        "generate",
+        "--target",
+        "*",
+        "--shard",
+        "{}/4",
+        ":::",
+        "1",
+        "2",
+        "3",
+        "4",
+    ]);
+    project.finished(parallel.output().unwrap()).exits_with(0);
+    assert_eq!(project.cargo_test(""), 11);
+}

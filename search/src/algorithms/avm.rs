@@ -1,0 +1,43 @@
+//! The alternating variable method (Korel, 1990): each number in turn moves to its own optimum, by
+//! geometric search. When a whole cycle gains nothing, the search starts again.
+
+use serde::{Deserialize, Serialize};
+
+use super::walk::Walker;
+use crate::dice::Dice;
+use crate::executor::Stop;
+use crate::gate::Gate;
+use crate::input::Domain;
+use crate::techniques::line;
+
+/// A cycle over a long list takes only this many of its numbers.
+const LONGEST_CYCLE: usize = 12;
+/// The lengths and the variants of an input are no numbers, so mutants move those.
+const MUTANTS_PER_CYCLE: usize = 16;
+const PATIENCE: u32 = 2;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Avm(Walker);
+
+impl Avm {
+    /// One cycle.
+    pub fn step(&mut self, gate: &mut Gate) -> Result<(), Stop> {
+        self.0.step(gate, PATIENCE, |walk, buffers, gate| {
+            let grammar = gate.input().0;
+            let count = buffers.specimen.variables(grammar).count();
+            let first = gate.random().below(count);
+            for turn in 0..count.min(LONGEST_CYCLE) {
+                let Some(variable) =
+                    buffers.specimen.variables(grammar).nth((first + turn) % count)
+                else {
+                    break;
+                };
+                if let Domain::Float(_) = variable.domain {
+                    walk.step_in_decimal(variable, buffers, gate)?;
+                }
+                line::descend(gate, walk.goal, &mut walk.input, &mut walk.fitness, variable)?;
+            }
+            walk.drift(MUTANTS_PER_CYCLE, buffers, gate)
+        })
+    }
+}

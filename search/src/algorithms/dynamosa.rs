@@ -1,0 +1,80 @@
+//! DynaMOSA (Panichella, Kifetew and Tonella, 2018): a genetic algorithm with an objective for each
+//! goal. A goal becomes one only when the branch that it depends on is covered.
+
+use serde::{Deserialize, Serialize};
+
+use super::individual::{Nursery, Test};
+use crate::dice::Dice;
+use crate::executor::Stop;
+use crate::fitness::Distance;
+use crate::gate::Gate;
+
+const POPULATION: usize = 32;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct DynaMosa {
+    /// The best first.
+    population: Vec<Test>,
+    #[serde(skip)]
+    nursery: Nursery,
+}
+
+impl DynaMosa {
+    /// One generation.
+    pub fn step(&mut self, gate: &mut Gate) -> Result<(), Stop> {
+        let parents = self.population.len();
+        for _ in 0..POPULATION {
+            // A tournament of two, in a population that is ranked.
+            let [parent, donor] =
+                [(); 2].map(|()| gate.random().below(parents).min(gate.random().below(parents)));
+            let child = match parents == 0 || gate.one_in(10) {
+                true => self.nursery.random(gate)?,
+                false => self.nursery.mutant(
+                    &self.population[parent].input,
+                    &self.population[donor].input,
+                    gate,
+                )?,
+            };
+            self.population.push(child);
+        }
+        // The young go first, so that they win ties and the population can cross a plateau.
+        self.population.reverse();
+        let objectives =
+            |test: &Test| gate.near_goals().iter().map(|&goal| test.distance(goal)).collect();
+        let order = preference_order(&self.population.iter().map(objectives).collect::<Vec<_>>());
+        self.population =
+            order.into_iter().take(POPULATION).map(|at| self.population[at].clone()).collect();
+        Ok(())
+    }
+}
+
+/// First the best test for each objective. Then the others by their fronts of dominance, and within
+/// a front those that are hardest to beat.
+fn preference_order(tests: &[Vec<Distance>]) -> Vec<usize> {
+    let objectives = tests.first().map_or(0, Vec::len);
+    let mut order: Vec<_> = (0..objectives)
+        .filter_map(|goal| (0..tests.len()).min_by_key(|&at| tests[at][goal]))
+        .collect();
+    order.sort_unstable();
+    order.dedup();
+    // In how many objectives one test is better than another.
+    let wins = |a: usize, b: usize| tests[a].iter().zip(&tests[b]).filter(|(a, b)| a < b).count();
+    let mut rest: Vec<_> = (0..tests.len()).filter(|at| !order.contains(at)).collect();
+    while order.len() < POPULATION && !rest.is_empty() {
+        let is_dominated =
+            |&at: &usize| rest.iter().any(|&other| wins(other, at) > 0 && wins(at, other) == 0);
+        let (later, front): (Vec<_>, Vec<_>) = rest.iter().copied().partition(is_dominated);
+        let mut ranked = front.clone();
+        ranked.sort_by_cached_key(|&at| front.iter().map(|&other| wins(other, at)).max());
+        order.extend(ranked);
+        rest = later;
+    }
+    order
+}
+
+#[test]
+fn the_best_for_a_goal_come_before_a_good_compromise() {
+    let tests =
+        [[5, 5], [2, 2], [1, 9], [9, 1]].map(|pair| pair.map(|d| Distance::new(d, 0)).to_vec());
+    assert_eq!(preference_order(&tests), [2, 3, 1, 0]);
+}

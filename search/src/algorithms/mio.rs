@@ -1,0 +1,81 @@
+//! The many independent objective algorithm (Arcuri, 2018): a small population for each goal. It
+//! starts wide and random, and ends as a (1+1) climb from each goal's best test.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::individual::{Nursery, Test};
+use crate::dice::Dice;
+use crate::executor::Stop;
+use crate::fitness::Distance;
+use crate::gate::Gate;
+use crate::graph::BranchId;
+use crate::input::Input;
+
+/// The paper focuses halfway through the budget. That is unknown here, so it does so in cycles.
+const CYCLE: u32 = 2_000;
+const FIRST_POPULATION: usize = 10;
+const LAST_MUTATIONS: usize = 10;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Mio {
+    populations: BTreeMap<BranchId, Population>,
+    steps: u32,
+    #[serde(skip)]
+    nursery: Nursery,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Population {
+    /// The nearest first.
+    tests: Vec<(Distance, Input)>,
+    /// How often it has been sampled since it last improved.
+    samples: u32,
+}
+
+impl Mio {
+    /// One test, or a run of mutants of one.
+    pub fn step(&mut self, gate: &mut Gate) -> Result<(), Stop> {
+        self.steps = (self.steps + 1) % CYCLE;
+        let focus = (100 * self.steps / (CYCLE / 2)).min(100) as usize;
+        let capacity = FIRST_POPULATION - (FIRST_POPULATION - 1) * focus / 100;
+        self.populations.retain(|&goal, _| !gate.is_covered(goal));
+        let least_sampled =
+            self.populations.iter_mut().min_by_key(|(_, population)| population.samples);
+        let Some((&goal, population)) =
+            least_sampled.filter(|_| gate.random().below(200) >= 100 - focus)
+        else {
+            let test = self.nursery.random(gate)?;
+            self.add(&test, capacity);
+            return Ok(());
+        };
+        population.samples += 1;
+        let (mut distance, mut input) =
+            population.tests[gate.random().below(population.tests.len())].clone();
+        for _ in 0..1 + (LAST_MUTATIONS - 1) * focus / 100 {
+            let mutant = self.nursery.mutant(&input, &input, gate)?;
+            self.add(&mutant, capacity);
+            if mutant.distance(goal) <= distance {
+                (distance, input) = (mutant.distance(goal), mutant.input);
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, test: &Test, capacity: usize) {
+        for &(goal, _, distance) in &test.misses {
+            let Population { tests, samples } = self.populations.entry(goal).or_default();
+            let at = tests.partition_point(|(other, input)| {
+                (*other, input.len()) < (distance, test.input.len())
+            });
+            if tests.first().is_some_and(|(best, _)| distance < *best) {
+                *samples = 0;
+            }
+            if at < capacity {
+                tests.insert(at, (distance, test.input.clone()));
+            }
+            tests.truncate(capacity);
+        }
+    }
+}

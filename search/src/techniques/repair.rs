@@ -1,0 +1,110 @@
+//! Wins back the earlier conditions that a move has broken, without undoing the move. So a byte can
+//! change although a checksum covers it.
+
+use super::{End, Solver, copy, line};
+use crate::dice::Dice;
+use crate::fitness::Fitness;
+use crate::input::{Input, Specimen, Variable};
+
+const MOST_TURNS: u32 = 12;
+const SIDESTEPS: usize = 32;
+
+impl Solver<'_, '_> {
+    /// An input that keeps what `moved` has changed in the start, and reaches the goal's site.
+    pub(super) fn repair(&mut self, moved: &[u128]) -> Result<Option<Input>, End> {
+        let Some(left) = self.repairs_left.checked_sub(1) else { return Ok(None) };
+        self.repairs_left = left;
+        let changed = (0..moved.len().min(self.start.words.len()))
+            .filter(|&at| moved[at] != self.start.words[at]);
+        // Where a list has grown, only the first difference is one: its length.
+        let mut frozen: Vec<_> = changed
+            .take(if moved.len() == self.start.words.len() { usize::MAX } else { 1 })
+            .collect();
+        let (grammar, shape) = self.gate.input();
+        let mut input = Specimen::of(grammar, shape, moved);
+        // A number that an equality has pinned would only have to be put back.
+        if self.gate.one_in(2) {
+            frozen.extend(self.start.scalars(grammar).map(|one| one.at).filter(|&at| {
+                self.pinned.contains(&self.start.words[at]) && moved.len() == self.start.words.len()
+            }));
+        }
+
+        for _ in 0..MOST_TURNS {
+            self.gate.trace(&input.words, &mut self.log)?;
+            self.check()?;
+            match self.gate.approach(self.goal) {
+                Some((Fitness { level: 0, .. }, _)) => return Ok(Some(input.words)),
+                Some((fitness, obstacle)) => {
+                    let mut words = self.copy_past(&input, obstacle, fitness, &frozen)?;
+                    if words.is_none() {
+                        words = self.climb(&input, fitness, &frozen)?;
+                    }
+                    let Some(words) = words else { break };
+                    input.set(grammar, shape, &words);
+                }
+                None => break,
+            }
+        }
+        Ok(None)
+    }
+
+    fn copy_past(
+        &mut self,
+        input: &Specimen,
+        obstacle: crate::BranchId,
+        before: Fitness,
+        frozen: &[usize],
+    ) -> Result<Option<Input>, End> {
+        let Some(at) = self.choose(obstacle, 0).filter(|_| self.gate.is_seeding()) else {
+            return Ok(None);
+        };
+        for candidate in copy::candidates(self.gate, input, &self.log, &self.log.comparisons[at]) {
+            let keeps_the_move = frozen.iter().all(|&at| {
+                let (now, was) =
+                    (input.words.get(at).copied().unwrap_or_default(), self.start.words[at]);
+                // A wide word may have fields, so the move is only in the bits that it changed.
+                let mask = if was > u16::MAX.into() && now != was { now ^ was } else { u128::MAX };
+                candidate.get(at).is_some_and(|new| (new ^ now) & mask == 0)
+            });
+            if keeps_the_move && self.gate.fitness(&candidate, self.goal)?.level < before.level {
+                return Ok(Some(candidate));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Follows the fitness along each free number. At a local optimum it moves one number, and lets
+    /// another make up for it, as a day does for a month.
+    fn climb(
+        &mut self,
+        input: &Specimen,
+        before: Fitness,
+        frozen: &[usize],
+    ) -> Result<Option<Input>, End> {
+        let (mut words, mut fitness) = (input.words.clone(), before);
+        let mut variables = self.variables(input, frozen);
+        for &variable in &variables {
+            if fitness.level >= before.level {
+                line::descend(self.gate, self.goal, &mut words, &mut fitness, variable)?;
+            }
+        }
+        variables.retain(|one| !one.domain.is_char());
+        for _ in 0..SIDESTEPS.min(2 * variables.len().pow(2)) {
+            if fitness < before {
+                break;
+            }
+            let [Variable { at, domain }, other] =
+                [(); 2].map(|()| variables[self.gate.random().below(variables.len())]);
+            words.clone_from(&input.words);
+            words[at] = match other.at == at {
+                true => self.nudge(domain, words[at]),
+                false => domain.step(words[at], self.gate.one_in(2), 1),
+            };
+            fitness = self.gate.fitness(&words, self.goal)?;
+            if fitness >= before && other.at != at {
+                line::descend(self.gate, self.goal, &mut words, &mut fitness, other)?;
+            }
+        }
+        Ok((fitness < before).then_some(words))
+    }
+}
