@@ -4,9 +4,9 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::Type;
 use super::rustdoc::{Document, list, text};
 use super::types::{last_name, type_parameters};
+use super::{Function, Type};
 
 /// A trait with its arguments. Those of `Fn(A) -> R` are the `A`s, and `R` is its `Output`.
 #[derive(Clone, Debug, PartialEq)]
@@ -129,6 +129,19 @@ impl Generic {
             {
                 generic.bounds.extend(TraitBound::list(document, &predicate["bounds"]));
             }
+            // `I::Item: Trait` is read as `I: Iterator<Item = impl Trait>`.
+            let path = &predicate["type"]["qualified_path"];
+            let of = outer.iter_mut().find(|generic| path["self_type"]["generic"] == generic.name);
+            for bound in of
+                .into_iter()
+                .flat_map(|generic| &mut generic.bounds)
+                .filter(|bound| bound.standard().is_some())
+            {
+                bound.associated_types.push((
+                    text(&path["name"]).into(),
+                    Type::Impl(TraitBound::list(document, &predicate["bounds"])),
+                ));
+            }
         }
         outer
     }
@@ -137,5 +150,51 @@ impl Generic {
     pub(super) fn implementor(of: String) -> Self {
         let bound = TraitBound { name: of, arguments: Vec::new(), associated_types: Vec::new() };
         Self { name: "Self".into(), bounds: vec![bound], of_const: None }
+    }
+}
+
+/// `Map<K, V, S>::len` asks nothing of `S`, but only a map whose `S` makes hashers can be filled. So
+/// a parameter gets the bound that other functions put on its place in the same type.
+pub(super) fn share_bounds(functions: &mut [Function]) {
+    const ROLES: [&str; 5] = ["BuildHasher", "Hasher", "BufRead", "Read", "Write"];
+    let is_role = |bound: &&TraitBound| bound.standard().is_some_and(|name| ROLES.contains(&name));
+    // Each of a function's parameters that is an argument of a type, with that type and place.
+    let places = |function: &Function| {
+        let mut places = Vec::new();
+        for ty in
+            function.parameters.iter().map(|parameter| &parameter.ty).chain([&function.output])
+        {
+            let Type::Named { name, arguments } = ty.peeled() else { continue };
+            for (place, argument) in
+                arguments.iter().enumerate().filter(|_| ty.peeled().standard().is_none())
+            {
+                let at = function
+                    .generics
+                    .iter()
+                    .position(|one| matches!(argument, Type::Parameter(name) if *name == one.name));
+                places.extend(at.map(|at| (at, (name.clone(), place))));
+            }
+        }
+        places
+    };
+    let mut roles = std::collections::BTreeMap::new();
+    for function in functions.iter() {
+        for (at, place) in places(function) {
+            roles.extend(
+                function.generics[at]
+                    .bounds
+                    .iter()
+                    .find(is_role)
+                    .map(|bound| (place, bound.clone())),
+            );
+        }
+    }
+    for function in functions {
+        for (at, place) in places(function) {
+            let bounds = &mut function.generics[at].bounds;
+            bounds.extend(
+                roles.get(&place).filter(|_| bounds.iter().all(|bound| !is_role(&bound))).cloned(),
+            );
+        }
     }
 }

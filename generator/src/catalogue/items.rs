@@ -52,6 +52,7 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
         }
     }
     functions.sort_by(|a, b| a.place.cmp(&b.place));
+    super::generics::share_bounds(&mut functions);
     Catalogue {
         functions,
         foreign_functions: Vec::new(),

@@ -112,12 +112,18 @@ fn places(application: &Application) -> Vec<[String; 2]> {
 
 fn expression(application: &Application) -> String {
     let mut text = format!("({})", spell(&application.template, &places(application)));
-    text.extend(application.extraction.iter().map(|extract| match extract {
-        Extract::Some => "?".into(),
-        Extract::Ok(_) => ".ok()?".into(),
-        Extract::Err(_) => ".err()?".into(),
-        Extract::Field(at) => format!(".{at} "),
-    }));
+    for extract in &application.extraction {
+        text = match extract {
+            Extract::Some => text + "?",
+            Extract::Ok(_) => text + ".ok()?",
+            Extract::Err(_) => text + ".err()?",
+            Extract::Field(at) => format!("{text}.{at} "),
+            Extract::Variant(of, name) => format!(
+                "(match {text} {{ {}(__inner) => __inner, _ => return None }})",
+                of.join(name).spelled("crate")
+            ),
+        };
+    }
     format!("{{ {} {text} }}", imports(&application.template))
 }
 

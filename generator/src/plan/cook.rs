@@ -180,7 +180,12 @@ impl Cook<'_> {
                     sized if *sized != **to => {
                         (self.recipe(sized, course).map(|owner| self.typed(owner, sized))?, false)
                     }
-                    sized => (self.recipe(sized, course)?, false),
+                    sized => match self.recipe(sized, course) {
+                        Err(missing) if self.speller.catalogue.definition(sized).is_some() => {
+                            return self.lenders(ty, course).ok_or(missing);
+                        }
+                        owner => (owner?, false),
+                    },
                 };
                 let viewer = Viewer { catalogue: self.speller.catalogue, from: self.speller.from };
                 let after =

@@ -6,7 +6,7 @@ use super::FunctionIndex;
 use super::calling::{Form, Slot};
 use super::cook::{Cook, Course, DEEPEST, plain};
 use super::instantiate::{Bindings, TURNS};
-use super::recipe::{Application, Dish, DishId, Extract};
+use super::recipe::{Application, Dish, DishId, Extract, Recipe};
 use super::template::{Piece, Position, Template};
 use crate::catalogue::{Function, ItemPath, Owner, Style, Type, TypeDefinition, Variant};
 
@@ -15,12 +15,19 @@ use crate::catalogue::{Function, ItemPath, Owner, Style, Type, TypeDefinition, V
 const MOST_BASIC_MAKERS: usize = 24;
 const MOST_OTHER_MAKERS: usize = 10;
 const MOST_CONSTANTS: usize = 8;
+const MOST_LENDERS: usize = 3;
 /// A dependency's type is not under test, so a few of its ways will do.
 const MOST_FOREIGN_WAYS: usize = 8;
 
 impl<'a> Cook<'a> {
     pub(super) fn dish(&mut self, ty: &Type, depth: usize) -> Option<DishId> {
-        let own = self.speller.catalogue.definition(ty)?;
+        let is_sized = |own: &&TypeDefinition| {
+            own.variants
+                .iter()
+                .flat_map(|variant| &variant.fields)
+                .all(|field| !matches!(field.ty, Type::Str | Type::Slice(_)))
+        };
+        let own = self.speller.catalogue.definition(ty).filter(is_sized)?;
         let key = (self.speller.from.map(ItemPath::to_string), format!("{ty:?}"), depth);
         if let Some(&known) = self.menu.get(&key) {
             return known;
@@ -29,8 +36,10 @@ impl<'a> Cook<'a> {
         let spelled = self.speller.ty(ty, Position::Signature)?;
         let mut makers = self.literals(ty, own, course);
         makers.extend(self.constants(ty, own));
+        let mut producers = self.producers(ty, course);
+        producers.retain(|way| makers.is_empty() || !is_in_variant(way));
         let (basic, others): (Vec<_>, Vec<_>) =
-            self.producers(ty, course).into_iter().partition(Application::is_basic);
+            producers.into_iter().partition(Application::is_basic);
         let is_foreign = own.item.path.is_foreign();
         makers.extend(basic.into_iter().take(if is_foreign {
             MOST_FOREIGN_WAYS
@@ -141,12 +150,17 @@ impl<'a> Cook<'a> {
                     .ok()
                     .filter(|form| !form.is_operator)?;
                 let takes_one = form.parameters.iter().any(|slot| slot.ty.any(|part| part == ty));
+                // These are not remembered as dishes are, so they must not feed on each other.
+                (!takes_one || !matches!(ty, Type::Reference { .. })).then_some(())?;
                 let way = Application {
                     extraction: extraction.clone(),
                     ..self.application(form, course).ok()?
                 };
                 Some((takes_one, extraction.len(), way))
             }));
+        }
+        if found.iter().any(|(takes_one, _, way)| !takes_one && !is_in_variant(way)) {
+            found.retain(|(.., way)| !is_in_variant(way));
         }
         found.sort_by_key(|(takes_one, unwraps, way)| (*takes_one, *unwraps, way.arguments.len()));
         found.into_iter().map(|(.., way)| way).collect()
@@ -178,12 +192,41 @@ impl<'a> Cook<'a> {
             (Type::Tuple(fields), _) => {
                 fields.iter().enumerate().map(|(at, field)| (Extract::Field(at), field)).collect()
             }
-            _ => Vec::new(),
+            _ => return self.in_variant(output, wanted),
         };
         parts.into_iter().find_map(|(first, part)| {
             let (rest, bindings) = self.extraction(part, wanted)?;
             Some(([vec![first], rest].concat(), bindings))
         })
+    }
+
+    /// Some types come only inside an enum, as a vacant entry of a map does.
+    fn in_variant(&self, output: &Type, wanted: &Type) -> Option<(Vec<Extract>, Bindings)> {
+        let own = self
+            .speller
+            .catalogue
+            .definition(output)
+            .filter(|own| own.is_enum && matches!(wanted, Type::Named { .. }))?;
+        own.variants
+            .iter()
+            .filter(|variant| variant.style == Style::Tuple && !variant.is_non_exhaustive)
+            .find_map(|variant| {
+                let ([only], mut bindings) = (&variant.fields[..], Bindings::default()) else {
+                    return None;
+                };
+                let ty = field_slot(&only.name, &only.ty, output, own).ty;
+                (matches!(ty, Type::Named { .. }) && bindings.unify(&ty, wanted)).then_some(())?;
+                let path = self.speller.catalogue.path_from(&own.item, self.speller.from)?;
+                Some((vec![Extract::Variant(path, variant.name.clone())], bindings))
+            })
+    }
+
+    /// The calls that give a reference, to a type that no test can own.
+    pub(super) fn lenders(&mut self, reference: &Type, course: Course) -> Option<Recipe> {
+        let mut ways = self
+            .producers(reference, Course::preparing(course.depth.checked_sub(1)?, self.max_length));
+        ways.truncate(MOST_LENDERS);
+        (!ways.is_empty()).then_some(Recipe::AnyOf(ways))
     }
 
     /// The methods that change a value, and the assignments to fields that no literal can set.
@@ -240,6 +283,11 @@ fn field_slot(name: &str, declared: &Type, of: &Type, own: &TypeDefinition) -> S
         .substitute(&own.type_parameters, arguments)
         .substitute(&["Self".into()], std::slice::from_ref(of));
     Slot::new(name, ty, false)
+}
+
+/// That is a last resort, as it takes a `match` to get at.
+fn is_in_variant(way: &Application) -> bool {
+    matches!(way.extraction.last(), Some(Extract::Variant(..)))
 }
 
 /// Whether calling it is safe, and gives or does something new.

@@ -63,6 +63,18 @@ impl Bindings {
                 Type::Reference { to, mutable, .. },
                 Type::Reference { to: wanted, mutable: other, .. },
             ) => mutable == other && self.unify(to, wanted),
+            (Type::Slice(item), Type::Slice(wanted)) => self.unify(item, wanted),
+            (Type::Array(item, len), Type::Array(wanted, other)) => {
+                len == other && self.unify(item, wanted)
+            }
+            (Type::GenericArray(item, len), Type::Array(wanted, other)) => {
+                self.unify(&Type::Parameter(len.clone()), &Type::Const(other.to_string()))
+                    && self.unify(item, wanted)
+            }
+            (Type::Tuple(fields), Type::Tuple(wanted)) => {
+                fields.len() == wanted.len()
+                    && fields.iter().zip(wanted).all(|(field, wanted)| self.unify(field, wanted))
+            }
             _ => pattern == wanted,
         }
     }
@@ -191,7 +203,9 @@ impl<'a> Chooser<'a> {
                     .is_some_and(|own| own.item.public_path.is_none())
             };
             blocks.sort_by_key(|block| {
-                (is_hidden(block), block.generics.len(), block.on == Type::UNIT)
+                // Of the arrays of many lengths that a macro lists, a small one that holds something.
+                let oddness = if let Type::Array(_, len) = block.on { len.abs_diff(4) } else { 0 };
+                (is_hidden(block), block.generics.len(), block.on == Type::UNIT, oddness)
             });
             let known = blocks.into_iter().filter_map(|block| {
                 let mut bindings = Bindings::default();
@@ -204,7 +218,11 @@ impl<'a> Chooser<'a> {
                 .factories
                 .iter()
                 .map(|factory| product(self.catalogue.function(factory.rule.0)));
-            return self.take_turn(known).or_else(|| self.take_turn(made));
+            // A trait that relates two types mostly relates one to itself.
+            return self
+                .take_turn(known)
+                .or_else(|| self.take_turn(made))
+                .or_else(|| first.arguments.first().cloned());
         }
         if bounds.iter().any(TraitBound::is_callable) {
             return Some(Type::Impl(
@@ -237,7 +255,9 @@ fn standard_implementor(bound: &TraitBound) -> Option<Type> {
         ("Iterator" | "DoubleEndedIterator" | "ExactSizeIterator", _) => {
             Type::from_std("vec::IntoIter", vec![item()])
         }
-        ("FromIterator" | "Extend", _) => Type::from_std("vec::Vec", vec![argument?.clone()]),
+        ("FromIterator" | "Extend", _) => {
+            Type::from_std("vec::Vec", vec![argument.cloned().unwrap_or(Type::Impl(Vec::new()))])
+        }
         ("RangeBounds", _) => Type::from_std("ops::Range", vec![argument?.clone()]),
         ("Read" | "BufRead" | "Seek", _) => {
             Type::from_std("io::Cursor", vec![Type::from_std("vec::Vec", vec![byte])])

@@ -59,13 +59,15 @@ pub struct Argument {
     pub recipe: Recipe,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Extract {
     Some,
     /// With whether the other variant is known to have `Debug`, which `unwrap` needs.
     Ok(bool),
     Err(bool),
     Field(usize),
+    /// The only field of the variant with this name, of the enum at this path.
+    Variant(ItemPath, String),
 }
 
 /// An index into a cookbook. A dish only ever needs those before it, so every input is finite.

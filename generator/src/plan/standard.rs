@@ -91,6 +91,7 @@ fn notations(ty: &Type) -> Vec<(&'static str, Vec<Type>)> {
         ("RangeFrom", [start]) => one("$0..", start),
         ("RangeTo", [end]) => one("..$0", end),
         ("RangeToInclusive", [end]) => one("..=$0", end),
+        ("MaybeUninit", _) => constants(&["$(mem::MaybeUninit)::uninit()"]),
         ("RangeFull", _) => constants(&[".."]),
         ("Bound", [end]) => vec![
             ("$$::Unbounded", Vec::new()),

@@ -4,6 +4,7 @@ use sbst_search::Value;
 
 use super::names::Names;
 use super::{Subject, literal};
+use crate::catalogue::ItemPath;
 use crate::plan::{
     Application, Cookbook, Extract, Piece, Recipe, Referent, Template, Variation, View,
 };
@@ -122,13 +123,22 @@ impl<'r> Writer<'r, '_, '_> {
         self.borrowed = outer;
         holes.extend(changed.map(String::from));
         let mut text = self.spell(&application.template, &holes, input);
-        text.extend(application.extraction.iter().map(|extract| match extract {
-            Extract::Some | Extract::Ok(true) => ".unwrap()".into(),
-            Extract::Ok(false) => ".ok().unwrap()".into(),
-            Extract::Err(true) => ".unwrap_err()".into(),
-            Extract::Err(false) => ".err().unwrap()".into(),
-            Extract::Field(at) => format!(".{at}"),
-        }));
+        for extract in &application.extraction {
+            text = match extract {
+                Extract::Some | Extract::Ok(true) => text + ".unwrap()",
+                Extract::Ok(false) => text + ".ok().unwrap()",
+                Extract::Err(true) => text + ".unwrap_err()",
+                Extract::Err(false) => text + ".err().unwrap()",
+                Extract::Field(at) => format!("{text}.{at}"),
+                Extract::Variant(of, name) => {
+                    let (variable, panic) = (self.variable(None), self.names.macro_call("panic"));
+                    let variant =
+                        format!("{}::{}", self.names.item(of), ItemPath::identifier(name));
+                    self.done.statements.push(format!("let {variant}({variable}) = {text} else {{ {panic}(\"expected `{variant}`\") }};"));
+                    variable
+                }
+            };
+        }
         text
     }
 

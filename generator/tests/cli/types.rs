@@ -89,3 +89,10 @@ fn a_dependency_outside_the_workspace_supplies_types_and_implementors() {
     assert!(project.generated().contains("seeded(6)"), "{}", project.generated());
     assert_eq!(project.cargo_test(""), 2);
 }
+
+#[test]
+fn a_container_gets_its_hasher_its_entries_its_slices_and_its_items() {
+    let project = Project::library(include_str!("subjects/containers.rs"));
+    project.generate("--all --evaluations 400000").covers_everything();
+    project.cargo_test("");
+}
