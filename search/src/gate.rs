@@ -7,7 +7,7 @@ use crate::dice::{Dice, Random};
 use crate::executor::{Ask, Executor, Run, Stop};
 use crate::fitness::{Distance, Fitness, Ladder};
 use crate::graph::{BranchId, Graph};
-use crate::input::{Grammar, Sampler, Scratch, ShapeId, Specimen};
+use crate::input::{Constants, Grammar, Sampler, Scratch, ShapeId, Specimen};
 use crate::problem::{Problem, Target};
 use crate::round::{LEAST_EVALUATIONS, Tools};
 use crate::scoreboard::Scoreboard;
@@ -29,6 +29,8 @@ pub(crate) struct Gate<'a> {
     agenda: Agenda,
     thrift: Thrift,
     scratch: Scratch,
+    /// The literals around the goal that was picked last.
+    focus: &'a Constants,
     ladder: Option<(BranchId, Ladder)>,
     run: Run,
 }
@@ -54,6 +56,7 @@ impl<'a> Gate<'a> {
             agenda,
             thrift,
             scratch: Scratch::default(),
+            focus: &target.literals,
             ladder: None,
             run: Run::default(),
         }
@@ -173,7 +176,11 @@ impl<'a> Gate<'a> {
 
     /// A branch to aim at, and how often it has been picked for this purpose in vain.
     pub fn pick_goal(&mut self, purpose: Purpose) -> Option<(BranchId, u16)> {
-        self.agenda.pick(purpose, &mut self.board, &mut self.tools.random)
+        let (goal, tries) = self.agenda.pick(purpose, &mut self.board, &mut self.tools.random)?;
+        let function = self.problem.graph.function(goal.site());
+        self.focus =
+            self.problem.local_literals.get(function.0 as usize).unwrap_or(&self.target.literals);
+        Some((goal, tries))
     }
 
     /// The input that came nearest to a goal whose site has been reached.
@@ -217,6 +224,7 @@ impl<'a> Gate<'a> {
         let Tools { random, operands, parts, .. } = &mut *self.tools;
         let seeds = self.problem.seeding.then_some([
             &self.target.literals,
+            self.focus,
             &self.problem.literals,
             &*operands,
         ]);

@@ -18,6 +18,8 @@ pub struct Problem {
     pub targets: Vec<Target>,
     /// The literals of the whole crate.
     pub literals: Constants,
+    /// The literals in each function, by its id, for when a goal in it is aimed at.
+    pub local_literals: Vec<Constants>,
     /// Whether inputs are drawn from literals, operands, limits and small values. Without it they
     /// are uniform, and nothing but the fitness guides the search.
     pub seeding: bool,

@@ -177,6 +177,12 @@ impl Shrinker<'_> {
             let text = if single { format!("{:?}", x as f32) } else { format!("{x:?}") };
             (!x.is_finite(), text.contains('e'), text.len(), x.abs().to_bits())
         };
+        if current.is_nan()
+            && current.to_bits() != f64::NAN.to_bits()
+            && self.attempt(|input| *input.at_mut(&node.path) = Value::Float(f64::NAN))?
+        {
+            return Ok(());
+        }
         let rounded = (0..16).flat_map(|digits| format!("{current:.digits$e}").parse());
         let scaled = [1e-100, 1e-10, 0.1, 1e10, 10.0].map(|factor| current * factor);
         let candidates = [0.0, 1.0, -1.0, 0.5, current.trunc(), current.abs()].into_iter();

@@ -55,7 +55,7 @@ fn problem(range: IntRange, seeding: bool) -> Problem {
     let input = grammar.add(Shape::Record(vec![int, int]));
     let target =
         Target { salt: 0, input, functions: vec![function], literals: Constants::default() };
-    Problem { graph, grammar, targets: vec![target], literals: Constants::default(), seeding }
+    Problem { graph, grammar, targets: vec![target], seeding, ..Problem::default() }
 }
 
 fn uniform() -> Problem {

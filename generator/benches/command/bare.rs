@@ -52,8 +52,7 @@ pub fn search(library: &Path, evaluations: u64) -> f64 {
     let int = grammar.add(Shape::Int(IntRange::of(true, 32)));
     let input = grammar.add(Shape::Record(vec![int, int]));
     let targets = vec![Target { salt: 0, input, functions, literals: Constants::default() }];
-    let problem =
-        Problem { graph, grammar, targets, literals: Constants::default(), seeding: false };
+    let problem = Problem { graph, grammar, targets, ..Problem::default() };
 
     // SAFETY: the library was built from the same `abi`, zeroes are an empty trace, and neither is freed.
     let mut bare = unsafe {

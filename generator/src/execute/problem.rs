@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use sbst_search::{Constants, Problem, Target};
+use sbst_search::{Constant, Constants, Problem, Target};
 
-use crate::instrument::Inventory;
+use crate::instrument::{Entry, Inventory};
 use crate::plan::{Cookbook, Shapes};
 use crate::source::{Sources, TestLiteral};
 use crate::suite::Subject;
@@ -41,17 +41,42 @@ pub fn problem(
         .chain(from_tests.iter().map(|literal| &literal.constant))
         .cloned()
         .collect();
-    Problem { graph: inventory.graph.clone(), grammar: shapes.grammar, targets, literals, seeding }
+    let mut local_literals = Vec::new();
+    for (entry, probe) in inventory
+        .entries
+        .iter()
+        .flat_map(|entry| entry.probes.iter().map(move |probe| (entry, probe.0 as usize)))
+    {
+        local_literals.resize(local_literals.len().max(probe + 1), Constants::default());
+        local_literals[probe] = literals_in(entry, sources).cloned().collect();
+    }
+    Problem {
+        local_literals,
+        graph: inventory.graph.clone(),
+        grammar: shapes.grammar,
+        targets,
+        literals,
+        seeding,
+    }
 }
 
 fn own_literals(subject: &Subject, sources: &Sources, from_tests: &[TestLiteral]) -> Constants {
-    let place = &subject.function.place;
-    let lines = sources
-        .function(place, &subject.function.name)
-        .map_or(place.line..=place.line, |spot| spot.first_doc_line..=*spot.lines.end());
-    let literals = sources.files.get(&place.file).into_iter().flat_map(|file| &file.literals);
-    let own = literals.filter(|(line, _)| lines.contains(line)).map(|(_, constant)| constant);
     let beside_a_call =
         from_tests.iter().filter(|literal| literal.line.contains(&subject.function.name));
-    own.chain(beside_a_call.map(|literal| &literal.constant)).cloned().collect()
+    literals_in(subject.entry, sources)
+        .chain(beside_a_call.map(|literal| &literal.constant))
+        .cloned()
+        .collect()
+}
+
+/// Those in a function and in its documentation.
+fn literals_in<'a>(
+    Entry { place, name, .. }: &Entry,
+    sources: &'a Sources,
+) -> impl Iterator<Item = &'a Constant> + use<'a> {
+    let spot = sources.function(place, name.rsplit("::").next().unwrap_or_default());
+    let lines =
+        spot.map_or(place.line..=place.line, |spot| spot.first_doc_line..=*spot.lines.end());
+    let literals = sources.files.get(&place.file).into_iter().flat_map(|file| &file.literals);
+    literals.filter(move |(line, _)| lines.contains(line)).map(|(_, constant)| constant)
 }

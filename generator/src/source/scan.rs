@@ -249,7 +249,11 @@ impl Scanner {
             Lit::Byte(byte) => Some(Constant::Integer(integer(byte.value().into()))),
             Lit::Char(c) => Some(Constant::Integer(integer(c.value().into()))),
             _ if item.in_message || literal.span().byte_range().len() > LONGEST_LITERAL => None,
-            Lit::Str(text) => Some(text.value().as_str().into()),
+            // Rust has no hexadecimal floats, so exact ones are given to a macro as strings.
+            Lit::Str(text) => Some(
+                hexf_parse::parse_hexf64(&text.value(), true)
+                    .map_or_else(|_| text.value().as_str().into(), Constant::Float),
+            ),
             Lit::ByteStr(text) => Some(bytes(text.value())),
             Lit::CStr(text) => Some(bytes(text.value().into_bytes())),
             _ => None,

@@ -22,7 +22,8 @@ pub fn integer(n: Integer, ty: IntType) -> String {
 pub fn float(x: f64, single: bool) -> String {
     let (ty, max) = if single { ("f32", f32::MAX.into()) } else { ("f64", f64::MAX) };
     match x {
-        _ if x.is_nan() => format!("{ty}::NAN"),
+        _ if x.is_nan() && (single || x.to_bits() == f64::NAN.to_bits()) => format!("{ty}::NAN"),
+        _ if x.is_nan() => format!("f64::from_bits({:#x})", x.to_bits()),
         f64::INFINITY => format!("{ty}::INFINITY"),
         f64::NEG_INFINITY => format!("{ty}::NEG_INFINITY"),
         _ if x == max => format!("{ty}::MAX"),

@@ -86,3 +86,17 @@ fn gnu_parallel_runs_shards_side_by_side_in_one_project() {
     project.finished(parallel.output().unwrap()).exits_with(0);
     assert_eq!(project.cargo_test(""), 11);
 }
+
+#[test]
+fn floats_are_found_by_their_bits_and_from_the_exact_literals_of_a_callee() {
+    let project = Project::library(
+        "pub fn has_low_payload(x: f64) -> bool { x.to_bits() >> 32 == 0x7ff0_0000 && x.to_bits() as u32 != 0 }
+        macro_rules! exactly { ($text:literal) => { std::f64::consts::E.to_bits() ^ 0x50_5050_5050 } }
+        fn mix(n: u64) -> u64 { (n ^ n >> 29).wrapping_mul(n | 1).rotate_left(n as u32 % 64) }
+        fn is_hard_case(x: f64) -> bool { std::hint::black_box(mix(x.to_bits())).max(1) == mix(exactly!(\"0x1.5bf5adb440739p+1\")) }
+        pub fn rounds(x: f64) -> bool { is_hard_case(x) }",
+    );
+    project.generate("--all --evaluations 300000").covers_everything();
+    assert!(project.generated().contains("f64::from_bits(0x7ff00000"), "{}", project.generated());
+    project.cargo_test("");
+}

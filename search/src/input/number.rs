@@ -34,11 +34,17 @@ pub(crate) fn float_of(word: u128) -> f64 {
 }
 
 impl FloatRange {
-    /// The word of the nearest value. There is one NaN, because a test can only spell one.
+    /// The word of the nearest value. An `f32` has one NaN, as its bits would not survive as an `f64`.
     pub(crate) fn word(&self, x: f64) -> u128 {
         let Self { min, max, single } = *self;
         let fitted = match x {
-            _ if x.is_nan() && !min.is_finite() && !max.is_finite() => f64::NAN,
+            _ if x.is_nan() && !min.is_finite() && !max.is_finite() => {
+                if single {
+                    f64::NAN
+                } else {
+                    x
+                }
+            }
             _ if x.is_nan() => 0f64.clamp(min, max),
             _ if single => f64::from(x as f32).clamp(min, max),
             _ => x.clamp(min, max),

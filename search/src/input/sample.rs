@@ -13,7 +13,7 @@ pub(crate) struct Sampler<'a> {
     pub root: ShapeId,
     pub random: &'a mut Random,
     /// The constants to draw from. Without any, every value of a number is as likely as another.
-    pub seeds: Option<[&'a Constants; 3]>,
+    pub seeds: Option<[&'a Constants; 4]>,
     /// Values to reuse, sorted by their shapes.
     pub parts: &'a [(ShapeId, Input)],
     pub scratch: &'a mut Scratch,
@@ -97,11 +97,8 @@ impl<'a> Sampler<'a> {
 
     /// One of the constants that `kind` selects. Later ones are likelier, as they are the newer.
     fn seed<T>(&mut self, kind: impl Fn(&'a Constants) -> &'a [T]) -> Option<&'a T> {
-        let (sets, first) = (self.seeds?, self.random.below(3));
-        let list = [0, 1, 2, 0, 1][first..][..3]
-            .iter()
-            .map(|&at| kind(sets[at]))
-            .find(|list| !list.is_empty())?;
+        let (sets, first) = (self.seeds?, self.random.below(4));
+        let list = (first..first + 4).map(|at| kind(sets[at % 4])).find(|list| !list.is_empty())?;
         let recent = if self.random.one_in(3) { list.len().saturating_sub(8) } else { 0 };
         self.random.pick(&list[recent..])
     }
