@@ -78,7 +78,7 @@ pub struct List {
 
 #[derive(Parser)]
 #[command(next_help_heading = "Search", about = None, long_about = None)]
-struct SearchFlags {
+pub struct SearchFlags {
     /// How to search [default: auto]
     #[arg(long, value_name = "NAME", value_parser = algorithms())]
     algorithm: Option<Algorithm>,
@@ -104,7 +104,7 @@ struct SearchFlags {
 
 #[derive(Default, Parser)]
 #[command(next_help_heading = "Limits of one call", about = None, long_about = None)]
-struct LimitFlags {
+pub struct LimitFlags {
     /// Function calls and loop turns [default: 1000000]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     max_steps: Option<u64>,

@@ -2,8 +2,9 @@
 //! two accept the same values.
 
 use anyhow::Result;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
+use super::arguments::{LimitFlags, SearchFlags};
 use crate::config::{Config, Flags};
 
 /// The flags that `table` gives.
@@ -13,7 +14,20 @@ pub fn parse<F: Parser>(table: &Flags, config: &Config) -> Result<F> {
     for (key, value) in table {
         let name = key.get_ref();
         let Some(flag) = command.get_arguments().find(|flag| flag.get_long() == Some(name)) else {
-            return Err(config.unknown_key(key.span(), name, names()));
+            let is_in = |command: clap::Command| {
+                command.get_arguments().any(|flag| flag.get_long() == Some(name))
+            };
+            let place = match name.as_str() {
+                "format" | "targets" | "exclude" | "factories" => "above the first table",
+                _ if is_in(SearchFlags::command()) => "under `[search]`",
+                _ if is_in(LimitFlags::command()) => "under `[limits]`",
+                _ => return Err(config.unknown_key(key.span(), name, names())),
+            };
+            return Err(config.mistake(
+                key.span(),
+                format!("`{name}` is in the wrong table"),
+                format!("it belongs {place}"),
+            ));
         };
         let takes_a_value = flag.get_action().takes_values();
         words.push(match value.get_ref() {

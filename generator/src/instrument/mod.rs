@@ -98,9 +98,10 @@ pub fn build(
                 error.places.iter().find_map(|place| shadow.culprit(place))
                 && weakenings.functions.contains_key(&preconditions[at].0)
             {
-                return Err(stated[at]
-                    .1
-                    .mistake(format!("the precondition does not compile: {}", error.message)));
+                return Err(stated[at].1.mistake(format!(
+                    "the precondition of `{}` does not compile: {}",
+                    planner.catalogue.functions[stated[at].0.0].name, error.message
+                )));
             }
         }
         if !fall_back(&errors, &shadow, agenda, &mut weakenings, &preconditions) {

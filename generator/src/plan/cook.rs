@@ -46,6 +46,8 @@ pub(super) struct Course {
     max_length: usize,
     /// Whether it is handed to the target itself, and not used to prepare something that is.
     is_direct: bool,
+    /// Whether it is inside a list, a tuple or an `Option`, where nothing coerces to a `dyn`.
+    is_inside: bool,
     /// Which of the implementors of a trait stands for a `dyn`.
     turn: usize,
     /// The factory that the user named for the parameter that this is part of.
@@ -54,7 +56,7 @@ pub(super) struct Course {
 
 impl Course {
     pub fn preparing(depth: usize, max_length: usize) -> Self {
-        Self { depth, max_length, is_direct: false, turn: 0, factory: None }
+        Self { depth, max_length, is_direct: false, is_inside: false, turn: 0, factory: None }
     }
 }
 
@@ -78,7 +80,7 @@ impl Cook<'_> {
         let mut arguments = Vec::new();
         for slot in form.parameters {
             let factory = rules.and_then(|rules| Some(rules.factories.get(&slot.name)?.rule));
-            let course = Course { factory, ..course };
+            let course = Course { factory, is_inside: false, ..course };
             let mut recipe = self.slot(&slot, course).map_err(|ty| (slot.name.clone(), ty))?;
             if let Some(bound) = rules.and_then(|rules| rules.bounds.get(&slot.name))
                 && let Err(reason) = recipe.restrict(&bound.rule)
@@ -137,6 +139,12 @@ impl Cook<'_> {
         if let Some(made) = self.by_factory(ty, course) {
             return Ok(made);
         }
+        if course.is_inside
+            && let Some(object) = self.object(ty, course)
+        {
+            return Ok(object);
+        }
+        let course = Course { is_inside: true, ..course };
         // The limit of a nested list is lower, so that the whole input stays in proportion.
         let (max, nested) = (
             course.max_length,
@@ -227,6 +235,23 @@ impl Cook<'_> {
             _ => None,
         };
         implementor.or_else(|| standard::owner_of(ty)).unwrap_or_else(|| ty.clone())
+    }
+
+    /// A pointer to a `dyn`, with the cast that makes it one.
+    fn object(&mut self, ty: &Type, course: Course) -> Option<Recipe> {
+        let notation = match (ty, ty.standard()) {
+            (Type::Reference { to, .. }, _) if matches!(&**to, Type::Dyn(bound) if bound.is_callable()) => {
+                "($0) as $$"
+            }
+            (Type::Reference { to, .. }, _) if matches!(**to, Type::Dyn(_)) => "$0 as $$",
+            (_, Some((_, [Type::Dyn(_)]))) => "$0 as $$",
+            _ => return None,
+        };
+        let cast = Template::new(notation, &[&self.speller.ty(ty, Position::Type)?]);
+        let form = Form::of(cast, vec![Slot::new("object", ty.clone(), false)]);
+        Some(Recipe::AnyOf(vec![
+            self.application(form, Course { is_direct: false, ..course }).ok()?,
+        ]))
     }
 
     /// The closures that capture nothing and are easy to read, and the crate's functions that fit.

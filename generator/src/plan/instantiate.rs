@@ -197,6 +197,11 @@ impl<'a> Chooser<'a> {
                 block.of.name == first.name && own.iter().all(has)
             };
             let mut blocks: Vec<_> = self.catalogue.impls.iter().filter(implements_all).collect();
+            // A dependency's mock need not keep the trait's promises, and would give false findings.
+            let is_mock = |block: &&Impl| matches!(&block.on, Type::Named { name, .. } if !name.starts_with("crate::") && name.contains("::mock::"));
+            if !blocks.iter().all(is_mock) {
+                blocks.retain(|block| !is_mock(block));
+            }
             let is_hidden = |block: &Impl| {
                 self.catalogue
                     .definition(&block.on)
@@ -268,7 +273,7 @@ fn standard_implementor(bound: &TraitBound) -> Option<Type> {
         ("Write", _) => Type::from_std("vec::Vec", vec![byte]),
         ("Hasher", _) => hasher,
         ("BuildHasher", _) => Type::from_std("hash::BuildHasherDefault", vec![hasher]),
-        ("Error", _) => Type::from_std("fmt::Error", Vec::new()),
+        ("Error", _) => Type::from_std("io::Error", Vec::new()),
         _ => return None,
     })
 }

@@ -172,7 +172,7 @@ impl Recipe {
                         Ok(f64::from(if open { (x as f32).next_down() } else { x as f32 }))
                     }
                     (End::Float(x), false) => Ok(if open { x.next_down() } else { x }),
-                    _ => Err("the range is of another type"),
+                    _ => Err("it is a float, so the ends need a decimal point"),
                 };
                 *min = bound.start.map_or(Ok(*min), |start| value(start, false))?;
                 *max = bound.end.map_or(Ok(*max), |end| value(end, !bound.inclusive))?;

@@ -34,7 +34,7 @@ pub struct Rules {
 #[derive(Clone)]
 pub struct Stated<T> {
     pub rule: T,
-    place: String,
+    pub place: String,
     is_in_config: bool,
 }
 
@@ -142,7 +142,10 @@ impl Author<'_> {
                 return Ok(found);
             }
             let known = util::nearest_first(parameter.get_ref(), functions.iter().flat_map(names));
-            let help = format!("the parameters are: ({})", known.join(", "));
+            let help = format!(
+                "the nearest names are: {}",
+                if known.is_empty() { "none".into() } else { known.join(", ") }
+            );
             Err(config.mistake(
                 parameter.span(),
                 format!("no parameter is called `{parameter}`"),

@@ -159,21 +159,25 @@ impl Speller<'_> {
             Type::Dyn(bound) if !bound.is_callable() => {
                 Template::new("dyn $$", &[&self.bound(bound)?])
             }
-            // Its lifetimes are its own, so they are left out even in a signature.
-            Type::FnPointer(signature) => {
-                let spell = |ty: &Type| self.ty(ty, Position::Type);
-                let parameters = Template::list(
-                    signature.arguments.iter().map(spell).collect::<Option<Vec<_>>>()?,
-                );
-                match signature.associated("Output").filter(|output| **output != Type::UNIT) {
-                    Some(output) => Template::new("fn($$) -> $$", &[&parameters, &spell(output)?]),
-                    None => Template::new("fn($$)", &[&parameters]),
-                }
-            }
+            Type::FnPointer(signature) => self.signature("fn", signature)?,
+            Type::Dyn(bound) => self.signature(&format!("dyn {}", bound.short()), bound)?,
             Type::Impl(_) if position != Position::Signature => Template::text("_"),
             _ => return None,
         };
         Some(if position == Position::Path { Template::new("<$$>", &[&spelled]) } else { spelled })
+    }
+
+    /// What can be called has lifetimes of its own, so they are always left out.
+    fn signature(&self, keyword: &str, signature: &TraitBound) -> Option<Template> {
+        let spell = |ty: &Type| self.ty(ty, Position::Type);
+        let parameters =
+            Template::list(signature.arguments.iter().map(spell).collect::<Option<Vec<_>>>()?);
+        Some(match signature.associated("Output").filter(|output| **output != Type::UNIT) {
+            Some(output) => {
+                Template::new(&format!("{keyword}($$) -> $$"), &[&parameters, &spell(output)?])
+            }
+            None => Template::new(&format!("{keyword}($$)"), &[&parameters]),
+        })
     }
 
     /// A trait with its arguments.

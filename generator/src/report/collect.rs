@@ -112,6 +112,17 @@ impl Results<'_> {
         let unprobed = entry.unprobed.iter().filter(|_| called.is_some());
         let mut notes: Vec<_> =
             unprobed.map(|reason| format!("its branches are not measured: {reason}")).collect();
+        let has_returned = |id: TargetId| self.searched.archives[id.0].covered().next().is_some();
+        let rules = entry.function.and_then(|at| self.of.planner.rulebook.of(at));
+        if let Some(first) = rules.and_then(|rules| rules.preconditions.first())
+            && hit.is_empty()
+            && id.is_some_and(|id| !has_returned(id))
+        {
+            notes.push(format!(
+                "no input that meets its preconditions was found; see {}",
+                first.place
+            ));
+        }
         if id.is_some_and(|id| self.searched.abandoned.contains(&id)) {
             notes.push("its search ended early, because it crashes or hangs so often".into());
         }

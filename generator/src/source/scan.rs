@@ -14,6 +14,14 @@ const MESSAGE_MACROS: [&str; 6] =
     ["panic", "unreachable", "write", "writeln", "println", "eprintln"];
 const ITEM_WORDS: [&str; 9] =
     ["fn", "impl", "struct", "enum", "mod", "trait", "macro_rules", "use", "static"];
+/// What the standard library parses, which no probe can see, by a word that hints at it.
+const PARSED_TEXTS: [(&str, &[&str]); 5] = [
+    ("parse", &["true", "false"]),
+    ("IpAddr", &["127.0.0.1", "::1"]),
+    ("Ipv4Addr", &["127.0.0.1"]),
+    ("Ipv6Addr", &["::1"]),
+    ("SocketAddr", &["127.0.0.1:80", "[::1]:80"]),
+];
 const LONGEST_LITERAL: usize = 200;
 
 /// A line, and what is wrong with the annotation there.
@@ -78,6 +86,17 @@ impl Scanner {
                 },
                 TokenTree::Literal(literal) => {
                     self.literal(literal, before, &item, literal.span().start().line)
+                }
+                TokenTree::Ident(word)
+                    if !item.in_test && PARSED_TEXTS.iter().any(|(name, _)| word == name) =>
+                {
+                    let texts = PARSED_TEXTS
+                        .iter()
+                        .filter(|(name, _)| word == name)
+                        .flat_map(|(_, texts)| *texts);
+                    self.file
+                        .literals
+                        .extend(texts.map(|&text| (word.span().start().line, text.into())));
                 }
                 _ if is(token, ";") => item = between_items.clone(),
                 _ if is(token, "fn") => self.function(&tokens, at, &item),

@@ -94,12 +94,14 @@ fn a_mistake_in_the_file_names_its_line_and_the_next_step() {
     for (text, said) in [
         ("\nexlude = []", "the nearest is `exclude`"),
         ("[search]\ntiem = 3", "the nearest is `time`"),
+        ("[search]\nmax-length = 3", "belongs under `[limits]`"),
+        ("[search]\nexclude = []", "belongs above the first table"),
         ("[functions.days]\nbound = {}", "the nearest is `bounds`"),
         ("[search]\ntime = -1", "expected a number of seconds"),
         ("\nformat = 2\nlater = true", "install a newer sbst"),
         ("\nexclude = \"wipe\"", "put it in brackets"),
         ("\nexclude = [wipe]", "double quotes"),
-        ("[functions.days]\nbounds.mnth = \"1..3\"", "the parameters are: (month)"),
+        ("[functions.days]\nbounds.mnth = \"1..3\"", "the nearest names are: month"),
         ("[functions.days]\nbounds.month = \"1..300\"", "does not fit its type"),
         (
             "[functions.days]\nfactories.month = \"any_word\"",
@@ -114,6 +116,11 @@ fn a_mistake_in_the_file_names_its_line_and_the_next_step() {
         project.sbst("generate --target days").exits_with(2).says("sbst.toml:2").says(said);
     }
     assert!(!project.path("tests").exists());
+    project.write("sbst.toml", "[functions.days]\nrequires = [\"month > 3 && month < 2\"]");
+    project
+        .sbst("generate --target days")
+        .exits_with(4)
+        .says("meets its preconditions was found; see sbst.toml:2");
     project.write("sbst.toml", "exclude = [\"wip\"]");
     project.generate("--target days").says("warning: no function matches `wip`");
 }

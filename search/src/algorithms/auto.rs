@@ -14,7 +14,7 @@ use crate::techniques;
 /// Random inputs come first, because they take the easy branches for next to nothing.
 const OPENING: u32 = 10;
 const MUTANTS_PER_STEP: u32 = 48;
-const SWEEPS_PER_STEP: u32 = 2;
+const SWEEPS_PER_STEP: u32 = 3;
 const RANDOM_PER_STEP: u32 = 8;
 /// For each such effort without a gain, a tactic pays once more for its turns.
 const PATIENCE: u64 = 20_000;

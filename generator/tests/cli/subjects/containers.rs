@@ -74,3 +74,19 @@ where
 {
     pairs.into_iter().any(|pair| pair.borrow().1 == "root")
 }
+
+pub fn first_text(texts: Vec<Box<dyn std::fmt::Display>>, sink: Option<&mut dyn std::io::Write>) -> u8 {
+    if texts.is_empty() || sink.is_none() { 0 } else { 1 }
+}
+
+pub fn passes(test: Option<Box<dyn Fn(u8) -> bool>>, other: &[&dyn Fn() -> bool]) -> bool {
+    test.is_some_and(|test| test(1)) && other.first().is_some_and(|other| other()) && other.len() > 1
+}
+
+pub fn setting(text: &str, error: Box<dyn std::error::Error>) -> u8 {
+    match (text.parse(), text.parse::<std::net::SocketAddr>()) {
+        (Ok(true), _) => 1,
+        (_, Ok(_)) if error.to_string().contains("late") => 2,
+        _ => 0,
+    }
+}
