@@ -40,6 +40,11 @@ impl Distance {
         self.whole
     }
 
+    /// The least whole distance that is no nearer.
+    pub(crate) fn ceiling(self) -> u128 {
+        self.whole.saturating_add((self.rest != 0).into())
+    }
+
     /// The sum, as near as it can be held.
     pub(crate) fn plus(self, other: Self) -> Self {
         let rest = f64::from_bits(self.rest) + f64::from_bits(other.rest);

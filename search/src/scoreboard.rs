@@ -41,8 +41,47 @@ struct Place {
     record: u32,
     /// Its index in the last run that reached it.
     position: u32,
-    /// Once both its sides are covered: a run as heavy as this beats neither. Before that it is zero.
-    heaviest: u32,
+    bar: Bar,
+}
+
+/// What it takes to beat a site's record, in a form that turns most runs away at a glance.
+#[derive(Clone, Copy, Default)]
+struct Bar {
+    /// A run that is at least this heavy has to come nearer. At zero, every run is looked at.
+    weight: u32,
+    /// For each side, all ones if taking it would be new.
+    missed: [u32; 2],
+    /// A run is no nearer if its distance is at least this.
+    distance: u64,
+}
+
+impl Bar {
+    fn of(Record { site, sides }: &Record, graph: &Graph) -> Self {
+        let is_missed = sides.map(|entry| entry.distance != Distance::ZERO);
+        let distance = u64::try_from(sides[0].distance.max(sides[1].distance).ceiling());
+        match distance {
+            // The distance of a flag is not known until it is scored.
+            Ok(distance)
+                if is_missed == [false; 2] || (is_missed != [true; 2] && !graph.is_flag(*site)) =>
+            {
+                Self {
+                    weight: sides[0].weight.max(sides[1].weight),
+                    missed: is_missed.map(|is| if is { u32::MAX } else { 0 }),
+                    distance,
+                }
+            }
+            _ => Self::default(),
+        }
+    }
+
+    /// A count above one may make a stepping stone, so that is looked at too.
+    #[inline(always)]
+    fn turns_away(&self, hit: &Hit, weight: u32) -> bool {
+        let news = hit.taken[0] & (self.missed[0] | !1) | hit.taken[1] & (self.missed[1] | !1);
+        (self.weight.wrapping_sub(1) < weight)
+            & (news == 0)
+            & (hit.distance.whole() >= self.distance.into())
+    }
 }
 
 /// What a run added to the archive.
@@ -69,7 +108,7 @@ impl<'a> Scoreboard<'a> {
         let mut places = vec![Place::default(); graph.site_count()];
         for (index, record) in (1..).zip(&archive.records) {
             places[record.site.0 as usize] =
-                Place { record: index, position: 0, heaviest: heaviest(record) };
+                Place { record: index, position: 0, bar: Bar::of(record, graph) };
         }
         Self { words: archive.size(), archive, graph, places, has_state, flags: Vec::new() }
     }
@@ -105,7 +144,7 @@ impl<'a> Scoreboard<'a> {
     }
 
     /// Keeps the input wherever it does best, and gives the run's flags their distances.
-    #[inline]
+    #[inline(always)]
     pub fn score(&mut self, input: &[u128], run: &mut Run) -> Gain {
         let mut scoring = Scoring {
             input,
@@ -121,10 +160,9 @@ impl<'a> Scoreboard<'a> {
         for (position, hit) in run.hits.iter().enumerate() {
             let place = &mut self.places[hit.site.0 as usize];
             place.position = position as u32;
-            // The commonest case by far, and one that the processor can predict.
-            let is_plain = (hit.taken[0] | hit.taken[1]) < 2
-                && !(self.has_state && hit.distance.whole() <= STATE_DISTANCES);
-            if place.heaviest.wrapping_sub(1) < scoring.weight && is_plain {
+            if place.bar.turns_away(hit, scoring.weight)
+                && !(self.has_state && hit.distance.whole() <= STATE_DISTANCES)
+            {
                 continue;
             }
             match self.graph.is_flag(hit.site) {
@@ -149,7 +187,7 @@ impl<'a> Scoreboard<'a> {
         scoring.gain
     }
 
-    #[inline(always)]
+    #[inline]
     fn score_hit(&mut self, hit: &Hit, scoring: &mut Scoring) {
         let index = match self.places[hit.site.0 as usize].record {
             0 => self.reach(hit.site, scoring),
@@ -217,7 +255,7 @@ impl<'a> Scoreboard<'a> {
             ..*entry
         };
         let place = &mut self.places[branch.site().0 as usize];
-        place.heaviest = heaviest(&self.archive.records[place.record as usize - 1]);
+        place.bar = Bar::of(&self.archive.records[place.record as usize - 1], self.graph);
         scoring.gain.is_clear |= is_clear;
         scoring.gain.is_new |=
             before == Distance::UNREACHED || (distance < Distance::K && distance < before);
@@ -236,9 +274,4 @@ impl<'a> Scoreboard<'a> {
             self.archive.add(scoring.input)
         })
     }
-}
-
-fn heaviest(Record { sides, .. }: &Record) -> u32 {
-    let is_covered = sides.iter().all(|entry| entry.distance == Distance::ZERO);
-    if is_covered { sides[0].weight.max(sides[1].weight) } else { 0 }
 }

@@ -98,7 +98,12 @@ impl Runtime {
             "--edition=2024",
             "--crate-type=rlib",
         ]);
-        rustc.args(["--crate-name=sbst_probes", "-Copt-level=3", "--cap-lints=allow"]);
+        rustc.args([
+            "--crate-name=sbst_probes",
+            "-Copt-level=3",
+            "-Ccodegen-units=1",
+            "--cap-lints=allow",
+        ]);
         rustc.args([r#"--cfg=feature="probes""#, r#"--cfg=feature="__harness""#]);
         // Probes in a `const fn` need an intrinsic. No other crate is compiled with this variable.
         rustc.env("RUSTC_BOOTSTRAP", "1").arg("--cfg=sbst_unstable");

@@ -121,7 +121,7 @@ impl<'a> Input<'a> {
 }
 
 impl Drop for Input<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         // In reverse, because a later value may borrow an earlier one.
         while let Some(owned) = self.owned.pop() {

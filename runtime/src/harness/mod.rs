@@ -14,6 +14,7 @@ mod world;
 
 use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub use input::Input;
 pub use registry::{register_function, register_target};
@@ -21,8 +22,11 @@ pub use registry::{register_function, register_target};
 pub use std;
 
 pub use crate::abi::Datum;
-use crate::abi::{Bytes, Call, Mode, Reply, Status};
+use crate::abi::{Bytes, Call, Mode, Reply, Status, TraceBuffer};
 use crate::probes::recorder;
+
+/// The address of the last call's trace, if that call asked for nothing more. Else zero.
+static PLAIN_TRACE: AtomicUsize = AtomicUsize::new(0);
 
 /// Lists the probed functions and their sites, and numbers the sites in that order.
 #[unsafe(no_mangle)]
@@ -45,12 +49,15 @@ pub unsafe extern "C" fn sbst_call(call: &Call) -> Reply {
         unsafe { (std::slice::from_raw_parts(call.input, call.input_len), &*call.trace) };
     let is_built = Cell::new(false);
     let mut observed = None;
-    operands::start(call.mode == Mode::Operands);
-    panics::keep_messages(call.mode == Mode::Observe);
+    // Nearly every call is a plain one after another, and then these settings stand.
+    let is_plain = call.mode == Mode::Trace && call.world == 0;
+    let plain_trace = if is_plain { call.trace.addr() } else { 0 };
+    if !is_plain || PLAIN_TRACE.load(Relaxed) != plain_trace {
+        PLAIN_TRACE.store(plain_trace, Relaxed);
+        configure(call, trace);
+    }
+    panics::forget();
     limits::start(call.max_steps, call.max_stack);
-    #[cfg(target_os = "linux")]
-    world::enter(call.world, trace);
-    recorder::stand_for_a_test(call.mode == Mode::Observe);
     recorder::start(trace);
     let ended = catch_unwind(AssertUnwindSafe(|| {
         let mut input = Input::new(words, call.mode == Mode::Observe, &is_built);
@@ -78,6 +85,15 @@ pub unsafe extern "C" fn sbst_call(call: &Call) -> Reply {
         explain(&mut reply, call.mode, observed.take().filter(|_| ended));
     }
     reply
+}
+
+#[cold]
+fn configure(call: &Call, trace: &'static TraceBuffer) {
+    operands::start(call.mode == Mode::Operands, trace);
+    panics::keep_messages(call.mode == Mode::Observe);
+    recorder::stand_for_a_test(call.mode == Mode::Observe);
+    #[cfg(target_os = "linux")]
+    world::enter(call.world, trace);
 }
 
 /// Adds the place of a panic, and whatever the mode asks for.

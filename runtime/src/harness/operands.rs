@@ -11,7 +11,8 @@ const LONGEST_OPERAND: usize = 96;
 static LOGGING: AtomicBool = AtomicBool::new(false);
 
 #[inline]
-pub(super) fn start(wanted: bool) {
+pub(super) fn start(wanted: bool, trace: &TraceBuffer) {
+    trace.log_len.store(0, Relaxed);
     LOGGING.store(wanted, Relaxed);
 }
 

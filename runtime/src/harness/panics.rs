@@ -40,6 +40,10 @@ pub(super) fn install_hook() {
 #[inline]
 pub(super) fn keep_messages(keep: bool) {
     KEEP_MESSAGES.store(keep, Relaxed);
+}
+
+#[inline]
+pub(super) fn forget() {
     PLACE.store(0, Relaxed);
 }
 
