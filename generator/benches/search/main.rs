@@ -106,18 +106,11 @@ impl Bench {
     fn algorithms(&self) {
         for algorithm in Algorithm::ALL.map(Algorithm::name) {
             let missed = HARD_CRATES.map(|package| {
-                let run = |seed| {
-                    self.generate(
-                        package,
-                        &format!(
-                            "--all --evaluations 1000000 --algorithm {algorithm} --seed {seed}"
-                        ),
-                    )
-                };
-                format!(
-                    "{} of {package}",
-                    median((1..=3).map(run).map(|run| (run.branches - run.covered) as f64))
-                )
+                let run = self.generate(
+                    package,
+                    &format!("--all --evaluations 1000000 --algorithm {algorithm}"),
+                );
+                format!("{} of {package}", run.branches - run.covered)
             });
             println!("{algorithm:12} misses {}", missed.join(", "));
         }

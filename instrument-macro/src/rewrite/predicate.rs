@@ -4,8 +4,8 @@
 //! call, and a method of the same name may not bear the probe. So only the generator's copy has
 //! them, where rustc's refusal costs just that line's distances.
 
-use proc_macro2::{Literal, TokenStream};
-use quote::{format_ident, quote_spanned};
+use proc_macro2::{Ident, Literal, TokenStream, TokenTree};
+use quote::{format_ident, quote_spanned, ToTokens};
 use syn::{Expr, ExprMethodCall, UnOp};
 
 use super::{syntax, Probe, Rewriter};
@@ -32,7 +32,7 @@ fn recognise(call: &ExprMethodCall) -> Option<Predicate> {
     if call.args.iter().any(|argument| matches!(syntax::bare(argument), Expr::Closure(_))) {
         return None;
     }
-    let is_plain = is_plain_place(&call.receiver);
+    let is_plain = has_plain_receiver(call);
     Some(match (call.method.to_string().as_str(), call.args.len()) {
         ("starts_with" | "strip_prefix", 1) => Relation("prefix"),
         ("ends_with" | "strip_suffix", 1) => Relation("suffix"),
@@ -67,20 +67,38 @@ fn recognise(call: &ExprMethodCall) -> Option<Predicate> {
     })
 }
 
-/// Whether it can be named twice, once to look at it and once for the call.
-fn is_plain_place(expr: &Expr) -> bool {
+/// Whether the receiver can be named twice, once to look at it and once for the call, and both
+/// after the argument. That would be too late in `n.checked_add(grow(&mut n))`.
+fn has_plain_receiver(call: &ExprMethodCall) -> bool {
+    let may_change = |variable: &Ident| {
+        call.args.iter().any(|argument| {
+            syntax::may_write(argument) && mentions(argument.to_token_stream(), variable)
+        })
+    };
+    variable_of(&call.receiver).is_some_and(|variable| !may_change(variable))
+}
+
+/// The variable that a place is, or is a field of.
+fn variable_of(expr: &Expr) -> Option<&Ident> {
     match syntax::bare(expr) {
-        Expr::Path(name) => syntax::is_local(&name.path),
-        Expr::Field(field) => is_plain_place(&field.base),
-        Expr::Unary(star) => matches!(star.op, UnOp::Deref(_)) && is_plain_place(&star.expr),
-        _ => false,
+        Expr::Path(name) => name.path.get_ident().filter(|_| syntax::is_local(&name.path)),
+        Expr::Field(field) => variable_of(&field.base),
+        Expr::Unary(star) if matches!(star.op, UnOp::Deref(_)) => variable_of(&star.expr),
+        _ => None,
     }
+}
+
+fn mentions(tokens: TokenStream, variable: &Ident) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => mentions(group.stream(), variable),
+        token => matches!(token, TokenTree::Ident(name) if name == *variable),
+    })
 }
 
 impl Rewriter<'_> {
     pub(super) fn method_call(&mut self, expr: &mut Expr) {
         let Expr::MethodCall(call) = expr else { unreachable!("the caller matched a call") };
-        let at = call.method.span();
+        let (at, is_plain) = (call.method.span(), has_plain_receiver(call));
         let predicate = recognise(call).filter(|_| self.options.follows_calls(at));
         let predicate = predicate.map(|predicate| (predicate, text::of(call)));
         syn::visit_mut::visit_expr_method_call_mut(self, call);
@@ -89,7 +107,7 @@ impl Rewriter<'_> {
         let probe = self.probe(Kind::Guide, at, text);
         let (span, site, verdict) = (probe.span, &probe.site, probe.verdict(predicate));
         let ExprMethodCall { receiver, method, turbofish, args, .. } = &*call;
-        let (evaluated, receiver) = match is_plain_place(receiver) {
+        let (evaluated, receiver) = match is_plain {
             true => (quote_spanned!(span=> ()), quote_spanned!(span=> (#receiver))),
             false => (quote_spanned!(span=> &(#receiver)), quote_spanned!(span=> (*__sbst_r))),
         };

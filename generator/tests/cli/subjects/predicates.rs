@@ -65,3 +65,9 @@ pub fn queued(bytes: Vec<u8>) -> bool {
     let mut queue = Queue(bytes.clone());
     queue.get(0).is_some() && Queue(bytes).contains(9)
 }
+
+/// The receiver is read before the argument changes it.
+pub fn carries(mut n: u8) -> bool {
+    let sum = n.checked_add(std::mem::take(&mut n));
+    matches!(sum, None)
+}
