@@ -14,6 +14,8 @@ pub enum Exit {
     NoTests = 4,
     Findings = 5,
     LowCoverage = 6,
+    Regressions = 7,
+    Untested = 8,
 }
 
 impl From<Exit> for ExitCode {

@@ -1,7 +1,7 @@
 //! The `sbst` command, which generates tests that cover every branch of a crate.
 //!
 //! Data moves one way, through a folder for each stage:
-//! `project → source, catalogue → plan → instrument → execute → suite → verify → output, report`.
+//! `project → source, catalogue → plan → instrument → kept → execute → suite → verify → output, report`.
 //!
 //! This library only serves the two binaries. It has no stable API.
 
@@ -11,12 +11,15 @@ mod config;
 mod error;
 mod execute;
 mod instrument;
+mod kept;
+mod libtest;
 mod os;
 mod output;
 mod pipeline;
 mod plan;
 mod project;
 mod report;
+mod shelf;
 mod source;
 mod suite;
 mod util;

@@ -112,3 +112,7 @@ pub fn counted(count: usize, noun: &str) -> String {
     let ending = if noun.ends_with("ch") { "es" } else { "s" };
     format!("{count} {noun}{}", if count == 1 { "" } else { ending })
 }
+
+pub fn line_ending(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
+}

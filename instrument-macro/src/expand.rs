@@ -70,17 +70,18 @@ fn has_probes(body: &Group) -> bool {
 }
 
 fn probe_body(function: Function, options: &Options) -> Group {
-    let mut table = Table::new(Some(function.name));
+    let mut table = Table::new(Some(function.name.clone()));
     let (attributes, code) = split_inner_attributes(function.body.stream());
     let mut rewriter = Rewriter::new(&mut table, options);
     let preconditions = rewriter.preconditions();
+    let stub = (!options.entry_only).then(|| rewriter.stub(&function));
     let (unprobed, code) = match parse_statements(code.clone()) {
         _ if options.entry_only => ("rustc rejected its probes", code),
         Err(_) => ("its syntax is not understood", code),
         Ok(statements) => ("", rewriter.run(statements)),
     };
     let prologue = table.prologue(options, unprobed);
-    with_stream(&function.body, quote!(#(#attributes)* #prologue #preconditions #code))
+    with_stream(&function.body, quote!(#(#attributes)* #prologue #preconditions #stub #code))
 }
 
 /// Inner attributes have to stay first in a body.

@@ -10,6 +10,8 @@ pub struct Function {
     pub is_const: bool,
     /// The parenthesised parameters.
     pub parameters: Option<Group>,
+    /// The type of its result, if one is written.
+    pub output: TokenStream,
     pub body: Group,
 }
 
@@ -68,7 +70,7 @@ fn function_at(tokens: &[TokenTree], at: usize) -> Option<(Function, usize)> {
         return None;
     }
     let TokenTree::Ident(name) = unwrapped(tokens.get(at + 1)?) else { return None };
-    let (mut parameters, mut angles) = (None, 0);
+    let (mut parameters, mut angles, mut signature_end) = (None, 0, at);
     for index in at + 2..tokens.len() {
         let token = &tokens[index];
         match token {
@@ -84,15 +86,24 @@ fn function_at(tokens: &[TokenTree], at: usize) -> Option<(Function, usize)> {
                 let TokenTree::Group(group) = unwrapped(token) else { continue };
                 if group.delimiter() == Delimiter::Brace {
                     let is_const = qualifiers(&tokens[..at]).any(|word| is_word(word, "const"));
-                    return Some((Function { name, is_const, parameters, body: group }, index));
-                } else if group.delimiter() == Delimiter::Parenthesis {
-                    parameters.get_or_insert(group);
+                    let output = output_in(&tokens[signature_end..index]);
+                    return Some((
+                        Function { name, is_const, parameters, output, body: group },
+                        index,
+                    ));
+                } else if group.delimiter() == Delimiter::Parenthesis && parameters.is_none() {
+                    (parameters, signature_end) = (Some(group), index + 1);
                 }
             }
             _ => {}
         }
     }
     None
+}
+
+/// The type after the arrow, in what follows a function's parameters.
+fn output_in(tokens: &[TokenTree]) -> TokenStream {
+    tokens.iter().take_while(|token| !is_word(token, "where")).skip(2).cloned().collect()
 }
 
 fn qualifiers(before: &[TokenTree]) -> impl Iterator<Item = &TokenTree> {

@@ -23,6 +23,7 @@ pub fn list() -> TokenStream {
         "rewrite/macros.rs",
         "rewrite/matching.rs",
         "rewrite/mod.rs",
+        "rewrite/mutation.rs",
         "rewrite/pattern.rs",
         "rewrite/predicate.rs",
         "rewrite/syntax.rs",

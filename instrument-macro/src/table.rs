@@ -43,6 +43,7 @@ pub enum Kind {
     Match,
     Arm,
     Guide,
+    Operator,
 }
 
 pub struct Site {

@@ -8,6 +8,14 @@ use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 /// The most sites that one run can record. Later ones are dropped.
 pub const TRACE_CAPACITY: usize = 1 << 16;
 
+/// What comes before the trace of a test program, in its standard error.
+pub const TRACE_MARK: &[u8] = b"\n\0sbst trace\0";
+
+/// No test spells out a longer list or string than these. Of such a one, it checks just the start.
+pub const LONGEST_LIST: usize = 48;
+/// See [`LONGEST_LIST`].
+pub const LONGEST_TEXT: usize = 400;
+
 /// The most words in the log of one run's comparisons.
 const LOG_CAPACITY: usize = 1 << 14;
 
@@ -18,7 +26,7 @@ pub struct TraceBuffer {
     pub(crate) contacts: AtomicU32,
     pub(crate) log_len: AtomicU32,
     pub(crate) records: [Record; TRACE_CAPACITY],
-    /// Each comparison as a [`Heading`] and its operands, if the mode asks for them.
+    /// Each comparison as a [`Heading`] and its operands, if the mode asks for them. In a survey, each mutant.
     pub(crate) log: [AtomicU64; LOG_CAPACITY],
 }
 
@@ -45,6 +53,17 @@ impl TraceBuffer {
                 rest.split_off(..heading.lens[1].into())?,
             ))
         })
+    }
+
+    /// After a survey, each mutant that the run reached. The bits of its gap, as an `f32`, are zero
+    /// if it would have made a difference at its site.
+    pub fn mutants(&self) -> impl Iterator<Item = (u32, u32)> {
+        let words = self
+            .log
+            .iter()
+            .take(self.log_len.load(Relaxed) as usize)
+            .map(|word| word.load(Relaxed));
+        words.map(|word| ((word >> 32) as u32, word as u32))
     }
 
     /// The records of the last run. Threads that race to a site can each leave one.
@@ -214,11 +233,14 @@ pub enum SiteKind {
     /// A decision that is no branch of the code, but steers the search: a predicate of the
     /// standard library, or a part of a precondition.
     Guide,
+    /// An arithmetic or a bit operator. It decides nothing, but has mutants.
+    Operator,
 }
 
 impl SiteKind {
     /// Every kind, in the order of their discriminants.
-    pub const ALL: [Self; 5] = [Self::Entry, Self::Condition, Self::Match, Self::Arm, Self::Guide];
+    pub const ALL: [Self; 6] =
+        [Self::Entry, Self::Condition, Self::Match, Self::Arm, Self::Guide, Self::Operator];
 }
 
 /// How much a call reports beside its trace.
@@ -231,6 +253,8 @@ pub enum Mode {
     Operands,
     /// The result and then each `&mut` argument; or a panic's place and message.
     Observe,
+    /// Report other words for some of the arguments, which may make the same values from text.
+    Paraphrase,
 }
 
 /// How a call ended.
@@ -268,6 +292,8 @@ pub struct Call {
     pub trace: *const TraceBuffer,
     /// Zero for the real world. Any other number shifts the clocks and the maths library.
     pub world: u64,
+    /// The number of the mutant to switch on, or a special one.
+    pub switch: u32,
     /// How many calls and loop turns are allowed.
     pub max_steps: u64,
     /// How many bytes of stack are allowed.
@@ -314,6 +340,11 @@ pub enum Datum {
 }
 
 impl Datum {
+    /// The items of a list. Anything else has none.
+    pub fn parts(&self) -> &[Self] {
+        if let Self::List(parts) = self { parts } else { &[] }
+    }
+
     /// Appends a tag, sixteen bytes, and then any contents.
     pub fn encode(&self, out: &mut Vec<u8>) {
         let (tag, word) = match self {

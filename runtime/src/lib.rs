@@ -25,6 +25,9 @@ pub mod abi;
 #[cfg(feature = "__harness")]
 #[doc(hidden)]
 pub mod harness;
+#[cfg(any(feature = "__harness", feature = "__embed"))]
+#[doc(hidden)]
+pub mod mutant;
 #[cfg(feature = "probes")]
 #[doc(hidden)]
 pub mod probes;

@@ -12,6 +12,9 @@ use crate::input::Input;
 /// A target with more distinct failures than this is not told apart any further.
 const MOST_FAILURES: usize = 32;
 
+/// In a weight, a cost of one counts as this many words.
+pub(crate) const WEIGHT_OF_COST: u64 = 8;
+
 /// An index into an archive's inputs. One input is mostly the best for many branches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct InputId(pub u32);

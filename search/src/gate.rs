@@ -91,7 +91,10 @@ impl<'a> Gate<'a> {
 
     #[inline(always)]
     fn pass(&mut self, input: &[u128], mut log: Option<&mut Log>) -> Result<(), Stop> {
-        self.execute(input, Ask { log: log.as_deref_mut(), patience: self.thrift.patience() })?;
+        self.execute(
+            input,
+            Ask { log: log.as_deref_mut(), patience: Some(self.thrift.patience()) },
+        )?;
         if self.run.is_cut {
             if !self.thrift.affords_a_long_run(self.tools.tally.effort)
                 && !self.board.is_promising(&self.run)

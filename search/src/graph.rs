@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::flag::Causes;
+use crate::set::{Dense, Set};
 
 /// One decision in the source. Dense from zero within a build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -35,10 +36,6 @@ impl BranchId {
     pub fn side(self) -> bool {
         self.0 % 2 == 1
     }
-
-    pub(crate) fn index(self) -> usize {
-        self.0 as usize
-    }
 }
 
 /// What a site stands for.
@@ -54,7 +51,7 @@ pub enum SiteKind {
     Arm,
     /// A decision that is no goal, but whose outcomes are steps towards one.
     Guide,
-    /// Code that `cfg` removed.
+    /// No decision: an operator, or code that `cfg` removed.
     Absent,
 }
 
@@ -167,30 +164,11 @@ impl Graph {
 }
 
 /// A set of branches.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct BranchSet(Vec<u64>);
+pub type BranchSet = Set<BranchId>;
 
-impl BranchSet {
-    /// Whether the branch is in the set.
+impl Dense for BranchId {
     #[inline]
-    pub fn contains(&self, branch: BranchId) -> bool {
-        self.0.get(branch.index() / 64).is_some_and(|word| word >> (branch.index() % 64) & 1 == 1)
-    }
-}
-
-impl Extend<BranchId> for BranchSet {
-    fn extend<I: IntoIterator<Item = BranchId>>(&mut self, branches: I) {
-        for branch in branches {
-            self.0.resize(self.0.len().max(branch.index() / 64 + 1), 0);
-            self.0[branch.index() / 64] |= 1 << (branch.index() % 64);
-        }
-    }
-}
-
-impl FromIterator<BranchId> for BranchSet {
-    fn from_iter<I: IntoIterator<Item = BranchId>>(branches: I) -> Self {
-        let mut set = Self::default();
-        set.extend(branches);
-        set
+    fn index(self) -> usize {
+        self.0 as usize
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::archive::Archive;
 use crate::fitness::Distance;
 use crate::graph::{BranchId, BranchSet, FunctionId, Graph, SiteKind};
-use crate::input::{Constants, Grammar, ShapeId};
+use crate::input::{Constants, Grammar, Input, ShapeId, Value};
 
 /// Everything about a crate that stays the same during a search.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -23,6 +23,20 @@ pub struct Problem {
     /// Whether inputs are drawn from literals, operands, limits and small values. Without it they
     /// are uniform, and nothing but the fitness guides the search.
     pub seeding: bool,
+}
+
+impl Problem {
+    /// An input of a target, as flat words.
+    pub fn encode(&self, target: TargetId, input: &Value) -> Input {
+        let mut words = Input::new();
+        self.grammar.encode(self.targets[target.0].input, input, &mut words);
+        words
+    }
+
+    /// The tree that such words stand for.
+    pub fn decode(&self, target: TargetId, words: &[u128]) -> Value {
+        self.grammar.decode(self.targets[target.0].input, words)
+    }
 }
 
 /// An index into a problem's targets.

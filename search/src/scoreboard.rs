@@ -1,6 +1,6 @@
 //! An archive during a round. Scoring a run touches only the sites that the run reached.
 
-use crate::archive::{Archive, Entry, InputId, Record, Stone};
+use crate::archive::{Archive, Entry, InputId, Record, Stone, WEIGHT_OF_COST};
 use crate::executor::{Hit, Run};
 use crate::fitness::Distance;
 use crate::graph::{BranchId, Graph, SiteId, SiteKind};
@@ -149,7 +149,8 @@ impl<'a> Scoreboard<'a> {
         let mut scoring = Scoring {
             input,
             id: None,
-            weight: (1 + input.len() as u64 + 8 * run.cost).min(u64::from(u32::MAX) - 1) as u32,
+            weight: (1 + input.len() as u64 + WEIGHT_OF_COST * run.cost)
+                .min(u64::from(u32::MAX) - 1) as u32,
             has_failed: run.failure.is_some(),
             may_be_stone: run.failure.is_none()
                 && run.cost < COSTLIEST_STONE

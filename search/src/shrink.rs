@@ -8,6 +8,8 @@ use crate::input::{FloatRange, Grammar, IntKind, IntRange, Node, Shape, ShapeId,
 
 /// Pairs are tried among this many parts at most.
 const MOST_PAIRED: usize = 8;
+/// Runs of every length up to this are removed from a list.
+const SHORT_RUN: usize = 4;
 
 /// The simplest input found for which `keeps` holds. It must hold for `input`. When it gives
 /// `Stop`, the best so far is returned.
@@ -66,13 +68,16 @@ impl Shrinker<'_> {
 
     /// Parents come before their parts, so a change moves only the nodes that are yet to come.
     fn structure(&mut self) -> Result<(), Stop> {
-        let mut nodes = self.nodes();
+        let (mut nodes, grammar) = (self.nodes(), self.grammar);
         let mut at = 0;
         while let Some(node) = nodes.get(at) {
             let before = self.accepted;
-            let simplest = self.grammar.simplest(node.shape);
             let is_whole = !matches!(self.grammar[node.shape], Shape::Int(_) | Shape::Float(_));
-            if is_whole && !self.attempt(|input| *input.at_mut(&node.path) = simplest)? {
+            if is_whole
+                && !self
+                    .attempt(|input| *input.at_mut(&node.path) = grammar.simplest(node.shape))?
+            {
+                self.recast(node)?;
                 self.shorten(&[node])?;
                 // Lists that must stay alike, or as long as each other, lose items together.
                 let twins = nodes[at + 1..].iter().filter(|other| {
@@ -92,6 +97,23 @@ impl Shrinker<'_> {
         Ok(())
     }
 
+    /// Tries the simpler variants, each with as much of this one as it has a place for.
+    fn recast(&mut self, node: &Node) -> Result<(), Stop> {
+        let value = self.best.at(&node.path);
+        let &Value::Variant(index, _) = value else { return Ok(()) };
+        let mut words = Vec::new();
+        self.grammar.encode(node.shape, value, &mut words);
+        for earlier in 0..index {
+            let simpler = self.grammar.as_variant(node.shape, &words, earlier);
+            if simpler.size() <= self.best.at(&node.path).size()
+                && self.attempt(|input| *input.at_mut(&node.path) = simpler)?
+            {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     /// Removes the same runs of items from each of `lists`, from long runs down to single items.
     fn shorten(&mut self, lists: &[&Node]) -> Result<(), Stop> {
         let Shape::List { min, .. } = self.grammar[lists[0].shape] else { return Ok(()) };
@@ -106,9 +128,11 @@ impl Shrinker<'_> {
                         input.at_mut(&list.path).items_mut().drain(start..start + run);
                     }
                 };
-                if self.attempt(remove)? { len -= run } else { start += run }
+                // A short run may start anywhere, as a piece of syntax does.
+                let stride = if run <= SHORT_RUN { 1 } else { run };
+                if self.attempt(remove)? { len -= run } else { start += stride }
             }
-            run /= 2;
+            run = if run <= SHORT_RUN { run - 1 } else { (run / 2).max(SHORT_RUN) };
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Saves the calls that cannot pay: repeats of a costly input, and runs far longer than any that
 //! has been of use.
 
-use crate::archive::Archive;
+use crate::archive::{Archive, WEIGHT_OF_COST};
 use crate::fitness::Distance;
 
 /// A call that costs less than this is cheaper than looking it up.
@@ -27,9 +27,9 @@ pub(crate) struct Thrift {
 impl Thrift {
     pub fn new(archive: &Archive, is_first_round: bool) -> Self {
         let covering = archive.entries().filter(|(_, entry)| entry.distance == Distance::ZERO);
-        // A weight counts a cost eight times.
-        let patience =
-            covering.map(|(_, entry)| u64::from(entry.weight) / 2).fold(LEAST_PATIENCE, u64::max);
+        let patience = covering
+            .map(|(_, entry)| 4 * u64::from(entry.weight) / WEIGHT_OF_COST)
+            .fold(LEAST_PATIENCE, u64::max);
         let allowance = if is_first_round { FIRST_ALLOWANCE } else { 0 };
         Self { usual_cost: 0, seen: Vec::new(), patience, long_runs: 0, allowance }
     }
@@ -55,8 +55,8 @@ impl Thrift {
     }
 
     #[inline]
-    pub fn patience(&self) -> Option<u64> {
-        Some(self.patience)
+    pub fn patience(&self) -> u64 {
+        self.patience
     }
 
     pub fn affords_a_long_run(&self, effort: u64) -> bool {

@@ -170,22 +170,79 @@ fn equal_strings_shrink_together() {
 
 #[test]
 fn few_tests_are_chosen_and_failing_ones_only_where_needed() {
-    let branch = |site, side| SiteId(site).branch(side);
-    let (small, large) = ([branch(1, true)], [branch(1, true), branch(2, false)]);
-    let failing = [branch(1, true), branch(2, false), branch(2, true)];
-    let candidate = |covered, rank| Candidate { target: TargetId(0), covered, rank };
-    let candidates = [
-        candidate(&failing, Rank::Fails),
-        candidate(&small, Rank::Plain),
-        candidate(&large, Rank::Plain),
-    ];
+    let cover = |site, side| Goal::Cover(SiteId(site).branch(side));
+    let goals = [cover(1, true), cover(2, false), cover(2, true)];
+    let candidate = |count: usize, rank| Candidate {
+        own: goals[..count].into(),
+        others: vec![],
+        rank,
+        weight: 1,
+    };
     assert_eq!(
-        choose_tests(&uniform(), &candidates),
+        choose_tests(&[
+            candidate(3, Rank::Fails),
+            candidate(1, Rank::Plain),
+            candidate(2, Rank::Plain)
+        ]),
         [
-            Choice { candidate: 0, goals: vec![branch(2, true)] },
-            Choice { candidate: 2, goals: large.into() }
+            Choice { candidate: 0, goals: goals[2..].into() },
+            Choice { candidate: 2, goals: goals[..2].into() }
         ]
     );
+}
+
+#[test]
+fn two_short_tests_are_chosen_over_one_that_is_much_longer() {
+    let candidate = |kills: &[u32], weight| {
+        let own = kills.iter().map(|&number| Goal::Kill(MutantId(number))).collect();
+        Candidate { own, others: vec![], rank: Rank::Plain, weight }
+    };
+    let chosen = |weight| {
+        let choices =
+            choose_tests(&[candidate(&[1, 2], weight), candidate(&[1], 10), candidate(&[2], 10)]);
+        choices.iter().map(|choice| choice.candidate).collect::<Vec<_>>()
+    };
+    assert_eq!([chosen(15), chosen(50)], [vec![0], vec![1, 2]]);
+}
+
+/// Mutant 1 differs only at `x == 700`, and shows only if `y` is odd. Mutant 2 never shows.
+struct Boundary(u64);
+
+impl Examiner for Boundary {
+    fn survey(&mut self, input: &[u128], reached: &mut Vec<(MutantId, Gap)>) -> Result<(), Stop> {
+        self.0 += 1;
+        *reached = vec![
+            (MutantId(1), Gap((input[0] as i128).abs_diff(700) as u32)),
+            (MutantId(2), Gap::INFECTED),
+        ];
+        Ok(())
+    }
+
+    fn kills(&mut self, input: &[u128], mutant: MutantId) -> Result<bool, Stop> {
+        Ok(mutant == MutantId(1) && input[0] == 700 && input[1] % 2 == 1)
+    }
+
+    fn effort(&self) -> u64 {
+        self.0
+    }
+}
+
+#[test]
+fn a_hunt_follows_the_gap_to_a_kill_and_gives_up_on_an_equivalent_mutant() {
+    let problem = problem(IntRange::of(true, 32), true);
+    for seed in 1..=10 {
+        let (archive, _) = search(&problem, classify, Algorithm::Auto, seed, UNTIL_STALLED);
+        let mut hunt = Hunt::new(&problem, &[archive], seed, None, MutantSet::default(), &|_| None);
+        while let Some(wave) = Some(hunt.next_wave()).filter(|wave| !wave.is_empty()) {
+            wave.into_iter().for_each(|chase| hunt.merge(chase.run(&problem, &mut Boundary(0))));
+        }
+        let (kills, alive) = hunt.finish();
+        assert_eq!(
+            kills.iter().map(|kill| (kill.mutant, kill.input[0])).collect::<Vec<_>>(),
+            [(MutantId(1), 700)]
+        );
+        assert_eq!(Vec::from_iter(alive), [MutantId(2)]);
+    }
 }
 
 /// Checks each input against its grammar, and makes up a trace that keeps the archive changing.

@@ -85,10 +85,12 @@ fn containment(examples: &Examples) {
     let classify =
         "pub fn classify(x: i32, y: i32) -> u8 { if x > 100 { if y == x - 50 { return 1; } } 0 }";
     std::fs::write(examples.path("src/lib.rs"), classify).unwrap();
-    let arguments =
-        format!("--all --algorithm random --no-seeding --jobs 1 --evaluations {EVALUATIONS}");
+    std::fs::remove_dir_all(examples.path("tests")).unwrap();
+    let arguments = format!(
+        "--all --dry-run --no-mutants --algorithm random --no-seeding --jobs 1 --evaluations {EVALUATIONS}"
+    );
     let library = examples
-        .path("target/sbst/examples-lib-examples/probed")
+        .path("target/sbst/examples-lib-examples/probed/libexamples")
         .with_extension(std::env::consts::DLL_EXTENSION);
     let seconds =
         medians(|| examples.search_seconds(&arguments), || bare::search(&library, EVALUATIONS));
@@ -106,7 +108,7 @@ fn punctuality(examples: &Examples) {
     std::fs::write(examples.path("src/lib.rs"), source).unwrap();
     println!(
         "search with --time 3, of code that blocks, sleeps and aborts: {:.1} s",
-        examples.search_seconds("--all --time 3")
+        examples.search_seconds("--all --no-mutants --time 3")
     );
 }
 

@@ -51,6 +51,7 @@ impl Bench {
         sbst.current_dir(self.folder.join(package)).args([
             "generate",
             "--dry-run",
+            "--no-mutants",
             "--json=report.json",
         ]);
         sbst.args(flags.split_whitespace());

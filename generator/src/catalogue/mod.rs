@@ -138,6 +138,18 @@ impl Function {
 }
 
 impl Catalogue {
+    /// Whether a type is known to have `Debug`.
+    pub fn has_debug(&self, ty: &Type) -> bool {
+        !ty.any(|part| match self.definition(part) {
+            Some(own) => !own.traits.iter().any(|name| name == "Debug"),
+            None if matches!(part, Type::Named { .. }) => part.standard().is_none(),
+            None => {
+                matches!(part, Type::Impl(_) | Type::Parameter(_) | Type::Associated { .. })
+                    || matches!(part, Type::Dyn(bound) if bound.short() != "Error")
+            }
+        })
+    }
+
     pub fn read(unit: &Unit, toolchain: &Toolchain) -> Result<Self> {
         Ok(items::read(&rustdoc::Document::make(unit, &unit.invocation, toolchain)?, unit, None))
     }

@@ -13,7 +13,7 @@ use super::defaults;
 use crate::config::Config;
 use crate::execute::{Limits, SearchSettings};
 use crate::os::Sandbox;
-use crate::pipeline::{Effort, Scope};
+use crate::pipeline::{Effort, Policy, Scope};
 use crate::plan::{Selection, Shard};
 use crate::project::CargoOptions;
 
@@ -29,12 +29,38 @@ pub struct Cli {
 pub enum Command {
     /// Search for inputs that cover each branch, and write them as tests. This runs your code
     Generate(Box<Generate>),
+    /// Fail if a search covers a branch that the project's tests do not. This writes no test
+    Check(Box<Search>),
     /// Show each function, its branch count, and why it would be skipped
     List(Box<List>),
+    /// Print the completions for a shell
+    Completions {
+        #[arg(value_enum)]
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]
 pub struct Generate {
+    /// Update the generated tests that no longer pass or compile
+    #[arg(long)]
+    accept: bool,
+    /// Discard the generated tests of the targets, and start again
+    #[arg(long)]
+    fresh: bool,
+    /// Count the project's own tests too, and write only what they miss
+    #[arg(long)]
+    gaps: bool,
+    /// Print the files instead of writing them
+    #[arg(long)]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub search: Search,
+}
+
+/// What `generate` and `check` have in common.
+#[derive(Args)]
+pub struct Search {
     /// A function's name or path, or a glob such as 'dates::*' [default: the annotated functions]
     #[arg(long, value_name = "NAME")]
     target: Vec<String>,
@@ -44,12 +70,18 @@ pub struct Generate {
     /// Do only the Kth of N parts of the work. The files of all N fit together
     #[arg(long, value_name = "K/N")]
     pub shard: Option<Shard>,
-    /// Print the files instead of writing them
-    #[arg(long)]
-    pub dry_run: bool,
+    /// Work only on the functions that have changed since this git revision
+    #[arg(long, value_name = "REV")]
+    pub in_diff: Option<String>,
     /// Also write the report as JSON
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
+    /// Also write the report as one web page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Also write the coverage as an LCOV tracefile
+    #[arg(long, value_name = "FILE")]
+    pub lcov: Option<PathBuf>,
     /// Exit with 5 if a likely bug is found
     #[arg(long)]
     pub deny_findings: bool,
@@ -100,6 +132,9 @@ pub struct SearchFlags {
     /// Also try the literals in the package's own tests
     #[arg(long, conflicts_with = "no_seeding")]
     seed_from_tests: bool,
+    /// Aim at branches alone, and not also at inputs that would catch small changes to the code
+    #[arg(long)]
+    no_mutants: bool,
 }
 
 #[derive(Default, Parser)]
@@ -154,23 +189,51 @@ impl LimitFlags {
             memory_bytes: u64::from(self.max_memory.or(file.max_memory).unwrap_or(1024)) << 20,
         };
         let max_length = self.max_length.or(file.max_length).unwrap_or(256) as usize;
-        Scope { cargo: cargo.clone(), selection, limits, sandbox, max_length, shard: None }
+        Scope {
+            cargo: cargo.clone(),
+            selection,
+            limits,
+            sandbox,
+            max_length,
+            shard: None,
+            since: None,
+            policy: Policy::default(),
+        }
     }
 }
 
 impl Generate {
+    pub fn policy(&self) -> Policy {
+        Policy {
+            accepts_changes: self.accept,
+            starts_afresh: self.fresh,
+            counts_all_tests: self.gaps,
+        }
+    }
+}
+
+impl Search {
+    fn is_for_all(&self) -> bool {
+        self.all || (self.in_diff.is_some() && self.target.is_empty())
+    }
+
     /// Whether it may call functions that the user has not looked at.
     pub fn selects_unnamed_functions(&self) -> bool {
-        self.all || self.target.iter().any(|target| target.contains(['*', '?']))
+        self.is_for_all() || self.target.iter().any(|target| target.contains(['*', '?']))
     }
 
-    pub fn scope(&self, sandbox: Sandbox, config: &Config) -> Result<Scope> {
-        let selection = Selection { all: self.all, targets: self.target.clone() };
+    pub fn scope(&self, sandbox: Sandbox, policy: Policy, config: &Config) -> Result<Scope> {
+        let selection = Selection { all: self.is_for_all(), targets: self.target.clone() };
         let file = defaults::parse(&config.keys.limits, config)?;
-        Ok(Scope { shard: self.shard, ..self.limits.scope(&file, &self.cargo, selection, sandbox) })
+        Ok(Scope {
+            shard: self.shard,
+            since: self.in_diff.clone(),
+            policy,
+            ..self.limits.scope(&file, &self.cargo, selection, sandbox)
+        })
     }
 
-    pub fn effort(&self, config: &Config) -> Result<Effort> {
+    pub fn effort(&self, policy: Policy, config: &Config) -> Result<Effort> {
         let (given, file) =
             (&self.search, defaults::parse::<SearchFlags>(&config.keys.search, config)?);
         // A budget on the command line must not be cut short by the other one in the file.
@@ -185,7 +248,10 @@ impl Generate {
                 evaluations: budget.evaluations,
             },
             seeding: !(given.no_seeding || file.no_seeding),
-            seeds_from_tests: given.seed_from_tests || file.seed_from_tests,
+            seeds_from_tests: given.seed_from_tests
+                || file.seed_from_tests
+                || policy.counts_all_tests,
+            hunts_mutants: !(given.no_mutants || file.no_mutants),
             jobs: jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN),
         })
     }

@@ -3,56 +3,143 @@
 mod arguments;
 mod defaults;
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::error::Exit;
 use crate::os::Sandbox;
 use crate::output::Change;
+use crate::pipeline::{Effort, Policy, Scope};
 use crate::project::Project;
 use crate::report::{self, Progress, Report};
 use crate::{execute, output, pipeline, util};
-use arguments::{Cli, Command, Generate, List};
+use arguments::{Cli, Command, Generate, List, Search};
 
 pub fn run() -> Result<ExitCode> {
     // Cargo passes the name of a subcommand on to it.
     let words = std::env::args_os().enumerate().filter(|(at, word)| !(*at == 1 && word == "sbst"));
     match Cli::parse_from(words.map(|(_, word)| word)).command {
-        Command::Generate(arguments) => generate(&arguments),
+        Command::Generate(arguments) => generate(&arguments, arguments.policy()),
+        Command::Check(arguments) => check(&arguments),
+        Command::Completions { shell } => completions(shell),
         Command::List(arguments) => list(&arguments),
     }
 }
 
-fn generate(arguments: &Generate) -> Result<ExitCode> {
+fn generate(
+    Generate { dry_run, search: arguments, .. }: &Generate,
+    policy: Policy,
+) -> Result<ExitCode> {
+    let (project, scope, effort) = prepare(arguments, policy)?;
+    let deliver = |changes: &[Change]| match dry_run {
+        true => print(|out| changes.iter().try_for_each(|change| show_change(out, change))),
+        false => write(changes, &project),
+    };
+    let report = pipeline::generate(&project, &scope, &effort, Progress::new(), deliver)?;
+    write_reports(arguments, &report, &project)?;
+    if !policy.accepts_changes {
+        refuse_regressions(&report)?;
+    }
+    let show = |out: &mut dyn Write| {
+        report::show_regressions(out, "Accepted", &report.regressions)?;
+        show_unless_idle(out, arguments, &report, report::show_report)
+    };
+    if *dry_run {
+        show(&mut anstream::stderr())?
+    } else {
+        print(show)?
+    }
+    // Other shards may have had all the functions that there are, and a diff may have none.
+    if report.tests() + report.coverage().0 == 0
+        && arguments.shard.is_none()
+        && arguments.in_diff.is_none()
+    {
+        return Err(Exit::NoTests
+            .because("no tests were generated", "the report above says why, for each function"));
+    }
+    meet_demands(&report, arguments)
+}
+
+fn check(arguments: &Search) -> Result<ExitCode> {
+    let (project, scope, effort) =
+        prepare(arguments, Policy { counts_all_tests: true, ..Policy::default() })?;
+    let report = pipeline::generate(
+        &project,
+        &scope,
+        &Effort { hunts_mutants: false, ..effort },
+        Progress::new(),
+        |_| Ok(()),
+    )?;
+    write_reports(arguments, &report, &project)?;
+    refuse_regressions(&report)?;
+    print(|out| show_unless_idle(out, arguments, &report, report::show_check))?;
+    match report.untested().count() {
+        0 => meet_demands(&report, arguments),
+        count => Err(Exit::Untested.because(
+            format!("the tests miss {} that sbst can cover", util::counted(count, "branch")),
+            "run `sbst generate --gaps` with the same flags, and commit what it writes",
+        )),
+    }
+}
+
+fn prepare(arguments: &Search, policy: Policy) -> Result<(Project, Scope, Effort)> {
     let sandbox = sandbox(arguments)?;
     let project =
         Project::open(arguments.cargo.clone(), arguments.shard.map(|shard| shard.number))?;
     let config = project.config(None)?;
-    let (scope, effort) = (arguments.scope(sandbox, &config)?, arguments.effort(&config)?);
-    let deliver = |changes: &[Change]| match arguments.dry_run {
-        true => print(|out| changes.iter().try_for_each(|change| show_change(out, change))),
-        false => {
-            let replaced = changes.iter().filter(|change| change.replaces_tests()).count();
-            output::write(changes).inspect(|()| if replaced > 0 {
-let files = util::counted(replaced, "file");
-anstream::eprintln!("note: replaced {files} of earlier tests; check that each changed value was meant");
-})
-        }
-    };
-    let report = pipeline::generate(&project, &scope, &effort, Progress::new(), deliver)?;
-    match arguments.dry_run {
-        true => report::show_report(&mut anstream::stderr(), &report)?,
-        false => print(|out| report::show_report(out, &report))?,
-    }
-    write_json(arguments.json.as_deref(), &report)?;
-    check(&report, arguments).map(|()| ExitCode::SUCCESS)
+    Ok((project, arguments.scope(sandbox, policy, &config)?, arguments.effort(policy, &config)?))
 }
 
-fn sandbox(arguments: &Generate) -> Result<Sandbox> {
+fn show_unless_idle(
+    out: &mut dyn Write,
+    arguments: &Search,
+    report: &Report,
+    show: fn(&mut dyn Write, &Report) -> io::Result<()>,
+) -> io::Result<()> {
+    match &arguments.in_diff {
+        Some(revision) if report.targets.is_empty() => {
+            writeln!(out, "No function has changed since {}", util::printable(revision))
+        }
+        _ => show(out, report),
+    }
+}
+
+fn refuse_regressions(report: &Report) -> Result<()> {
+    let tests: BTreeSet<_> = report.regressions.iter().map(|one| (&one.file, &one.test)).collect();
+    if tests.is_empty() {
+        return Ok(());
+    }
+    print(|out| {
+        report::show_regressions(out, "Generated tests that no longer pass", &report.regressions)
+    })?;
+    Err(Exit::Regressions.because(
+        format!(
+            "the code has changed under {}, so nothing was written",
+            util::counted(tests.len(), "generated test")
+        ),
+        "if that is a bug, fix it; if it was meant, run `sbst generate` with --accept",
+    ))
+}
+
+fn write(changes: &[Change], project: &Project) -> Result<()> {
+    let folder = project.backup_folder();
+    let replaced = output::back_up(changes, &project.root, &folder)?;
+    output::write(changes)?;
+    if replaced > 0 {
+        anstream::eprintln!(
+            "note: {} has the earlier text of {}",
+            util::shown_path(&folder).display(),
+            util::counted(replaced, "file")
+        );
+    }
+    Ok(())
+}
+
+fn sandbox(arguments: &Search) -> Result<Sandbox> {
     if arguments.no_sandbox {
         return Ok(Sandbox::None);
     }
@@ -69,29 +156,38 @@ fn sandbox(arguments: &Generate) -> Result<Sandbox> {
 }
 
 fn show_change(out: &mut dyn Write, change: &Change) -> io::Result<()> {
-    writeln!(out, "// ==> {}\n{}", util::shown_path(&change.path).display(), change.text)
+    let path = util::shown_path(&change.path);
+    match &change.text {
+        _ if change.is_noop() => Ok(()),
+        Some(text) => writeln!(out, "// ==> {}\n{text}", path.display()),
+        None => writeln!(out, "// ==> {} is removed\n", path.display()),
+    }
 }
 
-/// The conditions that give a finished run a status of its own.
-fn check(report: &Report, arguments: &Generate) -> Result<()> {
+/// The flags that give a finished run a status of its own.
+fn meet_demands(report: &Report, arguments: &Search) -> Result<ExitCode> {
     let bugs = report.findings.iter().filter(|finding| !finding.deliberate).count();
     let (covered, branches) = report.coverage();
-    let percent = 100.0 * covered as f64 / branches.max(1) as f64;
-    // The other shards may have had all the functions that there are.
-    if report.tests() == 0 && arguments.shard.is_none() {
-        Err(Exit::NoTests
-            .because("no tests were generated", "the report above says why, for each function"))
-    } else if arguments.deny_findings && bugs > 0 {
+    let percent = 100.0 * covered as f64 / branches as f64;
+    if arguments.deny_findings && bugs > 0 {
         let message = format!("found {}", util::counted(bugs, "likely bug"));
         Err(Exit::Findings
             .because(message, "run a reproduction with `cargo test NAME -- --ignored`"))
-    } else if let Some(least) = arguments.min_coverage.filter(|&least| percent < least) {
+    } else if let Some(least) =
+        arguments.min_coverage.filter(|&least| branches > 0 && percent < least)
+    {
         let message =
             format!("{percent:.1}% of the branches are covered, which is less than {least}%");
         Err(Exit::LowCoverage.because(message, "see the branches above, or allow more --time"))
     } else {
-        Ok(())
+        Ok(ExitCode::SUCCESS)
     }
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<ExitCode> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "sbst", &mut script);
+    print(|out| out.write_all(&script)).map(|()| ExitCode::SUCCESS)
 }
 
 fn list(arguments: &List) -> Result<ExitCode> {
@@ -118,9 +214,20 @@ fn print(show: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     }
 }
 
-fn write_json(path: Option<&Path>, report: &impl serde::Serialize) -> Result<()> {
-    let Some(path) = path else { return Ok(()) };
-    let text = serde_json::to_string_pretty(report)? + "\n";
-    output::write_atomically(path, &text)
-        .with_context(|| format!("cannot write {}", path.display()))
+fn write_reports(arguments: &Search, report: &Report, project: &Project) -> Result<()> {
+    let title =
+        project.packages.iter().map(|package| package.name.as_str()).collect::<Vec<_>>().join(", ");
+    let texts = [
+        arguments
+            .json
+            .as_ref()
+            .map(|path| serde_json::to_string_pretty(report).map(|text| (path, text + "\n")))
+            .transpose()?,
+        arguments.html.as_ref().map(|path| (path, report::html(report, &title))),
+        arguments.lcov.as_ref().map(|path| (path, report::lcov(report))),
+    ];
+    texts.into_iter().flatten().try_for_each(|(path, text)| {
+        output::write_atomically(path, &text)
+            .with_context(|| format!("cannot write {}", path.display()))
+    })
 }

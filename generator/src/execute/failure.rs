@@ -60,6 +60,11 @@ impl Failure {
         Self { kind, message: message.map(String::from), place: None }
     }
 
+    /// A place in the standard library says nothing of whose fault it is.
+    pub fn has_own_place(&self) -> bool {
+        self.place.as_ref().is_some_and(|place| !place.file.contains("/library/"))
+    }
+
     /// Why a process died. Rust aborts for several reasons, and only its last words say which.
     pub fn of_process(status: ExitStatus, last_words: &str) -> Self {
         let with = |kind, message| Self { message: Some(message), ..Self::of(kind) };

@@ -17,6 +17,8 @@ pub struct Library {
     pub max_steps: u64,
     /// The world in which calls are made. Zero is the real one.
     pub world: u64,
+    /// Which mutant is on.
+    pub switch: u32,
 }
 
 pub struct Answer<'a> {
@@ -38,7 +40,16 @@ impl Library {
             let table =
                 bytes(&library.get::<unsafe extern "C" fn() -> Bytes>(b"sbst_load")?()).to_vec();
             let call = *library.get(b"sbst_call")?;
-            Ok((Self { call, trace, max_steps: setting.limits.steps, world: 0 }, table))
+            Ok((
+                Self {
+                    call,
+                    trace,
+                    max_steps: setting.limits.steps,
+                    world: 0,
+                    switch: sbst::mutant::OFF,
+                },
+                table,
+            ))
         }
     }
 
@@ -51,6 +62,7 @@ impl Library {
             input_len: input.len(),
             trace: self.trace,
             world: self.world,
+            switch: self.switch,
             max_steps: self.max_steps,
             max_stack: MAX_STACK,
         };

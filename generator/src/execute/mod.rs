@@ -1,11 +1,13 @@
-//! Stage 5: runs the user's code, in worker processes that may die.
+//! Stage 6: runs the user's code, in worker processes that may die.
 //!
 //! A worker loads the instrumented library and runs the algorithms in its own address space, so
 //! nothing is spawned or serialised for an evaluation. The current input is in shared memory.
 //! After a crash the job is run again in a fresh worker, which is told that input's result.
 
+mod examiner;
 mod failure;
 mod library;
+mod mutation;
 mod observation;
 mod problem;
 mod process;
@@ -14,6 +16,7 @@ mod rerun;
 mod sandbox;
 mod search;
 mod shared;
+mod shrink;
 mod supervisor;
 mod worker;
 
@@ -24,13 +27,15 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use failure::{Failure, FailureKind, PanicPlace};
+pub use mutation::{Laboratory, Shrinking};
 pub use observation::{Observation, Outcome};
 pub use problem::problem;
 pub use process::{describe, tail};
+pub use protocol::{Examination, Witnesses};
 pub use rerun::{Hazard, Reruns};
 pub use sandbox::{CONFINE_ARGUMENT, available as available_sandbox, run_confined};
 pub use search::{SearchSettings, Searched, search};
-pub use supervisor::{Pool, Shrinking};
+pub use supervisor::Pool;
 pub use worker::serve;
 
 /// The first argument of a worker process.

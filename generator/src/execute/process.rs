@@ -16,6 +16,8 @@ use crate::os;
 
 const WATCH_EVERY: Duration = Duration::from_millis(25);
 const START_TIMEOUT: Duration = Duration::from_secs(30);
+/// A mutant gets only this share of the timeout.
+const MUTANT_IMPATIENCE: u32 = 4;
 /// How long a call may go on once its job has been asked to stop for good.
 const GRACE: Duration = Duration::from_secs(1);
 
@@ -136,18 +138,19 @@ impl Process {
 
     /// The end of what it wrote to standard error.
     pub fn last_words(&mut self) -> String {
-        self.errors.as_mut().map(tail).unwrap_or_default()
+        let bytes = self.errors.as_mut().map(|file| tail(file, 16 << 10));
+        String::from_utf8_lossy(&bytes.unwrap_or_default()).into()
     }
 }
 
-/// The last few kilobytes of a file, which code may have flooded.
-pub fn tail(file: &mut File) -> String {
+/// The last bytes of a file, which code may have flooded.
+pub fn tail(file: &mut File, most: u64) -> Vec<u8> {
     let mut bytes = Vec::new();
     let len = file.metadata().map_or(0, |about| about.len());
     let _ = file
-        .seek(SeekFrom::Start(len.saturating_sub(16 << 10)))
+        .seek(SeekFrom::Start(len.saturating_sub(most)))
         .and_then(|_| file.read_to_end(&mut bytes));
-    String::from_utf8_lossy(&bytes).into_owned()
+    bytes
 }
 
 impl Drop for Process {
@@ -186,8 +189,11 @@ impl Read for Watch<'_> {
             if self.deadline.says_stop() {
                 shared.stop.store(true, Relaxed);
             }
-            let allowed =
-                if shared.in_call.load(Relaxed) { self.deadline.call } else { START_TIMEOUT };
+            let allowed = match (shared.in_call.load(Relaxed), shared.mutant.load(Relaxed)) {
+                (false, _) => START_TIMEOUT,
+                (true, sbst::mutant::OFF) => self.deadline.call,
+                (true, _) => self.deadline.call / MUTANT_IMPATIENCE,
+            };
             if now - self.progress.1 > allowed {
                 self.verdict = Some(Death::Stuck);
             } else if self.deadline.hard.is_some_and(|hard| now >= hard + GRACE) {

@@ -1,10 +1,10 @@
 //! What a supervisor and a worker say to each other. Each message is a length and postcard bytes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Read, Write};
 
 use sbst::abi::{Contact, Status};
-use sbst_search::{BranchId, FailureId, Problem, Round, Run, TargetId, Value};
+use sbst_search::{Chase, FailureId, Goal, MutantId, Problem, Round, Run, TargetId, Value};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -31,15 +31,21 @@ pub struct Request {
     pub stop_after: u64,
     /// Whether a call that is cut short has left a lock poisoned before, so that none may be.
     pub is_fragile: bool,
+    /// The mutants that must not be run.
+    pub spared: BTreeSet<MutantId>,
+    /// The failures that a passing test may have.
+    pub deliberate: Vec<FailureId>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Job {
     Round(Box<Round>),
+    Chase(Box<Chase>),
+    Examine(Vec<Examination>),
     /// Keeps the goals, and the failure or the lack of one.
     Shrink {
         input: Value,
-        goals: Vec<BranchId>,
+        goals: Vec<Goal>,
         failure: Option<FailureId>,
     },
     /// Runs an encoded input on two threads at once, many times.
@@ -52,6 +58,40 @@ pub enum Job {
     },
 }
 
+/// An encoded input to try on each mutant that it reaches.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Examination {
+    pub input: Vec<u128>,
+    /// The paths to the parts of its results that a test would assert.
+    pub facets: Vec<Vec<usize>>,
+    /// The mutants to try even if there is no time for all.
+    pub first: Vec<MutantId>,
+}
+
+/// The facets in which a mutant shows, as a bit for each.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Witnesses(u128);
+
+impl Witnesses {
+    /// The call ends in another way, so the test fails whatever it asserts.
+    pub const ANY: Self = Self(u128::MAX);
+
+    /// How many facets it can tell of.
+    pub const MOST: usize = u128::BITS as usize;
+
+    /// There are none unless some facet differs.
+    pub fn among(differences: impl Iterator<Item = bool>) -> Option<Self> {
+        let bits = (0..u128::BITS)
+            .zip(differences)
+            .fold(0, |bits, (at, differs)| bits | u128::from(differs) << at);
+        (bits != 0).then_some(Self(bits))
+    }
+
+    pub fn include(self, facet: usize) -> bool {
+        self.0.checked_shr(facet as u32).is_some_and(|bits| bits & 1 == 1)
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Response {
     pub reply: Reply,
@@ -62,6 +102,8 @@ pub struct Response {
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     Searched(Box<Round>),
+    Chased(Box<Chase>),
+    Examined(Vec<Vec<(MutantId, Witnesses)>>),
     Shrunk(Value),
     Observed(Observed),
     /// The distinct things that it did. They have no traces, as the threads share one.
@@ -81,7 +123,15 @@ pub struct Observed {
 impl Request {
     /// One that runs whatever its job asks for.
     pub fn new(target: TargetId, job: Job) -> Self {
-        Self { target, job, known: HashMap::new(), stop_after: u64::MAX, is_fragile: false }
+        Self {
+            target,
+            job,
+            known: HashMap::new(),
+            stop_after: u64::MAX,
+            is_fragile: false,
+            spared: BTreeSet::new(),
+            deliberate: Vec::new(),
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use sbst::abi::{Contact, Contacts};
 use sbst_search::TargetId;
 
 use super::process::{Deadline, Process};
-use super::protocol::{Job, Reply, Request};
+use super::protocol::{Job, Reply, Request, Response};
 use super::{Observation, Setting};
 
 /// A result that hash order changes one time in forty goes unseen with a chance of 1 in 650.
@@ -32,8 +32,8 @@ pub struct Reruns {
 
 impl Reruns {
     /// There is no reply if the worker died.
-    fn take(&mut self, reply: Option<Reply>) {
-        match reply {
+    fn take(&mut self, response: Option<Response>) {
+        match response.map(|response| response.reply) {
             Some(Reply::Observed(observed)) => self.add(Observation::new(observed)),
             Some(Reply::Raced(observed)) => {
                 observed.into_iter().for_each(|one| self.add(Observation::new(one)))
@@ -76,13 +76,12 @@ pub fn rerun(
 ) -> Result<Reruns> {
     let mut reruns = Reruns::default();
     let mut worlds = 0..;
-    let ask = |worker: &mut Process, job| -> Result<Option<Reply>> {
-        let request = Request::new(target, job);
-        Ok(worker.ask(&request, Deadline::of_calls(setting))?.ok().map(|response| response.reply))
+    let ask = |worker: &mut Process, job| -> Result<Option<Response>> {
+        Ok(worker.ask(&Request::new(target, job), Deadline::of_calls(setting))?.ok())
     };
     for process in 0..=FURTHER_PROCESSES {
         let (mut worker, _) = Process::start(setting, start, false)?;
-        let started = Instant::now();
+        let (started, mut is_bloated) = (Instant::now(), false);
         let runs = if once {
             1
         } else if process == 0 {
@@ -96,14 +95,17 @@ pub fn rerun(
                 world,
                 on_new_thread: run % 2 == 1 && run < RUNS_WITH_THREADS,
             };
-            reruns.take(ask(&mut worker, job)?);
+            let response = ask(&mut worker, job)?;
+            // A call that leaks is fit for a test, but not for hundreds of repeats.
+            is_bloated = response.as_ref().is_some_and(|response| response.is_bloated);
+            reruns.take(response);
             reruns.contacts.0 |= worker.shared.trace.contacts().0;
             if reruns.hazard.is_none() && run == 0 && worker.has_stray_threads() {
                 reruns.hazard = Some(Hazard::LeavesAThread);
             }
             if reruns.hazard.is_some() {
                 return Ok(reruns);
-            } else if run + 1 >= FEWEST_RUNS && started.elapsed() > PATIENCE {
+            } else if is_bloated || (run + 1 >= FEWEST_RUNS && started.elapsed() > PATIENCE) {
                 break;
             }
         }
@@ -113,11 +115,12 @@ pub fn rerun(
                 .iter()
                 .all(|&contact| !reruns.contacts.has(contact))
         {
-            if !once && reruns.observations.first().is_some_and(|first| first.run.failure.is_none())
+            if !once
+                && !is_bloated
+                && reruns.observations.first().is_some_and(|first| first.run.failure.is_none())
             {
                 // Tests run in parallel, so one must also bear itself as a neighbour.
-                let reply = ask(&mut worker, Job::Race(input.into()))?;
-                reruns.take(reply);
+                reruns.take(ask(&mut worker, Job::Race(input.into()))?);
             }
             break;
         }

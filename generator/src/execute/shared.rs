@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use memmap2::MmapRaw;
 use sbst::abi::{OperandKind, TraceBuffer};
@@ -18,6 +18,8 @@ pub struct Layout {
     pub stop: AtomicBool,
     /// Whether the user's code is running.
     pub in_call: AtomicBool,
+    /// The number of the mutant that is on, if any.
+    pub mutant: AtomicU32,
     /// How many inputs the current job has started on.
     pub calls: AtomicU64,
     input_len: AtomicU64,

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use sbst::abi::Contact;
-use sbst_search::{BranchId, FailureId, Problem, Round, Run, TargetId, Value};
+use sbst_search::{FailureId, MutantId, Problem, Round, Run, TargetId, Value};
 
 use super::process::{Deadline, Death, Process};
 use super::protocol::{self, Job, Reply, Request, Start};
@@ -22,14 +22,12 @@ const STRIKES_TO_RETIRE: u32 = 300;
 const STRIKES_TO_SHRINK: u32 = 40;
 /// Once a target has hung, its search waits only this share of the timeout for the next hang.
 const IMPATIENCE: u32 = 8;
-/// The backstop for shrinking the input of a slow function.
-const SHRINK_TIME: Duration = Duration::from_secs(3);
 /// The effort that the search is charged for a death.
 const DEATH_COST: u64 = 100;
 
 /// The workers of one crate. Each starts when it is first needed.
 pub struct Pool<'a> {
-    workers: Vec<Option<Process>>,
+    workers: Mutex<Vec<Option<Process>>>,
     supervisor: Supervisor<'a>,
 }
 
@@ -40,6 +38,7 @@ struct Supervisor<'a> {
     /// The same without the problem.
     observer_start: Vec<u8>,
     records: Vec<Mutex<Record>>,
+    jobs: usize,
 }
 
 /// The harm that one target has done.
@@ -52,14 +51,6 @@ struct Record {
     has_hung: bool,
     is_fragile: bool,
     strikes: u32,
-}
-
-/// An input to shrink, and what it must go on doing.
-pub struct Shrinking {
-    pub target: TargetId,
-    pub input: Value,
-    pub goals: Vec<BranchId>,
-    pub failure: Option<FailureId>,
 }
 
 impl<'a> Pool<'a> {
@@ -80,10 +71,10 @@ impl<'a> Pool<'a> {
         start.problem = problem.clone();
         let start = protocol::encode(&start)?;
         let records = problem.targets.iter().map(|_| Mutex::default()).collect();
-        let workers = (0..jobs).map(|_| None).collect();
+        let workers = Mutex::new((0..jobs).map(|_| None).collect());
         Ok(Self {
             workers,
-            supervisor: Supervisor { setting, problem, start, observer_start, records },
+            supervisor: Supervisor { setting, problem, start, observer_start, records, jobs },
         })
     }
 
@@ -92,17 +83,18 @@ impl<'a> Pool<'a> {
     }
 
     fn each<T: Send, R: Send>(
-        &mut self,
+        &self,
         items: Vec<T>,
         work: impl Fn(&Supervisor, &mut Option<Process>, T) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         let work = |worker: &mut _, item| work(&self.supervisor, worker, item);
-        util::in_parallel(&mut self.workers, items, work).into_iter().collect()
+        let mut workers = self.workers.lock().unwrap_or_else(PoisonError::into_inner);
+        util::in_parallel(&mut workers, items, work).into_iter().collect()
     }
 
     /// Runs a wave. No round goes on past `deadline`, nor for longer than `slice`.
     pub(super) fn run(
-        &mut self,
+        &self,
         wave: Vec<Round>,
         deadline: Option<Instant>,
         slice: Option<Duration>,
@@ -112,8 +104,7 @@ impl<'a> Pool<'a> {
             let (target, job) = (round.target, Job::Round(Box::new(round)));
             match supervisor.perform(
                 worker,
-                target,
-                job,
+                &mut Request::new(target, job),
                 Deadline {
                     soft,
                     hard: deadline,
@@ -132,22 +123,26 @@ impl<'a> Pool<'a> {
         self.supervisor.record(target).strikes >= STRIKES_TO_RETIRE
     }
 
-    pub fn shrink(&mut self, inputs: Vec<Shrinking>) -> Result<Vec<(TargetId, Value)>> {
-        self.each(inputs, |supervisor, worker, Shrinking { target, input, goals, failure }| {
-            let job = Job::Shrink { input: input.clone(), goals, failure };
-            let deadline = Deadline {
-                soft: Some(Instant::now() + SHRINK_TIME),
-                ..Deadline::of_calls(supervisor.setting)
-            };
-            match supervisor.perform(worker, target, job, deadline)? {
-                Some(Reply::Shrunk(shrunk)) => Ok((target, shrunk)),
-                _ => Ok((target, input)),
-            }
-        })
+    pub(super) fn size(&self) -> usize {
+        self.supervisor.jobs
+    }
+
+    pub(super) fn deadline(&self) -> Deadline {
+        Deadline::of_calls(self.supervisor.setting)
+    }
+
+    /// Runs a job on a worker that is not the pool's own. Fatal mutants join those that it spares.
+    pub(super) fn perform(
+        &self,
+        worker: &mut Option<Process>,
+        request: &mut Request,
+        deadline: Deadline,
+    ) -> Result<Option<Reply>> {
+        self.supervisor.perform(worker, request, deadline)
     }
 
     /// There is no observation of an input that does something else each time.
-    pub fn observe(&mut self, inputs: &[(TargetId, Value)]) -> Result<Vec<Option<Observation>>> {
+    pub fn observe(&self, inputs: &[(TargetId, Value)]) -> Result<Vec<Option<Observation>>> {
         self.each(inputs.iter().collect(), |supervisor, worker, (target, input)| {
             supervisor.observe(worker, *target, input)
         })
@@ -163,9 +158,9 @@ impl<'a> Pool<'a> {
     }
 
     /// Runs each input in fresh processes: many times, or just once if its flag is set.
-    pub fn rerun(&mut self, inputs: Vec<(TargetId, &Value, bool)>) -> Result<Vec<Reruns>> {
+    pub fn rerun(&self, inputs: Vec<(TargetId, &Value, bool)>) -> Result<Vec<Reruns>> {
         self.each(inputs, |supervisor, _, (target, input, once)| {
-            let words = supervisor.encode(target, input);
+            let words = supervisor.problem.encode(target, input);
             match supervisor.death(target, &words) {
                 Some(_) => Ok(Reruns::default()),
                 None => rerun::rerun(
@@ -185,12 +180,6 @@ impl Supervisor<'_> {
         self.records[target.0].lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn encode(&self, target: TargetId, input: &Value) -> Vec<u128> {
-        let mut words = Vec::new();
-        self.problem.grammar.encode(self.problem.targets[target.0].input, input, &mut words);
-        words
-    }
-
     fn death(&self, target: TargetId, input: &[u128]) -> Option<Observation> {
         self.record(target).deaths.get(input).cloned()
     }
@@ -201,12 +190,11 @@ impl Supervisor<'_> {
         target: TargetId,
         input: &Value,
     ) -> Result<Option<Observation>> {
-        let words = self.encode(target, input);
+        let words = self.problem.encode(target, input);
         if self.death(target, &words).is_none() {
             let reply = self.perform(
                 worker,
-                target,
-                Job::observe(&words),
+                &mut Request::new(target, Job::observe(&words)),
                 Deadline::of_calls(self.setting),
             )?;
             if let Some(Reply::Observed(observed)) = reply {
@@ -220,12 +208,10 @@ impl Supervisor<'_> {
     fn perform(
         &self,
         worker: &mut Option<Process>,
-        target: TargetId,
-        job: Job,
+        request: &mut Request,
         deadline: Deadline,
     ) -> Result<Option<Reply>> {
-        let mut request = Request::new(target, job);
-        let mut strikes = 0;
+        let (target, mut strikes) = (request.target, 0);
         while strikes < STRIKES_TO_RETIRE {
             request.known.clone_from(&self.record(target).known);
             request.is_fragile = self.record(target).is_fragile;
@@ -236,8 +222,9 @@ impl Supervisor<'_> {
             let is_impatient =
                 self.record(target).has_hung && !matches!(request.job, Job::Observe { .. });
             let call = if is_impatient { deadline.call / IMPATIENCE } else { deadline.call };
-            let answer = process.ask(&request, Deadline { call, ..deadline })?;
-            let calls = process.shared.calls.load(Relaxed);
+            let answer = process.ask(request, Deadline { call, ..deadline })?;
+            let (calls, mutant) =
+                (process.shared.calls.load(Relaxed), process.shared.mutant.load(Relaxed));
             let (cost, stop_after) = match answer {
                 Ok(response) => match response.reply {
                     Reply::Poisoned(panic) => {
@@ -254,6 +241,11 @@ impl Supervisor<'_> {
                     }
                 },
                 Err(Death::Late) => break,
+                Err(_)
+                    if mutant != sbst::mutant::OFF && request.spared.insert(MutantId(mutant)) =>
+                {
+                    continue;
+                }
                 Err(death) => {
                     let cost =
                         if matches!(death, Death::Stuck) { HANG_STRIKES } else { CRASH_STRIKES };

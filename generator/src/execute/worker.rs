@@ -1,6 +1,6 @@
 //! The process in which the user's code runs.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::process::ExitCode;
 use std::sync::Barrier;
 use std::sync::atomic::Ordering::Relaxed;
@@ -8,24 +8,26 @@ use std::thread::{Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use sbst::abi::{Contact, Mode, Status};
-use sbst_search::{Ask, BranchId, Executor, FailureId, Log, Problem, Run, Stop, TargetId, Value};
+use sbst::abi::{Contact, Datum, Mode, Status};
+use sbst_search::{Ask, Executor, FailureId, Log, MutantId, Problem, Run, Stop, TargetId};
 
+use super::examiner::Trial;
 use super::library::{Library, MAX_STACK};
 use super::protocol::{self, Ending, Job, Observed, Panic, Reply, Request, Response, Start};
 use super::shared::{INPUT_CAPACITY, Layout, Shared};
+use super::shrink::shrink;
 use crate::os;
 
 /// What things cost, as multiples of the cheapest evaluation.
-const STEPS_PER_EVALUATION: u64 = 16;
-const PANIC_COST: u64 = 30;
+pub const STEPS_PER_EVALUATION: u64 = 16;
+pub const PANIC_COST: u64 = 30;
 const UNSTEADY_COST: u64 = 100;
 /// Room for the counted stack, and for code without probes beyond it.
 const THREAD_STACK: usize = 8 * MAX_STACK;
 /// Long enough for thousands of cheap calls to overlap.
 const RACE_TIME: Duration = Duration::from_millis(6);
-/// Shrinking one input may cost this much.
-const SHRINK_EFFORT: u64 = 200_000;
+/// No input that costs more than this is worth a test for its kills alone.
+const CHASE_PATIENCE: u64 = 10_000;
 
 pub fn serve() -> Result<ExitCode> {
     let (mut channel, memory) = os::take_standard_streams()?;
@@ -65,6 +67,9 @@ fn answer(
         max_steps: setting.limits.steps,
         last_panic: Panic { target: TargetId(0), input: Vec::new(), run: Run::default() },
         is_poisoned: false,
+        spared: BTreeSet::new(),
+        last_failed_mutant: sbst::mutant::OFF,
+        last_status: Status::Returned,
     };
     // A new process starts with the peak of the one that forked it.
     let inherited = os::peak_memory();
@@ -75,17 +80,21 @@ fn answer(
     }
 }
 
-struct Runner<'a> {
-    problem: &'a Problem,
+pub struct Runner<'a> {
+    pub problem: &'a Problem,
     harnesses: Vec<usize>,
     site_count: usize,
-    library: Library,
-    shared: &'static Layout,
-    target: TargetId,
+    pub library: Library,
+    pub shared: &'static Layout,
+    pub target: TargetId,
     known: HashMap<Vec<u128>, Run>,
     stop_after: u64,
     is_fragile: bool,
-    max_steps: u64,
+    pub max_steps: u64,
+    pub spared: BTreeSet<MutantId>,
+    pub last_failed_mutant: u32,
+    /// That of the last call that did not go smoothly.
+    pub last_status: Status,
     /// Its run has no failure until there has been one.
     last_panic: Panic,
     is_poisoned: bool,
@@ -95,11 +104,22 @@ impl Runner<'_> {
     fn perform(&mut self, request: Request) -> Reply {
         (self.target, self.known, self.stop_after) =
             (request.target, request.known, request.stop_after);
-        self.is_fragile = request.is_fragile;
+        (self.is_fragile, self.spared) = (request.is_fragile, request.spared);
         let reply = match request.job {
             Job::Round(round) => Reply::Searched(Box::new(round.run(self.problem, self))),
             Job::Shrink { input, goals, failure } => {
-                Reply::Shrunk(self.shrink(input, &goals, failure))
+                Reply::Shrunk(shrink(self, input, &goals, failure))
+            }
+            Job::Chase(chase) => {
+                let problem = self.problem;
+                Reply::Chased(Box::new(chase.run(
+                    problem,
+                    &mut Trial::new(self, &request.deliberate, Some(CHASE_PATIENCE)),
+                )))
+            }
+            Job::Examine(inputs) => {
+                let mut trial = Trial::new(self, &request.deliberate, None);
+                Reply::Examined(inputs.iter().map(|input| trial.examine(input)).collect())
             }
             Job::Race(input) => Reply::Raced(self.race(&input)),
             Job::Observe { input, world, on_new_thread } => {
@@ -125,7 +145,7 @@ impl Runner<'_> {
     }
 
     fn race(&self, input: &[u128]) -> Vec<Observed> {
-        let (harness, start) = (self.harnesses[self.target.0], Barrier::new(2));
+        let (harness, start) = (self.harness(), Barrier::new(2));
         let repeat = || {
             let (mut library, mut distinct) = (self.library.clone(), Vec::<Observed>::new());
             start.wait();
@@ -155,24 +175,33 @@ impl Runner<'_> {
         first
     }
 
-    fn shrink(&mut self, input: Value, goals: &[BranchId], failure: Option<FailureId>) -> Value {
-        let problem = self.problem;
-        let (mut run, mut words, mut effort) = (Run::default(), Vec::new(), 0);
-        sbst_search::shrink(
-            &problem.grammar,
-            problem.targets[self.target.0].input,
-            input,
-            &mut |input| {
-                words.clear();
-                problem.grammar.encode(problem.targets[self.target.0].input, input, &mut words);
-                self.execute(&words, &mut run, Ask::default())?;
-                effort += 20 + run.cost.min(10_000);
-                let covered = run.covered(&problem.graph);
-                let keeps = run.failure == failure
-                    && goals.iter().all(|goal| covered.binary_search(goal).is_ok());
-                if effort > SHRINK_EFFORT { Err(Stop) } else { Ok(keeps) }
-            },
-        )
+    /// The harness's offers of other words for parts of an input.
+    pub fn paraphrases(&mut self, input: &[u128]) -> Option<Datum> {
+        let mut report = Vec::new();
+        self.count_a_call().ok().filter(|()| self.would_run(input))?;
+        let ending = self.call(input, Mode::Paraphrase, &mut Run::default(), Some(&mut report));
+        Datum::decode(&mut &report[..]).filter(|_| ending == Ending::Returned)
+    }
+
+    pub fn harness(&self) -> usize {
+        self.harnesses[self.target.0]
+    }
+
+    /// Tells the supervisor that the job goes on, unless it has to end.
+    #[inline(always)]
+    pub fn count_a_call(&self) -> Result<(), Stop> {
+        let calls = self.shared.calls.load(Relaxed);
+        if calls >= self.stop_after || self.is_poisoned || self.shared.stop.load(Relaxed) {
+            return Err(Stop);
+        }
+        self.shared.calls.store(calls + 1, Relaxed);
+        Ok(())
+    }
+
+    /// Any other input is too long, or has done harm before.
+    #[inline(always)]
+    pub fn would_run(&self, input: &[u128]) -> bool {
+        input.len() <= INPUT_CAPACITY && !self.known.contains_key(input)
     }
 
     /// Runs an input, and returns how it ended.
@@ -211,6 +240,7 @@ impl Runner<'_> {
         run: &mut Run,
     ) -> Ending {
         let ending = Ending::from(status);
+        self.last_status = status;
         let limit = self.library.max_steps;
         run.is_cut = limit < self.max_steps && (status == Status::OutOfSteps || steps >= limit);
         let refusal = self.shared.trace.contacts().refused().map(protocol::refusal);
@@ -242,16 +272,11 @@ impl Executor for Runner<'_> {
         run: &mut Run,
         Ask { log, patience }: Ask,
     ) -> Result<(), Stop> {
-        let calls = self.shared.calls.load(Relaxed);
-        if calls >= self.stop_after || self.is_poisoned || self.shared.stop.load(Relaxed) {
-            return Err(Stop);
-        }
-        self.shared.calls.store(calls + 1, Relaxed);
-        let known = self.known.get(input);
-        if known.is_some() || input.len() > INPUT_CAPACITY {
+        self.count_a_call()?;
+        if !self.would_run(input) {
             let too_long =
                 || Run { cost: input.len() as u64 / STEPS_PER_EVALUATION, ..Run::default() };
-            *run = known.cloned().unwrap_or_else(too_long);
+            *run = self.known.get(input).cloned().unwrap_or_else(too_long);
             log.into_iter().for_each(Log::clear);
             return Ok(());
         }

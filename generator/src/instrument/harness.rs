@@ -5,14 +5,14 @@
 
 use crate::catalogue::ItemPath;
 use crate::plan::{
-    Application, Call, Constructor, Dish, DishId, Extract, Helper, Piece, Recipe, Template,
+    Application, Call, Constructor, Dish, DishId, Extract, Helper, Lens, Piece, Recipe, Template,
     VariantView, Variation, View,
 };
 
 pub fn opening() -> String {
     let helpers = Helper::ALL.map(|helper| spell(&helper.declaration(), &[]).replace('\n', " "));
     format!(
-        "mod __sbst_harness {{ \
+        "#[cfg(not(test))] mod __sbst_harness {{ \
     use crate::__sbst::harness::{{Datum as __Datum, Input as __Input, observe as __observe, std as __std}}; \
     use crate::__sbst::harness::observe::{{ByDebug as _, ByDisplay as _, Neither as _}}; \
     use crate::__sbst::harness::std::prelude::v1::*; {}",
@@ -62,16 +62,24 @@ pub fn dish(DishId(id): DishId, dish: &Dish) -> String {
     } else {
         format!("for _ in 0..__i.word() {{ match __i.word() {{ {steps} _ => return None }} }}")
     };
+    let paraphrase = dish.makers.iter().position(Application::parses_text).map(|at| {
+        format!(
+            "__i.paraphrase(__start, {at}, {}, || (&__observe::Opaque(&__value)).sbst_display());",
+            !steps.is_empty()
+        )
+    });
     format!(
-        "fn __dish{id}(__i: &mut __Input) -> Option<{}> {{ \
-            let mut __value = match __i.word() {{ {makers} _ => return None }}; {steps} Some(__value) }}",
+        "fn __dish{id}(__i: &mut __Input) -> Option<{}> {{ let __start = __i.left(); \
+         let mut __value = match __i.word() {{ {makers} _ => return None }}; {steps} {} Some(__value) }}",
         spell(&dish.ty, &[]),
+        paraphrase.unwrap_or_default(),
     )
 }
 
 pub fn maker(DishId(id): DishId, dish: &Dish, at: usize) -> String {
     let (ty, value) = (spell(&dish.ty, &[]), applied(&dish.makers[at]));
-    format!("fn __make{id}_{at}(__i: &mut __Input) -> Option<{ty}> {{ Some({value}) }}")
+    let note = if dish.makers[at].is_wide_literal() { "__i.wide_literal();" } else { "" };
+    format!("fn __make{id}_{at}(__i: &mut __Input) -> Option<{ty}> {{ {note} Some({value}) }}")
 }
 
 pub fn step(DishId(id): DishId, dish: &Dish, at: usize) -> String {
@@ -234,16 +242,19 @@ fn observe(view: &View) -> String {
                 variants.iter().enumerate().map(|(at, variant)| arm(at, variant)).collect();
             format!("match *__v {{ {arms} _ => __Datum::Unknown }}")
         }
-        View::Sealed(getters) => {
-            let getters = getters.iter().map(|(name, view)| {
-                format!(
-                    "__observe::attempt(|| {{ let __v = &__v.{}(); {} }}),",
-                    ItemPath::identifier(name),
-                    observe(view)
-                )
-            });
-            parts(format!("{},{}", observe(&View::Opaque), getters.collect::<String>()))
-        }
+        View::Sealed(lenses) => parts(
+            lenses
+                .iter()
+                .map(|(lens, view)| match lens {
+                    Lens::Getter(name) => format!(
+                        "__observe::attempt(|| {{ let __v = &__v.{}(); {} }}),",
+                        ItemPath::identifier(name),
+                        observe(view)
+                    ),
+                    Lens::Display | Lens::Debug => format!("__observe::brief({}),", observe(view)),
+                })
+                .collect(),
+        ),
         View::Unordered => "__Datum::Unsigned(__v.len() as _)".into(),
         View::Displayed => "(&__observe::Opaque(__v)).sbst_display()".into(),
         View::Opaque => "(&__observe::Opaque(__v)).sbst_debug()".into(),
@@ -254,6 +265,7 @@ fn arm(index: usize, variant: &VariantView) -> String {
     let path = match &variant.constructor {
         Constructor::Prelude(name @ ("Some" | "None")) => format!("__std::option::Option::{name}"),
         Constructor::Prelude(name) => format!("__std::result::Result::{name}"),
+        Constructor::Ordering(name) => format!("__std::cmp::Ordering::{name}"),
         Constructor::Variant(of, name) => of.join(name).spelled("crate"),
         Constructor::Struct(_) | Constructor::Unnameable => unreachable!("a struct is no variant"),
     };

@@ -1,5 +1,8 @@
 //! What the instrumented library holds: its sites, and which function of the catalogue each is in.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
+
 use anyhow::{Context, Result};
 use sbst::abi::{self, Datum};
 use sbst_search::{BranchId, Cause, Causes, FunctionId, Graph, SiteId, SiteKind};
@@ -17,12 +20,16 @@ pub struct Inventory {
     pub entries: Vec<Entry>,
     /// The indices of the calls whose harness is there.
     callable: Vec<usize>,
+    /// The sites of the functions of each name and place, in the order of their expansion.
+    spans: BTreeMap<(String, Place), Vec<Range<u32>>>,
 }
 
 pub struct Site {
     pub place: Place,
     /// The condition or the pattern, as it was written.
     pub text: String,
+    /// For an arm, the start of its `match`.
+    pub head: Option<SiteId>,
 }
 
 /// One function of the crate.
@@ -56,6 +63,7 @@ impl Inventory {
             sites: Vec::new(),
             entries: Vec::new(),
             callable: Vec::new(),
+            spans: BTreeMap::new(),
         };
         let probed =
             inventory.read(table, invocation).context("the library's table of sites is damaged")?;
@@ -67,6 +75,11 @@ impl Inventory {
 
     pub fn site(&self, site: SiteId) -> &Site {
         &self.sites[site.0 as usize]
+    }
+
+    /// The sites of the `nth` function that has this name and place.
+    pub fn sites_of(&self, key: &(String, Place), nth: usize) -> Option<Range<u32>> {
+        self.spans.get(key)?.get(nth).cloned()
     }
 
     pub fn entry(&self, function: FunctionIndex) -> Option<&Entry> {
@@ -136,14 +149,24 @@ impl Inventory {
                     abi::SiteKind::Match => SiteKind::Match,
                     abi::SiteKind::Arm => SiteKind::Arm,
                     abi::SiteKind::Guide => SiteKind::Guide,
+                    abi::SiteKind::Operator => SiteKind::Absent,
                 };
                 nodes.push((
                     kind,
                     parents.iter().filter_map(number).map(|n| (n as u32 / 2, n % 2 == 1)).collect(),
                 ));
                 flags.extend((!causes.is_empty()).then_some((self.sites.len(), first, causes)));
-                self.sites.push(Site { place: place(file, line), text: text.clone() });
+                let head = parents
+                    .first()
+                    .and_then(number)
+                    .filter(|_| kind == SiteKind::Arm)
+                    .map(|n| SiteId((first + n / 2) as u32));
+                self.sites.push(Site { place: place(file, line), text: text.clone(), head });
             }
+            self.spans
+                .entry((name.clone(), place(file, line)))
+                .or_default()
+                .push(first as u32..self.sites.len() as u32);
             probed.push(Probed {
                 id: self.graph.add_function(nodes),
                 name: name.clone(),

@@ -41,16 +41,13 @@ impl Mirror {
 
     /// rustc as it was invoked, but on the copy.
     pub fn rustc(&self, invocation: &Invocation) -> Command {
-        self.rustc_on(invocation, &invocation.root)
-    }
-
-    /// The same, with another crate root.
-    pub fn rustc_on(&self, invocation: &Invocation, root: &Path) -> Command {
         let remap = |from: &Path, to: &str| {
             OsString::from_iter(["--remap-path-prefix=".as_ref(), from.as_os_str(), to.as_ref()])
         };
         let mut rustc = invocation.rustc();
-        rustc.arg(self.path(&invocation.folder.join(root))).arg(remap(&self.folder, "=/"));
+        rustc
+            .arg(self.path(&invocation.folder.join(&invocation.root)))
+            .arg(remap(&self.folder, "=/"));
         if invocation.root.is_relative() {
             rustc.arg(remap(&self.path(&invocation.folder), "="));
         }

@@ -10,6 +10,7 @@ mod runtime;
 mod shadow;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
@@ -29,13 +30,20 @@ const MOST_ATTEMPTS: usize = 16;
 
 pub struct Build {
     pub library: PathBuf,
+    /// The same for a test program to link, if that was asked for.
+    pub rlib: PathBuf,
     /// The calls that have no harness, by their index, each with rustc's reason.
     pub rejected: BTreeMap<usize, String>,
     /// The compiled text of each file, which a panic's column refers to.
-    texts: BTreeMap<PathBuf, String>,
+    pub texts: BTreeMap<PathBuf, String>,
+    has_unsafe_code: bool,
 }
 
 impl Build {
+    pub fn has_unsafe_code(&self) -> bool {
+        self.has_unsafe_code
+    }
+
     /// The source from a line and a column onwards.
     pub fn code_at(&self, place: &Place, column: usize) -> Option<&str> {
         let line = self.texts.get(&place.file)?.lines().nth(place.line.checked_sub(1)?)?;
@@ -49,9 +57,14 @@ pub fn build(
     planner: Planner,
     agenda: &mut Agenda,
     runtime: &Runtime,
+    is_linkable: bool,
 ) -> Result<Build> {
     let mirror = Mirror::new(unit.folder.join("shadow"), &unit.invocation)?;
-    let library = unit.folder.join(format!("probed{}", std::env::consts::DLL_SUFFIX));
+    let (folder, name) = (unit.folder.join("probed"), unit.crate_name());
+    let (library, rlib) = (
+        folder.join(format!("{DLL_PREFIX}{name}{DLL_SUFFIX}")),
+        folder.join(format!("lib{name}.rlib")),
+    );
     let mut weakenings = Weakenings::default();
     let mut errors = Vec::new();
     let stated: Vec<_> = planner.rulebook.preconditions().collect();
@@ -85,12 +98,19 @@ pub fn build(
                 rustc.env(name, format!("{folder}/."));
             }
         }
-        rustc.arg("-o").arg(&library);
+        rustc.arg("--out-dir").arg(&folder).args(is_linkable.then_some("--crate-type=rlib"));
         errors = project::compile(rustc, &unit.invocation)?;
         errors.retain(|said| said.is_error);
         if errors.is_empty() {
             let texts = shadow.texts().map(|(path, text)| (path.into(), text.into())).collect();
-            return Ok(Build { library, rejected: weakenings.rejected_calls, texts });
+            let has_unsafe_code = planner.sources.files.values().any(|file| file.has_unsafe_code);
+            return Ok(Build {
+                library,
+                rlib,
+                rejected: weakenings.rejected_calls,
+                texts,
+                has_unsafe_code,
+            });
         }
         for error in &errors {
             // It may be the probes in a precondition that are at fault, so those go first.

@@ -32,6 +32,7 @@ incremental = false
 "#;
 const LIBRARY: &str = "libsbst_probes.rlib";
 
+#[derive(Clone)]
 pub struct Runtime {
     folder: PathBuf,
 }

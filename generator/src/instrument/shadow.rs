@@ -147,7 +147,7 @@ impl Shadow {
     pub fn culprit(&self, place: &DiagnosticPlace) -> Option<Culprit> {
         let around = self.files.get(&place.file)?.culprits.iter().filter(|(range, culprit)| {
             // What the attribute expands to also points at it, but that is the probes' fault.
-            range.contains(&place.offset)
+            range.contains(&place.bytes.start)
                 && !(place.in_expansion && matches!(culprit, Culprit::Attribute(_)))
         });
         around.min_by_key(|(range, _)| range.len()).map(|(_, culprit)| culprit.clone())

@@ -1,35 +1,17 @@
 //! The insertions that make cargo and rustc find the generated files.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result};
 use toml_edit::{DocumentMut, Item};
 
-use super::Change;
 use crate::project::Unit;
+use crate::shelf::TEST_TARGET;
 use crate::source::ModuleEnd;
-use crate::util;
-
-pub const TEST_TARGET: &str = "sbst_generated";
-
-/// An index with a `mod` line for each of `modules`. Lines that are there stay, unless `is_gone`.
-pub fn index(old: &str, modules: &[&str], is_gone: impl Fn(&str) -> bool) -> String {
-    fn declared(line: &str) -> Option<&str> {
-        line.strip_prefix("mod ")?.trim_end().strip_suffix(';')
-    }
-    let mut lines: Vec<String> = old.lines().map(String::from).collect();
-    lines
-        .retain(|line| declared(line).is_none_or(|name| modules.contains(&name) || !is_gone(name)));
-    for module in modules {
-        if !lines.iter().any(|line| declared(line) == Some(module)) {
-            let later =
-                lines.iter().position(|line| declared(line).is_some_and(|name| name > *module));
-            lines.insert(later.unwrap_or(lines.len()), format!("mod {module};"));
-        }
-    }
-    lines.into_iter().map(|line| line + line_ending(old)).collect()
-}
+use crate::util::{self, line_ending};
 
 /// The `[[test]]` table, if the manifest needs one. Published crates turn discovery off.
-pub fn test_target(unit: &Unit) -> Result<Option<Change>> {
+pub fn test_target(unit: &Unit) -> Result<Option<(PathBuf, String)>> {
     let path = unit.package.manifest_path.as_std_path();
     let old = util::read_text(path)?;
     let manifest: DocumentMut = old.parse().context("cannot parse the manifest")?;
@@ -54,7 +36,7 @@ pub fn test_target(unit: &Unit) -> Result<Option<Change>> {
     let advice =
         || format!("cannot add to the manifest's list of tests; add `{TEST_TARGET}` to it by hand");
     text.parse::<DocumentMut>().with_context(advice)?;
-    Ok(Some(Change { path: path.into(), text }))
+    Ok(Some((path.into(), text)))
 }
 
 /// Declares `mod sbst_tests` at the end of a module. `index` is relative to the module's file.
@@ -79,22 +61,9 @@ pub fn test_module(text: &mut String, end: ModuleEnd, index: &str) {
     text.insert_str(at, &format!("{ending}{lines}"));
 }
 
-fn line_ending(text: &str) -> &'static str {
-    if text.contains("\r\n") { "\r\n" } else { "\n" }
-}
-
 /// The text, a blank line, and the lines.
 fn appended(text: &str, lines: &[String]) -> String {
     let ending = line_ending(text);
     let finish = if text.ends_with('\n') { "" } else { "\n" };
     format!("{text}{finish}{ending}{}{ending}", lines.join(ending))
-}
-
-#[test]
-fn an_index_keeps_what_the_user_added() {
-    let old = "//! Tests.\n\nmod b;\nmod gone;\nfn helper() {}\n";
-    assert_eq!(
-        index(old, &["a", "b"], |name| name == "gone"),
-        "//! Tests.\n\nmod a;\nmod b;\nfn helper() {}\n"
-    );
 }

@@ -4,24 +4,26 @@
 //! module's private functions are in `sbst_tests/<module>/` beside its file.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use heck::ToSnakeCase;
 use sbst_search::TargetId;
 
-use super::declare::{self, TEST_TARGET};
-use super::{Change, header, rustfmt};
+use super::append::{self, ALLOW_DEPRECATED};
+use super::{Change, declare};
 use crate::catalogue::ItemPath;
 use crate::plan::{FunctionIndex, Planner};
-use crate::project::Unit;
-use crate::suite::{self, Dialect, Subject, Test};
+use crate::project::{Unit, rustfmt};
+use crate::shelf::index::{self, file_name};
+use crate::shelf::{self, Outline, Revisions, Shelf, TEST_MODULE, header};
+use crate::suite::{self, Case, Dialect, Subject};
 use crate::util;
 
 pub struct Layout<'a> {
     pub unit: &'a Unit,
     pub planner: Planner<'a>,
     pub subjects: &'a [Subject<'a>],
+    pub shelf: &'a Shelf,
     /// Whether other shards write into the same test target.
     is_shared: bool,
     /// Each place for tests, with a module for every function that any shard calls.
@@ -41,8 +43,11 @@ pub struct Draft {
 pub struct TestFile {
     pub target: TargetId,
     pub path: PathBuf,
-    pub text: String,
-    /// Each test's path within its crate, in order.
+    /// The new tests as a file of their own, so that they are judged alone.
+    pub alone: String,
+    /// The file with whatever it had before.
+    text: String,
+    /// The path of each case's test within its crate, in order.
     pub test_paths: Vec<String>,
 }
 
@@ -61,11 +66,13 @@ impl<'a> Layout<'a> {
         planner: Planner<'a>,
         subjects: &'a [Subject<'a>],
         others: Option<&[Subject]>,
+        shelf: &'a Shelf,
     ) -> Result<Self> {
         let mut layout = Self {
             unit,
             planner,
             subjects,
+            shelf,
             is_shared: others.is_some(),
             folders: BTreeMap::new(),
             modules: BTreeMap::new(),
@@ -84,32 +91,45 @@ impl<'a> Layout<'a> {
         Ok(layout)
     }
 
-    /// The tests must be in the order of their targets. Those of the `deprecated` ones allow that.
-    pub fn draft(&self, tests: &[Test], deprecated: &BTreeSet<TargetId>) -> Result<Draft> {
-        let (mut files, mut bodies) = (Vec::new(), Vec::new());
-        for tests in tests.chunk_by(|a, b| a.target == b.target) {
-            let (target, subject) = (tests[0].target, &self.subjects[tests[0].target.0]);
+    /// The cases must be in the order of their targets. Those of the `deprecated` ones allow that.
+    pub fn draft(&self, cases: &[Case], deprecated: &BTreeSet<TargetId>) -> Result<Draft> {
+        let (mut files, mut pieces) = (Vec::new(), Vec::new());
+        for cases in cases.chunk_by(|a, b| a.target == b.target) {
+            let (target, subject) = (cases[0].target, &self.subjects[cases[0].target.0]);
             let (home, module) = (&subject.call.home, &self.modules[&subject.call.function]);
-            let rendered = suite::render(subject, tests, &self.dialect(home.is_some()));
+            let path = self.folders[home].file(module);
+            let old = self.shelf.text(&path);
+            let rendered =
+                suite::render(subject, cases, &self.dialect(home.is_some(), old.as_deref()));
             let prefix = home
                 .as_ref()
-                .map_or_else(ItemPath::default, |home| home.join("sbst_tests"))
+                .map_or_else(ItemPath::default, |home| home.join(TEST_MODULE))
                 .join(module);
             let test_paths =
                 rendered.test_names.iter().map(|name| prefix.join(name).to_string()).collect();
-            files.push(TestFile {
-                target,
-                path: self.folders[home].file(module),
-                text: String::new(),
-                test_paths,
-            });
-            bodies.push(self.attributes(deprecated.contains(&target)) + &rendered.text);
+            let allow = if deprecated.contains(&target) { ALLOW_DEPRECATED } else { "" };
+            pieces.push(format!("{}{allow}\n{}", shelf::gate(self.unit), rendered.alone));
+            pieces.extend(
+                old.iter().flat_map(|_| [rendered.imports.clone(), rendered.items.clone()]),
+            );
+            files.push((
+                TestFile { target, path, alone: String::new(), text: String::new(), test_paths },
+                old,
+            ));
         }
-        rustfmt::format(&mut bodies, self.unit)?;
-        for (file, body) in files.iter_mut().zip(bodies) {
-            file.text = header::with_header(&self.subjects[file.target.0].entry.label(), &body);
+        rustfmt::format(&mut pieces, self.unit)?;
+        let mut pieces = pieces.into_iter();
+        let mut next = || pieces.next().unwrap_or_default();
+        for (file, old) in &mut files {
+            file.alone = header::with_header(&self.subjects[file.target.0].entry.label(), &next());
+            file.text = match old {
+                Some(old) => {
+                    append::appended(old, &next(), &next(), deprecated.contains(&file.target))
+                }
+                None => file.alone.clone(),
+            };
         }
-        Ok(self.assemble(files))
+        Ok(self.assemble(files.into_iter().map(|(file, _)| file).collect()))
     }
 
     /// Adds what declares the files.
@@ -128,7 +148,7 @@ impl<'a> Layout<'a> {
 
     fn folder(&self, home: Option<&ItemPath>) -> Result<Folder> {
         let Some(home) = home else {
-            let index = self.unit.package_root().join("tests").join(TEST_TARGET).join("main.rs");
+            let index = shelf::api_index(self.unit);
             let mut opening =
                 "//! Tests generated by sbst, a module for each function.\n\n".to_owned();
             if self.unit.edition() == "2015" {
@@ -142,38 +162,45 @@ impl<'a> Layout<'a> {
             .with_context(|| format!("cannot find the source of `{home}`"))?;
         let stem = end.file.file_stem().unwrap_or_default().to_string_lossy();
         let name = if home.0.is_empty() { format!("{stem}_rs") } else { home.to_string() };
-        let index = end.file.with_file_name("sbst_tests").join(file_name(&name)).join("mod.rs");
+        let index = end.file.with_file_name(TEST_MODULE).join(file_name(&name)).join("mod.rs");
         let opening = "// Tests generated by sbst, a module for each function.\n\n".into();
         Ok(Folder { index, opening, modules: Vec::new() })
     }
 
-    /// The first name that is free, or that holds this function's tests as sbst left them.
+    /// The name of the file that has this function's tests, or else the first that is free.
     fn module_for(&self, subject: &Subject, folder: &Folder) -> String {
         let home = subject.call.home.as_ref().map(|home| format!("{home}::")).unwrap_or_default();
-        let label = subject.entry.label();
-        let is_usable = |name: &String| {
-            let is_ours = || {
-                std::fs::read_to_string(folder.file(name))
-                    .is_ok_and(|text| header::is_untouched(&text, &label))
-            };
-            let is_free =
-                !folder.file(name).exists() && !folder.file(name).with_extension("").exists();
-            *name != self.unit.crate_name()
-                && !folder.modules.contains(name)
-                && (is_free || is_ours())
+        let label = util::printable(&subject.entry.label());
+        let own = self
+            .shelf
+            .files
+            .iter()
+            .filter(|(_, file)| file.index == folder.index && file.label == label);
+        let own = own.filter(|(path, _)| {
+            self.shelf.text(path).is_some_and(|text| shelf::has_gate_of(&text, self.unit))
+        });
+        let own = own.filter_map(|(path, _)| Some(path.file_stem()?.to_str()?.to_owned()));
+        let is_free = |name: &String| {
+            *name != self.unit.crate_name() && !self.shelf.has_module(&folder.index, name)
         };
-        let path = format!(
-            "{} {}",
-            subject.call.path,
-            subject.entry.of_trait.as_deref().unwrap_or_default()
-        );
-        let name = file_name(path.strip_prefix(&home).unwrap_or(&path));
+        let (path, of_trait) =
+            (subject.call.path.to_string(), subject.entry.of_trait.as_deref().unwrap_or_default());
+        let path = path.strip_prefix(&home).unwrap_or(&path);
+        let long = file_name(&format!("{path} {of_trait}"));
         // Before edition 2018 a module would clash with the crate of its name.
-        let name = if name == self.unit.crate_name() { name + "_fn" } else { name };
-        suite::numbered(&name).find(is_usable).unwrap_or_default()
+        let long = if long == self.unit.crate_name() { long + "_fn" } else { long };
+        // A method's name tells its trait, unless many traits or many `impl`s have that method.
+        let short = match path.strip_suffix("::fmt") {
+            Some(owner) if !of_trait.is_empty() => file_name(&format!("{owner} {of_trait}")),
+            _ if of_trait.contains('<') => long.clone(),
+            _ => file_name(path),
+        };
+        own.chain([short].into_iter().chain(suite::numbered(&long)).filter(is_free))
+            .find(|name| !folder.modules.contains(name))
+            .unwrap_or_default()
     }
 
-    fn dialect(&self, is_inside: bool) -> Dialect {
+    fn dialect(&self, is_inside: bool, old: Option<&str>) -> Dialect {
         let files = &self.planner.sources.files;
         let root = files.get(&self.unit.invocation.resolve(&self.unit.invocation.root));
 
@@ -182,21 +209,9 @@ impl<'a> Layout<'a> {
             paths_start_at_root: self.unit.edition() == "2015",
             is_no_std: is_inside && root.is_some_and(|root| root.is_no_std),
             macros: if is_inside { self.planner.sources.macro_names() } else { BTreeSet::new() },
+            captures_in_formats: self.unit.edition() >= "2021",
+            namespace: old.and_then(Outline::of).unwrap_or_default().namespace,
         }
-    }
-
-    /// Tests made with other features than the default ones must not break a plain `cargo test`.
-    fn attributes(&self, allow_deprecated: bool) -> String {
-        let features = self.unit.unusual_features.iter().map(|(name, on)| match on {
-            true => format!("feature = {name:?}"),
-            false => format!("not(feature = {name:?})"),
-        });
-        let gate = match &features.collect::<Vec<_>>()[..] {
-            [] => String::new(),
-            [only] => format!("#![cfg({only})]\n"),
-            several => format!("#![cfg(all({}))]\n", several.join(", ")),
-        };
-        gate + if allow_deprecated { "#![allow(deprecated)]\n\n" } else { "\n" }
     }
 
     fn declarations(
@@ -230,11 +245,12 @@ impl<'a> Layout<'a> {
                 self.subjects.iter().enumerate().filter(|(_, one)| one.call.home.is_none())
             {
                 let path = folder.file(&self.modules[&subject.call.function]);
-                if !path.exists() && files.iter().all(|file| file.path != path) {
+                if self.shelf.text(&path).is_none() && files.iter().all(|file| file.path != path) {
                     let text = header::with_header(&subject.entry.label(), "");
                     draft.files.push(TestFile {
                         target: TargetId(at),
                         path,
+                        alone: text.clone(),
                         text,
                         test_paths: Vec::new(),
                     });
@@ -250,66 +266,78 @@ impl<'a> Layout<'a> {
                 path.display()
             );
         }
-        let mut changes = draft.changes(|folder| std::fs::read_to_string(&folder.index).ok());
+        let mut texts = self.with_earlier_tests(&draft.files)?;
+        texts.extend(draft.folders.values().map(|folder| {
+            (
+                folder.index.clone(),
+                self.shelf.index_with(&folder.index, &folder.names(), &folder.opening),
+            )
+        }));
+        texts.extend(draft.declarations);
         if draft.folders.contains_key(&None) {
-            changes.extend(declare::test_target(self.unit)?);
+            texts.extend(declare::test_target(self.unit)?);
+        }
+        let mut revisions = self.shelf.revisions.clone();
+        let mut changes: Vec<_> = texts
+            .into_iter()
+            .map(|(path, text)| Change {
+                replaces: revisions.remove(&path).is_some(),
+                path,
+                text: Some(text),
+            })
+            .collect();
+        changes.extend(revisions.into_iter().map(|(path, text)| Change {
+            path,
+            text,
+            replaces: true,
+        }));
+        changes.sort_by_key(|change| change.text.is_none());
+        for change in &mut changes {
+            change.replaces &= self.shelf.files.contains_key(&change.path);
+            self.shelf.check_unchanged(&change.path)?;
         }
         Ok(changes)
+    }
+
+    /// Only the whole file shows rustfmt where a new import belongs.
+    fn with_earlier_tests(&self, files: &[TestFile]) -> Result<Vec<(PathBuf, String)>> {
+        let (grown, new): (Vec<_>, Vec<_>) = files.iter().partition(|file| file.text != file.alone);
+        let edits = grown
+            .iter()
+            .map(|file| [self.shelf.text(&file.path).unwrap_or_default(), file.text.clone()]);
+        let grown = grown
+            .iter()
+            .map(|file| file.path.clone())
+            .zip(rustfmt::format_edits(edits.collect(), self.unit)?);
+        Ok(new
+            .into_iter()
+            .map(|file| (file.path.clone(), file.text.clone()))
+            .chain(grown)
+            .collect())
     }
 }
 
 impl Draft {
-    /// The changes without any tests from earlier runs, so that these are judged alone.
-    pub fn changes_alone(&self) -> Vec<Change> {
-        self.changes(|_| None)
-    }
-
-    /// The root of the test target, if there are tests of the public API.
-    pub fn test_root(&self) -> Option<&Path> {
-        self.folders.get(&None).map(|folder| folder.index.as_path())
-    }
-
-    fn changes(&self, old_index: impl Fn(&Folder) -> Option<String>) -> Vec<Change> {
-        let files = self.files.iter().map(|file| (file.path.clone(), file.text.clone()));
+    /// The files without any tests from earlier runs.
+    pub fn alone(&self) -> Revisions {
+        let files = self.files.iter().map(|file| (file.path.clone(), file.alone.clone()));
         let indexes = self.folders.values().map(|folder| {
-            let old = old_index(folder).unwrap_or_else(|| folder.opening.clone());
-            let modules: Vec<_> = folder.modules.iter().map(String::as_str).collect();
-            let is_gone = |name: &str| {
-                !old.contains("#[path")
-                    && !folder.file(name).exists()
-                    && !folder.index.with_file_name(name).exists()
-            };
-            (folder.index.clone(), declare::index(&old, &modules, is_gone))
+            (folder.index.clone(), index::with_modules(&folder.opening, &folder.names(), |_| false))
         });
         files
             .chain(indexes)
             .chain(self.declarations.clone())
-            .map(|(path, text)| Change { path, text })
+            .map(|(path, text)| (path, Some(text)))
             .collect()
     }
 }
 
 impl Folder {
+    fn names(&self) -> Vec<&str> {
+        self.modules.iter().map(String::as_str).collect()
+    }
+
     fn file(&self, module: &str) -> PathBuf {
         self.index.with_file_name(format!("{module}.rs"))
-    }
-}
-
-/// A name that suits a module and a file on any system. rustc finds only ASCII ones by itself.
-fn file_name(label: &str) -> String {
-    let ascii = |c: char| if c.is_ascii() { c.to_string() } else { format!("u{:x}", u32::from(c)) };
-    let name: String = label
-        .to_snake_case()
-        .chars()
-        .flat_map(|c| ascii(c).into_bytes())
-        .take(80)
-        .map(char::from)
-        .collect();
-    let name = name.trim_end_matches('_');
-    let is_taken = ["main", "std", "core"].contains(&name) || ItemPath::identifier(name) != name;
-    match name {
-        _ if !name.starts_with(|first: char| first.is_ascii_alphabetic()) => format!("fn_{name}"),
-        _ if is_taken => format!("{name}_fn"),
-        _ => name.to_owned(),
     }
 }

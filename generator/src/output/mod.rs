@@ -1,11 +1,10 @@
-//! Stage 8a: where tests go in the user's project, and the writing of them.
+//! Stage 9a: where tests go in the user's project, and the writing of them.
 //!
 //! The only edits to the user's own files are insertions that declare a module or a test target.
 
+mod append;
 mod declare;
-mod header;
 mod layout;
-mod rustfmt;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -14,28 +13,41 @@ use anyhow::{Context, Result};
 
 pub use layout::{Draft, Layout, TestFile};
 
-/// The whole new text of a file.
+use crate::util;
+
 pub struct Change {
     pub path: PathBuf,
-    pub text: String,
+    /// The whole new text. Without one, the file is removed.
+    pub text: Option<String>,
+    /// Whether it loses any of what is there.
+    pub replaces: bool,
 }
 
 impl Change {
-    /// Whether it overwrites generated tests with other ones.
-    pub fn replaces_tests(&self) -> bool {
-        header::is_generated(&self.text) && self.path.exists() && !self.is_noop()
-    }
-
-    fn is_noop(&self) -> bool {
-        std::fs::read(&self.path).is_ok_and(|old| old == self.text.as_bytes())
+    pub fn is_noop(&self) -> bool {
+        std::fs::read_to_string(&self.path).ok() == self.text
     }
 }
 
-/// Writes the changes in order, each all at once. A file comes before whatever declares it, so the
-/// project builds wherever this is cut short.
+/// Copies each file that will be replaced to `folder`, by its path from `root`. Returns their count.
+pub fn back_up(changes: &[Change], root: &Path, folder: &Path) -> Result<usize> {
+    let replaced: Vec<_> =
+        changes.iter().filter(|change| change.replaces && !change.is_noop()).collect();
+    for Change { path, .. } in &replaced {
+        let relative = path.strip_prefix(root).or(path.strip_prefix("/")).unwrap_or(path);
+        util::write(&folder.join(relative), util::read_text(path)?)?;
+    }
+    Ok(replaced.len())
+}
+
+/// Makes the changes in order, each all at once. A file is there for as long as anything declares
+/// it, so the project builds wherever this is cut short.
 pub fn write(changes: &[Change]) -> Result<()> {
-    for Change { path, text } in changes.iter().filter(|change| !change.is_noop()) {
-        write_atomically(path, text).with_context(|| format!("cannot write {}", path.display()))?;
+    for Change { path, text, .. } in changes.iter().filter(|change| !change.is_noop()) {
+        let done = text
+            .as_ref()
+            .map_or_else(|| std::fs::remove_file(path), |text| write_atomically(path, text));
+        done.with_context(|| format!("cannot write {}", path.display()))?;
     }
     Ok(())
 }

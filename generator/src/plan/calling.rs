@@ -109,6 +109,10 @@ fn format_switch(of: &TraitBound, notation: impl Fn(&str) -> String) -> Option<P
     ))
 }
 
+fn formatted(spec: &str) -> String {
+    if spec == "{}" { "@0.to_string()".into() } else { format!("$[format](\"{spec}\", @0)") }
+}
+
 /// Why a function has no form.
 pub enum Obstacle {
     /// It, its type or its trait cannot be named from there.
@@ -251,10 +255,10 @@ impl Caller<'_> {
     fn idiom(&self, on: &Type, of: &TraitBound, form: &mut Form) -> Option<Template> {
         let (name, method) = (of.standard()?, self.function.name.as_str());
         let path = self.speller.ty(on, Position::Path)?;
-        if let Some(switch) = format_switch(of, |spec| format!("$[format](\"{spec}\", @0)")) {
+        if let Some(switch) = format_switch(of, formatted) {
             *form.parameters.get_mut(1)? = Slot::choice("flags", FORMAT_FLAGS.len());
             form.output = Type::from_std("string::String", Vec::new());
-            return Some(switch.into());
+            return Some(Template(vec![switch, Piece::ImportStd("string::ToString".into())]));
         }
         let (stem, assigns) =
             name.strip_suffix("Assign").map_or((name, false), |stem| (stem, true));
@@ -281,6 +285,18 @@ impl Caller<'_> {
             }
             ("Default", ..) => return Some(Template::new("$$::default()", &[&path])),
             ("From", ..) => return Some(Template::new("$$::from($0)", &[&path])),
+            ("FromIterator" | "TryFrom", ..) => {
+                let mut template = Template::new("$$::$$($0)", &[&path, &Template::name(method)]);
+                template.0.push(self.speller.import(of)?);
+                return Some(template);
+            }
+            ("Sum" | "Product", ..) => {
+                return Some(Template::new(
+                    "$0.$$::<$$>()",
+                    &[&Template::name(method), &self.speller.ty(on, Position::Type)?],
+                ));
+            }
+            ("Extend", "extend", _) => ("@0.extend($1)".into(), false),
             ("Drop", ..) => {
                 form.parameters[0].ty = on.clone();
                 ("$(mem::drop)($0)".into(), false)

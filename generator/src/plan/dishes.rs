@@ -6,7 +6,7 @@ use super::FunctionIndex;
 use super::calling::{Form, Slot};
 use super::cook::{Cook, Course, DEEPEST, plain};
 use super::instantiate::{Bindings, TURNS};
-use super::recipe::{Application, Dish, DishId, Extract, Recipe};
+use super::recipe::{Application, Argument, Dish, DishId, Extract, Recipe};
 use super::template::{Piece, Position, Template};
 use crate::catalogue::{Function, ItemPath, Owner, Style, Type, TypeDefinition, Variant};
 
@@ -34,10 +34,14 @@ impl<'a> Cook<'a> {
         }
         let course = Course::preparing(depth.checked_sub(1)?, self.max_length);
         let spelled = self.speller.ty(ty, Position::Signature)?;
-        let mut makers = self.literals(ty, own, course);
+        // A constructor reads better than a wide literal.
+        let (wide, mut makers): (Vec<_>, Vec<_>) = self
+            .literals(ty, own, course)
+            .into_iter()
+            .partition(|way| !own.is_enum && way.is_wide_literal());
         makers.extend(self.constants(ty, own));
         let mut producers = self.producers(ty, course);
-        producers.retain(|way| makers.is_empty() || !is_in_variant(way));
+        producers.retain(|way| (makers.is_empty() && wide.is_empty()) || !is_in_variant(way));
         let (basic, others): (Vec<_>, Vec<_>) =
             producers.into_iter().partition(Application::is_basic);
         let is_foreign = own.item.path.is_foreign();
@@ -46,6 +50,7 @@ impl<'a> Cook<'a> {
         } else {
             MOST_BASIC_MAKERS
         }));
+        makers.extend(wide);
         // Deep down, a type that has a basic way does not need the roundabout ones.
         if makers.is_empty() || (depth + 1 >= DEEPEST && !is_foreign) {
             makers.extend(others.into_iter().take(MOST_OTHER_MAKERS));
@@ -53,6 +58,10 @@ impl<'a> Cook<'a> {
         let id = (!makers.is_empty()).then(|| {
             let mut steps = self.steps(ty, own, course);
             if own.item.path.is_foreign() {
+                // One that is given nothing to read only moves a generator or a cursor on.
+                let is_read =
+                    |one: &Argument| !matches!(&one.recipe, Recipe::Reference(to) if to.mutable);
+                steps.retain(|step| step.arguments.iter().any(is_read));
                 steps.truncate(MOST_FOREIGN_WAYS);
             }
             let noun = own.item.path.name().to_snake_case();
@@ -176,14 +185,7 @@ impl<'a> Cook<'a> {
         if !matches!(output, Type::Parameter(_)) && bindings.unify(output, wanted) {
             return Some((Vec::new(), bindings));
         }
-        let has_debug = |ty: &Type| {
-            !ty.any(|part| match self.speller.catalogue.definition(part) {
-                Some(own) => !own.traits.iter().any(|name| name == "Debug"),
-                None => {
-                    matches!(part, Type::Impl(_) | Type::Parameter(_) | Type::Associated { .. })
-                }
-            })
-        };
+        let has_debug = |ty| self.speller.catalogue.has_debug(ty);
         let parts = match (output, output.standard()) {
             (_, Some(("Option", [some]))) => vec![(Extract::Some, some)],
             (_, Some(("Result", [ok, error]))) => {

@@ -3,6 +3,7 @@
 //! only ever built in a way that is open to the test.
 
 mod calling;
+mod changed;
 mod cook;
 mod dishes;
 mod factory;
@@ -23,6 +24,7 @@ use anyhow::Result;
 use sbst_search::Value;
 
 use calling::{Form, Obstacle};
+pub use changed::narrow;
 use cook::{Cook, Menu};
 pub use helper::Helper;
 use instantiate::{Bindings, Chooser, TURNS};
@@ -33,7 +35,7 @@ pub use shapes::Shapes;
 pub use shard::Shard;
 use template::Speller;
 pub use template::{Piece, Template};
-pub use view::{Constructor, ListKind, Pointer, TextKind, VariantView, View};
+pub use view::{Constructor, Lens, ListKind, Pointer, TextKind, VariantView, View};
 
 use crate::catalogue::{Catalogue, Function, Item, ItemPath, Owner, Type, Visibility};
 use crate::source::{ModuleEnd, Sources};

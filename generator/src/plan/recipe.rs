@@ -3,10 +3,12 @@
 
 use sbst_search::IntRange;
 
-use super::template::Template;
+use super::template::{Piece, Template};
 use super::view::View;
 use crate::catalogue::{IntType, ItemPath};
 use crate::source::{Bound, End};
+
+const MOST_NARROW_FIELDS: usize = 2;
 
 pub enum Recipe {
     Bool,
@@ -121,6 +123,18 @@ impl Cookbook {
 impl Application {
     fn needs_only(&self, is_available: &dyn Fn(DishId) -> bool) -> bool {
         self.arguments.iter().all(|argument| argument.recipe.needs_only(is_available))
+    }
+
+    /// Whether rustfmt is likely to give each of its fields a line.
+    pub fn is_wide_literal(&self) -> bool {
+        (self.arguments.len() > MOST_NARROW_FIELDS || !self.is_basic())
+            && matches!(self.template.0.last(), Some(Piece::Text(end)) if end.ends_with(" }"))
+    }
+
+    /// Whether it takes a `&str` alone, and may refuse it.
+    pub fn parses_text(&self) -> bool {
+        matches!(&self.arguments[..], [Argument { recipe: Recipe::Reference(to), .. }] if matches!(to.owner, Recipe::String(_)))
+            && matches!(self.extraction[..], [Extract::Some | Extract::Ok(_)])
     }
 
     /// Whether it is built from none of the crate's own types.

@@ -5,7 +5,7 @@ use crate::catalogue::{Catalogue, IntType, ItemPath, Owner, Style, Type, TypeDef
 
 /// Below this many of the crate's own types, a value is seen through `Debug`.
 const DEEPEST: usize = 3;
-const MOST_GETTERS: usize = 4;
+const MOST_GETTERS: usize = 10;
 
 #[derive(Clone)]
 pub enum View {
@@ -23,15 +23,22 @@ pub enum View {
     Pointer(Box<View>, Pointer),
     Struct(VariantView),
     Enum(Vec<VariantView>),
-    /// One of the crate's types that cannot be taken apart. It is seen through `Debug`, or else
-    /// through these methods.
-    Sealed(Vec<(String, View)>),
+    /// One of the crate's types that cannot be taken apart. It is seen in these ways, the best first.
+    Sealed(Vec<(Lens, View)>),
     /// A hash map or set, whose order changes from run to run.
     Unordered,
     /// An error that is only known to have `Display`.
     Displayed,
     /// Anything else. Its `Debug` text is used if it has one.
     Opaque,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Lens {
+    Display,
+    Getter(String),
+    /// It shows private fields, so it breaks on a mere refactoring.
+    Debug,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,6 +73,8 @@ pub struct VariantView {
     pub is_literal: bool,
     /// Whether a pattern for it has to end in `..`.
     pub may_gain_fields: bool,
+    /// Whether the other variant of a `Result` is known to have `Debug`, which `unwrap` needs.
+    pub unwraps: bool,
 }
 
 #[derive(Clone)]
@@ -74,6 +83,8 @@ pub enum Constructor {
     Prelude(&'static str),
     Struct(ItemPath),
     Variant(ItemPath, String),
+    /// A variant of `std::cmp::Ordering`.
+    Ordering(&'static str),
     /// A struct that the test cannot name.
     Unnameable,
 }
@@ -123,6 +134,7 @@ impl Viewer<'_> {
             fields: fields.iter().map(|field| ("0".to_owned(), *inner(field))).collect(),
             is_literal: self.has_eq_and_debug(ty),
             may_gain_fields: false,
+            unwraps: true,
         };
         match (ty, ty.standard()) {
             (Type::Never, _) => View::Never,
@@ -153,7 +165,18 @@ impl Viewer<'_> {
                 View::Enum(vec![prelude("None", &[]), prelude("Some", &[some])])
             }
             (_, Some(("Result", [ok, error]))) => {
-                View::Enum(vec![prelude("Ok", &[ok]), prelude("Err", &[error])])
+                let variant = |name, own, other| VariantView {
+                    unwraps: self.catalogue.has_debug(other),
+                    ..prelude(name, &[own])
+                };
+                View::Enum(vec![variant("Ok", ok, error), variant("Err", error, ok)])
+            }
+            (Type::Named { name, .. }, _) if name == "core::cmp::Ordering" => {
+                let variant = |name| VariantView {
+                    constructor: Constructor::Ordering(name),
+                    ..prelude(name, &[])
+                };
+                View::Enum(["Less", "Equal", "Greater"].map(variant).into())
             }
             (_, Some(("HashMap" | "HashSet", _))) => View::Unordered,
             // The `Debug` text of the standard library's errors is the likelier to change.
@@ -179,8 +202,14 @@ impl Viewer<'_> {
                 | Type::Int(_)
                 | Type::Str
                 | Type::Reference { .. }
+                | Type::Float { .. }
+                | Type::Slice(_)
+                | Type::Array(..)
                 | Type::Tuple(_) => false,
-                other => !matches!(other.standard(), Some(("Option" | "String", _))),
+                other => {
+                    !matches!(other.standard(), Some(("Option" | "String" | "Vec", _)))
+                        && !self.is_plain_enum(other)
+                }
             })
         };
         let getters = self.catalogue.usable_functions().filter(|function| {
@@ -191,11 +220,41 @@ impl Viewer<'_> {
                 && function.output != Type::UNIT
                 && is_simple(&function.output)
         });
-        let getters: Vec<_> = getters
+        let getters = getters
             .take(MOST_GETTERS)
-            .map(|getter| (getter.name.clone(), self.view(&getter.output)))
+            .map(|getter| (Lens::Getter(getter.name.clone()), self.view(&getter.output)));
+        let has_display = self
+            .catalogue
+            .definition(ty)
+            .is_some_and(|own| own.traits.iter().any(|name| name == "Display"));
+        let mut lenses: Vec<_> = has_display
+            .then_some((Lens::Display, View::Displayed))
+            .into_iter()
+            .chain(getters)
             .collect();
-        if getters.is_empty() { View::Opaque } else { View::Sealed(getters) }
+        if lenses.is_empty() {
+            return View::Opaque;
+        }
+        lenses.push((Lens::Debug, View::Opaque));
+        View::Sealed(lenses)
+    }
+
+    /// Whether it is an enum whose fields are at most such enums, so that its view is small.
+    fn is_plain_enum(&self, ty: &Type) -> bool {
+        let is_enum = |ty: &Type, is_plain: &dyn Fn(&Type) -> bool| {
+            let own = self.catalogue.definition(ty).filter(|own| {
+                own.is_enum && own.variants.iter().all(|variant| !variant.is_non_exhaustive)
+            });
+            own.is_some_and(|own| {
+                self.catalogue.path_from(&own.item, self.from).is_some()
+                    && own
+                        .variants
+                        .iter()
+                        .flat_map(|variant| &variant.fields)
+                        .all(|field| is_plain(&field.ty))
+            })
+        };
+        is_enum(ty, &|inner| is_enum(inner, &|_| false))
     }
 
     fn own(
@@ -236,6 +295,7 @@ impl Viewer<'_> {
                 fields,
                 is_literal,
                 may_gain_fields: !is_open,
+                unwraps: false,
             });
         }
         Some(if own.is_enum { View::Enum(variants) } else { View::Struct(variants.pop()?) })

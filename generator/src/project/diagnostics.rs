@@ -1,5 +1,6 @@
 //! Runs rustc, and reads what it complains of and where.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -12,13 +13,16 @@ pub struct Diagnostic {
     pub is_error: bool,
     pub message: String,
     pub rendered: String,
+    /// The name of its lint, or its error code.
+    pub code: String,
     /// The places that it names, the most direct first.
     pub places: Vec<Place>,
 }
 
 pub struct Place {
     pub file: PathBuf,
-    pub offset: usize,
+    pub bytes: Range<usize>,
+    pub is_primary: bool,
     pub line: usize,
     pub in_expansion: bool,
 }
@@ -45,14 +49,22 @@ pub fn compile(mut rustc: Command, invocation: &Invocation) -> Result<Vec<Diagno
         });
         let places = chains.map(|span| Place {
             file: invocation.resolve(&span.file_name),
-            offset: span.byte_start as usize,
+            bytes: span.byte_start as usize..span.byte_end as usize,
+            is_primary: span.is_primary,
             line: span.line_start,
             in_expansion: span.expansion.is_some(),
         });
         if !said.message.starts_with("aborting due to") {
             let (is_error, places) = (is_error(&said), places.collect());
             let rendered = said.rendered.unwrap_or_default();
-            diagnostics.push(Diagnostic { is_error, places, message: said.message, rendered });
+            let code = said.code.map(|code| code.code).unwrap_or_default();
+            diagnostics.push(Diagnostic {
+                is_error,
+                places,
+                code,
+                message: said.message,
+                rendered,
+            });
         }
     }
     if !output.status.success() && !diagnostics.iter().any(|said| said.is_error) {

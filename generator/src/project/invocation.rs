@@ -62,7 +62,7 @@ const MEANING_FLAGS: [&str; 6] = ["--cfg", "--edition", "--extern", "--sysroot",
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Invocation {
-    rustc: PathBuf,
+    pub rustc: PathBuf,
     flags: Vec<(String, Option<String>)>,
     /// The crate root, as cargo spelled it.
     pub root: PathBuf,
@@ -122,6 +122,31 @@ impl Invocation {
 
     pub fn crate_name(&self) -> &str {
         self.value("--crate-name").unwrap_or_default()
+    }
+
+    pub fn is_test(&self) -> bool {
+        self.flags.iter().any(|(flag, _)| flag == "--test")
+    }
+
+    /// The same flags for another crate, which is made from the files in the folder of its root.
+    pub fn for_crate(&self, name: &str, root: &Path) -> Self {
+        let files = root.with_file_name("").read_dir().into_iter().flatten().flatten();
+        let mut other = Self {
+            root: root.into(),
+            inputs: files.map(|file| file.path()).collect(),
+            ..self.clone()
+        };
+        other.flags.push(("--crate-name".into(), Some(name.into())));
+        other
+    }
+
+    /// Links this library as the dependency of that name.
+    pub fn link(&mut self, name: &str, library: &Path) {
+        let start = format!("{name}=");
+        self.flags.retain(|(flag, value)| {
+            flag != "--extern" || !value.as_ref().is_some_and(|value| value.starts_with(&start))
+        });
+        self.flags.push(("--extern".into(), Some(format!("{start}{}", library.display()))));
     }
 
     pub(super) fn dep_info(&self) -> Option<PathBuf> {

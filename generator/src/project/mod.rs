@@ -7,6 +7,7 @@ mod cargo;
 mod dep_info;
 mod diagnostics;
 mod invocation;
+pub mod rustfmt;
 mod toolchain;
 mod wrapper;
 
@@ -34,7 +35,7 @@ pub struct Project {
     pub packages: Vec<Package>,
     pub toolchain: Toolchain,
     /// The root of the workspace.
-    root: PathBuf,
+    pub root: PathBuf,
     pub opened: Instant,
     /// `target/sbst`.
     common: PathBuf,
@@ -49,6 +50,15 @@ pub enum Crates<'a> {
     /// The library, or the binaries where there is none.
     Main,
     Binaries(&'a [String]),
+}
+
+/// Which of the test programs of a crate.
+#[derive(Clone, Copy)]
+pub enum Tests {
+    /// The crate itself, with its unit tests.
+    Inside,
+    Target(&'static str),
+    All,
 }
 
 /// One compiled crate: a library or a binary.
@@ -136,18 +146,41 @@ impl Project {
         Ok(units)
     }
 
-    /// How `cargo test` compiles a crate with its unit tests, which may need dev-dependencies.
-    pub fn unit_tests(&self, unit: &Unit) -> Result<Invocation> {
-        let only = if unit.target.is_bin() {
-            format!("--bin={}", unit.target.name)
-        } else {
-            "--lib".into()
+    /// How `cargo test` compiles the tests that can call a crate, which may need dev-dependencies.
+    pub fn tests(&self, unit: &Unit, which: Tests) -> Result<Vec<Invocation>> {
+        let only = match which {
+            Tests::Target(name) => format!("--test={name}"),
+            _ if unit.target.is_bin() => format!("--bin={}", unit.target.name),
+            Tests::Inside => "--lib".into(),
+            Tests::All => "--tests".into(),
         };
-        let package = std::slice::from_ref(&unit.package);
-        let artifacts = cargo::build(self, package, &["test", "--no-run"], &[only])?;
-        let artifact =
-            artifacts.iter().find(|a| a.profile.test && a.target.src_path == unit.target.src_path);
-        wrapper::recorded(&self.records(), artifact.context("cargo built no unit tests")?)
+        let artifacts = cargo::build(
+            self,
+            std::slice::from_ref(&unit.package),
+            &["test", "--no-run"],
+            &[only],
+        )?;
+        let tests = artifacts.iter().filter(|made| {
+            made.profile.test
+                && (made.target.is_test() || made.target.src_path == unit.target.src_path)
+        });
+        let records = tests.filter_map(|made| {
+            wrapper::maker_of(&self.records(), made.executable.as_ref()?.as_ref())
+        });
+        let mut invocations: Vec<_> = records.filter(Invocation::is_test).collect();
+        invocations.sort_by(|a, b| a.root.cmp(&b.root));
+        Ok(invocations)
+    }
+
+    /// The same for just one program.
+    pub fn test(&self, unit: &Unit, which: Tests) -> Result<Invocation> {
+        self.tests(unit, which)?.pop().context("cargo built no tests")
+    }
+
+    /// A new folder for copies of the files that a run replaces.
+    pub fn backup_folder(&self) -> PathBuf {
+        let folders = (1..).map(|n| self.folder.join("replaced").join(n.to_string()));
+        folders.into_iter().find(|folder| !folder.exists()).unwrap_or_default()
     }
 
     fn records(&self) -> PathBuf {
@@ -213,5 +246,11 @@ fn unusual_features(package: &Package, enabled: &[String]) -> Vec<(String, bool)
     }
     let features = package.features.keys().filter(|name| *name != "default");
     let states = features.map(|name| (name.clone(), enabled.contains(name)));
-    states.filter(|(name, on)| *on != usual.contains(name.as_str())).collect()
+    // An optional dependency's feature goes without saying beside the one that needs it.
+    let is_implied = |name: &String| {
+        let mut entries = enabled.iter().filter_map(|other| package.features.get(other)).flatten();
+        package.features[name] == [format!("dep:{name}")]
+            && entries.any(|entry| entry.split('/').next() == Some(name))
+    };
+    states.filter(|(name, on)| *on != usual.contains(name.as_str()) && !is_implied(name)).collect()
 }

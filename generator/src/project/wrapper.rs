@@ -3,6 +3,7 @@
 //! The records are kept, because cargo does not call the wrapper for a crate that is unchanged.
 
 use std::collections::HashSet;
+use std::ffi::OsString;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
@@ -43,12 +44,13 @@ pub fn wrap_rustc(records: &Path) -> Result<ExitCode> {
     let mut words = std::env::args_os().skip(1);
     let rustc = words.next().context("the wrapper was not given a compiler")?;
     let words: Vec<_> = words.collect();
-    let status = Command::new(&rustc).args(&words).status().context("cannot run rustc")?;
-    if !status.success() {
+    let texts = words.iter().map(|word| word.to_string_lossy().into_owned());
+    let mut invocation = Invocation::parse(rustc.clone().into(), texts, std::env::current_dir()?)?;
+    if !lists_the_inputs_of_a_test(&invocation)
+        && !Command::new(&rustc).args(&words).status().context("cannot run rustc")?.success()
+    {
         return Ok(ExitCode::FAILURE);
     }
-    let words = words.iter().map(|word| word.to_string_lossy().into_owned());
-    let mut invocation = Invocation::parse(rustc.into(), words, std::env::current_dir()?)?;
     // Cargo and build scripts also call the compiler just to ask it things.
     let Some(path) = invocation.dep_info().filter(|path| path.exists()) else {
         return Ok(ExitCode::SUCCESS);
@@ -80,6 +82,17 @@ pub fn wrap_rustc(records: &Path) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+/// sbst compiles each test program itself, in a mirror, so all that it needs here is the list of
+/// files. A name that does not resolve is no obstacle to that.
+fn lists_the_inputs_of_a_test(invocation: &Invocation) -> bool {
+    let Some(list) = invocation.dep_info().filter(|_| invocation.is_test()) else { return false };
+    let _ = std::fs::remove_file(&list);
+    let mut rustc = invocation.rustc();
+    rustc.arg(&invocation.root).args(["--test", "--crate-name", invocation.crate_name()]);
+    rustc.arg(OsString::from_iter(["--emit=dep-info=".as_ref(), list.as_os_str()])).output().is_ok()
+        && list.exists()
+}
+
 /// The call that made an artifact. A crate has a record for each set of flags and toolchain that
 /// it was ever built with, and cargo does not say which is current, but the output shows it.
 pub fn recorded(records: &Path, artifact: &Artifact) -> Result<Invocation> {
@@ -97,9 +110,10 @@ pub fn recorded(records: &Path, artifact: &Artifact) -> Result<Invocation> {
     })
 }
 
-/// The call that made a library, whose record is named as it is.
-pub fn maker_of(records: &Path, library: &Path) -> Option<Invocation> {
-    let name = library.file_stem()?.to_str()?.strip_prefix("lib")?;
+/// The call that made a library or a test program, whose record is named as it is.
+pub fn maker_of(records: &Path, made: &Path) -> Option<Invocation> {
+    let stem = made.file_stem()?.to_str()?;
+    let name = if made.extension().is_some() { stem.strip_prefix("lib")? } else { stem };
     serde_json::from_slice(&std::fs::read(records.join(format!("{name}.json"))).ok()?).ok()
 }
 

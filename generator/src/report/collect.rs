@@ -1,16 +1,21 @@
 //! Fills in a report from the results of the stages.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use sbst_search::{BranchId, BranchSet, Distance, Problem, SiteKind, TargetId};
+use sbst_search::{BranchId, Distance, Problem, SiteKind, TargetId};
 
-use super::{Closest, Finding, LeftOut, Listed, Report, Target, Uncovered};
+use super::{Branch, Closest, Finding, LeftOut, Listed, Report, Taken, Target, Uncovered};
 use crate::execute::Searched;
 use crate::instrument::Entry;
+use crate::kept::Traced;
+use crate::output::TestFile;
 use crate::pipeline::Instrumented;
-use crate::suite::{Subject, call_text};
-use crate::util::shown_path;
-use crate::verify::Verified;
+use crate::shelf::Shelf;
+use crate::suite::{Case, Subject, Suite, call_text};
+use crate::util::{counted, printable, shown_path};
+
+/// For each branch, the tests that take it: first the kept ones, and then the new ones with their cases.
+type Takers<'a> = BTreeMap<BranchId, Vec<(&'a str, Option<&'a Case>)>>;
 
 /// What came of one crate.
 pub struct Results<'a> {
@@ -20,7 +25,10 @@ pub struct Results<'a> {
     pub subjects: &'a [Subject<'a>],
     pub problem: &'a Problem,
     pub searched: &'a Searched,
-    pub verified: &'a Verified,
+    pub suite: &'a Suite,
+    pub files: &'a [TestFile],
+    pub traced: &'a [Traced],
+    pub shelf: &'a Shelf,
 }
 
 impl Listed {
@@ -75,21 +83,79 @@ fn is_excluded(entry: &Entry, of: &Instrumented) -> bool {
 
 impl Report {
     pub fn add(&mut self, results: &Results) {
-        let tests = results.verified.tests.iter().filter(|test| !test.is_ignored());
-        let covered: BranchSet = tests.flat_map(|test| test.covered.iter().copied()).collect();
-        let entries = results.of.inventory.entries.iter();
-        self.targets.extend(entries.filter_map(|entry| results.target(entry, &covered)));
+        let mut takers = Takers::new();
+        let kept = results.traced.iter().map(|test| (&test.covered, &*test.path, None));
+        let new = results.new_cases().filter(|(case, _)| !case.is_ignored());
+        for (covered, path, case) in
+            kept.chain(new.map(|(case, path)| (&case.covered, &**path, Some(case))))
+        {
+            covered.iter().for_each(|&branch| takers.entry(branch).or_default().push((path, case)));
+        }
+        let targets: Vec<_> = results
+            .of
+            .inventory
+            .entries
+            .iter()
+            .filter_map(|entry| results.target(entry, &takers))
+            .collect();
+        let in_scope: BTreeSet<_> =
+            targets.iter().flat_map(Target::branches).map(|(branch, _)| branch.id).collect();
+        let (start, mut reached) = self.history.last().copied().unwrap_or_default();
+        for (seconds, new) in &results.searched.history {
+            reached += new.iter().filter(|branch| in_scope.contains(branch)).count();
+            self.history.push((start + seconds, reached));
+        }
+        self.sources.extend(
+            results
+                .of
+                .planner
+                .sources
+                .files
+                .iter()
+                .map(|(path, file)| (shown_path(path), file.text.clone())),
+        );
+        self.targets.extend(targets);
         self.findings.extend(results.findings());
+        self.notes.extend(results.notes());
         self.evaluations += results.searched.evaluations;
+        let killed: BTreeSet<_> = results
+            .suite
+            .cases
+            .iter()
+            .flat_map(|case| &case.kills)
+            .map(|(mutant, _)| *mutant)
+            .collect();
+        self.mutants.hunted += results.suite.mutants.len();
+        self.mutants.killed += killed.intersection(&results.suite.mutants).count();
     }
 }
 
 impl Results<'_> {
+    /// Each with the path of its test.
+    fn new_cases(&self) -> impl Iterator<Item = (&Case, &String)> {
+        self.suite.cases.iter().zip(self.files.iter().flat_map(|file| &file.test_paths))
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let fixed = self.traced.iter().filter(|test| test.passes && test.reason.is_some());
+        let mut notes: Vec<_> =
+            fixed.map(|test| format!("{} passes now; remove its #[ignore]", test.path)).collect();
+        let failing: Vec<_> =
+            self.traced.iter().filter(|test| !test.passes && test.reason.is_none()).collect();
+        notes.extend(failing.first().map(|first| {
+            format!("{} did not pass with probes in the sandbox, and so counted for nothing, such as {}", counted(failing.len(), "test"), first.path)
+        }));
+        notes
+    }
+
     /// There is a row for each function that was selected, or that a selected one calls.
-    fn target(&self, entry: &Entry, covered: &BranchSet) -> Option<Target> {
+    fn target(&self, entry: &Entry, takers: &Takers) -> Option<Target> {
         let inventory = &self.of.inventory;
         let called = entry.probes.first().map(|&own| inventory.graph.entry(own));
-        let is_reached = called.is_some_and(|called| self.closest(called).is_some());
+        let is_reached = called.is_some_and(|called| {
+            self.closest(called).is_some()
+                || (takers.contains_key(&called) && is_selected(entry, self.of))
+        });
         if is_excluded(entry, self.of) || (!is_reached && !is_selected(entry, self.of)) {
             return None;
         }
@@ -98,10 +164,23 @@ impl Results<'_> {
             .iter()
             .position(|subject| std::ptr::eq(subject.entry, entry))
             .map(TargetId);
-        let file = self.verified.files.iter().find(|file| Some(file.target) == id);
+        let file = self.files.iter().find(|file| Some(file.target) == id);
+        if file.is_none() && !self.of.is_in_focus(entry) {
+            return None;
+        }
+        let label = printable(&entry.label());
+        let kept: Vec<_> = self
+            .traced
+            .iter()
+            .filter(|test| {
+                test.file.as_ref().is_some_and(|file| self.shelf.files[file].label == label)
+            })
+            .collect();
+        let new_tests =
+            file.iter().flat_map(|file| &file.test_paths).collect::<BTreeSet<_>>().len();
         let (hit, missed): (Vec<_>, Vec<_>) =
-            inventory.branches(entry).into_iter().partition(|&b| covered.contains(b));
-        let dropped = self.verified.left_out.iter().filter(|dropped| Some(dropped.target) == id);
+            inventory.branches(entry).into_iter().partition(|branch| takers.contains_key(branch));
+        let dropped = self.suite.left_out.iter().filter(|dropped| Some(dropped.target) == id);
         let mut left_out: Vec<_> = dropped
             .map(|dropped| LeftOut {
                 input: call_text(&self.subjects[dropped.target.0], &dropped.input),
@@ -134,8 +213,16 @@ impl Results<'_> {
                 (!is_reached).then_some("and no caller reached it"),
             ),
             covered: hit.len(),
-            tests: file.map_or(0, |file| file.test_paths.len()),
-            test_file: file.map(|file| shown_path(&file.path)),
+            tests: kept.len() + new_tests,
+            new_tests,
+            test_file: file
+                .map(|file| &file.path)
+                .or(kept.first().and_then(|test| test.file.as_ref()))
+                .map(|path| shown_path(path)),
+            taken: hit
+                .iter()
+                .map(|branch| self.taken(entry, *branch, &takers[branch], &kept))
+                .collect(),
             uncovered: missed.into_iter().map(|branch| self.uncovered(entry, branch)).collect(),
             left_out,
             notes,
@@ -150,13 +237,45 @@ impl Results<'_> {
         each.min_by_key(|(_, closest)| closest.fitness)
     }
 
-    fn uncovered(&self, entry: &Entry, branch: BranchId) -> Uncovered {
+    fn branch(&self, entry: &Entry, branch: BranchId) -> Branch {
         let site = self.of.inventory.site(branch.site());
         let (condition, outcome) = match self.of.inventory.graph.kind(branch.site()) {
             SiteKind::Entry => (&entry.name, "called"),
             SiteKind::Arm => (&site.text, "taken"),
             _ => (&site.text, if branch.side() { "true" } else { "false" }),
         };
+        Branch {
+            file: shown_path(&site.place.file),
+            line: site.place.line,
+            condition: condition.clone(),
+            outcome,
+            id: branch,
+        }
+    }
+
+    /// One of the function's `own` tests shows a branch best.
+    fn taken(
+        &self,
+        entry: &Entry,
+        branch: BranchId,
+        takers: &[(&str, Option<&Case>)],
+        own: &[&Traced],
+    ) -> Taken {
+        let is_own = |(path, case): &&(&str, Option<&Case>)| match case {
+            Some(case) => std::ptr::eq(self.subjects[case.target.0].entry, entry),
+            None => own.iter().any(|test| test.path == *path),
+        };
+        let (test, case) = takers.iter().find(is_own).unwrap_or(&takers[0]);
+        let input = case.map(|case| call_text(&self.subjects[case.target.0], &case.input));
+        Taken {
+            branch: self.branch(entry, branch),
+            test: test.to_string(),
+            is_new: takers[0].1.is_some(),
+            input,
+        }
+    }
+
+    fn uncovered(&self, entry: &Entry, branch: BranchId) -> Uncovered {
         let closest = self.closest(branch).map(|(at, closest)| {
             let distance = if closest.fitness.distance < Distance::K {
                 Distance::ZERO
@@ -173,18 +292,17 @@ impl Results<'_> {
                 fitness: f64::from(closest.fitness.level) + distance.normalised(),
             }
         });
-        Uncovered {
-            file: shown_path(&site.place.file),
-            line: site.place.line,
-            condition: condition.clone(),
-            outcome,
-            closest,
-        }
+        Uncovered { branch: self.branch(entry, branch), closest }
     }
 
     fn findings(&self) -> Vec<Finding> {
-        let paths = self.verified.files.iter().flat_map(|file| &file.test_paths);
-        let mut tests: Vec<_> = self.verified.tests.iter().zip(paths).collect();
+        let mut tests: Vec<_> = self
+            .suite
+            .repeats
+            .iter()
+            .map(|(case, test)| (case, test))
+            .chain(self.new_cases())
+            .collect();
         tests.sort_by_key(|(test, _)| test.remoteness(self.subjects));
         let mut seen = BTreeSet::new();
         tests.retain(|(test, _)| test.finding().is_some_and(|finding| seen.insert(finding)));

@@ -1,18 +1,25 @@
-//! Stage 8b: what a run found, for people and as JSON. Coverage is that of the tests that passed.
+//! Stage 9b: what a run found, for people and as JSON. Coverage is that of the tests that passed.
 
 mod collect;
+mod html;
+mod lcov;
+mod plot;
 mod progress;
 mod terminal;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::Serialize;
 
 pub use collect::Results;
+pub use html::html;
+pub use lcov::lcov;
 pub use progress::Progress;
-pub use terminal::{show_list, show_report};
+pub use terminal::{show_check, show_list, show_regressions, show_report};
 
 use crate::execute::{FailureKind, SearchSettings};
+use crate::kept::Regression;
 use crate::os::Sandbox;
 
 /// The version of the JSON. Fields are added without changing it.
@@ -28,12 +35,28 @@ pub struct Report {
     pub seconds: Seconds,
     pub targets: Vec<Target>,
     pub findings: Vec<Finding>,
+    pub regressions: Vec<Regression>,
+    mutants: Mutants,
+    /// The seconds of search after which more branches in scope were reached, and how many by then.
+    history: Vec<(f64, usize)>,
+    pub notes: Vec<String>,
+    /// The text of each source file.
+    #[serde(skip)]
+    sources: BTreeMap<PathBuf, String>,
+}
+
+#[derive(Default, Serialize)]
+struct Mutants {
+    hunted: usize,
+    /// Those of them that a new test kills.
+    killed: usize,
 }
 
 #[derive(Default, Serialize)]
 pub struct Seconds {
     pub build: f64,
     pub search: f64,
+    pub mutation: f64,
     pub verify: f64,
 }
 
@@ -43,7 +66,10 @@ pub struct Target {
     function: Listed,
     covered: usize,
     tests: usize,
+    /// Those of them that this run adds.
+    new_tests: usize,
     test_file: Option<PathBuf>,
+    taken: Vec<Taken>,
     uncovered: Vec<Uncovered>,
     /// The inputs that did not become tests.
     left_out: Vec<LeftOut>,
@@ -63,12 +89,31 @@ pub struct Listed {
 }
 
 #[derive(Serialize)]
-struct Uncovered {
+struct Branch {
     file: PathBuf,
     line: usize,
     condition: String,
     /// "true", "false", "taken" for a `match` arm, or "called".
     outcome: &'static str,
+    #[serde(skip)]
+    id: sbst_search::BranchId,
+}
+
+#[derive(Serialize)]
+pub struct Taken {
+    #[serde(flatten)]
+    branch: Branch,
+    test: String,
+    /// Whether no test took it before this run.
+    is_new: bool,
+    /// The call, if the test is new.
+    input: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Uncovered {
+    #[serde(flatten)]
+    branch: Branch,
     closest: Option<Closest>,
 }
 
@@ -111,11 +156,21 @@ impl Report {
             seconds: Seconds::default(),
             targets: Vec::new(),
             findings: Vec::new(),
+            regressions: Vec::new(),
+            mutants: Mutants::default(),
+            history: Vec::new(),
+            notes: Vec::new(),
+            sources: BTreeMap::new(),
         }
     }
 
     pub fn tests(&self) -> usize {
         self.targets.iter().map(|target| target.tests).sum()
+    }
+
+    /// The branches that only a new test takes.
+    pub fn untested(&self) -> impl Iterator<Item = &Taken> {
+        self.targets.iter().flat_map(|target| &target.taken).filter(|taken| taken.is_new)
     }
 
     /// The branches that are covered, and all those in scope.
@@ -125,6 +180,35 @@ impl Report {
             targets().map(|target| target.covered).sum(),
             targets().map(|target| target.function.branches).sum(),
         )
+    }
+}
+
+impl Target {
+    /// Each with whether it is covered.
+    fn branches(&self) -> impl Iterator<Item = (&Branch, bool)> {
+        self.taken
+            .iter()
+            .map(|one| (&one.branch, true))
+            .chain(self.uncovered.iter().map(|one| (&one.branch, false)))
+    }
+}
+
+impl Branch {
+    fn place(&self) -> String {
+        format!("{}:{}", self.file.display(), self.line)
+    }
+}
+
+impl Closest {
+    /// Whether the input does take the branch, but is no test.
+    fn gets_there(&self) -> bool {
+        self.approach_level == 0 && self.distance == "0"
+    }
+}
+
+impl Seconds {
+    fn total(&self) -> f64 {
+        self.build + self.search + self.mutation + self.verify
     }
 }
 

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 
 use super::{Finding, Listed, Report, Target, Uncovered};
+use crate::kept::Regression;
 use crate::util::{counted, printable};
 
 const GOOD: Style = AnsiColor::Green.on_default();
@@ -41,6 +42,8 @@ pub fn show_list(out: &mut dyn Write, functions: &[Listed]) -> io::Result<()> {
 pub fn show_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let width = name_width(report.targets.iter().map(|target| &target.function));
     let ratio = |target: &Target| format!("{}/{}", target.covered, target.function.branches);
+    let new_tests: usize = report.targets.iter().map(|target| target.new_tests).sum();
+    let has_kept_tests = new_tests < report.tests();
     let ratio_width = report.targets.iter().map(|target| ratio(target).len()).max().unwrap_or(0);
     for target in &report.targets {
         let style = match target.covered {
@@ -50,12 +53,17 @@ pub fn show_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         };
         let rest = match (&target.test_file, &target.function.skipped) {
             (Some(file), _) => format!(
-                "{:8}  {}",
+                "{:8}  {}{}",
                 counted(target.tests, "test"),
-                printable(&file.display().to_string())
+                printable(&file.display().to_string()),
+                if has_kept_tests && target.new_tests > 0 {
+                    format!("   {GOOD}+{}{GOOD:#}", target.new_tests)
+                } else {
+                    String::new()
+                }
             ),
             (None, Some(reason)) => format!("{FAINT}skipped: {}{FAINT:#}", printable(reason)),
-            (None, None) if target.covered > 0 => format!("{FAINT}through its callers{FAINT:#}"),
+            (None, None) if target.covered > 0 => format!("{FAINT}through other tests{FAINT:#}"),
             (None, None) => format!("{FAINT}no tests{FAINT:#}"),
         };
         let (name, ratio) = (target.function.label(), ratio(target));
@@ -69,19 +77,88 @@ pub fn show_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         .flat_map(|target| &target.uncovered)
         .filter(|branch| branch.closest.is_some());
     section(out, "Not covered", missed.map(uncovered))?;
-    section(out, "Notes", report.targets.iter().flat_map(notes))?;
+    section(
+        out,
+        "Notes",
+        report
+            .targets
+            .iter()
+            .flat_map(notes)
+            .chain(report.notes.iter().map(|note| printable(note))),
+    )?;
     section(out, "Findings", report.findings.iter().map(finding))?;
 
     let (covered, branches) = report.coverage();
-    let seconds = report.seconds.build + report.seconds.search + report.seconds.verify;
+    let seconds = report.seconds.total();
+    let news = match new_tests {
+        _ if !has_kept_tests => String::new(),
+        0 => " (none new)".into(),
+        _ => format!(" ({new_tests} new)"),
+    };
     writeln!(
         out,
-        "\n{covered} of {} covered by {}, after {} in {seconds:.1} s (seed {})",
+        "\n{covered} of {} covered by {}{news}, after {} in {seconds:.1} s (seed {})",
         counted(branches, "branch"),
         counted(report.tests(), "test"),
         counted(report.evaluations as usize, "evaluation"),
         report.seed,
+    )?;
+    match (report.mutants.killed, report.mutants.hunted) {
+        (_, 0) => Ok(()),
+        (killed, hunted) => writeln!(
+            out,
+            "The new tests catch {killed} of {} of the code",
+            counted(hunted, "mutant")
+        ),
+    }
+}
+
+/// What `sbst check` found.
+pub fn show_check(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    let untested = report.untested().map(|taken| {
+        let head = printable(&format!(
+            "{}: no test has `{}` {}",
+            taken.branch.place(),
+            taken.branch.condition,
+            taken.branch.outcome
+        ));
+        format!(
+            "{head}\n    {FAINT}{} does{FAINT:#}",
+            shortened(taken.input.as_deref().unwrap_or_default())
+        )
+    });
+    section(out, "Not tested", untested)?;
+    section(out, "Notes", report.notes.iter().map(|note| printable(note)))?;
+    section(out, "Findings", report.findings.iter().filter(|one| !one.deliberate).map(finding))?;
+    let ((covered, branches), untested) = (report.coverage(), report.untested().count());
+    writeln!(
+        out,
+        "\nThe tests cover {} of {}, and sbst can cover {untested} more (seed {})",
+        covered - untested,
+        counted(branches, "branch"),
+        report.seed
     )
+}
+
+pub fn show_regressions(
+    out: &mut dyn Write,
+    title: &str,
+    regressions: &[Regression],
+) -> io::Result<()> {
+    let each = regressions.iter().map(|Regression { test, file, line, expression, old, new }| {
+        let head = printable(&format!("{}:{line}: {test}", file.display()));
+        let expression = expression.iter().map(|code| {
+            format!("\n    {}", shortened(&code.split_whitespace().collect::<Vec<_>>().join(" ")))
+        });
+        format!(
+            "{head}{}\n    old: {GOOD}{}{GOOD:#}\n    new: {BAD}{}{BAD:#}",
+            expression.collect::<String>(),
+            shortened(old),
+            shortened(new)
+        )
+    });
+    section(out, title, each)?;
+    if regressions.is_empty() { Ok(()) } else { writeln!(out) }
 }
 
 fn section(
@@ -101,16 +178,21 @@ fn shortened(text: &str) -> String {
     printable(&start) + if start.len() < text.len() { "…" } else { "" }
 }
 
-fn uncovered(branch: &Uncovered) -> String {
-    let Uncovered { file, line, condition, outcome, closest } = branch;
-    let head = printable(&format!("{}:{line}: `{condition}` is never {outcome}", file.display()));
+fn uncovered(Uncovered { branch, closest }: &Uncovered) -> String {
+    let head = printable(&format!(
+        "{}: `{}` is never {}",
+        branch.place(),
+        branch.condition,
+        branch.outcome
+    ));
     let Some(closest) = closest else { return head };
-    let input = shortened(&closest.input);
-    match (closest.approach_level, closest.distance.as_str()) {
-        (0, "0") => format!(
+    let (input, level, distance) =
+        (shortened(&closest.input), closest.approach_level, &closest.distance);
+    match closest.gets_there() {
+        true => format!(
             "{head} in a test\n    {FAINT}{input} gets there, but makes no passing test{FAINT:#}"
         ),
-        (level, distance) => format!(
+        false => format!(
             "{head}\n    {FAINT}closest: {input}, at level {level} and distance {distance}{FAINT:#}"
         ),
     }

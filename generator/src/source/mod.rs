@@ -2,6 +2,7 @@
 //! literals. It reads tokens and not syntax, so it works in macros and in every edition.
 
 mod annotation;
+mod diff;
 mod own_tests;
 mod scan;
 
@@ -14,6 +15,7 @@ use sbst_search::Constant;
 
 pub use annotation::{Annotation, Bound, End, precondition};
 
+pub use diff::Diff;
 pub use own_tests::{TestLiteral, test_literals};
 
 use crate::error::Exit;
@@ -47,6 +49,7 @@ pub struct SourceFile {
     test_literals: Vec<(usize, Constant)>,
     macro_names: BTreeSet<String>,
     pub is_no_std: bool,
+    pub has_unsafe_code: bool,
     /// The paths given to `include_str!` and `include_bytes!`.
     included_as_data: Vec<String>,
 }

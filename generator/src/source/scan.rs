@@ -99,7 +99,8 @@ impl Scanner {
                         .extend(texts.map(|&text| (word.span().start().line, text.into())));
                 }
                 _ if is(token, ";") => item = between_items.clone(),
-                _ if is(token, "fn") => self.function(&tokens, at, &item),
+                _ if is(token, "fn") && !item.in_test => self.function(&tokens, at, &item),
+                _ if is(token, "unsafe") => self.file.has_unsafe_code |= !item.in_test,
                 _ if is(token, "use") => {
                     let path = tokens[at..].iter().take_while(|token| !is(token, ";")).cloned();
                     let path: TokenStream = path.collect();
@@ -215,7 +216,7 @@ impl Scanner {
                 body.stream(),
                 &["if", "while", "match", "for", "=", "<", ">", "&", "|", "?"],
             );
-            if may_branch && !has_word(body.stream(), &ITEM_WORDS) {
+            if may_branch && !item.in_test && !has_word(body.stream(), &ITEM_WORDS) {
                 let inside =
                     body.span_open().byte_range().end..body.span_close().byte_range().start;
                 self.file.fragments.push(inside);

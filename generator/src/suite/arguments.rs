@@ -2,12 +2,16 @@
 
 use sbst_search::Value;
 
+use super::loops::Rows;
 use super::names::Names;
-use super::{Subject, literal};
+use super::{Subject, literal, width};
 use crate::catalogue::ItemPath;
 use crate::plan::{
     Application, Cookbook, Extract, Piece, Recipe, Referent, Template, Variation, View,
 };
+
+/// A longer argument or receiver may read better with a name.
+const SHORT: usize = 24;
 
 #[derive(Default)]
 pub struct Written<'r> {
@@ -32,10 +36,24 @@ pub enum Borrowed {
     Inline,
 }
 
+/// How to write a call.
+#[derive(Clone, Copy)]
+pub struct Manner {
+    pub borrowed: Borrowed,
+    /// Whether a long argument gets a variable.
+    pub names_arguments: bool,
+}
+
+impl From<Borrowed> for Manner {
+    fn from(borrowed: Borrowed) -> Self {
+        Self { borrowed, names_arguments: false }
+    }
+}
+
 pub fn write<'r>(
     subject: &Subject<'r>,
     input: &Value,
-    borrowed: Borrowed,
+    Manner { borrowed, names_arguments }: Manner,
     names: &mut Names,
 ) -> Written<'r> {
     let (Variation { application, .. }, input) = subject.call.variation(input);
@@ -45,10 +63,12 @@ pub fn write<'r>(
     {
         names.item(path);
     }
-    let done = Written { variables: vec!["result".into(), "hasher".into()], ..Written::default() };
+    let done =
+        Written { variables: ["result", "hasher"].map(String::from).into(), ..Written::default() };
     let mut writer = Writer { done, names, borrowed, parameter: "", cookbook: subject.cookbook };
-    let mut holes = writer.holes(application, input);
-    writer.done.call = writer.spell(&application.template, &holes, input);
+    let mut holes = writer.holes(application, input, Some(names_arguments));
+    let call = writer.spell(&application.template, &holes, input);
+    writer.done.call = writer.names.inline_format(call);
     let is_switch = matches!(application.template.0[..], [Piece::Switch(..), ..]);
     holes.retain(|hole| {
         !is_switch && !writer.done.variables.iter().any(|name| hole.ends_with(name.as_str()))
@@ -65,22 +85,76 @@ struct Writer<'r, 'n, 'd> {
 }
 
 impl<'r> Writer<'r, '_, '_> {
-    /// Each argument, as the value or the place that the template wants.
-    fn holes(&mut self, application: &'r Application, input: &Value) -> Vec<String> {
+    /// Each argument, as the value or the place that the template wants. Only the call under test
+    /// has a choice of `names_arguments`.
+    fn holes(
+        &mut self,
+        application: &'r Application,
+        input: &Value,
+        names_arguments: Option<bool>,
+    ) -> Vec<String> {
         let outer = self.parameter;
         let each = application.arguments.iter().zip(input.items()).enumerate();
         let holes = each.map(|(at, (argument, value))| {
             self.parameter = &argument.name;
-            match &argument.recipe {
-                recipe if !application.template.has_place(at) => self.value(recipe, value, true),
+            let (recipe, is_place) = (&argument.recipe, application.template.has_place(at));
+            if let Some(receiver) = names_arguments
+                .filter(|_| is_place)
+                .and_then(|named| self.receiver(recipe, value, named))
+            {
+                return receiver;
+            }
+            match recipe {
+                _ if !is_place && names_arguments == Some(true) => self.named_value(recipe, value),
+                _ if !is_place => self.value(recipe, value, true),
                 Recipe::Reference(to) if is_str(to) => text(value),
                 Recipe::Reference(to) => self.referent(to, value),
-                recipe => self.bind(recipe, value, false),
+                _ => self.bind(recipe, value, false),
             }
         });
         let holes = holes.collect();
         self.parameter = outer;
         holes
+    }
+
+    /// A receiver that is made in one go, and that nothing looks at afterwards, needs no variable.
+    fn receiver(&mut self, recipe: &'r Recipe, value: &Value, is_named: bool) -> Option<String> {
+        let owner = match recipe {
+            Recipe::Reference(to) if !to.mutable && self.borrowed != Borrowed::OwnedInVariables => {
+                &to.owner
+            }
+            by_value => by_value,
+        };
+        let Recipe::Dish(id) = owner else { return None };
+        let text = steps(value).is_empty().then(|| self.value(owner, value, false))?;
+        let is_inline = width::is_atom(&text) && !(is_named && text.len() > SHORT / 2);
+        Some(if is_inline { text } else { self.name(&text, Some(&self.cookbook[*id].noun)) })
+    }
+
+    fn named_value(&mut self, recipe: &'r Recipe, value: &Value) -> String {
+        let text = self.value(recipe, value, true);
+        let (borrow, owner) = text.strip_prefix('&').map_or(("", &*text), |owner| ("&", owner));
+        let is_typed_alone = match recipe {
+            Recipe::Reference(to) => !to.mutable && !to.is_static,
+            other => matches!(
+                other,
+                Recipe::Dish(_) | Recipe::Vec(..) | Recipe::String(_) | Recipe::AnyOf(_)
+            ),
+        };
+        match text.len() > SHORT
+            && is_typed_alone
+            && !width::borrows(owner)
+            && !owner.ends_with("[..]")
+        {
+            true => format!("{borrow}{}", self.name(owner, None)),
+            false => text,
+        }
+    }
+
+    fn name(&mut self, expression: &str, noun: Option<&str>) -> String {
+        let variable = self.variable(noun);
+        self.done.statements.push(format!("let {variable} = {expression};"));
+        variable
     }
 
     fn spell(&mut self, template: &Template, holes: &[String], input: &Value) -> String {
@@ -108,21 +182,57 @@ impl<'r> Writer<'r, '_, '_> {
     }
 
     /// One of several ways, as `choice` says. What it makes may keep borrowing its arguments.
-    fn apply(
+    fn apply(&mut self, options: &'r [Application], choice: &Value) -> String {
+        let (application, input) = chosen(options, choice);
+        let holes = self.lasting_holes(application, input);
+        self.applied(application, &holes, input)
+    }
+
+    fn lasting_holes(&mut self, application: &'r Application, input: &Value) -> Vec<String> {
+        let outer = std::mem::replace(&mut self.borrowed, Borrowed::OwnedInVariables);
+        let holes = self.holes(application, input, None);
+        self.borrowed = outer;
+        holes
+    }
+
+    /// The statements for some calls of one method of `variable`.
+    fn repeat(
         &mut self,
         options: &'r [Application],
-        choice: &Value,
-        changed: Option<&str>,
-    ) -> String {
-        let Value::Variant(index, input) = choice else {
-            unreachable!("an input follows its recipe")
+        calls: &[Value],
+        variable: &str,
+    ) -> Vec<String> {
+        let (application, first) = chosen(options, &calls[0]);
+        let inputs = calls.iter().map(|call| chosen(options, call).1);
+        let rows =
+            Rows(inputs.clone().map(|input| self.lasting_holes(application, input)).collect());
+        let statement = |writer: &mut Self, holes: &[String], input| {
+            writer.applied(application, &[holes, &[variable.into()]].concat(), input) + ";"
         };
-        let (application, outer) =
-            (&options[*index], std::mem::replace(&mut self.borrowed, Borrowed::OwnedInVariables));
-        let mut holes = self.holes(application, input);
-        self.borrowed = outer;
-        holes.extend(changed.map(String::from));
-        let mut text = self.spell(&application.template, &holes, input);
+        let has_switch =
+            application.template.0.iter().any(|piece| matches!(piece, Piece::Switch(..)));
+        let Some(varying) = rows.varying().filter(|_| !has_switch) else {
+            return rows
+                .0
+                .iter()
+                .zip(inputs)
+                .map(|(holes, input)| statement(self, holes, input))
+                .collect();
+        };
+        let (outer, taken, mut holes) =
+            (self.parameter, self.done.variables.len(), rows.0[0].clone());
+        for &at in &varying {
+            self.parameter = &application.arguments[at].name;
+            holes[at] = self.variable(None);
+        }
+        self.parameter = outer;
+        self.done.variables.truncate(taken);
+        let variables: Vec<_> = varying.into_iter().map(|at| (at, holes[at].clone())).collect();
+        vec![format!("{} {{ {} }}", rows.head(&variables), statement(self, &holes, first))]
+    }
+
+    fn applied(&mut self, application: &'r Application, holes: &[String], input: &Value) -> String {
+        let mut text = self.spell(&application.template, holes, input);
         for extract in &application.extraction {
             text = match extract {
                 Extract::Some | Extract::Ok(true) => text + ".unwrap()",
@@ -151,17 +261,19 @@ impl<'r> Writer<'r, '_, '_> {
                 self.value(inner, value, true)
             }
             Recipe::Dish(id) => {
-                self.apply(&dish.insert(&self.cookbook[*id]).makers, &value.items()[0], None)
+                self.apply(&dish.insert(&self.cookbook[*id]).makers, &value.items()[0])
             }
             _ => self.value(recipe, value, false),
         };
         let variable = self.variable(dish.map(|dish| dish.noun.as_str()));
         // What the steps borrow is declared first, so that it outlives the value.
-        let steps =
-            dish.into_iter().flat_map(|dish| steps(value).iter().map(move |step| (dish, step)));
-        let steps: Vec<_> = steps
-            .map(|(dish, step)| self.apply(&dish.steps, step, Some(&variable)) + ";")
-            .collect();
+        let runs = dish.into_iter().flat_map(|dish| {
+            let runs = steps(value)
+                .chunk_by(|a, b| std::ptr::eq(chosen(&dish.steps, a).0, chosen(&dish.steps, b).0));
+            runs.map(move |calls| (dish, calls))
+        });
+        let steps: Vec<_> =
+            runs.flat_map(|(dish, calls)| self.repeat(&dish.steps, calls, &variable)).collect();
         let mutable = if mutable || !steps.is_empty() { "mut " } else { "" };
         self.done.statements.push(format!("let {mutable}{variable}{annotation} = {expression};"));
         self.done.statements.extend(steps);
@@ -217,9 +329,9 @@ impl<'r> Writer<'r, '_, '_> {
                     self.value(output, value, false)
                 )
             }
-            (Recipe::AnyOf(options), _) => self.apply(options, value, None),
+            (Recipe::AnyOf(options), _) => self.apply(options, value),
             (Recipe::Dish(id), _) if steps(value).is_empty() => {
-                self.apply(&self.cookbook[*id].makers, &value.items()[0], None)
+                self.apply(&self.cookbook[*id].makers, &value.items()[0])
             }
             (Recipe::Dish(_) | Recipe::Typed(..), _) => self.bind(recipe, value, false),
             (Recipe::Float { .. }, _) => unreachable!("an input follows its recipe"),
@@ -288,6 +400,11 @@ impl<'r> Writer<'r, '_, '_> {
             .find(is_plain);
         self.names.variable(base.unwrap_or("value"), &mut self.done.variables)
     }
+}
+
+fn chosen<'r, 'v>(options: &'r [Application], choice: &'v Value) -> (&'r Application, &'v Value) {
+    let Value::Variant(index, input) = choice else { unreachable!("an input follows its recipe") };
+    (&options[*index], input)
 }
 
 /// The steps in the input for a dish.

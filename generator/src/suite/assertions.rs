@@ -2,17 +2,11 @@
 
 use sbst::abi::Datum;
 
-use super::expected::{self, parts, sized};
+use super::expected::{self, sized};
 use super::literal;
 use super::names::Names;
-use crate::catalogue::{ItemPath, Style};
-use crate::plan::{Constructor, ListKind, Pointer, TextKind, VariantView, View};
-
-/// Of a value that is too long to spell out, this many items or characters are checked.
-const FIRST_ITEMS: usize = 3;
-const FIRST_CHARACTERS: usize = 40;
-/// Past this, getters read better than `Debug` text.
-const LONGEST_DEBUG: usize = 200;
+use crate::catalogue::ItemPath;
+use crate::plan::{Constructor, Lens, ListKind, Pointer, TextKind, VariantView, View};
 
 /// An expression that gives the value under test, after so many dereferences.
 #[derive(Clone)]
@@ -73,28 +67,29 @@ impl Asserter<'_, '_> {
             (View::List(..), _) if sized(datum).is_some_and(|(len, _)| len == 0) => {
                 self.holds(format!("{text}.is_empty()"))
             }
-            (View::Sealed(getters), _) => match parts(datum) {
-                [shown @ Datum::Text(debug), ..] if debug.len() <= LONGEST_DEBUG => {
-                    self.assert(place, &View::Opaque, shown)
-                }
-                seen => {
-                    for ((name, view), datum) in getters.iter().zip(seen.iter().skip(1)) {
-                        self.assert(
+            (View::Sealed(lenses), _) => {
+                for ((lens, view), datum) in lenses.iter().zip(datum.parts()) {
+                    match lens {
+                        Lens::Getter(name) => self.assert(
                             &Place::new(format!("{text}.{}()", ItemPath::identifier(name))),
                             view,
                             datum,
-                        );
+                        ),
+                        Lens::Display | Lens::Debug => self.assert(place, view, datum),
                     }
                 }
-            },
+            }
             (View::Unordered, Datum::Unsigned(0)) => self.holds(format!("{text}.is_empty()")),
             (View::Unordered, Datum::Unsigned(len)) => {
                 self.equal(format!("{text}.len()"), len.to_string())
             }
-            (View::Displayed | View::Opaque, Datum::Text(shown)) => {
-                let format = if matches!(view, View::Opaque) { "{:?}" } else { "{}" };
-                let call = self.names.macro_call("format");
-                self.equal(format!("{call}({format:?}, {text})"), literal::string(shown));
+            (View::Displayed, Datum::Text(shown)) => {
+                self.names.import_std_trait("string::ToString");
+                self.equal(format!("{text}.to_string()"), literal::string(shown));
+            }
+            (View::Opaque, Datum::Text(shown)) => {
+                let call = self.names.macro_call("format") + &format!("(\"{{:?}}\", {text})");
+                self.equal(self.names.inline_format(call), literal::string(shown));
             }
             _ => match self.literal(view, datum) {
                 Some(expected) if matches!(view, View::Text(TextKind::Str)) => {
@@ -110,7 +105,7 @@ impl Asserter<'_, '_> {
         let name = self.variable("sorted");
         self.statements
             .extend([format!("let mut {name} = {text}.to_vec();"), format!("{name}.sort();")]);
-        self.assert(&Place::new(name), view, &Datum::List(parts(datum)[..2].into()));
+        self.assert(&Place::new(name), view, &Datum::List(datum.parts()[..2].into()));
     }
 
     fn variable(&mut self, base: &str) -> String {
@@ -126,33 +121,28 @@ impl Asserter<'_, '_> {
         expected.map(|expected| self.equal(text.into(), expected)).is_some()
     }
 
-    /// An attempt that fails must leave no import behind.
     fn literal(&mut self, view: &View, datum: &Datum) -> Option<String> {
-        let mut names = self.names.clone();
-        let expected = expected::comparable(view, datum, &mut names)?;
-        *self.names = names;
-        Some(expected)
+        self.names.attempt(|names| expected::comparable(view, datum, names))
     }
 
     fn in_parts(&mut self, place: &Place, view: &View, datum: &Datum) {
         let text = &place.text;
         match (view, sized(datum), expected::variant(view, datum)) {
             (View::Text(_), Some((len, Datum::Text(start))), _) => {
-                let start: String = start.chars().take(FIRST_CHARACTERS).collect();
                 self.equal(format!("{text}.len()"), len.to_string());
-                self.holds(format!("{text}.starts_with({})", literal::string(&start)));
+                self.holds(format!("{text}.starts_with({})", literal::string(start)));
             }
             (View::Text(_), Some((len, _)), _) => {
                 self.equal(format!("{text}.len()"), len.to_string())
             }
             (View::List(item, _), Some((len, items)), _) => {
                 self.equal(format!("{text}.len()"), len.to_string());
-                for (at, datum) in parts(items).iter().take(FIRST_ITEMS).enumerate() {
+                for (at, datum) in items.parts().iter().enumerate() {
                     self.assert(&Place::new(format!("{text}[{at}]")), item, datum);
                 }
             }
             (View::Tuple(fields), ..) => {
-                for (at, (field, datum)) in fields.iter().zip(parts(datum)).enumerate() {
+                for (at, (field, datum)) in fields.iter().zip(datum.parts()).enumerate() {
                     self.assert(&Place::new(format!("{text}.{at}")), field, datum);
                 }
             }
@@ -172,11 +162,18 @@ impl Asserter<'_, '_> {
         }
     }
 
-    /// Checks which variant it is, and binds those of its fields that have something to assert.
+    /// Checks which variant it is, and binds those of its fields that no pattern can check.
     fn variant(&mut self, place: &Place, variant: &VariantView, data: &[Datum], can_miss: bool) {
         let outer = std::mem::take(&mut self.statements);
-        let mut bindings = Vec::new();
+        let mut fields = Vec::new();
         for ((name, view), datum) in variant.fields.iter().zip(data) {
+            if let Some(pattern) = self
+                .names
+                .attempt(|names| expected::pattern(view, datum, names).filter(|_| can_miss))
+            {
+                fields.push(pattern);
+                continue;
+            }
             let base = match variant.constructor {
                 Constructor::Prelude("Err") => "error",
                 _ if name.starts_with(char::is_lowercase) => name,
@@ -184,20 +181,16 @@ impl Asserter<'_, '_> {
             };
             let (binding, before) = (self.variable(base), self.statements.len());
             self.assert(&Place { text: binding.clone(), stars: 1, is_binding: true }, view, datum);
-            bindings.push(if self.statements.len() > before { binding } else { "_".into() });
+            fields.push(if self.statements.len() > before { binding } else { "_".into() });
         }
         let inner = std::mem::replace(&mut self.statements, outer);
-        if let (Constructor::Prelude(name), true) = (&variant.constructor, inner.is_empty()) {
+        if let Constructor::Prelude(name) = variant.constructor
+            && fields.iter().all(|field| field == "_" || field == "()")
+        {
             return self.holds(format!("{}.is_{}()", place.text, name.to_lowercase()));
         }
         let name = expected::constructor(&variant.constructor, self.names).unwrap_or_default();
-        let mut pattern = expected::applied(name.clone(), variant, &bindings);
-        if variant.style == Style::Named && variant.may_gain_fields {
-            pattern.replace_range(
-                pattern.len() - 2..,
-                if bindings.is_empty() { ".. }" } else { ", .. }" },
-            );
-        }
+        let pattern = expected::destructured(name.clone(), variant, &fields);
         if inner.is_empty() {
             let call = self.names.macro_call("matches");
             return self.holds(format!("{call}({}, {pattern})", place.value()));

@@ -1,43 +1,35 @@
 //! Writes an observed value as an expression that is equal to it, where there is one.
 
-use sbst::abi::Datum;
+use sbst::abi::{Datum, LONGEST_TEXT};
 
 use super::literal;
 use super::names::Names;
 use crate::catalogue::{ItemPath, Style};
 use crate::plan::{Constructor, ListKind, Pointer, TextKind, VariantView, View};
 
-/// No test spells out a longer list or string.
-const LONGEST_LIST: usize = 48;
-const LONGEST_TEXT: usize = 400;
-
 /// A list's length and its first items, or a string's length and its start.
 pub fn sized(datum: &Datum) -> Option<(usize, &Datum)> {
-    let [Datum::Unsigned(len), start, ..] = parts(datum) else { return None };
+    let [Datum::Unsigned(len), start, ..] = datum.parts() else { return None };
     Some((*len as usize, start))
 }
 
 /// Whether a list's items are sorted, because their order changes from run to run.
 pub fn is_sorted(list: &Datum) -> bool {
-    parts(list).len() == 3
+    list.parts().len() == 3
 }
 
 /// A float's value and its tolerance, if it is only known roughly.
 pub fn approximate(float: &Datum) -> Option<(f64, f64)> {
-    if let [Datum::Float(value), Datum::Float(tolerance)] = parts(float) {
+    if let [Datum::Float(value), Datum::Float(tolerance)] = float.parts() {
         Some((*value, *tolerance))
     } else {
         None
     }
 }
 
-pub fn parts(datum: &Datum) -> &[Datum] {
-    if let Datum::List(parts) = datum { parts } else { &[] }
-}
-
 /// The variant that a datum stands for, and its fields.
 pub fn variant<'a>(view: &'a View, datum: &'a Datum) -> Option<(&'a VariantView, &'a [Datum])> {
-    match (view, parts(datum)) {
+    match (view, datum.parts()) {
         _ if *datum == Datum::Unknown => None,
         (View::Struct(only), fields) => Some((only, fields)),
         (View::Enum(variants), [Datum::Unsigned(index), fields @ ..]) => {
@@ -54,22 +46,19 @@ pub fn constructor(constructor: &Constructor, names: &mut Names) -> Option<Strin
         Constructor::Variant(of, name) => {
             format!("{}::{}", names.item(of), ItemPath::identifier(name))
         }
+        Constructor::Ordering(name) => format!("{}::{name}", names.std_item("cmp::Ordering")),
         Constructor::Unnameable => return None,
     })
 }
 
-/// A constructor with its fields, as an expression or a pattern.
-pub fn applied(name: String, variant: &VariantView, fields: &[String]) -> String {
-    let named = variant.fields.iter().zip(fields).map(|((name, _), value)| {
-        match ItemPath::identifier(name) {
-            name if name == *value => name,
-            name => format!("{name}: {value}"),
-        }
-    });
+/// A constructor with its fields.
+fn applied(name: String, variant: &VariantView, fields: &[String]) -> String {
     match variant.style {
         Style::Unit => name,
         Style::Tuple => format!("{name}({})", fields.join(", ")),
-        Style::Named => format!("{name} {{ {} }}", named.collect::<Vec<_>>().join(", ")),
+        Style::Named => {
+            format!("{name} {{ {} }}", named_fields(variant, fields).collect::<Vec<_>>().join(", "))
+        }
     }
 }
 
@@ -133,6 +122,51 @@ fn exact(view: &View, datum: &Datum, names: &mut Names) -> Option<String> {
     })
 }
 
+/// A pattern that matches just what is known of a value.
+pub fn pattern(view: &View, datum: &Datum, names: &mut Names) -> Option<String> {
+    match (view, variant(view, datum)) {
+        _ if *datum == Datum::Unknown => Some("_".into()),
+        (View::Bool | View::Char | View::Int(_), _) => exact(view, datum, names),
+        (View::Pointer(to, Pointer::Shared), _) if matches!(**to, View::Text(TextKind::Str)) => {
+            exact(view, datum, names)
+        }
+        (View::Tuple(fields), _) => {
+            let fields =
+                fields.iter().zip(datum.parts()).map(|(field, datum)| pattern(field, datum, names));
+            Some(literal::tuple(&fields.collect::<Option<Vec<_>>>()?))
+        }
+        (View::Enum(_), Some((variant, data))) => {
+            let fields = variant
+                .fields
+                .iter()
+                .zip(data)
+                .map(|((_, field), datum)| pattern(field, datum, names));
+            let fields = fields.collect::<Option<Vec<_>>>()?;
+            Some(destructured(constructor(&variant.constructor, names)?, variant, &fields))
+        }
+        _ => None,
+    }
+}
+
+/// A constructor as a pattern. Fields that are `_` give way to `..`.
+pub fn destructured(name: String, variant: &VariantView, fields: &[String]) -> String {
+    if variant.style != Style::Named {
+        let is_blank = fields.len() > 1 && fields.iter().all(|field| field == "_");
+        return if is_blank { format!("{name}(..)") } else { applied(name, variant, fields) };
+    }
+    let mut named: Vec<_> =
+        named_fields(variant, fields).filter(|field| !field.ends_with(": _")).collect();
+    named.extend((variant.may_gain_fields || named.len() < fields.len()).then(|| "..".into()));
+    format!("{name} {{ {} }}", named.join(", "))
+}
+
+fn named_fields(variant: &VariantView, fields: &[String]) -> impl Iterator<Item = String> {
+    variant.fields.iter().zip(fields).map(|((name, _), value)| match ItemPath::identifier(name) {
+        name if name == *value => name,
+        name => format!("{name}: {value}"),
+    })
+}
+
 fn whole_text(datum: &Datum) -> Option<&str> {
     match sized(datum)? {
         (len @ ..=LONGEST_TEXT, Datum::Text(text)) if text.len() == len => Some(text),
@@ -141,6 +175,7 @@ fn whole_text(datum: &Datum) -> Option<&str> {
 }
 
 fn items(datum: &Datum, spell: impl FnMut(&Datum) -> Option<String>) -> Option<String> {
-    let (_, items) = sized(datum).filter(|(len, _)| *len <= LONGEST_LIST && !is_sorted(datum))?;
-    Some(literal::array(&parts(items).iter().map(spell).collect::<Option<Vec<_>>>()?))
+    let (_, items) =
+        sized(datum).filter(|(len, items)| *len == items.parts().len() && !is_sorted(datum))?;
+    Some(literal::array(&items.parts().iter().map(spell).collect::<Option<Vec<_>>>()?))
 }

@@ -53,6 +53,11 @@ pub fn character(code: u128) -> char {
 
 /// `Debug` escapes all that a literal must, the marks that change the direction of text included.
 pub fn string(text: &str) -> String {
+    let is_plain = text.chars().all(|c| c == ' ' || c.is_ascii_graphic());
+    if is_plain && text.matches(['"', '\\']).count() > 1 && !text.contains("\"#") {
+        let hash = if text.contains('"') { "#" } else { "" };
+        return format!("r{hash}\"{text}\"{hash}");
+    }
     // clippy reads `\0` before a digit as an attempt at octal.
     let mut spelled = format!("{text:?}");
     if text.as_bytes().windows(2).any(|pair| pair[0] == 0 && pair[1].is_ascii_digit()) {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::catalogue::ItemPath;
 use crate::plan::Helper;
+use crate::shelf::Namespace;
 
 /// Names that a test uses unqualified, so no import may hide them.
 const PRELUDE: [&str; 11] =
@@ -19,6 +20,15 @@ pub struct Dialect {
     pub is_no_std: bool,
     /// The crate's own macros that are in scope.
     pub macros: BTreeSet<String>,
+    /// Whether a format string may name a variable.
+    pub captures_in_formats: bool,
+    /// What the file has already.
+    pub namespace: Namespace,
+}
+
+/// `name`, `name_2`, `name_3` and so on.
+pub fn numbered(name: &str) -> impl Iterator<Item = String> {
+    (1..).map(move |n| if n == 1 { name.to_owned() } else { format!("{name}_{n}") })
 }
 
 #[derive(Clone)]
@@ -34,6 +44,27 @@ pub struct Names<'a> {
 impl<'a> Names<'a> {
     pub fn new(dialect: &'a Dialect) -> Self {
         Self { dialect, imports: BTreeMap::new(), needs_std: false, helpers: BTreeMap::new() }
+    }
+
+    /// An attempt that fails leaves no import behind.
+    pub fn attempt(&mut self, spell: impl FnOnce(&mut Self) -> Option<String>) -> Option<String> {
+        let mut names = self.clone();
+        spell(&mut names).inspect(|_| *self = names)
+    }
+
+    /// Moves a lone variable into its format string, as in `format!("{x:?}")`.
+    pub fn inline_format(&self, code: String) -> String {
+        let inlined = || {
+            let (head, rest) = code.rsplit_once("}\", ")?;
+            let ((start, spec), (variable, tail)) =
+                (head.rsplit_once("\"{")?, rest.split_once(')')?);
+            let is_format = start.ends_with("format!(") || start.contains("write!(&mut [0u8;");
+            let is_variable = variable.starts_with(char::is_lowercase)
+                && variable.chars().all(|c| c.is_alphanumeric() || c == '_');
+            (is_format && is_variable && !spec.contains('"'))
+                .then(|| format!("{start}\"{{{variable}{spec}}}\"){tail}"))
+        };
+        inlined().filter(|_| self.dialect.captures_in_formats).unwrap_or(code)
     }
 
     /// An item of the crate under test. It is imported, unless its name is taken.
@@ -82,7 +113,10 @@ impl<'a> Names<'a> {
 
     /// Returns whether `short` now stands for `long`.
     fn import(&mut self, short: &str, long: &str) -> bool {
-        self.imports.entry(short.into()).or_insert_with(|| long.into()) == long
+        let Namespace { imports, items } = &self.dialect.namespace;
+        !items.contains(short)
+            && imports.get(short).is_none_or(|known| known == long)
+            && self.imports.entry(short.into()).or_insert_with(|| long.into()) == long
     }
 
     pub fn import_own_trait(&mut self, path: &ItemPath) {
@@ -90,6 +124,9 @@ impl<'a> Names<'a> {
     }
 
     pub fn import_std_trait(&mut self, path: &str) {
+        if path == "string::ToString" && !self.dialect.is_no_std {
+            return;
+        }
         let long = self.std(path);
         self.import_trait(&long);
     }
@@ -131,28 +168,37 @@ impl<'a> Names<'a> {
 
     /// Takes the first name from `base` that is neither imported nor `taken`.
     pub fn variable(&self, base: &str, taken: &mut Vec<String>) -> String {
-        let is_free = |name: &String| !taken.contains(name) && !self.is_imported(name);
-        let name = super::numbered(base).find(is_free).unwrap_or_default();
+        let is_free = |name: &String| !taken.contains(name) && !self.is_taken(name);
+        let name = numbered(base).find(is_free).unwrap_or_default();
         taken.push(name.clone());
         ItemPath::identifier(&name)
     }
 
-    pub fn is_imported(&self, name: &str) -> bool {
+    pub fn is_taken(&self, name: &str) -> bool {
         self.imports.contains_key(name)
+            || self.dialect.namespace.imports.contains_key(name)
+            || self.dialect.namespace.items.contains(name)
     }
 
-    /// The lines at the top of the file. Names from one module share a line.
-    pub fn preamble(&self) -> String {
+    /// The `use` lines, and then the helpers' items. Names from one module share a line. Whatever
+    /// is in `present` is left out.
+    pub fn preamble(&self, present: &Namespace) -> [String; 2] {
         let mut modules: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-        for (module, name) in self.imports.values().filter_map(|path| path.rsplit_once("::")) {
+        let imports = self
+            .imports
+            .values()
+            .filter(|path| !present.imports.values().any(|known| known == *path));
+        for (module, name) in imports.filter_map(|path| path.rsplit_once("::")) {
             modules.entry(module).or_default().push(name);
         }
         let lines = modules.iter().map(|(module, names)| match &names[..] {
             [only] => format!("use {module}::{only};\n"),
             _ => format!("use {module}::{{{}}};\n", names.join(", ")),
         });
-        let std =
-            if self.needs_std && self.dialect.is_no_std { "extern crate std;\n\n" } else { "" };
-        [std.to_owned()].into_iter().chain(lines).chain(self.helpers.values().cloned()).collect()
+        let needs_std = self.needs_std && self.dialect.is_no_std && !present.items.contains("std");
+        let std = needs_std.then(|| "extern crate std;\n\n".to_owned());
+        let helpers =
+            self.helpers.iter().filter(|(helper, _)| !present.items.contains(helper.name()));
+        [std.into_iter().chain(lines).collect(), helpers.map(|(_, items)| items.as_str()).collect()]
     }
 }

@@ -1,108 +1,285 @@
-//! Names a test after what its function does.
+//! The parts of a test's name: the function, what comes of the call, and what decided that.
 
 use heck::ToSnakeCase;
 use sbst::abi::Datum;
+use sbst::mutant::Change;
+use sbst_search::{BranchId, Goal, SiteId, SiteKind};
 
 use super::expected::{self, sized};
-use super::literal;
+use super::{Case, Subject, literal, phrase, words};
+use crate::catalogue::Type;
 use crate::execute::{FailureKind, Outcome};
-use crate::plan::{Constructor, View};
+use crate::plan::{Constructor, Pointer, View};
 
-const MOST_WORDS: usize = 5;
+/// A longer condition is passed over for the next best.
+const LONGEST_CONDITION: usize = 44;
+const BLAND: [&str; 5] = ["_succeeds", "_has_items", "_runs_out", "_is_other", "_is_some"];
 
-/// `name`, `name_2`, `name_3` and so on.
-pub fn numbered(name: &str) -> impl Iterator<Item = String> {
-    (1..).map(move |n| if n == 1 { name.to_owned() } else { format!("{name}_{n}") })
+/// What comes of a call.
+#[derive(Clone, Default, PartialEq)]
+pub struct Effect {
+    /// What it has in common with like cases, such as `returns_none` or `rejects_leading_zero`.
+    pub kind: String,
+    /// The same with the very value, such as `returns_29`.
+    pub exactly: String,
+    /// Whether the kind alone says which behaviour this is.
+    pub is_telling: bool,
 }
 
-/// Such as `returns_target`, or `panics`.
-pub fn behaviour(view: &View, outcome: &Outcome) -> String {
-    match outcome {
-        Outcome::Returned(data) => match data.first().and_then(|result| describe(view, result)) {
-            Some(words) => format!("returns_{words}"),
-            None => "returns".into(),
-        },
-        Outcome::Failed(failure) => match failure.kind {
-            FailureKind::Panic => "panics",
-            FailureKind::Hang => "hangs",
-            FailureKind::StackOverflow => "overflows_the_stack",
-            FailureKind::Exit => "exits",
-            FailureKind::Abort => "aborts",
-            FailureKind::Crash => "crashes",
-            FailureKind::OutOfMemory => "runs_out_of_memory",
+impl Effect {
+    fn of_kind(kind: impl Into<String>, is_telling: bool) -> Self {
+        let kind = kind.into();
+        Self { exactly: kind.clone(), kind, is_telling }
+    }
+}
+
+pub fn function(subject: &Subject) -> String {
+    let name = match (subject.function.name.as_str(), &subject.entry.of_trait) {
+        ("fmt", Some(of)) => of.rsplit("::").next().unwrap_or(of),
+        (name, _) => name,
+    };
+    Some(name.to_snake_case())
+        .filter(|name| name.starts_with(char::is_alphabetic))
+        .unwrap_or_else(|| "it".into())
+}
+
+/// What it returns, for a name that has nothing better to say.
+pub fn product(output: &Type) -> String {
+    let noun = match output {
+        Type::Reference { to, .. } => return product(to),
+        Type::Int(_) | Type::Float { .. } => "number".into(),
+        Type::Char => "character".into(),
+        Type::Str => "string".into(),
+        Type::Slice(_) | Type::Array(..) | Type::GenericArray(..) => "items".into(),
+        Type::Tuple(fields) if fields.len() > 1 => "parts".into(),
+        Type::Named { name, .. } => {
+            name.rsplit("::").next().and_then(words::of_text).unwrap_or("value".into())
         }
-        .into(),
-    }
+        _ => "value".into(),
+    };
+    format!("returns_the_{noun}")
 }
 
-/// The arguments in a few words, to tell two tests of one behaviour apart.
-pub fn circumstances(arguments: &[String]) -> Option<String> {
-    let mut text = arguments.join(" ");
-    let spoken = [
-        ("String::new()", "empty"),
-        ("\"\"", "empty"),
-        ("[]", " empty"),
-        ("String::from", ""),
-        ("vec!", ""),
-        ("&mut", ""),
-    ];
-    for (code, words) in spoken {
-        text = text.replace(code, words);
-    }
-    words(&spoken_signs(&text))
+pub fn effect(subject: &Subject, case: &Case) -> Effect {
+    let failure = match &case.outcome {
+        Outcome::Returned(data) => {
+            let view = &subject.call.variation(&case.input).0.result;
+            let is_cramped = subject.function.name == "fmt" && matches!(view, View::Bool);
+            return match data.first() {
+                Some(Datum::Unsigned(1)) if is_cramped => {
+                    Effect::of_kind("fails_on_a_full_writer", true)
+                }
+                Some(datum) => returned(view, datum).unwrap_or_default(),
+                None => Effect::default(),
+            };
+        }
+        Outcome::Failed(failure) => failure,
+    };
+    let verb = match failure.kind {
+        FailureKind::Panic => "panics",
+        FailureKind::Hang => "hangs",
+        FailureKind::StackOverflow => "overflows_the_stack",
+        FailureKind::Exit => "exits",
+        FailureKind::Abort => "aborts",
+        FailureKind::Crash => "crashes",
+        FailureKind::OutOfMemory => "runs_out_of_memory",
+    };
+    let message = failure
+        .message
+        .as_deref()
+        .filter(|_| failure.kind == FailureKind::Panic)
+        .unwrap_or_default();
+    let said = match message {
+        _ if message.ends_with("with overflow") => Some("overflow".into()),
+        _ if message.starts_with("assertion") => None,
+        _ => words::of_message(
+            message.trim_start_matches("attempt to ").split(": ").next().unwrap_or_default(),
+        ),
+    };
+    Effect::of_kind(
+        said.as_ref().map_or(verb.into(), |said| format!("{verb}_on_{said}")),
+        said.is_some() || failure.kind != FailureKind::Panic,
+    )
 }
 
-/// A short number, or the name of a limit.
-fn number(spelled: &str) -> Option<String> {
-    match spelled.split_once("::") {
-        Some((_, limit)) => words(limit),
-        None => words(&spoken_signs(&spelled.replace('_', ""))).filter(|_| spelled.len() < 12),
+fn returned(view: &View, datum: &Datum) -> Option<Effect> {
+    if let Some(label) = label(view, datum) {
+        return Some(Effect::of_kind(format!("returns_{label}"), !matches!(view, View::Bool)));
     }
-}
-
-fn spoken_signs(text: &str) -> String {
-    let mut pieces = text.split('-');
-    let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |all, piece| {
-        all + if piece.starts_with(|c: char| c.is_ascii_digit()) { " minus " } else { " " } + piece
+    let Some((variant, data)) = expected::variant(view, datum) else {
+        return Some(Effect {
+            exactly: format!("returns_{}", value(view, datum)?),
+            ..Effect::default()
+        });
+    };
+    let inner = variant.fields.first().map(|(_, view)| view).zip(data.first());
+    Some(match (&variant.constructor, inner) {
+        (Constructor::Prelude("Err"), Some((view, datum))) => match complaint(view, datum) {
+            // What an unfit state gives is no rejection of the input.
+            Some(said)
+                if ["full", "empty", "closed", "busy", "locked"].contains(&said.as_str()) =>
+            {
+                Effect::of_kind(format!("returns_{said}"), false)
+            }
+            // Nor is an error that is only passed on, such as a writer's.
+            Some(said) if matches!(view, View::Displayed) => {
+                Effect::of_kind(format!("reports_{said}"), true)
+            }
+            Some(said) => Effect::of_kind(format!("rejects_{said}"), true),
+            None => Effect::of_kind("fails", false),
+        },
+        (Constructor::Prelude("None"), _) => Effect::of_kind("returns_none", false),
+        (Constructor::Prelude(name), Some((view, datum))) => {
+            let plain = if *name == "Ok" { "succeeds" } else { "returns_some" };
+            match returned(view, datum) {
+                Some(effect) if !effect.kind.is_empty() && effect.kind != "returns_none" => effect,
+                Some(effect) if effect.kind.is_empty() => Effect { kind: plain.into(), ..effect },
+                _ => Effect::of_kind(plain, false),
+            }
+        }
+        _ => return None,
     })
 }
 
-/// The first few ASCII words of a text, in snake case.
-fn words(text: &str) -> Option<String> {
-    let snake = text.replace(|c: char| !c.is_ascii_alphanumeric(), " ").to_snake_case();
-    let words: Vec<_> =
-        snake.split('_').filter(|word| (1..=20).contains(&word.len())).take(MOST_WORDS).collect();
-    (!words.is_empty()).then(|| words.join("_"))
-}
-
-fn describe(view: &View, datum: &Datum) -> Option<String> {
-    match (view, datum, sized(datum)) {
-        (View::Pointer(to, _), ..) => describe(to, datum),
+/// One of a few values that have names.
+fn label(view: &View, datum: &Datum) -> Option<String> {
+    match (view, datum, expected::variant(view, datum)) {
         (View::Bool, Datum::Unsigned(n), _) => Some((*n != 0).to_string()),
-        (View::Char, Datum::Unsigned(code), _) => words(&literal::character(*code).to_string()),
-        (View::Int(ty), Datum::Unsigned(n), _) => number(&literal::integer((*n).into(), *ty)),
-        (View::Int(ty), Datum::Signed(n), _) => number(&literal::integer((*n).into(), *ty)),
-        (View::Float { single }, Datum::Float(x), _) if x.fract() == 0.0 || !x.is_finite() => {
-            number(literal::float(*x, *single).trim_end_matches(".0"))
-        }
-        (View::Text(_) | View::List(..), _, Some((0, _))) => Some("empty".into()),
-        (View::Text(_), _, Some((_, Datum::Text(text)))) => words(text),
-        (View::List(..), _, Some((len, _))) => words(&crate::util::counted(len, "item")),
-        (View::Enum(_), ..) => {
-            let (variant, data) = expected::variant(view, datum)?;
-            let inner = variant
-                .fields
-                .first()
-                .zip(data.first())
-                .and_then(|((_, view), datum)| describe(view, datum));
-            match (&variant.constructor, inner) {
-                (Constructor::Prelude(name), Some(inner)) => words(&format!("{name} {inner}")),
-                (Constructor::Prelude(name), None) => words(name),
-                (Constructor::Variant(_, name), _) => words(name),
-                _ => None,
+        (View::Pointer(to, Pointer::Shared), ..) => match sized(datum) {
+            Some((3.., Datum::Text(text)))
+                if text.chars().all(|c| c.is_ascii_alphabetic() || " -_".contains(c)) =>
+            {
+                words::of_text(text)
             }
-        }
+            _ => label(to, datum),
+        },
+        (_, _, Some((variant, _))) => match &variant.constructor {
+            Constructor::Variant(_, name) => words::of_text(name),
+            Constructor::Ordering(name) => words::of_text(name),
+            _ => None,
+        },
         _ => None,
     }
+}
+
+/// What an error says is wrong.
+fn complaint(view: &View, datum: &Datum) -> Option<String> {
+    match (view, datum, expected::variant(view, datum)) {
+        (View::Pointer(to, _), ..) => complaint(to, datum),
+        (View::Sealed(lenses), ..) => {
+            lenses.iter().zip(datum.parts()).find_map(|((_, view), datum)| complaint(view, datum))
+        }
+        (View::Opaque, Datum::Text(text), _) => words::of_message(
+            text.rsplit(": ")
+                .next()
+                .filter(|last| last.starts_with(char::is_uppercase))
+                .unwrap_or(text),
+        ),
+        (_, Datum::Text(text), _) => words::of_message(text),
+        (View::Text(_), ..) => complaint(&View::Displayed, sized(datum)?.1),
+        (.., Some((variant, _))) => match &variant.constructor {
+            Constructor::Variant(_, name) => words::of_message(name),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// A value that is short enough to say.
+fn value(view: &View, datum: &Datum) -> Option<String> {
+    let number = |spelled: String| match spelled.split_once("::") {
+        Some((_, limit)) => words::of_text(limit),
+        None => words::of_value(&spelled).filter(|_| spelled.len() < 6),
+    };
+    match (view, datum, sized(datum)) {
+        (View::Pointer(to, _), ..) => value(to, datum),
+        (View::Char, Datum::Unsigned(code), _) => {
+            Some(words::of_character(literal::character(*code)))
+        }
+        (View::Int(ty), Datum::Unsigned(n), _) => number(literal::integer((*n).into(), *ty)),
+        (View::Int(ty), Datum::Signed(n), _) => number(literal::integer((*n).into(), *ty)),
+        (View::Float { single }, Datum::Float(x), _) if x.fract() == 0.0 || !x.is_finite() => {
+            number(literal::float(*x, *single))
+        }
+        (View::Text(_) | View::List(..), _, Some((0, _))) => Some("empty".into()),
+        (View::Text(_), _, Some((3..=20, Datum::Text(text))))
+            if text.chars().all(|c| c.is_ascii_alphabetic() || c == ' ') =>
+        {
+            words::of_text(text)
+        }
+        (View::List(..), _, Some((len, _))) => words::of_text(&crate::util::counted(len, "item")),
+        _ => None,
+    }
+}
+
+/// Something that holds of a case, and the branch that shows it, if one does.
+pub struct Condition {
+    pub words: String,
+    pub branch: Option<BranchId>,
+}
+
+/// What sets a case apart from its `siblings`, the most telling first.
+pub fn conditions(subject: &Subject, case: &Case, siblings: &[Case]) -> Vec<Condition> {
+    let (inventory, takes) = (subject.inventory, |case: &Case, branch: BranchId| {
+        case.covered.binary_search(&branch).is_ok()
+    });
+    let is_own = |site: SiteId| subject.entry.probes.contains(&inventory.graph.function(site));
+    let mut ranked = Vec::new();
+    for &branch in &case.covered {
+        let (site, others) = (
+            inventory.site(branch.site()),
+            siblings.iter().filter(|other| takes(other, branch)).count(),
+        );
+        let words = match (inventory.graph.kind(branch.site()), site.head) {
+            (SiteKind::Entry, _) => None,
+            (_, Some(head)) => phrase::of_arm(&inventory.site(head).text, &site.text),
+            _ => phrase::of_condition(&site.text, branch.side()),
+        };
+        // What every sibling does, or a loop does both ways, decides little.
+        let is_idle = (others == siblings.len() && others > 1)
+            || takes(case, branch.site().branch(!branch.side()));
+        // A step that merely goes on, or an arm for all the rest, says little.
+        let is_bland =
+            words.as_ref().is_some_and(|words| BLAND.iter().any(|end| words.ends_with(end)));
+        let rank = (
+            case.set_up.contains(&branch.site()),
+            others
+                + 2 * usize::from(is_idle)
+                + 3 * usize::from(is_bland)
+                + usize::from(!is_own(branch.site())),
+            !is_own(branch.site()),
+            !branch.side(),
+            std::cmp::Reverse(branch.site()),
+        );
+        let is_about_it = is_own(branch.site())
+            || case.duties.contains(&Goal::Cover(branch))
+            || others < siblings.len();
+        ranked.extend(
+            words
+                .filter(|_| is_about_it)
+                .map(|words| (rank, Condition { words, branch: Some(branch) })),
+        );
+    }
+    for (site, change) in case
+        .duties
+        .iter()
+        .filter_map(|goal| goal.mutant())
+        .map(|mutant| sbst::mutant::parts(mutant.0))
+    {
+        let (site, just_past) = (SiteId(site), change == Change::OffByOne);
+        let words = (just_past || change == Change::AtEquality)
+            .then(|| phrase::of_boundary(&inventory.site(site).text, just_past));
+        ranked.extend(words.flatten().map(|words| {
+            (
+                (case.set_up.contains(&site), 2, false, false, std::cmp::Reverse(site)),
+                Condition { words, branch: None },
+            )
+        }));
+    }
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked
+        .into_iter()
+        .map(|(_, condition)| condition)
+        .filter(|condition| condition.words.len() <= LONGEST_CONDITION)
+        .collect()
 }

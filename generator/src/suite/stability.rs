@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use sbst::abi::{Contact, Datum};
 
-use super::expected::{parts, sized};
-use super::{Intent, Subject, Test};
+use super::expected::sized;
+use super::{Case, Intent, Subject};
 use crate::execute::{Failure, Hazard, Observation, Outcome, Reruns};
 use crate::plan::{Pointer, View};
 
@@ -27,7 +27,7 @@ pub fn refusal(contact: Contact) -> &'static str {
 
 /// Cuts a test's expectations down to the stable ones. The error is the reason to leave it out.
 pub fn stabilise(
-    test: &mut Test,
+    case: &mut Case,
     subject: &Subject,
     reruns: &Reruns,
     checkout: &str,
@@ -41,10 +41,10 @@ pub fn stabilise(
     match (reruns.contacts.refused(), reruns.hazard) {
         (Some(contact), _) => return Err(refusal(contact)),
         // It is ignored, so it need only be harmless. Verification shows whether it fails.
-        _ if test.is_reproduction() => return Ok(()),
+        _ if case.is_reproduction() => return Ok(()),
         (_, Some(Hazard::LeavesAThread)) => return Err("it leaves a thread running"),
-        (_, Some(Hazard::Poisons)) if test.failure().is_some() => {
-            test.intent = Some(Intent::Poisons);
+        (_, Some(Hazard::Poisons)) if case.failure().is_some() => {
+            case.intent = Some(Intent::Poisons);
             return Ok(());
         }
         (_, Some(_)) => return Err(varies),
@@ -64,24 +64,24 @@ pub fn stabilise(
         .map(|observation| observation.outcome.as_ref().map_err(|_| varies));
     let outcomes = outcomes.collect::<Result<Vec<_>, _>>()?;
     let judge = Judge { checkout, allows_rounding: reruns.contacts.has(Contact::Maths) };
-    let stable = match &test.outcome {
+    let stable = match &case.outcome {
         Outcome::Failed(failure) => {
             Outcome::Failed(judge.failure(failure, &outcomes).ok_or(varies)?)
         }
         // The package's own files are there wherever the test is, but may be edited.
         Outcome::Returned(data) if reruns.contacts.has(Contact::PackageFile) => {
-            test.remark = Some("The result depends on the package's files, so it is not checked.");
-            test.outcome = Outcome::Returned(vec![Datum::Unknown; data.len()]);
+            case.remark = Some("The result depends on the package's files, so it is not checked.");
+            case.outcome = Outcome::Returned(vec![Datum::Unknown; data.len()]);
             return Ok(());
         }
         Outcome::Returned(data) => {
-            Outcome::Returned(judge.results(subject, data, &outcomes, &test.input).ok_or(varies)?)
+            Outcome::Returned(judge.results(subject, data, &outcomes, &case.input).ok_or(varies)?)
         }
     };
-    let asserted_before = super::render::asserts_anything(subject, test);
-    let is_in_checkout = format!("{:?}", test.outcome).contains(checkout);
-    test.outcome = stable;
-    match asserted_before && !super::render::asserts_anything(subject, test) {
+    let asserted_before = super::body::asserts_anything(subject, case);
+    let is_in_checkout = format!("{:?}", case.outcome).contains(checkout);
+    case.outcome = stable;
+    match asserted_before && !super::body::asserts_anything(subject, case) {
         true if is_in_checkout => Err("it depends on where the project is"),
         true => Err(varies),
         false => Ok(()),
@@ -129,7 +129,7 @@ impl Judge<'_> {
             let Outcome::Returned(data) = other else { return None };
             runs.push(data);
         }
-        let views = super::render::observed_views(subject, input).into_iter().enumerate();
+        let views = super::body::observed_views(subject, input).into_iter().enumerate();
         views
             .map(|(at, view)| {
                 Some(self.common(
@@ -145,7 +145,7 @@ impl Judge<'_> {
         let first = seen[0];
         let column = |of: &[&'_ Datum], at: usize, view: &View| match of
             .iter()
-            .map(|datum| parts(datum).get(at))
+            .map(|datum| datum.parts().get(at))
             .collect::<Option<Vec<_>>>()
         {
             Some(cells) => self.common(view, &cells),
@@ -153,19 +153,16 @@ impl Judge<'_> {
         };
         let fields = |views: &mut dyn Iterator<Item = &View>, skip: usize| {
             let fields = views.enumerate().map(|(at, view)| column(seen, skip + at, view));
-            Datum::List(parts(first).iter().take(skip).cloned().chain(fields).collect())
+            Datum::List(first.parts().iter().take(skip).cloned().chain(fields).collect())
         };
         let agree_on_first_part =
-            seen.iter().all(|datum| parts(datum).first() == parts(first).first());
+            seen.iter().all(|datum| datum.parts().first() == first.parts().first());
         match view {
             _ if self.names_the_checkout(view, first) => Datum::Unknown,
             View::Pointer(to, _) => self.common(to, seen),
             View::Tuple(views) => fields(&mut views.iter(), 0),
             View::Struct(only) => fields(&mut only.fields.iter().map(|(_, view)| view), 0),
-            View::Sealed(getters) => fields(
-                &mut [&View::Opaque].into_iter().chain(getters.iter().map(|(_, view)| view)),
-                0,
-            ),
+            View::Sealed(lenses) => fields(&mut lenses.iter().map(|(_, view)| view), 0),
             View::Enum(_) if agree_on_first_part => match super::expected::variant(view, first) {
                 Some((variant, _)) => fields(&mut variant.fields.iter().map(|(_, view)| view), 1),
                 None => Datum::Unknown,
@@ -176,8 +173,9 @@ impl Judge<'_> {
                 else {
                     return Datum::Unknown;
                 };
-                let items = (0..parts(lists[0]).len()).map(|at| column(&lists, at, item)).collect();
-                let in_place = vec![parts(first)[0].clone(), Datum::List(items)];
+                let items =
+                    (0..lists[0].parts().len()).map(|at| column(&lists, at, item)).collect();
+                let in_place = vec![first.parts()[0].clone(), Datum::List(items)];
                 Datum::List(
                     sorted_alike(item, seen)
                         .filter(|_| seen.iter().any(|datum| *datum != first))
@@ -186,7 +184,7 @@ impl Judge<'_> {
             }
             _ if seen.iter().all(|datum| is_same(datum, first)) => first.clone(),
             View::Text(_) if agree_on_first_part => {
-                Datum::List(vec![parts(first)[0].clone(), Datum::Unknown])
+                Datum::List(vec![first.parts()[0].clone(), Datum::Unknown])
             }
             View::Float { single } if self.allows_rounding => {
                 approximate(seen, *single).unwrap_or(Datum::Unknown)
@@ -224,7 +222,7 @@ fn approximate(seen: &[&Datum], single: bool) -> Option<Datum> {
 fn sorted_alike(item: &View, seen: &[&Datum]) -> Option<Vec<Datum>> {
     let sorted = |datum: &Datum| {
         let (len, items) = sized(datum)?;
-        let mut items = parts(items).to_vec();
+        let mut items = items.parts().to_vec();
         items.sort_by(|a, b| order(item, a, b));
         (items.len() == len).then_some(items)
     };
@@ -254,7 +252,7 @@ fn order(view: &View, a: &Datum, b: &Datum) -> Ordering {
             sized(a).zip(sized(b)).map_or(Ordering::Equal, |(a, b)| order(view, a.1, b.1))
         }
         (View::Tuple(fields), ..) => {
-            let each = fields.iter().zip(parts(a).iter().zip(parts(b)));
+            let each = fields.iter().zip(a.parts().iter().zip(b.parts()));
             each.fold(Ordering::Equal, |so_far, (view, (a, b))| {
                 so_far.then_with(|| order(view, a, b))
             })

@@ -1,10 +1,9 @@
-//! Stage 7: compiles the tests against the real, uninstrumented crate, and runs them.
+//! Stage 8: compiles the new tests against the real, uninstrumented crate, and runs them.
 //!
-//! Only what passes is written. A test that does not is left out, and the rest are compiled and
-//! run again, so the files that are written are exactly the ones that passed.
+//! Only what passes is written. A case that does not is left out, and the rest are compiled and
+//! run again, so the tests that are written are exactly the ones that passed.
 
 mod compile;
-mod run;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,27 +11,22 @@ use anyhow::{Result, bail};
 use sbst_search::{TargetId, Value};
 
 use crate::execute::{Failure, FailureKind, Outcome, Setting};
-use crate::output::{Change, Draft, Layout, TestFile};
+use crate::libtest::{Ran, TestProgram};
+use crate::output::{Draft, Layout, TestFile};
 use crate::project::Project;
-use crate::suite::{LeftOut, Suite, Test};
-use run::{Ran, TestBinary};
+use crate::suite::{Case, Suite};
 
-/// Each pass that is not the last changes or removes a test, and few passes find anything new.
-const MOST_PASSES: usize = 12;
+/// Each pass that is not the last changes or removes a case, and few passes find anything new.
+const MOST_PASSES: usize = 16;
 
-#[derive(Default)]
-pub struct Verified {
-    pub tests: Vec<Test>,
-    pub files: Vec<TestFile>,
-    pub changes: Vec<Change>,
-    pub left_out: Vec<LeftOut>,
-}
-
-/// What must happen to a test that is not yet right.
+/// What must happen to a case that is not yet right.
 enum Verdict {
     Drop(String),
+    /// It is dropped only if it was already written in the cautious way.
+    Retry(String),
     /// On the real build it fails in another way than it did with probes.
     Correct(Failure),
+    Allow(Vec<String>),
     AllowDeprecated,
 }
 
@@ -44,47 +38,57 @@ pub struct Verifier<'a> {
 }
 
 impl Verifier<'_> {
-    pub fn verify(&self, Suite { tests, left_out }: Suite) -> Result<Verified> {
-        let is_public = |test: &Test| self.layout.subjects[test.target.0].call.home.is_none();
-        let (public, private) = tests.into_iter().partition(is_public);
-        let mut verified = Verified { left_out, ..Verified::default() };
-        self.verify_together(public, &mut verified)?;
-        self.verify_together(private, &mut verified)?;
-        verified.changes = self.layout.changes(&verified.files)?;
-        Ok(verified)
+    /// Leaves the cases that pass in the suite, in the order of the files that it returns.
+    pub fn verify(&self, suite: &mut Suite) -> Result<Vec<TestFile>> {
+        let is_public = |case: &Case| self.layout.subjects[case.target.0].call.home.is_none();
+        let (public, private) = std::mem::take(&mut suite.cases).into_iter().partition(is_public);
+        Ok([
+            self.verify_together(public, true, suite)?,
+            self.verify_together(private, false, suite)?,
+        ]
+        .concat())
     }
 
-    /// Verifies tests that are compiled into one program.
-    fn verify_together(&self, mut tests: Vec<Test>, verified: &mut Verified) -> Result<()> {
+    /// Verifies cases that are compiled into one program.
+    fn verify_together(
+        &self,
+        mut cases: Vec<Case>,
+        is_public: bool,
+        suite: &mut Suite,
+    ) -> Result<Vec<TestFile>> {
+        if cases.is_empty() {
+            return Ok(Vec::new());
+        }
         let mut deprecated = BTreeSet::new();
         // Confirming a hang takes seconds, so it is done once.
         let mut confirmed: Vec<(TargetId, Value)> = Vec::new();
-        let mut compiler = compile::Compiler::new(self.project, self.layout.unit);
+        let compiler = compile::Compiler::new(self.project, self.layout, is_public)?;
         for _ in 0..MOST_PASSES {
-            if tests.is_empty() {
-                return Ok(());
+            if cases.is_empty() {
+                return Ok(Vec::new());
             }
-            let draft = self.layout.draft(&tests, &deprecated)?;
+            let draft = self.layout.draft(&cases, &deprecated)?;
             let verdicts = match compiler.compile(&draft)? {
                 Ok(program) => self.run(
-                    &TestBinary::new(program, self.setting)?,
+                    &TestProgram::new(program, self.setting)?,
                     &draft,
-                    &tests,
+                    &cases,
                     &mut confirmed,
                 )?,
                 Err(verdicts) => verdicts,
             };
             if verdicts.is_empty() {
-                verified.files.extend(draft.files);
-                verified.tests.extend(tests);
-                return Ok(());
+                suite.cases.extend(cases);
+                return Ok(draft.files);
             }
             for (at, verdict) in verdicts.into_iter().rev() {
                 match verdict {
-                    Verdict::Correct(failure) => tests[at].outcome = Outcome::Failed(failure),
-                    Verdict::AllowDeprecated => drop(deprecated.insert(tests[at].target)),
-                    Verdict::Drop(reason) => {
-                        verified.left_out.push(tests.remove(at).left_out(reason))
+                    Verdict::Correct(failure) => cases[at].outcome = Outcome::Failed(failure),
+                    Verdict::Allow(lints) => cases[at].lints.extend(lints),
+                    Verdict::AllowDeprecated => drop(deprecated.insert(cases[at].target)),
+                    Verdict::Retry(_) if !cases[at].is_cautious => cases[at].is_cautious = true,
+                    Verdict::Drop(reason) | Verdict::Retry(reason) => {
+                        suite.left_out.push(cases.remove(at).left_out(reason))
                     }
                 }
             }
@@ -95,37 +99,49 @@ impl Verifier<'_> {
     /// Runs each test in a process of its own, and then the ones that pass in one process.
     fn run(
         &self,
-        binary: &TestBinary,
+        program: &TestProgram,
         draft: &Draft,
-        tests: &[Test],
+        cases: &[Case],
         confirmed: &mut Vec<(TargetId, Value)>,
     ) -> Result<BTreeMap<usize, Verdict>> {
-        let paths: Vec<&str> =
-            draft.files.iter().flat_map(|file| &file.test_paths).map(String::as_str).collect();
-        let is_confirmed = |test: &Test| {
-            confirmed.iter().any(|(t, input)| *t == test.target && *input == test.input)
+        let mut tests: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        for (at, path) in draft.files.iter().flat_map(|file| &file.test_paths).enumerate() {
+            tests.entry(path).or_default().push(at);
+        }
+        let is_confirmed = |case: &Case| {
+            confirmed.iter().any(|(target, input)| *target == case.target && *input == case.input)
         };
-        let pending: Vec<_> = (0..tests.len()).filter(|&at| !is_confirmed(&tests[at])).collect();
-        let ran = crate::util::in_parallel(&mut vec![(); self.jobs], pending, |(), at| {
-            Ok((at, binary.alone(paths[at])?))
-        });
+        let pending: Vec<_> =
+            tests.iter().filter(|(_, members)| !is_confirmed(&cases[members[0]])).collect();
+        let ran =
+            crate::util::in_parallel(&mut vec![(); self.jobs], pending, |(), (path, members)| {
+                Ok((members, program.alone(path, 1)?.0))
+            });
         let mut verdicts = BTreeMap::new();
-        for (at, ran) in ran.into_iter().collect::<Result<Vec<_>>>()? {
-            match judge(&tests[at], ran) {
-                Some(verdict) => drop(verdicts.insert(at, verdict)),
-                None if tests[at].is_reproduction() => {
-                    confirmed.push((tests[at].target, tests[at].input.clone()))
+        // Which of a test's cases is at fault shows once each has a test of its own.
+        let blame = |members: &[usize], verdict, verdicts: &mut BTreeMap<_, _>| match members {
+            [only] => drop(verdicts.insert(*only, verdict)),
+            _ => verdicts.extend(members.iter().map(|&at| (at, Verdict::Retry(String::new())))),
+        };
+        for (members, ran) in ran.into_iter().collect::<Result<Vec<_>>>()? {
+            let first = &cases[members[0]];
+            match judge(first, ran) {
+                Some(verdict) => blame(members, verdict, &mut verdicts),
+                None if first.is_reproduction() => {
+                    confirmed.push((first.target, first.input.clone()))
                 }
                 None => {}
             }
         }
-        let passing: Vec<_> = (0..tests.len())
-            .filter(|at| !verdicts.contains_key(at) && !tests[*at].is_ignored())
-            .collect();
-        for failed in binary.together(&passing.iter().map(|&at| paths[at]).collect::<Vec<_>>())? {
-            verdicts.insert(
-                passing[failed],
+        tests.retain(|_, members| {
+            !verdicts.contains_key(&members[0]) && !cases[members[0]].is_ignored()
+        });
+        let passing: Vec<_> = tests.keys().copied().collect();
+        for failed in program.together(&passing)? {
+            blame(
+                &tests[passing[failed]],
                 Verdict::Drop("it depends on which tests ran before it".into()),
+                &mut verdicts,
             );
         }
         Ok(verdicts)
@@ -133,16 +149,16 @@ impl Verifier<'_> {
 }
 
 /// A reproduction must fail as it was found to, and any other test must pass.
-fn judge(test: &Test, ran: Ran) -> Option<Verdict> {
+fn judge(case: &Case, ran: Ran) -> Option<Verdict> {
     let drop = |reason: &str| Some(Verdict::Drop(reason.into()));
-    match (test.failure(), ran) {
+    match (case.failure(), ran) {
         (_, Ran::Refused) => drop("as a test, it tries something that the sandbox forbids"),
-        (_, Ran::Passed) if !test.is_reproduction() => None,
+        (_, Ran::Passed) if !case.is_reproduction() => None,
         (Some(Failure { kind: FailureKind::Hang, .. }), Ran::Passed) => {
             drop("it returns, but needs more than --max-steps or --timeout allow")
         }
         (_, Ran::Passed) => drop("it fails only with probes"),
-        (Some(expected), Ran::Failed(real)) if test.is_reproduction() => match real.kind {
+        (Some(expected), Ran::Failed(real)) if case.is_reproduction() => match real.kind {
             kind if kind == expected.kind => None,
             FailureKind::Panic => drop("it fails in another way without probes"),
             _ => Some(Verdict::Correct(real)),

@@ -29,7 +29,7 @@ fn distances_alone_cover_classify_where_random_search_does_not() {
         project
             .generate(&format!("--target classify --no-seeding --algorithm {algorithm}"))
             .covers_everything();
-        assert_eq!(project.cargo_test(""), 3);
+        assert_eq!(project.cargo_test(""), 2);
         assert!(project.generated().contains(r#"assert_eq!(classify(101, 51), "target");"#));
     }
     let run = project.generate("--target classify --no-seeding --algorithm random");

@@ -120,7 +120,7 @@ fn two_runs_at_once_take_turns() {
     assert!(
         [first, second].into_iter().all(|child| child.wait_with_output().unwrap().status.success())
     );
-    assert_eq!(project.cargo_test(""), 4);
+    assert_eq!(project.cargo_test(""), 3);
 }
 
 #[test]
@@ -129,12 +129,14 @@ fn a_full_disk_leaves_the_files_as_they_were() {
     project.generate("--all");
     project.write("src/lib.rs", &CLASSIFY.replace("50", "60"));
     let before = project.files();
-    let output =
-        break_call(&mut project.sbst_command("generate --all"), libc::SYS_fsync, libc::ENOSPC)
-            .output();
+    let output = break_call(
+        &mut project.sbst_command("generate --all --accept"),
+        libc::SYS_fsync,
+        libc::ENOSPC,
+    )
+    .output();
     project.finished(output.unwrap()).exits_with(1).says("cannot write").says("No space left");
     assert_eq!(project.files(), before);
-
-    project.generate("--all");
+    project.generate("--all --accept");
     assert_eq!(project.cargo_test(""), 3);
 }

@@ -7,7 +7,10 @@ mod failures;
 mod flakiness;
 #[cfg(target_os = "linux")]
 mod interruptions;
+mod kept;
 mod mistakes;
+mod mutants;
+mod page;
 mod probes;
 mod project;
 mod projects;
@@ -16,3 +19,4 @@ mod reports;
 mod sandbox;
 mod search;
 mod types;
+mod week;

@@ -65,6 +65,35 @@ impl Project {
         files_under(&self.path(""))
     }
 
+    /// Replaces some words, which must be in the file.
+    #[track_caller]
+    pub fn edit(&self, name: &str, old: &str, new: &str) {
+        let text = self.read(name);
+        assert!(text.contains(old), "no `{old}` in:\n{text}");
+        self.write(name, &text.replace(old, new));
+    }
+
+    /// Runs git, which must succeed, and returns what it printed.
+    #[track_caller]
+    pub fn git(&self, arguments: &str) -> String {
+        let mut git = self.command("git");
+        git.env("GIT_CONFIG_GLOBAL", "/dev/null").args([
+            "-c",
+            "user.name=test",
+            "-c",
+            "user.email=test@example.com",
+        ]);
+        self.finished(git.args(arguments.split_whitespace()).output().unwrap()).exits_with(0).stdout
+    }
+
+    /// Commits everything, in a new repository if there is none.
+    pub fn commit(&self) {
+        self.write(".gitignore", "target\nCargo.lock\n");
+        for arguments in ["init", "add --all", "commit --message work"] {
+            self.git(arguments);
+        }
+    }
+
     /// The generated tests of the public API, as one text without the headers.
     pub fn generated(&self) -> String {
         let files = files_under(&self.path("tests/sbst_generated"))
@@ -88,7 +117,7 @@ impl Project {
     pub fn sbst_command(&self, arguments: &str) -> Command {
         let mut command = self.command(SBST);
         command.args(arguments.split_whitespace());
-        if arguments.starts_with("generate") {
+        if arguments.starts_with("generate") || arguments.starts_with("check") {
             let _ = std::fs::remove_file(self.report());
             command.arg("--json").arg(self.report());
         }

@@ -50,3 +50,31 @@ fn a_dry_run_prints_the_files_and_writes_none() {
     insta::assert_snapshot!(project.generate("--target class* --dry-run").stdout);
     assert_eq!(project.files(), before);
 }
+
+#[test]
+fn lcov_lists_functions_branches_and_their_lines() {
+    let project = Project::library(MIXED);
+    project.generate("--all --lcov lcov.info");
+    insta::assert_snapshot!(project.read("lcov.info"));
+}
+
+#[test]
+fn colour_is_left_out_when_it_is_not_wanted() {
+    let project = Project::library(MIXED);
+    let is_coloured = |no_color: &str| {
+        let mut command = project.sbst_command("list");
+        let output = command.env("CLICOLOR_FORCE", "1").env("NO_COLOR", no_color).output();
+        project.finished(output.unwrap()).exits_with(0).stdout.contains('\u{1b}')
+    };
+    assert_eq!([is_coloured(""), is_coloured("1")], [true, false]);
+}
+
+#[test]
+fn bash_completes_a_flag() {
+    let project = Project::library("");
+    let script = project.sbst("completions bash").exits_with(0).stdout
+        + "COMP_WORDS=(sbst generate --acc); COMP_CWORD=2; _sbst sbst --acc generate; echo $COMPREPLY";
+    project.write("complete.sh", &script);
+    let output = project.command("bash").arg("complete.sh").output().unwrap();
+    assert_eq!(project.finished(output).stdout, "--accept\n");
+}

@@ -87,10 +87,11 @@ impl Rewriter<'_> {
         let probe = self.probe(Kind::Condition, at, text);
         self.table.explain(probe.id, ways.unwrap_or_default());
         let site = &probe.site;
-        *expr = Expr::Verbatim(match leads {
+        let decided = match leads {
             true => quote_spanned!(probe.span=> #site.listen().conclude(#expr)),
             false => quote_spanned!(probe.span=> #site.decide(#expr)),
-        });
+        };
+        *expr = Expr::Verbatim(self.switched(decided, &probe));
         probe.exits()
     }
 }

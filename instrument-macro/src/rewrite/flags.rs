@@ -90,19 +90,21 @@ impl Rewriter<'_> {
             self.visit_expr_mut(expr);
             return None;
         }
+        let operator = self.operator_of(expr);
         match expr {
             Expr::Lit(syn::ExprLit { lit: Lit::Bool(value), .. }) => Some(constant(value.value)),
             Expr::Path(_) => self.flags.get(&name_of(expr)?).cloned(),
             Expr::Paren(inner) => self.truth(&mut inner.expr),
             Expr::Unary(not) if matches!(not.op, UnOp::Not(_)) => {
-                self.truth(&mut not.expr).map(|[no, yes]| [yes, no])
+                let ways = self.truth(&mut not.expr).map(|[no, yes]| [yes, no]);
+                self.switch_operator(expr, operator);
+                ways
             }
             Expr::Binary(both) if matches!(both.op, BinOp::BitAnd(_) | BinOp::BitOr(_)) => {
                 let sides = [self.truth(&mut both.left), self.truth(&mut both.right)];
-                sides
-                    .into_iter()
-                    .flatten()
-                    .reduce(|a, b| combine(a, b, matches!(both.op, BinOp::BitOr(_))))
+                let decisive = matches!(both.op, BinOp::BitOr(_));
+                self.switch_operator(expr, operator);
+                sides.into_iter().flatten().reduce(|a, b| combine(a, b, decisive))
             }
             Expr::Macro(_) => {
                 let fork = self.flow.fork();
@@ -150,6 +152,7 @@ impl Rewriter<'_> {
 
     /// Rewrites `expr` if it assigns to a flag, and returns whether it does.
     pub(super) fn assign_to_flag(&mut self, expr: &mut Expr) -> bool {
+        let operator = self.operator_of(expr);
         let (target, value, decisive) = match expr {
             Expr::Assign(assign) => (&assign.left, &mut assign.right, None),
             Expr::Binary(and) if matches!(and.op, BinOp::BitAndAssign(_)) => {
@@ -177,6 +180,7 @@ impl Rewriter<'_> {
         };
         self.flags.remove(&name);
         self.flags.extend(new.map(|ways| (name, ways)));
+        self.switch_operator(expr, operator);
         true
     }
 }

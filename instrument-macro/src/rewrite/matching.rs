@@ -35,9 +35,14 @@ impl Rewriter<'_> {
         let mut extra_arms = quote_spanned!(head.span=> _ if !#site.decide(true) => loop {},);
         let mut ends = Paths::new();
         head.unpack(&mut choice.expr, choice.arms.iter().map(|arm| &arm.pat));
+        // A mutant can pass over an arm only if another one takes whatever is left.
+        let has_wildcard = choice
+            .arms
+            .last()
+            .is_some_and(|last| matches!(last.pat, Pat::Wild(_)) && last.attrs.is_empty());
         for arm in &mut choice.arms {
             self.flow.current = head.exits().when_true;
-            self.under(&arm.attrs.clone(), |this| extra_arms.extend(this.arm(arm)));
+            self.under(&arm.attrs.clone(), |this| extra_arms.extend(this.arm(arm, has_wildcard)));
             ends = join(ends, self.flow.take());
         }
         self.flow.merge(fork, ends);
@@ -48,7 +53,7 @@ impl Rewriter<'_> {
     }
 
     /// Probes one arm, and returns the extra arm that measures its pattern.
-    fn arm(&mut self, arm: &mut Arm) -> TokenStream {
+    fn arm(&mut self, arm: &mut Arm, has_wildcard: bool) -> TokenStream {
         let (pat, guard) = match &mut arm.pat {
             Pat::Guard(PatGuard { pat, guard, .. }) => (&**pat, Some(&mut **guard)),
             pat => (&*pat, None),
@@ -64,6 +69,12 @@ impl Rewriter<'_> {
             self.flow.current = self.guard(guard, taken, &probe).when_true;
             self.visit_expr_mut(&mut arm.body);
         } else {
+            if has_wildcard
+                && self.options.follows_calls(probe.span)
+                && !matches!(pat, Pat::Wild(_))
+            {
+                arm.pat = Pat::Verbatim(quote_spanned!(probe.span=> #pat if !#site.skips()));
+            }
             self.visit_expr_mut(&mut arm.body);
             if let Expr::Block(block) = &mut *arm.body {
                 // Another pair of braces would make the user's look needless.
@@ -137,7 +148,7 @@ impl Rewriter<'_> {
                 _ => false,
             })
         };
-        Some((replacement, exits))
+        Some((self.switched(replacement, &probe), exits))
     }
 
     /// Probes a `let` statement. If it has an `else`, returns the statement that must follow it.

@@ -10,6 +10,7 @@ mod control;
 mod flags;
 mod macros;
 mod matching;
+mod mutation;
 mod pattern;
 mod predicate;
 mod syntax;
@@ -37,6 +38,8 @@ pub struct Rewriter<'a> {
     flags: HashMap<String, Ways>,
     /// The variables that are known to be `bool`s.
     tested: HashSet<String>,
+    /// Whether the current code is inside a `&`.
+    is_borrowed: bool,
 }
 
 /// A site, and what is needed to write its probes.
@@ -55,7 +58,7 @@ struct Probe {
 impl<'a> Rewriter<'a> {
     pub fn new(table: &'a mut Table, options: &'a Options) -> Self {
         let (cfgs, flags, tested) = Default::default();
-        Self { table, options, flow: Flow::at_entry(), cfgs, flags, tested }
+        Self { table, options, flow: Flow::at_entry(), cfgs, flags, tested, is_borrowed: false }
     }
 
     pub fn run(mut self, mut statements: Vec<Stmt>) -> TokenStream {
@@ -157,8 +160,15 @@ impl<'a> Rewriter<'a> {
             Expr::Async(task) => self.apart(|this| this.visit_block_mut(&mut task.block)),
             Expr::Repeat(array) => self.visit_expr_mut(&mut array.expr),
             Expr::Const(_) => {}
+            Expr::Reference(borrow) => {
+                let outer = std::mem::replace(&mut self.is_borrowed, true);
+                self.visit_expr_mut(&mut borrow.expr);
+                self.is_borrowed = outer;
+            }
             _ => {
+                let operator = self.operator_of(expr);
                 visit_mut::visit_expr_mut(self, expr);
+                self.switch_operator(expr, operator);
                 match expr {
                     Expr::Return(_) => self.flow.leave_function(),
                     Expr::Break(jump) => self.flow.jump(jump.label.as_ref(), true),

@@ -2,13 +2,15 @@
 
 use std::cell::Cell;
 
-use crate::abi::Datum;
+use crate::abi::{Datum, Mode};
 use crate::probes::recorder;
 
 /// The state of one call: the words left to decode, and what it has lent and observed.
 pub struct Input<'a> {
     words: std::slice::Iter<'a, u128>,
-    observing: bool,
+    mode: Mode,
+    /// How many words were left when the last wide struct literal was made.
+    last_literal: usize,
     is_built: &'a Cell<bool>,
     observed: Vec<Datum>,
     owned: Vec<Owned>,
@@ -25,8 +27,15 @@ struct Owned {
 type Observe = unsafe fn(observer: *const (), value: *mut ()) -> Datum;
 
 impl<'a> Input<'a> {
-    pub(super) fn new(words: &'a [u128], observing: bool, is_built: &'a Cell<bool>) -> Self {
-        Self { words: words.iter(), observing, is_built, observed: Vec::new(), owned: Vec::new() }
+    pub(super) fn new(words: &'a [u128], mode: Mode, is_built: &'a Cell<bool>) -> Self {
+        Self {
+            words: words.iter(),
+            mode,
+            last_literal: usize::MAX,
+            is_built,
+            observed: Vec::new(),
+            owned: Vec::new(),
+        }
     }
 
     /// An integer in two's complement, a `bool`, or the number of a variant.
@@ -104,9 +113,47 @@ impl<'a> Input<'a> {
     /// Describes the result, if the generator asked for it. That is no part of the trace.
     #[inline]
     pub fn observe(&mut self, describe: impl FnOnce() -> Datum) {
-        if self.observing {
+        if self.mode == Mode::Observe {
             self.observed.push(recorder::paused(describe));
         }
+    }
+
+    /// How many words are left.
+    #[inline]
+    pub fn left(&self) -> usize {
+        self.words.len()
+    }
+
+    /// Notes a struct literal that takes many lines to write.
+    #[inline]
+    pub fn wide_literal(&mut self) {
+        self.last_literal = self.left();
+    }
+
+    /// Offers to make a value from its text, if it has a wide literal in it. It began where `start`
+    /// words were left.
+    #[inline]
+    pub fn paraphrase(
+        &mut self,
+        start: usize,
+        maker: u128,
+        has_steps: bool,
+        text: impl FnOnce() -> Datum,
+    ) {
+        if self.mode == Mode::Paraphrase
+            && self.last_literal < start
+            && let Datum::Text(text) = text()
+        {
+            let head = [start as u128, self.left() as u128, maker, text.chars().count() as u128];
+            let words =
+                head.into_iter().chain(text.chars().map(u128::from)).chain(has_steps.then_some(0));
+            self.observed.push(Datum::List(words.map(Datum::Unsigned).collect()));
+        }
+    }
+
+    /// Each offer, as the words left before and after the value, and those to put in its place.
+    pub(super) fn paraphrases(mut self) -> Vec<Datum> {
+        std::mem::take(&mut self.observed)
     }
 
     /// The result, and then each observed loan in the order it was made.

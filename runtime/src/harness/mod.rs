@@ -3,12 +3,14 @@
 
 #[cfg(target_os = "linux")]
 mod allocation;
+mod bystander;
 mod input;
 pub(crate) mod limits;
 pub mod observe;
 pub(crate) mod operands;
 mod panics;
 mod registry;
+pub(crate) mod switch;
 #[cfg(target_os = "linux")]
 mod world;
 
@@ -16,6 +18,7 @@ use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+pub use bystander::watch_the_program;
 pub use input::Input;
 pub use registry::{register_function, register_target};
 /// Harness code lives in crates that may be `no_std`, or have a module of this name.
@@ -50,7 +53,7 @@ pub unsafe extern "C" fn sbst_call(call: &Call) -> Reply {
     let is_built = Cell::new(false);
     let mut observed = None;
     // Nearly every call is a plain one after another, and then these settings stand.
-    let is_plain = call.mode == Mode::Trace && call.world == 0;
+    let is_plain = call.mode == Mode::Trace && call.world == 0 && call.switch == crate::mutant::OFF;
     let plain_trace = if is_plain { call.trace.addr() } else { 0 };
     if !is_plain || PLAIN_TRACE.load(Relaxed) != plain_trace {
         PLAIN_TRACE.store(plain_trace, Relaxed);
@@ -60,10 +63,12 @@ pub unsafe extern "C" fn sbst_call(call: &Call) -> Reply {
     limits::start(call.max_steps, call.max_stack);
     recorder::start(trace);
     let ended = catch_unwind(AssertUnwindSafe(|| {
-        let mut input = Input::new(words, call.mode == Mode::Observe, &is_built);
+        let mut input = Input::new(words, call.mode, &is_built);
         let _ = registry::target(call.target)(&mut input);
-        if call.mode == Mode::Observe {
-            observed = Some(input.finish());
+        match call.mode {
+            Mode::Observe => observed = Some(input.finish()),
+            Mode::Paraphrase => observed = Some(input.paraphrases()),
+            _ => {}
         }
     }))
     .is_ok();
@@ -81,7 +86,7 @@ pub unsafe extern "C" fn sbst_call(call: &Call) -> Reply {
         steps: call.max_steps.saturating_sub(steps_left),
         report: Bytes { start: std::ptr::dangling(), len: 0 },
     };
-    if status != Status::Returned || call.mode == Mode::Observe {
+    if status != Status::Returned || observed.is_some() {
         explain(&mut reply, call.mode, observed.take().filter(|_| ended));
     }
     reply
@@ -90,6 +95,7 @@ pub unsafe extern "C" fn sbst_call(call: &Call) -> Reply {
 #[cold]
 fn configure(call: &Call, trace: &'static TraceBuffer) {
     operands::start(call.mode == Mode::Operands, trace);
+    switch::set(call.switch, trace);
     panics::keep_messages(call.mode == Mode::Observe);
     recorder::stand_for_a_test(call.mode == Mode::Observe);
     #[cfg(target_os = "linux")]
@@ -103,7 +109,7 @@ fn explain(reply: &mut Reply, mode: Mode, observed: Option<Vec<Datum>>) {
     if matches!(reply.status, Status::Panicked | Status::Poisoned) {
         (reply.panic_place, panic) = panics::last();
     }
-    if mode == Mode::Observe {
+    if matches!(mode, Mode::Observe | Mode::Paraphrase) {
         reply.report = publish(&Datum::List(observed.unwrap_or(panic)));
     }
 }

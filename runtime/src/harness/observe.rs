@@ -2,24 +2,37 @@
 
 use std::fmt::{Debug, Display, Write};
 
-use crate::abi::Datum;
+use crate::abi::{Datum, LONGEST_LIST, LONGEST_TEXT};
 
-/// No test spells out more of a list than this.
-const MOST_ITEMS: usize = 64;
-/// Nor more of a string than this many bytes.
-const LONGEST_TEXT: usize = 2048;
+// What is observed is just what a test can assert, so a mutant that changes it is killed.
+const FIRST_ITEMS: usize = 3;
+const FIRST_CHARACTERS: usize = 40;
+const LONGEST_FORMATTED: usize = 2048;
+/// Past this, a value's other sides read better than its `Debug` text.
+const LONGEST_DEBUG: usize = 200;
 
-/// A list as its length and its first items.
+/// A list as its length and its items, or the first of them.
 pub fn list<I: ExactSizeIterator>(items: I, describe: impl FnMut(I::Item) -> Datum) -> Datum {
-    let len = Datum::Unsigned(items.len() as u128);
-    Datum::List(vec![len, Datum::List(items.take(MOST_ITEMS).map(describe).collect())])
+    let len = items.len();
+    let items = items.take(if len > LONGEST_LIST { FIRST_ITEMS } else { len });
+    Datum::List(vec![Datum::Unsigned(len as u128), Datum::List(items.map(describe).collect())])
 }
 
-/// A string as its length and its start.
+/// A string as its length and its text, or the start of that.
 pub fn text(text: &str) -> Datum {
-    let end = (0..=LONGEST_TEXT.min(text.len())).rfind(|&end| text.is_char_boundary(end));
-    let start = Datum::Text(text[..end.unwrap_or(0)].into());
-    Datum::List(vec![Datum::Unsigned(text.len() as u128), start])
+    let shown = match text.len() > LONGEST_TEXT {
+        true => text.chars().take(FIRST_CHARACTERS).collect(),
+        false => text.into(),
+    };
+    Datum::List(vec![Datum::Unsigned(text.len() as u128), Datum::Text(shown)])
+}
+
+/// A formatted value that has other sides to check, unless it is long or seems to hold a pointer.
+pub fn brief(formatted: Datum) -> Datum {
+    match formatted {
+        Datum::Text(text) if text.len() > LONGEST_DEBUG || text.contains(": 0x") => Datum::Unknown,
+        brief => brief,
+    }
 }
 
 /// The fields of a tuple or a struct, or a variant's number and then its fields.
@@ -76,7 +89,7 @@ fn formatted(arguments: std::fmt::Arguments) -> Datum {
     impl Write for Bounded {
         fn write_str(&mut self, text: &str) -> std::fmt::Result {
             self.0.push_str(text);
-            if self.0.len() > LONGEST_TEXT { Err(std::fmt::Error) } else { Ok(()) }
+            if self.0.len() > LONGEST_FORMATTED { Err(std::fmt::Error) } else { Ok(()) }
         }
     }
     let mut text = Bounded(String::new());

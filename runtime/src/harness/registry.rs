@@ -4,7 +4,7 @@
 //! So each entry adds itself as the library is loaded. That also lists functions that nothing
 //! calls, and leaves out those that `cfg` removed.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 
 use super::Input;
@@ -35,9 +35,15 @@ macro_rules! at_load {
     };
 }
 
-/// Adds a probed function to the table.
+/// Adds a probed function to the table. Its sites are numbered anew if the table is described.
 pub fn register_function(function: &'static Function) {
+    static SITES: AtomicU32 = AtomicU32::new(0);
+    number(function.sites.iter(), SITES.fetch_add(function.sites.len() as u32, Relaxed));
     FUNCTIONS.lock().unwrap().push(function);
+}
+
+fn number(sites: impl Iterator<Item = &'static Site>, first: u32) {
+    (first..).zip(sites).for_each(|(id, site)| site.id.store(id, Relaxed));
 }
 
 /// Adds the harness function with this number. A file that is compiled as two modules offers it
@@ -56,13 +62,25 @@ pub(super) fn target(number: u32) -> Target {
     targets[number as usize].expect("the generator only calls the targets that were listed")
 }
 
+/// The name, the file, the line, the serial and the count of sites of each function, in the order of the sites.
+pub(super) fn outline() -> Datum {
+    let row = |function: &&Function| {
+        Datum::List(vec![
+            Datum::Text(function.name.into()),
+            Datum::Text(function.file.into()),
+            Datum::Unsigned(function.line.into()),
+            Datum::Unsigned(function.serial.into()),
+            Datum::Unsigned(function.sites.len() as u128),
+        ])
+    };
+    Datum::List(FUNCTIONS.lock().unwrap().iter().map(row).collect())
+}
+
 /// A list of the functions, and a list of the numbers of the targets.
 pub(super) fn describe() -> Datum {
     let mut functions = FUNCTIONS.lock().unwrap();
     functions.sort_by_key(|function| (function.file, function.line, function.serial));
-    for (id, site) in (0..).zip(functions.iter().flat_map(|function| function.sites)) {
-        site.id.store(id, Relaxed);
-    }
+    number(functions.iter().flat_map(|function| function.sites), 0);
     let targets = REGISTERED_TARGETS.lock().unwrap();
     let numbers = (0..).zip(targets.iter()).filter(|(_, target)| target.is_some());
     Datum::List(vec![

@@ -1,6 +1,7 @@
 //! What probed code calls. Only the macro's output may use this module.
 //!
-//! Invariant: no probe runs any of the user's code, so none can change what a program does.
+//! Invariant: no probe runs any of the user's code, so none can change what a program does. The
+//! one exception is a mutant that the generator has switched on.
 
 /// Declares functions that are `const` where the compiler can tell run time from compile time.
 macro_rules! const_if_unstable {
@@ -24,6 +25,10 @@ mod distance;
 mod held;
 #[cfg(feature = "__harness")]
 mod lead;
+#[cfg(feature = "__harness")]
+pub mod mutation;
+#[cfg(feature = "__harness")]
+mod number;
 mod operand;
 mod pattern;
 #[cfg(feature = "__harness")]

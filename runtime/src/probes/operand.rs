@@ -146,7 +146,7 @@ scalars! {
 
 /// The `TypeId` that `T` would have if all its lifetimes were `'static`.
 #[inline(always)]
-fn erased_id<T: ?Sized>() -> TypeId {
+pub(super) fn erased_id<T: ?Sized>() -> TypeId {
     trait Identify {
         fn id(&self) -> TypeId
         where

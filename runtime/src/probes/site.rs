@@ -135,23 +135,27 @@ impl Site {
         /// Whichever way a comparison went, Tracey's distance to the other way is |a − b| + K.
         #[inline]
         pub fn equality[A: ?Sized, B: ?Sized](&'static self, a: &A, b: &B, outcome: bool) -> bool {
-            at_run_time((), || {
+            at_run_time(outcome, || {
                 let (a, b) = (Operand::of(a), Operand::of(b));
                 self.compared(Split::Equal, a, b);
                 self.record(outcome, plus_k(a.difference(b)));
-            });
-            outcome
+                #[cfg(feature = "__harness")]
+                let outcome = self.switch(outcome);
+                outcome
+            })
         }
 
         /// Records the outcome of `<`, `<=`, `>` or `>=`, and returns it.
         #[inline]
         pub fn ordering[A: ?Sized, B: ?Sized](&'static self, split: Split, a: &A, b: &B, outcome: bool) -> bool {
-            at_run_time((), || {
+            at_run_time(outcome, || {
                 let (a, b) = (Operand::of(a), Operand::of(b));
                 self.compared(split, a, b);
                 self.record(outcome, plus_k(a.deciding_difference(b)));
-            });
-            outcome
+                #[cfg(feature = "__harness")]
+                let outcome = self.switch_order(split, a, b, outcome);
+                outcome
+            })
         }
 
         /// Records the distance to a pattern. It takes a closure so that the measuring need not

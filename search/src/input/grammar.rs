@@ -220,10 +220,10 @@ impl Grammar {
         }
     }
 
-    /// A value of the first variant, with as much of this one as it has a place for.
-    pub fn as_first_variant(&self, shape: ShapeId, words: &[u128]) -> Value {
+    /// A value of another variant, with as much of this one as it has a place for.
+    pub fn as_variant(&self, shape: ShapeId, words: &[u128], index: usize) -> Value {
         let mut new = Input::new();
-        self.recast(shape, words, 0, &mut new, &mut |shape, new| {
+        self.recast(shape, words, index, &mut new, &mut |shape, new| {
             self.encode(shape, &self.simplest(shape), new)
         });
         self.decode(shape, &new)

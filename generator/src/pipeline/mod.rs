@@ -1,25 +1,27 @@
 //! The stages in order. Each takes plain values and returns the next.
 
+mod existing;
+mod extend;
+
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use sbst_search::BranchSet;
 
 use crate::catalogue::Catalogue;
 use crate::config::Config;
-use crate::execute::{self, Limits, Pool, SearchSettings, Setting};
-use crate::instrument::{self, Build, Inventory, Runtime};
+use crate::execute::{self, Limits, SearchSettings, Setting};
+use crate::instrument::{self, Build, Entry, Inventory, Runtime};
 use crate::os::Sandbox;
-use crate::output::{Change, Layout};
+use crate::output::Change;
 use crate::plan::{
     self, Agenda, Candidate, FunctionIndex, Planner, Reason, Rulebook, Selection, Shard,
 };
 use crate::project::{CargoOptions, Crates, Project, Unit};
-use crate::report::{Listed, Progress, Report, Results};
-use crate::source::{self, Sources};
-use crate::suite::{Subject, SuiteBuilder};
-use crate::verify::Verifier;
+use crate::report::{Listed, Progress, Report};
+use crate::shelf::Shelf;
+use crate::source::{Diff, Sources};
+use crate::suite::Subject;
 
 /// What to work on, and within which limits.
 pub struct Scope {
@@ -29,12 +31,25 @@ pub struct Scope {
     pub max_length: usize,
     pub sandbox: Sandbox,
     pub shard: Option<Shard>,
+    /// A revision. Only the functions that have changed since then are worked on.
+    pub since: Option<String>,
+    pub policy: Policy,
+}
+
+/// What to do with the tests that are already there.
+#[derive(Clone, Copy, Default)]
+pub struct Policy {
+    pub accepts_changes: bool,
+    pub starts_afresh: bool,
+    /// Whether the tests that sbst did not write count too.
+    pub counts_all_tests: bool,
 }
 
 pub struct Effort {
     pub search: SearchSettings,
     pub seeding: bool,
     pub seeds_from_tests: bool,
+    pub hunts_mutants: bool,
     pub jobs: NonZeroUsize,
 }
 
@@ -44,6 +59,8 @@ struct Parsed {
     sources: Sources,
     catalogue: Catalogue,
     config: Config,
+    shelf: Shelf,
+    diff: Option<Diff>,
 }
 
 /// The same, with its selected functions, and the types and rules that it takes to call them.
@@ -55,7 +72,7 @@ struct Selected {
 
 impl Parsed {
     fn candidate(&self) -> Candidate<'_> {
-        let Self { unit, sources, catalogue, config } = self;
+        let Self { unit, sources, catalogue, config, .. } = self;
         Candidate { name: unit.crate_name(), catalogue, sources, config }
     }
 }
@@ -68,7 +85,9 @@ pub struct Instrumented<'a> {
     pub inventory: Inventory,
     build: Build,
     setting: Setting,
-    is_shard: bool,
+    shelf: &'a Shelf,
+    diff: Option<&'a Diff>,
+    runtime: Runtime,
 }
 
 /// Searches, and verifies the tests. The changes go to `deliver` while no other run can start.
@@ -86,16 +105,28 @@ pub fn generate(
 
     let mut report = Report::new(&effort.search, scope.sandbox);
     report.seconds.build = project.opened.elapsed().as_secs_f64();
+    let (started, mut audited) = (Instant::now(), Vec::new());
+    for one in &crates {
+        audited.push(one.audit(project, scope, effort, &progress, &mut report)?);
+    }
+    report.seconds.verify = started.elapsed().as_secs_f64();
+    // New tests would record the very behaviour that may be a bug.
+    if !report.regressions.is_empty() && !scope.policy.accepts_changes {
+        return Ok(report);
+    }
     let mut changes = Vec::new();
     let mut calls_left: usize = crates.iter().map(|one| one.subjects().len()).sum();
-    for one in &crates {
+    for (one, audited) in crates.iter().zip(audited) {
         // Each crate gets its share of what the ones before it have left.
         let calls = one.subjects().len();
         let share = calls as f64 / calls_left.max(1) as f64;
         calls_left -= calls;
         let search = SearchSettings {
             time: effort.search.time.map(|time| {
-                time.saturating_sub(Duration::from_secs_f64(report.seconds.search)).mul_f64(share)
+                time.saturating_sub(Duration::from_secs_f64(
+                    report.seconds.search + report.seconds.mutation,
+                ))
+                .mul_f64(share)
             }),
             evaluations: effort
                 .search
@@ -104,13 +135,14 @@ pub fn generate(
             ..effort.search
         };
         let prefix = (crates.len() > 1).then(|| one.unit.crate_name());
-        changes.extend(one.generate(
+        let run = extend::Run {
             project,
-            &Effort { search, ..*effort },
-            &progress,
-            prefix.as_deref(),
-            &mut report,
-        )?);
+            scope,
+            effort: Effort { search, ..*effort },
+            progress: &progress,
+            prefix,
+        };
+        changes.extend(one.extend(&run, &audited, &mut report)?);
     }
     drop(progress);
     let _turn = project.lock_for_writing()?;
@@ -132,17 +164,27 @@ fn parse(
     crates: Crates,
     progress: &Progress,
 ) -> Result<Vec<Selected>> {
+    let base =
+        scope.since.as_ref().map(|revision| Diff::base(&project.root, revision)).transpose()?;
     progress.stage("building");
     let crates =
         if scope.cargo.bin.is_empty() { crates } else { Crates::Binaries(&scope.cargo.bin) };
     let read = |unit: Unit| {
         let (config, catalogue) =
             (project.config(Some(&unit.package))?, Catalogue::read(&unit, &project.toolchain)?);
-        Ok(Parsed { sources: Sources::read(&unit.invocation)?, catalogue, config, unit })
+        let sources = Sources::read(&unit.invocation)?;
+        let diff =
+            base.as_ref().map(|base| Diff::since(base, &project.root, &sources)).transpose()?;
+        Ok(Parsed { shelf: Shelf::read(&unit, &sources)?, sources, catalogue, config, unit, diff })
     };
     let parsed = project.build(&crates)?.into_iter().map(read).collect::<Result<Vec<_>>>()?;
-    let selected =
+    let mut selected =
         plan::select(&scope.selection, &parsed.iter().map(Parsed::candidate).collect::<Vec<_>>())?;
+    for (one, functions) in parsed.iter().zip(&mut selected) {
+        one.diff.iter().for_each(|diff| {
+            plan::narrow(functions, &one.candidate(), diff, one.unit.rlib.is_none())
+        });
+    }
     let complete = |(mut parsed, functions): (Parsed, Vec<(FunctionIndex, Reason)>)| {
         let (called, named) = (
             functions.iter().map(|(at, _)| at.0),
@@ -171,12 +213,16 @@ fn instrument_all<'a>(
     progress.stage("adding probes");
 
     let mut crates = Vec::new();
-    for Selected { parsed: Parsed { unit, sources, catalogue, .. }, functions, rulebook } in
-        selected
+    for Selected {
+        parsed: Parsed { unit, sources, catalogue, shelf, diff, .. },
+        functions,
+        rulebook,
+    } in selected
     {
         let planner = Planner { catalogue, sources, rulebook, max_length: scope.max_length };
         let mut agenda = planner.agenda(functions, unit.rlib.is_none(), scope.selection.all)?;
-        let build = instrument::build(unit, planner, &mut agenda, &runtime)?;
+        let has_tests = scope.policy.counts_all_tests || !shelf.files.is_empty();
+        let build = instrument::build(unit, planner, &mut agenda, &runtime, has_tests)?;
         let setting = Setting {
             library: build.library.clone(),
             folder: unit.package_root(),
@@ -196,7 +242,9 @@ fn instrument_all<'a>(
             inventory,
             build,
             setting,
-            is_shard: scope.shard.is_some(),
+            shelf,
+            diff: diff.as_ref(),
+            runtime: runtime.clone(),
         });
     }
     Ok(crates)
@@ -223,71 +271,15 @@ impl Instrumented<'_> {
                 cookbook: &self.agenda.cookbook,
                 function,
                 entry: self.inventory.entry(call.function)?,
+                inventory: &self.inventory,
             })
         });
         subjects.collect()
     }
 
-    fn generate(
-        &self,
-        project: &Project,
-        effort: &Effort,
-        progress: &Progress,
-        prefix: Option<&str>,
-        report: &mut Report,
-    ) -> Result<Vec<Change>> {
-        let (subjects, jobs) = (self.subjects(), effort.jobs.get());
-        let from_tests =
-            effort.seeds_from_tests.then(|| source::test_literals(&self.unit.package_root()));
-        let problem = execute::problem(
-            &subjects,
-            &self.agenda.cookbook,
-            &self.inventory,
-            self.planner.sources,
-            effort.seeding,
-            &from_tests.unwrap_or_default(),
-        );
-        let mut pool =
-            Pool::new(&self.setting, &problem, subjects.iter().map(|s| s.harness).collect(), jobs)?;
-
-        let started = Instant::now();
-        let own: Vec<_> =
-            subjects.iter().flat_map(|subject| self.inventory.branches(subject.entry)).collect();
-        let show = |covered: &BranchSet, evaluations| {
-            progress.searching(
-                own.iter().filter(|&&branch| covered.contains(branch)).count(),
-                own.len(),
-                evaluations,
-            );
-        };
-        show(&BranchSet::default(), 0);
-        let searched = execute::search(&mut pool, effort.search, show)?;
-        report.seconds.search += started.elapsed().as_secs_f64();
-
-        let started = Instant::now();
-        progress.stage("shrinking");
-        let mut builder = SuiteBuilder {
-            pool: &mut pool,
-            subjects: &subjects,
-            build: &self.build,
-            invocation: &self.unit.invocation,
-        };
-        let suite = builder.build(&searched.archives)?;
-        progress.stage("verifying");
-        let others = self.is_shard.then(|| self.callable(true));
-        let layout = Layout::new(self.unit, self.planner, &subjects, others.as_deref())?;
-        let verified =
-            Verifier { project, layout: &layout, setting: &self.setting, jobs }.verify(suite)?;
-        report.seconds.verify += started.elapsed().as_secs_f64();
-
-        report.add(&Results {
-            of: self,
-            prefix,
-            subjects: &subjects,
-            problem: &problem,
-            searched: &searched,
-            verified: &verified,
-        });
-        Ok(verified.changes)
+    /// With `--in-diff`, a function that has not changed is only a way to one that has.
+    pub fn is_in_focus(&self, entry: &Entry) -> bool {
+        let name = entry.name.rsplit("::").next().unwrap_or_default();
+        self.diff.is_none_or(|diff| diff.touches(&entry.place, name, self.planner.sources))
     }
 }

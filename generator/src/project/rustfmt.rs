@@ -4,11 +4,14 @@ use std::process::{Command, Stdio};
 
 use anyhow::Result;
 
-use crate::project::Unit;
+use super::Unit;
 use crate::util;
 
 /// Formats each text in place. Without a rustfmt they stay as they are, which is valid Rust too.
 pub fn format(texts: &mut [String], unit: &Unit) -> Result<()> {
+    if texts.is_empty() {
+        return Ok(());
+    }
     let folder = unit.folder.join("rustfmt");
     util::fresh_folder(&folder)?;
     let paths: Vec<_> = (0..texts.len()).map(|at| folder.join(format!("{at}.rs"))).collect();
@@ -29,4 +32,15 @@ pub fn format(texts: &mut [String], unit: &Unit) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Formats each edited text whose original, the first of its pair, was formatted. Any other keeps
+/// the layout that its author gave it.
+pub fn format_edits(edits: Vec<[String; 2]>, unit: &Unit) -> Result<Vec<String>> {
+    let mut formatted = edits.concat();
+    format(&mut formatted, unit)?;
+    let choose = |([old, new], formatted): ([String; 2], &[String])| {
+        if old == formatted[0] { formatted[1].clone() } else { new }
+    };
+    Ok(edits.into_iter().zip(formatted.chunks(2)).map(choose).collect())
 }

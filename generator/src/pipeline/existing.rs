@@ -1,0 +1,137 @@
+//! The first half of the work on one crate: the tests that it has.
+
+use anyhow::Result;
+use sbst_search::TargetId;
+
+use super::extend::Run;
+use super::{Effort, Instrumented, Scope};
+use crate::kept::{Keeper, Traced, Tracer};
+use crate::project::{Invocation, Project, Tests};
+use crate::report::{Progress, Report};
+use crate::shelf::{self, Shelf};
+use crate::suite::{Known, KnownFailure, Subject};
+use crate::util;
+
+/// The generated tests, once they all pass, and how to compile them.
+pub struct Audited {
+    pub shelf: Shelf,
+    programs: Vec<Invocation>,
+}
+
+fn is_for(subject: &Subject, label: &str) -> bool {
+    util::printable(&subject.entry.label()) == label
+}
+
+impl Instrumented<'_> {
+    fn keeper<'k>(&'k self, project: &'k Project, effort: &Effort) -> Keeper<'k> {
+        Keeper { project, unit: self.unit, setting: &self.setting, jobs: effort.jobs.get() }
+    }
+
+    pub(super) fn audit(
+        &self,
+        project: &Project,
+        scope: &Scope,
+        effort: &Effort,
+        progress: &Progress,
+        report: &mut Report,
+    ) -> Result<Audited> {
+        let (mut shelf, subjects, others) =
+            (self.shelf.clone(), self.subjects(), self.callable(true));
+        if scope.shard.is_some() {
+            shelf.foreign = shelf
+                .files
+                .iter()
+                .filter(|(_, file)| others.iter().any(|other| is_for(other, &file.label)))
+                .map(|(path, _)| path.clone())
+                .collect();
+            shelf.files.retain(|path, _| !shelf.foreign.contains(path));
+        }
+        if scope.policy.starts_afresh {
+            let exists = |label: &str| {
+                self.inventory.entries.iter().any(|entry| util::printable(&entry.label()) == label)
+            };
+            shelf.discard(|_, file| {
+                let is_called = subjects
+                    .iter()
+                    .any(|subject| is_for(subject, &file.label) && self.is_in_focus(subject.entry));
+                (is_called || (self.agenda.is_whole && !exists(&file.label)))
+                    && shelf::has_gate_of(&file.original, self.unit)
+            });
+        }
+        progress.stage("running the tests that are there");
+        let keeper = self.keeper(project, effort);
+        let programs = keeper.programs(&shelf)?;
+        report.regressions.extend(keeper.audit(&mut shelf, &programs)?);
+        Ok(Audited { shelf, programs })
+    }
+
+    /// One of the user's own test programs that cannot take probes counts for nothing.
+    pub(super) fn trace(
+        &self,
+        run: &Run,
+        Audited { shelf, programs }: &Audited,
+        report: &mut Report,
+    ) -> Result<Vec<Traced>> {
+        let (keeper, all) =
+            (self.keeper(run.project, &run.effort), run.scope.policy.counts_all_tests);
+        let tracer = Tracer {
+            keeper,
+            shelf,
+            build: &self.build,
+            runtime: &self.runtime,
+            inventory: &self.inventory,
+        };
+        let mut traced = Vec::new();
+        for program in programs {
+            traced.extend(tracer.trace(program, all)?);
+        }
+        let mut own = if all { run.project.tests(self.unit, Tests::All)? } else { Vec::new() };
+        own.retain(|one| {
+            programs.iter().all(|other| other.resolve(&other.root) != one.resolve(&one.root))
+        });
+        for program in own {
+            match tracer.trace(&program, true) {
+                Ok(tests) => traced.extend(tests),
+                Err(error) => report.notes.push(format!("{error:#}; they are not counted")),
+            }
+        }
+        Ok(traced)
+    }
+
+    pub(super) fn known(
+        &self,
+        traced: &[Traced],
+        shelf: &Shelf,
+        subjects: &[Subject],
+        run: &Run,
+    ) -> Known {
+        let target = |test: &Traced| {
+            let label = &shelf.files.get(test.file.as_ref()?)?.label;
+            subjects.iter().position(|subject| is_for(subject, label)).map(TargetId)
+        };
+        let failing = traced
+            .iter()
+            .filter(|test| test.reason.is_some() || (test.passes && test.panic.is_some()));
+        let unchanged = self.inventory.entries.iter().filter(|entry| !self.is_in_focus(entry));
+        Known {
+            covered: traced.iter().flat_map(|test| test.covered.iter().copied()).collect(),
+            infected: traced.iter().flat_map(|test| test.infected.iter().copied()).collect(),
+            out_of_scope: unchanged
+                .flat_map(|entry| &entry.probes)
+                .flat_map(|&function| self.inventory.graph.goals(function))
+                .collect(),
+            served: match run.scope.policy.counts_all_tests {
+                true => (0..subjects.len()).map(TargetId).collect(),
+                false => traced.iter().filter_map(target).collect(),
+            },
+            failures: failing
+                .map(|test| KnownFailure {
+                    test: test.path.clone(),
+                    target: target(test),
+                    place: test.panic.clone(),
+                    reason: test.reason.clone(),
+                })
+                .collect(),
+        }
+    }
+}

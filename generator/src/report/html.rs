@@ -1,0 +1,184 @@
+//! The report as one page that needs no script and no other file. maud escapes all text.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::{Branch, Finding, Report, Taken, Target, Uncovered, plot};
+use crate::util::{counted, printable};
+
+/// The branches on one line.
+#[derive(Default)]
+struct Line<'a> {
+    taken: Vec<&'a Taken>,
+    missed: Vec<&'a Uncovered>,
+}
+
+type Lines<'a> = BTreeMap<usize, Line<'a>>;
+
+pub fn html(report: &Report, title: &str) -> String {
+    let mut files: BTreeMap<&Path, Lines> = BTreeMap::new();
+    for target in &report.targets {
+        files.entry(&target.function.file).or_default();
+        for one in &target.taken {
+            files
+                .entry(&one.branch.file)
+                .or_default()
+                .entry(one.branch.line)
+                .or_default()
+                .taken
+                .push(one);
+        }
+        for one in &target.uncovered {
+            files
+                .entry(&one.branch.file)
+                .or_default()
+                .entry(one.branch.line)
+                .or_default()
+                .missed
+                .push(one);
+        }
+    }
+    let link = |file: &Path, line: usize| {
+        format!("#f{}-{line}", files.keys().position(|known| *known == file).unwrap_or_default())
+    };
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                title { (title) " · sbst" }
+                style { (PreEscaped(include_str!("report.css"))) }
+            }
+            body {
+                h1 { (title) }
+                (problems(report))
+                @if !report.targets.is_empty() {
+                    (totals(report))
+                    h2 { "Functions" }
+                    table {
+                        tr { th { "Function" } th colspan="2" { "Branches" } th { "Tests" } th {} }
+                        @for target in &report.targets { (row(target, &link(&target.function.file, target.function.line))) }
+                    }
+                    h2 { "Source" }
+                    p.faint { "Open a marked line to see the test that takes each of its branches." }
+                }
+                @for (at, (path, lines)) in files.iter().enumerate() {
+                    (file(at, path, report.sources.get(*path).map_or("", String::as_str), lines))
+                }
+            }
+        }
+    };
+    page.into_string()
+}
+
+fn totals(report: &Report) -> Markup {
+    let ((covered, branches), mutants) = (report.coverage(), &report.mutants);
+    let percent = (1000 * covered / branches.max(1)) as f64 / 10.0;
+    let bugs = report.findings.iter().filter(|finding| !finding.deliberate).count();
+    html! {
+        p.faint { (counted(report.evaluations as usize, "evaluation")) (format!(" in {:.1} s, with seed {}", report.seconds.total(), report.seed)) }
+        div.totals {
+            div { b { (percent) "%" } (covered) " of " (counted(branches, "branch")) }
+            div { b { (report.tests()) } "generated tests" }
+            @if mutants.hunted > 0 { div { b { (mutants.killed) } "of " (counted(mutants.hunted, "mutant")) " caught" } }
+            div { b.bad[bugs > 0] { (bugs) } @if bugs == 1 { "likely bug" } @else { "likely bugs" } }
+        }
+        h2 { "Branches reached over time" }
+        (plot::coverage_over_time(&report.history, report.seconds.search, branches))
+        @if !report.findings.is_empty() {
+            h2 { "Findings" }
+            ul { @for one in &report.findings { (finding(one)) } }
+        }
+    }
+}
+
+fn problems(report: &Report) -> Markup {
+    html! {
+        @if !report.regressions.is_empty() {
+            h2 { "Generated tests that stopped passing" }
+            ul { @for one in &report.regressions {
+                li {
+                    code { (one.test) } " " span.faint { (one.file.display()) ":" (one.line) }
+                    pre { @if let Some(code) = &one.expression { (code) "\n" } "old: " (one.old) "\nnew: " (one.new) }
+                }
+            } }
+        }
+        @for note in &report.notes { p { (note) } }
+    }
+}
+
+fn finding(finding: &Finding) -> Markup {
+    html! {
+        li {
+            @if finding.deliberate { span.faint { "Deliberate" } } @else { b.bad { "Likely bug" } }
+            ": " (<&str>::from(finding.kind))
+            @if let Some(place) = &finding.place { " at " (place) }
+            @if let Some(message) = &finding.message { ": " (printable(message)) }
+            pre { (finding.input) span.faint { "  // " (finding.test) } }
+        }
+    }
+}
+
+fn row(target: &Target, link: &str) -> Markup {
+    let function = &target.function;
+    html! {
+        tr {
+            td { a href=(link) { code { (function.label()) } } }
+            td.number { (target.covered) "/" (function.branches) }
+            td { div.bar { div style=(format!("width:{}%", 100 * target.covered / function.branches.max(1))) {} } }
+            td.number { (target.tests) }
+            td.faint { @for note in function.skipped.iter().chain(&target.notes) { div { (note) } } }
+        }
+    }
+}
+
+fn file(at: usize, path: &Path, text: &str, lines: &Lines) -> Markup {
+    let count = |of: fn(&Line) -> usize| lines.values().map(of).sum::<usize>();
+    let (taken, missed) = (count(|line| line.taken.len()), count(|line| line.missed.len()));
+    html! {
+        details.file open {
+            summary { code { (path.display()) } " " span.faint { (taken) " of " (counted(taken + missed, "branch")) } }
+            @for (number, code) in (1..).zip(text.lines()) {
+                @let (id, code) = (format!("f{at}-{number}"), printable(&code.replace('\t', "    ")));
+                @match lines.get(&number) {
+                    None => div.line id=(id) { i { (number) } i {} code { (code) } },
+                    Some(line) => (marked_line(&id, number, &code, line)),
+                }
+            }
+        }
+    }
+}
+
+fn marked_line(id: &str, number: usize, code: &str, Line { taken, missed }: &Line) -> Markup {
+    let class = if missed.is_empty() {
+        "covered"
+    } else if taken.is_empty() {
+        "missed"
+    } else {
+        "partial"
+    };
+    let said =
+        |branch: &Branch| html! { code { (printable(&branch.condition)) } " " (branch.outcome) };
+    html! {
+        details class=(class) open[!missed.is_empty()] {
+            summary.line id=(id) { i { (number) } i { (taken.len()) "/" (taken.len() + missed.len()) } code { (code) } }
+            ul {
+                @for one in missed {
+                    li {
+                        b.bad { "✗ " } (said(&one.branch))
+                        @match &one.closest {
+                            Some(closest) if closest.gets_there() => { ": " code { (closest.input) } " gets there, but makes no passing test" }
+                            Some(closest) => { ": the closest input is " code { (closest.input) } ", at level " (closest.approach_level) " and distance " (closest.distance) }
+                            None => ": no input reached its function",
+                        }
+                    }
+                }
+                @for one in taken { li { b.good { "✓ " } (said(&one.branch)) " in " code { (one.test) } } }
+            }
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! Writes one case as statements: its call, and the assertions on what came of it.
+
+use sbst::abi::Datum;
+use sbst_search::Value;
+
+use super::arguments::{self, Borrowed, Manner, Written};
+use super::assertions::{Asserter, Place};
+use super::names::{Dialect, Names};
+use super::{Case, Subject, expected, width};
+use crate::execute::{FailureKind, Outcome};
+use crate::libtest::{CHILD_VARIABLE, HANG_SECONDS};
+use crate::plan::{Constructor, Variation, View};
+
+/// A call as one expression, for reports.
+pub fn call_text(subject: &Subject, input: &Value) -> String {
+    let dialect = Dialect { root: "crate".into(), ..Dialect::default() };
+    let Written { statements, call, .. } =
+        arguments::write(subject, input, Borrowed::Inline.into(), &mut Names::new(&dialect));
+    if statements.is_empty() { call } else { format!("{{ {} {call} }}", statements.join(" ")) }
+}
+
+/// The views of what a call gives: its result, and then each `&mut` argument.
+pub fn observed_views<'c>(subject: &Subject<'c>, input: &Value) -> Vec<&'c View> {
+    let written = arguments::write(
+        subject,
+        input,
+        Borrowed::ChangedInVariables.into(),
+        &mut Names::new(&Dialect::default()),
+    );
+    [&subject.call.variation(input).0.result]
+        .into_iter()
+        .chain(written.lent.into_iter().map(|(_, view)| view))
+        .collect()
+}
+
+pub fn asserts_anything(subject: &Subject, case: &Case) -> bool {
+    let statements = statements(subject, case, &mut Names::new(&Dialect::default()));
+    statements.iter().any(|statement| statement.starts_with("assert"))
+}
+
+pub fn statements(subject: &Subject, case: &Case, names: &mut Names) -> Vec<String> {
+    match &case.outcome {
+        Outcome::Returned(data) => {
+            let spell = |(names_arguments, names_result), names: &mut Names| {
+                checks(subject, case, data, (names_arguments, names_result), names)
+            };
+            let choices = [(false, false), (true, false), (false, true), (true, true)].into_iter();
+            let choices = choices.take(if case.is_cautious { 1 } else { usize::MAX });
+            let shortest =
+                choices.min_by_key(|&choice| width::lines(&spell(choice, &mut names.clone())));
+            let remark = case.remark.map(|remark| format!("// {remark}"));
+            remark.into_iter().chain(spell(shortest.unwrap_or_default(), names)).collect()
+        }
+        Outcome::Failed(failure) => {
+            let Written { mut statements, call, .. } =
+                arguments::write(subject, &case.input, Borrowed::Inline.into(), names);
+            statements.push(discarded(subject.call.variation(&case.input).0, &call));
+            let statement = statements.join(" ");
+            match failure.kind {
+                FailureKind::Hang => within_time(&statement, names),
+                FailureKind::Exit => in_child_process(&statement, names),
+                _ => statements,
+            }
+        }
+    }
+}
+
+/// A call whose result is not wanted.
+fn discarded(call: &Variation, text: &str) -> String {
+    match &call.result {
+        View::Never => format!("{text};"),
+        View::Tuple(fields) if fields.is_empty() => format!("{text};"),
+        _ => format!("let _ = {text};"),
+    }
+}
+
+/// The part of a result that there is something to say about, and the calls that lead to it.
+struct Core<'a> {
+    view: &'a View,
+    datum: &'a Datum,
+    unwrapping: String,
+}
+
+impl Core<'_> {
+    /// Opens each `Option` and `Result` that neither `==` nor a pattern can check whole.
+    fn peel(&mut self, names: &Names) {
+        while let Some((variant, [inner])) = expected::variant(self.view, self.datum) {
+            let (Constructor::Prelude(name), (_, view)) =
+                (&variant.constructor, &variant.fields[0])
+            else {
+                return;
+            };
+            let compares =
+                |view, datum| expected::comparable(view, datum, &mut names.clone()).is_some();
+            let has_pattern =
+                expected::pattern(self.view, self.datum, &mut names.clone()).is_some();
+            let is_unit = matches!(view, View::Tuple(fields) if fields.is_empty());
+            if !variant.unwraps
+                || is_unit
+                || compares(self.view, self.datum)
+                || (has_pattern && !compares(view, inner))
+            {
+                return;
+            }
+            self.unwrapping += if *name == "Err" { ".unwrap_err()" } else { ".unwrap()" };
+            (self.view, self.datum) = (view, inner);
+        }
+    }
+}
+
+fn checks(
+    subject: &Subject,
+    case: &Case,
+    data: &[Datum],
+    (names_arguments, names_result): (bool, bool),
+    names: &mut Names,
+) -> Vec<String> {
+    let (call, _) = subject.call.variation(&case.input);
+    let assert = |text: &str, view, datum: &Datum, taken: &[String], names: &mut Names| {
+        let mut asserter = Asserter { names, statements: Vec::new(), taken: taken.to_vec() };
+        asserter.assert(&Place::new(text), view, datum);
+        asserter.statements
+    };
+    let mut core = Core {
+        view: &call.result,
+        datum: data.first().unwrap_or(&Datum::Unknown),
+        unwrapping: String::new(),
+    };
+    if !case.is_cautious && !call.is_operator {
+        core.peel(names);
+    }
+    let variable = if core.unwrapping.contains("err") { "error" } else { "result" };
+    // A result that takes several assertions needs a variable, and must not outlive what it borrows.
+    let count = assert(variable, core.view, core.datum, &[], &mut names.clone()).len();
+    let is_named = count > 1 || (count == 1 && (call.is_operator || names_result));
+    let borrowed = if is_named || case.is_cautious {
+        Borrowed::OwnedInVariables
+    } else {
+        Borrowed::ChangedInVariables
+    };
+    let Written { mut statements, call: text, lent, variables: taken, .. } =
+        arguments::write(subject, &case.input, Manner { borrowed, names_arguments }, names);
+    let unwrapped = format!("{text}{}", core.unwrapping);
+    let is_shadowing = variable == "error" && taken.iter().any(|name| name == variable);
+    let variable = if is_shadowing { "result" } else { variable };
+    if count == 0 {
+        statements.push(discarded(call, &unwrapped));
+    } else if is_named {
+        statements.push(format!("let {variable} = {unwrapped};"));
+    }
+    statements.extend(assert(
+        if is_named { variable } else { &unwrapped },
+        core.view,
+        core.datum,
+        &taken,
+        names,
+    ));
+    // A later variable may still borrow an earlier one, so it is checked first.
+    let is_nested = lent.iter().any(|(name, _)| {
+        statements.iter().any(|s| s.starts_with("let mut") && s.contains(&format!("&mut {name}")))
+    });
+    let mut changed: Vec<_> = lent.iter().zip(data.iter().skip(1)).collect();
+    if is_nested {
+        changed.reverse();
+    }
+    for ((variable, view), datum) in changed {
+        statements.extend(assert(variable, view, datum, &taken, names));
+    }
+    statements
+}
+
+fn within_time(statement: &str, names: &mut Names) -> Vec<String> {
+    let limit = format!("{}::from_secs({HANG_SECONDS})", names.std("time::Duration"));
+    vec![
+        format!("let (done, finished) = {}();", names.std("sync::mpsc::channel")),
+        format!("let _ = {}(move || {{ {statement} done.send(()) }});", names.std("thread::spawn")),
+        format!("{}(finished.recv_timeout({limit}), Ok(()));", names.macro_call("assert_eq")),
+    ]
+}
+
+fn in_child_process(statement: &str, names: &mut Names) -> Vec<String> {
+    let command = format!(
+        "{}::new({}().unwrap())",
+        names.std("process::Command"),
+        names.std("env::current_exe")
+    );
+    vec![
+        "// An exit can look like success, so the call is made in a second run of this test."
+            .into(),
+        format!(
+            "if {}({CHILD_VARIABLE:?}).is_some() {{ {statement} return; }}",
+            names.std("env::var_os")
+        ),
+        format!("let test = {}();", names.std("thread::current")),
+        format!("let mut child = {command};"),
+        format!(
+            "let run = child.args([\"--ignored\", \"--exact\", test.name().unwrap()]).env({CHILD_VARIABLE:?}, \"1\");"
+        ),
+        "let output = run.output().unwrap().stdout;".into(),
+        format!(
+            "{}({}::from_utf8_lossy(&output).contains(\"1 passed\"));",
+            names.macro_call("assert"),
+            names.prelude("string::String")
+        ),
+    ]
+}

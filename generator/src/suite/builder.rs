@@ -1,0 +1,313 @@
+//! From the archives of a search to the cases that are worth writing.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use sbst_search::{
+    Archive, BranchId, FailureId, Goal, Hit, Input, MutantId, Problem, SiteId, TargetId, Value,
+};
+
+use super::needs::Needs;
+use super::{Case, Known, LeftOut, Subject, Suite, facets, intent, stability};
+use crate::execute::{
+    Examination, Laboratory, Observation, Outcome, Pool, SearchSettings, Shrinking,
+};
+use crate::instrument::Build;
+use crate::project::Invocation;
+
+/// For a branch of a callee, the inputs of this many targets are looked at.
+const MOST_OFFERS: usize = 4;
+
+pub struct SuiteBuilder<'a, 'p> {
+    pub pool: &'a Pool<'p>,
+    pub subjects: &'a [Subject<'a>],
+    pub known: &'a Known,
+    pub build: &'a Build,
+    pub invocation: &'a Invocation,
+}
+
+/// The inputs that could be tests, before any choice among them.
+pub struct Harvest<'a, 'p> {
+    cases: Vec<Case>,
+    refused: Vec<Refused>,
+    laboratory: Laboratory<'a, 'p>,
+    mutants: BTreeSet<MutantId>,
+    is_hunted: bool,
+}
+
+/// An input that the sandbox refused, and the failure that the search saw.
+type Refused = (LeftOut, Option<FailureId>);
+
+impl<'a, 'p> SuiteBuilder<'a, 'p> {
+    fn needs(&self) -> Needs<'_> {
+        Needs { problem: self.pool.problem(), subjects: self.subjects, known: self.known }
+    }
+
+    /// What the searches found.
+    pub fn gather(&self, archives: &[Archive]) -> Result<Harvest<'a, 'p>> {
+        let (cases, refused) = self.observe(archived_inputs(self.pool.problem(), archives))?;
+        let deliberate: BTreeSet<_> = cases
+            .iter()
+            .filter(|case| !case.is_ignored())
+            .filter_map(|case| case.failure_id)
+            .collect();
+        let laboratory = Laboratory::new(
+            self.pool,
+            deliberate.into_iter().collect(),
+            self.build.has_unsafe_code(),
+        );
+        Ok(Harvest { cases, refused, laboratory, mutants: BTreeSet::new(), is_hunted: false })
+    }
+
+    /// Adds the inputs that kill mutants.
+    pub fn hunt(
+        &self,
+        harvest: &mut Harvest,
+        archives: &[Archive],
+        settings: SearchSettings,
+    ) -> Result<()> {
+        let (problem, unwanted) =
+            (self.pool.problem(), self.needs().unwanted_mutants(&harvest.cases));
+        let (kills, alive) = harvest.laboratory.hunt(archives, settings, unwanted)?;
+        harvest.is_hunted = true;
+        harvest.mutants = kills.iter().map(|kill| kill.mutant).chain(alive).collect();
+        let mut claims: BTreeMap<(TargetId, Input), Vec<Goal>> = BTreeMap::new();
+        for kill in kills {
+            claims.entry((kill.target, kill.input)).or_default().push(Goal::Kill(kill.mutant));
+        }
+        let key = |case: &Case| (case.target, problem.encode(case.target, &case.input));
+        let archived: BTreeSet<_> = harvest.cases.iter().map(key).collect();
+        let killers = claims.keys().filter(|key| !archived.contains(key));
+        let killers = killers.flat_map(|(target, words)| spellings(problem, *target, words));
+        harvest.cases.extend(self.observe(killers.collect())?.0);
+        harvest.cases.sort_by_key(|case| case.target);
+        for case in &mut harvest.cases {
+            case.duties = claims.remove(&key(case)).unwrap_or_default();
+        }
+        Ok(())
+    }
+
+    /// The cases to write, in the order of their targets.
+    pub fn finish(&self, mut harvest: Harvest) -> Result<Suite> {
+        self.examine(&mut harvest, |_| vec![Vec::new()])?;
+        let (found, needs) = (std::mem::take(&mut harvest.cases), self.needs());
+        let chosen = needs.choose(&found).into_iter().map(|choice| {
+            let Case { target, input, failure_id, .. } = &found[choice.candidate];
+            Shrinking {
+                target: *target,
+                input: input.clone(),
+                goals: choice.goals,
+                failure: *failure_id,
+            }
+        });
+        // One small input for each kind of refusal is enough for the report.
+        let mut kinds = BTreeSet::new();
+        let refused = harvest
+            .refused
+            .drain(..)
+            .filter(|(left_out, failure)| kinds.insert((left_out.target, *failure)));
+        let refused = refused.map(|(LeftOut { target, input, .. }, failure)| Shrinking {
+            target,
+            input,
+            goals: Vec::new(),
+            failure,
+        });
+        let mut shrunk: Vec<_> = chosen.chain(refused).collect();
+        harvest.laboratory.shrink(&mut shrunk)?;
+
+        let (mut cases, refused) =
+            self.observe(shrunk.iter().map(|one| (one.target, one.input.clone())).collect())?;
+        for case in &mut cases {
+            let same =
+                shrunk.iter().filter(|one| one.target == case.target && one.input == case.input);
+            case.duties = same.flat_map(|one| one.goals.clone()).collect();
+        }
+        let mut left_out: Vec<_> = refused.into_iter().map(|(left_out, _)| left_out).collect();
+        harvest.cases = self.stabilise(cases, &found, &mut left_out)?;
+        harvest.cases.sort_by_key(|case| case.target);
+        let subject = |case: &Case| &self.subjects[case.target.0];
+        self.examine(&mut harvest, |case| facets::paths(subject(case), case))?;
+
+        // A shrunk input takes another path, and may make a whole test needless.
+        let mut duties: BTreeMap<_, _> =
+            needs.choose(&harvest.cases).into_iter().map(|c| (c.candidate, c.goals)).collect();
+        let mut suite =
+            Suite { cases: Vec::new(), repeats: Vec::new(), left_out, mutants: harvest.mutants };
+        for (at, mut case) in harvest.cases.into_iter().enumerate() {
+            let Some(duties) = duties.remove(&at) else { continue };
+            case.duties = duties;
+            facets::prune(subject(&case), &mut case, harvest.is_hunted);
+            suite.mutants.extend(case.duties.iter().filter_map(|goal| goal.mutant()));
+            match needs.shown_by(&case).filter(|_| case.duties.is_empty()) {
+                Some(test) => suite.repeats.push((case, test.into())),
+                None => suite.cases.push(case),
+            }
+        }
+        // Each target's tests go in the order of the branches that they take, failures last.
+        suite.cases.sort_by_cached_key(|case| {
+            let path: Vec<_> =
+                case.covered.iter().map(|branch| (branch.site(), !branch.side())).collect();
+            (case.target, case.is_ignored(), case.failure().is_some(), case.is_unusual(), path)
+        });
+        Ok(suite)
+    }
+
+    /// Finds the kills of each case, if it asserts the parts of its results at these paths.
+    fn examine(
+        &self,
+        harvest: &mut Harvest,
+        paths: impl Fn(&Case) -> Vec<Vec<usize>>,
+    ) -> Result<()> {
+        let is_hunted = harvest.is_hunted;
+        let cases: Vec<_> =
+            harvest.cases.iter_mut().filter(|case| is_hunted && !case.is_ignored()).collect();
+        let examinations = cases.iter().map(|case| {
+            let first = case.duties.iter().filter_map(|goal| goal.mutant()).collect();
+            let input = self.pool.problem().encode(case.target, &case.input);
+            (case.target, Examination { input, facets: paths(case), first })
+        });
+        let kills = harvest.laboratory.examine(examinations.collect())?;
+        cases.into_iter().zip(kills).for_each(|(case, kills)| case.kills = kills);
+        Ok(())
+    }
+
+    /// The inputs that could be tests, and those that never can.
+    fn observe(&self, inputs: Vec<(TargetId, Value)>) -> Result<(Vec<Case>, Vec<Refused>)> {
+        let (mut cases, mut refused) = (Vec::new(), Vec::new());
+        let observations = self.pool.observe(&inputs)?;
+        for ((target, input), observation) in inputs.into_iter().zip(observations) {
+            let Some(Observation { run, outcome }) = observation else { continue };
+            let outcome = match outcome {
+                Ok(outcome) => outcome,
+                Err(contact) => {
+                    refused.push((
+                        LeftOut { target, input, reason: stability::refusal(contact).into() },
+                        run.failure,
+                    ));
+                    continue;
+                }
+            };
+            let intent = match &outcome {
+                Outcome::Failed(failure) => Some(intent::of(
+                    failure,
+                    self.subjects[target.0].function,
+                    self.build,
+                    self.invocation,
+                )),
+                Outcome::Returned(_) => None,
+            };
+            cases.push(Case {
+                target,
+                input,
+                outcome,
+                intent,
+                covered: run.covered(&self.pool.problem().graph),
+                set_up: self.set_up(target, &run.hits),
+                kills: Vec::new(),
+                duties: Vec::new(),
+                remark: None,
+                failure_id: run.failure,
+                cost: run.cost,
+                is_cautious: false,
+                lints: BTreeSet::new(),
+            });
+        }
+        Ok((cases, refused))
+    }
+
+    /// The sites that come before the target's own.
+    fn set_up(&self, target: TargetId, hits: &[Hit]) -> Vec<SiteId> {
+        let Problem { graph, targets, .. } = self.pool.problem();
+        let sites = hits.iter().map(|hit| hit.site);
+        sites
+            .take_while(|&site| !targets[target.0].functions.contains(&graph.function(site)))
+            .collect()
+    }
+
+    /// `others` are further inputs, whose effects the cases must not depend on.
+    fn stabilise(
+        &self,
+        cases: Vec<Case>,
+        others: &[Case],
+        left_out: &mut Vec<LeftOut>,
+    ) -> Result<Vec<Case>> {
+        let mut reruns = self.pool.rerun(
+            cases.iter().map(|case| (case.target, &case.input, case.is_reproduction())).collect(),
+        )?;
+        // Each passing case also runs after all the others, in both directions.
+        let passing: Vec<_> =
+            (0..cases.len()).filter(|&at| cases[at].failure().is_none()).collect();
+        let order: Vec<_> = passing.iter().chain(passing.iter().rev()).copied().collect();
+        let others = others.iter().filter(|other| other.failure().is_none() && !order.is_empty());
+        let sequence = others.chain(order.iter().map(|&at| &cases[at]));
+        let observed =
+            self.pool.observe_in_sequence(sequence.map(|case| (case.target, &case.input)))?;
+        for (&at, observation) in order.iter().rev().zip(observed.into_iter().rev()) {
+            reruns[at].observations.extend(observation);
+        }
+        let checkout = self.invocation.folder.to_string_lossy();
+        let mut stable = Vec::new();
+        for (mut case, reruns) in cases.into_iter().zip(reruns) {
+            // A test runs in a fresh process, where what is done only once has not yet been done.
+            if let Some(first) = reruns.observations.first() {
+                case.covered = first.run.covered(&self.pool.problem().graph);
+            }
+            let subject = &self.subjects[case.target.0];
+            match stability::stabilise(&mut case, subject, &reruns, &checkout) {
+                Ok(()) => stable.push(case),
+                Err(reason) => left_out.push(case.left_out(reason.into())),
+            }
+        }
+        Ok(stable)
+    }
+}
+
+/// What a variation of a call found, the plainest one may do as well.
+fn spellings(
+    problem: &Problem,
+    target: TargetId,
+    words: &[u128],
+) -> impl Iterator<Item = (TargetId, Value)> + use<> {
+    let (input, shape) = (problem.decode(target, words), problem.targets[target.0].input);
+    let plain = matches!(input, Value::Variant(1.., _))
+        .then(|| problem.grammar.as_variant(shape, words, 0));
+    plain.into_iter().chain([input]).map(move |input| (target, input))
+}
+
+/// Each distinct input that covered or failed, smallest first within its target.
+fn archived_inputs(problem: &Problem, archives: &[Archive]) -> Vec<(TargetId, Value)> {
+    let mut inputs = Vec::new();
+    // Every method of a type passes through its constructor, and a few inputs for that are enough.
+    let mut offers: BTreeMap<BranchId, Vec<(usize, usize)>> = BTreeMap::new();
+    for (at, archive) in archives.iter().enumerate() {
+        archive
+            .covered()
+            .for_each(|(branch, input)| offers.entry(branch).or_default().push((input.len(), at)));
+    }
+    for offers in offers.values_mut() {
+        offers.sort_unstable();
+        offers.truncate(MOST_OFFERS);
+    }
+    for (at, (archive, target)) in archives.iter().zip(&problem.targets).enumerate() {
+        let is_wanted = |branch: BranchId| {
+            problem.graph.is_goal(branch)
+                && (offers
+                    .get(&branch)
+                    .is_none_or(|offers| offers.iter().any(|offer| offer.1 == at))
+                    || target.functions.contains(&problem.graph.function(branch.site())))
+        };
+        let covering = archive
+            .covered()
+            .chain(archive.covered_by_failures())
+            .filter(|(branch, _)| is_wanted(*branch));
+        let mut distinct: Vec<_> = covering
+            .map(|(_, input)| input)
+            .chain(archive.failures().map(|(_, input)| input))
+            .collect();
+        distinct.sort_by_key(|input| (input.len(), *input));
+        distinct.dedup();
+        inputs
+            .extend(distinct.into_iter().flat_map(|words| spellings(problem, TargetId(at), words)));
+    }
+    inputs
+}

@@ -1,0 +1,138 @@
+//! Which goals are worth a new test, given the tests that are already there.
+
+use std::collections::BTreeSet;
+
+use sbst_search::{
+    BranchId, BranchSet, Candidate, Choice, FunctionId, Goal, MutantId, MutantSet, Problem, Rank,
+    SiteId, TargetId,
+};
+
+use super::{Case, Subject, body, render};
+use crate::execute::PanicPlace;
+
+/// What a case weighs beside its text, in characters, and the cost that weighs as much as one.
+const WEIGHT_OF_A_CASE: usize = 40;
+const COST_OF_A_CHARACTER: u64 = 20;
+
+/// What the tests that are already there do.
+#[derive(Default)]
+pub struct Known {
+    pub covered: BranchSet,
+    /// The mutants that would change the state in one of them.
+    pub infected: MutantSet,
+    /// The branches that the run is not about.
+    pub out_of_scope: BranchSet,
+    /// The targets that need no tests of their own for what others cover.
+    pub served: BTreeSet<TargetId>,
+    pub failures: Vec<KnownFailure>,
+}
+
+/// A test that shows a failure.
+pub struct KnownFailure {
+    pub test: String,
+    pub target: Option<TargetId>,
+    pub place: Option<PanicPlace>,
+    /// Why it is ignored, if it is.
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Needs<'a> {
+    pub problem: &'a Problem,
+    pub subjects: &'a [Subject<'a>],
+    pub known: &'a Known,
+}
+
+impl Needs<'_> {
+    fn is_own(&self, case: &Case, site: SiteId) -> bool {
+        self.problem.targets[case.target.0].functions.contains(&self.problem.graph.function(site))
+    }
+
+    fn new_branches<'c>(&'c self, case: &'c Case) -> impl Iterator<Item = BranchId> + 'c {
+        let is_new = |branch: &BranchId| {
+            !self.known.covered.contains(*branch)
+                || (!self.known.served.contains(&case.target) && self.is_own(case, branch.site()))
+        };
+        case.covered
+            .iter()
+            .copied()
+            .filter(|branch| !case.is_ignored() && !self.known.out_of_scope.contains(*branch))
+            .filter(is_new)
+    }
+
+    /// Mutants are worth a test only in a function that has a new branch. Otherwise each seed
+    /// would find a few more, and the tests would never stay put.
+    pub fn unwanted_mutants(&self, cases: &[Case]) -> MutantSet {
+        let graph = &self.problem.graph;
+        let branches = cases.iter().flat_map(|case| self.new_branches(case));
+        let fresh: BTreeSet<FunctionId> =
+            branches.map(|branch| graph.function(branch.site())).collect();
+        let sites = (0..graph.site_count() as u32)
+            .filter(|&site| !fresh.contains(&graph.function(SiteId(site))));
+        let mut unwanted = self.known.infected.clone();
+        unwanted.extend(sites.flat_map(sbst::mutant::numbers).map(MutantId));
+        unwanted
+    }
+
+    /// A cover of the goals, and one case for each distinct failure that the cover does not show.
+    pub fn choose(&self, cases: &[Case]) -> Vec<Choice> {
+        let unwanted = self.unwanted_mutants(cases);
+        let candidates = cases.iter().map(|case| {
+            let kills = case
+                .kills
+                .iter()
+                .filter(|(mutant, _)| !unwanted.contains(*mutant) && !case.is_ignored());
+            let goals = self
+                .new_branches(case)
+                .map(Goal::Cover)
+                .chain(kills.map(|(mutant, _)| Goal::Kill(*mutant)));
+            let (own, others) = goals.partition(|&goal| self.is_own(case, site_of(goal)));
+            let rank = match case.failure() {
+                Some(_) => Rank::Fails,
+                None if case.is_unusual() => Rank::Unusual,
+                None => Rank::Plain,
+            };
+            let text = body::call_text(&self.subjects[case.target.0], &case.input);
+            Candidate {
+                own,
+                others,
+                rank,
+                weight: WEIGHT_OF_A_CASE + text.len() + (case.cost / COST_OF_A_CHARACTER) as usize,
+            }
+        });
+        let mut choices = sbst_search::choose_tests(&candidates.collect::<Vec<_>>());
+        let mut shown: BTreeSet<_> =
+            choices.iter().filter_map(|choice| cases[choice.candidate].finding()).collect();
+        let mut order: Vec<_> = (0..cases.len()).collect();
+        order.sort_by_key(|&at| cases[at].remoteness(self.subjects));
+        order.retain(|&at| cases[at].finding().is_some_and(|finding| shown.insert(finding)));
+        choices.extend(order.into_iter().map(|candidate| Choice { candidate, goals: Vec::new() }));
+        choices
+    }
+
+    /// The kept test that shows the same failure.
+    pub fn shown_by(&self, case: &Case) -> Option<&str> {
+        let failure = case.failure()?;
+        let is_same = |known: &&KnownFailure| {
+            let is_same_target = known.target == Some(case.target);
+            match &failure.place {
+                Some(_) if known.place.is_some() => {
+                    known.place == failure.place && (failure.has_own_place() || is_same_target)
+                }
+                _ => {
+                    is_same_target
+                        && known.reason.is_some()
+                        && known.reason == render::reason_to_ignore(case)
+                }
+            }
+        };
+        self.known.failures.iter().find(is_same).map(|known| known.test.as_str())
+    }
+}
+
+pub fn site_of(goal: Goal) -> SiteId {
+    match goal {
+        Goal::Cover(branch) => branch.site(),
+        Goal::Kill(mutant) => SiteId(sbst::mutant::parts(mutant.0).0),
+    }
+}

@@ -1,0 +1,151 @@
+//! The places where a switch can turn the code into a mutant: operators, and a function's result.
+//!
+//! Only the generator's copy has them, where rustc's refusal costs just that line's probes.
+
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{quote, quote_spanned};
+use syn::{BinOp, Expr, UnOp};
+
+use super::{syntax, Probe, Rewriter};
+use crate::functions::{is_punct, is_word, Function};
+use crate::table::{Kind, SiteId};
+use crate::text;
+
+/// An operator, as it was before its operands were rewritten.
+pub(super) struct Operator {
+    /// The runtime's name for it.
+    sign: char,
+    assigns: bool,
+    /// The start of its expression, which is where an overflow is reported.
+    start: Span,
+    at: Span,
+    text: String,
+}
+
+fn sign_of(op: BinOp) -> Option<(char, bool)> {
+    macro_rules! signs {
+        ($($plain:ident $assigning:ident $sign:literal)*) => {
+            match op {
+                $(BinOp::$plain(_) => Some(($sign, false)), BinOp::$assigning(_) => Some(($sign, true)),)*
+                _ => None,
+            }
+        };
+    }
+    signs!(Add AddAssign '+' Sub SubAssign '-' Mul MulAssign '*' Div DivAssign '/' Rem RemAssign '%'
+        BitAnd BitAndAssign '&' BitOr BitOrAssign '|' BitXor BitXorAssign '^' Shl ShlAssign '<' Shr ShrAssign '>')
+}
+
+impl Rewriter<'_> {
+    /// The operator of `expr`, if it can have mutants.
+    pub(super) fn operator_of(&self, expr: &mut Expr) -> Option<Operator> {
+        // A constant may be promoted to `'static`, which a call would prevent.
+        let may_be_promoted = self.is_borrowed && syntax::looks_constant(expr);
+        if !self.options.for_generator
+            || may_be_promoted
+            || !syntax::attributes_of_left_operand(expr).is_empty()
+        {
+            return None;
+        }
+        let ((sign, assigns), at) = match &*expr {
+            // Which side of `+=` comes first depends on their types.
+            Expr::Binary(both) => {
+                let is_ordered = || syntax::may_write(&both.left) && syntax::may_write(&both.right);
+                (
+                    sign_of(both.op).filter(|(_, assigns)| !(*assigns && is_ordered()))?,
+                    syntax::start(&both.op),
+                )
+            }
+            // In `-128i8` and `!0 as u64`, the literal must stay where it is.
+            Expr::Unary(one) if !syntax::is_fixed(&one.expr) => match one.op {
+                UnOp::Neg(minus) => (('n', false), minus.span),
+                UnOp::Not(not) => (('!', false), not.span),
+                _ => return None,
+            },
+            _ => return None,
+        };
+        self.options.measures(at).then(|| Operator {
+            sign,
+            assigns,
+            start: syntax::start(expr),
+            at,
+            text: text::of(expr),
+        })
+    }
+
+    /// Gives an operator its switch, once its operands have been rewritten.
+    pub(super) fn switch_operator(&mut self, expr: &mut Expr, operator: Option<Operator>) {
+        let Some(Operator { sign, assigns, start, at, text }) = operator else { return };
+        let Probe { site, span, .. } = self.probe(Kind::Operator, at, text);
+        let [l, r, place] = [
+            quote_spanned!(start=> __sbst_l),
+            quote_spanned!(start=> __sbst_r),
+            quote_spanned!(start=> *__sbst_l),
+        ];
+        *expr = Expr::Verbatim(match &*expr {
+            Expr::Binary(syn::ExprBinary { left, op, right, .. }) if assigns => {
+                quote_spanned! {span=>
+                    (match (#right, &mut (#left)) {
+                        (#r, #l) => if !#site.alters(&#place, #sign, &#r) { if !#site.omits(&#place) { #place #op #r } } else { #place = #site.altered() },
+                    })
+                }
+            }
+            Expr::Binary(syn::ExprBinary { left, op, right, .. }) => quote_spanned! {span=>
+                (match (#left, #right) {
+                    (#l, #r) => if !#site.alters(&#l, #sign, &#r) { #l #op #r } else { #site.altered() },
+                })
+            },
+            Expr::Unary(syn::ExprUnary { op, expr, .. }) => quote_spanned! {span=>
+                (match (#expr,) {
+                    (#l,) => if !#site.alters(&#l, #sign, &#l) { #op #l } else { #site.altered() },
+                })
+            },
+            _ => unreachable!("an operator is unary or binary"),
+        });
+    }
+
+    /// A condition that a mutant can force either way.
+    pub(super) fn switched(&self, condition: TokenStream, probe: &Probe) -> TokenStream {
+        let site = &probe.site;
+        match self.options.for_generator {
+            true => quote_spanned!(probe.span=> #site.switch(#condition)),
+            false => condition,
+        }
+    }
+
+    /// The statement with which a mutant returns from a function at once.
+    pub fn stub(&self, function: &Function) -> TokenStream {
+        let (output, at) = (&function.output, function.name.span());
+        let never_returns =
+            output.clone().into_iter().next().is_some_and(|first| is_punct(&first, '!'));
+        // A stub of `default` would call itself.
+        if !self.options.follows_calls(at)
+            || never_returns
+            || is_opaque(output.clone())
+            || function.name == "default"
+        {
+            return TokenStream::new();
+        }
+        let span = Span::mixed_site().located_at(at);
+        let (site, runtime) = (self.table.site(SiteId::ENTRY, span), self.options.runtime(span));
+        let output = if output.is_empty() { quote!(()) } else { output.clone() };
+        if function.is_const {
+            return quote_spanned!(span=> if #site.returns_a_number::<#output>() { return #site.altered(); };);
+        }
+        quote_spanned! {span=>
+            if #site.may_return() {
+                use #runtime::probes::mutation::{Plain as _, Unknown as _, Wrapped as _};
+                let __sbst_stub = (&&&#runtime::probes::mutation::Returned::<#output>::ANY).sbst_stub(&#site);
+                if let #runtime::harness::std::option::Option::Some(__sbst_value) = __sbst_stub {
+                    return __sbst_value;
+                }
+            };
+        }
+    }
+}
+
+fn is_opaque(output: TokenStream) -> bool {
+    output.into_iter().any(|token| match token {
+        TokenTree::Group(group) => is_opaque(group.stream()),
+        token => is_word(&token, "impl"),
+    })
+}

@@ -1,0 +1,61 @@
+//! The switch that turns one mutant on, and the survey of those that a run would notice.
+
+use std::ptr::null_mut;
+use std::sync::atomic::{AtomicPtr, AtomicU16, AtomicU32, Ordering::Relaxed};
+
+use crate::abi::TraceBuffer;
+use crate::mutant::{self, Change, OFF, SURVEY};
+
+/// Later ones are never surveyed. The pages of the table that are not used cost nothing.
+const MOST_MUTANTS: usize = 1 << 22;
+
+static SWITCH: AtomicU32 = AtomicU32::new(OFF);
+static TRACE: AtomicPtr<TraceBuffer> = AtomicPtr::new(null_mut());
+/// Where each mutant last was in the log. The log itself tells whether that still holds.
+static POSITIONS: [AtomicU16; MOST_MUTANTS] = [const { AtomicU16::new(0) }; MOST_MUTANTS];
+
+pub(super) fn set(switch: u32, trace: &'static TraceBuffer) {
+    TRACE.store(std::ptr::from_ref(trace).cast_mut(), Relaxed);
+    SWITCH.store(switch, Relaxed);
+}
+
+/// This is all that a mutant costs while the switch is off.
+#[inline(always)]
+pub(crate) fn is_set() -> bool {
+    SWITCH.load(Relaxed) != OFF
+}
+
+#[inline]
+pub(crate) fn concerns(site: u32) -> bool {
+    let switch = SWITCH.load(Relaxed);
+    switch == SURVEY || switch.wrapping_sub(1) / mutant::PER_SITE == site
+}
+
+/// Whether to make a change now. `gap` is zero if that would make a difference here, and else
+/// says how far it is from making one.
+#[inline]
+pub(crate) fn applies(site: u32, change: Change, gap: f32) -> bool {
+    let (switch, number) = (SWITCH.load(Relaxed), mutant::number(site, change));
+    if switch == SURVEY {
+        note(number, gap.to_bits());
+    }
+    switch == number && gap == 0.0
+}
+
+/// Keeps a mutant's least gap. Threads that race here garble the log, which only guides the search.
+fn note(number: u32, gap: u32) -> Option<()> {
+    // SAFETY: the pointer is null or comes from the `&'static` given to `set`.
+    let trace = unsafe { TRACE.load(Relaxed).as_ref() }?;
+    let (position, len) = (POSITIONS.get(number as usize)?, trace.log_len.load(Relaxed));
+    let word = u64::from(number) << 32 | u64::from(gap);
+    let known = trace.log.get(..len as usize)?.get(usize::from(position.load(Relaxed)));
+    match known.filter(|known| known.load(Relaxed) >> 32 == u64::from(number)) {
+        Some(known) => known.store(known.load(Relaxed).min(word), Relaxed),
+        None => {
+            trace.log.get(len as usize)?.store(word, Relaxed);
+            position.store(len as u16, Relaxed);
+            trace.log_len.store(len + 1, Relaxed);
+        }
+    }
+    Some(())
+}

@@ -1,0 +1,237 @@
+//! The probes that act as a mutant while the switch says so. Only the generator's copy has them.
+
+use std::marker::PhantomData;
+use std::mem::transmute_copy;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::number::{Number, from_word, is_number};
+use super::operand::erased_id;
+use super::{Operand, Site, SiteKind, Split, at_run_time};
+use crate::harness::switch;
+use crate::mutant::Change;
+
+/// The word of the value that a mutant gives in place of the real one.
+static ALTERED: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];
+
+fn leave(word: u128) {
+    ALTERED[0].store(word as u64, Relaxed);
+    ALTERED[1].store((word >> 64) as u64, Relaxed);
+}
+
+fn left() -> u128 {
+    u128::from(ALTERED[1].load(Relaxed)) << 64 | u128::from(ALTERED[0].load(Relaxed))
+}
+
+/// An operator, and the ones that are mistaken for it. `n` is negation.
+fn rivals(operator: char) -> (Option<Change>, &'static [Change]) {
+    use Change::{
+        Add, And, Divide, Multiply, Omit, Or, Remainder, ShiftLeft, ShiftRight, Subtract, Xor,
+    };
+    match operator {
+        '+' => (Some(Add), &[Subtract, Multiply]),
+        '-' => (Some(Subtract), &[Add, Divide]),
+        '*' => (Some(Multiply), &[Add, Divide]),
+        '/' => (Some(Divide), &[Remainder, Multiply]),
+        '%' => (Some(Remainder), &[Divide, Add]),
+        '&' => (Some(And), &[Or, Xor]),
+        '|' => (Some(Or), &[And, Xor]),
+        '^' => (Some(Xor), &[Or, And]),
+        '<' => (Some(ShiftLeft), &[ShiftRight]),
+        '>' => (Some(ShiftRight), &[ShiftLeft]),
+        _ => (None, &[Omit]),
+    }
+}
+
+impl Site {
+    const_if_unstable! {
+        /// The outcome of a condition, or the one that a mutant forces.
+        #[inline]
+        pub fn switch(&'static self, outcome: bool) -> bool {
+            at_run_time(outcome, || if switch::is_set() { self.force(outcome) } else { outcome })
+        }
+
+        /// Whether a mutant passes over an arm that matches.
+        #[inline]
+        pub fn skips(&'static self) -> bool {
+            at_run_time(false, || switch::is_set() && self.applies(Change::Skip, 0.0))
+        }
+
+        /// Whether a mutant gives another result than the operator does. `altered` then has it.
+        #[inline]
+        pub fn alters[A, B](&'static self, a: &A, operator: char, b: &B) -> bool {
+            at_run_time(false, || match Number::of(a).zip(Number::of(b)) {
+                Some((a, b)) => switch::is_set() && self.miscalculate(a, operator, b),
+                None => false,
+            })
+        }
+
+        /// Whether a mutant leaves out an assignment such as `|=`, to a type that is no number.
+        #[inline]
+        pub fn omits[A](&'static self, place: &A) -> bool {
+            at_run_time(false, || Number::of(place).is_none() && switch::is_set() && self.applies(Change::Omit, 0.0))
+        }
+
+        /// Whether a mutant returns a number at once. `altered` then has it.
+        #[inline]
+        pub fn returns_a_number[T](&'static self) -> bool {
+            at_run_time(false, || switch::is_set() && is_number(erased_id::<T>()) && self.pick_number::<T>())
+        }
+
+        /// The value that a mutant has just chosen.
+        #[inline]
+        pub fn altered[T](&'static self) -> T {
+            let word = at_run_time(0, || from_word::<T>(left()));
+            // SAFETY: `from_word` returns only if these bytes are a valid `T`. Nothing calls this
+            // at compile time, as no mutant is on then.
+            unsafe { transmute_copy(&word) }
+        }
+    }
+
+    /// Whether a mutant may return from this function at once.
+    #[inline(always)]
+    pub fn may_return(&'static self) -> bool {
+        switch::is_set() && self.is_concerned()
+    }
+
+    /// A precondition is no part of the code under test, so it has no mutants.
+    fn is_concerned(&self) -> bool {
+        switch::concerns(self.id.load(Relaxed)) && self.kind != SiteKind::Guide
+    }
+
+    #[inline(never)]
+    fn applies(&self, change: Change, gap: f32) -> bool {
+        self.is_concerned() && switch::applies(self.id.load(Relaxed), change, gap)
+    }
+
+    #[cold]
+    fn force(&self, outcome: bool) -> bool {
+        outcome != self.applies(if outcome { Change::False } else { Change::True }, 0.0)
+    }
+
+    /// As `switch`, for a comparison whose boundary may be misplaced.
+    #[inline(always)]
+    pub(super) fn switch_order(
+        &'static self,
+        split: Split,
+        a: Operand,
+        b: Operand,
+        outcome: bool,
+    ) -> bool {
+        if !switch::is_set() {
+            return outcome;
+        }
+        let (gap, is_whole) =
+            (a.deciding_difference(b), matches!(a, Operand::Signed(_) | Operand::Unsigned(_)));
+        let is_strict = a.order(b).filter(|_| is_whole).map(|order| match split {
+            Split::Less => order.is_lt(),
+            _ => order.is_gt(),
+        });
+        self.misplace(gap.map(|gap| gap.to_f64()), is_strict, outcome)
+    }
+
+    /// `is_strict` says whether two integers are on the side of the boundary that equal ones are not.
+    #[cold]
+    fn misplace(&self, gap: Option<f64>, is_strict: Option<bool>, outcome: bool) -> bool {
+        let Some(gap) = gap.filter(|_| self.is_concerned()) else { return self.force(outcome) };
+        // No gap may be rounded down to none.
+        let narrowed =
+            |gap: f64| (gap as f32).max(if gap == 0.0 { 0.0 } else { f32::MIN_POSITIVE });
+        let to_one = is_strict.map(|is_strict| if is_strict { gap - 1.0 } else { gap + 1.0 });
+        let is_misplaced = self.applies(Change::AtEquality, narrowed(gap))
+            || to_one.is_some_and(|gap| self.applies(Change::OffByOne, narrowed(gap)));
+        self.force(outcome) != is_misplaced
+    }
+
+    #[cold]
+    fn miscalculate(&self, a: Number, operator: char, b: Number) -> bool {
+        if !self.is_concerned() {
+            return false;
+        }
+        let (own, rivals) = rivals(operator);
+        let real = own.map(|own| a.apply(own, b));
+        rivals.iter().any(|&rival| {
+            let result = a.apply(rival, b);
+            let is_same = real.map_or(operator == 'n' && a.word() == 0, |real| real == result);
+            let applies = self.applies(rival, f32::from(is_same));
+            if applies {
+                leave(result.expect("the mutant overflows"));
+            }
+            applies
+        })
+    }
+
+    /// Whether a mutant returns at once, and then whether with the other value than the default.
+    fn pick(&self, has_other: bool) -> Option<bool> {
+        match self.applies(Change::Default, 0.0) {
+            true => Some(false),
+            false => (has_other && self.applies(Change::One, 0.0)).then_some(true),
+        }
+    }
+
+    #[cold]
+    fn pick_number<T>(&self) -> bool {
+        let one = match erased_id::<T>() {
+            id if id == erased_id::<f32>() => 1f32.to_bits().into(),
+            id if id == erased_id::<f64>() => 1f64.to_bits().into(),
+            _ => 1,
+        };
+        self.pick(true).map(|is_one| leave(if is_one { one } else { 0 })).is_some()
+    }
+
+    #[cold]
+    fn plain<T: Default>(&'static self) -> Option<T> {
+        match is_number(erased_id::<T>()) {
+            true => self.pick_number::<T>().then(|| self.altered()),
+            false => self.pick(false).map(|_| T::default()),
+        }
+    }
+}
+
+/// The result of a function. `(&&&Returned::<T>(PhantomData)).sbst_stub(site)` finds the first of
+/// the three traits below that fits `T`, and gives the value that a mutant returns at once.
+pub struct Returned<T>(PhantomData<T>);
+
+impl<T> Returned<T> {
+    /// The only value.
+    pub const ANY: Self = Self(PhantomData);
+}
+
+/// See [`Returned`].
+pub trait Wrapped<T> {
+    /// A success that holds a plain value, or `None`.
+    fn sbst_stub(&self, site: &'static Site) -> Option<T>;
+}
+
+/// See [`Returned`].
+pub trait Plain<T> {
+    /// The default, or one.
+    fn sbst_stub(&self, site: &'static Site) -> Option<T>;
+}
+
+/// See [`Returned`].
+pub trait Unknown<T> {
+    /// Nothing.
+    fn sbst_stub(&self, _: &'static Site) -> Option<T> {
+        None
+    }
+}
+
+impl<T: Default, E> Wrapped<Result<T, E>> for &&Returned<Result<T, E>> {
+    fn sbst_stub(&self, site: &'static Site) -> Option<Result<T, E>> {
+        site.plain().map(Ok)
+    }
+}
+
+impl<T: Default> Wrapped<Option<T>> for &&Returned<Option<T>> {
+    fn sbst_stub(&self, site: &'static Site) -> Option<Option<T>> {
+        site.pick(true).map(|is_some| is_some.then(T::default))
+    }
+}
+
+impl<T: Default> Plain<T> for &Returned<T> {
+    fn sbst_stub(&self, site: &'static Site) -> Option<T> {
+        site.plain()
+    }
+}
+
+impl<T> Unknown<T> for Returned<T> {}
