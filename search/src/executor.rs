@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::comparison::Log;
 use crate::fitness::Distance;
 use crate::graph::{BranchId, Graph, SiteId};
+use crate::scoreboard::Sieve;
 
 /// Runs one target.
 pub trait Executor {
@@ -19,6 +20,8 @@ pub struct Ask<'a> {
     pub log: Option<&'a mut Log>,
     /// The cost at which it may be cut short.
     pub patience: Option<u64>,
+    /// The hits of a run that returns may be left out if this stops them all.
+    pub sieve: Option<Sieve<'a>>,
 }
 
 /// The search must end for now: it is done, out of budget or interrupted.

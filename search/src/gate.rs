@@ -69,7 +69,7 @@ impl<'a> Gate<'a> {
     /// Runs an input. It stops the search once the budget is spent or nothing is left to cover.
     #[inline]
     pub fn evaluate(&mut self, input: &[u128]) -> Result<(), Stop> {
-        self.pass(input, None)
+        self.pass(input, None, true)
     }
 
     /// The same for an input whose result is not wanted, so that a repeat can be passed over.
@@ -79,22 +79,24 @@ impl<'a> Gate<'a> {
             self.charge(0, 0);
             return Ok(());
         }
-        self.pass(input, None)
+        self.pass(input, None, false)
     }
 
     /// Runs an input, and overwrites `log` with its comparisons.
     pub fn trace(&mut self, input: &[u128], log: &mut Log) -> Result<(), Stop> {
-        self.pass(input, Some(log))?;
+        self.pass(input, Some(log), true)?;
         self.tools.tally.effort += LOG_COST + log.comparisons.len() as u64 / 8;
         Ok(())
     }
 
     #[inline(always)]
-    fn pass(&mut self, input: &[u128], mut log: Option<&mut Log>) -> Result<(), Stop> {
-        self.execute(
-            input,
-            Ask { log: log.as_deref_mut(), patience: Some(self.thrift.patience()) },
-        )?;
+    fn pass(
+        &mut self,
+        input: &[u128],
+        mut log: Option<&mut Log>,
+        is_wanted: bool,
+    ) -> Result<(), Stop> {
+        self.execute(input, log.as_deref_mut(), Some(self.thrift.patience()), is_wanted)?;
         if self.run.is_cut {
             if !self.thrift.affords_a_long_run(self.tools.tally.effort)
                 && !self.board.is_promising(&self.run)
@@ -102,7 +104,7 @@ impl<'a> Gate<'a> {
                 self.run.hits.clear();
                 return Ok(());
             }
-            self.execute(input, Ask { log, patience: None })?;
+            self.execute(input, log, None, true)?;
             self.thrift.note_long_run(self.run.cost);
         }
         self.thrift.note(self.run.cost);
@@ -118,7 +120,13 @@ impl<'a> Gate<'a> {
     }
 
     #[inline(always)]
-    fn execute(&mut self, input: &[u128], ask: Ask) -> Result<(), Stop> {
+    fn execute(
+        &mut self,
+        input: &[u128],
+        log: Option<&mut Log>,
+        patience: Option<u64>,
+        is_wanted: bool,
+    ) -> Result<(), Stop> {
         let tally = &self.tools.tally;
         if tally.evaluations >= tally.most_evaluations
             || (self.agenda.open.is_empty()
@@ -126,7 +134,8 @@ impl<'a> Gate<'a> {
         {
             return Err(Stop);
         }
-        self.executor.execute(input, &mut self.run, ask)?;
+        let sieve = self.board.sieve().filter(|_| !is_wanted);
+        self.executor.execute(input, &mut self.run, Ask { log, patience, sieve })?;
         self.tools.tally.evaluations += 1;
         self.charge(
             self.run.cost,

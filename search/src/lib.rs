@@ -49,4 +49,5 @@ pub use input::{
 pub use mutant::{Examiner, Gap, Goal, MutantId, MutantSet};
 pub use problem::{Problem, Target, TargetId};
 pub use round::Round;
+pub use scoreboard::Sieve;
 pub use shrink::shrink;

@@ -84,6 +84,26 @@ impl Bar {
     }
 }
 
+/// Tells of a run that it adds nothing, before its hits have been copied.
+#[derive(Clone, Copy)]
+pub struct Sieve<'a>(&'a [Place]);
+
+impl Sieve<'_> {
+    /// Whether each hit is of no interest, in a run of this input and cost.
+    #[inline(always)]
+    pub fn stops(self, mut hits: impl Iterator<Item = Hit>, input: &[u128], cost: u64) -> bool {
+        let weight = weight(input, cost);
+        hits.all(|hit| {
+            self.0.get(hit.site.0 as usize).is_some_and(|place| place.bar.turns_away(&hit, weight))
+        })
+    }
+}
+
+#[inline(always)]
+fn weight(input: &[u128], cost: u64) -> u32 {
+    (1 + input.len() as u64 + WEIGHT_OF_COST * cost).min(u64::from(u32::MAX) - 1) as u32
+}
+
 /// What a run added to the archive.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Gain {
@@ -120,6 +140,11 @@ impl<'a> Scoreboard<'a> {
             .filter(|entry| entry.has_input())
     }
 
+    #[inline]
+    pub fn sieve(&self) -> Option<Sieve<'_>> {
+        (!self.has_state).then_some(Sieve(&self.places))
+    }
+
     /// The branch's site must have been reached.
     pub fn entry_mut(&mut self, branch: BranchId) -> &mut Entry {
         let index = self.places[branch.site().0 as usize].record - 1;
@@ -149,8 +174,7 @@ impl<'a> Scoreboard<'a> {
         let mut scoring = Scoring {
             input,
             id: None,
-            weight: (1 + input.len() as u64 + WEIGHT_OF_COST * run.cost)
-                .min(u64::from(u32::MAX) - 1) as u32,
+            weight: weight(input, run.cost),
             has_failed: run.failure.is_some(),
             may_be_stone: run.failure.is_none()
                 && run.cost < COSTLIEST_STONE

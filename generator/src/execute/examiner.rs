@@ -70,7 +70,11 @@ impl<'r, 'a> Trial<'r, 'a> {
     /// Runs an input without a survey, as the next one to try on mutants.
     pub fn start(&mut self, input: &[u128]) -> Result<(), Stop> {
         self.baseline = None;
-        self.runner.execute(input, &mut self.run, Ask { log: None, patience: self.patience })?;
+        self.runner.execute(
+            input,
+            &mut self.run,
+            Ask { patience: self.patience, ..Ask::default() },
+        )?;
         self.effort += 1 + self.run.cost;
         if self.run.failure.is_some() && self.runner.last_status == Status::Poisoned {
             self.blame_a_mutant();

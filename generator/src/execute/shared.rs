@@ -105,19 +105,18 @@ impl Layout {
         }
     }
 
-    /// Copies the trace. Unsafe code may have written over it, so a site that does not exist reads
+    /// The trace. Unsafe code may have written over it, so a site that does not exist reads
     /// as the last one.
     #[inline]
-    pub fn read_hits(&self, site_count: usize, hits: &mut Vec<Hit>) {
+    pub fn hits(&self, site_count: usize) -> impl Iterator<Item = Hit> {
         let last = (site_count as u32).saturating_sub(1);
-        hits.clear();
-        hits.extend(self.trace.records().iter().map(|record| {
+        self.trace.records().iter().map(move |record| {
             let (whole, rest) = record.distance();
             Hit {
                 site: SiteId(record.site().min(last)),
                 taken: record.taken(),
                 distance: Distance::new(whole, rest),
             }
-        }));
+        })
     }
 }

@@ -296,8 +296,7 @@ impl Supervisor<'_> {
                 Failure::of_process(status, &witness.last_words())
             }
         };
-        let mut hits = Vec::new();
-        dead.shared.read_hits(self.problem.graph.site_count(), &mut hits);
+        let hits: Vec<_> = dead.shared.hits(self.problem.graph.site_count()).collect();
         // A death has no place of its own, so the last site that was reached stands for it.
         let place =
             util::stable_hash(format!("{:?}{:?}", failure.kind, hits.last().map(|hit| hit.site)));

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use sbst::abi::{Contact, Datum, Mode, Status};
-use sbst_search::{Ask, Executor, FailureId, Log, MutantId, Problem, Run, Stop, TargetId};
+use sbst_search::{Ask, Executor, FailureId, Log, MutantId, Problem, Run, Sieve, Stop, TargetId};
 
 use super::examiner::Trial;
 use super::library::{Library, MAX_STACK};
@@ -140,7 +140,7 @@ impl Runner<'_> {
     fn observe(&mut self, input: &[u128]) -> Observed {
         let mut run = Run::default();
         let mut report = Vec::new();
-        let ending = self.call(input, Mode::Observe, &mut run, Some(&mut report));
+        let ending = self.call(input, Mode::Observe, &mut run, Some(&mut report), None);
         Observed { run, ending, report, contacts: self.shared.trace.contacts().0 }
     }
 
@@ -179,7 +179,8 @@ impl Runner<'_> {
     pub fn paraphrases(&mut self, input: &[u128]) -> Option<Datum> {
         let mut report = Vec::new();
         self.count_a_call().ok().filter(|()| self.would_run(input))?;
-        let ending = self.call(input, Mode::Paraphrase, &mut Run::default(), Some(&mut report));
+        let ending =
+            self.call(input, Mode::Paraphrase, &mut Run::default(), Some(&mut report), None);
         Datum::decode(&mut &report[..]).filter(|_| ending == Ending::Returned)
     }
 
@@ -212,6 +213,7 @@ impl Runner<'_> {
         mode: Mode,
         run: &mut Run,
         report: Option<&mut Vec<u8>>,
+        sieve: Option<Sieve>,
     ) -> Ending {
         let shared = self.shared;
         shared.set_input(input);
@@ -219,12 +221,19 @@ impl Runner<'_> {
         let answer = self.library.call(self.harnesses[self.target.0], input, mode);
         shared.in_call.store(false, Relaxed);
 
-        shared.read_hits(self.site_count, &mut run.hits);
+        run.hits.clear();
         (run.failure, run.is_cut) = (None, false);
-        run.cost = (answer.steps + (input.len() + run.hits.len()) as u64) / STEPS_PER_EVALUATION;
+        run.cost = (answer.steps + (input.len() + shared.trace.records().len()) as u64)
+            / STEPS_PER_EVALUATION;
         report.into_iter().for_each(|report| report.extend(answer.report));
         let (status, place, steps) = (answer.status, answer.panic_place, answer.steps);
         let is_plain = status == Status::Returned && shared.trace.contacts().0 == 0;
+        if !(is_plain
+            && sieve
+                .is_some_and(|sieve| sieve.stops(shared.hits(self.site_count), input, run.cost)))
+        {
+            run.hits.extend(shared.hits(self.site_count));
+        }
         if is_plain {
             Ending::Returned
         } else {
@@ -270,7 +279,7 @@ impl Executor for Runner<'_> {
         &mut self,
         input: &[u128],
         run: &mut Run,
-        Ask { log, patience }: Ask,
+        Ask { log, patience, sieve }: Ask,
     ) -> Result<(), Stop> {
         self.count_a_call()?;
         if !self.would_run(input) {
@@ -283,7 +292,13 @@ impl Executor for Runner<'_> {
         let patience = patience.filter(|_| !self.is_fragile);
         self.library.max_steps =
             patience.map_or(u64::MAX, |cost| cost * STEPS_PER_EVALUATION).min(self.max_steps);
-        self.call(input, if log.is_some() { Mode::Operands } else { Mode::Trace }, run, None);
+        self.call(
+            input,
+            if log.is_some() { Mode::Operands } else { Mode::Trace },
+            run,
+            None,
+            sieve,
+        );
         self.library.max_steps = self.max_steps;
         if let Some(log) = log {
             self.shared.read_log(self.site_count, log);
