@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
 
 use crate::error::Exit;
+use crate::kept::Remedy;
 use crate::os::Sandbox;
 use crate::output::Change;
 use crate::pipeline::{Effort, Policy, Scope};
@@ -41,11 +42,9 @@ fn generate(
     };
     let report = pipeline::generate(&project, &scope, &effort, Progress::new(), deliver)?;
     write_reports(arguments, &report, &project)?;
-    if !policy.accepts_changes {
-        refuse_regressions(&report)?;
-    }
+    refuse_regressions(&report, policy)?;
     let show = |out: &mut dyn Write| {
-        report::show_regressions(out, "Accepted", &report.regressions)?;
+        report::show_regressions(out, &report.regressions)?;
         show_unless_idle(out, arguments, &report, report::show_report)
     };
     if *dry_run {
@@ -75,7 +74,7 @@ fn check(arguments: &Search) -> Result<ExitCode> {
         |_| Ok(()),
     )?;
     write_reports(arguments, &report, &project)?;
-    refuse_regressions(&report)?;
+    refuse_regressions(&report, Policy::default())?;
     print(|out| show_unless_idle(out, arguments, &report, report::show_check))?;
     match report.untested().count() {
         0 => meet_demands(&report, arguments),
@@ -108,20 +107,22 @@ fn show_unless_idle(
     }
 }
 
-fn refuse_regressions(report: &Report) -> Result<()> {
+fn refuse_regressions(report: &Report, policy: Policy) -> Result<()> {
     let tests: BTreeSet<_> = report.regressions.iter().map(|one| (&one.file, &one.test)).collect();
-    if tests.is_empty() {
+    if report.regressions.iter().all(|one| one.is_accepted) {
         return Ok(());
     }
-    print(|out| {
-        report::show_regressions(out, "Generated tests that no longer pass", &report.regressions)
-    })?;
+    print(|out| report::show_regressions(out, &report.regressions))?;
     Err(Exit::Regressions.because(
         format!(
             "the code has changed under {}, so nothing was written",
             util::counted(tests.len(), "generated test")
         ),
-        "if that is a bug, fix it; if it was meant, run `sbst generate` with --accept",
+        match report.regressions.iter().all(|one| one.remedy == Remedy::Gate) {
+            _ if policy.accepts_changes => "some are tests of other functions; name those too, or give --accept without --target",
+            true => "they were made with other features; `sbst generate` with --accept leaves them out for these",
+            false => "if that is a bug, fix it; if it was meant, run `sbst generate` with --accept",
+        },
     ))
 }
 

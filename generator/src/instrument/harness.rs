@@ -255,7 +255,14 @@ fn observe(view: &View) -> String {
                 })
                 .collect(),
         ),
-        View::Unordered => "__Datum::Unsigned(__v.len() as _)".into(),
+        View::Unordered(entry) => {
+            let each = entry
+                .iter()
+                .enumerate()
+                .map(|(at, view)| format!("{{ let __v = __e{at}; {} }},", observe(view)));
+            let pattern = ["_", "__e0", "(__e0, __e1)"][entry.len()];
+            format!("__observe::entries(__v.iter(), |{pattern}| {})", parts(each.collect()))
+        }
         View::Displayed => "(&__observe::Opaque(__v)).sbst_display()".into(),
         View::Opaque => "(&__observe::Opaque(__v)).sbst_debug()".into(),
     }

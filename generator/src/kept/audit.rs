@@ -2,17 +2,20 @@
 //! one that fails or no longer compiles.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::edit::{self, Edit};
+use super::remedy::{Remedy, is_handmade};
 use super::{Keeper, locate, update};
 use crate::execute::{Failure, FailureKind};
 use crate::libtest::{self, Ran, TestProgram};
+use crate::plan::Helper;
 use crate::project::{Diagnostic, Invocation, rustfmt};
-use crate::shelf::{Outline, Shelf, TestItem};
+use crate::shelf::{self, KeptFile, Outline, Shelf, TestItem};
 use crate::util;
 
 /// A pass updates one assertion of each test. A test that fails after this many is made anew.
@@ -31,11 +34,15 @@ pub struct Regression {
     pub expression: Option<String>,
     pub old: String,
     pub new: String,
+    /// What accepting it does.
+    pub remedy: Remedy,
+    pub is_accepted: bool,
 }
 
 struct Audit<'a> {
     keeper: &'a Keeper<'a>,
     shelf: &'a mut Shelf,
+    accepts: &'a dyn Fn(&KeptFile) -> bool,
     regressions: Vec<Regression>,
     /// The edits of this pass.
     edits: BTreeMap<PathBuf, Vec<Edit>>,
@@ -46,10 +53,16 @@ struct Audit<'a> {
 
 impl Keeper<'_> {
     /// Revises the shelf until its tests pass. Returns what had to change.
-    pub fn audit(&self, shelf: &mut Shelf, programs: &[Invocation]) -> Result<Vec<Regression>> {
+    pub fn audit(
+        &self,
+        shelf: &mut Shelf,
+        programs: &[Invocation],
+        accepts: &dyn Fn(&KeptFile) -> bool,
+    ) -> Result<Vec<Regression>> {
         let mut audit = Audit {
             keeper: self,
             shelf,
+            accepts,
             regressions: Vec::new(),
             edits: BTreeMap::new(),
             updated: BTreeMap::new(),
@@ -127,10 +140,7 @@ impl Audit<'_> {
                     ["it compiled".into(), error.message.clone()],
                 );
             }
-            self.edits
-                .entry(place.file.clone())
-                .or_default()
-                .push(edit::remove_item(&text, &test.extent));
+            self.give_up(&place.file, (&text, &outline), test, Remedy::CommentOut);
         }
         self.remove_imports(said.iter().filter(|said| said.is_error), false);
     }
@@ -145,10 +155,22 @@ impl Audit<'_> {
             places.entry(&place.file).or_default().push(place.bytes.clone());
         }
         places.retain(|path, _| !only_if_edited || self.edited.contains(*path));
+        let features = shelf::features(self.keeper.unit).unwrap_or_default();
         for (path, places) in places {
-            let edits = self
-                .open(path)
-                .map(|(text, outline)| edit::remove_imports(&text, &outline, &places));
+            let edits =
+                self.open(path).map(|(text, outline)| match self.has_other_features(&text) {
+                    // Its tests still need them with their own features.
+                    true if only_if_edited => {
+                        edit::mark_imports(&text, &outline, &places, "allow(unused_imports)")
+                    }
+                    true => edit::mark_imports(
+                        &text,
+                        &outline,
+                        &places,
+                        &format!("cfg(not({features}))"),
+                    ),
+                    false => edit::remove_imports(&text, &outline, &places),
+                });
             if let Some(edits) = edits.filter(|edits| !edits.is_empty()) {
                 self.edits.entry(path.into()).or_default().extend(edits);
             }
@@ -192,9 +214,10 @@ impl Audit<'_> {
         program: &Invocation,
         may_update: bool,
     ) -> Option<()> {
-        let (text, mut outline) = self.open(file)?;
+        let (text, outline) = self.open(file)?;
         // Two tests must not be given one name.
-        outline.namespace.items.extend(self.updated.keys().map(|(_, name)| name.clone()));
+        let mut taken = outline.namespace.clone();
+        taken.items.extend(self.updated.keys().map(|(_, name)| name.clone()));
         let test = outline.tests.iter().find(|test| test.name == name)?;
         let line = failure
             .place
@@ -203,9 +226,9 @@ impl Audit<'_> {
             .map(|place| place.line);
         let message = failure.message.as_deref().unwrap_or_default();
         let mut edits = Vec::new();
-        match line.and_then(|line| {
-            Some((line, update::difference(&text, test, &outline.namespace, line, message)?))
-        }) {
+        match line
+            .and_then(|line| Some((line, update::difference(&text, test, &taken, line, message)?)))
+        {
             Some((line, difference)) => {
                 self.note(
                     file,
@@ -214,7 +237,12 @@ impl Audit<'_> {
                     Some(difference.expression),
                     [difference.old, difference.new],
                 );
-                edits.extend(difference.edits.into_iter().filter(|_| may_update));
+                edits.extend(
+                    difference
+                        .edits
+                        .into_iter()
+                        .filter(|_| may_update && !self.has_other_features(&text)),
+                );
             }
             None => {
                 let was_a_panic = test
@@ -244,11 +272,35 @@ impl Audit<'_> {
             (file.into(), edits.get(1).map_or(name.into(), |(_, renamed)| renamed.clone())),
             first_name,
         );
-        if edits.is_empty() {
-            edits.push(edit::remove_item(&text, &test.extent));
+        match edits.is_empty() {
+            true => self.give_up(file, (&text, &outline), test, Remedy::Ignore),
+            false => self.edits.entry(file.into()).or_default().extend(edits),
         }
-        self.edits.entry(file.into()).or_default().extend(edits);
         Some(())
+    }
+
+    fn has_other_features(&self, text: &str) -> bool {
+        shelf::features(self.keeper.unit).is_some() && !shelf::has_gate_of(text, self.keeper.unit)
+    }
+
+    /// Takes a test that cannot be updated out of the way.
+    fn give_up(
+        &mut self,
+        file: &Path,
+        (text, outline): (&str, &Outline),
+        test: &TestItem,
+        if_handmade: Remedy,
+    ) {
+        let remedy = match is_handmade(text, outline, test, &self.shelf.files[file].label) {
+            _ if self.has_other_features(text) => Remedy::Gate,
+            true => if_handmade,
+            false => Remedy::Remove,
+        };
+        let (name, shown) = (self.first_name(file, test), util::shown_path(file));
+        let own = self.regressions.iter_mut().filter(|one| one.test == name && one.file == shown);
+        own.for_each(|one| one.remedy = remedy);
+        let features = shelf::features(self.keeper.unit).unwrap_or_default();
+        self.edits.entry(file.into()).or_default().push(remedy.edit(text, &test.extent, &features));
     }
 
     fn first_name(&self, file: &Path, test: &TestItem) -> String {
@@ -277,6 +329,8 @@ impl Audit<'_> {
             expression,
             old,
             new,
+            remedy: Remedy::Update,
+            is_accepted: (self.accepts)(&self.shelf.files[file]),
         });
     }
 
@@ -289,7 +343,7 @@ impl Audit<'_> {
             emptied.extend(
                 outline
                     .as_ref()
-                    .is_some_and(|outline| outline.tests.is_empty())
+                    .is_some_and(|outline| outline.tests.is_empty() && !has_remains(&new, outline))
                     .then(|| path.clone()),
             );
             let new = outline.map_or(new.clone(), |outline| {
@@ -307,4 +361,12 @@ impl Audit<'_> {
         self.shelf.discard(|path, _| emptied.iter().any(|empty| empty == path));
         Ok(())
     }
+}
+
+/// Whether a file that has no tests left has anything else of the user's.
+fn has_remains(text: &str, outline: &Outline) -> bool {
+    let is_helper = |item: &Range<usize>| {
+        Helper::ALL.iter().any(|helper| text[item.clone()].contains(helper.name()))
+    };
+    text.contains("// #[test]") || !outline.other_items.iter().all(is_helper)
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::plan::Helper;
 use crate::shelf::Outline;
+use crate::util::line_ending;
 
 /// Replaces a range of the text.
 pub type Edit = (Range<usize>, String);
@@ -27,11 +28,28 @@ pub fn remove_item(text: &str, extent: &Range<usize>) -> Edit {
     (text[..extent.start].trim_end().len()..extent.end, String::new())
 }
 
+/// Puts an attribute on an item.
+pub fn mark(text: &str, extent: &Range<usize>, attribute: &str) -> Edit {
+    (extent.clone(), format!("#[{attribute}]{}{}", line_ending(text), &text[extent.clone()]))
+}
+
+fn touches(places: &[Range<usize>], extent: &Range<usize>) -> bool {
+    places.iter().any(|place| place.start < extent.end && extent.start < place.end)
+}
+
+pub fn mark_imports(
+    text: &str,
+    outline: &Outline,
+    places: &[Range<usize>],
+    attribute: &str,
+) -> Vec<Edit> {
+    let touched = outline.imports.iter().filter(|import| touches(places, &import.extent));
+    touched.map(|import| mark(text, &import.extent, attribute)).collect()
+}
+
 /// Removes the imported names that `places` touch, or a whole `use` if they touch none of its names.
 pub fn remove_imports(text: &str, outline: &Outline, places: &[Range<usize>]) -> Vec<Edit> {
-    let is_touched = |extent: &Range<usize>| {
-        places.iter().any(|place| place.start < extent.end && extent.start < place.end)
-    };
+    let is_touched = |extent: &Range<usize>| touches(places, extent);
     let mut edits = Vec::new();
     for import in outline.imports.iter().filter(|import| is_touched(&import.extent)) {
         let leaves: Vec<_> = import.leaves.iter().filter(|leaf| is_touched(leaf)).collect();

@@ -3,14 +3,16 @@
 
 mod audit;
 mod edit;
+mod remedy;
 mod trace;
 mod update;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 pub use audit::Regression;
+pub use remedy::Remedy;
 pub use trace::{Traced, Tracer};
 
 use crate::execute::Setting;
@@ -92,5 +94,13 @@ fn locate<'s, 't>(
         None => return None,
     };
     let ending = Path::new(&folder).join(format!("{module}.rs"));
-    Some((shelf.files.keys().find(|path| path.ends_with(&ending))?, name))
+    // A module that was renamed keeps the folder of its old name.
+    let is_moved = |path: &&PathBuf| {
+        folder != TEST_TARGET
+            && path.ends_with(format!("{module}.rs"))
+            && path.iter().any(|part| part == TEST_MODULE)
+            && shelf.text(path).is_some_and(|text| text.contains(&format!("fn {name}(")))
+    };
+    let paths = || shelf.files.keys();
+    Some((paths().find(|path| path.ends_with(&ending)).or_else(|| paths().find(is_moved))?, name))
 }

@@ -8,7 +8,7 @@ use sbst::abi::{Datum, TRACE_MARK};
 use sbst_search::{BranchId, MutantId, SiteId};
 
 use super::{Keeper, locate};
-use crate::execute::{Failure, FailureKind, PanicPlace};
+use crate::execute::{Failure, FailureKind};
 use crate::instrument::{Build, Inventory, Runtime};
 use crate::libtest::{self, Ran, TestProgram};
 use crate::project::Invocation;
@@ -32,7 +32,20 @@ pub struct Traced {
     /// These two are empty unless a plain `cargo test` runs it and it passes.
     pub covered: Vec<BranchId>,
     pub infected: Vec<MutantId>,
-    pub panic: Option<PanicPlace>,
+    pub panic: Option<Failure>,
+}
+
+impl Traced {
+    /// Whether it reproduces a panic, and now has another one.
+    pub fn fails_differently(&self) -> bool {
+        let said = self
+            .reason
+            .as_deref()
+            .and_then(|reason| reason.strip_prefix(LIKELY_BUG))
+            .filter(|said| !said.starts_with("it "));
+        said.zip(self.panic.as_ref().and_then(|panic| panic.message.as_deref()))
+            .is_some_and(|(old, new)| !new.starts_with(old))
+    }
 }
 
 pub struct Tracer<'a> {
@@ -117,8 +130,7 @@ impl Tracer<'_> {
         let mark = output.windows(TRACE_MARK.len()).position(|bytes| bytes == TRACE_MARK);
         let (said, trace) = output.split_at(mark.unwrap_or(output.len()));
         test.passes = matches!(ran, Ran::Passed);
-        test.panic =
-            libtest::panic_in(&String::from_utf8_lossy(said)).and_then(|panic| panic.place);
+        test.panic = libtest::panic_in(&String::from_utf8_lossy(said));
         if test.passes && test.reason.is_none() {
             let trace =
                 trace.strip_prefix(TRACE_MARK).and_then(|mut bytes| Datum::decode(&mut bytes));

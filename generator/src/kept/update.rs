@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Expr, Lit, Stmt, Token, UnOp};
@@ -12,8 +13,8 @@ use crate::shelf::{Namespace, TestItem, extent};
 use crate::suite;
 
 /// A check that ends so has no opposite that is worth asserting.
-const VAGUE: [&str; 6] =
-    ["is_some()", "is_none()", "is_ok()", "is_err()", "is_nan()", "is_finite()"];
+const VAGUE: [&str; 7] =
+    ["is_some()", "is_none()", "is_ok()", "is_err()", "is_nan()", "is_finite()", "is_empty()"];
 
 /// What a failed assertion shows.
 pub struct Difference {
@@ -36,21 +37,23 @@ pub fn difference(
         Stmt::Macro(call) if call.span().start().line == line => Some(&call.mac),
         _ => None,
     })?;
-    let arguments =
-        assertion.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).ok()?;
+    let arguments = arguments_of(assertion)?;
     let source = |expr: &Expr| text[extent(expr)].to_owned();
     let first = arguments.first()?;
-    let mut difference = match message
-        .split_once("\n  left: ")
-        .and_then(|(_, sides)| sides.split_once("\n right: "))
-    {
-        Some((new, old)) => {
-            let (expected, old) = (arguments.get(1)?, old.lines().next()?);
-            let edits = vec![(
-                extent(expected),
-                respelled(&source(expected), old, new).unwrap_or_else(|| new.into()),
-            )];
-            Difference { expression: source(first), old: old.into(), new: new.into(), edits }
+    let sides =
+        message.split_once("\n  left: ").and_then(|(_, sides)| sides.split_once("\n right: "));
+    let mut difference = match sides.filter(|_| message.contains("left == right")) {
+        Some((left, right)) => {
+            let (mut actual, mut expected) =
+                ((first, left), (arguments.get(1)?, right.lines().next()?));
+            if is_literal(actual.0) && !is_literal(expected.0) {
+                std::mem::swap(&mut actual, &mut expected);
+            }
+            let (old, new) = (expected.1, actual.1);
+            let spelled = respelled(&source(expected.0), old, new).unwrap_or_else(|| new.into());
+            let edits =
+                Vec::from_iter(is_literal(expected.0).then(|| (extent(expected.0), spelled)));
+            Difference { expression: source(actual.0), old: old.into(), new: new.into(), edits }
         }
         None if message.starts_with("assertion failed") => {
             let (checked, was) = match first {
@@ -69,25 +72,87 @@ pub fn difference(
         None => return None,
     };
     let name = renamed(&test.name, &difference.old, &difference.new)
-        .filter(|name| !taken.items.contains(name) && !difference.edits.is_empty());
+        .filter(|_| !difference.edits.is_empty());
+    let names =
+        name.into_iter().flat_map(|name| [name.clone(), name.replacen("_re", "_also_re", 1)]);
+    let name = names.into_iter().find(|name| !taken.items.contains(name));
     difference.edits.extend(name.map(|name| (extent(&test.function.sig.ident), name)));
     Some(difference)
 }
 
+fn arguments_of(call: &syn::Macro) -> Option<Punctuated<Expr, Token![,]>> {
+    call.parse_body_with(Punctuated::parse_terminated).ok()
+}
+
+/// Whether an assertion is inside a loop, or compares with anything but a literal.
+pub fn has_foreign_assertion(test: &TestItem) -> bool {
+    test.function.block.stmts.iter().any(|statement| match statement {
+        Stmt::Macro(call) if call.mac.path.is_ident("assert_eq") => {
+            arguments_of(&call.mac).is_none_or(|all| all.len() != 2 || !is_literal(&all[1]))
+        }
+        Stmt::Expr(inner, _) => inner.to_token_stream().to_string().contains("assert"),
+        _ => false,
+    })
+}
+
+/// Whether it is a value that is written out, and no calculation or constant of the user's.
+fn is_literal(expr: &Expr) -> bool {
+    let all = |parts: &Punctuated<Expr, Token![,]>| parts.iter().all(is_literal);
+    let last = |path: &syn::Path| {
+        path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
+    };
+    match expr {
+        Expr::Lit(_) => true,
+        Expr::Path(name) => {
+            let word = last(&name.path);
+            word.starts_with(char::is_uppercase)
+                && (name.path.segments.len() > 1 || word.contains(char::is_lowercase))
+        }
+        Expr::Unary(syn::ExprUnary { expr, .. })
+        | Expr::Reference(syn::ExprReference { expr, .. }) => is_literal(expr),
+        Expr::Index(whole) => is_literal(&whole.expr),
+        Expr::MethodCall(call) => call.method == "into" && is_literal(&call.receiver),
+        Expr::Array(list) => all(&list.elems),
+        Expr::Repeat(list) => is_literal(&list.expr),
+        Expr::Tuple(fields) => all(&fields.elems),
+        Expr::Struct(value) => value.fields.iter().all(|field| is_literal(&field.expr)),
+        Expr::Macro(call) => last(&call.mac.path) == "vec",
+        Expr::Call(call) => {
+            let Expr::Path(name) = &*call.func else { return false };
+            let is_standard =
+                ["String", "Box", "f32", "f64"].iter().any(|ty| name.path.segments[0].ident == ty);
+            (is_standard || last(&name.path).starts_with(char::is_uppercase)) && all(&call.args)
+        }
+        _ => false,
+    }
+}
+
 /// A name that says the old value has to say the new one.
 fn renamed(name: &str, old: &str, new: &str) -> Option<String> {
-    let effect = |value: &str| {
+    let (head, rest) =
+        ["_returns_", "_rejects_", "_reports_"].iter().find_map(|verb| name.split_once(verb))?;
+    let (said, tail) = rest.split_at(rest.find("_when_").unwrap_or(rest.len()));
+    let words = |value: &str| {
         let inside = ["Ok(", "Some(", "Err("]
             .iter()
             .fold(value, |value, wrapper| value.trim_start_matches(wrapper));
-        let verb = if value.starts_with("Err(") { "rejects" } else { "returns" };
-        Some(format!("_{verb}_{}", suite::value_words(inside)?))
+        match inside.starts_with('[') && !inside.starts_with("[]") {
+            true => Some("the_items".into()),
+            false => suite::value_words(inside),
+        }
     };
-    Some(format!(
-        "{}{}",
-        name.strip_suffix(&effect(old)?)?,
-        effect(new).unwrap_or_else(|| "_returns_the_value".into())
-    ))
+    let says = |value: &str| match said {
+        "some" => value.starts_with("Some("),
+        _ if said.ends_with("item") || said.ends_with("items") => value == old,
+        _ => words(value).is_some_and(|words| {
+            said.split('_').all(|word| words.split('_').any(|one| one == word))
+        }),
+    };
+    let is_error =
+        new.starts_with("Err(") || (!name.contains("_returns_") && !old.starts_with("Err("));
+    let verb = if is_error { "rejects" } else { "returns" };
+    (says(old) && !says(new))
+        .then(|| format!("{head}_{verb}_{}{tail}", words(new).unwrap_or("the_value".into())))
 }
 
 /// The source of the old value, with just the part changed in which the two `Debug` texts differ.
@@ -173,4 +238,10 @@ fn only_what_differs_is_respelled() {
     }
     assert_eq!(renamed("f_returns_30", "Some(30)", "None").unwrap(), "f_returns_none");
     assert_eq!(renamed("my_own_name", "30", "31"), None);
+    assert_eq!(renamed("f_returns_some", "Some(1)", "Some(2)"), None);
+    assert_eq!(renamed("f_returns_2_items", "[1, 2]", "[]").unwrap(), "f_returns_empty");
+    assert_eq!(
+        renamed("f_rejects_bad_token_when_x", "\"bad token\"", "\"no token\"").unwrap(),
+        "f_rejects_no_token_when_x"
+    );
 }

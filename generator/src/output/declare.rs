@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use toml_edit::{DocumentMut, Item};
 
 use crate::project::Unit;
-use crate::shelf::TEST_TARGET;
+use crate::shelf::{TEST_MODULE, TEST_TARGET};
 use crate::source::ModuleEnd;
 use crate::util::{self, line_ending};
 
@@ -37,6 +37,25 @@ pub fn test_target(unit: &Unit) -> Result<Option<(PathBuf, String)>> {
         || format!("cannot add to the manifest's list of tests; add `{TEST_TARGET}` to it by hand");
     text.parse::<DocumentMut>().with_context(advice)?;
     Ok(Some((path.into(), text)))
+}
+
+/// The index that a module declares already. It keeps its folder when the module is renamed.
+pub fn declared_index<'t>(text: &'t str, end: ModuleEnd) -> Option<&'t str> {
+    let is_index = |path: &&str| path.starts_with(TEST_MODULE) && path.ends_with("/mod.rs");
+    match end.is_inline {
+        true => text[..end.offset]
+            .trim_end()
+            .strip_suffix('}')?
+            .trim_end()
+            .strip_suffix("\");")?
+            .rsplit('"')
+            .next()
+            .filter(is_index),
+        false => text
+            .lines()
+            .filter_map(|line| line.strip_prefix("#[path = \"")?.split('"').next())
+            .find(is_index),
+    }
 }
 
 /// Declares `mod sbst_tests` at the end of a module. `index` is relative to the module's file.

@@ -8,7 +8,7 @@ use super::{Effort, Instrumented, Scope};
 use crate::kept::{Keeper, Traced, Tracer};
 use crate::project::{Invocation, Project, Tests};
 use crate::report::{Progress, Report};
-use crate::shelf::{self, Shelf};
+use crate::shelf::{self, KeptFile, Shelf};
 use crate::suite::{Known, KnownFailure, Subject};
 use crate::util;
 
@@ -61,7 +61,12 @@ impl Instrumented<'_> {
         progress.stage("running the tests that are there");
         let keeper = self.keeper(project, effort);
         let programs = keeper.programs(&shelf)?;
-        report.regressions.extend(keeper.audit(&mut shelf, &programs)?);
+        let is_named =
+            |file: &KeptFile| subjects.iter().any(|subject| is_for(subject, &file.label));
+        let accepts = |file: &KeptFile| {
+            scope.policy.accepts_changes && (scope.selection.targets.is_empty() || is_named(file))
+        };
+        report.regressions.extend(keeper.audit(&mut shelf, &programs, &accepts)?);
         Ok(Audited { shelf, programs })
     }
 
@@ -112,6 +117,18 @@ impl Instrumented<'_> {
         let failing = traced
             .iter()
             .filter(|test| test.reason.is_some() || (test.passes && test.panic.is_some()));
+        // A test that was moved to another file is still known by its name.
+        let is_about = |test: &Traced, subject: &Subject| {
+            subject
+                .entry
+                .probes
+                .first()
+                .is_some_and(|&own| test.covered.contains(&self.inventory.graph.entry(own)))
+                && test.path.contains(&format!("::{}_", subject.function.name))
+        };
+        let moved = (0..subjects.len())
+            .filter(|&at| traced.iter().any(|test| is_about(test, &subjects[at])))
+            .map(TargetId);
         let unchanged = self.inventory.entries.iter().filter(|entry| !self.is_in_focus(entry));
         Known {
             covered: traced.iter().flat_map(|test| test.covered.iter().copied()).collect(),
@@ -122,13 +139,13 @@ impl Instrumented<'_> {
                 .collect(),
             served: match run.scope.policy.counts_all_tests {
                 true => (0..subjects.len()).map(TargetId).collect(),
-                false => traced.iter().filter_map(target).collect(),
+                false => traced.iter().filter_map(target).chain(moved).collect(),
             },
             failures: failing
                 .map(|test| KnownFailure {
                     test: test.path.clone(),
                     target: target(test),
-                    place: test.panic.clone(),
+                    place: test.panic.as_ref().and_then(|panic| panic.place.clone()),
                     reason: test.reason.clone(),
                 })
                 .collect(),

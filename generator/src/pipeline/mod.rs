@@ -111,7 +111,7 @@ pub fn generate(
     }
     report.seconds.verify = started.elapsed().as_secs_f64();
     // New tests would record the very behaviour that may be a bug.
-    if !report.regressions.is_empty() && !scope.policy.accepts_changes {
+    if report.regressions.iter().any(|regression| !regression.is_accepted) {
         return Ok(report);
     }
     let mut changes = Vec::new();
@@ -194,10 +194,12 @@ fn parse(
         let rulebook = Rulebook::new(&parsed.candidate())?;
         Ok(Selected { parsed, functions, rulebook })
     };
+    // A change outside any function, or the removal of the last one, can break a test too.
+    let has_tests = |one: &Parsed| scope.selection.all && !one.shelf.files.is_empty();
     parsed
         .into_iter()
         .zip(selected)
-        .filter(|(_, functions)| !functions.is_empty())
+        .filter(|(one, functions)| !functions.is_empty() || has_tests(one))
         .map(complete)
         .collect()
 }

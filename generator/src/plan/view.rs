@@ -25,8 +25,9 @@ pub enum View {
     Enum(Vec<VariantView>),
     /// One of the crate's types that cannot be taken apart. It is seen in these ways, the best first.
     Sealed(Vec<(Lens, View)>),
-    /// A hash map or set, whose order changes from run to run.
-    Unordered,
+    /// A hash map or set, whose order changes from run to run. It has the views of a key and of any
+    /// value, if a key can be written.
+    Unordered(Vec<View>),
     /// An error that is only known to have `Display`.
     Displayed,
     /// Anything else. Its `Debug` text is used if it has one.
@@ -90,6 +91,16 @@ pub enum Constructor {
 }
 
 impl View {
+    fn is_key(&self) -> bool {
+        match self {
+            Self::Pointer(to, Pointer::Shared) => matches!(**to, Self::Text(TextKind::Str)),
+            _ => matches!(
+                self,
+                Self::Bool | Self::Char | Self::Int(_) | Self::Text(TextKind::String)
+            ),
+        }
+    }
+
     /// Whether `assert_eq!` compiles for it, as far as is known.
     pub fn is_comparable(&self) -> bool {
         match self {
@@ -98,7 +109,7 @@ impl View {
             Self::Tuple(fields) => fields.len() <= 12 && fields.iter().all(Self::is_comparable),
             Self::Struct(only) => only.is_literal,
             Self::Enum(variants) => variants.iter().any(|variant| variant.is_literal),
-            Self::Never | Self::Sealed(_) | Self::Unordered | Self::Displayed | Self::Opaque => {
+            Self::Never | Self::Sealed(_) | Self::Unordered(_) | Self::Displayed | Self::Opaque => {
                 false
             }
             _ => true,
@@ -178,7 +189,18 @@ impl Viewer<'_> {
                 };
                 View::Enum(["Less", "Equal", "Greater"].map(variant).into())
             }
-            (_, Some(("HashMap" | "HashSet", _))) => View::Unordered,
+            (_, Some((name @ ("HashMap" | "HashSet"), arguments))) => {
+                let entry: Vec<_> = arguments
+                    .iter()
+                    .take(if name == "HashMap" { 2 } else { 1 })
+                    .map(|ty| *inner(ty))
+                    .collect();
+                View::Unordered(if entry.first().is_some_and(View::is_key) {
+                    entry
+                } else {
+                    Vec::new()
+                })
+            }
             // The `Debug` text of the standard library's errors is the likelier to change.
             (_, Some((name, _))) if name.ends_with("Error") => View::Displayed,
             (Type::Named { name, arguments }, _)

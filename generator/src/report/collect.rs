@@ -140,6 +140,10 @@ impl Results<'_> {
         let fixed = self.traced.iter().filter(|test| test.passes && test.reason.is_some());
         let mut notes: Vec<_> =
             fixed.map(|test| format!("{} passes now; remove its #[ignore]", test.path)).collect();
+        let changed = self.traced.iter().filter(|test| test.fails_differently());
+        notes.extend(changed.map(|test| {
+            format!("{} has another panic now; delete it if that one is meant", test.path)
+        }));
         let failing: Vec<_> =
             self.traced.iter().filter(|test| !test.passes && test.reason.is_none()).collect();
         notes.extend(failing.first().map(|first| {

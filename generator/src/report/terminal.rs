@@ -140,23 +140,27 @@ pub fn show_check(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     )
 }
 
-pub fn show_regressions(
-    out: &mut dyn Write,
-    title: &str,
-    regressions: &[Regression],
-) -> io::Result<()> {
-    let each = regressions.iter().map(|Regression { test, file, line, expression, old, new }| {
-        let head = printable(&format!("{}:{line}: {test}", file.display()));
-        let expression = expression.iter().map(|code| {
-            format!("\n    {}", shortened(&code.split_whitespace().collect::<Vec<_>>().join(" ")))
-        });
-        format!(
-            "{head}{}\n    old: {GOOD}{}{GOOD:#}\n    new: {BAD}{}{BAD:#}",
-            expression.collect::<String>(),
-            shortened(old),
-            shortened(new)
-        )
-    });
+pub fn show_regressions(out: &mut dyn Write, regressions: &[Regression]) -> io::Result<()> {
+    let is_done = regressions.iter().all(|regression| regression.is_accepted);
+    let title = if is_done { "Accepted" } else { "Generated tests that no longer pass" };
+    let each = regressions.iter().map(
+        |Regression { test, file, line, expression, old, new, remedy, .. }| {
+            let fate = if is_done { format!(" is {}", remedy.describe()) } else { String::new() };
+            let head = printable(&format!("{}:{line}: {test}{fate}", file.display()));
+            let expression = expression.iter().map(|code| {
+                format!(
+                    "\n    {}",
+                    shortened(&code.split_whitespace().collect::<Vec<_>>().join(" "))
+                )
+            });
+            format!(
+                "{head}{}\n    old: {GOOD}{}{GOOD:#}\n    new: {BAD}{}{BAD:#}",
+                expression.collect::<String>(),
+                shortened(old),
+                shortened(new)
+            )
+        },
+    );
     section(out, title, each)?;
     if regressions.is_empty() { Ok(()) } else { writeln!(out) }
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-pub use outline::{Namespace, Outline, TestItem, extent};
+pub use outline::{Namespace, Outline, TestItem, extent, start_with_comments};
 
 use crate::error::Exit;
 use crate::project::Unit;
@@ -50,14 +50,19 @@ pub fn api_index(unit: &Unit) -> PathBuf {
 
 /// Tests made with other features than the default ones must not break a plain `cargo test`.
 pub fn gate(unit: &Unit) -> String {
+    features(unit).map(|features| format!("#![cfg({features})]\n")).unwrap_or_default()
+}
+
+/// The predicate of `cfg` for this build, unless it has the default features.
+pub fn features(unit: &Unit) -> Option<String> {
     let features = unit.unusual_features.iter().map(|(name, on)| match on {
         true => format!("feature = {name:?}"),
         false => format!("not(feature = {name:?})"),
     });
     match &features.collect::<Vec<_>>()[..] {
-        [] => String::new(),
-        [only] => format!("#![cfg({only})]\n"),
-        several => format!("#![cfg(all({}))]\n", several.join(", ")),
+        [] => None,
+        [only] => Some(only.clone()),
+        several => Some(format!("all({})", several.join(", "))),
     }
 }
 

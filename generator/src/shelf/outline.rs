@@ -24,7 +24,7 @@ pub struct Outline {
     pub imports: Vec<Import>,
     pub tests: Vec<TestItem>,
     pub other_items: Vec<Range<usize>>,
-    /// Where its first item starts.
+    /// Where its first item starts, with any comment on it.
     pub start: usize,
 }
 
@@ -47,6 +47,15 @@ pub fn extent(syntax: &impl Spanned) -> Range<usize> {
     syntax.span().byte_range()
 }
 
+/// The start of the comment lines that are right above an offset, or else that offset.
+pub fn start_with_comments(text: &str, offset: usize) -> usize {
+    let above = text[..offset]
+        .split_inclusive('\n')
+        .rev()
+        .take_while(|line| line.trim_start().starts_with("//"));
+    Some(offset - above.map(str::len).sum::<usize>()).filter(|&start| start > 0).unwrap_or(offset)
+}
+
 impl Outline {
     /// There is none if it is not valid Rust.
     pub fn of(text: &str) -> Option<Self> {
@@ -58,7 +67,10 @@ impl Outline {
             gate: gates
                 .map(|gate| gate.to_token_stream().to_string().replace([' ', ','], ""))
                 .collect(),
-            start: file.items.first().map_or(text.len(), |item| extent(item).start),
+            start: file
+                .items
+                .first()
+                .map_or(text.len(), |item| start_with_comments(text, extent(item).start)),
             ..Self::default()
         };
         file.items.into_iter().for_each(|item| outline.add(item));

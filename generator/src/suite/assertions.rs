@@ -79,10 +79,7 @@ impl Asserter<'_, '_> {
                     }
                 }
             }
-            (View::Unordered, Datum::Unsigned(0)) => self.holds(format!("{text}.is_empty()")),
-            (View::Unordered, Datum::Unsigned(len)) => {
-                self.equal(format!("{text}.len()"), len.to_string())
-            }
+            (View::Unordered(entry), _) => self.entries(text, entry, datum),
             (View::Displayed, Datum::Text(shown)) => {
                 self.names.import_std_trait("string::ToString");
                 self.equal(format!("{text}.to_string()"), literal::string(shown));
@@ -106,6 +103,31 @@ impl Asserter<'_, '_> {
         self.statements
             .extend([format!("let mut {name} = {text}.to_vec();"), format!("{name}.sort();")]);
         self.assert(&Place::new(name), view, &Datum::List(datum.parts()[..2].into()));
+    }
+
+    fn entries(&mut self, text: &str, views: &[View], datum: &Datum) {
+        let Some((len @ 1.., entries)) = sized(datum) else {
+            return self.holds(format!("{text}.is_empty()"));
+        };
+        self.equal(format!("{text}.len()"), len.to_string());
+        for entry in entries.parts().iter().map(Datum::parts) {
+            let Some(key) =
+                views.first().zip(entry.first()).and_then(|(view, key)| self.literal(view, key))
+            else {
+                continue;
+            };
+            let key = if matches!(views[0], View::Text(_) | View::Pointer(..)) {
+                key
+            } else {
+                format!("&{key}")
+            };
+            match views.get(1).zip(entry.get(1)) {
+                Some((view, value)) => {
+                    self.assert(&Place::new(format!("{text}[{key}]")), view, value)
+                }
+                None => self.holds(format!("{text}.contains({key})")),
+            }
+        }
     }
 
     fn variable(&mut self, base: &str) -> String {

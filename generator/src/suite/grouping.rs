@@ -132,11 +132,7 @@ fn proposals(
         .take(4)
         .map(|words| with(format!("when_{words}")));
     proposals.extend(fitting.filter(|name| name.len() <= LONGEST_NAME));
-    proposals.extend(
-        values
-            .filter(|_| exactly.is_empty() || !is_alone)
-            .map(|values| with(format!("for_{values}"))),
-    );
+    proposals.extend(values.filter(|_| !is_alone).map(|values| with(format!("for_{values}"))));
     proposals.push(plain.clone());
 
     proposals.extend(conditions().map(|words| with(format!("when_{words}"))));

@@ -134,10 +134,13 @@ fn condition(expr: &Expr, side: bool) -> Option<String> {
         Expr::MethodCall(call) => {
             match (call.method.to_string().as_str(), &*call.receiver, call.args.first()) {
                 ("contains", Expr::Paren(_), Some(item)) => Some(is(noun(item), "in_range", side)),
+                ("contains", Expr::Lit(_) | Expr::Array(_), Some(item)) => {
+                    Some(is(noun(item), "listed", side))
+                }
                 (name, receiver, argument) => Some(predicate(
                     noun(receiver),
                     &words::of_text(name)?,
-                    argument.and_then(noun),
+                    argument.and_then(noun).or(name.ends_with("_with").then(|| "pattern".into())),
                     side,
                 )),
             }

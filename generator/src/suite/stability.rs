@@ -183,7 +183,7 @@ impl Judge<'_> {
                 )
             }
             _ if seen.iter().all(|datum| is_same(datum, first)) => first.clone(),
-            View::Text(_) if agree_on_first_part => {
+            View::Text(_) | View::Unordered(_) if agree_on_first_part => {
                 Datum::List(vec![first.parts()[0].clone(), Datum::Unknown])
             }
             View::Float { single } if self.allows_rounding => {

@@ -27,12 +27,12 @@ fn distances_alone_cover_classify_where_random_search_does_not() {
     let project = Project::library(CLASSIFY);
     for algorithm in ["hill-climb", "whole-suite"] {
         project
-            .generate(&format!("--target classify --no-seeding --algorithm {algorithm}"))
+            .generate(&format!("--target classify --fresh --no-seeding --algorithm {algorithm}"))
             .covers_everything();
         assert_eq!(project.cargo_test(""), 2);
         assert!(project.generated().contains(r#"assert_eq!(classify(101, 51), "target");"#));
     }
-    let run = project.generate("--target classify --no-seeding --algorithm random");
+    let run = project.generate("--target classify --fresh --no-seeding --algorithm random");
     assert_eq!(run.target("classify")["covered"], 3);
 }
 

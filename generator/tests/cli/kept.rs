@@ -105,3 +105,80 @@ fn in_diff_works_on_what_has_changed_and_reaches_private_code_through_its_caller
         "{tests}"
     );
 }
+
+const FEE: &str = "pub fn fee(n: u8) -> u8 {\n    if n > 10 { 1 } else { 2 }\n}\n";
+const FEE_FILE: &str = "tests/sbst_generated/fee.rs";
+
+#[test]
+fn accepting_loses_nothing_that_a_person_wrote() {
+    let project = Project::library(&format!("{FEE}pub fn gone() {{}}"));
+    project.generate("--all");
+    let own = "const LOW: u8 = 1;
+
+#[test]
+fn swapped() {
+    assert_eq!(1, fee(20));
+}
+
+#[test]
+fn fee_is_low() {
+    assert_eq!(fee(30), LOW);
+}
+
+#[test]
+fn fee_is_flat() {
+    for n in 11..99 {
+        assert_eq!(fee(n), 1);
+    }
+}
+
+// It is here for a reason.
+#[test]
+fn fee_needs_the_other() {
+    subject::gone();
+}
+";
+    project.write(
+        FEE_FILE,
+        &format!("// SPDX-License-Identifier: MIT\n{}\n{own}", project.read(FEE_FILE)),
+    );
+    project.write("src/lib.rs", &FEE.replace("{ 1 }", "{ 5 }"));
+    project.sbst("generate --target fee --accept").exits_with(7).says("tests of other functions");
+    project.generate("--all --accept").says("fee_is_low is ignored").says("is commented out");
+    insta::assert_snapshot!(project.read(FEE_FILE));
+    project.cargo_test("");
+}
+
+#[test]
+fn a_change_outside_any_function_is_seen_in_a_diff() {
+    let project =
+        Project::library(&format!("const LOW: u8 = 1;\n\n{}", FEE.replace("{ 1 }", "{ LOW }")));
+    project.generate("--all");
+    project.commit();
+    project.edit("src/lib.rs", "= 1;", "= 7;");
+    project.sbst("check --in-diff HEAD").exits_with(7).says("new: 7");
+}
+
+#[test]
+fn a_test_that_holds_only_for_the_default_features_is_gated_and_not_changed() {
+    let project = Project::library(
+        "pub fn level() -> u8 { if cfg!(feature = \"fancy\") { 10 } else { 20 } }",
+    );
+    project.write("Cargo.toml", &(project.read("Cargo.toml") + "[features]\nfancy = []\n"));
+    project.generate("--all");
+    project.sbst("generate --all --features fancy").exits_with(7).says("other features");
+    project.generate("--all --features fancy --accept");
+    assert_eq!([project.cargo_test(""), project.cargo_test("--features fancy")], [1, 1]);
+}
+
+#[test]
+fn a_renamed_module_keeps_its_folder_of_tests() {
+    let main = |module: &str| format!("mod {module};\n\nfn main() {{\n    {module}::fee(1);\n}}\n");
+    let project = Project::with_files(&[("src/main.rs", &main("old")), ("src/old.rs", FEE)]);
+    project.generate("--target fee");
+    std::fs::rename(project.path("src/old.rs"), project.path("src/new.rs")).unwrap();
+    project.write("src/main.rs", &main("new"));
+    project.generate("--all --accept");
+    project.generate("--all").says("(none new)");
+    assert_eq!(project.cargo_test(""), 2);
+}

@@ -74,3 +74,22 @@ pub fn digits(mut n: u32) -> u32 { let mut count = 1; while n >= 10 { n /= 10; c
     project.edit("src/lib.rs", "n >= 10", "n > 10");
     project.cargo("test --tests").exits_with(101).says("test result: FAILED");
 }
+
+#[test]
+fn the_entries_of_a_hash_map_are_asserted() {
+    let project = Project::library(
+        "use std::collections::{HashMap, HashSet};
+pub fn counts(text: &str) -> HashMap<char, u32> {
+    let mut counts = HashMap::new();
+    for letter in text.chars() { *counts.entry(letter).or_default() += 1; }
+    counts
+}
+pub fn words(text: &str) -> HashSet<String> { text.split(' ').map(String::from).collect() }",
+    );
+    project.generate("--all --evaluations 5000").covers_everything();
+    let tests = project.generated();
+    assert!(
+        tests.contains("assert_eq!(result[&'a'], 1);") && tests.contains("result.contains(\""),
+        "{tests}"
+    );
+}

@@ -18,6 +18,19 @@ pub fn list<I: ExactSizeIterator>(items: I, describe: impl FnMut(I::Item) -> Dat
     Datum::List(vec![Datum::Unsigned(len as u128), Datum::List(items.map(describe).collect())])
 }
 
+/// A hash map or set as its length, and a few entries that are the same in any order.
+pub fn entries<I: ExactSizeIterator>(items: I, describe: impl FnMut(I::Item) -> Datum) -> Datum {
+    let len = items.len();
+    let mut entries: Vec<_> = items.filter(|_| len <= LONGEST_LIST).map(describe).collect();
+    entries.sort_by_cached_key(|entry| {
+        let mut bytes = Vec::new();
+        entry.encode(&mut bytes);
+        bytes
+    });
+    entries.truncate(FIRST_ITEMS);
+    Datum::List(vec![Datum::Unsigned(len as u128), Datum::List(entries)])
+}
+
 /// A string as its length and its text, or the start of that.
 pub fn text(text: &str) -> Datum {
     let shown = match text.len() > LONGEST_TEXT {
