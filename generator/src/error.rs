@@ -28,9 +28,9 @@ impl From<Exit> for ExitCode {
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct Advice {
-    exit: Exit,
-    message: String,
-    help: String,
+    pub exit: Exit,
+    pub message: String,
+    pub help: String,
 }
 
 impl Exit {

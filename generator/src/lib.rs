@@ -2,9 +2,11 @@
 //!
 //! Data moves one way, through a folder for each stage:
 //! `project → source, catalogue → plan → instrument → kept → execute → suite → verify → output, report`.
+//! `bench` and `landscape` branch off after `instrument`.
 //!
 //! This library only serves the two binaries. It has no stable API.
 
+mod bench;
 mod catalogue;
 mod cli;
 mod config;
@@ -12,6 +14,7 @@ mod error;
 mod execute;
 mod instrument;
 mod kept;
+mod landscape;
 mod libtest;
 mod os;
 mod output;
@@ -32,6 +35,8 @@ pub fn main() -> ExitCode {
     let first = std::env::args_os().nth(1);
     let result = if first.as_ref().is_some_and(|argument| argument == execute::WORKER_ARGUMENT) {
         execute::serve()
+    } else if first.as_ref().is_some_and(|argument| argument == bench::SOLVER_ARGUMENT) {
+        bench::serve()
     } else if first.is_some_and(|argument| argument == execute::CONFINE_ARGUMENT) {
         execute::run_confined()
     } else if let Some(records) = std::env::var_os(project::RECORDS_VARIABLE) {

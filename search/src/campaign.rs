@@ -10,6 +10,7 @@ use rand::SeedableRng;
 use crate::algorithms::{Algorithm, State};
 use crate::archive::Archive;
 use crate::dice::Random;
+use crate::executor::{Executor, Fuse};
 use crate::fitness::Distance;
 use crate::graph::{BranchId, BranchSet};
 use crate::input::Constants;
@@ -205,6 +206,17 @@ impl<'a> Campaign<'a> {
             self.pantry.store(&self.problem.grammar, self.problem.targets[target.0].input, input);
         }
         self.covered.extend(search.archive.covered().map(|(branch, _)| branch));
+    }
+
+    /// Runs every round on one executor, until the search is over or the executor has ended it.
+    pub(crate) fn run_alone(mut self, executor: &mut dyn Executor) -> Vec<Archive> {
+        let mut fuse = Fuse { executor, is_blown: false };
+        while let Some(wave) =
+            (!fuse.is_blown).then(|| self.next_wave()).filter(|wave| !wave.is_empty())
+        {
+            wave.into_iter().for_each(|round| self.merge(round.run(self.problem, &mut fuse)));
+        }
+        self.finish()
     }
 
     /// Gives a target no more rounds.

@@ -13,6 +13,19 @@ pub trait Executor {
     fn execute(&mut self, input: &[u128], run: &mut Run, ask: Ask) -> Result<(), Stop>;
 }
 
+/// Tells an executor's [`Stop`] from that of a round, and lets no call through after it.
+pub(crate) struct Fuse<'a> {
+    pub executor: &'a mut dyn Executor,
+    pub is_blown: bool,
+}
+
+impl Executor for Fuse<'_> {
+    fn execute(&mut self, input: &[u128], run: &mut Run, ask: Ask) -> Result<(), Stop> {
+        self.is_blown = self.is_blown || self.executor.execute(input, run, ask).is_err();
+        if self.is_blown { Err(Stop) } else { Ok(()) }
+    }
+}
+
 /// How to run an input.
 #[derive(Default)]
 pub struct Ask<'a> {
@@ -24,7 +37,7 @@ pub struct Ask<'a> {
     pub sieve: Option<Sieve<'a>>,
 }
 
-/// The search must end for now: it is done, out of budget or interrupted.
+/// The search must end: it is done, out of budget or interrupted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stop;
 
@@ -67,12 +80,20 @@ impl Run {
         }
     }
 
-    /// The goals that it took, in order.
-    pub fn covered(&self, graph: &Graph) -> Vec<BranchId> {
+    /// The branches that it took, if it then returned. One may come more than once.
+    pub fn passed(&self) -> impl Iterator<Item = BranchId> {
+        self.taken().take_while(|_| self.failure.is_none())
+    }
+
+    fn taken(&self) -> impl Iterator<Item = BranchId> {
         let sides = self.hits.iter().flat_map(|hit| [false, true].map(|side| (hit, side)));
         let taken = sides.filter(|(hit, side)| hit.taken[usize::from(*side)] > 0);
-        let mut goals: Vec<_> = taken.map(|(hit, side)| hit.site.branch(side)).collect();
-        goals.retain(|&branch| graph.is_goal(branch));
+        taken.map(|(hit, side)| hit.site.branch(side))
+    }
+
+    /// The goals that it took, in order.
+    pub fn covered(&self, graph: &Graph) -> Vec<BranchId> {
+        let mut goals: Vec<_> = self.taken().filter(|&branch| graph.is_goal(branch)).collect();
         goals.sort();
         goals.dedup();
         goals

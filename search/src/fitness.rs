@@ -91,6 +91,11 @@ pub struct Fitness {
 
 impl Fitness {
     pub(crate) const WORST: Self = Self { level: u32::MAX, distance: Distance::UNREACHED };
+
+    /// Whether the goal was taken, even by a run that then failed.
+    pub fn is_zero(self) -> bool {
+        self.level == 0 && self.distance < Distance::K
+    }
 }
 
 /// The branches that lead to a goal, each with its approach level, the nearest first.
@@ -104,6 +109,11 @@ struct Rung {
 }
 
 impl Graph {
+    /// How many control dependences a goal has above it, by its longest way.
+    pub fn depth(&self, goal: BranchId) -> u32 {
+        self.ladder(goal).0.last().map_or(0, |rung| rung.level)
+    }
+
     pub(crate) fn ladder(&self, goal: BranchId) -> Ladder {
         let (mut rungs, mut seen) = (Vec::new(), Vec::new());
         let mut queue = VecDeque::from([(0, goal)]);

@@ -130,6 +130,7 @@ impl<'a> Gate<'a> {
         let tally = &self.tools.tally;
         if tally.evaluations >= tally.most_evaluations
             || (self.agenda.open.is_empty()
+                && !tally.is_tireless
                 && tally.earlier + tally.evaluations >= LEAST_EVALUATIONS)
         {
             return Err(Stop);

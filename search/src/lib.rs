@@ -1,14 +1,16 @@
-//! The search behind sbst: inputs, goals, fitness, the archive, the algorithms and shrinking.
+//! Search algorithms for any problem, and the search behind sbst's test generation.
 //!
-//! It is pure. It is handed a grammar of inputs, a graph of branches, a way to evaluate and a
-//! seed, and knows nothing of cargo, Rust syntax, processes or files. The same seed and the same
-//! answers always give the same result.
+//! [`optimise`] is the public API. The rest is hidden, serves `cargo-sbst`, and is not stable:
+//! inputs, goals, fitness, the archive, the algorithms for tests and shrinking.
 //!
-//! This crate serves `cargo-sbst`, and its API is not stable.
+//! The crate is pure. It is handed a way to evaluate and a seed, and knows nothing of cargo, Rust
+//! syntax, processes or files. The same seed and the same answers always give the same result.
 
 mod agenda;
 mod algorithms;
+mod approach;
 mod archive;
+mod attempt;
 mod campaign;
 mod chase;
 mod comparison;
@@ -21,33 +23,44 @@ mod gate;
 mod graph;
 mod hunt;
 mod input;
+#[doc(hidden)]
+pub mod landscape;
 mod mutant;
+pub mod optimise;
 mod pantry;
 mod problem;
 mod round;
 mod scoreboard;
 mod set;
 mod shrink;
+#[cfg(feature = "__embed")]
+#[doc(hidden)]
+pub mod sources;
 mod techniques;
 mod thrift;
 
-pub use algorithms::Algorithm;
-pub use archive::{Archive, Closest};
-pub use campaign::{Budget, Campaign};
-pub use chase::Chase;
-pub use comparison::{Log, Split};
-pub use cover::{Candidate, Choice, Rank, choose_tests};
-pub use executor::{Ask, Executor, FailureId, Hit, Run, Stop};
-pub use fitness::{Distance, Fitness};
-pub use flag::{Cause, Causes};
-pub use graph::{BranchId, BranchSet, FunctionId, Graph, SiteId, SiteKind};
-pub use hunt::{Hunt, Kill};
-pub use input::{
-    Constant, Constants, FloatRange, Grammar, Input, IntKind, IntRange, Integer, Shape, ShapeId,
-    Value,
+#[doc(hidden)]
+pub use {
+    algorithms::Algorithm,
+    approach::Formulation,
+    archive::{Archive, Closest},
+    attempt::{Attempt, Strategy},
+    campaign::{Budget, Campaign},
+    chase::Chase,
+    comparison::{Log, Split},
+    cover::{Candidate, Choice, Rank, choose_tests},
+    executor::{Ask, Executor, FailureId, Hit, Run, Stop},
+    fitness::{Distance, Fitness},
+    flag::{Cause, Causes},
+    graph::{BranchId, BranchSet, FunctionId, Graph, SiteId, SiteKind},
+    hunt::{Hunt, Kill},
+    input::{
+        Constant, Constants, FloatRange, Grammar, Input, IntKind, IntRange, Integer, Shape,
+        ShapeId, Value,
+    },
+    mutant::{Examiner, Gap, Goal, MutantId, MutantSet},
+    problem::{Problem, Target, TargetId},
+    round::Round,
+    scoreboard::Sieve,
+    shrink::shrink,
 };
-pub use mutant::{Examiner, Gap, Goal, MutantId, MutantSet};
-pub use problem::{Problem, Target, TargetId};
-pub use round::Round;
-pub use scoreboard::Sieve;
-pub use shrink::shrink;

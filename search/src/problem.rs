@@ -26,6 +26,11 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// The same with only one of its targets, which becomes the first.
+    pub(crate) fn only(&self, target: TargetId, seeding: bool) -> Self {
+        Self { targets: vec![self.targets[target.0].clone()], seeding, ..self.clone() }
+    }
+
     /// An input of a target, as flat words.
     pub fn encode(&self, target: TargetId, input: &Value) -> Input {
         let mut words = Input::new();

@@ -3,6 +3,7 @@
 //! Between rounds its whole state is a plain value, the random generator included. So a round can
 //! run in any process, and after a crash it can be run again to the same point.
 
+use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 
 use crate::algorithms::State;
@@ -50,12 +51,27 @@ pub(crate) struct Tally {
     /// The evaluations of the rounds before it.
     pub earlier: u64,
     pub most_evaluations: u64,
+    /// Whether it goes on when nothing is left to cover.
+    pub is_tireless: bool,
     pub evaluations: u64,
     /// Evaluations weighted by their cost. It stands in for time, and is the same on every run.
     pub effort: u64,
     /// The effort since the last clear improvement of the archive, or else since the start.
     pub idle: u64,
     pub gains: u64,
+}
+
+impl Tools {
+    /// For a search of one target that is no part of a campaign, and that its executor ends.
+    pub fn alone(seed: u64) -> Self {
+        Self {
+            random: Random::seed_from_u64(seed),
+            operands: Constants::default(),
+            settled: BranchSet::default(),
+            parts: Vec::new(),
+            tally: Tally { most_evaluations: u64::MAX, is_tireless: true, ..Tally::default() },
+        }
+    }
 }
 
 impl Tally {

@@ -69,7 +69,7 @@ impl Thrift {
 }
 
 /// A quick hash that is the same on every run.
-pub(crate) fn digest(input: &[u128]) -> u64 {
+fn digest(input: &[u128]) -> u64 {
     let mix = |hash: u64, word: &u128| {
         (hash.rotate_left(23) ^ *word as u64 ^ ((word >> 64) as u64).rotate_left(32))
             .wrapping_mul(0x9e37_79b9_7f4a_7c15)

@@ -33,6 +33,10 @@ pub enum Command {
     Check(Box<Search>),
     /// Show each function, its branch count, and why it would be skipped
     List(Box<List>),
+    /// Compare algorithms over many seeds, with statistics
+    Experiment(super::experiment::Arguments),
+    /// Show why the branches of a function are easy or hard to search for. This runs your code
+    Landscape(Box<super::landscape::Arguments>),
     /// Print the completions for a shell
     Completions {
         #[arg(value_enum)]
@@ -161,7 +165,7 @@ fn algorithms() -> impl TypedValueParser<Value = Algorithm> {
     PossibleValuesParser::new(Algorithm::ALL.map(Algorithm::name)).map(named)
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     const MOST: f64 = 1e7;
     let seconds = text.parse().ok().filter(|&seconds| seconds > 0.0 && seconds <= MOST);
     seconds
@@ -200,6 +204,22 @@ impl LimitFlags {
             policy: Policy::default(),
         }
     }
+}
+
+/// For a command that has no flags for limits. With no `targets`, it takes the public API.
+pub fn plain_scope(
+    cargo: &CargoOptions,
+    targets: &[String],
+    sandbox: Sandbox,
+    config: &Config,
+) -> Result<Scope> {
+    let selection = Selection { all: targets.is_empty(), targets: targets.into() };
+    Ok(LimitFlags::default().scope(
+        &defaults::parse(&config.keys.limits, config)?,
+        cargo,
+        selection,
+        sandbox,
+    ))
 }
 
 impl Generate {

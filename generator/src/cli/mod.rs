@@ -2,9 +2,12 @@
 
 mod arguments;
 mod defaults;
+mod experiment;
+mod landscape;
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -28,6 +31,8 @@ pub fn run() -> Result<ExitCode> {
         Command::Check(arguments) => check(&arguments),
         Command::Completions { shell } => completions(shell),
         Command::List(arguments) => list(&arguments),
+        Command::Experiment(arguments) => experiment::run(&arguments),
+        Command::Landscape(arguments) => landscape::run(&arguments),
     }
 }
 
@@ -86,7 +91,7 @@ fn check(arguments: &Search) -> Result<ExitCode> {
 }
 
 fn prepare(arguments: &Search, policy: Policy) -> Result<(Project, Scope, Effort)> {
-    let sandbox = sandbox(arguments)?;
+    let sandbox = sandbox(arguments.no_sandbox, arguments.selects_unnamed_functions())?;
     let project =
         Project::open(arguments.cargo.clone(), arguments.shard.map(|shard| shard.number))?;
     let config = project.config(None)?;
@@ -140,13 +145,13 @@ fn write(changes: &[Change], project: &Project) -> Result<()> {
     Ok(())
 }
 
-fn sandbox(arguments: &Search) -> Result<Sandbox> {
-    if arguments.no_sandbox {
+fn sandbox(is_waived: bool, calls_unnamed_functions: bool) -> Result<Sandbox> {
+    if is_waived {
         return Ok(Sandbox::None);
     }
     execute::available_sandbox().or_else(|reason| {
         let message = format!("there is no sandbox here: {reason}");
-        if arguments.selects_unnamed_functions() {
+        if calls_unnamed_functions {
             let help =
                 "name functions that you know to be harmless with --target, or give --no-sandbox";
             return Err(Exit::Error.because(message, help));
@@ -218,17 +223,13 @@ fn print(show: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
 fn write_reports(arguments: &Search, report: &Report, project: &Project) -> Result<()> {
     let title =
         project.packages.iter().map(|package| package.name.as_str()).collect::<Vec<_>>().join(", ");
-    let texts = [
-        arguments
-            .json
-            .as_ref()
-            .map(|path| serde_json::to_string_pretty(report).map(|text| (path, text + "\n")))
-            .transpose()?,
-        arguments.html.as_ref().map(|path| (path, report::html(report, &title))),
-        arguments.lcov.as_ref().map(|path| (path, report::lcov(report))),
-    ];
-    texts.into_iter().flatten().try_for_each(|(path, text)| {
-        output::write_atomically(path, &text)
-            .with_context(|| format!("cannot write {}", path.display()))
-    })
+    write_report(&arguments.json, || Ok(serde_json::to_string_pretty(report)? + "\n"))?;
+    write_report(&arguments.html, || Ok(report::html(report, &title)))?;
+    write_report(&arguments.lcov, || Ok(report::lcov(report)))
+}
+
+fn write_report(path: &Option<PathBuf>, text: impl FnOnce() -> Result<String>) -> Result<()> {
+    let Some(path) = path else { return Ok(()) };
+    output::write_atomically(path, &text()?)
+        .with_context(|| format!("cannot write {}", path.display()))
 }

@@ -17,6 +17,7 @@ mod sandbox;
 mod search;
 mod shared;
 mod shrink;
+mod study;
 mod supervisor;
 mod worker;
 
@@ -35,6 +36,7 @@ pub use protocol::{Examination, Witnesses};
 pub use rerun::{Hazard, Reruns};
 pub use sandbox::{CONFINE_ARGUMENT, available as available_sandbox, run_confined};
 pub use search::{SearchSettings, Searched, search};
+pub use study::{Attempted, Measured};
 pub use supervisor::Pool;
 pub use worker::serve;
 

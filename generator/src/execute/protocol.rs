@@ -4,11 +4,12 @@ use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Read, Write};
 
 use sbst::abi::{Contact, Status};
+use sbst_search::landscape::{Landscape, Survey};
 use sbst_search::{Chase, FailureId, Goal, MutantId, Problem, Round, Run, TargetId, Value};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::Setting;
+use super::{Attempted, Measured, Setting};
 
 /// The first message. The worker answers with the library's table.
 #[derive(Serialize, Deserialize)]
@@ -42,6 +43,8 @@ pub enum Job {
     Round(Box<Round>),
     Chase(Box<Chase>),
     Examine(Vec<Examination>),
+    Attempt(Measured),
+    Survey(Survey),
     /// Keeps the goals, and the failure or the lack of one.
     Shrink {
         input: Value,
@@ -104,6 +107,8 @@ pub enum Reply {
     Searched(Box<Round>),
     Chased(Box<Chase>),
     Examined(Vec<Vec<(MutantId, Witnesses)>>),
+    Attempted(Attempted),
+    Surveyed(Vec<Landscape>),
     Shrunk(Value),
     Observed(Observed),
     /// The distinct things that it did. They have no traces, as the threads share one.

@@ -131,6 +131,27 @@ impl<'a> Pool<'a> {
         Deadline::of_calls(self.supervisor.setting)
     }
 
+    /// Starts the first worker now, so that no job has to wait for that.
+    pub fn warm_up(&self) -> Result<()> {
+        let start = |supervisor: &Supervisor, worker: &mut Option<Process>, ()| {
+            *worker = Some(Process::start(supervisor.setting, &supervisor.start, false)?.0);
+            Ok(())
+        };
+        self.each(vec![()], start).map(drop)
+    }
+
+    /// Runs one job on the first worker.
+    pub(super) fn perform_alone(
+        &self,
+        request: Request,
+        deadline: Deadline,
+    ) -> Result<Option<Reply>> {
+        let perform = |supervisor: &Supervisor, worker: &mut _, mut request| {
+            supervisor.perform(worker, &mut request, deadline)
+        };
+        Ok(self.each(vec![request], perform)?.remove(0))
+    }
+
     /// Runs a job on a worker that is not the pool's own. Fatal mutants join those that it spares.
     pub(super) fn perform(
         &self,

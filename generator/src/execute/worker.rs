@@ -121,6 +121,8 @@ impl Runner<'_> {
                 let mut trial = Trial::new(self, &request.deliberate, None);
                 Reply::Examined(inputs.iter().map(|input| trial.examine(input)).collect())
             }
+            Job::Attempt(measured) => Reply::Attempted(measured.run(self)),
+            Job::Survey(survey) => Reply::Surveyed(survey.run(self.problem, self.target, self)),
             Job::Race(input) => Reply::Raced(self.race(&input)),
             Job::Observe { input, world, on_new_thread } => {
                 self.library.world = world;

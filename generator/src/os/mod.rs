@@ -16,7 +16,7 @@ use std::io;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus};
 
 pub use std::os::unix::net::UnixStream as Channel;
 
@@ -54,10 +54,10 @@ pub fn lock(path: &Path, waiting: impl FnOnce()) -> io::Result<File> {
     Ok(file)
 }
 
-/// A channel, and its other end as a child's standard stream.
-pub fn channel() -> io::Result<(Channel, Stdio)> {
+/// A channel, and its other end for a child's standard streams.
+pub fn channel() -> io::Result<(Channel, OwnedFd)> {
     let (ours, theirs) = Channel::pair()?;
-    Ok((ours, OwnedFd::from(theirs).into()))
+    Ok((ours, theirs.into()))
 }
 
 /// Takes over the channel on standard input and the file on standard output, and puts the null
@@ -122,7 +122,7 @@ pub fn was_refused(status: ExitStatus) -> bool {
 
 /// Ends an isolated child, and anything that it started.
 pub fn kill(child: &mut Child) -> io::Result<ExitStatus> {
-    // SAFETY: it has no preconditions. The child is not yet reaped, so the group is still its own.
+    // SAFETY: it has no preconditions. The number of a group is not reused while it has a member.
     unsafe { libc::kill(-(child.id() as libc::pid_t), libc::SIGKILL) };
     child.wait()
 }

@@ -48,14 +48,7 @@ impl Instrumented<'_> {
         let known = self.known(&traced, shelf, &subjects, run);
         let from_tests =
             effort.seeds_from_tests.then(|| source::test_literals(&self.unit.package_root()));
-        let problem = execute::problem(
-            &subjects,
-            &self.agenda.cookbook,
-            &self.inventory,
-            self.planner.sources,
-            effort.seeding,
-            &from_tests.unwrap_or_default(),
-        );
+        let problem = self.problem(&subjects, effort.seeding, &from_tests.unwrap_or_default());
         let pool =
             Pool::new(&self.setting, &problem, subjects.iter().map(|s| s.harness).collect(), jobs)?;
         report.seconds.verify += watch.lap();

@@ -7,6 +7,7 @@ use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use sbst_search::Problem;
 
 use crate::catalogue::Catalogue;
 use crate::config::Config;
@@ -20,7 +21,7 @@ use crate::plan::{
 use crate::project::{CargoOptions, Crates, Project, Unit};
 use crate::report::{Listed, Progress, Report};
 use crate::shelf::Shelf;
-use crate::source::{Diff, Sources};
+use crate::source::{Diff, Sources, TestLiteral};
 use crate::suite::Subject;
 
 /// What to work on, and within which limits.
@@ -34,6 +35,16 @@ pub struct Scope {
     /// A revision. Only the functions that have changed since then are worked on.
     pub since: Option<String>,
     pub policy: Policy,
+}
+
+impl Scope {
+    fn crates(&self) -> Crates<'static> {
+        if self.selection.all && self.selection.targets.is_empty() {
+            Crates::Main
+        } else {
+            Crates::Every
+        }
+    }
 }
 
 /// What to do with the tests that are already there.
@@ -84,7 +95,7 @@ pub struct Instrumented<'a> {
     pub agenda: Agenda,
     pub inventory: Inventory,
     build: Build,
-    setting: Setting,
+    pub setting: Setting,
     shelf: &'a Shelf,
     diff: Option<&'a Diff>,
     runtime: Runtime,
@@ -98,9 +109,7 @@ pub fn generate(
     progress: Progress,
     deliver: impl FnOnce(&[Change]) -> Result<()>,
 ) -> Result<Report> {
-    let is_whole = scope.selection.all && scope.selection.targets.is_empty();
-    let parsed =
-        parse(project, scope, if is_whole { Crates::Main } else { Crates::Every }, &progress)?;
+    let parsed = parse(project, scope, scope.crates(), &progress)?;
     let crates = instrument_all(project, &parsed, scope, &progress)?;
 
     let mut report = Report::new(&effort.search, scope.sandbox);
@@ -156,6 +165,17 @@ pub fn list(project: &Project, scope: &Scope, progress: &Progress) -> Result<Vec
     let crates = instrument_all(project, &parsed, scope, progress)?;
     let prefix = |one: &Instrumented| (crates.len() > 1).then(|| one.unit.crate_name());
     Ok(crates.iter().flat_map(|one| Listed::all(one, prefix(one).as_deref())).collect())
+}
+
+/// Builds the selected functions with probes, for a command that writes no test.
+pub fn study<T>(
+    project: &Project,
+    scope: &Scope,
+    progress: &Progress,
+    work: impl FnOnce(&[Instrumented]) -> Result<T>,
+) -> Result<T> {
+    let parsed = parse(project, scope, scope.crates(), progress)?;
+    work(&instrument_all(project, &parsed, scope, progress)?)
 }
 
 fn parse(
@@ -256,6 +276,30 @@ impl Instrumented<'_> {
     /// The functions that can be called, in the order of their `TargetId`s.
     pub fn subjects(&self) -> Vec<Subject<'_>> {
         self.callable(false)
+    }
+
+    /// The search of its subjects.
+    pub fn problem(
+        &self,
+        subjects: &[Subject],
+        seeding: bool,
+        from_tests: &[TestLiteral],
+    ) -> Problem {
+        execute::problem(
+            subjects,
+            &self.agenda.cookbook,
+            &self.inventory,
+            self.planner.sources,
+            seeding,
+            from_tests,
+        )
+    }
+
+    /// The selected functions that cannot be called, each with the reason.
+    pub fn skipped(&self) -> impl Iterator<Item = String> {
+        self.agenda.skipped.iter().filter_map(|(at, reason)| {
+            Some(format!("`{}` cannot be called: {reason}", self.inventory.entry(*at)?.label()))
+        })
     }
 
     /// Those of this shard, or those of the `others`.

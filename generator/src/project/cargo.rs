@@ -1,6 +1,6 @@
 //! Runs cargo.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
@@ -10,7 +10,7 @@ use super::{Project, wrapper};
 use crate::error::Exit;
 
 /// The flags that mean what they mean to cargo.
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Cargo's options")]
 pub struct CargoOptions {
     /// Path to Cargo.toml
@@ -40,6 +40,13 @@ pub struct CargoOptions {
     /// Fail if Cargo.lock would change
     #[arg(long)]
     locked: bool,
+}
+
+impl CargoOptions {
+    /// For the project in a folder.
+    pub fn of(folder: &Path, features: Vec<String>) -> Self {
+        Self { manifest_path: Some(folder.join("Cargo.toml")), features, ..Self::default() }
+    }
 }
 
 pub fn command() -> Command {

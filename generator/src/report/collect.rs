@@ -6,7 +6,7 @@ use sbst_search::{BranchId, Distance, Problem, SiteKind, TargetId};
 
 use super::{Branch, Closest, Finding, LeftOut, Listed, Report, Taken, Target, Uncovered};
 use crate::execute::Searched;
-use crate::instrument::Entry;
+use crate::instrument::{Entry, Inventory};
 use crate::kept::Traced;
 use crate::output::TestFile;
 use crate::pipeline::Instrumented;
@@ -61,6 +61,24 @@ impl Listed {
             line: entry.place.line,
             branches: of.inventory.branches(entry).len(),
             skipped,
+        }
+    }
+}
+
+impl Branch {
+    pub fn new(inventory: &Inventory, entry: &Entry, branch: BranchId) -> Self {
+        let site = inventory.site(branch.site());
+        let (condition, outcome) = match inventory.graph.kind(branch.site()) {
+            SiteKind::Entry => (&entry.name, "called"),
+            SiteKind::Arm => (&site.text, "taken"),
+            _ => (&site.text, if branch.side() { "true" } else { "false" }),
+        };
+        Self {
+            file: shown_path(&site.place.file),
+            line: site.place.line,
+            condition: condition.clone(),
+            outcome,
+            id: branch,
         }
     }
 }
@@ -241,22 +259,6 @@ impl Results<'_> {
         each.min_by_key(|(_, closest)| closest.fitness)
     }
 
-    fn branch(&self, entry: &Entry, branch: BranchId) -> Branch {
-        let site = self.of.inventory.site(branch.site());
-        let (condition, outcome) = match self.of.inventory.graph.kind(branch.site()) {
-            SiteKind::Entry => (&entry.name, "called"),
-            SiteKind::Arm => (&site.text, "taken"),
-            _ => (&site.text, if branch.side() { "true" } else { "false" }),
-        };
-        Branch {
-            file: shown_path(&site.place.file),
-            line: site.place.line,
-            condition: condition.clone(),
-            outcome,
-            id: branch,
-        }
-    }
-
     /// One of the function's `own` tests shows a branch best.
     fn taken(
         &self,
@@ -272,7 +274,7 @@ impl Results<'_> {
         let (test, case) = takers.iter().find(is_own).unwrap_or(&takers[0]);
         let input = case.map(|case| call_text(&self.subjects[case.target.0], &case.input));
         Taken {
-            branch: self.branch(entry, branch),
+            branch: Branch::new(&self.of.inventory, entry, branch),
             test: test.to_string(),
             is_new: takers[0].1.is_some(),
             input,
@@ -296,7 +298,7 @@ impl Results<'_> {
                 fitness: f64::from(closest.fitness.level) + distance.normalised(),
             }
         });
-        Uncovered { branch: self.branch(entry, branch), closest }
+        Uncovered { branch: Branch::new(&self.of.inventory, entry, branch), closest }
     }
 
     fn findings(&self) -> Vec<Finding> {

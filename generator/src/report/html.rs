@@ -1,9 +1,9 @@
-//! The report as one page that needs no script and no other file. maud escapes all text.
+//! The report as one page.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, html};
 
 use super::{Branch, Finding, Report, Taken, Target, Uncovered, plot};
 use crate::util::{counted, printable};
@@ -43,36 +43,23 @@ pub fn html(report: &Report, title: &str) -> String {
     let link = |file: &Path, line: usize| {
         format!("#f{}-{line}", files.keys().position(|known| *known == file).unwrap_or_default())
     };
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
-                title { (title) " · sbst" }
-                style { (PreEscaped(include_str!("report.css"))) }
+    let body = html! {
+        (problems(report))
+        @if !report.targets.is_empty() {
+            (totals(report))
+            h2 { "Functions" }
+            table {
+                tr { th { "Function" } th colspan="2" { "Branches" } th { "Tests" } th {} }
+                @for target in &report.targets { (row(target, &link(&target.function.file, target.function.line))) }
             }
-            body {
-                h1 { (title) }
-                (problems(report))
-                @if !report.targets.is_empty() {
-                    (totals(report))
-                    h2 { "Functions" }
-                    table {
-                        tr { th { "Function" } th colspan="2" { "Branches" } th { "Tests" } th {} }
-                        @for target in &report.targets { (row(target, &link(&target.function.file, target.function.line))) }
-                    }
-                    h2 { "Source" }
-                    p.faint { "Open a marked line to see the test that takes each of its branches." }
-                }
-                @for (at, (path, lines)) in files.iter().enumerate() {
-                    (file(at, path, report.sources.get(*path).map_or("", String::as_str), lines))
-                }
-            }
+            h2 { "Source" }
+            p.faint { "Open a marked line to see the test that takes each of its branches." }
+        }
+        @for (at, (path, lines)) in files.iter().enumerate() {
+            (file(at, path, report.sources.get(*path).map_or("", String::as_str), lines))
         }
     };
-    page.into_string()
+    sbst_experiment::report::page(title, include_str!("report.css"), body)
 }
 
 fn totals(report: &Report) -> Markup {

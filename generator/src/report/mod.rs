@@ -89,14 +89,14 @@ pub struct Listed {
 }
 
 #[derive(Serialize)]
-struct Branch {
-    file: PathBuf,
-    line: usize,
-    condition: String,
+pub struct Branch {
+    pub file: PathBuf,
+    pub line: usize,
+    pub condition: String,
     /// "true", "false", "taken" for a `match` arm, or "called".
-    outcome: &'static str,
+    pub outcome: &'static str,
     #[serde(skip)]
-    id: sbst_search::BranchId,
+    pub id: sbst_search::BranchId,
 }
 
 #[derive(Serialize)]

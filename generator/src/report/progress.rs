@@ -34,6 +34,14 @@ impl Progress {
         self.0.enable_steady_tick(Duration::from_millis(200));
     }
 
+    pub fn running(&self, done: u64, runs: u64) {
+        if self.0.length() != Some(runs) {
+            self.0.set_length(runs);
+            self.show("[{bar:20}] {pos}/{len} runs, {elapsed}", String::new());
+        }
+        self.0.set_position(done);
+    }
+
     pub fn note(&self, text: &str) {
         self.0.suspend(|| anstream::eprintln!("{text}"));
     }

@@ -3,11 +3,13 @@
 mod arguments;
 mod config;
 mod examples;
+mod experiments;
 mod failures;
 mod flakiness;
 #[cfg(target_os = "linux")]
 mod interruptions;
 mod kept;
+mod landscapes;
 mod mistakes;
 mod mutants;
 mod page;

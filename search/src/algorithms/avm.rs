@@ -35,7 +35,13 @@ impl Avm {
                 if let Domain::Float(_) = variable.domain {
                     walk.step_in_decimal(variable, buffers, gate)?;
                 }
-                line::descend(gate, walk.goal, &mut walk.input, &mut walk.fitness, variable)?;
+                line::descend(
+                    gate,
+                    walk.goal,
+                    &mut walk.at.solution,
+                    &mut walk.at.fitness,
+                    variable,
+                )?;
             }
             walk.drift(MUTANTS_PER_CYCLE, buffers, gate)
         })

@@ -23,7 +23,7 @@ use crate::gate::Gate;
 macro_rules! algorithms {
     ($($(#[$doc:meta])* $variant:ident($state:ty) = $name:literal,)*) => {
         /// A way to search.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
         pub enum Algorithm {
             $($(#[$doc])* $variant,)*
         }

@@ -3,11 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use crate::agenda::Purpose;
+use crate::approach::{Approach, Buffers, Formulation, Moves};
 use crate::executor::Stop;
 use crate::fitness::Fitness;
 use crate::gate::Gate;
 use crate::graph::BranchId;
-use crate::input::{Input, Specimen};
+use crate::input::{Input, Variable};
+use crate::optimise::position::Position;
+use crate::optimise::{Random, hill_climb};
 
 /// A walk that creeps is given up as well, so that other goals get their turn.
 const LONGEST_WALK: u32 = 400;
@@ -15,8 +18,7 @@ const LONGEST_WALK: u32 = 400;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Walk {
     pub goal: BranchId,
-    pub input: Input,
-    pub fitness: Fitness,
+    pub at: Position<Input, Fitness>,
     pub steps: u32,
     best: Fitness,
     steps_without_gain: u32,
@@ -28,14 +30,6 @@ pub struct Walker {
     walk: Option<Walk>,
     #[serde(skip)]
     buffers: Buffers,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Buffers {
-    /// The walk's input, as it was when the step began.
-    pub specimen: Specimen,
-    pub candidate: Input,
-    pub numbers: Vec<u128>,
 }
 
 impl Walker {
@@ -52,12 +46,12 @@ impl Walker {
                 || walk.steps >= LONGEST_WALK
         });
         let Some(walk) = &mut self.walk else { return self.restart(gate) };
-        gate.survey(&mut self.buffers.specimen, &walk.input);
+        gate.survey(&mut self.buffers.specimen, &walk.at.solution);
         step(walk, &mut self.buffers, gate)?;
         walk.steps += 1;
         walk.steps_without_gain =
-            if walk.fitness < walk.best { 0 } else { walk.steps_without_gain + 1 };
-        walk.best = walk.best.min(walk.fitness);
+            if walk.at.fitness < walk.best { 0 } else { walk.steps_without_gain + 1 };
+        walk.best = walk.best.min(walk.at.fitness);
         Ok(())
     }
 
@@ -70,24 +64,26 @@ impl Walker {
         }
         let Some((goal, _)) = goal else { return gate.evaluate(&input) };
         let fitness = gate.fitness(&input, goal)?;
-        self.walk =
-            Some(Walk { goal, input, fitness, steps: 0, best: fitness, steps_without_gain: 0 });
+        self.walk = Some(Walk {
+            goal,
+            at: Position::new(input, fitness),
+            steps: 0,
+            best: fitness,
+            steps_without_gain: 0,
+        });
         Ok(())
     }
 }
 
 impl Walk {
-    /// Makes the candidate a mutant of the input, and returns its fitness.
-    pub fn neighbour(&self, buffers: &mut Buffers, gate: &mut Gate) -> Result<Fitness, Stop> {
-        gate.sampler().mutate(&buffers.specimen, &buffers.specimen, &mut buffers.candidate);
-        gate.fitness(&buffers.candidate, self.goal)
-    }
-
-    /// Moves to the candidate.
-    pub fn accept(&mut self, fitness: Fitness, buffers: &mut Buffers, gate: &Gate) {
-        self.input.clone_from(&buffers.candidate);
-        self.fitness = fitness;
-        gate.survey(&mut buffers.specimen, &self.input);
+    /// The problem of reaching its goal by these moves.
+    pub fn problem<'s, 'a>(
+        &self,
+        moves: Moves,
+        buffers: &'s mut Buffers,
+        gate: &'s mut Gate<'a>,
+    ) -> Approach<'s, 'a> {
+        Approach { gate, goal: self.goal, moves, formulation: Formulation::default(), buffers }
     }
 
     /// Tries some mutants. One is taken if it is no worse, which crosses plateaus.
@@ -97,32 +93,19 @@ impl Walk {
         buffers: &mut Buffers,
         gate: &mut Gate,
     ) -> Result<(), Stop> {
-        gate.survey(&mut buffers.specimen, &self.input);
-        for _ in 0..mutants {
-            let fitness = self.neighbour(buffers, gate)?;
-            if fitness <= self.fitness {
-                self.accept(fitness, buffers, gate);
-            }
-        }
-        Ok(())
+        let mut problem = self.problem(Moves::Mutants(mutants), buffers, gate);
+        // Mutants are random already, so their order does not matter.
+        hill_climb::next(&mut self.at, &mut problem, &mut Random::new(0)).map(drop)
     }
 
     /// Moves a number to the best of its neighbours in decimal.
     pub fn step_in_decimal(
         &mut self,
-        variable: crate::input::Variable,
+        variable: Variable,
         buffers: &mut Buffers,
         gate: &mut Gate,
     ) -> Result<(), Stop> {
-        variable.domain.decimal_neighbours(self.input[variable.at], &mut buffers.numbers);
-        buffers.candidate.clone_from(&self.input);
-        for &neighbour in &buffers.numbers {
-            buffers.candidate[variable.at] = neighbour;
-            let fitness = gate.fitness(&buffers.candidate, self.goal)?;
-            if fitness < self.fitness {
-                (self.input[variable.at], self.fitness) = (neighbour, fitness);
-            }
-        }
-        Ok(())
+        let mut problem = self.problem(Moves::Number(variable), buffers, gate);
+        hill_climb::steepest(&mut self.at, &mut problem, &mut Random::new(0)).map(drop)
     }
 }

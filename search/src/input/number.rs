@@ -123,13 +123,14 @@ impl Domain {
         }
     }
 
-    /// The number, plus and minus each power of ten that matters to it.
-    pub fn decimal_neighbours(&self, word: u128, neighbours: &mut Vec<u128>) {
+    /// The number, plus and minus each power of ten that matters to it. An integer takes no step
+    /// above `largest`.
+    pub fn decimal_neighbours(&self, word: u128, largest: u128, neighbours: &mut Vec<u128>) {
         neighbours.clear();
         match (self, float_of(word)) {
             (Self::Int(range), _) => {
                 let steps = std::iter::successors(Some(1u128), |step| step.checked_mul(10));
-                let steps = steps.take_while(|&step| step <= range.max - range.min);
+                let steps = steps.take_while(|&step| step <= largest.min(range.max - range.min));
                 neighbours
                     .extend(steps.flat_map(|by| [true, false].map(|up| self.step(word, up, by))));
             }

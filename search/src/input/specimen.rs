@@ -15,6 +15,8 @@ pub(crate) struct Part {
     pub end: usize,
     /// How many lists it is inside.
     pub depth: u32,
+    /// The index of the first part that is not inside it.
+    next: u32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -62,7 +64,7 @@ impl Specimen {
     fn survey(&mut self, grammar: &Grammar, shape: ShapeId, start: usize, depth: u32) -> usize {
         let (index, first) =
             (self.parts.len(), self.words.get(start).map_or(0, |&word| word as usize));
-        self.parts.push(Part { shape, start, end: start, depth });
+        self.parts.push(Part { shape, start, end: start, depth, next: 0 });
         let (end, tickets) = match &grammar[shape] {
             Shape::Int(range) => (start + 1, if range.bits() > 3 { 2 } else { 1 }),
             Shape::Float(_) => (start + 1, 2),
@@ -82,7 +84,7 @@ impl Specimen {
                 usize::from(shapes.len() > 1),
             ),
         };
-        self.parts[index].end = end;
+        (self.parts[index].end, self.parts[index].next) = (end, self.parts.len() as u32);
         // The arguments of a call must not drown in the many steps that prepare its receiver.
         let tickets = if depth == 0 { 2 * tickets } else { tickets };
         self.tickets.extend(std::iter::repeat_n(index as u32, tickets));
@@ -100,6 +102,19 @@ impl Specimen {
                 domain: grammar.domain(item)?,
             })
         })
+    }
+
+    /// The parts that are the arguments of the call. With several variations, those of this one.
+    pub fn arguments<'a>(&'a self, grammar: &Grammar) -> impl Iterator<Item = Part> + use<'a> {
+        let record = usize::from(matches!(grammar[self.parts[0].shape], Shape::Variants(_)));
+        let count = if let Shape::Record(fields) = &grammar[self.parts[record].shape] {
+            fields.len()
+        } else {
+            0
+        };
+        let indices =
+            std::iter::successors(Some(record + 1), |&at| Some(self.parts.get(at)?.next as usize));
+        indices.take(count).map(|at| self.parts[at])
     }
 
     /// The numbers that are in no row.

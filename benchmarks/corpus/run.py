@@ -1,0 +1,107 @@
+#!/usr/bin/env python3
+"""Runs sbst on published crates, and scores its tests with tools that share no code with it."""
+
+import argparse
+import csv
+import json
+import re
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import llvm
+import mutants
+from tools import CACHE, MeasurementError, run
+
+HERE = Path(__file__).resolve().parent
+BENCHMARKS = re.compile(
+    r"^\[(?:\[bench\]|dev-dependencies\.(?:criterion|divan|bencher))\]\n(?:(?!\[).*\n?)*",
+    re.MULTILINE,
+)
+
+
+def download(name: str, version: str) -> Path:
+    """A fresh copy, without its benchmarks. It stays, so that its tests can be read."""
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "lib.rs").touch()
+        Path(scratch, "Cargo.toml").write_text(
+            '[package]\nname = "probe"\n[lib]\npath = "lib.rs"\n[workspace]\n'
+            f'[dependencies]\n{name} = "={version}"\n'
+        )
+        found = json.loads(run(["cargo", "metadata", "--format-version=1"], Path(scratch)).stdout)
+    source = next(Path(p["manifest_path"]).parent for p in found["packages"] if p["name"] == name)
+    crate, ignored = CACHE / name / name, shutil.ignore_patterns("benches", "Cargo.lock")
+    shutil.rmtree(crate.parent, ignore_errors=True)
+    shutil.copytree(source, crate, ignore=ignored, copy_function=shutil.copyfile)
+    text = BENCHMARKS.sub("", (crate / "Cargo.toml").read_text())
+    (crate / "Cargo.toml").write_text(text if "[workspace" in text else text + "\n[workspace]\n")
+    return crate
+
+
+def lengths_of_tests(crate: Path) -> list[int]:
+    """In lines, from `fn` to the closing brace."""
+    texts = (path.read_text() for path in crate.glob("tests/sbst_generated/*.rs"))
+    test = re.compile(r"^#\[test\]$.*?^(fn .*?^\})$", re.MULTILINE | re.DOTALL)
+    return [body.count("\n") + 1 for text in texts for body in test.findall(text)]
+
+
+def percent(hits: dict[llvm.Place, bool]) -> float:
+    return 100 * sum(hits.values()) / len(hits)
+
+
+def measure(crate: Path, flags: list[str], options: argparse.Namespace) -> dict[str, float]:
+    row: dict[str, float] = {}
+    if not options.authors:
+        report, started = crate.parent / "report.json", time.monotonic()
+        command = [HERE / "../../target/release/sbst", "generate", "--all", f"--json={report}"]
+        command += [f"--seed={options.seed}", f"--time={options.time}"]
+        run([*command, f"--algorithm={options.algorithm}", *flags], crate)
+        row["seconds"] = time.monotonic() - started
+        row["outcomes"] = sum(one["covered"] for one in json.loads(report.read_text())["targets"])
+    covered = llvm.coverage(crate, not options.authors, flags)
+    row |= {"tests": covered.passed, "failed": covered.failed, "suite seconds": covered.seconds}
+    row |= {"regions": percent(covered.regions), "branches": percent(covered.branches)}
+    if options.mutants:
+        names = mutants.sample(crate, covered, options.seed)
+        row["mutants"] = mutants.score(crate, not options.authors, flags, names)
+    return row
+
+
+def show(name: str, row: dict[str, float]) -> None:
+    print(f"{name:16}", "  ".join(f"{key} {round(x, 1):g}" for key, x in row.items()), flush=True)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help="only these crates; libm runs only if it is named")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--time", type=int, default=60, help="seconds of search for each crate")
+    parser.add_argument("--algorithm", default="auto")
+    parser.add_argument("--mutants", action="store_true", help="add the mutation score")
+    parser.add_argument("--authors", action="store_true", help="score the crates' own tests")
+    options = parser.parse_args()
+    listed = {one["crate"]: one for one in csv.DictReader((HERE / "crates.csv").open())}
+    for unknown in set(options.names) - set(listed):
+        parser.error(f"{unknown} is not in crates.csv")
+    CACHE.mkdir(exist_ok=True)
+    run(["cargo", "build", "--release", "--locked"], HERE.parents[1])
+    rows, lengths = [], []
+    for name in options.names or [name for name, one in listed.items() if one["usual"] == "yes"]:
+        crate = download(name, listed[name]["version"])
+        rows.append(measure(crate, listed[name]["flags"].split(), options))
+        lengths += lengths_of_tests(crate)
+        show(name, rows[-1])
+    show("mean", {key: statistics.mean(row[key] for row in rows) for key in rows[0]})
+    if lengths:
+        print(f"the median test has {statistics.median(lengths):g} lines; they are in {CACHE}")
+    return any(row["failed"] for row in rows)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except (MeasurementError, FileNotFoundError) as error:
+        sys.exit(f"{error}\ndocs/benchmarks.md lists the tools that this needs")

@@ -1,0 +1,67 @@
+use super::*;
+use crate::{Experiment, Fault, Finish, Improvement, Instance, Manifest, Reading, Run, Status};
+
+/// For each instance and solver, its one run's value and the evaluation that found it.
+fn results(table: [[Option<(u64, u64)>; 3]; 2]) -> Results {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("Cargo.toml"), "").unwrap();
+    let text = "{name: t, instances: ., solvers: [generate/a*], runs: 1, budget: {maxSeconds: 1}}";
+    std::fs::write(folder.path().join("t.yaml"), text).unwrap();
+    let instances = [("small", Some(10)), ("large", None)].map(|(name, optimum)| Instance {
+        name: name.into(),
+        sha256: String::new(),
+        optimum,
+    });
+    let manifest = Manifest::new(
+        &Experiment::read(&folder.path().join("t.yaml")).unwrap(),
+        instances.into(),
+        false,
+    )
+    .unwrap();
+    let mut runs = Vec::new();
+    for (instance, row) in manifest.instances.iter().zip(table) {
+        for (solver, found) in manifest.solvers.iter().zip(row) {
+            let finish = found.map(|(value, evaluation)| {
+                let reading = Reading {
+                    evaluations: 20,
+                    trace: vec![Improvement { evaluation, seconds: 0.0, value }],
+                };
+                Finish { value, reading, iterations: None, seconds: 0.0, solution: None }
+            });
+            runs.push(Run::new(
+                &instance.name,
+                &solver.name,
+                1,
+                finish.ok_or(Fault(Status::Crashed, String::new())),
+            ));
+        }
+    }
+    Results { folder: folder.path().into(), manifest, runs }
+}
+
+const TABLE: [[Option<(u64, u64)>; 3]; 2] =
+    [[Some((10, 2)), Some((10, 8)), Some((5, 1))], [None, Some((1000, 3)), Some((0, 1))]];
+
+#[test]
+fn a_solver_without_a_valid_run_ranks_below_one_that_found_nothing() {
+    let results = results(TABLE);
+    let analysis = Analysis::new(&results);
+    assert_eq!(analysis.friedman.mean_ranks, [2.25, 1.25, 2.5]);
+    assert_eq!((analysis.overall(0).failed, analysis.overall(0).hits), (1, Some(1)));
+    assert_eq!(analysis.cells[0][2].gap(Some(10)), Some(50.0));
+    assert!(analysis.warnings()[0].contains("it takes 7"), "{:?}", analysis.warnings());
+}
+
+#[test]
+fn curves_are_shares_of_the_best_known() {
+    let results = results(TABLE);
+    let analysis = Analysis::new(&results);
+    assert_eq!(
+        analysis.convergence(0..2)[1],
+        [(1.0, 0.0), (2.0, 0.0), (5.0, 0.5), (10.0, 1.0), (20.0, 1.0)]
+    );
+    assert_eq!(
+        analysis.profiles(),
+        [vec![(1.0, 0.5)], vec![(1.0, 0.5), (4.0, 1.0)], vec![(1.0, 0.0)]]
+    );
+}

@@ -1,0 +1,134 @@
+//! The `instances` of a file.
+
+use std::path::{Path, PathBuf};
+
+use super::yaml::{Node, Table};
+use super::{Mistake, expand, read_text, shown};
+use crate::selection::Selection;
+
+const KEYS: [&str; 6] = ["path", "optimum", "targets", "branch", "outcome", "features"];
+const MOST_BYTES: u64 = 64 << 20;
+
+/// A crate, or an instance file.
+#[derive(Debug)]
+pub struct Source {
+    /// That of its entry.
+    pub line: usize,
+    /// A folder with a `Cargo.toml`, or a JSON file.
+    pub path: PathBuf,
+    /// The same, as the file would spell it.
+    pub name: String,
+    /// What is known of the best value.
+    pub optimum: Option<Optimum>,
+    /// What is in it.
+    pub contents: Contents,
+}
+
+/// What a source holds.
+#[derive(Debug)]
+pub enum Contents {
+    /// An instance for each function that has branches.
+    Functions(Functions),
+    /// One instance.
+    Selection(Selection),
+}
+
+/// Which functions of a crate.
+#[derive(Debug)]
+pub struct Functions {
+    /// Names and globs. With none, the public API.
+    pub targets: Vec<String>,
+    /// The one condition that counts, and the way that it has to come out.
+    pub branch: Option<(String, bool)>,
+    /// The cargo features to turn on.
+    pub features: Vec<String>,
+}
+
+/// The best value that a solution can have.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Optimum {
+    /// Every branch can be reached.
+    All,
+    /// This one.
+    Value(u64),
+}
+
+pub fn read(node: &Node, folder: &Path) -> Result<Vec<Source>, Mistake> {
+    let mut sources = Vec::new();
+    for entry in node.list()? {
+        let keys = entry.table_or_first(&KEYS)?;
+        let pattern = keys.required("path")?;
+        let mut paths: Vec<_> =
+            expand(pattern, folder)?.into_iter().filter_map(source_path).collect();
+        paths.sort();
+        paths.dedup();
+        if paths.is_empty() {
+            let help =
+                "name a folder with a Cargo.toml or a .json file, by its path from this file";
+            return Err(pattern.mistake(format!("`{}` matches no instance", pattern.text()?), help));
+        }
+        for path in paths {
+            let (name, optimum) = (shown(&path, folder), keys.optional("optimum", optimum)?);
+            let (contents, own_optimum) = match path.is_dir() {
+                true => (Contents::Functions(functions(&keys)?), None),
+                false => {
+                    let selection = selection(&keys, &path, &name)?;
+                    let own = selection.optimum.map(Optimum::Value);
+                    (Contents::Selection(selection), own)
+                }
+            };
+            sources.push(Source {
+                line: entry.line,
+                path,
+                name,
+                optimum: optimum.or(own_optimum),
+                contents,
+            });
+        }
+    }
+    Ok(sources)
+}
+
+/// A manifest stands for its crate.
+fn source_path(path: PathBuf) -> Option<PathBuf> {
+    if path.ends_with("Cargo.toml") {
+        return path.parent().map(PathBuf::from);
+    }
+    let is_json = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
+        && path.is_file();
+    (is_json || path.join("Cargo.toml").is_file()).then_some(path)
+}
+
+fn optimum(node: &Node) -> Result<Optimum, Mistake> {
+    node.choice(&[("all", Optimum::All)]).or_else(|_| node.whole(0..=u64::MAX).map(Optimum::Value))
+}
+
+fn functions(keys: &Table) -> Result<Functions, Mistake> {
+    let outcome = keys.optional("outcome", Node::flag)?;
+    let branch =
+        if outcome.is_some() { Some(keys.required("branch")?) } else { keys.get("branch") };
+    Ok(Functions {
+        targets: keys.optional("targets", Node::texts)?.unwrap_or_default(),
+        branch: branch
+            .map(Node::text)
+            .transpose()?
+            .map(|text| (text.into(), outcome.unwrap_or(true))),
+        features: keys.optional("features", Node::texts)?.unwrap_or_default(),
+    })
+}
+
+fn selection(keys: &Table, path: &Path, name: &str) -> Result<Selection, Mistake> {
+    let is_for_crates = |(key, node): &(&str, &Node)| {
+        KEYS[2..].contains(key) || (*key == "optimum" && optimum(node).ok() == Some(Optimum::All))
+    };
+    if let Some((_, node)) = keys.iter().find(is_for_crates) {
+        return Err(node.mistake(
+            format!("this is for crates, and {name} is none"),
+            "give the JSON files an entry of their own",
+        ));
+    }
+    let pattern = keys.required("path")?;
+    read_text(path, MOST_BYTES).and_then(|text| Selection::parse(&text)).map_err(|reason| {
+        pattern.mistake(format!("{name} is no valid instance: {reason}"), "correct that file")
+    })
+}

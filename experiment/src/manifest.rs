@@ -1,0 +1,132 @@
+//! What was run, and on what: `manifest.json`.
+
+use std::time::SystemTime;
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::file::Experiment;
+use crate::provenance::{Machine, Origin, Revision};
+
+/// The version of everything in a folder of results.
+pub(crate) const FORMAT: u32 = 1;
+const MOST_RUNS: u64 = 2_000_000;
+
+/// All that it takes to understand an experiment's runs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Manifest {
+    format: u32,
+    sbst: String,
+    /// In RFC 3339.
+    pub(crate) started: String,
+    pub(crate) configuration: Configuration,
+    in_process: bool,
+    /// In the order of the file.
+    pub instances: Vec<Instance>,
+    pub(crate) solvers: Vec<Entrant>,
+    #[serde(flatten)]
+    pub(crate) machine: Machine,
+    #[serde(flatten)]
+    pub(crate) revision: Revision,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Configuration {
+    pub name: String,
+    pub description: String,
+    pub runs: u64,
+    pub first_seed: u64,
+    pub warmup_runs: u64,
+    pub budget: Budget,
+    /// The whole file.
+    pub text: String,
+}
+
+/// What one run may use.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Budget {
+    /// If they are limited.
+    pub max_evaluations: Option<u64>,
+    /// No evaluation starts after this.
+    pub max_seconds: f64,
+}
+
+/// Something to solve.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Instance {
+    /// No other has it.
+    pub name: String,
+    /// Of its file, or of its crate's sources.
+    pub sha256: String,
+    /// The best value, if that is known.
+    pub optimum: Option<u64>,
+}
+
+/// A solver.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Entrant {
+    pub name: String,
+    pub id: String,
+    pub parameters: serde_json::Map<String, serde_json::Value>,
+    #[serde(flatten)]
+    pub origin: Origin,
+}
+
+impl Manifest {
+    /// That of an experiment which starts now, on this machine.
+    pub fn new(
+        experiment: &Experiment,
+        instances: Vec<Instance>,
+        in_process: bool,
+    ) -> Result<Self> {
+        let entrant = |solver: &crate::Solver| {
+            let origin = Origin::of(solver, &experiment.folder)?;
+            Ok(Entrant {
+                name: solver.name.clone(),
+                id: solver.id.clone(),
+                parameters: solver.parameters(),
+                origin,
+            })
+        };
+        let manifest = Self {
+            format: FORMAT,
+            sbst: env!("CARGO_PKG_VERSION").into(),
+            started: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
+            configuration: experiment.configuration.clone(),
+            in_process,
+            instances,
+            solvers: experiment.solvers.iter().map(entrant).collect::<Result<_>>()?,
+            machine: Machine::here(),
+            revision: Revision::of(&experiment.folder),
+        };
+        let runs = manifest.planned_runs();
+        ensure!(
+            runs <= MOST_RUNS,
+            "that makes {runs} runs, and the limit is {MOST_RUNS}; lower `runs`, or split the experiment"
+        );
+        Ok(manifest)
+    }
+
+    /// How many runs there are when it is finished.
+    pub fn planned_runs(&self) -> u64 {
+        (self.instances.len() * self.solvers.len()) as u64 * self.configuration.runs
+    }
+
+    /// What keeps the runs of this one from being mixed with those of another.
+    pub(crate) fn difference(&self, other: &Self) -> Option<&'static str> {
+        let hashes = |of: &Self| {
+            of.solvers.iter().map(|one| one.origin.source_hash.clone()).collect::<Vec<_>>()
+        };
+        let reasons = [
+            (self.configuration != other.configuration, "the file has changed"),
+            (self.instances != other.instances, "an instance has changed"),
+            (hashes(self) != hashes(other), "a solver has changed"),
+            (self.in_process != other.in_process, "--in-process differs"),
+            (self.machine != other.machine, "the machine or the toolchain differs"),
+        ];
+        reasons.into_iter().find(|(differs, _)| *differs).map(|(_, reason)| reason)
+    }
+}

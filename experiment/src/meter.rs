@@ -1,0 +1,88 @@
+//! Counts a run's evaluations and keeps its budget, so that no solver is trusted to.
+
+use std::time::Instant;
+
+use sbst_search::optimise::Stop;
+use serde::{Deserialize, Serialize};
+
+use crate::manifest::Budget;
+
+/// Every evaluation of a run passes one.
+pub struct Meter {
+    budget: Budget,
+    /// The value at which nothing is left to find.
+    enough: Option<u64>,
+    started: Instant,
+    reading: Reading,
+}
+
+/// What a meter has seen.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    /// How many there were.
+    pub evaluations: u64,
+    /// Each time that the best value rose.
+    pub trace: Vec<Improvement>,
+}
+
+/// A new best value.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Improvement {
+    /// The number of its evaluation, from one.
+    pub evaluation: u64,
+    /// Since the start of the run.
+    pub seconds: f64,
+    /// More is better.
+    pub value: u64,
+}
+
+impl Meter {
+    /// Starts the clock. The run also ends once its value is `enough`.
+    pub fn start(budget: Budget, enough: Option<u64>) -> Self {
+        Self { budget, enough, started: Instant::now(), reading: Reading::default() }
+    }
+
+    /// Allows one more evaluation, if the run is not over.
+    #[inline]
+    pub fn count(&mut self) -> Result<(), Stop> {
+        if self.budget.max_evaluations == Some(self.reading.evaluations)
+            || self.enough.is_some_and(|enough| self.best() >= enough)
+            || self.started.elapsed().as_secs_f64() >= self.budget.max_seconds
+        {
+            return Err(Stop);
+        }
+        self.reading.evaluations += 1;
+        Ok(())
+    }
+
+    /// Notes the value of the last evaluation.
+    pub fn offer(&mut self, value: u64) {
+        if value > self.best() {
+            let seconds = self.started.elapsed().as_micros() as f64 / 1e6;
+            self.reading.trace.push(Improvement {
+                evaluation: self.reading.evaluations,
+                seconds,
+                value,
+            });
+        }
+    }
+
+    /// Before any improvement, it is that of choosing or covering nothing.
+    #[inline]
+    pub fn best(&self) -> u64 {
+        self.reading.best()
+    }
+
+    /// Ends the run.
+    pub fn finish(self) -> Reading {
+        self.reading
+    }
+}
+
+impl Reading {
+    /// The last value of the trace, or else zero.
+    #[inline]
+    pub fn best(&self) -> u64 {
+        self.trace.last().map_or(0, |last| last.value)
+    }
+}

@@ -1,0 +1,113 @@
+//! Line charts and the critical-difference diagram, as SVG.
+
+use maud::{Markup, html};
+
+use crate::analysis::{Analysis, Curve};
+
+const WIDTH: f64 = 880.0;
+const HEIGHT: f64 = 300.0;
+const LEFT: f64 = 48.0;
+const MARGIN: f64 = 20.0;
+const BOTTOM: f64 = 44.0;
+/// The room for names, to each side of the diagram's axis.
+const NAMES: f64 = 220.0;
+const ROW: f64 = 20.0;
+/// As many as the style sheet has.
+const COLOURS: usize = 6;
+const DASHES: [&str; 3] = ["none", "7 4", "2 3"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    Slopes,
+    /// Each height holds until the next point, and the last for ever.
+    Steps,
+}
+
+/// A curve for each solver, over a logarithmic axis that starts at one.
+pub fn lines(analysis: &Analysis, curves: &[Curve], shape: Shape, label: &str) -> Markup {
+    let furthest = curves.iter().flatten().map(|point| point.0).fold(1.0, f64::max);
+    let last = (if shape == Shape::Steps { 1.5 * furthest } else { furthest }).log10().max(1.0);
+    let x = |count: f64| (LEFT + count.log10() / last * (WIDTH - LEFT - MARGIN)).round();
+    let y =
+        |share: f64| (10.0 * (HEIGHT - BOTTOM - share * (HEIGHT - BOTTOM - MARGIN))).round() / 10.0;
+    let path = |curve: &Curve| {
+        let piece = |(at, &(count, share)): (usize, &(f64, f64))| match (at, shape) {
+            (0, _) => format!("M{} {}", x(count), y(share)),
+            (_, Shape::Slopes) => format!("L{} {}", x(count), y(share)),
+            (_, Shape::Steps) => format!("H{}V{}", x(count), y(share)),
+        };
+        let end = (shape == Shape::Steps).then(|| format!("H{}", WIDTH - MARGIN));
+        curve.iter().enumerate().map(piece).chain(end).collect::<String>()
+    };
+    let stroke = |solver: usize, path: String| {
+        html! { path class=(format!("series c{}", solver % COLOURS)) stroke-dasharray=(DASHES[solver / COLOURS % DASHES.len()]) d=(path) { title { (analysis.solver_name(solver)) } } }
+    };
+    html! {
+        svg viewBox=(format!("0 0 {WIDTH} {HEIGHT}")) role="img" aria-label=(format!("Each solver by {label}")) {
+            @for percent in (0..=100).step_by(25) {
+                @let y = y(f64::from(percent) / 100.0);
+                path.grid d=(format!("M{LEFT} {y}H{}", WIDTH - MARGIN)) {}
+                text x=(LEFT - 8.0) y=(y + 4.0) text-anchor="end" { (percent) "%" }
+            }
+            @for count in (0..=last as i32).map(|power| 10f64.powi(power)) {
+                path.grid d=(format!("M{} {}V{}", x(count), y(0.0), y(1.0))) {}
+                text x=(x(count)) y=(y(0.0) + 16.0) text-anchor="middle" { (count) }
+            }
+            text x=(WIDTH / 2.0) y=(HEIGHT - 8.0) text-anchor="middle" { (label) }
+            @for solver in analysis.ranking().into_iter().rev() { (stroke(solver, path(&curves[solver]))) }
+        }
+        ul.legend {
+            @for solver in analysis.ranking() {
+                li { svg width="28" height="10" { (stroke(solver, "M0 5H28".into())) } " " (analysis.solver_name(solver)) }
+            }
+        }
+    }
+}
+
+/// Demšar's diagram: the solvers on an axis of mean ranks, with a bar under each group that does not
+/// differ.
+pub fn critical_differences(analysis: &Analysis) -> Markup {
+    let (order, difference) = (analysis.ranking(), analysis.critical_difference);
+    let ranks: Vec<_> = order.iter().map(|&solver| analysis.friedman.mean_ranks[solver]).collect();
+    let x = |rank: f64| {
+        (NAMES + (rank - 1.0) / (order.len() - 1) as f64 * (WIDTH - 2.0 * NAMES)).round()
+    };
+    let (groups, half, axis) = (groups(&ranks, difference), order.len().div_ceil(2), 56.0);
+    let first_row = axis + ROW + 8.0 * groups.len() as f64;
+    html! {
+        svg viewBox=(format!("0 0 {WIDTH} {}", first_row + ROW * half as f64)) role="img" aria-label="Critical-difference diagram" {
+            path.axis d=(format!("M{NAMES} 12v12m0 -6H{}m0 -6v12", x(1.0 + difference).min(WIDTH - 1.0))) {}
+            text x=(NAMES - 8.0) y="22" text-anchor="end" { "critical difference" }
+            path.axis d=(format!("M{NAMES} {axis}H{}", WIDTH - NAMES)) {}
+            @for rank in (1..=order.len()).step_by(order.len().div_ceil(16)) {
+                path.axis d=(format!("M{} {axis}v-6", x(rank as f64))) {}
+                text x=(x(rank as f64)) y=(axis - 10.0) text-anchor="middle" { (rank) }
+            }
+            @for (place, (&solver, &rank)) in order.iter().zip(&ranks).enumerate() {
+                @let (row, side, anchor) = if place < half { (place, -1.0, "end") } else { (order.len() - 1 - place, 1.0, "start") };
+                @let (y, edge) = (first_row + ROW * row as f64, WIDTH / 2.0 + side * (WIDTH / 2.0 - NAMES + 8.0));
+                path class=(format!("series c{}", solver % COLOURS)) d=(format!("M{} {axis}V{y}H{edge}", x(rank))) {}
+                text.name x=(edge + side * 6.0) y=(y + 4.0) text-anchor=(anchor) { (analysis.solver_name(solver)) (format!(" ({rank:.2})")) }
+            }
+            @for (row, (first, last)) in groups.into_iter().enumerate() {
+                path.group d=(format!("M{} {}H{}", x(ranks[first]) - 4.0, axis + 10.0 + 8.0 * row as f64, x(ranks[last]) + 4.0)) {}
+            }
+        }
+    }
+}
+
+/// The first and the last of each longest run of sorted ranks that lie within the difference.
+fn groups(ranks: &[f64], difference: f64) -> Vec<(usize, usize)> {
+    let reach = |first: usize| {
+        (first, ranks.partition_point(|&rank| rank <= ranks[first] + difference) - 1)
+    };
+    let mut groups: Vec<_> =
+        (0..ranks.len()).map(reach).filter(|(first, last)| first < last).collect();
+    groups.dedup_by_key(|(_, last)| *last);
+    groups
+}
+
+#[test]
+fn a_group_inside_another_gets_no_bar() {
+    assert_eq!(groups(&[1.0, 3.0, 3.2, 3.9, 4.1, 6.0], 1.0), [(1, 3), (2, 4)]);
+}

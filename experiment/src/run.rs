@@ -1,0 +1,127 @@
+//! One run, as a line of `runs.jsonl`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::manifest::FORMAT;
+use crate::meter::{Improvement, Reading};
+
+/// What one solver did on one instance, with one seed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Run {
+    pub(crate) format: u32,
+    /// The instance's name.
+    pub instance: String,
+    /// The solver's name.
+    pub solver: String,
+    /// Its seed.
+    pub seed: u64,
+    /// How it ended.
+    pub status: Status,
+    /// What went wrong.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    /// Only a valid run has this, and what follows.
+    pub(crate) value: Option<u64>,
+    pub(crate) evaluations: Option<u64>,
+    pub(crate) iterations: Option<u64>,
+    pub(crate) seconds: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) solution: Option<Vec<usize>>,
+    pub(crate) trace: Vec<Improvement>,
+}
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    /// Its result was checked.
+    Valid,
+    /// It was killed at the hard limit.
+    TimedOut,
+    /// Its process died, or did not start.
+    Crashed,
+    /// Its result was false, or it broke the protocol.
+    Invalid,
+    /// It was not made, because its solver had been disqualified.
+    Skipped,
+}
+
+/// A result that has been checked.
+pub struct Finish {
+    /// As the bench found it to be.
+    pub value: u64,
+    /// As the bench counted.
+    pub reading: Reading,
+    /// As the solver counted.
+    pub iterations: Option<u64>,
+    /// From the task to the claim.
+    pub seconds: f64,
+    /// The chosen items of a selection.
+    pub solution: Option<Vec<usize>>,
+}
+
+/// Why a run has no result.
+#[derive(Debug)]
+pub struct Fault(pub Status, pub String);
+
+impl Status {
+    /// Whether it counts against its solver.
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::Valid | Self::Skipped)
+    }
+}
+
+impl Run {
+    pub(crate) fn new(
+        instance: &str,
+        solver: &str,
+        seed: u64,
+        outcome: Result<Finish, Fault>,
+    ) -> Self {
+        let (status, error, finish) = match outcome {
+            Ok(finish) => (Status::Valid, None, Some(finish)),
+            Err(Fault(status, error)) => (status, Some(error), None),
+        };
+        // A solver may return less than the best that it had evaluated.
+        let trace = finish.iter().flat_map(|finish| {
+            finish
+                .reading
+                .trace
+                .iter()
+                .map(|point| Improvement { value: point.value.min(finish.value), ..*point })
+        });
+        let mut trace: Vec<_> = trace.collect();
+        trace.dedup_by_key(|point| point.value);
+        Self {
+            format: FORMAT,
+            instance: instance.into(),
+            solver: solver.into(),
+            seed,
+            status,
+            error,
+            value: finish.as_ref().map(|finish| finish.value),
+            evaluations: finish.as_ref().map(|finish| finish.reading.evaluations),
+            iterations: finish.as_ref().and_then(|finish| finish.iterations),
+            seconds: finish.as_ref().map(|finish| (finish.seconds * 1e6).round() / 1e6),
+            solution: finish.and_then(|finish| finish.solution),
+            trace,
+        }
+    }
+
+    /// The evaluation at which it first had this value or more.
+    pub(crate) fn evaluations_to(&self, value: u64) -> Option<u64> {
+        let found =
+            self.trace.iter().find(|point| point.value >= value).map(|point| point.evaluation);
+        if value == 0 { Some(0) } else { found }
+    }
+
+    /// Its best value after so many evaluations.
+    pub(crate) fn value_at(&self, evaluations: u64) -> u64 {
+        self.trace
+            .iter()
+            .take_while(|point| point.evaluation <= evaluations)
+            .last()
+            .map_or(0, |point| point.value)
+    }
+}

@@ -1,0 +1,112 @@
+//! The things that are compared.
+
+use sbst_search::optimise::{Annealing, Genetic, Method, Tabu};
+use sbst_search::{Algorithm, Formulation, Strategy};
+use serde::{Deserialize, Serialize};
+
+use crate::manifest::Budget;
+use crate::selection::Constraints;
+
+/// An algorithm with its parameters.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Solver {
+    /// As `family/variant`.
+    pub id: String,
+    /// What the results call it.
+    pub name: String,
+    /// What it runs.
+    pub engine: Engine,
+    /// Whether it seeds the inputs of a function.
+    pub seeding: bool,
+    /// It stops after this many, even if the budget has more.
+    pub(crate) evaluations: Option<u64>,
+    /// As they were given, each value as JSON text.
+    pub(crate) parameters: Vec<(String, String)>,
+}
+
+/// What a solver runs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Engine {
+    /// An algorithm of `sbst generate`.
+    Generate(Algorithm),
+    /// One of the search library's general methods.
+    Optimise {
+        /// Which.
+        method: Method,
+        /// For a function.
+        formulation: Formulation,
+        /// For a selection.
+        constraints: Constraints,
+        /// The most that it makes.
+        iterations: u64,
+    },
+    /// A program that speaks the [protocol](crate::protocol).
+    External {
+        /// The program and its arguments.
+        command: Vec<String>,
+        /// Their paths from the experiment's file.
+        sources: Vec<String>,
+    },
+}
+
+impl Solver {
+    pub(crate) fn new(id: String, engine: Engine) -> Self {
+        Self {
+            name: id.clone(),
+            id,
+            engine,
+            seeding: true,
+            evaluations: None,
+            parameters: Vec::new(),
+        }
+    }
+
+    pub(crate) fn built_in() -> Vec<Self> {
+        let methods = [
+            ("random", Method::Random),
+            ("hill-climb", Method::HillClimb),
+            ("steepest-climb", Method::SteepestClimb),
+            ("anneal", Method::Anneal(Annealing::default())),
+            ("tabu", Method::Tabu(Tabu::default())),
+            ("genetic", Method::Genetic(Genetic::default())),
+        ];
+        let general = methods.map(|(name, method)| {
+            let (formulation, constraints) = (Formulation::default(), Constraints::Repair);
+            Self::new(
+                format!("optimise/{name}"),
+                Engine::Optimise { method, formulation, constraints, iterations: u64::MAX },
+            )
+        });
+        let own = Algorithm::ALL.map(|algorithm| {
+            Self::new(format!("generate/{}", algorithm.name()), Engine::Generate(algorithm))
+        });
+        own.into_iter().chain(general).collect()
+    }
+
+    /// How it searches a function, if it is built in.
+    pub fn strategy(&self) -> Option<Strategy> {
+        match self.engine {
+            Engine::Generate(algorithm) => Some(Strategy::Generate(algorithm)),
+            Engine::Optimise { method, formulation, iterations, .. } => {
+                Some(Strategy::Optimise(method, formulation, iterations))
+            }
+            Engine::External { .. } => None,
+        }
+    }
+
+    /// Its parameters as a JSON object.
+    pub fn parameters(&self) -> serde_json::Map<String, serde_json::Value> {
+        self.parameters
+            .iter()
+            .map(|(key, value)| (key.clone(), value.parse().unwrap_or_default()))
+            .collect()
+    }
+
+    /// As much of a budget as it uses.
+    pub(crate) fn share_of(&self, budget: Budget) -> Budget {
+        Budget {
+            max_evaluations: budget.max_evaluations.into_iter().chain(self.evaluations).min(),
+            ..budget
+        }
+    }
+}

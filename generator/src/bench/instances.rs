@@ -1,0 +1,170 @@
+//! From the sources that an experiment names to its instances.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use sbst_experiment::{Functions, Instance, Mistake, Optimum, Selection, Solver, Source, sha256};
+use sbst_search::{BranchId, Problem, TargetId};
+use serde::{Deserialize, Serialize};
+
+use crate::execute::Setting;
+use crate::pipeline::Instrumented;
+use crate::report::Branch;
+use crate::suite::Subject;
+
+/// All that it takes to run the built-in solvers.
+#[derive(Serialize, Deserialize)]
+pub struct Workshop {
+    pub(super) solvers: Vec<Solver>,
+    pub(super) crates: Vec<Probed>,
+    pub(super) assignments: Vec<Assignment>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Probed {
+    pub setting: Setting,
+    pub problem: Problem,
+    pub harnesses: Vec<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Assignment {
+    pub instance: Instance,
+    pub path: PathBuf,
+    pub work: Work,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Work {
+    /// Its value is how many of the goals are covered. `unit` is an index into the crates.
+    Function {
+        unit: usize,
+        target: TargetId,
+        goals: Vec<BranchId>,
+    },
+    Selection(Selection),
+}
+
+impl Assignment {
+    pub fn size(&self) -> usize {
+        match &self.work {
+            Work::Function { goals, .. } => goals.len(),
+            Work::Selection(selection) => selection.size(),
+        }
+    }
+}
+
+impl Workshop {
+    pub fn new(solvers: Vec<Solver>) -> Self {
+        Self { solvers, crates: Vec::new(), assignments: Vec::new() }
+    }
+
+    pub fn instances(&self) -> Vec<Instance> {
+        self.assignments.iter().map(|one| one.instance.clone()).collect()
+    }
+
+    pub fn add_selection(&mut self, source: &Source, selection: &Selection) -> Result<()> {
+        let bytes =
+            std::fs::read(&source.path).with_context(|| format!("cannot read {}", source.name))?;
+        self.add(source, source.name.clone(), sha256([bytes]), Work::Selection(selection.clone()));
+        Ok(())
+    }
+
+    /// Each library is copied to `scratch`, where no later build can change it.
+    pub fn add_functions(
+        &mut self,
+        source: &Source,
+        wanted: &Functions,
+        crates: &[Instrumented],
+        scratch: &Path,
+    ) -> Result<()> {
+        let (mut is_empty, mut conditions) = (true, Vec::new());
+        for one in crates {
+            let (subjects, unit, hash) = (one.subjects(), self.crates.len(), source_hash(one));
+            for (at, subject) in subjects.iter().enumerate() {
+                let mut branches = branches_of(subject);
+                let mut name = format!("{}::{}", one.unit.crate_name(), subject.entry.label());
+                if let Some((condition, outcome)) = &wanted.branch {
+                    conditions
+                        .extend(branches.iter().map(|branch| format!("`{}`", branch.condition)));
+                    let words = |text: &str| text.split_whitespace().collect::<String>();
+                    branches.retain(|branch| {
+                        words(&branch.condition) == words(condition) && branch.id.side() == *outcome
+                    });
+                    name = format!(
+                        "{name} where {condition}{}",
+                        if *outcome { "" } else { " is false" }
+                    );
+                }
+                if !branches.is_empty() {
+                    let goals = branches.into_iter().map(|branch| branch.id).collect();
+                    self.add(
+                        source,
+                        name,
+                        hash.clone(),
+                        Work::Function { unit, target: TargetId(at), goals },
+                    );
+                    is_empty = false;
+                }
+            }
+            let library = scratch.join(format!("{unit}{}", std::env::consts::DLL_SUFFIX));
+            std::fs::copy(&one.setting.library, &library).context("cannot copy the library")?;
+            self.crates.push(Probed {
+                setting: Setting { library, ..one.setting.clone() },
+                problem: one.problem(&subjects, true, &[]),
+                harnesses: subjects.iter().map(|subject| subject.harness).collect(),
+            });
+        }
+        conditions.dedup();
+        let (message, help) = match &wanted.branch {
+            _ if !is_empty => return Ok(()),
+            Some((condition, _)) if !conditions.is_empty() => (
+                format!("`instances.branch`: no target has the branch `{condition}`"),
+                format!("the conditions are: {}", conditions.join(", ")),
+            ),
+            _ => (
+                format!("`instances`: no target in {} has a branch and can be called", source.name),
+                "`sbst list` shows why".into(),
+            ),
+        };
+        Err(Mistake::new(source.line, message, help).into())
+    }
+
+    /// One that two entries name is added once.
+    fn add(&mut self, source: &Source, mut name: String, sha256: String, work: Work) {
+        if let Some(namesake) = self.assignments.iter().find(|other| other.instance.name == name) {
+            if namesake.path == source.path && namesake.instance.sha256 == sha256 {
+                return;
+            }
+            name = format!("{name} in {}, line {}", source.name, source.line);
+        }
+        let mut assignment = Assignment {
+            instance: Instance { name, sha256, optimum: None },
+            path: source.path.clone(),
+            work,
+        };
+        assignment.instance.optimum = source.optimum.map(|optimum| match optimum {
+            Optimum::All => assignment.size() as u64,
+            Optimum::Value(value) => value,
+        });
+        self.assignments.push(assignment);
+    }
+}
+
+/// Its own. Being called at all is none.
+fn branches_of(subject: &Subject) -> Vec<Branch> {
+    let branches = subject.inventory.branches(subject.entry).into_iter();
+    let branches =
+        branches.filter(|&branch| branch != subject.inventory.graph.entry(subject.entry.probes[0]));
+    branches.map(|branch| Branch::new(subject.inventory, subject.entry, branch)).collect()
+}
+
+/// Of its Rust files, its `sbst.toml` and its features.
+fn source_hash(one: &Instrumented) -> String {
+    let config =
+        std::fs::read_to_string(one.unit.package_root().join("sbst.toml")).unwrap_or_default();
+    let features = one.unit.unusual_features.iter().map(|(name, _)| name);
+    sha256(
+        one.planner.sources.files.values().map(|file| &file.text).chain([&config]).chain(features),
+    )
+}

@@ -1,0 +1,24 @@
+pub fn hashed(x: u32) -> bool {
+    let mixed = (x ^ x >> 15).wrapping_mul(0x2c1b_3c6d);
+    (mixed ^ mixed >> 12).wrapping_mul(0x297a_2d39) == 12_345
+}
+
+pub fn opaque(x: i32, y: u32) -> bool {
+    x > 100 && y.is_power_of_two()
+}
+
+pub fn trap(x: u32) -> bool {
+    let score = match x {
+        0 => 0,
+        _ => u64::from(u32::MAX - x) + 1,
+    };
+    score == 0
+}
+
+pub fn never(n: u8) -> bool {
+    u32::from(n) > 300
+}
+
+pub fn keyword(text: &str, on: bool) -> bool {
+    on && text == "match"
+}

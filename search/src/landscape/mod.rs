@@ -1,0 +1,154 @@
+//! Measures the fitness landscape of each branch of a target, to tell why it is hard to reach.
+//!
+//! A step is one of hill climbing's. Correlations are of ranks, because fitness is a pair and
+//! d/(d+1) hides the differences between large distances.
+
+mod correlation;
+mod slice;
+mod verdict;
+mod walks;
+
+use serde::{Deserialize, Serialize};
+
+pub use correlation::ranks;
+pub use slice::{Axis, Slice};
+pub use verdict::Verdict;
+
+use crate::algorithms::Algorithm;
+use crate::approach::{Approach, Buffers, Formulation, Moves};
+use crate::archive::Archive;
+use crate::campaign::{Budget, Campaign};
+use crate::executor::{Executor, Stop};
+use crate::gate::Gate;
+use crate::graph::BranchId;
+use crate::input::Input;
+use crate::problem::{Problem, TargetId};
+use crate::round::Tools;
+use crate::shrink::shrink;
+
+/// What is to be measured.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Survey {
+    /// The branches.
+    pub goals: Vec<BranchId>,
+    /// That of the random generator.
+    pub seed: u64,
+    /// The evaluations for finding solutions first.
+    pub evaluations: u64,
+    /// The steps of the random walk, for each branch.
+    pub steps: usize,
+    /// Whether the fitness only tells if the branch was taken.
+    pub is_flat: bool,
+    /// The arguments to plot, by their positions. With none, the first that hold numbers.
+    pub arguments: Vec<usize>,
+    /// How far the plot goes to each side.
+    pub span: u64,
+}
+
+/// The landscape of one branch. A correlation is missing where one of its sides never varies.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Landscape {
+    /// Which branch.
+    pub goal: BranchId,
+    /// An input that takes it, if one is known.
+    pub solution: Option<Input>,
+    /// Of the fitness before a step with that after it.
+    pub autocorrelation: Option<f64>,
+    /// Of the steps that miss the branch, the share that leave the fitness as it was.
+    pub plateau_share: Option<f64>,
+    /// Of the fitness with the distance to the nearest known solution (Jones and Forrest, 1995).
+    pub fitness_distance_correlation: Option<f64>,
+    /// The share of random inputs that take the branch.
+    pub chance: f64,
+    /// How many climbs were made from random inputs, and how many of them took the branch.
+    pub climbs: (usize, usize),
+    /// What it all comes to.
+    pub verdict: Verdict,
+    /// The fitness around the solution, or else around the nearest input.
+    pub slice: Option<Slice>,
+}
+
+impl Survey {
+    /// Measures each branch, for as long as the executor goes on.
+    pub fn run(
+        &self,
+        problem: &Problem,
+        target: TargetId,
+        executor: &mut dyn Executor,
+    ) -> Vec<Landscape> {
+        let budget = Budget { evaluations: Some(self.evaluations), until_stalled: false };
+        let archive =
+            Campaign::new(&problem.only(target, true), Algorithm::Auto, self.seed, budget)
+                .run_alone(executor)
+                .remove(0);
+        // Seeded values would hide what the fitness alone can do.
+        let (problem, mut tools) = (problem.only(target, false), Tools::alone(self.seed));
+        let gate =
+            &mut Gate::new(&problem, &problem.targets[0], executor, &mut tools, archive.clone());
+        let formulation = Formulation { is_flat: self.is_flat, ..Formulation::default() };
+        let measure = |&goal| {
+            let mut approach = Approach {
+                gate,
+                goal,
+                moves: Moves::All,
+                formulation,
+                buffers: &mut Buffers::default(),
+            };
+            self.measure(&mut approach, &archive).ok()
+        };
+        self.goals.iter().map_while(measure).collect()
+    }
+
+    fn measure(&self, approach: &mut Approach, archive: &Archive) -> Result<Landscape, Stop> {
+        let (goal, graph) = (approach.goal, approach.gate.graph());
+        let closest = archive.closest(graph, goal);
+        let solution = closest
+            .filter(|one| one.fitness.is_zero())
+            .map(|one| simplest_solution(approach, one.input));
+        let centre = solution.clone().or(closest.map(|closest| closest.input.into()));
+        // Inputs from the search get to the predicates that a random one never would.
+        let mut footholds: Vec<_> = archive.entries().map(|(_, entry)| entry.input.0).collect();
+        footholds.sort_unstable();
+        footholds.dedup();
+        let footholds: Vec<_> =
+            footholds.into_iter().map(|at| &archive.inputs[at as usize]).collect();
+
+        let sample = walks::Sample::take(approach, &footholds, self.steps)?;
+        let solution = solution.or(sample.solutions().next().cloned());
+        let fitness_distance_correlation =
+            solution.as_ref().and_then(|one| sample.fitness_distance_correlation(approach, one));
+        Ok(Landscape {
+            goal,
+            autocorrelation: correlation::autocorrelation(sample.walk.iter()),
+            plateau_share: correlation::plateau_share(sample.walk.iter()),
+            fitness_distance_correlation,
+            chance: sample.share_of_solutions(),
+            climbs: (
+                sample.climbs.len(),
+                sample.climbs.iter().filter(|end| end.point.fitness.is_zero()).count(),
+            ),
+            verdict: verdict::judge(
+                &sample,
+                !self.is_flat,
+                solution.is_some(),
+                fitness_distance_correlation,
+            ),
+            slice: centre
+                .map(|centre| slice::cut(approach, centre, &self.arguments, self.span))
+                .transpose()?
+                .flatten(),
+            solution,
+        })
+    }
+}
+
+fn simplest_solution(approach: &mut Approach, input: &[u128]) -> Input {
+    let (grammar, shape) = approach.gate.input();
+    let encode = |value: &_| {
+        let mut words = Input::new();
+        grammar.encode(shape, value, &mut words);
+        words
+    };
+    let mut keeps = |value: &_| Ok(approach.measure(&encode(value))?.0.is_zero());
+    encode(&shrink(grammar, shape, grammar.decode(shape, input), &mut keeps))
+}

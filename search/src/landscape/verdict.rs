@@ -1,0 +1,81 @@
+//! From the measurements to a plain word.
+
+use serde::{Deserialize, Serialize};
+
+use super::correlation::{autocorrelation, share};
+use super::walks::{Sample, Step};
+use crate::graph::BranchId;
+
+/// A predicate without a gradient is no obstacle if this share of the steps, or of the random
+/// inputs, get past it anyway.
+const EASY: f64 = 0.1;
+/// Below this autocorrelation of the steps that change a predicate's distance, they are noise.
+const RUGGED: f64 = 0.4;
+/// Jones and Forrest's bound for a misleading problem.
+const MISLEADING: f64 = -0.15;
+
+/// What a search for a branch is up against. Each but the first names the branch that is in the way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Verdict {
+    /// Following the fitness leads there.
+    Smooth,
+    /// A step changes the distance erratically, or climbs end on local optima.
+    Rugged(BranchId),
+    /// The fitness leads away from the solutions, or to none.
+    Deceptive(BranchId),
+    /// There is no gradient. Without a branch, no input even gets into the function.
+    Plateau(Option<BranchId>),
+}
+
+pub(super) fn judge(
+    sample: &Sample,
+    is_guided: bool,
+    is_solved: bool,
+    fitness_distance_correlation: Option<f64>,
+) -> Verdict {
+    let level = |steps: &[Step]| steps[0].from.fitness.level;
+    let is_easy = |steps| is_guided && sample.share_past(level(steps)) >= Some(EASY);
+    let flat = sample.probes.iter().filter(|(_, steps)| is_flat(steps) && !is_easy(steps));
+    if let Some((&barrier, _)) = flat.min_by_key(|(_, steps)| level(steps)) {
+        return Verdict::Plateau(Some(barrier));
+    }
+    let stuck: Vec<_> =
+        sample.climbs.iter().filter(|end| end.is_stuck && !end.point.fitness.is_zero()).collect();
+    if 2 * stuck.len() < sample.climbs.len() {
+        return Verdict::Smooth;
+    }
+    let at = |barrier| stuck.iter().filter(move |end| end.point.barrier == barrier);
+    let commonest =
+        stuck.iter().map(|end| end.point.barrier).max_by_key(|&barrier| at(barrier).count());
+    let Some((barrier, steps)) =
+        commonest.flatten().and_then(|barrier| Some((barrier, sample.probes.get(&barrier)?)))
+    else {
+        return Verdict::Plateau(None);
+    };
+    let changes = steps.iter().filter(|step| stays(step) && step.from.fitness != step.to.fitness);
+    let ends_at_one_height =
+        at(Some(barrier)).all(|end| end.point.fitness == stuck[0].point.fitness);
+    if share(at(Some(barrier)), |end| end.is_level).is_some_and(|level| level >= 0.5) {
+        Verdict::Plateau(Some(barrier))
+    } else if autocorrelation(changes).is_some_and(|correlation| correlation < RUGGED) {
+        Verdict::Rugged(barrier)
+    } else if fitness_distance_correlation.is_some_and(|correlation| correlation <= MISLEADING)
+        || (!is_solved && ends_at_one_height)
+    {
+        Verdict::Deceptive(barrier)
+    } else {
+        Verdict::Rugged(barrier)
+    }
+}
+
+fn stays(step: &Step) -> bool {
+    step.from.barrier == step.to.barrier
+}
+
+/// Whether a barrier's distance never changes, and few steps get past it.
+fn is_flat(steps: &[Step]) -> bool {
+    let mut stayed = steps.iter().filter(|step| stays(step));
+    let ahead = steps.iter().filter(|step| step.to.fitness <= step.from.fitness);
+    stayed.all(|step| step.to.fitness == steps[0].from.fitness)
+        && share(ahead, |step| !stays(step)).is_some_and(|passed| passed < EASY)
+}

@@ -1,0 +1,48 @@
+//! Simulated annealing (Kirkpatrick et al., 1983).
+
+use serde::{Deserialize, Serialize};
+
+use super::position::PositionIn;
+use super::{Fitness, Problem, Random, Stop};
+
+/// A worse neighbour is taken with a chance that falls as the search cools.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Annealing {
+    /// The first temperature. A loss of this size is then taken about one time in three.
+    pub temperature: f64,
+    /// What the temperature is multiplied by after each iteration.
+    pub cooling: f64,
+    /// How many neighbours an iteration tries.
+    pub moves: usize,
+}
+
+impl Default for Annealing {
+    fn default() -> Self {
+        Self { temperature: 10.0, cooling: 0.95, moves: 24 }
+    }
+}
+
+impl Annealing {
+    /// The moves at one temperature. Returns whether any changed the fitness; if not, it is frozen.
+    pub(crate) fn iterate<P: Problem>(
+        &self,
+        iteration: u32,
+        at: &mut PositionIn<P>,
+        problem: &mut P,
+        random: &mut Random,
+    ) -> Result<bool, Stop> {
+        let (temperature, mut has_moved) =
+            (self.temperature * self.cooling.powf(iteration.into()), false);
+        for _ in 0..self.moves {
+            let count @ 1.. = problem.neighbours(&at.solution) else { break };
+            let fitness = at.try_neighbour(problem, random.below(count), random)?;
+            if fitness <= at.fitness
+                || random.chance((-at.fitness.loss(fitness) / temperature).exp())
+            {
+                has_moved |= fitness != at.fitness;
+                at.accept(fitness);
+            }
+        }
+        Ok(has_moved)
+    }
+}

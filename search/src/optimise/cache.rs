@@ -1,0 +1,48 @@
+//! A fitness cache.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use super::{Problem, Random, Stop, same_moves};
+
+/// Remembers the fitness of solutions. It pays where an evaluation costs more than a look-up.
+///
+/// A look-up still counts against the budget of [`solve`](super::solve), so a search always ends.
+pub struct Cached<P: Problem> {
+    problem: P,
+    known: HashMap<P::Solution, P::Fitness>,
+    capacity: usize,
+    hits: u64,
+}
+
+impl<P: Problem> Cached<P> {
+    /// Once it holds `capacity` solutions, it forgets them all.
+    pub fn new(problem: P, capacity: usize) -> Self {
+        Self { problem, known: HashMap::new(), capacity, hits: 0 }
+    }
+
+    /// How many evaluations it has saved.
+    pub fn hits(&self) -> u64 {
+        self.hits
+    }
+}
+
+impl<P: Problem<Solution: Eq + Hash>> Problem for Cached<P> {
+    type Solution = P::Solution;
+    type Fitness = P::Fitness;
+
+    same_moves!();
+
+    fn fitness(&mut self, solution: &P::Solution) -> Result<P::Fitness, Stop> {
+        if let Some(&fitness) = self.known.get(solution) {
+            self.hits += 1;
+            return Ok(fitness);
+        }
+        let fitness = self.problem.fitness(solution)?;
+        if self.known.len() >= self.capacity {
+            self.known.clear();
+        }
+        self.known.insert(solution.clone(), fitness);
+        Ok(fitness)
+    }
+}

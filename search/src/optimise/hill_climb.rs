@@ -1,0 +1,34 @@
+//! Hill climbing. Each function is one iteration, and tells whether it gained.
+
+use super::position::PositionIn;
+use super::{Problem, Random, Stop};
+
+/// Steepest ascent: tries every neighbour, and moves to the best if that is a gain.
+pub(crate) fn steepest<P: Problem>(
+    at: &mut PositionIn<P>,
+    problem: &mut P,
+    random: &mut Random,
+) -> Result<bool, Stop> {
+    let (count, before) = (problem.neighbours(&at.solution), at.fitness);
+    at.move_to_best(problem, 0..count, random, |_, fitness| fitness < before)
+}
+
+/// Next ascent: goes once through the neighbours, and moves whenever one is no worse. That also
+/// crosses plateaus.
+pub(crate) fn next<P: Problem>(
+    at: &mut PositionIn<P>,
+    problem: &mut P,
+    random: &mut Random,
+) -> Result<bool, Stop> {
+    let (mut count, before) = (problem.neighbours(&at.solution), at.fitness);
+    let (first, turns) = (random.below(count), count);
+    for turn in first..first + turns {
+        let Some(index) = turn.checked_rem(count) else { break };
+        let fitness = at.try_neighbour(problem, index, random)?;
+        if fitness <= at.fitness {
+            at.accept(fitness);
+            count = problem.neighbours(&at.solution);
+        }
+    }
+    Ok(at.fitness < before)
+}
