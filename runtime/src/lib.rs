@@ -27,6 +27,9 @@ pub mod abi;
 pub mod harness;
 #[cfg(any(feature = "__harness", feature = "__embed"))]
 #[doc(hidden)]
+pub mod machine;
+#[cfg(any(feature = "__harness", feature = "__embed"))]
+#[doc(hidden)]
 pub mod mutant;
 #[cfg(feature = "probes")]
 #[doc(hidden)]

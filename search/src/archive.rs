@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::executor::FailureId;
+use crate::executor::{Ask, Executor, FailureId, Run};
 use crate::fitness::{Distance, Fitness};
 use crate::graph::{BranchId, Graph, SiteId};
 use crate::input::Input;
+use crate::scoreboard::Scoreboard;
 
 /// A target with more distinct failures than this is not told apart any further.
 const MOST_FAILURES: usize = 32;
@@ -85,6 +86,20 @@ impl Entry {
 }
 
 impl Archive {
+    /// The archive of some inputs that were found in another way.
+    pub fn of(inputs: &[Input], graph: &Graph, executor: &mut dyn Executor) -> Self {
+        let (mut scoreboard, mut run) =
+            (Scoreboard::new(Self::default(), graph, false), Run::default());
+        for input in inputs {
+            if executor.execute(input, &mut run, Ask::default()).is_ok() {
+                scoreboard.score(input, &mut run);
+            }
+        }
+        let mut sorted = Self::default();
+        sorted.absorb(scoreboard.archive);
+        sorted
+    }
+
     pub(crate) fn input(&self, id: InputId) -> &[u128] {
         &self.inputs[id.0 as usize]
     }

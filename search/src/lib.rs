@@ -1,6 +1,6 @@
 //! Search algorithms for any problem, and the search behind sbst's test generation.
 //!
-//! [`optimise`] is the public API. The rest is hidden, serves `cargo-sbst`, and is not stable:
+//! [`optimise`] and [`sweep`] are the public API. The rest is hidden, serves `cargo-sbst`, and is not stable:
 //! inputs, goals, fitness, the archive, the algorithms for tests and shrinking.
 //!
 //! The crate is pure. It is handed a way to evaluate and a seed, and knows nothing of cargo, Rust
@@ -36,6 +36,7 @@ mod shrink;
 #[cfg(feature = "__embed")]
 #[doc(hidden)]
 pub mod sources;
+pub mod sweep;
 mod techniques;
 mod thrift;
 

@@ -1,19 +1,21 @@
 //! How well and how fast the search goes. `cargo bench -p cargo-sbst --bench search` runs every
 //! part but `memory`, or the ones that are named after `--`.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod peers;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use common::{copy_of_benchmarks, median, output_of};
 use peers::Peers;
 use sbst_search::Algorithm;
 use serde_json::Value;
 
 const HARD_CRATES: [&str; 2] = ["gauntlet", "hard"];
 
-/// The benchmarks' crates, copied so that nothing is written into the repository.
 struct Bench {
     folder: PathBuf,
 }
@@ -27,8 +29,7 @@ struct Outcome {
 
 fn main() {
     let named: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let bench = Bench { folder: Path::new(env!("CARGO_TARGET_TMPDIR")).join("search") };
-    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../benchmarks"), &bench.folder);
+    let bench = Bench { folder: copy_of_benchmarks("search") };
     type Part = (&'static str, fn(&Bench));
     let parts: [Part; 5] = [
         ("hard", Bench::hard),
@@ -192,29 +193,5 @@ impl Bench {
             );
         }
         assert!(sbst.wait().unwrap().success());
-    }
-}
-
-fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<_> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
-}
-
-fn output_of(command: &mut Command) -> String {
-    let output = command.output().unwrap();
-    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
-
-fn copy(from: &Path, to: &Path) {
-    std::fs::create_dir_all(to).unwrap();
-    for entry in
-        from.read_dir().unwrap().map(Result::unwrap).filter(|entry| entry.file_name() != "target")
-    {
-        match entry.path().is_dir() {
-            true => copy(&entry.path(), &to.join(entry.file_name())),
-            false => drop(std::fs::copy(entry.path(), to.join(entry.file_name())).unwrap()),
-        }
     }
 }

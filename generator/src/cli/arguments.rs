@@ -31,6 +31,8 @@ pub enum Command {
     Generate(Box<Generate>),
     /// Fail if a search covers a branch that the project's tests do not. This writes no test
     Check(Box<Search>),
+    /// Visit every state that a type can reach, and write a test for each branch. This runs your code
+    Explore(Box<super::explore::Arguments>),
     /// Show each function, its branch count, and why it would be skipped
     List(Box<List>),
     /// Compare algorithms over many seeds, with statistics
@@ -46,20 +48,27 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Generate {
+    #[command(flatten)]
+    pub writing: Writing,
+    /// Count the project's own tests too, and write only what they miss
+    #[arg(long)]
+    pub gaps: bool,
+    #[command(flatten)]
+    pub search: Search,
+}
+
+// What becomes of the tests.
+#[derive(Args)]
+pub struct Writing {
     /// Update the generated tests that no longer pass or compile
     #[arg(long)]
     accept: bool,
     /// Discard the generated tests of the targets, and start again
     #[arg(long)]
     fresh: bool,
-    /// Count the project's own tests too, and write only what they miss
-    #[arg(long)]
-    gaps: bool,
     /// Print the files instead of writing them
     #[arg(long)]
     pub dry_run: bool,
-    #[command(flatten)]
-    pub search: Search,
 }
 
 /// What `generate` and `check` have in common.
@@ -77,6 +86,22 @@ pub struct Search {
     /// Work only on the functions that have changed since this git revision
     #[arg(long, value_name = "REV")]
     pub in_diff: Option<String>,
+    #[command(flatten)]
+    pub outputs: Outputs,
+    /// Let your code change files, use the network and start processes, unnoticed
+    #[arg(long)]
+    pub no_sandbox: bool,
+    #[command(flatten)]
+    search: SearchFlags,
+    #[command(flatten)]
+    limits: LimitFlags,
+    #[command(flatten)]
+    pub cargo: CargoOptions,
+}
+
+// The reports, and what has to be true of them.
+#[derive(Args)]
+pub struct Outputs {
     /// Also write the report as JSON
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
@@ -92,15 +117,6 @@ pub struct Search {
     /// Exit with 6 if less than this share of the branches is covered
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     pub min_coverage: Option<f64>,
-    /// Let your code change files, use the network and start processes, unnoticed
-    #[arg(long)]
-    pub no_sandbox: bool,
-    #[command(flatten)]
-    search: SearchFlags,
-    #[command(flatten)]
-    limits: LimitFlags,
-    #[command(flatten)]
-    pub cargo: CargoOptions,
 }
 
 #[derive(Args)]
@@ -173,6 +189,11 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
         .ok_or("expected a number of seconds above 0 and at most 10000000, such as 30 or 0.5")
 }
 
+pub fn jobs(given: Option<u16>) -> NonZeroUsize {
+    let given = given.and_then(|jobs| NonZeroUsize::new(jobs.into()));
+    given.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
+}
+
 fn percent(text: &str) -> Result<f64, &'static str> {
     let number = text.trim_end_matches('%').parse().ok();
     number.filter(|number| (0.0..=100.0).contains(number)).ok_or("expected a number from 0 to 100")
@@ -180,7 +201,7 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 
 impl LimitFlags {
     /// A flag that is not given has the value in the `file`, or else its default.
-    fn scope(
+    pub fn scope(
         &self,
         file: &Self,
         cargo: &CargoOptions,
@@ -202,6 +223,7 @@ impl LimitFlags {
             shard: None,
             since: None,
             policy: Policy::default(),
+            question: None,
         }
     }
 }
@@ -222,13 +244,9 @@ pub fn plain_scope(
     ))
 }
 
-impl Generate {
+impl Writing {
     pub fn policy(&self) -> Policy {
-        Policy {
-            accepts_changes: self.accept,
-            starts_afresh: self.fresh,
-            counts_all_tests: self.gaps,
-        }
+        Policy { accepts_changes: self.accept, starts_afresh: self.fresh, counts_all_tests: false }
     }
 }
 
@@ -259,7 +277,6 @@ impl Search {
         // A budget on the command line must not be cut short by the other one in the file.
         let budget =
             if given.time.is_some() || given.evaluations.is_some() { given } else { &file };
-        let jobs = given.jobs.or(file.jobs).and_then(|jobs| NonZeroUsize::new(jobs.into()));
         Ok(Effort {
             search: SearchSettings {
                 algorithm: given.algorithm.or(file.algorithm).unwrap_or(Algorithm::Auto),
@@ -272,7 +289,8 @@ impl Search {
                 || file.seed_from_tests
                 || policy.counts_all_tests,
             hunts_mutants: !(given.no_mutants || file.no_mutants),
-            jobs: jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN),
+            jobs: jobs(given.jobs.or(file.jobs)),
+            max_states: u64::MAX,
         })
     }
 }

@@ -3,6 +3,7 @@
 mod arguments;
 mod defaults;
 mod experiment;
+mod explore;
 mod landscape;
 
 use std::collections::BTreeSet;
@@ -21,13 +22,14 @@ use crate::pipeline::{Effort, Policy, Scope};
 use crate::project::Project;
 use crate::report::{self, Progress, Report};
 use crate::{execute, output, pipeline, util};
-use arguments::{Cli, Command, Generate, List, Search};
+use arguments::{Cli, Command, Generate, List, Outputs, Search, Writing};
 
 pub fn run() -> Result<ExitCode> {
     // Cargo passes the name of a subcommand on to it.
     let words = std::env::args_os().enumerate().filter(|(at, word)| !(*at == 1 && word == "sbst"));
     match Cli::parse_from(words.map(|(_, word)| word)).command {
-        Command::Generate(arguments) => generate(&arguments, arguments.policy()),
+        Command::Generate(arguments) => generate(&arguments),
+        Command::Explore(arguments) => explore::run(&arguments),
         Command::Check(arguments) => check(&arguments),
         Command::Completions { shell } => completions(shell),
         Command::List(arguments) => list(&arguments),
@@ -36,21 +38,29 @@ pub fn run() -> Result<ExitCode> {
     }
 }
 
-fn generate(
-    Generate { dry_run, search: arguments, .. }: &Generate,
-    policy: Policy,
+fn generate(Generate { writing, gaps, search }: &Generate) -> Result<ExitCode> {
+    let (project, scope, effort) =
+        prepare(search, Policy { counts_all_tests: *gaps, ..writing.policy() })?;
+    write_tests(&project, &scope, &effort, writing, &search.outputs)
+}
+
+fn write_tests(
+    project: &Project,
+    scope: &Scope,
+    effort: &Effort,
+    Writing { dry_run, .. }: &Writing,
+    outputs: &Outputs,
 ) -> Result<ExitCode> {
-    let (project, scope, effort) = prepare(arguments, policy)?;
     let deliver = |changes: &[Change]| match dry_run {
         true => print(|out| changes.iter().try_for_each(|change| show_change(out, change))),
-        false => write(changes, &project),
+        false => write(changes, project),
     };
-    let report = pipeline::generate(&project, &scope, &effort, Progress::new(), deliver)?;
-    write_reports(arguments, &report, &project)?;
-    refuse_regressions(&report, policy)?;
+    let report = pipeline::generate(project, scope, effort, Progress::new(), deliver)?;
+    write_reports(outputs, &report, project)?;
+    refuse_regressions(&report, scope.policy)?;
     let show = |out: &mut dyn Write| {
         report::show_regressions(out, &report.regressions)?;
-        show_unless_idle(out, arguments, &report, report::show_report)
+        show_unless_idle(out, scope, &report, report::show_report)
     };
     if *dry_run {
         show(&mut anstream::stderr())?
@@ -58,14 +68,11 @@ fn generate(
         print(show)?
     }
     // Other shards may have had all the functions that there are, and a diff may have none.
-    if report.tests() + report.coverage().0 == 0
-        && arguments.shard.is_none()
-        && arguments.in_diff.is_none()
-    {
+    if report.tests() + report.coverage().0 == 0 && scope.shard.is_none() && scope.since.is_none() {
         return Err(Exit::NoTests
             .because("no tests were generated", "the report above says why, for each function"));
     }
-    meet_demands(&report, arguments)
+    meet_demands(&report, outputs)
 }
 
 fn check(arguments: &Search) -> Result<ExitCode> {
@@ -78,11 +85,11 @@ fn check(arguments: &Search) -> Result<ExitCode> {
         Progress::new(),
         |_| Ok(()),
     )?;
-    write_reports(arguments, &report, &project)?;
+    write_reports(&arguments.outputs, &report, &project)?;
     refuse_regressions(&report, Policy::default())?;
-    print(|out| show_unless_idle(out, arguments, &report, report::show_check))?;
+    print(|out| show_unless_idle(out, &scope, &report, report::show_check))?;
     match report.untested().count() {
-        0 => meet_demands(&report, arguments),
+        0 => meet_demands(&report, &arguments.outputs),
         count => Err(Exit::Untested.because(
             format!("the tests miss {} that sbst can cover", util::counted(count, "branch")),
             "run `sbst generate --gaps` with the same flags, and commit what it writes",
@@ -100,11 +107,11 @@ fn prepare(arguments: &Search, policy: Policy) -> Result<(Project, Scope, Effort
 
 fn show_unless_idle(
     out: &mut dyn Write,
-    arguments: &Search,
+    scope: &Scope,
     report: &Report,
     show: fn(&mut dyn Write, &Report) -> io::Result<()>,
 ) -> io::Result<()> {
-    match &arguments.in_diff {
+    match &scope.since {
         Some(revision) if report.targets.is_empty() => {
             writeln!(out, "No function has changed since {}", util::printable(revision))
         }
@@ -171,7 +178,7 @@ fn show_change(out: &mut dyn Write, change: &Change) -> io::Result<()> {
 }
 
 /// The flags that give a finished run a status of its own.
-fn meet_demands(report: &Report, arguments: &Search) -> Result<ExitCode> {
+fn meet_demands(report: &Report, arguments: &Outputs) -> Result<ExitCode> {
     let bugs = report.findings.iter().filter(|finding| !finding.deliberate).count();
     let (covered, branches) = report.coverage();
     let percent = 100.0 * covered as f64 / branches as f64;
@@ -220,7 +227,7 @@ fn print(show: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     }
 }
 
-fn write_reports(arguments: &Search, report: &Report, project: &Project) -> Result<()> {
+fn write_reports(arguments: &Outputs, report: &Report, project: &Project) -> Result<()> {
     let title =
         project.packages.iter().map(|package| package.name.as_str()).collect::<Vec<_>>().join(", ");
     write_report(&arguments.json, || Ok(serde_json::to_string_pretty(report)? + "\n"))?;

@@ -16,6 +16,17 @@ pub enum FailureKind {
     Abort,
     Crash,
     OutOfMemory,
+    /// No call changes the state.
+    DeadEnd,
+    /// An invariant of the user's does not hold in the state.
+    Invariant,
+}
+
+impl FailureKind {
+    /// How a test that shows it fails.
+    pub fn as_a_test(self) -> Self {
+        if matches!(self, Self::DeadEnd | Self::Invariant) { Self::Panic } else { self }
+    }
 }
 
 impl From<FailureKind> for &str {
@@ -28,6 +39,8 @@ impl From<FailureKind> for &str {
             FailureKind::Abort => "abort",
             FailureKind::Crash => "crash",
             FailureKind::OutOfMemory => "out-of-memory",
+            FailureKind::DeadEnd => "dead-end",
+            FailureKind::Invariant => "invariant",
         }
     }
 }
@@ -55,7 +68,11 @@ impl Failure {
             FailureKind::StackOverflow => Some("it overflows the stack"),
             FailureKind::Abort => Some("it aborts the process"),
             FailureKind::OutOfMemory => Some("it runs out of memory"),
-            FailureKind::Panic | FailureKind::Exit | FailureKind::Crash => None,
+            FailureKind::DeadEnd => Some("no call changes this state"),
+            FailureKind::Panic
+            | FailureKind::Exit
+            | FailureKind::Crash
+            | FailureKind::Invariant => None,
         };
         Self { kind, message: message.map(String::from), place: None }
     }

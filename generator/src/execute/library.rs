@@ -4,6 +4,7 @@ use std::mem::ManuallyDrop;
 
 use anyhow::{Context, Result};
 use sbst::abi::{Bytes, Call, Mode, Reply, Status, TraceBuffer};
+use sbst::machine::Table;
 
 use super::Setting;
 
@@ -14,6 +15,8 @@ pub const MAX_STACK: usize = 8 << 20;
 pub struct Library {
     call: unsafe extern "C" fn(&Call) -> Reply,
     trace: &'static TraceBuffer,
+    /// The functions of the type that is explored, if one is.
+    pub machine: Option<&'static Table>,
     pub max_steps: u64,
     /// The world in which calls are made. Zero is the real one.
     pub world: u64,
@@ -40,10 +43,13 @@ impl Library {
             let table =
                 bytes(&library.get::<unsafe extern "C" fn() -> Bytes>(b"sbst_load")?()).to_vec();
             let call = *library.get(b"sbst_call")?;
+            let machine =
+                library.get::<extern "C" fn() -> Option<&'static Table>>(b"sbst_machine")?();
             Ok((
                 Self {
                     call,
                     trace,
+                    machine,
                     max_steps: setting.limits.steps,
                     world: 0,
                     switch: sbst::mutant::OFF,
@@ -54,9 +60,9 @@ impl Library {
     }
 
     #[inline]
-    pub fn call(&mut self, harness: usize, input: &[u128], mode: Mode) -> Answer<'_> {
-        let call = Call {
-            target: harness as u32,
+    pub fn request(&self, target: u32, input: &[u128], mode: Mode) -> Call {
+        Call {
+            target,
             mode,
             input: input.as_ptr(),
             input_len: input.len(),
@@ -65,7 +71,12 @@ impl Library {
             switch: self.switch,
             max_steps: self.max_steps,
             max_stack: MAX_STACK,
-        };
+        }
+    }
+
+    #[inline]
+    pub fn call(&mut self, harness: usize, input: &[u128], mode: Mode) -> Answer<'_> {
+        let call = self.request(harness as u32, input, mode);
         // SAFETY: the pointers are valid, and the report is this thread's own until its next call,
         // which `&mut self` rules out while the answer is borrowed.
         unsafe {

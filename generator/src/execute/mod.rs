@@ -5,6 +5,7 @@
 //! After a crash the job is run again in a fresh worker, which is told that input's result.
 
 mod examiner;
+pub mod explore;
 mod failure;
 mod library;
 mod mutation;

@@ -114,15 +114,26 @@ impl Process {
         self.shared.calls.store(0, Relaxed);
         self.shared.stop.store(deadline.says_stop(), Relaxed);
         self.channel.set_read_timeout(Some(WATCH_EVERY))?;
-        let sent = protocol::send(&mut self.channel, request);
+        // If that fails, so does listening, which then tells how the worker ended.
+        let _ = protocol::send(&mut self.channel, request);
+        self.listen(deadline)
+    }
+
+    /// Waits for the next answer to the job that is running.
+    pub fn listen(&mut self, deadline: Deadline) -> Result<Result<Response, Death>> {
+        self.shared.stop.fetch_or(deadline.says_stop(), Relaxed);
         let mut watch =
             Watch { process: self, deadline, progress: (0, Instant::now()), verdict: None };
-        if let Ok(response) = sent.and_then(|()| protocol::receive(&mut watch)) {
+        if let Ok(response) = protocol::receive(&mut watch) {
             return Ok(Ok(response));
         }
         let verdict = watch.verdict;
         let status = os::kill(&mut self.child)?;
         Ok(Err(verdict.unwrap_or(Death::Ended(status))))
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
     }
 
     /// Whether the user's code has left a thread running. One that is ending gets a moment.

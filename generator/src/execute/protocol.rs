@@ -5,10 +5,13 @@ use std::io::{self, Read, Write};
 
 use sbst::abi::{Contact, Status};
 use sbst_search::landscape::{Landscape, Survey};
-use sbst_search::{Chase, FailureId, Goal, MutantId, Problem, Round, Run, TargetId, Value};
+use sbst_search::{
+    Archive, Chase, FailureId, Goal, Input, MutantId, Problem, Round, Run, TargetId, Value,
+};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::explore::{Expedition, Explored, Trip};
 use super::{Attempted, Measured, Setting};
 
 /// The first message. The worker answers with the library's table.
@@ -45,6 +48,10 @@ pub enum Job {
     Examine(Vec<Examination>),
     Attempt(Measured),
     Survey(Survey),
+    /// It is answered with pieces of the trail, and then with what was found.
+    Explore(Expedition),
+    Shorten(Expedition, Trip),
+    Score(Vec<Input>),
     /// Keeps the goals, and the failure or the lack of one.
     Shrink {
         input: Value,
@@ -109,6 +116,10 @@ pub enum Reply {
     Examined(Vec<Vec<(MutantId, Witnesses)>>),
     Attempted(Attempted),
     Surveyed(Vec<Landscape>),
+    Trail(Vec<u8>),
+    Explored(Box<Explored>),
+    Shortened(Trip),
+    Scored(Archive),
     Shrunk(Value),
     Observed(Observed),
     /// The distinct things that it did. They have no traces, as the threads share one.
@@ -180,6 +191,20 @@ pub struct Panic {
     pub target: TargetId,
     pub input: Vec<u128>,
     pub run: Run,
+}
+
+/// Sends what is written to it as pieces of a trail. A worker cannot write a file itself.
+pub struct TrailSender<W>(pub W);
+
+impl<W: Write> Write for TrailSender<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        send(&mut self.0, &Response { reply: Reply::Trail(bytes.into()), is_bloated: false })?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 pub fn encode(message: &impl Serialize) -> io::Result<Vec<u8>> {

@@ -127,6 +127,15 @@ impl<'a> Pool<'a> {
         self.supervisor.jobs
     }
 
+    pub(super) fn setting(&self) -> &'a Setting {
+        self.supervisor.setting
+    }
+
+    /// A worker that is not the pool's own.
+    pub(super) fn worker(&self, setting: &Setting) -> Result<Process> {
+        Ok(Process::start(setting, &self.supervisor.start, false)?.0)
+    }
+
     pub(super) fn deadline(&self) -> Deadline {
         Deadline::of_calls(self.supervisor.setting)
     }

@@ -9,9 +9,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use sbst::abi::{Contact, Datum, Mode, Status};
-use sbst_search::{Ask, Executor, FailureId, Log, MutantId, Problem, Run, Sieve, Stop, TargetId};
+use sbst_search::{
+    Archive, Ask, Executor, FailureId, Log, MutantId, Problem, Run, Sieve, Stop, TargetId,
+};
 
 use super::examiner::Trial;
+use super::explore;
 use super::library::{Library, MAX_STACK};
 use super::protocol::{self, Ending, Job, Observed, Panic, Reply, Request, Response, Start};
 use super::shared::{INPUT_CAPACITY, Layout, Shared};
@@ -74,7 +77,8 @@ fn answer(
     // A new process starts with the peak of the one that forked it.
     let inherited = os::peak_memory();
     loop {
-        let reply = runner.perform(protocol::receive(channel)?);
+        let request = protocol::receive(channel)?;
+        let reply = runner.perform(request, channel)?;
         let is_bloated = os::peak_memory() - inherited > setting.limits.memory_bytes / 4;
         protocol::send(channel, &Response { reply, is_bloated })?;
     }
@@ -101,7 +105,7 @@ pub struct Runner<'a> {
 }
 
 impl Runner<'_> {
-    fn perform(&mut self, request: Request) -> Reply {
+    fn perform(&mut self, request: Request, channel: &mut os::Channel) -> Result<Reply> {
         (self.target, self.known, self.stop_after) =
             (request.target, request.known, request.stop_after);
         (self.is_fragile, self.spared) = (request.is_fragile, request.spared);
@@ -123,6 +127,15 @@ impl Runner<'_> {
             }
             Job::Attempt(measured) => Reply::Attempted(measured.run(self)),
             Job::Survey(survey) => Reply::Surveyed(survey.run(self.problem, self.target, self)),
+            Job::Explore(expedition) => Reply::Explored(Box::new(explore::run(
+                self,
+                &expedition,
+                protocol::TrailSender(channel),
+            )?)),
+            Job::Shorten(expedition, trip) => {
+                Reply::Shortened(explore::shorten(self, &expedition, trip))
+            }
+            Job::Score(inputs) => Reply::Scored(Archive::of(&inputs, &self.problem.graph, self)),
             Job::Race(input) => Reply::Raced(self.race(&input)),
             Job::Observe { input, world, on_new_thread } => {
                 self.library.world = world;
@@ -136,7 +149,11 @@ impl Runner<'_> {
                 Reply::Observed(observed)
             }
         };
-        if self.is_poisoned { Reply::Poisoned(Box::new(self.last_panic.clone())) } else { reply }
+        Ok(if self.is_poisoned {
+            Reply::Poisoned(Box::new(self.last_panic.clone()))
+        } else {
+            reply
+        })
     }
 
     fn observe(&mut self, input: &[u128]) -> Observed {

@@ -79,7 +79,9 @@ pub fn dish(DishId(id): DishId, dish: &Dish) -> String {
 pub fn maker(DishId(id): DishId, dish: &Dish, at: usize) -> String {
     let (ty, value) = (spell(&dish.ty, &[]), applied(&dish.makers[at]));
     let note = if dish.makers[at].is_wide_literal() { "__i.wide_literal();" } else { "" };
-    format!("fn __make{id}_{at}(__i: &mut __Input) -> Option<{ty}> {{ {note} Some({value}) }}")
+    format!(
+        "pub(crate) fn __make{id}_{at}(__i: &mut __Input) -> Option<{ty}> {{ {note} Some({value}) }}"
+    )
 }
 
 pub fn step(DishId(id): DishId, dish: &Dish, at: usize) -> String {
@@ -87,7 +89,7 @@ pub fn step(DishId(id): DishId, dish: &Dish, at: usize) -> String {
     let (arguments, imports, statement) =
         (arguments(step), imports(&step.template), spell(&step.template, &places(step)));
     format!(
-        "fn __step{id}_{at}(__i: &mut __Input, __value: &mut {ty}) -> Option<()> {{ {imports} {arguments} {statement}; Some(()) }}"
+        "pub(crate) fn __step{id}_{at}(__i: &mut __Input, __value: &mut {ty}) -> Option<()> {{ {imports} {arguments} {statement}; Some(()) }}"
     )
 }
 
@@ -139,7 +141,7 @@ fn applied(application: &Application) -> String {
     format!("{{ {} let __made = {}; __made }}", arguments(application), expression(application))
 }
 
-fn imports(template: &Template) -> String {
+pub(super) fn imports(template: &Template) -> String {
     let paths = template.0.iter().filter_map(|piece| match piece {
         Piece::Import(path) => Some(path.spelled("crate")),
         Piece::ImportStd(path) => Some(format!("self::__std::{path}")),
@@ -148,7 +150,7 @@ fn imports(template: &Template) -> String {
     paths.map(|path| format!("use {path} as _; ")).collect()
 }
 
-fn spell(template: &Template, places: &[[String; 2]]) -> String {
+pub(super) fn spell(template: &Template, places: &[[String; 2]]) -> String {
     let pieces = template.0.iter().map(|piece| match piece {
         Piece::Text(text) => text.clone(),
         Piece::Item(path) => path.spelled("crate"),

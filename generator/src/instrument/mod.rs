@@ -5,6 +5,7 @@
 
 mod harness;
 mod inventory;
+mod machine;
 mod mirror;
 mod runtime;
 mod shadow;
@@ -21,6 +22,7 @@ pub use runtime::Runtime;
 use shadow::{Culprit, Shadow, Spot, Strength, Weakenings};
 
 use crate::catalogue::Function;
+use crate::error::Exit;
 use crate::plan::{Agenda, Planner, View};
 use crate::project::{self, Diagnostic, Unit};
 use crate::source::Place;
@@ -124,6 +126,17 @@ pub fn build(
                 )));
             }
         }
+        let is_about_machine = |error: &&Diagnostic| {
+            error.places.iter().find_map(|place| shadow.culprit(place)) == Some(Culprit::Machine)
+        };
+        if let Some((machine, error)) =
+            agenda.machine.as_ref().zip(errors.iter().find(is_about_machine))
+        {
+            return Err(Exit::Usage.because(
+                format!("`{}` cannot be explored: {}", machine.name, error.message),
+                "it has to be `Clone + Eq + Hash` with the types that sbst chose; wrap it in a struct that gives them",
+            ));
+        }
         if !fall_back(&errors, &shadow, agenda, &mut weakenings, &preconditions) {
             break;
         }
@@ -166,6 +179,8 @@ fn fall_back(
             Culprit::Dish(id) => agenda.cookbook.dishes[id.0].makers.clear(),
             Culprit::Maker(id, at) => drop(agenda.cookbook.dishes[id.0].makers.remove(at)),
             Culprit::Step(id, at) => drop(agenda.cookbook.dishes[id.0].steps.remove(at)),
+            Culprit::Machine => {}
+            Culprit::Fields => agenda.machine.iter_mut().for_each(|machine| machine.fields.clear()),
             Culprit::Fragment(spot) => drop(weakenings.fragments.insert(spot)),
             Culprit::Call(at, one) => match &mut agenda.calls[at].variations[one].result {
                 View::Opaque => {

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::harness;
+use super::{harness, machine};
 use crate::catalogue::ItemPath;
 use crate::plan::{Agenda, DishId, Planner};
 use crate::project::{DiagnosticPlace, Unit};
@@ -31,6 +31,9 @@ pub enum Culprit {
     /// One way to make a dish, by its index.
     Maker(DishId, usize),
     Step(DishId, usize),
+    /// The harness of the type that is explored, and the part of it that reads its fields.
+    Machine,
+    Fields,
 }
 
 #[derive(Default)]
@@ -189,6 +192,13 @@ fn harness_pieces(
         pieces.extend(
             (0..dish.steps.len()).map(|at| (harness::step(id, dish, at), Culprit::Step(id, at))),
         );
+    }
+    if let Some(explored) = &agenda.machine {
+        let dish = &agenda.cookbook[explored.dish];
+        modules.entry(explored.module.clone()).or_default().extend([
+            (machine::machine(explored, dish), Culprit::Machine),
+            (machine::fields(explored, dish), Culprit::Fields),
+        ]);
     }
     modules
 }

@@ -20,7 +20,9 @@ use std::process::{Child, Command, ExitStatus};
 
 pub use std::os::unix::net::UnixStream as Channel;
 
-pub use platform::{confine, scratch_file, thread_count, tie_to_this_thread, watch_reads};
+pub use platform::{
+    confine, peak_memory_of, scratch_file, thread_count, tie_to_this_thread, watch_reads,
+};
 use serde::{Deserialize, Serialize};
 
 /// The most that a child may write to the file that holds its output.

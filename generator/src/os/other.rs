@@ -17,3 +17,7 @@ pub fn tie_to_this_thread(_: &mut Command) {}
 pub fn thread_count(_: u32) -> Option<usize> {
     None
 }
+
+pub fn peak_memory_of(_: u32) -> Option<u64> {
+    None
+}

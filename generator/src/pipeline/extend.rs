@@ -55,7 +55,10 @@ impl Instrumented<'_> {
 
         // A mutant may do what the real code never would, so none runs unconfined.
         let (hunts, started) = (effort.hunts_mutants && self.setting.is_confined, Instant::now());
-        let searched = self.search(&pool, &subjects, (effort.search, hunts), progress)?;
+        let (searched, replays) = match &self.agenda.machine {
+            Some(machine) => self.explore(machine, (&pool, &subjects), run, report)?,
+            None => (self.search(&pool, &subjects, (effort.search, hunts), progress)?, Vec::new()),
+        };
         let time = effort.search.time.map(|time| time.saturating_sub(started.elapsed()));
         report.seconds.search += watch.lap();
 
@@ -80,7 +83,7 @@ impl Instrumented<'_> {
 
         progress.stage("shrinking");
 
-        let mut suite = builder.finish(harvest)?;
+        let mut suite = builder.finish(harvest, replays)?;
         progress.stage("verifying");
         let others = run.scope.shard.map(|_| self.callable(true));
         let layout = Layout::new(self.unit, self.planner, &subjects, others.as_deref(), shelf)?;

@@ -1,6 +1,7 @@
 //! The stages in order. Each takes plain values and returns the next.
 
 mod existing;
+mod explore;
 mod extend;
 
 use std::num::NonZeroUsize;
@@ -15,6 +16,7 @@ use crate::execute::{self, Limits, SearchSettings, Setting};
 use crate::instrument::{self, Build, Entry, Inventory, Runtime};
 use crate::os::Sandbox;
 use crate::output::Change;
+use crate::plan::explore::{self as machines, Question};
 use crate::plan::{
     self, Agenda, Candidate, FunctionIndex, Planner, Reason, Rulebook, Selection, Shard,
 };
@@ -35,6 +37,8 @@ pub struct Scope {
     /// A revision. Only the functions that have changed since then are worked on.
     pub since: Option<String>,
     pub policy: Policy,
+    /// The type to explore, in place of a search of the selected functions.
+    pub question: Option<Question>,
 }
 
 impl Scope {
@@ -62,6 +66,8 @@ pub struct Effort {
     pub seeds_from_tests: bool,
     pub hunts_mutants: bool,
     pub jobs: NonZeroUsize,
+    /// The most visits of an exploration.
+    pub max_states: u64,
 }
 
 /// One crate, read but not yet instrumented.
@@ -79,6 +85,8 @@ struct Selected {
     parsed: Parsed,
     functions: Vec<(FunctionIndex, Reason)>,
     rulebook: Rulebook,
+    /// The catalogue's name for the type that is explored.
+    explored: Option<String>,
 }
 
 impl Parsed {
@@ -113,6 +121,9 @@ pub fn generate(
     let crates = instrument_all(project, &parsed, scope, &progress)?;
 
     let mut report = Report::new(&effort.search, scope.sandbox);
+    if scope.question.is_some() {
+        report.algorithm = "sweep-line";
+    }
     report.seconds.build = project.opened.elapsed().as_secs_f64();
     let (started, mut audited) = (Instant::now(), Vec::new());
     for one in &crates {
@@ -198,8 +209,12 @@ fn parse(
         Ok(Parsed { shelf: Shelf::read(&unit, &sources)?, sources, catalogue, config, unit, diff })
     };
     let parsed = project.build(&crates)?.into_iter().map(read).collect::<Result<Vec<_>>>()?;
-    let mut selected =
-        plan::select(&scope.selection, &parsed.iter().map(Parsed::candidate).collect::<Vec<_>>())?;
+    let candidates: Vec<_> = parsed.iter().map(Parsed::candidate).collect();
+    let (explored, mut selected) = match &scope.question {
+        Some(question) => machines::select_type(&question.target, &candidates)
+            .map(|(name, functions)| (Some(name), functions))?,
+        None => (None, plan::select(&scope.selection, &candidates)?),
+    };
     for (one, functions) in parsed.iter().zip(&mut selected) {
         one.diff.iter().for_each(|diff| {
             plan::narrow(functions, &one.candidate(), diff, one.unit.rlib.is_none())
@@ -212,7 +227,7 @@ fn parse(
         );
         parsed.catalogue.add_dependencies(called, &named, &parsed.unit, &project.toolchain);
         let rulebook = Rulebook::new(&parsed.candidate())?;
-        Ok(Selected { parsed, functions, rulebook })
+        Ok(Selected { parsed, functions, rulebook, explored: explored.clone() })
     };
     // A change outside any function, or the removal of the last one, can break a test too.
     let has_tests = |one: &Parsed| scope.selection.all && !one.shelf.files.is_empty();
@@ -239,10 +254,14 @@ fn instrument_all<'a>(
         parsed: Parsed { unit, sources, catalogue, shelf, diff, .. },
         functions,
         rulebook,
+        explored,
     } in selected
     {
         let planner = Planner { catalogue, sources, rulebook, max_length: scope.max_length };
-        let mut agenda = planner.agenda(functions, unit.rlib.is_none(), scope.selection.all)?;
+        let mut agenda = match scope.question.as_ref().zip(explored.as_ref()) {
+            Some((question, name)) => planner.exploration(question, name)?,
+            None => planner.agenda(functions, unit.rlib.is_none(), scope.selection.all)?,
+        };
         let has_tests = scope.policy.counts_all_tests || !shelf.files.is_empty();
         let build = instrument::build(unit, planner, &mut agenda, &runtime, has_tests)?;
         let setting = Setting {

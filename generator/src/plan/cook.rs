@@ -8,7 +8,7 @@ use sbst_search::IntRange;
 use super::FunctionIndex;
 use super::calling::{Form, Slot};
 use super::instantiate::Chooser;
-use super::recipe::{Application, Argument, Cookbook, DishId, Recipe, Referent};
+use super::recipe::{Application, Argument, Cookbook, DishId, Origin, Recipe, Referent};
 use super::rules::Rulebook;
 use super::standard;
 use super::template::{Piece, Position, Speller, Template};
@@ -90,7 +90,8 @@ impl Cook<'_> {
             }
             arguments.push(Argument { name: slot.name, recipe });
         }
-        Ok(Application { template: form.template, arguments, extraction: Vec::new() })
+        let origin = form.function.map_or(Origin::Literal, Origin::Function);
+        Ok(Application { template: form.template, arguments, extraction: Vec::new(), origin })
     }
 
     fn slot(&mut self, slot: &Slot, course: Course) -> Result<Recipe, Type> {
@@ -302,7 +303,12 @@ impl Cook<'_> {
 }
 
 pub(super) fn plain(template: Template) -> Application {
-    Application { template, arguments: Vec::new(), extraction: Vec::new() }
+    Application {
+        template,
+        arguments: Vec::new(),
+        extraction: Vec::new(),
+        origin: Origin::Constant,
+    }
 }
 
 fn elements(ty: &Type) -> usize {

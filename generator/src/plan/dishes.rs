@@ -86,7 +86,12 @@ impl<'a> Cook<'a> {
     }
 
     /// Each variant, or the struct, if the test may write it out.
-    fn literals(&mut self, ty: &Type, own: &TypeDefinition, course: Course) -> Vec<Application> {
+    pub(super) fn literals(
+        &mut self,
+        ty: &Type,
+        own: &TypeDefinition,
+        course: Course,
+    ) -> Vec<Application> {
         let (from, mut literals) = (self.speller.from, Vec::new());
         let Some(path) = self.speller.ty(ty, Position::Path) else { return literals };
         for variant in &own.variants {
@@ -121,7 +126,7 @@ impl<'a> Cook<'a> {
     }
 
     /// The constants of the type, and a derived default.
-    fn constants(&self, ty: &Type, own: &TypeDefinition) -> Vec<Application> {
+    pub(super) fn constants(&self, ty: &Type, own: &TypeDefinition) -> Vec<Application> {
         let (catalogue, from) = (self.speller.catalogue, self.speller.from);
         let path = self.speller.ty(ty, Position::Path).unwrap_or_default();
         let usable = catalogue
@@ -266,12 +271,7 @@ impl<'a> Cook<'a> {
                 parameters,
             ));
         }
-        let steps = forms.into_iter().filter_map(|mut form| {
-            form.parameters.remove(0);
-            form.template = without_receiver(&form.template, form.parameters.len());
-            if form.output != Type::UNIT {
-                form.template = Template::new("let _ = $$", &[&form.template]);
-            }
+        let steps = forms.into_iter().map(as_step).filter_map(|form| {
             // A value that another is changed by is kept simple, or inputs would grow without end.
             self.application(form, Course::preparing(course.depth.min(2), self.max_length)).ok()
         });
@@ -293,9 +293,19 @@ fn is_in_variant(way: &Application) -> bool {
 }
 
 /// Whether calling it is safe, and gives or does something new.
-fn is_usable(function: &Function) -> bool {
+pub(super) fn is_usable(function: &Function) -> bool {
     let is_copy = matches!(&function.owner, Owner::TraitImpl { of, .. } if matches!(of.standard(), Some("Clone" | "Default" | "Drop")));
     !function.is_unsafe && !function.is_async && !is_copy
+}
+
+/// A method call as a statement on a value that is already there.
+pub(super) fn as_step(mut form: Form) -> Form {
+    form.parameters.remove(0);
+    form.template = without_receiver(&form.template, form.parameters.len());
+    if form.output != Type::UNIT {
+        form.template = Template::new("let _ = $$", &[&form.template]);
+    }
+    form
 }
 
 /// Renumbers a method call's holes, so that the receiver's comes after the `count` others.

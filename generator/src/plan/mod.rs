@@ -6,6 +6,7 @@ mod calling;
 mod changed;
 mod cook;
 mod dishes;
+pub mod explore;
 mod factory;
 mod helper;
 mod instantiate;
@@ -91,6 +92,8 @@ pub struct Agenda {
     pub excluded: BTreeSet<FunctionIndex>,
     /// Whether every function is in scope, even one that nothing reaches.
     pub is_whole: bool,
+    /// The type whose states are explored, in place of a search.
+    pub machine: Option<explore::Machine>,
 }
 
 enum Plan {
@@ -105,6 +108,15 @@ struct Kitchen {
     cookbook: Cookbook,
     menu: Menu,
     mistakes: Vec<anyhow::Error>,
+}
+
+impl Kitchen {
+    fn serve(self, agenda: Agenda) -> Result<Agenda> {
+        match self.mistakes.into_iter().next() {
+            Some(mistake) => Err(mistake),
+            None => Ok(Agenda { cookbook: self.cookbook, ..agenda }),
+        }
+    }
 }
 
 /// What a plan is made from.
@@ -146,10 +158,7 @@ impl<'a> Planner<'a> {
                 Plan::Skip(reason) => drop(agenda.skipped.insert(index, reason)),
             }
         }
-        match kitchen.mistakes.into_iter().next() {
-            Some(mistake) => Err(mistake),
-            None => Ok(Agenda { cookbook: kitchen.cookbook, ..agenda }),
-        }
+        kitchen.serve(agenda)
     }
 
     fn cook<'k>(&self, kitchen: &'k mut Kitchen, from: Option<&'k ItemPath>) -> Cook<'k>
@@ -216,11 +225,16 @@ impl<'a> Planner<'a> {
             Ok(variations) => variations,
             Err(reason) => return skip(&reason),
         };
-        let item =
-            owner.and_then(|item| catalogue.path_from(item, home.as_ref())).unwrap_or_default();
-        let path =
-            if matches!(function.owner, Owner::Free(_)) { item } else { item.join(&function.name) };
+        let path = self.path_of(index, home.as_ref());
         Ok(Plan::Call(Call { function: index, home, path, variations }))
+    }
+
+    fn path_of(&self, index: FunctionIndex, home: Option<&ItemPath>) -> ItemPath {
+        let (catalogue, function) = (self.catalogue, &self.catalogue.functions[index.0]);
+        let item = owner_of(function, catalogue)
+            .and_then(|item| catalogue.path_from(item, home))
+            .unwrap_or_default();
+        if matches!(function.owner, Owner::Free(_)) { item } else { item.join(&function.name) }
     }
 
     fn can_hold_tests(&self, home: &ItemPath) -> bool {

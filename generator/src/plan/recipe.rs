@@ -3,6 +3,7 @@
 
 use sbst_search::IntRange;
 
+use super::FunctionIndex;
 use super::template::{Piece, Template};
 use super::view::View;
 use crate::catalogue::{IntType, ItemPath};
@@ -54,6 +55,16 @@ pub struct Application {
     pub arguments: Vec<Argument>,
     /// How to get from its value to the one that is wanted. If that fails, so does the input.
     pub extraction: Vec<Extract>,
+    pub(super) origin: Origin,
+}
+
+/// What gives an expression its value.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Origin {
+    /// It is written out, as a variant is.
+    Literal,
+    Constant,
+    Function(FunctionIndex),
 }
 
 pub struct Argument {
@@ -162,6 +173,10 @@ impl Recipe {
     /// Narrows the numbers or characters in it.
     pub(super) fn restrict(&mut self, bound: &Bound) -> Result<(), &'static str> {
         let is_char = matches!(self, Self::Char(_));
+        // A size that only prepares an argument is kept small, unless the user says otherwise.
+        if let (Self::Int(ty, range), Some(_)) = (&mut *self, bound.end) {
+            *range = IntRange::of(ty.is_signed(), ty.bits);
+        }
         match self {
             Self::Int(_, range) | Self::Char(range) => {
                 let ordinal = |end| match end {

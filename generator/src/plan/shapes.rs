@@ -33,7 +33,7 @@ impl<'a> Shapes<'a> {
         self.grammar.add(Shape::Record(fields))
     }
 
-    fn any_of(&mut self, options: &[Application]) -> ShapeId {
+    pub(super) fn any_of(&mut self, options: &[Application]) -> ShapeId {
         let variants = options.iter().map(|option| self.of_application(option)).collect();
         self.grammar.add(Shape::Variants(variants))
     }

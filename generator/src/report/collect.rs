@@ -10,8 +10,9 @@ use crate::instrument::{Entry, Inventory};
 use crate::kept::Traced;
 use crate::output::TestFile;
 use crate::pipeline::Instrumented;
+use crate::plan::explore::explorable;
 use crate::shelf::Shelf;
-use crate::suite::{Case, Subject, Suite, call_text};
+use crate::suite::{Case, Subject, Suite, call_lines, call_text};
 use crate::util::{counted, printable, shown_path};
 
 /// For each branch, the tests that take it: first the kept ones, and then the new ones with their cases.
@@ -132,6 +133,10 @@ impl Report {
                 .iter()
                 .map(|(path, file)| (shown_path(path), file.text.clone())),
         );
+        match &mut self.exploration {
+            Some(exploration) => self.notes.append(&mut exploration.notes),
+            None => self.notes.extend(results.worth_exploring(&takers)),
+        }
         self.targets.extend(targets);
         self.findings.extend(results.findings());
         self.notes.extend(results.notes());
@@ -168,6 +173,25 @@ impl Results<'_> {
             format!("{} did not pass with probes in the sandbox, and so counted for nothing, such as {}", counted(failing.len(), "test"), first.path)
         }));
         notes
+    }
+
+    /// A note for each type that `explore` could take, if a method of it has a branch that was missed.
+    fn worth_exploring(&self, takers: &Takers) -> BTreeSet<String> {
+        let has_a_miss = |subject: &&Subject| {
+            self.of.is_in_focus(subject.entry)
+                && self
+                    .of
+                    .inventory
+                    .branches(subject.entry)
+                    .iter()
+                    .any(|branch| !takers.contains_key(branch))
+        };
+        let types = self
+            .subjects
+            .iter()
+            .filter(has_a_miss)
+            .filter_map(|one| explorable(one.function, self.of.planner.catalogue));
+        types.map(|name| format!("`sbst explore --target {name}` tries every order of its calls, so it may reach what is missed or rule it out")).collect()
     }
 
     /// There is a row for each function that was selected, or that a selected one calls.
@@ -315,6 +339,8 @@ impl Results<'_> {
         tests.sort_by_key(|(test, _)| test.target);
         let findings = tests.into_iter().filter_map(|(test, path)| {
             let (failure, subject) = (test.failure()?, &self.subjects[test.target.0]);
+            let calls = call_lines(subject, test);
+            let is_a_state = failure.kind != failure.kind.as_a_test();
             Some(Finding {
                 target: qualified(subject.entry, self.prefix),
                 kind: failure.kind,
@@ -324,7 +350,12 @@ impl Results<'_> {
                     .place
                     .as_ref()
                     .map(|at| format!("{}:{}:{}", at.file, at.line, at.column)),
-                input: call_text(subject, &test.input),
+                input: if is_a_state {
+                    format!("{{ {} }}", calls.join(" "))
+                } else {
+                    call_text(subject, &test.input)
+                },
+                calls,
                 test: path.clone(),
             })
         });

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use maud::{Markup, html};
 
-use super::{Branch, Finding, Report, Taken, Target, Uncovered, plot};
+use super::{Branch, Exploration, Finding, Report, Taken, Target, Uncovered, plot};
 use crate::util::{counted, printable};
 
 /// The branches on one line.
@@ -74,11 +74,32 @@ fn totals(report: &Report) -> Markup {
             @if mutants.hunted > 0 { div { b { (mutants.killed) } "of " (counted(mutants.hunted, "mutant")) " caught" } }
             div { b.bad[bugs > 0] { (bugs) } @if bugs == 1 { "likely bug" } @else { "likely bugs" } }
         }
-        h2 { "Branches reached over time" }
-        (plot::coverage_over_time(&report.history, report.seconds.search, branches))
+        @if let Some(explored) = &report.exploration {
+            (exploration(explored))
+        } @else {
+            h2 { "Branches reached over time" }
+            (plot::coverage_over_time(&report.history, report.seconds.search, branches))
+        }
         @if !report.findings.is_empty() {
             h2 { "Findings" }
             ul { @for one in &report.findings { (finding(one)) } }
+        }
+    }
+}
+
+fn exploration(exploration: &Exploration) -> Markup {
+    let (title, missed) = exploration.missed();
+    html! {
+        h2 { (exploration.explored) ": " (exploration.verdict()) }
+        table { @for (name, figure) in exploration.figures() { tr { td { (name) } td { (figure) } } } }
+        h2 { "Calls" }
+        table { @for call in &exploration.calls { tr {
+            td { code { (call.name) } }
+            td { @for argument in &call.arguments { div { code { (printable(&argument.describe())) } } } }
+        } } }
+        @if !missed.is_empty() {
+            h2 { (title) }
+            ul { @for one in missed { li { (one.place()) ": " code { (printable(&one.condition)) } " " (one.outcome) } } }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Stage 9b: what a run found, for people and as JSON. Coverage is that of the tests that passed.
 
 mod collect;
+mod exploration;
 mod html;
 mod lcov;
 mod plot;
@@ -13,6 +14,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 pub use collect::Results;
+pub use exploration::Exploration;
 pub use html::html;
 pub use lcov::lcov;
 pub use progress::Progress;
@@ -29,7 +31,7 @@ const SCHEMA: u32 = 1;
 pub struct Report {
     schema: u32,
     seed: u64,
-    algorithm: &'static str,
+    pub algorithm: &'static str,
     sandbox: Sandbox,
     pub evaluations: u64,
     pub seconds: Seconds,
@@ -40,6 +42,8 @@ pub struct Report {
     /// The seconds of search after which more branches in scope were reached, and how many by then.
     history: Vec<(f64, usize)>,
     pub notes: Vec<String>,
+    #[serde(flatten)]
+    pub exploration: Option<Exploration>,
     /// The text of each source file.
     #[serde(skip)]
     sources: BTreeMap<PathBuf, String>,
@@ -142,6 +146,8 @@ pub struct Finding {
     /// The file, line and column of a panic.
     place: Option<String>,
     input: String,
+    /// The same as statements.
+    calls: Vec<String>,
     test: String,
 }
 
@@ -160,6 +166,7 @@ impl Report {
             mutants: Mutants::default(),
             history: Vec::new(),
             notes: Vec::new(),
+            exploration: None,
             sources: BTreeMap::new(),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
 
 pub struct Progress(ProgressBar);
 
@@ -31,6 +31,14 @@ impl Progress {
         self.0.set_position(covered as u64);
         let template = "[{bar:20}] {pos}/{len} branches, {elapsed}, {wide_msg}";
         self.show(template, format!("{} evaluations", HumanCount(evaluations)));
+        self.0.enable_steady_tick(Duration::from_millis(200));
+    }
+
+    pub fn exploring(&self, trail_bytes: u64) {
+        self.show(
+            "exploring, {elapsed}, {wide_msg}",
+            format!("{} of trail", HumanBytes(trail_bytes)),
+        );
         self.0.enable_steady_tick(Duration::from_millis(200));
     }
 

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use super::{Finding, Listed, Report, Target, Uncovered};
+use super::{Branch, Exploration, Finding, Listed, Report, Target, Uncovered};
+use crate::execute::FailureKind;
 use crate::kept::Regression;
 use crate::util::{counted, printable};
 
@@ -16,6 +17,7 @@ const FAINT: Style = Style::new().dimmed();
 const WIDEST_NAME: usize = 48;
 /// The JSON report has the whole of a longer input.
 const LONGEST_INPUT: usize = 160;
+const MOST_CALLS: usize = 24;
 
 fn name_width<'a>(functions: impl Iterator<Item = &'a Listed>) -> usize {
     functions
@@ -76,6 +78,9 @@ pub fn show_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         .iter()
         .flat_map(|target| &target.uncovered)
         .filter(|branch| branch.closest.is_some());
+    let unreached = report.exploration.as_ref().map_or(&[][..], |one| one.missed().1);
+    let missed = missed.filter(|one| unreached.iter().all(|other| other.id != one.branch.id));
+    report.exploration.iter().try_for_each(|exploration| show_exploration(out, exploration))?;
     section(out, "Not covered", missed.map(uncovered))?;
     section(
         out,
@@ -86,7 +91,8 @@ pub fn show_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
             .flat_map(notes)
             .chain(report.notes.iter().map(|note| printable(note))),
     )?;
-    section(out, "Findings", report.findings.iter().map(finding))?;
+    let show = if report.exploration.is_some() { finding_in_steps } else { finding };
+    section(out, "Findings", report.findings.iter().map(show))?;
 
     let (covered, branches) = report.coverage();
     let seconds = report.seconds.total();
@@ -111,6 +117,31 @@ pub fn show_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
             counted(hunted, "mutant")
         ),
     }
+}
+
+fn show_exploration(out: &mut dyn Write, exploration: &Exploration) -> io::Result<()> {
+    let style = if exploration.complete { GOOD } else { PARTIAL };
+    writeln!(
+        out,
+        "\n{}: {style}{}{style:#}",
+        printable(&exploration.explored),
+        printable(&exploration.verdict())
+    )?;
+    for (name, figure) in exploration.figures() {
+        writeln!(out, "  {name:11}   {}", shortened(&figure))?;
+    }
+    let width = exploration.calls.iter().map(|call| call.name.len()).max().unwrap_or(0);
+    let calls = exploration.calls.iter().map(|call| {
+        let sets: Vec<_> =
+            call.arguments.iter().map(|argument| shortened(&argument.describe())).collect();
+        format!("{:width$}   {}", printable(&call.name), sets.join("; ")).trim_end().into()
+    });
+    section(out, "Calls", calls)?;
+    let (title, branches) = exploration.missed();
+    let line = |branch: &Branch| {
+        printable(&format!("{}: `{}` {}", branch.place(), branch.condition, branch.outcome))
+    };
+    section(out, title, branches.iter().map(line))
 }
 
 /// What `sbst check` found.
@@ -213,6 +244,17 @@ fn notes(target: &Target) -> impl Iterator<Item = String> {
 }
 
 fn finding(finding: &Finding) -> String {
+    format!("{}\n    {}", heading(finding), shortened(&finding.input))
+}
+
+fn finding_in_steps(finding: &Finding) -> String {
+    let lines = finding.calls.iter().take(MOST_CALLS).map(|call| shortened(call));
+    let rest = (finding.calls.len() > MOST_CALLS)
+        .then(|| format!("… and on, as in {}", printable(&finding.test)));
+    [heading(finding)].into_iter().chain(lines).chain(rest).collect::<Vec<_>>().join("\n    ")
+}
+
+fn heading(finding: &Finding) -> String {
     let (style, verdict) =
         if finding.deliberate { (FAINT, "deliberate") } else { (BAD, "likely bug") };
     let place =
@@ -222,6 +264,6 @@ fn finding(finding: &Finding) -> String {
         .as_ref()
         .map(|message| format!(": {}", shortened(message)))
         .unwrap_or_default();
-    let kind: &str = finding.kind.into();
-    format!("{style}{verdict}{style:#}: {kind}{place}{message}\n    {}", shortened(&finding.input))
+    let kind = if finding.kind == FailureKind::DeadEnd { "dead end" } else { finding.kind.into() };
+    format!("{style}{verdict}{style:#}: {kind}{place}{message}")
 }

@@ -2,8 +2,8 @@
 
 use sbst_search::Value;
 
-use super::loops::Rows;
-use super::names::Names;
+use super::loops::{self, Rows};
+use super::names::{Dialect, Names};
 use super::{Subject, literal, width};
 use crate::catalogue::ItemPath;
 use crate::plan::{
@@ -63,9 +63,7 @@ pub fn write<'r>(
     {
         names.item(path);
     }
-    let done =
-        Written { variables: ["result", "hasher"].map(String::from).into(), ..Written::default() };
-    let mut writer = Writer { done, names, borrowed, parameter: "", cookbook: subject.cookbook };
+    let mut writer = Writer { borrowed, ..Writer::new(subject.cookbook, names) };
     let mut holes = writer.holes(application, input, Some(names_arguments));
     let call = writer.spell(&application.template, &holes, input);
     writer.done.call = writer.names.inline_format(call);
@@ -76,15 +74,53 @@ pub fn write<'r>(
     Written { expressions: holes, ..writer.done }
 }
 
-struct Writer<'r, 'n, 'd> {
-    done: Written<'r>,
+/// A literal or a constant, with `_` for each of its arguments.
+pub fn way_text(way: &Application) -> String {
+    let (dialect, cookbook) = (Dialect::of_reports(), Cookbook::default());
+    let holes = vec!["_".into(); way.arguments.len()];
+    Writer::new(&cookbook, &mut Names::new(&dialect)).spell(
+        &way.template,
+        &holes,
+        &Value::List(Vec::new()),
+    )
+}
+
+/// A value as one expression, for reports.
+pub fn value_text(cookbook: &Cookbook, recipe: &Recipe, value: &Value) -> String {
+    match recipe {
+        Recipe::Typed(_, inner) => value_text(cookbook, inner, value),
+        Recipe::Reference(to) if !to.is_unsized => value_text(cookbook, &to.owner, value),
+        _ => {
+            let dialect = Dialect::of_reports();
+            let mut names = Names::new(&dialect);
+            let mut writer = Writer::new(cookbook, &mut names);
+            let (text, statements) = (writer.value(recipe, value, true), writer.done.statements);
+            if statements.is_empty() {
+                text
+            } else {
+                format!("{{ {} {text} }}", statements.join(" "))
+            }
+        }
+    }
+}
+
+pub(super) struct Writer<'r, 'n, 'd> {
+    pub done: Written<'r>,
     names: &'n mut Names<'d>,
     borrowed: Borrowed,
     parameter: &'r str,
     cookbook: &'r Cookbook,
 }
 
-impl<'r> Writer<'r, '_, '_> {
+impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
+    pub fn new(cookbook: &'r Cookbook, names: &'n mut Names<'d>) -> Self {
+        let done = Written {
+            variables: ["result", "hasher"].map(String::from).into(),
+            ..Written::default()
+        };
+        Self { done, names, borrowed: Borrowed::Inline, parameter: "", cookbook }
+    }
+
     /// Each argument, as the value or the place that the template wants. Only the call under test
     /// has a choice of `names_arguments`.
     fn holes(
@@ -151,13 +187,13 @@ impl<'r> Writer<'r, '_, '_> {
         }
     }
 
-    fn name(&mut self, expression: &str, noun: Option<&str>) -> String {
+    pub fn name(&mut self, expression: &str, noun: Option<&str>) -> String {
         let variable = self.variable(noun);
         self.done.statements.push(format!("let {variable} = {expression};"));
         variable
     }
 
-    fn spell(&mut self, template: &Template, holes: &[String], input: &Value) -> String {
+    pub fn spell(&mut self, template: &Template, holes: &[String], input: &Value) -> String {
         let mut text = String::new();
         for piece in &template.0 {
             match piece {
@@ -195,19 +231,34 @@ impl<'r> Writer<'r, '_, '_> {
         holes
     }
 
-    /// The statements for some calls of one method of `variable`.
+    /// The statements for some calls of the methods of `variable`, each followed by `after`.
+    pub fn calls(
+        &mut self,
+        options: &'r [Application],
+        calls: &[Value],
+        variable: &str,
+        after: &str,
+    ) -> Vec<String> {
+        let runs = calls.chunk_by(|a, b| std::ptr::eq(chosen(options, a).0, chosen(options, b).0));
+        runs.flat_map(loops::runs)
+            .flat_map(|calls| self.repeat(options, calls, variable, after))
+            .collect()
+    }
+
+    /// The same for one method.
     fn repeat(
         &mut self,
         options: &'r [Application],
         calls: &[Value],
         variable: &str,
+        after: &str,
     ) -> Vec<String> {
         let (application, first) = chosen(options, &calls[0]);
         let inputs = calls.iter().map(|call| chosen(options, call).1);
         let rows =
             Rows(inputs.clone().map(|input| self.lasting_holes(application, input)).collect());
         let statement = |writer: &mut Self, holes: &[String], input| {
-            writer.applied(application, &[holes, &[variable.into()]].concat(), input) + ";"
+            writer.applied(application, &[holes, &[variable.into()]].concat(), input) + ";" + after
         };
         let has_switch =
             application.template.0.iter().any(|piece| matches!(piece, Piece::Switch(..)));
@@ -253,7 +304,7 @@ impl<'r> Writer<'r, '_, '_> {
     }
 
     /// Puts a value in a new variable, and returns its name.
-    fn bind(&mut self, recipe: &'r Recipe, value: &Value, mutable: bool) -> String {
+    pub fn bind(&mut self, recipe: &'r Recipe, value: &Value, mutable: bool) -> String {
         let (mut annotation, mut dish) = (String::new(), None);
         let expression = match recipe {
             Recipe::Typed(ty, inner) => {
@@ -267,13 +318,9 @@ impl<'r> Writer<'r, '_, '_> {
         };
         let variable = self.variable(dish.map(|dish| dish.noun.as_str()));
         // What the steps borrow is declared first, so that it outlives the value.
-        let runs = dish.into_iter().flat_map(|dish| {
-            let runs = steps(value)
-                .chunk_by(|a, b| std::ptr::eq(chosen(&dish.steps, a).0, chosen(&dish.steps, b).0));
-            runs.map(move |calls| (dish, calls))
-        });
-        let steps: Vec<_> =
-            runs.flat_map(|(dish, calls)| self.repeat(&dish.steps, calls, &variable)).collect();
+        let steps = dish
+            .map(|dish| self.calls(&dish.steps, steps(value), &variable, ""))
+            .unwrap_or_default();
         let mutable = if mutable || !steps.is_empty() { "mut " } else { "" };
         self.done.statements.push(format!("let {mutable}{variable}{annotation} = {expression};"));
         self.done.statements.extend(steps);

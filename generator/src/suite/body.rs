@@ -11,11 +11,27 @@ use crate::execute::{FailureKind, Outcome};
 use crate::libtest::{CHILD_VARIABLE, HANG_SECONDS};
 use crate::plan::{Constructor, Variation, View};
 
+/// The statements that prepare and make the call of a case, for reports.
+pub fn call_lines(subject: &Subject, case: &Case) -> Vec<String> {
+    let dialect = Dialect::of_reports();
+    let names = &mut Names::new(&dialect);
+    if let Some(replay) = &case.replay {
+        let [way, _] = replay.statements(subject, names);
+        return way;
+    }
+    let Written { statements, call, .. } =
+        arguments::write(subject, &case.input, Borrowed::Inline.into(), names);
+    statements.into_iter().chain([call + ";"]).collect()
+}
+
 /// A call as one expression, for reports.
 pub fn call_text(subject: &Subject, input: &Value) -> String {
-    let dialect = Dialect { root: "crate".into(), ..Dialect::default() };
-    let Written { statements, call, .. } =
-        arguments::write(subject, input, Borrowed::Inline.into(), &mut Names::new(&dialect));
+    let Written { statements, call, .. } = arguments::write(
+        subject,
+        input,
+        Borrowed::Inline.into(),
+        &mut Names::new(&Dialect::of_reports()),
+    );
     if statements.is_empty() { call } else { format!("{{ {} {call} }}", statements.join(" ")) }
 }
 
@@ -39,6 +55,9 @@ pub fn asserts_anything(subject: &Subject, case: &Case) -> bool {
 }
 
 pub fn statements(subject: &Subject, case: &Case, names: &mut Names) -> Vec<String> {
+    if let Some(replay) = &case.replay {
+        return replay.statements(subject, names).concat();
+    }
     match &case.outcome {
         Outcome::Returned(data) => {
             let spell = |(names_arguments, names_result), names: &mut Names| {

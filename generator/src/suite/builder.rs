@@ -87,8 +87,8 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
         Ok(())
     }
 
-    /// The cases to write, in the order of their targets.
-    pub fn finish(&self, mut harvest: Harvest) -> Result<Suite> {
+    /// The cases to write, in the order of their targets. The `replays` are ready as they are.
+    pub fn finish(&self, mut harvest: Harvest, mut replays: Vec<Case>) -> Result<Suite> {
         self.examine(&mut harvest, |_| vec![Vec::new()])?;
         let (found, needs) = (std::mem::take(&mut harvest.cases), self.needs());
         let chosen = needs.choose(&found).into_iter().map(|choice| {
@@ -139,6 +139,14 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
             facets::prune(subject(&case), &mut case, harvest.is_hunted);
             suite.mutants.extend(case.duties.iter().filter_map(|goal| goal.mutant()));
             match needs.shown_by(&case).filter(|_| case.duties.is_empty()) {
+                Some(test) => suite.repeats.push((case, test.into())),
+                None => suite.cases.push(case),
+            }
+        }
+        let mut shown = BTreeSet::new();
+        replays.retain(|case| shown.insert(case.finding()));
+        for case in replays {
+            match needs.shown_by(&case) {
                 Some(test) => suite.repeats.push((case, test.into())),
                 None => suite.cases.push(case),
             }
@@ -197,19 +205,12 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
                 Outcome::Returned(_) => None,
             };
             cases.push(Case {
-                target,
-                input,
-                outcome,
                 intent,
                 covered: run.covered(&self.pool.problem().graph),
                 set_up: self.set_up(target, &run.hits),
-                kills: Vec::new(),
-                duties: Vec::new(),
-                remark: None,
                 failure_id: run.failure,
                 cost: run.cost,
-                is_cautious: false,
-                lints: BTreeSet::new(),
+                ..Case::new(target, input, outcome)
             });
         }
         Ok((cases, refused))

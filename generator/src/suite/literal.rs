@@ -92,6 +92,12 @@ pub fn array(items: &[String]) -> String {
     }
 }
 
+/// Whether both are integers, and the second is one more.
+pub fn are_successive(first: &str, second: &str) -> bool {
+    let number = |text: &str| text.replace('_', "").parse::<i128>().ok();
+    number(first).and_then(|n| n.checked_add(1)).is_some_and(|next| number(second) == Some(next))
+}
+
 #[test]
 fn awkward_values_are_valid_rust() {
     let int = |name, bits, n: i128| integer(n.into(), IntType { name, bits });

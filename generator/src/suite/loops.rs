@@ -5,6 +5,22 @@ use super::{literal, width};
 /// A loop takes three lines, so fewer calls stay as they are.
 const SHORTEST_RUN: usize = 4;
 
+/// Among calls that differ, this many that are alike get a loop of their own.
+const SHORTEST_REPEAT: usize = 8;
+
+/// Splits the calls of one method into those that share a loop.
+pub fn runs<T: PartialEq>(calls: &[T]) -> Vec<&[T]> {
+    let (mut runs, mut start, mut end) = (Vec::new(), 0, 0);
+    for alike in calls.chunk_by(T::eq) {
+        end += alike.len();
+        if alike.len() >= SHORTEST_REPEAT {
+            runs.extend([&calls[start..end - alike.len()], alike]);
+            start = end;
+        }
+    }
+    runs.into_iter().chain([&calls[start..]]).filter(|run| !run.is_empty()).collect()
+}
+
 /// The arguments of some calls of one method, a row for each call.
 pub struct Rows(pub Vec<Vec<String>>);
 
@@ -30,7 +46,15 @@ impl Rows {
         let item =
             |row: &Vec<String>| joined(variables.iter().map(|(at, _)| row[*at].clone()).collect());
         let pattern = joined(variables.iter().map(|(_, name)| name.clone()).collect());
-        format!("for {pattern} in [{}]", self.0.iter().map(item).collect::<Vec<_>>().join(", "))
+        let items: Vec<_> = self.0.iter().map(item).collect();
+        match &items[..] {
+            [first, .., last]
+                if items.windows(2).all(|pair| literal::are_successive(&pair[0], &pair[1])) =>
+            {
+                format!("for {pattern} in {first}..={last}")
+            }
+            _ => format!("for {pattern} in [{}]", items.join(", ")),
+        }
     }
 }
 
@@ -42,5 +66,7 @@ fn only_what_differs_is_looped_over() {
     assert_eq!(rows(&["1", "2", "1", "3"]).varying(), Some(vec![0]));
     assert_eq!(rows(&["1", "2", "1", "3"]).head(&[(0, "n".into())]), "for n in [1, 2, 1, 3]");
     assert_eq!(rows(&["7"; 5]).head(&[]), "for _ in 0..5");
+    assert_eq!(rows(&["-1", "0", "1", "2"]).head(&[(0, "n".into())]), "for n in -1..=2");
+    assert_eq!(runs(b"abccccccccd"), [&b"ab"[..], b"cccccccc", b"d"]);
     assert_eq!([rows(&["1", "2"]).varying(), rows(&["&[1]"; 4]).varying()], [None, None]);
 }

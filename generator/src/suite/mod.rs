@@ -15,6 +15,7 @@ mod naming;
 mod needs;
 mod phrase;
 mod render;
+mod replay;
 mod stability;
 mod width;
 mod words;
@@ -23,12 +24,15 @@ use std::collections::BTreeSet;
 
 use sbst_search::{BranchId, FailureId, Goal, MutantId, SiteId, TargetId, Value};
 
-pub use body::call_text;
+pub use arguments::{value_text, way_text};
+pub use body::{call_lines, call_text};
 pub use builder::SuiteBuilder;
 use intent::Intent;
+pub use literal::are_successive;
 pub use names::{Dialect, numbered};
 pub use needs::{Known, KnownFailure};
 pub use render::{LIKELY_BUG, render};
+pub use stability::refusal;
 pub use words::of_value as value_words;
 
 use crate::catalogue::Function;
@@ -70,6 +74,8 @@ pub struct Case {
     pub is_cautious: bool,
     /// The lints that its test has to allow.
     pub lints: BTreeSet<String>,
+    /// What its test does in place of the call, if it is about the state that the call leads to.
+    replay: Option<replay::Replay>,
 }
 
 /// An input that did not become a test.
@@ -89,6 +95,25 @@ pub struct Suite {
 }
 
 impl Case {
+    fn new(target: TargetId, input: Value, outcome: Outcome) -> Self {
+        Self {
+            target,
+            input,
+            outcome,
+            intent: None,
+            covered: Vec::new(),
+            set_up: Vec::new(),
+            kills: Vec::new(),
+            duties: Vec::new(),
+            remark: None,
+            failure_id: None,
+            cost: 0,
+            is_cautious: false,
+            lints: BTreeSet::new(),
+            replay: None,
+        }
+    }
+
     pub fn failure(&self) -> Option<&Failure> {
         if let Outcome::Failed(failure) = &self.outcome { Some(failure) } else { None }
     }
@@ -125,6 +150,7 @@ impl Case {
     pub fn finding(&self) -> Option<impl Ord + use<>> {
         let failure = self.failure()?;
         let target = (!failure.has_own_place()).then_some(self.target);
-        Some((failure.kind, failure.place.clone(), self.is_reproduction(), target))
+        let invariant = self.replay.as_ref().and(failure.message.clone());
+        Some((failure.kind, failure.place.clone(), self.is_reproduction(), target, invariant))
     }
 }

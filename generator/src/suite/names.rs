@@ -26,6 +26,12 @@ pub struct Dialect {
     pub namespace: Namespace,
 }
 
+impl Dialect {
+    pub fn of_reports() -> Self {
+        Self { root: "crate".into(), ..Self::default() }
+    }
+}
+
 /// `name`, `name_2`, `name_3` and so on.
 pub fn numbered(name: &str) -> impl Iterator<Item = String> {
     (1..).map(move |n| if n == 1 { name.to_owned() } else { format!("{name}_{n}") })

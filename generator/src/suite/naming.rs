@@ -83,6 +83,11 @@ pub fn effect(subject: &Subject, case: &Case) -> Effect {
         FailureKind::Abort => "aborts",
         FailureKind::Crash => "crashes",
         FailureKind::OutOfMemory => "runs_out_of_memory",
+        FailureKind::DeadEnd => "leads_to_a_dead_end",
+        FailureKind::Invariant => {
+            let said = failure.message.as_deref().unwrap_or_default().trim_start_matches("it ");
+            return Effect::of_kind(said.to_snake_case(), true);
+        }
     };
     let message = failure
         .message

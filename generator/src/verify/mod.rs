@@ -159,7 +159,7 @@ fn judge(case: &Case, ran: Ran) -> Option<Verdict> {
         }
         (_, Ran::Passed) => drop("it fails only with probes"),
         (Some(expected), Ran::Failed(real)) if case.is_reproduction() => match real.kind {
-            kind if kind == expected.kind => None,
+            kind if kind == expected.kind.as_a_test() => None,
             FailureKind::Panic => drop("it fails in another way without probes"),
             _ => Some(Verdict::Correct(real)),
         },

@@ -4,6 +4,7 @@ mod arguments;
 mod config;
 mod examples;
 mod experiments;
+mod explorations;
 mod failures;
 mod flakiness;
 #[cfg(target_os = "linux")]

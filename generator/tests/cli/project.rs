@@ -117,7 +117,7 @@ impl Project {
     pub fn sbst_command(&self, arguments: &str) -> Command {
         let mut command = self.command(SBST);
         command.args(arguments.split_whitespace());
-        if arguments.starts_with("generate") || arguments.starts_with("check") {
+        if ["generate", "check", "explore"].iter().any(|name| arguments.starts_with(name)) {
             let _ = std::fs::remove_file(self.report());
             command.arg("--json").arg(self.report());
         }

@@ -6,6 +6,7 @@ mod allocation;
 mod bystander;
 mod input;
 pub(crate) mod limits;
+mod machine;
 pub mod observe;
 pub(crate) mod operands;
 mod panics;
@@ -20,6 +21,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub use bystander::watch_the_program;
 pub use input::Input;
+pub use machine::{Fields, Machine, register_machine};
 pub use registry::{register_function, register_target};
 /// Harness code lives in crates that may be `no_std`, or have a module of this name.
 pub use std;
@@ -47,6 +49,20 @@ pub extern "C" fn sbst_load() -> Bytes {
 /// freed. Calls that overlap are sound, but mix their traces and share their limits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sbst_call(call: &Call) -> Reply {
+    let action = |input: &mut Input| {
+        let _ = registry::target(call.target)(input);
+    };
+    // SAFETY: the caller promises what this requires.
+    unsafe { run(call, action) }
+}
+
+/// Does something with the input of a call, within its limits and into its trace.
+///
+/// # Safety
+///
+/// As for [`sbst_call`].
+#[inline(always)]
+unsafe fn run(call: &Call, action: impl FnOnce(&mut Input)) -> Reply {
     // SAFETY: the caller promises both.
     let (words, trace) =
         unsafe { (std::slice::from_raw_parts(call.input, call.input_len), &*call.trace) };
@@ -64,7 +80,7 @@ pub unsafe extern "C" fn sbst_call(call: &Call) -> Reply {
     recorder::start(trace);
     let ended = catch_unwind(AssertUnwindSafe(|| {
         let mut input = Input::new(words, call.mode, &is_built);
-        let _ = registry::target(call.target)(&mut input);
+        action(&mut input);
         match call.mode {
             Mode::Observe => observed = Some(input.finish()),
             Mode::Paraphrase => observed = Some(input.paraphrases()),

@@ -78,3 +78,10 @@ pub fn scratch_file() -> io::Result<File> {
 pub fn thread_count(process: u32) -> Option<usize> {
     Some(std::fs::read_dir(format!("/proc/{process}/task")).ok()?.count())
 }
+
+/// The most memory that another process has used since it began its program, in bytes.
+pub fn peak_memory_of(process: u32) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let kibibytes: u64 = status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
+    Some(kibibytes << 10)
+}

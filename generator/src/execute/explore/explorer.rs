@@ -1,0 +1,372 @@
+//! The user's type as a system for the sweep, inside a worker.
+
+use std::collections::BTreeSet;
+use std::io::{self, BufWriter, Write};
+use std::ops::ControlFlow;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+use sbst::abi::{Contact, Status};
+use sbst_search::Distance;
+use sbst_search::sweep::{Label, Measure, Sweep, System, Visit};
+
+use super::driver::{Applied, Driver, State};
+use super::witnesses::Witnesses;
+use super::{Expedition, Explored, Flaw, Limit, Move, Tally, Witness};
+use crate::execute::shared::Layout;
+use crate::execute::worker::Runner;
+use crate::os;
+use crate::plan::explore::Role;
+
+const TRAIL_BUFFER: usize = 1 << 16;
+/// The measure is found from this many states, unless that takes more than this many calls.
+const SAMPLED_STATES: usize = 1024;
+const SAMPLED_CALLS: usize = 200_000;
+/// The measure sees this many numbers of a state at most.
+const MOST_NUMBERS: usize = 256;
+const MOST_DEAD_ENDS: usize = 8;
+const VISITS_BETWEEN_WEIGHINGS: u64 = 64;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Sampling,
+    Sweeping,
+    /// It only follows calls, to count states or to shorten a path.
+    Following,
+}
+
+/// What came of a call.
+pub enum Effect {
+    /// There is no state if it stayed as it was.
+    Returned(Option<State>, i64),
+    /// It panicked, or its precondition did not hold. That is no transition.
+    Failed,
+    Unknown,
+}
+
+pub struct Explorer<'a> {
+    driver: Driver<'a>,
+    shared: &'static Layout,
+    expedition: &'a Expedition,
+    phase: Phase,
+    measure: Measure,
+    numbers: Vec<i64>,
+    witnesses: Witnesses,
+    /// The calls that are not made any more, as each would cost a timeout or a worker.
+    retired: BTreeSet<Move>,
+    /// The hashes of the dead ends that are examples. A clash only loses an example.
+    shown: Vec<u64>,
+    visits: u64,
+    max_memory: u64,
+    found: Explored,
+}
+
+pub fn run(runner: &Runner, expedition: &Expedition, trail: impl Write) -> io::Result<Explored> {
+    let (started, mut explorer) = (Instant::now(), Explorer::new(runner, expedition));
+    // A new process starts with the peak of the one that forked it.
+    (explorer.phase, explorer.max_memory) =
+        (Phase::Sampling, expedition.max_memory.max(os::peak_memory()));
+    explorer.sample();
+
+    explorer.begin(Phase::Sweeping);
+    let mut sweep = Sweep::run(&mut explorer, BufWriter::with_capacity(TRAIL_BUFFER, trail))?;
+    let (limit, calls, seconds) =
+        (explorer.found.limit, explorer.driver.calls, started.elapsed().as_secs_f64());
+    if sweep.is_complete() && sweep.sweeps() > 1 {
+        explorer.begin(Phase::Following);
+    }
+    let states = sweep.count_states(&mut explorer);
+    let (visits, peak_stored, sweeps) = (sweep.visits(), sweep.peak_stored(), sweep.sweeps());
+    // The process is about to end, which frees the states sooner.
+    std::mem::forget(sweep);
+    let ((reached, witnesses), weights) =
+        (explorer.witnesses.finish(), explorer.measure.weights().into());
+    Ok(Explored {
+        limit,
+        states,
+        visits,
+        peak_stored,
+        sweeps,
+        calls,
+        weights,
+        reached,
+        witnesses,
+        seconds,
+        ..explorer.found
+    })
+}
+
+impl<'a> Explorer<'a> {
+    pub fn new(runner: &'a Runner, expedition: &'a Expedition) -> Self {
+        Self {
+            driver: Driver::new(&runner.library, runner.shared, expedition),
+            shared: runner.shared,
+            expedition,
+            phase: Phase::Following,
+            measure: Measure::default(),
+            numbers: Vec::new(),
+            witnesses: Witnesses::new(&runner.problem.graph),
+            retired: BTreeSet::new(),
+            shown: Vec::new(),
+            visits: 0,
+            max_memory: u64::MAX,
+            found: Explored {
+                violations: vec![Tally::default(); expedition.roles.len()],
+                ..Explored::default()
+            },
+        }
+    }
+
+    pub fn calls(&self) -> u64 {
+        self.driver.calls
+    }
+
+    /// Finds the measure. It also makes each call twice, which shows if one depends on more than its state.
+    fn sample(&mut self) {
+        let (mut widths, mut counts) =
+            (vec![0; self.expedition.fields], vec![0; self.expedition.fields]);
+        for (_, state) in self.first_states() {
+            state.read(&[], &mut counts);
+            widths
+                .iter_mut()
+                .zip(&counts)
+                .for_each(|(width, &count)| *width = (count as usize).max(*width));
+        }
+        let mut room = if self.query(Role::Progress).is_some() { 0 } else { MOST_NUMBERS };
+        for width in &mut widths {
+            *width = room.min(*width);
+            room -= *width;
+        }
+        let len = widths.iter().sum();
+        let vector = |state: &State| {
+            let mut numbers = vec![0; len];
+            state.read(&widths, &mut numbers);
+            numbers
+        };
+        let states = SAMPLED_STATES
+            .min(SAMPLED_CALLS / self.expedition.calls.iter().map(Vec::len).sum::<usize>().max(1));
+        self.measure = Measure::sampled(self, vector, states, self.expedition.seed);
+        (self.found.widths, self.numbers) = (widths, vec![0; len]);
+    }
+
+    /// Each state comes up once in the last phase, so that one's tallies are exact.
+    fn begin(&mut self, phase: Phase) {
+        (self.phase, self.found.limit, self.visits) = (phase, None, 0);
+        self.found
+            .violations
+            .iter_mut()
+            .chain([&mut self.found.dead_ends])
+            .for_each(|tally| tally.count = 0);
+        // The sweep has to meet them itself, to have a path to them.
+        self.retired.retain(|_| phase != Phase::Sweeping);
+    }
+
+    fn query(&self, role: Role) -> Option<Move> {
+        self.expedition
+            .roles
+            .iter()
+            .position(|&other| other == role)
+            .map(|at| Move::Ask(at as Label))
+    }
+
+    #[inline]
+    pub fn attempt(&mut self, call: Move, state: Option<&State>, visit: Option<Visit>) -> Effect {
+        if !self.retired.is_empty() && self.retired.contains(&call) {
+            return Effect::Unknown;
+        }
+        let witness = match call {
+            Move::Make(label) | Move::Step(label) if self.phase == Phase::Sweeping => {
+                Some(Witness(visit, label))
+            }
+            _ => None,
+        };
+        match self.driver.apply(call, state) {
+            Some(Applied { status: Status::Returned, state: next, answer, .. })
+                if self.shared.trace.contacts().0 == 0 =>
+            {
+                witness
+                    .into_iter()
+                    .for_each(|one| self.witnesses.offer(&self.shared.trace, Distance::ZERO, one));
+                if self.phase == Phase::Sampling {
+                    self.repeat(call, state, &next);
+                }
+                Effect::Returned(next, answer)
+            }
+            applied => self.note_trouble(call, applied, witness),
+        }
+    }
+
+    #[cold]
+    fn repeat(&mut self, call: Move, state: Option<&State>, first: &Option<State>) {
+        if self.driver.apply(call, state).is_some_and(|again| again.state != *first) {
+            self.found.flaws.entry(call).or_insert(Flaw::Unsteady);
+        }
+    }
+
+    #[cold]
+    fn note_trouble(
+        &mut self,
+        call: Move,
+        applied: Option<Applied>,
+        witness: Option<Witness>,
+    ) -> Effect {
+        let Some(Applied { status, panic_place, state, answer }) = applied else {
+            let labels = 0..self.expedition.calls.iter().map(Vec::len).max().unwrap_or(0) as Label;
+            let alike = labels
+                .flat_map(|label| [Move::Make(label), Move::Step(label)])
+                .filter(|&other| self.way(other) == self.way(call));
+            self.retired.extend(alike.chain([call]).collect::<Vec<_>>());
+            witness
+                .into_iter()
+                .for_each(|one| self.witnesses.note_failure(u128::MAX, self.driver.calls, one));
+            self.found.flaws.insert(call, Flaw::Fatal);
+            return Effect::Unknown;
+        };
+        let contacts = self.shared.trace.contacts();
+        let is_refused = contacts.refused().is_some();
+        let (effect, flaw) = match status {
+            _ if is_refused => (Effect::Unknown, Some(Flaw::Contacts(contacts.0))),
+            Status::Returned => (Effect::Returned(state, answer), None),
+            Status::Rejected | Status::Panicked => (Effect::Failed, None),
+            Status::Poisoned => (Effect::Unknown, Some(Flaw::Unsteady)),
+            Status::OutOfSteps | Status::OutOfStack | Status::OutOfMemory => {
+                self.retired.insert(call);
+                (Effect::Unknown, Some(Flaw::Cut))
+            }
+        };
+        let varies = contacts.has(Contact::Clock) || contacts.has(Contact::Random);
+        if let Some(flaw) = flaw.or(varies.then_some(Flaw::Contacts(contacts.0))) {
+            self.found.flaws.entry(call).or_insert(flaw);
+        }
+        if let Some(witness) = witness.filter(|_| status != Status::Rejected) {
+            let has_failed = status != Status::Returned || is_refused;
+            self.witnesses.offer(
+                &self.shared.trace,
+                if has_failed { Distance::FAILED } else { Distance::ZERO },
+                witness,
+            );
+            if let Some((_, way)) = self.way(call).filter(|_| has_failed) {
+                self.witnesses.note_failure(way, panic_place ^ status as u64, witness);
+                self.found.panics += u64::from(status == Status::Panicked);
+            }
+        }
+        effect
+    }
+
+    /// Whether a call is a step, and which of the constructors or methods it is of.
+    fn way(&self, call: Move) -> Option<(bool, u128)> {
+        let (is_step, label) = match call {
+            Move::Make(label) => (false, label),
+            Move::Step(label) => (true, label),
+            Move::Ask(_) => return None,
+        };
+        Some((is_step, self.expedition.calls[usize::from(is_step)].get(label as usize)?[0]))
+    }
+
+    /// An invariant that panics is broken.
+    pub fn breaks(&mut self, state: &State, query: Label) -> bool {
+        matches!(
+            self.attempt(Move::Ask(query), Some(state), None),
+            Effect::Returned(_, 0) | Effect::Failed
+        )
+    }
+
+    /// Makes each call on a state, and tells `each` of those that return. Returns whether it is a
+    /// dead end, and not one that the user expects.
+    #[inline]
+    pub fn try_all(
+        &mut self,
+        state: &State,
+        visit: Option<Visit>,
+        mut each: impl FnMut(Label, Option<State>),
+    ) -> bool {
+        let mut is_stuck = true;
+        for label in 0..self.expedition.calls[1].len() as Label {
+            match self.attempt(Move::Step(label), Some(state), visit) {
+                Effect::Returned(next, _) => {
+                    is_stuck &= next.is_none();
+                    each(label, next);
+                }
+                Effect::Failed => {}
+                Effect::Unknown => is_stuck = false,
+            }
+        }
+        is_stuck
+            && self.query(Role::Done).is_none_or(|done| {
+                !matches!(self.attempt(done, Some(state), None), Effect::Returned(_, 1))
+            })
+    }
+
+    fn limit(&self) -> Option<Limit> {
+        if self.shared.stop.load(Relaxed) {
+            Some(Limit::Told)
+        } else if self.driver.calls >= self.expedition.max_calls {
+            Some(Limit::Deaths)
+        } else if self.phase == Phase::Sweeping && self.visits >= self.expedition.max_visits {
+            Some(Limit::States)
+        } else {
+            (self.visits.is_multiple_of(VISITS_BETWEEN_WEIGHINGS)
+                && os::peak_memory() > self.max_memory)
+                .then_some(Limit::Memory)
+        }
+    }
+}
+
+impl System for Explorer<'_> {
+    type State = State;
+
+    fn first_states(&mut self) -> Vec<(Label, State)> {
+        let labels = 0..self.expedition.calls[0].len() as Label;
+        let made = labels.filter_map(|label| match self.attempt(Move::Make(label), None, None) {
+            Effect::Returned(state, _) => Some((label, state?)),
+            _ => None,
+        });
+        made.collect()
+    }
+
+    fn expand(
+        &mut self,
+        state: &State,
+        visit: Option<Visit>,
+        successors: &mut Vec<(Label, State)>,
+    ) -> ControlFlow<()> {
+        self.found.limit = self.limit();
+        if self.found.limit.is_some() {
+            return ControlFlow::Break(());
+        }
+        self.visits += 1;
+        for (query, &role) in (0..).zip(&self.expedition.roles) {
+            if role == Role::Invariant && self.breaks(state, query) {
+                let Tally { count, examples } = &mut self.found.violations[query as usize];
+                *count += 1;
+                examples.extend(visit.filter(|_| examples.is_empty()));
+            }
+        }
+        if self
+            .try_all(state, visit, |label, next| successors.extend(next.map(|next| (label, next))))
+        {
+            self.found.dead_ends.count += 1;
+            if visit.is_some()
+                && self.shown.len() < MOST_DEAD_ENDS
+                && !self.shown.contains(&state.hash)
+            {
+                self.shown.push(state.hash);
+                self.found.dead_ends.examples.extend(visit);
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Where the user's measure fails it is zero, which is still a function of the state.
+    #[inline]
+    fn progress(&mut self, state: &State) -> i64 {
+        match self.query(Role::Progress).map(|query| self.attempt(query, Some(state), None)) {
+            Some(Effect::Returned(_, progress)) => progress,
+            Some(_) => 0,
+            None => {
+                state.read(&self.found.widths, &mut self.numbers);
+                self.measure.progress(&self.numbers)
+            }
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Writes the harness of a type whose states are explored. It calls that of the type's dish.
+
+use super::harness::{imports, spell};
+use crate::catalogue::ItemPath;
+use crate::plan::explore::{Field, Hop, Machine, Query, Reading};
+use crate::plan::{Dish, DishId};
+
+const RUNTIME: &str = "crate::__sbst::harness";
+
+pub fn machine(Machine { dish: DishId(id), queries, .. }: &Machine, dish: &Dish) -> String {
+    let home = dish.home.clone().unwrap_or_default().join("__sbst_harness").spelled("crate");
+    let arms = |name: &str, count: usize, more: &str| -> String {
+        (0..count).map(|at| format!("{at} => {home}::__{name}{id}_{at}(__i{more}), ")).collect()
+    };
+    let (makers, steps) =
+        (arms("make", dish.makers.len(), ""), arms("step", dish.steps.len(), ", __v"));
+    let answer = |(at, Query { template, has_value, .. }): (usize, &Query)| {
+        let call = spell(template, &[[String::new(), "(*__v)".into()]]);
+        format!(
+            "{at} => {{ {} {call} {} }}, ",
+            imports(template),
+            if *has_value { "as i128" } else { "; 1" }
+        )
+    };
+    let (ty, queries) =
+        (spell(&dish.ty, &[]), queries.iter().enumerate().map(answer).collect::<String>());
+    format!(
+        "struct __Machine; impl {RUNTIME}::Machine for __Machine {{ \
+            type State = {ty}; \
+            fn make(__i: &mut __Input) -> Option<{ty}> {{ match __i.word() {{ {makers} _ => None }} }} \
+            fn step(__i: &mut __Input, __v: &mut {ty}) -> Option<()> {{ match __i.word() {{ {steps} _ => None }} }} \
+            fn ask(__query: u32, __v: &{ty}) -> i128 {{ match __query {{ {queries} _ => 0 }} }} \
+            fn read(__v: &{ty}, __f: &mut {RUNTIME}::Fields) {{ __read(__v, __f) }} \
+        }} \
+        crate::__sbst::at_load!({RUNTIME}::register_machine::<__Machine>());"
+    )
+}
+
+/// It is a piece of its own, so that an exploration can do without it.
+pub fn fields(machine: &Machine, dish: &Dish) -> String {
+    let puts: String =
+        machine.fields.iter().map(|field| format!("__f.put({}); ", numbers(field))).collect();
+    format!("fn __read(__v: &{}, __f: &mut {RUNTIME}::Fields) {{ {puts} }}", spell(&dish.ty, &[]))
+}
+
+fn numbers(Field { way, reading }: &Field) -> String {
+    let hops = way.iter().map(|hop| match hop {
+        Hop::Field(name) => format!(".map(|__v| &__v.{})", ItemPath::identifier(name)),
+        Hop::Items => ".flat_map(|__v| __v.iter())".into(),
+        Hop::Pointer => ".map(|__v| &**__v)".into(),
+    });
+    let number = match reading {
+        Reading::Number => "*__v".into(),
+        Reading::Length => "__v.len()".into(),
+        Reading::IsSome => "__v.is_some()".into(),
+        Reading::Variant(paths) => {
+            let arms = paths
+                .iter()
+                .enumerate()
+                .map(|(at, path)| format!("{} {{ .. }} => {at}, ", path.spelled("crate")));
+            format!("(match *__v {{ {} _ => 0 }})", arms.collect::<String>())
+        }
+    };
+    format!("__std::iter::once(__v){}.map(|__v| {number} as i64)", hops.collect::<String>())
+}

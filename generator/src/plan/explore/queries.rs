@@ -1,0 +1,105 @@
+//! The methods that the user names to say something of a state.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::catalogue::{Function, Type};
+use crate::error::Exit;
+use crate::plan::cook::Cook;
+use crate::plan::instantiate::Bindings;
+use crate::plan::{FunctionIndex, Template};
+use crate::util;
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Role {
+    /// It holds in every state.
+    Invariant,
+    /// It holds in the states that may be dead ends.
+    Done,
+    Progress,
+}
+
+pub struct Query {
+    pub name: String,
+    pub role: Role,
+    /// The state is its first place.
+    pub template: Template,
+    /// Without one, it is an invariant that asserts for itself.
+    pub has_value: bool,
+}
+
+impl Role {
+    fn flag(self) -> &'static str {
+        match self {
+            Self::Invariant => "--invariant",
+            Self::Done => "--done",
+            Self::Progress => "--progress",
+        }
+    }
+
+    fn outputs(self) -> &'static str {
+        match self {
+            Self::Invariant => "a `bool`, a `Result` or nothing",
+            Self::Done => "a `bool`",
+            Self::Progress => "an integer",
+        }
+    }
+}
+
+pub(super) fn plan(cook: &Cook, ty: &Type, names: &[String], role: Role) -> Result<Vec<Query>> {
+    names.iter().map(|name| query(cook, ty, name, role)).collect()
+}
+
+fn query(cook: &Cook, ty: &Type, path: &str, role: Role) -> Result<Query> {
+    let name =
+        path.rsplit("::").next().unwrap_or(path).trim_end_matches("()").trim_start_matches("r#");
+    let is_method = |function: &Function| {
+        function.parameters.first().is_some_and(|first| {
+            first.name == "self"
+                && matches!(first.ty.peeled(), own @ Type::Named { .. } if Bindings::fits(own, ty))
+        })
+    };
+    let all = (0..).map(FunctionIndex).zip(&cook.speller.catalogue.functions);
+    let methods: Vec<_> = all.filter(|(_, function)| is_method(function)).collect();
+    let form = |index: FunctionIndex, function: &Function| {
+        let mut bindings = Bindings::default();
+        let looks = matches!(&function.parameters[..], [only] if bindings.unify(&only.ty, &Type::shared(ty.clone())));
+        let form = cook
+            .form(index, bindings, 0)
+            .ok()
+            .filter(|_| looks && !function.is_unsafe && !function.is_async)?;
+        let notation = match (role, &form.output, form.output.standard()) {
+            (Role::Invariant | Role::Done, Type::Bool, _) | (Role::Progress, Type::Int(_), _) => {
+                "$$"
+            }
+            (Role::Invariant, output, _) if *output == Type::UNIT => "$$",
+            (Role::Invariant, _, Some(("Result", _))) => "$$.is_ok()",
+            _ => return None,
+        };
+        let (template, has_value) =
+            (Template::new(notation, &[&form.template]), form.output != Type::UNIT);
+        Some(Query { name: function.name.clone(), role, template, has_value })
+    };
+    let mut named = methods.iter().filter(|(_, function)| function.name == name).peekable();
+    let message = match named.peek() {
+        Some(_) => format!("`{name}` does not suit {}", role.flag()),
+        None => format!("`{ty}` has no method called `{name}`, for {}", role.flag()),
+    };
+    named.find_map(|&(index, function)| form(index, function)).ok_or_else(|| {
+        let fitting = methods.iter().filter(|&&(index, function)| form(index, function).is_some());
+        let fitting =
+            util::nearest_first(name, fitting.map(|(_, function)| function.name.as_str()));
+        let examples = if fitting.is_empty() {
+            String::new()
+        } else {
+            format!(", such as: {}", fitting.join(", "))
+        };
+        Exit::Usage.because(
+            message,
+            format!(
+                "name a method that takes only `&self` and returns {}{examples}",
+                role.outputs()
+            ),
+        )
+    })
+}

@@ -1,0 +1,165 @@
+//! `sbst explore`.
+
+use serde_json::{Value, json};
+
+use crate::project::{Project, Run, repository};
+
+const MACHINES: &str = include_str!("subjects/machines.rs");
+
+#[track_caller]
+fn explore(project: &Project, arguments: &str) -> Run {
+    project.sbst(&format!("explore --target {arguments}")).exits_with(0)
+}
+
+fn fields<const N: usize>(run: &Run, names: [&str; N]) -> Value {
+    names.map(|name| run.report[name].clone()).into_iter().collect()
+}
+
+/// The types of the benchmark, with fewer seats.
+fn models() -> Project {
+    let read =
+        |name| std::fs::read_to_string(repository().join("benchmarks/states").join(name)).unwrap();
+    let project = Project::with_files(&[
+        ("src/lib.rs", &read("src/lib.rs")),
+        ("sbst.toml", &read("sbst.toml")),
+    ]);
+    project.edit("src/lib.rs", "= 12", "= 6");
+    project.edit("sbst.toml", "0..12", "0..6");
+    project
+}
+
+#[test]
+fn the_philosophers_deadlock_is_replayed_by_a_test_that_passes_once_it_is_fixed() {
+    let project = models();
+    let run = explore(&project, "Table").covers_everything();
+    assert_eq!(
+        fields(&run, ["complete", "states", "dead_ends"]),
+        json!([true, 3u32.pow(6) - 1, 1])
+    );
+    assert!(run.report["visits"].as_u64() > run.report["states"].as_u64(), "{}", run.stdout);
+    assert_eq!(
+        run.report["findings"][0]["calls"],
+        json!([
+            "let mut table = Table::default();",
+            "for seat in 0..=5 { table.take_left(seat); }"
+        ])
+    );
+    assert!(project.cargo_test("") > 0);
+    project.cargo("test dead_end -- --ignored").exits_with(101).says("no call changes this state");
+
+    let files = project.files();
+    project
+        .sbst("explore --target Table --seed 9 --deny-findings")
+        .exits_with(5)
+        .says("(none new)");
+    assert_eq!(project.files(), files);
+
+    project.edit(
+        "src/lib.rs",
+        "Hands::Empty && ",
+        "Hands::Empty && self.forks_in_use() + 1 < SEATS && ",
+    );
+    let run = explore(&project, "Table --deny-findings").says("leads_to_a_dead_end passes now");
+    assert_eq!(run.report["dead_ends"], 0);
+}
+
+#[test]
+fn the_pipeline_takes_one_sweep_and_a_limit_makes_it_claim_nothing() {
+    let project = models();
+    let run = explore(&project, "Pipeline");
+    assert_eq!(fields(&run, ["states", "visits", "sweeps"]), json!([135_751, 135_751, 1]));
+    assert!(run.report["peak_stored"].as_u64() <= Some(135_751 / 20), "{}", run.stdout);
+    assert!(project.generated().contains("for _ in 0..40 {\n        pipeline.advance(3);"));
+
+    let run =
+        explore(&project, "Pipeline --max-states 1").says("incomplete: it reached --max-states");
+    assert_eq!(
+        fields(&run, ["complete", "states", "visits", "dead_ends", "unreachable"]),
+        json!([false, null, 1, null, []])
+    );
+    project.edit("sbst.toml", "40..=40", "9000..=9000");
+    explore(&project, "Pipeline --time 0.2").says("incomplete: it reached --time");
+}
+
+#[test]
+fn it_reports_what_is_unreachable_with_which_arguments_and_what_is_broken() {
+    let project = Project::library(MACHINES);
+    project
+        .generate("--target Door::push --evaluations 2000 --dry-run")
+        .says("`sbst explore --target door::Door`");
+    let run = explore(&project, "Door --invariant is_safe --html out.html");
+    insta::assert_snapshot!(
+        run.stdout.split_once("\n\n").unwrap().1.rsplit_once("\n\n").unwrap().0
+    );
+    assert_eq!(
+        run.findings(),
+        ["door::Door::push invariant bug", "door::Door::enter dead-end bug"]
+    );
+    assert_eq!(run.report["unreachable"][0]["condition"], "self.misses > 3");
+    assert!(project.read("out.html").contains("Unreachable with these calls and arguments"));
+    project.cargo("test push_breaks_is_safe -- --ignored").exits_with(101).says("door.is_safe()");
+
+    // The invariant is private, so its test goes inside the module.
+    let run = explore(&project, "Door --invariant check --done is_jammed");
+    assert_eq!(run.findings(), ["door::Door::enter invariant bug"]);
+    assert_eq!(run.report["invariants"], json!([{"name": "check", "violations": 2}]));
+    assert!(project.read("src/sbst_tests/door/door_enter.rs").contains("door.check();"));
+    assert!(project.cargo_test("") > 0);
+}
+
+#[test]
+fn neither_a_poor_hash_nor_a_poor_measure_loses_a_state() {
+    let project = Project::library(MACHINES);
+    for (flags, measure) in [("", "items.len()"), ("--progress room", "room()")] {
+        let run =
+            explore(&project, &format!("Ring {flags}")).says("skipped: it takes a second state");
+        assert_eq!(fields(&run, ["states", "measure"]), json!([1 + 2 + 4 + 8 + 16, measure]));
+        assert_eq!(run.findings(), ["Ring::take panic bug"]);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn what_it_cannot_follow_makes_it_incomplete_and_what_it_found_still_stands() {
+    let project = Project::library(MACHINES);
+    let run = explore(&project, "Endless --invariant is_sound --max-memory 256")
+        .says("incomplete: it reached --max-memory")
+        .says("for _ in 0..9 { endless.grow(false); }");
+    assert_eq!(run.report["invariants"][0]["violations"], Value::Null);
+
+    let run = explore(&project, "Wild")
+        .says("`abort` blocked or ended its process")
+        .says("`save` tries to change files")
+        .says("`draw` depends on more than the state");
+    assert_eq!(
+        (run.findings(), &run.report["complete"]),
+        (vec!["Wild::abort abort bug".into()], &json!(false))
+    );
+    assert!(
+        !run.stdout.contains("Not reached") && !project.path("saved").exists(),
+        "{}",
+        run.stdout
+    );
+}
+
+#[test]
+fn a_type_that_does_not_qualify_is_told_what_it_lacks() {
+    let project = Project::library(MACHINES);
+    for (arguments, words) in [
+        ("Gauge", "it lacks Eq, Hash"),
+        ("Side", "it has no `&mut self` method"),
+        ("Orphan", "it has no constructor"),
+        ("Dor", "the nearest names are: door::Door"),
+        ("Door --invariant is_save", "such as: is_safe"),
+        ("Door --progress is_safe", "returns an integer"),
+    ] {
+        project.sbst(&format!("explore --target {arguments}")).exits_with(2).says(words);
+    }
+    project.edit("src/lib.rs", "code: u32)", "code: u32, _pad: [bool; 20])");
+    project
+        .sbst("explore --target Door")
+        .exits_with(2)
+        .says("`enter`")
+        .says("more than 65536 different calls");
+    assert_eq!(project.files().len(), 2);
+}

@@ -1,0 +1,133 @@
+//! The entry points for a type whose states are explored.
+
+use std::ffi::c_void;
+use std::hash::{Hash, Hasher};
+use std::sync::OnceLock;
+
+use super::Input;
+use crate::abi::{Call, Reply, Status};
+use crate::machine::{FIRST_QUERY, MAKE, Product, Reading, STEP, Table};
+
+static TABLE: OnceLock<Table> = OnceLock::new();
+
+/// What the generated harness says of the type.
+pub trait Machine {
+    /// The type.
+    type State: Clone + Eq + Hash + 'static;
+
+    /// Calls the constructor that the input names.
+    fn make(input: &mut Input) -> Option<Self::State>;
+    /// Calls the method that the input names.
+    fn step(input: &mut Input, state: &mut Self::State) -> Option<()>;
+    /// Calls a method that only looks.
+    fn ask(query: u32, state: &Self::State) -> i128;
+    /// Puts each field that has numbers, always in the same order.
+    fn read(state: &Self::State, fields: &mut Fields);
+}
+
+/// Takes the numbers in a state.
+pub struct Fields<'a> {
+    widths: std::slice::Iter<'a, usize>,
+    numbers: std::slice::IterMut<'a, i64>,
+}
+
+impl Fields<'_> {
+    /// A list that is too short is filled up with zeroes, and one that is too long is cut.
+    #[inline]
+    pub fn put(&mut self, mut field: impl Iterator<Item = i64>) {
+        match self.widths.next() {
+            Some(&width) => {
+                self.numbers.by_ref().take(width).for_each(|slot| *slot = field.next().unwrap_or(0))
+            }
+            None => *self.numbers.next().unwrap_or(&mut 0) = field.count() as i64,
+        }
+    }
+}
+
+/// Makes this the type that is explored.
+pub fn register_machine<M: Machine>() {
+    let _ =
+        TABLE.set(Table { apply: apply::<M>, equal: equal::<M>, free: free::<M>, read: read::<M> });
+}
+
+/// The functions of the type, if there is one.
+#[unsafe(no_mangle)]
+extern "C" fn sbst_machine() -> Option<&'static Table> {
+    TABLE.get()
+}
+
+/// Copying, comparing and hashing are no part of the trace, as no test does them.
+unsafe extern "C" fn apply<M: Machine>(
+    call: &Call,
+    from: *const c_void,
+    to: &mut Product,
+) -> Reply {
+    // SAFETY: the caller passes null, or a live state that was boxed below.
+    let from = unsafe { from.cast::<M::State>().as_ref() };
+    let (mut next, mut answer) = (from.filter(|_| call.target == STEP).cloned(), None);
+    let action = |input: &mut Input| {
+        input.built();
+        answer = match (call.target, &mut next) {
+            (MAKE, _) => M::make(input).map(|made| next = Some(made)).map(|()| 0),
+            (_, Some(next)) => M::step(input, next).map(|()| 0),
+            (query, None) => from.map(|from| M::ask(query - FIRST_QUERY, from)),
+        };
+    };
+    // SAFETY: the caller promises what this requires.
+    let mut reply = unsafe { super::run(call, action) };
+    match (reply.status, answer, next) {
+        (Status::Returned, None, _) => reply.status = Status::Rejected,
+        (Status::Returned, _, Some(next)) if from != Some(&next) => {
+            let mut hasher = Mixer(0);
+            next.hash(&mut hasher);
+            *to = Product { number: hasher.finish(), state: Box::into_raw(Box::new(next)).cast() };
+        }
+        (_, answer, _) => {
+            to.number = answer.unwrap_or(0).clamp(i64::MIN.into(), i64::MAX.into()) as u64
+        }
+    }
+    reply
+}
+
+unsafe extern "C" fn equal<M: Machine>(a: *const c_void, b: *const c_void) -> bool {
+    // SAFETY: the caller passes live states.
+    unsafe { *a.cast::<M::State>() == *b.cast::<M::State>() }
+}
+
+unsafe extern "C" fn free<M: Machine>(state: *mut c_void) {
+    // SAFETY: the caller passes a state that `apply` boxed, and only once.
+    drop(unsafe { Box::from_raw(state.cast::<M::State>()) });
+}
+
+unsafe extern "C" fn read<M: Machine>(state: *const c_void, reading: &Reading) {
+    // SAFETY: the caller passes a live state, and arrays that are valid for their lengths.
+    let (state, widths, numbers) = unsafe {
+        (
+            &*state.cast(),
+            std::slice::from_raw_parts(reading.widths, reading.fields),
+            std::slice::from_raw_parts_mut(reading.numbers, reading.len),
+        )
+    };
+    M::read(state, &mut Fields { widths: widths.iter(), numbers: numbers.iter_mut() });
+}
+
+/// One multiplication for each word. The standard hasher would cost more than most transitions,
+/// and this crate can have no dependency.
+struct Mixer(u64);
+
+impl Hasher for Mixer {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        for chunk in bytes.chunks(size_of::<u64>()) {
+            let mut word = [0; size_of::<u64>()];
+            word[..chunk.len()].copy_from_slice(chunk);
+            let mixed = (self.0 ^ u64::from_le_bytes(word)).wrapping_add(1);
+            let product = u128::from(mixed) * 0x9e37_79b9_7f4a_7c15;
+            self.0 = product as u64 ^ (product >> 64) as u64;
+        }
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}

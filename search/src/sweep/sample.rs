@@ -1,0 +1,96 @@
+//! Learns the changes that transitions make from random walks, where no structure tells them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rand::SeedableRng;
+
+use super::{Label, Measure, System};
+use crate::dice::{Dice, Random};
+
+const LONGEST_WALK: usize = 256;
+/// The sample ends after this many edges, whatever the number of its states.
+const MOST_EDGES: usize = 20_000;
+/// A transition may add this many different amounts to a component, as a toggle does, and be regular.
+const MOST_AMOUNTS: usize = 2;
+/// Elimination is cubic, so only the commonest changes are kept.
+const MOST_CHANGES: usize = 256;
+
+type Edges = BTreeMap<(Label, Vec<i64>), u64>;
+
+impl Measure {
+    /// A measure for the changes that are seen from at most `states` states. `vector` must give
+    /// every state the same number of components.
+    ///
+    /// A transition with several changes counts as several transitions. A component that mostly
+    /// changes by ever other amounts, as a checksum does, gets no weight.
+    pub fn sampled<S: System>(
+        system: &mut S,
+        vector: impl Fn(&S::State) -> Vec<i64>,
+        states: usize,
+        seed: u64,
+    ) -> Self {
+        let edges = walk(system, vector, states, seed);
+        let (is_regular, mut changes) = (regular_components(&edges), BTreeMap::new());
+        for ((_, mut change), count) in edges {
+            change.iter_mut().zip(&is_regular).for_each(|(x, &stays)| *x *= i64::from(stays));
+            if change.iter().any(|&x| x != 0) {
+                *changes.entry(change).or_insert(0) += count;
+            }
+        }
+        let mut changes = Vec::from_iter(changes);
+        changes.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        changes.truncate(MOST_CHANGES);
+        Self::of_changes(&changes, seed)
+    }
+}
+
+fn walk<S: System>(
+    system: &mut S,
+    vector: impl Fn(&S::State) -> Vec<i64>,
+    states: usize,
+    seed: u64,
+) -> Edges {
+    let (mut random, mut edges, mut seen) = (Random::seed_from_u64(seed), Edges::new(), 0);
+    let (mut taken, mut choices) = (BTreeMap::<Label, u64>::new(), Vec::new());
+    for step in 0..states {
+        if choices.is_empty() || step % LONGEST_WALK == 0 {
+            choices = system.first_states();
+        }
+        // Of two choices it takes the less used, so that rare transitions get their turn.
+        random.sample(&mut choices, 2);
+        let rarer = choices.drain(..).min_by_key(|(label, _)| taken.get(label).copied());
+        let Some((label, state)) = rarer.filter(|_| seen < MOST_EDGES) else { break };
+        *taken.entry(label).or_default() += 1;
+        if system.expand(&state, None, &mut choices).is_break() {
+            break;
+        }
+        choices.retain(|(_, next)| *next != state);
+        seen += choices.len();
+        let before = vector(&state);
+        for (label, next) in &choices {
+            let mut change = vector(next);
+            change.iter_mut().zip(&before).for_each(|(x, old)| *x = x.wrapping_sub(*old));
+            *edges.entry((*label, change)).or_default() += 1;
+        }
+    }
+    edges
+}
+
+/// Whether most edges that change each component come from a transition that is regular in it.
+fn regular_components(edges: &Edges) -> Vec<bool> {
+    let is_regular = |component: usize| {
+        let mut transitions: BTreeMap<Label, (BTreeSet<i64>, u64)> = BTreeMap::new();
+        for ((label, change), count) in
+            edges.iter().filter(|((_, change), _)| change[component] != 0)
+        {
+            let (amounts, total) = transitions.entry(*label).or_default();
+            amounts.insert(change[component]);
+            *total += count;
+        }
+        let votes = transitions.values().map(|(amounts, total)| {
+            *total as i64 * if amounts.len() <= MOST_AMOUNTS { 1 } else { -1 }
+        });
+        votes.sum::<i64>() >= 0
+    };
+    (0..edges.keys().next().map_or(0, |(_, change)| change.len())).map(is_regular).collect()
+}
