@@ -2,7 +2,7 @@
 //!
 //! Data moves one way, through a folder for each stage:
 //! `project → source, catalogue → plan → instrument → kept → execute → suite → verify → output, report`.
-//! `bench` and `landscape` branch off after `instrument`.
+//! `bench` and `landscape` branch off after `instrument`. An exploration takes the place of the search.
 //!
 //! This library only serves the two binaries. It has no stable API.
 
