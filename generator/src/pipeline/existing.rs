@@ -114,9 +114,10 @@ impl Instrumented<'_> {
             let label = &shelf.files.get(test.file.as_ref()?)?.label;
             subjects.iter().position(|subject| is_for(subject, label)).map(TargetId)
         };
-        let failing = traced
-            .iter()
-            .filter(|test| test.reason.is_some() || (test.passes && test.panic.is_some()));
+        // A reproduction that passes now shows nothing any more.
+        let shows_a_failure =
+            |test: &&Traced| if test.passes { test.panic.is_some() } else { test.reason.is_some() };
+        let failing = traced.iter().filter(shows_a_failure);
         // A test that was moved to another file is still known by its name.
         let is_about = |test: &Traced, subject: &Subject| {
             subject

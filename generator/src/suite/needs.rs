@@ -8,7 +8,7 @@ use sbst_search::{
 };
 
 use super::{Case, Subject, body, render};
-use crate::execute::PanicPlace;
+use crate::execute::{FailureKind, PanicPlace};
 
 /// What a case weighs beside its text, in characters, and the cost that weighs as much as one.
 const WEIGHT_OF_A_CASE: usize = 40;
@@ -114,7 +114,10 @@ impl Needs<'_> {
     pub fn shown_by(&self, case: &Case) -> Option<&str> {
         let failure = case.failure()?;
         let is_same = |known: &&KnownFailure| {
-            let is_same_target = known.target == Some(case.target);
+            // Another seed may find another method that breaks the same invariant.
+            let is_same_target = known.target.is_some_and(|target| {
+                target == case.target || failure.kind == FailureKind::Invariant
+            });
             match &failure.place {
                 Some(_) if known.place.is_some() => {
                     known.place == failure.place && (failure.has_own_place() || is_same_target)
