@@ -146,10 +146,9 @@ impl Names {
 }
 
 /// For each crate, the selected functions.
-pub fn select(
-    selection: &Selection,
-    crates: &[Candidate],
-) -> Result<Vec<Vec<(FunctionIndex, Reason)>>> {
+pub type Selections = Vec<Vec<(FunctionIndex, Reason)>>;
+
+pub fn select(selection: &Selection, crates: &[Candidate]) -> Result<Selections> {
     let (mut names, mut reasons) = (Names::default(), Vec::new());
     let by_marks = selection.all || selection.targets.is_empty();
     for (unit, one) in crates.iter().enumerate() {

@@ -7,7 +7,7 @@ use super::{Problem, Random, Stop, same_moves};
 
 /// Remembers the fitness of solutions. It pays where an evaluation costs more than a look-up.
 ///
-/// A look-up still counts against the budget of [`solve`](super::solve), so a search always ends.
+/// A look-up still counts against the budget of [`solve`](super::solve()), so a search always ends.
 pub struct Cached<P: Problem> {
     problem: P,
     known: HashMap<P::Solution, P::Fitness>,

@@ -1,6 +1,6 @@
 //! Search for any problem that has random solutions, neighbours and a fitness.
 //!
-//! Implement [`Problem`], or take [`Bits`], and hand it to [`solve`]:
+//! Implement [`Problem`], or take [`Bits`], and hand it to [`solve()`]:
 //!
 //! ```
 //! use sbst_search::optimise::{BitString, Bits, Coding, Method, solve};

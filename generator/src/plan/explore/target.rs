@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use crate::catalogue::{Catalogue, Function, Owner, Type, TypeDefinition};
 use crate::error::Exit;
+use crate::plan::select::Selections;
 use crate::plan::{Agenda, Candidate, FunctionIndex, Reason};
 use crate::util;
 
@@ -34,10 +35,7 @@ pub fn explorable(function: &Function, catalogue: &Catalogue) -> Option<String> 
 }
 
 /// The name that the catalogue has for the type, and for each crate the functions that make or change it.
-pub fn select_type(
-    target: &str,
-    crates: &[Candidate],
-) -> Result<(String, Vec<Vec<(FunctionIndex, Reason)>>)> {
+pub fn select_type(target: &str, crates: &[Candidate]) -> Result<(String, Selections)> {
     let (unit, name, own) = find(&target.replace("r#", ""), crates)?;
     let refuse = |reason: &str, help: &str| {
         Err(Exit::Usage.because(format!("`{}` cannot be explored: {reason}", own.item.path), help))
