@@ -71,6 +71,8 @@ pub(crate) struct Entrant {
     pub name: String,
     pub id: String,
     pub parameters: serde_json::Map<String, serde_json::Value>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub command: Vec<String>,
     #[serde(flatten)]
     pub origin: Origin,
 }
@@ -88,6 +90,11 @@ impl Manifest {
                 name: solver.name.clone(),
                 id: solver.id.clone(),
                 parameters: solver.parameters(),
+                command: if let crate::solver::Engine::External { command, .. } = &solver.engine {
+                    command.clone()
+                } else {
+                    Vec::new()
+                },
                 origin,
             })
         };

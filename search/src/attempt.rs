@@ -114,7 +114,7 @@ impl Executor for Turn<'_> {
     fn execute(&mut self, input: &[u128], run: &mut Run, ask: Ask) -> Result<(), Stop> {
         self.left = self.left.checked_sub(1).ok_or(Stop)?;
         self.executor.execute(input, run, ask)?;
-        run.passed().for_each(|branch| self.open.retain(|&goal| goal != branch));
+        run.taken().for_each(|branch| self.open.retain(|&goal| goal != branch));
         if self.open.contains(&self.goal) { Ok(()) } else { Err(Stop) }
     }
 }

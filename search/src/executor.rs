@@ -80,12 +80,8 @@ impl Run {
         }
     }
 
-    /// The branches that it took, if it then returned. One may come more than once.
-    pub fn passed(&self) -> impl Iterator<Item = BranchId> {
-        self.taken().take_while(|_| self.failure.is_none())
-    }
-
-    fn taken(&self) -> impl Iterator<Item = BranchId> {
+    /// The branches that it took, however it then ended. One may come more than once.
+    pub fn taken(&self) -> impl Iterator<Item = BranchId> {
         let sides = self.hits.iter().flat_map(|hit| [false, true].map(|side| (hit, side)));
         let taken = sides.filter(|(hit, side)| hit.taken[usize::from(*side)] > 0);
         taken.map(|(hit, side)| hit.site.branch(side))

@@ -1,6 +1,6 @@
 //! Convergence curves and performance profiles.
 
-use super::Analysis;
+use super::{Analysis, Cell};
 use crate::statistics;
 
 /// Points whose heights are from 0 to 1.
@@ -66,9 +66,13 @@ impl Analysis<'_> {
     /// run that never does, or that fails, takes for ever.
     fn cost(&self, solver: usize, instance: usize) -> f64 {
         let (row, cell) = (&self.cells[instance], &self.cells[instance][solver]);
-        let goal =
-            row.iter().filter_map(|cell| statistics::median(&cell.values)).fold(0.0, f64::max)
-                as u64;
+        // Of two middle values it is the lower, which more than half of that solver's runs reach.
+        let middle = |cell: &Cell| {
+            let mut values: Vec<_> = cell.valid.iter().filter_map(|run| run.value).collect();
+            values.sort_unstable();
+            values.get(values.len().saturating_sub(1) / 2).copied()
+        };
+        let goal = row.iter().filter_map(middle).max().unwrap_or(0);
         let reached = cell
             .valid
             .iter()

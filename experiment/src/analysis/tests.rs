@@ -65,3 +65,11 @@ fn curves_are_shares_of_the_best_known() {
         [vec![(1.0, 0.5)], vec![(1.0, 0.5), (4.0, 1.0)], vec![(1.0, 0.0)]]
     );
 }
+
+#[test]
+fn the_best_solver_has_a_profile_with_an_even_number_of_runs() {
+    let mut results = results([[Some((2, 1)), Some((1, 1)), Some((1, 1))]; 2]);
+    let luckier = self::results([[Some((8, 1)), Some((1, 1)), Some((1, 1))]; 2]).runs;
+    results.runs.extend(luckier.into_iter().map(|run| Run { seed: 2, ..run }));
+    assert_eq!(Analysis::new(&results).profiles()[0], [(1.0, 1.0)]);
+}

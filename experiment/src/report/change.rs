@@ -50,7 +50,7 @@ impl Change<'_> {
     pub fn table(&self) -> Table {
         let [before, after] = [self.before, self.after].map(|side| &side.results.manifest.solvers);
         let mut table = vec![
-            ["solver", "mean rank", "mean value", "better on", "worse on", ""]
+            ["solver", "mean rank", "mean of means", "better on", "worse on", ""]
                 .map(String::from)
                 .to_vec(),
         ];
@@ -60,11 +60,16 @@ impl Change<'_> {
                 table.push([name.as_str(), "", "", "", "", "first run"].map(String::from).into());
                 continue;
             };
-            let means = |&(first, second): &(usize, usize)| {
-                self.before.cells[first][old].mean().zip(self.after.cells[second][new].mean())
+            // As in the ranks, having no mean is worse than having any.
+            let mean = |side: &Analysis, instance: usize, solver: usize| {
+                side.cells[instance][solver].mean().filter(|_| !side.is_disqualified[solver])
             };
-            let means: Vec<_> = self.instances().iter().filter_map(means).collect();
-            let (earlier, later): (Vec<_>, Vec<_>) = means.iter().copied().unzip();
+            let means = |&(first, second): &(usize, usize)| {
+                (mean(self.before, first, old), mean(self.after, second, new))
+            };
+            let means: Vec<_> = self.instances().iter().map(means).collect();
+            let (earlier, later): (Vec<_>, Vec<_>) =
+                means.iter().filter_map(|(old, new)| old.zip(*new)).unzip();
             let arrow = |old: Option<f64>, new| {
                 old.zip(new)
                     .map(|(old, new)| format!("{} → {}", rounded(old), rounded(new)))
@@ -72,7 +77,8 @@ impl Change<'_> {
             };
             let flag = match (
                 before[old].origin.source_hash != after[new].origin.source_hash,
-                before[old].parameters != after[new].parameters,
+                (&before[old].parameters, &before[old].command)
+                    != (&after[new].parameters, &after[new].command),
             ) {
                 (true, _) => "source changed",
                 (_, true) => "parameters changed",

@@ -117,7 +117,7 @@ impl<'a> Host<'a> {
                 let taken: BTreeSet<_> = observations
                     .iter()
                     .flatten()
-                    .flat_map(|observation| observation.run.passed())
+                    .flat_map(|observation| observation.run.taken())
                     .collect();
                 Ok(Ok(goals.iter().filter(|goal| taken.contains(goal)).count() as u64))
             }

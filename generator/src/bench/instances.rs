@@ -132,8 +132,13 @@ impl Workshop {
 
     /// One that two entries name is added once.
     fn add(&mut self, source: &Source, mut name: String, sha256: String, work: Work) {
+        let is_same_file =
+            |other: &Assignment| other.path.canonicalize().ok() == source.path.canonicalize().ok();
+        if matches!(work, Work::Selection(_)) && self.assignments.iter().any(is_same_file) {
+            return;
+        }
         if let Some(namesake) = self.assignments.iter().find(|other| other.instance.name == name) {
-            if namesake.path == source.path && namesake.instance.sha256 == sha256 {
+            if is_same_file(namesake) && namesake.instance.sha256 == sha256 {
                 return;
             }
             name = format!("{name} in {}, line {}", source.name, source.line);

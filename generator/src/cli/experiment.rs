@@ -1,12 +1,15 @@
 //! `sbst experiment`.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Args;
 use sbst_experiment::report::Report;
-use sbst_experiment::{Contents, Experiment, Manifest, Mistake, Results, Run, Store, conduct};
+use sbst_experiment::{
+    Contents, Experiment, Manifest, Mistake, Results, Run, Status, Store, conduct,
+};
 
 use super::arguments::plain_scope;
 use crate::bench::{Bench, Workshop};
@@ -40,7 +43,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         let results = Results::read(&arguments.path).map_err(|error| {
             Exit::Usage.because(
                 format!("{error:#}"),
-                "name an experiment's YAML file, or a folder with a whole runs.jsonl",
+                "name an experiment's YAML file, or one of its dated folders with a whole runs.jsonl",
             )
         })?;
         return publish(&results);
@@ -90,6 +93,8 @@ fn prepare(
     progress: &Progress,
 ) -> Result<Workshop> {
     let mut workshop = Workshop::new(experiment.solvers.clone());
+    // For each entry of the file, the first mistake, until one of its crates gives an instance.
+    let mut mistakes = BTreeMap::new();
     for source in &experiment.sources {
         let functions = match &source.contents {
             Contents::Selection(selection) => {
@@ -109,12 +114,27 @@ fn prepare(
                 .for_each(|reason| progress.note(&printable_lines(&format!("note: {reason}"))));
             workshop.add_functions(source, functions, crates, scratch)
         });
-        added.map_err(|error| match error.downcast_ref::<Advice>() {
-            Some(Advice { exit: Exit::Usage, message, help }) => {
-                Mistake::new(source.line, format!("`instances`: {message}"), help).into()
+        let mistake = match added.map_err(anyhow::Error::downcast::<Mistake>) {
+            Ok(()) => {
+                mistakes.insert(source.line, None);
+                continue;
             }
-            _ => error,
-        })?;
+            Err(Ok(mistake)) => mistake,
+            Err(Err(error)) => match error.downcast_ref::<Advice>() {
+                Some(Advice { exit: Exit::Usage, message, help }) => {
+                    Mistake::new(source.line, format!("`instances`: {message}"), help)
+                }
+                _ => return Err(error),
+            },
+        };
+        if experiment.sources.iter().filter(|other| other.line == source.line).count() > 1 {
+            progress
+                .note(&printable_lines(&format!("note: {} is left out: {mistake}", source.name)));
+        }
+        mistakes.entry(source.line).or_insert(Some(mistake));
+    }
+    if let Some(mistake) = mistakes.into_values().flatten().next() {
+        return Err(mistake.into());
     }
     Ok(workshop)
 }
@@ -156,5 +176,8 @@ fn publish(results: &Results) -> Result<ExitCode> {
     super::print(|out| {
         writeln!(out, "{}\n\nThe whole report is {}", printable_lines(&text), page.display())
     })?;
+    if results.runs.iter().all(|run| run.status != Status::Valid) {
+        return Err(Exit::Error.because("no run was valid", "runs.jsonl has the `error` of each"));
+    }
     Ok(ExitCode::SUCCESS)
 }

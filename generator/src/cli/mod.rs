@@ -131,7 +131,7 @@ fn refuse_regressions(report: &Report, policy: Policy) -> Result<()> {
             util::counted(tests.len(), "generated test")
         ),
         match report.regressions.iter().all(|one| one.remedy == Remedy::Gate) {
-            _ if policy.accepts_changes => "some are tests of other functions; name those too, or give --accept without --target",
+            _ if policy.accepts_changes => "some are tests of other functions; `sbst generate --all --accept` updates them all",
             true => "they were made with other features; `sbst generate` with --accept leaves them out for these",
             false => "if that is a bug, fix it; if it was meant, run `sbst generate` with --accept",
         },

@@ -77,6 +77,10 @@ impl Failure {
         Self { kind, message: message.map(String::from), place: None }
     }
 
+    pub fn of_invariant(name: &str) -> Self {
+        Self { message: Some(format!("it breaks `{name}`")), ..Self::of(FailureKind::Invariant) }
+    }
+
     /// A place in the standard library says nothing of whose fault it is.
     pub fn has_own_place(&self) -> bool {
         self.place.as_ref().is_some_and(|place| !place.file.contains("/library/"))

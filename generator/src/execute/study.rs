@@ -46,7 +46,7 @@ impl Executor for Metered<'_, '_> {
         self.meter.count()?;
         self.runner.execute(input, run, ask)?;
         let before = self.open.len();
-        run.passed().for_each(|branch| self.open.retain(|&goal| goal != branch));
+        run.taken().for_each(|branch| self.open.retain(|&goal| goal != branch));
         if self.open.len() < before {
             self.inputs.push(input.into());
             self.meter.offer(self.meter.best() + (before - self.open.len()) as u64);

@@ -25,6 +25,7 @@ use crate::util::printable;
 
 /// The version of the JSON. Fields are added without changing it.
 const SCHEMA: u32 = 1;
+const MANY_FAILURES: f64 = 0.25;
 
 pub struct Question<'a> {
     /// Without its goals and arguments.
@@ -58,6 +59,7 @@ struct Row {
     fitness_distance_correlation: Option<f64>,
     climbs: usize,
     successful_climbs: usize,
+    failure_share: f64,
     solution: Option<String>,
     verdict: &'static str,
     /// The condition that is in the way.
@@ -88,6 +90,12 @@ pub fn measure(crates: &[Instrumented], question: &Question) -> Result<Report> {
     };
     let problem = one.problem(std::slice::from_ref(&subject), true, &[]);
     let goals = one.inventory.branches(subject.entry);
+    if goals == [one.inventory.graph.entry(subject.entry.probes[0])] {
+        return Err(Exit::NoTests.because(
+            format!("`{}` has no branches", subject.entry.name),
+            "`sbst list` shows how many each function has",
+        ));
+    }
     let survey = Survey {
         goals: goals.clone(),
         arguments: positions(&subject, question.over)?,
@@ -185,6 +193,7 @@ impl Row {
             fitness_distance_correlation: landscape.fitness_distance_correlation,
             climbs: landscape.climbs.0,
             successful_climbs: landscape.climbs.1,
+            failure_share: landscape.failure_share,
             solution: landscape
                 .solution
                 .as_ref()
@@ -239,7 +248,15 @@ impl Report {
         } else {
             &self.branches[self.hardest].reason
         };
+        let share = self.branches[self.hardest].failure_share;
+        let failures = (share >= MANY_FAILURES).then(|| {
+            format!(
+                "{:.0}% of the inputs panic, hang or are refused, which may be the real obstacle.",
+                100.0 * share
+            )
+        });
         rest.into_iter()
+            .chain(failures)
             .chain([printable(&format!("Verdict: {}: {reason}.", self.verdict))])
             .collect()
     }

@@ -66,10 +66,17 @@ impl Instrumented<'_> {
         journey.explored.reached.extend(failing.map(|(branch, _)| branch));
         let replay = |Trip { path, broken, idle }: &Trip| {
             // Where every call panics, the first one stands for them all.
-            let idle = idle.iter().chain(idle.is_empty().then_some(&0));
+            let any_returns = !idle.is_empty();
+            let idle = idle.iter().chain((!any_returns).then_some(&0));
             let idle = idle.filter_map(|&label| moves.steps.get(label as usize).cloned()).collect();
             let broken = broken.map(|query| &machine.queries[query as usize]);
-            Some(Case::replaying(call(path)?, machine, moves.state(path), broken, idle))
+            Some(Case::replaying(
+                call(path)?,
+                machine,
+                moves.state(path),
+                broken,
+                (idle, any_returns),
+            ))
         };
         report.exploration = Some(Exploration::new(self, machine, &moves, &journey));
         Ok((searched, journey.trips.iter().filter_map(replay).collect()))

@@ -146,8 +146,10 @@ pub fn build(
     .iter()
     .any(|words| said.contains(words))
     {
-        return Err(Exit::Usage
-            .because("cargo does not accept these options", "correct --bin or --features"));
+        return Err(Exit::Usage.because(
+            "cargo does not accept these options",
+            "correct the name of that feature or binary",
+        ));
     }
     let message = format!("`cargo {}` fails, so nothing was written", subcommand.join(" "));
     Err(Exit::DoesNotCompile.because(message, "fix the errors above, and run sbst again"))

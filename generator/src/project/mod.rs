@@ -115,6 +115,16 @@ impl Project {
 
     /// Builds the crates. If they do not compile, cargo has shown rustc's own errors.
     pub fn build(&self, crates: &Crates) -> Result<Vec<Unit>> {
+        self.units(crates).or_else(|error| match error.downcast_ref::<wrapper::NoRecord>() {
+            // The records name absolute paths, and cargo sees no change in a project that was moved.
+            Some(_) => {
+                util::fresh_folder(&self.folder.join("cargo")).and_then(|()| self.units(crates))
+            }
+            None => Err(error),
+        })
+    }
+
+    fn units(&self, crates: &Crates) -> Result<Vec<Unit>> {
         let has_library = |package: &Package| package.targets.iter().any(is_library);
         let selection = match crates {
             Crates::Binaries(names) => names.iter().map(|name| format!("--bin={name}")).collect(),

@@ -11,7 +11,6 @@ use anyhow::{Context, Result};
 use cargo_metadata::Artifact;
 
 use super::{Invocation, dep_info};
-use crate::error::Exit;
 use crate::util;
 
 /// Names the folder of records. Its presence makes this program the wrapper.
@@ -101,14 +100,15 @@ pub fn recorded(records: &Path, artifact: &Artifact) -> Result<Invocation> {
         let made = artifact.filenames.first();
         made.is_some_and(|made| invocation.outputs.iter().any(|file| is_copy(file, made.as_ref())))
     };
-    all(records, &name).find(made_it).ok_or_else(|| {
-        let build = records.parent().unwrap_or(records).display();
-        Exit::Error.because(
-            format!("there is no record of how `{name}` was compiled"),
-            format!("remove {build}, and run sbst again"),
-        )
-    })
+    let found = all(records, &name).find(made_it);
+    Ok(found.ok_or(NoRecord(name))?)
 }
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "cargo did not let sbst see how `{0}` is compiled; is another `rustc-workspace-wrapper` forced?"
+)]
+pub struct NoRecord(String);
 
 /// The call that made a library or a test program, whose record is named as it is.
 pub fn maker_of(records: &Path, made: &Path) -> Option<Invocation> {

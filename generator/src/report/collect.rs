@@ -139,6 +139,8 @@ impl Report {
         }
         self.targets.extend(targets);
         self.findings.extend(results.findings());
+        let untested = self.exploration.iter().flat_map(|one| one.untested(&self.findings));
+        self.findings.extend(untested.collect::<Vec<_>>());
         self.notes.extend(results.notes());
         self.evaluations += results.searched.evaluations;
         let killed: BTreeSet<_> = results
@@ -356,7 +358,7 @@ impl Results<'_> {
                     call_text(subject, &test.input)
                 },
                 calls,
-                test: path.clone(),
+                test: Some(path.clone()),
             })
         });
         findings.collect()

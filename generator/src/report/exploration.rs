@@ -3,8 +3,9 @@
 use sbst::abi::{Contact, Contacts};
 use serde::Serialize;
 
-use super::Branch;
+use super::{Branch, Finding};
 use crate::execute::explore::{Explored, Flaw, Journey, LONGEST_SEQUENCE, Limit, Move};
+use crate::execute::{Failure, FailureKind};
 use crate::instrument::Entry;
 use crate::os::interrupt;
 use crate::pipeline::Instrumented;
@@ -16,6 +17,8 @@ use crate::util::counted;
 /// Past this share of the calls, panics take most of the time.
 const SLOW_SHARE_OF_PANICS: f64 = 0.02;
 const SLOW_COUNT_OF_PANICS: u64 = 250_000;
+/// Of a set with a longer text, only the JSON report has every value.
+const LONGEST_SET: usize = 120;
 
 #[derive(Serialize)]
 pub struct Exploration {
@@ -31,6 +34,8 @@ pub struct Exploration {
     sweep_seconds: f64,
     peak_memory_bytes: Option<u64>,
     pub(super) calls: Vec<Calls>,
+    /// The functions that could make or change a state, but were skipped.
+    not_called: Vec<String>,
     pub(super) dead_ends: Option<u64>,
     pub(super) invariants: Vec<Invariant>,
     pub(super) unreachable: Vec<Branch>,
@@ -39,6 +44,9 @@ pub struct Exploration {
     pub(super) unreached: Vec<Branch>,
     #[serde(skip)]
     pub(super) notes: Vec<String>,
+    /// Each is a finding, whether or not a test shows it.
+    #[serde(skip)]
+    failures: Vec<Failure>,
 }
 
 #[derive(Serialize)]
@@ -104,7 +112,20 @@ impl Exploration {
             .iter()
             .zip(&explored.violations)
             .filter(|(query, _)| query.role == Role::Invariant);
+        let broken = invariants
+            .clone()
+            .filter(|(_, tally)| tally.is_met())
+            .map(|(query, _)| Failure::of_invariant(&query.name));
+        let distant = Failure {
+            message: Some(format!("a call fails after more than {LONGEST_SEQUENCE} others")),
+            ..Failure::of(FailureKind::Panic)
+        };
+        let others = [
+            explored.dead_ends.is_met().then(|| Failure::of(FailureKind::DeadEnd)),
+            journey.has_distant_failures.then_some(distant),
+        ];
         let missed = missed(of, moves, explored);
+        let notes = notes(machine, moves, journey, complete, complete && !missed.is_empty());
         let (unreachable, unreached) =
             if complete { (missed, Vec::new()) } else { (Vec::new(), missed) };
         Self {
@@ -127,9 +148,37 @@ impl Exploration {
                 .collect(),
             unreachable,
             unreached,
-            notes: notes(machine, journey, complete),
+            notes,
+            failures: broken.chain(others.into_iter().flatten()).collect(),
+            not_called: of
+                .agenda
+                .skipped
+                .keys()
+                .map(|at| of.planner.catalogue.function(at.0).name.clone())
+                .collect(),
             incomplete,
         }
+    }
+
+    /// What it found that none of the `findings` shows, because there can be no test of it.
+    pub(super) fn untested(&self, findings: &[Finding]) -> Vec<Finding> {
+        let is_shown = |failure: &&Failure| {
+            findings.iter().any(|one| {
+                one.kind == failure.kind
+                    && (one.kind == FailureKind::DeadEnd || one.message == failure.message)
+            })
+        };
+        let finding = |Failure { kind, message, .. }: &Failure| Finding {
+            target: self.explored.clone(),
+            kind: *kind,
+            deliberate: false,
+            message: message.clone(),
+            place: None,
+            input: String::new(),
+            calls: Vec::new(),
+            test: None,
+        };
+        self.failures.iter().filter(|failure| !is_shown(failure)).map(finding).collect()
     }
 
     /// Its first line.
@@ -146,10 +195,20 @@ impl Exploration {
         let states = |count: u64| counted(count as usize, "state");
         let sweeps = format!("{} in {}", self.visits, counted(self.sweeps as usize, "sweep"));
         let mut rows = vec![
-            ("measure", self.measure.clone()),
+            (
+                "measure",
+                if self.measure == "0" {
+                    "none, so no state is forgotten".into()
+                } else {
+                    self.measure.clone()
+                },
+            ),
             ("visits", sweeps),
             ("peak stored", states(self.peak_stored)),
         ];
+        rows.extend(
+            (!self.not_called.is_empty()).then(|| ("not called", self.not_called.join(", "))),
+        );
         rows.extend(self.dead_ends.map(|count| ("dead ends", count.to_string())));
         rows.extend(self.invariants.iter().filter_map(|Invariant { name, violations }| {
             match (*violations)? {
@@ -177,7 +236,12 @@ impl Argument {
             few => few.join(", "),
         });
         let guess = if self.source == Source::Constants { " from the constants" } else { "" };
-        format!("{} in {{{}}}{guess}", self.name, runs.collect::<Vec<_>>().join(", "))
+        match (runs.collect::<Vec<_>>().join(", "), &self.values[..]) {
+            (all, [first, .., last]) if all.len() > LONGEST_SET => {
+                format!("{} in {} values{guess}: {first}, …, {last}", self.name, self.values.len())
+            }
+            (all, _) => format!("{} in {{{all}}}{guess}", self.name),
+        }
     }
 }
 
@@ -242,7 +306,7 @@ fn describe(flaw: Flaw) -> String {
     match flaw {
         Flaw::Cut => "ran into a limit of one call, and was not made again".into(),
         Flaw::Fatal => "blocked or ended its process, so it was not called again".into(),
-        Flaw::Unsteady => "depends on more than the state and its arguments".into(),
+        Flaw::Unsteady => "depends on more than its arguments and what `==` compares".into(),
         Flaw::Contacts(bits) => {
             let varying =
                 if Contacts(bits).has(Contact::Clock) { Contact::Clock } else { Contact::Random };
@@ -255,15 +319,35 @@ fn describe(flaw: Flaw) -> String {
 
 fn notes(
     machine: &Machine,
-    Journey { explored, has_longer_paths, trips, .. }: &Journey,
+    moves: &Moves,
+    journey: &Journey,
     is_complete: bool,
+    has_unreachable: bool,
 ) -> Vec<String> {
+    let Journey { explored, has_longer_paths, .. } = journey;
+    let has_guesses =
+        moves.ways.iter().flat_map(|(_, sets)| sets).any(|set| set.source == Source::Constants);
+    let failed = explored
+        .failed_queries
+        .iter()
+        .map(|&query| &machine.queries[query as usize])
+        .filter_map(|query| match query.role {
+            Role::Invariant => None,
+            Role::Done => {
+                Some(format!("`{}` panics in some states, where it counts as false", query.name))
+            }
+            Role::Progress => {
+                Some(format!("`{}` panics in some states, where it counts as 0", query.name))
+            }
+        });
     let has = |role| machine.queries.iter().any(|query| query.role == role);
     let is_slow = explored.panics > SLOW_COUNT_OF_PANICS
         && explored.panics as f64 > SLOW_SHARE_OF_PANICS * explored.calls as f64;
     let notes = [
+        (has_unreachable && has_guesses, "a set from the constants is a guess; `bounds` in sbst.toml give it other values".into()),
+        (moves.makers.len() > 1 && moves.ways[0].0.is_literal(), "it has no constructor, so each literal is a first state; give it `new` or `Default` to start from one".into()),
         (
-            trips.iter().any(|trip| trip.broken.is_none()) && !has(Role::Done),
+            explored.dead_ends.is_met() && !has(Role::Done),
             "if it is meant to end in some states, name a method that tells them with --done"
                 .into(),
         ),
@@ -288,5 +372,5 @@ fn notes(
             format!("what takes more than {LONGEST_SEQUENCE} calls to reach has no test"),
         ),
     ];
-    notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect()
+    notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).chain(failed).collect()
 }

@@ -126,7 +126,7 @@ fn finding(finding: &Finding) -> Markup {
             ": " (<&str>::from(finding.kind))
             @if let Some(place) = &finding.place { " at " (place) }
             @if let Some(message) = &finding.message { ": " (printable(message)) }
-            pre { (finding.input) span.faint { "  // " (finding.test) } }
+            @if let Some(test) = &finding.test { pre { (finding.input) span.faint { "  // " (test) } } }
         }
     }
 }

@@ -148,7 +148,7 @@ pub struct Finding {
     input: String,
     /// The same as statements.
     calls: Vec<String>,
-    test: String,
+    test: Option<String>,
 }
 
 impl Report {

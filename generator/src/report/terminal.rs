@@ -81,7 +81,8 @@ pub fn show_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let unreached = report.exploration.as_ref().map_or(&[][..], |one| one.missed().1);
     let missed = missed.filter(|one| unreached.iter().all(|other| other.id != one.branch.id));
     report.exploration.iter().try_for_each(|exploration| show_exploration(out, exploration))?;
-    section(out, "Not covered", missed.map(uncovered))?;
+    let show = if report.exploration.is_some() { reached_without_a_test } else { uncovered };
+    section(out, "Not covered", missed.map(show))?;
     section(
         out,
         "Notes",
@@ -133,7 +134,7 @@ fn show_exploration(out: &mut dyn Write, exploration: &Exploration) -> io::Resul
     let width = exploration.calls.iter().map(|call| call.name.len()).max().unwrap_or(0);
     let calls = exploration.calls.iter().map(|call| {
         let sets: Vec<_> =
-            call.arguments.iter().map(|argument| shortened(&argument.describe())).collect();
+            call.arguments.iter().map(|argument| printable(&argument.describe())).collect();
         format!("{:width$}   {}", printable(&call.name), sets.join("; ")).trim_end().into()
     });
     section(out, "Calls", calls)?;
@@ -213,6 +214,17 @@ fn shortened(text: &str) -> String {
     printable(&start) + if start.len() < text.len() { "…" } else { "" }
 }
 
+fn reached_without_a_test(missed: &Uncovered) -> String {
+    let Branch { condition, outcome, .. } = &missed.branch;
+    match missed.closest.as_ref().is_some_and(|closest| closest.gets_there()) {
+        true => uncovered(missed),
+        false => printable(&format!(
+            "{}: `{condition}` {outcome} is reached, but has no test",
+            missed.branch.place()
+        )),
+    }
+}
+
 fn uncovered(Uncovered { branch, closest }: &Uncovered) -> String {
     let head = printable(&format!(
         "{}: `{}` is never {}",
@@ -249,8 +261,11 @@ fn finding(finding: &Finding) -> String {
 
 fn finding_in_steps(finding: &Finding) -> String {
     let lines = finding.calls.iter().take(MOST_CALLS).map(|call| shortened(call));
-    let rest = (finding.calls.len() > MOST_CALLS)
-        .then(|| format!("… and on, as in {}", printable(&finding.test)));
+    let rest = match &finding.test {
+        Some(test) => (finding.calls.len() > MOST_CALLS)
+            .then(|| format!("… and on, as in {}", printable(test))),
+        None => Some("no test shows it; see the notes".into()),
+    };
     [heading(finding)].into_iter().chain(lines).chain(rest).collect::<Vec<_>>().join("\n    ")
 }
 

@@ -279,7 +279,8 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
         self.parameter = outer;
         self.done.variables.truncate(taken);
         let variables: Vec<_> = varying.into_iter().map(|at| (at, holes[at].clone())).collect();
-        vec![format!("{} {{ {} }}", rows.head(&variables), statement(self, &holes, first))]
+        let around = |body, head| format!("{head} {{ {body} }}");
+        vec![rows.heads(&variables).into_iter().rfold(statement(self, &holes, first), around)]
     }
 
     fn applied(&mut self, application: &'r Application, holes: &[String], input: &Value) -> String {

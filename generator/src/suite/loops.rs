@@ -1,5 +1,7 @@
 //! Writes many calls of one method as a loop over the arguments that differ.
 
+use std::collections::HashSet;
+
 use super::{literal, width};
 
 /// A loop takes three lines, so fewer calls stay as they are.
@@ -34,8 +36,33 @@ impl Rows {
         self.0.iter().flatten().all(is_plain).then(|| (0..first.len()).filter(differs).collect())
     }
 
-    /// The head of a loop that gives each of the `variables` the values at its position.
-    pub fn head(&self, variables: &[(usize, String)]) -> String {
+    /// The heads of loops, one inside the other, that give each of the `variables` the values at its
+    /// position. There are several if the rows are every combination of those values, in order.
+    pub fn heads(&self, variables: &[(usize, String)]) -> Vec<String> {
+        let distinct = |at: usize| {
+            let mut seen = HashSet::new();
+            Self(self.0.iter().filter(|row| seen.insert(&row[at])).cloned().collect())
+        };
+        let columns: Vec<_> = variables.iter().map(|(at, _)| distinct(*at)).collect();
+        let is_in_place = |(mut number, row): (usize, &Vec<String>)| {
+            columns.iter().zip(variables).rev().all(|(Self(column), (at, _))| {
+                let digit = number % column.len();
+                number /= column.len();
+                column[digit][*at] == row[*at]
+            })
+        };
+        let size = columns.iter().try_fold(1usize, |size, column| size.checked_mul(column.0.len()));
+        if size != Some(self.0.len()) || !self.0.iter().enumerate().all(is_in_place) {
+            return vec![self.head(variables)];
+        }
+        columns
+            .iter()
+            .zip(variables.chunks(1))
+            .map(|(column, variable)| column.head(variable))
+            .collect()
+    }
+
+    fn head(&self, variables: &[(usize, String)]) -> String {
         let joined = |parts: Vec<String>| match &parts[..] {
             [only] => only.clone(),
             _ => literal::tuple(&parts),
@@ -67,6 +94,12 @@ fn only_what_differs_is_looped_over() {
     assert_eq!(rows(&["1", "2", "1", "3"]).head(&[(0, "n".into())]), "for n in [1, 2, 1, 3]");
     assert_eq!(rows(&["7"; 5]).head(&[]), "for _ in 0..5");
     assert_eq!(rows(&["-1", "0", "1", "2"]).head(&[(0, "n".into())]), "for n in -1..=2");
+    let grid = |pairs: [&str; 4]| {
+        let rows = Rows(pairs.map(|pair| pair.chars().map(String::from).collect()).into());
+        rows.heads(&[(0, "x".into()), (1, "y".into())])
+    };
+    assert_eq!(grid(["15", "17", "35", "37"]), ["for x in [1, 3]", "for y in [5, 7]"]);
+    assert_eq!(grid(["15", "35", "17", "37"]), ["for (x, y) in [(1, 5), (3, 5), (1, 7), (3, 7)]"]);
     assert_eq!(runs(b"abccccccccd"), [&b"ab"[..], b"cccccccc", b"d"]);
     assert_eq!([rows(&["1", "2"]).varying(), rows(&["&[1]"; 4]).varying()], [None, None]);
 }

@@ -26,23 +26,25 @@ enum Check {
 
 impl Case {
     /// `input` is the last call on the way to the `state`. With no query that it has `broken`, that
-    /// is a dead end, in which the `idle` calls return.
+    /// is a dead end, and its test makes the `idle` calls.
     pub fn replaying(
         (target, input): (TargetId, Value),
         machine: &Machine,
         state: Value,
         broken: Option<&Query>,
-        idle: Vec<Value>,
+        (idle, return_at_all): (Vec<Value>, bool),
     ) -> Self {
         let (failure, check) = match broken {
-            Some(Query { name, template, has_value, .. }) => (
-                Failure {
-                    message: Some(format!("it breaks `{name}`")),
-                    ..Failure::of(FailureKind::Invariant)
-                },
-                Check::Invariant(template.clone(), *has_value),
-            ),
-            None => (Failure::of(FailureKind::DeadEnd), Check::DeadEnd(idle, machine.is_copy)),
+            Some(Query { name, template, has_value, .. }) => {
+                (Failure::of_invariant(name), Check::Invariant(template.clone(), *has_value))
+            }
+            None => {
+                let mut failure = Failure::of(FailureKind::DeadEnd);
+                if !return_at_all {
+                    failure.message = Some("it refuses every call in this state".into());
+                }
+                (failure, Check::DeadEnd(idle, machine.is_copy))
+            }
         };
         Self {
             intent: Some(Intent::Accident),

@@ -202,7 +202,7 @@ fn functions_give_the_same_runs_in_any_process_even_one_that_aborts() {
     let [apart, within] = [0, 1].map(|at| runs(&project, &folders(&project, "trial")[at]));
     assert_eq!(outcomes(&apart), outcomes(&within));
     for run in apart.iter().filter(|run| run["solver"] == "generate/auto") {
-        assert_eq!(run["value"], if run["instance"] == "subject::classify" { 4 } else { 1 });
+        assert_eq!(run["value"], if run["instance"] == "subject::classify" { 4 } else { 2 });
     }
     assert!(
         apart

@@ -99,6 +99,8 @@ fn it_reports_what_is_unreachable_with_which_arguments_and_what_is_broken() {
     assert!(project.read("out.html").contains("Unreachable with these calls and arguments"));
     project.cargo("test push_breaks_is_safe -- --ignored").exits_with(101).says("door.is_safe()");
 
+    assert!(!project.generated().contains("!door.is_safe()"));
+
     // The invariant is private, so its test goes inside the module.
     let run = explore(&project, "Door --invariant check --done is_jammed");
     assert_eq!(run.findings(), ["door::Door::enter invariant bug"]);
@@ -119,6 +121,27 @@ fn neither_a_poor_hash_nor_a_poor_measure_loses_a_state() {
 }
 
 #[test]
+fn a_state_is_what_equality_says_and_every_way_to_change_it_is_accounted_for() {
+    let project = Project::library(MACHINES);
+    let run = explore(&project, "Dial");
+    assert_eq!(fields(&run, ["states", "unreachable", "not_called"]), json!([4, [], ["turned"]]));
+    assert_eq!(run.target("Dial::new")["covered"], 2);
+    explore(&project, "Dial --progress steps --max-states 99").says("`steps` depends on more than");
+}
+
+#[test]
+fn what_is_too_far_away_for_a_test_is_still_a_finding() {
+    let run = Project::library(MACHINES)
+        .sbst("explore --target Odometer --invariant is_low --deny-findings")
+        .exits_with(5);
+    assert_eq!(
+        run.findings(),
+        ["Odometer invariant bug", "Odometer dead-end bug", "Odometer panic bug"]
+    );
+    run.says("`self.0 != 60_000` false is reached, but has no test");
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn what_it_cannot_follow_makes_it_incomplete_and_what_it_found_still_stands() {
     let project = Project::library(MACHINES);
@@ -130,7 +153,7 @@ fn what_it_cannot_follow_makes_it_incomplete_and_what_it_found_still_stands() {
     let run = explore(&project, "Wild")
         .says("`abort` blocked or ended its process")
         .says("`save` tries to change files")
-        .says("`draw` depends on more than the state");
+        .says("`draw` depends on more than its arguments");
     assert_eq!(
         (run.findings(), &run.report["complete"]),
         (vec!["Wild::abort abort bug".into()], &json!(false))
@@ -148,6 +171,7 @@ fn a_type_that_does_not_qualify_is_told_what_it_lacks() {
     for (arguments, words) in [
         ("Gauge", "it lacks Eq, Hash"),
         ("Side", "it has no `&mut self` method"),
+        ("Alias", "its clones share `0`"),
         ("Orphan", "it has no constructor"),
         ("Dor", "the nearest names are: door::Door"),
         ("Door --invariant is_save", "such as: is_safe"),

@@ -47,6 +47,7 @@ fn each_kind_of_trouble_gets_its_verdict_and_names_its_predicate() {
         ("trap", "deceptive: the distance of `score == 0` on line 15 leads away"),
         ("never", "deceptive: the distance of `u32::from(n) > 300` on line 19 leads to a dead end"),
         ("keyword", "smooth"),
+        ("stalls", "smooth"),
     ] {
         let (text, _) = landscape(&project, target);
         assert!(text.lines().last().unwrap().starts_with(&format!("Verdict: {verdict}")), "{text}");

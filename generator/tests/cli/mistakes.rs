@@ -18,7 +18,7 @@ fn an_unknown_or_ambiguous_target_lists_the_nearest_names() {
     project.sbst("generate --all -p subjct").exits_with(2).says("it has: subject");
     project.sbst("generate --all --time=-1").exits_with(2).says("expected a number of seconds");
     project.sbst("generate --all --bin nope").exits_with(2).says("no bin target named");
-    project.sbst("generate --all -F nope").exits_with(2).says("correct --bin or --features");
+    project.sbst("generate --all -F nope").exits_with(2).says("correct the name of that feature");
     assert!(!project.path("tests").exists());
     project.sbst("list --target subject::b::go").exits_with(0).says("b::go");
 }

@@ -100,3 +100,13 @@ fn a_file_that_sbst_did_not_write_or_that_was_edited_is_kept() {
     assert_eq!(project.read("tests/sbst_generated/classify_2.rs"), edited);
     assert_eq!(project.read("tests/sbst_generated/main.rs"), format!("{index}mod classify_2;\n"));
 }
+
+#[test]
+fn a_project_that_was_moved_with_its_target_folder_is_built_again() {
+    let project = Project::library(CLASSIFY);
+    project.sbst("list").exits_with(0);
+    let moved = project.path("").with_file_name("moved");
+    std::fs::rename(project.path(""), &moved).unwrap();
+    let output = project.sbst_command("list").current_dir(moved).output().unwrap();
+    project.finished(output).exits_with(0).says("classify");
+}

@@ -68,7 +68,11 @@ unsafe extern "C" fn apply<M: Machine>(
     let action = |input: &mut Input| {
         input.built();
         answer = match (call.target, &mut next) {
-            (MAKE, _) => M::make(input).map(|made| next = Some(made)).map(|()| 0),
+            // A constructor that refuses its arguments has returned all the same.
+            (MAKE, _) => {
+                next = M::make(input);
+                Some(0)
+            }
             (_, Some(next)) => M::step(input, next).map(|()| 0),
             (query, None) => from.map(|from| M::ask(query - FIRST_QUERY, from)),
         };

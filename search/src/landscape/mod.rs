@@ -8,6 +8,8 @@ mod slice;
 mod verdict;
 mod walks;
 
+use std::cell::Cell;
+
 use serde::{Deserialize, Serialize};
 
 pub use correlation::ranks;
@@ -18,7 +20,7 @@ use crate::algorithms::Algorithm;
 use crate::approach::{Approach, Buffers, Formulation, Moves};
 use crate::archive::Archive;
 use crate::campaign::{Budget, Campaign};
-use crate::executor::{Executor, Stop};
+use crate::executor::{Ask, Executor, Run, Stop};
 use crate::gate::Gate;
 use crate::graph::BranchId;
 use crate::input::Input;
@@ -60,12 +62,31 @@ pub struct Landscape {
     pub fitness_distance_correlation: Option<f64>,
     /// The share of random inputs that take the branch.
     pub chance: f64,
+    /// The share of the inputs that panicked, ran too long or were refused.
+    pub failure_share: f64,
     /// How many climbs were made from random inputs, and how many of them took the branch.
     pub climbs: (usize, usize),
     /// What it all comes to.
     pub verdict: Verdict,
     /// The fitness around the solution, or else around the nearest input.
     pub slice: Option<Slice>,
+}
+
+/// Counts the runs and the failures among them. A run that is cut short is one, and has still taken
+/// its branches.
+struct Tally<'a> {
+    executor: &'a mut dyn Executor,
+    counts: &'a Cell<[u32; 2]>,
+}
+
+impl Executor for Tally<'_> {
+    fn execute(&mut self, input: &[u128], run: &mut Run, ask: Ask) -> Result<(), Stop> {
+        self.executor.execute(input, run, ask)?;
+        run.is_cut = false;
+        let [runs, failures] = self.counts.get();
+        self.counts.set([runs + 1, failures + u32::from(run.failure.is_some())]);
+        Ok(())
+    }
 }
 
 impl Survey {
@@ -83,6 +104,8 @@ impl Survey {
                 .remove(0);
         // Seeded values would hide what the fitness alone can do.
         let (problem, mut tools) = (problem.only(target, false), Tools::alone(self.seed));
+        let counts = &Cell::new([0; 2]);
+        let executor = &mut Tally { executor, counts };
         let gate =
             &mut Gate::new(&problem, &problem.targets[0], executor, &mut tools, archive.clone());
         let formulation = Formulation { is_flat: self.is_flat, ..Formulation::default() };
@@ -94,7 +117,9 @@ impl Survey {
                 formulation,
                 buffers: &mut Buffers::default(),
             };
-            self.measure(&mut approach, &archive).ok()
+            let landscape = self.measure(&mut approach, &archive).ok()?;
+            let [runs, failures] = counts.take().map(f64::from);
+            Some(Landscape { failure_share: failures / runs.max(1.0), ..landscape })
         };
         self.goals.iter().map_while(measure).collect()
     }
@@ -105,7 +130,6 @@ impl Survey {
         let solution = closest
             .filter(|one| one.fitness.is_zero())
             .map(|one| simplest_solution(approach, one.input));
-        let centre = solution.clone().or(closest.map(|closest| closest.input.into()));
         // Inputs from the search get to the predicates that a random one never would.
         let mut footholds: Vec<_> = archive.entries().map(|(_, entry)| entry.input.0).collect();
         footholds.sort_unstable();
@@ -114,7 +138,9 @@ impl Survey {
             footholds.into_iter().map(|at| &archive.inputs[at as usize]).collect();
 
         let sample = walks::Sample::take(approach, &footholds, self.steps)?;
-        let solution = solution.or(sample.solutions().next().cloned());
+        let solution = solution
+            .or_else(|| sample.solutions().next().map(|one| simplest_solution(approach, one)));
+        let centre = solution.clone().or(closest.map(|closest| closest.input.into()));
         let fitness_distance_correlation =
             solution.as_ref().and_then(|one| sample.fitness_distance_correlation(approach, one));
         Ok(Landscape {
@@ -123,6 +149,7 @@ impl Survey {
             plateau_share: correlation::plateau_share(sample.walk.iter()),
             fitness_distance_correlation,
             chance: sample.share_of_solutions(),
+            failure_share: 0.0,
             climbs: (
                 sample.climbs.len(),
                 sample.climbs.iter().filter(|end| end.point.fitness.is_zero()).count(),

@@ -61,6 +61,7 @@ pub(super) fn judge(
         Verdict::Rugged(barrier)
     } else if fitness_distance_correlation.is_some_and(|correlation| correlation <= MISLEADING)
         || (!is_solved && ends_at_one_height)
+        || (stuck.len() > 1 && stuck.iter().all(|end| end.input == stuck[0].input))
     {
         Verdict::Deceptive(barrier)
     } else {

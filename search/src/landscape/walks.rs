@@ -35,6 +35,7 @@ pub struct Step {
 
 /// Where a climb ended.
 pub struct End {
+    pub input: Input,
     pub point: Point,
     /// Otherwise it was still gaining.
     pub is_stuck: bool,
@@ -117,7 +118,7 @@ impl Sample {
             is_level &= fitness == at.fitness || fitness.level > at.fitness.level;
         }
         let point = self.visit(approach, &at.solution)?;
-        self.climbs.push(End { point, is_stuck: idle == PATIENCE, is_level });
+        self.climbs.push(End { input: at.solution, point, is_stuck: idle == PATIENCE, is_level });
         Ok(())
     }
 

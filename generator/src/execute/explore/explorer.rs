@@ -1,6 +1,6 @@
 //! The user's type as a system for the sweep, inside a worker.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::io::{self, BufWriter, Write};
 use std::ops::ControlFlow;
 use std::sync::atomic::Ordering::Relaxed;
@@ -56,6 +56,8 @@ pub struct Explorer<'a> {
     retired: BTreeSet<Move>,
     /// The hashes of the dead ends that are examples. A clash only loses an example.
     shown: Vec<u64>,
+    /// Some sampled states, each with the user's measure of it.
+    measured: HashMap<State, i64>,
     visits: u64,
     max_memory: u64,
     found: Explored,
@@ -79,7 +81,7 @@ pub fn run(runner: &Runner, expedition: &Expedition, trail: impl Write) -> io::R
     let (visits, peak_stored, sweeps) = (sweep.visits(), sweep.peak_stored(), sweep.sweeps());
     // The process is about to end, which frees the states sooner.
     std::mem::forget(sweep);
-    let ((reached, witnesses), weights) =
+    let ((reached, witnesses, failures), weights) =
         (explorer.witnesses.finish(), explorer.measure.weights().into());
     Ok(Explored {
         limit,
@@ -91,6 +93,7 @@ pub fn run(runner: &Runner, expedition: &Expedition, trail: impl Write) -> io::R
         weights,
         reached,
         witnesses,
+        failures,
         seconds,
         ..explorer.found
     })
@@ -108,6 +111,7 @@ impl<'a> Explorer<'a> {
             witnesses: Witnesses::new(&runner.problem.graph),
             retired: BTreeSet::new(),
             shown: Vec::new(),
+            measured: HashMap::new(),
             visits: 0,
             max_memory: u64::MAX,
             found: Explored {
@@ -146,6 +150,7 @@ impl<'a> Explorer<'a> {
         let states = SAMPLED_STATES
             .min(SAMPLED_CALLS / self.expedition.calls.iter().map(Vec::len).sum::<usize>().max(1));
         self.measure = Measure::sampled(self, vector, states, self.expedition.seed);
+        self.measured.clear();
         (self.found.widths, self.numbers) = (widths, vec![0; len]);
     }
 
@@ -198,8 +203,17 @@ impl<'a> Explorer<'a> {
 
     #[cold]
     fn repeat(&mut self, call: Move, state: Option<&State>, first: &Option<State>) {
-        if self.driver.apply(call, state).is_some_and(|again| again.state != *first) {
+        let Some(again) = self.driver.apply(call, state) else { return };
+        if again.state != *first {
             self.found.flaws.entry(call).or_insert(Flaw::Unsteady);
+        }
+        // A measure that tells equal states apart would make each of them count many times.
+        let query = self.query(Role::Progress).filter(|_| self.measured.len() < SAMPLED_STATES);
+        if let Some((query, next)) = query.zip(again.state) {
+            let progress = self.progress(&next);
+            if *self.measured.entry(next).or_insert(progress) != progress {
+                self.found.flaws.insert(query, Flaw::Unsteady);
+            }
         }
     }
 
@@ -234,18 +248,23 @@ impl<'a> Explorer<'a> {
                 (Effect::Unknown, Some(Flaw::Cut))
             }
         };
+        if let (Move::Ask(query), Status::Panicked) = (call, status) {
+            self.found.failed_queries.insert(query);
+        }
         let varies = contacts.has(Contact::Clock) || contacts.has(Contact::Random);
         if let Some(flaw) = flaw.or(varies.then_some(Flaw::Contacts(contacts.0))) {
             self.found.flaws.entry(call).or_insert(flaw);
         }
-        if let Some(witness) = witness.filter(|_| status != Status::Rejected) {
+        if let Some(witness) = witness {
             let has_failed = status != Status::Returned || is_refused;
             self.witnesses.offer(
                 &self.shared.trace,
                 if has_failed { Distance::FAILED } else { Distance::ZERO },
                 witness,
             );
-            if let Some((_, way)) = self.way(call).filter(|_| has_failed) {
+            if let Some((_, way)) =
+                self.way(call).filter(|_| is_refused || (has_failed && status != Status::Rejected))
+            {
                 self.witnesses.note_failure(way, panic_place ^ status as u64, witness);
                 self.found.panics += u64::from(status == Status::Panicked);
             }

@@ -8,7 +8,7 @@ mod explorer;
 mod shorten;
 mod witnesses;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
@@ -91,6 +91,13 @@ pub struct Tally {
     examples: Vec<Visit>,
 }
 
+impl Tally {
+    /// Whether there is any, even if the count was cut short.
+    pub fn is_met(&self) -> bool {
+        !self.examples.is_empty()
+    }
+}
+
 /// What a worker found.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Explored {
@@ -110,6 +117,9 @@ pub struct Explored {
     /// The branches that any call took, however it then ended.
     pub reached: BranchSet,
     witnesses: Vec<Witness>,
+    failures: Vec<Witness>,
+    /// Those that have panicked.
+    pub failed_queries: BTreeSet<Label>,
     pub dead_ends: Tally,
     /// One for each query. Only those of invariants count anything.
     pub violations: Vec<Tally>,
@@ -135,6 +145,8 @@ pub struct Journey {
     pub trips: Vec<Trip>,
     /// Whether a path was left out for its length.
     pub has_longer_paths: bool,
+    /// Whether such a path ends in a failure.
+    pub has_distant_failures: bool,
     pub peak_memory: Option<u64>,
 }
 
@@ -176,6 +188,7 @@ impl Pool<'_> {
                     paths: Vec::new(),
                     trips: Vec::new(),
                     has_longer_paths: false,
+                    has_distant_failures: false,
                     peak_memory,
                 };
                 journey.follow(&mut trail).context("cannot read the trail")?;
@@ -220,13 +233,14 @@ fn request(job: Job) -> Request {
 
 impl Journey {
     fn follow(&mut self, trail: &mut std::fs::File) -> std::io::Result<()> {
-        let Explored { witnesses, dead_ends, violations, .. } = &self.explored;
+        let Explored { witnesses, failures, dead_ends, violations, .. } = &self.explored;
         let mut path = |visit| {
             sweep::path(trail, visit, LONGEST_SEQUENCE)
                 .inspect(|path| self.has_longer_paths |= path.is_none())
         };
-        for &Witness(from, call) in witnesses {
+        for witness @ &Witness(from, call) in witnesses.iter().chain(failures) {
             let before = from.map_or(Ok(Some(Vec::new())), &mut path)?;
+            self.has_distant_failures |= before.is_none() && failures.contains(witness);
             self.paths.extend(before.map(|before| [before, vec![call]].concat()));
         }
         for (broken, tally) in (0..).map(Some).zip(violations).chain([(None, dead_ends)]) {

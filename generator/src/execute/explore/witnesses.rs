@@ -54,10 +54,9 @@ impl Witnesses {
         self.failures.entry((way, failure)).or_insert(witness);
     }
 
-    /// The branches that were taken, and each distinct witness.
-    pub fn finish(self) -> (BranchSet, Vec<Witness>) {
-        let (mut reached, mut all) =
-            (BranchSet::default(), BTreeSet::from_iter(self.failures.into_values()));
+    /// The branches that were taken, the distinct witnesses of branches, and those of failures.
+    pub fn finish(self) -> (BranchSet, Vec<Witness>, Vec<Witness>) {
+        let (mut reached, mut all) = (BranchSet::default(), BTreeSet::new());
         for (site, (distances, calls)) in
             (0..).map(SiteId).zip(self.distances.iter().zip(self.calls))
         {
@@ -67,6 +66,6 @@ impl Witnesses {
                 all.extend(call);
             }
         }
-        (reached, all.into_iter().collect())
+        (reached, all.into_iter().collect(), self.failures.into_values().collect())
     }
 }

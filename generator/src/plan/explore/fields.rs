@@ -44,6 +44,7 @@ impl Field {
             .filter(|rest| !rest.starts_with(char::is_numeric))
             .unwrap_or(&path);
         match self.reading {
+            Reading::Variant(_) if self.way.is_empty() => "self as i64".into(),
             Reading::Number | Reading::Variant(_) => path.into(),
             Reading::Length => format!("{path}.len()"),
             Reading::IsSome => format!("{path}.is_some()"),
@@ -91,6 +92,8 @@ impl Finder<'_> {
             (_, Some(("Box" | "Rc" | "Arc", [to, ..])), _) => {
                 self.visit(to, &further(Hop::Pointer))
             }
+            // Another `==` than the derived one may ignore a field, which then is no part of the state.
+            (.., Some(own)) if own.traits.iter().all(|name| name != "StructuralPartialEq") => {}
             (.., Some(own)) if own.is_enum => {
                 if let Some(path) = self.catalogue.path_from(&own.item, Some(self.module)) {
                     read(Reading::Variant(

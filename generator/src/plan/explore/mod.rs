@@ -101,6 +101,7 @@ impl Planner<'_> {
         let noun = heck::ToSnakeCase::to_snake_case(own.item.path.name());
         kitchen.cookbook.dishes.push(Dish { home, ty: spelled, noun, makers, steps });
         agenda.calls.sort_by_key(|call| call.function);
+        agenda.calls.iter_mut().for_each(|call| queries::hide_invariants(call, &queries));
         agenda.machine = Some(Machine {
             name: label,
             dish,
@@ -138,7 +139,8 @@ impl Planner<'_> {
                 own.item.public_path.is_some() || *module == own.item.path.parent()
             }
         };
-        let is_inherent = |function: &Function| !matches!(function.owner, Owner::TraitImpl { .. });
+        let is_inherent =
+            |function: &Function| matches!(function.owner, Owner::Inherent(_) | Owner::Free(_));
         if own.item.public_path.is_some()
             || found.iter().any(|(_, one)| is_inherent(one) && !is_helper(one))
         {
@@ -200,7 +202,8 @@ impl Planner<'_> {
     ) -> (DishId, Vec<Application>) {
         let changed = Type::Reference { to: Box::new(ty.clone()), mutable: true, is_static: false };
         let is_method = |one: &Function| {
-            target::changed_by(one).is_some() && Bindings::fits(&one.parameters[0].ty, &changed)
+            (target::changed_by(one).is_some() && Bindings::fits(&one.parameters[0].ty, &changed))
+                || target::is_provided(one, ty, self.catalogue)
         };
         let (mut steps, mut calls, course) =
             (Vec::new(), Vec::new(), Course::preparing(DEEPEST, self.max_length));
@@ -236,6 +239,9 @@ impl Planner<'_> {
                 }
                 Err(reason) => drop(agenda.skipped.insert(index, reason)),
             }
+        }
+        for (index, _) in self.offered(own, |function| target::changes_otherwise(function, ty)) {
+            agenda.skipped.insert(index, "only a `&mut self` method is a transition".into());
         }
         let (dish, viewer) = (
             DishId(cook.cookbook.dishes.len()),
@@ -276,6 +282,11 @@ fn cannot_build((name, ty): (String, Type)) -> String {
 }
 
 impl Application {
+    /// Whether it is written out, as a variant is.
+    pub fn is_literal(&self) -> bool {
+        self.origin == Origin::Literal
+    }
+
     /// The function that it calls, if it is no literal or constant.
     pub fn function(&self) -> Option<FunctionIndex> {
         if let Origin::Function(function) = self.origin { Some(function) } else { None }

@@ -9,7 +9,6 @@ use serde::Serialize;
 
 use super::Machine;
 use crate::error::Exit;
-use crate::plan::recipe::Origin;
 use crate::plan::{Application, Cookbook, Dish, Planner, Recipe, Shapes};
 
 /// Each is made in each state, so more would leave no time for states.
@@ -166,9 +165,9 @@ impl Sets<'_> {
             Recipe::Dish(id) => {
                 // Where a type can be written out, its constructors give nothing new.
                 let Dish { makers, steps, .. } = &self.cookbook[*id];
-                let is_open = makers.iter().any(|way| way.origin == Origin::Literal);
+                let is_open = makers.iter().any(Application::is_literal);
                 let is_simple = |way: &Application| match is_open {
-                    true => way.origin == Origin::Literal,
+                    true => way.is_literal(),
                     false => way.is_basic() || !makers.iter().any(Application::is_basic),
                 };
                 let made =
@@ -214,7 +213,7 @@ impl Sets<'_> {
             ordinals.extend(
                 literals
                     .filter(is_printed)
-                    .chain([u128::from('a').into()])
+                    .chain("a0A ".chars().map(|c| u128::from(c).into()))
                     .filter_map(|n| range.ordinal(n)),
             );
             return set(ordinals, Source::Constants);

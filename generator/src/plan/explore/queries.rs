@@ -7,7 +7,7 @@ use crate::catalogue::{Function, Type};
 use crate::error::Exit;
 use crate::plan::cook::Cook;
 use crate::plan::instantiate::Bindings;
-use crate::plan::{FunctionIndex, Template};
+use crate::plan::{Call, FunctionIndex, Lens, Recipe, Template, View};
 use crate::util;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -42,6 +42,27 @@ impl Role {
             Self::Invariant => "a `bool`, a `Result` or nothing",
             Self::Done => "a `bool`",
             Self::Progress => "an integer",
+        }
+    }
+}
+
+/// Keeps a passing test from asserting that an invariant is broken.
+pub(super) fn hide_invariants(call: &mut Call, queries: &[Query]) {
+    let is_invariant = |lens: &Lens| {
+        queries.iter().any(|query| {
+            query.role == Role::Invariant
+                && matches!(lens, Lens::Getter(name) if *name == query.name)
+        })
+    };
+    let variation = &mut call.variations[0];
+    let receiver = match variation.application.arguments.first_mut().map(|first| &mut first.recipe)
+    {
+        Some(Recipe::Reference(to)) => to.after.as_mut(),
+        _ => None,
+    };
+    for view in receiver.into_iter().chain([&mut variation.result]) {
+        if let View::Sealed(lenses) = view {
+            lenses.retain(|(lens, _)| !is_invariant(lens));
         }
     }
 }

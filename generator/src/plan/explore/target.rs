@@ -2,13 +2,16 @@
 
 use anyhow::Result;
 
-use crate::catalogue::{Catalogue, Function, Owner, Type, TypeDefinition};
+use crate::catalogue::{Catalogue, Function, Owner, Parameter, TraitBound, Type, TypeDefinition};
 use crate::error::Exit;
+use crate::plan::instantiate::Bindings;
 use crate::plan::select::Selections;
 use crate::plan::{Agenda, Candidate, FunctionIndex, Reason};
 use crate::util;
 
 const MOST_SUGGESTIONS: usize = 5;
+/// Fields of fields are followed this far.
+const DEEPEST: usize = 4;
 
 /// The name of the type that a `&mut self` method belongs to.
 pub(super) fn changed_by(function: &Function) -> Option<&str> {
@@ -26,6 +29,66 @@ pub(super) fn changed_by(function: &Function) -> Option<&str> {
 fn lacking_traits(own: &TypeDefinition) -> Vec<&'static str> {
     let lacks = |wanted: &&str| own.traits.iter().all(|name| name != wanted);
     ["Clone", "PartialEq", "Eq", "Hash"].into_iter().filter(lacks).collect()
+}
+
+/// A field in which a derived `Clone` leaves something mutable shared.
+fn shared_cell(own: &TypeDefinition, catalogue: &Catalogue, depth: usize) -> Option<String> {
+    let is_own = |ty: &Type| catalogue.definition(ty).is_some_and(|other| std::ptr::eq(other, own));
+    let clones_it = |function: &Function| matches!(&function.owner, Owner::TraitImpl { on, of } if of.standard() == Some("Clone") && is_own(on));
+    let depth = depth.checked_sub(1).filter(|_| !catalogue.functions.iter().any(clones_it))?;
+    let is_shared = |ty: &Type| match (ty, ty.standard(), catalogue.definition(ty)) {
+        (Type::Reference { .. }, ..) | (_, Some(("Rc" | "Arc", _)), _) => {
+            has_cell(ty, catalogue, depth)
+        }
+        (.., inner) => inner.is_some_and(|inner| shared_cell(inner, catalogue, depth).is_some()),
+    };
+    let mut fields = own.variants.iter().flat_map(|variant| &variant.fields);
+    fields.find(|field| field.ty.any(is_shared)).map(|field| field.name.clone())
+}
+
+fn has_cell(ty: &Type, catalogue: &Catalogue, depth: usize) -> bool {
+    ty.any(|part| match (part.standard(), catalogue.definition(part)) {
+        (Some((name, _)), _) => {
+            name.ends_with("Cell")
+                || name.starts_with("Atomic")
+                || ["Mutex", "RwLock"].contains(&name)
+        }
+        (_, own) => {
+            let mut fields =
+                own.into_iter().flat_map(|own| &own.variants).flat_map(|variant| &variant.fields);
+            depth > 0 && fields.any(|field| has_cell(&field.ty, catalogue, depth - 1))
+        }
+    })
+}
+
+/// Whether a function is a `&mut self` method that the type gets from one of the crate's traits.
+pub(super) fn is_provided(function: &Function, ty: &Type, catalogue: &Catalogue) -> bool {
+    let Owner::Trait(item) = &function.owner else { return false };
+    let is_it = |on: &Type, of: &TraitBound| {
+        matches!(on, Type::Named { .. })
+            && Bindings::fits(on, ty)
+            && catalogue.traits.get(&of.name).is_some_and(|known| known.path == item.path)
+    };
+    let overrides = |other: &Function| {
+        other.name == function.name
+            && matches!(&other.owner, Owner::TraitImpl { on, of } if is_it(on, of))
+    };
+    function.parameters.first().is_some_and(|first| {
+        first.name == "self" && matches!(first.ty, Type::Reference { mutable: true, .. })
+    }) && catalogue.impls.iter().any(|block| is_it(&block.on, &block.of))
+        && !catalogue.functions.iter().any(overrides)
+}
+
+/// Whether a function gives one state for another, or changes one, without being a `&mut self` method.
+pub(super) fn changes_otherwise(function: &Function, ty: &Type) -> bool {
+    let is_it = |part: &Type| matches!(part, Type::Named { .. }) && Bindings::fits(part, ty);
+    let changes = |parameter: &Parameter| match &parameter.ty {
+        Type::Reference { to, mutable: true, .. } => is_it(to) && parameter.name != "self",
+        other => is_it(other.peeled()) && function.output.any(is_it),
+    };
+    changed_by(function).is_none()
+        && !matches!(function.owner, Owner::TraitImpl { .. })
+        && function.parameters.iter().any(changes)
 }
 
 /// The path of the type that a function changes, if that type could be explored.
@@ -50,6 +113,11 @@ pub fn select_type(target: &str, crates: &[Candidate]) -> Result<(String, Select
         return refuse(
             "it borrows, and a state has to own what it holds",
             "use `sbst generate` for it",
+        );
+    } else if let Some(field) = shared_cell(own, crates[unit].catalogue, DEEPEST) {
+        return refuse(
+            &format!("its clones share `{field}`, so a call on one state would change others"),
+            "implement `Clone` so that it copies what that field points to",
         );
     } else if functions.iter().all(|function| changed_by(function) != Some(name)) {
         return refuse(

@@ -139,3 +139,76 @@ impl Orphan {
         self.0 = 0;
     }
 }
+
+pub trait Register {
+    fn value(&mut self) -> &mut u8;
+
+    fn load(&mut self) {
+        *self.value() = 5;
+    }
+}
+
+/// Its count of steps is no part of its state.
+#[derive(Clone, Eq)]
+pub struct Dial {
+    at: u8,
+    steps: u32,
+}
+
+impl PartialEq for Dial {
+    fn eq(&self, other: &Self) -> bool {
+        self.at == other.at
+    }
+}
+
+impl std::hash::Hash for Dial {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        self.at.hash(hasher);
+    }
+}
+
+impl Register for Dial {
+    fn value(&mut self) -> &mut u8 {
+        &mut self.at
+    }
+}
+
+impl Dial {
+    pub fn new(is_sane: bool) -> Option<Self> {
+        if is_sane { Some(Self { at: 0, steps: 0 }) } else { None }
+    }
+
+    pub fn turn(&mut self) {
+        (self.at, self.steps) = ((self.at + 1) % 3, self.steps + 1);
+    }
+
+    pub fn turned(mut self) -> Self {
+        self.turn();
+        self
+    }
+
+    pub fn steps(&self) -> u32 {
+        self.steps
+    }
+}
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Odometer(u32);
+
+impl Odometer {
+    pub fn roll(&mut self) {
+        assert_ne!(self.0, 60_000);
+        self.0 += 1;
+    }
+
+    pub fn is_low(&self) -> bool {
+        self.0 < 55_000
+    }
+}
+
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Alias(pub std::rc::Rc<std::cell::Cell<u8>>);
+
+impl std::hash::Hash for Alias {
+    fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
+}

@@ -22,3 +22,11 @@ pub fn never(n: u8) -> bool {
 pub fn keyword(text: &str, on: bool) -> bool {
     on && text == "match"
 }
+
+pub fn stalls(n: i32) {
+    if n > 50 {
+        loop {
+            std::hint::spin_loop();
+        }
+    }
+}
