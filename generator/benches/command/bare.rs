@@ -44,10 +44,12 @@ impl Executor for Bare {
 /// The seconds that uniform random search takes, on a library that holds only `classify`.
 pub fn search(library: &Path, evaluations: u64) -> f64 {
     let (mut graph, mut grammar) = (Graph::default(), Grammar::default());
+    // Its entry, its two conditions and its subtraction.
     let nested = [
         (SiteKind::Entry, vec![]),
         (SiteKind::Condition, vec![(0, true)]),
         (SiteKind::Condition, vec![(1, true)]),
+        (SiteKind::Absent, vec![]),
     ];
     let functions = vec![graph.add_function(nested)];
     let int = grammar.add(Shape::Int(IntRange::of(true, 32)));

@@ -11,7 +11,6 @@ use std::time::{Duration, Instant};
 
 use common::{copy_of_benchmarks, median, output_of};
 use peers::Peers;
-use sbst_search::Algorithm;
 use serde_json::Value;
 
 const HARD_CRATES: [&str; 2] = ["gauntlet", "hard"];
@@ -31,9 +30,8 @@ fn main() {
     let named: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let bench = Bench { folder: copy_of_benchmarks("search") };
     type Part = (&'static str, fn(&Bench));
-    let parts: [Part; 5] = [
+    let parts: [Part; 4] = [
         ("hard", Bench::hard),
-        ("algorithms", Bench::algorithms),
         ("scaling", Bench::scaling),
         ("rates", Bench::rates),
         ("memory", Bench::memory),
@@ -103,19 +101,6 @@ impl Bench {
             self.generate("gauntlet", &format!("--target classify --seed {seed}")).evaluations
         });
         println!("classify: a median of {} evaluations", median(evaluations));
-    }
-
-    fn algorithms(&self) {
-        for algorithm in Algorithm::ALL.map(Algorithm::name) {
-            let missed = HARD_CRATES.map(|package| {
-                let run = self.generate(
-                    package,
-                    &format!("--all --evaluations 1000000 --algorithm {algorithm}"),
-                );
-                format!("{} of {package}", run.branches - run.covered)
-            });
-            println!("{algorithm:12} misses {}", missed.join(", "));
-        }
     }
 
     fn peers(&self) -> Peers {

@@ -247,11 +247,10 @@ impl Runner<'_> {
         report.into_iter().for_each(|report| report.extend(answer.report));
         let (status, place, steps) = (answer.status, answer.panic_place, answer.steps);
         let is_plain = status == Status::Returned && shared.trace.contacts().0 == 0;
-        if !(is_plain
-            && sieve
-                .is_some_and(|sieve| sieve.stops(shared.hits(self.site_count), input, run.cost)))
-        {
-            run.hits.extend(shared.hits(self.site_count));
+        match sieve {
+            Some(sieve)
+                if is_plain && sieve.stops(shared.hits(self.site_count), input, run.cost) => {}
+            _ => run.hits.extend(shared.hits(self.site_count)),
         }
         if is_plain {
             Ending::Returned

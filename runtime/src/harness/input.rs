@@ -1,6 +1,7 @@
 //! Decodes a call's arguments from words, and owns what they borrow.
 
 use std::cell::Cell;
+use std::mem::ManuallyDrop;
 
 use crate::abi::{Datum, Mode};
 use crate::probes::recorder;
@@ -12,8 +13,9 @@ pub struct Input<'a> {
     /// How many words were left when the last wide struct literal was made.
     last_literal: usize,
     is_built: &'a Cell<bool>,
-    observed: Vec<Datum>,
-    owned: Vec<Owned>,
+    // Most calls use neither, and then dropping them must cost nothing.
+    observed: ManuallyDrop<Vec<Datum>>,
+    owned: ManuallyDrop<Vec<Owned>>,
 }
 
 /// A boxed value of any type.
@@ -33,8 +35,8 @@ impl<'a> Input<'a> {
             mode,
             last_literal: usize::MAX,
             is_built,
-            observed: Vec::new(),
-            owned: Vec::new(),
+            observed: ManuallyDrop::default(),
+            owned: ManuallyDrop::default(),
         }
     }
 
@@ -153,27 +155,35 @@ impl<'a> Input<'a> {
 
     /// Each offer, as the words left before and after the value, and those to put in its place.
     pub(super) fn paraphrases(mut self) -> Vec<Datum> {
-        std::mem::take(&mut self.observed)
+        std::mem::take(&mut *self.observed)
     }
 
     /// The result, and then each observed loan in the order it was made.
     pub(super) fn finish(mut self) -> Vec<Datum> {
-        for Owned { value, observer, .. } in &self.owned {
+        for Owned { value, observer, .. } in self.owned.iter() {
             // SAFETY: `lend` stored these together, and the harness function has returned.
             let describe = |(with, call): (_, Observe)| unsafe { call(with, *value) };
             self.observed.extend(recorder::paused(|| observer.map(describe)));
         }
-        std::mem::take(&mut self.observed)
+        std::mem::take(&mut *self.observed)
+    }
+
+    #[inline(never)]
+    fn release(&mut self) {
+        drop(std::mem::take(&mut *self.observed));
+        // In reverse, because a later value may borrow an earlier one.
+        for owned in std::mem::take(&mut *self.owned).into_iter().rev() {
+            // SAFETY: `lend` stored these together, and the loan has ended.
+            unsafe { (owned.free)(owned.value) }
+        }
     }
 }
 
 impl Drop for Input<'_> {
     #[inline(always)]
     fn drop(&mut self) {
-        // In reverse, because a later value may borrow an earlier one.
-        while let Some(owned) = self.owned.pop() {
-            // SAFETY: `lend` stored these together, and the loan has ended.
-            unsafe { (owned.free)(owned.value) }
+        if self.observed.capacity() | self.owned.capacity() != 0 {
+            self.release();
         }
     }
 }

@@ -79,9 +79,11 @@ unsafe extern "C" fn apply<M: Machine>(
     };
     // SAFETY: the caller promises what this requires.
     let mut reply = unsafe { super::run(call, action) };
+    // It is compared where it lies, as most calls change nothing.
+    next.take_if(|next| reply.status != Status::Returned || from == Some(next));
     match (reply.status, answer, next) {
         (Status::Returned, None, _) => reply.status = Status::Rejected,
-        (Status::Returned, _, Some(next)) if from != Some(&next) => {
+        (Status::Returned, _, Some(next)) => {
             let mut hasher = Mixer(0);
             next.hash(&mut hasher);
             *to = Product { number: hasher.finish(), state: Box::into_raw(Box::new(next)).cast() };
