@@ -47,6 +47,10 @@ pub fn html(report: &Report, title: &str) -> String {
         (problems(report))
         @if !report.targets.is_empty() {
             (totals(report))
+            @if !report.notes.is_empty() {
+                h2 { "Notes" }
+                ul { @for note in &report.notes { li { (note) } } }
+            }
             h2 { "Functions" }
             table {
                 tr { th { "Function" } th colspan="2" { "Branches" } th { "Tests" } th {} }
@@ -115,7 +119,6 @@ fn problems(report: &Report) -> Markup {
                 }
             } }
         }
-        @for note in &report.notes { p { (note) } }
     }
 }
 
