@@ -106,12 +106,12 @@ impl<'a, 'p> Laboratory<'a, 'p> {
         inputs: Vec<(TargetId, Examination)>,
     ) -> Result<Vec<Vec<(MutantId, Witnesses)>>> {
         let pieces =
-            inputs.chunk_by(|a, b| a.0 == b.0).flat_map(|all| all.chunks(EXAMINATIONS_PER_JOB));
+            || inputs.chunk_by(|a, b| a.0 == b.0).flat_map(|all| all.chunks(EXAMINATIONS_PER_JOB));
         let job = |piece: &[(TargetId, Examination)]| {
             (piece[0].0, Job::Examine(piece.iter().map(|(_, one)| one.clone()).collect()))
         };
-        let replies = self.run(pieces.clone().map(job).collect(), None)?;
-        let kills = pieces.zip(replies).flat_map(|(piece, reply)| match reply {
+        let replies = self.run(pieces().map(job).collect(), None)?;
+        let kills = pieces().zip(replies).flat_map(|(piece, reply)| match reply {
             Some(Reply::Examined(kills)) => kills,
             _ => vec![Vec::new(); piece.len()],
         });
