@@ -26,7 +26,7 @@ use sbst_search::Value;
 
 use calling::{Form, Obstacle};
 pub use changed::narrow;
-use cook::{Cook, Menu};
+use cook::{Cook, Menu, Missing};
 pub use helper::Helper;
 use instantiate::{Bindings, Chooser, TURNS};
 pub use recipe::{Application, Cookbook, Dish, DishId, Extract, Recipe, Referent};
@@ -275,15 +275,15 @@ fn variations(index: FunctionIndex, mut cook: Cook) -> Result<Vec<Variation>, St
                 (view::Viewer { catalogue, from }.view(&form.output), form.is_operator);
             match cook.call(form, turn) {
                 Ok(application) => variations.push(Variation { application, is_operator, result }),
-                Err((name, ty)) => {
-                    obstacle.get_or_insert(format!(
-                        "sbst cannot build a `{ty}` for `{name}`; {REMEDY}"
-                    ));
-                }
+                Err(missing) => obstacle = obstacle.or(Some(cannot_build(missing))),
             }
         }
     }
     obstacle.filter(|_| variations.is_empty()).map_or(Ok(variations), Err)
+}
+
+fn cannot_build((name, ty): Missing) -> String {
+    format!("sbst cannot build a `{ty}` for `{name}`; {REMEDY}")
 }
 
 /// The function itself, or the crate's own type or trait that it belongs to.

@@ -14,15 +14,15 @@ pub use queries::{Query, Role};
 pub use target::{explorable, select_type};
 
 use super::calling::Form;
-use super::cook::{Cook, Course, DEEPEST};
+use super::cook::{Cook, Course, DEEPEST, Missing};
 use super::dishes::{as_step, is_usable};
 use super::instantiate::Bindings;
 use super::recipe::{Argument, Origin};
 use super::template::Position;
 use super::view::Viewer;
 use super::{
-    Agenda, Application, Call, Dish, DishId, Extract, FunctionIndex, Kitchen, Planner, REMEDY,
-    Recipe, Referent, Variation,
+    Agenda, Application, Call, Dish, DishId, Extract, FunctionIndex, Kitchen, Planner, Recipe,
+    Referent, Variation, cannot_build,
 };
 use crate::catalogue::{Function, ItemPath, Owner, Type, TypeDefinition, Visibility};
 use crate::error::Exit;
@@ -263,22 +263,13 @@ impl Planner<'_> {
         (dish, steps)
     }
 
-    fn call(
-        &self,
-        function: FunctionIndex,
-        form: Form,
-        cook: &mut Cook,
-    ) -> Result<Call, (String, Type)> {
+    fn call(&self, function: FunctionIndex, form: Form, cook: &mut Cook) -> Result<Call, Missing> {
         let from = cook.speller.from;
         let (result, is_operator) =
             (Viewer { catalogue: self.catalogue, from }.view(&form.output), form.is_operator);
         let variations = vec![Variation { application: cook.call(form, 0)?, is_operator, result }];
         Ok(Call { function, home: from.cloned(), path: self.path_of(function, from), variations })
     }
-}
-
-fn cannot_build((name, ty): (String, Type)) -> String {
-    format!("sbst cannot build a `{ty}` for `{name}`; {REMEDY}")
 }
 
 impl Application {
