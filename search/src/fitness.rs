@@ -27,7 +27,8 @@ impl Distance {
     pub const K: Self = Self::new(1, 0);
     /// That of an arm whose `match` was reached. Any measured distance replaces it.
     pub(crate) const UNMEASURED: Self = Self::new(u128::MAX, u64::MAX - 1);
-    pub(crate) const UNREACHED: Self = Self::new(u128::MAX, u64::MAX);
+    /// That of a branch whose site no run has reached.
+    pub const UNREACHED: Self = Self::new(u128::MAX, u64::MAX);
 
     /// From a whole part, and the bits of the rest as an `f64`.
     #[inline]

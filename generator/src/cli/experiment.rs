@@ -17,7 +17,7 @@ use crate::error::{Advice, Exit};
 use crate::project::{CargoOptions, Project};
 use crate::report::Progress;
 use crate::util::{counted, printable_lines, shown_path};
-use crate::{os, output, pipeline, util};
+use crate::{os, pipeline, util};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -168,9 +168,7 @@ fn open_store(
 fn publish(results: &Results) -> Result<ExitCode> {
     let Report { files, text } = Report::new(results, results.previous().as_ref())?;
     for (name, text) in files {
-        let path = results.folder.join(name);
-        output::write_atomically(&path, &text)
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        super::write_file(&results.folder.join(name), &text)?;
     }
     let page = shown_path(&results.folder.join("report.html"));
     super::print(|out| {

@@ -8,7 +8,7 @@ mod landscape;
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -236,7 +236,9 @@ fn write_reports(arguments: &Outputs, report: &Report, project: &Project) -> Res
 }
 
 fn write_report(path: &Option<PathBuf>, text: impl FnOnce() -> Result<String>) -> Result<()> {
-    let Some(path) = path else { return Ok(()) };
-    output::write_atomically(path, &text()?)
-        .with_context(|| format!("cannot write {}", path.display()))
+    path.as_ref().map_or(Ok(()), |path| write_file(path, &text()?))
+}
+
+fn write_file(path: &Path, text: &str) -> Result<()> {
+    output::write_atomically(path, text).with_context(|| format!("cannot write {}", path.display()))
 }

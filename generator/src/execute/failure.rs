@@ -23,9 +23,14 @@ pub enum FailureKind {
 }
 
 impl FailureKind {
+    /// Whether it is of the state that some calls lead to, and not of a call.
+    pub fn is_of_a_state(self) -> bool {
+        matches!(self, Self::DeadEnd | Self::Invariant)
+    }
+
     /// How a test that shows it fails.
     pub fn as_a_test(self) -> Self {
-        if matches!(self, Self::DeadEnd | Self::Invariant) { Self::Panic } else { self }
+        if self.is_of_a_state() { Self::Panic } else { self }
     }
 }
 

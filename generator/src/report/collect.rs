@@ -342,7 +342,6 @@ impl Results<'_> {
         let findings = tests.into_iter().filter_map(|(test, path)| {
             let (failure, subject) = (test.failure()?, &self.subjects[test.target.0]);
             let calls = call_lines(subject, test);
-            let is_a_state = failure.kind != failure.kind.as_a_test();
             Some(Finding {
                 target: qualified(subject.entry, self.prefix),
                 kind: failure.kind,
@@ -352,7 +351,7 @@ impl Results<'_> {
                     .place
                     .as_ref()
                     .map(|at| format!("{}:{}:{}", at.file, at.line, at.column)),
-                input: if is_a_state {
+                input: if failure.kind.is_of_a_state() {
                     format!("{{ {} }}", calls.join(" "))
                 } else {
                     call_text(subject, &test.input)

@@ -7,9 +7,6 @@ use sbst_search::{BranchSet, Distance, Graph, SiteId};
 
 use super::Witness;
 
-/// No call has been this far from a branch.
-const UNSEEN: Distance = Distance::new(u128::MAX, u64::MAX);
-
 pub struct Witnesses {
     /// For each site, how near its false and its true side have been. Few are looked up, so the
     /// calls are kept apart.
@@ -23,7 +20,11 @@ impl Witnesses {
     pub fn new(graph: &Graph) -> Self {
         let wanted = |site| {
             [false, true].map(|side| {
-                if graph.is_goal(SiteId(site).branch(side)) { UNSEEN } else { Distance::ZERO }
+                if graph.is_goal(SiteId(site).branch(side)) {
+                    Distance::UNREACHED
+                } else {
+                    Distance::ZERO
+                }
             })
         };
         let distances = (0..graph.site_count() as u32).map(wanted).collect();
