@@ -12,6 +12,7 @@ mod cli;
 mod config;
 mod error;
 mod execute;
+mod fault;
 mod instrument;
 mod kept;
 mod landscape;

@@ -3,6 +3,7 @@
 mod existing;
 mod explore;
 mod extend;
+mod parse;
 
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
@@ -10,21 +11,18 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use sbst_search::Problem;
 
-use crate::catalogue::Catalogue;
-use crate::config::Config;
 use crate::execute::{self, Limits, SearchSettings, Setting};
-use crate::instrument::{self, Build, Entry, Inventory, Runtime};
+use crate::instrument::{self, Build, Inventory, Runtime};
 use crate::os::Sandbox;
 use crate::output::Change;
-use crate::plan::explore::{self as machines, Question};
-use crate::plan::{
-    self, Agenda, Candidate, FunctionIndex, Planner, Reason, Rulebook, Selection, Shard,
-};
+use crate::plan::explore::Question;
+use crate::plan::{Agenda, Planner, Selection, Shard};
 use crate::project::{CargoOptions, Crates, Project, Unit};
 use crate::report::{Listed, Progress, Report};
 use crate::shelf::Shelf;
-use crate::source::{Diff, Sources, TestLiteral};
+use crate::source::{Diff, TestLiteral};
 use crate::suite::Subject;
+use parse::{Parsed, Selected, parse};
 
 /// What to work on, and within which limits.
 pub struct Scope {
@@ -68,32 +66,6 @@ pub struct Effort {
     pub jobs: NonZeroUsize,
     /// The most visits of an exploration.
     pub max_states: u64,
-}
-
-/// One crate, read but not yet instrumented.
-struct Parsed {
-    unit: Unit,
-    sources: Sources,
-    catalogue: Catalogue,
-    config: Config,
-    shelf: Shelf,
-    diff: Option<Diff>,
-}
-
-/// The same, with its selected functions, and the types and rules that it takes to call them.
-struct Selected {
-    parsed: Parsed,
-    functions: Vec<(FunctionIndex, Reason)>,
-    rulebook: Rulebook,
-    /// The catalogue's name for the type that is explored.
-    explored: Option<String>,
-}
-
-impl Parsed {
-    fn candidate(&self) -> Candidate<'_> {
-        let Self { unit, sources, catalogue, config, .. } = self;
-        Candidate { name: unit.crate_name(), catalogue, sources, config }
-    }
 }
 
 /// One crate with probes.
@@ -187,56 +159,6 @@ pub fn study<T>(
 ) -> Result<T> {
     let parsed = parse(project, scope, scope.crates(), progress)?;
     work(&instrument_all(project, &parsed, scope, progress)?)
-}
-
-fn parse(
-    project: &Project,
-    scope: &Scope,
-    crates: Crates,
-    progress: &Progress,
-) -> Result<Vec<Selected>> {
-    let base =
-        scope.since.as_ref().map(|revision| Diff::base(&project.root, revision)).transpose()?;
-    progress.stage("building");
-    let crates =
-        if scope.cargo.bin.is_empty() { crates } else { Crates::Binaries(&scope.cargo.bin) };
-    let read = |unit: Unit| {
-        let (config, catalogue) =
-            (project.config(Some(&unit.package))?, Catalogue::read(&unit, &project.toolchain)?);
-        let sources = Sources::read(&unit.invocation)?;
-        let diff =
-            base.as_ref().map(|base| Diff::since(base, &project.root, &sources)).transpose()?;
-        Ok(Parsed { shelf: Shelf::read(&unit, &sources)?, sources, catalogue, config, unit, diff })
-    };
-    let parsed = project.build(&crates)?.into_iter().map(read).collect::<Result<Vec<_>>>()?;
-    let candidates: Vec<_> = parsed.iter().map(Parsed::candidate).collect();
-    let (explored, mut selected) = match &scope.question {
-        Some(question) => machines::select_type(&question.target, &candidates)
-            .map(|(name, functions)| (Some(name), functions))?,
-        None => (None, plan::select(&scope.selection, &candidates)?),
-    };
-    for (one, functions) in parsed.iter().zip(&mut selected) {
-        one.diff.iter().for_each(|diff| {
-            plan::narrow(functions, &one.candidate(), diff, one.unit.rlib.is_none())
-        });
-    }
-    let complete = |(mut parsed, functions): (Parsed, Vec<(FunctionIndex, Reason)>)| {
-        let (called, named) = (
-            functions.iter().map(|(at, _)| at.0),
-            plan::factory_roots(&parsed.sources, &parsed.config),
-        );
-        parsed.catalogue.add_dependencies(called, &named, &parsed.unit, &project.toolchain);
-        let rulebook = Rulebook::new(&parsed.candidate())?;
-        Ok(Selected { parsed, functions, rulebook, explored: explored.clone() })
-    };
-    // A change outside any function, or the removal of the last one, can break a test too.
-    let has_tests = |one: &Parsed| scope.selection.all && !one.shelf.files.is_empty();
-    parsed
-        .into_iter()
-        .zip(selected)
-        .filter(|(one, functions)| !functions.is_empty() || has_tests(one))
-        .map(complete)
-        .collect()
 }
 
 fn instrument_all<'a>(
@@ -340,11 +262,5 @@ impl Instrumented<'_> {
             })
         });
         subjects.collect()
-    }
-
-    /// With `--in-diff`, a function that has not changed is only a way to one that has.
-    pub fn is_in_focus(&self, entry: &Entry) -> bool {
-        let name = entry.name.rsplit("::").next().unwrap_or_default();
-        self.diff.is_none_or(|diff| diff.touches(&entry.place, name, self.planner.sources))
     }
 }

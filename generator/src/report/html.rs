@@ -110,6 +110,13 @@ fn exploration(exploration: &Exploration) -> Markup {
 
 fn problems(report: &Report) -> Markup {
     html! {
+        @if !report.internal_errors.is_empty() {
+            h2 { "Internal errors" }
+            ul { @for one in &report.internal_errors {
+                li { @if let Some(target) = &one.target { code { (target) } ": " } (printable(&one.message)) }
+            } }
+            p { "Help: " (crate::fault::HOW_TO_REPORT) "." }
+        }
         @if !report.regressions.is_empty() {
             h2 { "Generated tests that stopped passing" }
             ul { @for one in &report.regressions {

@@ -21,6 +21,7 @@ pub use progress::Progress;
 pub use terminal::{show_check, show_list, show_regressions, show_report};
 
 use crate::execute::{FailureKind, SearchSettings};
+use crate::fault::InternalError;
 use crate::kept::Regression;
 use crate::os::Sandbox;
 
@@ -42,6 +43,7 @@ pub struct Report {
     /// The seconds of search after which more branches in scope were reached, and how many by then.
     history: Vec<(f64, usize)>,
     pub notes: Vec<String>,
+    pub internal_errors: Vec<InternalError>,
     #[serde(flatten)]
     pub exploration: Option<Exploration>,
     /// The text of each source file.
@@ -166,6 +168,7 @@ impl Report {
             mutants: Mutants::default(),
             history: Vec::new(),
             notes: Vec::new(),
+            internal_errors: Vec::new(),
             exploration: None,
             sources: BTreeMap::new(),
         }
