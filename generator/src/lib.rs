@@ -23,10 +23,12 @@ mod pipeline;
 mod plan;
 mod project;
 mod report;
+mod secrets;
 mod shelf;
 mod source;
 mod suite;
 mod util;
+mod variant;
 mod verify;
 
 use std::process::ExitCode;
@@ -43,7 +45,7 @@ pub fn main() -> ExitCode {
     } else if let Some(records) = std::env::var_os(project::RECORDS_VARIABLE) {
         project::wrap_rustc(records.as_ref())
     } else {
-        cli::run()
+        fault::watch(cli::run)
     };
     result.unwrap_or_else(|error| error::report(&error))
 }

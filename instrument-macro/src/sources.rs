@@ -27,6 +27,7 @@ pub fn list() -> TokenStream {
         "rewrite/pattern.rs",
         "rewrite/predicate.rs",
         "rewrite/syntax.rs",
+        "rewrite/unspecified.rs",
         "sources.rs",
         "table.rs",
         "text.rs",

@@ -16,6 +16,12 @@ pub const LONGEST_LIST: usize = 48;
 /// See [`LONGEST_LIST`].
 pub const LONGEST_TEXT: usize = 400;
 
+/// Reruns cannot try enough of the orders of a hash table with more items than this.
+pub const LONGEST_HASH_ORDER: usize = 64;
+
+/// The world in which the standard library is told to capture backtraces.
+pub const WITH_BACKTRACES: u64 = u64::MAX;
+
 /// The most words in the log of one run's comparisons.
 const LOG_CAPACITY: usize = 1 << 14;
 
@@ -138,6 +144,14 @@ impl Heading {
 pub enum Contact {
     /// It calls the platform's maths library.
     Maths,
+    /// It iterates over a hash table.
+    HashOrder,
+    /// It iterates over a hash table with more items than [`LONGEST_HASH_ORDER`].
+    LongHashOrder,
+    /// It uses a value that another toolchain may change: a default hash, or the name of a type.
+    Toolchain,
+    /// It asks whether to capture a backtrace.
+    Backtrace,
     /// It reads a clock.
     Clock,
     /// It asks for random bytes, other than the keys of a hash map.
@@ -154,6 +168,8 @@ pub enum Contact {
     OtherCall,
     /// It tries to use the network.
     Network,
+    /// It sets or removes an environment variable.
+    SetsVariable,
     /// It tries to start or signal a process.
     Process,
     /// It tries to change a file.
@@ -174,7 +190,16 @@ impl Contacts {
     #[inline]
     pub fn refused(self) -> Option<Contact> {
         use Contact::*;
-        let grave = [Write, Process, Network, OtherCall, StandardInput, OtherFile, Environment];
+        let grave = [
+            Write,
+            Process,
+            SetsVariable,
+            Network,
+            OtherCall,
+            StandardInput,
+            OtherFile,
+            Environment,
+        ];
         if self.0 == 0 { None } else { grave.into_iter().find(|&contact| self.has(contact)) }
     }
 }
@@ -396,7 +421,8 @@ macro_rules! wrapped_names {
     ($([$($name:ident)*])*) => {
         /// The C functions that the linker must send through the harness, with `--wrap`.
         pub const WRAPPED: &[&str] =
-            &["clock_gettime", "getenv", "pthread_create", "malloc", "calloc", "realloc", "posix_memalign", "sincos", "sincosf", $($(stringify!($name),)*)*];
+            &["clock_gettime", "getenv", "setenv", "unsetenv", "putenv", "strlen", "getpid", "sysconf",
+              "sched_getaffinity", "pthread_create", "malloc", "calloc", "realloc", "posix_memalign", "sincos", "sincosf", $($(stringify!($name),)*)*];
     };
 }
 with_maths_functions!(wrapped_names);

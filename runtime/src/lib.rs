@@ -17,6 +17,7 @@
 #![allow(unexpected_cfgs)]
 #![cfg_attr(sbst_unstable, allow(internal_features))]
 #![cfg_attr(sbst_unstable, feature(alloc_error_hook, const_eval_select, core_intrinsics))]
+#![cfg_attr(sbst_unstable, feature(min_specialization))]
 
 #[cfg(any(feature = "probes", feature = "__embed"))]
 #[doc(hidden)]

@@ -22,6 +22,7 @@ pub const RUNTIME: &[(&str, &str)] = files![
     "lib.rs",
     "machine.rs",
     "mutant.rs",
+    "probes/array.rs",
     "probes/collection.rs",
     "probes/distance.rs",
     "probes/held.rs",
@@ -34,6 +35,7 @@ pub const RUNTIME: &[(&str, &str)] = files![
     "probes/predicate.rs",
     "probes/recorder.rs",
     "probes/site.rs",
+    "probes/unspecified.rs",
     "trace.rs",
 ];
 

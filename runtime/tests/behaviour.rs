@@ -57,6 +57,9 @@ fn bump(n: &mut u8) -> u8 {
 #[repr(C, packed)]
 struct Packed(u8, u32, [u16; 2]);
 
+#[repr(C, packed)]
+struct PackedPointers(u8, *const u8, fn(&mut u8) -> u8);
+
 macro_rules! quoted {
     ($($tokens:tt)*) => { stringify!($($tokens)*) };
 }
@@ -99,6 +102,19 @@ subjects! {
             + 2 * u8::from(n < bump(&mut n))
             + 4 * u8::from(list[0] < list.pop().unwrap_or(0))
             + 8 * u8::from(pair.0 == bump(&mut pair.0))
+    }
+
+    fn pointers_are_read_first(a: u8, b: u8, c: u8) -> u8 {
+        let items = [a, b, c];
+        let (first, second) = (&raw const items[0], &raw const items[usize::from(a % 2)]);
+        let (mut at, boxed, packed) = (first, Box::new((first, 0)), PackedPointers(b, first, bump));
+        let (cell, other) = (std::cell::Cell::new(usize::from(b)), bump as fn(&mut u8) -> u8);
+        #[allow(unpredictable_function_pointer_comparisons)]
+        let is_same_function = packed.2 == other;
+        u8::from(at == { at = second; at })
+            + 2 * u8::from(boxed.0 == { drop(boxed); second })
+            + 4 * u8::from(packed.1 == second && is_same_function && packed.0 == b)
+            + 8 * u8::from(cell == { cell.set(0); std::cell::Cell::new(0) })
     }
 
     fn places_are_evaluated_once(a: u8, b: u8, c: u8) -> u8 {

@@ -28,7 +28,7 @@ pub struct Archive {
     /// Each site that was reached. Between rounds they are sorted.
     pub(crate) records: Vec<Record>,
     pub(crate) stones: Vec<Stone>,
-    failures: BTreeMap<FailureId, InputId>,
+    pub(crate) failures: BTreeMap<FailureId, InputId>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -39,6 +39,7 @@ pub mod sources;
 pub mod sweep;
 mod techniques;
 mod thrift;
+mod validate;
 
 #[doc(hidden)]
 pub use {
@@ -64,4 +65,5 @@ pub use {
     round::Round,
     scoreboard::Sieve,
     shrink::shrink,
+    validate::Validator,
 };

@@ -10,7 +10,7 @@ static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src");
 pub const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
 
 /// What no search for a solution runs.
-const UNUSED: [&str; 8] = [
+const UNUSED: [&str; 9] = [
     "chase.rs",
     "cover.rs",
     "hunt.rs",
@@ -19,6 +19,7 @@ const UNUSED: [&str; 8] = [
     "shrink.rs",
     "sources.rs",
     "sweep/",
+    "validate.rs",
 ];
 
 /// The files that a strategy runs, each as its path in [`FOLDER`] and its text.

@@ -45,6 +45,20 @@ fn the_budget_is_spent_exactly_and_a_seed_repeats() {
     }
 }
 
+#[test]
+fn nan_is_worse_than_any_fitness() {
+    for method in methods() {
+        let calls = Cell::new(0);
+        let first_and_odd_are_nan = |bits: &BitString| {
+            let is_first = calls.replace(calls.get() + 1) == 0;
+            if is_first || bits.ones().next() == Some(0) { f64::NAN } else { zeroes(bits) }
+        };
+        let best = solve(&mut Bits::new(8, first_and_odd_are_nan), &method, 3_000, 1).unwrap();
+        assert_eq!(best.fitness, 1.0, "{method:?}");
+        assert_eq!(solve(&mut Bits::new(8, |_: &BitString| f64::NAN), &method, 50, 1), None);
+    }
+}
+
 /// A walk from 0 along a line, where a ridge at 2 hides the best at 5.
 struct Ridge;
 

@@ -164,12 +164,16 @@ fn branches_of(subject: &Subject) -> Vec<Branch> {
     branches.map(|branch| Branch::new(subject.inventory, subject.entry, branch)).collect()
 }
 
-/// Of its Rust files, its `sbst.toml` and its features.
+/// Of its `sbst.toml`, and of the files, settings and variables of the crate and of all that it links.
 fn source_hash(one: &Instrumented) -> String {
-    let config =
-        std::fs::read_to_string(one.unit.package_root().join("sbst.toml")).unwrap_or_default();
-    let features = one.unit.unusual_features.iter().map(|(name, _)| name);
-    sha256(
-        one.planner.sources.files.values().map(|file| &file.text).chain([&config]).chain(features),
-    )
+    let mut pieces =
+        vec![std::fs::read(one.unit.package_root().join("sbst.toml")).unwrap_or_default()];
+    for call in one.unit.invocation.with_dependencies() {
+        pieces.extend(call.inputs.iter().map(|file| std::fs::read(file).unwrap_or_default()));
+        let values = call.read_variables.iter().filter_map(|name| call.variable(name));
+        // A path would make the hash differ between checkouts.
+        let values = values.filter(|value| !Path::new(value).is_absolute());
+        pieces.extend(call.settings().chain(values).map(Vec::from));
+    }
+    sha256(pieces.iter().map(|piece| sha256([piece])))
 }

@@ -180,7 +180,10 @@ impl Type {
 
     pub(super) fn name_of(document: &Document, id: &Value) -> Option<String> {
         let mut path = document.definition_path(id);
-        *path.first_mut()? = if document.is_own(id) { &document.root_name } else { path[0] };
+        let root = path.first_mut()?;
+        if document.is_own(id) {
+            *root = &document.root_name;
+        }
         Some(path.join("::"))
     }
 

@@ -193,7 +193,7 @@ impl Examiner for Trial<'_, '_> {
     }
 }
 
-fn decoded(mut report: &[u8]) -> Datum {
+pub(super) fn decoded(mut report: &[u8]) -> Datum {
     Datum::decode(&mut report).unwrap_or(Datum::Unknown)
 }
 
@@ -206,7 +206,7 @@ fn part<'d>(datum: &'d Datum, path: &[usize]) -> Option<&'d Datum> {
 }
 
 /// Whether assertions of what is known of `real` hold for `seen`.
-fn admits(real: &Datum, seen: &Datum) -> bool {
+pub(super) fn admits(real: &Datum, seen: &Datum) -> bool {
     match (real, seen) {
         (Datum::Unknown, _) => true,
         (Datum::List(real), Datum::List(seen)) => {
@@ -219,7 +219,7 @@ fn admits(real: &Datum, seen: &Datum) -> bool {
     }
 }
 
-fn agreed(first: Datum, second: &Datum) -> Datum {
+pub(super) fn agreed(first: Datum, second: &Datum) -> Datum {
     match (first, second) {
         (Datum::List(first), Datum::List(second)) if first.len() == second.len() => {
             Datum::List(first.into_iter().zip(second).map(|(a, b)| agreed(a, b)).collect())

@@ -22,8 +22,9 @@ mod study;
 mod supervisor;
 mod worker;
 
+use std::io::Seek;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -60,7 +61,10 @@ pub struct Setting {
     pub library: PathBuf,
     /// The package's root, as under `cargo test`.
     pub folder: PathBuf,
+    /// All the variables that it gets.
     pub environment: Vec<(String, String)>,
+    /// The files and folders that it must not read.
+    pub hidden: Vec<PathBuf>,
     pub limits: Limits,
     pub is_confined: bool,
 }
@@ -73,7 +77,13 @@ impl Setting {
             false => self.command(program),
         };
         if self.is_confined {
-            command.arg(CONFINE_ARGUMENT).arg(program);
+            // The list may be longer than a command line.
+            let mut hidden = crate::os::scratch_file()?;
+            protocol::send(&mut hidden, &self.hidden)?;
+            hidden.rewind()?;
+            command.arg(CONFINE_ARGUMENT).arg(program).stdin(hidden);
+        } else {
+            command.stdin(Stdio::null());
         }
         crate::os::tie_to_this_thread(&mut command);
         Ok(command)
@@ -81,10 +91,7 @@ impl Setting {
 
     fn command(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
-        command
-            .current_dir(&self.folder)
-            .envs(self.environment.iter().cloned())
-            .env("RUST_BACKTRACE", "0");
+        command.current_dir(&self.folder).env_clear().envs(self.environment.iter().cloned());
         crate::os::isolate(&mut command, self.limits.memory_bytes);
         command
     }

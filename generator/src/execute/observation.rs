@@ -22,7 +22,7 @@ pub enum Outcome {
 
 impl Observation {
     /// There is none if the arguments could not be built, or the report is damaged.
-    pub(super) fn new(Observed { run, ending, contacts, report }: Observed) -> Option<Self> {
+    pub(super) fn new(Observed { run, ending, contacts, report, .. }: Observed) -> Option<Self> {
         let outcome = match Contacts(contacts).refused() {
             Some(contact) => Err(contact),
             None => Ok(outcome(ending, &report)?),

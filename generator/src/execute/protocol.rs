@@ -6,7 +6,8 @@ use std::io::{self, Read, Write};
 use sbst::abi::{Contact, Status};
 use sbst_search::landscape::{Landscape, Survey};
 use sbst_search::{
-    Archive, Chase, FailureId, Goal, Input, MutantId, Problem, Round, Run, TargetId, Value,
+    Archive, Chase, FailureId, Goal, Input, MutantId, Problem, Round, Run, TargetId, Validator,
+    Value,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -60,6 +61,8 @@ pub enum Job {
     },
     /// Runs an encoded input on two threads at once, many times.
     Race(Vec<u128>),
+    /// Runs an encoded input thousands of times, each with other keys in its hash tables.
+    Repeat(Vec<u128>),
     /// Runs an encoded input once, and describes what it did.
     Observe {
         input: Vec<u128>,
@@ -122,8 +125,8 @@ pub enum Reply {
     Scored(Archive),
     Shrunk(Value),
     Observed(Observed),
-    /// The distinct things that it did. They have no traces, as the threads share one.
-    Raced(Vec<Observed>),
+    /// The distinct things that it did. They have no traces.
+    Repeated(Vec<Observed>),
     /// The job was given up, because this earlier panic has left a lock poisoned.
     Poisoned(Box<Panic>),
 }
@@ -133,6 +136,7 @@ pub struct Observed {
     pub run: Run,
     pub ending: Ending,
     pub contacts: u32,
+    pub steps: u64,
     pub report: Vec<u8>,
 }
 
@@ -147,6 +151,40 @@ impl Request {
             is_fragile: false,
             spared: BTreeSet::new(),
             deliberate: Vec::new(),
+        }
+    }
+}
+
+impl Reply {
+    /// Whether it can be the answer to a request. The user's code shares the worker's memory.
+    pub fn is_valid(&self, request: &Request, problem: &Problem) -> bool {
+        let last_mutant = problem.graph.site_count() as u32 * sbst::mutant::PER_SITE;
+        let valid = Validator { problem, target: request.target, last_mutant };
+        match (self, &request.job) {
+            (Self::Poisoned(panic), _) => {
+                panic.target.0 < problem.targets.len() && valid.run(&panic.run)
+            }
+            (Self::Searched(round), Job::Round(sent)) => valid.round(round, sent),
+            (Self::Chased(chase), Job::Chase(_)) => valid.chase(chase),
+            (Self::Examined(kills), Job::Examine(inputs)) => {
+                kills.len() == inputs.len()
+                    && kills.iter().flatten().all(|(mutant, _)| valid.mutant(*mutant))
+            }
+            (Self::Attempted(attempted), Job::Attempt(_)) => {
+                attempted.inputs.iter().all(|input| valid.input(input))
+            }
+            (Self::Surveyed(landscapes), Job::Survey(survey)) => landscapes.iter().all(|one| {
+                survey.goals.contains(&one.goal) && one.solution.iter().all(|it| valid.input(it))
+            }),
+            (Self::Scored(archive), Job::Score(_)) => valid.archive(archive),
+            (Self::Shrunk(input), Job::Shrink { .. }) => valid.value(input),
+            (Self::Observed(observed), Job::Observe { .. }) => valid.run(&observed.run),
+            (Self::Repeated(all), Job::Race(_) | Job::Repeat(_)) => {
+                all.iter().all(|observed| valid.run(&observed.run))
+            }
+            (Self::Trail(_) | Self::Explored(_), Job::Explore(_)) => true,
+            (Self::Shortened(_), Job::Shorten(..)) => true,
+            _ => false,
         }
     }
 }

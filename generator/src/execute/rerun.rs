@@ -1,21 +1,25 @@
 //! Runs one input again and again, where whatever it might depend on is different.
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use sbst::abi::{Contact, Contacts};
-use sbst_search::TargetId;
+use sbst::abi::{Contact, Contacts, WITH_BACKTRACES};
+use sbst_search::{Problem, TargetId};
 
 use super::process::{Deadline, Process};
 use super::protocol::{Job, Reply, Request, Response};
 use super::{Observation, Setting};
 
-/// A result that hash order changes one time in forty goes unseen with a chance of 1 in 650.
+/// A result that changes one time in forty goes unseen with a chance of 1 in 650.
 const RUNS: u64 = 256;
 /// Starting a thread costs more than most calls, so only the first runs try that.
 const RUNS_WITH_THREADS: u64 = 16;
 /// Code may keep what it first read of a clock or a generator, so that takes further processes.
 const FURTHER_PROCESSES: u64 = 8;
+/// A hash table in a static has one order for each process. With the most items that are allowed,
+/// a result that depends on which comes first goes unseen with a chance of 1 in 150.
+const PROCESSES_FOR_HASH_ORDER: u64 = 320;
 /// A slow function gets fewer runs in each process, but at least this many.
 const FEWEST_RUNS: u64 = 3;
 const PATIENCE: Duration = Duration::from_millis(250);
@@ -35,7 +39,7 @@ impl Reruns {
     fn take(&mut self, response: Option<Response>) {
         match response.map(|response| response.reply) {
             Some(Reply::Observed(observed)) => self.add(Observation::new(observed)),
-            Some(Reply::Raced(observed)) => {
+            Some(Reply::Repeated(observed)) => {
                 observed.into_iter().for_each(|one| self.add(Observation::new(one)))
             }
             Some(Reply::Poisoned(_)) => self.hazard = Some(Hazard::Poisons),
@@ -65,65 +69,110 @@ pub enum Hazard {
     LeavesAThread,
 }
 
-/// Each run has other hash keys and addresses, another date and slightly other maths, and some
-/// are on a new thread. With `once`, there is just the first.
-pub fn rerun(
-    setting: &Setting,
-    start: &[u8],
-    target: TargetId,
-    input: &[u128],
-    once: bool,
-) -> Result<Reruns> {
-    let mut reruns = Reruns::default();
-    let mut worlds = 0..;
-    let ask = |worker: &mut Process, job| -> Result<Option<Response>> {
-        Ok(worker.ask(&Request::new(target, job), Deadline::of_calls(setting))?.ok())
-    };
-    for process in 0..=FURTHER_PROCESSES {
-        let (mut worker, _) = Process::start(setting, start, false)?;
-        let (started, mut is_bloated) = (Instant::now(), false);
-        let runs = if once {
-            1
-        } else if process == 0 {
-            RUNS
-        } else {
-            FEWEST_RUNS
+/// One input to run again.
+pub struct Rerun<'a> {
+    pub setting: &'a Setting,
+    pub problem: &'a Problem,
+    /// The first message for a worker.
+    pub start: &'a [u8],
+    pub target: TargetId,
+    pub input: &'a [u128],
+}
+
+/// What is known of a worker after its runs.
+#[derive(Default)]
+struct Spent {
+    is_bloated: bool,
+    /// Those of each run.
+    steps: Vec<u64>,
+}
+
+impl Rerun<'_> {
+    /// Each run has other hash keys and addresses, another date and slightly other maths, and some
+    /// are on a new thread. With `once`, there is just the first.
+    pub fn run(&self, once: bool) -> Result<Reruns> {
+        let (mut reruns, mut worker) = (Reruns::default(), self.worker()?);
+        let spent = self.observe(&mut worker, 0..if once { 1 } else { RUNS }, &mut reruns)?;
+        if once || reruns.hazard.is_some() {
+            return Ok(reruns);
+        }
+        let contacts = reruns.contacts;
+        let is_unsteady = contacts.has(Contact::Clock) || contacts.has(Contact::Random);
+        let returns = reruns.observations.first().is_some_and(|first| first.run.failure.is_none());
+        if !spent.is_bloated && contacts.has(Contact::HashOrder) {
+            reruns.take(self.ask(&mut worker, Job::Repeat(self.input.into()))?);
+        }
+        // Tests run in parallel, so one must also bear itself as a neighbour.
+        if !spent.is_bloated && !is_unsteady && returns && reruns.hazard.is_none() {
+            reruns.take(self.ask(&mut worker, Job::Race(self.input.into()))?);
+        }
+        let sets_up_a_static = spent.steps.first() > spent.steps.iter().skip(1).max();
+        let processes = match is_unsteady || contacts.has(Contact::Toolchain) {
+            _ if contacts.has(Contact::HashOrder) && sets_up_a_static => PROCESSES_FOR_HASH_ORDER,
+            true => FURTHER_PROCESSES,
+            false => 0,
         };
-        for (run, world) in (0..runs).zip(&mut worlds) {
-            let job = Job::Observe {
-                input: input.into(),
-                world,
-                on_new_thread: run % 2 == 1 && run < RUNS_WITH_THREADS,
-            };
-            let response = ask(&mut worker, job)?;
+        for first in (0..processes).map(|process| RUNS + process * FEWEST_RUNS) {
+            if reruns.hazard.is_none() {
+                self.observe(&mut self.worker()?, first..first + FEWEST_RUNS, &mut reruns)?;
+            }
+        }
+        if contacts.has(Contact::Backtrace) {
+            self.observe_with_backtraces(&mut reruns)?;
+        }
+        Ok(reruns)
+    }
+
+    fn worker(&self) -> Result<Process> {
+        Ok(Process::start(self.setting, self.start, false)?.0)
+    }
+
+    fn ask(&self, worker: &mut Process, job: Job) -> Result<Option<Response>> {
+        let request = Request::new(self.target, job);
+        let response = worker.ask(&request, Deadline::of_calls(self.setting))?.ok();
+        Ok(response.filter(|response| response.reply.is_valid(&request, self.problem)))
+    }
+
+    /// Runs it once in each of the worlds, until there is a hazard or the time is up.
+    fn observe(
+        &self,
+        worker: &mut Process,
+        worlds: Range<u64>,
+        reruns: &mut Reruns,
+    ) -> Result<Spent> {
+        let (started, mut spent) = (Instant::now(), Spent::default());
+        for (run, world) in (0..).zip(worlds) {
+            let on_new_thread = run % 2 == 1 && run < RUNS_WITH_THREADS;
+            let response =
+                self.ask(worker, Job::Observe { input: self.input.into(), world, on_new_thread })?;
             // A call that leaks is fit for a test, but not for hundreds of repeats.
-            is_bloated = response.as_ref().is_some_and(|response| response.is_bloated);
+            spent.is_bloated = response.as_ref().is_some_and(|response| response.is_bloated);
+            if let Some(Response { reply: Reply::Observed(observed), .. }) = &response {
+                spent.steps.push(observed.steps);
+            }
             reruns.take(response);
             reruns.contacts.0 |= worker.shared.trace.contacts().0;
             if reruns.hazard.is_none() && run == 0 && worker.has_stray_threads() {
                 reruns.hazard = Some(Hazard::LeavesAThread);
             }
-            if reruns.hazard.is_some() {
-                return Ok(reruns);
-            } else if is_bloated || (run + 1 >= FEWEST_RUNS && started.elapsed() > PATIENCE) {
+            let is_late = run + 1 >= FEWEST_RUNS && started.elapsed() > PATIENCE;
+            if reruns.hazard.is_some() || spent.is_bloated || is_late {
                 break;
             }
         }
-        // Only what reads a clock or a generator needs another process, and it cannot be raced.
-        if once
-            || [Contact::Clock, Contact::Random]
-                .iter()
-                .all(|&contact| !reruns.contacts.has(contact))
-        {
-            if !once
-                && !is_bloated
-                && reruns.observations.first().is_some_and(|first| first.run.failure.is_none())
-            {
-                // Tests run in parallel, so one must also bear itself as a neighbour.
-                reruns.take(ask(&mut worker, Job::Race(input.into()))?);
-            }
-            break;
-        }
+        Ok(spent)
     }
-    Ok(reruns)
+
+    /// The standard library asks only once whether to capture them, so this takes a new process.
+    fn observe_with_backtraces(&self, reruns: &mut Reruns) -> Result<()> {
+        let (input, world) = (self.input.into(), WITH_BACKTRACES);
+        let job = Job::Observe { input, world, on_new_thread: false };
+        let mut response = self.ask(&mut self.worker()?, job)?;
+        // To print a backtrace is to look for the program's own files, which harms nothing.
+        if let Some(Response { reply: Reply::Observed(observed), .. }) = &mut response {
+            observed.contacts = 0;
+        }
+        reruns.take(response);
+        Ok(())
+    }
 }

@@ -1,9 +1,11 @@
 //! Finds out what the kernel can enforce, and runs a test program under it.
 
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 
 use anyhow::{Context, Result};
 
+use super::protocol;
 use crate::os::{self, Sandbox};
 
 /// The first argument of a process that confines itself, and then becomes the program that follows.
@@ -25,16 +27,17 @@ pub fn available() -> Result<Sandbox, String> {
     })
 }
 
-/// Without a program to run, it prints what was enforced.
+/// The paths to hide come on standard input. Without a program to run, it prints what was enforced.
 pub fn run_confined() -> Result<ExitCode> {
-    let sandbox = os::confine(None)?;
     let mut words = std::env::args_os().skip(2);
-    match words.next() {
-        Some(program) => Err(os::become_program(Command::new(program).args(words)))
-            .context("cannot run the tests"),
-        None => {
-            println!("{}", serde_json::to_string(&sandbox)?);
-            Ok(ExitCode::SUCCESS)
-        }
-    }
+    let Some(program) = words.next().map(PathBuf::from) else {
+        println!("{}", serde_json::to_string(&os::confine_program(&[], Path::new("/"))?)?);
+        return Ok(ExitCode::SUCCESS);
+    };
+    // Reading them leaves standard input at its end, so the tests find it empty.
+    let hidden: Vec<PathBuf> = protocol::receive(&mut std::io::stdin())?;
+    // The program's neighbours are the libraries that cargo built for it.
+    let built = program.ancestors().nth(2).unwrap_or(&program);
+    os::confine_program(&hidden, built)?;
+    Err(os::become_program(Command::new(&program).args(words))).context("cannot run the tests")
 }

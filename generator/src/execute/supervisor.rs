@@ -11,7 +11,8 @@ use sbst_search::{FailureId, MutantId, Problem, Round, Run, TargetId, Value};
 
 use super::process::{Deadline, Death, Process};
 use super::protocol::{self, Job, Reply, Request, Start};
-use super::{Failure, FailureKind, Observation, Outcome, Reruns, Setting, rerun};
+use super::rerun::Rerun;
+use super::{Failure, FailureKind, Observation, Outcome, Reruns, Setting};
 use crate::{os, util};
 
 /// What a death costs, in strikes. A hang costs most, as it takes a whole timeout to see.
@@ -193,13 +194,14 @@ impl<'a> Pool<'a> {
             let words = supervisor.problem.encode(target, input);
             match supervisor.death(target, &words) {
                 Some(_) => Ok(Reruns::default()),
-                None => rerun::rerun(
-                    supervisor.setting,
-                    &supervisor.observer_start,
+                None => Rerun {
+                    setting: supervisor.setting,
+                    problem: supervisor.problem,
+                    start: &supervisor.observer_start,
                     target,
-                    &words,
-                    once,
-                ),
+                    input: &words,
+                }
+                .run(once),
             }
         })
     }
@@ -242,6 +244,7 @@ impl Supervisor<'_> {
         deadline: Deadline,
     ) -> Result<Option<Reply>> {
         let (target, mut strikes) = (request.target, 0);
+        let mutants = self.problem.graph.site_count() as u32 * sbst::mutant::PER_SITE;
         while strikes < STRIKES_TO_RETIRE {
             request.known.clone_from(&self.record(target).known);
             request.is_fragile = self.record(target).is_fragile;
@@ -256,6 +259,10 @@ impl Supervisor<'_> {
             let (calls, mutant) =
                 (process.shared.calls.load(Relaxed), process.shared.mutant.load(Relaxed));
             let (cost, stop_after) = match answer {
+                // Some call has corrupted the worker, and there is no telling which.
+                Ok(response) if !response.reply.is_valid(request, self.problem) => {
+                    (HANG_STRIKES, calls / 2)
+                }
                 Ok(response) => match response.reply {
                     Reply::Poisoned(panic) => {
                         let mut record = self.record(panic.target);
@@ -272,7 +279,8 @@ impl Supervisor<'_> {
                 },
                 Err(Death::Late) => break,
                 Err(_)
-                    if mutant != sbst::mutant::OFF && request.spared.insert(MutantId(mutant)) =>
+                    if (1..=mutants).contains(&mutant)
+                        && request.spared.insert(MutantId(mutant)) =>
                 {
                     continue;
                 }

@@ -13,7 +13,8 @@ use sbst_search::{
     Archive, Ask, Executor, FailureId, Log, MutantId, Problem, Run, Sieve, Stop, TargetId,
 };
 
-use super::examiner::Trial;
+use super::Setting;
+use super::examiner::{Trial, admits, agreed, decoded};
 use super::explore;
 use super::library::{Library, MAX_STACK};
 use super::protocol::{self, Ending, Job, Observed, Panic, Reply, Request, Response, Start};
@@ -29,6 +30,9 @@ const UNSTEADY_COST: u64 = 100;
 const THREAD_STACK: usize = 8 * MAX_STACK;
 /// Long enough for thousands of cheap calls to overlap.
 const RACE_TIME: Duration = Duration::from_millis(6);
+/// With the most items that a hash table may have, these try each order of any two of them.
+const HASH_ORDERS: u32 = 16_384;
+const HASH_ORDER_TIME: Duration = Duration::from_millis(500);
 /// No input that costs more than this is worth a test for its kills alone.
 const CHASE_PATIENCE: u64 = 10_000;
 
@@ -38,7 +42,8 @@ pub fn serve() -> Result<ExitCode> {
     let start: Start = protocol::receive(&mut channel)?;
     let mut own = channel.try_clone()?;
     if start.setting.is_confined {
-        os::confine(Some(&shared.trace))?;
+        let Setting { folder, hidden, .. } = &start.setting;
+        os::confine_worker(&shared.trace, folder, hidden)?;
     }
     std::thread::Builder::new().stack_size(THREAD_STACK).spawn(move || {
         if let Ok(Err(error)) = std::panic::catch_unwind(move || answer(start, &mut own, shared)) {
@@ -55,7 +60,7 @@ fn answer(
     shared: &'static Layout,
 ) -> Result<()> {
     let (library, table) = Library::load(&setting, &shared.trace)?;
-    os::watch_reads(&setting.folder);
+    os::finish_loading();
     protocol::send(channel, &table)?;
     let mut runner = Runner {
         problem: &problem,
@@ -73,6 +78,7 @@ fn answer(
         spared: BTreeSet::new(),
         last_failed_mutant: sbst::mutant::OFF,
         last_status: Status::Returned,
+        last_steps: 0,
     };
     // A new process starts with the peak of the one that forked it.
     let inherited = os::peak_memory();
@@ -99,6 +105,8 @@ pub struct Runner<'a> {
     pub last_failed_mutant: u32,
     /// That of the last call that did not go smoothly.
     pub last_status: Status,
+    /// Those of the last call that was observed.
+    last_steps: u64,
     /// Its run has no failure until there has been one.
     last_panic: Panic,
     is_poisoned: bool,
@@ -136,7 +144,8 @@ impl Runner<'_> {
                 Reply::Shortened(explore::shorten(self, &expedition, trip))
             }
             Job::Score(inputs) => Reply::Scored(Archive::of(&inputs, &self.problem.graph, self)),
-            Job::Race(input) => Reply::Raced(self.race(&input)),
+            Job::Race(input) => Reply::Repeated(self.race(&input)),
+            Job::Repeat(input) => Reply::Repeated(self.repeat(&input)),
             Job::Observe { input, world, on_new_thread } => {
                 self.library.world = world;
                 let observed = if on_new_thread {
@@ -160,7 +169,28 @@ impl Runner<'_> {
         let mut run = Run::default();
         let mut report = Vec::new();
         let ending = self.call(input, Mode::Observe, &mut run, Some(&mut report), None);
-        Observed { run, ending, report, contacts: self.shared.trace.contacts().0 }
+        let (contacts, steps) = (self.shared.trace.contacts().0, self.last_steps);
+        Observed { run, ending, report, contacts, steps }
+    }
+
+    /// The runs that differ in some part in which all those before them agreed.
+    fn repeat(&mut self, input: &[u128]) -> Vec<Observed> {
+        let (started, mut telling) = (Instant::now(), vec![self.observe(input)]);
+        let mut steady = decoded(&telling[0].report);
+        for _ in (0..HASH_ORDERS).take_while(|_| started.elapsed() < HASH_ORDER_TIME) {
+            let _ = self.count_a_call();
+            let next = self.observe(input);
+            if next.ending != telling[0].ending {
+                telling.push(next);
+                break;
+            }
+            let seen = (next.report != telling[0].report).then(|| decoded(&next.report));
+            if let Some(seen) = seen.filter(|seen| !admits(&steady, seen)) {
+                steady = agreed(steady, &seen);
+                telling.push(next);
+            }
+        }
+        telling.into_iter().map(|one| Observed { run: Run::default(), ..one }).collect()
     }
 
     fn race(&self, input: &[u128]) -> Vec<Observed> {
@@ -180,6 +210,7 @@ impl Runner<'_> {
                         run: Run::default(),
                         ending,
                         contacts: 0,
+                        steps: answer.steps,
                         report: answer.report.into(),
                     });
                 }
@@ -244,7 +275,10 @@ impl Runner<'_> {
         (run.failure, run.is_cut) = (None, false);
         run.cost = (answer.steps + (input.len() + shared.trace.records().len()) as u64)
             / STEPS_PER_EVALUATION;
-        report.into_iter().for_each(|report| report.extend(answer.report));
+        if let Some(report) = report {
+            report.extend(answer.report);
+            self.last_steps = answer.steps;
+        }
         let (status, place, steps) = (answer.status, answer.panic_place, answer.steps);
         let is_plain = status == Status::Returned && shared.trace.contacts().0 == 0;
         match sieve {

@@ -1,6 +1,6 @@
 //! What the instrumented library holds: its sites, and which function of the catalogue each is in.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use anyhow::{Context, Result};
@@ -8,6 +8,7 @@ use sbst::abi::{self, Datum};
 use sbst_search::{BranchId, Cause, Causes, FunctionId, Graph, SiteId, SiteKind};
 
 use super::Build;
+use super::statics::SharedState;
 use crate::catalogue::Owner;
 use crate::plan::{Call, FunctionIndex, Planner};
 use crate::project::Invocation;
@@ -22,6 +23,8 @@ pub struct Inventory {
     callable: Vec<usize>,
     /// The sites of the functions of each name and place, in the order of their expansion.
     spans: BTreeMap<(String, Place), Vec<Range<u32>>>,
+    /// The functions that use a static which can change.
+    sharing: BTreeSet<FunctionId>,
 }
 
 pub struct Site {
@@ -64,9 +67,16 @@ impl Inventory {
             entries: Vec::new(),
             callable: Vec::new(),
             spans: BTreeMap::new(),
+            sharing: BTreeSet::new(),
         };
         let probed =
             inventory.read(table, invocation).context("the library's table of sites is damaged")?;
+        let (sources, state) = (planner.sources, SharedState::of(planner.sources));
+        let shares = |row: &&Probed| {
+            let spot = sources.function(&row.place, &row.name);
+            spot.is_some_and(|spot| state.is_used_by(&sources.files[&row.place.file], spot))
+        };
+        inventory.sharing = probed.iter().filter(shares).map(|row| row.id).collect();
         let (fragments, functions) = probed.into_iter().partition(|row| row.name.is_empty());
         inventory.list(functions, planner);
         inventory.adopt(fragments, planner);
@@ -75,6 +85,11 @@ impl Inventory {
 
     pub fn site(&self, site: SiteId) -> &Site {
         &self.sites[site.0 as usize]
+    }
+
+    /// Whether a run that takes these branches may disturb other tests, or be disturbed by them.
+    pub fn shares_state(&self, branches: &[BranchId]) -> bool {
+        branches.iter().any(|branch| self.sharing.contains(&self.graph.function(branch.site())))
     }
 
     /// The sites of the `nth` function that has this name and place.

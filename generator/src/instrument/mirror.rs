@@ -21,8 +21,11 @@ impl Mirror {
         util::fresh_folder(&folder)?;
         let mirror = Self { folder };
         for input in invocation.inputs.iter().filter(|input| input.is_file()) {
-            let contents =
-                std::fs::read(input).with_context(|| format!("cannot read {}", input.display()))?;
+            let contents = match invocation.substitutes.files.get(&util::normalise(input)) {
+                Some(substitute) => substitute.clone(),
+                None => std::fs::read(input)
+                    .with_context(|| format!("cannot read {}", input.display()))?,
+            };
             mirror.write(input, contents)?;
         }
         Ok(mirror)

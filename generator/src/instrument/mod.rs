@@ -9,6 +9,7 @@ mod machine;
 mod mirror;
 mod runtime;
 mod shadow;
+mod statics;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
@@ -26,6 +27,7 @@ use crate::error::Exit;
 use crate::plan::{Agenda, Planner, View};
 use crate::project::{self, Diagnostic, Unit};
 use crate::source::Place;
+use crate::variant::Variant;
 
 /// rustc reports one phase's errors at a time, and each function has four steps to fall.
 const MOST_ATTEMPTS: usize = 16;
@@ -39,6 +41,8 @@ pub struct Build {
     /// The compiled text of each file, which a panic's column refers to.
     pub texts: BTreeMap<PathBuf, String>,
     has_unsafe_code: bool,
+    /// What keeps the crate's secrets out of the library, if it has any.
+    pub masked: Option<Variant>,
 }
 
 impl Build {
@@ -60,8 +64,10 @@ pub fn build(
     agenda: &mut Agenda,
     runtime: &Runtime,
     is_linkable: bool,
+    masked: Option<Variant>,
 ) -> Result<Build> {
-    let mirror = Mirror::new(unit.folder.join("shadow"), &unit.invocation)?;
+    let invocation = &Variant::apply_any(masked.as_ref(), unit, &unit.invocation)?;
+    let mirror = Mirror::new(unit.folder.join("shadow"), invocation)?;
     let (folder, name) = (unit.folder.join("probed"), unit.crate_name());
     let (library, rlib) = (
         folder.join(format!("{DLL_PREFIX}{name}{DLL_SUFFIX}")),
@@ -83,7 +89,7 @@ pub fn build(
         let shadow = Shadow::new(unit, planner, agenda, &weakenings, &preconditions);
         shadow.texts().try_for_each(|(path, text)| mirror.write(path, text))?;
 
-        let mut rustc = mirror.rustc(&unit.invocation);
+        let mut rustc = mirror.rustc(invocation);
         rustc.args([
             "--crate-name",
             &unit.crate_name(),
@@ -96,7 +102,8 @@ pub fn build(
         runtime.link(&mut rustc);
         // The same folders by longer names, so that a result that depends on them fails to verify.
         for (name, folder) in &unit.invocation.environment {
-            if name == "CARGO_MANIFEST_DIR" || name == "OUT_DIR" {
+            let is_replaced = invocation.substitutes.variables.contains_key(name);
+            if (name == "CARGO_MANIFEST_DIR" || name == "OUT_DIR") && !is_replaced {
                 rustc.env(name, format!("{folder}/."));
             }
         }
@@ -112,6 +119,7 @@ pub fn build(
                 rejected: weakenings.rejected_calls,
                 texts,
                 has_unsafe_code,
+                masked,
             });
         }
         for error in &errors {

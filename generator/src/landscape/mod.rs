@@ -178,7 +178,7 @@ impl Row {
                 format!("with a flat fitness, {it} gives no gradient")
             }
             Verdict::Plateau(_) => format!("{it} gives no gradient"),
-            Verdict::Rugged(_) => format!("climbs end on local optima of {it}"),
+            Verdict::Rugged(_) => format!("{it} has local optima, on which a climb can end"),
             Verdict::Deceptive(_) if landscape.solution.is_some() => {
                 format!("the distance of {it} leads away from the solutions")
             }

@@ -31,12 +31,14 @@ pub fn compile(
     revisions: &Revisions,
     adjust: impl FnOnce(&mut Command),
 ) -> Result<(PathBuf, Vec<Diagnostic>)> {
-    let mirror = Mirror::new(unit.folder.join("mirror"), invocation)?;
+    let variant = invocation.substitutes.name;
+    let mirror = Mirror::new(unit.folder.join(format!("mirror{variant}")), invocation)?;
     revisions
         .iter()
         .filter_map(|(path, text)| Some((path, text.as_ref()?)))
         .try_for_each(|(path, text)| mirror.write(path, text))?;
-    let (mut rustc, program) = (mirror.rustc(invocation), unit.folder.join("tests"));
+    let (mut rustc, program) =
+        (mirror.rustc(invocation), unit.folder.join(format!("tests{variant}")));
     rustc.args([
         "--test",
         "--crate-name",

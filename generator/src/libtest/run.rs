@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -50,7 +50,7 @@ impl<'a> TestProgram<'a> {
         let mut command = self.setting.test_command(&self.program)?;
         command.args(["--exact", "--include-ignored", "--color=never"]);
         command.args(paths.iter().map(|&path| self.names.get(path).map_or(path, String::as_str)));
-        command.env(CHILD_VARIABLE, "1").env_remove("RUST_TEST_NOCAPTURE").stdin(Stdio::null());
+        command.env(CHILD_VARIABLE, "1");
         Ok(command)
     }
 
@@ -139,7 +139,7 @@ impl<'a> TestProgram<'a> {
 
 fn list(program: &Path, setting: &Setting, filter: Option<&str>) -> Result<Vec<String>> {
     let mut command = setting.test_command(program)?;
-    command.args(["--list", "--format=terse"]).args(filter).stdin(Stdio::null());
+    command.args(["--list", "--format=terse"]).args(filter);
     let listing = command.output().context("cannot run the tests")?.stdout;
     Ok(String::from_utf8_lossy(&listing)
         .lines()

@@ -18,10 +18,12 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 
+pub use std::os::unix::fs::symlink;
 pub use std::os::unix::net::UnixStream as Channel;
 
 pub use platform::{
-    confine, peak_memory_of, scratch_file, thread_count, tie_to_this_thread, watch_reads,
+    confine_program, confine_worker, finish_loading, peak_memory_of, scratch_file, thread_count,
+    tie_to_this_thread,
 };
 use serde::{Deserialize, Serialize};
 

@@ -1,16 +1,22 @@
 //! Stands in for `linux` on systems where sbst has no sandbox.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use sbst::abi::TraceBuffer;
 pub use tempfile::tempfile as scratch_file;
 
-pub fn confine(_: Option<&'static TraceBuffer>) -> anyhow::Result<super::Sandbox> {
-    anyhow::bail!("sbst has a sandbox only for Linux on x86-64 and AArch64")
+const NONE: &str = "sbst has a sandbox only for Linux on x86-64 and AArch64";
+
+pub fn confine_worker(_: &'static TraceBuffer, _: &Path, _: &[PathBuf]) -> anyhow::Result<()> {
+    anyhow::bail!(NONE)
 }
 
-pub fn watch_reads(_: &Path) {}
+pub fn confine_program(_: &[PathBuf], _: &Path) -> anyhow::Result<super::Sandbox> {
+    anyhow::bail!(NONE)
+}
+
+pub fn finish_loading() {}
 
 pub fn tie_to_this_thread(_: &mut Command) {}
 

@@ -87,8 +87,14 @@ impl Instrumented<'_> {
         progress.stage("verifying");
         let others = run.scope.shard.map(|_| self.callable(true));
         let layout = Layout::new(self.unit, self.planner, &subjects, others.as_deref(), shelf)?;
-        let files = Verifier { project, layout: &layout, setting: &self.setting, jobs }
-            .verify(&mut suite)?;
+        let files = Verifier {
+            project,
+            layout: &layout,
+            setting: &self.setting,
+            secrets: self.secrets,
+            jobs,
+        }
+        .verify(&mut suite)?;
         let changes = layout.changes(&files)?;
         report.seconds.verify += watch.lap();
 

@@ -12,6 +12,7 @@ use anyhow::Result;
 use sbst_search::Problem;
 
 use crate::execute::{self, Limits, SearchSettings, Setting};
+use crate::fault;
 use crate::instrument::{self, Build, Inventory, Runtime};
 use crate::os::Sandbox;
 use crate::output::Change;
@@ -19,6 +20,7 @@ use crate::plan::explore::Question;
 use crate::plan::{Agenda, Planner, Selection, Shard};
 use crate::project::{CargoOptions, Crates, Project, Unit};
 use crate::report::{Listed, Progress, Report};
+use crate::secrets::Secrets;
 use crate::shelf::Shelf;
 use crate::source::{Diff, TestLiteral};
 use crate::suite::Subject;
@@ -76,6 +78,7 @@ pub struct Instrumented<'a> {
     pub inventory: Inventory,
     build: Build,
     pub setting: Setting,
+    secrets: &'a Secrets,
     shelf: &'a Shelf,
     diff: Option<&'a Diff>,
     runtime: Runtime,
@@ -134,8 +137,16 @@ pub fn generate(
             progress: &progress,
             prefix,
         };
-        changes.extend(one.extend(&run, &audited, &mut report)?);
+        let extend = || one.extend(&run, &audited, &mut report);
+        let extended = fault::contain("testing", || one.unit.crate_name(), extend);
+        changes.extend(extended.transpose()?.unwrap_or_default());
+        let compiled_in = one.secrets.compiled_in();
+        report.notes.extend((!compiled_in.is_empty()).then(|| {
+            let names = compiled_in.join(", ");
+            format!("a fresh clone would not have {names}, so the search saw a placeholder")
+        }));
     }
+    report.internal_errors = fault::contained();
     drop(progress);
     let _turn = project.lock_for_writing()?;
     deliver(&changes)?;
@@ -173,7 +184,7 @@ fn instrument_all<'a>(
 
     let mut crates = Vec::new();
     for Selected {
-        parsed: Parsed { unit, sources, catalogue, shelf, diff, .. },
+        parsed: Parsed { unit, sources, secrets, catalogue, shelf, diff, .. },
         functions,
         rulebook,
         explored,
@@ -185,11 +196,13 @@ fn instrument_all<'a>(
             None => planner.agenda(functions, unit.rlib.is_none(), scope.selection.all)?,
         };
         let has_tests = scope.policy.counts_all_tests || !shelf.files.is_empty();
-        let build = instrument::build(unit, planner, &mut agenda, &runtime, has_tests)?;
+        let masked = secrets.masked(unit)?;
+        let build = instrument::build(unit, planner, &mut agenda, &runtime, has_tests, masked)?;
         let setting = Setting {
             library: build.library.clone(),
             folder: unit.package_root(),
-            environment: unit.invocation.environment.clone(),
+            environment: secrets.environment.clone(),
+            hidden: secrets.hidden.clone(),
             limits: scope.limits,
             is_confined: scope.sandbox != Sandbox::None,
         };
@@ -205,6 +218,7 @@ fn instrument_all<'a>(
             inventory,
             build,
             setting,
+            secrets,
             shelf,
             diff: diff.as_ref(),
             runtime: runtime.clone(),

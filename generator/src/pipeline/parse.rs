@@ -10,6 +10,7 @@ use crate::plan::explore as machines;
 use crate::plan::{self, Candidate, FunctionIndex, Reason, Rulebook};
 use crate::project::{Crates, Project, Unit};
 use crate::report::Progress;
+use crate::secrets::Secrets;
 use crate::shelf::Shelf;
 use crate::source::{Diff, Sources};
 
@@ -17,6 +18,7 @@ use crate::source::{Diff, Sources};
 pub(super) struct Parsed {
     pub unit: Unit,
     pub sources: Sources,
+    pub secrets: Secrets,
     pub catalogue: Catalogue,
     pub config: Config,
     pub shelf: Shelf,
@@ -53,10 +55,20 @@ pub(super) fn parse(
     let read = |unit: Unit| {
         let (config, catalogue) =
             (project.config(Some(&unit.package))?, Catalogue::read(&unit, &project.toolchain)?);
-        let sources = Sources::read(&unit.invocation)?;
+        let secrets = Secrets::find(&unit, &project.root);
+        let mut sources = Sources::read(&unit.invocation)?;
+        secrets.mask(&mut sources);
         let diff =
             base.as_ref().map(|base| Diff::since(base, &project.root, &sources)).transpose()?;
-        Ok(Parsed { shelf: Shelf::read(&unit, &sources)?, sources, catalogue, config, unit, diff })
+        Ok(Parsed {
+            shelf: Shelf::read(&unit, &sources)?,
+            sources,
+            secrets,
+            catalogue,
+            config,
+            unit,
+            diff,
+        })
     };
     let parsed = project.build(&crates)?.into_iter().map(read).collect::<Result<Vec<_>>>()?;
     let candidates: Vec<_> = parsed.iter().map(Parsed::candidate).collect();

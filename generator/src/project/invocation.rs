@@ -1,5 +1,6 @@
 //! One call of rustc, and the commands that are derived from it.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -73,6 +74,22 @@ pub struct Invocation {
     /// Every file that the compiler read. The paths are absolute, but may have `..` in them.
     pub inputs: Vec<PathBuf>,
     pub outputs: Vec<PathBuf>,
+    /// The names that `env!` and `option_env!` asked for.
+    pub read_variables: Vec<String>,
+    /// The folder that has its record, and those of its dependencies.
+    pub records: PathBuf,
+    #[serde(skip)]
+    pub substitutes: Substitutes,
+}
+
+/// What a compilation gets in the place of the real variables and files.
+#[derive(Clone, Debug, Default)]
+pub struct Substitutes {
+    /// It keeps the output apart from that of the real compilation.
+    pub name: &'static str,
+    /// One with no value is not set.
+    pub variables: BTreeMap<String, Option<String>>,
+    pub files: BTreeMap<PathBuf, Vec<u8>>,
 }
 
 impl Invocation {
@@ -149,6 +166,58 @@ impl Invocation {
         self.flags.push(("--extern".into(), Some(format!("{start}{}", library.display()))));
     }
 
+    /// Adds a flag, which overrides an earlier one of its kind.
+    pub fn add_flag(&mut self, flag: &str, value: String) {
+        self.flags.push((flag.into(), Some(value)));
+    }
+
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.environment.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
+    }
+
+    /// The value of a variable, if that is the absolute path of something that exists.
+    pub fn path_in(&self, variable: &str) -> Option<&Path> {
+        self.variable(variable).map(Path::new).filter(|path| path.is_absolute() && path.exists())
+    }
+
+    /// The files that a run of this call has listed in its dep-info.
+    pub fn inputs_in(&self, dep_info: &Path) -> Result<Vec<PathBuf>> {
+        let inputs = super::dep_info::parse(&util::read_text(dep_info)?).inputs;
+        Ok(inputs.iter().map(|input| self.resolve(input)).collect())
+    }
+
+    /// Whether it is of a package on a path. Cargo caps the lints of those from elsewhere.
+    pub fn is_local(&self) -> bool {
+        self.value("--cap-lints").is_none()
+    }
+
+    /// The call that made one of its dependencies, unless that is a procedural macro.
+    pub fn maker_of(&self, library: &Path) -> Option<Self> {
+        let maker = super::wrapper::maker_of(&self.records, library)?;
+        (maker.value("--crate-type") != Some("proc-macro")).then_some(maker)
+    }
+
+    /// This call, and then that of every library that it links, each once.
+    pub fn with_dependencies(&self) -> Vec<Self> {
+        let (mut all, mut seen, mut next) = (vec![self.clone()], BTreeSet::new(), 0);
+        while let Some(one) = all.get(next) {
+            let files = one.dependencies().map(|(_, file)| Path::new(file));
+            let new = files.filter(|file| seen.insert(file.with_extension("")));
+            all.extend(new.filter_map(|file| one.maker_of(file)).collect::<Vec<_>>());
+            next += 1;
+        }
+        all
+    }
+
+    /// What decides the meaning of its sources, and holds no path.
+    pub fn settings(&self) -> impl Iterator<Item = &str> {
+        let is_a_check = |option: &&str| {
+            option.starts_with("debug-assertions") || option.starts_with("overflow-checks")
+        };
+        let options = self.values("-C").filter(is_a_check);
+        self.values("--cfg").chain(self.values("--edition")).chain(options)
+    }
+
     pub(super) fn dep_info(&self) -> Option<PathBuf> {
         let suffix = self.values("-C").find_map(|option| option.strip_prefix("extra-filename="));
         let name = format!("{}{}.d", self.value("--crate-name")?, suffix.unwrap_or_default());
@@ -193,6 +262,12 @@ impl Invocation {
             .current_dir(&self.folder)
             .envs(self.environment.iter().cloned())
             .stdin(Stdio::null());
+        for (name, value) in &self.substitutes.variables {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
         for (flag, value) in &self.flags {
             if keep(flag, value.as_deref().unwrap_or_default()) {
                 // A library is compiled against its dependencies' metadata, but linking needs their code.

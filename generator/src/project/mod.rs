@@ -22,7 +22,7 @@ use cargo_metadata::{Artifact, Package, TargetKind};
 
 pub use cargo::CargoOptions;
 pub use diagnostics::{Diagnostic, Place as DiagnosticPlace, compile};
-pub use invocation::Invocation;
+pub use invocation::{Invocation, Substitutes};
 pub use toolchain::Toolchain;
 pub use wrapper::{RECORDS_VARIABLE, wrap_rustc};
 

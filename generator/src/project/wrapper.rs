@@ -76,6 +76,7 @@ pub fn wrap_rustc(records: &Path) -> Result<ExitCode> {
         dependencies.inputs.iter().map(|file| invocation.folder.join(file)).collect();
     invocation.outputs =
         dependencies.outputs.iter().map(|file| invocation.folder.join(file)).collect();
+    (invocation.read_variables, invocation.records) = (dependencies.variables, records.into());
     let record = records.join(path.file_name().unwrap_or_default()).with_extension("json");
     util::write(&record, serde_json::to_vec(&invocation)?)?;
     Ok(ExitCode::SUCCESS)

@@ -8,10 +8,13 @@ use sbst_search::{
 };
 
 use super::needs::Needs;
-use super::{Case, Known, LeftOut, Subject, Suite, facets, intent, stability};
+use super::{
+    Case, Dialect, Known, LeftOut, Subject, Suite, call_text, facets, intent, render, stability,
+};
 use crate::execute::{
     Examination, Laboratory, Observation, Outcome, Pool, SearchSettings, Shrinking,
 };
+use crate::fault;
 use crate::instrument::Build;
 use crate::project::Invocation;
 
@@ -185,6 +188,12 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
         let observations = self.pool.observe(&inputs)?;
         for ((target, input), observation) in inputs.into_iter().zip(observations) {
             let Some(Observation { run, outcome }) = observation else { continue };
+            let subject = &self.subjects[target.0];
+            if fault::contain("spelling", || subject.entry.label(), || call_text(subject, &input))
+                .is_none()
+            {
+                continue;
+            }
             let outcome = match outcome {
                 Ok(outcome) => outcome,
                 Err(contact) => {
@@ -254,9 +263,17 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
                 case.covered = first.run.covered(&self.pool.problem().graph);
             }
             let subject = &self.subjects[case.target.0];
-            match stability::stabilise(&mut case, subject, &reruns, &checkout) {
-                Ok(()) => stable.push(case),
-                Err(reason) => left_out.push(case.left_out(reason.into())),
+            let stabilise = || {
+                stability::stabilise(&mut case, subject, &reruns, &checkout)?;
+                // Later stages write all the cases at once, where a fault would cost them all.
+                facets::paths(subject, &case);
+                render::render(subject, std::slice::from_ref(&case), &Dialect::default());
+                Ok(())
+            };
+            match fault::contain("writing", || subject.entry.label(), stabilise) {
+                Some(Ok(())) => stable.push(case),
+                Some(Err(reason)) => left_out.push(case.left_out(str::to_owned(reason))),
+                None => {}
             }
         }
         Ok(stable)

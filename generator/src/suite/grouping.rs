@@ -45,6 +45,7 @@ pub fn tests(
                 || (!covers(case)
                     && (group.conditions.is_empty() || group.conditions.iter().take(2).any(holds)));
             is_alike
+                && cases[group.members[0]].runs_apart == case.runs_apart
                 && group.effect.kind == effect.kind
                 && group.lines + lines <= MOST_LINES
                 && may_share(case)

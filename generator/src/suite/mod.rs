@@ -72,6 +72,10 @@ pub struct Case {
     cost: u64,
     /// Whether it is written in the most cautious way, and in a test of its own.
     pub is_cautious: bool,
+    /// Whether its test holds only with debug assertions.
+    pub is_debug_only: bool,
+    /// Whether its test runs in a process of its own.
+    pub runs_apart: bool,
     /// The lints that its test has to allow.
     pub lints: BTreeSet<String>,
     /// What its test does in place of the call, if it is about the state that the call leads to.
@@ -109,6 +113,8 @@ impl Case {
             failure_id: None,
             cost: 0,
             is_cautious: false,
+            is_debug_only: false,
+            runs_apart: false,
             lints: BTreeSet::new(),
             replay: None,
         }
@@ -125,6 +131,11 @@ impl Case {
     /// Whether a plain `cargo test` skips it, so that it covers nothing.
     pub fn is_ignored(&self) -> bool {
         matches!(self.intent, Some(Intent::Accident | Intent::Poisons))
+    }
+
+    /// Whether `cargo test --release` skips it.
+    pub fn needs_debug_assertions(&self) -> bool {
+        self.is_debug_only || self.intent == Some(Intent::DebugOnly)
     }
 
     /// Whether it reproduces a likely bug.

@@ -52,6 +52,10 @@ impl<'a> Names<'a> {
         Self { dialect, imports: BTreeMap::new(), needs_std: false, helpers: BTreeMap::new() }
     }
 
+    pub fn captures_in_formats(&self) -> bool {
+        self.dialect.captures_in_formats
+    }
+
     /// An attempt that fails leaves no import behind.
     pub fn attempt(&mut self, spell: impl FnOnce(&mut Self) -> Option<String>) -> Option<String> {
         let mut names = self.clone();

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::names::{Dialect, Names};
 use super::{Case, Intent, Subject, body, grouping, literal};
+use crate::libtest::CHILD_VARIABLE;
 use crate::shelf::Namespace;
 
 /// How the reason to ignore a reproduction starts.
@@ -31,7 +32,9 @@ pub fn render(subject: &Subject, cases: &[Case], dialect: &Dialect) -> Rendered 
             bodies[*at].iter().map(|statement| format!("    {statement}\n")).collect::<String>()
         };
         let gap = if members.iter().all(|&at| bodies[at].len() == 1) { "" } else { "\n" };
-        let body = members.iter().map(indented).collect::<Vec<_>>().join(gap);
+        let apart = cases[members[0]].runs_apart.then(|| run_apart(&mut names));
+        let body =
+            apart.unwrap_or_default() + &members.iter().map(indented).collect::<Vec<_>>().join(gap);
         let lints: BTreeSet<_> =
             members.iter().flat_map(|&at| &cases[at].lints).map(String::as_str).collect();
         let allow = if lints.is_empty() {
@@ -54,6 +57,26 @@ pub fn render(subject: &Subject, cases: &[Case], dialect: &Dialect) -> Rendered 
     }
 }
 
+/// The start of a test that runs itself again in a process of its own.
+fn run_apart(names: &mut Names) -> String {
+    let [variable, thread, command, program] =
+        ["env::var_os", "thread::current", "process::Command", "env::current_exe"]
+            .map(|it| names.std(it));
+    let (string, assert) = (names.prelude("string::String"), names.macro_call("assert"));
+    format!(
+        "    // It uses a static that other tests share, so it runs in a process of its own.
+    if {variable}({CHILD_VARIABLE:?}).is_none() {{
+        let mut child = {command}::new({program}().unwrap());
+        child.args([\"--exact\", {thread}().name().unwrap()]);
+        let output = child.env({CHILD_VARIABLE:?}, \"1\").output().unwrap().stdout;
+        let said = {string}::from_utf8_lossy(&output);
+        return {assert}(said.contains(\"1 passed\"), {});
+    }}
+",
+        if names.captures_in_formats() { "\"{said}\"" } else { "\"{}\", said" }
+    )
+}
+
 fn first_line(case: &Case) -> String {
     let message = case.failure().and_then(|failure| failure.message.as_deref()?.lines().next());
     message.unwrap_or_default().chars().take(LONGEST_EXPECTED_MESSAGE).collect()
@@ -69,8 +92,9 @@ pub fn reason_to_ignore(case: &Case) -> Option<String> {
 }
 
 fn attributes(case: &Case) -> String {
-    let profile =
-        (case.intent == Some(Intent::DebugOnly)).then(|| "#[cfg(debug_assertions)]\n".to_owned());
+    let profile = (case.needs_debug_assertions() && !case.is_ignored()).then(|| {
+        "#[cfg_attr(not(debug_assertions), ignore = \"it needs debug assertions\")]\n".to_owned()
+    });
     let ignore =
         reason_to_ignore(case).map(|reason| format!("#[ignore = {}]\n", literal::string(&reason)));
     let panic = case.failure().filter(|_| !case.is_reproduction()).map(|_| {

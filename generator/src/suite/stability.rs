@@ -6,7 +6,7 @@ use sbst::abi::{Contact, Datum};
 
 use super::expected::sized;
 use super::{Case, Intent, Subject};
-use crate::execute::{Failure, Hazard, Observation, Outcome, Reruns};
+use crate::execute::{Failure, Hazard, Outcome, Reruns};
 use crate::plan::{Pointer, View};
 
 /// Why an input that made a contact is never written as a test.
@@ -19,6 +19,11 @@ pub fn refusal(contact: Contact) -> &'static str {
         Contact::StandardInput => "it reads standard input",
         Contact::OtherFile | Contact::PackageFile => "it depends on files",
         Contact::Environment => "it depends on the environment",
+        Contact::SetsVariable => "it changes the environment, which other tests share",
+        Contact::HashOrder => "it changes between runs, with the order of a hash table",
+        Contact::LongHashOrder => "it may depend on the order of a large hash table",
+        Contact::Toolchain => "it depends on a hash or a type's name, which Rust may change",
+        Contact::Backtrace => "it depends on RUST_BACKTRACE",
         Contact::Clock => "it depends on the clock",
         Contact::Random => "it depends on random numbers",
         Contact::Maths => "it depends on the platform's maths library",
@@ -32,7 +37,15 @@ pub fn stabilise(
     reruns: &Reruns,
     checkout: &str,
 ) -> Result<(), &'static str> {
-    let causes = [Contact::Clock, Contact::Random, Contact::PackageFile, Contact::Maths];
+    let causes = [
+        Contact::Clock,
+        Contact::Random,
+        Contact::PackageFile,
+        Contact::Toolchain,
+        Contact::HashOrder,
+        Contact::Maths,
+        Contact::Backtrace,
+    ];
     let cause = causes.into_iter().find(|&contact| reruns.contacts.has(contact));
     let varies = cause.map_or(
         "it changes between runs, as with hash order, addresses, threads or earlier calls",
@@ -42,6 +55,9 @@ pub fn stabilise(
         (Some(contact), _) => return Err(refusal(contact)),
         // It is ignored, so it need only be harmless. Verification shows whether it fails.
         _ if case.is_reproduction() => return Ok(()),
+        _ if reruns.contacts.has(Contact::LongHashOrder) => {
+            return Err(refusal(Contact::LongHashOrder));
+        }
         (_, Some(Hazard::LeavesAThread)) => return Err("it leaves a thread running"),
         (_, Some(Hazard::Poisons)) if case.failure().is_some() => {
             case.intent = Some(Intent::Poisons);
@@ -51,9 +67,11 @@ pub fn stabilise(
         (_, None) => {}
     }
     // A comparison with the time may come out the same on all but one day. Its distance does not.
-    let steers = |pair: &[Observation]| pair[0].run.hits != pair[1].run.hits;
+    let mut traces =
+        reruns.observations.iter().map(|one| &one.run.hits).filter(|hits| !hits.is_empty());
+    let first = traces.next();
     if matches!(cause, Some(Contact::Clock | Contact::Random))
-        && reruns.observations.windows(2).any(steers)
+        && traces.any(|hits| Some(hits) != first)
     {
         return Err(varies);
     }

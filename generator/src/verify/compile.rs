@@ -10,6 +10,7 @@ use crate::libtest;
 use crate::output::{Draft, Layout};
 use crate::project::{Diagnostic, Invocation, Project, Tests};
 use crate::shelf::Outline;
+use crate::variant::Variant;
 
 pub struct Compiler<'a> {
     layout: &'a Layout<'a>,
@@ -29,6 +30,14 @@ impl<'a> Compiler<'a> {
             invocation.rustc = clippy;
         }
         Ok(Self { layout, invocation })
+    }
+
+    /// The compiler of the same tests against a variant of the crate. Lints have no say there.
+    pub fn of_variant(&self, variant: &Variant) -> Result<Self> {
+        let mut invocation = variant.apply(self.layout.unit, &self.invocation)?;
+        invocation.rustc.clone_from(&self.layout.unit.invocation.rustc);
+        invocation.add_flag("-A", "warnings".into());
+        Ok(Self { layout: self.layout, invocation })
     }
 
     /// The program, or what to do about each case that got an error or a warning, by its index.

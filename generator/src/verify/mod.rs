@@ -4,6 +4,7 @@
 //! run again, so the tests that are written are exactly the ones that passed.
 
 mod compile;
+mod variants;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,10 +15,13 @@ use crate::execute::{Failure, FailureKind, Outcome, Setting};
 use crate::libtest::{Ran, TestProgram};
 use crate::output::{Draft, Layout, TestFile};
 use crate::project::Project;
+use crate::secrets::Secrets;
 use crate::suite::{Case, Suite};
+use variants::Variants;
 
 /// Each pass that is not the last changes or removes a case, and few passes find anything new.
 const MOST_PASSES: usize = 16;
+const PANICS_WITH_A_STATIC: &str = "it panics, and uses a static that other tests share";
 
 /// What must happen to a case that is not yet right.
 enum Verdict {
@@ -28,12 +32,14 @@ enum Verdict {
     Correct(Failure),
     Allow(Vec<String>),
     AllowDeprecated,
+    DebugOnly,
 }
 
 pub struct Verifier<'a> {
     pub project: &'a Project,
     pub layout: &'a Layout<'a>,
     pub setting: &'a Setting,
+    pub secrets: &'a Secrets,
     pub jobs: usize,
 }
 
@@ -41,10 +47,23 @@ impl Verifier<'_> {
     /// Leaves the cases that pass in the suite, in the order of the files that it returns.
     pub fn verify(&self, suite: &mut Suite) -> Result<Vec<TestFile>> {
         let is_public = |case: &Case| self.layout.subjects[case.target.0].call.home.is_none();
-        let (public, private) = std::mem::take(&mut suite.cases).into_iter().partition(is_public);
+        let mut cases = Vec::new();
+        for mut case in std::mem::take(&mut suite.cases) {
+            // Only the new tests are run together below, so no others may meet one that shares state.
+            let has_neighbours = !is_public(&case) || !self.layout.shelf.files.is_empty();
+            let inventory = self.layout.subjects[case.target.0].inventory;
+            case.runs_apart =
+                has_neighbours && !case.is_ignored() && inventory.shares_state(&case.covered);
+            match case.runs_apart && case.failure().is_some() {
+                true => suite.left_out.push(case.left_out(PANICS_WITH_A_STATIC.into())),
+                false => cases.push(case),
+            }
+        }
+        let variants = if cases.is_empty() { Variants::default() } else { self.variants()? };
+        let (public, private) = cases.into_iter().partition(is_public);
         Ok([
-            self.verify_together(public, true, suite)?,
-            self.verify_together(private, false, suite)?,
+            self.verify_together(public, true, &variants, suite)?,
+            self.verify_together(private, false, &variants, suite)?,
         ]
         .concat())
     }
@@ -54,6 +73,7 @@ impl Verifier<'_> {
         &self,
         mut cases: Vec<Case>,
         is_public: bool,
+        variants: &Variants,
         suite: &mut Suite,
     ) -> Result<Vec<TestFile>> {
         if cases.is_empty() {
@@ -77,6 +97,10 @@ impl Verifier<'_> {
                 )?,
                 Err(verdicts) => verdicts,
             };
+            let verdicts = match verdicts.is_empty() {
+                true => self.run_variants(variants, &compiler, &draft, &cases)?,
+                false => verdicts,
+            };
             if verdicts.is_empty() {
                 suite.cases.extend(cases);
                 return Ok(draft.files);
@@ -84,6 +108,7 @@ impl Verifier<'_> {
             for (at, verdict) in verdicts.into_iter().rev() {
                 match verdict {
                     Verdict::Correct(failure) => cases[at].outcome = Outcome::Failed(failure),
+                    Verdict::DebugOnly => cases[at].is_debug_only = true,
                     Verdict::Allow(lints) => cases[at].lints.extend(lints),
                     Verdict::AllowDeprecated => drop(deprecated.insert(cases[at].target)),
                     Verdict::Retry(_) if !cases[at].is_cautious => cases[at].is_cautious = true,
@@ -104,10 +129,7 @@ impl Verifier<'_> {
         cases: &[Case],
         confirmed: &mut Vec<(TargetId, Value)>,
     ) -> Result<BTreeMap<usize, Verdict>> {
-        let mut tests: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-        for (at, path) in draft.files.iter().flat_map(|file| &file.test_paths).enumerate() {
-            tests.entry(path).or_default().push(at);
-        }
+        let mut tests = tests_of(draft);
         let is_confirmed = |case: &Case| {
             confirmed.iter().any(|(target, input)| *target == case.target && *input == case.input)
         };
@@ -118,11 +140,6 @@ impl Verifier<'_> {
                 Ok((members, program.alone(path, 1)?.0))
             });
         let mut verdicts = BTreeMap::new();
-        // Which of a test's cases is at fault shows once each has a test of its own.
-        let blame = |members: &[usize], verdict, verdicts: &mut BTreeMap<_, _>| match members {
-            [only] => drop(verdicts.insert(*only, verdict)),
-            _ => verdicts.extend(members.iter().map(|&at| (at, Verdict::Retry(String::new())))),
-        };
         for (members, ran) in ran.into_iter().collect::<Result<Vec<_>>>()? {
             let first = &cases[members[0]];
             match judge(first, ran) {
@@ -134,7 +151,9 @@ impl Verifier<'_> {
             }
         }
         tests.retain(|_, members| {
-            !verdicts.contains_key(&members[0]) && !cases[members[0]].is_ignored()
+            !verdicts.contains_key(&members[0])
+                && !cases[members[0]].is_ignored()
+                && !cases[members[0]].runs_apart
         });
         let passing: Vec<_> = tests.keys().copied().collect();
         for failed in program.together(&passing)? {
@@ -145,6 +164,23 @@ impl Verifier<'_> {
             );
         }
         Ok(verdicts)
+    }
+}
+
+/// The indices of the cases in each test, by its path.
+fn tests_of(draft: &Draft) -> BTreeMap<&str, Vec<usize>> {
+    let mut tests: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    for (at, path) in draft.files.iter().flat_map(|file| &file.test_paths).enumerate() {
+        tests.entry(path).or_default().push(at);
+    }
+    tests
+}
+
+/// Which of a test's cases is at fault shows once each has a test of its own.
+fn blame(members: &[usize], verdict: Verdict, verdicts: &mut BTreeMap<usize, Verdict>) {
+    match members {
+        [only] => drop(verdicts.insert(*only, verdict)),
+        _ => verdicts.extend(members.iter().map(|&at| (at, Verdict::Retry(String::new())))),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::project::{CLASSIFY, Project, repository};
+use crate::project::{CLASSIFY, MANIFEST, Project, repository};
 
 const KNAPSACK: &str = r#"{"kind": "knapsack", "capacity": 4, "optimum": 9, "items": [
     {"value": 5, "weight": 3}, {"value": 5, "weight": 2}, {"value": 4, "weight": 2}]}"#;
@@ -254,4 +254,23 @@ fn results_of_format_1_still_open() {
     project.sbst("experiment old").exits_with(0).says("2 solvers on 1 instance with 2 seeds");
     project.edit("old/runs.jsonl", "\"format\":1", "\"format\":2");
     project.sbst("experiment old").exits_with(2).says("needs a newer sbst");
+}
+
+#[test]
+fn an_experiment_does_not_resume_after_an_edit_to_what_its_crate_links() {
+    let file = "name: trial\ninstances: [{path: ., targets: fits}]\nsolvers: [generate/random]\nruns: 3\nwarmupRuns: 0\nbudget: {maxSeconds: 1, maxEvaluations: 20}\n";
+    let project = Project::with_files(&[
+        ("trial.yaml", file),
+        ("Cargo.toml", &format!("{MANIFEST}[dependencies]\nlimits.path = 'limits'\n")),
+        ("src/lib.rs", "pub fn fits(n: u8) -> bool { n < limits::most() }"),
+        ("limits/Cargo.toml", "[package]\nname = 'limits'\nedition = '2024'\n"),
+        ("limits/src/lib.rs", "pub fn most() -> u8 { 9 }"),
+    ]);
+    project.sbst("experiment trial.yaml").exits_with(0);
+    let runs = format!("{}/runs.jsonl", folders(&project, "trial")[0]);
+    let start: String = project.read(&runs).split_inclusive('\n').take(2).collect();
+    project.write(&runs, &start);
+    project.edit("limits/src/lib.rs", "9", "200");
+    project.sbst("experiment trial.yaml").exits_with(0).says("an instance has changed");
+    assert_eq!((project.read(&runs), folders(&project, "trial").len()), (start, 2));
 }

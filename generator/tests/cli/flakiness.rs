@@ -26,3 +26,59 @@ fn only_what_is_stable_is_asserted_and_the_report_says_why() {
     insta::assert_snapshot!(project.generated());
     project.cargo_test("");
 }
+
+#[test]
+fn the_tests_pass_in_other_circumstances() {
+    let project = Project::with_files(&[
+        ("src/lib.rs", include_str!("subjects/circumstances.rs")),
+        (".gitignore", "local.toml\n"),
+        ("local.toml", ""),
+    ]);
+    let run = project.generate("--all --evaluations 2000 --no-mutants");
+    let reasons = [
+        ("the environment", &["logs", "is_coloured", "workers", "id_width"][..]),
+        ("the package's version", &["banner", "is_stable", "is_in_ci"]),
+        ("depends on files", &["has_local_settings"]),
+        ("hash table", &["first_of_many", "first_two", "first_in_a_static"]),
+        ("which Rust may change", &["digest", "bucket", "label"]),
+        ("--release", &["dump"]),
+    ];
+    for (reason, names) in reasons {
+        names.iter().for_each(|name| run.leaves_out(name, reason));
+    }
+    insta::assert_snapshot!(project.generated());
+
+    project.edit("Cargo.toml", "0.1.0", "1.0.0");
+    std::fs::remove_file(project.path("local.toml")).unwrap();
+    for profile in ["--profile=test", "--release"] {
+        let mut cargo = project.command("cargo");
+        cargo
+            .args(["test", "--tests", profile])
+            .envs([("RUST_BACKTRACE", "1"), ("SUBJECT_CI", "1")]);
+        project.finished(cargo.output().unwrap()).exits_with(0);
+    }
+}
+
+#[test]
+fn a_unit_test_leaves_the_users_own_tests_their_state() {
+    let project = Project::with_files(&[(
+        "src/main.rs",
+        "use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+         struct Settings { level: AtomicU8 }
+         static SETTINGS: Settings = Settings { level: AtomicU8::new(1) };
+         fn set_level(level: u8) -> bool { SETTINGS.level.store(level, Relaxed); level > 4 }
+         fn set_mode(on: bool) -> u8 { if on { unsafe { std::env::set_var(\"MODE\", \"on\") }; 1 } else { 0 } }
+         fn main() { set_level(set_mode(false)); }
+         #[test]
+         fn the_defaults() {
+             assert_eq!(SETTINGS.level.load(Relaxed), 1);
+             assert!(std::env::var(\"MODE\").is_err());
+         }",
+    )]);
+    let run = project.generate("--all");
+    run.leaves_out("set_mode", "it changes the environment");
+    assert_eq!(run.target("set_level")["covered"], 2);
+    assert_eq!(project.cargo_test("-- --test-threads 1"), 4);
+    project.edit("src/main.rs", "level > 4", "level < 4");
+    project.cargo("test").exits_with(101).says("assertion failed");
+}

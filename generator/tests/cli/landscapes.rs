@@ -42,10 +42,13 @@ fn it_tells_the_guided_fitness_of_classify_from_a_flat_one() {
 fn each_kind_of_trouble_gets_its_verdict_and_names_its_predicate() {
     let project = Project::library(include_str!("subjects/terrain.rs"));
     for (target, verdict) in [
-        ("hashed", "rugged: climbs end on local optima of `(mixed"),
+        ("hashed", "rugged: `(mixed"),
         ("opaque", "plateau: `y.is_power_of_two()` on line 7 gives no gradient"),
         ("trap", "deceptive: the distance of `score == 0` on line 15 leads away"),
         ("never", "deceptive: the distance of `u32::from(n) > 300` on line 19 leads to a dead end"),
+        ("rastrigin", "rugged: `20.0 + term(x) + term(y) < 0.5` on line 36 has local optima"),
+        ("sphere", "smooth"),
+        ("round", "smooth"),
         ("keyword", "smooth"),
         ("stalls", "smooth"),
     ] {

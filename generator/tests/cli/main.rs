@@ -6,6 +6,7 @@ mod examples;
 mod experiments;
 mod explorations;
 mod failures;
+mod faults;
 mod flakiness;
 #[cfg(target_os = "linux")]
 mod interruptions;
@@ -21,5 +22,7 @@ mod reports;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod search;
+#[cfg(target_os = "linux")]
+mod secrets;
 mod types;
 mod week;

@@ -235,7 +235,7 @@ pub fn files_under(folder: &Path) -> BTreeMap<String, String> {
     let mut files = BTreeMap::new();
     for entry in std::fs::read_dir(folder).into_iter().flatten().map(Result::unwrap) {
         let name = entry.file_name().into_string().unwrap();
-        if entry.path().is_dir() && name != "target" {
+        if entry.path().is_dir() && name != "target" && name != ".git" {
             files.extend(
                 files_under(&entry.path())
                     .into_iter()

@@ -1,7 +1,7 @@
 //! Comparisons. The probe looks at both operands, and the user's own operator gives the answer.
 
-use proc_macro2::TokenStream;
-use quote::quote_spanned;
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{quote_spanned, ToTokens};
 use syn::visit_mut::VisitMut;
 use syn::{BinOp, Expr};
 
@@ -13,12 +13,12 @@ use crate::text;
 impl Rewriter<'_> {
     pub(super) fn comparison(&mut self, expr: &mut Expr) -> Exits {
         let text = text::of(expr);
+        let original = expr.to_token_stream();
         let Expr::Binary(binary) = expr else { unreachable!("a comparison is binary") };
         let (left, right, op) = (&mut *binary.left, &mut *binary.right, binary.op);
         // A borrowed operand would see what the other one writes, and a packed field cannot be
         // borrowed at all.
-        let hold_left =
-            is_field(left) || (syntax::is_addressable(left) && syntax::may_write(right));
+        let hold_left = is_field(left) || (syntax::is_addressable(left) && may_change(right, left));
         let hold_right = is_field(right);
         self.visit_expr_mut(left);
         self.visit_expr_mut(right);
@@ -41,9 +41,19 @@ impl Rewriter<'_> {
                 ),
             };
             let op = respanned(&op, &probe);
+            // `Held` is sound only in a comparison that compiles as it was written, so the compiler
+            // gets that to check too. The generator has had the whole crate checked already.
+            let check = ((hold_left || hold_right) && !self.options.for_generator).then(|| {
+                quote_spanned!(span=> match () {
+                    #[allow(unreachable_code, clippy::all, clippy::pedantic)]
+                    () if false => { let _: bool = #original; loop {} }
+                    () => {}
+                },)
+            });
+            let checked = check.as_ref().map(|_| quote_spanned!(span=> (),));
             quote_spanned! {span=>
-                (match (#left, #right) {
-                    (__sbst_l, __sbst_r) => #site.#measure(#split __sbst_l, __sbst_r, *__sbst_l #op *__sbst_r),
+                (match (#check #left, #right) {
+                    (#checked __sbst_l, __sbst_r) => #site.#measure(#split __sbst_l, __sbst_r, *__sbst_l #op *__sbst_r),
                 })
             }
         } else {
@@ -62,10 +72,24 @@ impl Probe {
         }
         quote_spanned! {self.span=>
             #probes::Held::get(&match &raw const #expr {
-                __sbst_place => unsafe { #probes::Held::new(__sbst_place) },
+                __sbst_place => unsafe { #probes::Held::new(__sbst_place, |__sbst_kind| __sbst_kind.as_pointer()) },
             })
         }
     }
+}
+
+/// Whether evaluating `operand` may change a `place`. Without a pointer or a macro, it would have to
+/// name the place's variable.
+fn may_change(operand: &Expr, place: &Expr) -> bool {
+    let can_reach = |variable: String| {
+        syntax::has_token(operand.to_token_stream(), &|token| token == variable || token == "!")
+    };
+    let mut root = syntax::bare(place);
+    while let Expr::Index(index) = root {
+        root = syntax::bare(&index.expr);
+    }
+    syntax::may_write(operand)
+        && (!matches!(root, Expr::Path(_)) || can_reach(root.to_token_stream().to_string()))
 }
 
 pub(super) fn is_field(expr: &Expr) -> bool {
@@ -78,9 +102,9 @@ pub(super) fn is_field(expr: &Expr) -> bool {
 }
 
 fn respanned(op: &BinOp, probe: &Probe) -> TokenStream {
-    let respan = |mut token: proc_macro2::TokenTree| {
+    let respan = |mut token: TokenTree| {
         token.set_span(probe.span);
         token
     };
-    quote::ToTokens::to_token_stream(op).into_iter().map(respan).collect()
+    op.to_token_stream().into_iter().map(respan).collect()
 }

@@ -8,7 +8,7 @@ use syn::punctuated::Punctuated;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, Macro, Token};
 
-use super::{comparison, syntax, Rewriter};
+use super::{syntax, Rewriter};
 use crate::flow::join;
 use crate::table::Kind;
 use crate::{text, verbatim};
@@ -125,8 +125,7 @@ impl Rewriter<'_> {
         list[2..].iter_mut().for_each(|argument| self.apart(|this| this.visit_expr_mut(argument)));
 
         let (site, probes, span, rest) = (&probe.site, &probe.probes, probe.span, &list[2..]);
-        let [left, right] =
-            [0, 1].map(|at| probe.operand(&list[at], comparison::is_field(&list[at])));
+        let [left, right] = [0, 1].map(|at| probe.operand(&list[at], false));
         call.tokens = quote_spanned!(span=> *__sbst_l, *__sbst_r #(, #rest)*);
         let enabled = match name.starts_with("debug") {
             true => quote_spanned!(span=> ::core::cfg!(debug_assertions)),

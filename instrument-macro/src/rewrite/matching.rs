@@ -238,12 +238,18 @@ impl Rewriter<'_> {
             )),
             // Borrowing a whole struct may clash with a borrow of a field that is not tested.
             _ if matches!(pat, Pat::Struct(_) | Pat::Tuple(_)) => None,
+            // A packed field cannot be borrowed, and only a number is copied in its place. The
+            // generator can try the borrow, as it falls back where rustc refuses.
+            place if is_field(place) && !pattern::is_number(pat) && !self.options.for_generator => {
+                None
+            }
             // Through a shared borrow nothing can be moved or changed. Nor can it out of an index.
             place
                 if syntax::is_addressable(place)
                     && (!bindings.any || (matches!(place, Expr::Index(_)) && !bindings.by_ref)) =>
             {
-                let borrow = probe.operand(scrutinee, is_field(scrutinee) && !bindings.any);
+                let is_held = is_field(scrutinee) && !bindings.any && pattern::is_number(pat);
+                let borrow = probe.operand(scrutinee, is_held);
                 let borrow = tapped(borrow, quote_spanned!(span=> *__sbst_value));
                 // The user's span, for the edition of a chain.
                 Some(quote_spanned!(syntax::start(scrutinee)=> *(#borrow)))

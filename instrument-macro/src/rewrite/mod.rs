@@ -14,6 +14,7 @@ mod mutation;
 mod pattern;
 mod predicate;
 mod syntax;
+mod unspecified;
 
 use std::collections::{HashMap, HashSet};
 
@@ -40,6 +41,8 @@ pub struct Rewriter<'a> {
     tested: HashSet<String>,
     /// Whether the current code is inside a `&`.
     is_borrowed: bool,
+    /// Whether the current code gives items to a call whose result is the same in any order.
+    ignores_order: bool,
 }
 
 /// A site, and what is needed to write its probes.
@@ -58,7 +61,16 @@ struct Probe {
 impl<'a> Rewriter<'a> {
     pub fn new(table: &'a mut Table, options: &'a Options) -> Self {
         let (cfgs, flags, tested) = Default::default();
-        Self { table, options, flow: Flow::at_entry(), cfgs, flags, tested, is_borrowed: false }
+        Self {
+            table,
+            options,
+            flow: Flow::at_entry(),
+            cfgs,
+            flags,
+            tested,
+            is_borrowed: false,
+            ignores_order: false,
+        }
     }
 
     pub fn run(mut self, mut statements: Vec<Stmt>) -> TokenStream {
@@ -130,6 +142,7 @@ impl<'a> Rewriter<'a> {
     }
 
     fn expression(&mut self, expr: &mut Expr) {
+        self.ignores_order &= matches!(expr, Expr::MethodCall(_));
         if self.assign_to_flag(expr) {
             return;
         }
@@ -166,8 +179,9 @@ impl<'a> Rewriter<'a> {
                 self.is_borrowed = outer;
             }
             _ => {
-                let operator = self.operator_of(expr);
+                let (operator, unspecified) = (self.operator_of(expr), self.unspecified_call(expr));
                 visit_mut::visit_expr_mut(self, expr);
+                self.notice(expr, unspecified);
                 self.switch_operator(expr, operator);
                 match expr {
                     Expr::Return(_) => self.flow.leave_function(),

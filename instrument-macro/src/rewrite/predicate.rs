@@ -4,11 +4,12 @@
 //! call, and a method of the same name may not bear the probe. So only the generator's copy has
 //! them, where rustc's refusal costs just that line's distances.
 
-use proc_macro2::{Ident, Literal, TokenStream, TokenTree};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote_spanned, ToTokens};
+use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprMethodCall, UnOp};
 
-use super::{syntax, Probe, Rewriter};
+use super::{syntax, unspecified, Probe, Rewriter};
 use crate::table::Kind;
 use crate::text;
 
@@ -72,14 +73,15 @@ fn recognise(call: &ExprMethodCall) -> Option<Predicate> {
 fn has_plain_receiver(call: &ExprMethodCall) -> bool {
     let may_change = |variable: &Ident| {
         call.args.iter().any(|argument| {
-            syntax::may_write(argument) && mentions(argument.to_token_stream(), variable)
+            syntax::may_write(argument)
+                && syntax::has_token(argument.to_token_stream(), &|token| variable == token)
         })
     };
     variable_of(&call.receiver).is_some_and(|variable| !may_change(variable))
 }
 
 /// The variable that a place is, or is a field of.
-fn variable_of(expr: &Expr) -> Option<&Ident> {
+pub(super) fn variable_of(expr: &Expr) -> Option<&Ident> {
     match syntax::bare(expr) {
         Expr::Path(name) => name.path.get_ident().filter(|_| syntax::is_local(&name.path)),
         Expr::Field(field) => variable_of(&field.base),
@@ -88,21 +90,18 @@ fn variable_of(expr: &Expr) -> Option<&Ident> {
     }
 }
 
-fn mentions(tokens: TokenStream, variable: &Ident) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Group(group) => mentions(group.stream(), variable),
-        token => matches!(token, TokenTree::Ident(name) if name == *variable),
-    })
-}
-
 impl Rewriter<'_> {
     pub(super) fn method_call(&mut self, expr: &mut Expr) {
         let Expr::MethodCall(call) = expr else { unreachable!("the caller matched a call") };
         let (at, is_plain) = (call.method.span(), has_plain_receiver(call));
         let predicate = recognise(call).filter(|_| self.options.follows_calls(at));
         let predicate = predicate.map(|predicate| (predicate, text::of(call)));
-        syn::visit_mut::visit_expr_method_call_mut(self, call);
-        let Some((predicate, text)) = predicate else { return };
+        let unspecified = self.unspecified_method(call);
+        self.ignores_order = unspecified::receiver_may_be_in_any_order(call, self.ignores_order);
+        self.visit_expr_mut(&mut call.receiver);
+        self.ignores_order = false;
+        call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+        let Some((predicate, text)) = predicate else { return self.notice(expr, unspecified) };
 
         let probe = self.probe(Kind::Guide, at, text);
         let (span, site, verdict) = (probe.span, &probe.site, probe.verdict(predicate));

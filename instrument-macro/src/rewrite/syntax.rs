@@ -1,6 +1,6 @@
 //! Questions about expressions that their syntax can answer.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{quote, ToTokens};
 use syn::{AttrStyle, Attribute, BinOp, Expr, Path, UnOp};
 
@@ -24,6 +24,14 @@ pub fn bare(expr: &Expr) -> &Expr {
 /// The span of the first token.
 pub fn start(syntax: &impl ToTokens) -> Span {
     syntax.to_token_stream().into_iter().next().map_or_else(Span::call_site, |token| token.span())
+}
+
+/// Whether the text of any token passes a test, at any depth.
+pub fn has_token(tokens: TokenStream, test: &dyn Fn(&str) -> bool) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => has_token(group.stream(), test),
+        token => test(&token.to_string()),
+    })
 }
 
 pub fn is_comparison(op: BinOp) -> bool {

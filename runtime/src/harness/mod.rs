@@ -28,7 +28,7 @@ pub use std;
 
 pub use crate::abi::Datum;
 use crate::abi::{Bytes, Call, Mode, Reply, Status, TraceBuffer};
-use crate::probes::recorder;
+use crate::probes::{recorder, unspecified};
 
 /// The address of the last call's trace, if that call asked for nothing more. Else zero.
 static PLAIN_TRACE: AtomicUsize = AtomicUsize::new(0);
@@ -114,6 +114,7 @@ fn configure(call: &Call, trace: &'static TraceBuffer) {
     switch::set(call.switch, trace);
     panics::keep_messages(call.mode == Mode::Observe);
     recorder::stand_for_a_test(call.mode == Mode::Observe);
+    unspecified::watch(call.mode == Mode::Observe, call.world);
     #[cfg(target_os = "linux")]
     world::enter(call.world, trace);
 }

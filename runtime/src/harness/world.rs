@@ -1,4 +1,4 @@
-//! Notices when a run reads the clock or the environment or calls the maths library, and can give
+//! Notices when a run reads the clock, the environment or facts of the machine, or calls the maths library, and can give
 //! it other answers. A result that changes with them must not be asserted.
 //!
 //! None of these makes a system call, so the linker sends them here: `--wrap=sin` makes each use of
@@ -11,7 +11,7 @@ use std::ffi::{CStr, c_char, c_int, c_long};
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, AtomicU64, Ordering::Relaxed};
 
-use crate::abi::{Contact, TraceBuffer};
+use crate::abi::{Contact, TraceBuffer, WITH_BACKTRACES};
 
 const YEAR: u64 = 365 * 24 * 3600;
 
@@ -45,6 +45,8 @@ struct Time {
 
 unsafe extern "C" {
     fn __real_clock_gettime(clock: c_int, time: &mut Time) -> c_int;
+    static mut environ: *const *const c_char;
+    fn __real_strlen(text: *const c_char) -> usize;
     fn __real_getenv(name: *const c_char) -> *mut c_char;
     fn __real_pthread_create(thread: Any, attributes: Any, start: Any, argument: Any) -> c_int;
 }
@@ -85,13 +87,63 @@ extern "C" fn __wrap_clock_gettime(clock: c_int, time: &mut Time) -> c_int {
 #[cfg_attr(sbst_unstable, unsafe(no_mangle))]
 unsafe extern "C" fn __wrap_getenv(name: *const c_char) -> *mut c_char {
     // SAFETY: the caller passes a C string, as the original requires.
+    match unsafe { CStr::from_ptr(name) }.to_bytes() {
+        // The standard library reads it to start a thread, and it changes no result.
+        b"RUST_MIN_STACK" => {}
+        b"RUST_BACKTRACE" | b"RUST_LIB_BACKTRACE" => {
+            if touch(Contact::Backtrace) == WITH_BACKTRACES {
+                return c"1".as_ptr().cast_mut();
+            }
+        }
+        _ => drop(touch(Contact::Environment)),
+    }
+    // SAFETY: as above.
+    unsafe { __real_getenv(name) }
+}
+
+/// `env::vars` calls no function of its own, but it measures each entry of `environ`.
+#[cfg_attr(sbst_unstable, unsafe(no_mangle))]
+unsafe extern "C" fn __wrap_strlen(text: *const c_char) -> usize {
+    // SAFETY: `environ` is null or a list that ends in null, and the caller passes a C string.
     unsafe {
-        // The standard library reads its own settings when it starts a thread or panics.
-        if !CStr::from_ptr(name).to_bytes().starts_with(b"RUST_") {
+        if !environ.is_null() && *environ == text {
             touch(Contact::Environment);
         }
-        __real_getenv(name)
+        __real_strlen(text)
     }
+}
+
+/// Wraps C functions whose every call is a contact, or those for which a condition holds.
+macro_rules! noticed {
+    ($($name:ident($($argument:ident: $ty:ty),*) -> $output:ty => $contact:ident $(if $condition:expr)?;)*) => {$(
+        const _: () = {
+            unsafe extern "C" {
+                #[link_name = concat!("__real_", stringify!($name))]
+                fn real($($argument: $ty),*) -> $output;
+            }
+            #[cfg_attr(sbst_unstable, unsafe(export_name = concat!("__wrap_", stringify!($name))))]
+            unsafe extern "C" fn wrapper($($argument: $ty),*) -> $output {
+                $(if $condition)? {
+                    touch(Contact::$contact);
+                }
+                // SAFETY: the caller passes what the original requires.
+                unsafe { real($($argument),*) }
+            }
+        };
+    )*};
+}
+
+/// What `sysconf` calls the numbers of cores and of pages of memory.
+const SIZES_OF_THE_MACHINE: std::ops::RangeInclusive<c_int> = 83..=86;
+
+// The C library makes these system calls for itself too, so the sandbox cannot tell whose they are.
+noticed! {
+    setenv(name: Any, value: Any, overwrite: c_int) -> c_int => SetsVariable;
+    unsetenv(name: Any) -> c_int => SetsVariable;
+    putenv(entry: Any) -> c_int => SetsVariable;
+    getpid() -> c_int => Environment;
+    sched_getaffinity(process: c_int, size: usize, set: Any) -> c_int => Environment;
+    sysconf(name: c_int) -> c_long => Environment if SIZES_OF_THE_MACHINE.contains(&name);
 }
 
 /// Moves a result by its last digit, as another platform's library might. All agree on whole ones.

@@ -3,8 +3,11 @@
 //! A comparison copies a primitive operand at once, and borrows any other. The difference shows
 //! in `n < grow(&mut n)`, and in a field of a packed struct, which cannot be borrowed at all.
 
-use std::any::type_name;
+use std::alloc::Layout;
+use std::fmt::Pointer;
+use std::marker::PhantomData;
 use std::mem::{MaybeUninit, transmute_copy};
+use std::ops::Deref;
 
 use super::at_run_time;
 use super::operand::is_primitive;
@@ -28,11 +31,12 @@ impl<T: ?Sized> Held<T> {
         ///
         /// `place` must be an operand of a comparison that compiles without probes, and the result
         /// must not outlive that comparison. The compiler has then checked that a place which is
-        /// not a primitive is aligned and stays borrowed.
+        /// neither a primitive nor a pointer is aligned and stays borrowed. `as_pointer` must call
+        /// the method of that name.
         #[inline]
-        pub unsafe fn new(place: *const T) -> Self {
+        pub unsafe fn new(place: *const T, as_pointer: fn(Kind<T>) -> Option<Layout>) -> Self {
             // A constant can compare nothing but primitives.
-            if !at_run_time(true, is_copied::<T>) {
+            if !at_run_time(true, move || is_copied(as_pointer)) {
                 return Self { place, copy: None };
             }
             let mut copy = MaybeUninit::new(0);
@@ -67,10 +71,42 @@ impl<T: ?Sized> Held<T> {
     }
 }
 
-/// Whether the built-in comparisons take a `T` by value.
+/// Whether the built-in comparisons may take a `T` by value.
 #[inline]
-fn is_copied<T: ?Sized>() -> bool {
-    let name = type_name::<T>();
-    let pointers = ["*const ", "*mut ", "fn(", "unsafe ", "extern \""];
-    is_primitive::<T>() || pointers.iter().any(|start| name.starts_with(start))
+fn is_copied<T: ?Sized>(as_pointer: fn(Kind<T>) -> Option<Layout>) -> bool {
+    let fits =
+        |layout: Layout| layout.size() <= size_of::<u128>() && layout.align() <= align_of::<u128>();
+    is_primitive::<T>() || as_pointer(Kind(PhantomData)).is_some_and(fits)
+}
+
+/// Tells pointers, which have no one `TypeId`, from other types. A call of `as_pointer` finds the
+/// method here if its bounds hold, and otherwise that of [`NoPointer`].
+pub struct Kind<T: ?Sized>(PhantomData<T>);
+
+impl<T: Pointer + Copy> Kind<T> {
+    /// The layout of the pointer.
+    #[inline]
+    pub fn as_pointer(&self) -> Option<Layout> {
+        Some(Layout::new::<T>())
+    }
+}
+
+/// What every other [`Kind`] is.
+pub struct NoPointer;
+
+impl NoPointer {
+    /// There is no pointer, so there is no layout.
+    #[inline]
+    pub fn as_pointer(&self) -> Option<Layout> {
+        None
+    }
+}
+
+impl<T: ?Sized> Deref for Kind<T> {
+    type Target = NoPointer;
+
+    #[inline]
+    fn deref(&self) -> &NoPointer {
+        &NoPointer
+    }
 }

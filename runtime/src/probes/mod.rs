@@ -19,6 +19,7 @@ macro_rules! const_if_unstable {
     )*};
 }
 
+mod array;
 #[cfg(feature = "__harness")]
 pub mod collection;
 mod distance;
@@ -35,6 +36,8 @@ mod pattern;
 mod predicate;
 pub(crate) mod recorder;
 mod site;
+#[cfg(feature = "__harness")]
+pub mod unspecified;
 
 pub use crate::abi::{SiteKind, Split};
 pub use distance::Distance;

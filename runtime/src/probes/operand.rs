@@ -3,12 +3,12 @@
 //! The type is told by its `TypeId`, which folds away at compile time. A trait bound would
 //! disturb the inference of the user's code, and would see nothing inside a generic function.
 
-use std::any::{TypeId, type_name};
+use std::any::TypeId;
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::marker::PhantomData;
 
-use super::Distance;
+use super::{Distance, array};
 
 /// Elements past this many add nothing to a distance, so that a probe's cost is bounded.
 const MEASURED_ELEMENTS: usize = 1024;
@@ -48,7 +48,7 @@ pub struct Sequence<'a> {
 }
 
 impl<'a> Sequence<'a> {
-    fn new<T: Scalar>(items: &'a [T]) -> Self {
+    pub(super) fn new<T: Scalar>(items: &'a [T]) -> Self {
         unsafe fn read<T: Scalar>(start: *const (), index: usize) -> Operand<'static> {
             // SAFETY: `items` only passes the start of a live `[T]` and an index within it.
             unsafe { *start.cast::<T>().add(index) }.operand()
@@ -108,7 +108,7 @@ impl<'a> Sequence<'a> {
     }
 }
 
-trait Scalar: Copy + 'static {
+pub(super) trait Scalar: Copy + 'static {
     fn operand(self) -> Operand<'static>;
 }
 
@@ -121,6 +121,8 @@ macro_rules! scalars {
             }
         })*)*
 
+        array::of_scalars!($($($scalar)*)*);
+
         /// Whether `T` is an integer, a float, `bool` or `char`.
         #[inline(always)]
         pub(super) fn is_primitive<T: ?Sized>() -> bool {
@@ -130,7 +132,7 @@ macro_rules! scalars {
 
         #[inline(always)]
         fn built_of_scalars(value: Erased<'_>) -> Option<Operand<'_>> {
-            $($(if let Some(found) = value.built_of::<$scalar>(concat!("[", stringify!($scalar), "; ")) {
+            $($(if let Some(found) = value.built_of::<$scalar>() {
                 return Some(found);
             })*)*
             None
@@ -171,8 +173,7 @@ pub(super) fn erased_id<T: ?Sized>() -> TypeId {
 #[derive(Clone, Copy)]
 struct Erased<'a> {
     id: TypeId,
-    name: &'static str,
-    /// The address of a `&'a T`, where `id` and `name` are those of `T`.
+    /// The address of a `&'a T`, where `id` is that of `T`.
     reference: *const (),
     borrow: PhantomData<&'a ()>,
 }
@@ -202,7 +203,7 @@ impl<'a> Erased<'a> {
     }
 
     #[inline(always)]
-    fn built_of<S: Scalar>(self, array_prefix: &str) -> Option<Operand<'a>> {
+    fn built_of<S: Scalar>(self) -> Option<Operand<'a>> {
         if let Some(value) = self.peeled::<S>() {
             Some(value.operand())
         } else if let Some(Some(value)) = self.exactly::<Option<S>>() {
@@ -211,27 +212,8 @@ impl<'a> Erased<'a> {
             Some(value.operand())
         } else if let Some(items) = self.peeled::<[S]>() {
             Some(Operand::Sequence(Sequence::new(items)))
-        } else if let Some(items) = self.peeled::<Vec<S>>() {
-            Some(Operand::Sequence(Sequence::new(items)))
         } else {
-            let items = self.array::<S>(array_prefix)?;
-            Some(Operand::Sequence(Sequence::new(items)))
-        }
-    }
-
-    /// Each length of array is a type of its own, so arrays are told by name.
-    #[inline(always)]
-    fn array<S: Scalar>(self, prefix: &str) -> Option<&'a [S]> {
-        let behind_reference = self.name.as_bytes()[0] == b'&';
-        let name = &self.name.as_bytes()[usize::from(behind_reference)..];
-        let len = array_len(name.strip_prefix(prefix.as_bytes())?)?;
-        // SAFETY: only an array of `len` primitives has this name, since the name of a type
-        // that a crate declares starts with the crate's. `reference` points to a reference to it,
-        // or to a reference to a reference.
-        unsafe {
-            let outer = *self.reference.cast::<*const S>();
-            let start = if behind_reference { *outer.cast::<*const S>() } else { outer };
-            Some(std::slice::from_raw_parts(start, len))
+            Some(Operand::Sequence(Sequence::new(self.peeled::<Vec<S>>()?)))
         }
     }
 
@@ -249,23 +231,21 @@ impl<'a> Erased<'a> {
     }
 }
 
-fn array_len(name: &[u8]) -> Option<usize> {
-    std::str::from_utf8(name.strip_suffix(b"]")?).ok()?.parse().ok()
-}
-
 impl<'a> Operand<'a> {
     /// Looks at a value, without running any of its type's code.
     #[inline]
     pub fn of<T: ?Sized>(value: &'a T) -> Self {
         let erased = Erased {
             id: erased_id::<T>(),
-            name: type_name::<T>(),
             reference: (&raw const value).cast(),
             borrow: PhantomData,
         };
         match erased.text() {
             Some(text) => Self::Text(text),
-            None => built_of_scalars(erased).unwrap_or(Self::Unknown),
+            None => match built_of_scalars(erased) {
+                Some(operand) => operand,
+                None => as_array(value).map_or(Self::Unknown, Self::Sequence),
+            },
         }
     }
 

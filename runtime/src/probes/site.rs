@@ -106,7 +106,10 @@ impl Site {
     /// Records each turn of a `for` loop as true, and its end as false.
     #[inline]
     pub fn turns<I: IntoIterator>(&'static self, items: I) -> Turns<I::IntoIter> {
-        Turns { site: self, items: items.into_iter() }
+        let items = items.into_iter();
+        #[cfg(feature = "__harness")]
+        let items = super::unspecified::in_order(items);
+        Turns { site: self, items }
     }
 
     const_if_unstable! {

@@ -5,6 +5,7 @@
 
 mod correlation;
 mod slice;
+mod traps;
 mod verdict;
 mod walks;
 
@@ -143,6 +144,12 @@ impl Survey {
         let centre = solution.clone().or(closest.map(|closest| closest.input.into()));
         let fitness_distance_correlation =
             solution.as_ref().and_then(|one| sample.fitness_distance_correlation(approach, one));
+        let (is_guided, is_solved) = (!self.is_flat, solution.is_some());
+        let mut verdict =
+            verdict::judge(&sample, is_guided, is_solved, fitness_distance_correlation);
+        if let (Verdict::Smooth, Some(solution)) = (verdict, &solution) {
+            verdict = traps::find(approach, solution)?.map_or(verdict, Verdict::Rugged);
+        }
         Ok(Landscape {
             goal,
             autocorrelation: correlation::autocorrelation(sample.walk.iter()),
@@ -154,12 +161,7 @@ impl Survey {
                 sample.climbs.len(),
                 sample.climbs.iter().filter(|end| end.point.fitness.is_zero()).count(),
             ),
-            verdict: verdict::judge(
-                &sample,
-                !self.is_flat,
-                solution.is_some(),
-                fitness_distance_correlation,
-            ),
+            verdict,
             slice: centre
                 .map(|centre| slice::cut(approach, centre, &self.arguments, self.span))
                 .transpose()?

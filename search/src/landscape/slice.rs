@@ -92,7 +92,9 @@ fn around(domain: Domain, centre: u128, span: u64) -> Vec<u128> {
             u128::from(span) * u128::from(turn.unsigned_abs()) / REACH as u128,
         ),
         Domain::Float(range) => {
-            range.word(float_of(centre) + span as f64 * f64::from(turn) / f64::from(REACH))
+            // Even steps would hide a period of their own size, so each point is a little off.
+            let off = if turn % REACH == 0 { 0.0 } else { (f64::from(turn) * 0.618).fract() / 2.0 };
+            range.word(float_of(centre) + span as f64 * (f64::from(turn) + off) / f64::from(REACH))
         }
     };
     let mut words: Vec<_> = (-REACH..=REACH).map(word).collect();

@@ -22,6 +22,7 @@ pub(crate) mod hill_climb;
 mod noise;
 pub(crate) mod position;
 mod random;
+mod ranked;
 mod solve;
 pub(crate) mod tabu;
 
@@ -72,7 +73,8 @@ pub trait Problem {
     }
 }
 
-/// How bad a solution is. Any two values must compare, so a float is never NaN.
+/// How bad a solution is. A value that does not compare with itself, as NaN does not, is worse
+/// than any other.
 pub trait Fitness: Copy + PartialOrd {
     /// What it costs to move to a `worse` fitness, on the scale of annealing's temperature.
     fn loss(self, worse: Self) -> f64;

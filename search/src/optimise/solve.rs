@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::position::{Position, PositionIn};
+use super::ranked::{Ranked, is_nan};
 use super::{Annealing, Genetic, Problem, Random, Stop, Tabu, hill_climb, same_moves};
 
 /// Annealing starts again after this many temperatures at which the fitness stayed the same.
@@ -41,7 +42,7 @@ pub struct Best<S, F> {
 }
 
 /// Searches until the `evaluations` are spent or the problem says [`Stop`]. The same seed gives
-/// the same result. There is none if nothing was evaluated.
+/// the same result. There is none if nothing was evaluated, or if every fitness was NaN.
 pub fn solve<P: Problem>(
     problem: &mut P,
     method: &Method,
@@ -57,7 +58,8 @@ impl Method {
     /// Searches until the problem says [`Stop`], or for this many iterations. Returns how many it
     /// began. It is for a problem that keeps its own budget and its own best solution.
     pub fn run<P: Problem>(&self, problem: &mut P, iterations: u64, random: &mut Random) -> u64 {
-        let mut state = State::<P> {
+        let problem = &mut Ranked { problem };
+        let mut state = State {
             position: None,
             age: 0,
             failures: 0,
@@ -133,7 +135,7 @@ impl<P: Problem> Problem for Monitor<'_, P> {
         }
         let fitness = self.problem.fitness(solution)?;
         self.spent += 1;
-        if self.best.as_ref().is_none_or(|best| fitness < best.fitness) {
+        if !is_nan(fitness) && self.best.as_ref().is_none_or(|best| fitness < best.fitness) {
             self.best = Some(Best { solution: solution.clone(), fitness, evaluation: self.spent });
         }
         Ok(fitness)

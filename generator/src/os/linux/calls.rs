@@ -40,6 +40,7 @@ const LOOK_UP_FILES: &[c_long] = calls! {
 const ASK_ABOUT_THE_MACHINE: &[c_long] = calls! {
     SYS_getcwd SYS_uname SYS_sysinfo SYS_getuid SYS_geteuid SYS_getgid SYS_getegid SYS_getppid;
 };
+const ASK_ABOUT_THE_TERMINAL: [Ioctl; 3] = [TCGETS, TCGETS2, TIOCGWINSZ];
 /// With the index of their flags.
 const OPEN: &[(c_long, u8)] = &[
     (SYS_openat, 2),
@@ -114,8 +115,11 @@ pub fn allowed(watched: bool) -> Result<BTreeMap<i64, Vec<SeccompRule>>> {
     for command in [F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_DUPFD, F_DUPFD_CLOEXEC] {
         allow(SYS_fcntl, vec![Some(is(1, command as u64))])?;
     }
-    for request in [TCGETS, TCGETS2, TIOCGWINSZ, FIONBIO, FIONREAD] {
+    for request in [FIONBIO, FIONREAD] {
         allow(SYS_ioctl, vec![Some(is(1, request as _))])?;
+    }
+    for request in ASK_ABOUT_THE_TERMINAL {
+        allow(SYS_ioctl, vec![Some(is(1, request as _)), pass()])?;
     }
     Ok(calls)
 }
@@ -130,6 +134,9 @@ pub fn purpose(call: c_long, arguments: &[c_long; 6]) -> Contact {
         Some(_) => Contact::OtherFile,
         None if is_among(LOOK_UP_FILES) => Contact::OtherFile,
         None if is_among(ASK_ABOUT_THE_MACHINE) => Contact::Environment,
+        None if call == SYS_ioctl && ASK_ABOUT_THE_TERMINAL.contains(&(arguments[1] as _)) => {
+            Contact::Environment
+        }
         None if is_among(&[SYS_read, SYS_readv]) => Contact::StandardInput,
         None if is_among(&[SYS_getrandom]) => Contact::Random,
         None if is_among(CHANGE_FILES) => Contact::Write,
@@ -137,6 +144,10 @@ pub fn purpose(call: c_long, arguments: &[c_long; 6]) -> Contact {
         None if is_among(USE_PROCESSES) => Contact::Process,
         None => Contact::OtherCall,
     }
+}
+
+pub fn opens(call: c_long) -> bool {
+    OPEN.iter().any(|(open, _)| *open == call)
 }
 
 /// Whether a call on a file starts with a folder's descriptor, and not with the path.

@@ -1,6 +1,7 @@
 //! The sandbox and the process controls of Linux.
 
 mod calls;
+mod paths;
 mod trap;
 
 use std::collections::BTreeMap;
@@ -8,48 +9,51 @@ use std::fs::File;
 use std::io;
 use std::os::fd::FromRawFd;
 use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use landlock::{ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetStatus, Scope};
 use sbst::abi::TraceBuffer;
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
-pub use trap::watch_reads;
+pub use trap::finish_loading;
 
 use super::Sandbox;
 
-/// Confines this thread and those that it starts, for good.
-///
-/// With a `trace`, a forbidden call fails and is noted there. Without one it ends the process,
-/// which may still run one other program in its place.
-pub fn confine(trace: Option<&'static TraceBuffer>) -> Result<Sandbox> {
-    // seccomp alone refuses all that Landlock does, so Landlock is a second wall where there is one.
-    let has_landlock = restrict_paths().is_ok_and(|status| status != RulesetStatus::NotEnforced);
-    let otherwise = match trace {
-        Some(trace) => trap::install(trace).map(|()| SeccompAction::Trap)?,
-        None => SeccompAction::KillProcess,
-    };
+/// Confines this thread and those that it starts, for good. A forbidden call fails, and is noted
+/// in the trace. Of all files, only those of the package that are not `hidden` can be read.
+pub fn confine_worker(
+    trace: &'static TraceBuffer,
+    package: &Path,
+    hidden: &[PathBuf],
+) -> Result<()> {
+    // seccomp alone refuses all that Landlock does here, so Landlock is only a second wall.
+    paths::restrict(None);
+    trap::install(trace, package, hidden)?;
+    filter_calls(SeccompAction::Trap)
+}
+
+/// Confines this process for good, and the one program that it may still become. A forbidden call
+/// ends it. What is `hidden` cannot be read, unless it is in the folder that is `excepted`.
+pub fn confine_program(hidden: &[PathBuf], excepted: &Path) -> Result<Sandbox> {
+    let has_landlock = paths::restrict(Some(paths::readable(hidden, excepted)));
+    filter_calls(SeccompAction::KillProcess)?;
+    Ok(if has_landlock { Sandbox::SeccompAndLandlock } else { Sandbox::Seccomp })
+}
+
+fn filter_calls(otherwise: SeccompAction) -> Result<()> {
     // A filter cannot see the flags of `clone3`. If it seems to be missing, glibc uses `clone`.
     let missing = SeccompAction::Errno(libc::ENOSYS as u32);
     let filters = [
         (BTreeMap::from([(libc::SYS_clone3, Vec::new())]), SeccompAction::Allow, missing),
-        (calls::allowed(trace.is_some())?, otherwise, SeccompAction::Allow),
+        (calls::allowed(otherwise == SeccompAction::Trap)?, otherwise, SeccompAction::Allow),
     ];
     for (rules, if_unlisted, if_listed) in filters {
         let filter =
             SeccompFilter::new(rules, if_unlisted, if_listed, std::env::consts::ARCH.try_into()?)?;
         seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?;
     }
-    Ok(if has_landlock { Sandbox::SeccompAndLandlock } else { Sandbox::Seccomp })
-}
-
-/// No rule is added, so nothing may be written, connected to or signalled.
-fn restrict_paths() -> Result<RulesetStatus> {
-    let abi = ABI::V6;
-    let ruleset = Ruleset::default().handle_access(AccessFs::from_write(abi))?;
-    let ruleset = ruleset.handle_access(AccessNet::from_all(abi))?.scope(Scope::from_all(abi))?;
-    Ok(ruleset.create()?.restrict_self()?.ruleset)
+    Ok(())
 }
 
 /// Makes a child end when the thread that started it does, even by SIGKILL.

@@ -2,11 +2,12 @@
 //!
 //! This only keeps the search going and informed. It is the kernel that refuses the call.
 
-use std::ffi::CStr;
-use std::io;
+use std::ffi::{CStr, OsStr};
+use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use libc::{c_int, c_long, c_void};
 use sbst::abi::{Contact, TraceBuffer};
@@ -24,11 +25,27 @@ const TUNING: [&[u8]; 6] = [
 ];
 
 static TRACE: OnceLock<&TraceBuffer> = OnceLock::new();
-/// The package's folder, with a slash at its end. Until it is set, every read goes through.
-static PACKAGE: OnceLock<Vec<u8>> = OnceLock::new();
+static PACKAGE: OnceLock<Package> = OnceLock::new();
+static IS_LOADED: AtomicBool = AtomicBool::new(false);
 
-pub fn install(trace: &'static TraceBuffer) -> io::Result<()> {
+/// The files that may be read. No path has a link in it.
+struct Package {
+    folder: PathBuf,
+    hidden: Vec<PathBuf>,
+}
+
+impl Package {
+    /// A folder that holds something hidden would show its name.
+    fn shows(&self, path: &Path) -> bool {
+        path.starts_with(&self.folder)
+            && !self.hidden.iter().any(|one| path.starts_with(one) || one.starts_with(path))
+    }
+}
+
+pub fn install(trace: &'static TraceBuffer, package: &Path, hidden: &[PathBuf]) -> io::Result<()> {
+    let folder = package.canonicalize()?;
     TRACE.get_or_init(|| trace);
+    PACKAGE.get_or_init(|| Package { folder, hidden: hidden.into() });
     // SAFETY: zeroes are a valid `sigaction`, and the handler has the form that `SA_SIGINFO` asks for.
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
@@ -38,9 +55,9 @@ pub fn install(trace: &'static TraceBuffer) -> io::Result<()> {
     }
 }
 
-/// From now on, only the files of this package can be read.
-pub fn watch_reads(package: &Path) {
-    PACKAGE.get_or_init(|| package.join("").as_os_str().as_bytes().to_vec());
+/// From now on, shared libraries can no longer be read.
+pub fn finish_loading() {
+    IS_LOADED.store(true, Relaxed);
 }
 
 /// It neither allocates nor locks.
@@ -69,36 +86,62 @@ fn answer(call: c_long, arguments: [c_long; 6]) -> (Option<Contact>, c_long) {
         result => result,
     };
     let missing = -c_long::from(libc::ENOENT);
-    match (calls::purpose(call, &arguments), PACKAGE.get()) {
-        (Contact::OtherFile, None) => (None, repeat()),
-        (Contact::OtherFile, Some(package)) => {
-            let address = arguments[usize::from(calls::is_relative_to_a_descriptor(call))];
-            let path = if address == 0 {
-                b""
-            } else {
-                // SAFETY: the code gave it as a path. If it is none, the crash is that code's own.
-                unsafe { CStr::from_ptr(address as *const _) }.to_bytes()
-            };
-            let is_open_file =
-                path.is_empty() && calls::is_relative_to_a_descriptor(call) && a as c_int >= 0;
-            let stays_inside = !path.split(|&byte| byte == b'/').any(|part| part == b"..");
-            if is_open_file || address == 0 {
+    match calls::purpose(call, &arguments) {
+        Contact::OtherFile => {
+            let is_relative = calls::is_relative_to_a_descriptor(call);
+            let (folder, address) = if is_relative { (a, b) } else { (libc::AT_FDCWD.into(), a) };
+            if address == 0 {
+                return (None, repeat());
+            }
+            // SAFETY: the code gave it as a path. If it is none, the crash is that code's own.
+            let path = unsafe { CStr::from_ptr(address as *const _) };
+            let name = path.to_bytes();
+            let is_open_file = name.is_empty() && folder as c_int >= 0;
+            let is_for_loader =
+                !IS_LOADED.load(Relaxed) && (!calls::opens(call) || is_library(name));
+            if is_open_file || is_for_loader {
                 (None, repeat())
-            } else if TUNING.iter().any(|start| path.starts_with(start)) {
+            } else if TUNING.iter().any(|start| name.starts_with(start)) {
                 (None, missing)
-            } else if stays_inside && (!path.starts_with(b"/") || path.starts_with(package)) {
-                // What would be done with a file that is not there yet has not been seen.
-                let result = repeat();
-                (Some(if result < 0 { Contact::OtherFile } else { Contact::PackageFile }), result)
+            } else if is_in_package(folder, path) {
+                (Some(Contact::PackageFile), repeat())
             } else {
+                // What would be done with a file that is not there yet has not been seen.
                 (Some(Contact::OtherFile), missing)
             }
         }
-        (read @ (Contact::Random | Contact::Environment | Contact::StandardInput), _) => {
+        read @ (Contact::Random | Contact::Environment | Contact::StandardInput) => {
             (Some(read), repeat())
         }
-        (effect, _) => (Some(effect), -c_long::from(libc::EPERM)),
+        effect => (Some(effect), -c_long::from(libc::EPERM)),
     }
+}
+
+/// `libc.so.6` is one, and so is the loader's own `ld.so.cache`.
+fn is_library(path: &[u8]) -> bool {
+    let name = path.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
+    name.split(|&byte| byte == b'.').skip(1).any(|part| part == b"so")
+}
+
+/// Whether a path leads to a file that may be read. The kernel resolves it, so that no link and no
+/// other spelling leads round the list.
+fn is_in_package(folder: c_long, path: &CStr) -> bool {
+    let (mut link, mut real) = ([0u8; 32], [0u8; libc::PATH_MAX as usize]);
+    let flags = libc::O_PATH | libc::O_CLOEXEC;
+    // SAFETY: both paths end in a zero, the buffer has the length that is given, and the descriptor
+    // is this function's own.
+    let len = unsafe {
+        let file = libc::syscall(libc::SYS_openat, folder, path.as_ptr(), flags, 0, 0, PASS);
+        if file < 0 || write!(&mut link[..], "/proc/self/fd/{file}").is_err() {
+            return false;
+        }
+        let (link, into, room) = (link.as_ptr(), real.as_mut_ptr(), real.len());
+        let len = libc::syscall(libc::SYS_readlinkat, libc::AT_FDCWD, link, into, room, 0, PASS);
+        libc::close(file as c_int);
+        len
+    };
+    let real = usize::try_from(len).map(|len| Path::new(OsStr::from_bytes(&real[..len])));
+    PACKAGE.get().zip(real.ok()).is_some_and(|(package, real)| package.shows(real))
 }
 
 #[cfg(target_arch = "x86_64")]

@@ -30,3 +30,16 @@ pub fn stalls(n: i32) {
         }
     }
 }
+
+pub fn rastrigin(x: f64, y: f64) -> bool {
+    let term = |x: f64| x * x - 10.0 * (std::f64::consts::TAU * x).cos();
+    20.0 + term(x) + term(y) < 0.5
+}
+
+pub fn sphere(x: f64, y: f64) -> bool {
+    (x - 3.0) * (x - 3.0) + y * y < 0.5
+}
+
+pub fn round(n: i32) -> bool {
+    n % 1000 == 7
+}

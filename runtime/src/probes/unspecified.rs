@@ -1,0 +1,154 @@
+//! Notices what the standard library leaves unspecified, so that no test depends on it: the order
+//! of a hash table, the values of `DefaultHasher`, and the text of `type_name`.
+//!
+//! Only a name tells these calls, so each probe passes a value of any other type through.
+
+use std::any::TypeId;
+use std::hash::{BuildHasherDefault, DefaultHasher};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use super::operand::erased_id;
+use super::{at_run_time, recorder};
+use crate::abi::{Contact, LONGEST_HASH_ORDER};
+
+/// Whether the run stands for a test. The search itself has no use for these contacts.
+static IS_WATCHED: AtomicBool = AtomicBool::new(false);
+/// Zero for this toolchain's own answers.
+static WORLD: AtomicU64 = AtomicU64::new(0);
+
+pub(crate) fn watch(is_watched: bool, world: u64) {
+    IS_WATCHED.store(is_watched, Relaxed);
+    WORLD.store(world, Relaxed);
+}
+
+/// Notes a contact, and returns the world.
+#[inline]
+fn touch(contact: Contact) -> u64 {
+    if let Some(trace) = recorder::buffer().filter(|_| IS_WATCHED.load(Relaxed)) {
+        trace.touch(contact);
+    }
+    WORLD.load(Relaxed)
+}
+
+trait Unordered {
+    /// How many items it gives in the order of a hash table.
+    fn unordered_len(&self) -> usize;
+}
+
+macro_rules! unordered {
+    ($($default:ident)?; $([$($generics:tt)*] $ty:ty,)*) => {
+        impl<T> Unordered for T {
+            #[inline(always)]
+            $($default)? fn unordered_len(&self) -> usize {
+                0
+            }
+        }
+        $(impl<$($generics)*> Unordered for $ty {
+            #[inline(always)]
+            fn unordered_len(&self) -> usize {
+                self.len()
+            }
+        })*
+    };
+}
+
+#[cfg(not(sbst_unstable))]
+unordered!(;);
+#[cfg(sbst_unstable)]
+const _: () = {
+    use std::collections::{HashMap, HashSet, hash_map as map, hash_set as set};
+    unordered! {
+        default;
+        [K, V, S] HashMap<K, V, S>,
+        [K, V, S] &HashMap<K, V, S>,
+        [K, V] map::Iter<'_, K, V>,
+        [K, V] map::IterMut<'_, K, V>,
+        [K, V] map::IntoIter<K, V>,
+        [K, V] map::Keys<'_, K, V>,
+        [K, V] map::IntoKeys<K, V>,
+        [K, V] map::Values<'_, K, V>,
+        [K, V] map::ValuesMut<'_, K, V>,
+        [K, V] map::IntoValues<K, V>,
+        [K, V] map::Drain<'_, K, V>,
+        [K, S] HashSet<K, S>,
+        [K, S] &HashSet<K, S>,
+        [K] set::Iter<'_, K>,
+        [K] set::IntoIter<K>,
+        [K] set::Drain<'_, K>,
+    }
+};
+
+#[inline(always)]
+fn note_order<T>(items: &T) {
+    let len = items.unordered_len();
+    if len > 1 {
+        touch(if len > LONGEST_HASH_ORDER { Contact::LongHashOrder } else { Contact::HashOrder });
+    }
+}
+
+#[inline(always)]
+fn is<T: ?Sized, U: 'static>() -> bool {
+    let id = erased_id::<T>();
+    [TypeId::of::<U>(), TypeId::of::<&U>(), TypeId::of::<&mut U>()].contains(&id)
+}
+
+#[inline(always)]
+fn is_std_hasher<T: ?Sized>() -> bool {
+    is::<T, DefaultHasher>() || is::<T, BuildHasherDefault<DefaultHasher>>()
+}
+
+/// Another toolchain's answer in the place of this one's, if the value is a `U`.
+#[inline(always)]
+fn replace<T, U: Copy + 'static>(value: *mut T, other: fn(U, u64) -> U) {
+    if erased_id::<T>() == TypeId::of::<U>() {
+        let world = touch(Contact::Toolchain);
+        if world != 0 {
+            // SAFETY: `T` is `U` but for lifetimes, the callers point to a local of their own, and
+            // what `other` returns borrows nothing.
+            unsafe { *value.cast::<U>() = other(*value.cast::<U>(), world) };
+        }
+    }
+}
+
+const_if_unstable! {
+    /// Passes on items that are about to be iterated over.
+    #[inline(always)]
+    pub fn in_order[T](items: T) -> T {
+        let borrowed = &items;
+        at_run_time((), move || note_order(borrowed));
+        items
+    }
+
+    /// Whether a value is the standard hasher, or what builds it with fixed keys.
+    #[inline(always)]
+    pub fn is_default_hasher[T: ?Sized](_hasher: &T) -> bool {
+        at_run_time(false, is_std_hasher::<T>)
+    }
+
+    /// Passes on a hash.
+    #[inline(always)]
+    pub fn hash[T](is_default: bool, hash: T) -> T {
+        let mut hash = hash;
+        let place = &raw mut hash;
+        if is_default {
+            at_run_time((), move || replace(place, other_hash));
+        }
+        hash
+    }
+
+    /// Passes on the name of a type.
+    #[inline(always)]
+    pub fn name[T](name: T) -> T {
+        let mut name = name;
+        let place = &raw mut name;
+        at_run_time((), move || replace::<T, &str>(place, |_, _| "elsewhere::Renamed"));
+        name
+    }
+}
+
+/// Equal hashes stay equal, and unequal ones unequal.
+fn other_hash(hash: u64, world: u64) -> u64 {
+    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+    let mixed = (hash ^ world.wrapping_mul(ODD)).wrapping_mul(ODD);
+    mixed ^ mixed >> 32
+}

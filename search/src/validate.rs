@@ -1,0 +1,152 @@
+//! Checks what comes back from a process that ran the code under test. Unsafe code may have written
+//! over it, and everything else trusts that an id names something and that an input has its shape.
+
+use crate::archive::Archive;
+use crate::chase::Chase;
+use crate::executor::Run;
+use crate::graph::SiteId;
+use crate::input::{Grammar, Shape, ShapeId, Value};
+use crate::mutant::MutantId;
+use crate::problem::{Problem, TargetId};
+use crate::round::Round;
+
+/// No round comes near this effort, and sums of many such cannot overflow.
+const MOST_EFFORT: u64 = 1 << 48;
+
+/// What the results of one target must keep to.
+#[derive(Clone, Copy)]
+pub struct Validator<'a> {
+    /// The search that they are part of.
+    pub problem: &'a Problem,
+    /// Whose results they are.
+    pub target: TargetId,
+    /// The greatest number that a mutant can have. The least is one.
+    pub last_mutant: u32,
+}
+
+impl Validator<'_> {
+    fn site(self, site: SiteId) -> bool {
+        (site.0 as usize) < self.problem.graph.site_count()
+    }
+
+    fn shape(self) -> ShapeId {
+        self.problem.targets[self.target.0].input
+    }
+
+    /// Whether there is such a mutant.
+    pub fn mutant(self, mutant: MutantId) -> bool {
+        (1..=self.last_mutant).contains(&mutant.0)
+    }
+
+    /// Whether the words are one whole input.
+    pub fn input(self, words: &[u128]) -> bool {
+        skip(&self.problem.grammar, self.shape(), words).is_some_and(<[_]>::is_empty)
+    }
+
+    /// Whether the tree is an input.
+    pub fn value(self, value: &Value) -> bool {
+        fits(&self.problem.grammar, self.shape(), value)
+    }
+
+    /// Whether the run has only sites that exist.
+    pub fn run(self, run: &Run) -> bool {
+        run.cost < MOST_EFFORT && run.hits.iter().all(|hit| self.site(hit.site))
+    }
+
+    /// Whether the archive is whole.
+    pub fn archive(self, archive: &Archive) -> bool {
+        self.archive_from(archive, 0)
+    }
+
+    /// The first `omitted` inputs are blank, as the receiver has them already.
+    fn archive_from(self, archive: &Archive, omitted: usize) -> bool {
+        let inputs = &archive.inputs;
+        let mut ids = (archive.entries().map(|(_, entry)| entry.input))
+            .chain(archive.stones.iter().map(|stone| stone.input))
+            .chain(archive.failures.values().copied());
+        archive.records.iter().all(|record| self.site(record.site))
+            && archive.stones.iter().all(|stone| self.site(stone.branch.site()))
+            && ids.all(|id| (id.0 as usize) < inputs.len())
+            && inputs.get(omitted..).is_some_and(|new| new.iter().all(|input| self.input(input)))
+    }
+
+    /// Whether a round can have come of the one that was `sent`.
+    pub fn round(self, round: &Round, sent: &Round) -> bool {
+        let tally = round.tools.tally;
+        (round.target, round.lane, round.effort) == (sent.target, sent.lane, sent.effort)
+            && tally.evaluations <= sent.tools.tally.most_evaluations
+            && [tally.evaluations, tally.effort, tally.idle].iter().all(|&n| n < MOST_EFFORT)
+            && self.archive_from(&round.archive, sent.archive.inputs.len())
+    }
+
+    /// Whether the chase has only mutants that exist, and whole inputs for them.
+    pub fn chase(self, chase: &Chase) -> bool {
+        let leads = chase.leads.iter().map(|(mutant, lead)| (mutant, &lead.input));
+        let mut found = leads.chain(chase.kills.iter().map(|(mutant, input)| (mutant, input)));
+        chase.target == self.target
+            && found.all(|(&mutant, input)| self.mutant(mutant) && self.input(input))
+    }
+}
+
+/// The words after one value of a shape, if they start with one.
+fn skip<'w>(grammar: &Grammar, shape: ShapeId, words: &'w [u128]) -> Option<&'w [u128]> {
+    match (&grammar[shape], words) {
+        (Shape::Record(fields), _) => {
+            fields.iter().try_fold(words, |rest, field| skip(grammar, *field, rest))
+        }
+        (_, []) => None,
+        (Shape::Int(_) | Shape::Float(_), [_, rest @ ..]) => Some(rest),
+        (Shape::List { item, min, max }, [len, rest @ ..]) => {
+            let len = usize::try_from(*len).ok().filter(|len| (min..=max).contains(&len))?;
+            (0..len).try_fold(rest, |rest, _| skip(grammar, *item, rest))
+        }
+        (Shape::Variants(shapes), [index, rest @ ..]) => {
+            skip(grammar, *shapes.get(usize::try_from(*index).ok()?)?, rest)
+        }
+    }
+}
+
+fn fits(grammar: &Grammar, shape: ShapeId, value: &Value) -> bool {
+    match (&grammar[shape], value) {
+        (Shape::Int(_), Value::Int(_)) | (Shape::Float(_), Value::Float(_)) => true,
+        (Shape::List { item, min, max }, Value::List(items)) => {
+            (*min..=*max).contains(&items.len())
+                && items.iter().all(|one| fits(grammar, *item, one))
+        }
+        (Shape::Record(fields), Value::List(items)) => {
+            fields.len() == items.len()
+                && fields.iter().zip(items).all(|(field, one)| fits(grammar, *field, one))
+        }
+        (Shape::Variants(shapes), Value::Variant(index, contents)) => {
+            shapes.get(*index).is_some_and(|shape| fits(grammar, *shape, contents))
+        }
+        _ => false,
+    }
+}
+
+#[test]
+fn made_up_sites_mutants_and_inputs_are_refused() {
+    use crate::{Distance, FloatRange, Hit, SiteKind, Target};
+
+    let mut problem = Problem::default();
+    let function = problem.graph.add_function([(SiteKind::Entry, Vec::new())]);
+    let float = problem.grammar.add(Shape::Float(FloatRange { min: 0.0, max: 1.0, single: false }));
+    let list = problem.grammar.add(Shape::List { item: float, min: 0, max: 2 });
+    let input = problem.grammar.add(Shape::Variants(vec![float, list]));
+    let (functions, literals) = (vec![function], Default::default());
+    problem.targets.push(Target { salt: 0, input, functions, literals });
+    let valid = Validator { problem: &problem, target: TargetId(0), last_mutant: 3 };
+
+    let inputs: [&[u128]; 7] =
+        [&[0, 0], &[1, 2, 0, 0], &[], &[2, 0], &[1, 2, 0], &[1, 3, 0, 0, 0], &[0, 0, 0]];
+    assert_eq!(
+        inputs.map(|words| valid.input(words)),
+        [true, true, false, false, false, false, false]
+    );
+    let variant = |index| Value::Variant(index, Box::new(Value::Float(0.0)));
+    assert_eq!([0, 1, 2].map(|index| valid.value(&variant(index))), [true, false, false]);
+    assert_eq!([0, 3, 4].map(|number| valid.mutant(MutantId(number))), [false, true, false]);
+    let hit = |site| Hit { site: SiteId(site), taken: [0, 1], distance: Distance::K };
+    let run = |site| Run { hits: vec![hit(site)], ..Run::default() };
+    assert_eq!([0, 1].map(|site| valid.run(&run(site))), [true, false]);
+}
