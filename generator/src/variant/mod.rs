@@ -131,7 +131,7 @@ impl Variant {
         let (name, folder) = (maker.crate_name(), self.folder(unit));
         let hash = util::stable_hash(key.as_os_str().as_encoded_bytes());
         let library = differs.then(|| folder.join(format!("lib{name}-{hash:x}.rlib")));
-        if let Some(library) = &library {
+        if differs {
             let mut rustc = Mirror::new(folder.join("mirror"), &changed)?.rustc(&changed);
             rustc.args(["--crate-name", name, "--crate-type=rlib", "--cap-lints=allow"]);
             let list = folder.join(format!("{name}-{hash:x}.d"));
