@@ -26,6 +26,21 @@ use crate::variant::{Changes, Variant};
 /// The linker and the loader need these as they are.
 const SEARCH_PATHS: [&str; 3] = ["PATH", "LD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH"];
 
+/// Where programs keep their keys in the home folder. A compiled test could otherwise read them, as
+/// it may read what is outside the project.
+const CREDENTIALS: [&str; 10] = [
+    ".aws",
+    ".cargo/credentials.toml",
+    ".config",
+    ".docker",
+    ".git-credentials",
+    ".gnupg",
+    ".kube",
+    ".netrc",
+    ".npmrc",
+    ".ssh",
+];
+
 #[derive(Default)]
 pub struct Secrets {
     /// The files and folders that the code must not read.
@@ -55,7 +70,12 @@ impl Secrets {
                 (!is_known).then(|| Tree::around(package, workspace, &unit.folder.join("git"))),
             );
         }
-        let hidden: BTreeSet<_> = trees.iter().flat_map(|tree| tree.ignored.clone()).collect();
+        let home = dirs::home_dir().and_then(|home| home.canonicalize().ok());
+        let credentials = home.iter().flat_map(|home| CREDENTIALS.map(|name| home.join(name)));
+        let is_apart = |path: &PathBuf| trees.iter().all(|tree| !tree.root.starts_with(path));
+        let credentials = credentials.filter(|path| path.exists()).filter(is_apart);
+        let hidden: BTreeSet<_> =
+            trees.iter().flat_map(|tree| tree.ignored.clone()).chain(credentials).collect();
         let mut secrets = Self { hidden: Vec::from_iter(hidden), ..Self::default() };
         for call in &calls {
             let origins = Origins::of(call, unit, &trees);
