@@ -19,8 +19,10 @@ pub const FIRST_QUERY: u32 = 2;
 pub struct Table {
     /// Makes a call, with the requirements of `sbst_call`. Only [`MAKE`] needs no state.
     pub apply: unsafe extern "C" fn(&Call, *const c_void, &mut Product) -> Reply,
-    /// The type's own `==`.
+    /// The type's own `==`, and its key if that is in use.
     pub equal: unsafe extern "C" fn(*const c_void, *const c_void) -> bool,
+    /// Says whether states are told apart by their keys too. No state may be live.
+    pub use_keys: extern "C" fn(bool),
     /// Drops a state.
     pub free: unsafe extern "C" fn(*mut c_void),
     /// Reads the numbers in a state. The arrays must be valid for their lengths.

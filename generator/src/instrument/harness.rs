@@ -117,7 +117,8 @@ fn places(application: &Application) -> Vec<[String; 2]> {
             }
             _ => [format!("__a{at}"), format!("__a{at}")],
         });
-    each.chain([[String::new(), "(*__value)".into()]]).collect()
+    // The harness has only a reference, so a step that consumes the value is given a copy.
+    each.chain([["Clone::clone(&*__value)".into(), "(*__value)".into()]]).collect()
 }
 
 fn expression(application: &Application) -> String {

@@ -49,6 +49,7 @@ const PRELUDE: [&str; 12] = [
 ];
 
 /// One way to call a function, with every type known.
+#[derive(Clone)]
 pub struct Form {
     /// The function whose rules hold for the parameters.
     pub function: Option<FunctionIndex>,
@@ -59,6 +60,7 @@ pub struct Form {
     pub is_operator: bool,
 }
 
+#[derive(Clone)]
 pub struct Slot {
     pub name: String,
     pub ty: Type,

@@ -22,7 +22,7 @@ const LONGEST_ARRAY: usize = 4096;
 /// A function pointer may be to this many of the crate's functions.
 const MOST_FUNCTIONS: usize = 4;
 /// In preparing an argument, a `usize` is mostly a size, and a large one only makes it slow.
-const LARGEST_SIZE: u128 = 1024;
+pub(super) const LARGEST_SIZE: u128 = 1024;
 
 /// The dishes so far, by their module, their type and their depth.
 pub type Menu = HashMap<(Option<String>, String, usize), Option<DishId>>;
@@ -46,6 +46,8 @@ pub(super) struct Course {
     max_length: usize,
     /// Whether it is handed to the target itself, and not used to prepare something that is.
     is_direct: bool,
+    /// Whether a `usize` is kept small.
+    has_small_sizes: bool,
     /// Whether it is inside a list, a tuple or an `Option`, where nothing coerces to a `dyn`.
     is_inside: bool,
     /// Which of the implementors of a trait stands for a `dyn`.
@@ -56,7 +58,20 @@ pub(super) struct Course {
 
 impl Course {
     pub fn preparing(depth: usize, max_length: usize) -> Self {
-        Self { depth, max_length, is_direct: false, is_inside: false, turn: 0, factory: None }
+        Self {
+            depth,
+            max_length,
+            is_direct: false,
+            has_small_sizes: true,
+            is_inside: false,
+            turn: 0,
+            factory: None,
+        }
+    }
+
+    /// An exploration's calls prepare one another, and each may take any value.
+    pub fn of_exploration(max_length: usize) -> Self {
+        Self { has_small_sizes: false, ..Self::preparing(DEEPEST, max_length) }
     }
 }
 
@@ -88,7 +103,7 @@ impl Cook<'_> {
                 self.mistakes
                     .push(bound.mistake(format!("cannot bound `{}`: {reason}", slot.name)));
             }
-            arguments.push(Argument { name: slot.name, recipe });
+            arguments.push(Argument { name: slot.name, ty: slot.ty, recipe });
         }
         let origin = form.function.map_or(Origin::Literal, Origin::Function);
         Ok(Application { template: form.template, arguments, extraction: Vec::new(), origin })
@@ -158,7 +173,7 @@ impl Cook<'_> {
                 let whole = IntRange::of(int.is_signed(), int.bits);
                 Recipe::Int(
                     *int,
-                    if int.name == "usize" && !course.is_direct {
+                    if int.name == "usize" && course.has_small_sizes && !course.is_direct {
                         IntRange { max: LARGEST_SIZE, ..whole }
                     } else {
                         whole

@@ -39,7 +39,7 @@ impl<'a> Cook<'a> {
             .literals(ty, own, course)
             .into_iter()
             .partition(|way| !own.is_enum && way.is_wide_literal());
-        makers.extend(self.constants(ty, own));
+        makers.extend(self.constants(ty, own, MOST_CONSTANTS));
         let mut producers = self.producers(ty, course);
         producers.retain(|way| (makers.is_empty() && wide.is_empty()) || !is_in_variant(way));
         let (basic, others): (Vec<_>, Vec<_>) =
@@ -69,6 +69,7 @@ impl<'a> Cook<'a> {
                 home: self.speller.from.cloned(),
                 ty: spelled,
                 noun,
+                variants: own.variants.len(),
                 makers,
                 steps,
             });
@@ -125,8 +126,13 @@ impl<'a> Cook<'a> {
         literals
     }
 
-    /// The constants of the type, and a derived default.
-    pub(super) fn constants(&self, ty: &Type, own: &TypeDefinition) -> Vec<Application> {
+    /// A default, and at `most` so many constants of the type.
+    pub(super) fn constants(
+        &self,
+        ty: &Type,
+        own: &TypeDefinition,
+        most: usize,
+    ) -> Vec<Application> {
         let (catalogue, from) = (self.speller.catalogue, self.speller.from);
         let path = self.speller.ty(ty, Position::Path).unwrap_or_default();
         let usable = catalogue
@@ -146,7 +152,7 @@ impl<'a> Cook<'a> {
             .iter()
             .any(|name| name == "Default")
             .then(|| Template::new("$$::default()", &[&path]));
-        default.into_iter().chain(templates.take(MOST_CONSTANTS)).map(plain).collect()
+        default.into_iter().chain(templates.take(most)).map(plain).collect()
     }
 
     /// The functions whose result is the type or holds it. Those that do not take one come first.
@@ -293,13 +299,13 @@ fn is_in_variant(way: &Application) -> bool {
 }
 
 /// Whether calling it is safe, and gives or does something new.
-pub(super) fn is_usable(function: &Function) -> bool {
+fn is_usable(function: &Function) -> bool {
     let is_copy = matches!(&function.owner, Owner::TraitImpl { of, .. } if matches!(of.standard(), Some("Clone" | "Default" | "Drop")));
     !function.is_unsafe && !function.is_async && !is_copy
 }
 
 /// A method call as a statement on a value that is already there.
-pub(super) fn as_step(mut form: Form) -> Form {
+fn as_step(mut form: Form) -> Form {
     form.parameters.remove(0);
     form.template = without_receiver(&form.template, form.parameters.len());
     if form.output != Type::UNIT {

@@ -6,7 +6,7 @@ use sbst_search::IntRange;
 use super::FunctionIndex;
 use super::template::{Piece, Template};
 use super::view::View;
-use crate::catalogue::{IntType, ItemPath};
+use crate::catalogue::{IntType, ItemPath, Type};
 use crate::source::{Bound, End};
 
 const MOST_NARROW_FIELDS: usize = 2;
@@ -69,6 +69,7 @@ pub(super) enum Origin {
 
 pub struct Argument {
     pub name: String,
+    pub ty: Type,
     pub recipe: Recipe,
 }
 
@@ -100,6 +101,8 @@ pub struct Dish {
     pub ty: Template,
     /// A name for a variable that holds it.
     pub noun: String,
+    /// How many literals it takes to write every value.
+    pub variants: usize,
     /// The simplest is first.
     pub makers: Vec<Application>,
     /// In each, the place with the index after the last argument's is the value itself.

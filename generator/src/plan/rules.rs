@@ -105,6 +105,12 @@ impl Rulebook {
         self.functions.get(&function)
     }
 
+    /// Whether it is named as a factory, for a type or for a parameter.
+    pub fn is_factory(&self, function: FunctionIndex) -> bool {
+        let of_parameters = self.functions.values().flat_map(|rules| rules.factories.values());
+        self.factories.iter().chain(of_parameters).any(|factory| factory.rule == function)
+    }
+
     pub fn preconditions(&self) -> impl Iterator<Item = (FunctionIndex, &Stated<String>)> {
         let each = self.functions.iter();
         each.flat_map(|(&at, rules)| rules.preconditions.iter().map(move |one| (at, one)))

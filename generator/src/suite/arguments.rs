@@ -74,10 +74,11 @@ pub fn write<'r>(
     Written { expressions: holes, ..writer.done }
 }
 
-/// A literal or a constant, with `_` for each of its arguments.
+/// A literal, a constant or an assignment, with `_` for each of its arguments.
 pub fn way_text(way: &Application) -> String {
     let (dialect, cookbook) = (Dialect::of_reports(), Cookbook::default());
-    let holes = vec!["_".into(); way.arguments.len()];
+    let mut holes = vec!["_".into(); way.arguments.len()];
+    holes.push("self".into());
     Writer::new(&cookbook, &mut Names::new(&dialect)).spell(
         &way.template,
         &holes,
@@ -258,7 +259,9 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
         let rows =
             Rows(inputs.clone().map(|input| self.lasting_holes(application, input)).collect());
         let statement = |writer: &mut Self, holes: &[String], input| {
-            writer.applied(application, &[holes, &[variable.into()]].concat(), input) + ";" + after
+            let text = writer.applied(application, &[holes, &[variable.into()]].concat(), input);
+            let end = if text.ends_with("; }") { "" } else { ";" };
+            text + end + after
         };
         let has_switch =
             application.template.0.iter().any(|piece| matches!(piece, Piece::Switch(..)));

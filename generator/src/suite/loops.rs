@@ -74,15 +74,26 @@ impl Rows {
             |row: &Vec<String>| joined(variables.iter().map(|(at, _)| row[*at].clone()).collect());
         let pattern = joined(variables.iter().map(|(_, name)| name.clone()).collect());
         let items: Vec<_> = self.0.iter().map(item).collect();
-        match &items[..] {
-            [first, .., last]
-                if items.windows(2).all(|pair| literal::are_successive(&pair[0], &pair[1])) =>
-            {
-                format!("for {pattern} in {first}..={last}")
+        match items.chunk_by(|a, b| are_successive(a, b)).collect::<Vec<_>>()[..] {
+            [[first, .., last]] => format!("for {pattern} in {first}..={last}"),
+            [[first, _, .., last], [next, _, .., end]] if first == "0" && end == "-1" => {
+                format!("for {pattern} in ({first}..={last}).chain({next}..={end})")
             }
             _ => format!("for {pattern} in [{}]", items.join(", ")),
         }
     }
+}
+
+/// Whether two texts are integers, of which the second is one more. Either may name a limit.
+fn are_successive(first: &str, second: &str) -> bool {
+    let number = |text: &str| match text {
+        "i8::MIN" => i8::MIN.to_string(),
+        "i16::MIN" => i16::MIN.to_string(),
+        "i16::MAX" => i16::MAX.to_string(),
+        "u16::MAX" => u16::MAX.to_string(),
+        other => other.into(),
+    };
+    literal::are_successive(&number(first), &number(second))
 }
 
 #[test]

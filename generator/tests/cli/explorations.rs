@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use crate::project::{Project, Run, repository};
 
 const MACHINES: &str = include_str!("subjects/machines.rs");
+const CLAIMS: &str = include_str!("subjects/claims.rs");
 
 #[track_caller]
 fn explore(project: &Project, arguments: &str) -> Run {
@@ -113,9 +114,11 @@ fn it_reports_what_is_unreachable_with_which_arguments_and_what_is_broken() {
 fn neither_a_poor_hash_nor_a_poor_measure_loses_a_state() {
     let project = Project::library(MACHINES);
     for (flags, measure) in [("", "items.len()"), ("--progress room", "room()")] {
-        let run =
-            explore(&project, &format!("Ring {flags}")).says("skipped: it takes a second state");
-        assert_eq!(fields(&run, ["states", "measure"]), json!([1 + 2 + 4 + 8 + 16, measure]));
+        let run = explore(&project, &format!("Ring {flags}")).says("only `Ring<i32>` was explored");
+        assert_eq!(
+            fields(&run, ["states_reached", "measure"]),
+            json!([1 + 2 + 4 + 8 + 16, measure])
+        );
         assert_eq!(run.findings(), ["Ring::take panic bug"]);
     }
 }
@@ -124,7 +127,7 @@ fn neither_a_poor_hash_nor_a_poor_measure_loses_a_state() {
 fn a_state_is_what_equality_says_and_every_way_to_change_it_is_accounted_for() {
     let project = Project::library(MACHINES);
     let run = explore(&project, "Dial");
-    assert_eq!(fields(&run, ["states", "unreachable", "not_called"]), json!([4, [], ["turned"]]));
+    assert_eq!(fields(&run, ["states", "unreachable", "not_called"]), json!([256, [], []]));
     assert_eq!(run.target("Dial::new")["covered"], 2);
     explore(&project, "Dial --progress steps --max-states 99").says("`steps` depends on more than");
 }
@@ -170,7 +173,7 @@ fn a_type_that_does_not_qualify_is_told_what_it_lacks() {
     let project = Project::library(MACHINES);
     for (arguments, words) in [
         ("Gauge", "it lacks Eq, Hash"),
-        ("Side", "it has no `&mut self` method"),
+        ("Side", "it has no method that changes it"),
         ("Alias", "its clones share `0`"),
         ("Orphan", "it has no constructor"),
         ("Dor", "the nearest names are: door::Door"),
@@ -179,11 +182,107 @@ fn a_type_that_does_not_qualify_is_told_what_it_lacks() {
     ] {
         project.sbst(&format!("explore --target {arguments}")).exits_with(2).says(words);
     }
-    project.edit("src/lib.rs", "code: u32)", "code: u32, _pad: [bool; 20])");
-    project
-        .sbst("explore --target Door")
-        .exits_with(2)
-        .says("`enter`")
-        .says("more than 65536 different calls");
     assert_eq!(project.files().len(), 2);
+}
+
+/// The calls that lead to the one finding of a kind.
+#[track_caller]
+fn way_to(run: &Run, kind: &str) -> String {
+    let findings = run.report["findings"].as_array().unwrap().iter();
+    let found: Vec<_> = findings.filter(|finding| finding["kind"] == kind).collect();
+    assert_eq!(found.len(), 1, "{}", run.stdout);
+    let calls = found[0]["calls"].as_array().unwrap().iter();
+    calls.map(|call| call.as_str().unwrap()).collect::<Vec<_>>().join(" ")
+}
+
+#[track_caller]
+fn claims_nothing(run: &Run) {
+    assert_eq!(
+        fields(run, ["complete", "states", "dead_ends", "unreachable"]),
+        json!([false, null, null, []])
+    );
+    for claim in [": complete", "holds in", "nreachable", "dead end"] {
+        assert!(!run.stdout.contains(claim), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn a_small_integer_is_taken_whole_so_only_a_true_dead_end_is_reported() {
+    let project = Project::library(CLAIMS);
+    let run = explore(&project, "Sensor --invariant ok").says("raw in all of u16");
+    assert_eq!(fields(&run, ["complete", "states", "dead_ends"]), json!([true, 2, 1]));
+    for kind in ["invariant", "dead-end"] {
+        assert!(way_to(&run, kind).ends_with("sensor.sample(1376);"), "{}", run.stdout);
+    }
+    assert!(project.generated().contains("for raw in 0..=u16::MAX {"));
+}
+
+#[test]
+fn the_search_finds_the_wide_arguments_that_are_left_and_the_verdict_names_the_sample() {
+    let project = Project::library(CLAIMS);
+    for (target, sample, call) in [
+        ("Vault", "`key` of `unlock`", "vault.unlock(987_654_"),
+        ("Scale", "`grams` of `weigh`", "scale.weigh(77"),
+    ] {
+        let run = explore(&project, &format!("{target} --invariant ok --dry-run"))
+            .says(&format!("incomplete: it only sampled {sample}"))
+            .says("from a search");
+        claims_nothing(&run);
+        assert!(way_to(&run, "invariant").contains(call), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn every_way_to_change_a_state_that_a_test_can_write_is_a_transition() {
+    let project = Project::library(CLAIMS);
+    for (target, states, call) in [
+        ("Consumed", 6, "consumed = consumed.bump();"),
+        ("Exposed", 256, "exposed.level = -6"),
+        ("Shared", 5, "shared.peek();"),
+        ("Lender", 4 * 256, "lender[true] = true;"),
+        ("Forgetful", 5, "for _ in 0..4 { forgetful.fail(); }"),
+        ("Light", 3, "Light::Blown"),
+    ] {
+        let run = explore(&project, &format!("{target} --invariant ok"));
+        assert_eq!(fields(&run, ["complete", "states"]), json!([true, states]), "{}", run.stdout);
+        assert!(way_to(&run, "invariant").contains(call), "{}", run.stdout);
+    }
+    project.cargo("test breaks_ok -- --ignored").exits_with(101).says("0 passed; 6 failed");
+}
+
+#[test]
+fn the_verdict_names_each_way_to_a_state_that_was_not_covered() {
+    let project = Project::library(CLAIMS);
+    let run = explore(&project, "Global --invariant ok --dry-run");
+    claims_nothing(&run.says("incomplete: the static `IS_ARMED` is no part of a state"));
+
+    let run = explore(&project, "Leaky --invariant ok --dry-run").says("`ok` is not proved");
+    claims_nothing(&run);
+    for words in [
+        "`text` of `name`",
+        "`all` was not called",
+        "from `iter_mut` may lead to other states",
+        "`edit` was called with one choice of types",
+        "`wait` was not called",
+        "`force` was not called",
+        "`poke` was not called",
+        "the field `spare`",
+        "the `clone` of `Leaky` is hand-written",
+        "`Owner::meddle` can set its private fields",
+    ] {
+        assert!(run.report["incomplete"].to_string().contains(words), "{words}: {}", run.stdout);
+    }
+}
+
+#[test]
+fn a_wide_argument_that_is_only_compared_is_covered_and_a_getter_is_never_unreachable() {
+    let project = Project::library(CLAIMS);
+    let run = explore(&project, "Sound --invariant ok --dry-run").says("`ok` holds in every state");
+    assert_eq!(fields(&run, ["complete", "states", "dead_ends"]), json!([true, 4, 0]));
+    let unreachable = run.report["unreachable"].as_array().unwrap();
+    let conditions: Vec<_> = unreachable.iter().map(|branch| &branch["condition"]).collect();
+    assert_eq!(conditions, ["self.lit(1) < 2"], "{}", run.stdout);
+
+    project.edit("src/lib.rs", "if lamp >= 3 {", "if lamp % 1000 >= 3 {");
+    claims_nothing(&explore(&project, "Sound --invariant ok --dry-run"));
 }

@@ -3,17 +3,21 @@
 use std::ffi::c_void;
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::Input;
 use crate::abi::{Call, Reply, Status};
 use crate::machine::{FIRST_QUERY, MAKE, Product, Reading, STEP, Table};
 
 static TABLE: OnceLock<Table> = OnceLock::new();
+static USES_KEYS: AtomicBool = AtomicBool::new(false);
 
 /// What the generated harness says of the type.
 pub trait Machine {
     /// The type.
     type State: Clone + Eq + Hash + 'static;
+    /// Whether a hand-written `==` may ignore a part of it.
+    const HAS_KEY: bool;
 
     /// Calls the constructor that the input names.
     fn make(input: &mut Input) -> Option<Self::State>;
@@ -21,6 +25,8 @@ pub trait Machine {
     fn step(input: &mut Input, state: &mut Self::State) -> Option<()>;
     /// Calls a method that only looks.
     fn ask(query: u32, state: &Self::State) -> i128;
+    /// Writes what `==` may ignore.
+    fn key(state: &Self::State, hasher: &mut impl Hasher);
     /// Puts each field that has numbers, always in the same order.
     fn read(state: &Self::State, fields: &mut Fields);
 }
@@ -46,8 +52,13 @@ impl Fields<'_> {
 
 /// Makes this the type that is explored.
 pub fn register_machine<M: Machine>() {
-    let _ =
-        TABLE.set(Table { apply: apply::<M>, equal: equal::<M>, free: free::<M>, read: read::<M> });
+    let _ = TABLE.set(Table {
+        apply: apply::<M>,
+        equal: equal::<M>,
+        use_keys,
+        free: free::<M>,
+        read: read::<M>,
+    });
 }
 
 /// The functions of the type, if there is one.
@@ -80,12 +91,17 @@ unsafe extern "C" fn apply<M: Machine>(
     // SAFETY: the caller promises what this requires.
     let mut reply = unsafe { super::run(call, action) };
     // It is compared where it lies, as most calls change nothing.
-    next.take_if(|next| reply.status != Status::Returned || from == Some(next));
+    next.take_if(|next| {
+        reply.status != Status::Returned || from.is_some_and(|from| are_same::<M>(from, next))
+    });
     match (reply.status, answer, next) {
         (Status::Returned, None, _) => reply.status = Status::Rejected,
         (Status::Returned, _, Some(next)) => {
             let mut hasher = Mixer(0);
             next.hash(&mut hasher);
+            if is_keyed::<M>() {
+                M::key(&next, &mut hasher);
+            }
             *to = Product { number: hasher.finish(), state: Box::into_raw(Box::new(next)).cast() };
         }
         (_, answer, _) => {
@@ -97,7 +113,39 @@ unsafe extern "C" fn apply<M: Machine>(
 
 unsafe extern "C" fn equal<M: Machine>(a: *const c_void, b: *const c_void) -> bool {
     // SAFETY: the caller passes live states.
-    unsafe { *a.cast::<M::State>() == *b.cast::<M::State>() }
+    unsafe { are_same::<M>(&*a.cast(), &*b.cast()) }
+}
+
+extern "C" fn use_keys(is_on: bool) {
+    USES_KEYS.store(is_on, Relaxed);
+}
+
+#[inline]
+fn is_keyed<M: Machine>() -> bool {
+    M::HAS_KEY && USES_KEYS.load(Relaxed)
+}
+
+#[inline]
+fn are_same<M: Machine>(a: &M::State, b: &M::State) -> bool {
+    let key = |state| {
+        let mut bytes = Transcript(Vec::new());
+        M::key(state, &mut bytes);
+        bytes.0
+    };
+    a == b && (!is_keyed::<M>() || key(a) == key(b))
+}
+
+/// Keeps all that it is given, so that no two keys clash.
+struct Transcript(Vec<u8>);
+
+impl Hasher for Transcript {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0.len() as u64
+    }
 }
 
 unsafe extern "C" fn free<M: Machine>(state: *mut c_void) {

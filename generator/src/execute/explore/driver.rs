@@ -85,6 +85,7 @@ pub struct Driver<'a> {
 impl<'a> Driver<'a> {
     pub fn new(library: &'a Library, shared: &'static Layout, expedition: &'a Expedition) -> Self {
         TABLE.get_or_init(|| library.machine.expect("the library was built for an exploration"));
+        (table().use_keys)(expedition.has_key);
         Self { library, shared, expedition, calls: 0 }
     }
 

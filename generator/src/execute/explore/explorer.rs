@@ -10,6 +10,7 @@ use sbst::abi::{Contact, Status};
 use sbst_search::Distance;
 use sbst_search::sweep::{Label, Measure, Sweep, System, Visit};
 
+use super::budget::{self, Budget};
 use super::driver::{Applied, Driver, State};
 use super::witnesses::Witnesses;
 use super::{Expedition, Explored, Flaw, Limit, Move, Tally, Witness};
@@ -25,6 +26,8 @@ const SAMPLED_CALLS: usize = 200_000;
 /// The measure sees this many numbers of a state at most.
 const MOST_NUMBERS: usize = 256;
 const MOST_DEAD_ENDS: usize = 8;
+/// One state may have enough slow calls to outlast the time and the budget.
+const CALLS_BETWEEN_LOOKS: Label = 256;
 const VISITS_BETWEEN_WEIGHINGS: u64 = 64;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -60,6 +63,7 @@ pub struct Explorer<'a> {
     measured: HashMap<State, i64>,
     visits: u64,
     max_memory: u64,
+    budget: Option<Budget>,
     found: Explored,
 }
 
@@ -81,6 +85,12 @@ pub fn run(runner: &Runner, expedition: &Expedition, trail: impl Write) -> io::R
     let (visits, peak_stored, sweeps) = (sweep.visits(), sweep.peak_stored(), sweep.sweeps());
     // The process is about to end, which frees the states sooner.
     std::mem::forget(sweep);
+    // A call that depends on more than its state may leave one that it did not leave this time.
+    let varies = |flaw: &Flaw| matches!(flaw, Flaw::Unsteady | Flaw::Contacts(_));
+    if explorer.found.flaws.iter().any(|(call, flaw)| matches!(call, Move::Step(_)) && varies(flaw))
+    {
+        explorer.found.dead_ends = Tally::default();
+    }
     let ((reached, witnesses, failures), weights) =
         (explorer.witnesses.finish(), explorer.measure.weights().into());
     Ok(Explored {
@@ -114,6 +124,9 @@ impl<'a> Explorer<'a> {
             measured: HashMap::new(),
             visits: 0,
             max_memory: u64::MAX,
+            budget: expedition
+                .budget
+                .map(|calls| Budget::new(calls, expedition.calls[1].len(), expedition.has_key)),
             found: Explored {
                 violations: vec![Tally::default(); expedition.roles.len()],
                 ..Explored::default()
@@ -149,7 +162,7 @@ impl<'a> Explorer<'a> {
         };
         let states = SAMPLED_STATES
             .min(SAMPLED_CALLS / self.expedition.calls.iter().map(Vec::len).sum::<usize>().max(1));
-        self.measure = Measure::sampled(self, vector, states, self.expedition.seed);
+        self.measure = Measure::sampled(self, vector, states.max(1), self.expedition.seed);
         self.measured.clear();
         (self.found.widths, self.numbers) = (widths, vec![0; len]);
     }
@@ -248,6 +261,13 @@ impl<'a> Explorer<'a> {
                 (Effect::Unknown, Some(Flaw::Cut))
             }
         };
+        if let Some(budget) = self.budget.as_mut().filter(|_| status != Status::Returned) {
+            budget.charge(if flaw == Some(Flaw::Cut) {
+                budget::CUT_COST
+            } else {
+                budget::PANIC_COST
+            });
+        }
         if let (Move::Ask(query), Status::Panicked) = (call, status) {
             self.found.failed_queries.insert(query);
         }
@@ -299,8 +319,11 @@ impl<'a> Explorer<'a> {
         visit: Option<Visit>,
         mut each: impl FnMut(Label, Option<State>),
     ) -> bool {
-        let mut is_stuck = true;
+        let mut is_stuck = self.expedition.has_every_step;
         for label in 0..self.expedition.calls[1].len() as Label {
+            if label % CALLS_BETWEEN_LOOKS == CALLS_BETWEEN_LOOKS - 1 && self.has_to_stop() {
+                return false;
+            }
             match self.attempt(Move::Step(label), Some(state), visit) {
                 Effect::Returned(next, _) => {
                     is_stuck &= next.is_none();
@@ -316,9 +339,25 @@ impl<'a> Explorer<'a> {
             })
     }
 
+    /// Notes any limit that does not wait for the end of a state's calls.
+    #[cold]
+    fn has_to_stop(&mut self) -> bool {
+        self.found.limit = self.urgent_limit();
+        self.found.limit.is_some()
+    }
+
+    fn urgent_limit(&self) -> Option<Limit> {
+        let is_spent =
+            |budget: &Budget| self.phase != Phase::Following && budget.is_spent(self.driver.calls);
+        match self.shared.stop.load(Relaxed) {
+            true => Some(Limit::Told),
+            false => self.budget.as_ref().is_some_and(is_spent).then_some(Limit::Budget),
+        }
+    }
+
     fn limit(&self) -> Option<Limit> {
-        if self.shared.stop.load(Relaxed) {
-            Some(Limit::Told)
+        if let Some(limit) = self.urgent_limit() {
+            Some(limit)
         } else if self.driver.calls >= self.expedition.max_calls {
             Some(Limit::Deaths)
         } else if self.phase == Phase::Sweeping && self.visits >= self.expedition.max_visits {
@@ -373,7 +412,10 @@ impl System for Explorer<'_> {
                 self.found.dead_ends.examples.extend(visit);
             }
         }
-        ControlFlow::Continue(())
+        if let Some(budget) = &mut self.budget {
+            budget.meet(successors.iter().map(|(_, next)| next.hash));
+        }
+        if self.found.limit.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     /// Where the user's measure fails it is zero, which is still a function of the state.

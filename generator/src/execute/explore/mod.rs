@@ -3,8 +3,10 @@
 //! An exploration always makes the same calls in the same order. So after a death it is run again,
 //! and told the number of the call that it must not make.
 
+mod budget;
 mod driver;
 mod explorer;
+mod round;
 mod shorten;
 mod witnesses;
 
@@ -20,6 +22,7 @@ use sbst_search::{Archive, BranchSet, Input, TargetId};
 use serde::{Deserialize, Serialize};
 
 pub(super) use explorer::run;
+pub use round::{Round, Rounds};
 pub(super) use shorten::shorten;
 
 use super::process::{Deadline, Process};
@@ -44,6 +47,12 @@ pub struct Expedition {
     pub max_visits: u64,
     /// In bytes.
     pub max_memory: u64,
+    /// The most calls of a round that may be given up.
+    pub budget: Option<u64>,
+    /// Whether states are told apart by their keys as well as by `==`.
+    pub has_key: bool,
+    /// Whether the steps are all the ways out of a state. If not, none is called a dead end.
+    pub has_every_step: bool,
     /// The numbers of the calls that have killed a worker.
     pub fatal: Vec<u64>,
     /// It ends after this many calls.
@@ -63,6 +72,7 @@ pub enum Move {
 pub enum Limit {
     States,
     Memory,
+    Budget,
     /// The time ran out, or the user asked it to stop.
     Told,
     /// Its worker died too often, or outside any call.

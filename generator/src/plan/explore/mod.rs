@@ -1,31 +1,45 @@
 //! Plans the exploration of a type: its constructors, its methods, and what is asked of a state.
 
+mod access;
+mod code;
 mod constants;
+mod contents;
 mod fields;
+mod gaps;
+mod key;
 mod moves;
 mod queries;
+mod sets;
+mod statement;
 mod target;
+mod tokens;
+mod uses;
+mod ways;
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
 pub use fields::{Field, Hop, Reading};
-pub use moves::{Moves, Set, Source};
+pub use gaps::Gap;
+pub use key::Key;
+pub use moves::{Extent, Moves, Way};
 pub use queries::{Query, Role};
+pub use sets::Source;
 pub use target::{explorable, select_type};
 
-use super::calling::Form;
-use super::cook::{Cook, Course, DEEPEST, Missing};
-use super::dishes::{as_step, is_usable};
+use super::cook::Cook;
 use super::instantiate::Bindings;
-use super::recipe::{Argument, Origin};
+use super::recipe::Origin;
 use super::template::Position;
-use super::view::Viewer;
-use super::{
-    Agenda, Application, Call, Dish, DishId, Extract, FunctionIndex, Kitchen, Planner, Recipe,
-    Referent, Variation, cannot_build,
-};
-use crate::catalogue::{Function, ItemPath, Owner, Type, TypeDefinition, Visibility};
+use super::{Agenda, Application, Dish, DishId, FunctionIndex, Kitchen, Planner};
+use crate::catalogue::{Function, ItemPath, Type};
 use crate::error::Exit;
+use access::Survey;
+use code::Code;
+use key::KeyPlanner;
+use uses::Uses;
+use ways::Ways;
 
 /// What the user wants explored. The methods are given by their names.
 #[derive(Clone)]
@@ -47,10 +61,26 @@ pub struct Machine {
     pub fields: Vec<Field>,
     pub queries: Vec<Query>,
     pub constants: Vec<sbst_search::Constant>,
+    /// Whether a call that takes `&self` may change a state.
+    pub changes_when_shared: bool,
+    /// What tells apart the states that a hand-written `==` does not.
+    pub key: Option<Key>,
+    /// What no exploration of it covers, whatever the arguments.
+    pub gaps: Vec<Gap>,
+    /// Every name in the code that runs.
+    pub words: BTreeSet<String>,
+    /// The functions that other code may call with other values.
+    pub open_functions: BTreeSet<FunctionIndex>,
+    /// How many makers and steps were planned. Any that does not compile is dropped later.
+    planned: usize,
+    /// For each function that takes a state, the position of that parameter.
+    receivers: BTreeMap<FunctionIndex, usize>,
+    /// The parameters of which a few values stand for all.
+    uses: BTreeMap<(FunctionIndex, String), Uses>,
 }
 
 impl Planner<'_> {
-    /// A call for each constructor and each `&mut self` method, on the states that those reach.
+    /// A call for each function that makes or changes a state, on the states that those reach.
     pub fn exploration(&self, question: &Question, name: &str) -> Result<Agenda> {
         let (catalogue, mut kitchen) = (self.catalogue, Kitchen::default());
         let own = &catalogue.types[name];
@@ -84,7 +114,7 @@ impl Planner<'_> {
             )?);
         }
         let mut agenda = Agenda { excluded: self.rulebook.excluded.clone(), ..Agenda::default() };
-        let mut cook = self.cook(&mut kitchen, home.as_ref());
+        let cook = self.cook(&mut kitchen, home.as_ref());
         let spelled = cook.speller.ty(&ty, Position::Signature);
         let Some(spelled) =
             spelled.filter(|_| !ty.any(|part| matches!(part, Type::Reference { .. })))
@@ -94,12 +124,45 @@ impl Planner<'_> {
                 "wrap it in a struct that gives them",
             ));
         };
-        let makers = self.makers(&ty, own, &mut cook, &mut agenda);
-        let (dish, steps) = self.steps(&ty, own, &mut cook, &mut agenda);
+        let survey = Survey::new(Code::read(*self), name, ty.clone());
+        let mut ways = Ways {
+            planner: *self,
+            survey: &survey,
+            cook,
+            agenda: &mut agenda,
+            gaps: Vec::new(),
+            receivers: BTreeMap::new(),
+        };
+        let (makers, steps) = (ways.makers(), ways.steps());
+        let called: BTreeSet<_> = ways.agenda.calls.iter().map(|call| call.function).collect();
+        let invariants = queries.iter().filter(|query| query.role == Role::Invariant);
+        invariants.for_each(|query| ways.add_invariant(query.function));
+        let dish = ways.add_receivers();
+        let Ways { mut gaps, receivers, .. } = ways;
         target::require_calls(&label, !makers.is_empty(), !steps.is_empty(), &agenda, catalogue)?;
 
-        let noun = heck::ToSnakeCase::to_snake_case(own.item.path.name());
-        kitchen.cookbook.dishes.push(Dish { home, ty: spelled, noun, makers, steps });
+        let built_in = survey.code.functions().filter(|(_, one)| survey.is_built_in(one));
+        let roots = queries.iter().map(|query| query.function).chain(built_in.map(|(at, _)| at));
+        let reach = survey.code.reach(roots.chain(called.iter().copied()), |_| false);
+        let key = match (KeyPlanner { code: &survey.code, module: &module, reach: &reach }).of(&ty)
+        {
+            Ok(Key::Compared) => None,
+            Ok(key) => Some(key),
+            Err(part) => {
+                let reason = format!("a hand-written `==` may ignore some of a `{part}`");
+                gaps.push(Gap::in_transitions(reason));
+                None
+            }
+        };
+        gaps.extend(survey.gaps_in_state(&reach));
+        gaps.extend(survey.gaps_in_definition());
+        gaps.extend(survey.gaps_in_privacy());
+        gaps.extend(survey.gaps_in_conversions());
+
+        let planned = makers.len() + steps.len();
+        let (noun, variants) =
+            (heck::ToSnakeCase::to_snake_case(own.item.path.name()), own.variants.len());
+        kitchen.cookbook.dishes.push(Dish { home, ty: spelled, noun, variants, makers, steps });
         agenda.calls.sort_by_key(|call| call.function);
         agenda.calls.iter_mut().for_each(|call| queries::hide_invariants(call, &queries));
         agenda.machine = Some(Machine {
@@ -110,165 +173,42 @@ impl Planner<'_> {
             queries,
             constants: constants::of(&ty, *self),
             module,
+            changes_when_shared: survey.changes_when_shared,
+            key,
+            gaps,
+            words: reach.words,
+            open_functions: survey.open_functions(&called),
+            planned,
+            receivers: receivers.into_iter().map(|(function, (at, ..))| (function, at)).collect(),
+            uses: called.iter().flat_map(|&function| self.uses(function, &survey.code)).collect(),
         });
         kitchen.serve(agenda)
     }
 
     /// The type with the first choice for each of its parameters.
     fn concrete(&self, name: &str, cook: &Cook) -> Type {
-        let methods = (0..self.catalogue.functions.len()).map(FunctionIndex);
-        let methods =
-            methods.filter(|at| target::changed_by(&self.catalogue.functions[at.0]) == Some(name));
-        let mut forms = methods.filter_map(|at| cook.form(at, Bindings::default(), 0).ok());
+        let is_it =
+            |ty: &Type| matches!(ty.peeled(), Type::Named { name: other, .. } if other == name);
+        let all = (0..).map(FunctionIndex).zip(&self.catalogue.functions);
+        let mut methods: Vec<(_, &Function)> = all
+            .filter(|(_, one)| one.parameters.first().is_some_and(|first| is_it(&first.ty)))
+            .collect();
+        // The methods that change it have the bounds that matter.
+        methods.sort_by_key(|(_, function)| target::changed_by(function).is_none());
+        let mut forms =
+            methods.iter().filter_map(|(at, _)| cook.form(*at, Bindings::default(), 0).ok());
         let first = forms.next().map(|form| form.parameters[0].ty.peeled().clone());
         first.unwrap_or_else(|| Type::Named { name: name.into(), arguments: Vec::new() })
     }
 
-    /// Those of the functions that are `wanted`, without the private helpers of a type that has others.
-    fn offered(
-        &self,
-        own: &TypeDefinition,
-        wanted: impl Fn(&Function) -> bool,
-    ) -> Vec<(FunctionIndex, &Function)> {
-        let all = (0..).map(FunctionIndex).zip(&self.catalogue.functions);
-        let mut found: Vec<_> =
-            all.filter(|(at, one)| wanted(one) && !self.rulebook.excluded.contains(at)).collect();
-        let is_helper = |function: &Function| match &function.visibility {
-            Visibility::Public => false,
-            Visibility::Within(module) => {
-                own.item.public_path.is_some() || *module == own.item.path.parent()
-            }
-        };
-        let is_inherent =
-            |function: &Function| matches!(function.owner, Owner::Inherent(_) | Owner::Free(_));
-        if own.item.public_path.is_some()
-            || found.iter().any(|(_, one)| is_inherent(one) && !is_helper(one))
-        {
-            found.retain(|(_, function)| !is_helper(function));
-        }
-        found
-    }
-
-    /// The factories, or else the constructors and constants, or else the literals.
-    fn makers(
-        &self,
-        ty: &Type,
-        own: &TypeDefinition,
-        cook: &mut Cook,
-        agenda: &mut Agenda,
-    ) -> Vec<Application> {
-        let gives = |cook: &Cook, function: &Function| {
-            let is_success = |step: &Extract| matches!(step, Extract::Some | Extract::Ok(_));
-            let takes_one = function.parameters.iter().any(|one| {
-                one.ty.any(|part| Bindings::fits(part, ty) && !matches!(part, Type::Parameter(_)))
-            });
-            cook.extraction(&function.output, ty)
-                .filter(|(steps, _)| steps.iter().all(is_success) && !takes_one)
-        };
-        let mut functions =
-            self.offered(own, |function| is_usable(function) && gives(cook, function).is_some());
-        let is_factory =
-            |at: &FunctionIndex| self.rulebook.factories.iter().any(|one| one.rule == *at);
-        let has_factory = functions.iter().any(|(at, _)| is_factory(at));
-        functions.retain(|(at, _)| is_factory(at) || !has_factory);
-
-        let (mut makers, course) = (Vec::new(), Course::preparing(DEEPEST, self.max_length));
-        for (index, function) in functions {
-            let Some((extraction, bindings)) = gives(cook, function) else { continue };
-            let form = |cook: &Cook| cook.form(index, bindings.clone(), 0).ok();
-            let Some((maker, called)) = form(cook).zip(form(cook)) else { continue };
-            match cook
-                .application(maker, course)
-                .and_then(|maker| Ok((maker, self.call(index, called, cook)?)))
-            {
-                Ok((maker, call)) => {
-                    makers.push(Application { extraction, ..maker });
-                    agenda.calls.push(call);
-                }
-                Err(missing) => drop(agenda.skipped.insert(index, cannot_build(missing))),
-            }
-        }
-        makers.extend(cook.constants(ty, own).into_iter().filter(|_| !has_factory));
-        if makers.is_empty() { cook.literals(ty, own, course) } else { makers }
-    }
-
-    /// Also gives the number that the dish will have, which comes after those of all the arguments.
-    fn steps(
-        &self,
-        ty: &Type,
-        own: &TypeDefinition,
-        cook: &mut Cook,
-        agenda: &mut Agenda,
-    ) -> (DishId, Vec<Application>) {
-        let changed = Type::Reference { to: Box::new(ty.clone()), mutable: true, is_static: false };
-        let is_method = |one: &Function| {
-            (target::changed_by(one).is_some() && Bindings::fits(&one.parameters[0].ty, &changed))
-                || target::is_provided(one, ty, self.catalogue)
-        };
-        let (mut steps, mut calls, course) =
-            (Vec::new(), Vec::new(), Course::preparing(DEEPEST, self.max_length));
-        for (index, function) in self.offered(own, is_method) {
-            let mut bindings = Bindings::default();
-            bindings.unify(&function.parameters[0].ty, &changed);
-            let form = |cook: &Cook| {
-                cook.form(index, bindings.clone(), 0)
-                    .ok()
-                    .filter(|form| form.parameters[0].ty == changed)
-            };
-            let planned = match form(cook).zip(form(cook)) {
-                _ if !is_usable(function) => {
-                    Err("it is `unsafe` or `async`, so it is no transition".into())
-                }
-                None => Err("no test can call it on this type".into()),
-                Some((step, _))
-                    if step.parameters[1..].iter().any(|slot| slot.ty.any(|part| part == ty)) =>
-                {
-                    Err("it takes a second state, so it has no finite set of arguments".into())
-                }
-                Some((step, mut called)) => {
-                    called.parameters.remove(0);
-                    let step = cook.application(as_step(step), course);
-                    step.and_then(|step| Ok((step, self.call(index, called, cook)?)))
-                        .map_err(cannot_build)
-                }
-            };
-            match planned {
-                Ok((step, call)) => {
-                    steps.push(step);
-                    calls.push(call);
-                }
-                Err(reason) => drop(agenda.skipped.insert(index, reason)),
-            }
-        }
-        for (index, _) in self.offered(own, |function| target::changes_otherwise(function, ty)) {
-            agenda.skipped.insert(index, "only a `&mut self` method is a transition".into());
-        }
-        let (dish, viewer) = (
-            DishId(cook.cookbook.dishes.len()),
-            Viewer { catalogue: self.catalogue, from: cook.speller.from },
-        );
-        for call in &mut calls {
-            let state = Referent {
-                owner: Recipe::Dish(dish),
-                is_unsized: false,
-                mutable: true,
-                is_static: false,
-                after: Some(viewer.view(ty)),
-            };
-            let receiver =
-                Argument { name: "self".into(), recipe: Recipe::Reference(Box::new(state)) };
-            call.variations[0].application.arguments.insert(0, receiver);
-        }
-        agenda.calls.extend(calls);
-        (dish, steps)
-    }
-
-    fn call(&self, function: FunctionIndex, form: Form, cook: &mut Cook) -> Result<Call, Missing> {
-        let from = cook.speller.from;
-        let (result, is_operator) =
-            (Viewer { catalogue: self.catalogue, from }.view(&form.output), form.is_operator);
-        let variations = vec![Variation { application: cook.call(form, 0)?, is_operator, result }];
-        Ok(Call { function, home: from.cloned(), path: self.path_of(function, from), variations })
+    /// A precondition is no part of the body, so a parameter that one names may be used in any way.
+    fn uses(&self, function: FunctionIndex, code: &Code) -> Vec<((FunctionIndex, String), Uses)> {
+        let stated =
+            || self.rulebook.of(function).into_iter().flat_map(|rules| &rules.preconditions);
+        let names = self.catalogue.functions[function.0].parameter_names();
+        let names = names.filter(|name| stated().all(|one| !one.rule.contains(name)));
+        let uses = |name: &str| Uses::of(name.trim_start_matches("r#"), code.body(function)?, code);
+        names.filter_map(|name| Some(((function, name.into()), uses(name)?))).collect()
     }
 }
 

@@ -21,6 +21,7 @@ pub enum Role {
 
 pub struct Query {
     pub name: String,
+    pub function: FunctionIndex,
     pub role: Role,
     /// The state is its first place.
     pub template: Template,
@@ -55,14 +56,18 @@ pub(super) fn hide_invariants(call: &mut Call, queries: &[Query]) {
         })
     };
     let variation = &mut call.variations[0];
-    let receiver = match variation.application.arguments.first_mut().map(|first| &mut first.recipe)
-    {
-        Some(Recipe::Reference(to)) => to.after.as_mut(),
+    let lent = variation.application.arguments.iter_mut().filter_map(|one| match &mut one.recipe {
+        Recipe::Reference(to) => to.after.as_mut(),
         _ => None,
-    };
-    for view in receiver.into_iter().chain([&mut variation.result]) {
-        if let View::Sealed(lenses) = view {
-            lenses.retain(|(lens, _)| !is_invariant(lens));
+    });
+    let mut pending: Vec<_> = lent.chain([&mut variation.result]).collect();
+    while let Some(view) = pending.pop() {
+        match view {
+            View::Sealed(lenses) => lenses.retain(|(lens, _)| !is_invariant(lens)),
+            View::Tuple(parts) => pending.extend(parts),
+            View::Enum(variants) => pending
+                .extend(variants.iter_mut().flat_map(|one| &mut one.fields).map(|one| &mut one.1)),
+            _ => {}
         }
     }
 }
@@ -99,7 +104,7 @@ fn query(cook: &Cook, ty: &Type, path: &str, role: Role) -> Result<Query> {
         };
         let (template, has_value) =
             (Template::new(notation, &[&form.template]), form.output != Type::UNIT);
-        Some(Query { name: function.name.clone(), role, template, has_value })
+        Some(Query { name: function.name.clone(), function: index, role, template, has_value })
     };
     let mut named = methods.iter().filter(|(_, function)| function.name == name).peekable();
     let message = match named.peek() {

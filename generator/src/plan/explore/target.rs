@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use crate::catalogue::{Catalogue, Function, Owner, Parameter, TraitBound, Type, TypeDefinition};
+use super::contents;
+use crate::catalogue::{Catalogue, Function, Owner, Type, TypeDefinition};
 use crate::error::Exit;
-use crate::plan::instantiate::Bindings;
 use crate::plan::select::Selections;
 use crate::plan::{Agenda, Candidate, FunctionIndex, Reason};
 use crate::util;
@@ -33,62 +33,16 @@ fn lacking_traits(own: &TypeDefinition) -> Vec<&'static str> {
 
 /// A field in which a derived `Clone` leaves something mutable shared.
 fn shared_cell(own: &TypeDefinition, catalogue: &Catalogue, depth: usize) -> Option<String> {
-    let is_own = |ty: &Type| catalogue.definition(ty).is_some_and(|other| std::ptr::eq(other, own));
-    let clones_it = |function: &Function| matches!(&function.owner, Owner::TraitImpl { on, of } if of.standard() == Some("Clone") && is_own(on));
+    let clones_it = |function: &Function| contents::implements(function, "Clone", own, catalogue);
     let depth = depth.checked_sub(1).filter(|_| !catalogue.functions.iter().any(clones_it))?;
-    let is_shared = |ty: &Type| match (ty, ty.standard(), catalogue.definition(ty)) {
-        (Type::Reference { .. }, ..) | (_, Some(("Rc" | "Arc", _)), _) => {
-            has_cell(ty, catalogue, depth)
-        }
-        (.., inner) => inner.is_some_and(|inner| shared_cell(inner, catalogue, depth).is_some()),
+    let is_shared = |ty: &Type| {
+        contents::is_shared_cell(ty, catalogue)
+            || catalogue
+                .definition(ty)
+                .is_some_and(|it| shared_cell(it, catalogue, depth).is_some())
     };
     let mut fields = own.variants.iter().flat_map(|variant| &variant.fields);
     fields.find(|field| field.ty.any(is_shared)).map(|field| field.name.clone())
-}
-
-fn has_cell(ty: &Type, catalogue: &Catalogue, depth: usize) -> bool {
-    ty.any(|part| match (part.standard(), catalogue.definition(part)) {
-        (Some((name, _)), _) => {
-            name.ends_with("Cell")
-                || name.starts_with("Atomic")
-                || ["Mutex", "RwLock"].contains(&name)
-        }
-        (_, own) => {
-            let mut fields =
-                own.into_iter().flat_map(|own| &own.variants).flat_map(|variant| &variant.fields);
-            depth > 0 && fields.any(|field| has_cell(&field.ty, catalogue, depth - 1))
-        }
-    })
-}
-
-/// Whether a function is a `&mut self` method that the type gets from one of the crate's traits.
-pub(super) fn is_provided(function: &Function, ty: &Type, catalogue: &Catalogue) -> bool {
-    let Owner::Trait(item) = &function.owner else { return false };
-    let is_it = |on: &Type, of: &TraitBound| {
-        matches!(on, Type::Named { .. })
-            && Bindings::fits(on, ty)
-            && catalogue.traits.get(&of.name).is_some_and(|known| known.path == item.path)
-    };
-    let overrides = |other: &Function| {
-        other.name == function.name
-            && matches!(&other.owner, Owner::TraitImpl { on, of } if is_it(on, of))
-    };
-    function.parameters.first().is_some_and(|first| {
-        first.name == "self" && matches!(first.ty, Type::Reference { mutable: true, .. })
-    }) && catalogue.impls.iter().any(|block| is_it(&block.on, &block.of))
-        && !catalogue.functions.iter().any(overrides)
-}
-
-/// Whether a function gives one state for another, or changes one, without being a `&mut self` method.
-pub(super) fn changes_otherwise(function: &Function, ty: &Type) -> bool {
-    let is_it = |part: &Type| matches!(part, Type::Named { .. }) && Bindings::fits(part, ty);
-    let changes = |parameter: &Parameter| match &parameter.ty {
-        Type::Reference { to, mutable: true, .. } => is_it(to) && parameter.name != "self",
-        other => is_it(other.peeled()) && function.output.any(is_it),
-    };
-    changed_by(function).is_none()
-        && !matches!(function.owner, Owner::TraitImpl { .. })
-        && function.parameters.iter().any(changes)
 }
 
 /// The path of the type that a function changes, if that type could be explored.
@@ -119,19 +73,18 @@ pub fn select_type(target: &str, crates: &[Candidate]) -> Result<(String, Select
             &format!("its clones share `{field}`, so a call on one state would change others"),
             "implement `Clone` so that it copies what that field points to",
         );
-    } else if functions.iter().all(|function| changed_by(function) != Some(name)) {
-        return refuse(
-            "it has no `&mut self` method, so it has no transitions",
-            "add one that calls the methods which take `self`, or use `sbst generate`",
-        );
     }
     let is_about_it = |at: &usize| {
-        changed_by(&functions[*at]) == Some(name) || functions[*at].output.names().contains(name)
+        let Function { parameters, output, .. } = &functions[*at];
+        parameters.iter().map(|one| &one.ty).chain([output]).any(|ty| ty.names().contains(name))
     };
     let mut selected = vec![Vec::new(); crates.len()];
     selected[unit].extend(
         (0..functions.len()).filter(is_about_it).map(|at| (FunctionIndex(at), Reason::Marked)),
     );
+    if selected[unit].is_empty() {
+        return refuse("no function takes or gives it", "add a method that changes it");
+    }
     Ok((name.clone(), selected))
 }
 
@@ -193,9 +146,10 @@ pub(super) fn require_calls(
     let (lack, help) = match (has_makers, has_steps) {
         (true, true) => return Ok(()),
         (false, _) => ("constructor", "give it a public `new`, or implement `Default`"),
-        (_, false) => {
-            ("`&mut self` method", "make one public, and see that sbst.toml does not exclude it")
-        }
+        (_, false) => (
+            "method that changes it and",
+            "make one public, and see that sbst.toml does not exclude it",
+        ),
     };
     let reasons = agenda
         .skipped

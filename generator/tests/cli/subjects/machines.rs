@@ -179,7 +179,8 @@ impl Dial {
     }
 
     pub fn turn(&mut self) {
-        (self.at, self.steps) = ((self.at + 1) % 3, self.steps + 1);
+        self.at = (self.at % 3 + 1) % 3;
+        self.steps += 1;
     }
 
     pub fn turned(mut self) -> Self {
