@@ -29,7 +29,8 @@ pub struct Arguments {
     /// A `&self` method that gives an integer which few calls lower [default: a sum of fields]
     #[arg(long, value_name = "METHOD")]
     progress: Option<String>,
-    /// Visit this many states at most. One that is visited again counts again
+    /// Visit this many states at most. One that is visited again counts again. A round with
+    /// more arguments may make 16 times as many calls
     #[arg(long, value_name = "N", default_value_t = 20_000_000, value_parser = value_parser!(u64).range(1..))]
     max_states: u64,
     /// Explore for this long at most

@@ -81,21 +81,19 @@ impl<'a> Explorations<'a> {
         } else if interrupt::is_requested() && !rounds.all.is_empty() {
             return Ok(false);
         }
-        let budget = rounds.all.first().map(|first| {
-            let calls = effort.max_states.saturating_mul(CALLS_PER_STATE);
-            match first.is_finished() {
-                false => calls / HOPELESS_DIVISOR,
-                true if moves.has_key => calls / KEYED_DIVISOR,
-                true => calls,
-            }
+        let divisor = rounds.all.first().map(|first| match first.is_finished() {
+            false => HOPELESS_DIVISOR,
+            true if moves.has_key => KEYED_DIVISOR,
+            true => 1,
         });
+        let budget = divisor.map(|by| effort.max_states.saturating_mul(CALLS_PER_STATE) / by);
         let expedition = Expedition {
             calls: moves.encoded.clone(),
             roles: machine.queries.iter().map(|query| query.role).collect(),
             fields: machine.fields.len(),
             seed: effort.search.seed,
             max_visits: effort.max_states,
-            max_memory: of.setting.limits.memory_bytes,
+            max_memory: of.setting.limits.memory_bytes / divisor.unwrap_or(1).min(KEYED_DIVISOR),
             budget,
             has_key: moves.has_key,
             has_every_step: rounds.gaps.iter().chain(&moves.gaps).all(|gap| !gap.hides_transitions),
@@ -118,7 +116,10 @@ impl<'a> Explorations<'a> {
     fn search(&self, rounds: &mut Rounds) -> Result<[Vec<Value>; 2]> {
         let (of, Run { effort, progress, .. }) = (self.of, self.run);
         let mut subjects = of.subjects();
-        subjects.extend(of.callable(true));
+        let tallies = self.machine.queries.iter().zip(&rounds.widest().journey.explored.violations);
+        let broken = tallies.filter(|(_, tally)| tally.is_met()).map(|(query, _)| query.function);
+        let (broken, invariants) = (Vec::from_iter(broken), of.callable(true).into_iter());
+        subjects.extend(invariants.filter(|one| !broken.contains(&one.call.function)));
         let problem = of.problem(&subjects, effort.seeding, &[]);
         let harnesses = subjects.iter().map(|subject| subject.harness).collect();
         let pool = Pool::new(&of.setting, &problem, harnesses, effort.jobs.get())?;

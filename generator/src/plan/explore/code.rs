@@ -24,6 +24,14 @@ pub struct Definition {
     pub tokens: Vec<Token>,
 }
 
+impl Definition {
+    /// Whether it imports one of the crate's items under that item's name.
+    pub fn is_own_import(&self) -> bool {
+        let is_own = |root: &Token| ["crate", "super", "self"].contains(&root.text());
+        self.kind == Kind::Alias && matches!(&self.tokens[..], [root] if is_own(root))
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Constant,

@@ -54,7 +54,7 @@ impl Survey<'_> {
                 || self.code.named(word).iter().any(|one| one.kind == Kind::Alias);
             let is_type = word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
             let is_imported = self.code.named(word).iter().any(|one| {
-                one.kind == Kind::Alias && one.tokens.len() == 1 && !is_own_root(&one.tokens[0])
+                one.kind == Kind::Alias && one.tokens.len() == 1 && !one.is_own_import()
             });
             ["LazyLock", "Lazy"].contains(&word.as_str())
                 || contents::is_plain(word)
@@ -250,8 +250,4 @@ impl Survey<'_> {
         let roots = roots.filter(|&(at, one)| !called.contains(&at) && self.is_entry(at, one));
         self.code.reach(roots.map(|(at, _)| at), |at| called.contains(&at)).functions
     }
-}
-
-fn is_own_root(root: &Token) -> bool {
-    ["crate", "super", "self"].contains(&root.text())
 }

@@ -63,6 +63,8 @@ pub struct Machine {
     pub constants: Vec<sbst_search::Constant>,
     /// Whether a call that takes `&self` may change a state.
     pub changes_when_shared: bool,
+    /// Whether its code uses a static that can change.
+    pub has_statics: bool,
     /// What tells apart the states that a hand-written `==` does not.
     pub key: Option<Key>,
     /// What no exploration of it covers, whatever the arguments.
@@ -139,7 +141,8 @@ impl Planner<'_> {
         invariants.for_each(|query| ways.add_invariant(query.function));
         let dish = ways.add_receivers();
         let Ways { mut gaps, receivers, .. } = ways;
-        target::require_calls(&label, !makers.is_empty(), !steps.is_empty(), &agenda, catalogue)?;
+        let has_steps = !steps.is_empty() && !agenda.calls.is_empty();
+        target::require_calls(&label, !makers.is_empty(), has_steps, &agenda, catalogue)?;
 
         let built_in = survey.code.functions().filter(|(_, one)| survey.is_built_in(one));
         let roots = queries.iter().map(|query| query.function).chain(built_in.map(|(at, _)| at));
@@ -154,6 +157,7 @@ impl Planner<'_> {
                 None
             }
         };
+        let has_statics = survey.mutable_statics(&reach.words).next().is_some();
         gaps.extend(survey.gaps_in_state(&reach));
         gaps.extend(survey.gaps_in_definition());
         gaps.extend(survey.gaps_in_privacy());
@@ -174,6 +178,7 @@ impl Planner<'_> {
             constants: constants::of(&ty, *self),
             module,
             changes_when_shared: survey.changes_when_shared,
+            has_statics,
             key,
             gaps,
             words: reach.words,

@@ -167,7 +167,7 @@ impl Reader<'_> {
             [own, colons, Token::Word(name)] if own.is("Self") && colons.is("::") => name,
             _ => return Some(vec![literal(expression)?]),
         };
-        let all = self.code.named(name).iter().map(|one| {
+        let all = self.code.named(name).iter().filter(|one| !one.is_own_import()).map(|one| {
             let value = one.tokens.rsplit(|token| token.is("=")).next()?;
             literal(value).filter(|_| one.kind == Kind::Constant)
         });

@@ -163,17 +163,21 @@ impl Ways<'_, '_> {
         Ok(steps)
     }
 
-    /// A call of an invariant gives the search the branches in it to aim at. It gets no test.
+    /// A call of an invariant gives the search the branches in it to aim at.
     pub fn add_invariant(&mut self, index: FunctionIndex) {
         let (state, mut bindings) = (Type::shared(self.survey.ty.clone()), Bindings::default());
         bindings.unify(&self.planner.catalogue.functions[index.0].parameters[0].ty, &state);
+        // A passing test must not assert that it is broken, so it gets none of its own. But a type
+        // that has only public fields needs one function, in whose file a finding can go.
+        if self.agenda.calls.iter().any(|call| call.function != index) {
+            self.agenda.excluded.insert(index);
+        }
         if !self.receivers.contains_key(&index)
             && let Ok(mut form) = self.cook.form(index, bindings, 0)
         {
             let receiver = form.parameters.remove(0);
             if self.call(index, form).is_ok() {
                 self.receivers.insert(index, (0, receiver.name, state));
-                self.agenda.excluded.insert(index);
             }
         }
     }

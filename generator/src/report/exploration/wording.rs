@@ -116,11 +116,13 @@ pub fn notes(machine: &Machine, rounds: &Rounds, is_complete: bool) -> Vec<Strin
     let has = |role| machine.queries.iter().any(|query| query.role == role);
     let is_slow = explored.panics > SLOW_COUNT_OF_PANICS
         && explored.panics as f64 > SLOW_SHARE_OF_PANICS * explored.calls as f64;
+    let is_broken = explored.violations.iter().any(|tally| tally.is_met());
     let notes = [
+        (machine.has_statics && is_broken, "a static keeps what all the earlier calls left in it, so a short test may not break the invariant".into()),
         (moves.has_samples, "`bounds` or a factory in sbst.toml can say which values an argument has, and each is then tried".into()),
         (gave_up && !is_complete, "a wider round had too many calls and was given up; a higher --max-states allows more".into()),
         (
-            moves.ways.iter().any(|way| way.application.is_literal()) && explored.violations.iter().any(|tally| tally.is_met()),
+            moves.ways.iter().any(|way| way.application.is_literal()) && is_broken,
             "any code can write its public variants and fields, so those were tried too".into(),
         ),
         (

@@ -1,4 +1,4 @@
-//! Each type has an invariant `ok`, and some way to break it that is easy to miss.
+//! Each type has an invariant `ok`, and all but the last have some way to break it that is easy to miss.
 
 use std::cell::Cell;
 use std::hash::{Hash, Hasher};
@@ -98,10 +98,6 @@ pub struct Exposed {
 }
 
 impl Exposed {
-    pub fn reset(&mut self) {
-        self.level = 0;
-    }
-
     pub fn ok(&self) -> bool {
         self.level / 3 != -20
     }
@@ -315,11 +311,12 @@ impl Sound {
         self.lamps[WIRING[lamp]] = self.lit(1) < 2;
     }
 
-    pub fn key(&mut self, key: char, _time: f64) {
+    pub fn key(&mut self, key: char, _time: f64) -> &mut Self {
         match key {
             'a'..='z' | ' ' => self.lamps = [false; 3],
             _ => {}
         }
+        self
     }
 
     pub fn lit(&self, least: usize) -> usize {
