@@ -106,7 +106,13 @@ impl Cook<'_> {
             arguments.push(Argument { name: slot.name, ty: slot.ty, recipe });
         }
         let origin = form.function.map_or(Origin::Literal, Origin::Function);
-        Ok(Application { template: form.template, arguments, extraction: Vec::new(), origin })
+        Ok(Application {
+            template: form.template,
+            arguments,
+            extraction: Vec::new(),
+            origin,
+            is_shared: false,
+        })
     }
 
     fn slot(&mut self, slot: &Slot, course: Course) -> Result<Recipe, Type> {
@@ -323,6 +329,7 @@ pub(super) fn plain(template: Template) -> Application {
         arguments: Vec::new(),
         extraction: Vec::new(),
         origin: Origin::Constant,
+        is_shared: false,
     }
 }
 

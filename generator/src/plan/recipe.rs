@@ -56,6 +56,8 @@ pub struct Application {
     /// How to get from its value to the one that is wanted. If that fails, so does the input.
     pub extraction: Vec<Extract>,
     pub(super) origin: Origin,
+    /// As a step, whether it changes the value through a `&`, so that the variable needs no `mut`.
+    pub is_shared: bool,
 }
 
 /// What gives an expression its value.

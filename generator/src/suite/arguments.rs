@@ -322,10 +322,11 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
         };
         let variable = self.variable(dish.map(|dish| dish.noun.as_str()));
         // What the steps borrow is declared first, so that it outlives the value.
+        let is_changed = dish.is_some_and(|dish| needs_mut(&dish.steps, steps(value)));
         let steps = dish
             .map(|dish| self.calls(&dish.steps, steps(value), &variable, ""))
             .unwrap_or_default();
-        let mutable = if mutable || !steps.is_empty() { "mut " } else { "" };
+        let mutable = if mutable || is_changed { "mut " } else { "" };
         self.done.statements.push(format!("let {mutable}{variable}{annotation} = {expression};"));
         self.done.statements.extend(steps);
         variable
@@ -456,6 +457,11 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
 fn chosen<'r, 'v>(options: &'r [Application], choice: &'v Value) -> (&'r Application, &'v Value) {
     let Value::Variant(index, input) = choice else { unreachable!("an input follows its recipe") };
     (&options[*index], input)
+}
+
+/// Whether the variable that some calls are made on has to be `mut`.
+pub(super) fn needs_mut(options: &[Application], calls: &[Value]) -> bool {
+    calls.iter().any(|call| !chosen(options, call).0.is_shared)
 }
 
 /// The steps in the input for a dish.

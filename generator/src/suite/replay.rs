@@ -3,7 +3,7 @@
 
 use sbst_search::{TargetId, Value};
 
-use super::arguments::Writer;
+use super::arguments::{Writer, needs_mut};
 use super::names::Names;
 use super::{Case, Intent, Subject, literal};
 use crate::execute::{Failure, FailureKind, Outcome};
@@ -60,7 +60,7 @@ impl Replay {
         let (recipe, steps) = (Recipe::Dish(self.dish), &subject.cookbook[self.dish].steps);
         let (assert, panic) = (names.macro_call("assert"), names.macro_call("panic"));
         let mut writer = Writer::new(subject.cookbook, names);
-        let is_tried = matches!(&self.check, Check::DeadEnd(idle, _) if !idle.is_empty());
+        let is_tried = matches!(&self.check, Check::DeadEnd(idle, _) if needs_mut(steps, idle));
         let variable = writer.bind(&recipe, &self.state, is_tried);
         let way = std::mem::take(&mut writer.done.statements);
         match &self.check {

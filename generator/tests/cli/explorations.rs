@@ -238,7 +238,7 @@ fn every_way_to_change_a_state_that_a_test_can_write_is_a_transition() {
     for (target, states, call) in [
         ("Consumed", 6, "consumed = consumed.bump();"),
         ("Exposed", 256, "exposed.level = -6"),
-        ("Shared", 5, "shared.peek();"),
+        ("Shared", 4, "shared.peek();"),
         ("Lender", 4 * 256, "lender[true] = true;"),
         ("Forgetful", 5, "for _ in 0..4 { forgetful.fail(); }"),
         ("Light", 3, "Light::Blown"),

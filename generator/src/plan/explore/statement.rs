@@ -11,8 +11,8 @@ const HOLE: &str = "#";
 
 /// The transitions of one function.
 pub struct Statements {
-    /// Each has the parameters without the state.
-    pub forms: Vec<Form>,
+    /// Each has the parameters without the state, and says whether a `&` to the state will do.
+    pub forms: Vec<(Form, bool)>,
     /// Whether its result may lead to states that these do not.
     pub is_partial: bool,
 }
@@ -37,7 +37,9 @@ pub fn of(form: &Form, at: usize, survey: &Survey) -> Statements {
         let state = state.map(|text| if text == "$" { format!("${last}") } else { number(text) });
         let call = renumbered(&form.template, at, &state.map(|text| Template::new(&text, &[])));
         let template = without_reborrow(Template::new(&number(notation), &[&call]));
-        Form { function: form.function, ..Form::of(template, parameters) }
+        let is_shared =
+            matches!(passed, Type::Reference { mutable: false, .. }) && !notation.contains('@');
+        (Form { function: form.function, ..Form::of(template, parameters) }, is_shared)
     };
 
     let mut forms = Vec::new();

@@ -141,9 +141,9 @@ impl Ways<'_, '_> {
 
         let Statements { forms, mut is_partial } = statement::of(&form, at, survey);
         let (mut steps, mut missing) = (Vec::new(), None);
-        for form in forms {
+        for (form, is_shared) in forms {
             match self.cook.application(form, self.course()) {
-                Ok(step) => steps.push(step),
+                Ok(step) => steps.push(Application { is_shared, ..step }),
                 Err(part) => (is_partial, missing) = (true, Some(cannot_build(part))),
             }
         }

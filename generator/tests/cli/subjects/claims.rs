@@ -105,7 +105,7 @@ impl Exposed {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Shared {
-    looks: Vec<Cell<u8>>,
+    looks: Box<[Cell<u8>; 1]>,
 }
 
 impl Hash for Shared {
@@ -115,12 +115,8 @@ impl Hash for Shared {
 }
 
 impl Shared {
-    pub fn reset(&mut self) {
-        self.looks = vec![Cell::new(0)];
-    }
-
     pub fn peek(&self) {
-        self.looks.iter().for_each(|looks| looks.set((looks.get() + 1) % 4));
+        self.looks.iter().for_each(|looks| looks.set((looks.get() + 1).min(3)));
     }
 
     pub fn ok(&self) -> bool {
