@@ -6,7 +6,7 @@ use sbst_search::IntRange;
 use super::FunctionIndex;
 use super::template::{Piece, Template};
 use super::view::View;
-use crate::catalogue::{IntType, ItemPath};
+use crate::catalogue::{IntType, ItemPath, Type};
 use crate::source::{Bound, End};
 
 const MOST_NARROW_FIELDS: usize = 2;
@@ -56,6 +56,8 @@ pub struct Application {
     /// How to get from its value to the one that is wanted. If that fails, so does the input.
     pub extraction: Vec<Extract>,
     pub(super) origin: Origin,
+    /// As a step, whether it changes the value through a `&`, so that the variable needs no `mut`.
+    pub is_shared: bool,
 }
 
 /// What gives an expression its value.
@@ -69,6 +71,7 @@ pub(super) enum Origin {
 
 pub struct Argument {
     pub name: String,
+    pub ty: Type,
     pub recipe: Recipe,
 }
 
@@ -100,6 +103,8 @@ pub struct Dish {
     pub ty: Template,
     /// A name for a variable that holds it.
     pub noun: String,
+    /// How many literals it takes to write every value.
+    pub variants: usize,
     /// The simplest is first.
     pub makers: Vec<Application>,
     /// In each, the place with the index after the last argument's is the value itself.

@@ -74,10 +74,11 @@ pub fn write<'r>(
     Written { expressions: holes, ..writer.done }
 }
 
-/// A literal or a constant, with `_` for each of its arguments.
+/// A literal, a constant or an assignment, with `_` for each of its arguments.
 pub fn way_text(way: &Application) -> String {
     let (dialect, cookbook) = (Dialect::of_reports(), Cookbook::default());
-    let holes = vec!["_".into(); way.arguments.len()];
+    let mut holes = vec!["_".into(); way.arguments.len()];
+    holes.push("self".into());
     Writer::new(&cookbook, &mut Names::new(&dialect)).spell(
         &way.template,
         &holes,
@@ -258,7 +259,9 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
         let rows =
             Rows(inputs.clone().map(|input| self.lasting_holes(application, input)).collect());
         let statement = |writer: &mut Self, holes: &[String], input| {
-            writer.applied(application, &[holes, &[variable.into()]].concat(), input) + ";" + after
+            let text = writer.applied(application, &[holes, &[variable.into()]].concat(), input);
+            let end = if text.ends_with("; }") { "" } else { ";" };
+            text + end + after
         };
         let has_switch =
             application.template.0.iter().any(|piece| matches!(piece, Piece::Switch(..)));
@@ -319,10 +322,11 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
         };
         let variable = self.variable(dish.map(|dish| dish.noun.as_str()));
         // What the steps borrow is declared first, so that it outlives the value.
+        let is_changed = dish.is_some_and(|dish| needs_mut(&dish.steps, steps(value)));
         let steps = dish
             .map(|dish| self.calls(&dish.steps, steps(value), &variable, ""))
             .unwrap_or_default();
-        let mutable = if mutable || !steps.is_empty() { "mut " } else { "" };
+        let mutable = if mutable || is_changed { "mut " } else { "" };
         self.done.statements.push(format!("let {mutable}{variable}{annotation} = {expression};"));
         self.done.statements.extend(steps);
         variable
@@ -453,6 +457,11 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
 fn chosen<'r, 'v>(options: &'r [Application], choice: &'v Value) -> (&'r Application, &'v Value) {
     let Value::Variant(index, input) = choice else { unreachable!("an input follows its recipe") };
     (&options[*index], input)
+}
+
+/// Whether the variable that some calls are made on has to be `mut`.
+pub(super) fn needs_mut(options: &[Application], calls: &[Value]) -> bool {
+    calls.iter().any(|call| !chosen(options, call).0.is_shared)
 }
 
 /// The steps in the input for a dish.
