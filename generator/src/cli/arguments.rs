@@ -9,7 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
 use sbst_search::Algorithm;
 
-use super::defaults;
+use super::{defaults, report_files};
 use crate::config::Config;
 use crate::execute::{Limits, SearchSettings};
 use crate::os::Sandbox;
@@ -63,7 +63,7 @@ pub struct Writing {
     /// Update the generated tests that no longer pass or compile
     #[arg(long)]
     accept: bool,
-    /// Discard the generated tests of the targets, and start again
+    /// Discard the generated tests of the targets, and start again. Your edits stay
     #[arg(long)]
     fresh: bool,
     /// Print the files instead of writing them
@@ -242,6 +242,16 @@ pub fn plain_scope(
         selection,
         sandbox,
     ))
+}
+
+impl Outputs {
+    pub fn check_paths(&self) -> Result<()> {
+        report_files::check(&[
+            ("--json", &self.json),
+            ("--html", &self.html),
+            ("--lcov", &self.lcov),
+        ])
+    }
 }
 
 impl Writing {

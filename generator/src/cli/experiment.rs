@@ -12,6 +12,7 @@ use sbst_experiment::{
 };
 
 use super::arguments::plain_scope;
+use super::report_files;
 use crate::bench::{Bench, Workshop};
 use crate::error::{Advice, Exit};
 use crate::project::{CargoOptions, Project};
@@ -167,8 +168,12 @@ fn open_store(
 
 fn publish(results: &Results) -> Result<ExitCode> {
     let Report { files, text } = Report::new(results, results.previous().as_ref())?;
+    for (name, _) in &files {
+        let remedy = "put runs.jsonl in a folder of its own";
+        report_files::check_replaceable(&results.folder.join(name), remedy)?;
+    }
     for (name, text) in files {
-        super::write_file(&results.folder.join(name), &text)?;
+        report_files::write(&results.folder.join(name), &text)?;
     }
     let page = shown_path(&results.folder.join("report.html"));
     super::print(|out| {

@@ -63,6 +63,7 @@ enum Fitness {
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let Arguments { target, seed, evaluations, span, .. } = arguments;
+    super::report_files::check(&[("--json", &arguments.json), ("--html", &arguments.html)])?;
     let sandbox = super::sandbox(arguments.no_sandbox, target.contains(['*', '?']))?;
     let (project, progress) = (Project::open(arguments.cargo.clone(), None)?, Progress::new());
     let scope = plain_scope(

@@ -5,10 +5,11 @@ mod defaults;
 mod experiment;
 mod explore;
 mod landscape;
+mod report_files;
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -51,6 +52,7 @@ fn write_tests(
     Writing { dry_run, .. }: &Writing,
     outputs: &Outputs,
 ) -> Result<ExitCode> {
+    outputs.check_paths()?;
     let deliver = |changes: &[Change]| match dry_run {
         true => print(|out| changes.iter().try_for_each(|change| show_change(out, change))),
         false => write(changes, project),
@@ -60,6 +62,7 @@ fn write_tests(
     refuse_regressions(&report, scope.policy)?;
     let show = |out: &mut dyn Write| {
         report::show_regressions(out, &report.regressions)?;
+        report::show_recorded(out, &report.recorded_anew)?;
         show_unless_idle(out, scope, &report, report::show_report)
     };
     if *dry_run {
@@ -76,6 +79,7 @@ fn write_tests(
 }
 
 fn check(arguments: &Search) -> Result<ExitCode> {
+    arguments.outputs.check_paths()?;
     let (project, scope, effort) =
         prepare(arguments, Policy { counts_all_tests: true, ..Policy::default() })?;
     let report = pipeline::generate(
@@ -125,6 +129,13 @@ fn refuse_regressions(report: &Report, policy: Policy) -> Result<()> {
         return Ok(());
     }
     print(|out| report::show_regressions(out, &report.regressions))?;
+    if let Some(gone) = report.regressions.iter().find(|one| one.remedy == Remedy::Stop) {
+        let file = gone.file.display();
+        return Err(Exit::Regressions.because(
+            format!("sbst cannot tell whether `{}` was renamed or deleted, so nothing was written", gone.function),
+            format!("to compare the old values with the new ones, put the new name in {file}; to do without them, delete that file"),
+        ));
+    }
     Err(Exit::Regressions.because(
         format!(
             "the code has changed under {}, so nothing was written",
@@ -236,9 +247,5 @@ fn write_reports(arguments: &Outputs, report: &Report, project: &Project) -> Res
 }
 
 fn write_report(path: &Option<PathBuf>, text: impl FnOnce() -> Result<String>) -> Result<()> {
-    path.as_ref().map_or(Ok(()), |path| write_file(path, &text()?))
-}
-
-fn write_file(path: &Path, text: &str) -> Result<()> {
-    output::write_atomically(path, text).with_context(|| format!("cannot write {}", path.display()))
+    path.as_ref().map_or(Ok(()), |path| report_files::write(path, &text()?))
 }

@@ -6,46 +6,37 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use serde::Serialize;
 
 use super::edit::{self, Edit};
-use super::remedy::{Remedy, is_handmade};
+use super::remedy::{Regression, Remedy};
+use super::rename::{Followed, Follower, Successors};
 use super::{Keeper, locate, update};
 use crate::execute::{Failure, FailureKind};
 use crate::libtest::{self, Ran, TestProgram};
-use crate::plan::Helper;
-use crate::project::{Diagnostic, Invocation, rustfmt};
+use crate::project::{Diagnostic, Invocation};
+use crate::shelf::fingerprint::{Authorship, Fingerprints};
 use crate::shelf::{self, KeptFile, Outline, Shelf, TestItem};
 use crate::util;
 
 /// A pass updates one assertion of each test. A test that fails after this many is made anew.
 const MOST_UPDATES: usize = 8;
-const MOST_PASSES: usize = 2 * MOST_UPDATES;
+const MOST_PASSES: usize = 4 * MOST_UPDATES;
+const MOST_SUGGESTIONS: usize = 3;
 /// A test that is merely slow must not be taken for a regression.
 const PATIENCE: u32 = 3;
-
-/// A way in which a generated test no longer holds.
-#[derive(Serialize)]
-pub struct Regression {
-    pub test: String,
-    pub file: PathBuf,
-    pub line: usize,
-    /// What it checks, if one assertion is at fault.
-    pub expression: Option<String>,
-    pub old: String,
-    pub new: String,
-    /// What accepting it does.
-    pub remedy: Remedy,
-    pub is_accepted: bool,
-}
 
 struct Audit<'a> {
     keeper: &'a Keeper<'a>,
     shelf: &'a mut Shelf,
     accepts: &'a dyn Fn(&KeptFile) -> bool,
-    regressions: Vec<Regression>,
+    successors: &'a Successors,
+    follower: Follower<'a>,
+    /// Each with the whole path of its file.
+    regressions: Vec<(PathBuf, Regression)>,
     /// The edits of this pass.
     edits: BTreeMap<PathBuf, Vec<Edit>>,
+    /// The fingerprints of the assertions that they update.
+    fingerprints: BTreeMap<PathBuf, Fingerprints>,
     /// The tests that were updated, by their files and present names, each with its first name.
     updated: BTreeMap<(PathBuf, String), String>,
     edited: BTreeSet<PathBuf>,
@@ -58,25 +49,40 @@ impl Keeper<'_> {
         shelf: &mut Shelf,
         programs: &[Invocation],
         accepts: &dyn Fn(&KeptFile) -> bool,
+        successors: &Successors,
     ) -> Result<Vec<Regression>> {
         let mut audit = Audit {
             keeper: self,
+            edited: shelf.restarted.iter().cloned().collect(),
             shelf,
+            successors,
+            follower: Follower::new(self, successors),
+            fingerprints: BTreeMap::new(),
             accepts,
             regressions: Vec::new(),
             edits: BTreeMap::new(),
             updated: BTreeMap::new(),
-            edited: BTreeSet::new(),
         };
         programs.iter().try_for_each(|program| audit.settle(program))?;
-        audit.regressions.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
-        Ok(audit.regressions)
+        let Audit { shelf, follower, mut regressions, .. } = audit;
+        let moved = follower.hand_over(shelf);
+        for (path, one) in &mut regressions {
+            let file = &shelf.files[moved.get(path).unwrap_or(path)];
+            one.is_accepted =
+                one.remedy != Remedy::Stop && (accepts(file) || shelf.restarted.contains(path));
+            if one.remedy != Remedy::Stop {
+                one.function.clone_from(&file.label);
+            }
+        }
+        regressions.sort_by_key(|(path, one)| (path.clone(), one.line));
+        Ok(regressions.into_iter().map(|(_, one)| one).collect())
     }
 }
 
 impl Audit<'_> {
     fn settle(&mut self, program: &Invocation) -> Result<()> {
-        for pass in 0..MOST_PASSES {
+        let mut runs = 0;
+        for _ in 0..MOST_PASSES {
             let (built, said) = libtest::compile(
                 self.keeper.unit,
                 program,
@@ -85,6 +91,11 @@ impl Audit<'_> {
             )?;
             match said.iter().find(|said| said.is_error) {
                 Some(error) => {
+                    let followed = self.follower.follow(self.shelf, program, &said)?;
+                    if !followed.is_empty() {
+                        followed.iter().for_each(|one| self.note_rename(one));
+                        continue;
+                    }
                     self.remove_broken(&said);
                     if self.edits.is_empty() {
                         return Err(libtest::broken(error));
@@ -98,8 +109,9 @@ impl Audit<'_> {
                     self.run(
                         &TestProgram::new(built, self.keeper.setting)?,
                         program,
-                        pass < MOST_UPDATES,
+                        runs < MOST_UPDATES,
                     )?;
+                    runs += 1;
                 }
             }
             if self.edits.is_empty() {
@@ -115,6 +127,16 @@ impl Audit<'_> {
         Outline::of(&text).map(|outline| (text, outline))
     }
 
+    fn note_rename(&mut self, Followed { file, old, new }: &Followed) {
+        let Some((text, outline)) = self.open(file) else { return };
+        let name = new.rsplit("::").next().unwrap_or(new);
+        let user = outline.tests.iter().find(|test| text[test.extent.clone()].contains(name));
+        if let Some(test) = user.or(outline.tests.first()) {
+            let names = [format!("it uses `{old}`"), format!("that is `{new}` now")];
+            self.note(file, test, first_line(test), None, names).remedy = Remedy::Rename;
+        }
+    }
+
     fn remove_broken(&mut self, said: &[Diagnostic]) {
         let mut seen = BTreeSet::new();
         for error in said.iter().filter(|said| said.is_error) {
@@ -123,56 +145,48 @@ impl Audit<'_> {
             else {
                 continue;
             };
-            let Some((text, outline)) = self.open(&place.file) else { continue };
-            let Some(test) = outline
-                .test_at(place.bytes.start)
-                .filter(|test| seen.insert((&place.file, test.name.clone())))
-            else {
-                continue;
-            };
-            // An update that does not compile is no news to the user.
-            if !self.updated.contains_key(&(place.file.clone(), test.name.clone())) {
-                self.note(
-                    &place.file,
-                    test,
-                    place.line,
-                    None,
-                    ["it compiled".into(), error.message.clone()],
-                );
+            let (file, at) = (&place.file, place.bytes.start);
+            let Some((text, outline)) = self.open(file) else { continue };
+            let values = ["it compiled".into(), error.message.clone()];
+            if let Some(test) = outline.test_at(at) {
+                if !seen.insert((file, test.extent.start)) {
+                    continue;
+                }
+                // An update that does not compile is no news to the user.
+                if !self.updated.contains_key(&(file.clone(), test.name.clone())) {
+                    self.note(file, test, place.line, None, values);
+                }
+                self.give_up(file, &text, test, Remedy::CommentOut);
+            } else if let Some(item) = outline.other_items.iter().find(|item| item.contains(&at))
+                && seen.insert((file, item.start))
+            {
+                self.give_up_helper(file, &text, item, place.line, values);
             }
-            self.give_up(&place.file, (&text, &outline), test, Remedy::CommentOut);
         }
         self.remove_imports(said.iter().filter(|said| said.is_error), false);
     }
 
-    fn remove_imports<'d>(
-        &mut self,
-        said: impl Iterator<Item = &'d Diagnostic>,
-        only_if_edited: bool,
-    ) {
+    /// They are `unused`, or else do not compile.
+    fn remove_imports<'d>(&mut self, said: impl Iterator<Item = &'d Diagnostic>, unused: bool) {
         let mut places: BTreeMap<&Path, Vec<_>> = BTreeMap::new();
         for place in said.flat_map(|said| &said.places).filter(|place| place.is_primary) {
             places.entry(&place.file).or_default().push(place.bytes.clone());
         }
-        places.retain(|path, _| !only_if_edited || self.edited.contains(*path));
+        places.retain(|path, _| !unused || self.edited.contains(*path));
         let features = shelf::features(self.keeper.unit).unwrap_or_default();
         for (path, places) in places {
-            let edits =
-                self.open(path).map(|(text, outline)| match self.has_other_features(&text) {
-                    // Its tests still need them with their own features.
-                    true if only_if_edited => {
-                        edit::mark_imports(&text, &outline, &places, "allow(unused_imports)")
-                    }
-                    true => edit::mark_imports(
-                        &text,
-                        &outline,
-                        &places,
-                        &format!("cfg(not({features}))"),
-                    ),
-                    false => edit::remove_imports(&text, &outline, &places),
+            let Some((text, outline)) = self.open(path) else { continue };
+            // Tests with other features still need them with those.
+            let (authorship, is_needed) = (Authorship::of(&text), self.has_other_features(&text));
+            for import in outline.imports.iter().filter(|one| edit::touches(&places, &one.extent)) {
+                let leaves = edit::touched_leaves(import, &places);
+                let is_own = leaves.iter().all(|leaf| authorship.wrote_import(import, leaf));
+                self.edits.entry(path.into()).or_default().extend(match unused {
+                    _ if is_own && !is_needed => edit::remove_leaves(&text, import, &leaves),
+                    true => vec![edit::mark(&text, &import.extent, "allow(unused_imports)")],
+                    false if is_needed => vec![Remedy::Gate.edit(&text, &import.extent, &features)],
+                    false => vec![edit::comment_out_leaves(&text, import, &leaves)],
                 });
-            if let Some(edits) = edits.filter(|edits| !edits.is_empty()) {
-                self.edits.entry(path.into()).or_default().extend(edits);
             }
         }
     }
@@ -225,7 +239,12 @@ impl Audit<'_> {
             .filter(|place| program.resolve(&place.file) == file)
             .map(|place| place.line);
         let message = failure.message.as_deref().unwrap_or_default();
-        let mut edits = Vec::new();
+        // `--fresh` alone is no consent to new values in the user's own tests.
+        let may_update = may_update
+            && !self.has_other_features(&text)
+            && (!self.shelf.restarted.iter().any(|one| one == file)
+                || (self.accepts)(&self.shelf.files[file]));
+        let (mut edits, mut new_name) = (Vec::new(), None);
         match line
             .and_then(|line| Some((line, update::difference(&text, test, &taken, line, message)?)))
         {
@@ -237,12 +256,13 @@ impl Audit<'_> {
                     Some(difference.expression),
                     [difference.old, difference.new],
                 );
-                edits.extend(
-                    difference
-                        .edits
-                        .into_iter()
-                        .filter(|_| may_update && !self.has_other_features(&text)),
-                );
+                if may_update {
+                    (edits, new_name) = (difference.edits, difference.name);
+                    self.fingerprints
+                        .entry(file.into())
+                        .or_default()
+                        .extend(difference.fingerprint);
+                }
             }
             None => {
                 let was_a_panic = test
@@ -258,22 +278,13 @@ impl Audit<'_> {
                     _ => message.into(),
                 };
                 let old = if was_a_panic { "it panicked as expected" } else { "it passed" };
-                self.note(
-                    file,
-                    test,
-                    line.unwrap_or(test.function.sig.ident.span().start().line),
-                    None,
-                    [old.into(), new],
-                );
+                self.note(file, test, line.unwrap_or(first_line(test)), None, [old.into(), new]);
             }
         }
         let first_name = self.first_name(file, test);
-        self.updated.insert(
-            (file.into(), edits.get(1).map_or(name.into(), |(_, renamed)| renamed.clone())),
-            first_name,
-        );
+        self.updated.insert((file.into(), new_name.unwrap_or(name.into())), first_name);
         match edits.is_empty() {
-            true => self.give_up(file, (&text, &outline), test, Remedy::Ignore),
+            true => self.give_up(file, &text, test, Remedy::Ignore),
             false => self.edits.entry(file.into()).or_default().extend(edits),
         }
         Some(())
@@ -284,23 +295,57 @@ impl Audit<'_> {
     }
 
     /// Takes a test that cannot be updated out of the way.
-    fn give_up(
+    fn give_up(&mut self, file: &Path, text: &str, test: &TestItem, if_edited: Remedy) {
+        let (label, successors) = (&self.shelf.files[file].label, self.successors);
+        let may_be_renamed = if_edited == Remedy::CommentOut
+            && successors.is_gone(label)
+            && !successors.newcomers.is_empty()
+            && !self.shelf.restarted.iter().any(|one| one == file);
+        let remedy = match Authorship::of(text).wrote_test(test) {
+            _ if self.has_other_features(text) => Remedy::Gate,
+            _ if may_be_renamed => Remedy::Stop,
+            true => Remedy::Remove,
+            false => if_edited,
+        };
+        let name = self.first_name(file, test);
+        for (_, one) in self
+            .regressions
+            .iter_mut()
+            .filter(|(path, one)| path == file && one.test == name && one.remedy != Remedy::Rename)
+        {
+            one.remedy = remedy;
+            if one.expression.is_none() && remedy != Remedy::Gate {
+                one.uncompared = test.statements(text);
+            }
+            if remedy == Remedy::Stop {
+                let labels = successors.newcomers.iter().map(|one| one.label.as_str());
+                let mut nearest = util::nearest_first(label, labels);
+                nearest.truncate(MOST_SUGGESTIONS);
+                one.new = format!("`{label}` is gone, and may be `{}` now", nearest.join("` or `"));
+            }
+        }
+        self.take_out(file, text, &test.extent, remedy);
+    }
+
+    /// Takes an item that is no test, and does not compile, out of the way.
+    fn give_up_helper(
         &mut self,
         file: &Path,
-        (text, outline): (&str, &Outline),
-        test: &TestItem,
-        if_handmade: Remedy,
+        text: &str,
+        item: &Range<usize>,
+        line: usize,
+        values: [String; 2],
     ) {
-        let remedy = match is_handmade(text, outline, test, &self.shelf.files[file].label) {
-            _ if self.has_other_features(text) => Remedy::Gate,
-            true => if_handmade,
-            false => Remedy::Remove,
-        };
-        let (name, shown) = (self.first_name(file, test), util::shown_path(file));
-        let own = self.regressions.iter_mut().filter(|one| one.test == name && one.file == shown);
-        own.for_each(|one| one.remedy = remedy);
+        let remedy = if self.has_other_features(text) { Remedy::Gate } else { Remedy::CommentOut };
+        let mut code = text[item.clone()].lines().skip_while(|line| line.starts_with(['#', '/']));
+        let heading = code.next().unwrap_or_default().trim_end_matches([' ', '{']);
+        self.push(file, heading.into(), line, values).remedy = remedy;
+        self.take_out(file, text, item, remedy);
+    }
+
+    fn take_out(&mut self, file: &Path, text: &str, item: &Range<usize>, remedy: Remedy) {
         let features = shelf::features(self.keeper.unit).unwrap_or_default();
-        self.edits.entry(file.into()).or_default().push(remedy.edit(text, &test.extent, &features));
+        self.edits.entry(file.into()).or_default().push(remedy.edit(text, item, &features));
     }
 
     fn first_name(&self, file: &Path, test: &TestItem) -> String {
@@ -314,59 +359,54 @@ impl Audit<'_> {
         test: &TestItem,
         line: usize,
         expression: Option<String>,
-        [old, new]: [String; 2],
-    ) {
-        let (name, start) = (self.first_name(file, test), |test: &TestItem| {
-            test.function.sig.ident.span().start().line
-        });
+        values: [String; 2],
+    ) -> &mut Regression {
+        let name = self.first_name(file, test);
         let on_disk = Outline::of(&self.shelf.files[file].original)
-            .and_then(|outline| outline.tests.iter().find(|one| one.name == name).map(start));
-        let line = (line + on_disk.unwrap_or(start(test))).saturating_sub(start(test));
-        self.regressions.push(Regression {
-            test: name,
+            .and_then(|outline| outline.tests.iter().find(|one| one.name == name).map(first_line));
+        let line = (line + on_disk.unwrap_or(first_line(test))).saturating_sub(first_line(test));
+        let regression = self.push(file, name, line, values);
+        regression.expression = expression;
+        regression
+    }
+
+    fn push(
+        &mut self,
+        file: &Path,
+        test: String,
+        line: usize,
+        [old, new]: [String; 2],
+    ) -> &mut Regression {
+        let regression = Regression {
+            test,
             file: util::shown_path(file),
             line,
-            expression,
+            function: self.shelf.files[file].label.clone(),
+            expression: None,
             old,
             new,
             remedy: Remedy::Update,
-            is_accepted: (self.accepts)(&self.shelf.files[file]),
-        });
+            uncompared: Vec::new(),
+            is_accepted: false,
+        };
+        let at = self.regressions.len();
+        self.regressions.push((file.into(), regression));
+        &mut self.regressions[at].1
     }
 
     fn apply_edits(&mut self) -> Result<()> {
-        let (mut paths, mut texts, mut emptied) = (Vec::new(), Vec::new(), Vec::new());
+        let mut texts = BTreeMap::new();
         for (path, edits) in std::mem::take(&mut self.edits) {
             let old = self.shelf.text(&path).unwrap_or_default();
-            let new = edit::apply(&old, edits);
-            let outline = Outline::of(&new);
-            emptied.extend(
-                outline
-                    .as_ref()
-                    .is_some_and(|outline| outline.tests.is_empty() && !has_remains(&new, outline))
-                    .then(|| path.clone()),
-            );
-            let new = outline.map_or(new.clone(), |outline| {
-                edit::apply(&new, edit::remove_idle_helpers(&new, &outline))
-            });
-            paths.push(path);
-            texts.push([old, new]);
+            let new =
+                edit::revise(&old, edits, self.fingerprints.remove(&path).unwrap_or_default());
+            texts.insert(path, [old, new]);
         }
-        self.edited.extend(paths.iter().cloned());
-        self.shelf.revisions.extend(
-            paths
-                .into_iter()
-                .zip(rustfmt::format_edits(texts, self.keeper.unit)?.into_iter().map(Some)),
-        );
-        self.shelf.discard(|path, _| emptied.iter().any(|empty| empty == path));
-        Ok(())
+        self.edited.extend(texts.keys().cloned());
+        self.keeper.replace(self.shelf, texts)
     }
 }
 
-/// Whether a file that has no tests left has anything else of the user's.
-fn has_remains(text: &str, outline: &Outline) -> bool {
-    let is_helper = |item: &Range<usize>| {
-        Helper::ALL.iter().any(|helper| text[item.clone()].contains(helper.name()))
-    };
-    text.contains("// #[test]") || !outline.other_items.iter().all(is_helper)
+fn first_line(test: &TestItem) -> usize {
+    test.function.sig.ident.span().start().line
 }

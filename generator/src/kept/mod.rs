@@ -4,21 +4,23 @@
 mod audit;
 mod edit;
 mod remedy;
+mod rename;
 mod trace;
 mod update;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-pub use audit::Regression;
-pub use remedy::Remedy;
+pub use remedy::{Regression, Remedy};
+pub use rename::Successors;
 pub use trace::{Traced, Tracer};
 
 use crate::execute::Setting;
 use crate::libtest;
-use crate::project::{Invocation, Project, Tests, Unit};
-use crate::shelf::{self, Revisions, Shelf, TEST_MODULE, TEST_TARGET, index};
+use crate::project::{Invocation, Project, Tests, Unit, rustfmt};
+use crate::shelf::{self, KeptFile, Outline, Revisions, Shelf, TEST_MODULE, TEST_TARGET, index};
 use crate::util;
 
 /// The crate whose tests are run, and how.
@@ -48,6 +50,48 @@ impl Keeper<'_> {
         api.into_iter()
             .chain((!inside.is_empty()).then(|| self.project.test(self.unit, Tests::Inside)))
             .collect()
+    }
+
+    /// Discards what sbst wrote in the files that `is_picked`. Returns a note on each that stays.
+    pub fn start_afresh(
+        &self,
+        shelf: &mut Shelf,
+        is_picked: impl Fn(&KeptFile) -> bool,
+    ) -> Result<Vec<String>> {
+        let picked = shelf.files.iter().filter(|(_, file)| is_picked(file));
+        let texts = picked.map(|(path, KeptFile { original, .. })| {
+            let rest =
+                edit::revise(original, edit::remove_generated_tests(original), Default::default());
+            (path.clone(), [original.clone(), rest])
+        });
+        let texts: BTreeMap<_, _> = texts.collect();
+        let paths: Vec<_> = texts.keys().cloned().collect();
+        self.replace(shelf, texts)?;
+        shelf.restarted = paths.into_iter().filter(|path| shelf.text(path).is_some()).collect();
+        let note = |path: &PathBuf| {
+            let tests = Outline::of(&shelf.text(path)?)?.tests.len();
+            (tests > 0).then(|| format!(
+                "{} keeps {} that you may have written or edited; delete any that --fresh should replace",
+                util::shown_path(path).display(),
+                util::counted(tests, "test")
+            ))
+        };
+        Ok(shelf.restarted.iter().filter_map(note).collect())
+    }
+
+    /// Gives each file the second of its texts, or drops it if that has no test and nothing of the user's.
+    fn replace(&self, shelf: &mut Shelf, texts: BTreeMap<PathBuf, [String; 2]>) -> Result<()> {
+        let is_spent = |text: &str| {
+            Outline::of(text).is_some_and(|outline| outline.tests.is_empty())
+                && edit::is_all_generated(text)
+        };
+        let (spent, texts): (BTreeMap<_, _>, _) =
+            texts.into_iter().partition(|(_, [_, new])| is_spent(new));
+        let (paths, texts): (Vec<_>, _) = texts.into_iter().unzip();
+        let texts = rustfmt::format_edits(texts, self.unit)?;
+        shelf.revisions.extend(paths.into_iter().zip(texts.into_iter().map(Some)));
+        shelf.discard(|path, _| spent.contains_key(path));
+        Ok(())
     }
 
     /// Whether someone has made a test use what sbst's own never do.

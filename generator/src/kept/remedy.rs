@@ -1,67 +1,68 @@
-//! What `--accept` does with a test that cannot simply be given its new value.
+//! How a generated test has stopped holding, and what `--accept` does about it.
 
 use std::ops::Range;
+use std::path::PathBuf;
 
-use heck::ToSnakeCase;
 use serde::Serialize;
 
 use super::edit::{self, Edit};
-use crate::shelf::{Outline, TestItem, start_with_comments};
+
+/// A way in which a generated test no longer holds.
+#[derive(Serialize)]
+pub struct Regression {
+    pub test: String,
+    pub file: PathBuf,
+    pub line: usize,
+    /// The function that its file tests.
+    pub function: String,
+    /// What it checks, if one assertion is at fault.
+    pub expression: Option<String>,
+    pub old: String,
+    pub new: String,
+    /// What accepting it does.
+    pub remedy: Remedy,
+    /// The statements of a test that stops running, which no new value is compared with.
+    pub uncompared: Vec<String>,
+    pub is_accepted: bool,
+}
 
 /// How a test is made to pass again. Nothing that someone wrote by hand is lost.
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Remedy {
     Update,
+    /// It uses something that has another name or path now.
+    Rename,
     Remove,
     Ignore,
     CommentOut,
     /// It holds for the features that it was made with, so it is left out of this build alone.
     Gate,
+    /// Its function is gone, and may be one of the new ones. Only the user can tell.
+    Stop,
 }
 
 impl Remedy {
     pub fn describe(self) -> &'static str {
         match self {
             Self::Update => "updated",
+            Self::Rename => "updated to the new name, as is the rest of its file",
             Self::Remove => "removed, and written anew if it is needed",
             Self::Ignore => "ignored, for you to update",
             Self::CommentOut => "commented out, for you to update",
             Self::Gate => "left out with these features",
+            Self::Stop => "left as it is",
         }
     }
 
-    /// `features` is the `cfg` predicate of the build.
+    /// Takes an item out of the build. `features` is the `cfg` predicate of that.
     pub fn edit(self, text: &str, extent: &Range<usize>, features: &str) -> Edit {
         let attribute = |body: &str| edit::mark(text, extent, body);
         match self {
-            Self::Update | Self::Remove => edit::remove_item(text, extent),
+            Self::Remove => edit::remove_item(text, extent),
             Self::Ignore => attribute("ignore = \"the code has changed\""),
             Self::Gate => attribute(&format!("cfg(not({features}))")),
-            Self::CommentOut => {
-                let lines: Vec<_> = text[extent.clone()]
-                    .lines()
-                    .map(|line| format!("// {line}").trim_end().to_owned())
-                    .collect();
-                (extent.clone(), lines.join(crate::util::line_ending(text)))
-            }
+            _ => edit::comment_out(text, extent),
         }
     }
-}
-
-/// Whether a test shows signs of a person: a name or a comment of theirs, a use of their own items,
-/// or an assertion of a kind that sbst does not write. `label` names the function of its file.
-pub fn is_handmade(text: &str, outline: &Outline, test: &TestItem, label: &str) -> bool {
-    let (code, subject) = (&text[test.extent.clone()], label.to_snake_case());
-    let first_word = test.name.split('_').next().unwrap_or_default();
-    let is_own_item = |word: &str| {
-        word != test.name
-            && outline.namespace.items.contains(word)
-            && crate::plan::Helper::ALL.iter().all(|helper| helper.name() != word)
-    };
-    !subject.split('_').any(|word| word == first_word)
-        || start_with_comments(text, test.extent.start) < test.extent.start
-        || code.lines().any(|line| line.trim_start().starts_with("//"))
-        || code.split(|c: char| !c.is_alphanumeric() && c != '_').any(is_own_item)
-        || super::update::has_foreign_assertion(test)
 }

@@ -1,28 +1,30 @@
 //! Makes an assertion that fails expect what the code does now.
 
-use std::ops::Range;
-
-use proc_macro2::{TokenStream, TokenTree};
-use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{Expr, Lit, Stmt, Token, UnOp};
+use syn::{Expr, Stmt, UnOp};
 
-use super::edit::Edit;
-use crate::shelf::{Namespace, TestItem, extent};
-use crate::suite;
+use super::edit::{self, Edit};
+use crate::shelf::fingerprint::{Authorship, Fingerprint};
+use crate::shelf::{Namespace, TestItem, Token, extent, tokens};
+use crate::{suite, util};
 
 /// A check that ends so has no opposite that is worth asserting.
 const VAGUE: [&str; 7] =
     ["is_some()", "is_none()", "is_ok()", "is_err()", "is_nan()", "is_finite()", "is_empty()"];
 
 /// What a failed assertion shows.
+#[derive(Default)]
 pub struct Difference {
     pub expression: String,
     pub old: String,
     pub new: String,
     /// There are none if the test has to be made anew.
     pub edits: Vec<Edit>,
+    /// The test's new name, if its name said the old value.
+    pub name: Option<String>,
+    /// That of the updated assertion.
+    pub fingerprint: Option<Fingerprint>,
 }
 
 /// For the assertion on this line of a test, which failed with `message`.
@@ -33,10 +35,13 @@ pub fn difference(
     line: usize,
     message: &str,
 ) -> Option<Difference> {
-    let assertion = test.function.block.stmts.iter().find_map(|statement| match statement {
-        Stmt::Macro(call) if call.span().start().line == line => Some(&call.mac),
-        _ => None,
-    })?;
+    let (statement, assertion) =
+        test.function.block.stmts.iter().find_map(|statement| match statement {
+            Stmt::Macro(call) if call.span().start().line == line => {
+                Some((extent(statement), &call.mac))
+            }
+            _ => None,
+        })?;
     let arguments = arguments_of(assertion)?;
     let source = |expr: &Expr| text[extent(expr)].to_owned();
     let first = arguments.first()?;
@@ -53,7 +58,13 @@ pub fn difference(
             let spelled = respelled(&source(expected.0), old, new).unwrap_or_else(|| new.into());
             let edits =
                 Vec::from_iter(is_literal(expected.0).then(|| (extent(expected.0), spelled)));
-            Difference { expression: source(actual.0), old: old.into(), new: new.into(), edits }
+            Difference {
+                expression: source(actual.0),
+                old: old.into(),
+                new: new.into(),
+                edits,
+                ..Difference::default()
+            }
         }
         None if message.starts_with("assertion failed") => {
             let (checked, was) = match first {
@@ -67,37 +78,56 @@ pub fn difference(
                 Vec::from_iter(is_plain.then(|| {
                     (extent(first), format!("{}{expression}", if was { "!" } else { "" }))
                 }));
-            Difference { expression, old: was.to_string(), new: (!was).to_string(), edits }
+            Difference {
+                expression,
+                old: was.to_string(),
+                new: (!was).to_string(),
+                edits,
+                ..Difference::default()
+            }
         }
         None => return None,
     };
+    if difference.edits.is_empty() {
+        return Some(difference);
+    }
+    let authorship = Authorship::of(text);
+    let (is_own_value, is_own_name) =
+        (authorship.wrote_statement(test, &statement), authorship.wrote_name(test));
     let name = renamed(&test.name, &difference.old, &difference.new)
-        .filter(|_| !difference.edits.is_empty());
+        .filter(|_| is_own_name || !is_own_value);
     let names =
         name.into_iter().flat_map(|name| [name.clone(), name.replacen("_re", "_also_re", 1)]);
-    let name = names.into_iter().find(|name| !taken.items.contains(name));
+    difference.name = names.into_iter().find(|name| !taken.items.contains(name));
+    let updated = edit::apply_within(text, &statement, &difference.edits);
+    if !is_own_value {
+        let is_name_lost = difference.name.is_some() && !is_own_name;
+        let comment = as_it_was(text, &statement, is_name_lost.then_some(&test.name));
+        difference.edits = vec![(statement, comment + &updated)];
+    }
+    difference.fingerprint = Some(Fingerprint::of(&updated));
+    let name = difference.name.clone();
     difference.edits.extend(name.map(|name| (extent(&test.function.sig.ident), name)));
     Some(difference)
 }
 
-fn arguments_of(call: &syn::Macro) -> Option<Punctuated<Expr, Token![,]>> {
-    call.parse_body_with(Punctuated::parse_terminated).ok()
+/// A comment that keeps an assertion which may be the user's, to go before the updated one.
+fn as_it_was(text: &str, statement: &std::ops::Range<usize>, name: Option<&str>) -> String {
+    let line = text[..statement.start].rsplit('\n').next().unwrap_or_default();
+    let indent = &line[..line.len() - line.trim_start().len()];
+    let place = name.map(|name| format!(", in {name}")).unwrap_or_default();
+    let code = format!("Before --accept{place}: {}", &text[statement.clone()]);
+    let lines = code.lines().map(|line| line.strip_prefix(indent).unwrap_or(line));
+    lines.map(|line| format!("// {line}{}{indent}", util::line_ending(text))).collect()
 }
 
-/// Whether an assertion is inside a loop, or compares with anything but a literal.
-pub fn has_foreign_assertion(test: &TestItem) -> bool {
-    test.function.block.stmts.iter().any(|statement| match statement {
-        Stmt::Macro(call) if call.mac.path.is_ident("assert_eq") => {
-            arguments_of(&call.mac).is_none_or(|all| all.len() != 2 || !is_literal(&all[1]))
-        }
-        Stmt::Expr(inner, _) => inner.to_token_stream().to_string().contains("assert"),
-        _ => false,
-    })
+fn arguments_of(call: &syn::Macro) -> Option<Punctuated<Expr, syn::Token![,]>> {
+    call.parse_body_with(Punctuated::parse_terminated).ok()
 }
 
 /// Whether it is a value that is written out, and no calculation or constant of the user's.
 fn is_literal(expr: &Expr) -> bool {
-    let all = |parts: &Punctuated<Expr, Token![,]>| parts.iter().all(is_literal);
+    let all = |parts: &Punctuated<Expr, syn::Token![,]>| parts.iter().all(is_literal);
     let last = |path: &syn::Path| {
         path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
     };
@@ -180,39 +210,6 @@ fn respelled(source: &str, old: &str, new: &str) -> Option<String> {
         &new[span(come)],
         &source[span(place).end..]
     ))
-}
-
-struct Token {
-    /// The same for each spelling of a literal.
-    meaning: String,
-    extent: Range<usize>,
-}
-
-fn tokens(code: &str) -> Option<Vec<Token>> {
-    fn flatten(stream: TokenStream, code: &str, all: &mut Vec<Token>) {
-        let plain = |extent: Range<usize>| Token { meaning: code[extent.clone()].into(), extent };
-        for tree in stream {
-            match tree {
-                TokenTree::Group(group) => {
-                    all.push(plain(group.span_open().byte_range()));
-                    flatten(group.stream(), code, all);
-                    all.push(plain(group.span_close().byte_range()));
-                }
-                TokenTree::Literal(literal) => {
-                    let extent = literal.span().byte_range();
-                    all.push(match Lit::new(literal) {
-                        Lit::Int(n) => Token { meaning: n.base10_digits().into(), extent },
-                        Lit::Str(text) => Token { meaning: format!("{:?}", text.value()), extent },
-                        _ => plain(extent),
-                    });
-                }
-                other => all.push(plain(other.span().byte_range())),
-            }
-        }
-    }
-    let mut all = Vec::new();
-    flatten(code.parse().ok()?, code, &mut all);
-    Some(all)
 }
 
 #[test]

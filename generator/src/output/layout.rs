@@ -15,7 +15,7 @@ use crate::catalogue::ItemPath;
 use crate::plan::{FunctionIndex, Planner};
 use crate::project::{Unit, rustfmt};
 use crate::shelf::index::{self, file_name};
-use crate::shelf::{self, Outline, Revisions, Shelf, TEST_MODULE, header};
+use crate::shelf::{self, Outline, Revisions, Shelf, TEST_MODULE, fingerprint, header};
 use crate::suite::{self, Case, Dialect, Subject};
 use crate::util;
 
@@ -121,10 +121,13 @@ impl<'a> Layout<'a> {
         let mut pieces = pieces.into_iter();
         let mut next = || pieces.next().unwrap_or_default();
         for (file, old) in &mut files {
-            file.alone = header::with_header(&self.subjects[file.target.0].entry.label(), &next());
+            let alone = header::with_header(&self.subjects[file.target.0].entry.label(), &next());
+            file.alone = fingerprint::with_additions("", &alone);
             file.text = match old {
                 Some(old) => {
-                    append::appended(old, &next(), &next(), deprecated.contains(&file.target))
+                    let is_deprecated = deprecated.contains(&file.target);
+                    let new = append::appended(old, &next(), &next(), is_deprecated);
+                    fingerprint::with_additions(old, &new)
                 }
                 None => file.alone.clone(),
             };
@@ -261,6 +264,7 @@ impl<'a> Layout<'a> {
                         self.unit,
                     )?;
                     let text = header::with_header(&subject.entry.label(), &gate[0]);
+                    let text = fingerprint::with_additions("", &text);
                     draft.files.push(TestFile {
                         target: TargetId(at),
                         path,
@@ -305,9 +309,11 @@ impl<'a> Layout<'a> {
             text,
             replaces: true,
         }));
-        changes.sort_by_key(|change| change.text.is_none());
+        changes.sort_by_key(|change| {
+            (change.text.is_none(), !self.shelf.files.contains_key(&change.path))
+        });
         for change in &mut changes {
-            change.replaces &= self.shelf.files.contains_key(&change.path);
+            change.replaces &= self.shelf.files.contains_key(&change.path) && change.path.exists();
             self.shelf.check_unchanged(&change.path)?;
         }
         Ok(changes)

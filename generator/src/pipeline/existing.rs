@@ -5,7 +5,7 @@ use sbst_search::TargetId;
 
 use super::extend::Run;
 use super::{Effort, Instrumented, Scope};
-use crate::kept::{Keeper, Traced, Tracer};
+use crate::kept::{Keeper, Successors, Traced, Tracer};
 use crate::project::{Invocation, Project, Tests};
 use crate::report::{Progress, Report};
 use crate::shelf::{self, KeptFile, Shelf};
@@ -46,27 +46,26 @@ impl Instrumented<'_> {
                 .collect();
             shelf.files.retain(|path, _| !shelf.foreign.contains(path));
         }
+        let keeper = self.keeper(project, effort);
+        let successors =
+            Successors::new(self.planner.catalogue, &self.inventory, &subjects, self.shelf);
         if scope.policy.starts_afresh {
-            let exists = |label: &str| {
-                self.inventory.entries.iter().any(|entry| util::printable(&entry.label()) == label)
-            };
-            shelf.discard(|_, file| {
+            report.notes.extend(keeper.start_afresh(&mut shelf, |file| {
                 let is_called = subjects
                     .iter()
                     .any(|subject| is_for(subject, &file.label) && self.is_in_focus(subject.entry));
-                (is_called || (self.agenda.is_whole && !exists(&file.label)))
+                (is_called || (self.agenda.is_whole && successors.is_gone(&file.label)))
                     && shelf::has_gate_of(&file.original, self.unit)
-            });
+            })?);
         }
         progress.stage("running the tests that are there");
-        let keeper = self.keeper(project, effort);
         let programs = keeper.programs(&shelf)?;
         let is_named =
             |file: &KeptFile| subjects.iter().any(|subject| is_for(subject, &file.label));
         let accepts = |file: &KeptFile| {
             scope.policy.accepts_changes && (scope.selection.targets.is_empty() || is_named(file))
         };
-        report.regressions.extend(keeper.audit(&mut shelf, &programs, &accepts)?);
+        report.regressions.extend(keeper.audit(&mut shelf, &programs, &accepts, &successors)?);
         Ok(Audited { shelf, programs })
     }
 

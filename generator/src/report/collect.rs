@@ -4,14 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use sbst_search::{BranchId, Distance, Problem, SiteKind, TargetId};
 
-use super::{Branch, Closest, Finding, LeftOut, Listed, Report, Taken, Target, Uncovered};
+use super::{
+    Branch, Closest, Finding, LeftOut, Listed, Recorded, Report, Taken, Target, Uncovered,
+};
 use crate::execute::Searched;
 use crate::instrument::{Entry, Inventory};
-use crate::kept::Traced;
+use crate::kept::{Regression, Traced};
 use crate::output::TestFile;
 use crate::pipeline::Instrumented;
 use crate::plan::explore::explorable;
-use crate::shelf::Shelf;
+use crate::shelf::{Outline, Shelf};
 use crate::suite::{Case, Subject, Suite, call_lines, call_text};
 use crate::util::{counted, printable, shown_path};
 
@@ -138,6 +140,7 @@ impl Report {
             None => self.notes.extend(results.worth_exploring(&takers)),
         }
         self.targets.extend(targets);
+        self.recorded_anew.extend(results.recorded_anew(&self.regressions));
         self.findings.extend(results.findings());
         let untested = self.exploration.iter().flat_map(|one| one.untested(&self.findings));
         self.findings.extend(untested.collect::<Vec<_>>());
@@ -159,6 +162,22 @@ impl Results<'_> {
     /// Each with the path of its test.
     fn new_cases(&self) -> impl Iterator<Item = (&Case, &String)> {
         self.suite.cases.iter().zip(self.files.iter().flat_map(|file| &file.test_paths))
+    }
+
+    fn recorded_anew(&self, regressions: &[Regression]) -> Vec<Recorded> {
+        let mut recorded = Vec::new();
+        for file in self.files {
+            let label = printable(&self.subjects[file.target.0].entry.label());
+            if regressions.iter().any(|one| one.function == label && !one.uncompared.is_empty()) {
+                let tests = Outline::of(&file.alone).unwrap_or_default().tests;
+                recorded.extend(tests.into_iter().map(|test| Recorded {
+                    statements: test.statements(&file.alone),
+                    test: test.name,
+                    file: shown_path(&file.path),
+                }));
+            }
+        }
+        recorded
     }
 
     fn notes(&self) -> Vec<String> {

@@ -6,6 +6,7 @@ mod html;
 mod lcov;
 mod plot;
 mod progress;
+mod recognise;
 mod terminal;
 
 use std::collections::BTreeMap;
@@ -18,7 +19,8 @@ pub use exploration::Exploration;
 pub use html::html;
 pub use lcov::lcov;
 pub use progress::Progress;
-pub use terminal::{show_check, show_list, show_regressions, show_report};
+pub use recognise::is_report;
+pub use terminal::{show_check, show_list, show_recorded, show_regressions, show_report};
 
 use crate::execute::{FailureKind, SearchSettings};
 use crate::fault::InternalError;
@@ -39,6 +41,7 @@ pub struct Report {
     pub targets: Vec<Target>,
     pub findings: Vec<Finding>,
     pub regressions: Vec<Regression>,
+    pub recorded_anew: Vec<Recorded>,
     mutants: Mutants,
     /// The seconds of search after which more branches in scope were reached, and how many by then.
     history: Vec<(f64, usize)>,
@@ -49,6 +52,14 @@ pub struct Report {
     /// The text of each source file.
     #[serde(skip)]
     sources: BTreeMap<PathBuf, String>,
+}
+
+/// A new test in the place of ones whose values could not be compared with it.
+#[derive(Serialize)]
+pub struct Recorded {
+    test: String,
+    file: PathBuf,
+    statements: Vec<String>,
 }
 
 #[derive(Default, Serialize)]
@@ -165,6 +176,7 @@ impl Report {
             targets: Vec::new(),
             findings: Vec::new(),
             regressions: Vec::new(),
+            recorded_anew: Vec::new(),
             mutants: Mutants::default(),
             history: Vec::new(),
             notes: Vec::new(),

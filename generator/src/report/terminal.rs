@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use super::{Branch, Exploration, Finding, Listed, Report, Target, Uncovered};
+use super::{Branch, Exploration, Finding, Listed, Recorded, Report, Target, Uncovered};
 use crate::execute::FailureKind;
 use crate::kept::Regression;
 use crate::util::{counted, printable};
@@ -176,7 +176,7 @@ pub fn show_regressions(out: &mut dyn Write, regressions: &[Regression]) -> io::
     let is_done = regressions.iter().all(|regression| regression.is_accepted);
     let title = if is_done { "Accepted" } else { "Generated tests that no longer pass" };
     let each = regressions.iter().map(
-        |Regression { test, file, line, expression, old, new, remedy, .. }| {
+        |Regression { test, file, line, expression, old, new, remedy, uncompared, .. }| {
             let fate = if is_done { format!(" is {}", remedy.describe()) } else { String::new() };
             let head = printable(&format!("{}:{line}: {test}{fate}", file.display()));
             let expression = expression.iter().map(|code| {
@@ -187,7 +187,7 @@ pub fn show_regressions(out: &mut dyn Write, regressions: &[Regression]) -> io::
             });
             format!(
                 "{head}{}\n    old: {GOOD}{}{GOOD:#}\n    new: {BAD}{}{BAD:#}",
-                expression.collect::<String>(),
+                if uncompared.is_empty() { expression.collect() } else { indented(uncompared) },
                 shortened(old),
                 shortened(new)
             )
@@ -195,6 +195,22 @@ pub fn show_regressions(out: &mut dyn Write, regressions: &[Regression]) -> io::
     );
     section(out, title, each)?;
     if regressions.is_empty() { Ok(()) } else { writeln!(out) }
+}
+
+pub fn show_recorded(out: &mut dyn Write, tests: &[Recorded]) -> io::Result<()> {
+    if tests.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "New behaviour that could not be compared with the old, so check it yourself:")?;
+    for Recorded { test, file, statements } in tests {
+        let head = printable(&format!("{}: {test}", file.display()));
+        writeln!(out, "  {head}{}", indented(statements))?;
+    }
+    writeln!(out)
+}
+
+fn indented(lines: &[String]) -> String {
+    lines.iter().map(|line| format!("\n    {}", shortened(line))).collect()
 }
 
 fn section(

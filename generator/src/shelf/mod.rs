@@ -1,15 +1,18 @@
 //! The generated files that a project already has, and what this run will make of them.
 
+pub mod fingerprint;
 pub mod header;
 pub mod index;
 mod outline;
+mod tokens;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-pub use outline::{Namespace, Outline, TestItem, extent, start_with_comments};
+pub use outline::{Import, Leaf, Namespace, Outline, TestItem, extent, start_with_comments};
+pub use tokens::{Token, tokens};
 
 use crate::error::Exit;
 use crate::project::Unit;
@@ -31,6 +34,8 @@ pub struct Shelf {
     pub revisions: Revisions,
     /// The files that are another shard's business.
     pub foreign: Vec<PathBuf>,
+    /// The files that `--fresh` has left only the user's parts of.
+    pub restarted: Vec<PathBuf>,
 }
 
 #[derive(Clone)]
@@ -39,7 +44,7 @@ pub struct KeptFile {
     pub label: String,
     /// The file that declares it.
     pub index: PathBuf,
-    /// Its text on the disk.
+    /// Its text on the disk, which is empty if this run makes it.
     pub original: String,
 }
 
@@ -145,12 +150,37 @@ impl Shelf {
         }
     }
 
+    /// Makes a file that of another function, and moves it to `module` if that is free. Returns its path.
+    pub fn reassign(
+        &mut self,
+        path: &Path,
+        label: &str,
+        text: String,
+        module: Option<&str>,
+    ) -> PathBuf {
+        let Some(file) = self.files.get_mut(path) else { return path.into() };
+        file.label = label.into();
+        let file = KeptFile { original: String::new(), ..file.clone() };
+        let is_plain = self.text(&file.index).is_some_and(|index| index::is_plain(&index));
+        let Some(module) = module.filter(|name| is_plain && !self.has_module(&file.index, name))
+        else {
+            self.revisions.insert(path.into(), Some(text));
+            return path.into();
+        };
+        let new = path.with_file_name(format!("{module}.rs"));
+        self.revisions.extend([(path.into(), None), (new.clone(), Some(text))]);
+        self.revisions
+            .insert(file.index.clone(), Some(self.index_with(&file.index, &[module], "")));
+        self.files.entry(new.clone()).or_insert(file).label = label.into();
+        new
+    }
+
     /// A generated file that was edited during the run must not be written over.
     pub fn check_unchanged(&self, path: &Path) -> Result<()> {
         let is_same = self
             .files
             .get(path)
-            .is_none_or(|file| std::fs::read_to_string(path).is_ok_and(|now| now == file.original));
+            .is_none_or(|file| std::fs::read_to_string(path).unwrap_or_default() == file.original);
         ensure!(
             is_same,
             "{} changed while sbst was running, so nothing was written",

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::{Item, UseTree};
@@ -21,6 +20,8 @@ pub struct Outline {
     pub namespace: Namespace,
     /// Its `#![cfg]` attributes, without their layout.
     pub gate: String,
+    /// Its inner attributes.
+    pub attributes: Vec<Range<usize>>,
     pub imports: Vec<Import>,
     pub tests: Vec<TestItem>,
     pub other_items: Vec<Range<usize>>,
@@ -30,8 +31,24 @@ pub struct Outline {
 
 pub struct Import {
     pub extent: Range<usize>,
-    /// The last name of each of its paths.
-    pub leaves: Vec<Range<usize>>,
+    /// What stands between `use` and `;`.
+    pub tree: Range<usize>,
+    pub leaves: Vec<Leaf>,
+}
+
+/// One of the names in a `use`.
+pub struct Leaf {
+    /// The last name of its path.
+    pub extent: Range<usize>,
+    /// With any `as`.
+    pub path: String,
+}
+
+impl Leaf {
+    /// Its path without any `as`.
+    pub fn source(&self) -> &str {
+        self.path.split(" as ").next().unwrap_or_default()
+    }
 }
 
 pub struct TestItem {
@@ -41,6 +58,14 @@ pub struct TestItem {
     pub function: syn::ItemFn,
     /// Why it is ignored, if it is.
     pub reason: Option<String>,
+}
+
+impl TestItem {
+    /// Each on one line.
+    pub fn statements(&self, text: &str) -> Vec<String> {
+        let code = self.function.block.stmts.iter().map(|statement| &text[extent(statement)]);
+        code.map(|code| code.lines().map(str::trim).collect::<Vec<_>>().join(" ")).collect()
+    }
 }
 
 pub fn extent(syntax: &impl Spanned) -> Range<usize> {
@@ -59,14 +84,13 @@ pub fn start_with_comments(text: &str, offset: usize) -> usize {
 impl Outline {
     /// There is none if it is not valid Rust.
     pub fn of(text: &str) -> Option<Self> {
-        let tokens: TokenStream =
-            text.replacen('\u{feff}', "   ", text.starts_with('\u{feff}').into()).parse().ok()?;
-        let file: syn::File = syn::parse2(tokens).ok()?;
+        let file: syn::File = syn::parse2(super::tokens::lex(text)?).ok()?;
         let gates = file.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
         let mut outline = Self {
             gate: gates
                 .map(|gate| gate.to_token_stream().to_string().replace([' ', ','], ""))
                 .collect(),
+            attributes: file.attrs.iter().map(extent).collect(),
             start: file
                 .items
                 .first()
@@ -105,7 +129,9 @@ impl Outline {
                     &import.tree,
                     &mut leaves,
                 );
-                self.imports.push(Import { extent, leaves });
+                let start = import.leading_colon.map_or(import.tree.span(), |colons| colons.span());
+                let tree = start.byte_range().start..import.tree.span().byte_range().end;
+                self.imports.push(Import { extent, tree, leaves });
             }
             Item::Fn(function)
                 if function.attrs.iter().any(|attribute| attribute.path().is_ident("test")) =>
@@ -130,7 +156,7 @@ impl Outline {
         }
     }
 
-    fn add_import(&mut self, prefix: &str, tree: &UseTree, leaves: &mut Vec<Range<usize>>) {
+    fn add_import(&mut self, prefix: &str, tree: &UseTree, leaves: &mut Vec<Leaf>) {
         let (short, long) = match tree {
             UseTree::Path(path) => {
                 return self.add_import(&format!("{prefix}{}::", path.ident), &path.tree, leaves);
@@ -147,7 +173,7 @@ impl Outline {
             }
             UseTree::Glob(_) => (format!("{prefix}*"), format!("{prefix}*")),
         };
-        self.namespace.imports.insert(short, long);
-        leaves.push(extent(tree));
+        self.namespace.imports.insert(short, long.clone());
+        leaves.push(Leaf { extent: extent(tree), path: long });
     }
 }

@@ -17,9 +17,11 @@ mod page;
 mod probes;
 mod project;
 mod projects;
+mod renames;
 mod reports;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod search;
 mod types;
+mod users_work;
 mod week;

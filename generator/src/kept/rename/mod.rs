@@ -1,0 +1,256 @@
+//! Follows a function, a method or a type to its new name or module, so that its tests still
+//! compare the old values with the new ones.
+//!
+//! Each successor is tried in the tests that miss the old name. One is taken only if no other fits.
+
+mod missing;
+mod successors;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use missing::{Missing, last_name};
+pub use successors::Successors;
+
+use super::{Keeper, edit, locate};
+use crate::libtest::{self, Ran, TestProgram};
+use crate::project::{Diagnostic, Invocation, rustfmt};
+use crate::shelf::fingerprint::Fingerprints;
+use crate::shelf::{self, Shelf, TEST_TARGET, header};
+use crate::util;
+
+/// Each trial compiles the tests.
+const MOST_TRIALS: usize = 8;
+
+/// For each file, the places in it that use a missing name.
+type Uses = BTreeMap<PathBuf, Vec<Range<usize>>>;
+
+/// A name that was replaced in a file.
+pub struct Followed {
+    pub file: PathBuf,
+    pub old: String,
+    pub new: String,
+}
+
+pub struct Follower<'a> {
+    keeper: &'a Keeper<'a>,
+    successors: &'a Successors,
+    /// What no successor fits, as the files are now.
+    lost: BTreeSet<Missing>,
+    /// The new last name for each old one.
+    names: BTreeMap<String, String>,
+    followed: BTreeSet<PathBuf>,
+}
+
+impl<'a> Follower<'a> {
+    pub fn new(keeper: &'a Keeper<'a>, successors: &'a Successors) -> Self {
+        let (lost, names, followed) = Default::default();
+        Self { keeper, successors, lost, names, followed }
+    }
+
+    /// Revises the shelf for each missing name that has a clear successor.
+    pub fn follow(
+        &mut self,
+        shelf: &mut Shelf,
+        program: &Invocation,
+        said: &[Diagnostic],
+    ) -> Result<Vec<Followed>> {
+        let is_public = program.crate_name() == TEST_TARGET;
+        let root = if is_public { self.keeper.unit.crate_name() } else { "crate".into() };
+        let (missed, broken) = self.missed(shelf, said, &root);
+        let (before, mut followed) = (shelf.clone(), Vec::new());
+        for (missing, uses) in &missed {
+            // The places of a member hold only until its file is edited.
+            let is_stale = matches!(missing, Missing::Member { .. })
+                && uses.keys().any(|file| shelf.text(file) != before.text(file));
+            if is_stale || self.lost.contains(missing) {
+                continue;
+            }
+            // Where another name is missing too, no successor compiles.
+            let others =
+                |file: &&PathBuf| missed.values().filter(|uses| uses.contains_key(*file)).count();
+            let is_tested_elsewhere =
+                |file: &PathBuf| !self.successors.is_gone(&shelf.files[file].label);
+            let Some(file) =
+                uses.keys().min_by_key(|file| (others(file), is_tested_elsewhere(file)))
+            else {
+                continue;
+            };
+            let trial = Trial { keeper: self.keeper, shelf, program, file, broken: &broken };
+            let Some(new) = trial.choose(missing, uses, self.candidates(missing, &root))? else {
+                self.lost.insert(missing.clone());
+                continue;
+            };
+            let (Missing::Item(old) | Missing::Member { name: old, .. }) = missing;
+            self.names.insert(last_name(old).into(), last_name(&new).into());
+            for (file, places) in uses {
+                let text = replaced(&shelf.text(file).unwrap_or_default(), missing, places, &new);
+                shelf.revisions.insert(file.clone(), Some(text));
+                followed.push(Followed { file: file.clone(), old: old.clone(), new: new.clone() });
+            }
+        }
+        let files: BTreeSet<_> = followed.iter().map(|one| one.file.clone()).collect();
+        let texts = files
+            .iter()
+            .map(|file| [&before, &*shelf].map(|one| one.text(file).unwrap_or_default()));
+        let texts = rustfmt::format_edits(texts.collect(), self.keeper.unit)?;
+        shelf.revisions.extend(files.iter().cloned().zip(texts.into_iter().map(Some)));
+        self.lost.retain(|_| files.is_empty());
+        self.followed.extend(files);
+        Ok(followed)
+    }
+
+    /// The missing names, and the files that have any error.
+    fn missed(
+        &self,
+        shelf: &Shelf,
+        said: &[Diagnostic],
+        root: &str,
+    ) -> (BTreeMap<Missing, Uses>, BTreeSet<PathBuf>) {
+        let (mut missed, mut broken) = (BTreeMap::<_, Uses>::new(), BTreeSet::new());
+        for error in said.iter().filter(|said| said.is_error) {
+            let places = error.places.iter().filter(|place| place.is_primary);
+            for place in places.filter(|place| shelf.files.contains_key(&place.file)) {
+                broken.insert(place.file.clone());
+                let text = shelf.text(&place.file).unwrap_or_default();
+                // With other features, a name may be missing only from this build.
+                if shelf::has_gate_of(&text, self.keeper.unit) {
+                    for name in missing::missing(&text, error, &place.bytes, root) {
+                        let uses = missed.entry(name).or_default();
+                        uses.entry(place.file.clone()).or_default().push(place.bytes.clone());
+                    }
+                }
+            }
+        }
+        (missed, broken)
+    }
+
+    /// The paths or names that may stand for a missing one, from the most alike.
+    fn candidates(&self, missing: &Missing, root: &str) -> Vec<String> {
+        let Successors { items, members, known_words, .. } = self.successors;
+        let (old, mut all): (_, Vec<String>) = match missing {
+            Missing::Item(old) => {
+                let paths = items.iter().filter_map(|item| match root {
+                    "crate" => Some(&item.path),
+                    _ => item.public_path.as_ref(),
+                });
+                (old, paths.map(|path| path.spelled(root)).collect())
+            }
+            Missing::Member { name, message } => {
+                let own = members.iter().filter(|(owner, _)| message.contains(owner.as_str()));
+                (name, own.map(|(_, name)| name.clone()).collect())
+            }
+        };
+        let is_type = |path: &str| last_name(path).starts_with(char::is_uppercase);
+        let is_moved = |new: &String| last_name(new) == last_name(old);
+        all.retain(|new| new != old && is_type(new) == is_type(old));
+        match all.iter().any(is_moved) {
+            true => all.retain(is_moved),
+            // A type or a variant that a test has used before is no new one.
+            false => all.retain(|new| !is_type(new) || !known_words.contains(last_name(new))),
+        }
+        let nearest = util::nearest_first(last_name(old), all.iter().map(String::as_str));
+        nearest.into_iter().map(String::from).collect()
+    }
+
+    /// Makes the files that were followed those of their new functions. Returns each one's new path.
+    pub fn hand_over(&self, shelf: &mut Shelf) -> BTreeMap<PathBuf, PathBuf> {
+        let mut moved = BTreeMap::new();
+        for path in &self.followed {
+            let old = shelf.files[path].label.clone();
+            let Some((new, text)) = self.successors.of(&old, &self.names).zip(shelf.text(path))
+            else {
+                continue;
+            };
+            let [old_name, new_name] = [&old, &new.label]
+                .map(|label| last_name(label.split(" (").next().unwrap_or(label)));
+            let text = edit::revise(
+                &text,
+                missing::test_names(&text, old_name, new_name),
+                Fingerprints::new(),
+            );
+            let text = header::with_label(&text, &new.label);
+            // Other files may name a module that has something of the user's.
+            let is_movable =
+                edit::is_all_generated(&text) && new.module != self.keeper.unit.crate_name();
+            let module = is_movable.then_some(new.module.as_str());
+            moved.insert(path.clone(), shelf.reassign(path, &new.label, text, module));
+        }
+        moved
+    }
+}
+
+fn replaced(text: &str, missing: &Missing, places: &[Range<usize>], new: &str) -> String {
+    match missing {
+        Missing::Item(old) => missing::with_item(text, old, new),
+        Missing::Member { .. } => {
+            let edits = places.iter().map(|place| (place.clone(), new.into()));
+            edit::revise(text, edits.collect(), Fingerprints::new())
+        }
+    }
+}
+
+/// One file, in which successors are tried.
+struct Trial<'a> {
+    keeper: &'a Keeper<'a>,
+    shelf: &'a Shelf,
+    program: &'a Invocation,
+    file: &'a Path,
+    /// The files that would keep the program from compiling.
+    broken: &'a BTreeSet<PathBuf>,
+}
+
+impl Trial<'_> {
+    fn choose(
+        &self,
+        missing: &Missing,
+        uses: &Uses,
+        candidates: Vec<String>,
+    ) -> Result<Option<String>> {
+        if let (Missing::Item(old), [only]) = (missing, &candidates[..])
+            && last_name(old) == last_name(only)
+        {
+            return Ok(Some(only.clone()));
+        }
+        let (text, mut fitting) = (self.shelf.text(self.file).unwrap_or_default(), Vec::new());
+        for new in candidates.iter().take(MOST_TRIALS) {
+            let passes = self.run(replaced(&text, missing, &uses[self.file], new))?;
+            fitting.extend(passes.map(|passes| (new, passes)));
+        }
+        let mut agreeing = fitting.iter().filter(|(_, passes)| !passes.contains(&false));
+        Ok(match (agreeing.next(), agreeing.next(), &fitting[..]) {
+            (Some((new, _)), None, _) => Some((*new).clone()),
+            // An unrelated function may have the same signature, but hardly the same values too.
+            (None, _, [(new, passes)])
+                if candidates.len() == 1
+                    || (candidates.len() <= MOST_TRIALS && passes.contains(&true)) =>
+            {
+                Some((*new).clone())
+            }
+            _ => None,
+        })
+    }
+
+    /// Whether each test of the file passes with this text, if that compiles.
+    fn run(&self, text: String) -> Result<Option<Vec<bool>>> {
+        let mut revisions = self.keeper.revisions(self.shelf, self.program);
+        revisions.extend(self.broken.iter().map(|file| (file.clone(), Some(String::new()))));
+        revisions.insert(self.file.into(), Some(text));
+        let (built, said) = libtest::compile(self.keeper.unit, self.program, &revisions, |_| ())?;
+        if said.iter().any(|said| said.is_error) {
+            return Ok(None);
+        }
+        let (built, mut passes) = (TestProgram::new(built, self.keeper.setting)?, Vec::new());
+        for (test, is_ignored) in built.tests()? {
+            if !is_ignored
+                && locate(self.shelf, test, self.program).is_some_and(|(file, _)| file == self.file)
+            {
+                passes.push(matches!(built.alone(test, 1)?.0, Ran::Passed));
+            }
+        }
+        Ok(Some(passes))
+    }
+}

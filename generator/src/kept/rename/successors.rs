@@ -1,0 +1,113 @@
+//! What the crate has now that no generated test knows, and so may be something under a new name.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::catalogue::{Catalogue, Item, Owner};
+use crate::instrument::Inventory;
+use crate::shelf::{Shelf, index};
+use crate::suite::Subject;
+use crate::util;
+
+pub struct Successors {
+    /// The label of every function of the crate.
+    labels: BTreeSet<String>,
+    /// The functions that this run would give their first tests.
+    pub newcomers: Vec<Newcomer>,
+    /// Free functions without tests, types and traits.
+    pub(super) items: Vec<Item>,
+    /// Methods without tests, and variants, each after the name of its type or trait.
+    pub(super) members: Vec<(String, String)>,
+    /// Every word in the generated files.
+    pub(super) known_words: BTreeSet<String>,
+}
+
+pub struct Newcomer {
+    pub label: String,
+    /// The name that suits the file of its tests.
+    pub module: String,
+}
+
+impl Successors {
+    pub fn new(
+        catalogue: &Catalogue,
+        inventory: &Inventory,
+        subjects: &[Subject],
+        shelf: &Shelf,
+    ) -> Self {
+        let label = |entry: &crate::instrument::Entry| util::printable(&entry.label());
+        let tested: BTreeSet<_> = shelf.files.values().map(|file| &file.label).collect();
+        let own_types = catalogue.types.values().filter(|own| !own.item.path.is_foreign());
+        let mut items: Vec<_> = own_types.clone().map(|own| own.item.clone()).collect();
+        items.extend(catalogue.traits.values().filter(|item| !item.path.is_foreign()).cloned());
+        let mut members = Vec::new();
+        for own in own_types.filter(|own| own.is_enum) {
+            let owner = own.item.path.name();
+            members.extend(own.variants.iter().map(|one| (owner.into(), one.name.clone())));
+        }
+        for entry in inventory.entries.iter().filter(|entry| !tested.contains(&label(entry))) {
+            let Some(function) = entry.function.map(|at| &catalogue.functions[at.0]) else {
+                continue;
+            };
+            match &function.owner {
+                Owner::Free(item) => items.push(item.clone()),
+                // A default method belongs to any type.
+                Owner::Trait(_) => members.push((String::new(), function.name.clone())),
+                _ => {
+                    let owner = entry.name.rsplit("::").nth(1).unwrap_or_default();
+                    members.push((owner.into(), function.name.clone()));
+                }
+            }
+        }
+        let newcomer = |Subject { entry, call, .. }: &Subject| {
+            let home = call.home.as_ref().map(|home| format!("{home}::")).unwrap_or_default();
+            let path = call.path.to_string();
+            let module = index::file_name(path.strip_prefix(&home).unwrap_or(&path));
+            Newcomer { label: label(entry), module }
+        };
+        let words = shelf.files.values().flat_map(|file| words(&file.original));
+        Self {
+            labels: inventory.entries.iter().map(label).collect(),
+            newcomers: subjects
+                .iter()
+                .map(newcomer)
+                .filter(|one| !tested.contains(&one.label))
+                .collect(),
+            items,
+            members,
+            known_words: words.map(String::from).collect(),
+        }
+    }
+
+    pub fn is_gone(&self, label: &str) -> bool {
+        !self.labels.contains(label)
+    }
+
+    /// The newcomer that a function has become by these new names, in whichever module.
+    pub fn of(&self, label: &str, names: &BTreeMap<String, String>) -> Option<&Newcomer> {
+        let is_it = |one: &&Newcomer| {
+            let (old, new) = (without_modules(label), without_modules(&one.label));
+            let is_same = |(old, new): (&&str, &&str)| {
+                old == new || names.get(*old).is_some_and(|name| name == new)
+            };
+            old.len() == new.len() && old.iter().zip(&new).all(is_same)
+        };
+        let mut found = self.newcomers.iter().filter(is_it);
+        found.next().filter(|_| self.is_gone(label) && found.next().is_none())
+    }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+/// The words of a label from its type on, or else from the function's own name.
+fn without_modules(label: &str) -> Vec<&str> {
+    let mut rest = label;
+    while let Some((_, after)) = rest
+        .split_once("::")
+        .filter(|(first, _)| !first.starts_with(char::is_uppercase) && !first.contains(' '))
+    {
+        rest = after;
+    }
+    words(rest).collect()
+}
