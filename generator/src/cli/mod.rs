@@ -70,12 +70,26 @@ fn write_tests(
     } else {
         print(show)?
     }
-    // Other shards may have had all the functions that there are, and a diff may have none.
-    if report.tests() + report.coverage().0 == 0 && scope.shard.is_none() && scope.since.is_none() {
-        return Err(Exit::NoTests
-            .because("no tests were generated", "the report above says why, for each function"));
+    if report.tests() + report.coverage().0 == 0 && !scope.may_be_empty() {
+        return Err(Exit::NoTests.because("no tests were generated", why_nothing(&report)));
     }
-    meet_demands(&report, outputs)
+    meet_demands(&report, scope, outputs)
+}
+
+impl Scope {
+    /// Other shards may have had all the functions that there are, and a diff may have none.
+    fn may_be_empty(&self) -> bool {
+        self.shard.is_some() || self.since.is_some()
+    }
+}
+
+fn why_nothing(report: &Report) -> &'static str {
+    match report.targets.is_empty() {
+        true => {
+            "this build has no function in scope; are they behind a feature, or excluded in sbst.toml?"
+        }
+        false => "the report above says why, for each function",
+    }
 }
 
 fn check(arguments: &Search) -> Result<ExitCode> {
@@ -92,8 +106,14 @@ fn check(arguments: &Search) -> Result<ExitCode> {
     write_reports(&arguments.outputs, &report, &project)?;
     refuse_regressions(&report, Policy::default())?;
     print(|out| show_unless_idle(out, &scope, &report, report::show_check))?;
+    let is_blind = report.coverage().0 == 0 && (report.tests() == 0 || report.branches_not_run > 0);
     match report.untested().count() {
-        0 => meet_demands(&report, &arguments.outputs),
+        0 if is_blind && !scope.may_be_empty() => Err(Exit::NoTests.because("nothing could be tested", why_nothing(&report))),
+        0 if report.branches_not_run > 0 => Err(Exit::Untested.because(
+            format!("no test that `cargo test` runs takes {}", util::counted(report.branches_not_run, "branch")),
+            "change the setting in Cargo.toml that the notes name, or exclude those functions in sbst.toml",
+        )),
+        0 => meet_demands(&report, &scope, &arguments.outputs),
         count => Err(Exit::Untested.because(
             format!("the tests miss {} that sbst can cover", util::counted(count, "branch")),
             "run `sbst generate --gaps` with the same flags, and commit what it writes",
@@ -117,7 +137,10 @@ fn show_unless_idle(
 ) -> io::Result<()> {
     match &scope.since {
         Some(revision) if report.targets.is_empty() => {
-            writeln!(out, "No function has changed since {}", util::printable(revision))
+            let subject =
+                if report.out_of_scope.is_empty() { "No function" } else { "Nothing in scope" };
+            writeln!(out, "{subject} has changed since {}", util::printable(revision))?;
+            report::show_out_of_scope(out, &report.out_of_scope)
         }
         _ => show(out, report),
     }
@@ -189,20 +212,27 @@ fn show_change(out: &mut dyn Write, change: &Change) -> io::Result<()> {
 }
 
 /// The flags that give a finished run a status of its own.
-fn meet_demands(report: &Report, arguments: &Outputs) -> Result<ExitCode> {
+fn meet_demands(report: &Report, scope: &Scope, arguments: &Outputs) -> Result<ExitCode> {
     let bugs = report.findings.iter().filter(|finding| !finding.deliberate).count();
     let (covered, branches) = report.coverage();
-    let percent = 100.0 * covered as f64 / branches as f64;
+    let percent = 100.0 * covered as f64 / branches.max(1) as f64;
+    let is_idle = report.targets.is_empty() && scope.may_be_empty();
     if arguments.deny_findings && bugs > 0 {
         let message = format!("found {}", util::counted(bugs, "likely bug"));
         Err(Exit::Findings
             .because(message, "run a reproduction with `cargo test NAME -- --ignored`"))
-    } else if let Some(least) =
-        arguments.min_coverage.filter(|&least| branches > 0 && percent < least)
+    } else if let Some(least) = arguments.min_coverage.filter(|&least| !is_idle && percent < least)
     {
         let message =
             format!("{percent:.1}% of the branches are covered, which is less than {least}%");
-        Err(Exit::LowCoverage.because(message, "see the branches above, or allow more --time"))
+        let help = match branches {
+            0 => "no branch could be measured; the report above says why",
+            _ if report.branches_not_run > 0 => {
+                "`cargo test` does not run some tests; see the notes above"
+            }
+            _ => "see the branches above, or allow more --time",
+        };
+        Err(Exit::LowCoverage.because(message, help))
     } else {
         Ok(ExitCode::SUCCESS)
     }

@@ -3,6 +3,7 @@
 
 mod audit;
 mod edit;
+mod measure;
 mod remedy;
 mod rename;
 mod trace;

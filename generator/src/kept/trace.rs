@@ -26,6 +26,8 @@ pub struct Traced {
     pub path: String,
     /// Its file, if sbst generated that.
     pub file: Option<PathBuf>,
+    /// Whether it is one of the crate's unit tests.
+    pub is_inside: bool,
     /// Why it is ignored, if it is.
     pub reason: Option<String>,
     pub passes: bool,
@@ -52,6 +54,8 @@ pub struct Tracer<'a> {
     pub keeper: Keeper<'a>,
     pub shelf: &'a Shelf,
     pub build: &'a Build,
+    /// The crate's files with probes.
+    pub texts: &'a BTreeMap<PathBuf, String>,
     pub runtime: &'a Runtime,
     pub inventory: &'a Inventory,
 }
@@ -77,6 +81,7 @@ impl Tracer<'_> {
                 tests.push(Traced {
                     path: path.into(),
                     file,
+                    is_inside: self.is_inside(program),
                     reason,
                     passes: false,
                     covered: Vec::new(),
@@ -92,14 +97,18 @@ impl Tracer<'_> {
         .collect()
     }
 
+    fn is_inside(&self, program: &Invocation) -> bool {
+        let own = &self.keeper.unit.invocation;
+        program.resolve(&program.root) == own.resolve(&own.root)
+    }
+
     fn compile(&self, program: &Invocation) -> Result<TestProgram<'_>> {
         let (unit, mut program) = (self.keeper.unit, program.clone());
         let (root, mut revisions) =
             (program.resolve(&program.root), self.keeper.revisions(self.shelf, &program));
-        if root == unit.invocation.resolve(&unit.invocation.root) {
-            revisions.extend(
-                self.build.texts.iter().map(|(path, text)| (path.clone(), Some(text.clone()))),
-            );
+        if self.is_inside(&program) {
+            revisions
+                .extend(self.texts.iter().map(|(path, text)| (path.clone(), Some(text.clone()))));
         } else {
             program.link(&unit.crate_name(), &self.build.rlib);
         }

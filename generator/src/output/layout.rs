@@ -16,6 +16,7 @@ use crate::plan::{FunctionIndex, Planner};
 use crate::project::{Unit, rustfmt};
 use crate::shelf::index::{self, file_name};
 use crate::shelf::{self, Outline, Revisions, Shelf, TEST_MODULE, fingerprint, header};
+use crate::source::ModuleEnd;
 use crate::suite::{self, Case, Dialect, Subject};
 use crate::util;
 
@@ -226,26 +227,51 @@ impl<'a> Layout<'a> {
         }
     }
 
+    /// Where each folder is declared, and the path to its index from there. They go from the end of
+    /// a file backwards, so that the offsets still hold.
+    fn declared_at(
+        &self,
+        folders: &BTreeMap<Option<ItemPath>, Folder>,
+    ) -> Vec<(ModuleEnd<'a>, String)> {
+        let ends = folders.iter().filter_map(|(home, Folder { index, .. })| {
+            let end = self.planner.module_end(home.as_ref()?)?;
+            let index = index.strip_prefix(end.file.with_file_name("")).unwrap_or(index);
+            Some((end, index.to_string_lossy().into_owned()))
+        });
+        let mut ends: Vec<_> = ends.collect();
+        ends.sort_by_key(|(end, _)| std::cmp::Reverse(end.offset));
+        ends
+    }
+
     fn declarations(
         &self,
         folders: &BTreeMap<Option<ItemPath>, Folder>,
     ) -> BTreeMap<PathBuf, String> {
-        let ends = folders
-            .iter()
-            .filter_map(|(home, folder)| Some((self.planner.module_end(home.as_ref()?)?, folder)));
-        let mut ends: Vec<_> = ends.collect();
-        // From the end of a file backwards, so that the offsets still hold.
-        ends.sort_by_key(|(end, _)| std::cmp::Reverse(end.offset));
         let mut texts = BTreeMap::new();
-        for (end, folder) in ends {
+        for (end, index) in self.declared_at(folders) {
             let text = texts
                 .entry(end.file.to_owned())
                 .or_insert_with(|| self.planner.sources.files[end.file].text.clone());
-            let index =
-                folder.index.strip_prefix(end.file.with_file_name("")).unwrap_or(&folder.index);
-            declare::test_module(text, end, &index.to_string_lossy());
+            declare::test_module(text, end, &index);
         }
         texts
+    }
+
+    pub fn is_inside(&self, file: &TestFile) -> bool {
+        self.subjects[file.target.0].call.home.is_some()
+    }
+
+    /// These files alone, for the crate with probes. Their modules are declared in its `texts`.
+    pub fn probed(&self, files: &[TestFile], texts: &mut BTreeMap<PathBuf, String>) -> Revisions {
+        let draft = self.assemble(files.to_vec());
+        for (end, index) in self.declared_at(&draft.folders) {
+            if let Some(text) = texts.get_mut(end.file)
+                && let Some(end) = self.planner.sources.files[end.file].end_in_copy(end, text)
+            {
+                declare::test_module(text, end, &index);
+            }
+        }
+        draft.alone()
     }
 
     /// What to write into the project, each file before whatever declares it.

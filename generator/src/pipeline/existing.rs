@@ -46,6 +46,7 @@ impl Instrumented<'_> {
                 .collect();
             shelf.files.retain(|path, _| !shelf.foreign.contains(path));
         }
+        report.out_of_scope.extend(self.diff.iter().flat_map(|diff| diff.out_of_scope.clone()));
         let keeper = self.keeper(project, effort);
         let successors =
             Successors::new(self.planner.catalogue, &self.inventory, &subjects, self.shelf);
@@ -69,6 +70,17 @@ impl Instrumented<'_> {
         Ok(Audited { shelf, programs })
     }
 
+    pub(super) fn tracer<'t>(&'t self, run: &'t Run, shelf: &'t Shelf) -> Tracer<'t> {
+        Tracer {
+            keeper: self.keeper(run.project, &run.effort),
+            shelf,
+            build: &self.build,
+            texts: &self.build.texts,
+            runtime: &self.runtime,
+            inventory: &self.inventory,
+        }
+    }
+
     /// One of the user's own test programs that cannot take probes counts for nothing.
     pub(super) fn trace(
         &self,
@@ -76,15 +88,7 @@ impl Instrumented<'_> {
         Audited { shelf, programs }: &Audited,
         report: &mut Report,
     ) -> Result<Vec<Traced>> {
-        let (keeper, all) =
-            (self.keeper(run.project, &run.effort), run.scope.policy.counts_all_tests);
-        let tracer = Tracer {
-            keeper,
-            shelf,
-            build: &self.build,
-            runtime: &self.runtime,
-            inventory: &self.inventory,
-        };
+        let (tracer, all) = (self.tracer(run, shelf), run.scope.policy.counts_all_tests);
         let mut traced = Vec::new();
         for program in programs {
             traced.extend(tracer.trace(program, all)?);

@@ -87,8 +87,13 @@ impl Instrumented<'_> {
         progress.stage("verifying");
         let others = run.scope.shard.map(|_| self.callable(true));
         let layout = Layout::new(self.unit, self.planner, &subjects, others.as_deref(), shelf)?;
-        let files = Verifier { project, layout: &layout, setting: &self.setting, jobs }
-            .verify(&mut suite)?;
+        let verifier = Verifier { project, layout: &layout, setting: &self.setting, jobs };
+        let mut files = verifier.verify(&mut suite)?;
+        if self.planner.sources.files.values().any(|file| file.depends_on_test)
+            && self.tracer(run, shelf).correct(&mut suite, &files, &layout, &known)?
+        {
+            files = verifier.verify(&mut suite)?;
+        }
         let changes = layout.changes(&files)?;
         report.seconds.verify += watch.lap();
 

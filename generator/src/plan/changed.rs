@@ -4,15 +4,18 @@
 use std::collections::BTreeSet;
 
 use super::{Candidate, FunctionIndex, Reason, owner_of};
+use crate::catalogue::Owner;
 use crate::source::Diff;
 
 /// A caller is any function with the callee's name in it. A wrong guess only costs time.
+///
+/// Returns the changed functions that no selected one leads to.
 pub fn narrow(
     selected: &mut Vec<(FunctionIndex, Reason)>,
     one: &Candidate,
     diff: &Diff,
     has_no_api: bool,
-) {
+) -> Vec<FunctionIndex> {
     let functions = &one.catalogue.functions;
     let is_called = |at: usize| {
         let function = &functions[at];
@@ -23,26 +26,40 @@ pub fn narrow(
                 index.0 == at && (is_public || has_no_api || *reason > Reason::All)
             })
     };
-    let mentions = |at: usize, name: &str| {
-        let function = &functions[at];
+    let words = functions.iter().map(|function| {
         let text = one
             .sources
             .function(&function.place, &function.name)
             .map(|spot| &one.sources.files[&function.place.file].text[spot.extent.clone()]);
-        text.unwrap_or_default()
-            .split(|c: char| !c.is_alphanumeric() && c != '_')
-            .any(|word| word == name)
-    };
-    let mut pending: Vec<_> = (0..functions.len())
-        .filter(|&at| diff.touches(&functions[at].place, &functions[at].name, one.sources))
-        .collect();
-    let mut wanted = BTreeSet::new();
-    while let Some(at) = pending.pop() {
-        if wanted.insert(at) && !is_called(at) {
-            pending.extend(
-                (0..functions.len()).filter(|&caller| mentions(caller, &functions[at].name)),
-            );
+        text.unwrap_or_default().split(|c: char| !c.is_alphanumeric() && c != '_').collect()
+    });
+    let words: Vec<BTreeSet<_>> = words.collect();
+    let callers = |at: usize| {
+        let function = &functions[at];
+        let mut names = diff.aliases(&function.name);
+        // An operator, `?` or `{}` calls a trait's method without its name.
+        if matches!(function.owner, Owner::TraitImpl { .. }) {
+            names.extend(owner_of(function, one.catalogue).map(|ty| ty.path.name()));
         }
+        (0..functions.len())
+            .filter(|&caller| !words[caller].is_disjoint(&names))
+            .collect::<Vec<_>>()
+    };
+    let (mut wanted, mut unreached) = (BTreeSet::new(), Vec::new());
+    for changed in
+        (0..functions.len()).filter(|&at| diff.touches(&functions[at].place, &functions[at].name))
+    {
+        let (mut ways, mut pending) = (BTreeSet::new(), vec![changed]);
+        while let Some(at) = pending.pop() {
+            if ways.insert(at) && !is_called(at) {
+                pending.extend(callers(at));
+            }
+        }
+        if selected.iter().all(|(index, _)| !ways.contains(&index.0)) {
+            unreached.push(FunctionIndex(changed));
+        }
+        wanted.extend(ways);
     }
     selected.retain(|(index, _)| wanted.contains(&index.0));
+    unreached
 }

@@ -7,6 +7,7 @@ mod cargo;
 mod dep_info;
 mod diagnostics;
 mod invocation;
+mod manifest;
 pub mod rustfmt;
 mod toolchain;
 mod wrapper;
@@ -33,9 +34,12 @@ use crate::{os, util};
 pub struct Project {
     options: CargoOptions,
     pub packages: Vec<Package>,
+    /// Every package of the workspace, selected or not.
+    pub members: Vec<Package>,
     pub toolchain: Toolchain,
     /// The root of the workspace.
     pub root: PathBuf,
+    pub target_folder: PathBuf,
     pub opened: Instant,
     /// `target/sbst`.
     common: PathBuf,
@@ -70,6 +74,8 @@ pub struct Unit {
     pub dependencies: Vec<(String, Invocation)>,
     /// The library that a test in `tests/` would link, if there is one.
     pub rlib: Option<PathBuf>,
+    /// The features that are on.
+    features: Vec<String>,
     /// The features that a plain `cargo test` would set differently, and whether each is on.
     pub unusual_features: Vec<(String, bool)>,
     pub debug_assertions: bool,
@@ -92,7 +98,19 @@ impl Project {
         let waiting = || anstream::eprintln!("waiting for another sbst run in this project");
         let _lock = os::lock(&lock, waiting).context("cannot lock the target folder")?;
         let root = metadata.workspace_root.into();
-        Ok(Self { options, packages, toolchain, root, opened, common, folder, _lock })
+        let (members, target_folder) = (metadata.packages, metadata.target_directory.into());
+        Ok(Self {
+            options,
+            packages,
+            members,
+            toolchain,
+            root,
+            target_folder,
+            opened,
+            common,
+            folder,
+            _lock,
+        })
     }
 
     /// Keeps other shards from writing into the project until it is dropped.
@@ -184,6 +202,15 @@ impl Project {
 
     /// The same for just one program.
     pub fn test(&self, unit: &Unit, which: Tests) -> Result<Invocation> {
+        if matches!(which, Tests::Inside) && !unit.has_harness(true) {
+            return Err(Exit::NoTests.because(
+                format!(
+                    "`{}` has `harness = false`, so no test inside it can run",
+                    unit.target.name
+                ),
+                "remove that from Cargo.toml, or test its functions through a library's public API",
+            ));
+        }
         self.tests(unit, which)?.pop().context("cargo built no tests")
     }
 
@@ -217,6 +244,7 @@ impl Project {
             invocation,
             rlib: rlib.map(PathBuf::from),
             unusual_features: unusual_features(package, &artifact.features),
+            features: artifact.features,
             debug_assertions: artifact.profile.debug_assertions,
             overflow_checks: artifact.profile.overflow_checks,
             folder: self.folder.join(format!("{}-{kind}-{}", package.name, artifact.target.name)),

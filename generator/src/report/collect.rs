@@ -104,14 +104,7 @@ fn is_excluded(entry: &Entry, of: &Instrumented) -> bool {
 
 impl Report {
     pub fn add(&mut self, results: &Results) {
-        let mut takers = Takers::new();
-        let kept = results.traced.iter().map(|test| (&test.covered, &*test.path, None));
-        let new = results.new_cases().filter(|(case, _)| !case.is_ignored());
-        for (covered, path, case) in
-            kept.chain(new.map(|(case, path)| (&case.covered, &**path, Some(case))))
-        {
-            covered.iter().for_each(|&branch| takers.entry(branch).or_default().push((path, case)));
-        }
+        let (takers, not_run) = results.takers(&mut self.notes);
         let targets: Vec<_> = results
             .of
             .inventory
@@ -121,6 +114,7 @@ impl Report {
             .collect();
         let in_scope: BTreeSet<_> =
             targets.iter().flat_map(Target::branches).map(|(branch, _)| branch.id).collect();
+        self.branches_not_run += not_run.intersection(&in_scope).count();
         let (start, mut reached) = self.history.last().copied().unwrap_or_default();
         for (seconds, new) in &results.searched.history {
             reached += new.iter().filter(|branch| in_scope.contains(branch)).count();
@@ -162,6 +156,40 @@ impl Results<'_> {
     /// Each with the path of its test.
     fn new_cases(&self) -> impl Iterator<Item = (&Case, &String)> {
         self.suite.cases.iter().zip(self.files.iter().flat_map(|file| &file.test_paths))
+    }
+
+    /// Those that `cargo test` runs, and the branches that only the others take.
+    fn takers(&self, notes: &mut Vec<String>) -> (Takers<'_>, BTreeSet<BranchId>) {
+        let (mut takers, mut not_run) = (Takers::new(), BTreeMap::<_, BTreeSet<_>>::new());
+        let [inside, public] = [true, false].map(|inside| self.of.unit.why_not_run(inside));
+        let obstacle = |is_inside| if is_inside { inside.as_ref() } else { public.as_ref() };
+        let kept = self.traced.iter().map(|test| {
+            let obstacle =
+                obstacle(test.is_inside).filter(|_| test.is_inside || test.file.is_some());
+            (&test.covered, &*test.path, None, obstacle)
+        });
+        let new = self.new_cases().filter(|(case, _)| !case.is_ignored()).map(|(case, path)| {
+            (
+                &case.covered,
+                &**path,
+                Some(case),
+                obstacle(self.subjects[case.target.0].call.home.is_some()),
+            )
+        });
+        for (covered, path, case, obstacle) in kept.chain(new) {
+            match obstacle {
+                Some(reason) => not_run.entry(reason).or_default().extend(covered),
+                None => covered
+                    .iter()
+                    .for_each(|&branch| takers.entry(branch).or_default().push((path, case))),
+            }
+        }
+        notes.extend(not_run.keys().map(|reason| {
+            format!("{reason}, so `cargo test` does not run its tests, and they cover nothing")
+        }));
+        let not_run =
+            not_run.into_values().flatten().filter(|branch| !takers.contains_key(branch)).collect();
+        (takers, not_run)
     }
 
     fn recorded_anew(&self, regressions: &[Regression]) -> Vec<Recorded> {

@@ -117,6 +117,10 @@ fn problems(report: &Report) -> Markup {
             } }
             p { "Help: " (crate::fault::HOW_TO_REPORT) "." }
         }
+        @if !report.out_of_scope.is_empty() {
+            h2 { "Changed, but out of scope" }
+            ul { @for one in &report.out_of_scope { li { (printable(&one.to_string())) } } }
+        }
         @if !report.regressions.is_empty() {
             h2 { "Generated tests that stopped passing" }
             ul { @for one in &report.regressions {

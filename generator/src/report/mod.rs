@@ -20,12 +20,15 @@ pub use html::html;
 pub use lcov::lcov;
 pub use progress::Progress;
 pub use recognise::is_report;
-pub use terminal::{show_check, show_list, show_recorded, show_regressions, show_report};
+pub use terminal::{
+    show_check, show_list, show_out_of_scope, show_recorded, show_regressions, show_report,
+};
 
 use crate::execute::{FailureKind, SearchSettings};
 use crate::fault::InternalError;
 use crate::kept::Regression;
 use crate::os::Sandbox;
+use crate::source::OutOfScope;
 
 /// The version of the JSON. Fields are added without changing it.
 const SCHEMA: u32 = 1;
@@ -42,6 +45,9 @@ pub struct Report {
     pub findings: Vec<Finding>,
     pub regressions: Vec<Regression>,
     pub recorded_anew: Vec<Recorded>,
+    pub out_of_scope: Vec<OutOfScope>,
+    /// How many branches are taken only by tests that `cargo test` does not run.
+    pub branches_not_run: usize,
     mutants: Mutants,
     /// The seconds of search after which more branches in scope were reached, and how many by then.
     history: Vec<(f64, usize)>,
@@ -177,6 +183,8 @@ impl Report {
             findings: Vec::new(),
             regressions: Vec::new(),
             recorded_anew: Vec::new(),
+            out_of_scope: Vec::new(),
+            branches_not_run: 0,
             mutants: Mutants::default(),
             history: Vec::new(),
             notes: Vec::new(),

@@ -7,6 +7,7 @@ use anstyle::{AnsiColor, Style};
 use super::{Branch, Exploration, Finding, Listed, Recorded, Report, Target, Uncovered};
 use crate::execute::FailureKind;
 use crate::kept::Regression;
+use crate::source::OutOfScope;
 use crate::util::{counted, printable};
 
 const GOOD: Style = AnsiColor::Green.on_default();
@@ -94,6 +95,7 @@ pub fn show_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     )?;
     let show = if report.exploration.is_some() { finding_in_steps } else { finding };
     section(out, "Findings", report.findings.iter().map(show))?;
+    show_out_of_scope(out, &report.out_of_scope)?;
 
     let (covered, branches) = report.coverage();
     let seconds = report.seconds.total();
@@ -160,7 +162,22 @@ pub fn show_check(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         )
     });
     section(out, "Not tested", untested)?;
-    section(out, "Notes", report.notes.iter().map(|note| printable(note)))?;
+    let skipped =
+        report.targets.iter().filter(|target| !target.uncovered.is_empty() || target.covered == 0);
+    let skipped = skipped.filter_map(|Target { function, .. }| {
+        Some(format!("{}: {}", function.label(), printable(function.skipped.as_ref()?)))
+    });
+    section(out, "Not checked", skipped)?;
+    show_out_of_scope(out, &report.out_of_scope)?;
+    let incomplete = report
+        .targets
+        .iter()
+        .filter(|target| !target.uncovered.is_empty() || target.function.branches == 0);
+    section(
+        out,
+        "Notes",
+        incomplete.flat_map(notes).chain(report.notes.iter().map(|note| printable(note))),
+    )?;
     section(out, "Findings", report.findings.iter().filter(|one| !one.deliberate).map(finding))?;
     let ((covered, branches), untested) = (report.coverage(), report.untested().count());
     writeln!(
@@ -169,6 +186,14 @@ pub fn show_check(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         covered - untested,
         counted(branches, "branch"),
         report.seed
+    )
+}
+
+pub fn show_out_of_scope(out: &mut dyn Write, changes: &[OutOfScope]) -> io::Result<()> {
+    section(
+        out,
+        "Changed, but out of scope",
+        changes.iter().map(|change| printable(&change.to_string())),
     )
 }
 

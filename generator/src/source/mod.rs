@@ -15,7 +15,7 @@ use sbst_search::Constant;
 
 pub use annotation::{Annotation, Bound, End, precondition};
 
-pub use diff::Diff;
+pub use diff::{Base, Diff, OutOfScope};
 pub use own_tests::{TestLiteral, test_literals};
 
 use crate::error::Exit;
@@ -50,6 +50,8 @@ pub struct SourceFile {
     macro_names: BTreeSet<String>,
     pub is_no_std: bool,
     pub has_unsafe_code: bool,
+    /// Whether its code may do something else in the crate's unit tests.
+    pub depends_on_test: bool,
     /// The paths given to `include_str!` and `include_bytes!`.
     included_as_data: Vec<String>,
 }
@@ -125,6 +127,21 @@ impl Sources {
             inline.find(|module| module.name == name && *module.lines.start() == place.line);
         let offset = inline.map_or(file.text.len(), |module| module.end);
         Some(ModuleEnd { file: &place.file, offset, is_inline: inline.is_some() })
+    }
+}
+
+impl SourceFile {
+    /// The end of one of its modules in a copy that has more code, but the same line numbers.
+    pub fn end_in_copy<'a>(&self, end: ModuleEnd<'a>, copy: &str) -> Option<ModuleEnd<'a>> {
+        let Some(own) =
+            self.inline_modules.iter().find(|one| end.is_inline && one.end == end.offset)
+        else {
+            return Some(end);
+        };
+        let mut modules = scan::scan(copy.into()).ok()?.inline_modules.into_iter();
+        let same =
+            modules.find(|one| one.name == own.name && one.lines.start() == own.lines.start())?;
+        Some(ModuleEnd { offset: same.end, ..end })
     }
 }
 

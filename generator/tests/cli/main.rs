@@ -2,6 +2,8 @@
 
 mod arguments;
 mod config;
+mod coverage;
+mod diffs;
 mod examples;
 mod experiments;
 mod explorations;

@@ -73,17 +73,18 @@ impl Project {
         self.write(name, &text.replace(old, new));
     }
 
+    pub fn git_command(&self, arguments: &str) -> Command {
+        let mut git = self.command("git");
+        git.env("GIT_CONFIG_GLOBAL", "/dev/null");
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
+        git.args(arguments.split_whitespace());
+        git
+    }
+
     /// Runs git, which must succeed, and returns what it printed.
     #[track_caller]
     pub fn git(&self, arguments: &str) -> String {
-        let mut git = self.command("git");
-        git.env("GIT_CONFIG_GLOBAL", "/dev/null").args([
-            "-c",
-            "user.name=test",
-            "-c",
-            "user.email=test@example.com",
-        ]);
-        self.finished(git.args(arguments.split_whitespace()).output().unwrap()).exits_with(0).stdout
+        self.finished(self.git_command(arguments).output().unwrap()).exits_with(0).stdout
     }
 
     /// Commits everything, in a new repository if there is none.

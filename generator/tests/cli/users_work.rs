@@ -105,9 +105,9 @@ fn fresh_discards_only_what_sbst_wrote_however_it_is_laid_out() {
     project.generate("--all --fresh").says("keeps 2 tests that you may have written");
     let tests = project.read(FILE);
     assert!(own.iter().chain(&["(fee(10), 44)"]).all(|code| tests.contains(code)), "{tests}");
-    assert!(!tests.contains("fee(11)"), "{tests}");
+    assert!(tests.find("fee(11)") > tests.find("twice(99)"), "it is written anew: {tests}");
     assert!(project.read(INDEX).ends_with("// #[cfg(unix)]\n// mod gone; // Not on Windows.\n"));
-    assert_eq!(project.cargo_test(""), 2);
+    assert_eq!(project.cargo_test(""), 3);
 }
 
 #[test]
