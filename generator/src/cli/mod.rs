@@ -108,10 +108,15 @@ fn check(arguments: &Search) -> Result<ExitCode> {
     print(|out| show_unless_idle(out, &scope, &report, report::show_check))?;
     let is_blind = report.coverage().0 == 0 && (report.tests() == 0 || report.branches_not_run > 0);
     match report.untested().count() {
-        0 if is_blind && !scope.may_be_empty() => Err(Exit::NoTests.because("nothing could be tested", why_nothing(&report))),
+        0 if is_blind && !scope.may_be_empty() => {
+            Err(Exit::NoTests.because("nothing could be tested", why_nothing(&report)))
+        }
         0 if report.branches_not_run > 0 => Err(Exit::Untested.because(
-            format!("no test that `cargo test` runs takes {}", util::counted(report.branches_not_run, "branch")),
-            "change the setting in Cargo.toml that the notes name, or exclude those functions in sbst.toml",
+            format!(
+                "no test that `cargo test` runs takes {}",
+                util::counted(report.branches_not_run, "branch")
+            ),
+            "change the setting that the notes name, or exclude those functions in sbst.toml",
         )),
         0 => meet_demands(&report, &scope, &arguments.outputs),
         count => Err(Exit::Untested.because(

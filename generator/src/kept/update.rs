@@ -23,8 +23,8 @@ pub struct Difference {
     pub edits: Vec<Edit>,
     /// The test's new name, if its name said the old value.
     pub name: Option<String>,
-    /// That of the updated assertion.
-    pub fingerprint: Option<Fingerprint>,
+    /// Those of the updated assertion and the new name.
+    pub fingerprints: Vec<Fingerprint>,
 }
 
 /// For the assertion on this line of a test, which failed with `message`.
@@ -105,7 +105,8 @@ pub fn difference(
         let comment = as_it_was(text, &statement, is_name_lost.then_some(&test.name));
         difference.edits = vec![(statement, comment + &updated)];
     }
-    difference.fingerprint = Some(Fingerprint::of(&updated));
+    difference.fingerprints.push(Fingerprint::of(&updated));
+    difference.fingerprints.extend(difference.name.as_deref().map(Fingerprint::of_name));
     let name = difference.name.clone();
     difference.edits.extend(name.map(|name| (extent(&test.function.sig.ident), name)));
     Some(difference)

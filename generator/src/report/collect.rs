@@ -1,9 +1,10 @@
 //! Fills in a report from the results of the stages.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use sbst_search::{BranchId, Distance, Problem, SiteKind, TargetId};
 
+use super::takers::Takers;
 use super::{
     Branch, Closest, Finding, LeftOut, Listed, Recorded, Report, Taken, Target, Uncovered,
 };
@@ -16,9 +17,6 @@ use crate::plan::explore::explorable;
 use crate::shelf::{Outline, Shelf};
 use crate::suite::{Case, Subject, Suite, call_lines, call_text};
 use crate::util::{counted, printable, shown_path};
-
-/// For each branch, the tests that take it: first the kept ones, and then the new ones with their cases.
-type Takers<'a> = BTreeMap<BranchId, Vec<(&'a str, Option<&'a Case>)>>;
 
 /// What came of one crate.
 pub struct Results<'a> {
@@ -154,42 +152,8 @@ impl Report {
 
 impl Results<'_> {
     /// Each with the path of its test.
-    fn new_cases(&self) -> impl Iterator<Item = (&Case, &String)> {
+    pub(super) fn new_cases(&self) -> impl Iterator<Item = (&Case, &String)> {
         self.suite.cases.iter().zip(self.files.iter().flat_map(|file| &file.test_paths))
-    }
-
-    /// Those that `cargo test` runs, and the branches that only the others take.
-    fn takers(&self, notes: &mut Vec<String>) -> (Takers<'_>, BTreeSet<BranchId>) {
-        let (mut takers, mut not_run) = (Takers::new(), BTreeMap::<_, BTreeSet<_>>::new());
-        let [inside, public] = [true, false].map(|inside| self.of.unit.why_not_run(inside));
-        let obstacle = |is_inside| if is_inside { inside.as_ref() } else { public.as_ref() };
-        let kept = self.traced.iter().map(|test| {
-            let obstacle =
-                obstacle(test.is_inside).filter(|_| test.is_inside || test.file.is_some());
-            (&test.covered, &*test.path, None, obstacle)
-        });
-        let new = self.new_cases().filter(|(case, _)| !case.is_ignored()).map(|(case, path)| {
-            (
-                &case.covered,
-                &**path,
-                Some(case),
-                obstacle(self.subjects[case.target.0].call.home.is_some()),
-            )
-        });
-        for (covered, path, case, obstacle) in kept.chain(new) {
-            match obstacle {
-                Some(reason) => not_run.entry(reason).or_default().extend(covered),
-                None => covered
-                    .iter()
-                    .for_each(|&branch| takers.entry(branch).or_default().push((path, case))),
-            }
-        }
-        notes.extend(not_run.keys().map(|reason| {
-            format!("{reason}, so `cargo test` does not run its tests, and they cover nothing")
-        }));
-        let not_run =
-            not_run.into_values().flatten().filter(|branch| !takers.contains_key(branch)).collect();
-        (takers, not_run)
     }
 
     fn recorded_anew(&self, regressions: &[Regression]) -> Vec<Recorded> {

@@ -7,6 +7,7 @@ mod lcov;
 mod plot;
 mod progress;
 mod recognise;
+mod takers;
 mod terminal;
 
 use std::collections::BTreeMap;

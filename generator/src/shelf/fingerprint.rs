@@ -33,6 +33,11 @@ impl Fingerprint {
         Self { name: code.split_off(CODE_LETTERS), code }
     }
 
+    /// Of a name that sbst has given to a test, whoever wrote the rest of that.
+    pub fn of_name(name: &str) -> Self {
+        Self { name: letters(name, NAME_LETTERS), ..Self::of(name) }
+    }
+
     fn of_test(text: &str, test: &TestItem) -> Self {
         let name = extent(&test.function.sig.ident);
         let code =

@@ -5,6 +5,7 @@ mod annotation;
 mod diff;
 mod own_tests;
 mod scan;
+mod tokens;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Range, RangeInclusive};
@@ -15,7 +16,7 @@ use sbst_search::Constant;
 
 pub use annotation::{Annotation, Bound, End, precondition};
 
-pub use diff::{Base, Diff, OutOfScope};
+pub use diff::{Base, Diff, OutOfScope, module_condition};
 pub use own_tests::{TestLiteral, test_literals};
 
 use crate::error::Exit;

@@ -5,6 +5,7 @@ use sbst_search::{Constant, Integer};
 use syn::Lit;
 
 use super::annotation::{self, Annotation};
+use super::tokens::{depends_on_test, has_word, is, is_any, lex};
 use super::{FunctionSpot, InlineModule, SourceFile};
 
 /// Macros that treat their arguments as text or as another program's code.
@@ -26,16 +27,6 @@ const LONGEST_LITERAL: usize = 200;
 
 /// A line, and what is wrong with the annotation there.
 type Mistake = (usize, String);
-
-/// What does not lex is not compiled as Rust, whatever its name, and so has no tokens.
-pub(super) fn lex(text: &str) -> TokenStream {
-    // A byte order mark and a shebang are not tokens. Spaces in their place keep the offsets.
-    let code = text.trim_start_matches('\u{feff}');
-    let is_shebang =
-        code.strip_prefix("#!").is_some_and(|rest| !rest.trim_start().starts_with('['));
-    let code = if is_shebang { code.find('\n').map_or("", |end| &code[end..]) } else { code };
-    format!("{}{code}", " ".repeat(text.len() - code.len())).parse().unwrap_or_default()
-}
 
 pub fn scan(text: String) -> Result<SourceFile, Mistake> {
     let tokens = lex(&text);
@@ -322,49 +313,8 @@ fn follows_an_item(before: &[TokenTree]) -> bool {
     }
 }
 
-/// Whether a `cfg` names `test`, other than to add a module of tests.
-fn depends_on_test(tokens: TokenStream) -> bool {
-    let tokens: Vec<_> = tokens.into_iter().collect();
-    tokens.iter().enumerate().any(|(at, token)| {
-        let TokenTree::Group(group) = token else { return false };
-        let mut before = tokens[..at].iter().rev().filter(|token| !is(token, "!"));
-        let is_cfg =
-            before.next().is_some_and(|name| is_any(name, &["cfg", "cfg_attr", "cfg_select"]));
-        let mut after =
-            tokens[at + 1..].iter().filter(|token| matches!(token, TokenTree::Ident(_)));
-        let adds_tests = group.stream().to_string().replace(' ', "") == "cfg(test)"
-            && after.next().is_some_and(|word| is(word, "mod"))
-            && after.next().is_some_and(|name| name.to_string().ends_with("tests"));
-        (is_cfg && has_word(group.stream(), &["test"]))
-            || (!adds_tests && depends_on_test(group.stream()))
-    })
-}
-
 fn unraw(name: &proc_macro2::Ident) -> String {
     syn::ext::IdentExt::unraw(name).to_string()
-}
-
-pub(super) fn is(token: &TokenTree, text: &str) -> bool {
-    match token {
-        TokenTree::Ident(word) => word == text,
-        TokenTree::Punct(punct) => text.len() == 1 && text.starts_with(punct.as_char()),
-        _ => false,
-    }
-}
-
-pub(super) fn is_any(token: &TokenTree, texts: &[&str]) -> bool {
-    texts.iter().any(|text| is(token, text))
-}
-
-fn has_word(tokens: TokenStream, words: &[&str]) -> bool {
-    let mut after_tick = false;
-    tokens.into_iter().any(|token| {
-        let is_lifetime = std::mem::replace(&mut after_tick, is(&token, "'"));
-        match token {
-            TokenTree::Group(group) => has_word(group.stream(), words),
-            token => !is_lifetime && is_any(&token, words),
-        }
-    })
 }
 
 #[cfg(test)]

@@ -33,6 +33,10 @@ fn tests_that_cargo_does_not_run_cover_nothing() {
     manifest("[lib]\ntest = false");
     project.sbst("generate --target inner --min-coverage 1").exits_with(6).says("`test = false`");
     project.sbst("check --target inner --target classify").exits_with(8).says("takes 2 branches");
+
+    manifest("");
+    project.edit("tests/sbst_generated/main.rs", "mod ", "#[cfg(feature = \"slow\")]\nmod ");
+    project.sbst("generate --target classify --min-coverage 1").exits_with(6).says("under `cfg(");
 }
 
 #[test]

@@ -133,7 +133,10 @@ fn moves_submodules_shallow_clones_and_hooks_give_the_same_answer() {
     inner.commit();
     let project = Project::with_files(&[
         ("crate/Cargo.toml", MANIFEST),
-        ("crate/src/lib.rs", "pub mod limits;\n#[path = \"../../inner/part.rs\"]\npub mod part;\n"),
+        (
+            "crate/src/lib.rs",
+            "pub mod limits;\npub use limits::own_limit;\npub fn low(n: u8) -> bool { n > limits::LOW }\n#[path = \"../../inner/part.rs\"]\npub mod part;\n",
+        ),
         ("crate/src/limits.rs", LIMITS),
     ]);
     std::fs::remove_file(project.path("Cargo.toml")).unwrap();

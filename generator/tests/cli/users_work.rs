@@ -106,7 +106,7 @@ fn fresh_discards_only_what_sbst_wrote_however_it_is_laid_out() {
     let tests = project.read(FILE);
     assert!(own.iter().chain(&["(fee(10), 44)"]).all(|code| tests.contains(code)), "{tests}");
     assert!(tests.find("fee(11)") > tests.find("twice(99)"), "it is written anew: {tests}");
-    assert!(project.read(INDEX).ends_with("// #[cfg(unix)]\n// mod gone; // Not on Windows.\n"));
+    assert!(project.read(INDEX).contains("// mod gone; // Not on Windows."));
     assert_eq!(project.cargo_test(""), 3);
 }
 

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use proc_macro2::{TokenStream, TokenTree};
 
 use crate::project::Invocation;
-use crate::source::scan::is;
+use crate::source::tokens::is;
 
 /// The options that are set, as `rustc --print=cfg` spells them.
 #[derive(Default)]

@@ -8,12 +8,15 @@ use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 
 use super::cfg::Cfg;
 use crate::shelf::Outline;
-use crate::source::scan::{is, is_any, lex};
+use crate::source::tokens::{is, is_any, lex};
 
 const INERT_ATTRIBUTES: [&str; 9] =
     ["doc", "allow", "warn", "deny", "expect", "inline", "cold", "must_use", "deprecated"];
 const DECLARING_WORDS: [&str; 7] = ["const", "static", "type", "struct", "enum", "union", "trait"];
 const INCLUDING_MACROS: [&str; 3] = ["include!", "include_str!", "include_bytes!"];
+
+/// The qualifier of a name after a `.` or a `fn`, which no import can stand for.
+pub const MEMBER: &str = ".";
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Kind {
@@ -63,6 +66,10 @@ impl Item {
         self.first_line..=self.last_line
     }
 
+    pub fn is_compiled(&self) -> bool {
+        self.condition.is_none()
+    }
+
     pub fn is_function(&self) -> bool {
         matches!(self.kind, Kind::Function | Kind::ConstFunction)
     }
@@ -87,7 +94,7 @@ impl Item {
                         at += part.len();
                         if !cfg.holds(predicate.clone(), true) {
                             self.inactive.push((
-                                predicate.to_string(),
+                                spelled(&predicate),
                                 TokenStream::from_iter(part.to_vec()).to_string(),
                             ));
                         }
@@ -119,6 +126,8 @@ impl Item {
                 [.., name, first, second] if is(first, ":") && is(second, ":") => {
                     Some(name.to_string())
                 }
+                [.., first, second] if is(first, ".") && is(second, ".") => None,
+                [.., last] if is_any(last, &[".", "fn"]) => Some(MEMBER.into()),
                 _ => None,
             };
             let name = format!("{word}{}", if is_macro { "!" } else { "" });
@@ -162,6 +171,10 @@ fn predicate(attribute: &[TokenTree]) -> Option<TokenStream> {
     }
 }
 
+fn spelled(predicate: &TokenStream) -> String {
+    predicate.to_string().replace(" (", "(").replace(" ,", ",")
+}
+
 /// The length of the statement, the field or the arm that comes first.
 fn part_length(tokens: &[TokenTree]) -> usize {
     let is_let = tokens.first().is_some_and(|word| is(word, "let"));
@@ -198,7 +211,7 @@ fn add_items(mut tokens: &[TokenTree], mut around: Item, cfg: &Cfg, items: &mut 
                 Some(predicate) if cfg.holds(predicate.clone(), false) => {}
                 Some(predicate) => {
                     is_test |= cfg.holds(predicate.clone(), true);
-                    item.condition.get_or_insert(predicate.to_string());
+                    item.condition.get_or_insert(spelled(&predicate));
                 }
                 None if length == 2 => item.absorb(&tokens[..length], cfg),
                 None => {}
@@ -268,7 +281,9 @@ fn add_item(tokens: &[TokenTree], mut item: Item, cfg: &Cfg, items: &mut Vec<Ite
             }
             return;
         }
-        _ => item.absorb(tokens, cfg),
+        ("fn", _) => item.absorb(tokens, cfg),
+        // Its users do the same, whoever else may see it.
+        _ => item.absorb(&tokens[qualifiers.len()..], cfg),
     }
     (item.kind, item.names) = match word.as_str() {
         "fn" if qualifiers.iter().any(|word| is(word, "const")) => {
@@ -338,13 +353,17 @@ fn add_imports(tokens: &[TokenTree], is_public: bool, item: &Item, items: &mut V
         let (last, qualifier) = (path.next().unwrap_or_default(), path.next().map(String::from));
         let name = leaf.path.split_once(" as ").map_or(last, |(_, alias)| alias);
         let spellings = |name: &str| [name.to_owned(), format!("{name}!")];
+        let modules = leaf
+            .source()
+            .rsplit("::")
+            .skip(1)
+            .map(|name| Mention { name: name.into(), qualifier: None });
+        let own = spellings(last).map(|name| Mention { name, qualifier: qualifier.clone() });
         items.push(Item {
             kind: if is_public { Kind::PublicImport } else { Kind::PrivateImport },
             names: spellings(name).into(),
-            code: leaf.path.clone(),
-            mentions: spellings(last)
-                .map(|name| Mention { name, qualifier: qualifier.clone() })
-                .into(),
+            code: leaf.path.replace("::", " : : "),
+            mentions: modules.chain(own).collect(),
             ..item.clone()
         });
     }

@@ -4,6 +4,7 @@
 
 mod cfg;
 mod git;
+mod history;
 mod items;
 mod outside;
 mod users;
@@ -16,7 +17,7 @@ use serde::Serialize;
 
 use cfg::Cfg;
 pub use git::Base;
-use git::OldFiles;
+use history::{History, Versions};
 use items::{Item, Kind, items};
 use users::{Graph, Located};
 
@@ -59,6 +60,24 @@ fn is_rust(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending == "rs")
 }
 
+fn module_name(file: &Path) -> &str {
+    let stem = if file.ends_with("mod.rs") {
+        file.parent().and_then(Path::file_name)
+    } else {
+        file.file_stem()
+    };
+    stem.and_then(|stem| stem.to_str()).unwrap_or_default()
+}
+
+/// The predicate that keeps a module of a file out of the tests of a build, if one does.
+pub fn module_condition(text: &str, module: &str, invocation: &Invocation) -> Option<String> {
+    let cfg = text.contains("cfg(").then(|| Cfg::of(invocation).ok())??;
+    items(text, &cfg)
+        .into_iter()
+        .find(|item| item.kind == Kind::Module && item.names == [module])?
+        .condition
+}
+
 impl Diff {
     pub fn since(base: &Base, project: &Project, units: &[&Unit]) -> Result<Self> {
         let (mut files, target) = (base.old_files()?, real(&project.target_folder));
@@ -80,7 +99,7 @@ impl Diff {
                 }
             }
         }
-        let mut diff = Self::following(&compiled);
+        let mut diff = Self::following(&compiled, &history.module_names());
         for (path, old) in &files {
             let is_compiled = compiled.get(path).is_some_and(|file| file.is_changed);
             let reason = outside::reason(path, old.is_none(), project, units);
@@ -98,51 +117,45 @@ impl Diff {
             }
         }
         diff.out_of_scope
-            .retain(|one| !history.moved.iter().any(|path| util::shown_path(path) == one.file));
+            .retain(|one| !history.moved.keys().any(|path| util::shown_path(path) == one.file));
         for (path, file) in compiled.iter().filter(|(path, _)| own.contains(*path)) {
             diff.out_of_scope.extend(file.inactive_changes(path));
         }
         Ok(diff)
     }
 
-    fn following(files: &BTreeMap<PathBuf, Versions>) -> Self {
-        let (mut all, mut changed, mut gone) = (Vec::new(), Vec::new(), Vec::new());
-        let changed_files: Vec<_> =
-            files.iter().filter(|(_, file)| file.is_changed).map(|(path, _)| path).collect();
-        for (file, Versions { old, new, .. }) in files {
-            let is_compiled = |item: &&Item| item.condition.is_none();
-            let keys = |items: &'_ [Item]| -> BTreeSet<_> {
-                items
-                    .iter()
-                    .filter(|item| is_compiled(item))
-                    .map(|item| (item.module.clone(), item.code.clone()))
-                    .collect()
-            };
-            let (before, after) = (keys(old), keys(new));
-            for item in new.iter().filter(is_compiled) {
-                let located = Located { file, item };
-                let is_new = !before.contains(&(item.module.clone(), item.code.clone()));
-                changed.extend(
-                    (is_new || changed_files.iter().any(|path| located.includes(path)))
-                        .then_some(all.len()),
-                );
-                all.push(located);
-            }
-            for item in old
-                .iter()
-                .filter(is_compiled)
-                .filter(|item| !after.contains(&(item.module.clone(), item.code.clone())))
-            {
-                let is_edited = new
-                    .iter()
-                    .filter(is_compiled)
-                    .any(|one| (&one.names, &one.owner) == (&item.names, &item.owner));
+    fn following(files: &BTreeMap<PathBuf, Versions>, new_names: &BTreeMap<&str, &str>) -> Self {
+        let (mut edited, mut gone) = (Vec::new(), Vec::new());
+        let changed_files: Vec<_> = files.iter().filter(|(_, file)| file.is_changed).collect();
+        for &(file, versions) in &changed_files {
+            let [new, old] = versions.differences(new_names);
+            for item in old {
+                let is_edited =
+                    new.iter().any(|one| (&one.names, &one.owner) == (&item.names, &item.owner));
                 // Without a trait's method, its callers get the default one.
                 let kind =
                     if item.implements_a_trait && !is_edited { Kind::Type } else { item.kind };
                 gone.push((file, Item { kind, ..item.clone() }));
             }
+            edited.extend(new.into_iter().map(|item| Located { file, item }));
         }
+        let all = files.iter().flat_map(|(file, versions)| {
+            versions.new.iter().filter(|item| item.is_compiled()).map(|item| Located { file, item })
+        });
+        let all: Vec<_> = all.collect();
+        let is_changed = |one: Located| {
+            // A file that has not changed is new to the build if its `mod` is.
+            let declares_it = |other: &Located| {
+                other.item.kind == Kind::Module
+                    && other.item.names == [module_name(one.file)]
+                    && one.file.starts_with(other.file.with_file_name(""))
+                    && !files[one.file].is_changed
+                    && !new_names.values().any(|name| *name == module_name(one.file))
+            };
+            edited.iter().any(|other| std::ptr::eq(other.item, one.item) || declares_it(other))
+                || changed_files.iter().any(|(path, _)| one.includes(path))
+        };
+        let changed = (0..all.len()).filter(|&at| is_changed(all[at])).collect();
         let removed: Vec<_> = gone.iter().map(|(file, item)| Located { file, item }).collect();
         let graph = Graph::new(all);
         let mut diff = Self { aliases: graph.aliases(), ..Self::default() };
@@ -175,124 +188,5 @@ impl Diff {
             }
         }
         names
-    }
-}
-
-/// A file at the base and now.
-struct Versions {
-    is_changed: bool,
-    old: Vec<Item>,
-    new: Vec<Item>,
-}
-
-impl Versions {
-    fn has_other_code(&self, path: &Path) -> bool {
-        let code = |items: &[Item]| -> Vec<_> {
-            items
-                .iter()
-                .map(|item| (item.code.clone(), item.condition.clone(), item.inactive.clone()))
-                .collect()
-        };
-        self.is_changed && (!is_rust(path) || code(&self.old) != code(&self.new))
-    }
-
-    /// The changes that `cfg` keeps out of this build.
-    fn inactive_changes(&self, path: &Path) -> Vec<OutOfScope> {
-        let changes = self.new.iter().filter(|_| self.is_changed).filter_map(|item| {
-            let earlier =
-                || self.old.iter().filter(|old| old.names == item.names && old.owner == item.owner);
-            let is_same = |old: &Item| {
-                (&old.code, &old.inactive, &old.condition)
-                    == (&item.code, &item.inactive, &item.condition)
-            };
-            let condition = match &item.condition {
-                Some(condition) => (!earlier().any(is_same)).then_some(condition)?,
-                None => {
-                    &item
-                        .inactive
-                        .iter()
-                        .find(|part| earlier().all(|old| !old.inactive.contains(part)))?
-                        .0
-                }
-            };
-            Some(OutOfScope {
-                file: util::shown_path(path),
-                line: Some(item.first_line),
-                name: item.names.first().cloned(),
-                reason: format!(
-                    "the change is under `cfg({})`, which is off in this build",
-                    condition.replace(" (", "(").replace(" ,", ",")
-                ),
-            })
-        });
-        changes.collect()
-    }
-}
-
-/// Finds what a file held at the base, under whichever name.
-struct History<'a> {
-    files: &'a OldFiles,
-    deleted: Vec<&'a Path>,
-    texts: BTreeMap<&'a Path, Vec<u8>>,
-    /// The deleted files that live on under another name.
-    moved: BTreeSet<&'a Path>,
-}
-
-impl<'a> History<'a> {
-    fn new(files: &'a OldFiles) -> Self {
-        let deleted = files.iter().filter(|(path, old)| old.is_some() && !path.exists());
-        Self {
-            files,
-            deleted: deleted.map(|(path, _)| path.as_path()).collect(),
-            texts: BTreeMap::new(),
-            moved: BTreeSet::new(),
-        }
-    }
-
-    fn old_text(&mut self, path: &'a Path) -> Result<Vec<u8>> {
-        if let Some(Some(blob)) = self.files.get(path).filter(|_| !self.texts.contains_key(path)) {
-            self.texts.insert(path, blob.read()?);
-        }
-        Ok(self.texts.get(path).cloned().unwrap_or_default())
-    }
-
-    fn versions(&mut self, path: &Path, cfg: &Cfg) -> Result<Versions> {
-        let read = |bytes: &[u8]| {
-            let text = String::from_utf8_lossy(bytes);
-            // A file of items may have any name, for `include!` or `#[path]`.
-            if is_rust(path) || syn::parse_file(&text).is_ok() {
-                items(&text, cfg)
-            } else {
-                Vec::new()
-            }
-        };
-        let now = std::fs::read(path).unwrap_or_default();
-        let new = read(&now);
-        let before = match self.files.get_key_value(path) {
-            None => return Ok(Versions { is_changed: false, old: new.clone(), new }),
-            Some((path, Some(_))) => self.old_text(path)?,
-            Some((_, None)) => self.origin(path, &now)?,
-        };
-        Ok(Versions { is_changed: before != now, old: read(&before), new })
-    }
-
-    /// The text of the deleted file that has the most of a new file's lines.
-    fn origin(&mut self, path: &Path, now: &[u8]) -> Result<Vec<u8>> {
-        fn lines(text: &[u8]) -> BTreeSet<&[u8]> {
-            text.split(|&byte| byte == b'\n')
-                .map(<[u8]>::trim_ascii)
-                .filter(|line| line.len() > 1)
-                .collect()
-        }
-        let (own, mut best) = (lines(now), (0, None));
-        for old in self.deleted.clone() {
-            if old.file_name() == path.file_name() || (is_rust(old) && is_rust(path)) {
-                let shared = lines(&self.old_text(old)?).intersection(&own).count();
-                best = best.max((shared, Some(old)));
-            }
-        }
-        let Some(old) = best.1.filter(|_| best.0 > 0) else { return Ok(Vec::new()) };
-        self.moved.insert(old);
-        self.old_text(old)
     }
 }

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::items::{Item, Kind, Mention};
+use super::items::{Item, Kind, MEMBER, Mention};
 use crate::util;
 
 const FOREIGN_QUALIFIERS: [&str; 19] = [
@@ -24,12 +24,8 @@ pub struct Located<'a> {
 impl<'a> Located<'a> {
     /// The name that a path to it has before its own.
     fn parent(self) -> &'a str {
-        let stem = match self.file.ends_with("mod.rs") {
-            true => self.file.parent().and_then(Path::file_name),
-            false => self.file.file_stem(),
-        };
         let inner = self.item.owner.as_ref().or(self.item.module.last());
-        inner.map(String::as_str).or(stem.and_then(|stem| stem.to_str())).unwrap_or_default()
+        inner.map_or_else(|| super::module_name(self.file), String::as_str)
     }
 
     fn is_beside(self, other: Self) -> bool {
@@ -167,7 +163,8 @@ impl<'a> Graph<'a> {
                 is_computed && !is_of_another_type
             }
             Kind::Module => {
-                user.item.mentions.iter().any(|one| one.qualifier.as_ref() == Some(name))
+                user.item.is_import()
+                    || user.item.mentions.iter().any(|one| one.qualifier.as_ref() == Some(name))
             }
             Kind::PrivateImport => {
                 let is_outer = |module: &str| ["super", "crate"].contains(&module);
@@ -185,6 +182,7 @@ impl<'a> Graph<'a> {
         };
         is_in_reach
             && match qualifier {
+                Some(MEMBER) => used.item.owner.is_some(),
                 Some(parent) if FOREIGN_QUALIFIERS.contains(&parent) => false,
                 Some(parent) => {
                     parent == used.parent()
@@ -202,7 +200,7 @@ impl<'a> Graph<'a> {
                     let is_local = |other: Located| {
                         other.is_beside(user)
                             && other.item.owner.is_none()
-                            && !other.item.is_function()
+                            && other.item.kind != Kind::Module
                     };
                     used.item.kind == Kind::Module || !others().any(is_local)
                 }
