@@ -150,17 +150,9 @@ impl Shelf {
         }
     }
 
-    /// Makes a file that of another function, and moves it to `module` if that is free. Returns its path.
-    pub fn reassign(
-        &mut self,
-        path: &Path,
-        label: &str,
-        text: String,
-        module: Option<&str>,
-    ) -> PathBuf {
-        let Some(file) = self.files.get_mut(path) else { return path.into() };
-        file.label = label.into();
-        let file = KeptFile { original: String::new(), ..file.clone() };
+    /// Gives a file a new text, and moves it to `module` if that is free. Returns its path.
+    pub fn relocate(&mut self, path: &Path, text: String, module: Option<&str>) -> PathBuf {
+        let file = KeptFile { original: String::new(), ..self.files[path].clone() };
         let is_plain = self.text(&file.index).is_some_and(|index| index::is_plain(&index));
         let Some(module) = module.filter(|name| is_plain && !self.has_module(&file.index, name))
         else {
@@ -171,7 +163,8 @@ impl Shelf {
         self.revisions.extend([(path.into(), None), (new.clone(), Some(text))]);
         self.revisions
             .insert(file.index.clone(), Some(self.index_with(&file.index, &[module], "")));
-        self.files.entry(new.clone()).or_insert(file).label = label.into();
+        let label = file.label.clone();
+        self.files.entry(new.clone()).or_insert(file).label = label;
         new
     }
 

@@ -18,6 +18,9 @@ impl Till {
     pub fn change(&self) -> u8 {
         if self.0 > 3 { 60 } else { 70 }
     }
+    pub fn code(&self, digit: u8) -> u8 {
+        digit / 2
+    }
 }
 ";
 
@@ -40,7 +43,9 @@ fn a_function_a_module_a_type_and_a_method_are_followed() {
 
     project.edit("src/lib.rs", "fn change", "fn rest");
     project.edit("src/lib.rs", "{ 70 }", "{ 71 }");
-    project.generate("--target rest --accept").says("old: 70").says("(none new)");
+    project.edit("src/lib.rs", "fn code", "fn key");
+    project.edit("src/lib.rs", "digit / 2", "digit / 2 + 9");
+    project.generate("--target rest --target key --accept").says("old: 70").says("(none new)");
     insta::assert_snapshot!(project.generated());
     assert_eq!(project.cargo_test(""), tests);
 }
@@ -64,4 +69,20 @@ fn it_stops_where_it_cannot_tell_what_a_function_has_become() {
     }
     std::fs::remove_file(project.path("tests/sbst_generated/fee.rs")).unwrap();
     project.generate("--all").covers_everything();
+}
+
+#[test]
+fn a_private_function_that_moves_out_of_its_tests_reach_is_not_recorded_unseen() {
+    let function = "fn fee(n: u8) -> bool { n > 10 }\n";
+    let source =
+        format!("#![allow(dead_code)]\nmod a {{\n{function}}}\nmod b {{\n}}\nfn main() {{}}\n");
+    let project = Project::with_files(&[("src/main.rs", &source)]);
+    project.generate("--all");
+    project.edit("src/main.rs", function, "");
+    project.edit(
+        "src/main.rs",
+        "mod b {\n",
+        &format!("mod b {{\n{}", function.replace("10", "20")),
+    );
+    project.sbst("generate --all --accept").exits_with(7).says("may be `b::fee`");
 }

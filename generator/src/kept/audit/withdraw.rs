@@ -77,6 +77,7 @@ impl Audit<'_> {
         let (label, successors) = (&self.shelf.files[file].label, self.successors);
         let may_be_renamed = if_edited == Remedy::CommentOut
             && successors.is_gone(label)
+            && !self.follower.has_found(file, label)
             && !successors.newcomers.is_empty()
             && !self.shelf.restarted.iter().any(|one| one == file);
         let remedy = match Authorship::of(text).wrote_test(test) {

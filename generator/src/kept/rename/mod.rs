@@ -5,6 +5,7 @@
 
 mod missing;
 mod successors;
+mod trial;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -14,16 +15,13 @@ use anyhow::Result;
 
 use missing::{Missing, last_name};
 pub use successors::Successors;
+use trial::{Trial, replaced};
 
-use super::{Keeper, edit, locate};
-use crate::libtest::{self, Ran, TestProgram};
+use super::{Keeper, edit};
 use crate::project::{Diagnostic, Invocation, rustfmt};
 use crate::shelf::fingerprint::Fingerprints;
 use crate::shelf::{self, Shelf, TEST_TARGET, header};
 use crate::util;
-
-/// Each trial compiles the tests.
-const MOST_TRIALS: usize = 8;
 
 /// For each file, the places in it that use a missing name.
 type Uses = BTreeMap<PathBuf, Vec<Range<usize>>>;
@@ -79,7 +77,14 @@ impl<'a> Follower<'a> {
             else {
                 continue;
             };
-            let trial = Trial { keeper: self.keeper, shelf, program, file, broken: &broken };
+            let trial = Trial {
+                keeper: self.keeper,
+                successors: self.successors,
+                shelf,
+                program,
+                file,
+                broken: &broken,
+            };
             let Some(new) = trial.choose(missing, uses, self.candidates(missing, &root))? else {
                 self.lost.insert(missing.clone());
                 continue;
@@ -156,15 +161,22 @@ impl<'a> Follower<'a> {
         nearest.into_iter().map(String::from).collect()
     }
 
+    /// Whether the tests in a file now call what their function has become.
+    pub fn has_found(&self, file: &Path, label: &str) -> bool {
+        let is_unreachable = |one: &Missing| matches!(one, Missing::Item(path) if self.names.values().any(|name| name == last_name(path)));
+        self.followed.contains(file)
+            && self.successors.of(label, &self.names).is_some()
+            && !self.lost.iter().any(is_unreachable)
+    }
+
     /// Makes the files that were followed those of their new functions. Returns each one's new path.
     pub fn hand_over(&self, shelf: &mut Shelf) -> BTreeMap<PathBuf, PathBuf> {
         let mut moved = BTreeMap::new();
         for path in &self.followed {
             let old = shelf.files[path].label.clone();
-            let Some((new, text)) = self.successors.of(&old, &self.names).zip(shelf.text(path))
-            else {
-                continue;
-            };
+            let Some(new) = self.successors.of(&old, &self.names) else { continue };
+            shelf.files.entry(path.clone()).and_modify(|file| file.label.clone_from(&new.label));
+            let Some(text) = shelf.text(path) else { continue };
             let [old_name, new_name] = [&old, &new.label]
                 .map(|label| last_name(label.split(" (").next().unwrap_or(label)));
             let text = edit::revise(
@@ -177,80 +189,8 @@ impl<'a> Follower<'a> {
             let is_movable =
                 edit::is_all_generated(&text) && new.module != self.keeper.unit.crate_name();
             let module = is_movable.then_some(new.module.as_str());
-            moved.insert(path.clone(), shelf.reassign(path, &new.label, text, module));
+            moved.insert(path.clone(), shelf.relocate(path, text, module));
         }
         moved
-    }
-}
-
-fn replaced(text: &str, missing: &Missing, places: &[Range<usize>], new: &str) -> String {
-    match missing {
-        Missing::Item(old) => missing::with_item(text, old, new),
-        Missing::Member { .. } => {
-            let edits = places.iter().map(|place| (place.clone(), new.into()));
-            edit::revise(text, edits.collect(), Fingerprints::new())
-        }
-    }
-}
-
-/// One file, in which successors are tried.
-struct Trial<'a> {
-    keeper: &'a Keeper<'a>,
-    shelf: &'a Shelf,
-    program: &'a Invocation,
-    file: &'a Path,
-    /// The files that would keep the program from compiling.
-    broken: &'a BTreeSet<PathBuf>,
-}
-
-impl Trial<'_> {
-    fn choose(
-        &self,
-        missing: &Missing,
-        uses: &Uses,
-        candidates: Vec<String>,
-    ) -> Result<Option<String>> {
-        if let (Missing::Item(old), [only]) = (missing, &candidates[..])
-            && last_name(old) == last_name(only)
-        {
-            return Ok(Some(only.clone()));
-        }
-        let (text, mut fitting) = (self.shelf.text(self.file).unwrap_or_default(), Vec::new());
-        for new in candidates.iter().take(MOST_TRIALS) {
-            let passes = self.run(replaced(&text, missing, &uses[self.file], new))?;
-            fitting.extend(passes.map(|passes| (new, passes)));
-        }
-        let mut agreeing = fitting.iter().filter(|(_, passes)| !passes.contains(&false));
-        Ok(match (agreeing.next(), agreeing.next(), &fitting[..]) {
-            (Some((new, _)), None, _) => Some((*new).clone()),
-            // An unrelated function may have the same signature, but hardly the same values too.
-            (None, _, [(new, passes)])
-                if candidates.len() == 1
-                    || (candidates.len() <= MOST_TRIALS && passes.contains(&true)) =>
-            {
-                Some((*new).clone())
-            }
-            _ => None,
-        })
-    }
-
-    /// Whether each test of the file passes with this text, if that compiles.
-    fn run(&self, text: String) -> Result<Option<Vec<bool>>> {
-        let mut revisions = self.keeper.revisions(self.shelf, self.program);
-        revisions.extend(self.broken.iter().map(|file| (file.clone(), Some(String::new()))));
-        revisions.insert(self.file.into(), Some(text));
-        let (built, said) = libtest::compile(self.keeper.unit, self.program, &revisions, |_| ())?;
-        if said.iter().any(|said| said.is_error) {
-            return Ok(None);
-        }
-        let (built, mut passes) = (TestProgram::new(built, self.keeper.setting)?, Vec::new());
-        for (test, is_ignored) in built.tests()? {
-            if !is_ignored
-                && locate(self.shelf, test, self.program).is_some_and(|(file, _)| file == self.file)
-            {
-                passes.push(matches!(built.alone(test, 1)?.0, Ran::Passed));
-            }
-        }
-        Ok(Some(passes))
     }
 }

@@ -82,6 +82,12 @@ impl Successors {
         !self.labels.contains(label)
     }
 
+    /// Whether it names a newcomer, or a type or a variant that no test has used.
+    pub(super) fn is_new(&self, name: &str) -> bool {
+        name.starts_with(char::is_uppercase)
+            || self.newcomers.iter().any(|one| words(&one.label).any(|word| word == name))
+    }
+
     /// The newcomer that a function has become by these new names, in whichever module.
     pub fn of(&self, label: &str, names: &BTreeMap<String, String>) -> Option<&Newcomer> {
         let is_it = |one: &&Newcomer| {
