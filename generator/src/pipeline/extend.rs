@@ -89,7 +89,7 @@ impl Instrumented<'_> {
         let layout = Layout::new(self.unit, self.planner, &subjects, others.as_deref(), shelf)?;
         let verifier = Verifier { project, layout: &layout, setting: &self.setting, jobs };
         let mut files = verifier.verify(&mut suite)?;
-        if self.planner.sources.files.values().any(|file| file.depends_on_test)
+        if self.planner.sources.depend_on_test()
             && self.tracer(run, shelf).correct(&mut suite, &files, &layout, &known)?
         {
             files = verifier.verify(&mut suite)?;

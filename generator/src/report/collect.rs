@@ -108,7 +108,7 @@ impl Report {
             .inventory
             .entries
             .iter()
-            .filter_map(|entry| results.target(entry, &takers))
+            .filter_map(|entry| results.target(entry, &takers, &not_run))
             .collect();
         let in_scope: BTreeSet<_> =
             targets.iter().flat_map(Target::branches).map(|(branch, _)| branch.id).collect();
@@ -208,7 +208,12 @@ impl Results<'_> {
     }
 
     /// There is a row for each function that was selected, or that a selected one calls.
-    fn target(&self, entry: &Entry, takers: &Takers) -> Option<Target> {
+    fn target(
+        &self,
+        entry: &Entry,
+        takers: &Takers,
+        not_run: &BTreeSet<BranchId>,
+    ) -> Option<Target> {
         let inventory = &self.of.inventory;
         let called = entry.probes.first().map(|&own| inventory.graph.entry(own));
         let is_reached = called.is_some_and(|called| {
@@ -282,7 +287,10 @@ impl Results<'_> {
                 .iter()
                 .map(|branch| self.taken(entry, *branch, &takers[branch], &kept))
                 .collect(),
-            uncovered: missed.into_iter().map(|branch| self.uncovered(entry, branch)).collect(),
+            uncovered: missed
+                .into_iter()
+                .map(|branch| self.uncovered(entry, branch, not_run.contains(&branch)))
+                .collect(),
             left_out,
             notes,
         })
@@ -318,7 +326,7 @@ impl Results<'_> {
         }
     }
 
-    fn uncovered(&self, entry: &Entry, branch: BranchId) -> Uncovered {
+    fn uncovered(&self, entry: &Entry, branch: BranchId, has_idle_test: bool) -> Uncovered {
         let closest = self.closest(branch).map(|(at, closest)| {
             let distance = if closest.fitness.distance < Distance::K {
                 Distance::ZERO
@@ -333,6 +341,13 @@ impl Results<'_> {
                 approach_level: closest.fitness.level,
                 distance: distance.to_string(),
                 fitness: f64::from(closest.fitness.level) + distance.normalised(),
+                obstacle: match self.subjects[at].call.home {
+                    _ if has_idle_test => "`cargo test` does not run its test",
+                    Some(_) if self.of.planner.sources.depend_on_test() => {
+                        "not as a passing test under `cfg(test)`"
+                    }
+                    _ => "makes no passing test",
+                },
             }
         });
         Uncovered { branch: Branch::new(&self.of.inventory, entry, branch), closest }

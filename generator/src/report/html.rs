@@ -193,7 +193,7 @@ fn marked_line(id: &str, number: usize, code: &str, Line { taken, missed }: &Lin
                     li {
                         b.bad { "✗ " } (said(&one.branch))
                         @match &one.closest {
-                            Some(closest) if closest.gets_there() => { ": " code { (closest.input) } " gets there, but makes no passing test" }
+                            Some(closest) if closest.gets_there() => { ": " code { (closest.input) } " gets there, but " (closest.obstacle) }
                             Some(closest) => { ": the closest input is " code { (closest.input) } ", at level " (closest.approach_level) " and distance " (closest.distance) }
                             None => ": no input reached its function",
                         }

@@ -148,6 +148,9 @@ struct Closest {
     /// As text, because it may be infinite, or too large for a JSON number.
     distance: String,
     fitness: f64,
+    /// Why no test covers the branch, if the input does take it.
+    #[serde(skip)]
+    obstacle: &'static str,
 }
 
 #[derive(PartialEq, Serialize)]

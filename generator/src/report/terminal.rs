@@ -278,7 +278,8 @@ fn uncovered(Uncovered { branch, closest }: &Uncovered) -> String {
         (shortened(&closest.input), closest.approach_level, &closest.distance);
     match closest.gets_there() {
         true => format!(
-            "{head} in a test\n    {FAINT}{input} gets there, but makes no passing test{FAINT:#}"
+            "{head} in a test\n    {FAINT}{input} gets there, but {}{FAINT:#}",
+            closest.obstacle
         ),
         false => format!(
             "{head}\n    {FAINT}closest: {input}, at level {level} and distance {distance}{FAINT:#}"

@@ -51,8 +51,7 @@ pub struct SourceFile {
     macro_names: BTreeSet<String>,
     pub is_no_std: bool,
     pub has_unsafe_code: bool,
-    /// Whether its code may do something else in the crate's unit tests.
-    pub depends_on_test: bool,
+    depends_on_test: bool,
     /// The paths given to `include_str!` and `include_bytes!`.
     included_as_data: Vec<String>,
 }
@@ -101,6 +100,11 @@ impl Sources {
             }
         }
         Ok(Self { files })
+    }
+
+    /// Whether the code may do something else in the crate's unit tests.
+    pub fn depend_on_test(&self) -> bool {
+        self.files.values().any(|file| file.depends_on_test)
     }
 
     /// The names of the crate's `macro_rules!` macros.

@@ -13,6 +13,8 @@ const DOUBLE: u8 = twice(BASE);
 const NAME: &str = "ann";
 const WORD: &str = include_str!("word.txt");
 type Count = u16;
+enum Level { Top = 88 }
+use Level::*;
 macro_rules! above {
     ($n:expr) => { $n > 20 };
 }
@@ -27,6 +29,7 @@ pub fn by_constants(n: u8) -> bool { n > DOUBLE }
 pub fn by_format() -> String { format!("{NAME}!") }
 pub fn by_file(text: &str) -> bool { text == WORD }
 pub fn by_type(n: Count) -> bool { n > 5 }
+pub fn by_variant(n: u8) -> bool { n > Top as u8 }
 pub fn by_macro(n: u8) -> bool { above!(n) }
 pub fn by_import(n: u8) -> bool { n > FLOOR }
 pub fn same(n: u8) -> bool { n > 77 }
@@ -71,6 +74,7 @@ fn a_change_is_followed_to_its_users_and_no_further() {
         ("= 3;", "= 4;"),
         ("ann", "bob"),
         ("u16", "u32"),
+        ("88", "89"),
         ("> 20", "> 21"),
         ("30", "31"),
         ("LOW", "HIGH"),
@@ -81,7 +85,7 @@ fn a_change_is_followed_to_its_users_and_no_further() {
     let run = project.sbst("check --in-diff HEAD").exits_with(8);
     assert_eq!(
         run.column("targets", "name").join(" "),
-        "by_constants by_file by_format by_import by_macro by_static by_type made"
+        "by_constants by_file by_format by_import by_macro by_static by_type by_variant made"
     );
 }
 

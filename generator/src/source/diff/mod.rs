@@ -162,7 +162,8 @@ impl Diff {
         for Located { file, item } in
             graph.affected(changed, &removed).into_iter().map(|at| graph.items[at])
         {
-            if !item.is_import() && item.kind != Kind::Module {
+            // Of the other items, only a macro or a value can hold a function.
+            if item.is_function() || matches!(item.kind, Kind::Macro | Kind::Value) {
                 diff.affected.entry(file.into()).or_default().push(item.clone());
             }
         }

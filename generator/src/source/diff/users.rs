@@ -82,7 +82,6 @@ impl<'a> Graph<'a> {
         while let Some(at) = pending.pop() {
             if affected.insert(at) {
                 pending.extend(self.users(self.items[at]));
-                pending.extend(self.silent_users(self.items[at]));
             }
         }
         affected
@@ -90,12 +89,22 @@ impl<'a> Graph<'a> {
 
     fn users(&self, used: Located) -> Vec<usize> {
         if let Some(module) = used.glob() {
-            let imported =
-                self.items.iter().filter(|one| one.parent() == module && !one.item.is_import());
-            let names = imported.flat_map(|one| &one.item.names);
+            let names = self.names_in(module).into_iter();
             return names.flat_map(|name| self.users_of(name, used)).collect();
         }
         used.item.names.iter().flat_map(|name| self.users_of(name, used)).collect()
+    }
+
+    /// What a `*` imports from one of these modules or enums.
+    fn names_in(&self, parent: &str) -> Vec<&'a str> {
+        let items =
+            self.items.iter().filter(|one| one.parent() == parent && one.item.owner.is_none());
+        let types =
+            self.definitions.get(parent).into_iter().flatten().map(|&at| self.items[at].item);
+        let variants = types.filter(|item| item.kind == Kind::Type).flat_map(|item| &item.mentions);
+        let variants =
+            variants.map(|one| &one.name).filter(|name| name.starts_with(char::is_uppercase));
+        items.flat_map(|one| &one.item.names).chain(variants).map(String::as_str).collect()
     }
 
     fn users_of(&self, name: &str, used: Located) -> Vec<usize> {
@@ -106,7 +115,7 @@ impl<'a> Graph<'a> {
             .collect()
     }
 
-    /// A trait, or a `*` of unknown names, is used by code that does not name it.
+    /// A removed trait, or a `*` of unknown names, was used by code that does not name it.
     fn silent_users(&self, import: Located) -> Vec<usize> {
         let beside = || {
             (0..self.items.len())
@@ -114,7 +123,7 @@ impl<'a> Graph<'a> {
         };
         let is_silent = import.item.kind == Kind::PrivateImport
             && match import.glob() {
-                Some(module) => self.items.iter().all(|one| one.parent() != module),
+                Some(module) => self.names_in(module).is_empty(),
                 None => {
                     let name = &import.item.names[0];
                     !name.starts_with(char::is_lowercase)
