@@ -48,8 +48,12 @@ impl Instrumented<'_> {
         }
         report.out_of_scope.extend(self.diff.iter().flat_map(|diff| diff.out_of_scope.clone()));
         let keeper = self.keeper(project, effort);
-        let successors =
-            Successors::new(self.planner.catalogue, &self.inventory, &subjects, self.shelf);
+        let successors = Successors::new(
+            self.planner.catalogue,
+            &self.inventory,
+            subjects.iter().chain(&others),
+            self.shelf,
+        );
         if scope.policy.starts_afresh {
             report.notes.extend(keeper.start_afresh(&mut shelf, |file| {
                 let is_called = subjects

@@ -89,7 +89,8 @@ impl Shelf {
         });
         let mut shelf = Self::default();
         for index in inside.chain(unit.rlib.as_ref().map(|_| api_index(unit))) {
-            let declared = std::fs::read_to_string(&index).unwrap_or_default();
+            // An index that cannot be read must not be taken for a missing one, and written over.
+            let declared = if index.exists() { util::read_text(&index)? } else { String::new() };
             for path in
                 index::modules(&declared).map(|module| index.with_file_name(format!("{module}.rs")))
             {

@@ -186,9 +186,9 @@ impl<'a> Follower<'a> {
             );
             let text = header::with_label(&text, &new.label);
             // Other files may name a module that has something of the user's.
-            let is_movable =
-                edit::is_all_generated(&text) && new.module != self.keeper.unit.crate_name();
-            let module = is_movable.then_some(new.module.as_str());
+            let module = new.module.as_deref().filter(|name| {
+                edit::is_all_generated(&text) && *name != self.keeper.unit.crate_name()
+            });
             moved.insert(path.clone(), shelf.relocate(path, text, module));
         }
         moved

@@ -13,6 +13,8 @@ pub struct Successors {
     labels: BTreeSet<String>,
     /// The functions that this run would give their first tests.
     pub newcomers: Vec<Newcomer>,
+    /// Every function without tests, in the scope of this run or not.
+    untested: Vec<Newcomer>,
     /// Free functions without tests, types and traits.
     pub(super) items: Vec<Item>,
     /// Methods without tests, and variants, each after the name of its type or trait.
@@ -23,15 +25,15 @@ pub struct Successors {
 
 pub struct Newcomer {
     pub label: String,
-    /// The name that suits the file of its tests.
-    pub module: String,
+    /// The name that suits the file of its tests, if the run calls it.
+    pub module: Option<String>,
 }
 
 impl Successors {
-    pub fn new(
+    pub fn new<'s>(
         catalogue: &Catalogue,
         inventory: &Inventory,
-        subjects: &[Subject],
+        subjects: impl Iterator<Item = &'s Subject<'s>>,
         shelf: &Shelf,
     ) -> Self {
         let label = |entry: &crate::instrument::Entry| util::printable(&entry.label());
@@ -62,16 +64,18 @@ impl Successors {
             let home = call.home.as_ref().map(|home| format!("{home}::")).unwrap_or_default();
             let path = call.path.to_string();
             let module = index::file_name(path.strip_prefix(&home).unwrap_or(&path));
-            Newcomer { label: label(entry), module }
+            Newcomer { label: label(entry), module: Some(module) }
         };
+        let labels: BTreeSet<_> = inventory.entries.iter().map(label).collect();
         let words = shelf.files.values().flat_map(|file| words(&file.original));
         Self {
-            labels: inventory.entries.iter().map(label).collect(),
-            newcomers: subjects
+            newcomers: subjects.map(newcomer).filter(|one| !tested.contains(&one.label)).collect(),
+            untested: labels
                 .iter()
-                .map(newcomer)
-                .filter(|one| !tested.contains(&one.label))
+                .filter(|label| !tested.contains(label))
+                .map(|label| Newcomer { label: label.clone(), module: None })
                 .collect(),
+            labels,
             items,
             members,
             known_words: words.map(String::from).collect(),
@@ -97,8 +101,11 @@ impl Successors {
             };
             old.len() == new.len() && old.iter().zip(&new).all(is_same)
         };
-        let mut found = self.newcomers.iter().filter(is_it);
-        found.next().filter(|_| self.is_gone(label) && found.next().is_none())
+        let only = [&self.newcomers, &self.untested].into_iter().find_map(|all| {
+            let mut found = all.iter().filter(is_it);
+            found.next().filter(|_| found.next().is_none())
+        });
+        only.filter(|_| self.is_gone(label))
     }
 }
 
