@@ -105,17 +105,34 @@ impl Item {
                         self.absorb(&inside, cfg);
                     }
                 }
-                (TokenTree::Group(group), _) => {
-                    self.code += &format!("{:?} ", group.delimiter());
-                    self.absorb(&trees(group.stream()), cfg);
-                    self.code += ") ";
-                }
-                _ if is(token, ",") && after.is_empty() => {}
+                (TokenTree::Group(group), _) => match lone_expression(before, token) {
+                    Some(expression) => {
+                        self.absorb(&expression, cfg);
+                        if !before.last().is_some_and(|bar| is(bar, "|")) {
+                            self.separate(after);
+                        }
+                    }
+                    None => {
+                        self.code += &format!("{:?} ", group.delimiter());
+                        self.absorb(&trees(group.stream()), cfg);
+                        self.code += if is_block(token) { "} " } else { ") " };
+                    }
+                },
+                _ if is(token, ",") => self.separate(after),
                 _ => {
                     self.code += &format!("{token} ").replace('\r', "");
                     self.note(before, token, after);
                 }
             }
+        }
+    }
+
+    /// Adds a comma, unless it is one that rustfmt may add or take away.
+    fn separate(&mut self, after: &[TokenTree]) {
+        let is_needed =
+            after.first().is_some_and(|next| !is_any(next, &[",", ">"]) && !is_block(next));
+        if is_needed && !self.code.ends_with("} ") {
+            self.code += ", ";
         }
     }
 
@@ -151,6 +168,18 @@ fn trees(stream: TokenStream) -> Vec<TokenTree> {
 
 fn is_block(token: &TokenTree) -> bool {
     matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace)
+}
+
+/// What is in the braces of an arm or a closure, if rustfmt may have added those.
+fn lone_expression(before: &[TokenTree], block: &TokenTree) -> Option<Vec<TokenTree>> {
+    let TokenTree::Group(group) = block else { return None };
+    let is_body =
+        matches!(before, [.., equals, last] if is(last, "|") || (is(equals, "=") && is(last, ">")));
+    let mut inside = (is_body && is_block(block)).then(|| trees(group.stream()))?;
+    if is_any(inside.first()?, &["return", "break", "continue"]) {
+        inside.pop_if(|last| is(last, ";"));
+    }
+    inside.iter().all(|token| !is(token, ";")).then_some(inside)
 }
 
 /// The count of tokens in the attribute that comes first, and what is in its brackets.
@@ -367,4 +396,12 @@ fn add_imports(tokens: &[TokenTree], is_public: bool, item: &Item, items: &mut V
             ..item.clone()
         });
     }
+}
+
+#[test]
+fn what_rustfmt_adds_is_no_change() {
+    let code = |body: &str| items(&format!("fn f() {{ {body} }}"), &Cfg::default()).remove(0).code;
+    let plain = code("match n { 0 => return 1, 1 => g(|x| x, 2), _ => 3 }");
+    assert_eq!(plain, code("match n { 0 => { return 1; } 1 => { g(|x| { x }, 2,) } _ => 3, }"));
+    assert_ne!(plain, code("match n { 0 => return 1, 1 => { g(|x| x, 2); } _ => 3 }"));
 }
