@@ -87,7 +87,13 @@ impl Instrumented<'_> {
         progress.stage("verifying");
         let others = run.scope.shard.map(|_| self.callable(true));
         let layout = Layout::new(self.unit, self.planner, &subjects, others.as_deref(), shelf)?;
-        let verifier = Verifier { project, layout: &layout, setting: &self.setting, jobs };
+        let verifier = Verifier {
+            project,
+            layout: &layout,
+            setting: &self.setting,
+            secrets: self.secrets,
+            jobs,
+        };
         let mut files = verifier.verify(&mut suite)?;
         if self.planner.sources.depend_on_test()
             && self.tracer(run, shelf).correct(&mut suite, &files, &layout, &known)?

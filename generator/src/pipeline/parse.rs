@@ -10,6 +10,7 @@ use crate::plan::explore as machines;
 use crate::plan::{self, Candidate, FunctionIndex, Reason, Rulebook};
 use crate::project::{Crates, Project, Unit};
 use crate::report::Progress;
+use crate::secrets::Secrets;
 use crate::shelf::Shelf;
 use crate::source::{Base, Diff, OutOfScope, Sources};
 use crate::util;
@@ -18,6 +19,7 @@ use crate::util;
 pub(super) struct Parsed {
     pub unit: Unit,
     pub sources: Sources,
+    pub secrets: Secrets,
     pub catalogue: Catalogue,
     pub config: Config,
     pub shelf: Shelf,
@@ -73,10 +75,13 @@ pub(super) fn parse(
     let read = |unit: Unit| {
         let (config, catalogue) =
             (project.config(Some(&unit.package))?, Catalogue::read(&unit, &project.toolchain)?);
-        let sources = Sources::read(&unit.invocation)?;
+        let secrets = Secrets::find(&unit, &project.root);
+        let mut sources = Sources::read(&unit.invocation)?;
+        secrets.mask(&mut sources);
         Ok(Parsed {
             shelf: Shelf::read(&unit, &sources)?,
             sources,
+            secrets,
             catalogue,
             config,
             unit,

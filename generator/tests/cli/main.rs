@@ -8,6 +8,7 @@ mod examples;
 mod experiments;
 mod explorations;
 mod failures;
+mod faults;
 mod flakiness;
 #[cfg(target_os = "linux")]
 mod interruptions;
@@ -24,6 +25,8 @@ mod reports;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod search;
+#[cfg(target_os = "linux")]
+mod secrets;
 mod types;
 mod users_work;
 mod week;
