@@ -5,10 +5,11 @@ mod defaults;
 mod experiment;
 mod explore;
 mod landscape;
+mod report_files;
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -51,6 +52,7 @@ fn write_tests(
     Writing { dry_run, .. }: &Writing,
     outputs: &Outputs,
 ) -> Result<ExitCode> {
+    outputs.check_paths()?;
     let deliver = |changes: &[Change]| match dry_run {
         true => print(|out| changes.iter().try_for_each(|change| show_change(out, change))),
         false => write(changes, project),
@@ -60,6 +62,7 @@ fn write_tests(
     refuse_regressions(&report, scope.policy)?;
     let show = |out: &mut dyn Write| {
         report::show_regressions(out, &report.regressions)?;
+        report::show_recorded(out, &report.recorded_anew)?;
         show_unless_idle(out, scope, &report, report::show_report)
     };
     if *dry_run {
@@ -67,15 +70,30 @@ fn write_tests(
     } else {
         print(show)?
     }
-    // Other shards may have had all the functions that there are, and a diff may have none.
-    if report.tests() + report.coverage().0 == 0 && scope.shard.is_none() && scope.since.is_none() {
-        return Err(Exit::NoTests
-            .because("no tests were generated", "the report above says why, for each function"));
+    if report.tests() + report.coverage().0 == 0 && !scope.may_be_empty() {
+        return Err(Exit::NoTests.because("no tests were generated", why_nothing(&report)));
     }
-    meet_demands(&report, outputs)
+    meet_demands(&report, scope, outputs)
+}
+
+impl Scope {
+    /// Other shards may have had all the functions that there are, and a diff may have none.
+    fn may_be_empty(&self) -> bool {
+        self.shard.is_some() || self.since.is_some()
+    }
+}
+
+fn why_nothing(report: &Report) -> &'static str {
+    match report.targets.is_empty() {
+        true => {
+            "this build has no function in scope; are they behind a feature, or excluded in sbst.toml?"
+        }
+        false => "the report above says why, for each function",
+    }
 }
 
 fn check(arguments: &Search) -> Result<ExitCode> {
+    arguments.outputs.check_paths()?;
     let (project, scope, effort) =
         prepare(arguments, Policy { counts_all_tests: true, ..Policy::default() })?;
     let report = pipeline::generate(
@@ -88,8 +106,19 @@ fn check(arguments: &Search) -> Result<ExitCode> {
     write_reports(&arguments.outputs, &report, &project)?;
     refuse_regressions(&report, Policy::default())?;
     print(|out| show_unless_idle(out, &scope, &report, report::show_check))?;
+    let is_blind = report.coverage().0 == 0 && (report.tests() == 0 || report.branches_not_run > 0);
     match report.untested().count() {
-        0 => meet_demands(&report, &arguments.outputs),
+        0 if is_blind && !scope.may_be_empty() => {
+            Err(Exit::NoTests.because("nothing could be tested", why_nothing(&report)))
+        }
+        0 if report.branches_not_run > 0 => Err(Exit::Untested.because(
+            format!(
+                "no test that `cargo test` runs takes {}",
+                util::counted(report.branches_not_run, "branch")
+            ),
+            "change the setting that the notes name, or exclude those functions in sbst.toml",
+        )),
+        0 => meet_demands(&report, &scope, &arguments.outputs),
         count => Err(Exit::Untested.because(
             format!("the tests miss {} that sbst can cover", util::counted(count, "branch")),
             "run `sbst generate --gaps` with the same flags, and commit what it writes",
@@ -113,7 +142,10 @@ fn show_unless_idle(
 ) -> io::Result<()> {
     match &scope.since {
         Some(revision) if report.targets.is_empty() => {
-            writeln!(out, "No function has changed since {}", util::printable(revision))
+            let subject =
+                if report.out_of_scope.is_empty() { "No function" } else { "Nothing in scope" };
+            writeln!(out, "{subject} has changed since {}", util::printable(revision))?;
+            report::show_out_of_scope(out, &report.out_of_scope)
         }
         _ => show(out, report),
     }
@@ -125,6 +157,13 @@ fn refuse_regressions(report: &Report, policy: Policy) -> Result<()> {
         return Ok(());
     }
     print(|out| report::show_regressions(out, &report.regressions))?;
+    if let Some(gone) = report.regressions.iter().find(|one| one.remedy == Remedy::Stop) {
+        let file = gone.file.display();
+        return Err(Exit::Regressions.because(
+            format!("sbst cannot tell whether `{}` was renamed or deleted, so nothing was written", gone.function),
+            format!("to compare the old values with the new ones, put the new name in {file}; to do without them, delete that file"),
+        ));
+    }
     Err(Exit::Regressions.because(
         format!(
             "the code has changed under {}, so nothing was written",
@@ -178,20 +217,27 @@ fn show_change(out: &mut dyn Write, change: &Change) -> io::Result<()> {
 }
 
 /// The flags that give a finished run a status of its own.
-fn meet_demands(report: &Report, arguments: &Outputs) -> Result<ExitCode> {
+fn meet_demands(report: &Report, scope: &Scope, arguments: &Outputs) -> Result<ExitCode> {
     let bugs = report.findings.iter().filter(|finding| !finding.deliberate).count();
     let (covered, branches) = report.coverage();
-    let percent = 100.0 * covered as f64 / branches as f64;
+    let percent = 100.0 * covered as f64 / branches.max(1) as f64;
+    let is_idle = report.targets.is_empty() && scope.may_be_empty();
     if arguments.deny_findings && bugs > 0 {
         let message = format!("found {}", util::counted(bugs, "likely bug"));
         Err(Exit::Findings
             .because(message, "run a reproduction with `cargo test NAME -- --ignored`"))
-    } else if let Some(least) =
-        arguments.min_coverage.filter(|&least| branches > 0 && percent < least)
+    } else if let Some(least) = arguments.min_coverage.filter(|&least| !is_idle && percent < least)
     {
         let message =
             format!("{percent:.1}% of the branches are covered, which is less than {least}%");
-        Err(Exit::LowCoverage.because(message, "see the branches above, or allow more --time"))
+        let help = match branches {
+            0 => "no branch could be measured; the report above says why",
+            _ if report.branches_not_run > 0 => {
+                "`cargo test` does not run some tests; see the notes above"
+            }
+            _ => "see the branches above, or allow more --time",
+        };
+        Err(Exit::LowCoverage.because(message, help))
     } else {
         Ok(ExitCode::SUCCESS)
     }
@@ -236,9 +282,5 @@ fn write_reports(arguments: &Outputs, report: &Report, project: &Project) -> Res
 }
 
 fn write_report(path: &Option<PathBuf>, text: impl FnOnce() -> Result<String>) -> Result<()> {
-    path.as_ref().map_or(Ok(()), |path| write_file(path, &text()?))
-}
-
-fn write_file(path: &Path, text: &str) -> Result<()> {
-    output::write_atomically(path, text).with_context(|| format!("cannot write {}", path.display()))
+    path.as_ref().map_or(Ok(()), |path| report_files::write(path, &text()?))
 }

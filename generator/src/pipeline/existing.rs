@@ -5,7 +5,7 @@ use sbst_search::TargetId;
 
 use super::extend::Run;
 use super::{Effort, Instrumented, Scope};
-use crate::kept::{Keeper, Traced, Tracer};
+use crate::kept::{Keeper, Successors, Traced, Tracer};
 use crate::project::{Invocation, Project, Tests};
 use crate::report::{Progress, Report};
 use crate::shelf::{self, KeptFile, Shelf};
@@ -46,28 +46,43 @@ impl Instrumented<'_> {
                 .collect();
             shelf.files.retain(|path, _| !shelf.foreign.contains(path));
         }
+        report.out_of_scope.extend(self.diff.iter().flat_map(|diff| diff.out_of_scope.clone()));
+        let keeper = self.keeper(project, effort);
+        let successors = Successors::new(
+            self.planner.catalogue,
+            &self.inventory,
+            subjects.iter().chain(&others),
+            self.shelf,
+        );
         if scope.policy.starts_afresh {
-            let exists = |label: &str| {
-                self.inventory.entries.iter().any(|entry| util::printable(&entry.label()) == label)
-            };
-            shelf.discard(|_, file| {
+            report.notes.extend(keeper.start_afresh(&mut shelf, |file| {
                 let is_called = subjects
                     .iter()
                     .any(|subject| is_for(subject, &file.label) && self.is_in_focus(subject.entry));
-                (is_called || (self.agenda.is_whole && !exists(&file.label)))
+                (is_called || (self.agenda.is_whole && successors.is_gone(&file.label)))
                     && shelf::has_gate_of(&file.original, self.unit)
-            });
+            })?);
         }
         progress.stage("running the tests that are there");
-        let keeper = self.keeper(project, effort);
         let programs = keeper.programs(&shelf)?;
         let is_named =
             |file: &KeptFile| subjects.iter().any(|subject| is_for(subject, &file.label));
         let accepts = |file: &KeptFile| {
             scope.policy.accepts_changes && (scope.selection.targets.is_empty() || is_named(file))
         };
-        report.regressions.extend(keeper.audit(&mut shelf, &programs, &accepts)?);
+        report.regressions.extend(keeper.audit(&mut shelf, &programs, &accepts, &successors)?);
         Ok(Audited { shelf, programs })
+    }
+
+    pub(super) fn tracer<'t>(&'t self, run: &'t Run, shelf: &'t Shelf) -> Tracer<'t> {
+        Tracer {
+            keeper: self.keeper(run.project, &run.effort),
+            shelf,
+            build: &self.build,
+            texts: &self.build.texts,
+            runtime: &self.runtime,
+            inventory: &self.inventory,
+        }
     }
 
     /// One of the user's own test programs that cannot take probes counts for nothing.
@@ -77,15 +92,7 @@ impl Instrumented<'_> {
         Audited { shelf, programs }: &Audited,
         report: &mut Report,
     ) -> Result<Vec<Traced>> {
-        let (keeper, all) =
-            (self.keeper(run.project, &run.effort), run.scope.policy.counts_all_tests);
-        let tracer = Tracer {
-            keeper,
-            shelf,
-            build: &self.build,
-            runtime: &self.runtime,
-            inventory: &self.inventory,
-        };
+        let (tracer, all) = (self.tracer(run, shelf), run.scope.policy.counts_all_tests);
         let mut traced = Vec::new();
         for program in programs {
             traced.extend(tracer.trace(program, all)?);

@@ -1,22 +1,22 @@
 //! Fills in a report from the results of the stages.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use sbst_search::{BranchId, Distance, Problem, SiteKind, TargetId};
 
-use super::{Branch, Closest, Finding, LeftOut, Listed, Report, Taken, Target, Uncovered};
+use super::takers::Takers;
+use super::{
+    Branch, Closest, Finding, LeftOut, Listed, Recorded, Report, Taken, Target, Uncovered,
+};
 use crate::execute::Searched;
 use crate::instrument::{Entry, Inventory};
-use crate::kept::Traced;
+use crate::kept::{Regression, Traced};
 use crate::output::TestFile;
 use crate::pipeline::Instrumented;
 use crate::plan::explore::explorable;
-use crate::shelf::Shelf;
+use crate::shelf::{Outline, Shelf};
 use crate::suite::{Case, Subject, Suite, call_lines, call_text};
 use crate::util::{counted, printable, shown_path};
-
-/// For each branch, the tests that take it: first the kept ones, and then the new ones with their cases.
-type Takers<'a> = BTreeMap<BranchId, Vec<(&'a str, Option<&'a Case>)>>;
 
 /// What came of one crate.
 pub struct Results<'a> {
@@ -102,23 +102,17 @@ fn is_excluded(entry: &Entry, of: &Instrumented) -> bool {
 
 impl Report {
     pub fn add(&mut self, results: &Results) {
-        let mut takers = Takers::new();
-        let kept = results.traced.iter().map(|test| (&test.covered, &*test.path, None));
-        let new = results.new_cases().filter(|(case, _)| !case.is_ignored());
-        for (covered, path, case) in
-            kept.chain(new.map(|(case, path)| (&case.covered, &**path, Some(case))))
-        {
-            covered.iter().for_each(|&branch| takers.entry(branch).or_default().push((path, case)));
-        }
+        let (takers, not_run) = results.takers(&mut self.notes);
         let targets: Vec<_> = results
             .of
             .inventory
             .entries
             .iter()
-            .filter_map(|entry| results.target(entry, &takers))
+            .filter_map(|entry| results.target(entry, &takers, &not_run))
             .collect();
         let in_scope: BTreeSet<_> =
             targets.iter().flat_map(Target::branches).map(|(branch, _)| branch.id).collect();
+        self.branches_not_run += not_run.intersection(&in_scope).count();
         let (start, mut reached) = self.history.last().copied().unwrap_or_default();
         for (seconds, new) in &results.searched.history {
             reached += new.iter().filter(|branch| in_scope.contains(branch)).count();
@@ -138,6 +132,7 @@ impl Report {
             None => self.notes.extend(results.worth_exploring(&takers)),
         }
         self.targets.extend(targets);
+        self.recorded_anew.extend(results.recorded_anew(&self.regressions));
         self.findings.extend(results.findings());
         let untested = self.exploration.iter().flat_map(|one| one.untested(&self.findings));
         self.findings.extend(untested.collect::<Vec<_>>());
@@ -157,8 +152,24 @@ impl Report {
 
 impl Results<'_> {
     /// Each with the path of its test.
-    fn new_cases(&self) -> impl Iterator<Item = (&Case, &String)> {
+    pub(super) fn new_cases(&self) -> impl Iterator<Item = (&Case, &String)> {
         self.suite.cases.iter().zip(self.files.iter().flat_map(|file| &file.test_paths))
+    }
+
+    fn recorded_anew(&self, regressions: &[Regression]) -> Vec<Recorded> {
+        let mut recorded = Vec::new();
+        for file in self.files {
+            let label = printable(&self.subjects[file.target.0].entry.label());
+            if regressions.iter().any(|one| one.function == label && !one.uncompared.is_empty()) {
+                let tests = Outline::of(&file.alone).unwrap_or_default().tests;
+                recorded.extend(tests.into_iter().map(|test| Recorded {
+                    statements: test.statements(&file.alone),
+                    test: test.name,
+                    file: shown_path(&file.path),
+                }));
+            }
+        }
+        recorded
     }
 
     fn notes(&self) -> Vec<String> {
@@ -197,7 +208,12 @@ impl Results<'_> {
     }
 
     /// There is a row for each function that was selected, or that a selected one calls.
-    fn target(&self, entry: &Entry, takers: &Takers) -> Option<Target> {
+    fn target(
+        &self,
+        entry: &Entry,
+        takers: &Takers,
+        not_run: &BTreeSet<BranchId>,
+    ) -> Option<Target> {
         let inventory = &self.of.inventory;
         let called = entry.probes.first().map(|&own| inventory.graph.entry(own));
         let is_reached = called.is_some_and(|called| {
@@ -271,7 +287,10 @@ impl Results<'_> {
                 .iter()
                 .map(|branch| self.taken(entry, *branch, &takers[branch], &kept))
                 .collect(),
-            uncovered: missed.into_iter().map(|branch| self.uncovered(entry, branch)).collect(),
+            uncovered: missed
+                .into_iter()
+                .map(|branch| self.uncovered(entry, branch, not_run.contains(&branch)))
+                .collect(),
             left_out,
             notes,
         })
@@ -307,7 +326,7 @@ impl Results<'_> {
         }
     }
 
-    fn uncovered(&self, entry: &Entry, branch: BranchId) -> Uncovered {
+    fn uncovered(&self, entry: &Entry, branch: BranchId, has_idle_test: bool) -> Uncovered {
         let closest = self.closest(branch).map(|(at, closest)| {
             let distance = if closest.fitness.distance < Distance::K {
                 Distance::ZERO
@@ -322,6 +341,13 @@ impl Results<'_> {
                 approach_level: closest.fitness.level,
                 distance: distance.to_string(),
                 fitness: f64::from(closest.fitness.level) + distance.normalised(),
+                obstacle: match self.subjects[at].call.home {
+                    _ if has_idle_test => "`cargo test` does not run its test",
+                    Some(_) if self.of.planner.sources.depend_on_test() => {
+                        "not as a passing test under `cfg(test)`"
+                    }
+                    _ => "makes no passing test",
+                },
             }
         });
         Uncovered { branch: Branch::new(&self.of.inventory, entry, branch), closest }

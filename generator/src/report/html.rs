@@ -117,6 +117,10 @@ fn problems(report: &Report) -> Markup {
             } }
             p { "Help: " (crate::fault::HOW_TO_REPORT) "." }
         }
+        @if !report.out_of_scope.is_empty() {
+            h2 { "Changed, but out of scope" }
+            ul { @for one in &report.out_of_scope { li { (printable(&one.to_string())) } } }
+        }
         @if !report.regressions.is_empty() {
             h2 { "Generated tests that stopped passing" }
             ul { @for one in &report.regressions {
@@ -189,7 +193,7 @@ fn marked_line(id: &str, number: usize, code: &str, Line { taken, missed }: &Lin
                     li {
                         b.bad { "✗ " } (said(&one.branch))
                         @match &one.closest {
-                            Some(closest) if closest.gets_there() => { ": " code { (closest.input) } " gets there, but makes no passing test" }
+                            Some(closest) if closest.gets_there() => { ": " code { (closest.input) } " gets there, but " (closest.obstacle) }
                             Some(closest) => { ": the closest input is " code { (closest.input) } ", at level " (closest.approach_level) " and distance " (closest.distance) }
                             None => ": no input reached its function",
                         }

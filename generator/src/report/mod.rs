@@ -6,6 +6,8 @@ mod html;
 mod lcov;
 mod plot;
 mod progress;
+mod recognise;
+mod takers;
 mod terminal;
 
 use std::collections::BTreeMap;
@@ -18,12 +20,16 @@ pub use exploration::Exploration;
 pub use html::html;
 pub use lcov::lcov;
 pub use progress::Progress;
-pub use terminal::{show_check, show_list, show_regressions, show_report};
+pub use recognise::is_report;
+pub use terminal::{
+    show_check, show_list, show_out_of_scope, show_recorded, show_regressions, show_report,
+};
 
 use crate::execute::{FailureKind, SearchSettings};
 use crate::fault::InternalError;
 use crate::kept::Regression;
 use crate::os::Sandbox;
+use crate::source::OutOfScope;
 
 /// The version of the JSON. Fields are added without changing it.
 const SCHEMA: u32 = 1;
@@ -39,6 +45,10 @@ pub struct Report {
     pub targets: Vec<Target>,
     pub findings: Vec<Finding>,
     pub regressions: Vec<Regression>,
+    pub recorded_anew: Vec<Recorded>,
+    pub out_of_scope: Vec<OutOfScope>,
+    /// How many branches are taken only by tests that `cargo test` does not run.
+    pub branches_not_run: usize,
     mutants: Mutants,
     /// The seconds of search after which more branches in scope were reached, and how many by then.
     history: Vec<(f64, usize)>,
@@ -49,6 +59,14 @@ pub struct Report {
     /// The text of each source file.
     #[serde(skip)]
     sources: BTreeMap<PathBuf, String>,
+}
+
+/// A new test in the place of ones whose values could not be compared with it.
+#[derive(Serialize)]
+pub struct Recorded {
+    test: String,
+    file: PathBuf,
+    statements: Vec<String>,
 }
 
 #[derive(Default, Serialize)]
@@ -130,6 +148,9 @@ struct Closest {
     /// As text, because it may be infinite, or too large for a JSON number.
     distance: String,
     fitness: f64,
+    /// Why no test covers the branch, if the input does take it.
+    #[serde(skip)]
+    obstacle: &'static str,
 }
 
 #[derive(PartialEq, Serialize)]
@@ -165,6 +186,9 @@ impl Report {
             targets: Vec::new(),
             findings: Vec::new(),
             regressions: Vec::new(),
+            recorded_anew: Vec::new(),
+            out_of_scope: Vec::new(),
+            branches_not_run: 0,
             mutants: Mutants::default(),
             history: Vec::new(),
             notes: Vec::new(),

@@ -4,9 +4,10 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use super::{Branch, Exploration, Finding, Listed, Report, Target, Uncovered};
+use super::{Branch, Exploration, Finding, Listed, Recorded, Report, Target, Uncovered};
 use crate::execute::FailureKind;
 use crate::kept::Regression;
+use crate::source::OutOfScope;
 use crate::util::{counted, printable};
 
 const GOOD: Style = AnsiColor::Green.on_default();
@@ -94,6 +95,7 @@ pub fn show_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     )?;
     let show = if report.exploration.is_some() { finding_in_steps } else { finding };
     section(out, "Findings", report.findings.iter().map(show))?;
+    show_out_of_scope(out, &report.out_of_scope)?;
 
     let (covered, branches) = report.coverage();
     let seconds = report.seconds.total();
@@ -160,7 +162,22 @@ pub fn show_check(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         )
     });
     section(out, "Not tested", untested)?;
-    section(out, "Notes", report.notes.iter().map(|note| printable(note)))?;
+    let skipped =
+        report.targets.iter().filter(|target| !target.uncovered.is_empty() || target.covered == 0);
+    let skipped = skipped.filter_map(|Target { function, .. }| {
+        Some(format!("{}: {}", function.label(), printable(function.skipped.as_ref()?)))
+    });
+    section(out, "Not checked", skipped)?;
+    show_out_of_scope(out, &report.out_of_scope)?;
+    let incomplete = report
+        .targets
+        .iter()
+        .filter(|target| !target.uncovered.is_empty() || target.function.branches == 0);
+    section(
+        out,
+        "Notes",
+        incomplete.flat_map(notes).chain(report.notes.iter().map(|note| printable(note))),
+    )?;
     section(out, "Findings", report.findings.iter().filter(|one| !one.deliberate).map(finding))?;
     let ((covered, branches), untested) = (report.coverage(), report.untested().count());
     writeln!(
@@ -172,11 +189,19 @@ pub fn show_check(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     )
 }
 
+pub fn show_out_of_scope(out: &mut dyn Write, changes: &[OutOfScope]) -> io::Result<()> {
+    section(
+        out,
+        "Changed, but out of scope",
+        changes.iter().map(|change| printable(&change.to_string())),
+    )
+}
+
 pub fn show_regressions(out: &mut dyn Write, regressions: &[Regression]) -> io::Result<()> {
     let is_done = regressions.iter().all(|regression| regression.is_accepted);
     let title = if is_done { "Accepted" } else { "Generated tests that no longer pass" };
     let each = regressions.iter().map(
-        |Regression { test, file, line, expression, old, new, remedy, .. }| {
+        |Regression { test, file, line, expression, old, new, remedy, uncompared, .. }| {
             let fate = if is_done { format!(" is {}", remedy.describe()) } else { String::new() };
             let head = printable(&format!("{}:{line}: {test}{fate}", file.display()));
             let expression = expression.iter().map(|code| {
@@ -187,7 +212,7 @@ pub fn show_regressions(out: &mut dyn Write, regressions: &[Regression]) -> io::
             });
             format!(
                 "{head}{}\n    old: {GOOD}{}{GOOD:#}\n    new: {BAD}{}{BAD:#}",
-                expression.collect::<String>(),
+                if uncompared.is_empty() { expression.collect() } else { indented(uncompared) },
                 shortened(old),
                 shortened(new)
             )
@@ -195,6 +220,22 @@ pub fn show_regressions(out: &mut dyn Write, regressions: &[Regression]) -> io::
     );
     section(out, title, each)?;
     if regressions.is_empty() { Ok(()) } else { writeln!(out) }
+}
+
+pub fn show_recorded(out: &mut dyn Write, tests: &[Recorded]) -> io::Result<()> {
+    if tests.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "New behaviour that could not be compared with the old, so check it yourself:")?;
+    for Recorded { test, file, statements } in tests {
+        let head = printable(&format!("{}: {test}", file.display()));
+        writeln!(out, "  {head}{}", indented(statements))?;
+    }
+    writeln!(out)
+}
+
+fn indented(lines: &[String]) -> String {
+    lines.iter().map(|line| format!("\n    {}", shortened(line))).collect()
 }
 
 fn section(
@@ -237,7 +278,8 @@ fn uncovered(Uncovered { branch, closest }: &Uncovered) -> String {
         (shortened(&closest.input), closest.approach_level, &closest.distance);
     match closest.gets_there() {
         true => format!(
-            "{head} in a test\n    {FAINT}{input} gets there, but makes no passing test{FAINT:#}"
+            "{head} in a test\n    {FAINT}{input} gets there, but {}{FAINT:#}",
+            closest.obstacle
         ),
         false => format!(
             "{head}\n    {FAINT}closest: {input}, at level {level} and distance {distance}{FAINT:#}"

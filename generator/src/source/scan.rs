@@ -5,6 +5,7 @@ use sbst_search::{Constant, Integer};
 use syn::Lit;
 
 use super::annotation::{self, Annotation};
+use super::tokens::{depends_on_test, has_word, is, is_any, lex};
 use super::{FunctionSpot, InlineModule, SourceFile};
 
 /// Macros that treat their arguments as text or as another program's code.
@@ -28,20 +29,14 @@ const LONGEST_LITERAL: usize = 200;
 type Mistake = (usize, String);
 
 pub fn scan(text: String) -> Result<SourceFile, Mistake> {
-    // A byte order mark and a shebang are not tokens. Spaces in their place keep the offsets.
-    let code = text.trim_start_matches('\u{feff}');
-    let is_shebang =
-        code.strip_prefix("#!").is_some_and(|rest| !rest.trim_start().starts_with('['));
-    let code = if is_shebang { code.find('\n').map_or("", |end| &code[end..]) } else { code };
-    let tokens = format!("{}{code}", " ".repeat(text.len() - code.len())).parse::<TokenStream>();
-
+    let tokens = lex(&text);
     let mut scanner = Scanner {
         file: SourceFile { text, ..SourceFile::default() },
         imports_instrument: false,
         in_example: false,
     };
-    // What does not lex is not compiled as Rust, whatever its name.
-    scanner.stream(tokens.unwrap_or_default(), &Context::default())?;
+    scanner.file.depends_on_test = depends_on_test(tokens.clone());
+    scanner.stream(tokens, &Context::default())?;
     Ok(scanner.file)
 }
 
@@ -320,29 +315,6 @@ fn follows_an_item(before: &[TokenTree]) -> bool {
 
 fn unraw(name: &proc_macro2::Ident) -> String {
     syn::ext::IdentExt::unraw(name).to_string()
-}
-
-fn is(token: &TokenTree, text: &str) -> bool {
-    match token {
-        TokenTree::Ident(word) => word == text,
-        TokenTree::Punct(punct) => text.len() == 1 && text.starts_with(punct.as_char()),
-        _ => false,
-    }
-}
-
-fn is_any(token: &TokenTree, texts: &[&str]) -> bool {
-    texts.iter().any(|text| is(token, text))
-}
-
-fn has_word(tokens: TokenStream, words: &[&str]) -> bool {
-    let mut after_tick = false;
-    tokens.into_iter().any(|token| {
-        let is_lifetime = std::mem::replace(&mut after_tick, is(&token, "'"));
-        match token {
-            TokenTree::Group(group) => has_word(group.stream(), words),
-            token => !is_lifetime && is_any(&token, words),
-        }
-    })
 }
 
 #[cfg(test)]

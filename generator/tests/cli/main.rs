@@ -2,6 +2,8 @@
 
 mod arguments;
 mod config;
+mod coverage;
+mod diffs;
 mod examples;
 mod experiments;
 mod explorations;
@@ -18,6 +20,7 @@ mod page;
 mod probes;
 mod project;
 mod projects;
+mod renames;
 mod reports;
 #[cfg(target_os = "linux")]
 mod sandbox;
@@ -25,4 +28,5 @@ mod search;
 #[cfg(target_os = "linux")]
 mod secrets;
 mod types;
+mod users_work;
 mod week;
