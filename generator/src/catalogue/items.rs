@@ -8,6 +8,7 @@ use super::rustdoc::{Document, has_attribute, list, tagged, text};
 use super::types::{last_name, type_parameters};
 use super::{Catalogue, Field, Function, Item, ItemPath, Module, Owner, Parameter, Style, Type};
 use super::{Constant, Generic, Impl, TraitBound, TypeDefinition, Variant, Visibility, paths};
+use crate::fault;
 use crate::project::Unit;
 use crate::source::Place;
 
@@ -32,24 +33,27 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
         )
     });
     let types = [document.own("struct"), document.own("enum")].concat().into_iter();
-    let types = types
-        .filter_map(|ty| Some((Type::name_of(document, &ty["id"])?, reader.type_definition(ty))));
+    let types = types.filter_map(|ty| {
+        Some((Type::name_of(document, &ty["id"])?, contained(ty, || reader.type_definition(ty))?))
+    });
     let traits = document
         .own("trait")
         .into_iter()
         .filter_map(|one| Some((Type::name_of(document, &one["id"])?, reader.item(one))));
     let traits = traits.chain(reader.exported_traits());
-    let mut impls: Vec<_> =
-        reader.impl_blocks().filter_map(|block| reader.implementation(block)).collect();
+    let mut impls: Vec<_> = reader
+        .impl_blocks()
+        .filter_map(|block| contained(block, || reader.implementation(block))?)
+        .collect();
     if alias.is_some() {
         impls.extend(reader.blanket_implementations());
     }
     let (mut functions, mut constants) = (Vec::new(), Vec::new());
     for (item, owner, generics) in reader.members() {
-        match item["inner"]["function"].is_null() {
+        contained(item, || match item["inner"]["function"].is_null() {
             true => constants.extend(reader.constant(item, owner)),
             false => functions.extend(reader.function(item, owner, generics, &impls)),
-        }
+        });
     }
     functions.sort_by(|a, b| a.place.cmp(&b.place));
     super::generics::share_bounds(&mut functions);
@@ -62,6 +66,11 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
         impls,
         constants,
     }
+}
+
+/// An item that cannot be read costs only the functions that need it.
+fn contained<T>(item: &Value, read: impl FnOnce() -> T) -> Option<T> {
+    fault::contain("reading", || item["name"].as_str().unwrap_or("impl").into(), read)
 }
 
 struct Reader<'a> {

@@ -2,6 +2,7 @@
 //! any of them covers needs no new test.
 
 mod audit;
+mod disclose;
 mod edit;
 mod measure;
 mod remedy;
@@ -23,6 +24,7 @@ use crate::libtest;
 use crate::project::{Invocation, Project, Tests, Unit, rustfmt};
 use crate::shelf::{self, KeptFile, Outline, Revisions, Shelf, TEST_MODULE, TEST_TARGET, index};
 use crate::util;
+use crate::variant::Variant;
 
 /// The crate whose tests are run, and how.
 #[derive(Clone, Copy)]
@@ -30,6 +32,8 @@ pub struct Keeper<'a> {
     pub project: &'a Project,
     pub unit: &'a Unit,
     pub setting: &'a Setting,
+    /// The crate without its secrets, if it has any.
+    pub masked: Option<&'a Variant>,
     pub jobs: usize,
 }
 

@@ -16,6 +16,7 @@ use crate::shelf::{Outline, Shelf};
 use crate::source::Place;
 use crate::suite::LIKELY_BUG;
 use crate::util;
+use crate::variant::Variant;
 
 /// With probes and a survey of mutants, a test takes many times as long.
 const PATIENCE: u32 = 8;
@@ -103,7 +104,8 @@ impl Tracer<'_> {
     }
 
     fn compile(&self, program: &Invocation) -> Result<TestProgram<'_>> {
-        let (unit, mut program) = (self.keeper.unit, program.clone());
+        let unit = self.keeper.unit;
+        let mut program = Variant::apply_any(self.keeper.masked, unit, program)?;
         let (root, mut revisions) =
             (program.resolve(&program.root), self.keeper.revisions(self.shelf, &program));
         if self.is_inside(&program) {

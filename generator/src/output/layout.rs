@@ -26,7 +26,7 @@ pub struct Layout<'a> {
     pub subjects: &'a [Subject<'a>],
     pub shelf: &'a Shelf,
     /// Whether other shards write into the same test target.
-    is_shared: bool,
+    pub is_shared: bool,
     /// Each place for tests, with a module for every function that any shard calls.
     folders: BTreeMap<Option<ItemPath>, Folder>,
     modules: BTreeMap<FunctionIndex, String>,

@@ -24,7 +24,8 @@ fn is_for(subject: &Subject, label: &str) -> bool {
 
 impl Instrumented<'_> {
     fn keeper<'k>(&'k self, project: &'k Project, effort: &Effort) -> Keeper<'k> {
-        Keeper { project, unit: self.unit, setting: &self.setting, jobs: effort.jobs.get() }
+        let (masked, jobs) = (self.build.masked.as_ref(), effort.jobs.get());
+        Keeper { project, unit: self.unit, setting: &self.setting, masked, jobs }
     }
 
     pub(super) fn audit(

@@ -46,8 +46,9 @@ impl Instrumented<'_> {
         let (subjects, jobs) = (self.subjects(), effort.jobs.get());
         let traced = self.trace(run, audited, report)?;
         let known = self.known(&traced, shelf, &subjects, run);
-        let from_tests =
-            effort.seeds_from_tests.then(|| source::test_literals(&self.unit.package_root()));
+        let from_tests = effort
+            .seeds_from_tests
+            .then(|| source::test_literals(&self.unit.package_root(), &self.secrets.hidden));
         let problem = self.problem(&subjects, effort.seeding, &from_tests.unwrap_or_default());
         let pool =
             Pool::new(&self.setting, &problem, subjects.iter().map(|s| s.harness).collect(), jobs)?;

@@ -39,6 +39,7 @@ pub use template::{Piece, Template};
 pub use view::{Constructor, Lens, ListKind, Pointer, TextKind, VariantView, View};
 
 use crate::catalogue::{Catalogue, Function, Item, ItemPath, Owner, Type, Visibility};
+use crate::fault;
 use crate::source::{ModuleEnd, Sources};
 
 /// Each variation of a call is compiled, so a function has this many at most.
@@ -152,7 +153,10 @@ impl<'a> Planner<'a> {
             } else if agenda.excluded.contains(&index) {
                 continue;
             }
-            match self.plan(index, reason > Reason::All || has_no_api, &mut kitchen)? {
+            let name = || self.catalogue.name_of(&self.catalogue.functions[index.0]);
+            let plan = || self.plan(index, reason > Reason::All || has_no_api, &mut kitchen);
+            let given_up = || Ok(Plan::Skip("sbst had an internal error".into()));
+            match fault::contain("planning", name, plan).unwrap_or_else(given_up)? {
                 Plan::Call(call) => agenda.calls.push(call),
                 Plan::ThroughCallers => drop(agenda.through_callers.insert(index)),
                 Plan::Skip(reason) => drop(agenda.skipped.insert(index, reason)),

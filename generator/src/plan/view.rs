@@ -203,6 +203,14 @@ impl Viewer<'_> {
             }
             // The `Debug` text of the standard library's errors is the likelier to change.
             (_, Some((name, _))) if name.ends_with("Error") => View::Displayed,
+            // The `Debug` text of another crate's error may hold a backtrace.
+            (Type::Named { name, .. }, None)
+                if (name.ends_with("Error") || name.ends_with("::Report"))
+                    && !name.starts_with("crate::")
+                    && self.catalogue.definition(ty).is_none() =>
+            {
+                View::Displayed
+            }
             (Type::Named { name, arguments }, _)
                 if outer.len() < DEEPEST && !outer.contains(&name.as_str()) =>
             {

@@ -50,7 +50,8 @@ impl Verifier<'_> {
         let mut cases = Vec::new();
         for mut case in std::mem::take(&mut suite.cases) {
             // Only the new tests are run together below, so no others may meet one that shares state.
-            let has_neighbours = !is_public(&case) || !self.layout.shelf.files.is_empty();
+            let has_neighbours =
+                !is_public(&case) || self.layout.is_shared || !self.layout.shelf.files.is_empty();
             let inventory = self.layout.subjects[case.target.0].inventory;
             case.runs_apart =
                 has_neighbours && !case.is_ignored() && inventory.shares_state(&case.covered);

@@ -7,7 +7,7 @@ fn a_panic_of_its_own_is_listed_and_costs_one_function() {
     let project =
         Project::library(&format!("{CLASSIFY} pub fn even(n: u8) -> bool {{ n % 2 == 0 }}"));
     // Only a debug build can be asked to panic.
-    for stage in ["spelling", "writing"].iter().filter(|_| cfg!(debug_assertions)) {
+    for stage in ["planning", "writing"].iter().filter(|_| cfg!(debug_assertions)) {
         let mut command = project.sbst_command("generate --all --dry-run");
         let output = command.env("SBST_PANIC_AT", format!("{stage} even")).output().unwrap();
         let run = project.finished(output).exits_with(0).says("Please report it");

@@ -146,6 +146,7 @@ impl Audit<'_> {
         if paths.is_empty() || built.pass(&paths, |_| ())? {
             return Ok(());
         }
+        let mut failures = Vec::new();
         for (path, ran) in util::in_parallel(&mut vec![(); self.keeper.jobs], paths, |(), path| {
             (path, built.alone(path, PATIENCE))
         }) {
@@ -157,6 +158,10 @@ impl Audit<'_> {
                     ..Failure::of(FailureKind::Crash)
                 },
             };
+            failures.push((path, failure));
+        }
+        self.keeper.withhold_secrets(&mut failures, self.shelf, program)?;
+        for (path, failure) in failures {
             if let Some((file, name)) =
                 locate(self.shelf, path, program).map(|(file, name)| (file.to_owned(), name))
             {
