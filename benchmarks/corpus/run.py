@@ -76,7 +76,8 @@ def show(name: str, row: dict[str, float]) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help="only these crates; libm runs only if it is named")
+    parser.add_argument("names", nargs="*", help="only these crates")
+    parser.add_argument("--set", choices=["tuned", "unseen", "floats"], default="tuned")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--time", type=int, default=60, help="seconds of search for each crate")
     parser.add_argument("--algorithm", default="auto")
@@ -89,7 +90,7 @@ def main() -> int:
     CACHE.mkdir(exist_ok=True)
     run(["cargo", "build", "--release", "--locked"], HERE.parents[1])
     rows, lengths = [], []
-    for name in options.names or [name for name, one in listed.items() if one["usual"] == "yes"]:
+    for name in options.names or [name for name, one in listed.items() if one["set"] == options.set]:
         crate = download(name, listed[name]["version"])
         rows.append(measure(crate, listed[name]["flags"].split(), options))
         lengths += lengths_of_tests(crate)

@@ -191,20 +191,19 @@ impl Secrets {
         Substitutes { name: "-masked", variables: variables.collect(), files: files.collect() }
     }
 
-    /// The crate on another machine and in a later version, where each variable that is set here
-    /// is not, and the other way round. If the crate needs one after all, they all stay.
+    /// The crate on another machine and in a later version. Each variable that is not set here is
+    /// set there. Each secret is missing or empty, as far as the crate then still compiles.
     pub fn elsewhere(&self, unit: &Unit) -> Result<Option<Variant>> {
-        let changes = [true, false].map(|may_remove| {
-            let variables = self.variables.iter().filter_map(|(name, value)| match value {
-                Some(_) => {
-                    (may_remove && !self.required.contains(name)).then(|| (name.clone(), None))
-                }
+        let changes = [(true, true), (false, true), (false, false)].map(|(empties, removes)| {
+            let Substitutes { mut variables, files, .. } =
+                if empties { self.substitutes(Placeholder::Empty) } else { Substitutes::default() };
+            variables.extend(self.variables.iter().filter_map(|(name, value)| match value {
+                Some(_) => (removes && !self.required.contains(name)).then(|| (name.clone(), None)),
                 None => Some((name.clone(), Some("1".into()))),
-            });
-            let moved =
-                self.paths.iter().map(|(name, path)| (name.clone(), Some(format!("/.{path}"))));
-            let (name, variables) = ("-elsewhere", variables.chain(moved).collect());
-            let substitutes = Substitutes { name, variables, ..Substitutes::default() };
+            }));
+            let moved = |(name, path): (&String, _)| (name.clone(), Some(format!("/.{path}")));
+            variables.extend(self.paths.iter().map(moved));
+            let substitutes = Substitutes { name: "-elsewhere", variables, files };
             Changes { substitutes, is_later: true, is_release: false }
         });
         Ok(Variant::first_of(changes, unit)?.unwrap_or_default())

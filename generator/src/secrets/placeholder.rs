@@ -12,6 +12,8 @@ pub enum Placeholder {
     Plain,
     /// Its length and its punctuation, for a crate that checks them as it compiles.
     Shaped,
+    /// No text at all, which is what a secret that is not there usually comes to.
+    Empty,
 }
 
 impl Placeholder {
@@ -27,6 +29,7 @@ impl Placeholder {
         };
         match self {
             Self::Plain => PLAIN.into(),
+            Self::Empty => Vec::new(),
             Self::Shaped => secret.iter().map(shaped).collect(),
         }
     }
