@@ -79,6 +79,10 @@ impl Document {
         !self.is_own(id) && self.json["paths"][id.to_string()]["kind"] == "trait"
     }
 
+    pub fn is_alias(&self, id: &Value) -> bool {
+        self.json["paths"][id.to_string()]["kind"] == "type_alias"
+    }
+
     pub fn is_own(&self, id: &Value) -> bool {
         self.item(id)["crate_id"] == 0
     }

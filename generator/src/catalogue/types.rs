@@ -151,6 +151,16 @@ impl Type {
                 result(arguments.first(), "std::io::error::Error")
             }
             "core::fmt::Result" => result(None, "core::fmt::Error"),
+            // By convention `anyhow::Result<T>` and its like fail with the `Error` beside them. If
+            // one does not, rustc rejects the harness, and the result is seen through `Debug`.
+            _ if document.is_alias(&path["id"]) && !is_standard(&name) => {
+                match (name.strip_suffix("::Result"), &arguments[..]) {
+                    (Some(module), [] | [_]) => {
+                        result(arguments.first(), &format!("{module}::Error"))
+                    }
+                    _ => Self::Named { name, arguments },
+                }
+            }
             _ => Self::Named { name, arguments },
         }
     }

@@ -1,6 +1,6 @@
 //! Nothing is asserted that could differ on another run, day or machine.
 
-use crate::project::Project;
+use crate::project::{MANIFEST, Project};
 
 #[test]
 fn only_what_is_stable_is_asserted_and_the_report_says_why() {
@@ -81,4 +81,20 @@ fn a_unit_test_leaves_the_users_own_tests_their_state() {
     assert_eq!(project.cargo_test("-- --test-threads 1"), 4);
     project.edit("src/main.rs", "level > 4", "level < 4");
     project.cargo("test").exits_with(101).says("assertion failed");
+}
+
+#[test]
+fn an_anyhow_error_is_asserted_without_its_backtrace() {
+    let project = Project::with_files(&[
+        ("Cargo.toml", &format!("{MANIFEST}[dependencies]\nanyhow = '1'\n")),
+        (
+            "src/lib.rs",
+            "pub fn half(n: u8) -> anyhow::Result<u8> { anyhow::ensure!(n < 9, \"too large\"); Ok(n / 2) }",
+        ),
+    ]);
+    project.generate("--all --offline").covers_everything();
+    assert!(project.generated().contains("\"too large\""), "{}", project.generated());
+    let output =
+        project.command("cargo").args(["test", "--tests"]).env("RUST_BACKTRACE", "1").output();
+    project.finished(output.unwrap()).exits_with(0);
 }
