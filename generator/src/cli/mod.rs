@@ -22,7 +22,7 @@ use crate::output::Change;
 use crate::pipeline::{Effort, Policy, Scope};
 use crate::project::Project;
 use crate::report::{self, Progress, Report};
-use crate::{execute, output, pipeline, util};
+use crate::{execute, fault, output, pipeline, util};
 use arguments::{Cli, Command, Generate, List, Outputs, Search, Writing};
 
 pub fn run() -> Result<ExitCode> {
@@ -108,6 +108,8 @@ fn check(arguments: &Search) -> Result<ExitCode> {
     print(|out| show_unless_idle(out, &scope, &report, report::show_check))?;
     let is_blind = report.coverage().0 == 0 && (report.tests() == 0 || report.branches_not_run > 0);
     match report.untested().count() {
+        0 if !report.internal_errors.is_empty() => Err(Exit::Error
+            .because("an internal error kept some code from being checked", fault::HOW_TO_REPORT)),
         0 if is_blind && !scope.may_be_empty() => {
             Err(Exit::NoTests.because("nothing could be tested", why_nothing(&report)))
         }
@@ -141,7 +143,7 @@ fn show_unless_idle(
     show: fn(&mut dyn Write, &Report) -> io::Result<()>,
 ) -> io::Result<()> {
     match &scope.since {
-        Some(revision) if report.targets.is_empty() => {
+        Some(revision) if report.targets.is_empty() && report.internal_errors.is_empty() => {
             let subject =
                 if report.out_of_scope.is_empty() { "No function" } else { "Nothing in scope" };
             writeln!(out, "{subject} has changed since {}", util::printable(revision))?;

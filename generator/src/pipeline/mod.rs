@@ -105,6 +105,7 @@ pub fn generate(
         audited.push(one.audit(project, scope, effort, &progress, &mut report)?);
     }
     report.seconds.verify = started.elapsed().as_secs_f64();
+    report.internal_errors = fault::contained();
     // New tests would record the very behaviour that may be a bug.
     if report.regressions.iter().any(|regression| !regression.is_accepted) {
         return Ok(report);

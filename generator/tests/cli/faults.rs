@@ -15,6 +15,9 @@ fn a_panic_of_its_own_is_listed_and_costs_one_function() {
         let errors = run.report["internal_errors"].as_array().unwrap();
         assert!(errors.len() == 1 && errors[0]["target"] == "even", "{errors:?}");
     }
+    project.generate("--all");
+    let output = project.sbst_command("check --all").env("SBST_PANIC_AT", "planning even").output();
+    project.finished(output.unwrap()).exits_with(i32::from(cfg!(debug_assertions)));
 }
 
 #[test]
