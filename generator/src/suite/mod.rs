@@ -22,6 +22,7 @@ mod words;
 
 use std::collections::BTreeSet;
 
+use sbst::abi::Datum;
 use sbst_search::{BranchId, FailureId, Goal, MutantId, SiteId, TargetId, Value};
 
 pub use arguments::{value_text, way_text};
@@ -131,6 +132,20 @@ impl Case {
     /// Whether a plain `cargo test` skips it, so that it covers nothing.
     pub fn is_ignored(&self) -> bool {
         matches!(self.intent, Some(Intent::Accident | Intent::Poisons))
+    }
+
+    /// Whether it returns, and may assert something of the result.
+    pub fn is_checked(&self) -> bool {
+        self.failure().is_none() && self.remark.is_none()
+    }
+
+    /// Keeps the call and drops its assertions, for a reason that the test then gives.
+    pub fn uncheck(&mut self, remark: &'static str) {
+        if let Outcome::Returned(data) = &mut self.outcome {
+            data.fill(Datum::Unknown);
+        }
+        self.remark = Some(remark);
+        self.kills.retain(|(_, witnesses)| *witnesses == Witnesses::ANY);
     }
 
     /// Whether `cargo test --release` skips it.

@@ -87,9 +87,8 @@ pub fn stabilise(
             Outcome::Failed(judge.failure(failure, &outcomes).ok_or(varies)?)
         }
         // The package's own files are there wherever the test is, but may be edited.
-        Outcome::Returned(data) if reruns.contacts.has(Contact::PackageFile) => {
-            case.remark = Some("The result depends on the package's files, so it is not checked.");
-            case.outcome = Outcome::Returned(vec![Datum::Unknown; data.len()]);
+        Outcome::Returned(_) if reruns.contacts.has(Contact::PackageFile) => {
+            case.uncheck("The result depends on the package's files, so it is not checked.");
             return Ok(());
         }
         Outcome::Returned(data) => {

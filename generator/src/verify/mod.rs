@@ -33,6 +33,8 @@ enum Verdict {
     Allow(Vec<String>),
     AllowDeprecated,
     DebugOnly,
+    /// It makes its call and asserts nothing, with this remark.
+    Uncheck(&'static str),
 }
 
 pub struct Verifier<'a> {
@@ -109,6 +111,7 @@ impl Verifier<'_> {
             for (at, verdict) in verdicts.into_iter().rev() {
                 match verdict {
                     Verdict::Correct(failure) => cases[at].outcome = Outcome::Failed(failure),
+                    Verdict::Uncheck(remark) => cases[at].uncheck(remark),
                     Verdict::DebugOnly => cases[at].is_debug_only = true,
                     Verdict::Allow(lints) => cases[at].lints.extend(lints),
                     Verdict::AllowDeprecated => drop(deprecated.insert(cases[at].target)),

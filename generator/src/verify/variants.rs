@@ -15,6 +15,8 @@ use crate::variant::{Rejected, Variant};
 
 const DEPENDS_ON_THE_BUILD: &str =
     "it depends on the package's version, or on a variable that is compiled in";
+const NOT_CHECKED: &str =
+    "The result depends on the version or on a variable of the build, so it is not checked.";
 const NEEDS_DEBUG_CODE: &str = "it does not compile with --release";
 
 /// Most crates are the same in both, and have neither.
@@ -58,7 +60,11 @@ impl Verifier<'_> {
         for (members, _) in
             self.troubles(elsewhere, compiler, draft, |at| !cases[at].is_ignored())?
         {
-            blame(&members, Verdict::Drop(DEPENDS_ON_THE_BUILD.into()), &mut verdicts);
+            let verdict = match cases[members[0]].is_checked() {
+                true => Verdict::Uncheck(NOT_CHECKED),
+                false => Verdict::Drop(DEPENDS_ON_THE_BUILD.into()),
+            };
+            blame(&members, verdict, &mut verdicts);
         }
         Ok(verdicts)
     }

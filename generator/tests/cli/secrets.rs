@@ -61,8 +61,8 @@ fn no_secret_reaches_a_test_or_a_report() {
     for name in ["from_the_environment", "from_all_variables"] {
         run.leaves_out(name, "it depends on the environment");
     }
-    run.leaves_out("is_configured", "a variable that is compiled in");
     let tests = project.generated();
+    assert!(tests.contains("let _ = is_configured();"), "{tests}");
     assert!(tests.contains("(\"hello\")") && tests.contains("(\"grams\")"), "{tests}");
     run.says("a fresh clone would not have $FORWARDED, $TOKEN, .env, private/note, src/keys.rs");
 

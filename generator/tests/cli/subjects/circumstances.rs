@@ -50,6 +50,10 @@ pub fn is_stable() -> bool {
     env!("CARGO_PKG_VERSION_MAJOR") != "0"
 }
 
+pub fn insists_on_zero() {
+    assert!(env!("CARGO_PKG_VERSION").starts_with('0'));
+}
+
 pub fn is_in_ci() -> bool {
     option_env!("SUBJECT_CI").is_some()
 }
