@@ -47,7 +47,18 @@ impl Tree {
             .split_terminator('\0')
             .chain([".git"])
             .map(|name| root.join(name).components().collect());
-        Some(Self { ignored: paths.collect(), root })
+        let mut ignored: Vec<_> = paths.collect();
+        // The list stops at a submodule.
+        let modules = ["config", "-z", "--file=.gitmodules", "--get-regexp", r"\.path$"];
+        let modules =
+            root.join(".gitmodules").exists().then(|| git(&root, &modules.map(OsStr::new)));
+        for entry in modules.flatten().unwrap_or_default().split_terminator('\0') {
+            let folder = root.join(entry.split_once('\n').unwrap_or_default().1);
+            if folder != root && folder.join(".git").exists() {
+                ignored.extend(Self::list(folder, &[]).into_iter().flat_map(|tree| tree.ignored));
+            }
+        }
+        Some(Self { ignored, root })
     }
 
     /// Nothing tells what is ignored, so all that is hidden by its name counts.

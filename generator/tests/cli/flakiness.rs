@@ -36,7 +36,7 @@ fn the_tests_pass_in_other_circumstances() {
     ]);
     let run = project.generate("--all --evaluations 2000 --no-mutants");
     let reasons = [
-        ("the environment", &["logs", "is_coloured", "workers", "id_width"][..]),
+        ("the environment", &["logs", "is_coloured", "workers", "id_width", "has_arguments"][..]),
         ("the package's version", &["insists_on_zero"]),
         ("depends on files", &["has_local_settings"]),
         ("hash table", &["first_of_many", "first_two", "first_in_a_static"]),

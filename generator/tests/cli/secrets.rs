@@ -53,6 +53,13 @@ fn no_secret_reaches_a_test_or_a_report() {
     ]);
     std::os::unix::fs::symlink(".env", project.path("link")).unwrap();
     project.git("init");
+    project.write("data/.gitignore", "local\n");
+    project.write("data/local", "data-qzxwv");
+    for arguments in
+        ["-C data init", "-C data add .", "-C data commit -m data", "submodule add ./data data"]
+    {
+        project.git(arguments);
+    }
     project.git("config http.extraheader bearer-qzxwv");
     let run = run_without_a_leak(&project, "generate --all --evaluations 20000").exits_with(0);
     for name in ["auth", "complains", "by_another_name"] {

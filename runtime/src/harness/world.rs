@@ -45,6 +45,7 @@ struct Time {
 
 unsafe extern "C" {
     fn __real_clock_gettime(clock: c_int, time: &mut Time) -> c_int;
+    static mut program_invocation_name: *const c_char;
     static mut environ: *const *const c_char;
     fn __real_strlen(text: *const c_char) -> usize;
     fn __real_getenv(name: *const c_char) -> *mut c_char;
@@ -101,12 +102,12 @@ unsafe extern "C" fn __wrap_getenv(name: *const c_char) -> *mut c_char {
     unsafe { __real_getenv(name) }
 }
 
-/// `env::vars` calls no function of its own, but it measures each entry of `environ`.
+/// `env::vars` and `env::args` call no function of their own, but they measure each entry.
 #[cfg_attr(sbst_unstable, unsafe(no_mangle))]
 unsafe extern "C" fn __wrap_strlen(text: *const c_char) -> usize {
     // SAFETY: `environ` is null or a list that ends in null, and the caller passes a C string.
     unsafe {
-        if !environ.is_null() && *environ == text {
+        if text == program_invocation_name || (!environ.is_null() && *environ == text) {
             touch(Contact::Environment);
         }
         __real_strlen(text)

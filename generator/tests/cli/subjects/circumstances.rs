@@ -42,6 +42,10 @@ pub fn id_width() -> usize {
     std::process::id().to_string().len()
 }
 
+pub fn has_arguments() -> bool {
+    std::env::args().len() > 1
+}
+
 pub fn banner() -> String {
     format!("subject {}", env!("CARGO_PKG_VERSION"))
 }

@@ -17,6 +17,7 @@ pub fn by_another_name(given: &str, way: u8) -> bool {
         0 => "./src/../.env",
         1 => "link",
         2 => ".git/config",
+        3 => "data/local",
         _ => concat!(env!("CARGO_MANIFEST_DIR"), "//private/note"),
     };
     given == std::fs::read_to_string(path).unwrap_or_default()
