@@ -90,7 +90,9 @@ def main() -> int:
     CACHE.mkdir(exist_ok=True)
     run(["cargo", "build", "--release", "--locked"], HERE.parents[1])
     rows, lengths = [], []
-    for name in options.names or [name for name, one in listed.items() if one["set"] == options.set]:
+    for name in options.names or [
+        name for name, one in listed.items() if one["set"] == options.set
+    ]:
         crate = download(name, listed[name]["version"])
         rows.append(measure(crate, listed[name]["flags"].split(), options))
         lengths += lengths_of_tests(crate)
