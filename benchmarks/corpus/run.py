@@ -94,6 +94,9 @@ def main() -> int:
         name for name, one in listed.items() if one["set"] == options.set
     ]:
         crate = download(name, listed[name]["version"])
+        # A "test" that only rewrites the crate's source says nothing of it, and may not end.
+        for file in listed[name]["emptied"].split():
+            (crate / file).write_text("")
         rows.append(measure(crate, listed[name]["flags"].split(), options))
         lengths += lengths_of_tests(crate)
         show(name, rows[-1])
