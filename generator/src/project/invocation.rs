@@ -186,9 +186,10 @@ impl Invocation {
         Ok(inputs.iter().map(|input| self.resolve(input)).collect())
     }
 
-    /// Whether it is of a package on a path. Cargo caps the lints of those from elsewhere.
+    /// Whether it is of a package on a path. Cargo caps the lints of those from elsewhere, but
+    /// rustflags may cap them all. It names only the root of a workspace member by a relative path.
     pub fn is_local(&self) -> bool {
-        self.value("--cap-lints").is_none()
+        self.root.is_relative() || self.value("--cap-lints").is_none()
     }
 
     /// The call that made one of its dependencies, unless that is a procedural macro.

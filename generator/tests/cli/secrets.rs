@@ -88,6 +88,7 @@ fn a_gitignore_counts_without_a_repository_and_a_checked_secret_keeps_its_shape(
     let project = Project::with_files(&[
         (".gitignore", "*.key\n"),
         ("signing.key", "qzxwv-77"),
+        (".cargo/config.toml", "build.rustflags = ['--cap-lints=warn']\n"),
         (
             "src/lib.rs",
             "const KEY: &[u8; 8] = include_bytes!(\"../signing.key\");
