@@ -5,40 +5,17 @@ import argparse
 import csv
 import json
 import re
-import shutil
 import statistics
 import sys
-import tempfile
 import time
 from pathlib import Path
 
 import llvm
 import mutants
+from download import download
 from tools import CACHE, MeasurementError, run
 
 HERE = Path(__file__).resolve().parent
-BENCHMARKS = re.compile(
-    r"^\[(?:\[bench\]|dev-dependencies\.(?:criterion|divan|bencher))\]\n(?:(?!\[).*\n?)*",
-    re.MULTILINE,
-)
-
-
-def download(name: str, version: str) -> Path:
-    """A fresh copy, without its benchmarks. It stays, so that its tests can be read."""
-    with tempfile.TemporaryDirectory() as scratch:
-        Path(scratch, "lib.rs").touch()
-        Path(scratch, "Cargo.toml").write_text(
-            '[package]\nname = "probe"\n[lib]\npath = "lib.rs"\n[workspace]\n'
-            f'[dependencies]\n{name} = "={version}"\n'
-        )
-        found = json.loads(run(["cargo", "metadata", "--format-version=1"], Path(scratch)).stdout)
-    source = next(Path(p["manifest_path"]).parent for p in found["packages"] if p["name"] == name)
-    crate, ignored = CACHE / name / name, shutil.ignore_patterns("benches", "Cargo.lock")
-    shutil.rmtree(crate.parent, ignore_errors=True)
-    shutil.copytree(source, crate, ignore=ignored, copy_function=shutil.copyfile)
-    text = BENCHMARKS.sub("", (crate / "Cargo.toml").read_text())
-    (crate / "Cargo.toml").write_text(text if "[workspace" in text else text + "\n[workspace]\n")
-    return crate
 
 
 def lengths_of_tests(crate: Path) -> list[int]:

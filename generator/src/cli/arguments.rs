@@ -11,7 +11,7 @@ use sbst_search::Algorithm;
 
 use super::{defaults, report_files};
 use crate::config::Config;
-use crate::execute::{Limits, SearchSettings};
+use crate::execute::{Limits, Pacing, SearchSettings};
 use crate::os::Sandbox;
 use crate::pipeline::{Effort, Policy, Scope};
 use crate::plan::{Selection, Shard};
@@ -212,6 +212,7 @@ impl LimitFlags {
             steps: self.max_steps.or(file.max_steps).unwrap_or(1_000_000),
             timeout: self.timeout.or(file.timeout).unwrap_or(Duration::from_secs(1)),
             memory_bytes: u64::from(self.max_memory.or(file.max_memory).unwrap_or(1024)) << 20,
+            pacing: Pacing::Clock,
         };
         let max_length = self.max_length.or(file.max_length).unwrap_or(256) as usize;
         Scope {

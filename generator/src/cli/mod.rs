@@ -133,7 +133,12 @@ fn prepare(arguments: &Search, policy: Policy) -> Result<(Project, Scope, Effort
     let project =
         Project::open(arguments.cargo.clone(), arguments.shard.map(|shard| shard.number))?;
     let config = project.config(None)?;
-    Ok((project, arguments.scope(sandbox, policy, &config)?, arguments.effort(policy, &config)?))
+    let mut scope = arguments.scope(sandbox, policy, &config)?;
+    let effort = arguments.effort(policy, &config)?;
+    if effort.search.evaluations.is_some() {
+        scope.limits.pacing = execute::Pacing::Steps;
+    }
+    Ok((project, scope, effort))
 }
 
 fn show_unless_idle(

@@ -10,6 +10,7 @@ mod failure;
 mod library;
 mod mutation;
 mod observation;
+mod pacing;
 mod problem;
 mod process;
 mod protocol;
@@ -32,6 +33,7 @@ use serde::{Deserialize, Serialize};
 pub use failure::{Failure, FailureKind, PanicPlace};
 pub use mutation::{Laboratory, Shrinking};
 pub use observation::{Observation, Outcome};
+pub use pacing::Pacing;
 pub use problem::problem;
 pub use process::{describe, tail};
 pub use protocol::{Examination, Witnesses};
@@ -53,6 +55,7 @@ pub struct Limits {
     /// The backstop for code that blocks, or loops where there are no probes.
     pub timeout: Duration,
     pub memory_bytes: u64,
+    pub pacing: Pacing,
 }
 
 /// Where and how the user's code runs.

@@ -13,7 +13,7 @@ use sbst_search::{
 
 use super::process::{Deadline, Process};
 use super::protocol::{Examination, Job, Reply, Request, Witnesses};
-use super::{Pool, SearchSettings};
+use super::{Pacing, Pool, SearchSettings};
 use crate::os::interrupt;
 use crate::util;
 
@@ -137,11 +137,12 @@ impl<'a, 'p> Laboratory<'a, 'p> {
         end: Option<Instant>,
     ) -> Result<Vec<Option<Reply>>> {
         let (mut replies, mut jobs) = (Vec::new(), jobs.into_iter().peekable());
+        let by_clock = self.pool.setting().limits.pacing == Pacing::Clock;
         while jobs.peek().is_some() {
             let (batch, fatal_before) =
                 (jobs.by_ref().take(self.batch).collect(), self.fatal.len());
             let done = util::in_parallel(&mut self.workers, batch, |worker, (target, job)| {
-                let soft = end.into_iter().chain([Instant::now() + JOB_TIME]).min();
+                let soft = end.into_iter().chain(by_clock.then(|| Instant::now() + JOB_TIME)).min();
                 let deadline = Deadline {
                     soft,
                     hard: end,

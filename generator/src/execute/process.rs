@@ -122,8 +122,7 @@ impl Process {
     /// Waits for the next answer to the job that is running.
     pub fn listen(&mut self, deadline: Deadline) -> Result<Result<Response, Death>> {
         self.shared.stop.fetch_or(deadline.says_stop(), Relaxed);
-        let mut watch =
-            Watch { process: self, deadline, progress: (0, Instant::now()), verdict: None };
+        let mut watch = Watch { process: self, deadline, progress: Progress::at(0), verdict: None };
         if let Ok(response) = protocol::receive(&mut watch) {
             return Ok(Ok(response));
         }
@@ -176,9 +175,30 @@ impl Drop for Process {
 struct Watch<'a> {
     process: &'a mut Process,
     deadline: Deadline,
-    /// The count of calls, and when it last changed.
-    progress: (u64, Instant),
+    progress: Progress,
     verdict: Option<Death>,
+}
+
+/// The last change in a worker's count of calls.
+struct Progress {
+    calls: u64,
+    when: Instant,
+    /// How long the worker had waited for a core when it was first seen not to move on.
+    waited: Option<Duration>,
+}
+
+impl Progress {
+    fn at(calls: u64) -> Self {
+        Self { calls, when: Instant::now(), waited: None }
+    }
+
+    /// The time that the current call has had. A busy machine must not turn a call into a hang.
+    fn time_in_call(&mut self, worker: u32) -> Duration {
+        let waited = os::time_waiting_for_a_core(worker).unwrap_or_default();
+        self.when
+            .elapsed()
+            .saturating_sub(waited.saturating_sub(*self.waited.get_or_insert(waited)))
+    }
 }
 
 impl Read for Watch<'_> {
@@ -194,8 +214,8 @@ impl Read for Watch<'_> {
             }
             let (shared, now) = (&self.process.shared, Instant::now());
             let calls = shared.calls.load(Relaxed);
-            if calls != self.progress.0 {
-                self.progress = (calls, now);
+            if calls != self.progress.calls {
+                self.progress = Progress::at(calls);
             }
             if self.deadline.says_stop() {
                 shared.stop.store(true, Relaxed);
@@ -205,7 +225,7 @@ impl Read for Watch<'_> {
                 (true, sbst::mutant::OFF) => self.deadline.call,
                 (true, _) => self.deadline.call / MUTANT_IMPATIENCE,
             };
-            if now - self.progress.1 > allowed {
+            if self.progress.time_in_call(self.process.id()) > allowed {
                 self.verdict = Some(Death::Stuck);
             } else if self.deadline.hard.is_some_and(|hard| now >= hard + GRACE) {
                 self.verdict = Some(Death::Late);

@@ -1,12 +1,13 @@
 //! Runs one input again and again, where whatever it might depend on is different.
 
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 use sbst::abi::{Contact, Contacts, WITH_BACKTRACES};
 use sbst_search::{Problem, TargetId};
 
+use super::pacing::Allowance;
 use super::process::{Deadline, Process};
 use super::protocol::{Job, Reply, Request, Response};
 use super::{Observation, Setting};
@@ -140,7 +141,8 @@ impl Rerun<'_> {
         worlds: Range<u64>,
         reruns: &mut Reruns,
     ) -> Result<Spent> {
-        let (started, mut spent) = (Instant::now(), Spent::default());
+        let mut allowance = Allowance::new(self.setting.limits.pacing, PATIENCE);
+        let mut spent = Spent::default();
         for (run, world) in (0..).zip(worlds) {
             let on_new_thread = run % 2 == 1 && run < RUNS_WITH_THREADS;
             let response =
@@ -149,13 +151,14 @@ impl Rerun<'_> {
             spent.is_bloated = response.as_ref().is_some_and(|response| response.is_bloated);
             if let Some(Response { reply: Reply::Observed(observed), .. }) = &response {
                 spent.steps.push(observed.steps);
+                allowance.charge(observed.steps);
             }
             reruns.take(response);
             reruns.contacts.0 |= worker.shared.trace.contacts().0;
             if reruns.hazard.is_none() && run == 0 && worker.has_stray_threads() {
                 reruns.hazard = Some(Hazard::LeavesAThread);
             }
-            let is_late = run + 1 >= FEWEST_RUNS && started.elapsed() > PATIENCE;
+            let is_late = run + 1 >= FEWEST_RUNS && allowance.is_spent();
             if reruns.hazard.is_some() || spent.is_bloated || is_late {
                 break;
             }

@@ -17,6 +17,7 @@ use super::Setting;
 use super::examiner::{Trial, admits, agreed, decoded};
 use super::explore;
 use super::library::{Library, MAX_STACK};
+use super::pacing::{Allowance, Pacing};
 use super::protocol::{self, Ending, Job, Observed, Panic, Reply, Request, Response, Start};
 use super::shared::{INPUT_CAPACITY, Layout, Shared};
 use super::shrink::shrink;
@@ -73,6 +74,7 @@ fn answer(
         stop_after: 0,
         is_fragile: false,
         max_steps: setting.limits.steps,
+        pacing: setting.limits.pacing,
         last_panic: Panic { target: TargetId(0), input: Vec::new(), run: Run::default() },
         is_poisoned: false,
         spared: BTreeSet::new(),
@@ -101,6 +103,7 @@ pub struct Runner<'a> {
     stop_after: u64,
     is_fragile: bool,
     pub max_steps: u64,
+    pacing: Pacing,
     pub spared: BTreeSet<MutantId>,
     pub last_failed_mutant: u32,
     /// That of the last call that did not go smoothly.
@@ -175,9 +178,14 @@ impl Runner<'_> {
 
     /// The runs that differ in some part in which all those before them agreed.
     fn repeat(&mut self, input: &[u128]) -> Vec<Observed> {
-        let (started, mut telling) = (Instant::now(), vec![self.observe(input)]);
+        let mut allowance = Allowance::new(self.pacing, HASH_ORDER_TIME);
+        let mut telling = vec![self.observe(input)];
         let mut steady = decoded(&telling[0].report);
-        for _ in (0..HASH_ORDERS).take_while(|_| started.elapsed() < HASH_ORDER_TIME) {
+        for _ in 0..HASH_ORDERS {
+            allowance.charge(self.last_steps);
+            if allowance.is_spent() {
+                break;
+            }
             let _ = self.count_a_call();
             let next = self.observe(input);
             if next.ending != telling[0].ending {

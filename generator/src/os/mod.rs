@@ -23,7 +23,7 @@ pub use std::os::unix::net::UnixStream as Channel;
 
 pub use platform::{
     confine_program, confine_worker, finish_loading, peak_memory_of, scratch_file, thread_count,
-    tie_to_this_thread,
+    tie_to_this_thread, time_waiting_for_a_core,
 };
 use serde::{Deserialize, Serialize};
 

@@ -27,3 +27,7 @@ pub fn thread_count(_: u32) -> Option<usize> {
 pub fn peak_memory_of(_: u32) -> Option<u64> {
     None
 }
+
+pub fn time_waiting_for_a_core(_: u32) -> Option<std::time::Duration> {
+    None
+}

@@ -11,6 +11,7 @@ use std::os::fd::FromRawFd;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::Result;
 use sbst::abi::TraceBuffer;
@@ -19,6 +20,9 @@ use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 pub use trap::finish_loading;
 
 use super::Sandbox;
+
+/// A worker has two threads, and a third while it runs a call on a new one.
+const MOST_THREADS_EXCUSED: usize = 3;
 
 /// Confines this thread and those that it starts, for good. A forbidden call fails, and is noted
 /// in the trace. Of all files, only those of the package that are not `hidden` can be read.
@@ -88,4 +92,18 @@ pub fn peak_memory_of(process: u32) -> Option<u64> {
     let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
     let kibibytes: u64 = status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
     Some(kibibytes << 10)
+}
+
+/// How long the busiest thread of a process has been ready to run while others had the cores.
+/// There is no answer for a process with many threads, which may be keeping itself waiting.
+pub fn time_waiting_for_a_core(process: u32) -> Option<Duration> {
+    let threads = std::fs::read_dir(format!("/proc/{process}/task")).ok()?.flatten();
+    let times = threads.filter_map(|thread| {
+        let text = std::fs::read_to_string(thread.path().join("schedstat")).ok()?;
+        let mut nanoseconds = text.split_whitespace().map(str::parse::<u64>);
+        Some((nanoseconds.next()?.ok()?, nanoseconds.next()?.ok()?))
+    });
+    let times: Vec<_> = times.collect();
+    let (_, waited) = times.iter().max().filter(|_| times.len() <= MOST_THREADS_EXCUSED)?;
+    Some(Duration::from_nanos(*waited))
 }
