@@ -29,7 +29,7 @@ const LOG_CAPACITY: usize = 1 << 14;
 #[repr(C)]
 pub struct TraceBuffer {
     pub(crate) len: AtomicU32,
-    pub(crate) contacts: AtomicU32,
+    pub(crate) effects: AtomicU32,
     pub(crate) log_len: AtomicU32,
     pub(crate) records: [Record; TRACE_CAPACITY],
     /// Each comparison as a [`Heading`] and its operands, if the mode asks for them. In a survey, each mutant.
@@ -37,15 +37,15 @@ pub struct TraceBuffer {
 }
 
 impl TraceBuffer {
-    /// Notes a contact. It is safe to call in a signal handler.
-    pub fn touch(&self, contact: Contact) {
-        self.contacts.fetch_or(1 << contact as u32, Relaxed);
+    /// Notes a side effect. It is safe to call in a signal handler.
+    pub fn touch(&self, effect: SideEffect) {
+        self.effects.fetch_or(1 << effect as u32, Relaxed);
     }
 
-    /// The contacts of the last run.
+    /// The side effects of the last run.
     #[inline]
-    pub fn contacts(&self) -> Contacts {
-        Contacts(self.contacts.load(Relaxed))
+    pub fn effects(&self) -> SideEffects {
+        SideEffects(self.effects.load(Relaxed))
     }
 
     /// The comparisons of the last run, each with the words of its left and its right operand.
@@ -141,7 +141,7 @@ impl Heading {
 
 /// A way in which a run meets the world outside its arguments, from the mildest to the gravest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Contact {
+pub enum SideEffect {
     /// It calls the platform's maths library.
     Maths,
     /// It iterates over a hash table.
@@ -176,20 +176,20 @@ pub enum Contact {
     Write,
 }
 
-/// A set of contacts, as a bit for each.
+/// A set of side effects, as a bit for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Contacts(pub u32);
+pub struct SideEffects(pub u32);
 
-impl Contacts {
-    /// Whether the contact is in the set.
-    pub fn has(self, contact: Contact) -> bool {
-        self.0 >> contact as u32 & 1 == 1
+impl SideEffects {
+    /// Whether the side effect is in the set.
+    pub fn has(self, effect: SideEffect) -> bool {
+        self.0 >> effect as u32 & 1 == 1
     }
 
-    /// The gravest of the contacts that keep an input from ever being a test.
+    /// The gravest of the side effects that keep an input from ever being a test.
     #[inline]
-    pub fn refused(self) -> Option<Contact> {
-        use Contact::*;
+    pub fn refused(self) -> Option<SideEffect> {
+        use SideEffect::*;
         let grave = [
             Write,
             Process,
@@ -200,7 +200,7 @@ impl Contacts {
             OtherFile,
             Environment,
         ];
-        if self.0 == 0 { None } else { grave.into_iter().find(|&contact| self.has(contact)) }
+        if self.0 == 0 { None } else { grave.into_iter().find(|&effect| self.has(effect)) }
     }
 }
 
@@ -316,7 +316,7 @@ pub struct Call {
     /// Where to record the trace.
     pub trace: *const TraceBuffer,
     /// Zero for the real world. Any other number shifts the clocks and the maths library.
-    pub world: u64,
+    pub perturbation: u64,
     /// The number of the mutant to switch on, or a special one.
     pub switch: u32,
     /// How many calls and loop turns are allowed.

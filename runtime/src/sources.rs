@@ -8,7 +8,6 @@ macro_rules! files {
 pub const RUNTIME: &[(&str, &str)] = files![
     "abi.rs",
     "harness/allocation.rs",
-    "harness/bystander.rs",
     "harness/input.rs",
     "harness/limits.rs",
     "harness/machine.rs",
@@ -18,7 +17,8 @@ pub const RUNTIME: &[(&str, &str)] = files![
     "harness/panics.rs",
     "harness/registry.rs",
     "harness/switch.rs",
-    "harness/world.rs",
+    "harness/perturbation.rs",
+    "harness/test_trace.rs",
     "lib.rs",
     "machine.rs",
     "mutant.rs",

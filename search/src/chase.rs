@@ -22,9 +22,9 @@ const PATIENCE: usize = 10 * CHILDREN;
 /// A walk may move to an input that is this many words longer.
 const GROWTH: usize = 12;
 
-/// A piece of a [`Hunt`](crate::Hunt). Like a round, it can run in any process, and run again.
+/// A piece of a [`MutantSearch`](crate::Hunt). Like a round, it can run in any process, and run again.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Chase {
+pub struct MutantJob {
     /// Which target.
     pub target: TargetId,
     pub(crate) random: Random,
@@ -49,7 +49,7 @@ pub(crate) struct Lead {
     misses: usize,
 }
 
-impl Chase {
+impl MutantJob {
     /// Runs it, and returns it with what it found.
     pub fn run(mut self, problem: &Problem, examiner: &mut dyn Examiner) -> Self {
         let (pool, parts) = (std::mem::take(&mut self.pool), std::mem::take(&mut self.parts));

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use rand::SeedableRng;
 
 use crate::archive::Archive;
-use crate::chase::{Chase, Lead};
+use crate::chase::{Lead, MutantJob};
 use crate::dice::{Dice, Random};
 use crate::input::Input;
 use crate::mutant::{MutantId, MutantSet};
@@ -32,7 +32,7 @@ const LONGEST_CHASE: u64 = 400_000;
 const DONORS: usize = 96;
 
 /// The search for inputs that kill a crate's mutants.
-pub struct Hunt<'a> {
+pub struct MutantSearch<'a> {
     problem: &'a Problem,
     random: Random,
     pools: Vec<Vec<Input>>,
@@ -65,7 +65,7 @@ pub struct Kill {
     pub input: Input,
 }
 
-impl<'a> Hunt<'a> {
+impl<'a> MutantSearch<'a> {
     /// Starts from each target's archive. It tries `most_inputs` new ones at most, and leaves the
     /// `unwanted` mutants alone.
     pub fn new(
@@ -107,7 +107,7 @@ impl<'a> Hunt<'a> {
     }
 
     /// The next chases. There are none when the hunt is over.
-    pub fn next_wave(&mut self) -> Vec<Chase> {
+    pub fn next_wave(&mut self) -> Vec<MutantJob> {
         let mut wave = Vec::new();
         while wave.len() < WAVE
             && (!self.pending.is_empty() || (wave.is_empty() && self.plan_a_stage()))
@@ -162,7 +162,7 @@ impl<'a> Hunt<'a> {
         true
     }
 
-    fn chase(&mut self, target: TargetId, quarry: Vec<MutantId>, effort: u64) -> Chase {
+    fn chase(&mut self, target: TargetId, quarry: Vec<MutantId>, effort: u64) -> MutantJob {
         let (known, shape) = (&self.pools[target.0], self.problem.targets[target.0].input);
         let pool = match quarry.is_empty() {
             true => known.clone(),
@@ -181,7 +181,7 @@ impl<'a> Hunt<'a> {
             let places = before.take(NEIGHBOURS).chain(after.take(NEIGHBOURS)).map(|(_, at)| *at);
             (mutant, BTreeSet::from_iter(places).into_iter().map(|at| known[at].clone()).collect())
         };
-        Chase {
+        MutantJob {
             target,
             random: Random::from_rng(&mut self.random),
             pool,
@@ -196,7 +196,7 @@ impl<'a> Hunt<'a> {
     }
 
     /// Takes a chase that has been run. Those of a wave must come back in the order they went out.
-    pub fn merge(&mut self, Chase { target, leads, kills, inputs, .. }: Chase) {
+    pub fn merge(&mut self, MutantJob { target, leads, kills, inputs, .. }: MutantJob) {
         self.inputs_left = self.inputs_left.saturating_sub(inputs);
         for (mutant, lead) in leads {
             let own = self.leads[target.0].get(&mutant);

@@ -2,7 +2,7 @@
 //! over it, and everything else trusts that an id names something and that an input has its shape.
 
 use crate::archive::Archive;
-use crate::chase::Chase;
+use crate::chase::MutantJob;
 use crate::executor::Run;
 use crate::graph::SiteId;
 use crate::input::{Grammar, Shape, ShapeId, Value};
@@ -80,7 +80,7 @@ impl Validator<'_> {
     }
 
     /// Whether the chase has only mutants that exist, and whole inputs for them.
-    pub fn chase(self, chase: &Chase) -> bool {
+    pub fn mutant_job(self, chase: &MutantJob) -> bool {
         let leads = chase.leads.iter().map(|(mutant, lead)| (mutant, &lead.input));
         let mut found = leads.chain(chase.kills.iter().map(|(mutant, input)| (mutant, input)));
         chase.target == self.target

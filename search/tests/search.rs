@@ -232,7 +232,8 @@ fn a_hunt_follows_the_gap_to_a_kill_and_gives_up_on_an_equivalent_mutant() {
     let problem = problem(IntRange::of(true, 32), true);
     for seed in 1..=10 {
         let (archive, _) = search(&problem, classify, Algorithm::Auto, seed, UNTIL_STALLED);
-        let mut hunt = Hunt::new(&problem, &[archive], seed, None, MutantSet::default(), &|_| None);
+        let mut hunt =
+            MutantSearch::new(&problem, &[archive], seed, None, MutantSet::default(), &|_| None);
         while let Some(wave) = Some(hunt.next_wave()).filter(|wave| !wave.is_empty()) {
             wave.into_iter().for_each(|chase| hunt.merge(chase.run(&problem, &mut Boundary(0))));
         }

@@ -22,7 +22,7 @@ impl Executor for Bare {
             input,
             input_len,
             trace,
-            world: 0,
+            perturbation: 0,
             max_steps: u64::MAX,
             max_stack: usize::MAX,
         };

@@ -10,11 +10,11 @@ use sbst_experiment::{Engine, Meter, Solver};
 use sbst_search::{Attempt, Input};
 use serde_json::{Value, json};
 
-use super::instances::{Assignment, Work, Workshop};
+use super::instances::{PreparedInstance, Setup, Work};
 use crate::execute::{Attempted, Measured, Pool};
 
 pub struct Host<'a> {
-    workshop: &'a Workshop,
+    prepared: &'a Setup,
     /// One for each crate.
     pools: Vec<Pool<'a>>,
 }
@@ -23,9 +23,9 @@ pub struct Host<'a> {
 pub fn serve() -> Result<ExitCode> {
     let mut words = std::env::args_os().skip(2);
     let (setup, solver) = words.next().zip(words.next()).context("this is for sbst's own use")?;
-    let workshop: Workshop = postcard::from_bytes(&std::fs::read(setup)?)?;
+    let prepared: Setup = postcard::from_bytes(&std::fs::read(setup)?)?;
     let (host, solver) =
-        (Host::new(&workshop)?, &workshop.solvers[solver.to_string_lossy().parse::<usize>()?]);
+        (Host::new(&prepared)?, &prepared.solvers[solver.to_string_lossy().parse::<usize>()?]);
     let say = |message: Message| {
         anyhow::Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string(&message)?)?)
     };
@@ -37,19 +37,19 @@ pub fn serve() -> Result<ExitCode> {
 }
 
 impl<'a> Host<'a> {
-    pub fn new(workshop: &'a Workshop) -> Result<Self> {
-        let pools = workshop
+    pub fn new(prepared: &'a Setup) -> Result<Self> {
+        let pools = prepared
             .crates
             .iter()
-            .map(|one| Pool::new(&one.setting, &one.problem, one.harnesses.clone(), 1));
+            .map(|one| Pool::new(&one.setup, &one.problem, one.harnesses.clone(), 1));
         let pools: Vec<_> = pools.collect::<Result<_>>()?;
         pools.iter().try_for_each(Pool::warm_up)?;
-        Ok(Self { workshop, pools })
+        Ok(Self { prepared, pools })
     }
 
     pub fn solve(&self, solver: &Solver, task: &Task) -> Result<Claim> {
         let assignment = self
-            .workshop
+            .prepared
             .assignments
             .iter()
             .find(|one| one.instance.name == task.instance)
@@ -93,7 +93,7 @@ impl<'a> Host<'a> {
     /// Runs a solution again. The inner error says why it is none.
     pub fn value_of(
         &self,
-        assignment: &Assignment,
+        assignment: &PreparedInstance,
         solution: &Value,
     ) -> Result<Result<u64, String>> {
         match &assignment.work {

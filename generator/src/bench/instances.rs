@@ -7,28 +7,28 @@ use sbst_experiment::{Functions, Instance, Mistake, Optimum, Selection, Solver, 
 use sbst_search::{BranchId, Problem, TargetId};
 use serde::{Deserialize, Serialize};
 
-use crate::execute::Setting;
+use crate::execute::RunSetup;
 use crate::pipeline::Instrumented;
 use crate::report::Branch;
-use crate::suite::Subject;
+use crate::suite::Target;
 
 /// All that it takes to run the built-in solvers.
 #[derive(Serialize, Deserialize)]
-pub struct Workshop {
+pub struct Setup {
     pub(super) solvers: Vec<Solver>,
     pub(super) crates: Vec<Probed>,
-    pub(super) assignments: Vec<Assignment>,
+    pub(super) assignments: Vec<PreparedInstance>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Probed {
-    pub setting: Setting,
+    pub setup: RunSetup,
     pub problem: Problem,
     pub harnesses: Vec<usize>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Assignment {
+pub struct PreparedInstance {
     pub instance: Instance,
     pub path: PathBuf,
     pub work: Work,
@@ -45,7 +45,7 @@ pub enum Work {
     Selection(Selection),
 }
 
-impl Assignment {
+impl PreparedInstance {
     pub fn size(&self) -> usize {
         match &self.work {
             Work::Function { goals, .. } => goals.len(),
@@ -54,7 +54,7 @@ impl Assignment {
     }
 }
 
-impl Workshop {
+impl Setup {
     pub fn new(solvers: Vec<Solver>) -> Self {
         Self { solvers, crates: Vec::new(), assignments: Vec::new() }
     }
@@ -80,10 +80,10 @@ impl Workshop {
     ) -> Result<()> {
         let (mut is_empty, mut conditions) = (true, Vec::new());
         for one in crates {
-            let (subjects, unit, hash) = (one.subjects(), self.crates.len(), source_hash(one));
-            for (at, subject) in subjects.iter().enumerate() {
-                let mut branches = branches_of(subject);
-                let mut name = format!("{}::{}", one.unit.crate_name(), subject.entry.label());
+            let (targets, unit, hash) = (one.targets(), self.crates.len(), source_hash(one));
+            for (at, target) in targets.iter().enumerate() {
+                let mut branches = branches_of(target);
+                let mut name = format!("{}::{}", one.unit.crate_name(), target.entry.label());
                 if let Some((condition, outcome)) = &wanted.branch {
                     conditions
                         .extend(branches.iter().map(|branch| format!("`{}`", branch.condition)));
@@ -108,11 +108,11 @@ impl Workshop {
                 }
             }
             let library = scratch.join(format!("{unit}{}", std::env::consts::DLL_SUFFIX));
-            std::fs::copy(&one.setting.library, &library).context("cannot copy the library")?;
+            std::fs::copy(&one.setup.library, &library).context("cannot copy the library")?;
             self.crates.push(Probed {
-                setting: Setting { library, ..one.setting.clone() },
-                problem: one.problem(&subjects, true, &[]),
-                harnesses: subjects.iter().map(|subject| subject.harness).collect(),
+                setup: RunSetup { library, ..one.setup.clone() },
+                problem: one.problem(&targets, true, &[]),
+                harnesses: targets.iter().map(|target| target.harness).collect(),
             });
         }
         conditions.dedup();
@@ -132,8 +132,9 @@ impl Workshop {
 
     /// One that two entries name is added once.
     fn add(&mut self, source: &Source, mut name: String, sha256: String, work: Work) {
-        let is_same_file =
-            |other: &Assignment| other.path.canonicalize().ok() == source.path.canonicalize().ok();
+        let is_same_file = |other: &PreparedInstance| {
+            other.path.canonicalize().ok() == source.path.canonicalize().ok()
+        };
         if matches!(work, Work::Selection(_)) && self.assignments.iter().any(is_same_file) {
             return;
         }
@@ -143,7 +144,7 @@ impl Workshop {
             }
             name = format!("{name} in {}, line {}", source.name, source.line);
         }
-        let mut assignment = Assignment {
+        let mut assignment = PreparedInstance {
             instance: Instance { name, sha256, optimum: None },
             path: source.path.clone(),
             work,
@@ -157,11 +158,11 @@ impl Workshop {
 }
 
 /// Its own. Being called at all is none.
-fn branches_of(subject: &Subject) -> Vec<Branch> {
-    let branches = subject.inventory.branches(subject.entry).into_iter();
+fn branches_of(target: &Target) -> Vec<Branch> {
+    let branches = target.inventory.branches(target.entry).into_iter();
     let branches =
-        branches.filter(|&branch| branch != subject.inventory.graph.entry(subject.entry.probes[0]));
-    branches.map(|branch| Branch::new(subject.inventory, subject.entry, branch)).collect()
+        branches.filter(|&branch| branch != target.inventory.graph.entry(target.entry.probes[0]));
+    branches.map(|branch| Branch::new(target.inventory, target.entry, branch)).collect()
 }
 
 /// Of its `sbst.toml`, and of the files, settings and variables of the crate and of all that it links.

@@ -17,8 +17,8 @@ use sbst_experiment::{
 
 use host::Host;
 pub use host::serve;
-pub use instances::Workshop;
-use instances::{Assignment, Work};
+pub use instances::Setup;
+use instances::{PreparedInstance, Work};
 use process::Process;
 
 /// The first argument of a built-in solver's process.
@@ -28,7 +28,7 @@ const GRACE: Duration = Duration::from_secs(5);
 
 pub struct Bench<'a> {
     experiment: &'a Experiment,
-    workshop: &'a Workshop,
+    prepared: &'a Setup,
     /// The file from which a built-in solver's process reads the workshop. Without one, those
     /// solvers run in this process.
     setup: Option<&'a Path>,
@@ -40,11 +40,11 @@ pub struct Bench<'a> {
 impl<'a> Bench<'a> {
     pub fn new(
         experiment: &'a Experiment,
-        workshop: &'a Workshop,
+        prepared: &'a Setup,
         setup: Option<&'a Path>,
     ) -> Result<Self> {
         let processes = experiment.solvers.iter().map(|_| None).collect();
-        Ok(Self { experiment, workshop, setup, host: Host::new(workshop)?, processes })
+        Ok(Self { experiment, prepared, setup, host: Host::new(prepared)?, processes })
     }
 
     fn command(&self, at: usize) -> Result<Option<Command>> {
@@ -72,7 +72,7 @@ impl<'a> Bench<'a> {
     fn ask(
         &mut self,
         solver: usize,
-        assignment: &Assignment,
+        assignment: &PreparedInstance,
         task: &Task,
     ) -> Result<Result<(Claim, Duration), Fault>> {
         let own = &self.experiment.solvers[solver];
@@ -105,7 +105,7 @@ impl Runner for Bench<'_> {
         seed: u64,
         budget: Budget,
     ) -> Result<Result<Finish, Fault>> {
-        let assignment = &self.workshop.assignments[instance];
+        let assignment = &self.prepared.assignments[instance];
         let task = Task {
             format: protocol::FORMAT,
             instance: assignment.instance.name.clone(),
@@ -150,7 +150,7 @@ impl Runner for Bench<'_> {
 fn converse(
     process: &mut Process,
     solver: &Solver,
-    assignment: &Assignment,
+    assignment: &PreparedInstance,
     task: &Task,
 ) -> Result<Claim, Fault> {
     let mut meter = Meter::start(task.budget, assignment.instance.optimum);

@@ -18,7 +18,7 @@ const FAREWELL: Duration = Duration::from_millis(500);
 const LONGEST_LINE: u64 = 64 << 20;
 /// Of a line that is not understood, and of standard error, in a run's record.
 const QUOTED: usize = 200;
-const LAST_WORDS: u64 = 2_000;
+const QUOTED_ERRORS: u64 = 2_000;
 
 pub struct Process {
     child: Child,
@@ -94,7 +94,7 @@ impl Process {
     /// Starts the clock of a run.
     pub fn begin(&mut self, allowed: Duration) {
         (self.allowed, self.line.get_mut().deadline) = (allowed, Instant::now() + allowed);
-        // Only this run's last words are wanted, and the file is in memory.
+        // Only this run's error output are wanted, and the file is in memory.
         let _ = self.errors.set_len(0).and_then(|()| self.errors.rewind());
     }
 
@@ -139,10 +139,10 @@ impl Process {
             }
             _ => (Status::Crashed, "it closed its standard streams".into()),
         };
-        let last_words = execute::tail(&mut self.errors, LAST_WORDS);
+        let error_output = execute::tail(&mut self.errors, QUOTED_ERRORS);
         Fault(
             status,
-            format!("{reason}\n{}", String::from_utf8_lossy(&last_words)).trim_end().into(),
+            format!("{reason}\n{}", String::from_utf8_lossy(&error_output)).trim_end().into(),
         )
     }
 }

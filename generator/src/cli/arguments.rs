@@ -299,7 +299,7 @@ impl Search {
             seeds_from_tests: given.seed_from_tests
                 || file.seed_from_tests
                 || policy.counts_all_tests,
-            hunts_mutants: !(given.no_mutants || file.no_mutants),
+            searches_mutants: !(given.no_mutants || file.no_mutants),
             jobs: jobs(given.jobs.or(file.jobs)),
             max_states: u64::MAX,
         })

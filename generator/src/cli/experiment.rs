@@ -13,7 +13,7 @@ use sbst_experiment::{
 
 use super::arguments::plain_scope;
 use super::report_files;
-use crate::bench::{Bench, Workshop};
+use crate::bench::{Bench, Setup};
 use crate::error::{Advice, Exit};
 use crate::project::{CargoOptions, Project};
 use crate::report::Progress;
@@ -60,16 +60,16 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 fn make_runs(arguments: &Arguments) -> Result<Results> {
     let (experiment, progress) = (Experiment::read(&arguments.path)?, Progress::new());
     let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
-    let workshop = prepare(&experiment, arguments, scratch.path(), &progress)?;
+    let prepared = prepare(&experiment, arguments, scratch.path(), &progress)?;
     let setup = scratch.path().join("workshop");
-    util::write(&setup, postcard::to_stdvec(&workshop)?)?;
-    let mut bench = Bench::new(&experiment, &workshop, (!arguments.in_process).then_some(&setup))?;
+    util::write(&setup, postcard::to_stdvec(&prepared)?)?;
+    let mut bench = Bench::new(&experiment, &prepared, (!arguments.in_process).then_some(&setup))?;
 
     let home = arguments.results.join(experiment.name());
     let waiting = || progress.note("waiting for another run of this experiment");
     let turn = std::fs::create_dir_all(&home).and_then(|()| os::lock(&home, waiting));
     let _turn = turn.with_context(|| format!("cannot write in {}", home.display()))?;
-    let manifest = Manifest::new(&experiment, workshop.instances(), arguments.in_process)?;
+    let manifest = Manifest::new(&experiment, prepared.instances(), arguments.in_process)?;
     let (total, mut store) =
         (manifest.planned_runs(), open_store(&home, manifest, arguments.fresh, &progress)?);
     let mut done = store.results.runs.len() as u64;
@@ -92,14 +92,14 @@ fn prepare(
     arguments: &Arguments,
     scratch: &Path,
     progress: &Progress,
-) -> Result<Workshop> {
-    let mut workshop = Workshop::new(experiment.solvers.clone());
+) -> Result<Setup> {
+    let mut prepared = Setup::new(experiment.solvers.clone());
     // For each entry of the file, the first mistake, until one of its crates gives an instance.
     let mut mistakes = BTreeMap::new();
     for source in &experiment.sources {
         let functions = match &source.contents {
             Contents::Selection(selection) => {
-                workshop.add_selection(source, selection)?;
+                prepared.add_selection(source, selection)?;
                 continue;
             }
             Contents::Functions(functions) => functions,
@@ -113,7 +113,7 @@ fn prepare(
                 .iter()
                 .flat_map(|one| one.skipped())
                 .for_each(|reason| progress.note(&printable_lines(&format!("note: {reason}"))));
-            workshop.add_functions(source, functions, crates, scratch)
+            prepared.add_functions(source, functions, crates, scratch)
         });
         let mistake = match added.map_err(anyhow::Error::downcast::<Mistake>) {
             Ok(()) => {
@@ -137,7 +137,7 @@ fn prepare(
     if let Some(mistake) = mistakes.into_values().flatten().next() {
         return Err(mistake.into());
     }
-    Ok(workshop)
+    Ok(prepared)
 }
 
 fn open_store(

@@ -84,7 +84,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         },
         seeding: true,
         seeds_from_tests: false,
-        hunts_mutants: false,
+        searches_mutants: false,
         jobs: jobs(arguments.jobs),
         max_states: arguments.max_states,
     };

@@ -99,7 +99,7 @@ fn check(arguments: &Search) -> Result<ExitCode> {
     let report = pipeline::generate(
         &project,
         &scope,
-        &Effort { hunts_mutants: false, ..effort },
+        &Effort { searches_mutants: false, ..effort },
         Progress::new(),
         |_| Ok(()),
     )?;

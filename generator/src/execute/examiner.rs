@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use sbst::abi::{Contact, Datum, Mode, Status};
+use sbst::abi::{Datum, Mode, SideEffect, Status};
 use sbst::mutant::{OFF, PER_SITE, SURVEY};
 use sbst_search::{Ask, Examiner, Executor, FailureId, Gap, MutantId, Run, Stop};
 
@@ -50,7 +50,7 @@ impl<'r, 'a> Trial<'r, 'a> {
     /// The mutants that a test of an input kills.
     pub fn examine(
         &mut self,
-        Examination { input, facets, first }: &Examination,
+        Examination { input, parts, first }: &Examination,
     ) -> Vec<(MutantId, Witnesses)> {
         let (mut reached, mut kills, end) =
             (Vec::new(), Vec::new(), self.effort + EXAMINATION_EFFORT);
@@ -61,7 +61,7 @@ impl<'r, 'a> Trial<'r, 'a> {
             if self.effort > end && !first.contains(&mutant) {
                 break;
             }
-            let Ok(witnesses) = self.witnesses(input, mutant, facets) else { break };
+            let Ok(witnesses) = self.witnesses(input, mutant, parts) else { break };
             kills.extend(witnesses.map(|witnesses| (mutant, witnesses)));
         }
         kills
@@ -87,7 +87,7 @@ impl<'r, 'a> Trial<'r, 'a> {
         &mut self,
         input: &[u128],
         mutant: MutantId,
-        facets: &[Vec<usize>],
+        parts: &[Vec<usize>],
     ) -> Result<Option<Witnesses>, Stop> {
         let baseline = match self.baseline.take() {
             Some(known) => known,
@@ -106,7 +106,7 @@ impl<'r, 'a> Trial<'r, 'a> {
                         .zip(part(&seen, path))
                         .is_some_and(|(real, seen)| !admits(real, seen))
                 };
-                Witnesses::among(facets.iter().map(differs))
+                Witnesses::among(parts.iter().map(differs))
             }
             _ => Some(Witnesses::ANY),
         };
@@ -163,9 +163,9 @@ impl Examiner for Trial<'_, '_> {
         self.runner.library.switch = OFF;
         started?;
         let trace = &self.runner.shared.trace;
-        let is_steady = [Contact::Clock, Contact::Random, Contact::PackageFile]
+        let is_steady = [SideEffect::Clock, SideEffect::Random, SideEffect::PackageFile]
             .iter()
-            .all(|&contact| !trace.contacts().has(contact));
+            .all(|&effect| !trace.effects().has(effect));
         if is_steady
             && self.runner.would_run(input)
             && self.run.failure.is_none_or(|failure| self.deliberate.contains(&failure))

@@ -91,17 +91,17 @@ impl Failure {
         self.place.as_ref().is_some_and(|place| !place.file.contains("/library/"))
     }
 
-    /// Why a process died. Rust aborts for several reasons, and only its last words say which.
-    pub fn of_process(status: ExitStatus, last_words: &str) -> Self {
+    /// Why a process died. Rust aborts for several reasons, and only its error output say which.
+    pub fn of_process(status: ExitStatus, error_output: &str) -> Self {
         let with = |kind, message| Self { message: Some(message), ..Self::of(kind) };
         match status.code() {
             Some(code) => {
                 with(FailureKind::Exit, format!("it ends the process with status {code}"))
             }
-            None if last_words.contains("has overflowed its stack") => {
+            None if error_output.contains("has overflowed its stack") => {
                 Self::of(FailureKind::StackOverflow)
             }
-            None if last_words.contains("memory allocation of") => {
+            None if error_output.contains("memory allocation of") => {
                 Self::of(FailureKind::OutOfMemory)
             }
             None if os::aborted(status) => Self::of(FailureKind::Abort),

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use sbst::abi::{Bytes, Call, Mode, Reply, Status, TraceBuffer};
 use sbst::machine::Table;
 
-use super::Setting;
+use super::RunSetup;
 
 /// A test's thread has 2 MiB, but probes make frames larger.
 pub const MAX_STACK: usize = 8 << 20;
@@ -19,7 +19,7 @@ pub struct Library {
     pub machine: Option<&'static Table>,
     pub max_steps: u64,
     /// The world in which calls are made. Zero is the real one.
-    pub world: u64,
+    pub perturbation: u64,
     /// Which mutant is on.
     pub switch: u32,
 }
@@ -33,12 +33,12 @@ pub struct Answer<'a> {
 
 impl Library {
     /// Returns the library, and its encoded table of sites.
-    pub fn load(setting: &Setting, trace: &'static TraceBuffer) -> Result<(Self, Vec<u8>)> {
+    pub fn load(setup: &RunSetup, trace: &'static TraceBuffer) -> Result<(Self, Vec<u8>)> {
         // SAFETY: loading runs the user's constructors, which is what this process is for. The
         // library was built from the same `abi` as this program, and is never unloaded.
         unsafe {
             let library =
-                libloading::Library::new(&setting.library).context("cannot load the library")?;
+                libloading::Library::new(&setup.library).context("cannot load the library")?;
             let library = ManuallyDrop::new(library);
             let table =
                 bytes(&library.get::<unsafe extern "C" fn() -> Bytes>(b"sbst_load")?()).to_vec();
@@ -50,8 +50,8 @@ impl Library {
                     call,
                     trace,
                     machine,
-                    max_steps: setting.limits.steps,
-                    world: 0,
+                    max_steps: setup.limits.steps,
+                    perturbation: 0,
                     switch: sbst::mutant::OFF,
                 },
                 table,
@@ -67,7 +67,7 @@ impl Library {
             input: input.as_ptr(),
             input_len: input.len(),
             trace: self.trace,
-            world: self.world,
+            perturbation: self.perturbation,
             switch: self.switch,
             max_steps: self.max_steps,
             max_stack: MAX_STACK,

@@ -31,7 +31,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use failure::{Failure, FailureKind, PanicPlace};
-pub use mutation::{Laboratory, Shrinking};
+pub use mutation::{MutantWorkers, Shrinking};
 pub use observation::{Observation, Outcome};
 pub use pacing::Pacing;
 pub use problem::problem;
@@ -60,7 +60,7 @@ pub struct Limits {
 
 /// Where and how the user's code runs.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Setting {
+pub struct RunSetup {
     pub library: PathBuf,
     /// The package's root, as under `cargo test`.
     pub folder: PathBuf,
@@ -72,7 +72,7 @@ pub struct Setting {
     pub is_confined: bool,
 }
 
-impl Setting {
+impl RunSetup {
     /// A command that runs a test program, confined. It ends with the thread that starts it.
     pub fn test_command(&self, program: &Path) -> std::io::Result<Command> {
         let mut command = match self.is_confined {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use sbst_search::{
-    Archive, FailureId, Goal, Hunt, Kill, MutantId, MutantSet, SiteId, TargetId, Value,
+    Archive, FailureId, Goal, Kill, MutantId, MutantSearch, MutantSet, SiteId, TargetId, Value,
 };
 
 use super::process::{Deadline, Process};
@@ -17,7 +17,7 @@ use super::{Pacing, Pool, SearchSettings};
 use crate::os::interrupt;
 use crate::util;
 
-/// The backstop for a hunt that was given no budget.
+/// The backstop for a search for mutants that was given no budget.
 const DEFAULT_TIME: Duration = Duration::from_secs(15);
 /// The backstop for one job on a slow function.
 const JOB_TIME: Duration = Duration::from_secs(3);
@@ -35,7 +35,7 @@ pub struct Shrinking {
     pub failure: Option<FailureId>,
 }
 
-pub struct Laboratory<'a, 'p> {
+pub struct MutantWorkers<'a, 'p> {
     pool: &'a Pool<'p>,
     workers: Vec<Option<Process>>,
     /// The failures that a passing test may have.
@@ -47,7 +47,7 @@ pub struct Laboratory<'a, 'p> {
     has_unsafe_code: bool,
 }
 
-impl<'a, 'p> Laboratory<'a, 'p> {
+impl<'a, 'p> MutantWorkers<'a, 'p> {
     pub fn new(pool: &'a Pool<'p>, deliberate: Vec<FailureId>, has_unsafe_code: bool) -> Self {
         let workers = (0..pool.size()).map(|_| None).collect();
         Self {
@@ -61,7 +61,7 @@ impl<'a, 'p> Laboratory<'a, 'p> {
     }
 
     /// The inputs that kill mutants, and the mutants that were reached but survive.
-    pub fn hunt(
+    pub fn search(
         &mut self,
         archives: &[Archive],
         settings: SearchSettings,
@@ -78,26 +78,32 @@ impl<'a, 'p> Laboratory<'a, 'p> {
         let owner = |mutant: MutantId| {
             owners.get(&problem.graph.function(SiteId(sbst::mutant::parts(mutant.0).0))).copied()
         };
-        let mut hunt =
-            Hunt::new(problem, archives, settings.seed, settings.evaluations, unwanted, &owner);
+        let mut search = MutantSearch::new(
+            problem,
+            archives,
+            settings.seed,
+            settings.evaluations,
+            unwanted,
+            &owner,
+        );
         while !interrupt::is_requested()
             && deadline.is_none_or(|deadline| Instant::now() < deadline)
         {
-            let wave: Vec<_> = hunt
+            let wave: Vec<_> = search
                 .next_wave()
                 .into_iter()
-                .map(|chase| (chase.target, Job::Chase(Box::new(chase))))
+                .map(|mutant_job| (mutant_job.target, Job::SearchMutants(Box::new(mutant_job))))
                 .collect();
             if wave.is_empty() {
                 break;
             }
             for reply in self.run(wave, deadline)? {
-                if let Some(Reply::Chased(chase)) = reply {
-                    hunt.merge(*chase);
+                if let Some(Reply::MutantsSearched(mutant_job)) = reply {
+                    search.merge(*mutant_job);
                 }
             }
         }
-        Ok(hunt.finish())
+        Ok(search.finish())
     }
 
     /// For each input, the mutants that it kills.
@@ -137,7 +143,7 @@ impl<'a, 'p> Laboratory<'a, 'p> {
         end: Option<Instant>,
     ) -> Result<Vec<Option<Reply>>> {
         let (mut replies, mut jobs) = (Vec::new(), jobs.into_iter().peekable());
-        let by_clock = self.pool.setting().limits.pacing == Pacing::Clock;
+        let by_clock = self.pool.setup().limits.pacing == Pacing::Clock;
         while jobs.peek().is_some() {
             let (batch, fatal_before) =
                 (jobs.by_ref().take(self.batch).collect(), self.fatal.len());
@@ -146,7 +152,7 @@ impl<'a, 'p> Laboratory<'a, 'p> {
                 let deadline = Deadline {
                     soft,
                     hard: end,
-                    is_interruptible: matches!(job, Job::Chase(_)),
+                    is_interruptible: matches!(job, Job::SearchMutants(_)),
                     ..self.pool.deadline()
                 };
                 let mut request = Request {

@@ -1,6 +1,6 @@
 //! What one input did.
 
-use sbst::abi::{Contact, Contacts, Datum};
+use sbst::abi::{Datum, SideEffect, SideEffects};
 use sbst_search::Run;
 
 use super::protocol::{Ending, Observed};
@@ -9,8 +9,8 @@ use super::{Failure, FailureKind, PanicPlace};
 #[derive(Clone)]
 pub struct Observation {
     pub run: Run,
-    /// The error is a contact that keeps it from being a test, however it ended.
-    pub outcome: Result<Outcome, Contact>,
+    /// The error is a side effect that keeps it from being a test, however it ended.
+    pub outcome: Result<Outcome, SideEffect>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -22,9 +22,9 @@ pub enum Outcome {
 
 impl Observation {
     /// There is none if the arguments could not be built, or the report is damaged.
-    pub(super) fn new(Observed { run, ending, contacts, report, .. }: Observed) -> Option<Self> {
-        let outcome = match Contacts(contacts).refused() {
-            Some(contact) => Err(contact),
+    pub(super) fn new(Observed { run, ending, effects, report, .. }: Observed) -> Option<Self> {
+        let outcome = match SideEffects(effects).refused() {
+            Some(effect) => Err(effect),
             None => Ok(outcome(ending, &report)?),
         };
         Some(Self { run, outcome })

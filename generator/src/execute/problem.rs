@@ -2,28 +2,28 @@
 
 use std::collections::BTreeSet;
 
-use sbst_search::{Constant, Constants, Problem, Target};
+use sbst_search::{Constant, Constants, Problem};
 
 use crate::instrument::{Entry, Inventory};
-use crate::plan::{Cookbook, Shapes};
+use crate::plan::{GrammarBuilder, TypeRecipes};
 use crate::source::{Sources, TestLiteral};
-use crate::suite::Subject;
+use crate::suite::Target;
 use crate::util;
 
 pub fn problem(
-    subjects: &[Subject],
-    cookbook: &Cookbook,
+    targets: &[Target],
+    recipes: &TypeRecipes,
     inventory: &Inventory,
     sources: &Sources,
     seeding: bool,
     from_tests: &[TestLiteral],
 ) -> Problem {
-    let mut shapes = Shapes::new(cookbook);
-    let targets = subjects.iter().map(|subject| Target {
-        salt: util::stable_hash(subject.entry.label()),
-        input: shapes.of_call(subject.call),
-        functions: subject.entry.probes.clone(),
-        literals: own_literals(subject, sources, from_tests),
+    let mut grammar = GrammarBuilder::new(recipes);
+    let targets = targets.iter().map(|target| sbst_search::Target {
+        salt: util::stable_hash(target.entry.label()),
+        input: grammar.of_call(target.call),
+        functions: target.entry.probes.clone(),
+        literals: own_literals(target, sources, from_tests),
     });
     let targets = targets.collect();
     // A pool has room for only so many, and a table of numbers must not push out all the rest.
@@ -53,17 +53,17 @@ pub fn problem(
     Problem {
         local_literals,
         graph: inventory.graph.clone(),
-        grammar: shapes.grammar,
+        grammar: grammar.grammar,
         targets,
         literals,
         seeding,
     }
 }
 
-fn own_literals(subject: &Subject, sources: &Sources, from_tests: &[TestLiteral]) -> Constants {
+fn own_literals(target: &Target, sources: &Sources, from_tests: &[TestLiteral]) -> Constants {
     let beside_a_call =
-        from_tests.iter().filter(|literal| literal.line.contains(&subject.function.name));
-    literals_in(subject.entry, sources)
+        from_tests.iter().filter(|literal| literal.line.contains(&target.function.name));
+    literals_in(target.entry, sources)
         .chain(beside_a_call.map(|literal| &literal.constant))
         .cloned()
         .collect()

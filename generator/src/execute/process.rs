@@ -11,7 +11,7 @@ use sbst::abi::Datum;
 
 use super::protocol::{self, Request, Response, Start};
 use super::shared::Shared;
-use super::{Setting, WORKER_ARGUMENT};
+use super::{RunSetup, WORKER_ARGUMENT};
 use crate::os;
 
 const WATCH_EVERY: Duration = Duration::from_millis(25);
@@ -44,8 +44,8 @@ pub struct Deadline {
 
 impl Deadline {
     /// Only each call is limited.
-    pub fn of_calls(setting: &Setting) -> Self {
-        Self { call: setting.limits.timeout, is_interruptible: false, soft: None, hard: None }
+    pub fn of_calls(setup: &RunSetup) -> Self {
+        Self { call: setup.limits.timeout, is_interruptible: false, soft: None, hard: None }
     }
 
     fn says_stop(&self) -> bool {
@@ -63,25 +63,25 @@ pub enum Death {
     Ended(ExitStatus),
 }
 
-/// The table of sites of the library that `setting` names.
-pub fn describe(setting: &Setting) -> Result<Datum> {
+/// The table of sites of the library that `setup` names.
+pub fn describe(setup: &RunSetup) -> Result<Datum> {
     let start = protocol::encode(&Start {
-        setting: setting.clone(),
+        setup: setup.clone(),
         harnesses: Vec::new(),
         site_count: 0,
         problem: Default::default(),
     })?;
-    let (_, table) = Process::start(setting, &start, true)?;
+    let (_, table) = Process::start(setup, &start, true)?;
     Datum::decode(&mut &table[..]).context("the library's table of sites is damaged")
 }
 
 impl Process {
     /// Starts a worker, sends it the encoded `start`, and returns it with its answer.
-    pub fn start(setting: &Setting, start: &[u8], keep_errors: bool) -> Result<(Self, Vec<u8>)> {
+    pub fn start(setup: &RunSetup, start: &[u8], keep_errors: bool) -> Result<(Self, Vec<u8>)> {
         let (shared, memory) = Shared::create().context("cannot create shared memory")?;
         let (channel, other_end) = os::channel()?;
         let errors = keep_errors.then(os::scratch_file).transpose()?;
-        let mut command = setting.command(&std::env::current_exe()?);
+        let mut command = setup.command(&std::env::current_exe()?);
         command.arg(WORKER_ARGUMENT).stdin(other_end).stdout(memory);
         command.stderr(
             errors.as_ref().map(File::try_clone).transpose()?.map_or_else(Stdio::null, Stdio::from),
@@ -100,7 +100,7 @@ impl Process {
             Ok(table) => Ok((process, table)),
             Err(_) => {
                 let status = os::kill(&mut process.child)?;
-                Err(anyhow!("{status}\n{}", process.last_words())
+                Err(anyhow!("{status}\n{}", process.error_output())
                     .context("a worker cannot load the crate"))
             }
         }
@@ -147,7 +147,7 @@ impl Process {
     }
 
     /// The end of what it wrote to standard error.
-    pub fn last_words(&mut self) -> String {
+    pub fn error_output(&mut self) -> String {
         let bytes = self.errors.as_mut().map(|file| tail(file, 16 << 10));
         String::from_utf8_lossy(&bytes.unwrap_or_default()).into()
     }

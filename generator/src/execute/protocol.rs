@@ -3,22 +3,22 @@
 use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Read, Write};
 
-use sbst::abi::{Contact, Status};
+use sbst::abi::{SideEffect, Status};
 use sbst_search::landscape::{Landscape, Survey};
 use sbst_search::{
-    Archive, Chase, FailureId, Goal, Input, MutantId, Problem, Round, Run, TargetId, Validator,
+    Archive, FailureId, Goal, Input, MutantId, MutantJob, Problem, Round, Run, TargetId, Validator,
     Value,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::explore::{Expedition, Explored, Trip};
-use super::{Attempted, Measured, Setting};
+use super::explore::{Counterexample, ExploreJob, Explored};
+use super::{Attempted, Measured, RunSetup};
 
 /// The first message. The worker answers with the library's table.
 #[derive(Serialize, Deserialize)]
 pub struct Start {
-    pub setting: Setting,
+    pub setup: RunSetup,
     /// The number of each target's harness.
     pub harnesses: Vec<usize>,
     pub site_count: usize,
@@ -45,13 +45,13 @@ pub struct Request {
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Job {
     Round(Box<Round>),
-    Chase(Box<Chase>),
+    SearchMutants(Box<MutantJob>),
     Examine(Vec<Examination>),
     Attempt(Measured),
     Survey(Survey),
     /// It is answered with pieces of the trail, and then with what was found.
-    Explore(Expedition),
-    Shorten(Expedition, Trip),
+    Explore(ExploreJob),
+    Shorten(ExploreJob, Counterexample),
     Score(Vec<Input>),
     /// Keeps the goals, and the failure or the lack of one.
     Shrink {
@@ -66,7 +66,7 @@ pub enum Job {
     /// Runs an encoded input once, and describes what it did.
     Observe {
         input: Vec<u128>,
-        world: u64,
+        perturbation: u64,
         on_new_thread: bool,
     },
 }
@@ -76,12 +76,12 @@ pub enum Job {
 pub struct Examination {
     pub input: Vec<u128>,
     /// The paths to the parts of its results that a test would assert.
-    pub facets: Vec<Vec<usize>>,
+    pub parts: Vec<Vec<usize>>,
     /// The mutants to try even if there is no time for all.
     pub first: Vec<MutantId>,
 }
 
-/// The facets in which a mutant shows, as a bit for each.
+/// The parts in which a mutant shows, as a bit for each.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Witnesses(u128);
 
@@ -89,10 +89,10 @@ impl Witnesses {
     /// The call ends in another way, so the test fails whatever it asserts.
     pub const ANY: Self = Self(u128::MAX);
 
-    /// How many facets it can tell of.
+    /// How many parts it can tell of.
     pub const MOST: usize = u128::BITS as usize;
 
-    /// There are none unless some facet differs.
+    /// There are none unless some part differs.
     pub fn among(differences: impl Iterator<Item = bool>) -> Option<Self> {
         let bits = (0..u128::BITS)
             .zip(differences)
@@ -100,8 +100,8 @@ impl Witnesses {
         (bits != 0).then_some(Self(bits))
     }
 
-    pub fn include(self, facet: usize) -> bool {
-        self.0.checked_shr(facet as u32).is_some_and(|bits| bits & 1 == 1)
+    pub fn include(self, part: usize) -> bool {
+        self.0.checked_shr(part as u32).is_some_and(|bits| bits & 1 == 1)
     }
 }
 
@@ -115,13 +115,13 @@ pub struct Response {
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     Searched(Box<Round>),
-    Chased(Box<Chase>),
+    MutantsSearched(Box<MutantJob>),
     Examined(Vec<Vec<(MutantId, Witnesses)>>),
     Attempted(Attempted),
     Surveyed(Vec<Landscape>),
     Trail(Vec<u8>),
     Explored(Box<Explored>),
-    Shortened(Trip),
+    Shortened(Counterexample),
     Scored(Archive),
     Shrunk(Value),
     Observed(Observed),
@@ -135,7 +135,7 @@ pub enum Reply {
 pub struct Observed {
     pub run: Run,
     pub ending: Ending,
-    pub contacts: u32,
+    pub effects: u32,
     pub steps: u64,
     pub report: Vec<u8>,
 }
@@ -165,7 +165,9 @@ impl Reply {
                 panic.target.0 < problem.targets.len() && valid.run(&panic.run)
             }
             (Self::Searched(round), Job::Round(sent)) => valid.round(round, sent),
-            (Self::Chased(chase), Job::Chase(_)) => valid.chase(chase),
+            (Self::MutantsSearched(mutant_job), Job::SearchMutants(_)) => {
+                valid.mutant_job(mutant_job)
+            }
             (Self::Examined(kills), Job::Examine(inputs)) => {
                 kills.len() == inputs.len()
                     && kills.iter().flatten().all(|(mutant, _)| valid.mutant(*mutant))
@@ -192,13 +194,13 @@ impl Reply {
 impl Job {
     /// Runs an input once, in the real world.
     pub fn observe(input: &[u128]) -> Self {
-        Self::Observe { input: input.into(), world: 0, on_new_thread: false }
+        Self::Observe { input: input.into(), perturbation: 0, on_new_thread: false }
     }
 }
 
 /// The failure that the search sees for an input that must not be a test.
-pub fn refusal(contact: Contact) -> FailureId {
-    FailureId(u64::MAX - contact as u64)
+pub fn refusal(effect: SideEffect) -> FailureId {
+    FailureId(u64::MAX - effect as u64)
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

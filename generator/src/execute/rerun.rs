@@ -4,13 +4,13 @@ use std::ops::Range;
 use std::time::Duration;
 
 use anyhow::Result;
-use sbst::abi::{Contact, Contacts, WITH_BACKTRACES};
+use sbst::abi::{SideEffect, SideEffects, WITH_BACKTRACES};
 use sbst_search::{Problem, TargetId};
 
 use super::pacing::Allowance;
 use super::process::{Deadline, Process};
 use super::protocol::{Job, Reply, Request, Response};
-use super::{Observation, Setting};
+use super::{Observation, RunSetup};
 
 /// A result that changes one time in forty goes unseen with a chance of 1 in 650.
 const RUNS: u64 = 256;
@@ -31,7 +31,7 @@ pub struct Reruns {
     /// The distinct ones. The first was the first call of a fresh process.
     pub observations: Vec<Observation>,
     /// Those of all the runs.
-    pub contacts: Contacts,
+    pub effects: SideEffects,
     pub hazard: Option<Hazard>,
 }
 
@@ -72,7 +72,7 @@ pub enum Hazard {
 
 /// One input to run again.
 pub struct Rerun<'a> {
-    pub setting: &'a Setting,
+    pub setup: &'a RunSetup,
     pub problem: &'a Problem,
     /// The first message for a worker.
     pub start: &'a [u8],
@@ -97,10 +97,10 @@ impl Rerun<'_> {
         if once || reruns.hazard.is_some() {
             return Ok(reruns);
         }
-        let contacts = reruns.contacts;
-        let is_unsteady = contacts.has(Contact::Clock) || contacts.has(Contact::Random);
+        let effects = reruns.effects;
+        let is_unsteady = effects.has(SideEffect::Clock) || effects.has(SideEffect::Random);
         let returns = reruns.observations.first().is_some_and(|first| first.run.failure.is_none());
-        if !spent.is_bloated && contacts.has(Contact::HashOrder) {
+        if !spent.is_bloated && effects.has(SideEffect::HashOrder) {
             reruns.take(self.ask(&mut worker, Job::Repeat(self.input.into()))?);
         }
         // Tests run in parallel, so one must also bear itself as a neighbour.
@@ -108,8 +108,8 @@ impl Rerun<'_> {
             reruns.take(self.ask(&mut worker, Job::Race(self.input.into()))?);
         }
         let sets_up_a_static = spent.steps.first() > spent.steps.iter().skip(1).max();
-        let processes = match is_unsteady || contacts.has(Contact::Toolchain) {
-            _ if contacts.has(Contact::HashOrder) && sets_up_a_static => PROCESSES_FOR_HASH_ORDER,
+        let processes = match is_unsteady || effects.has(SideEffect::Toolchain) {
+            _ if effects.has(SideEffect::HashOrder) && sets_up_a_static => PROCESSES_FOR_HASH_ORDER,
             true => FURTHER_PROCESSES,
             false => 0,
         };
@@ -118,19 +118,19 @@ impl Rerun<'_> {
                 self.observe(&mut self.worker()?, first..first + FEWEST_RUNS, &mut reruns)?;
             }
         }
-        if contacts.has(Contact::Backtrace) {
+        if effects.has(SideEffect::Backtrace) {
             self.observe_with_backtraces(&mut reruns)?;
         }
         Ok(reruns)
     }
 
     fn worker(&self) -> Result<Process> {
-        Ok(Process::start(self.setting, self.start, false)?.0)
+        Ok(Process::start(self.setup, self.start, false)?.0)
     }
 
     fn ask(&self, worker: &mut Process, job: Job) -> Result<Option<Response>> {
         let request = Request::new(self.target, job);
-        let response = worker.ask(&request, Deadline::of_calls(self.setting))?.ok();
+        let response = worker.ask(&request, Deadline::of_calls(self.setup))?.ok();
         Ok(response.filter(|response| response.reply.is_valid(&request, self.problem)))
     }
 
@@ -138,15 +138,17 @@ impl Rerun<'_> {
     fn observe(
         &self,
         worker: &mut Process,
-        worlds: Range<u64>,
+        perturbations: Range<u64>,
         reruns: &mut Reruns,
     ) -> Result<Spent> {
-        let mut allowance = Allowance::new(self.setting.limits.pacing, PATIENCE);
+        let mut allowance = Allowance::new(self.setup.limits.pacing, PATIENCE);
         let mut spent = Spent::default();
-        for (run, world) in (0..).zip(worlds) {
+        for (run, perturbation) in (0..).zip(perturbations) {
             let on_new_thread = run % 2 == 1 && run < RUNS_WITH_THREADS;
-            let response =
-                self.ask(worker, Job::Observe { input: self.input.into(), world, on_new_thread })?;
+            let response = self.ask(
+                worker,
+                Job::Observe { input: self.input.into(), perturbation, on_new_thread },
+            )?;
             // A call that leaks is fit for a test, but not for hundreds of repeats.
             spent.is_bloated = response.as_ref().is_some_and(|response| response.is_bloated);
             if let Some(Response { reply: Reply::Observed(observed), .. }) = &response {
@@ -154,7 +156,7 @@ impl Rerun<'_> {
                 allowance.charge(observed.steps);
             }
             reruns.take(response);
-            reruns.contacts.0 |= worker.shared.trace.contacts().0;
+            reruns.effects.0 |= worker.shared.trace.effects().0;
             if reruns.hazard.is_none() && run == 0 && worker.has_stray_threads() {
                 reruns.hazard = Some(Hazard::LeavesAThread);
             }
@@ -168,12 +170,12 @@ impl Rerun<'_> {
 
     /// The standard library asks only once whether to capture them, so this takes a new process.
     fn observe_with_backtraces(&self, reruns: &mut Reruns) -> Result<()> {
-        let (input, world) = (self.input.into(), WITH_BACKTRACES);
-        let job = Job::Observe { input, world, on_new_thread: false };
+        let (input, perturbation) = (self.input.into(), WITH_BACKTRACES);
+        let job = Job::Observe { input, perturbation, on_new_thread: false };
         let mut response = self.ask(&mut self.worker()?, job)?;
         // To print a backtrace is to look for the program's own files, which harms nothing.
         if let Some(Response { reply: Reply::Observed(observed), .. }) = &mut response {
-            observed.contacts = 0;
+            observed.effects = 0;
         }
         reruns.take(response);
         Ok(())

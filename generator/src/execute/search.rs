@@ -12,7 +12,7 @@ use crate::os::interrupt;
 const DEFAULT_TIME: Duration = Duration::from_secs(60);
 /// Effort does not see a call that sleeps, so a round also ends after this long.
 const SLICE: Duration = Duration::from_millis(500);
-/// The share of the time that a search takes before a hunt, and the same if the second half of
+/// The share of the time that a search takes before a search for mutants, and the same if the second half of
 /// that has covered nothing.
 const SHARE: f64 = 0.9;
 const SHARE_IF_STALLED: f64 = 0.7;
@@ -35,7 +35,7 @@ pub struct Searched {
     pub history: Vec<(f64, Vec<BranchId>)>,
 }
 
-/// If it `leaves_time`, it ends somewhat early, so that the hunt for mutants has some.
+/// If it `leaves_time`, it ends somewhat early, so that the search for mutants has some.
 /// After each wave, `progress` is told what is covered and how many evaluations that took.
 pub fn search(
     pool: &Pool,

@@ -20,7 +20,7 @@ pub fn shrink(
 ) -> Value {
     let (problem, target) = (runner.problem, runner.target);
     let smallest = |runner: &mut Runner, input| {
-        let mut keeps = keeper(runner, goals, failure);
+        let mut keeps = goal_check(runner, goals, failure);
         sbst_search::shrink(
             &problem.grammar,
             problem.targets[target.0].input,
@@ -31,14 +31,15 @@ pub fn shrink(
     let shrunk = smallest(runner, input);
     let words = problem.encode(target, &shrunk);
     let offers = failure.is_none().then(|| runner.paraphrases(&words)).flatten();
-    match offers.map(|offers| paraphrased(&words, &offers, &mut keeper(runner, goals, failure))) {
+    match offers.map(|offers| paraphrased(&words, &offers, &mut goal_check(runner, goals, failure)))
+    {
         Some(better) if better != words => smallest(runner, problem.decode(target, &better)),
         _ => shrunk,
     }
 }
 
 /// Tells whether an input meets the goals, and has the failure or the lack of one.
-fn keeper<'r, 'a>(
+fn goal_check<'r, 'a>(
     runner: &'r mut Runner<'a>,
     goals: &'r [Goal],
     failure: Option<FailureId>,

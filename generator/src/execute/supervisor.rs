@@ -6,13 +6,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use sbst::abi::Contact;
+use sbst::abi::SideEffect;
 use sbst_search::{FailureId, MutantId, Problem, Round, Run, TargetId, Value};
 
 use super::process::{Deadline, Death, Process};
 use super::protocol::{self, Job, Reply, Request, Start};
 use super::rerun::Rerun;
-use super::{Failure, FailureKind, Observation, Outcome, Reruns, Setting};
+use super::{Failure, FailureKind, Observation, Outcome, Reruns, RunSetup};
 use crate::{os, util};
 
 /// What a death costs, in strikes. A hang costs most, as it takes a whole timeout to see.
@@ -33,7 +33,7 @@ pub struct Pool<'a> {
 }
 
 struct Supervisor<'a> {
-    setting: &'a Setting,
+    setup: &'a RunSetup,
     problem: &'a Problem,
     start: Vec<u8>,
     /// The same without the problem.
@@ -57,13 +57,13 @@ struct Record {
 impl<'a> Pool<'a> {
     /// `harnesses` has the number of each target's harness.
     pub fn new(
-        setting: &'a Setting,
+        setup: &'a RunSetup,
         problem: &'a Problem,
         harnesses: Vec<usize>,
         jobs: usize,
     ) -> Result<Self> {
         let mut start = Start {
-            setting: setting.clone(),
+            setup: setup.clone(),
             harnesses,
             site_count: problem.graph.site_count(),
             problem: Problem::default(),
@@ -75,7 +75,7 @@ impl<'a> Pool<'a> {
         let workers = Mutex::new((0..jobs).map(|_| None).collect());
         Ok(Self {
             workers,
-            supervisor: Supervisor { setting, problem, start, observer_start, records, jobs },
+            supervisor: Supervisor { setup, problem, start, observer_start, records, jobs },
         })
     }
 
@@ -110,7 +110,7 @@ impl<'a> Pool<'a> {
                     soft,
                     hard: deadline,
                     is_interruptible: true,
-                    ..Deadline::of_calls(supervisor.setting)
+                    ..Deadline::of_calls(supervisor.setup)
                 },
             )? {
                 Some(Reply::Searched(search)) => Ok((target, Some(*search))),
@@ -128,23 +128,23 @@ impl<'a> Pool<'a> {
         self.supervisor.jobs
     }
 
-    pub(super) fn setting(&self) -> &'a Setting {
-        self.supervisor.setting
+    pub(super) fn setup(&self) -> &'a RunSetup {
+        self.supervisor.setup
     }
 
     /// A worker that is not the pool's own.
-    pub(super) fn worker(&self, setting: &Setting) -> Result<Process> {
-        Ok(Process::start(setting, &self.supervisor.start, false)?.0)
+    pub(super) fn worker(&self, setup: &RunSetup) -> Result<Process> {
+        Ok(Process::start(setup, &self.supervisor.start, false)?.0)
     }
 
     pub(super) fn deadline(&self) -> Deadline {
-        Deadline::of_calls(self.supervisor.setting)
+        Deadline::of_calls(self.supervisor.setup)
     }
 
     /// Starts the first worker now, so that no job has to wait for that.
     pub fn warm_up(&self) -> Result<()> {
         let start = |supervisor: &Supervisor, worker: &mut Option<Process>, ()| {
-            *worker = Some(Process::start(supervisor.setting, &supervisor.start, false)?.0);
+            *worker = Some(Process::start(supervisor.setup, &supervisor.start, false)?.0);
             Ok(())
         };
         self.each(vec![()], start).map(drop)
@@ -195,7 +195,7 @@ impl<'a> Pool<'a> {
             match supervisor.death(target, &words) {
                 Some(_) => Ok(Reruns::default()),
                 None => Rerun {
-                    setting: supervisor.setting,
+                    setup: supervisor.setup,
                     problem: supervisor.problem,
                     start: &supervisor.observer_start,
                     target,
@@ -227,7 +227,7 @@ impl Supervisor<'_> {
             let reply = self.perform(
                 worker,
                 &mut Request::new(target, Job::observe(&words)),
-                Deadline::of_calls(self.setting),
+                Deadline::of_calls(self.setup),
             )?;
             if let Some(Reply::Observed(observed)) = reply {
                 return Ok(Observation::new(observed));
@@ -250,7 +250,7 @@ impl Supervisor<'_> {
             request.is_fragile = self.record(target).is_fragile;
             let mut process = match worker.take() {
                 Some(process) => process,
-                None => Process::start(self.setting, &self.start, false)?.0,
+                None => Process::start(self.setup, &self.start, false)?.0,
             };
             let is_impatient =
                 self.record(target).has_hung && !matches!(request.job, Job::Observe { .. });
@@ -317,33 +317,33 @@ impl Supervisor<'_> {
         if !dead.shared.in_call.load(Relaxed) {
             return Ok(false);
         }
-        let (input, mut contacts) = (dead.shared.input(), dead.shared.trace.contacts());
+        let (input, mut effects) = (dead.shared.input(), dead.shared.trace.effects());
         let failure = match death {
             Death::Stuck | Death::Late => Failure::of(FailureKind::Hang),
             Death::Ended(_) => {
-                let (mut witness, _) = Process::start(self.setting, &self.observer_start, true)?;
+                let (mut witness, _) = Process::start(self.setup, &self.observer_start, true)?;
                 let alone = Request::new(target, Job::observe(&input));
                 let Err(Death::Ended(status)) = witness.ask(&alone, deadline)? else {
                     return Ok(false);
                 };
                 // glibc blocks every signal to start a process, so that call cannot be answered.
                 if os::was_refused(status) {
-                    witness.shared.trace.touch(Contact::Process);
+                    witness.shared.trace.touch(SideEffect::Process);
                 }
-                contacts.0 |= witness.shared.trace.contacts().0;
-                Failure::of_process(status, &witness.last_words())
+                effects.0 |= witness.shared.trace.effects().0;
+                Failure::of_process(status, &witness.error_output())
             }
         };
         let hits: Vec<_> = dead.shared.hits(self.problem.graph.site_count()).collect();
         // A death has no place of its own, so the last site that was reached stands for it.
         let place =
             util::stable_hash(format!("{:?}{:?}", failure.kind, hits.last().map(|hit| hit.site)));
-        let id = contacts.refused().map_or(FailureId(place), protocol::refusal);
+        let id = effects.refused().map_or(FailureId(place), protocol::refusal);
         let run = Run { hits, failure: Some(id), cost: DEATH_COST, is_cut: false };
         let mut record = self.record(target);
         record.has_hung |= failure.kind == FailureKind::Hang;
         record.known.insert(input.clone(), run.clone());
-        let outcome = contacts.refused().map_or(Ok(Outcome::Failed(failure)), Err);
+        let outcome = effects.refused().map_or(Ok(Outcome::Failed(failure)), Err);
         record.deaths.insert(input, Observation { run, outcome });
         Ok(true)
     }

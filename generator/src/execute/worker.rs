@@ -8,12 +8,12 @@ use std::thread::{Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use sbst::abi::{Contact, Datum, Mode, Status};
+use sbst::abi::{Datum, Mode, SideEffect, Status};
 use sbst_search::{
     Archive, Ask, Executor, FailureId, Log, MutantId, Problem, Run, Sieve, Stop, TargetId,
 };
 
-use super::Setting;
+use super::RunSetup;
 use super::examiner::{Trial, admits, agreed, decoded};
 use super::explore;
 use super::library::{Library, MAX_STACK};
@@ -35,15 +35,15 @@ const RACE_TIME: Duration = Duration::from_millis(6);
 const HASH_ORDERS: u32 = 16_384;
 const HASH_ORDER_TIME: Duration = Duration::from_millis(500);
 /// No input that costs more than this is worth a test for its kills alone.
-const CHASE_PATIENCE: u64 = 10_000;
+const MUTANT_PATIENCE: u64 = 10_000;
 
 pub fn serve() -> Result<ExitCode> {
     let (mut channel, memory) = os::take_standard_streams()?;
     let shared: &'static Shared = Box::leak(Box::new(Shared::map(&memory)?));
     let start: Start = protocol::receive(&mut channel)?;
     let mut own = channel.try_clone()?;
-    if start.setting.is_confined {
-        let Setting { folder, hidden, .. } = &start.setting;
+    if start.setup.is_confined {
+        let RunSetup { folder, hidden, .. } = &start.setup;
         os::confine_worker(&shared.trace, folder, hidden)?;
     }
     std::thread::Builder::new().stack_size(THREAD_STACK).spawn(move || {
@@ -56,11 +56,11 @@ pub fn serve() -> Result<ExitCode> {
 }
 
 fn answer(
-    Start { setting, harnesses, site_count, problem }: Start,
+    Start { setup, harnesses, site_count, problem }: Start,
     channel: &mut os::Channel,
     shared: &'static Layout,
 ) -> Result<()> {
-    let (library, table) = Library::load(&setting, &shared.trace)?;
+    let (library, table) = Library::load(&setup, &shared.trace)?;
     os::finish_loading();
     protocol::send(channel, &table)?;
     let mut runner = Runner {
@@ -73,8 +73,8 @@ fn answer(
         known: HashMap::new(),
         stop_after: 0,
         is_fragile: false,
-        max_steps: setting.limits.steps,
-        pacing: setting.limits.pacing,
+        max_steps: setup.limits.steps,
+        pacing: setup.limits.pacing,
         last_panic: Panic { target: TargetId(0), input: Vec::new(), run: Run::default() },
         is_poisoned: false,
         spared: BTreeSet::new(),
@@ -87,7 +87,7 @@ fn answer(
     loop {
         let request = protocol::receive(channel)?;
         let reply = runner.perform(request, channel)?;
-        let is_bloated = os::peak_memory() - inherited > setting.limits.memory_bytes / 4;
+        let is_bloated = os::peak_memory() - inherited > setup.limits.memory_bytes / 4;
         protocol::send(channel, &Response { reply, is_bloated })?;
     }
 }
@@ -125,11 +125,11 @@ impl Runner<'_> {
             Job::Shrink { input, goals, failure } => {
                 Reply::Shrunk(shrink(self, input, &goals, failure))
             }
-            Job::Chase(chase) => {
+            Job::SearchMutants(mutant_job) => {
                 let problem = self.problem;
-                Reply::Chased(Box::new(chase.run(
+                Reply::MutantsSearched(Box::new(mutant_job.run(
                     problem,
-                    &mut Trial::new(self, &request.deliberate, Some(CHASE_PATIENCE)),
+                    &mut Trial::new(self, &request.deliberate, Some(MUTANT_PATIENCE)),
                 )))
             }
             Job::Examine(inputs) => {
@@ -138,26 +138,24 @@ impl Runner<'_> {
             }
             Job::Attempt(measured) => Reply::Attempted(measured.run(self)),
             Job::Survey(survey) => Reply::Surveyed(survey.run(self.problem, self.target, self)),
-            Job::Explore(expedition) => Reply::Explored(Box::new(explore::run(
-                self,
-                &expedition,
-                protocol::TrailSender(channel),
-            )?)),
-            Job::Shorten(expedition, trip) => {
-                Reply::Shortened(explore::shorten(self, &expedition, trip))
+            Job::Explore(job) => {
+                Reply::Explored(Box::new(explore::run(self, &job, protocol::TrailSender(channel))?))
+            }
+            Job::Shorten(job, counterexample) => {
+                Reply::Shortened(explore::shorten(self, &job, counterexample))
             }
             Job::Score(inputs) => Reply::Scored(Archive::of(&inputs, &self.problem.graph, self)),
             Job::Race(input) => Reply::Repeated(self.race(&input)),
             Job::Repeat(input) => Reply::Repeated(self.repeat(&input)),
-            Job::Observe { input, world, on_new_thread } => {
-                self.library.world = world;
+            Job::Observe { input, perturbation, on_new_thread } => {
+                self.library.perturbation = perturbation;
                 let observed = if on_new_thread {
                     std::thread::scope(|scope| spawn(scope, || self.observe(&input)).join())
                         .unwrap_or_else(|_| os::exit_now(1))
                 } else {
                     self.observe(&input)
                 };
-                self.library.world = 0;
+                self.library.perturbation = 0;
                 Reply::Observed(observed)
             }
         };
@@ -172,8 +170,8 @@ impl Runner<'_> {
         let mut run = Run::default();
         let mut report = Vec::new();
         let ending = self.call(input, Mode::Observe, &mut run, Some(&mut report), None);
-        let (contacts, steps) = (self.shared.trace.contacts().0, self.last_steps);
-        Observed { run, ending, report, contacts, steps }
+        let (effects, steps) = (self.shared.trace.effects().0, self.last_steps);
+        Observed { run, ending, report, effects, steps }
     }
 
     /// The runs that differ in some part in which all those before them agreed.
@@ -217,7 +215,7 @@ impl Runner<'_> {
                     distinct.push(Observed {
                         run: Run::default(),
                         ending,
-                        contacts: 0,
+                        effects: 0,
                         steps: answer.steps,
                         report: answer.report.into(),
                     });
@@ -288,7 +286,7 @@ impl Runner<'_> {
             self.last_steps = answer.steps;
         }
         let (status, place, steps) = (answer.status, answer.panic_place, answer.steps);
-        let is_plain = status == Status::Returned && shared.trace.contacts().0 == 0;
+        let is_plain = status == Status::Returned && shared.trace.effects().0 == 0;
         match sieve {
             Some(sieve)
                 if is_plain && sieve.stops(shared.hits(self.site_count), input, run.cost) => {}
@@ -312,14 +310,14 @@ impl Runner<'_> {
         self.last_status = status;
         let limit = self.library.max_steps;
         run.is_cut = limit < self.max_steps && (status == Status::OutOfSteps || steps >= limit);
-        let refusal = self.shared.trace.contacts().refused().map(protocol::refusal);
+        let refusal = self.shared.trace.effects().refused().map(protocol::refusal);
         run.failure = refusal
             .or((ending != Ending::Returned).then_some(FailureId(panic_place ^ ending as u64)));
         run.cost +=
             if run.failure.is_some() && ending != Ending::Rejected { PANIC_COST } else { 0 };
         // An input that does as well without a clock or a generator makes a better test.
-        let contacts = self.shared.trace.contacts();
-        run.cost += if contacts.has(Contact::Clock) || contacts.has(Contact::Random) {
+        let effects = self.shared.trace.effects();
+        run.cost += if effects.has(SideEffect::Clock) || effects.has(SideEffect::Random) {
             UNSTEADY_COST
         } else {
             0

@@ -1,12 +1,12 @@
 //! Writes the code that decodes a target's arguments, calls it, and describes what came back.
 //!
 //! It goes in a module of its own, on one line, and must compile in any edition. `__i` is the
-//! input, and `__v` refers to the value in view. `None` rejects an input that cannot be built.
+//! input, and `__v` refers to the value in shape. `None` rejects an input that cannot be built.
 
 use crate::catalogue::ItemPath;
 use crate::plan::{
-    Application, Call, Constructor, Dish, DishId, Extract, Helper, Lens, Piece, Recipe, Template,
-    VariantView, Variation, View,
+    Application, Call, Constructor, Extract, Helper, Inspector, Piece, Recipe, ResultShape,
+    Template, TypeRecipe, TypeRecipeId, VariantShape, Variation,
 };
 
 pub fn opening() -> String {
@@ -50,19 +50,21 @@ pub fn variation(number: usize, call: &Call, at: usize) -> String {
     )
 }
 
-/// The function that builds a dish. It calls one for each of its makers and steps.
-pub fn dish(DishId(id): DishId, dish: &Dish) -> String {
+/// The function that builds a type recipe. It calls one for each of its makers and steps.
+pub fn type_recipe(TypeRecipeId(id): TypeRecipeId, type_recipe: &TypeRecipe) -> String {
     let arms = |name: &str, count: usize, more: &str| -> String {
         (0..count).map(|at| format!("{at} => __{name}{id}_{at}(__i{more})?, ")).collect()
     };
-    let (makers, steps) =
-        (arms("make", dish.makers.len(), ""), arms("step", dish.steps.len(), ", &mut __value"));
+    let (makers, steps) = (
+        arms("make", type_recipe.makers.len(), ""),
+        arms("step", type_recipe.steps.len(), ", &mut __value"),
+    );
     let steps = if steps.is_empty() {
         steps
     } else {
         format!("for _ in 0..__i.word() {{ match __i.word() {{ {steps} _ => return None }} }}")
     };
-    let paraphrase = dish.makers.iter().position(Application::parses_text).map(|at| {
+    let paraphrase = type_recipe.makers.iter().position(Application::parses_text).map(|at| {
         format!(
             "__i.paraphrase(__start, {at}, {}, || (&__observe::Opaque(&__value)).sbst_display());",
             !steps.is_empty()
@@ -71,21 +73,21 @@ pub fn dish(DishId(id): DishId, dish: &Dish) -> String {
     format!(
         "fn __dish{id}(__i: &mut __Input) -> Option<{}> {{ let __start = __i.left(); \
          let mut __value = match __i.word() {{ {makers} _ => return None }}; {steps} {} Some(__value) }}",
-        spell(&dish.ty, &[]),
+        spell(&type_recipe.ty, &[]),
         paraphrase.unwrap_or_default(),
     )
 }
 
-pub fn maker(DishId(id): DishId, dish: &Dish, at: usize) -> String {
-    let (ty, value) = (spell(&dish.ty, &[]), applied(&dish.makers[at]));
-    let note = if dish.makers[at].is_wide_literal() { "__i.wide_literal();" } else { "" };
+pub fn maker(TypeRecipeId(id): TypeRecipeId, type_recipe: &TypeRecipe, at: usize) -> String {
+    let (ty, value) = (spell(&type_recipe.ty, &[]), applied(&type_recipe.makers[at]));
+    let note = if type_recipe.makers[at].is_wide_literal() { "__i.wide_literal();" } else { "" };
     format!(
         "pub(crate) fn __make{id}_{at}(__i: &mut __Input) -> Option<{ty}> {{ {note} Some({value}) }}"
     )
 }
 
-pub fn step(DishId(id): DishId, dish: &Dish, at: usize) -> String {
-    let (ty, step) = (spell(&dish.ty, &[]), &dish.steps[at]);
+pub fn step(TypeRecipeId(id): TypeRecipeId, type_recipe: &TypeRecipe, at: usize) -> String {
+    let (ty, step) = (spell(&type_recipe.ty, &[]), &type_recipe.steps[at]);
     let (arguments, imports, statement) =
         (arguments(step), imports(&step.template), spell(&step.template, &places(step)));
     format!(
@@ -192,8 +194,8 @@ fn decode(recipe: &Recipe) -> String {
         Recipe::Reference(to) => {
             let lent = match &to.after {
                 _ if to.is_static => "Box::leak(Box::new(__owner))".into(),
-                Some(view) => {
-                    format!("unsafe {{ __i.lend(__owner, Some(|__v| {})) }}", observe(view))
+                Some(shape) => {
+                    format!("unsafe {{ __i.lend(__owner, Some(|__v| {})) }}", observe(shape))
                 }
                 None => "unsafe { __i.lend(__owner, None) }".into(),
             };
@@ -218,60 +220,67 @@ fn decode(recipe: &Recipe) -> String {
                 .collect();
             format!("match __i.word() {{ {arms} _ => return None }}")
         }
-        Recipe::Dish(DishId(id)) => format!("__dish{id}(__i)?"),
+        Recipe::OfType(TypeRecipeId(id)) => format!("__dish{id}(__i)?"),
     }
 }
 
-fn observe(view: &View) -> String {
-    let field =
-        |name: &str, view: &View| format!("{{ let __v = &__v.{name}; {} }},", observe(view));
+fn observe(shape: &ResultShape) -> String {
+    let field = |name: &str, shape: &ResultShape| {
+        format!("{{ let __v = &__v.{name}; {} }},", observe(shape))
+    };
     let parts = |parts: String| format!("__observe::parts([{parts}])");
-    match view {
-        View::Never => "__Datum::Unknown".into(),
-        View::Int(ty) if ty.is_signed() => "__Datum::Signed(*__v as _)".into(),
-        View::Bool | View::Char | View::Int(_) => "__Datum::Unsigned(*__v as _)".into(),
-        View::Float { .. } => "__Datum::Float(*__v as _)".into(),
-        View::Text(_) => "__observe::text(__v)".into(),
-        View::List(item, _) => format!("__observe::list(__v.iter(), |__v| {})", observe(item)),
-        View::Tuple(fields) => {
+    match shape {
+        ResultShape::Never => "__Datum::Unknown".into(),
+        ResultShape::Int(ty) if ty.is_signed() => "__Datum::Signed(*__v as _)".into(),
+        ResultShape::Bool | ResultShape::Char | ResultShape::Int(_) => {
+            "__Datum::Unsigned(*__v as _)".into()
+        }
+        ResultShape::Float { .. } => "__Datum::Float(*__v as _)".into(),
+        ResultShape::Text(_) => "__observe::text(__v)".into(),
+        ResultShape::List(item, _) => {
+            format!("__observe::list(__v.iter(), |__v| {})", observe(item))
+        }
+        ResultShape::Tuple(fields) => {
             parts(fields.iter().enumerate().map(|(at, f)| field(&at.to_string(), f)).collect())
         }
-        View::Pointer(to, _) => format!("{{ let __v = &**__v; {} }}", observe(to)),
-        View::Struct(only) => parts(
+        ResultShape::Pointer(to, _) => format!("{{ let __v = &**__v; {} }}", observe(to)),
+        ResultShape::Struct(only) => parts(
             only.fields.iter().map(|(name, f)| field(&ItemPath::identifier(name), f)).collect(),
         ),
-        View::Enum(variants) => {
+        ResultShape::Enum(variants) => {
             let arms: String =
                 variants.iter().enumerate().map(|(at, variant)| arm(at, variant)).collect();
             format!("match *__v {{ {arms} _ => __Datum::Unknown }}")
         }
-        View::Sealed(lenses) => parts(
-            lenses
+        ResultShape::Sealed(inspectors) => parts(
+            inspectors
                 .iter()
-                .map(|(lens, view)| match lens {
-                    Lens::Getter(name) => format!(
+                .map(|(inspector, shape)| match inspector {
+                    Inspector::Getter(name) => format!(
                         "__observe::attempt(|| {{ let __v = &__v.{}(); {} }}),",
                         ItemPath::identifier(name),
-                        observe(view)
+                        observe(shape)
                     ),
-                    Lens::Display | Lens::Debug => format!("__observe::brief({}),", observe(view)),
+                    Inspector::Display | Inspector::Debug => {
+                        format!("__observe::brief({}),", observe(shape))
+                    }
                 })
                 .collect(),
         ),
-        View::Unordered(entry) => {
+        ResultShape::Unordered(entry) => {
             let each = entry
                 .iter()
                 .enumerate()
-                .map(|(at, view)| format!("{{ let __v = __e{at}; {} }},", observe(view)));
+                .map(|(at, shape)| format!("{{ let __v = __e{at}; {} }},", observe(shape)));
             let pattern = ["_", "__e0", "(__e0, __e1)"][entry.len()];
             format!("__observe::entries(__v.iter(), |{pattern}| {})", parts(each.collect()))
         }
-        View::Displayed => "(&__observe::Opaque(__v)).sbst_display()".into(),
-        View::Opaque => "(&__observe::Opaque(__v)).sbst_debug()".into(),
+        ResultShape::Displayed => "(&__observe::Opaque(__v)).sbst_display()".into(),
+        ResultShape::Opaque => "(&__observe::Opaque(__v)).sbst_debug()".into(),
     }
 }
 
-fn arm(index: usize, variant: &VariantView) -> String {
+fn arm(index: usize, variant: &VariantShape) -> String {
     let path = match &variant.constructor {
         Constructor::Prelude(name @ ("Some" | "None")) => format!("__std::option::Option::{name}"),
         Constructor::Prelude(name) => format!("__std::result::Result::{name}"),
@@ -280,9 +289,9 @@ fn arm(index: usize, variant: &VariantView) -> String {
         Constructor::Struct(_) | Constructor::Unnameable => unreachable!("a struct is no variant"),
     };
     let (mut bindings, mut parts) = (String::new(), String::new());
-    for (at, (name, view)) in variant.fields.iter().enumerate() {
+    for (at, (name, shape)) in variant.fields.iter().enumerate() {
         bindings += &format!("{}: ref __f{at}, ", ItemPath::identifier(name));
-        parts += &format!("{{ let __v = __f{at}; {} }},", observe(view));
+        parts += &format!("{{ let __v = __f{at}; {} }},", observe(shape));
     }
     format!("{path} {{ {bindings}.. }} => __observe::parts([__Datum::Unsigned({index}), {parts}]),")
 }

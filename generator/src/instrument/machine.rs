@@ -1,20 +1,22 @@
-//! Writes the harness of a type whose states are explored. It calls that of the type's dish.
+//! Writes the harness of a type whose states are explored. It calls that of the type's type recipe.
 
 use super::harness::{imports, spell};
 use crate::catalogue::ItemPath;
 use crate::plan::explore::{Field, Hop, Key, Machine, Query, Reading};
-use crate::plan::{Dish, DishId};
+use crate::plan::{TypeRecipe, TypeRecipeId};
 
 const RUNTIME: &str = "crate::__sbst::harness";
 
-pub fn machine(machine: &Machine, dish: &Dish) -> String {
-    let Machine { dish: DishId(id), queries, key, changes_when_shared, .. } = machine;
-    let home = dish.home.clone().unwrap_or_default().join("__sbst_harness").spelled("crate");
+pub fn machine(machine: &Machine, type_recipe: &TypeRecipe) -> String {
+    let Machine { type_recipe: TypeRecipeId(id), queries, key, changes_when_shared, .. } = machine;
+    let home = type_recipe.home.clone().unwrap_or_default().join("__sbst_harness").spelled("crate");
     let arms = |name: &str, count: usize, more: &str| -> String {
         (0..count).map(|at| format!("{at} => {home}::__{name}{id}_{at}(__i{more}), ")).collect()
     };
-    let (makers, steps) =
-        (arms("make", dish.makers.len(), ""), arms("step", dish.steps.len(), ", __v"));
+    let (makers, steps) = (
+        arms("make", type_recipe.makers.len(), ""),
+        arms("step", type_recipe.steps.len(), ", __v"),
+    );
     let answer = |(at, Query { template, has_value, .. }): (usize, &Query)| {
         let call = spell(template, &[[String::new(), "(*__v)".into()]]);
         format!(
@@ -24,7 +26,7 @@ pub fn machine(machine: &Machine, dish: &Dish) -> String {
         )
     };
     let (ty, queries) =
-        (spell(&dish.ty, &[]), queries.iter().enumerate().map(answer).collect::<String>());
+        (spell(&type_recipe.ty, &[]), queries.iter().enumerate().map(answer).collect::<String>());
     // A query must not change the state that is stored.
     let copy = if *changes_when_shared { "let __v = &Clone::clone(__v);" } else { "" };
     let (has_key, key) = (key.is_some(), key.as_ref().map(write_key).unwrap_or_default());
@@ -72,10 +74,13 @@ fn write_key(key: &Key) -> String {
 }
 
 /// It is a piece of its own, so that an exploration can do without it.
-pub fn fields(machine: &Machine, dish: &Dish) -> String {
+pub fn fields(machine: &Machine, type_recipe: &TypeRecipe) -> String {
     let puts: String =
         machine.fields.iter().map(|field| format!("__f.put({}); ", numbers(field))).collect();
-    format!("fn __read(__v: &{}, __f: &mut {RUNTIME}::Fields) {{ {puts} }}", spell(&dish.ty, &[]))
+    format!(
+        "fn __read(__v: &{}, __f: &mut {RUNTIME}::Fields) {{ {puts} }}",
+        spell(&type_recipe.ty, &[])
+    )
 }
 
 fn numbers(Field { way, reading }: &Field) -> String {

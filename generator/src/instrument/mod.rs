@@ -7,8 +7,8 @@ mod harness;
 mod inventory;
 mod machine;
 mod mirror;
+mod probed_source;
 mod runtime;
-mod shadow;
 mod statics;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,12 +19,12 @@ use anyhow::{Result, anyhow};
 
 pub use inventory::{Entry, Inventory};
 pub use mirror::Mirror;
+use probed_source::{Culprit, ProbedSource, Spot, Strength, Weakenings};
 pub use runtime::Runtime;
-use shadow::{Culprit, Shadow, Spot, Strength, Weakenings};
 
 use crate::catalogue::Function;
 use crate::error::Exit;
-use crate::plan::{Agenda, Planner, View};
+use crate::plan::{Planner, ResultShape, TestPlan};
 use crate::project::{self, Diagnostic, Unit};
 use crate::source::Place;
 use crate::variant::Variant;
@@ -61,7 +61,7 @@ impl Build {
 pub fn build(
     unit: &Unit,
     planner: Planner,
-    agenda: &mut Agenda,
+    plan: &mut TestPlan,
     runtime: &Runtime,
     is_linkable: bool,
     masked: Option<Variant>,
@@ -75,7 +75,7 @@ pub fn build(
     );
     let mut weakenings = Weakenings::default();
     let mut errors = Vec::new();
-    let stated: Vec<_> = planner.rulebook.preconditions().collect();
+    let stated: Vec<_> = planner.user_rules.preconditions().collect();
     let preconditions = stated.iter().map(|(at, stated)| {
         let Function { place, name, .. } = &planner.catalogue.functions[at.0];
         let spot = planner.sources.position(place, name).map(|at| (place.file.clone(), at));
@@ -86,8 +86,8 @@ pub fn build(
     });
     let preconditions = preconditions.collect::<Result<Vec<_>>>()?;
     for _ in 0..MOST_ATTEMPTS {
-        let shadow = Shadow::new(unit, planner, agenda, &weakenings, &preconditions);
-        shadow.texts().try_for_each(|(path, text)| mirror.write(path, text))?;
+        let probed_source = ProbedSource::new(unit, planner, plan, &weakenings, &preconditions);
+        probed_source.texts().try_for_each(|(path, text)| mirror.write(path, text))?;
 
         let mut rustc = mirror.rustc(invocation);
         rustc.args([
@@ -111,7 +111,8 @@ pub fn build(
         errors = project::compile(rustc, &unit.invocation)?;
         errors.retain(|said| said.is_error);
         if errors.is_empty() {
-            let texts = shadow.texts().map(|(path, text)| (path.into(), text.into())).collect();
+            let texts =
+                probed_source.texts().map(|(path, text)| (path.into(), text.into())).collect();
             let has_unsafe_code = planner.sources.files.values().any(|file| file.has_unsafe_code);
             return Ok(Build {
                 library,
@@ -125,7 +126,7 @@ pub fn build(
         for error in &errors {
             // It may be the probes in a precondition that are at fault, so those go first.
             if let Some(Culprit::Precondition(at)) =
-                error.places.iter().find_map(|place| shadow.culprit(place))
+                error.places.iter().find_map(|place| probed_source.culprit(place))
                 && weakenings.functions.contains_key(&preconditions[at].0)
             {
                 return Err(stated[at].1.mistake(format!(
@@ -135,17 +136,18 @@ pub fn build(
             }
         }
         let is_about_machine = |error: &&Diagnostic| {
-            error.places.iter().find_map(|place| shadow.culprit(place)) == Some(Culprit::Machine)
+            error.places.iter().find_map(|place| probed_source.culprit(place))
+                == Some(Culprit::Machine)
         };
         if let Some((machine, error)) =
-            agenda.machine.as_ref().zip(errors.iter().find(is_about_machine))
+            plan.machine.as_ref().zip(errors.iter().find(is_about_machine))
         {
             return Err(Exit::Usage.because(
                 format!("`{}` cannot be explored: {}", machine.name, error.message),
                 "it has to be `Clone + Eq + Hash` with the types that sbst chose; wrap it in a struct that gives them",
             ));
         }
-        if !fall_back(&errors, &shadow, agenda, &mut weakenings, &preconditions) {
+        if !fall_back(&errors, &probed_source, plan, &mut weakenings, &preconditions) {
             break;
         }
     }
@@ -156,18 +158,21 @@ pub fn build(
 /// Weakens each culprit by one step. Returns whether there was anything left to weaken.
 fn fall_back(
     errors: &[Diagnostic],
-    shadow: &Shadow,
-    agenda: &mut Agenda,
+    probed_source: &ProbedSource,
+    plan: &mut TestPlan,
     weakenings: &mut Weakenings,
     preconditions: &[(Spot, &str)],
 ) -> bool {
     let mut blamed: BTreeMap<Culprit, (BTreeSet<usize>, &str)> = BTreeMap::new();
     for error in errors {
-        let Some(culprit) = error.places.iter().find_map(|place| shadow.culprit(place)) else {
+        let Some(culprit) = error.places.iter().find_map(|place| probed_source.culprit(place))
+        else {
             continue;
         };
-        let inside =
-            error.places.iter().filter(|place| shadow.culprit(place).as_ref() == Some(&culprit));
+        let inside = error
+            .places
+            .iter()
+            .filter(|place| probed_source.culprit(place).as_ref() == Some(&culprit));
         let lines: Vec<_> = inside.map(|place| place.line).collect();
         blamed.entry(culprit).or_insert((BTreeSet::new(), &error.message)).0.extend(lines);
     }
@@ -184,25 +189,25 @@ fn fall_back(
                 weakenings.functions.entry(preconditions[at].0.clone()).or_default().weaken(lines)
             }
             Culprit::Attribute(spot) => drop(weakenings.functions.insert(spot, Strength::Absent)),
-            Culprit::Dish(id) => agenda.cookbook.dishes[id.0].makers.clear(),
-            Culprit::Maker(id, at) => drop(agenda.cookbook.dishes[id.0].makers.remove(at)),
-            Culprit::Step(id, at) => drop(agenda.cookbook.dishes[id.0].steps.remove(at)),
+            Culprit::TypeRecipe(id) => plan.recipes.by_type[id.0].makers.clear(),
+            Culprit::Maker(id, at) => drop(plan.recipes.by_type[id.0].makers.remove(at)),
+            Culprit::Step(id, at) => drop(plan.recipes.by_type[id.0].steps.remove(at)),
             Culprit::Machine => {}
-            Culprit::Fields => agenda.machine.iter_mut().for_each(|machine| machine.fields.clear()),
+            Culprit::Fields => plan.machine.iter_mut().for_each(|machine| machine.fields.clear()),
             Culprit::Fragment(spot) => drop(weakenings.fragments.insert(spot)),
-            Culprit::Call(at, one) => match &mut agenda.calls[at].variations[one].result {
-                View::Opaque => {
-                    agenda.calls[at].variations.remove(one);
+            Culprit::Call(at, one) => match &mut plan.calls[at].variations[one].result {
+                ResultShape::Opaque => {
+                    plan.calls[at].variations.remove(one);
                     reasons.insert(at, message);
                 }
                 // The result is then seen through `Debug` alone.
-                closer => *closer = View::Opaque,
+                closer => *closer = ResultShape::Opaque,
             },
         }
     }
-    agenda.cookbook.prune();
-    for (at, call) in agenda.calls.iter_mut().enumerate() {
-        call.variations.retain(|one| agenda.cookbook.can_serve(&one.application));
+    plan.recipes.prune();
+    for (at, call) in plan.calls.iter_mut().enumerate() {
+        call.variations.retain(|one| plan.recipes.can_build(&one.application));
         if call.variations.is_empty() {
             let reason = reasons.get(&at).unwrap_or(&"no way to build its arguments compiles");
             weakenings.rejected_calls.entry(at).or_insert_with(|| reason.to_string());

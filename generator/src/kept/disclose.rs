@@ -2,29 +2,29 @@
 
 use anyhow::Result;
 
-use super::Keeper;
+use super::RegressionCheck;
 use crate::execute::{Failure, FailureKind};
 use crate::libtest::{self, Ran, TestProgram};
 use crate::project::Invocation;
-use crate::shelf::Shelf;
+use crate::shelf::GeneratedFiles;
 
 const WITHHELD: &str = "it fails, with a value that depends on a secret";
 
-impl Keeper<'_> {
+impl RegressionCheck<'_> {
     /// A failure owes nothing to a secret if the placeholders give the same one. Any other loses
     /// its message, which has the new value in it.
     pub(super) fn withhold_secrets(
         &self,
         failures: &mut [(&str, Failure)],
-        shelf: &Shelf,
+        generated: &GeneratedFiles,
         program: &Invocation,
     ) -> Result<()> {
         let Some(masked) = self.masked else { return Ok(()) };
         let (masked, revisions) =
-            (masked.apply(self.unit, program)?, self.revisions(shelf, program));
+            (masked.apply(self.unit, program)?, self.revisions(generated, program));
         let (built, said) = libtest::compile(self.unit, &masked, &revisions, |_| ())?;
         let compiles = said.iter().all(|said| !said.is_error);
-        let built = compiles.then(|| TestProgram::new(built, self.setting)).transpose()?;
+        let built = compiles.then(|| TestProgram::new(built, self.setup)).transpose()?;
         for (test, failure) in failures.iter_mut().filter(|(_, it)| it.kind == FailureKind::Panic) {
             let again = built.as_ref().map(|built| built.alone(test, 1)).transpose()?;
             if !matches!(again, Some((Ran::Failed(same), _)) if same == *failure) {

@@ -10,8 +10,8 @@ use anyhow::Result;
 use super::{Traced, Tracer};
 use crate::output::{Layout, TestFile};
 use crate::project::Tests;
-use crate::shelf::KeptFile;
-use crate::suite::{Case, Known, Suite};
+use crate::shelf::GeneratedFile;
+use crate::suite::{Known, Suite, TestCase};
 
 impl Tracer<'_> {
     /// Gives each case the branches that its test takes. Then leaves out the cases of a function
@@ -41,7 +41,7 @@ impl Tracer<'_> {
             *adds.entry(case.target).or_insert(!known.served.contains(&case.target)) |=
                 real.covered.iter().any(is_new);
         }
-        let is_idle = |case: &Case| {
+        let is_idle = |case: &TestCase| {
             strays.contains(&case.target) && !adds[&case.target] && !case.is_ignored()
         };
         let (idle, useful): (Vec<_>, _) =
@@ -58,14 +58,17 @@ impl Tracer<'_> {
         if inside.is_empty() {
             return Ok(Vec::new());
         }
-        let (mut shelf, mut texts) = (self.shelf.clone(), self.texts.clone());
-        shelf.revisions.extend(layout.probed(&inside, &mut texts));
+        let (mut generated, mut texts) = (self.generated.clone(), self.texts.clone());
+        generated.revisions.extend(layout.probed(&inside, &mut texts));
         let new = |file: &TestFile| {
             let index = file.path.with_file_name("mod.rs");
-            (file.path.clone(), KeptFile { label: String::new(), index, original: String::new() })
+            (
+                file.path.clone(),
+                GeneratedFile { label: String::new(), index, original: String::new() },
+            )
         };
-        shelf.files = inside.iter().map(new).collect();
-        let program = self.keeper.project.test(self.keeper.unit, Tests::Inside)?;
-        Tracer { shelf: &shelf, texts: &texts, ..*self }.trace(&program, false)
+        generated.files = inside.iter().map(new).collect();
+        let program = self.check.project.test(self.check.unit, Tests::Inside)?;
+        Tracer { generated: &generated, texts: &texts, ..*self }.trace(&program, false)
     }
 }

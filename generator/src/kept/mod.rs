@@ -19,34 +19,36 @@ pub use remedy::{Regression, Remedy};
 pub use rename::Successors;
 pub use trace::{Traced, Tracer};
 
-use crate::execute::Setting;
+use crate::execute::RunSetup;
 use crate::libtest;
 use crate::project::{Invocation, Project, Tests, Unit, rustfmt};
-use crate::shelf::{self, KeptFile, Outline, Revisions, Shelf, TEST_MODULE, TEST_TARGET, index};
+use crate::shelf::{
+    self, GeneratedFile, GeneratedFiles, Outline, Revisions, TEST_MODULE, TEST_TARGET, index,
+};
 use crate::util;
 use crate::variant::Variant;
 
 /// The crate whose tests are run, and how.
 #[derive(Clone, Copy)]
-pub struct Keeper<'a> {
+pub struct RegressionCheck<'a> {
     pub project: &'a Project,
     pub unit: &'a Unit,
-    pub setting: &'a Setting,
+    pub setup: &'a RunSetup,
     /// The crate without its secrets, if it has any.
     pub masked: Option<&'a Variant>,
     pub jobs: usize,
 }
 
-impl Keeper<'_> {
+impl RegressionCheck<'_> {
     /// How to compile each program that has generated tests in it.
-    pub fn programs(&self, shelf: &Shelf) -> Result<Vec<Invocation>> {
+    pub fn programs(&self, generated: &GeneratedFiles) -> Result<Vec<Invocation>> {
         let index = shelf::api_index(self.unit);
         let (api, inside): (Vec<_>, Vec<_>) =
-            shelf.remaining().partition(|(_, file, _)| file.index == index);
+            generated.remaining().partition(|(_, file, _)| file.index == index);
         let api = (!api.is_empty()).then(|| {
             let direct = libtest::api_tests(self.unit)?;
             match direct.inputs.iter().any(|path| {
-                path.is_dir() || shelf.text(path).is_some_and(|text| self.needs_cargo(&text))
+                path.is_dir() || generated.text(path).is_some_and(|text| self.needs_cargo(&text))
             }) {
                 true => self.project.test(self.unit, Tests::Target(TEST_TARGET)),
                 false => Ok(direct),
@@ -60,32 +62,37 @@ impl Keeper<'_> {
     /// Discards what sbst wrote in the files that `is_picked`. Returns a note on each that stays.
     pub fn start_afresh(
         &self,
-        shelf: &mut Shelf,
-        is_picked: impl Fn(&KeptFile) -> bool,
+        generated: &mut GeneratedFiles,
+        is_picked: impl Fn(&GeneratedFile) -> bool,
     ) -> Result<Vec<String>> {
-        let picked = shelf.files.iter().filter(|(_, file)| is_picked(file));
-        let texts = picked.map(|(path, KeptFile { original, .. })| {
+        let picked = generated.files.iter().filter(|(_, file)| is_picked(file));
+        let texts = picked.map(|(path, GeneratedFile { original, .. })| {
             let rest =
                 edit::revise(original, edit::remove_generated_tests(original), Default::default());
             (path.clone(), [original.clone(), rest])
         });
         let texts: BTreeMap<_, _> = texts.collect();
         let paths: Vec<_> = texts.keys().cloned().collect();
-        self.replace(shelf, texts)?;
-        shelf.restarted = paths.into_iter().filter(|path| shelf.text(path).is_some()).collect();
+        self.replace(generated, texts)?;
+        generated.restarted =
+            paths.into_iter().filter(|path| generated.text(path).is_some()).collect();
         let note = |path: &PathBuf| {
-            let tests = Outline::of(&shelf.text(path)?)?.tests.len();
+            let tests = Outline::of(&generated.text(path)?)?.tests.len();
             (tests > 0).then(|| format!(
                 "{} keeps {} that you may have written or edited; delete any that --fresh should replace",
                 util::shown_path(path).display(),
                 util::counted(tests, "test")
             ))
         };
-        Ok(shelf.restarted.iter().filter_map(note).collect())
+        Ok(generated.restarted.iter().filter_map(note).collect())
     }
 
     /// Gives each file the second of its texts, or drops it if that has no test and nothing of the user's.
-    fn replace(&self, shelf: &mut Shelf, texts: BTreeMap<PathBuf, [String; 2]>) -> Result<()> {
+    fn replace(
+        &self,
+        generated: &mut GeneratedFiles,
+        texts: BTreeMap<PathBuf, [String; 2]>,
+    ) -> Result<()> {
         let is_spent = |text: &str| {
             Outline::of(text).is_some_and(|outline| outline.tests.is_empty())
                 && edit::is_all_generated(text)
@@ -94,8 +101,8 @@ impl Keeper<'_> {
             texts.into_iter().partition(|(_, [_, new])| is_spent(new));
         let (paths, texts): (Vec<_>, _) = texts.into_iter().unzip();
         let texts = rustfmt::format_edits(texts, self.unit)?;
-        shelf.revisions.extend(paths.into_iter().zip(texts.into_iter().map(Some)));
-        shelf.discard(|path, _| spent.contains_key(path));
+        generated.revisions.extend(paths.into_iter().zip(texts.into_iter().map(Some)));
+        generated.discard(|path, _| spent.contains_key(path));
         Ok(())
     }
 
@@ -114,22 +121,22 @@ impl Keeper<'_> {
     }
 
     /// The files as they will be, but for those of other shards, which may not be there yet.
-    fn revisions(&self, shelf: &Shelf, program: &Invocation) -> Revisions {
-        let (mut revisions, index) = (shelf.revisions.clone(), shelf::api_index(self.unit));
+    fn revisions(&self, generated: &GeneratedFiles, program: &Invocation) -> Revisions {
+        let (mut revisions, index) = (generated.revisions.clone(), shelf::api_index(self.unit));
         let is_missing = |module: &str| {
             let file = index.with_file_name(format!("{module}.rs"));
             file.exists() && !program.inputs.iter().any(|input| util::normalise(input) == file)
         };
-        let declared = index::with_modules(&shelf.index_with(&index, &[], ""), &[], is_missing);
+        let declared = index::with_modules(&generated.index_with(&index, &[], ""), &[], is_missing);
         revisions.insert(index, Some(declared));
-        revisions.extend(shelf.foreign.iter().map(|path| (path.clone(), Some(String::new()))));
+        revisions.extend(generated.foreign.iter().map(|path| (path.clone(), Some(String::new()))));
         revisions
     }
 }
 
 /// The generated file that has the test with this path, and the test's name.
 fn locate<'s, 't>(
-    shelf: &'s Shelf,
+    generated: &'s GeneratedFiles,
     test: &'t str,
     program: &Invocation,
 ) -> Option<(&'s Path, &'t str)> {
@@ -148,8 +155,8 @@ fn locate<'s, 't>(
         folder != TEST_TARGET
             && path.ends_with(format!("{module}.rs"))
             && path.iter().any(|part| part == TEST_MODULE)
-            && shelf.text(path).is_some_and(|text| text.contains(&format!("fn {name}(")))
+            && generated.text(path).is_some_and(|text| text.contains(&format!("fn {name}(")))
     };
-    let paths = || shelf.files.keys();
+    let paths = || generated.files.keys();
     Some((paths().find(|path| path.ends_with(&ending)).or_else(|| paths().find(is_moved))?, name))
 }

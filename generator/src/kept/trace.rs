@@ -7,12 +7,12 @@ use anyhow::{Result, anyhow};
 use sbst::abi::{Datum, TRACE_MARK};
 use sbst_search::{BranchId, MutantId, SiteId};
 
-use super::{Keeper, locate};
+use super::{RegressionCheck, locate};
 use crate::execute::{Failure, FailureKind};
 use crate::instrument::{Build, Inventory, Runtime};
 use crate::libtest::{self, Ran, TestProgram};
 use crate::project::Invocation;
-use crate::shelf::{Outline, Shelf};
+use crate::shelf::{GeneratedFiles, Outline};
 use crate::source::Place;
 use crate::suite::LIKELY_BUG;
 use crate::util;
@@ -52,8 +52,8 @@ impl Traced {
 }
 
 pub struct Tracer<'a> {
-    pub keeper: Keeper<'a>,
-    pub shelf: &'a Shelf,
+    pub check: RegressionCheck<'a>,
+    pub generated: &'a GeneratedFiles,
     pub build: &'a Build,
     /// The crate's files with probes.
     pub texts: &'a BTreeMap<PathBuf, String>,
@@ -66,13 +66,13 @@ impl Tracer<'_> {
     pub fn trace(&self, program: &Invocation, all: bool) -> Result<Vec<Traced>> {
         let built = self.compile(program)?;
         let outlines: BTreeMap<_, _> = self
-            .shelf
+            .generated
             .remaining()
             .filter_map(|(path, _, text)| Some((path, Outline::of(&text)?)))
             .collect();
         let mut tests = Vec::new();
         for (path, is_ignored) in built.tests()? {
-            let place = locate(self.shelf, path, program);
+            let place = locate(self.generated, path, program);
             let item = place.and_then(|(file, name)| {
                 outlines.get(file)?.tests.iter().find(|test| test.name == name)
             });
@@ -91,7 +91,7 @@ impl Tracer<'_> {
                 });
             }
         }
-        util::in_parallel(&mut vec![(); self.keeper.jobs], tests, |(), test| {
+        util::in_parallel(&mut vec![(); self.check.jobs], tests, |(), test| {
             self.run(&built, program, test)
         })
         .into_iter()
@@ -99,15 +99,15 @@ impl Tracer<'_> {
     }
 
     fn is_inside(&self, program: &Invocation) -> bool {
-        let own = &self.keeper.unit.invocation;
+        let own = &self.check.unit.invocation;
         program.resolve(&program.root) == own.resolve(&own.root)
     }
 
     fn compile(&self, program: &Invocation) -> Result<TestProgram<'_>> {
-        let unit = self.keeper.unit;
-        let mut program = Variant::apply_any(self.keeper.masked, unit, program)?;
+        let unit = self.check.unit;
+        let mut program = Variant::apply_any(self.check.masked, unit, program)?;
         let (root, mut revisions) =
-            (program.resolve(&program.root), self.keeper.revisions(self.shelf, &program));
+            (program.resolve(&program.root), self.check.revisions(self.generated, &program));
         if self.is_inside(&program) {
             revisions
                 .extend(self.texts.iter().map(|(path, text)| (path.clone(), Some(text.clone()))));
@@ -123,7 +123,7 @@ impl Tracer<'_> {
                 "the tests in {} do not compile with probes",
                 program.root.display()
             ))),
-            None => TestProgram::new(built, self.keeper.setting),
+            None => TestProgram::new(built, self.check.setup),
         }
     }
 

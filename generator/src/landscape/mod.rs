@@ -20,7 +20,7 @@ use crate::error::Exit;
 use crate::execute::Pool;
 use crate::pipeline::Instrumented;
 use crate::report::Branch;
-use crate::suite::{Subject, call_text};
+use crate::suite::{Target, call_text};
 use crate::util::printable;
 
 /// The version of the JSON. Fields are added without changing it.
@@ -72,36 +72,36 @@ struct Row {
 pub fn measure(crates: &[Instrumented], question: &Question) -> Result<Report> {
     let mut all: Vec<_> = crates
         .iter()
-        .flat_map(|one| one.subjects().into_iter().map(move |subject| (one, subject)))
+        .flat_map(|one| one.targets().into_iter().map(move |target| (one, target)))
         .collect();
     if all.len() > 1 {
-        let names: Vec<_> = all.iter().map(|(_, subject)| subject.entry.label()).collect();
+        let names: Vec<_> = all.iter().map(|(_, target)| target.entry.label()).collect();
         return Err(Exit::Usage.because(
             "the target means more than one function",
             format!("name one of these: {}", names.join(", ")),
         ));
     }
-    let Some((one, subject)) = all.pop() else {
+    let Some((one, target)) = all.pop() else {
         let reason = crates.iter().flat_map(Instrumented::skipped).next();
         return Err(Exit::NoTests.because(
             reason.unwrap_or("the target cannot be called".into()),
             "`sbst list` shows those that can",
         ));
     };
-    let problem = one.problem(std::slice::from_ref(&subject), true, &[]);
-    let goals = one.inventory.branches(subject.entry);
-    if goals == [one.inventory.graph.entry(subject.entry.probes[0])] {
+    let problem = one.problem(std::slice::from_ref(&target), true, &[]);
+    let goals = one.inventory.branches(target.entry);
+    if goals == [one.inventory.graph.entry(target.entry.probes[0])] {
         return Err(Exit::NoTests.because(
-            format!("`{}` has no branches", subject.entry.name),
+            format!("`{}` has no branches", target.entry.name),
             "`sbst list` shows how many each function has",
         ));
     }
     let survey = Survey {
         goals: goals.clone(),
-        arguments: positions(&subject, question.over)?,
+        arguments: positions(&target, question.over)?,
         ..question.survey.clone()
     };
-    let landscapes = Pool::new(&one.setting, &problem, vec![subject.harness], 1)?.survey(
+    let landscapes = Pool::new(&one.setup, &problem, vec![target.harness], 1)?.survey(
         TargetId(0),
         survey,
         question.time,
@@ -123,11 +123,11 @@ pub fn measure(crates: &[Instrumented], question: &Question) -> Result<Report> {
     })?;
     let branches: Vec<_> = landscapes
         .iter()
-        .map(|landscape| Row::new(landscape, &subject, &problem, question.survey.is_flat))
+        .map(|landscape| Row::new(landscape, &target, &problem, question.survey.is_flat))
         .collect();
     Ok(Report {
         schema: SCHEMA,
-        target: subject.entry.label(),
+        target: target.entry.label(),
         seed: question.survey.seed,
         fitness: if question.survey.is_flat { "flat" } else { "guided" },
         verdict: branches[hardest].verdict,
@@ -137,8 +137,8 @@ pub fn measure(crates: &[Instrumented], question: &Question) -> Result<Report> {
     })
 }
 
-fn positions(subject: &Subject, over: &[String]) -> Result<Vec<usize>> {
-    let names: Vec<_> = subject.call.variations[0]
+fn positions(target: &Target, over: &[String]) -> Result<Vec<usize>> {
+    let names: Vec<_> = target.call.variations[0]
         .application
         .arguments
         .iter()
@@ -151,16 +151,15 @@ fn positions(subject: &Subject, over: &[String]) -> Result<Vec<usize>> {
     let position = |name: &String| {
         let found = names.iter().position(|own| own == name);
         found.ok_or_else(|| {
-            Exit::Usage
-                .because(format!("`{}` has no argument `{name}`", subject.entry.name), help())
+            Exit::Usage.because(format!("`{}` has no argument `{name}`", target.entry.name), help())
         })
     };
     over.iter().map(position).collect()
 }
 
 impl Row {
-    fn new(landscape: &Landscape, subject: &Subject, problem: &Problem, is_flat: bool) -> Self {
-        let branch = |id: BranchId| Branch::new(subject.inventory, subject.entry, id);
+    fn new(landscape: &Landscape, target: &Target, problem: &Problem, is_flat: bool) -> Self {
+        let branch = |id: BranchId| Branch::new(target.inventory, target.entry, id);
         let (verdict, obstacle) = match landscape.verdict {
             Verdict::Smooth => ("smooth", None),
             Verdict::Rugged(at) => ("rugged", Some(branch(at))),
@@ -197,13 +196,14 @@ impl Row {
             solution: landscape
                 .solution
                 .as_ref()
-                .map(|input| call_text(subject, &problem.decode(TargetId(0), input))),
+                .map(|input| call_text(target, &problem.decode(TargetId(0), input))),
             verdict,
             obstacle: obstacle.map(|at| at.condition),
             reason,
-            plot: landscape.slice.as_ref().map(|slice| {
-                Plot::new(slice, subject, &problem.decode(TargetId(0), &slice.centre))
-            }),
+            plot: landscape
+                .slice
+                .as_ref()
+                .map(|slice| Plot::new(slice, target, &problem.decode(TargetId(0), &slice.centre))),
         }
     }
 

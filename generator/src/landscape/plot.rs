@@ -3,7 +3,7 @@
 use sbst_search::landscape::{Slice, ranks};
 use sbst_search::{Fitness, Value};
 
-use crate::suite::{Subject, call_text};
+use crate::suite::{Target, call_text};
 use crate::util::printable;
 
 pub struct Plot {
@@ -29,8 +29,8 @@ impl Cell {
 }
 
 impl Plot {
-    pub fn new(slice: &Slice, subject: &Subject, centre: &Value) -> Self {
-        let arguments = &subject.call.variation(centre).0.application.arguments;
+    pub fn new(slice: &Slice, target: &Target, centre: &Value) -> Self {
+        let arguments = &target.call.variation(centre).0.application.arguments;
         let axes = slice.axes.iter().map(|axis| {
             let name = &arguments[axis.argument].name;
             (
@@ -61,7 +61,7 @@ impl Plot {
             .map(|(&fitness, rank)| Cell { fitness, height: height(rank) })
             .collect();
         Self {
-            centre: printable(&call_text(subject, centre)),
+            centre: printable(&call_text(target, centre)),
             rows: cells.chunks(slice.axes[0].values.len()).rev().map(Vec::from).collect(),
             axes: axes.collect(),
         }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use crate::execute::{self, Failure, FailureKind, PanicPlace, Setting};
+use crate::execute::{self, Failure, FailureKind, PanicPlace, RunSetup};
 use crate::os;
 
 /// How long the reproduction of a hang waits.
@@ -19,7 +19,7 @@ const MOST_OUTPUT: u64 = 16 << 20;
 
 pub struct TestProgram<'a> {
     program: PathBuf,
-    setting: &'a Setting,
+    setup: &'a RunSetup,
     /// libtest's name for each test, by its path without any `r#`.
     names: BTreeMap<String, String>,
 }
@@ -32,22 +32,22 @@ pub enum Ran {
 }
 
 impl<'a> TestProgram<'a> {
-    pub fn new(program: PathBuf, setting: &'a Setting) -> Result<Self> {
-        let names = list(&program, setting, None)?
+    pub fn new(program: PathBuf, setup: &'a RunSetup) -> Result<Self> {
+        let names = list(&program, setup, None)?
             .into_iter()
             .map(|name| (name.replace("r#", ""), name))
             .collect();
-        Ok(Self { program, setting, names })
+        Ok(Self { program, setup, names })
     }
 
     /// The path of each test, and whether it is ignored.
     pub fn tests(&self) -> Result<Vec<(&str, bool)>> {
-        let ignored = list(&self.program, self.setting, Some("--ignored"))?;
+        let ignored = list(&self.program, self.setup, Some("--ignored"))?;
         Ok(self.names.iter().map(|(path, name)| (path.as_str(), ignored.contains(name))).collect())
     }
 
     fn command(&self, paths: &[&str]) -> Result<Command> {
-        let mut command = self.setting.test_command(&self.program)?;
+        let mut command = self.setup.test_command(&self.program)?;
         command.args(["--exact", "--include-ignored", "--color=never"]);
         command.args(paths.iter().map(|&path| self.names.get(path).map_or(path, String::as_str)));
         command.env(CHILD_VARIABLE, "1");
@@ -56,7 +56,7 @@ impl<'a> TestProgram<'a> {
 
     /// A test runs without optimisation, so it gets longer than a call with probes did.
     fn timeout(&self) -> Duration {
-        Duration::from_secs(HANG_SECONDS) + 2 * self.setting.limits.timeout
+        Duration::from_secs(HANG_SECONDS) + 2 * self.setup.limits.timeout
     }
 
     /// Runs a test in a process of its own, with this many times the usual timeout. Returns how it
@@ -137,8 +137,8 @@ impl<'a> TestProgram<'a> {
     }
 }
 
-fn list(program: &Path, setting: &Setting, filter: Option<&str>) -> Result<Vec<String>> {
-    let mut command = setting.test_command(program)?;
+fn list(program: &Path, setup: &RunSetup, filter: Option<&str>) -> Result<Vec<String>> {
+    let mut command = setup.test_command(program)?;
     command.args(["--list", "--format=terse"]).args(filter);
     let listing = command.output().context("cannot run the tests")?.stdout;
     Ok(String::from_utf8_lossy(&listing)

@@ -15,16 +15,16 @@ use crate::catalogue::ItemPath;
 use crate::plan::{FunctionIndex, Planner};
 use crate::project::{Unit, rustfmt};
 use crate::shelf::index::{self, file_name};
-use crate::shelf::{self, Outline, Revisions, Shelf, TEST_MODULE, fingerprint, header};
+use crate::shelf::{self, GeneratedFiles, Outline, Revisions, TEST_MODULE, fingerprint, header};
 use crate::source::ModuleEnd;
-use crate::suite::{self, Case, Dialect, Subject};
+use crate::suite::{self, Dialect, Target, TestCase};
 use crate::util;
 
 pub struct Layout<'a> {
     pub unit: &'a Unit,
     pub planner: Planner<'a>,
-    pub subjects: &'a [Subject<'a>],
-    pub shelf: &'a Shelf,
+    pub targets: &'a [Target<'a>],
+    pub generated: &'a GeneratedFiles,
     /// Whether other shards write into the same test target.
     pub is_shared: bool,
     /// Each place for tests, with a module for every function that any shard calls.
@@ -65,56 +65,63 @@ impl<'a> Layout<'a> {
     pub fn new(
         unit: &'a Unit,
         planner: Planner<'a>,
-        subjects: &'a [Subject<'a>],
-        others: Option<&[Subject]>,
-        shelf: &'a Shelf,
+        targets: &'a [Target<'a>],
+        others: Option<&[Target]>,
+        generated: &'a GeneratedFiles,
     ) -> Result<Self> {
         let mut layout = Self {
             unit,
             planner,
-            subjects,
-            shelf,
+            targets,
+            generated,
             is_shared: others.is_some(),
             folders: BTreeMap::new(),
             modules: BTreeMap::new(),
         };
-        let mut everyone: Vec<_> = subjects.iter().chain(others.unwrap_or_default()).collect();
-        everyone.sort_by_key(|subject| subject.call.function);
-        for subject in everyone {
-            let home = &subject.call.home;
+        let mut everyone: Vec<_> = targets.iter().chain(others.unwrap_or_default()).collect();
+        everyone.sort_by_key(|target| target.call.function);
+        for target in everyone {
+            let home = &target.call.home;
             let mut folder =
                 layout.folders.remove(home).map_or_else(|| layout.folder(home.as_ref()), Ok)?;
-            let module = layout.module_for(subject, &folder);
+            let module = layout.module_for(target, &folder);
             folder.modules.push(module.clone());
             layout.folders.insert(home.clone(), folder);
-            layout.modules.insert(subject.call.function, module);
+            layout.modules.insert(target.call.function, module);
         }
         Ok(layout)
     }
 
     /// The cases must be in the order of their targets. Those of the `deprecated` ones allow that.
-    pub fn draft(&self, cases: &[Case], deprecated: &BTreeSet<TargetId>) -> Result<Draft> {
+    pub fn draft(&self, cases: &[TestCase], deprecated: &BTreeSet<TargetId>) -> Result<Draft> {
         let (mut files, mut pieces) = (Vec::new(), Vec::new());
         for cases in cases.chunk_by(|a, b| a.target == b.target) {
-            let (target, subject) = (cases[0].target, &self.subjects[cases[0].target.0]);
-            let (home, module) = (&subject.call.home, &self.modules[&subject.call.function]);
+            let id = cases[0].target;
+            let target = &self.targets[id.0];
+            let (home, module) = (&target.call.home, &self.modules[&target.call.function]);
             let path = self.folders[home].file(module);
-            let old = self.shelf.text(&path);
+            let old = self.generated.text(&path);
             let rendered =
-                suite::render(subject, cases, &self.dialect(home.is_some(), old.as_deref()));
+                suite::render(target, cases, &self.dialect(home.is_some(), old.as_deref()));
             let prefix = home
                 .as_ref()
                 .map_or_else(ItemPath::default, |home| home.join(TEST_MODULE))
                 .join(module);
             let test_paths =
                 rendered.test_names.iter().map(|name| prefix.join(name).to_string()).collect();
-            let allow = if deprecated.contains(&target) { ALLOW_DEPRECATED } else { "" };
+            let allow = if deprecated.contains(&id) { ALLOW_DEPRECATED } else { "" };
             pieces.push(format!("{}{allow}\n{}", shelf::gate(self.unit), rendered.alone));
             pieces.extend(
                 old.iter().flat_map(|_| [rendered.imports.clone(), rendered.items.clone()]),
             );
             files.push((
-                TestFile { target, path, alone: String::new(), text: String::new(), test_paths },
+                TestFile {
+                    target: id,
+                    path,
+                    alone: String::new(),
+                    text: String::new(),
+                    test_paths,
+                },
                 old,
             ));
         }
@@ -122,7 +129,7 @@ impl<'a> Layout<'a> {
         let mut pieces = pieces.into_iter();
         let mut next = || pieces.next().unwrap_or_default();
         for (file, old) in &mut files {
-            let alone = header::with_header(&self.subjects[file.target.0].entry.label(), &next());
+            let alone = header::with_header(&self.targets[file.target.0].entry.label(), &next());
             file.alone = fingerprint::with_additions("", &alone);
             file.text = match old {
                 Some(old) => {
@@ -139,7 +146,7 @@ impl<'a> Layout<'a> {
     /// Adds what declares the files.
     fn assemble(&self, files: Vec<TestFile>) -> Draft {
         let mut folders = BTreeMap::new();
-        for Subject { call, .. } in files.iter().map(|file| &self.subjects[file.target.0]) {
+        for Target { call, .. } in files.iter().map(|file| &self.targets[file.target.0]) {
             let empty = || Folder { modules: Vec::new(), ..self.folders[&call.home].clone() };
             folders
                 .entry(call.home.clone())
@@ -175,29 +182,29 @@ impl<'a> Layout<'a> {
     }
 
     /// The name of the file that has this function's tests, or else the first that is free.
-    fn module_for(&self, subject: &Subject, folder: &Folder) -> String {
-        let home = subject.call.home.as_ref().map(|home| format!("{home}::")).unwrap_or_default();
-        let label = util::printable(&subject.entry.label());
+    fn module_for(&self, target: &Target, folder: &Folder) -> String {
+        let home = target.call.home.as_ref().map(|home| format!("{home}::")).unwrap_or_default();
+        let label = util::printable(&target.entry.label());
         let own = self
-            .shelf
+            .generated
             .files
             .iter()
             .filter(|(_, file)| file.index == folder.index && file.label == label);
         let own = own.filter(|(path, _)| {
-            self.shelf.text(path).is_some_and(|text| shelf::has_gate_of(&text, self.unit))
+            self.generated.text(path).is_some_and(|text| shelf::has_gate_of(&text, self.unit))
         });
         let own = own.filter_map(|(path, _)| Some(path.file_stem()?.to_str()?.to_owned()));
         let is_free = |name: &String| {
-            // Another shard may have written it since the shelf was read.
-            let is_written = self.shelf.text(&folder.file(name)).is_some_and(|text| {
+            // Another shard may have written it since the generated files was read.
+            let is_written = self.generated.text(&folder.file(name)).is_some_and(|text| {
                 header::read(&text).is_some_and(|header| header.label == label)
                     && shelf::has_gate_of(&text, self.unit)
             });
             *name != self.unit.crate_name()
-                && (is_written || !self.shelf.has_module(&folder.index, name))
+                && (is_written || !self.generated.has_module(&folder.index, name))
         };
         let (path, of_trait) =
-            (subject.call.path.to_string(), subject.entry.of_trait.as_deref().unwrap_or_default());
+            (target.call.path.to_string(), target.entry.of_trait.as_deref().unwrap_or_default());
         let path = path.strip_prefix(&home).unwrap_or(&path);
         let long = file_name(&format!("{path} {of_trait}"));
         // Before edition 2018 a module would clash with the crate of its name.
@@ -258,7 +265,7 @@ impl<'a> Layout<'a> {
     }
 
     pub fn is_inside(&self, file: &TestFile) -> bool {
-        self.subjects[file.target.0].call.home.is_some()
+        self.targets[file.target.0].call.home.is_some()
     }
 
     /// These files alone, for the crate with probes. Their modules are declared in its `texts`.
@@ -279,17 +286,19 @@ impl<'a> Layout<'a> {
         let mut draft = self.assemble(files.to_vec());
         // Every shard writes the same index, so each function needs a file, even one without tests.
         if let Some(folder) = self.folders.get(&None).filter(|_| self.is_shared) {
-            for (at, subject) in
-                self.subjects.iter().enumerate().filter(|(_, one)| one.call.home.is_none())
+            for (at, target) in
+                self.targets.iter().enumerate().filter(|(_, one)| one.call.home.is_none())
             {
-                let path = folder.file(&self.modules[&subject.call.function]);
-                if self.shelf.text(&path).is_none() && files.iter().all(|file| file.path != path) {
+                let path = folder.file(&self.modules[&target.call.function]);
+                if self.generated.text(&path).is_none()
+                    && files.iter().all(|file| file.path != path)
+                {
                     let mut gate = [shelf::gate(self.unit)];
                     rustfmt::format(
                         &mut gate[..usize::from(!self.unit.unusual_features.is_empty())],
                         self.unit,
                     )?;
-                    let text = header::with_header(&subject.entry.label(), &gate[0]);
+                    let text = header::with_header(&target.entry.label(), &gate[0]);
                     let text = fingerprint::with_additions("", &text);
                     draft.files.push(TestFile {
                         target: TargetId(at),
@@ -314,14 +323,14 @@ impl<'a> Layout<'a> {
         texts.extend(draft.folders.values().map(|folder| {
             (
                 folder.index.clone(),
-                self.shelf.index_with(&folder.index, &folder.names(), &folder.opening),
+                self.generated.index_with(&folder.index, &folder.names(), &folder.opening),
             )
         }));
         texts.extend(draft.declarations);
         if draft.folders.contains_key(&None) {
             texts.extend(declare::test_target(self.unit)?);
         }
-        let mut revisions = self.shelf.revisions.clone();
+        let mut revisions = self.generated.revisions.clone();
         let mut changes: Vec<_> = texts
             .into_iter()
             .map(|(path, text)| Change {
@@ -336,11 +345,12 @@ impl<'a> Layout<'a> {
             replaces: true,
         }));
         changes.sort_by_key(|change| {
-            (change.text.is_none(), !self.shelf.files.contains_key(&change.path))
+            (change.text.is_none(), !self.generated.files.contains_key(&change.path))
         });
         for change in &mut changes {
-            change.replaces &= self.shelf.files.contains_key(&change.path) && change.path.exists();
-            self.shelf.check_unchanged(&change.path)?;
+            change.replaces &=
+                self.generated.files.contains_key(&change.path) && change.path.exists();
+            self.generated.check_unchanged(&change.path)?;
         }
         Ok(changes)
     }
@@ -350,7 +360,7 @@ impl<'a> Layout<'a> {
         let (grown, new): (Vec<_>, Vec<_>) = files.iter().partition(|file| file.text != file.alone);
         let edits = grown
             .iter()
-            .map(|file| [self.shelf.text(&file.path).unwrap_or_default(), file.text.clone()]);
+            .map(|file| [self.generated.text(&file.path).unwrap_or_default(), file.text.clone()]);
         let grown = grown
             .iter()
             .map(|file| file.path.clone())

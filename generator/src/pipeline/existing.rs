@@ -5,27 +5,27 @@ use sbst_search::TargetId;
 
 use super::extend::Run;
 use super::{Effort, Instrumented, Scope};
-use crate::kept::{Keeper, Successors, Traced, Tracer};
+use crate::kept::{RegressionCheck, Successors, Traced, Tracer};
 use crate::project::{Invocation, Project, Tests};
 use crate::report::{Progress, Report};
-use crate::shelf::{self, KeptFile, Shelf};
-use crate::suite::{Known, KnownFailure, Subject};
+use crate::shelf::{self, GeneratedFile, GeneratedFiles};
+use crate::suite::{Known, KnownFailure, Target};
 use crate::util;
 
 /// The generated tests, once they all pass, and how to compile them.
 pub struct Audited {
-    pub shelf: Shelf,
+    pub generated: GeneratedFiles,
     programs: Vec<Invocation>,
 }
 
-fn is_for(subject: &Subject, label: &str) -> bool {
-    util::printable(&subject.entry.label()) == label
+fn is_for(target: &Target, label: &str) -> bool {
+    util::printable(&target.entry.label()) == label
 }
 
 impl Instrumented<'_> {
-    fn keeper<'k>(&'k self, project: &'k Project, effort: &Effort) -> Keeper<'k> {
+    fn check<'k>(&'k self, project: &'k Project, effort: &Effort) -> RegressionCheck<'k> {
         let (masked, jobs) = (self.build.masked.as_ref(), effort.jobs.get());
-        Keeper { project, unit: self.unit, setting: &self.setting, masked, jobs }
+        RegressionCheck { project, unit: self.unit, setup: &self.setup, masked, jobs }
     }
 
     pub(super) fn audit(
@@ -36,49 +36,49 @@ impl Instrumented<'_> {
         progress: &Progress,
         report: &mut Report,
     ) -> Result<Audited> {
-        let (mut shelf, subjects, others) =
-            (self.shelf.clone(), self.subjects(), self.callable(true));
+        let (mut generated, targets, others) =
+            (self.generated.clone(), self.targets(), self.callable(true));
         if scope.shard.is_some() {
-            shelf.foreign = shelf
+            generated.foreign = generated
                 .files
                 .iter()
                 .filter(|(_, file)| others.iter().any(|other| is_for(other, &file.label)))
                 .map(|(path, _)| path.clone())
                 .collect();
-            shelf.files.retain(|path, _| !shelf.foreign.contains(path));
+            generated.files.retain(|path, _| !generated.foreign.contains(path));
         }
         report.out_of_scope.extend(self.diff.iter().flat_map(|diff| diff.out_of_scope.clone()));
-        let keeper = self.keeper(project, effort);
+        let check = self.check(project, effort);
         let successors = Successors::new(
             self.planner.catalogue,
             &self.inventory,
-            subjects.iter().chain(&others),
-            self.shelf,
+            targets.iter().chain(&others),
+            self.generated,
         );
         if scope.policy.starts_afresh {
-            report.notes.extend(keeper.start_afresh(&mut shelf, |file| {
-                let is_called = subjects
+            report.notes.extend(check.start_afresh(&mut generated, |file| {
+                let is_called = targets
                     .iter()
-                    .any(|subject| is_for(subject, &file.label) && self.is_in_focus(subject.entry));
-                (is_called || (self.agenda.is_whole && successors.is_gone(&file.label)))
+                    .any(|target| is_for(target, &file.label) && self.is_in_focus(target.entry));
+                (is_called || (self.plan.is_whole && successors.is_gone(&file.label)))
                     && shelf::has_gate_of(&file.original, self.unit)
             })?);
         }
         progress.stage("running the tests that are there");
-        let programs = keeper.programs(&shelf)?;
+        let programs = check.programs(&generated)?;
         let is_named =
-            |file: &KeptFile| subjects.iter().any(|subject| is_for(subject, &file.label));
-        let accepts = |file: &KeptFile| {
+            |file: &GeneratedFile| targets.iter().any(|target| is_for(target, &file.label));
+        let accepts = |file: &GeneratedFile| {
             scope.policy.accepts_changes && (scope.selection.targets.is_empty() || is_named(file))
         };
-        report.regressions.extend(keeper.audit(&mut shelf, &programs, &accepts, &successors)?);
-        Ok(Audited { shelf, programs })
+        report.regressions.extend(check.audit(&mut generated, &programs, &accepts, &successors)?);
+        Ok(Audited { generated, programs })
     }
 
-    pub(super) fn tracer<'t>(&'t self, run: &'t Run, shelf: &'t Shelf) -> Tracer<'t> {
+    pub(super) fn tracer<'t>(&'t self, run: &'t Run, generated: &'t GeneratedFiles) -> Tracer<'t> {
         Tracer {
-            keeper: self.keeper(run.project, &run.effort),
-            shelf,
+            check: self.check(run.project, &run.effort),
+            generated,
             build: &self.build,
             texts: &self.build.texts,
             runtime: &self.runtime,
@@ -90,10 +90,10 @@ impl Instrumented<'_> {
     pub(super) fn trace(
         &self,
         run: &Run,
-        Audited { shelf, programs }: &Audited,
+        Audited { generated, programs }: &Audited,
         report: &mut Report,
     ) -> Result<Vec<Traced>> {
-        let (tracer, all) = (self.tracer(run, shelf), run.scope.policy.counts_all_tests);
+        let (tracer, all) = (self.tracer(run, generated), run.scope.policy.counts_all_tests);
         let mut traced = Vec::new();
         for program in programs {
             traced.extend(tracer.trace(program, all)?);
@@ -114,29 +114,29 @@ impl Instrumented<'_> {
     pub(super) fn known(
         &self,
         traced: &[Traced],
-        shelf: &Shelf,
-        subjects: &[Subject],
+        generated: &GeneratedFiles,
+        targets: &[Target],
         run: &Run,
     ) -> Known {
         let target = |test: &Traced| {
-            let label = &shelf.files.get(test.file.as_ref()?)?.label;
-            subjects.iter().position(|subject| is_for(subject, label)).map(TargetId)
+            let label = &generated.files.get(test.file.as_ref()?)?.label;
+            targets.iter().position(|target| is_for(target, label)).map(TargetId)
         };
         // A reproduction that passes now shows nothing any more.
         let shows_a_failure =
             |test: &&Traced| if test.passes { test.panic.is_some() } else { test.reason.is_some() };
         let failing = traced.iter().filter(shows_a_failure);
         // A test that was moved to another file is still known by its name.
-        let is_about = |test: &Traced, subject: &Subject| {
-            subject
+        let is_about = |test: &Traced, target: &Target| {
+            target
                 .entry
                 .probes
                 .first()
                 .is_some_and(|&own| test.covered.contains(&self.inventory.graph.entry(own)))
-                && test.path.contains(&format!("::{}_", subject.function.name))
+                && test.path.contains(&format!("::{}_", target.function.name))
         };
-        let moved = (0..subjects.len())
-            .filter(|&at| traced.iter().any(|test| is_about(test, &subjects[at])))
+        let moved = (0..targets.len())
+            .filter(|&at| traced.iter().any(|test| is_about(test, &targets[at])))
             .map(TargetId);
         let unchanged = self.inventory.entries.iter().filter(|entry| !self.is_in_focus(entry));
         Known {
@@ -147,7 +147,7 @@ impl Instrumented<'_> {
                 .flat_map(|&function| self.inventory.graph.goals(function))
                 .collect(),
             served: match run.scope.policy.counts_all_tests {
-                true => (0..subjects.len()).map(TargetId).collect(),
+                true => (0..targets.len()).map(TargetId).collect(),
                 false => traced.iter().filter_map(target).chain(moved).collect(),
             },
             failures: failing

@@ -11,12 +11,12 @@ use sbst_search::{Archive, BranchSet, TargetId, Value};
 
 use super::Instrumented;
 use super::extend::Run;
-use crate::execute::explore::{Round, Trip};
+use crate::execute::explore::{Counterexample, Round};
 use crate::execute::{Pool, Searched};
 use crate::plan::explore::{Machine, Moves};
 use crate::plan::{Call, Recipe};
 use crate::report::{Exploration, Report};
-use crate::suite::{Case, Subject};
+use crate::suite::{Target, TestCase};
 use rounds::Explorations;
 
 /// The test of a dead end makes at most this many calls of a method, unless they fit in a range.
@@ -27,22 +27,22 @@ impl Instrumented<'_> {
     pub(super) fn explore(
         &self,
         machine: &Machine,
-        (pool, subjects): (&Pool, &[Subject]),
+        (pool, targets): (&Pool, &[Target]),
         run: &Run,
         report: &mut Report,
-    ) -> Result<(Searched, Vec<Case>)> {
+    ) -> Result<(Searched, Vec<TestCase>)> {
         let rounds =
             Explorations { of: self, machine, pool, run, started: Instant::now() }.make()?;
-        let calls: Vec<_> = subjects.iter().map(|subject| subject.call).collect();
-        let mut inputs = vec![Vec::new(); subjects.len()];
-        for Round { moves, journey } in &rounds.all {
-            for (at, input) in journey.paths.iter().filter_map(|path| call(moves, path, &calls)) {
+        let calls: Vec<_> = targets.iter().map(|target| target.call).collect();
+        let mut inputs = vec![Vec::new(); targets.len()];
+        for Round { moves, traversal } in &rounds.all {
+            for (at, input) in traversal.paths.iter().filter_map(|path| call(moves, path, &calls)) {
                 inputs[at].push(pool.problem().encode(TargetId(at), &input));
             }
         }
         let archives =
             (0..).map(TargetId).zip(inputs).map(|(target, inputs)| pool.score(target, inputs));
-        let explored = rounds.all.iter().map(|round| round.journey.explored.calls);
+        let explored = rounds.all.iter().map(|round| round.traversal.explored.calls);
         let searched = Searched {
             archives: archives.collect::<Result<_>>()?,
             evaluations: rounds.evaluations + explored.sum::<u64>(),
@@ -56,10 +56,19 @@ impl Instrumented<'_> {
 
         // The earliest round has the plainest calls.
         let (mut replays, mut shown) = (Vec::new(), BTreeSet::new());
-        for Round { moves, journey } in &rounds.all {
-            let trips = journey.trips.iter().filter(|trip| !shown.contains(&trip.broken));
-            replays.extend(trips.filter_map(|trip| replay(trip, machine, moves, &calls, pool)));
-            shown.extend(journey.trips.iter().map(|trip| trip.broken));
+        for Round { moves, traversal } in &rounds.all {
+            let counterexamples = traversal
+                .counterexamples
+                .iter()
+                .filter(|counterexample| !shown.contains(&counterexample.broken));
+            replays.extend(
+                counterexamples.filter_map(|counterexample| {
+                    replay(counterexample, machine, moves, &calls, pool)
+                }),
+            );
+            shown.extend(
+                traversal.counterexamples.iter().map(|counterexample| counterexample.broken),
+            );
         }
         Ok((searched, replays))
     }
@@ -71,12 +80,12 @@ fn call(moves: &Moves, path: &[Label], calls: &[&Call]) -> Option<(usize, Value)
 }
 
 fn replay(
-    Trip { path, broken, idle }: &Trip,
+    Counterexample { path, broken, idle }: &Counterexample,
     machine: &Machine,
     moves: &Moves,
     calls: &[&Call],
     pool: &Pool,
-) -> Option<Case> {
+) -> Option<TestCase> {
     // A test goes in the file of a function, and the way to a state may have none.
     let problem = pool.problem();
     let any = || Some((0, problem.grammar.simplest(problem.targets.first()?.input)));
@@ -94,7 +103,7 @@ fn replay(
     });
     let idle = idle.filter_map(|&label| moves.steps.get(label as usize).cloned()).collect();
     let broken = broken.map(|query| &machine.queries[query as usize]);
-    Some(Case::replaying(
+    Some(TestCase::replaying(
         (TargetId(at), input),
         machine,
         moves.state(path),

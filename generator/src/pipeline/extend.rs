@@ -12,7 +12,7 @@ use crate::output::{Change, Layout};
 use crate::project::Project;
 use crate::report::{Progress, Report, Results};
 use crate::source;
-use crate::suite::{Subject, SuiteBuilder};
+use crate::suite::{SuiteBuilder, Target};
 use crate::verify::Verifier;
 
 /// One crate's part of a run.
@@ -41,24 +41,28 @@ impl Instrumented<'_> {
         audited: &Audited,
         report: &mut Report,
     ) -> Result<Vec<Change>> {
-        let (Run { project, effort, progress, .. }, shelf, mut watch) =
-            (run, &audited.shelf, Stopwatch(Instant::now()));
-        let (subjects, jobs) = (self.subjects(), effort.jobs.get());
+        let (Run { project, effort, progress, .. }, generated, mut watch) =
+            (run, &audited.generated, Stopwatch(Instant::now()));
+        let (targets, jobs) = (self.targets(), effort.jobs.get());
         let traced = self.trace(run, audited, report)?;
-        let known = self.known(&traced, shelf, &subjects, run);
+        let known = self.known(&traced, generated, &targets, run);
         let from_tests = effort
             .seeds_from_tests
             .then(|| source::test_literals(&self.unit.package_root(), &self.secrets.hidden));
-        let problem = self.problem(&subjects, effort.seeding, &from_tests.unwrap_or_default());
+        let problem = self.problem(&targets, effort.seeding, &from_tests.unwrap_or_default());
         let pool =
-            Pool::new(&self.setting, &problem, subjects.iter().map(|s| s.harness).collect(), jobs)?;
+            Pool::new(&self.setup, &problem, targets.iter().map(|s| s.harness).collect(), jobs)?;
         report.seconds.verify += watch.lap();
 
         // A mutant may do what the real code never would, so none runs unconfined.
-        let (hunts, started) = (effort.hunts_mutants && self.setting.is_confined, Instant::now());
-        let (searched, replays) = match &self.agenda.machine {
-            Some(machine) => self.explore(machine, (&pool, &subjects), run, report)?,
-            None => (self.search(&pool, &subjects, (effort.search, hunts), progress)?, Vec::new()),
+        let (searches_mutants, started) =
+            (effort.searches_mutants && self.setup.is_confined, Instant::now());
+        let (searched, replays) = match &self.plan.machine {
+            Some(machine) => self.explore(machine, (&pool, &targets), run, report)?,
+            None => (
+                self.search(&pool, &targets, (effort.search, searches_mutants), progress)?,
+                Vec::new(),
+            ),
         };
         let time = effort.search.time.map(|time| time.saturating_sub(started.elapsed()));
         report.seconds.search += watch.lap();
@@ -66,16 +70,16 @@ impl Instrumented<'_> {
         progress.stage("looking for inputs that catch bugs");
         let builder = SuiteBuilder {
             pool: &pool,
-            subjects: &subjects,
+            targets: &targets,
             known: &known,
             build: &self.build,
             invocation: &self.unit.invocation,
         };
-        let mut harvest = builder.gather(&searched.archives)?;
+        let mut candidates = builder.gather(&searched.archives)?;
         report.seconds.verify += watch.lap();
-        if hunts {
-            builder.hunt(
-                &mut harvest,
+        if searches_mutants {
+            builder.search_mutants(
+                &mut candidates,
                 &searched.archives,
                 SearchSettings { time, ..effort.search },
             )?;
@@ -84,20 +88,15 @@ impl Instrumented<'_> {
 
         progress.stage("shrinking");
 
-        let mut suite = builder.finish(harvest, replays)?;
+        let mut suite = builder.finish(candidates, replays)?;
         progress.stage("verifying");
         let others = run.scope.shard.map(|_| self.callable(true));
-        let layout = Layout::new(self.unit, self.planner, &subjects, others.as_deref(), shelf)?;
-        let verifier = Verifier {
-            project,
-            layout: &layout,
-            setting: &self.setting,
-            secrets: self.secrets,
-            jobs,
-        };
+        let layout = Layout::new(self.unit, self.planner, &targets, others.as_deref(), generated)?;
+        let verifier =
+            Verifier { project, layout: &layout, setup: &self.setup, secrets: self.secrets, jobs };
         let mut files = verifier.verify(&mut suite)?;
         if self.planner.sources.depend_on_test()
-            && self.tracer(run, shelf).correct(&mut suite, &files, &layout, &known)?
+            && self.tracer(run, generated).correct(&mut suite, &files, &layout, &known)?
         {
             files = verifier.verify(&mut suite)?;
         }
@@ -108,13 +107,13 @@ impl Instrumented<'_> {
         report.add(&Results {
             of: self,
             prefix,
-            subjects: &subjects,
+            targets: &targets,
             problem: &problem,
             searched: &searched,
             suite: &suite,
             files: &files,
             traced: &traced,
-            shelf,
+            generated,
         });
         Ok(changes)
     }
@@ -122,12 +121,12 @@ impl Instrumented<'_> {
     fn search(
         &self,
         pool: &Pool,
-        subjects: &[Subject],
-        (settings, hunts): (SearchSettings, bool),
+        targets: &[Target],
+        (settings, searches_mutants): (SearchSettings, bool),
         progress: &Progress,
     ) -> Result<Searched> {
         let own: Vec<_> =
-            subjects.iter().flat_map(|subject| self.inventory.branches(subject.entry)).collect();
+            targets.iter().flat_map(|target| self.inventory.branches(target.entry)).collect();
         let show = |covered: &BranchSet, evaluations| {
             progress.searching(
                 own.iter().filter(|&&branch| covered.contains(branch)).count(),
@@ -136,6 +135,6 @@ impl Instrumented<'_> {
             );
         };
         show(&BranchSet::default(), 0);
-        execute::search(pool, settings, hunts, show)
+        execute::search(pool, settings, searches_mutants, show)
     }
 }

@@ -11,19 +11,19 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use sbst_search::Problem;
 
-use crate::execute::{self, Limits, SearchSettings, Setting};
+use crate::execute::{self, Limits, RunSetup, SearchSettings};
 use crate::fault;
 use crate::instrument::{self, Build, Inventory, Runtime};
 use crate::os::Sandbox;
 use crate::output::Change;
 use crate::plan::explore::Question;
-use crate::plan::{Agenda, Planner, Selection, Shard};
+use crate::plan::{Planner, Selection, Shard, TestPlan};
 use crate::project::{CargoOptions, Crates, Project, Unit};
 use crate::report::{Listed, Progress, Report};
 use crate::secrets::Secrets;
-use crate::shelf::Shelf;
+use crate::shelf::GeneratedFiles;
 use crate::source::{Diff, TestLiteral};
-use crate::suite::Subject;
+use crate::suite::Target;
 use parse::{Parsed, Selected, parse};
 
 /// What to work on, and within which limits.
@@ -64,7 +64,7 @@ pub struct Effort {
     pub search: SearchSettings,
     pub seeding: bool,
     pub seeds_from_tests: bool,
-    pub hunts_mutants: bool,
+    pub searches_mutants: bool,
     pub jobs: NonZeroUsize,
     /// The most visits of an exploration.
     pub max_states: u64,
@@ -74,12 +74,12 @@ pub struct Effort {
 pub struct Instrumented<'a> {
     pub unit: &'a Unit,
     pub planner: Planner<'a>,
-    pub agenda: Agenda,
+    pub plan: TestPlan,
     pub inventory: Inventory,
     build: Build,
-    pub setting: Setting,
+    pub setup: RunSetup,
     secrets: &'a Secrets,
-    shelf: &'a Shelf,
+    generated: &'a GeneratedFiles,
     diff: Option<&'a Diff>,
     runtime: Runtime,
 }
@@ -111,10 +111,10 @@ pub fn generate(
         return Ok(report);
     }
     let mut changes = Vec::new();
-    let mut calls_left: usize = crates.iter().map(|one| one.subjects().len()).sum();
+    let mut calls_left: usize = crates.iter().map(|one| one.targets().len()).sum();
     for (one, audited) in crates.iter().zip(audited) {
         // Each crate gets its share of what the ones before it have left.
-        let calls = one.subjects().len();
+        let calls = one.targets().len();
         let share = calls as f64 / calls_left.max(1) as f64;
         calls_left -= calls;
         let search = SearchSettings {
@@ -185,21 +185,21 @@ fn instrument_all<'a>(
 
     let mut crates = Vec::new();
     for Selected {
-        parsed: Parsed { unit, sources, secrets, catalogue, shelf, diff, .. },
+        parsed: Parsed { unit, sources, secrets, catalogue, generated, diff, .. },
         functions,
-        rulebook,
+        user_rules,
         explored,
     } in selected
     {
-        let planner = Planner { catalogue, sources, rulebook, max_length: scope.max_length };
-        let mut agenda = match scope.question.as_ref().zip(explored.as_ref()) {
+        let planner = Planner { catalogue, sources, user_rules, max_length: scope.max_length };
+        let mut plan = match scope.question.as_ref().zip(explored.as_ref()) {
             Some((question, name)) => planner.exploration(question, name)?,
-            None => planner.agenda(functions, unit.rlib.is_none(), scope.selection.all)?,
+            None => planner.plan_calls(functions, unit.rlib.is_none(), scope.selection.all)?,
         };
-        let has_tests = scope.policy.counts_all_tests || !shelf.files.is_empty();
+        let has_tests = scope.policy.counts_all_tests || !generated.files.is_empty();
         let masked = secrets.masked(unit)?;
-        let build = instrument::build(unit, planner, &mut agenda, &runtime, has_tests, masked)?;
-        let setting = Setting {
+        let build = instrument::build(unit, planner, &mut plan, &runtime, has_tests, masked)?;
+        let setup = RunSetup {
             library: build.library.clone(),
             folder: unit.package_root(),
             environment: secrets.environment.clone(),
@@ -207,20 +207,19 @@ fn instrument_all<'a>(
             limits: scope.limits,
             is_confined: scope.sandbox != Sandbox::None,
         };
-        let inventory = Inventory::new(&execute::describe(&setting)?, planner, &unit.invocation)?;
-        agenda.skipped.extend(inventory.uncallable(&agenda.calls, &build));
-        agenda
-            .excluded
-            .extend(scope.shard.iter().flat_map(|shard| shard.others(&agenda.calls, planner)));
+        let inventory = Inventory::new(&execute::describe(&setup)?, planner, &unit.invocation)?;
+        plan.skipped.extend(inventory.uncallable(&plan.calls, &build));
+        plan.excluded
+            .extend(scope.shard.iter().flat_map(|shard| shard.others(&plan.calls, planner)));
         crates.push(Instrumented {
             unit,
             planner,
-            agenda,
+            plan,
             inventory,
             build,
-            setting,
+            setup,
             secrets,
-            shelf,
+            generated,
             diff: diff.as_ref(),
             runtime: runtime.clone(),
         });
@@ -230,20 +229,20 @@ fn instrument_all<'a>(
 
 impl Instrumented<'_> {
     /// The functions that can be called, in the order of their `TargetId`s.
-    pub fn subjects(&self) -> Vec<Subject<'_>> {
+    pub fn targets(&self) -> Vec<Target<'_>> {
         self.callable(false)
     }
 
-    /// The search of its subjects.
+    /// The search of its targets.
     pub fn problem(
         &self,
-        subjects: &[Subject],
+        targets: &[Target],
         seeding: bool,
         from_tests: &[TestLiteral],
     ) -> Problem {
         execute::problem(
-            subjects,
-            &self.agenda.cookbook,
+            targets,
+            &self.plan.recipes,
             &self.inventory,
             self.planner.sources,
             seeding,
@@ -253,29 +252,29 @@ impl Instrumented<'_> {
 
     /// The selected functions that cannot be called, each with the reason.
     pub fn skipped(&self) -> impl Iterator<Item = String> {
-        self.agenda.skipped.iter().filter_map(|(at, reason)| {
+        self.plan.skipped.iter().filter_map(|(at, reason)| {
             Some(format!("`{}` cannot be called: {reason}", self.inventory.entry(*at)?.label()))
         })
     }
 
     /// Those of this shard, or those of the `others`.
-    fn callable(&self, others: bool) -> Vec<Subject<'_>> {
-        let calls = self.agenda.calls.iter().enumerate();
+    fn callable(&self, others: bool) -> Vec<Target<'_>> {
+        let calls = self.plan.calls.iter().enumerate();
         let calls = calls.filter(|(_, call)| {
-            !self.agenda.skipped.contains_key(&call.function)
-                && self.agenda.excluded.contains(&call.function) == others
+            !self.plan.skipped.contains_key(&call.function)
+                && self.plan.excluded.contains(&call.function) == others
         });
-        let subjects = calls.filter_map(|(harness, call)| {
+        let targets = calls.filter_map(|(harness, call)| {
             let function = &self.planner.catalogue.functions[call.function.0];
-            Some(Subject {
+            Some(Target {
                 harness,
                 call,
-                cookbook: &self.agenda.cookbook,
+                recipes: &self.plan.recipes,
                 function,
                 entry: self.inventory.entry(call.function)?,
                 inventory: &self.inventory,
             })
         });
-        subjects.collect()
+        targets.collect()
     }
 }

@@ -7,11 +7,11 @@ use crate::catalogue::Catalogue;
 use crate::config::Config;
 use crate::instrument::Entry;
 use crate::plan::explore as machines;
-use crate::plan::{self, Candidate, FunctionIndex, Reason, Rulebook};
+use crate::plan::{self, Candidate, FunctionIndex, Reason, UserRules};
 use crate::project::{Crates, Project, Unit};
 use crate::report::Progress;
 use crate::secrets::Secrets;
-use crate::shelf::Shelf;
+use crate::shelf::GeneratedFiles;
 use crate::source::{Base, Diff, OutOfScope, Sources};
 use crate::util;
 
@@ -22,7 +22,7 @@ pub(super) struct Parsed {
     pub secrets: Secrets,
     pub catalogue: Catalogue,
     pub config: Config,
-    pub shelf: Shelf,
+    pub generated: GeneratedFiles,
     pub diff: Option<Diff>,
 }
 
@@ -30,7 +30,7 @@ pub(super) struct Parsed {
 pub(super) struct Selected {
     pub parsed: Parsed,
     pub functions: Vec<(FunctionIndex, Reason)>,
-    pub rulebook: Rulebook,
+    pub user_rules: UserRules,
     /// The catalogue's name for the type that is explored.
     pub explored: Option<String>,
 }
@@ -79,7 +79,7 @@ pub(super) fn parse(
         let mut sources = Sources::read(&unit.invocation)?;
         secrets.mask(&mut sources);
         Ok(Parsed {
-            shelf: Shelf::read(&unit, &sources)?,
+            generated: GeneratedFiles::read(&unit, &sources)?,
             sources,
             secrets,
             catalogue,
@@ -114,16 +114,16 @@ pub(super) fn parse(
             plan::factory_roots(&parsed.sources, &parsed.config),
         );
         parsed.catalogue.add_dependencies(called, &named, &parsed.unit, &project.toolchain);
-        let rulebook = Rulebook::new(&parsed.candidate())?;
+        let user_rules = UserRules::new(&parsed.candidate())?;
         let is_named = |at: &FunctionIndex| functions.contains(&(*at, Reason::Named));
         parsed.leave_out(
-            rulebook.excluded.iter().copied().filter(|at| !is_named(at)),
+            user_rules.excluded.iter().copied().filter(|at| !is_named(at)),
             "sbst.toml excludes it",
         );
-        Ok(Selected { parsed, functions, rulebook, explored: explored.clone() })
+        Ok(Selected { parsed, functions, user_rules, explored: explored.clone() })
     };
     // A change outside any function, or the removal of the last one, can break a test too.
-    let has_tests = |one: &Parsed| scope.selection.all && !one.shelf.files.is_empty();
+    let has_tests = |one: &Parsed| scope.selection.all && !one.generated.files.is_empty();
     let has_news =
         |one: &Parsed| one.diff.as_ref().is_some_and(|diff| !diff.out_of_scope.is_empty());
     parsed

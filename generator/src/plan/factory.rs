@@ -2,15 +2,15 @@
 
 use anyhow::Result;
 
+use super::builder::{BuildContext, RecipeBuilder};
 use super::calling::{self, Form, Obstacle};
-use super::cook::{Cook, Course};
 use super::instantiate::{self, Bindings};
 use super::recipe::{Application, Recipe};
 use super::rules::Stated;
 use super::{FunctionIndex, standard};
 use crate::catalogue::Type;
 
-impl Cook<'_> {
+impl RecipeBuilder<'_> {
     /// A call of a function, whose generic parameters have the types that their factories give.
     pub(super) fn form(
         &self,
@@ -19,7 +19,7 @@ impl Cook<'_> {
         turn: usize,
     ) -> Result<Form, Obstacle> {
         let function = self.speller.catalogue.function(index.0);
-        let factories = self.rulebook.of(index).map(|rules| &rules.factories);
+        let factories = self.user_rules.of(index).map(|rules| &rules.factories);
         let product = |name: &str| Some(self.product(factories?.get(name)?.rule));
         for parameter in &function.parameters {
             if let Some(product) = product(&parameter.name) {
@@ -42,13 +42,13 @@ impl Cook<'_> {
     }
 
     /// The parameter's own factory if that gives this type, or else all those for the type.
-    pub(super) fn by_factory(&mut self, ty: &Type, course: Course) -> Option<Recipe> {
-        let own = course.factory.and_then(|factory| self.call_factory(factory, ty, course));
-        let general = self.rulebook.factories.iter();
+    pub(super) fn by_factory(&mut self, ty: &Type, context: BuildContext) -> Option<Recipe> {
+        let own = context.factory.and_then(|factory| self.call_factory(factory, ty, context));
+        let general = self.user_rules.factories.iter();
         let ways: Vec<_> = match own {
             Some(own) => vec![own],
             None => {
-                general.filter_map(|factory| self.call_factory(factory.rule, ty, course)).collect()
+                general.filter_map(|factory| self.call_factory(factory.rule, ty, context)).collect()
             }
         };
         (!ways.is_empty()).then_some(Recipe::AnyOf(ways))
@@ -58,7 +58,7 @@ impl Cook<'_> {
         &mut self,
         factory: FunctionIndex,
         ty: &Type,
-        course: Course,
+        context: BuildContext,
     ) -> Option<Application> {
         let output = &self.speller.catalogue.function(factory.0).output;
         // The error of a factory is not what it is there to make.
@@ -69,11 +69,11 @@ impl Cook<'_> {
         let depth = if form.parameters.iter().any(|slot| slot.ty.any(|part| part == ty)) {
             0
         } else {
-            course.depth
+            context.depth
         };
-        (course.depth > 0).then_some(())?;
+        (context.depth > 0).then_some(())?;
         let way = self
-            .application(form, Course::preparing(depth.saturating_sub(1), self.max_length))
+            .application(form, BuildContext::preparing(depth.saturating_sub(1), self.max_length))
             .ok()?;
         Some(Application { extraction, ..way })
     }

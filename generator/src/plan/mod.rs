@@ -2,41 +2,43 @@
 //! at their results. The harness and the written test both follow the same plan, so a value is
 //! only ever built in a way that is open to the test.
 
+mod builder;
 mod calling;
 mod changed;
-mod cook;
-mod dishes;
 pub mod explore;
 mod factory;
+mod grammar;
 mod helper;
 mod instantiate;
 mod recipe;
+mod result_shape;
 mod rules;
 mod select;
-mod shapes;
 mod shard;
 mod standard;
 mod template;
-mod view;
+mod type_recipes;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use sbst_search::Value;
 
+use builder::{Missing, RecipeBuilder, TypeCache};
 use calling::{Form, Obstacle};
 pub use changed::narrow;
-use cook::{Cook, Menu, Missing};
+pub use grammar::GrammarBuilder;
 pub use helper::Helper;
 use instantiate::{Bindings, Chooser, TURNS};
-pub use recipe::{Application, Cookbook, Dish, DishId, Extract, Recipe, Referent};
-pub use rules::{Rulebook, factory_roots};
+pub use recipe::{Application, Extract, Recipe, Referent, TypeRecipe, TypeRecipeId, TypeRecipes};
+pub use result_shape::{
+    Constructor, Inspector, ListKind, Pointer, ResultShape, TextKind, VariantShape,
+};
+pub use rules::{UserRules, factory_roots};
 pub use select::{Candidate, Reason, Selection, select};
-pub use shapes::Shapes;
 pub use shard::Shard;
 use template::Speller;
 pub use template::{Piece, Template};
-pub use view::{Constructor, Lens, ListKind, Pointer, TextKind, VariantView, View};
 
 use crate::catalogue::{Catalogue, Function, Item, ItemPath, Owner, Type, Visibility};
 use crate::fault;
@@ -67,7 +69,7 @@ pub struct Variation {
     pub application: Application,
     /// Whether the call needs parentheses before a `.`.
     pub is_operator: bool,
-    pub result: View,
+    pub result: ResultShape,
 }
 
 impl Call {
@@ -82,9 +84,9 @@ impl Call {
 
 /// What will be done with the selected functions of one crate.
 #[derive(Default)]
-pub struct Agenda {
+pub struct TestPlan {
     pub calls: Vec<Call>,
-    pub cookbook: Cookbook,
+    pub recipes: TypeRecipes,
     /// The private functions that are left to the public ones that call them.
     pub through_callers: BTreeSet<FunctionIndex>,
     /// The functions that are not called, each with the reason.
@@ -97,7 +99,7 @@ pub struct Agenda {
     pub machine: Option<explore::Machine>,
 }
 
-enum Plan {
+enum Decision {
     Call(Call),
     ThroughCallers,
     Skip(String),
@@ -105,17 +107,17 @@ enum Plan {
 
 /// What the plans of one crate share.
 #[derive(Default)]
-struct Kitchen {
-    cookbook: Cookbook,
-    menu: Menu,
+struct PlanState {
+    recipes: TypeRecipes,
+    cache: TypeCache,
     mistakes: Vec<anyhow::Error>,
 }
 
-impl Kitchen {
-    fn serve(self, agenda: Agenda) -> Result<Agenda> {
+impl PlanState {
+    fn finish(self, plan: TestPlan) -> Result<TestPlan> {
         match self.mistakes.into_iter().next() {
             Some(mistake) => Err(mistake),
-            None => Ok(Agenda { cookbook: self.cookbook, ..agenda }),
+            None => Ok(TestPlan { recipes: self.recipes, ..plan }),
         }
     }
 }
@@ -125,7 +127,7 @@ impl Kitchen {
 pub struct Planner<'a> {
     pub catalogue: &'a Catalogue,
     pub sources: &'a Sources,
-    pub rulebook: &'a Rulebook,
+    pub user_rules: &'a UserRules,
     /// The most items in a list, or characters in a string.
     pub max_length: usize,
 }
@@ -137,76 +139,85 @@ impl<'a> Planner<'a> {
     }
 
     /// A private function is called if it was singled out, or the crate `has_no_api`.
-    pub fn agenda(
+    pub fn plan_calls(
         &self,
         selected: &[(FunctionIndex, Reason)],
         has_no_api: bool,
         is_whole: bool,
-    ) -> Result<Agenda> {
-        let mut agenda =
-            Agenda { is_whole, excluded: self.rulebook.excluded.clone(), ..Agenda::default() };
-        let mut kitchen = Kitchen::default();
+    ) -> Result<TestPlan> {
+        let mut plan = TestPlan {
+            is_whole,
+            excluded: self.user_rules.excluded.clone(),
+            ..TestPlan::default()
+        };
+        let mut plan_state = PlanState::default();
         self.check_factories(has_no_api.then(ItemPath::default).as_ref())?;
         for &(index, reason) in selected {
             if reason == Reason::Named {
-                agenda.excluded.remove(&index);
-            } else if agenda.excluded.contains(&index) {
+                plan.excluded.remove(&index);
+            } else if plan.excluded.contains(&index) {
                 continue;
             }
             let name = || self.catalogue.name_of(&self.catalogue.functions[index.0]);
-            let plan = || self.plan(index, reason > Reason::All || has_no_api, &mut kitchen);
-            let given_up = || Ok(Plan::Skip("sbst had an internal error".into()));
-            match fault::contain("planning", name, plan).unwrap_or_else(given_up)? {
-                Plan::Call(call) => agenda.calls.push(call),
-                Plan::ThroughCallers => drop(agenda.through_callers.insert(index)),
-                Plan::Skip(reason) => drop(agenda.skipped.insert(index, reason)),
+            let decide = || self.decide(index, reason > Reason::All || has_no_api, &mut plan_state);
+            let given_up = || Ok(Decision::Skip("sbst had an internal error".into()));
+            match fault::contain("planning", name, decide).unwrap_or_else(given_up)? {
+                Decision::Call(call) => plan.calls.push(call),
+                Decision::ThroughCallers => drop(plan.through_callers.insert(index)),
+                Decision::Skip(reason) => drop(plan.skipped.insert(index, reason)),
             }
         }
-        kitchen.serve(agenda)
+        plan_state.finish(plan)
     }
 
-    fn cook<'k>(&self, kitchen: &'k mut Kitchen, from: Option<&'k ItemPath>) -> Cook<'k>
+    fn builder<'k>(
+        &self,
+        plan_state: &'k mut PlanState,
+        from: Option<&'k ItemPath>,
+    ) -> RecipeBuilder<'k>
     where
         'a: 'k,
     {
-        let (Kitchen { cookbook, menu, mistakes }, Self { catalogue, rulebook, max_length, .. }) =
-            (kitchen, *self);
-        Cook {
+        let (
+            PlanState { recipes, cache, mistakes },
+            Self { catalogue, user_rules, max_length, .. },
+        ) = (plan_state, *self);
+        RecipeBuilder {
             speller: Speller { catalogue, from },
-            rulebook,
+            user_rules,
             mistakes,
-            cookbook,
-            menu,
+            recipes,
+            cache,
             max_length,
         }
     }
 
     fn check_factories(&self, from: Option<&ItemPath>) -> Result<()> {
-        let mut kitchen = Kitchen::default();
-        self.rulebook.factories.iter().try_for_each(|factory| {
+        let mut plan_state = PlanState::default();
+        self.user_rules.factories.iter().try_for_each(|factory| {
             let function = self.catalogue.function(factory.rule.0);
             let home = from.map(|_| home_of(function, owner_of(function, self.catalogue)));
-            self.cook(&mut kitchen, home.as_ref()).check_factory(factory, None)
+            self.builder(&mut plan_state, home.as_ref()).check_factory(factory, None)
         })
     }
 
-    fn plan(
+    fn decide(
         &self,
         index: FunctionIndex,
         may_be_private: bool,
-        kitchen: &mut Kitchen,
-    ) -> Result<Plan> {
+        plan_state: &mut PlanState,
+    ) -> Result<Decision> {
         let (catalogue, function) = (self.catalogue, &self.catalogue.functions[index.0]);
-        let skip = |reason: &str| Ok(Plan::Skip(reason.into()));
+        let skip = |reason: &str| Ok(Decision::Skip(reason.into()));
         let owner = owner_of(function, catalogue);
         let is_public = owner.is_none_or(|item| item.public_path.is_some())
             && !matches!(
-                self.cook(kitchen, None).form(index, Bindings::default(), 0),
+                self.builder(plan_state, None).form(index, Bindings::default(), 0),
                 Err(Obstacle::Hidden)
             );
         let home = (!is_public).then(|| home_of(function, owner));
         if !is_public && !may_be_private {
-            return Ok(Plan::ThroughCallers);
+            return Ok(Decision::ThroughCallers);
         } else if function.is_unsafe {
             return skip(
                 "it is `unsafe`, so made-up arguments could be undefined behaviour; call it from a safe function",
@@ -219,18 +230,18 @@ impl<'a> Planner<'a> {
             );
         }
         for (name, factory) in
-            self.rulebook.of(index).into_iter().flat_map(|rules| &rules.factories)
+            self.user_rules.of(index).into_iter().flat_map(|rules| &rules.factories)
         {
             let parameter = function.parameters.iter().find(|parameter| parameter.name == *name);
-            self.cook(&mut Kitchen::default(), home.as_ref())
+            self.builder(&mut PlanState::default(), home.as_ref())
                 .check_factory(factory, parameter.map(|p| &p.ty))?;
         }
-        let variations = match variations(index, self.cook(kitchen, home.as_ref())) {
+        let variations = match variations(index, self.builder(plan_state, home.as_ref())) {
             Ok(variations) => variations,
             Err(reason) => return skip(&reason),
         };
         let path = self.path_of(index, home.as_ref());
-        Ok(Plan::Call(Call { function: index, home, path, variations }))
+        Ok(Decision::Call(Call { function: index, home, path, variations }))
     }
 
     fn path_of(&self, index: FunctionIndex, home: Option<&ItemPath>) -> ItemPath {
@@ -250,13 +261,13 @@ impl<'a> Planner<'a> {
 }
 
 /// The distinct ways to call a function. The error says why there is none, and what to do.
-fn variations(index: FunctionIndex, mut cook: Cook) -> Result<Vec<Variation>, String> {
-    let Speller { catalogue, from } = cook.speller;
+fn variations(index: FunctionIndex, mut builder: RecipeBuilder) -> Result<Vec<Variation>, String> {
+    let Speller { catalogue, from } = builder.speller;
     let function = &catalogue.functions[index.0];
     let (mut variations, mut tried, mut obstacle) = (Vec::new(), Vec::new(), None);
     for turn in 0..TURNS {
-        let form = |cook: &Cook| cook.form(index, Bindings::default(), turn);
-        let usual = match form(&cook) {
+        let form = |builder: &RecipeBuilder| builder.form(index, Bindings::default(), turn);
+        let usual = match form(&builder) {
             Ok(form) => form,
             Err(why) => {
                 obstacle.get_or_insert(match why {
@@ -267,17 +278,19 @@ fn variations(index: FunctionIndex, mut cook: Cook) -> Result<Vec<Variation>, St
             }
         };
         let types = usual.parameters.iter().map(|slot| &slot.ty).chain([&usual.output]);
-        let types: Vec<_> = types.map(|ty| cook.chooser(turn).without_objects(ty)).collect();
+        let types: Vec<_> = types.map(|ty| builder.chooser(turn).without_objects(ty)).collect();
         if variations.len() >= MOST_VARIATIONS || tried.contains(&types) {
             continue;
         }
         tried.push(types);
-        let failing = form(&cook).ok().and_then(|form| form.running_out_of_room(function));
+        let failing = form(&builder).ok().and_then(|form| form.running_out_of_room(function));
         for mut form in [usual].into_iter().chain(failing) {
             drive(&mut form, function, catalogue);
-            let (result, is_operator) =
-                (view::Viewer { catalogue, from }.view(&form.output), form.is_operator);
-            match cook.call(form, turn) {
+            let (result, is_operator) = (
+                result_shape::ShapeFinder { catalogue, from }.shape(&form.output),
+                form.is_operator,
+            );
+            match builder.call(form, turn) {
                 Ok(application) => variations.push(Variation { application, is_operator, result }),
                 Err(missing) => obstacle = obstacle.or(Some(cannot_build(missing))),
             }

@@ -4,8 +4,8 @@
 use sbst_search::IntRange;
 
 use super::FunctionIndex;
+use super::result_shape::ResultShape;
 use super::template::{Piece, Template};
-use super::view::View;
 use crate::catalogue::{IntType, ItemPath, Type};
 use crate::source::{Bound, End};
 
@@ -35,7 +35,7 @@ pub enum Recipe {
     /// Any one of several expressions of the same type.
     AnyOf(Vec<Application>),
     /// A value of one of the crate's own types.
-    Dish(DishId),
+    OfType(TypeRecipeId),
 }
 
 /// What a reference points to.
@@ -46,7 +46,7 @@ pub struct Referent {
     pub mutable: bool,
     pub is_static: bool,
     /// How to look at the owner after the call, if the call could have changed it.
-    pub after: Option<View>,
+    pub after: Option<ResultShape>,
 }
 
 /// An expression, and how to build what goes into its holes.
@@ -86,18 +86,18 @@ pub enum Extract {
     Variant(ItemPath, String),
 }
 
-/// An index into a cookbook. A dish only ever needs those before it, so every input is finite.
+/// An index into the type recipes. A type recipe only ever needs those before it, so every input is finite.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct DishId(pub usize);
+pub struct TypeRecipeId(pub usize);
 
 /// The ways to build the crate's own types.
 #[derive(Default)]
-pub struct Cookbook {
-    pub dishes: Vec<Dish>,
+pub struct TypeRecipes {
+    pub by_type: Vec<TypeRecipe>,
 }
 
 /// A value that is made in one way, and then changed by a sequence of steps.
-pub struct Dish {
+pub struct TypeRecipe {
     /// The module whose private items it may use.
     pub home: Option<ItemPath>,
     pub ty: Template,
@@ -111,33 +111,33 @@ pub struct Dish {
     pub steps: Vec<Application>,
 }
 
-impl std::ops::Index<DishId> for Cookbook {
-    type Output = Dish;
+impl std::ops::Index<TypeRecipeId> for TypeRecipes {
+    type Output = TypeRecipe;
 
-    fn index(&self, id: DishId) -> &Dish {
-        &self.dishes[id.0]
+    fn index(&self, id: TypeRecipeId) -> &TypeRecipe {
+        &self.by_type[id.0]
     }
 }
 
-impl Cookbook {
-    /// Removes each way that needs a dish which cannot be made any more.
+impl TypeRecipes {
+    /// Removes each way that needs a type recipe which cannot be made any more.
     pub fn prune(&mut self) {
         let mut can_make = Vec::new();
-        for dish in &mut self.dishes {
+        for type_recipe in &mut self.by_type {
             let is_possible = |way: &Application| way.needs_only(&|id| can_make[id.0]);
-            dish.makers.retain(is_possible);
-            dish.steps.retain(is_possible);
-            can_make.push(!dish.makers.is_empty());
+            type_recipe.makers.retain(is_possible);
+            type_recipe.steps.retain(is_possible);
+            can_make.push(!type_recipe.makers.is_empty());
         }
     }
 
-    pub fn can_serve(&self, application: &Application) -> bool {
+    pub fn can_build(&self, application: &Application) -> bool {
         application.needs_only(&|id| !self[id].makers.is_empty())
     }
 }
 
 impl Application {
-    fn needs_only(&self, is_available: &dyn Fn(DishId) -> bool) -> bool {
+    fn needs_only(&self, is_available: &dyn Fn(TypeRecipeId) -> bool) -> bool {
         self.arguments.iter().all(|argument| argument.recipe.needs_only(is_available))
     }
 
@@ -160,7 +160,7 @@ impl Application {
 }
 
 impl Recipe {
-    fn needs_only(&self, is_available: &dyn Fn(DishId) -> bool) -> bool {
+    fn needs_only(&self, is_available: &dyn Fn(TypeRecipeId) -> bool) -> bool {
         match self {
             Self::Vec(inner, _)
             | Self::Array(inner, _)
@@ -170,7 +170,7 @@ impl Recipe {
             Self::Tuple(fields) => fields.iter().all(|field| field.needs_only(is_available)),
             Self::Reference(to) => to.owner.needs_only(is_available),
             Self::AnyOf(options) => options.iter().all(|option| option.needs_only(is_available)),
-            Self::Dish(id) => is_available(*id),
+            Self::OfType(id) => is_available(*id),
             _ => true,
         }
     }

@@ -14,7 +14,7 @@ use crate::source::{self, Annotation, Bound, Sources};
 use crate::util;
 
 #[derive(Default)]
-pub struct Rulebook {
+pub struct UserRules {
     functions: BTreeMap<FunctionIndex, Rules>,
     /// The functions that make every value of the types that they give.
     pub factories: Vec<Stated<FunctionIndex>>,
@@ -67,7 +67,7 @@ pub fn factory_roots(sources: &Sources, config: &Config) -> BTreeSet<String> {
         .collect()
 }
 
-impl Rulebook {
+impl UserRules {
     pub fn new(of: &Candidate) -> Result<Self> {
         let (names, config) = (Names::with_dependencies(of), of.config);
         let mut author = Author { book: Self::default(), catalogue: of.catalogue, names, config };
@@ -122,7 +122,7 @@ pub(super) fn is_glob(pattern: &str) -> bool {
 }
 
 struct Author<'a> {
-    book: Rulebook,
+    book: UserRules,
     catalogue: &'a Catalogue,
     names: Names,
     config: &'a Config,

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use sbst_search::{BranchId, Distance, Problem, SiteKind, TargetId};
 
-use super::takers::Takers;
+use super::covering::CoveringTests;
 use super::{
-    Branch, Closest, Finding, LeftOut, Listed, Recorded, Report, Taken, Target, Uncovered,
+    Branch, Closest, Finding, LeftOut, Listed, Recorded, Report, Taken, TargetOutcome, Uncovered,
 };
 use crate::execute::Searched;
 use crate::instrument::{Entry, Inventory};
@@ -14,8 +14,8 @@ use crate::kept::{Regression, Traced};
 use crate::output::TestFile;
 use crate::pipeline::Instrumented;
 use crate::plan::explore::explorable;
-use crate::shelf::{Outline, Shelf};
-use crate::suite::{Case, Subject, Suite, call_lines, call_text};
+use crate::shelf::{GeneratedFiles, Outline};
+use crate::suite::{Suite, Target, TestCase, call_lines, call_text};
 use crate::util::{counted, printable, shown_path};
 
 /// What came of one crate.
@@ -23,13 +23,13 @@ pub struct Results<'a> {
     pub of: &'a Instrumented<'a>,
     /// The crate's name, if the run has several.
     pub prefix: Option<&'a str>,
-    pub subjects: &'a [Subject<'a>],
+    pub targets: &'a [Target<'a>],
     pub problem: &'a Problem,
     pub searched: &'a Searched,
     pub suite: &'a Suite,
     pub files: &'a [TestFile],
     pub traced: &'a [Traced],
-    pub shelf: &'a Shelf,
+    pub generated: &'a GeneratedFiles,
 }
 
 impl Listed {
@@ -50,10 +50,10 @@ impl Listed {
     ) -> Self {
         let skipped = match entry.function {
             None => consequence.map(|so| format!("no test can name it, {so}")),
-            Some(at) if of.agenda.through_callers.contains(&at) => {
+            Some(at) if of.plan.through_callers.contains(&at) => {
                 consequence.map(|so| format!("it is private, {so}; --target calls it directly"))
             }
-            Some(at) => of.agenda.skipped.get(&at).cloned(),
+            Some(at) => of.plan.skipped.get(&at).cloned(),
         };
         Self {
             name: qualified(entry, prefix),
@@ -89,29 +89,28 @@ fn qualified(entry: &Entry, prefix: Option<&str>) -> String {
 }
 
 fn is_selected(entry: &Entry, of: &Instrumented) -> bool {
-    let agenda = &of.agenda;
-    let is_planned = |at| {
-        agenda.skipped.contains_key(&at) || agenda.calls.iter().any(|call| call.function == at)
-    };
-    !is_excluded(entry, of) && (agenda.is_whole || entry.function.is_some_and(is_planned))
+    let plan = &of.plan;
+    let is_planned =
+        |at| plan.skipped.contains_key(&at) || plan.calls.iter().any(|call| call.function == at);
+    !is_excluded(entry, of) && (plan.is_whole || entry.function.is_some_and(is_planned))
 }
 
 fn is_excluded(entry: &Entry, of: &Instrumented) -> bool {
-    entry.function.is_some_and(|at| of.agenda.excluded.contains(&at))
+    entry.function.is_some_and(|at| of.plan.excluded.contains(&at))
 }
 
 impl Report {
     pub fn add(&mut self, results: &Results) {
-        let (takers, not_run) = results.takers(&mut self.notes);
+        let (covering, not_run) = results.covering(&mut self.notes);
         let targets: Vec<_> = results
             .of
             .inventory
             .entries
             .iter()
-            .filter_map(|entry| results.target(entry, &takers, &not_run))
+            .filter_map(|entry| results.target(entry, &covering, &not_run))
             .collect();
         let in_scope: BTreeSet<_> =
-            targets.iter().flat_map(Target::branches).map(|(branch, _)| branch.id).collect();
+            targets.iter().flat_map(TargetOutcome::branches).map(|(branch, _)| branch.id).collect();
         self.branches_not_run += not_run.intersection(&in_scope).count();
         let (start, mut reached) = self.history.last().copied().unwrap_or_default();
         for (seconds, new) in &results.searched.history {
@@ -129,7 +128,7 @@ impl Report {
         );
         match &mut self.exploration {
             Some(exploration) => self.notes.append(&mut exploration.notes),
-            None => self.notes.extend(results.worth_exploring(&takers)),
+            None => self.notes.extend(results.worth_exploring(&covering)),
         }
         self.targets.extend(targets);
         self.recorded_anew.extend(results.recorded_anew(&self.regressions));
@@ -152,14 +151,14 @@ impl Report {
 
 impl Results<'_> {
     /// Each with the path of its test.
-    pub(super) fn new_cases(&self) -> impl Iterator<Item = (&Case, &String)> {
+    pub(super) fn new_cases(&self) -> impl Iterator<Item = (&TestCase, &String)> {
         self.suite.cases.iter().zip(self.files.iter().flat_map(|file| &file.test_paths))
     }
 
     fn recorded_anew(&self, regressions: &[Regression]) -> Vec<Recorded> {
         let mut recorded = Vec::new();
         for file in self.files {
-            let label = printable(&self.subjects[file.target.0].entry.label());
+            let label = printable(&self.targets[file.target.0].entry.label());
             if regressions.iter().any(|one| one.function == label && !one.uncompared.is_empty()) {
                 let tests = Outline::of(&file.alone).unwrap_or_default().tests;
                 recorded.extend(tests.into_iter().map(|test| Recorded {
@@ -189,18 +188,18 @@ impl Results<'_> {
     }
 
     /// A note for each type that `explore` could take, if a method of it has a branch that was missed.
-    fn worth_exploring(&self, takers: &Takers) -> BTreeSet<String> {
-        let has_a_miss = |subject: &&Subject| {
-            self.of.is_in_focus(subject.entry)
+    fn worth_exploring(&self, covering: &CoveringTests) -> BTreeSet<String> {
+        let has_a_miss = |target: &&Target| {
+            self.of.is_in_focus(target.entry)
                 && self
                     .of
                     .inventory
-                    .branches(subject.entry)
+                    .branches(target.entry)
                     .iter()
-                    .any(|branch| !takers.contains_key(branch))
+                    .any(|branch| !covering.contains_key(branch))
         };
         let types = self
-            .subjects
+            .targets
             .iter()
             .filter(has_a_miss)
             .filter_map(|one| explorable(one.function, self.of.planner.catalogue));
@@ -211,23 +210,20 @@ impl Results<'_> {
     fn target(
         &self,
         entry: &Entry,
-        takers: &Takers,
+        covering: &CoveringTests,
         not_run: &BTreeSet<BranchId>,
-    ) -> Option<Target> {
+    ) -> Option<TargetOutcome> {
         let inventory = &self.of.inventory;
         let called = entry.probes.first().map(|&own| inventory.graph.entry(own));
         let is_reached = called.is_some_and(|called| {
             self.closest(called).is_some()
-                || (takers.contains_key(&called) && is_selected(entry, self.of))
+                || (covering.contains_key(&called) && is_selected(entry, self.of))
         });
         if is_excluded(entry, self.of) || (!is_reached && !is_selected(entry, self.of)) {
             return None;
         }
-        let id = self
-            .subjects
-            .iter()
-            .position(|subject| std::ptr::eq(subject.entry, entry))
-            .map(TargetId);
+        let id =
+            self.targets.iter().position(|target| std::ptr::eq(target.entry, entry)).map(TargetId);
         let file = self.files.iter().find(|file| Some(file.target) == id);
         if file.is_none() && !self.of.is_in_focus(entry) {
             return None;
@@ -237,17 +233,17 @@ impl Results<'_> {
             .traced
             .iter()
             .filter(|test| {
-                test.file.as_ref().is_some_and(|file| self.shelf.files[file].label == label)
+                test.file.as_ref().is_some_and(|file| self.generated.files[file].label == label)
             })
             .collect();
         let new_tests =
             file.iter().flat_map(|file| &file.test_paths).collect::<BTreeSet<_>>().len();
         let (hit, missed): (Vec<_>, Vec<_>) =
-            inventory.branches(entry).into_iter().partition(|branch| takers.contains_key(branch));
+            inventory.branches(entry).into_iter().partition(|branch| covering.contains_key(branch));
         let dropped = self.suite.left_out.iter().filter(|dropped| Some(dropped.target) == id);
         let mut left_out: Vec<_> = dropped
             .map(|dropped| LeftOut {
-                input: call_text(&self.subjects[dropped.target.0], &dropped.input),
+                input: call_text(&self.targets[dropped.target.0], &dropped.input),
                 reason: dropped.reason.clone(),
             })
             .collect();
@@ -256,7 +252,7 @@ impl Results<'_> {
         let mut notes: Vec<_> =
             unprobed.map(|reason| format!("its branches are not measured: {reason}")).collect();
         let has_returned = |id: TargetId| self.searched.archives[id.0].covered().next().is_some();
-        let rules = entry.function.and_then(|at| self.of.planner.rulebook.of(at));
+        let rules = entry.function.and_then(|at| self.of.planner.user_rules.of(at));
         if let Some(first) = rules.and_then(|rules| rules.preconditions.first())
             && hit.is_empty()
             && id.is_some_and(|id| !has_returned(id))
@@ -269,7 +265,7 @@ impl Results<'_> {
         if id.is_some_and(|id| self.searched.abandoned.contains(&id)) {
             notes.push("its search ended early, because it crashes or hangs so often".into());
         }
-        Some(Target {
+        Some(TargetOutcome {
             function: Listed::new(
                 entry,
                 self.of,
@@ -285,7 +281,7 @@ impl Results<'_> {
                 .map(|path| shown_path(path)),
             taken: hit
                 .iter()
-                .map(|branch| self.taken(entry, *branch, &takers[branch], &kept))
+                .map(|branch| self.taken(entry, *branch, &covering[branch], &kept))
                 .collect(),
             uncovered: missed
                 .into_iter()
@@ -309,19 +305,19 @@ impl Results<'_> {
         &self,
         entry: &Entry,
         branch: BranchId,
-        takers: &[(&str, Option<&Case>)],
+        covering: &[(&str, Option<&TestCase>)],
         own: &[&Traced],
     ) -> Taken {
-        let is_own = |(path, case): &&(&str, Option<&Case>)| match case {
-            Some(case) => std::ptr::eq(self.subjects[case.target.0].entry, entry),
+        let is_own = |(path, case): &&(&str, Option<&TestCase>)| match case {
+            Some(case) => std::ptr::eq(self.targets[case.target.0].entry, entry),
             None => own.iter().any(|test| test.path == *path),
         };
-        let (test, case) = takers.iter().find(is_own).unwrap_or(&takers[0]);
-        let input = case.map(|case| call_text(&self.subjects[case.target.0], &case.input));
+        let (test, case) = covering.iter().find(is_own).unwrap_or(&covering[0]);
+        let input = case.map(|case| call_text(&self.targets[case.target.0], &case.input));
         Taken {
             branch: Branch::new(&self.of.inventory, entry, branch),
             test: test.to_string(),
-            is_new: takers[0].1.is_some(),
+            is_new: covering[0].1.is_some(),
             input,
         }
     }
@@ -335,13 +331,13 @@ impl Results<'_> {
             };
             Closest {
                 input: call_text(
-                    &self.subjects[at],
+                    &self.targets[at],
                     &self.problem.grammar.decode(self.problem.targets[at].input, closest.input),
                 ),
                 approach_level: closest.fitness.level,
                 distance: distance.to_string(),
                 fitness: f64::from(closest.fitness.level) + distance.normalised(),
-                obstacle: match self.subjects[at].call.home {
+                obstacle: match self.targets[at].call.home {
                     _ if has_idle_test => "`cargo test` does not run its test",
                     Some(_) if self.of.planner.sources.depend_on_test() => {
                         "not as a passing test under `cfg(test)`"
@@ -361,15 +357,15 @@ impl Results<'_> {
             .map(|(case, test)| (case, test))
             .chain(self.new_cases())
             .collect();
-        tests.sort_by_key(|(test, _)| test.remoteness(self.subjects));
+        tests.sort_by_key(|(test, _)| test.remoteness(self.targets));
         let mut seen = BTreeSet::new();
         tests.retain(|(test, _)| test.finding().is_some_and(|finding| seen.insert(finding)));
         tests.sort_by_key(|(test, _)| test.target);
         let findings = tests.into_iter().filter_map(|(test, path)| {
-            let (failure, subject) = (test.failure()?, &self.subjects[test.target.0]);
-            let calls = call_lines(subject, test);
+            let (failure, target) = (test.failure()?, &self.targets[test.target.0]);
+            let calls = call_lines(target, test);
             Some(Finding {
-                target: qualified(subject.entry, self.prefix),
+                target: qualified(target.entry, self.prefix),
                 kind: failure.kind,
                 deliberate: !test.is_reproduction(),
                 message: failure.message.clone(),
@@ -380,7 +376,7 @@ impl Results<'_> {
                 input: if failure.kind.is_of_a_state() {
                     format!("{{ {} }}", calls.join(" "))
                 } else {
-                    call_text(subject, &test.input)
+                    call_text(target, &test.input)
                 },
                 calls,
                 test: Some(path.clone()),

@@ -65,10 +65,10 @@ pub(super) struct Invariant {
 impl Exploration {
     /// The `failing` branches are those that only calls which killed their worker took.
     pub fn new(of: &Instrumented, machine: &Machine, rounds: &Rounds, failing: &BranchSet) -> Self {
-        let Round { moves, journey } = rounds.widest();
-        let (explored, incomplete) = (&journey.explored, wording::reasons(machine, rounds));
+        let Round { moves, traversal } = rounds.widest();
+        let (explored, incomplete) = (&traversal.explored, wording::reasons(machine, rounds));
         let in_any = |test: &dyn Fn(&Explored) -> bool| {
-            rounds.all.iter().any(|round| test(&round.journey.explored))
+            rounds.all.iter().any(|round| test(&round.traversal.explored))
         };
         let complete = incomplete.is_empty();
         let counted = |count: u64| explored.states.filter(|_| complete).map(|_| count);
@@ -89,7 +89,7 @@ impl Exploration {
         let others = [
             in_any(&|explored| explored.dead_ends.is_met())
                 .then(|| Failure::of(FailureKind::DeadEnd)),
-            rounds.all.iter().any(|round| round.journey.has_distant_failures).then_some(distant),
+            rounds.all.iter().any(|round| round.traversal.has_distant_failures).then_some(distant),
         ];
         let failures = broken.map(|one| Failure::of_invariant(&one.name));
         let failures = failures.chain(others.into_iter().flatten()).collect();
@@ -102,7 +102,7 @@ impl Exploration {
             missed.iter().filter(|(entry, _)| complete && !is_open(entry, of, machine));
         let mut notes = wording::notes(machine, rounds, complete);
         notes.extend(incomplete.iter().skip(MOST_REASONS).map(|reason| format!("also, {reason}")));
-        let skipped = of.agenda.skipped.keys();
+        let skipped = of.plan.skipped.keys();
         Self {
             explored: machine.name.clone(),
             complete,
@@ -114,8 +114,8 @@ impl Exploration {
             sweeps: explored.sweeps,
             measure: wording::measure(machine, explored),
             sweep_seconds: explored.seconds,
-            peak_memory_bytes: journey.peak_memory,
-            calls: moves.ways.iter().map(|way| Calls::new(way, &of.agenda.cookbook)).collect(),
+            peak_memory_bytes: traversal.peak_memory,
+            calls: moves.ways.iter().map(|way| Calls::new(way, &of.plan.recipes)).collect(),
             dead_ends: counted(explored.dead_ends.count),
             invariants,
             unreachable: unreachable.map(branch).collect(),
@@ -230,8 +230,7 @@ fn missed<'a>(
             && moves.ways.iter().any(|way| way.application.function() == entry.function);
         let is_entered =
             entry.probes.first().is_some_and(|&own| is_reached(inventory.graph.entry(own)));
-        (is_called || is_entered)
-            && entry.function.is_none_or(|at| !of.agenda.excluded.contains(&at))
+        (is_called || is_entered) && entry.function.is_none_or(|at| !of.plan.excluded.contains(&at))
     };
     let branches =
         inventory.entries.iter().filter(is_in_scope).flat_map(|entry| {
@@ -249,10 +248,10 @@ fn is_open(entry: &Entry, of: &Instrumented, machine: &Machine) -> bool {
 }
 
 fn is_bounded(of: &Instrumented, moves: &Moves) -> bool {
-    let rulebook = of.planner.rulebook;
+    let user_rules = of.planner.user_rules;
     let has_rules = |at| {
-        let rules = rulebook.of(at);
-        rulebook.is_factory(at)
+        let rules = user_rules.of(at);
+        user_rules.is_factory(at)
             || rules
                 .is_some_and(|rules| !rules.bounds.is_empty() || !rules.preconditions.is_empty())
     };

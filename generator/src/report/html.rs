@@ -5,7 +5,7 @@ use std::path::Path;
 
 use maud::{Markup, html};
 
-use super::{Branch, Exploration, Finding, Report, Taken, Target, Uncovered, plot};
+use super::{Branch, Exploration, Finding, Report, Taken, TargetOutcome, Uncovered, plot};
 use crate::util::{counted, printable};
 
 /// The branches on one line.
@@ -145,7 +145,7 @@ fn finding(finding: &Finding) -> Markup {
     }
 }
 
-fn row(target: &Target, link: &str) -> Markup {
+fn row(target: &TargetOutcome, link: &str) -> Markup {
     let function = &target.function;
     html! {
         tr {

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::{Branch, Report, Target};
+use super::{Branch, Report, TargetOutcome};
 use crate::util::printable;
 
 #[derive(Default)]
 struct Record<'a> {
-    functions: Vec<&'a Target>,
+    functions: Vec<&'a TargetOutcome>,
     /// By their lines, each with whether it is covered.
     branches: BTreeMap<usize, Vec<(&'a Branch, bool)>>,
 }
@@ -48,7 +48,7 @@ impl Record<'_> {
             ]
         };
         let mut lines: BTreeMap<usize, bool> = BTreeMap::new();
-        for Target { function, covered, .. } in &self.functions {
+        for TargetOutcome { function, covered, .. } in &self.functions {
             // A comma would end the name.
             let name = function.label().replace(',', ";");
             out.extend([

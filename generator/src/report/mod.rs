@@ -1,13 +1,13 @@
 //! Stage 9b: what a run found, for people and as JSON. Coverage is that of the tests that passed.
 
 mod collect;
+mod covering;
 mod exploration;
 mod html;
 mod lcov;
 mod plot;
 mod progress;
 mod recognise;
-mod takers;
 mod terminal;
 
 use std::collections::BTreeMap;
@@ -42,7 +42,7 @@ pub struct Report {
     sandbox: Sandbox,
     pub evaluations: u64,
     pub seconds: Seconds,
-    pub targets: Vec<Target>,
+    pub targets: Vec<TargetOutcome>,
     pub findings: Vec<Finding>,
     pub regressions: Vec<Regression>,
     pub recorded_anew: Vec<Recorded>,
@@ -85,7 +85,7 @@ pub struct Seconds {
 }
 
 #[derive(Serialize)]
-pub struct Target {
+pub struct TargetOutcome {
     #[serde(flatten)]
     function: Listed,
     covered: usize,
@@ -217,7 +217,7 @@ impl Report {
     }
 }
 
-impl Target {
+impl TargetOutcome {
     /// Each with whether it is covered.
     fn branches(&self) -> impl Iterator<Item = (&Branch, bool)> {
         self.taken

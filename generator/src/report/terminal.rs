@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use super::{Branch, Exploration, Finding, Listed, Recorded, Report, Target, Uncovered};
+use super::{Branch, Exploration, Finding, Listed, Recorded, Report, TargetOutcome, Uncovered};
 use crate::execute::FailureKind;
 use crate::kept::Regression;
 use crate::source::OutOfScope;
@@ -44,9 +44,9 @@ pub fn show_list(out: &mut dyn Write, functions: &[Listed]) -> io::Result<()> {
 
 pub fn show_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let width = name_width(report.targets.iter().map(|target| &target.function));
-    let ratio = |target: &Target| format!("{}/{}", target.covered, target.function.branches);
+    let ratio = |target: &TargetOutcome| format!("{}/{}", target.covered, target.function.branches);
     let new_tests: usize = report.targets.iter().map(|target| target.new_tests).sum();
-    let has_kept_tests = new_tests < report.tests();
+    let has_existing_tests = new_tests < report.tests();
     let ratio_width = report.targets.iter().map(|target| ratio(target).len()).max().unwrap_or(0);
     for target in &report.targets {
         let style = match target.covered {
@@ -59,7 +59,7 @@ pub fn show_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
                 "{:8}  {}{}",
                 counted(target.tests, "test"),
                 printable(&file.display().to_string()),
-                if has_kept_tests && target.new_tests > 0 {
+                if has_existing_tests && target.new_tests > 0 {
                     format!("   {GOOD}+{}{GOOD:#}", target.new_tests)
                 } else {
                     String::new()
@@ -100,7 +100,7 @@ pub fn show_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let (covered, branches) = report.coverage();
     let seconds = report.seconds.total();
     let news = match new_tests {
-        _ if !has_kept_tests => String::new(),
+        _ if !has_existing_tests => String::new(),
         0 => " (none new)".into(),
         _ => format!(" ({new_tests} new)"),
     };
@@ -164,7 +164,7 @@ pub fn show_check(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     section(out, "Not tested", untested)?;
     let skipped =
         report.targets.iter().filter(|target| !target.uncovered.is_empty() || target.covered == 0);
-    let skipped = skipped.filter_map(|Target { function, .. }| {
+    let skipped = skipped.filter_map(|TargetOutcome { function, .. }| {
         Some(format!("{}: {}", function.label(), printable(function.skipped.as_ref()?)))
     });
     section(out, "Not checked", skipped)?;
@@ -287,7 +287,7 @@ fn uncovered(Uncovered { branch, closest }: &Uncovered) -> String {
     }
 }
 
-fn notes(target: &Target) -> impl Iterator<Item = String> {
+fn notes(target: &TargetOutcome) -> impl Iterator<Item = String> {
     let general =
         target.notes.iter().map(|note| format!("{}: {}", target.function.label(), printable(note)));
     general.chain(

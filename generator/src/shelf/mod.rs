@@ -28,8 +28,8 @@ pub const TEST_MODULE: &str = "sbst_tests";
 pub type Revisions = BTreeMap<PathBuf, Option<String>>;
 
 #[derive(Clone, Default)]
-pub struct Shelf {
-    pub files: BTreeMap<PathBuf, KeptFile>,
+pub struct GeneratedFiles {
+    pub files: BTreeMap<PathBuf, GeneratedFile>,
     /// Nothing is written until the run has succeeded.
     pub revisions: Revisions,
     /// The files that are another shard's business.
@@ -39,7 +39,7 @@ pub struct Shelf {
 }
 
 #[derive(Clone)]
-pub struct KeptFile {
+pub struct GeneratedFile {
     /// The function that it tests.
     pub label: String,
     /// The file that declares it.
@@ -78,7 +78,7 @@ pub fn has_gate_of(text: &str, unit: &Unit) -> bool {
         .is_some_and(|(own, wanted)| own.gate == wanted.gate)
 }
 
-impl Shelf {
+impl GeneratedFiles {
     pub fn read(unit: &Unit, sources: &Sources) -> Result<Self> {
         let inside = sources.files.iter().flat_map(|(path, file)| {
             let quoted = file
@@ -87,7 +87,7 @@ impl Shelf {
                 .filter(|text| text.starts_with(TEST_MODULE) && text.ends_with("/mod.rs"));
             quoted.map(|index| path.with_file_name(index))
         });
-        let mut shelf = Self::default();
+        let mut generated = Self::default();
         for index in inside.chain(unit.rlib.as_ref().map(|_| api_index(unit))) {
             // An index that cannot be read must not be taken for a missing one, and written over.
             let declared = if index.exists() { util::read_text(&index)? } else { String::new() };
@@ -104,12 +104,13 @@ impl Shelf {
                     );
                     return Err(Exit::Error.because(message, "install a newer sbst"));
                 }
-                shelf
-                    .files
-                    .insert(path, KeptFile { label: header.label, index: index.clone(), original });
+                generated.files.insert(
+                    path,
+                    GeneratedFile { label: header.label, index: index.clone(), original },
+                );
             }
         }
-        Ok(shelf)
+        Ok(generated)
     }
 
     /// Any file's text, as it will be.
@@ -137,12 +138,12 @@ impl Shelf {
     }
 
     /// The generated files that will be there, with their texts.
-    pub fn remaining(&self) -> impl Iterator<Item = (&Path, &KeptFile, String)> {
+    pub fn remaining(&self) -> impl Iterator<Item = (&Path, &GeneratedFile, String)> {
         self.files.iter().filter_map(|(path, file)| Some((path.as_path(), file, self.text(path)?)))
     }
 
     /// Drops the generated files that `is_unwanted` picks, and the lines that declare them.
-    pub fn discard(&mut self, is_unwanted: impl Fn(&Path, &KeptFile) -> bool) {
+    pub fn discard(&mut self, is_unwanted: impl Fn(&Path, &GeneratedFile) -> bool) {
         let unwanted: Vec<_> =
             self.files.iter().filter(|(path, file)| is_unwanted(path, file)).collect();
         self.revisions.extend(unwanted.iter().map(|(path, _)| ((*path).clone(), None)));
@@ -153,7 +154,7 @@ impl Shelf {
 
     /// Gives a file a new text, and moves it to `module` if that is free. Returns its path.
     pub fn relocate(&mut self, path: &Path, text: String, module: Option<&str>) -> PathBuf {
-        let file = KeptFile { original: String::new(), ..self.files[path].clone() };
+        let file = GeneratedFile { original: String::new(), ..self.files[path].clone() };
         let is_plain = self.text(&file.index).is_some_and(|index| index::is_plain(&index));
         let Some(module) = module.filter(|name| is_plain && !self.has_module(&file.index, name))
         else {

@@ -4,10 +4,10 @@ use sbst_search::Value;
 
 use super::loops::{self, Rows};
 use super::names::{Dialect, Names};
-use super::{Subject, literal, width};
+use super::{Target, literal, width};
 use crate::catalogue::ItemPath;
 use crate::plan::{
-    Application, Cookbook, Extract, Piece, Recipe, Referent, Template, Variation, View,
+    Application, Extract, Piece, Recipe, Referent, ResultShape, Template, TypeRecipes, Variation,
 };
 
 /// A longer argument or receiver may read better with a name.
@@ -20,7 +20,7 @@ pub struct Written<'r> {
     /// The arguments that are written in the call itself.
     pub expressions: Vec<String>,
     /// The variables that the call may change, in the order that the harness observes them.
-    pub lent: Vec<(String, &'r View)>,
+    pub lent: Vec<(String, &'r ResultShape)>,
     /// Every name that is taken.
     pub variables: Vec<String>,
 }
@@ -51,19 +51,19 @@ impl From<Borrowed> for Manner {
 }
 
 pub fn write<'r>(
-    subject: &Subject<'r>,
+    target: &Target<'r>,
     input: &Value,
     Manner { borrowed, names_arguments }: Manner,
     names: &mut Names,
 ) -> Written<'r> {
-    let (Variation { application, .. }, input) = subject.call.variation(input);
+    let (Variation { application, .. }, input) = target.call.variation(input);
     // The function takes its name first, so that no variable hides it.
     if let Some(Piece::Item(path)) =
         application.template.0.iter().find(|piece| !matches!(piece, Piece::Text(_)))
     {
         names.item(path);
     }
-    let mut writer = Writer { borrowed, ..Writer::new(subject.cookbook, names) };
+    let mut writer = Writer { borrowed, ..Writer::new(target.recipes, names) };
     let mut holes = writer.holes(application, input, Some(names_arguments));
     let call = writer.spell(&application.template, &holes, input);
     writer.done.call = writer.names.inline_format(call);
@@ -76,10 +76,10 @@ pub fn write<'r>(
 
 /// A literal, a constant or an assignment, with `_` for each of its arguments.
 pub fn way_text(way: &Application) -> String {
-    let (dialect, cookbook) = (Dialect::of_reports(), Cookbook::default());
+    let (dialect, recipes) = (Dialect::of_reports(), TypeRecipes::default());
     let mut holes = vec!["_".into(); way.arguments.len()];
     holes.push("self".into());
-    Writer::new(&cookbook, &mut Names::new(&dialect)).spell(
+    Writer::new(&recipes, &mut Names::new(&dialect)).spell(
         &way.template,
         &holes,
         &Value::List(Vec::new()),
@@ -87,14 +87,14 @@ pub fn way_text(way: &Application) -> String {
 }
 
 /// A value as one expression, for reports.
-pub fn value_text(cookbook: &Cookbook, recipe: &Recipe, value: &Value) -> String {
+pub fn value_text(recipes: &TypeRecipes, recipe: &Recipe, value: &Value) -> String {
     match recipe {
-        Recipe::Typed(_, inner) => value_text(cookbook, inner, value),
-        Recipe::Reference(to) if !to.is_unsized => value_text(cookbook, &to.owner, value),
+        Recipe::Typed(_, inner) => value_text(recipes, inner, value),
+        Recipe::Reference(to) if !to.is_unsized => value_text(recipes, &to.owner, value),
         _ => {
             let dialect = Dialect::of_reports();
             let mut names = Names::new(&dialect);
-            let mut writer = Writer::new(cookbook, &mut names);
+            let mut writer = Writer::new(recipes, &mut names);
             let (text, statements) = (writer.value(recipe, value, true), writer.done.statements);
             if statements.is_empty() {
                 text
@@ -110,16 +110,16 @@ pub(super) struct Writer<'r, 'n, 'd> {
     names: &'n mut Names<'d>,
     borrowed: Borrowed,
     parameter: &'r str,
-    cookbook: &'r Cookbook,
+    recipes: &'r TypeRecipes,
 }
 
 impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
-    pub fn new(cookbook: &'r Cookbook, names: &'n mut Names<'d>) -> Self {
+    pub fn new(recipes: &'r TypeRecipes, names: &'n mut Names<'d>) -> Self {
         let done = Written {
             variables: ["result", "hasher"].map(String::from).into(),
             ..Written::default()
         };
-        Self { done, names, borrowed: Borrowed::Inline, parameter: "", cookbook }
+        Self { done, names, borrowed: Borrowed::Inline, parameter: "", recipes }
     }
 
     /// Each argument, as the value or the place that the template wants. Only the call under test
@@ -162,10 +162,10 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
             }
             by_value => by_value,
         };
-        let Recipe::Dish(id) = owner else { return None };
+        let Recipe::OfType(id) = owner else { return None };
         let text = steps(value).is_empty().then(|| self.value(owner, value, false))?;
         let is_inline = width::is_atom(&text) && !(is_named && text.len() > SHORT / 2);
-        Some(if is_inline { text } else { self.name(&text, Some(&self.cookbook[*id].noun)) })
+        Some(if is_inline { text } else { self.name(&text, Some(&self.recipes[*id].noun)) })
     }
 
     fn named_value(&mut self, recipe: &'r Recipe, value: &Value) -> String {
@@ -175,7 +175,7 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
             Recipe::Reference(to) => !to.mutable && !to.is_static,
             other => matches!(
                 other,
-                Recipe::Dish(_) | Recipe::Vec(..) | Recipe::String(_) | Recipe::AnyOf(_)
+                Recipe::OfType(_) | Recipe::Vec(..) | Recipe::String(_) | Recipe::AnyOf(_)
             ),
         };
         match text.len() > SHORT
@@ -309,22 +309,23 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
 
     /// Puts a value in a new variable, and returns its name.
     pub fn bind(&mut self, recipe: &'r Recipe, value: &Value, mutable: bool) -> String {
-        let (mut annotation, mut dish) = (String::new(), None);
+        let (mut annotation, mut type_recipe) = (String::new(), None);
         let expression = match recipe {
             Recipe::Typed(ty, inner) => {
                 annotation = format!(": {}", self.spell(ty, &[], value));
                 self.value(inner, value, true)
             }
-            Recipe::Dish(id) => {
-                self.apply(&dish.insert(&self.cookbook[*id]).makers, &value.items()[0])
+            Recipe::OfType(id) => {
+                self.apply(&type_recipe.insert(&self.recipes[*id]).makers, &value.items()[0])
             }
             _ => self.value(recipe, value, false),
         };
-        let variable = self.variable(dish.map(|dish| dish.noun.as_str()));
+        let variable = self.variable(type_recipe.map(|type_recipe| type_recipe.noun.as_str()));
         // What the steps borrow is declared first, so that it outlives the value.
-        let is_changed = dish.is_some_and(|dish| needs_mut(&dish.steps, steps(value)));
-        let steps = dish
-            .map(|dish| self.calls(&dish.steps, steps(value), &variable, ""))
+        let is_changed =
+            type_recipe.is_some_and(|type_recipe| needs_mut(&type_recipe.steps, steps(value)));
+        let steps = type_recipe
+            .map(|type_recipe| self.calls(&type_recipe.steps, steps(value), &variable, ""))
             .unwrap_or_default();
         let mutable = if mutable || is_changed { "mut " } else { "" };
         self.done.statements.push(format!("let {mutable}{variable}{annotation} = {expression};"));
@@ -345,7 +346,7 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
             }
             owner => self.bind(owner, value, to.mutable),
         };
-        self.done.lent.extend(to.after.as_ref().map(|view| (variable.clone(), view)));
+        self.done.lent.extend(to.after.as_ref().map(|shape| (variable.clone(), shape)));
         variable
     }
 
@@ -382,10 +383,10 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
                 )
             }
             (Recipe::AnyOf(options), _) => self.apply(options, value),
-            (Recipe::Dish(id), _) if steps(value).is_empty() => {
-                self.apply(&self.cookbook[*id].makers, &value.items()[0])
+            (Recipe::OfType(id), _) if steps(value).is_empty() => {
+                self.apply(&self.recipes[*id].makers, &value.items()[0])
             }
-            (Recipe::Dish(_) | Recipe::Typed(..), _) => self.bind(recipe, value, false),
+            (Recipe::OfType(_) | Recipe::Typed(..), _) => self.bind(recipe, value, false),
             (Recipe::Float { .. }, _) => unreachable!("an input follows its recipe"),
         }
     }
@@ -415,7 +416,7 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
         };
         let is_leaked = to.is_static && (to.mutable || allocates);
         let needs_variable = match (&to.owner, self.borrowed) {
-            (Recipe::Dish(_), _) if !steps(value).is_empty() => true,
+            (Recipe::OfType(_), _) if !steps(value).is_empty() => true,
             // A range, for one, could not follow a `&` without parentheses.
             (Recipe::Typed(..) | Recipe::AnyOf(_), _) => true,
             (_, Borrowed::ChangedInVariables) => to.mutable,
@@ -464,9 +465,9 @@ pub(super) fn needs_mut(options: &[Application], calls: &[Value]) -> bool {
     calls.iter().any(|call| !chosen(options, call).0.is_shared)
 }
 
-/// The steps in the input for a dish.
-fn steps(dish: &Value) -> &[Value] {
-    dish.items().get(1).map_or(&[], Value::items)
+/// The steps in the input for a type recipe.
+fn steps(type_recipe: &Value) -> &[Value] {
+    type_recipe.items().get(1).map_or(&[], Value::items)
 }
 
 fn is_str(to: &Referent) -> bool {

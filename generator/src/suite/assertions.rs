@@ -6,7 +6,7 @@ use super::expected::{self, sized};
 use super::literal;
 use super::names::Names;
 use crate::catalogue::ItemPath;
-use crate::plan::{Constructor, Lens, ListKind, Pointer, TextKind, VariantView, View};
+use crate::plan::{Constructor, Inspector, ListKind, Pointer, ResultShape, TextKind, VariantShape};
 
 /// An expression that gives the value under test, after so many dereferences.
 #[derive(Clone)]
@@ -39,91 +39,93 @@ pub struct Asserter<'n, 'd> {
 }
 
 impl Asserter<'_, '_> {
-    pub fn assert(&mut self, place: &Place, view: &View, datum: &Datum) {
+    pub fn assert(&mut self, place: &Place, shape: &ResultShape, datum: &Datum) {
         let text = &place.text;
-        match (view, datum) {
+        match (shape, datum) {
             (_, Datum::Unknown) => {}
-            (View::Tuple(fields), _) if fields.is_empty() => {}
-            (View::Pointer(to, Pointer::Shared), _)
+            (ResultShape::Tuple(fields), _) if fields.is_empty() => {}
+            (ResultShape::Pointer(to, Pointer::Shared), _)
                 if place.stars == 0 && self.try_borrowed(text, to, datum) => {}
-            (View::Pointer(to, _), _) => {
+            (ResultShape::Pointer(to, _), _) => {
                 self.assert(&Place { stars: place.stars + 1, ..place.clone() }, to, datum)
             }
-            (View::Bool, Datum::Unsigned(n)) => {
+            (ResultShape::Bool, Datum::Unsigned(n)) => {
                 self.holds(format!("{}{}", if *n == 0 { "!" } else { "" }, place.value()))
             }
-            (View::Float { .. }, Datum::Float(x)) if x.is_nan() => {
+            (ResultShape::Float { .. }, Datum::Float(x)) if x.is_nan() => {
                 self.holds(format!("{text}.is_nan()"))
             }
-            (View::Float { single }, Datum::List(_)) => {
+            (ResultShape::Float { single }, Datum::List(_)) => {
                 if let Some((value, tolerance)) = expected::approximate(datum) {
                     let (sign, size) =
                         (if value < 0.0 { '+' } else { '-' }, literal::float(value.abs(), *single));
                     self.holds(format!("({} {sign} {size}).abs() <= {tolerance:e}", place.value()));
                 }
             }
-            (View::List(..), _) if expected::is_sorted(datum) => self.sorted(text, view, datum),
+            (ResultShape::List(..), _) if expected::is_sorted(datum) => {
+                self.sorted(text, shape, datum)
+            }
             // The type of an empty array could not always be inferred.
-            (View::List(..), _) if sized(datum).is_some_and(|(len, _)| len == 0) => {
+            (ResultShape::List(..), _) if sized(datum).is_some_and(|(len, _)| len == 0) => {
                 self.holds(format!("{text}.is_empty()"))
             }
-            (View::Sealed(lenses), _) => {
-                for ((lens, view), datum) in lenses.iter().zip(datum.parts()) {
-                    match lens {
-                        Lens::Getter(name) => self.assert(
+            (ResultShape::Sealed(inspectors), _) => {
+                for ((inspector, shape), datum) in inspectors.iter().zip(datum.parts()) {
+                    match inspector {
+                        Inspector::Getter(name) => self.assert(
                             &Place::new(format!("{text}.{}()", ItemPath::identifier(name))),
-                            view,
+                            shape,
                             datum,
                         ),
-                        Lens::Display | Lens::Debug => self.assert(place, view, datum),
+                        Inspector::Display | Inspector::Debug => self.assert(place, shape, datum),
                     }
                 }
             }
-            (View::Unordered(entry), _) => self.entries(text, entry, datum),
-            (View::Displayed, Datum::Text(shown)) => {
+            (ResultShape::Unordered(entry), _) => self.entries(text, entry, datum),
+            (ResultShape::Displayed, Datum::Text(shown)) => {
                 self.names.import_std_trait("string::ToString");
                 self.equal(format!("{text}.to_string()"), literal::string(shown));
             }
-            (View::Opaque, Datum::Text(shown)) => {
+            (ResultShape::Opaque, Datum::Text(shown)) => {
                 let call = self.names.macro_call("format") + &format!("(\"{{:?}}\", {text})");
                 self.equal(self.names.inline_format(call), literal::string(shown));
             }
-            _ => match self.literal(view, datum) {
-                Some(expected) if matches!(view, View::Text(TextKind::Str)) => {
+            _ => match self.literal(shape, datum) {
+                Some(expected) if matches!(shape, ResultShape::Text(TextKind::Str)) => {
                     self.equal(place.borrowed(), expected)
                 }
                 Some(expected) => self.equal(place.value(), expected),
-                None => self.in_parts(place, view, datum),
+                None => self.in_parts(place, shape, datum),
             },
         }
     }
 
-    fn sorted(&mut self, text: &str, view: &View, datum: &Datum) {
+    fn sorted(&mut self, text: &str, shape: &ResultShape, datum: &Datum) {
         let name = self.variable("sorted");
         self.statements
             .extend([format!("let mut {name} = {text}.to_vec();"), format!("{name}.sort();")]);
-        self.assert(&Place::new(name), view, &Datum::List(datum.parts()[..2].into()));
+        self.assert(&Place::new(name), shape, &Datum::List(datum.parts()[..2].into()));
     }
 
-    fn entries(&mut self, text: &str, views: &[View], datum: &Datum) {
+    fn entries(&mut self, text: &str, shapes: &[ResultShape], datum: &Datum) {
         let Some((len @ 1.., entries)) = sized(datum) else {
             return self.holds(format!("{text}.is_empty()"));
         };
         self.equal(format!("{text}.len()"), len.to_string());
         for entry in entries.parts().iter().map(Datum::parts) {
             let Some(key) =
-                views.first().zip(entry.first()).and_then(|(view, key)| self.literal(view, key))
+                shapes.first().zip(entry.first()).and_then(|(shape, key)| self.literal(shape, key))
             else {
                 continue;
             };
-            let key = if matches!(views[0], View::Text(_) | View::Pointer(..)) {
+            let key = if matches!(shapes[0], ResultShape::Text(_) | ResultShape::Pointer(..)) {
                 key
             } else {
                 format!("&{key}")
             };
-            match views.get(1).zip(entry.get(1)) {
-                Some((view, value)) => {
-                    self.assert(&Place::new(format!("{text}[{key}]")), view, value)
+            match shapes.get(1).zip(entry.get(1)) {
+                Some((shape, value)) => {
+                    self.assert(&Place::new(format!("{text}[{key}]")), shape, value)
                 }
                 None => self.holds(format!("{text}.contains({key})")),
             }
@@ -135,40 +137,40 @@ impl Asserter<'_, '_> {
     }
 
     /// A `&str` and a `&[T]` compare as they are.
-    fn try_borrowed(&mut self, text: &str, to: &View, datum: &Datum) -> bool {
-        let is_unsized = matches!(to, View::Text(TextKind::Str))
-            || (matches!(to, View::List(_, ListKind::Slice))
+    fn try_borrowed(&mut self, text: &str, to: &ResultShape, datum: &Datum) -> bool {
+        let is_unsized = matches!(to, ResultShape::Text(TextKind::Str))
+            || (matches!(to, ResultShape::List(_, ListKind::Slice))
                 && sized(datum).is_some_and(|(len, _)| len > 0));
         let expected = is_unsized.then(|| self.literal(to, datum)).flatten();
         expected.map(|expected| self.equal(text.into(), expected)).is_some()
     }
 
-    fn literal(&mut self, view: &View, datum: &Datum) -> Option<String> {
-        self.names.attempt(|names| expected::comparable(view, datum, names))
+    fn literal(&mut self, shape: &ResultShape, datum: &Datum) -> Option<String> {
+        self.names.attempt(|names| expected::comparable(shape, datum, names))
     }
 
-    fn in_parts(&mut self, place: &Place, view: &View, datum: &Datum) {
+    fn in_parts(&mut self, place: &Place, shape: &ResultShape, datum: &Datum) {
         let text = &place.text;
-        match (view, sized(datum), expected::variant(view, datum)) {
-            (View::Text(_), Some((len, Datum::Text(start))), _) => {
+        match (shape, sized(datum), expected::variant(shape, datum)) {
+            (ResultShape::Text(_), Some((len, Datum::Text(start))), _) => {
                 self.equal(format!("{text}.len()"), len.to_string());
                 self.holds(format!("{text}.starts_with({})", literal::string(start)));
             }
-            (View::Text(_), Some((len, _)), _) => {
+            (ResultShape::Text(_), Some((len, _)), _) => {
                 self.equal(format!("{text}.len()"), len.to_string())
             }
-            (View::List(item, _), Some((len, items)), _) => {
+            (ResultShape::List(item, _), Some((len, items)), _) => {
                 self.equal(format!("{text}.len()"), len.to_string());
                 for (at, datum) in items.parts().iter().enumerate() {
                     self.assert(&Place::new(format!("{text}[{at}]")), item, datum);
                 }
             }
-            (View::Tuple(fields), ..) => {
+            (ResultShape::Tuple(fields), ..) => {
                 for (at, (field, datum)) in fields.iter().zip(datum.parts()).enumerate() {
                     self.assert(&Place::new(format!("{text}.{at}")), field, datum);
                 }
             }
-            (View::Struct(_), _, Some((only, data))) => {
+            (ResultShape::Struct(_), _, Some((only, data))) => {
                 for ((name, field), datum) in only.fields.iter().zip(data) {
                     self.assert(
                         &Place::new(format!("{text}.{}", ItemPath::identifier(name))),
@@ -177,7 +179,7 @@ impl Asserter<'_, '_> {
                     );
                 }
             }
-            (View::Enum(variants), _, Some((variant, data))) => {
+            (ResultShape::Enum(variants), _, Some((variant, data))) => {
                 self.variant(place, variant, data, variants.len() > 1)
             }
             _ => {}
@@ -185,13 +187,13 @@ impl Asserter<'_, '_> {
     }
 
     /// Checks which variant it is, and binds those of its fields that no pattern can check.
-    fn variant(&mut self, place: &Place, variant: &VariantView, data: &[Datum], can_miss: bool) {
+    fn variant(&mut self, place: &Place, variant: &VariantShape, data: &[Datum], can_miss: bool) {
         let outer = std::mem::take(&mut self.statements);
         let mut fields = Vec::new();
-        for ((name, view), datum) in variant.fields.iter().zip(data) {
+        for ((name, shape), datum) in variant.fields.iter().zip(data) {
             if let Some(pattern) = self
                 .names
-                .attempt(|names| expected::pattern(view, datum, names).filter(|_| can_miss))
+                .attempt(|names| expected::pattern(shape, datum, names).filter(|_| can_miss))
             {
                 fields.push(pattern);
                 continue;
@@ -202,7 +204,7 @@ impl Asserter<'_, '_> {
                 _ => "value",
             };
             let (binding, before) = (self.variable(base), self.statements.len());
-            self.assert(&Place { text: binding.clone(), stars: 1, is_binding: true }, view, datum);
+            self.assert(&Place { text: binding.clone(), stars: 1, is_binding: true }, shape, datum);
             fields.push(if self.statements.len() > before { binding } else { "_".into() });
         }
         let inner = std::mem::replace(&mut self.statements, outer);

@@ -6,28 +6,28 @@ use sbst_search::Value;
 use super::arguments::{self, Borrowed, Manner, Written};
 use super::assertions::{Asserter, Place};
 use super::names::{Dialect, Names};
-use super::{Case, Subject, expected, width};
+use super::{Target, TestCase, expected, width};
 use crate::execute::{FailureKind, Outcome};
 use crate::libtest::{CHILD_VARIABLE, HANG_SECONDS};
-use crate::plan::{Constructor, Variation, View};
+use crate::plan::{Constructor, ResultShape, Variation};
 
 /// The statements that prepare and make the call of a case, for reports.
-pub fn call_lines(subject: &Subject, case: &Case) -> Vec<String> {
+pub fn call_lines(target: &Target, case: &TestCase) -> Vec<String> {
     let dialect = Dialect::of_reports();
     let names = &mut Names::new(&dialect);
     if let Some(replay) = &case.replay {
-        let [way, _] = replay.statements(subject, names);
+        let [way, _] = replay.statements(target, names);
         return way;
     }
     let Written { statements, call, .. } =
-        arguments::write(subject, &case.input, Borrowed::Inline.into(), names);
+        arguments::write(target, &case.input, Borrowed::Inline.into(), names);
     statements.into_iter().chain([call + ";"]).collect()
 }
 
 /// A call as one expression, for reports.
-pub fn call_text(subject: &Subject, input: &Value) -> String {
+pub fn call_text(target: &Target, input: &Value) -> String {
     let Written { statements, call, .. } = arguments::write(
-        subject,
+        target,
         input,
         Borrowed::Inline.into(),
         &mut Names::new(&Dialect::of_reports()),
@@ -35,33 +35,33 @@ pub fn call_text(subject: &Subject, input: &Value) -> String {
     if statements.is_empty() { call } else { format!("{{ {} {call} }}", statements.join(" ")) }
 }
 
-/// The views of what a call gives: its result, and then each `&mut` argument.
-pub fn observed_views<'c>(subject: &Subject<'c>, input: &Value) -> Vec<&'c View> {
+/// The shapes of what a call gives: its result, and then each `&mut` argument.
+pub fn observed_shapes<'c>(target: &Target<'c>, input: &Value) -> Vec<&'c ResultShape> {
     let written = arguments::write(
-        subject,
+        target,
         input,
         Borrowed::ChangedInVariables.into(),
         &mut Names::new(&Dialect::default()),
     );
-    [&subject.call.variation(input).0.result]
+    [&target.call.variation(input).0.result]
         .into_iter()
-        .chain(written.lent.into_iter().map(|(_, view)| view))
+        .chain(written.lent.into_iter().map(|(_, shape)| shape))
         .collect()
 }
 
-pub fn asserts_anything(subject: &Subject, case: &Case) -> bool {
-    let statements = statements(subject, case, &mut Names::new(&Dialect::default()));
+pub fn asserts_anything(target: &Target, case: &TestCase) -> bool {
+    let statements = statements(target, case, &mut Names::new(&Dialect::default()));
     statements.iter().any(|statement| statement.starts_with("assert"))
 }
 
-pub fn statements(subject: &Subject, case: &Case, names: &mut Names) -> Vec<String> {
+pub fn statements(target: &Target, case: &TestCase, names: &mut Names) -> Vec<String> {
     if let Some(replay) = &case.replay {
-        return replay.statements(subject, names).concat();
+        return replay.statements(target, names).concat();
     }
     match &case.outcome {
         Outcome::Returned(data) => {
             let spell = |(names_arguments, names_result), names: &mut Names| {
-                checks(subject, case, data, (names_arguments, names_result), names)
+                checks(target, case, data, (names_arguments, names_result), names)
             };
             let choices = [(false, false), (true, false), (false, true), (true, true)].into_iter();
             let choices = choices.take(if case.is_cautious { 1 } else { usize::MAX });
@@ -72,8 +72,8 @@ pub fn statements(subject: &Subject, case: &Case, names: &mut Names) -> Vec<Stri
         }
         Outcome::Failed(failure) => {
             let Written { mut statements, call, .. } =
-                arguments::write(subject, &case.input, Borrowed::Inline.into(), names);
-            statements.push(discarded(subject.call.variation(&case.input).0, &call));
+                arguments::write(target, &case.input, Borrowed::Inline.into(), names);
+            statements.push(discarded(target.call.variation(&case.input).0, &call));
             let statement = statements.join(" ");
             match failure.kind {
                 FailureKind::Hang => within_time(&statement, names),
@@ -87,15 +87,15 @@ pub fn statements(subject: &Subject, case: &Case, names: &mut Names) -> Vec<Stri
 /// A call whose result is not wanted.
 fn discarded(call: &Variation, text: &str) -> String {
     match &call.result {
-        View::Never => format!("{text};"),
-        View::Tuple(fields) if fields.is_empty() => format!("{text};"),
+        ResultShape::Never => format!("{text};"),
+        ResultShape::Tuple(fields) if fields.is_empty() => format!("{text};"),
         _ => format!("let _ = {text};"),
     }
 }
 
 /// The part of a result that there is something to say about, and the calls that lead to it.
 struct Core<'a> {
-    view: &'a View,
+    shape: &'a ResultShape,
     datum: &'a Datum,
     unwrapping: String,
 }
@@ -103,45 +103,45 @@ struct Core<'a> {
 impl Core<'_> {
     /// Opens each `Option` and `Result` that neither `==` nor a pattern can check whole.
     fn peel(&mut self, names: &Names) {
-        while let Some((variant, [inner])) = expected::variant(self.view, self.datum) {
-            let (Constructor::Prelude(name), (_, view)) =
+        while let Some((variant, [inner])) = expected::variant(self.shape, self.datum) {
+            let (Constructor::Prelude(name), (_, shape)) =
                 (&variant.constructor, &variant.fields[0])
             else {
                 return;
             };
             let compares =
-                |view, datum| expected::comparable(view, datum, &mut names.clone()).is_some();
+                |shape, datum| expected::comparable(shape, datum, &mut names.clone()).is_some();
             let has_pattern =
-                expected::pattern(self.view, self.datum, &mut names.clone()).is_some();
-            let is_unit = matches!(view, View::Tuple(fields) if fields.is_empty());
+                expected::pattern(self.shape, self.datum, &mut names.clone()).is_some();
+            let is_unit = matches!(shape, ResultShape::Tuple(fields) if fields.is_empty());
             if !variant.unwraps
                 || is_unit
-                || compares(self.view, self.datum)
-                || (has_pattern && !compares(view, inner))
+                || compares(self.shape, self.datum)
+                || (has_pattern && !compares(shape, inner))
             {
                 return;
             }
             self.unwrapping += if *name == "Err" { ".unwrap_err()" } else { ".unwrap()" };
-            (self.view, self.datum) = (view, inner);
+            (self.shape, self.datum) = (shape, inner);
         }
     }
 }
 
 fn checks(
-    subject: &Subject,
-    case: &Case,
+    target: &Target,
+    case: &TestCase,
     data: &[Datum],
     (names_arguments, names_result): (bool, bool),
     names: &mut Names,
 ) -> Vec<String> {
-    let (call, _) = subject.call.variation(&case.input);
-    let assert = |text: &str, view, datum: &Datum, taken: &[String], names: &mut Names| {
+    let (call, _) = target.call.variation(&case.input);
+    let assert = |text: &str, shape, datum: &Datum, taken: &[String], names: &mut Names| {
         let mut asserter = Asserter { names, statements: Vec::new(), taken: taken.to_vec() };
-        asserter.assert(&Place::new(text), view, datum);
+        asserter.assert(&Place::new(text), shape, datum);
         asserter.statements
     };
     let mut core = Core {
-        view: &call.result,
+        shape: &call.result,
         datum: data.first().unwrap_or(&Datum::Unknown),
         unwrapping: String::new(),
     };
@@ -150,7 +150,7 @@ fn checks(
     }
     let variable = if core.unwrapping.contains("err") { "error" } else { "result" };
     // A result that takes several assertions needs a variable, and must not outlive what it borrows.
-    let count = assert(variable, core.view, core.datum, &[], &mut names.clone()).len();
+    let count = assert(variable, core.shape, core.datum, &[], &mut names.clone()).len();
     let is_named = count > 1 || (count == 1 && (call.is_operator || names_result));
     let borrowed = if is_named || case.is_cautious {
         Borrowed::OwnedInVariables
@@ -158,7 +158,7 @@ fn checks(
         Borrowed::ChangedInVariables
     };
     let Written { mut statements, call: text, lent, variables: taken, .. } =
-        arguments::write(subject, &case.input, Manner { borrowed, names_arguments }, names);
+        arguments::write(target, &case.input, Manner { borrowed, names_arguments }, names);
     let unwrapped = format!("{text}{}", core.unwrapping);
     let is_shadowing = variable == "error" && taken.iter().any(|name| name == variable);
     let variable = if is_shadowing { "result" } else { variable };
@@ -169,7 +169,7 @@ fn checks(
     }
     statements.extend(assert(
         if is_named { variable } else { &unwrapped },
-        core.view,
+        core.shape,
         core.datum,
         &taken,
         names,
@@ -182,8 +182,8 @@ fn checks(
     if is_nested {
         changed.reverse();
     }
-    for ((variable, view), datum) in changed {
-        statements.extend(assert(variable, view, datum, &taken, names));
+    for ((variable, shape), datum) in changed {
+        statements.extend(assert(variable, shape, datum, &taken, names));
     }
     statements
 }

@@ -9,10 +9,10 @@ use sbst_search::{
 
 use super::needs::Needs;
 use super::{
-    Case, Dialect, Known, LeftOut, Subject, Suite, call_text, facets, intent, render, stability,
+    Dialect, Known, LeftOut, Suite, Target, TestCase, call_text, intent, parts, render, stability,
 };
 use crate::execute::{
-    Examination, Laboratory, Observation, Outcome, Pool, SearchSettings, Shrinking,
+    Examination, MutantWorkers, Observation, Outcome, Pool, SearchSettings, Shrinking,
 };
 use crate::fault;
 use crate::instrument::Build;
@@ -23,19 +23,19 @@ const MOST_OFFERS: usize = 4;
 
 pub struct SuiteBuilder<'a, 'p> {
     pub pool: &'a Pool<'p>,
-    pub subjects: &'a [Subject<'a>],
+    pub targets: &'a [Target<'a>],
     pub known: &'a Known,
     pub build: &'a Build,
     pub invocation: &'a Invocation,
 }
 
 /// The inputs that could be tests, before any choice among them.
-pub struct Harvest<'a, 'p> {
-    cases: Vec<Case>,
+pub struct Candidates<'a, 'p> {
+    cases: Vec<TestCase>,
     refused: Vec<Refused>,
-    laboratory: Laboratory<'a, 'p>,
+    mutant_workers: MutantWorkers<'a, 'p>,
     mutants: BTreeSet<MutantId>,
-    is_hunted: bool,
+    has_mutants: bool,
 }
 
 /// An input that the sandbox refused, and the failure that the search saw.
@@ -43,59 +43,65 @@ type Refused = (LeftOut, Option<FailureId>);
 
 impl<'a, 'p> SuiteBuilder<'a, 'p> {
     fn needs(&self) -> Needs<'_> {
-        Needs { problem: self.pool.problem(), subjects: self.subjects, known: self.known }
+        Needs { problem: self.pool.problem(), targets: self.targets, known: self.known }
     }
 
     /// What the searches found.
-    pub fn gather(&self, archives: &[Archive]) -> Result<Harvest<'a, 'p>> {
+    pub fn gather(&self, archives: &[Archive]) -> Result<Candidates<'a, 'p>> {
         let (cases, refused) = self.observe(archived_inputs(self.pool.problem(), archives))?;
         let deliberate: BTreeSet<_> = cases
             .iter()
             .filter(|case| !case.is_ignored())
             .filter_map(|case| case.failure_id)
             .collect();
-        let laboratory = Laboratory::new(
+        let mutant_workers = MutantWorkers::new(
             self.pool,
             deliberate.into_iter().collect(),
             self.build.has_unsafe_code(),
         );
-        Ok(Harvest { cases, refused, laboratory, mutants: BTreeSet::new(), is_hunted: false })
+        Ok(Candidates {
+            cases,
+            refused,
+            mutant_workers,
+            mutants: BTreeSet::new(),
+            has_mutants: false,
+        })
     }
 
     /// Adds the inputs that kill mutants.
-    pub fn hunt(
+    pub fn search_mutants(
         &self,
-        harvest: &mut Harvest,
+        candidates: &mut Candidates,
         archives: &[Archive],
         settings: SearchSettings,
     ) -> Result<()> {
         let (problem, unwanted) =
-            (self.pool.problem(), self.needs().unwanted_mutants(&harvest.cases));
-        let (kills, alive) = harvest.laboratory.hunt(archives, settings, unwanted)?;
-        harvest.is_hunted = true;
-        harvest.mutants = kills.iter().map(|kill| kill.mutant).chain(alive).collect();
+            (self.pool.problem(), self.needs().unwanted_mutants(&candidates.cases));
+        let (kills, alive) = candidates.mutant_workers.search(archives, settings, unwanted)?;
+        candidates.has_mutants = true;
+        candidates.mutants = kills.iter().map(|kill| kill.mutant).chain(alive).collect();
         let mut claims: BTreeMap<(TargetId, Input), Vec<Goal>> = BTreeMap::new();
         for kill in kills {
             claims.entry((kill.target, kill.input)).or_default().push(Goal::Kill(kill.mutant));
         }
-        let key = |case: &Case| (case.target, problem.encode(case.target, &case.input));
-        let archived: BTreeSet<_> = harvest.cases.iter().map(key).collect();
+        let key = |case: &TestCase| (case.target, problem.encode(case.target, &case.input));
+        let archived: BTreeSet<_> = candidates.cases.iter().map(key).collect();
         let killers = claims.keys().filter(|key| !archived.contains(key));
         let killers = killers.flat_map(|(target, words)| spellings(problem, *target, words));
-        harvest.cases.extend(self.observe(killers.collect())?.0);
-        harvest.cases.sort_by_key(|case| case.target);
-        for case in &mut harvest.cases {
-            case.duties = claims.remove(&key(case)).unwrap_or_default();
+        candidates.cases.extend(self.observe(killers.collect())?.0);
+        candidates.cases.sort_by_key(|case| case.target);
+        for case in &mut candidates.cases {
+            case.goals = claims.remove(&key(case)).unwrap_or_default();
         }
         Ok(())
     }
 
     /// The cases to write, in the order of their targets. The `replays` are ready as they are.
-    pub fn finish(&self, mut harvest: Harvest, mut replays: Vec<Case>) -> Result<Suite> {
-        self.examine(&mut harvest, |_| vec![Vec::new()])?;
-        let (found, needs) = (std::mem::take(&mut harvest.cases), self.needs());
+    pub fn finish(&self, mut candidates: Candidates, mut replays: Vec<TestCase>) -> Result<Suite> {
+        self.examine(&mut candidates, |_| vec![Vec::new()])?;
+        let (found, needs) = (std::mem::take(&mut candidates.cases), self.needs());
         let chosen = needs.choose(&found).into_iter().map(|choice| {
-            let Case { target, input, failure_id, .. } = &found[choice.candidate];
+            let TestCase { target, input, failure_id, .. } = &found[choice.candidate];
             Shrinking {
                 target: *target,
                 input: input.clone(),
@@ -105,7 +111,7 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
         });
         // One small input for each kind of refusal is enough for the report.
         let mut kinds = BTreeSet::new();
-        let refused = harvest
+        let refused = candidates
             .refused
             .drain(..)
             .filter(|(left_out, failure)| kinds.insert((left_out.target, *failure)));
@@ -116,32 +122,32 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
             failure,
         });
         let mut shrunk: Vec<_> = chosen.chain(refused).collect();
-        harvest.laboratory.shrink(&mut shrunk)?;
+        candidates.mutant_workers.shrink(&mut shrunk)?;
 
         let (mut cases, refused) =
             self.observe(shrunk.iter().map(|one| (one.target, one.input.clone())).collect())?;
         for case in &mut cases {
             let same =
                 shrunk.iter().filter(|one| one.target == case.target && one.input == case.input);
-            case.duties = same.flat_map(|one| one.goals.clone()).collect();
+            case.goals = same.flat_map(|one| one.goals.clone()).collect();
         }
         let mut left_out: Vec<_> = refused.into_iter().map(|(left_out, _)| left_out).collect();
-        harvest.cases = self.stabilise(cases, &found, &mut left_out)?;
-        harvest.cases.sort_by_key(|case| case.target);
-        let subject = |case: &Case| &self.subjects[case.target.0];
-        self.examine(&mut harvest, |case| facets::paths(subject(case), case))?;
+        candidates.cases = self.stabilise(cases, &found, &mut left_out)?;
+        candidates.cases.sort_by_key(|case| case.target);
+        let target = |case: &TestCase| &self.targets[case.target.0];
+        self.examine(&mut candidates, |case| parts::paths(target(case), case))?;
 
         // A shrunk input takes another path, and may make a whole test needless.
-        let mut duties: BTreeMap<_, _> =
-            needs.choose(&harvest.cases).into_iter().map(|c| (c.candidate, c.goals)).collect();
+        let mut goals: BTreeMap<_, _> =
+            needs.choose(&candidates.cases).into_iter().map(|c| (c.candidate, c.goals)).collect();
         let mut suite =
-            Suite { cases: Vec::new(), repeats: Vec::new(), left_out, mutants: harvest.mutants };
-        for (at, mut case) in harvest.cases.into_iter().enumerate() {
-            let Some(duties) = duties.remove(&at) else { continue };
-            case.duties = duties;
-            facets::prune(subject(&case), &mut case, harvest.is_hunted);
-            suite.mutants.extend(case.duties.iter().filter_map(|goal| goal.mutant()));
-            match needs.shown_by(&case).filter(|_| case.duties.is_empty()) {
+            Suite { cases: Vec::new(), repeats: Vec::new(), left_out, mutants: candidates.mutants };
+        for (at, mut case) in candidates.cases.into_iter().enumerate() {
+            let Some(goals) = goals.remove(&at) else { continue };
+            case.goals = goals;
+            parts::prune(target(&case), &mut case, candidates.has_mutants);
+            suite.mutants.extend(case.goals.iter().filter_map(|goal| goal.mutant()));
+            match needs.shown_by(&case).filter(|_| case.goals.is_empty()) {
                 Some(test) => suite.repeats.push((case, test.into())),
                 None => suite.cases.push(case),
             }
@@ -166,60 +172,57 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
     /// Finds the kills of each case, if it asserts the parts of its results at these paths.
     fn examine(
         &self,
-        harvest: &mut Harvest,
-        paths: impl Fn(&Case) -> Vec<Vec<usize>>,
+        candidates: &mut Candidates,
+        paths: impl Fn(&TestCase) -> Vec<Vec<usize>>,
     ) -> Result<()> {
-        let is_hunted = harvest.is_hunted;
+        let has_mutants = candidates.has_mutants;
         let cases: Vec<_> =
-            harvest.cases.iter_mut().filter(|case| is_hunted && !case.is_ignored()).collect();
+            candidates.cases.iter_mut().filter(|case| has_mutants && !case.is_ignored()).collect();
         let examinations = cases.iter().map(|case| {
-            let first = case.duties.iter().filter_map(|goal| goal.mutant()).collect();
+            let first = case.goals.iter().filter_map(|goal| goal.mutant()).collect();
             let input = self.pool.problem().encode(case.target, &case.input);
-            (case.target, Examination { input, facets: paths(case), first })
+            (case.target, Examination { input, parts: paths(case), first })
         });
-        let kills = harvest.laboratory.examine(examinations.collect())?;
+        let kills = candidates.mutant_workers.examine(examinations.collect())?;
         cases.into_iter().zip(kills).for_each(|(case, kills)| case.kills = kills);
         Ok(())
     }
 
     /// The inputs that could be tests, and those that never can.
-    fn observe(&self, inputs: Vec<(TargetId, Value)>) -> Result<(Vec<Case>, Vec<Refused>)> {
+    fn observe(&self, inputs: Vec<(TargetId, Value)>) -> Result<(Vec<TestCase>, Vec<Refused>)> {
         let (mut cases, mut refused) = (Vec::new(), Vec::new());
         let observations = self.pool.observe(&inputs)?;
-        for ((target, input), observation) in inputs.into_iter().zip(observations) {
+        for ((id, input), observation) in inputs.into_iter().zip(observations) {
             let Some(Observation { run, outcome }) = observation else { continue };
-            let subject = &self.subjects[target.0];
-            if fault::contain("spelling", || subject.entry.label(), || call_text(subject, &input))
+            let target = &self.targets[id.0];
+            if fault::contain("spelling", || target.entry.label(), || call_text(target, &input))
                 .is_none()
             {
                 continue;
             }
             let outcome = match outcome {
                 Ok(outcome) => outcome,
-                Err(contact) => {
+                Err(effect) => {
                     refused.push((
-                        LeftOut { target, input, reason: stability::refusal(contact).into() },
+                        LeftOut { target: id, input, reason: stability::refusal(effect).into() },
                         run.failure,
                     ));
                     continue;
                 }
             };
             let intent = match &outcome {
-                Outcome::Failed(failure) => Some(intent::of(
-                    failure,
-                    self.subjects[target.0].function,
-                    self.build,
-                    self.invocation,
-                )),
+                Outcome::Failed(failure) => {
+                    Some(intent::of(failure, target.function, self.build, self.invocation))
+                }
                 Outcome::Returned(_) => None,
             };
-            cases.push(Case {
+            cases.push(TestCase {
                 intent,
                 covered: run.covered(&self.pool.problem().graph),
-                set_up: self.set_up(target, &run.hits),
+                set_up: self.set_up(id, &run.hits),
                 failure_id: run.failure,
                 cost: run.cost,
-                ..Case::new(target, input, outcome)
+                ..TestCase::new(id, input, outcome)
             });
         }
         Ok((cases, refused))
@@ -237,10 +240,10 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
     /// `others` are further inputs, whose effects the cases must not depend on.
     fn stabilise(
         &self,
-        cases: Vec<Case>,
-        others: &[Case],
+        cases: Vec<TestCase>,
+        others: &[TestCase],
         left_out: &mut Vec<LeftOut>,
-    ) -> Result<Vec<Case>> {
+    ) -> Result<Vec<TestCase>> {
         let mut reruns = self.pool.rerun(
             cases.iter().map(|case| (case.target, &case.input, case.is_reproduction())).collect(),
         )?;
@@ -262,15 +265,15 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
             if let Some(first) = reruns.observations.first() {
                 case.covered = first.run.covered(&self.pool.problem().graph);
             }
-            let subject = &self.subjects[case.target.0];
+            let target = &self.targets[case.target.0];
             let stabilise = || {
-                stability::stabilise(&mut case, subject, &reruns, &checkout)?;
+                stability::stabilise(&mut case, target, &reruns, &checkout)?;
                 // Later stages write all the cases at once, where a fault would cost them all.
-                facets::paths(subject, &case);
-                render::render(subject, std::slice::from_ref(&case), &Dialect::default());
+                parts::paths(target, &case);
+                render::render(target, std::slice::from_ref(&case), &Dialect::default());
                 Ok(())
             };
-            match fault::contain("writing", || subject.entry.label(), stabilise) {
+            match fault::contain("writing", || target.entry.label(), stabilise) {
                 Some(Ok(())) => stable.push(case),
                 Some(Err(reason)) => left_out.push(case.left_out(str::to_owned(reason))),
                 None => {}

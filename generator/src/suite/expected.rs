@@ -5,7 +5,7 @@ use sbst::abi::{Datum, LONGEST_TEXT};
 use super::literal;
 use super::names::Names;
 use crate::catalogue::{ItemPath, Style};
-use crate::plan::{Constructor, ListKind, Pointer, TextKind, VariantView, View};
+use crate::plan::{Constructor, ListKind, Pointer, ResultShape, TextKind, VariantShape};
 
 /// A list's length and its first items, or a string's length and its start.
 pub fn sized(datum: &Datum) -> Option<(usize, &Datum)> {
@@ -28,11 +28,14 @@ pub fn approximate(float: &Datum) -> Option<(f64, f64)> {
 }
 
 /// The variant that a datum stands for, and its fields.
-pub fn variant<'a>(view: &'a View, datum: &'a Datum) -> Option<(&'a VariantView, &'a [Datum])> {
-    match (view, datum.parts()) {
+pub fn variant<'a>(
+    shape: &'a ResultShape,
+    datum: &'a Datum,
+) -> Option<(&'a VariantShape, &'a [Datum])> {
+    match (shape, datum.parts()) {
         _ if *datum == Datum::Unknown => None,
-        (View::Struct(only), fields) => Some((only, fields)),
-        (View::Enum(variants), [Datum::Unsigned(index), fields @ ..]) => {
+        (ResultShape::Struct(only), fields) => Some((only, fields)),
+        (ResultShape::Enum(variants), [Datum::Unsigned(index), fields @ ..]) => {
             Some((variants.get(*index as usize)?, fields))
         }
         _ => None,
@@ -52,7 +55,7 @@ pub fn constructor(constructor: &Constructor, names: &mut Names) -> Option<Strin
 }
 
 /// A constructor with its fields.
-fn applied(name: String, variant: &VariantView, fields: &[String]) -> String {
+fn applied(name: String, variant: &VariantShape, fields: &[String]) -> String {
     match variant.style {
         Style::Unit => name,
         Style::Tuple => format!("{name}({})", fields.join(", ")),
@@ -64,26 +67,28 @@ fn applied(name: String, variant: &VariantView, fields: &[String]) -> String {
 
 /// An expression that `==` accepts beside a value that is behind no pointer. It need not be of the
 /// same type: a `Vec<String>` equals an array of `&str`.
-pub fn comparable(view: &View, datum: &Datum, names: &mut Names) -> Option<String> {
-    match view {
-        View::Text(_) => whole_text(datum).map(literal::string),
-        View::List(item, _) if matches!(**item, View::Text(_)) => {
+pub fn comparable(shape: &ResultShape, datum: &Datum, names: &mut Names) -> Option<String> {
+    match shape {
+        ResultShape::Text(_) => whole_text(datum).map(literal::string),
+        ResultShape::List(item, _) if matches!(**item, ResultShape::Text(_)) => {
             items(datum, |d| comparable(item, d, names))
         }
-        View::List(item, _) => items(datum, |datum| exact(item, datum, names)),
-        _ => exact(view, datum, names),
+        ResultShape::List(item, _) => items(datum, |datum| exact(item, datum, names)),
+        _ => exact(shape, datum, names),
     }
 }
 
 /// An expression of the value's own type.
-fn exact(view: &View, datum: &Datum, names: &mut Names) -> Option<String> {
-    Some(match (view, datum) {
-        (View::Bool, Datum::Unsigned(n)) => (*n != 0).to_string(),
-        (View::Char, Datum::Unsigned(code)) => format!("{:?}", literal::character(*code)),
-        (View::Int(ty), Datum::Signed(n)) => literal::integer((*n).into(), *ty),
-        (View::Int(ty), Datum::Unsigned(n)) => literal::integer((*n).into(), *ty),
-        (View::Float { single }, Datum::Float(x)) if !x.is_nan() => literal::float(*x, *single),
-        (View::Text(kind), _) => match (kind, whole_text(datum)?) {
+fn exact(shape: &ResultShape, datum: &Datum, names: &mut Names) -> Option<String> {
+    Some(match (shape, datum) {
+        (ResultShape::Bool, Datum::Unsigned(n)) => (*n != 0).to_string(),
+        (ResultShape::Char, Datum::Unsigned(code)) => format!("{:?}", literal::character(*code)),
+        (ResultShape::Int(ty), Datum::Signed(n)) => literal::integer((*n).into(), *ty),
+        (ResultShape::Int(ty), Datum::Unsigned(n)) => literal::integer((*n).into(), *ty),
+        (ResultShape::Float { single }, Datum::Float(x)) if !x.is_nan() => {
+            literal::float(*x, *single)
+        }
+        (ResultShape::Text(kind), _) => match (kind, whole_text(datum)?) {
             (TextKind::String, "") => format!("{}::new()", names.prelude("string::String")),
             (TextKind::String, text) => {
                 format!("{}::from({})", names.prelude("string::String"), literal::string(text))
@@ -91,17 +96,21 @@ fn exact(view: &View, datum: &Datum, names: &mut Names) -> Option<String> {
             (TextKind::Cow, text) => literal::string(text) + ".into()",
             (TextKind::Str, _) => return None,
         },
-        (View::List(item, ListKind::Vec), _) => {
+        (ResultShape::List(item, ListKind::Vec), _) => {
             items(datum, |d| exact(item, d, names)).map(|items| names.macro_call("vec") + &items)?
         }
-        (View::List(item, ListKind::Array), _) => items(datum, |datum| exact(item, datum, names))?,
-        (View::Tuple(fields), Datum::List(data)) if view.is_comparable() => {
+        (ResultShape::List(item, ListKind::Array), _) => {
+            items(datum, |datum| exact(item, datum, names))?
+        }
+        (ResultShape::Tuple(fields), Datum::List(data)) if shape.is_comparable() => {
             let fields = fields.iter().zip(data).map(|(field, datum)| exact(field, datum, names));
             literal::tuple(&fields.collect::<Option<Vec<_>>>()?)
         }
-        (View::Pointer(to, pointer), _) => match (&**to, pointer) {
-            (View::Text(TextKind::Str), Pointer::Shared) => literal::string(whole_text(datum)?),
-            (View::List(item, ListKind::Slice), Pointer::Shared) => {
+        (ResultShape::Pointer(to, pointer), _) => match (&**to, pointer) {
+            (ResultShape::Text(TextKind::Str), Pointer::Shared) => {
+                literal::string(whole_text(datum)?)
+            }
+            (ResultShape::List(item, ListKind::Slice), Pointer::Shared) => {
                 format!("&{}[..]", items(datum, |d| exact(item, d, names))?)
             }
             (_, Pointer::Shared) => format!("&{}", exact(to, datum, names)?),
@@ -110,7 +119,8 @@ fn exact(view: &View, datum: &Datum, names: &mut Names) -> Option<String> {
                 .map(|inner| format!("{}::new({inner})", names.prelude("boxed::Box")))?,
         },
         _ => {
-            let (variant, data) = variant(view, datum).filter(|(variant, _)| variant.is_literal)?;
+            let (variant, data) =
+                variant(shape, datum).filter(|(variant, _)| variant.is_literal)?;
             let fields = variant
                 .fields
                 .iter()
@@ -123,19 +133,23 @@ fn exact(view: &View, datum: &Datum, names: &mut Names) -> Option<String> {
 }
 
 /// A pattern that matches just what is known of a value.
-pub fn pattern(view: &View, datum: &Datum, names: &mut Names) -> Option<String> {
-    match (view, variant(view, datum)) {
+pub fn pattern(shape: &ResultShape, datum: &Datum, names: &mut Names) -> Option<String> {
+    match (shape, variant(shape, datum)) {
         _ if *datum == Datum::Unknown => Some("_".into()),
-        (View::Bool | View::Char | View::Int(_), _) => exact(view, datum, names),
-        (View::Pointer(to, Pointer::Shared), _) if matches!(**to, View::Text(TextKind::Str)) => {
-            exact(view, datum, names)
+        (ResultShape::Bool | ResultShape::Char | ResultShape::Int(_), _) => {
+            exact(shape, datum, names)
         }
-        (View::Tuple(fields), _) => {
+        (ResultShape::Pointer(to, Pointer::Shared), _)
+            if matches!(**to, ResultShape::Text(TextKind::Str)) =>
+        {
+            exact(shape, datum, names)
+        }
+        (ResultShape::Tuple(fields), _) => {
             let fields =
                 fields.iter().zip(datum.parts()).map(|(field, datum)| pattern(field, datum, names));
             Some(literal::tuple(&fields.collect::<Option<Vec<_>>>()?))
         }
-        (View::Enum(_), Some((variant, data))) => {
+        (ResultShape::Enum(_), Some((variant, data))) => {
             let fields = variant
                 .fields
                 .iter()
@@ -149,7 +163,7 @@ pub fn pattern(view: &View, datum: &Datum, names: &mut Names) -> Option<String> 
 }
 
 /// A constructor as a pattern. Fields that are `_` give way to `..`.
-pub fn destructured(name: String, variant: &VariantView, fields: &[String]) -> String {
+pub fn destructured(name: String, variant: &VariantShape, fields: &[String]) -> String {
     if variant.style != Style::Named {
         let is_blank = fields.len() > 1 && fields.iter().all(|field| field == "_");
         return if is_blank { format!("{name}(..)") } else { applied(name, variant, fields) };
@@ -160,7 +174,7 @@ pub fn destructured(name: String, variant: &VariantView, fields: &[String]) -> S
     format!("{name} {{ {} }}", named.join(", "))
 }
 
-fn named_fields(variant: &VariantView, fields: &[String]) -> impl Iterator<Item = String> {
+fn named_fields(variant: &VariantShape, fields: &[String]) -> impl Iterator<Item = String> {
     variant.fields.iter().zip(fields).map(|((name, _), value)| match ItemPath::identifier(name) {
         name if name == *value => name,
         name => format!("{name}: {value}"),

@@ -5,7 +5,7 @@ use sbst_search::Goal;
 use super::arguments::{self, Borrowed};
 use super::names::Names;
 use super::naming::{self, Condition, Effect};
-use super::{Case, Subject, body, width, words};
+use super::{Target, TestCase, body, width, words};
 use crate::util;
 
 /// Cases share a test only while its body stays this short.
@@ -23,22 +23,22 @@ struct Group {
 
 /// Each test's name and the indices of its cases, whose statements are `bodies`.
 pub fn tests(
-    subject: &Subject,
-    cases: &[Case],
+    target: &Target,
+    cases: &[TestCase],
     bodies: &[Vec<String>],
     names: &Names,
 ) -> Vec<(String, Vec<usize>)> {
-    let covers = |case: &Case| case.duties.iter().any(|goal| matches!(goal, Goal::Cover(_)));
+    let covers = |case: &TestCase| case.goals.iter().any(|goal| matches!(goal, Goal::Cover(_)));
     let mut order: Vec<_> = (0..cases.len()).collect();
     order.sort_by_key(|&at| !covers(&cases[at]));
     let mut groups: Vec<Group> = Vec::new();
     for at in order {
         let (case, lines) = (&cases[at], width::lines(&bodies[at]));
-        let effect = naming::effect(subject, case);
+        let effect = naming::effect(target, case);
         let holds = |condition: &Condition| {
             condition.branch.is_some_and(|branch| case.covered.contains(&branch))
         };
-        let may_share = |case: &Case| case.failure().is_none() && !case.is_cautious;
+        let may_share = |case: &TestCase| case.failure().is_none() && !case.is_cautious;
         let hosts = groups.iter_mut().filter(|group| {
             // A case that takes a new branch is a behaviour of its own, unless it ends as another does.
             let is_alike = effect.is_telling
@@ -70,7 +70,7 @@ pub fn tests(
             None => groups.push(Group {
                 members: vec![at],
                 effect,
-                conditions: naming::conditions(subject, case, cases),
+                conditions: naming::conditions(target, case, cases),
                 lines,
             }),
         }
@@ -81,7 +81,7 @@ pub fn tests(
             groups.iter().filter(|other| other.effect.kind == group.effect.kind).count() == 1;
         let is_free =
             |name: &String| !names.is_taken(name) && tests.iter().all(|(given, _)| given != name);
-        let name = proposals(subject, &cases[group.members[0]], group, is_alone, names)
+        let name = proposals(target, &cases[group.members[0]], group, is_alone, names)
             .into_iter()
             .find(is_free);
         tests.push((name.unwrap_or_default(), group.members.clone()));
@@ -92,14 +92,14 @@ pub fn tests(
 
 /// Names for a group, the best first. The last is like no other.
 fn proposals(
-    subject: &Subject,
-    first: &Case,
+    target: &Target,
+    first: &TestCase,
     group: &Group,
     is_alone: bool,
     names: &Names,
 ) -> Vec<String> {
     let (function, Effect { kind, exactly, is_telling }) =
-        (naming::function(subject), &group.effect);
+        (naming::function(target), &group.effect);
     let join = |parts: &[&str]| {
         parts.iter().filter(|part| !part.is_empty()).copied().collect::<Vec<_>>().join("_")
     };
@@ -114,15 +114,15 @@ fn proposals(
     };
     let conditions = || group.conditions.iter().map(|condition| condition.words.as_str());
     let written =
-        arguments::write(subject, &first.input, Borrowed::Inline.into(), &mut names.clone());
+        arguments::write(target, &first.input, Borrowed::Inline.into(), &mut names.clone());
     let values = words::of_value(&written.expressions.join(" "))
         .filter(|_| group.members.len() == 1 && written.expressions.concat().len() < 24)
         .filter(|_| written.expressions.iter().all(|text| !text.contains(['(', '|'])));
     // With nothing to tell of the result, a name says what is checked.
     let plain = match (exactly.as_str(), written.lent.first()) {
         ("", Some((variable, _))) => format!("updates_{}", variable.trim_start_matches("r#")),
-        ("", None) if subject.function.name == "fmt" => "writes_its_text".into(),
-        ("", None) => naming::product(&subject.function.output),
+        ("", None) if target.function.name == "fmt" => "writes_its_text".into(),
+        ("", None) => naming::product(&target.function.output),
         (said, _) => said.into(),
     };
     let plain = join(&[&function, &plain]);
@@ -138,7 +138,7 @@ fn proposals(
 
     proposals.extend(conditions().map(|words| with(format!("when_{words}"))));
     proposals.extend(steps(&written.statements).map(|step| with(format!("after_{step}"))));
-    let digest = util::stable_hash(body::call_text(subject, &first.input));
+    let digest = util::stable_hash(body::call_text(target, &first.input));
     proposals.extend([
         format!("{plain}_for_input_{:04x}", digest as u16),
         format!("{plain}_for_input_{digest:x}"),

@@ -5,7 +5,6 @@ mod assertions;
 mod body;
 mod builder;
 mod expected;
-mod facets;
 mod grouping;
 mod intent;
 mod literal;
@@ -13,6 +12,7 @@ mod loops;
 mod names;
 mod naming;
 mod needs;
+mod parts;
 mod phrase;
 mod render;
 mod replay;
@@ -39,21 +39,21 @@ pub use words::of_value as value_words;
 use crate::catalogue::Function;
 use crate::execute::{Failure, Outcome, Witnesses};
 use crate::instrument::{Entry, Inventory};
-use crate::plan::{Call, Cookbook};
+use crate::plan::{Call, TypeRecipes};
 
 /// A function that is called, as each stage knows it. They are indexed by `TargetId`.
-pub struct Subject<'a> {
+pub struct Target<'a> {
     /// The number of its harness.
     pub harness: usize,
     pub call: &'a Call,
-    pub cookbook: &'a Cookbook,
+    pub recipes: &'a TypeRecipes,
     pub function: &'a Function,
     pub entry: &'a Entry,
     pub inventory: &'a Inventory,
 }
 
 /// One call and what it did. Those of one behaviour may share a `#[test]`.
-pub struct Case {
+pub struct TestCase {
     pub target: TargetId,
     pub input: Value,
     pub outcome: Outcome,
@@ -63,10 +63,10 @@ pub struct Case {
     pub covered: Vec<BranchId>,
     /// The sites that it reached while its arguments were being made.
     set_up: Vec<SiteId>,
-    /// The mutants that it kills, each with the facets in which that shows.
+    /// The mutants that it kills, each with the parts in which that shows.
     pub kills: Vec<(MutantId, Witnesses)>,
     /// The goals that it is kept for.
-    duties: Vec<Goal>,
+    goals: Vec<Goal>,
     /// A comment that explains it.
     remark: Option<&'static str>,
     failure_id: Option<FailureId>,
@@ -91,15 +91,15 @@ pub struct LeftOut {
 }
 
 pub struct Suite {
-    pub cases: Vec<Case>,
-    /// The failures that a kept test already shows, each with that test.
-    pub repeats: Vec<(Case, String)>,
+    pub cases: Vec<TestCase>,
+    /// The failures that a existing test already shows, each with that test.
+    pub repeats: Vec<(TestCase, String)>,
     pub left_out: Vec<LeftOut>,
     /// The mutants that were hunted, dead or alive.
     pub mutants: BTreeSet<MutantId>,
 }
 
-impl Case {
+impl TestCase {
     fn new(target: TargetId, input: Value, outcome: Outcome) -> Self {
         Self {
             target,
@@ -109,7 +109,7 @@ impl Case {
             covered: Vec::new(),
             set_up: Vec::new(),
             kills: Vec::new(),
-            duties: Vec::new(),
+            goals: Vec::new(),
             remark: None,
             failure_id: None,
             cost: 0,
@@ -165,8 +165,8 @@ impl Case {
 
     /// How many lines after the start of its function it panics. Of the cases that show one
     /// failure, the least remote calls the function that the failure is in.
-    pub fn remoteness(&self, subjects: &[Subject]) -> usize {
-        let own = &subjects[self.target.0].entry.place;
+    pub fn remoteness(&self, targets: &[Target]) -> usize {
+        let own = &targets[self.target.0].entry.place;
         let place = self.failure().and_then(|failure| failure.place.as_ref());
         let place = place.filter(|place| own.file.ends_with(&place.file));
         place.and_then(|place| place.line.checked_sub(own.line)).unwrap_or(usize::MAX)

@@ -6,10 +6,10 @@ use sbst::mutant::Change;
 use sbst_search::{BranchId, Goal, SiteId, SiteKind};
 
 use super::expected::{self, sized};
-use super::{Case, Subject, literal, phrase, words};
+use super::{Target, TestCase, literal, phrase, words};
 use crate::catalogue::Type;
 use crate::execute::{FailureKind, Outcome};
-use crate::plan::{Constructor, Pointer, View};
+use crate::plan::{Constructor, Pointer, ResultShape};
 
 /// A longer condition is passed over for the next best.
 const LONGEST_CONDITION: usize = 44;
@@ -33,8 +33,8 @@ impl Effect {
     }
 }
 
-pub fn function(subject: &Subject) -> String {
-    let name = match (subject.function.name.as_str(), &subject.entry.of_trait) {
+pub fn function(target: &Target) -> String {
+    let name = match (target.function.name.as_str(), &target.entry.of_trait) {
         ("fmt", Some(of)) => of.rsplit("::").next().unwrap_or(of),
         (name, _) => name,
     };
@@ -60,16 +60,16 @@ pub fn product(output: &Type) -> String {
     format!("returns_the_{noun}")
 }
 
-pub fn effect(subject: &Subject, case: &Case) -> Effect {
+pub fn effect(target: &Target, case: &TestCase) -> Effect {
     let failure = match &case.outcome {
         Outcome::Returned(data) => {
-            let view = &subject.call.variation(&case.input).0.result;
-            let is_cramped = subject.function.name == "fmt" && matches!(view, View::Bool);
+            let shape = &target.call.variation(&case.input).0.result;
+            let is_cramped = target.function.name == "fmt" && matches!(shape, ResultShape::Bool);
             return match data.first() {
                 Some(Datum::Unsigned(1)) if is_cramped => {
                     Effect::of_kind("fails_on_a_full_writer", true)
                 }
-                Some(datum) => returned(view, datum).unwrap_or_default(),
+                Some(datum) => returned(shape, datum).unwrap_or_default(),
                 None => Effect::default(),
             };
         }
@@ -107,19 +107,22 @@ pub fn effect(subject: &Subject, case: &Case) -> Effect {
     )
 }
 
-fn returned(view: &View, datum: &Datum) -> Option<Effect> {
-    if let Some(label) = label(view, datum) {
-        return Some(Effect::of_kind(format!("returns_{label}"), !matches!(view, View::Bool)));
+fn returned(shape: &ResultShape, datum: &Datum) -> Option<Effect> {
+    if let Some(label) = label(shape, datum) {
+        return Some(Effect::of_kind(
+            format!("returns_{label}"),
+            !matches!(shape, ResultShape::Bool),
+        ));
     }
-    let Some((variant, data)) = expected::variant(view, datum) else {
+    let Some((variant, data)) = expected::variant(shape, datum) else {
         return Some(Effect {
-            exactly: format!("returns_{}", value(view, datum)?),
+            exactly: format!("returns_{}", value(shape, datum)?),
             ..Effect::default()
         });
     };
-    let inner = variant.fields.first().map(|(_, view)| view).zip(data.first());
+    let inner = variant.fields.first().map(|(_, shape)| shape).zip(data.first());
     Some(match (&variant.constructor, inner) {
-        (Constructor::Prelude("Err"), Some((view, datum))) => match complaint(view, datum) {
+        (Constructor::Prelude("Err"), Some((shape, datum))) => match complaint(shape, datum) {
             // What an unfit state gives is no rejection of the input.
             Some(said)
                 if ["full", "empty", "closed", "busy", "locked"].contains(&said.as_str()) =>
@@ -127,16 +130,16 @@ fn returned(view: &View, datum: &Datum) -> Option<Effect> {
                 Effect::of_kind(format!("returns_{said}"), false)
             }
             // Nor is an error that is only passed on, such as a writer's.
-            Some(said) if matches!(view, View::Displayed) => {
+            Some(said) if matches!(shape, ResultShape::Displayed) => {
                 Effect::of_kind(format!("reports_{said}"), true)
             }
             Some(said) => Effect::of_kind(format!("rejects_{said}"), true),
             None => Effect::of_kind("fails", false),
         },
         (Constructor::Prelude("None"), _) => Effect::of_kind("returns_none", false),
-        (Constructor::Prelude(name), Some((view, datum))) => {
+        (Constructor::Prelude(name), Some((shape, datum))) => {
             let plain = if *name == "Ok" { "succeeds" } else { "returns_some" };
-            match returned(view, datum) {
+            match returned(shape, datum) {
                 Some(effect) if !effect.kind.is_empty() && effect.kind != "returns_none" => effect,
                 Some(effect) if effect.kind.is_empty() => Effect { kind: plain.into(), ..effect },
                 _ => Effect::of_kind(plain, false),
@@ -147,10 +150,10 @@ fn returned(view: &View, datum: &Datum) -> Option<Effect> {
 }
 
 /// One of a few values that have names.
-fn label(view: &View, datum: &Datum) -> Option<String> {
-    match (view, datum, expected::variant(view, datum)) {
-        (View::Bool, Datum::Unsigned(n), _) => Some((*n != 0).to_string()),
-        (View::Pointer(to, Pointer::Shared), ..) => match sized(datum) {
+fn label(shape: &ResultShape, datum: &Datum) -> Option<String> {
+    match (shape, datum, expected::variant(shape, datum)) {
+        (ResultShape::Bool, Datum::Unsigned(n), _) => Some((*n != 0).to_string()),
+        (ResultShape::Pointer(to, Pointer::Shared), ..) => match sized(datum) {
             Some((3.., Datum::Text(text)))
                 if text.chars().all(|c| c.is_ascii_alphabetic() || " -_".contains(c)) =>
             {
@@ -168,20 +171,21 @@ fn label(view: &View, datum: &Datum) -> Option<String> {
 }
 
 /// What an error says is wrong.
-fn complaint(view: &View, datum: &Datum) -> Option<String> {
-    match (view, datum, expected::variant(view, datum)) {
-        (View::Pointer(to, _), ..) => complaint(to, datum),
-        (View::Sealed(lenses), ..) => {
-            lenses.iter().zip(datum.parts()).find_map(|((_, view), datum)| complaint(view, datum))
-        }
-        (View::Opaque, Datum::Text(text), _) => words::of_message(
+fn complaint(shape: &ResultShape, datum: &Datum) -> Option<String> {
+    match (shape, datum, expected::variant(shape, datum)) {
+        (ResultShape::Pointer(to, _), ..) => complaint(to, datum),
+        (ResultShape::Sealed(inspectors), ..) => inspectors
+            .iter()
+            .zip(datum.parts())
+            .find_map(|((_, shape), datum)| complaint(shape, datum)),
+        (ResultShape::Opaque, Datum::Text(text), _) => words::of_message(
             text.rsplit(": ")
                 .next()
                 .filter(|last| last.starts_with(char::is_uppercase))
                 .unwrap_or(text),
         ),
         (_, Datum::Text(text), _) => words::of_message(text),
-        (View::Text(_), ..) => complaint(&View::Displayed, sized(datum)?.1),
+        (ResultShape::Text(_), ..) => complaint(&ResultShape::Displayed, sized(datum)?.1),
         (.., Some((variant, _))) => match &variant.constructor {
             Constructor::Variant(_, name) => words::of_message(name),
             _ => None,
@@ -191,28 +195,32 @@ fn complaint(view: &View, datum: &Datum) -> Option<String> {
 }
 
 /// A value that is short enough to say.
-fn value(view: &View, datum: &Datum) -> Option<String> {
+fn value(shape: &ResultShape, datum: &Datum) -> Option<String> {
     let number = |spelled: String| match spelled.split_once("::") {
         Some((_, limit)) => words::of_text(limit),
         None => words::of_value(&spelled).filter(|_| spelled.len() < 6),
     };
-    match (view, datum, sized(datum)) {
-        (View::Pointer(to, _), ..) => value(to, datum),
-        (View::Char, Datum::Unsigned(code), _) => {
+    match (shape, datum, sized(datum)) {
+        (ResultShape::Pointer(to, _), ..) => value(to, datum),
+        (ResultShape::Char, Datum::Unsigned(code), _) => {
             Some(words::of_character(literal::character(*code)))
         }
-        (View::Int(ty), Datum::Unsigned(n), _) => number(literal::integer((*n).into(), *ty)),
-        (View::Int(ty), Datum::Signed(n), _) => number(literal::integer((*n).into(), *ty)),
-        (View::Float { single }, Datum::Float(x), _) if x.fract() == 0.0 || !x.is_finite() => {
+        (ResultShape::Int(ty), Datum::Unsigned(n), _) => number(literal::integer((*n).into(), *ty)),
+        (ResultShape::Int(ty), Datum::Signed(n), _) => number(literal::integer((*n).into(), *ty)),
+        (ResultShape::Float { single }, Datum::Float(x), _)
+            if x.fract() == 0.0 || !x.is_finite() =>
+        {
             number(literal::float(*x, *single))
         }
-        (View::Text(_) | View::List(..), _, Some((0, _))) => Some("empty".into()),
-        (View::Text(_), _, Some((3..=20, Datum::Text(text))))
+        (ResultShape::Text(_) | ResultShape::List(..), _, Some((0, _))) => Some("empty".into()),
+        (ResultShape::Text(_), _, Some((3..=20, Datum::Text(text))))
             if text.chars().all(|c| c.is_ascii_alphabetic() || c == ' ') =>
         {
             words::of_text(text)
         }
-        (View::List(..), _, Some((len, _))) => words::of_text(&crate::util::counted(len, "item")),
+        (ResultShape::List(..), _, Some((len, _))) => {
+            words::of_text(&crate::util::counted(len, "item"))
+        }
         _ => None,
     }
 }
@@ -224,11 +232,11 @@ pub struct Condition {
 }
 
 /// What sets a case apart from its `siblings`, the most telling first.
-pub fn conditions(subject: &Subject, case: &Case, siblings: &[Case]) -> Vec<Condition> {
-    let (inventory, takes) = (subject.inventory, |case: &Case, branch: BranchId| {
+pub fn conditions(target: &Target, case: &TestCase, siblings: &[TestCase]) -> Vec<Condition> {
+    let (inventory, takes) = (target.inventory, |case: &TestCase, branch: BranchId| {
         case.covered.binary_search(&branch).is_ok()
     });
-    let is_own = |site: SiteId| subject.entry.probes.contains(&inventory.graph.function(site));
+    let is_own = |site: SiteId| target.entry.probes.contains(&inventory.graph.function(site));
     let mut ranked = Vec::new();
     for &branch in &case.covered {
         let (site, others) = (
@@ -257,7 +265,7 @@ pub fn conditions(subject: &Subject, case: &Case, siblings: &[Case]) -> Vec<Cond
             std::cmp::Reverse(branch.site()),
         );
         let is_about_it = is_own(branch.site())
-            || case.duties.contains(&Goal::Cover(branch))
+            || case.goals.contains(&Goal::Cover(branch))
             || others < siblings.len();
         ranked.extend(
             words
@@ -266,7 +274,7 @@ pub fn conditions(subject: &Subject, case: &Case, siblings: &[Case]) -> Vec<Cond
         );
     }
     for (site, change) in case
-        .duties
+        .goals
         .iter()
         .filter_map(|goal| goal.mutant())
         .map(|mutant| sbst::mutant::parts(mutant.0))

@@ -7,7 +7,7 @@ use sbst_search::{
     SiteId, TargetId,
 };
 
-use super::{Case, Subject, body, render};
+use super::{Target, TestCase, body, render};
 use crate::execute::{FailureKind, PanicPlace};
 
 /// What a case weighs beside its text, in characters, and the cost that weighs as much as one.
@@ -39,16 +39,16 @@ pub struct KnownFailure {
 #[derive(Clone, Copy)]
 pub struct Needs<'a> {
     pub problem: &'a Problem,
-    pub subjects: &'a [Subject<'a>],
+    pub targets: &'a [Target<'a>],
     pub known: &'a Known,
 }
 
 impl Needs<'_> {
-    fn is_own(&self, case: &Case, site: SiteId) -> bool {
+    fn is_own(&self, case: &TestCase, site: SiteId) -> bool {
         self.problem.targets[case.target.0].functions.contains(&self.problem.graph.function(site))
     }
 
-    fn new_branches<'c>(&'c self, case: &'c Case) -> impl Iterator<Item = BranchId> + 'c {
+    fn new_branches<'c>(&'c self, case: &'c TestCase) -> impl Iterator<Item = BranchId> + 'c {
         let is_new = |branch: &BranchId| {
             !self.known.covered.contains(*branch)
                 || (!self.known.served.contains(&case.target) && self.is_own(case, branch.site()))
@@ -62,7 +62,7 @@ impl Needs<'_> {
 
     /// Mutants are worth a test only in a function that has a new branch. Otherwise each seed
     /// would find a few more, and the tests would never stay put.
-    pub fn unwanted_mutants(&self, cases: &[Case]) -> MutantSet {
+    pub fn unwanted_mutants(&self, cases: &[TestCase]) -> MutantSet {
         let graph = &self.problem.graph;
         let branches = cases.iter().flat_map(|case| self.new_branches(case));
         let fresh: BTreeSet<FunctionId> =
@@ -75,7 +75,7 @@ impl Needs<'_> {
     }
 
     /// A cover of the goals, and one case for each distinct failure that the cover does not show.
-    pub fn choose(&self, cases: &[Case]) -> Vec<Choice> {
+    pub fn choose(&self, cases: &[TestCase]) -> Vec<Choice> {
         let unwanted = self.unwanted_mutants(cases);
         let candidates = cases.iter().map(|case| {
             let kills = case
@@ -92,7 +92,7 @@ impl Needs<'_> {
                 None if case.is_unusual() => Rank::Unusual,
                 None => Rank::Plain,
             };
-            let text = body::call_text(&self.subjects[case.target.0], &case.input);
+            let text = body::call_text(&self.targets[case.target.0], &case.input);
             Candidate {
                 own,
                 others,
@@ -104,14 +104,14 @@ impl Needs<'_> {
         let mut shown: BTreeSet<_> =
             choices.iter().filter_map(|choice| cases[choice.candidate].finding()).collect();
         let mut order: Vec<_> = (0..cases.len()).collect();
-        order.sort_by_key(|&at| cases[at].remoteness(self.subjects));
+        order.sort_by_key(|&at| cases[at].remoteness(self.targets));
         order.retain(|&at| cases[at].finding().is_some_and(|finding| shown.insert(finding)));
         choices.extend(order.into_iter().map(|candidate| Choice { candidate, goals: Vec::new() }));
         choices
     }
 
-    /// The kept test that shows the same failure.
-    pub fn shown_by(&self, case: &Case) -> Option<&str> {
+    /// The existing test that shows the same failure.
+    pub fn shown_by(&self, case: &TestCase) -> Option<&str> {
         let failure = case.failure()?;
         let is_same = |known: &&KnownFailure| {
             // Another seed may find another method that breaks the same invariant.

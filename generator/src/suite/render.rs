@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::names::{Dialect, Names};
-use super::{Case, Intent, Subject, body, grouping, literal};
+use super::{Intent, Target, TestCase, body, grouping, literal};
 use crate::libtest::CHILD_VARIABLE;
 use crate::shelf::Namespace;
 
@@ -22,12 +22,12 @@ pub struct Rendered {
     pub test_names: Vec<String>,
 }
 
-pub fn render(subject: &Subject, cases: &[Case], dialect: &Dialect) -> Rendered {
+pub fn render(target: &Target, cases: &[TestCase], dialect: &Dialect) -> Rendered {
     let mut names = Names::new(dialect);
     let bodies: Vec<_> =
-        cases.iter().map(|case| body::statements(subject, case, &mut names)).collect();
+        cases.iter().map(|case| body::statements(target, case, &mut names)).collect();
     let (mut tests, mut test_names) = (String::new(), vec![String::new(); cases.len()]);
-    for (name, members) in grouping::tests(subject, cases, &bodies, &names) {
+    for (name, members) in grouping::tests(target, cases, &bodies, &names) {
         let indented = |at: &usize| {
             bodies[*at].iter().map(|statement| format!("    {statement}\n")).collect::<String>()
         };
@@ -77,12 +77,12 @@ fn run_apart(names: &mut Names) -> String {
     )
 }
 
-fn first_line(case: &Case) -> String {
+fn first_line(case: &TestCase) -> String {
     let message = case.failure().and_then(|failure| failure.message.as_deref()?.lines().next());
     message.unwrap_or_default().chars().take(LONGEST_EXPECTED_MESSAGE).collect()
 }
 
-pub fn reason_to_ignore(case: &Case) -> Option<String> {
+pub fn reason_to_ignore(case: &TestCase) -> Option<String> {
     match (case.intent?, first_line(case)) {
         (Intent::Accident, line) if line.is_empty() => Some(format!("{LIKELY_BUG}it panics")),
         (Intent::Accident, line) => Some(format!("{LIKELY_BUG}{line}")),
@@ -91,7 +91,7 @@ pub fn reason_to_ignore(case: &Case) -> Option<String> {
     }
 }
 
-fn attributes(case: &Case) -> String {
+fn attributes(case: &TestCase) -> String {
     let profile = (case.needs_debug_assertions() && !case.is_ignored()).then(|| {
         "#[cfg_attr(not(debug_assertions), ignore = \"it needs debug assertions\")]\n".to_owned()
     });

@@ -5,14 +5,14 @@ use sbst_search::{TargetId, Value};
 
 use super::arguments::{Writer, needs_mut};
 use super::names::Names;
-use super::{Case, Intent, Subject, literal};
+use super::{Intent, Target, TestCase, literal};
 use crate::execute::{Failure, FailureKind, Outcome};
 use crate::plan::explore::{Machine, Query};
-use crate::plan::{DishId, Recipe, Template};
+use crate::plan::{Recipe, Template, TypeRecipeId};
 
 pub struct Replay {
-    dish: DishId,
-    /// The input of the dish.
+    type_recipe: TypeRecipeId,
+    /// The input of the type recipe.
     state: Value,
     check: Check,
 }
@@ -24,7 +24,7 @@ enum Check {
     DeadEnd(Vec<Value>, bool),
 }
 
-impl Case {
+impl TestCase {
     /// `input` is the last call on the way to the `state`. With no query that it has `broken`, that
     /// is a dead end, and its test makes the `idle` calls.
     pub fn replaying(
@@ -48,7 +48,7 @@ impl Case {
         };
         Self {
             intent: Some(Intent::Accident),
-            replay: Some(Replay { dish: machine.dish, state, check }),
+            replay: Some(Replay { type_recipe: machine.type_recipe, state, check }),
             ..Self::new(target, input, Outcome::Failed(failure))
         }
     }
@@ -56,10 +56,11 @@ impl Case {
 
 impl Replay {
     /// The statements that lead to the state, and then those that check it.
-    pub(super) fn statements(&self, subject: &Subject, names: &mut Names) -> [Vec<String>; 2] {
-        let (recipe, steps) = (Recipe::Dish(self.dish), &subject.cookbook[self.dish].steps);
+    pub(super) fn statements(&self, target: &Target, names: &mut Names) -> [Vec<String>; 2] {
+        let (recipe, steps) =
+            (Recipe::OfType(self.type_recipe), &target.recipes[self.type_recipe].steps);
         let (assert, panic) = (names.macro_call("assert"), names.macro_call("panic"));
-        let mut writer = Writer::new(subject.cookbook, names);
+        let mut writer = Writer::new(target.recipes, names);
         let is_tried = matches!(&self.check, Check::DeadEnd(idle, _) if needs_mut(steps, idle));
         let variable = writer.bind(&recipe, &self.state, is_tried);
         let way = std::mem::take(&mut writer.done.statements);

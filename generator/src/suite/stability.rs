@@ -2,61 +2,61 @@
 
 use std::cmp::Ordering;
 
-use sbst::abi::{Contact, Datum};
+use sbst::abi::{Datum, SideEffect};
 
 use super::expected::sized;
-use super::{Case, Intent, Subject};
+use super::{Intent, Target, TestCase};
 use crate::execute::{Failure, Hazard, Outcome, Reruns};
-use crate::plan::{Pointer, View};
+use crate::plan::{Pointer, ResultShape};
 
-/// Why an input that made a contact is never written as a test.
-pub fn refusal(contact: Contact) -> &'static str {
-    match contact {
-        Contact::Write => "it tries to change files",
-        Contact::Process => "it tries to start or signal a process",
-        Contact::Network => "it tries to use the network",
-        Contact::OtherCall => "it tries a system call that the sandbox forbids",
-        Contact::StandardInput => "it reads standard input",
-        Contact::OtherFile | Contact::PackageFile => "it depends on files",
-        Contact::Environment => "it depends on the environment",
-        Contact::SetsVariable => "it changes the environment, which other tests share",
-        Contact::HashOrder => "it changes between runs, with the order of a hash table",
-        Contact::LongHashOrder => "it may depend on the order of a large hash table",
-        Contact::Toolchain => "it depends on a hash or a type's name, which Rust may change",
-        Contact::Backtrace => "it depends on RUST_BACKTRACE",
-        Contact::Clock => "it depends on the clock",
-        Contact::Random => "it depends on random numbers",
-        Contact::Maths => "it depends on the platform's maths library",
+/// Why an input that made a side effect is never written as a test.
+pub fn refusal(effect: SideEffect) -> &'static str {
+    match effect {
+        SideEffect::Write => "it tries to change files",
+        SideEffect::Process => "it tries to start or signal a process",
+        SideEffect::Network => "it tries to use the network",
+        SideEffect::OtherCall => "it tries a system call that the sandbox forbids",
+        SideEffect::StandardInput => "it reads standard input",
+        SideEffect::OtherFile | SideEffect::PackageFile => "it depends on files",
+        SideEffect::Environment => "it depends on the environment",
+        SideEffect::SetsVariable => "it changes the environment, which other tests share",
+        SideEffect::HashOrder => "it changes between runs, with the order of a hash table",
+        SideEffect::LongHashOrder => "it may depend on the order of a large hash table",
+        SideEffect::Toolchain => "it depends on a hash or a type's name, which Rust may change",
+        SideEffect::Backtrace => "it depends on RUST_BACKTRACE",
+        SideEffect::Clock => "it depends on the clock",
+        SideEffect::Random => "it depends on random numbers",
+        SideEffect::Maths => "it depends on the platform's maths library",
     }
 }
 
 /// Cuts a test's expectations down to the stable ones. The error is the reason to leave it out.
 pub fn stabilise(
-    case: &mut Case,
-    subject: &Subject,
+    case: &mut TestCase,
+    target: &Target,
     reruns: &Reruns,
     checkout: &str,
 ) -> Result<(), &'static str> {
     let causes = [
-        Contact::Clock,
-        Contact::Random,
-        Contact::PackageFile,
-        Contact::Toolchain,
-        Contact::HashOrder,
-        Contact::Maths,
-        Contact::Backtrace,
+        SideEffect::Clock,
+        SideEffect::Random,
+        SideEffect::PackageFile,
+        SideEffect::Toolchain,
+        SideEffect::HashOrder,
+        SideEffect::Maths,
+        SideEffect::Backtrace,
     ];
-    let cause = causes.into_iter().find(|&contact| reruns.contacts.has(contact));
+    let cause = causes.into_iter().find(|&effect| reruns.effects.has(effect));
     let varies = cause.map_or(
         "it changes between runs, as with hash order, addresses, threads or earlier calls",
         refusal,
     );
-    match (reruns.contacts.refused(), reruns.hazard) {
-        (Some(contact), _) => return Err(refusal(contact)),
+    match (reruns.effects.refused(), reruns.hazard) {
+        (Some(effect), _) => return Err(refusal(effect)),
         // It is ignored, so it need only be harmless. Verification shows whether it fails.
         _ if case.is_reproduction() => return Ok(()),
-        _ if reruns.contacts.has(Contact::LongHashOrder) => {
-            return Err(refusal(Contact::LongHashOrder));
+        _ if reruns.effects.has(SideEffect::LongHashOrder) => {
+            return Err(refusal(SideEffect::LongHashOrder));
         }
         (_, Some(Hazard::LeavesAThread)) => return Err("it leaves a thread running"),
         (_, Some(Hazard::Poisons)) if case.failure().is_some() => {
@@ -70,7 +70,7 @@ pub fn stabilise(
     let mut traces =
         reruns.observations.iter().map(|one| &one.run.hits).filter(|hits| !hits.is_empty());
     let first = traces.next();
-    if matches!(cause, Some(Contact::Clock | Contact::Random))
+    if matches!(cause, Some(SideEffect::Clock | SideEffect::Random))
         && traces.any(|hits| Some(hits) != first)
     {
         return Err(varies);
@@ -81,24 +81,24 @@ pub fn stabilise(
         .iter()
         .map(|observation| observation.outcome.as_ref().map_err(|_| varies));
     let outcomes = outcomes.collect::<Result<Vec<_>, _>>()?;
-    let judge = Judge { checkout, allows_rounding: reruns.contacts.has(Contact::Maths) };
+    let judge = Judge { checkout, allows_rounding: reruns.effects.has(SideEffect::Maths) };
     let stable = match &case.outcome {
         Outcome::Failed(failure) => {
             Outcome::Failed(judge.failure(failure, &outcomes).ok_or(varies)?)
         }
         // The package's own files are there wherever the test is, but may be edited.
-        Outcome::Returned(_) if reruns.contacts.has(Contact::PackageFile) => {
+        Outcome::Returned(_) if reruns.effects.has(SideEffect::PackageFile) => {
             case.uncheck("The result depends on the package's files, so it is not checked.");
             return Ok(());
         }
         Outcome::Returned(data) => {
-            Outcome::Returned(judge.results(subject, data, &outcomes, &case.input).ok_or(varies)?)
+            Outcome::Returned(judge.results(target, data, &outcomes, &case.input).ok_or(varies)?)
         }
     };
-    let asserted_before = super::body::asserts_anything(subject, case);
+    let asserted_before = super::body::asserts_anything(target, case);
     let is_in_checkout = format!("{:?}", case.outcome).contains(checkout);
     case.outcome = stable;
-    match asserted_before && !super::body::asserts_anything(subject, case) {
+    match asserted_before && !super::body::asserts_anything(target, case) {
         true if is_in_checkout => Err("it depends on where the project is"),
         true => Err(varies),
         false => Ok(()),
@@ -136,7 +136,7 @@ impl Judge<'_> {
 
     fn results(
         &self,
-        subject: &Subject,
+        target: &Target,
         first: &[Datum],
         others: &[&Outcome],
         input: &sbst_search::Value,
@@ -146,11 +146,11 @@ impl Judge<'_> {
             let Outcome::Returned(data) = other else { return None };
             runs.push(data);
         }
-        let views = super::body::observed_views(subject, input).into_iter().enumerate();
-        views
-            .map(|(at, view)| {
+        let shapes = super::body::observed_shapes(target, input).into_iter().enumerate();
+        shapes
+            .map(|(at, shape)| {
                 Some(self.common(
-                    view,
+                    shape,
                     &runs.iter().map(|data| data.get(at)).collect::<Option<Vec<_>>>()?,
                 ))
             })
@@ -158,33 +158,39 @@ impl Judge<'_> {
     }
 
     /// What the observations of one value have in common. The rest is `Unknown`.
-    fn common(&self, view: &View, seen: &[&Datum]) -> Datum {
+    fn common(&self, shape: &ResultShape, seen: &[&Datum]) -> Datum {
         let first = seen[0];
-        let column = |of: &[&'_ Datum], at: usize, view: &View| match of
+        let column = |of: &[&'_ Datum], at: usize, shape: &ResultShape| match of
             .iter()
             .map(|datum| datum.parts().get(at))
             .collect::<Option<Vec<_>>>()
         {
-            Some(cells) => self.common(view, &cells),
+            Some(cells) => self.common(shape, &cells),
             None => Datum::Unknown,
         };
-        let fields = |views: &mut dyn Iterator<Item = &View>, skip: usize| {
-            let fields = views.enumerate().map(|(at, view)| column(seen, skip + at, view));
+        let fields = |shapes: &mut dyn Iterator<Item = &ResultShape>, skip: usize| {
+            let fields = shapes.enumerate().map(|(at, shape)| column(seen, skip + at, shape));
             Datum::List(first.parts().iter().take(skip).cloned().chain(fields).collect())
         };
         let agree_on_first_part =
             seen.iter().all(|datum| datum.parts().first() == first.parts().first());
-        match view {
-            _ if self.names_the_checkout(view, first) => Datum::Unknown,
-            View::Pointer(to, _) => self.common(to, seen),
-            View::Tuple(views) => fields(&mut views.iter(), 0),
-            View::Struct(only) => fields(&mut only.fields.iter().map(|(_, view)| view), 0),
-            View::Sealed(lenses) => fields(&mut lenses.iter().map(|(_, view)| view), 0),
-            View::Enum(_) if agree_on_first_part => match super::expected::variant(view, first) {
-                Some((variant, _)) => fields(&mut variant.fields.iter().map(|(_, view)| view), 1),
-                None => Datum::Unknown,
-            },
-            View::List(item, _) if agree_on_first_part => {
+        match shape {
+            _ if self.names_the_checkout(shape, first) => Datum::Unknown,
+            ResultShape::Pointer(to, _) => self.common(to, seen),
+            ResultShape::Tuple(shapes) => fields(&mut shapes.iter(), 0),
+            ResultShape::Struct(only) => fields(&mut only.fields.iter().map(|(_, shape)| shape), 0),
+            ResultShape::Sealed(inspectors) => {
+                fields(&mut inspectors.iter().map(|(_, shape)| shape), 0)
+            }
+            ResultShape::Enum(_) if agree_on_first_part => {
+                match super::expected::variant(shape, first) {
+                    Some((variant, _)) => {
+                        fields(&mut variant.fields.iter().map(|(_, shape)| shape), 1)
+                    }
+                    None => Datum::Unknown,
+                }
+            }
+            ResultShape::List(item, _) if agree_on_first_part => {
                 let Some(lists) =
                     seen.iter().map(|datum| Some(sized(datum)?.1)).collect::<Option<Vec<_>>>()
                 else {
@@ -200,19 +206,22 @@ impl Judge<'_> {
                 )
             }
             _ if seen.iter().all(|datum| is_same(datum, first)) => first.clone(),
-            View::Text(_) | View::Unordered(_) if agree_on_first_part => {
+            ResultShape::Text(_) | ResultShape::Unordered(_) if agree_on_first_part => {
                 Datum::List(vec![first.parts()[0].clone(), Datum::Unknown])
             }
-            View::Float { single } if self.allows_rounding => {
+            ResultShape::Float { single } if self.allows_rounding => {
                 approximate(seen, *single).unwrap_or(Datum::Unknown)
             }
             _ => Datum::Unknown,
         }
     }
 
-    fn names_the_checkout(&self, view: &View, datum: &Datum) -> bool {
-        let text =
-            if let View::Text(_) = view { sized(datum).map(|(_, text)| text) } else { Some(datum) };
+    fn names_the_checkout(&self, shape: &ResultShape, datum: &Datum) -> bool {
+        let text = if let ResultShape::Text(_) = shape {
+            sized(datum).map(|(_, text)| text)
+        } else {
+            Some(datum)
+        };
         matches!(text, Some(Datum::Text(text)) if text.contains(self.checkout))
     }
 }
@@ -236,7 +245,7 @@ fn approximate(seen: &[&Datum], single: bool) -> Option<Datum> {
 
 /// A list that has the same items in every run, as its length, its sorted items and a third part
 /// that marks it so.
-fn sorted_alike(item: &View, seen: &[&Datum]) -> Option<Vec<Datum>> {
+fn sorted_alike(item: &ResultShape, seen: &[&Datum]) -> Option<Vec<Datum>> {
     let sorted = |datum: &Datum| {
         let (len, items) = sized(datum)?;
         let mut items = items.parts().to_vec();
@@ -249,29 +258,29 @@ fn sorted_alike(item: &View, seen: &[&Datum]) -> Option<Vec<Datum>> {
 }
 
 /// Whether it is surely `Ord` and `Clone`.
-fn is_ordered(view: &View) -> bool {
-    match view {
-        View::Bool | View::Char | View::Int(_) | View::Text(_) => true,
-        View::Tuple(fields) => view.is_comparable() && fields.iter().all(is_ordered),
-        View::Pointer(to, pointer) => *pointer == Pointer::Shared && is_ordered(to),
+fn is_ordered(shape: &ResultShape) -> bool {
+    match shape {
+        ResultShape::Bool | ResultShape::Char | ResultShape::Int(_) | ResultShape::Text(_) => true,
+        ResultShape::Tuple(fields) => shape.is_comparable() && fields.iter().all(is_ordered),
+        ResultShape::Pointer(to, pointer) => *pointer == Pointer::Shared && is_ordered(to),
         _ => false,
     }
 }
 
 /// The order that `sort` will give.
-fn order(view: &View, a: &Datum, b: &Datum) -> Ordering {
-    match (view, a, b) {
-        (View::Pointer(to, _), ..) => order(to, a, b),
+fn order(shape: &ResultShape, a: &Datum, b: &Datum) -> Ordering {
+    match (shape, a, b) {
+        (ResultShape::Pointer(to, _), ..) => order(to, a, b),
         (_, Datum::Signed(a), Datum::Signed(b)) => a.cmp(b),
         (_, Datum::Unsigned(a), Datum::Unsigned(b)) => a.cmp(b),
         (_, Datum::Text(a), Datum::Text(b)) => a.cmp(b),
-        (View::Text(_), ..) => {
-            sized(a).zip(sized(b)).map_or(Ordering::Equal, |(a, b)| order(view, a.1, b.1))
+        (ResultShape::Text(_), ..) => {
+            sized(a).zip(sized(b)).map_or(Ordering::Equal, |(a, b)| order(shape, a.1, b.1))
         }
-        (View::Tuple(fields), ..) => {
+        (ResultShape::Tuple(fields), ..) => {
             let each = fields.iter().zip(a.parts().iter().zip(b.parts()));
-            each.fold(Ordering::Equal, |so_far, (view, (a, b))| {
-                so_far.then_with(|| order(view, a, b))
+            each.fold(Ordering::Equal, |so_far, (shape, (a, b))| {
+                so_far.then_with(|| order(shape, a, b))
             })
         }
         _ => Ordering::Equal,

@@ -42,7 +42,7 @@ impl<'a> Compiler<'a> {
 
     /// The program, or what to do about each case that got an error or a warning, by its index.
     pub fn compile(&self, draft: &Draft) -> Result<Result<PathBuf, BTreeMap<usize, Verdict>>> {
-        let mut revisions = self.layout.shelf.revisions.clone();
+        let mut revisions = self.layout.generated.revisions.clone();
         revisions.extend(draft.alone());
         let (program, diagnostics) =
             libtest::compile(self.layout.unit, &self.invocation, &revisions, |_| ())?;

@@ -11,12 +11,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, bail};
 use sbst_search::{TargetId, Value};
 
-use crate::execute::{Failure, FailureKind, Outcome, Setting};
+use crate::execute::{Failure, FailureKind, Outcome, RunSetup};
 use crate::libtest::{Ran, TestProgram};
 use crate::output::{Draft, Layout, TestFile};
 use crate::project::Project;
 use crate::secrets::Secrets;
-use crate::suite::{Case, Suite};
+use crate::suite::{Suite, TestCase};
 use variants::Variants;
 
 /// Each pass that is not the last changes or removes a case, and few passes find anything new.
@@ -40,7 +40,7 @@ enum Verdict {
 pub struct Verifier<'a> {
     pub project: &'a Project,
     pub layout: &'a Layout<'a>,
-    pub setting: &'a Setting,
+    pub setup: &'a RunSetup,
     pub secrets: &'a Secrets,
     pub jobs: usize,
 }
@@ -48,13 +48,14 @@ pub struct Verifier<'a> {
 impl Verifier<'_> {
     /// Leaves the cases that pass in the suite, in the order of the files that it returns.
     pub fn verify(&self, suite: &mut Suite) -> Result<Vec<TestFile>> {
-        let is_public = |case: &Case| self.layout.subjects[case.target.0].call.home.is_none();
+        let is_public = |case: &TestCase| self.layout.targets[case.target.0].call.home.is_none();
         let mut cases = Vec::new();
         for mut case in std::mem::take(&mut suite.cases) {
             // Only the new tests are run together below, so no others may meet one that shares state.
-            let has_neighbours =
-                !is_public(&case) || self.layout.is_shared || !self.layout.shelf.files.is_empty();
-            let inventory = self.layout.subjects[case.target.0].inventory;
+            let has_neighbours = !is_public(&case)
+                || self.layout.is_shared
+                || !self.layout.generated.files.is_empty();
+            let inventory = self.layout.targets[case.target.0].inventory;
             case.runs_apart =
                 has_neighbours && !case.is_ignored() && inventory.shares_state(&case.covered);
             match case.runs_apart && case.failure().is_some() {
@@ -74,7 +75,7 @@ impl Verifier<'_> {
     /// Verifies cases that are compiled into one program.
     fn verify_together(
         &self,
-        mut cases: Vec<Case>,
+        mut cases: Vec<TestCase>,
         is_public: bool,
         variants: &Variants,
         suite: &mut Suite,
@@ -93,7 +94,7 @@ impl Verifier<'_> {
             let draft = self.layout.draft(&cases, &deprecated)?;
             let verdicts = match compiler.compile(&draft)? {
                 Ok(program) => self.run(
-                    &TestProgram::new(program, self.setting)?,
+                    &TestProgram::new(program, self.setup)?,
                     &draft,
                     &cases,
                     &mut confirmed,
@@ -130,11 +131,11 @@ impl Verifier<'_> {
         &self,
         program: &TestProgram,
         draft: &Draft,
-        cases: &[Case],
+        cases: &[TestCase],
         confirmed: &mut Vec<(TargetId, Value)>,
     ) -> Result<BTreeMap<usize, Verdict>> {
         let mut tests = tests_of(draft);
-        let is_confirmed = |case: &Case| {
+        let is_confirmed = |case: &TestCase| {
             confirmed.iter().any(|(target, input)| *target == case.target && *input == case.input)
         };
         let pending: Vec<_> =
@@ -189,7 +190,7 @@ fn blame(members: &[usize], verdict: Verdict, verdicts: &mut BTreeMap<usize, Ver
 }
 
 /// A reproduction must fail as it was found to, and any other test must pass.
-fn judge(case: &Case, ran: Ran) -> Option<Verdict> {
+fn judge(case: &TestCase, ran: Ran) -> Option<Verdict> {
     let drop = |reason: &str| Some(Verdict::Drop(reason.into()));
     match (case.failure(), ran) {
         (_, Ran::Refused) => drop("as a test, it tries something that the sandbox forbids"),

@@ -9,7 +9,7 @@ use super::{Verdict, Verifier, blame, tests_of};
 use crate::error::Advice;
 use crate::libtest::{Ran, TestProgram};
 use crate::output::Draft;
-use crate::suite::Case;
+use crate::suite::TestCase;
 use crate::util;
 use crate::variant::{Rejected, Variant};
 
@@ -45,7 +45,7 @@ impl Verifier<'_> {
         Variants { elsewhere, release }: &Variants,
         compiler: &Compiler,
         draft: &Draft,
-        cases: &[Case],
+        cases: &[TestCase],
     ) -> Result<BTreeMap<usize, Verdict>> {
         let mut verdicts = BTreeMap::new();
         let holds_in_release =
@@ -79,7 +79,7 @@ impl Verifier<'_> {
     ) -> Result<Vec<(Vec<usize>, Trouble)>> {
         let Some(variant) = variant else { return Ok(Vec::new()) };
         let program = match compiler.of_variant(variant).and_then(|it| it.compile(draft)) {
-            Ok(Ok(program)) => TestProgram::new(program, self.setting)?,
+            Ok(Ok(program)) => TestProgram::new(program, self.setup)?,
             Ok(Err(errors)) => {
                 return Ok(errors
                     .into_keys()

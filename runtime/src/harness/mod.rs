@@ -3,28 +3,28 @@
 
 #[cfg(target_os = "linux")]
 mod allocation;
-mod bystander;
 mod input;
 pub(crate) mod limits;
 mod machine;
 pub mod observe;
 pub(crate) mod operands;
 mod panics;
+#[cfg(target_os = "linux")]
+mod perturbation;
 mod registry;
 pub(crate) mod switch;
-#[cfg(target_os = "linux")]
-mod world;
+mod test_trace;
 
 use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-pub use bystander::watch_the_program;
 pub use input::Input;
 pub use machine::{Fields, Machine, register_machine};
 pub use registry::{register_function, register_target};
 /// Harness code lives in crates that may be `no_std`, or have a module of this name.
 pub use std;
+pub use test_trace::watch_the_program;
 
 pub use crate::abi::Datum;
 use crate::abi::{Bytes, Call, Mode, Reply, Status, TraceBuffer};
@@ -69,7 +69,8 @@ unsafe fn run(call: &Call, action: impl FnOnce(&mut Input)) -> Reply {
     let is_built = Cell::new(false);
     let mut observed = None;
     // Nearly every call is a plain one after another, and then these settings stand.
-    let is_plain = call.mode == Mode::Trace && call.world == 0 && call.switch == crate::mutant::OFF;
+    let is_plain =
+        call.mode == Mode::Trace && call.perturbation == 0 && call.switch == crate::mutant::OFF;
     let plain_trace = if is_plain { call.trace.addr() } else { 0 };
     if !is_plain || PLAIN_TRACE.load(Relaxed) != plain_trace {
         PLAIN_TRACE.store(plain_trace, Relaxed);
@@ -114,9 +115,9 @@ fn configure(call: &Call, trace: &'static TraceBuffer) {
     switch::set(call.switch, trace);
     panics::keep_messages(call.mode == Mode::Observe);
     recorder::stand_for_a_test(call.mode == Mode::Observe);
-    unspecified::watch(call.mode == Mode::Observe, call.world);
+    unspecified::watch(call.mode == Mode::Observe, call.perturbation);
     #[cfg(target_os = "linux")]
-    world::enter(call.world, trace);
+    perturbation::enter(call.perturbation, trace);
 }
 
 /// Adds the place of a panic, and whatever the mode asks for.

@@ -22,7 +22,7 @@ pub(crate) static MAY_RACE: AtomicBool =
 #[inline]
 pub(crate) fn start(buffer: &'static TraceBuffer) {
     buffer.len.store(0, Relaxed);
-    buffer.contacts.store(0, Relaxed);
+    buffer.effects.store(0, Relaxed);
 
     RUN.store(RUN.load(Relaxed) + TRACE_CAPACITY as u64, Relaxed);
     BUFFER.store(std::ptr::from_ref(buffer).cast_mut(), Relaxed);

@@ -9,25 +9,25 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use super::operand::erased_id;
 use super::{at_run_time, recorder};
-use crate::abi::{Contact, LONGEST_HASH_ORDER};
+use crate::abi::{LONGEST_HASH_ORDER, SideEffect};
 
-/// Whether the run stands for a test. The search itself has no use for these contacts.
+/// Whether the run stands for a test. The search itself has no use for these side effects.
 static IS_WATCHED: AtomicBool = AtomicBool::new(false);
 /// Zero for this toolchain's own answers.
-static WORLD: AtomicU64 = AtomicU64::new(0);
+static PERTURBATION: AtomicU64 = AtomicU64::new(0);
 
-pub(crate) fn watch(is_watched: bool, world: u64) {
+pub(crate) fn watch(is_watched: bool, perturbation: u64) {
     IS_WATCHED.store(is_watched, Relaxed);
-    WORLD.store(world, Relaxed);
+    PERTURBATION.store(perturbation, Relaxed);
 }
 
-/// Notes a contact, and returns the world.
+/// Notes a side effect, and returns the world.
 #[inline]
-fn touch(contact: Contact) -> u64 {
+fn touch(effect: SideEffect) -> u64 {
     if let Some(trace) = recorder::buffer().filter(|_| IS_WATCHED.load(Relaxed)) {
-        trace.touch(contact);
+        trace.touch(effect);
     }
-    WORLD.load(Relaxed)
+    PERTURBATION.load(Relaxed)
 }
 
 trait Unordered {
@@ -82,7 +82,11 @@ const _: () = {
 fn note_order<T>(items: &T) {
     let len = items.unordered_len();
     if len > 1 {
-        touch(if len > LONGEST_HASH_ORDER { Contact::LongHashOrder } else { Contact::HashOrder });
+        touch(if len > LONGEST_HASH_ORDER {
+            SideEffect::LongHashOrder
+        } else {
+            SideEffect::HashOrder
+        });
     }
 }
 
@@ -101,11 +105,11 @@ fn is_std_hasher<T: ?Sized>() -> bool {
 #[inline(always)]
 fn replace<T, U: Copy + 'static>(value: *mut T, other: fn(U, u64) -> U) {
     if erased_id::<T>() == TypeId::of::<U>() {
-        let world = touch(Contact::Toolchain);
-        if world != 0 {
+        let perturbation = touch(SideEffect::Toolchain);
+        if perturbation != 0 {
             // SAFETY: `T` is `U` but for lifetimes, the callers point to a local of their own, and
             // what `other` returns borrows nothing.
-            unsafe { *value.cast::<U>() = other(*value.cast::<U>(), world) };
+            unsafe { *value.cast::<U>() = other(*value.cast::<U>(), perturbation) };
         }
     }
 }
@@ -147,8 +151,8 @@ const_if_unstable! {
 }
 
 /// Equal hashes stay equal, and unequal ones unequal.
-fn other_hash(hash: u64, world: u64) -> u64 {
+fn other_hash(hash: u64, perturbation: u64) -> u64 {
     const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
-    let mixed = (hash ^ world.wrapping_mul(ODD)).wrapping_mul(ODD);
+    let mixed = (hash ^ perturbation.wrapping_mul(ODD)).wrapping_mul(ODD);
     mixed ^ mixed >> 32
 }

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use sbst::abi::{Mode, Status};
 use sbst::machine::{FIRST_QUERY, MAKE, Product, Reading, STEP, Table};
 
-use super::{Expedition, Move};
+use super::{ExploreJob, Move};
 use crate::execute::library::Library;
 use crate::execute::shared::Layout;
 
@@ -78,25 +78,25 @@ pub struct Applied {
 pub struct Driver<'a> {
     library: &'a Library,
     shared: &'static Layout,
-    expedition: &'a Expedition,
+    job: &'a ExploreJob,
     pub calls: u64,
 }
 
 impl<'a> Driver<'a> {
-    pub fn new(library: &'a Library, shared: &'static Layout, expedition: &'a Expedition) -> Self {
+    pub fn new(library: &'a Library, shared: &'static Layout, job: &'a ExploreJob) -> Self {
         TABLE.get_or_init(|| library.machine.expect("the library was built for an exploration"));
-        (table().use_keys)(expedition.has_key);
-        Self { library, shared, expedition, calls: 0 }
+        (table().use_keys)(job.has_key);
+        Self { library, shared, job, calls: 0 }
     }
 
     /// A call that is known to be fatal is not made.
     #[inline]
     pub fn apply(&mut self, call: Move, state: Option<&State>) -> Option<Applied> {
         self.calls += 1;
-        if self.expedition.fatal.contains(&self.calls) {
+        if self.job.fatal.contains(&self.calls) {
             return None;
         }
-        let [makers, steps] = &self.expedition.calls;
+        let [makers, steps] = &self.job.calls;
         let (target, input) = match call {
             Move::Make(label) => (MAKE, &makers[label as usize][..]),
             Move::Step(label) => (STEP, &steps[label as usize][..]),

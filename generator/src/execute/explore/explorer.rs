@@ -6,14 +6,14 @@ use std::ops::ControlFlow;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use sbst::abi::{Contact, Status};
+use sbst::abi::{SideEffect, Status};
 use sbst_search::Distance;
 use sbst_search::sweep::{Label, Measure, Sweep, System, Visit};
 
 use super::budget::{self, Budget};
 use super::driver::{Applied, Driver, State};
 use super::witnesses::Witnesses;
-use super::{Expedition, Explored, Flaw, Limit, Move, Tally, Witness};
+use super::{ExploreJob, Explored, Flaw, Limit, Move, Tally, Witness};
 use crate::execute::shared::Layout;
 use crate::execute::worker::Runner;
 use crate::os;
@@ -50,7 +50,7 @@ pub enum Effect {
 pub struct Explorer<'a> {
     driver: Driver<'a>,
     shared: &'static Layout,
-    expedition: &'a Expedition,
+    job: &'a ExploreJob,
     phase: Phase,
     measure: Measure,
     numbers: Vec<i64>,
@@ -67,11 +67,11 @@ pub struct Explorer<'a> {
     found: Explored,
 }
 
-pub fn run(runner: &Runner, expedition: &Expedition, trail: impl Write) -> io::Result<Explored> {
-    let (started, mut explorer) = (Instant::now(), Explorer::new(runner, expedition));
+pub fn run(runner: &Runner, job: &ExploreJob, trail: impl Write) -> io::Result<Explored> {
+    let (started, mut explorer) = (Instant::now(), Explorer::new(runner, job));
     // A new process starts with the peak of the one that forked it.
     (explorer.phase, explorer.max_memory) =
-        (Phase::Sampling, expedition.max_memory.max(os::peak_memory()));
+        (Phase::Sampling, job.max_memory.max(os::peak_memory()));
     explorer.sample();
 
     explorer.begin(Phase::Sweeping);
@@ -86,7 +86,7 @@ pub fn run(runner: &Runner, expedition: &Expedition, trail: impl Write) -> io::R
     // The process is about to end, which frees the states sooner.
     std::mem::forget(sweep);
     // A call that depends on more than its state may leave one that it did not leave this time.
-    let varies = |flaw: &Flaw| matches!(flaw, Flaw::Unsteady | Flaw::Contacts(_));
+    let varies = |flaw: &Flaw| matches!(flaw, Flaw::Unsteady | Flaw::SideEffects(_));
     if explorer.found.flaws.iter().any(|(call, flaw)| matches!(call, Move::Step(_)) && varies(flaw))
     {
         explorer.found.dead_ends = Tally::default();
@@ -110,11 +110,11 @@ pub fn run(runner: &Runner, expedition: &Expedition, trail: impl Write) -> io::R
 }
 
 impl<'a> Explorer<'a> {
-    pub fn new(runner: &'a Runner, expedition: &'a Expedition) -> Self {
+    pub fn new(runner: &'a Runner, job: &'a ExploreJob) -> Self {
         Self {
-            driver: Driver::new(&runner.library, runner.shared, expedition),
+            driver: Driver::new(&runner.library, runner.shared, job),
             shared: runner.shared,
-            expedition,
+            job,
             phase: Phase::Following,
             measure: Measure::default(),
             numbers: Vec::new(),
@@ -124,11 +124,9 @@ impl<'a> Explorer<'a> {
             measured: HashMap::new(),
             visits: 0,
             max_memory: u64::MAX,
-            budget: expedition
-                .budget
-                .map(|calls| Budget::new(calls, expedition.calls[1].len(), expedition.has_key)),
+            budget: job.budget.map(|calls| Budget::new(calls, job.calls[1].len(), job.has_key)),
             found: Explored {
-                violations: vec![Tally::default(); expedition.roles.len()],
+                violations: vec![Tally::default(); job.roles.len()],
                 ..Explored::default()
             },
         }
@@ -140,8 +138,7 @@ impl<'a> Explorer<'a> {
 
     /// Finds the measure. It also makes each call twice, which shows if one depends on more than its state.
     fn sample(&mut self) {
-        let (mut widths, mut counts) =
-            (vec![0; self.expedition.fields], vec![0; self.expedition.fields]);
+        let (mut widths, mut counts) = (vec![0; self.job.fields], vec![0; self.job.fields]);
         for (_, state) in self.first_states() {
             state.read(&[], &mut counts);
             widths
@@ -161,8 +158,8 @@ impl<'a> Explorer<'a> {
             numbers
         };
         let states = SAMPLED_STATES
-            .min(SAMPLED_CALLS / self.expedition.calls.iter().map(Vec::len).sum::<usize>().max(1));
-        self.measure = Measure::sampled(self, vector, states.max(1), self.expedition.seed);
+            .min(SAMPLED_CALLS / self.job.calls.iter().map(Vec::len).sum::<usize>().max(1));
+        self.measure = Measure::sampled(self, vector, states.max(1), self.job.seed);
         self.measured.clear();
         (self.found.widths, self.numbers) = (widths, vec![0; len]);
     }
@@ -180,11 +177,7 @@ impl<'a> Explorer<'a> {
     }
 
     fn query(&self, role: Role) -> Option<Move> {
-        self.expedition
-            .roles
-            .iter()
-            .position(|&other| other == role)
-            .map(|at| Move::Ask(at as Label))
+        self.job.roles.iter().position(|&other| other == role).map(|at| Move::Ask(at as Label))
     }
 
     #[inline]
@@ -200,7 +193,7 @@ impl<'a> Explorer<'a> {
         };
         match self.driver.apply(call, state) {
             Some(Applied { status: Status::Returned, state: next, answer, .. })
-                if self.shared.trace.contacts().0 == 0 =>
+                if self.shared.trace.effects().0 == 0 =>
             {
                 witness
                     .into_iter()
@@ -238,7 +231,7 @@ impl<'a> Explorer<'a> {
         witness: Option<Witness>,
     ) -> Effect {
         let Some(Applied { status, panic_place, state, answer }) = applied else {
-            let labels = 0..self.expedition.calls.iter().map(Vec::len).max().unwrap_or(0) as Label;
+            let labels = 0..self.job.calls.iter().map(Vec::len).max().unwrap_or(0) as Label;
             let alike = labels
                 .flat_map(|label| [Move::Make(label), Move::Step(label)])
                 .filter(|&other| self.way(other) == self.way(call));
@@ -249,10 +242,10 @@ impl<'a> Explorer<'a> {
             self.found.flaws.insert(call, Flaw::Fatal);
             return Effect::Unknown;
         };
-        let contacts = self.shared.trace.contacts();
-        let is_refused = contacts.refused().is_some();
+        let effects = self.shared.trace.effects();
+        let is_refused = effects.refused().is_some();
         let (effect, flaw) = match status {
-            _ if is_refused => (Effect::Unknown, Some(Flaw::Contacts(contacts.0))),
+            _ if is_refused => (Effect::Unknown, Some(Flaw::SideEffects(effects.0))),
             Status::Returned => (Effect::Returned(state, answer), None),
             Status::Rejected | Status::Panicked => (Effect::Failed, None),
             Status::Poisoned => (Effect::Unknown, Some(Flaw::Unsteady)),
@@ -271,8 +264,8 @@ impl<'a> Explorer<'a> {
         if let (Move::Ask(query), Status::Panicked) = (call, status) {
             self.found.failed_queries.insert(query);
         }
-        let varies = contacts.has(Contact::Clock) || contacts.has(Contact::Random);
-        if let Some(flaw) = flaw.or(varies.then_some(Flaw::Contacts(contacts.0))) {
+        let varies = effects.has(SideEffect::Clock) || effects.has(SideEffect::Random);
+        if let Some(flaw) = flaw.or(varies.then_some(Flaw::SideEffects(effects.0))) {
             self.found.flaws.entry(call).or_insert(flaw);
         }
         if let Some(witness) = witness {
@@ -299,7 +292,7 @@ impl<'a> Explorer<'a> {
             Move::Step(label) => (true, label),
             Move::Ask(_) => return None,
         };
-        Some((is_step, self.expedition.calls[usize::from(is_step)].get(label as usize)?[0]))
+        Some((is_step, self.job.calls[usize::from(is_step)].get(label as usize)?[0]))
     }
 
     /// An invariant that panics is broken.
@@ -319,8 +312,8 @@ impl<'a> Explorer<'a> {
         visit: Option<Visit>,
         mut each: impl FnMut(Label, Option<State>),
     ) -> bool {
-        let mut is_stuck = self.expedition.has_every_step;
-        for label in 0..self.expedition.calls[1].len() as Label {
+        let mut is_stuck = self.job.has_every_step;
+        for label in 0..self.job.calls[1].len() as Label {
             if label % CALLS_BETWEEN_LOOKS == CALLS_BETWEEN_LOOKS - 1 && self.has_to_stop() {
                 return false;
             }
@@ -358,9 +351,9 @@ impl<'a> Explorer<'a> {
     fn limit(&self) -> Option<Limit> {
         if let Some(limit) = self.urgent_limit() {
             Some(limit)
-        } else if self.driver.calls >= self.expedition.max_calls {
+        } else if self.driver.calls >= self.job.max_calls {
             Some(Limit::Deaths)
-        } else if self.phase == Phase::Sweeping && self.visits >= self.expedition.max_visits {
+        } else if self.phase == Phase::Sweeping && self.visits >= self.job.max_visits {
             Some(Limit::States)
         } else {
             (self.visits.is_multiple_of(VISITS_BETWEEN_WEIGHINGS)
@@ -374,7 +367,7 @@ impl System for Explorer<'_> {
     type State = State;
 
     fn first_states(&mut self) -> Vec<(Label, State)> {
-        let labels = 0..self.expedition.calls[0].len() as Label;
+        let labels = 0..self.job.calls[0].len() as Label;
         let made = labels.filter_map(|label| match self.attempt(Move::Make(label), None, None) {
             Effect::Returned(state, _) => Some((label, state?)),
             _ => None,
@@ -393,7 +386,7 @@ impl System for Explorer<'_> {
             return ControlFlow::Break(());
         }
         self.visits += 1;
-        for (query, &role) in (0..).zip(&self.expedition.roles) {
+        for (query, &role) in (0..).zip(&self.job.roles) {
             if role == Role::Invariant && self.breaks(state, query) {
                 let Tally { count, examples } = &mut self.found.violations[query as usize];
                 *count += 1;

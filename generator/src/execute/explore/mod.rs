@@ -27,7 +27,7 @@ pub(super) use shorten::shorten;
 
 use super::process::{Deadline, Process};
 use super::protocol::{Job, Reply, Request};
-use super::{Pool, Setting};
+use super::{Pool, RunSetup};
 use crate::os::{self, interrupt};
 use crate::plan::explore::Role;
 
@@ -38,7 +38,7 @@ const MOST_DEATHS: usize = 8;
 
 /// What to explore, and how far.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Expedition {
+pub struct ExploreJob {
     /// The makers, and the steps.
     pub calls: [Vec<Input>; 2],
     pub roles: Vec<Role>,
@@ -86,7 +86,7 @@ pub enum Flaw {
     Cut,
     Fatal,
     /// It met the world, in these ways.
-    Contacts(u32),
+    SideEffects(u32),
     Unsteady,
 }
 
@@ -139,7 +139,7 @@ pub struct Explored {
 
 /// A path to a state in which something is wrong.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Trip {
+pub struct Counterexample {
     pub path: Vec<Label>,
     /// The query that fails. Without one, it is a dead end.
     pub broken: Option<Label>,
@@ -148,11 +148,11 @@ pub struct Trip {
 }
 
 /// An exploration, with the paths that its trail gives.
-pub struct Journey {
+pub struct Traversal {
     pub explored: Explored,
     /// Each ends with a call that came nearest to a branch, or was the first to fail in some way.
     pub paths: Vec<Vec<Label>>,
-    pub trips: Vec<Trip>,
+    pub counterexamples: Vec<Counterexample>,
     /// Whether a path was left out for its length.
     pub has_longer_paths: bool,
     /// Whether such a path ends in a failure.
@@ -164,11 +164,11 @@ impl Pool<'_> {
     /// The trail goes into `folder`, and `progress` is told how many bytes it has.
     pub fn explore(
         &self,
-        mut expedition: Expedition,
+        mut job: ExploreJob,
         time: Option<Duration>,
         folder: &Path,
         progress: impl Fn(u64),
-    ) -> Result<Journey> {
+    ) -> Result<Traversal> {
         interrupt::defer();
         let deadline = Deadline {
             soft: time.map(|time| Instant::now() + time),
@@ -176,12 +176,12 @@ impl Pool<'_> {
             ..self.deadline()
         };
         // The worker stops of its own accord at the limit, and needs room to do so.
-        let mut setting: Setting = self.setting().clone();
-        setting.limits.memory_bytes *= 3;
+        let mut setup: RunSetup = self.setup().clone();
+        setup.limits.memory_bytes *= 3;
         loop {
             let mut trail = tempfile::tempfile_in(folder).context("cannot create the trail")?;
-            let (mut worker, mut written) = (self.worker(&setting)?, 0);
-            let mut answer = worker.ask(&request(Job::Explore(expedition.clone())), deadline)?;
+            let (mut worker, mut written) = (self.worker(&setup)?, 0);
+            let mut answer = worker.ask(&request(Job::Explore(job.clone())), deadline)?;
             while let Ok(Reply::Trail(bytes)) = answer.as_ref().map(|response| &response.reply) {
                 trail
                     .write_all(bytes)
@@ -193,23 +193,23 @@ impl Pool<'_> {
             if let Ok(Reply::Explored(explored)) = answer.map(|response| response.reply) {
                 let peak_memory = os::peak_memory_of(worker.id());
                 drop(worker);
-                let mut journey = Journey {
+                let mut traversal = Traversal {
                     explored: *explored,
                     paths: Vec::new(),
-                    trips: Vec::new(),
+                    counterexamples: Vec::new(),
                     has_longer_paths: false,
                     has_distant_failures: false,
                     peak_memory,
                 };
-                journey.follow(&mut trail).context("cannot read the trail")?;
-                self.shorten(&mut journey.trips, expedition)?;
-                return Ok(journey);
+                traversal.follow(&mut trail).context("cannot read the trail")?;
+                self.shorten(&mut traversal.counterexamples, job)?;
+                return Ok(traversal);
             }
             let calls = worker.shared.calls.load(Relaxed);
             match worker.shared.in_call.load(Relaxed) {
-                true if expedition.fatal.len() < MOST_DEATHS => expedition.fatal.push(calls),
-                _ if expedition.max_calls == 0 => bail!("the process that explores keeps dying"),
-                _ => expedition.max_calls = calls.min(expedition.max_calls) / 2,
+                true if job.fatal.len() < MOST_DEATHS => job.fatal.push(calls),
+                _ if job.max_calls == 0 => bail!("the process that explores keeps dying"),
+                _ => job.max_calls = calls.min(job.max_calls) / 2,
             }
         }
     }
@@ -221,16 +221,18 @@ impl Pool<'_> {
         Ok(if let Some(Reply::Scored(archive)) = reply { archive } else { Archive::default() })
     }
 
-    /// A trip whose shortening kills the worker stays as it is.
-    fn shorten(&self, trips: &mut [Trip], expedition: Expedition) -> Result<()> {
-        let (expedition, mut idle) =
-            (Expedition { fatal: Vec::new(), max_calls: u64::MAX, ..expedition }, None::<Process>);
-        for trip in trips {
-            let mut worker = idle.take().map_or_else(|| self.worker(self.setting()), Ok)?;
-            let answer = worker
-                .ask(&request(Job::Shorten(expedition.clone(), trip.clone())), self.deadline())?;
+    /// A counterexample whose shortening kills the worker stays as it is.
+    fn shorten(&self, counterexamples: &mut [Counterexample], job: ExploreJob) -> Result<()> {
+        let (job, mut idle) =
+            (ExploreJob { fatal: Vec::new(), max_calls: u64::MAX, ..job }, None::<Process>);
+        for counterexample in counterexamples {
+            let mut worker = idle.take().map_or_else(|| self.worker(self.setup()), Ok)?;
+            let answer = worker.ask(
+                &request(Job::Shorten(job.clone(), counterexample.clone())),
+                self.deadline(),
+            )?;
             if let Ok(Reply::Shortened(shorter)) = answer.map(|response| response.reply) {
-                (*trip, idle) = (shorter, Some(worker));
+                (*counterexample, idle) = (shorter, Some(worker));
             }
         }
         Ok(())
@@ -241,7 +243,7 @@ fn request(job: Job) -> Request {
     Request::new(TargetId(0), job)
 }
 
-impl Journey {
+impl Traversal {
     fn follow(&mut self, trail: &mut std::fs::File) -> std::io::Result<()> {
         let Explored { witnesses, failures, dead_ends, violations, .. } = &self.explored;
         let mut path = |visit| {
@@ -255,7 +257,11 @@ impl Journey {
         }
         for (broken, tally) in (0..).map(Some).zip(violations).chain([(None, dead_ends)]) {
             for &visit in &tally.examples {
-                self.trips.extend(path(visit)?.map(|path| Trip { path, broken, idle: Vec::new() }));
+                self.counterexamples.extend(path(visit)?.map(|path| Counterexample {
+                    path,
+                    broken,
+                    idle: Vec::new(),
+                }));
             }
         }
         Ok(())

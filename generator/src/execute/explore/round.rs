@@ -1,11 +1,11 @@
 //! The rounds of an exploration, each with its calls and what came of them.
 
-use super::Journey;
+use super::Traversal;
 use crate::plan::explore::{Gap, Moves};
 
 pub struct Round<'a> {
     pub moves: Moves<'a>,
-    pub journey: Journey,
+    pub traversal: Traversal,
 }
 
 pub struct Rounds<'a> {
@@ -26,6 +26,6 @@ impl<'a> Rounds<'a> {
 
 impl Round<'_> {
     pub fn is_finished(&self) -> bool {
-        self.journey.explored.limit.is_none()
+        self.traversal.explored.limit.is_none()
     }
 }

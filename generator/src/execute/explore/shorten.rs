@@ -5,14 +5,18 @@ use sbst_search::{Grammar, IntRange, Shape, Stop, Value};
 
 use super::driver::State;
 use super::explorer::{Effect, Explorer};
-use super::{Expedition, Move, Trip};
+use super::{Counterexample, ExploreJob, Move};
 use crate::execute::worker::Runner;
 
 /// Shortening one path may take this many calls.
 const MOST_CALLS: u64 = 2_000_000;
 
-pub fn shorten(runner: &Runner, expedition: &Expedition, Trip { path, broken, .. }: Trip) -> Trip {
-    let (mut explorer, maker) = (Explorer::new(runner, expedition), path[0]);
+pub fn shorten(
+    runner: &Runner,
+    job: &ExploreJob,
+    Counterexample { path, broken, .. }: Counterexample,
+) -> Counterexample {
+    let (mut explorer, maker) = (Explorer::new(runner, job), path[0]);
     let mut arrives = |steps: &[Label]| {
         let (mut idle, state) = (Vec::new(), follow(&mut explorer, maker, steps));
         let is_wrong = state.is_some_and(|state| match broken {
@@ -25,7 +29,7 @@ pub fn shorten(runner: &Runner, expedition: &Expedition, Trip { path, broken, ..
         |list: &Value| Vec::from_iter(list.items().iter().map(|one| one.ordinal() as Label));
 
     let mut grammar = Grammar::default();
-    let last = expedition.calls[1].len().saturating_sub(1) as u128;
+    let last = job.calls[1].len().saturating_sub(1) as u128;
     let item = grammar.add(Shape::Int(IntRange { max: last, ..IntRange::of(false, Label::BITS) }));
     let shape = grammar.add(Shape::List { item, min: 0, max: path.len() });
     let found = Value::List(path[1..].iter().map(|&label| Value::Int(label.into())).collect());
@@ -40,7 +44,7 @@ pub fn shorten(runner: &Runner, expedition: &Expedition, Trip { path, broken, ..
         Some(idle) => (sorted, idle),
         None => (shrunk.clone(), arrives(&shrunk).0.unwrap_or_default()),
     };
-    Trip { path: [vec![maker], steps].concat(), broken, idle }
+    Counterexample { path: [vec![maker], steps].concat(), broken, idle }
 }
 
 fn follow(explorer: &mut Explorer, maker: Label, steps: &[Label]) -> Option<State> {

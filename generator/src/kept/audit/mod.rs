@@ -11,12 +11,12 @@ use anyhow::{Result, bail};
 use super::edit::{self, Edit};
 use super::remedy::{Regression, Remedy};
 use super::rename::{Followed, Follower, Successors};
-use super::{Keeper, locate, update};
+use super::{RegressionCheck, locate, update};
 use crate::execute::{Failure, FailureKind};
 use crate::libtest::{self, Ran, TestProgram};
 use crate::project::Invocation;
 use crate::shelf::fingerprint::Fingerprints;
-use crate::shelf::{self, KeptFile, Outline, Shelf, TestItem};
+use crate::shelf::{self, GeneratedFile, GeneratedFiles, Outline, TestItem};
 use crate::util;
 
 /// A pass updates one assertion of each test. A test that fails after this many is made anew.
@@ -26,9 +26,9 @@ const MOST_PASSES: usize = 4 * MOST_UPDATES;
 const PATIENCE: u32 = 3;
 
 struct Audit<'a> {
-    keeper: &'a Keeper<'a>,
-    shelf: &'a mut Shelf,
-    accepts: &'a dyn Fn(&KeptFile) -> bool,
+    check: &'a RegressionCheck<'a>,
+    generated: &'a mut GeneratedFiles,
+    accepts: &'a dyn Fn(&GeneratedFile) -> bool,
     successors: &'a Successors,
     follower: Follower<'a>,
     /// Each with the whole path of its file.
@@ -42,19 +42,19 @@ struct Audit<'a> {
     edited: BTreeSet<PathBuf>,
 }
 
-impl Keeper<'_> {
-    /// Revises the shelf until its tests pass. Returns what had to change.
+impl RegressionCheck<'_> {
+    /// Revises the generated files until its tests pass. Returns what had to change.
     pub fn audit(
         &self,
-        shelf: &mut Shelf,
+        generated: &mut GeneratedFiles,
         programs: &[Invocation],
-        accepts: &dyn Fn(&KeptFile) -> bool,
+        accepts: &dyn Fn(&GeneratedFile) -> bool,
         successors: &Successors,
     ) -> Result<Vec<Regression>> {
         let mut audit = Audit {
-            keeper: self,
-            edited: shelf.restarted.iter().cloned().collect(),
-            shelf,
+            check: self,
+            edited: generated.restarted.iter().cloned().collect(),
+            generated,
             successors,
             follower: Follower::new(self, successors),
             fingerprints: BTreeMap::new(),
@@ -64,12 +64,12 @@ impl Keeper<'_> {
             updated: BTreeMap::new(),
         };
         programs.iter().try_for_each(|program| audit.settle(program))?;
-        let Audit { shelf, follower, mut regressions, .. } = audit;
-        let moved = follower.hand_over(shelf);
+        let Audit { generated, follower, mut regressions, .. } = audit;
+        let moved = follower.hand_over(generated);
         for (path, one) in &mut regressions {
-            let file = &shelf.files[moved.get(path).unwrap_or(path)];
+            let file = &generated.files[moved.get(path).unwrap_or(path)];
             one.is_accepted =
-                one.remedy != Remedy::Stop && (accepts(file) || shelf.restarted.contains(path));
+                one.remedy != Remedy::Stop && (accepts(file) || generated.restarted.contains(path));
             if one.remedy != Remedy::Stop {
                 one.function.clone_from(&file.label);
             }
@@ -84,14 +84,14 @@ impl Audit<'_> {
         let mut runs = 0;
         for _ in 0..MOST_PASSES {
             let (built, said) = libtest::compile(
-                self.keeper.unit,
+                self.check.unit,
                 program,
-                &self.keeper.revisions(self.shelf, program),
+                &self.check.revisions(self.generated, program),
                 |_| (),
             )?;
             match said.iter().find(|said| said.is_error) {
                 Some(error) => {
-                    let followed = self.follower.follow(self.shelf, program, &said)?;
+                    let followed = self.follower.follow(self.generated, program, &said)?;
                     if !followed.is_empty() {
                         followed.iter().for_each(|one| self.note_rename(one));
                         continue;
@@ -107,7 +107,7 @@ impl Audit<'_> {
                         true,
                     );
                     self.run(
-                        &TestProgram::new(built, self.keeper.setting)?,
+                        &TestProgram::new(built, self.check.setup)?,
                         program,
                         runs < MOST_UPDATES,
                     )?;
@@ -123,7 +123,7 @@ impl Audit<'_> {
     }
 
     fn open(&self, path: &Path) -> Option<(String, Outline)> {
-        let text = self.shelf.files.get(path).and_then(|_| self.shelf.text(path))?;
+        let text = self.generated.files.get(path).and_then(|_| self.generated.text(path))?;
         Outline::of(&text).map(|outline| (text, outline))
     }
 
@@ -140,14 +140,14 @@ impl Audit<'_> {
     fn run(&mut self, built: &TestProgram, program: &Invocation, may_update: bool) -> Result<()> {
         let mut paths = built.tests()?;
         paths.retain(|(path, is_ignored)| {
-            !is_ignored && locate(self.shelf, path, program).is_some()
+            !is_ignored && locate(self.generated, path, program).is_some()
         });
         let paths: Vec<_> = paths.into_iter().map(|(path, _)| path).collect();
         if paths.is_empty() || built.pass(&paths, |_| ())? {
             return Ok(());
         }
         let mut failures = Vec::new();
-        for (path, ran) in util::in_parallel(&mut vec![(); self.keeper.jobs], paths, |(), path| {
+        for (path, ran) in util::in_parallel(&mut vec![(); self.check.jobs], paths, |(), path| {
             (path, built.alone(path, PATIENCE))
         }) {
             let failure = match ran?.0 {
@@ -160,10 +160,10 @@ impl Audit<'_> {
             };
             failures.push((path, failure));
         }
-        self.keeper.withhold_secrets(&mut failures, self.shelf, program)?;
+        self.check.withhold_secrets(&mut failures, self.generated, program)?;
         for (path, failure) in failures {
             if let Some((file, name)) =
-                locate(self.shelf, path, program).map(|(file, name)| (file.to_owned(), name))
+                locate(self.generated, path, program).map(|(file, name)| (file.to_owned(), name))
             {
                 self.revise(&file, name, &failure, program, may_update);
             }
@@ -193,8 +193,8 @@ impl Audit<'_> {
         // `--fresh` alone is no consent to new values in the user's own tests.
         let may_update = may_update
             && !self.has_other_features(&text)
-            && (!self.shelf.restarted.iter().any(|one| one == file)
-                || (self.accepts)(&self.shelf.files[file]));
+            && (!self.generated.restarted.iter().any(|one| one == file)
+                || (self.accepts)(&self.generated.files[file]));
         let (mut edits, mut new_name) = (Vec::new(), None);
         match line
             .and_then(|line| Some((line, update::difference(&text, test, &taken, line, message)?)))
@@ -242,7 +242,7 @@ impl Audit<'_> {
     }
 
     fn has_other_features(&self, text: &str) -> bool {
-        shelf::features(self.keeper.unit).is_some() && !shelf::has_gate_of(text, self.keeper.unit)
+        shelf::features(self.check.unit).is_some() && !shelf::has_gate_of(text, self.check.unit)
     }
 
     fn first_name(&self, file: &Path, test: &TestItem) -> String {
@@ -259,7 +259,7 @@ impl Audit<'_> {
         values: [String; 2],
     ) -> &mut Regression {
         let name = self.first_name(file, test);
-        let on_disk = Outline::of(&self.shelf.files[file].original)
+        let on_disk = Outline::of(&self.generated.files[file].original)
             .and_then(|outline| outline.tests.iter().find(|one| one.name == name).map(first_line));
         let line = (line + on_disk.unwrap_or(first_line(test))).saturating_sub(first_line(test));
         let regression = self.push(file, name, line, values);
@@ -278,7 +278,7 @@ impl Audit<'_> {
             test,
             file: util::shown_path(file),
             line,
-            function: self.shelf.files[file].label.clone(),
+            function: self.generated.files[file].label.clone(),
             expression: None,
             old,
             new,
@@ -294,13 +294,13 @@ impl Audit<'_> {
     fn apply_edits(&mut self) -> Result<()> {
         let mut texts = BTreeMap::new();
         for (path, edits) in std::mem::take(&mut self.edits) {
-            let old = self.shelf.text(&path).unwrap_or_default();
+            let old = self.generated.text(&path).unwrap_or_default();
             let new =
                 edit::revise(&old, edits, self.fingerprints.remove(&path).unwrap_or_default());
             texts.insert(path, [old, new]);
         }
         self.edited.extend(texts.keys().cloned());
-        self.keeper.replace(self.shelf, texts)
+        self.check.replace(self.generated, texts)
     }
 }
 

@@ -18,7 +18,7 @@ impl Audit<'_> {
         let mut seen = BTreeSet::new();
         for error in said.iter().filter(|said| said.is_error) {
             let Some(place) =
-                error.places.iter().find(|place| self.shelf.files.contains_key(&place.file))
+                error.places.iter().find(|place| self.generated.files.contains_key(&place.file))
             else {
                 continue;
             };
@@ -54,7 +54,7 @@ impl Audit<'_> {
             places.entry(&place.file).or_default().push(place.bytes.clone());
         }
         places.retain(|path, _| !unused || self.edited.contains(*path));
-        let features = shelf::features(self.keeper.unit).unwrap_or_default();
+        let features = shelf::features(self.check.unit).unwrap_or_default();
         for (path, places) in places {
             let Some((text, outline)) = self.open(path) else { continue };
             // Tests with other features still need them with those.
@@ -74,12 +74,12 @@ impl Audit<'_> {
 
     /// Takes a test that cannot be updated out of the way.
     pub(super) fn give_up(&mut self, file: &Path, text: &str, test: &TestItem, if_edited: Remedy) {
-        let (label, successors) = (&self.shelf.files[file].label, self.successors);
+        let (label, successors) = (&self.generated.files[file].label, self.successors);
         let may_be_renamed = if_edited == Remedy::CommentOut
             && successors.is_gone(label)
             && !self.follower.has_found(file, label)
-            && !successors.newcomers.is_empty()
-            && !self.shelf.restarted.iter().any(|one| one == file);
+            && !successors.untested_targets.is_empty()
+            && !self.generated.restarted.iter().any(|one| one == file);
         let remedy = match Authorship::of(text).wrote_test(test) {
             _ if self.has_other_features(text) => Remedy::Gate,
             _ if may_be_renamed => Remedy::Stop,
@@ -97,7 +97,7 @@ impl Audit<'_> {
                 one.uncompared = test.statements(text);
             }
             if remedy == Remedy::Stop {
-                let labels = successors.newcomers.iter().map(|one| one.label.as_str());
+                let labels = successors.untested_targets.iter().map(|one| one.label.as_str());
                 let mut nearest = util::nearest_first(label, labels);
                 nearest.truncate(MOST_SUGGESTIONS);
                 one.new = format!("`{label}` is gone, and may be `{}` now", nearest.join("` or `"));
@@ -123,7 +123,7 @@ impl Audit<'_> {
     }
 
     fn take_out(&mut self, file: &Path, text: &str, item: &Range<usize>, remedy: Remedy) {
-        let features = shelf::features(self.keeper.unit).unwrap_or_default();
+        let features = shelf::features(self.check.unit).unwrap_or_default();
         self.edits.entry(file.into()).or_default().push(remedy.edit(text, item, &features));
     }
 }

@@ -17,10 +17,10 @@ use missing::{Missing, last_name};
 pub use successors::Successors;
 use trial::{Trial, replaced};
 
-use super::{Keeper, edit};
+use super::{RegressionCheck, edit};
 use crate::project::{Diagnostic, Invocation, rustfmt};
 use crate::shelf::fingerprint::Fingerprints;
-use crate::shelf::{self, Shelf, TEST_TARGET, header};
+use crate::shelf::{self, GeneratedFiles, TEST_TARGET, header};
 use crate::util;
 
 /// For each file, the places in it that use a missing name.
@@ -34,7 +34,7 @@ pub struct Followed {
 }
 
 pub struct Follower<'a> {
-    keeper: &'a Keeper<'a>,
+    check: &'a RegressionCheck<'a>,
     successors: &'a Successors,
     /// What no successor fits, as the files are now.
     lost: BTreeSet<Missing>,
@@ -44,26 +44,26 @@ pub struct Follower<'a> {
 }
 
 impl<'a> Follower<'a> {
-    pub fn new(keeper: &'a Keeper<'a>, successors: &'a Successors) -> Self {
+    pub fn new(check: &'a RegressionCheck<'a>, successors: &'a Successors) -> Self {
         let (lost, names, followed) = Default::default();
-        Self { keeper, successors, lost, names, followed }
+        Self { check, successors, lost, names, followed }
     }
 
-    /// Revises the shelf for each missing name that has a clear successor.
+    /// Revises the generated files for each missing name that has a clear successor.
     pub fn follow(
         &mut self,
-        shelf: &mut Shelf,
+        generated: &mut GeneratedFiles,
         program: &Invocation,
         said: &[Diagnostic],
     ) -> Result<Vec<Followed>> {
         let is_public = program.crate_name() == TEST_TARGET;
-        let root = if is_public { self.keeper.unit.crate_name() } else { "crate".into() };
-        let (missed, broken) = self.missed(shelf, said, &root);
-        let (before, mut followed) = (shelf.clone(), Vec::new());
+        let root = if is_public { self.check.unit.crate_name() } else { "crate".into() };
+        let (missed, broken) = self.missed(generated, said, &root);
+        let (before, mut followed) = (generated.clone(), Vec::new());
         for (missing, uses) in &missed {
             // The places of a member hold only until its file is edited.
             let is_stale = matches!(missing, Missing::Member { .. })
-                && uses.keys().any(|file| shelf.text(file) != before.text(file));
+                && uses.keys().any(|file| generated.text(file) != before.text(file));
             if is_stale || self.lost.contains(missing) {
                 continue;
             }
@@ -71,16 +71,16 @@ impl<'a> Follower<'a> {
             let others =
                 |file: &&PathBuf| missed.values().filter(|uses| uses.contains_key(*file)).count();
             let is_tested_elsewhere =
-                |file: &PathBuf| !self.successors.is_gone(&shelf.files[file].label);
+                |file: &PathBuf| !self.successors.is_gone(&generated.files[file].label);
             let Some(file) =
                 uses.keys().min_by_key(|file| (others(file), is_tested_elsewhere(file)))
             else {
                 continue;
             };
             let trial = Trial {
-                keeper: self.keeper,
+                check: self.check,
                 successors: self.successors,
-                shelf,
+                generated,
                 program,
                 file,
                 broken: &broken,
@@ -92,17 +92,18 @@ impl<'a> Follower<'a> {
             let (Missing::Item(old) | Missing::Member { name: old, .. }) = missing;
             self.names.insert(last_name(old).into(), last_name(&new).into());
             for (file, places) in uses {
-                let text = replaced(&shelf.text(file).unwrap_or_default(), missing, places, &new);
-                shelf.revisions.insert(file.clone(), Some(text));
+                let text =
+                    replaced(&generated.text(file).unwrap_or_default(), missing, places, &new);
+                generated.revisions.insert(file.clone(), Some(text));
                 followed.push(Followed { file: file.clone(), old: old.clone(), new: new.clone() });
             }
         }
         let files: BTreeSet<_> = followed.iter().map(|one| one.file.clone()).collect();
         let texts = files
             .iter()
-            .map(|file| [&before, &*shelf].map(|one| one.text(file).unwrap_or_default()));
-        let texts = rustfmt::format_edits(texts.collect(), self.keeper.unit)?;
-        shelf.revisions.extend(files.iter().cloned().zip(texts.into_iter().map(Some)));
+            .map(|file| [&before, &*generated].map(|one| one.text(file).unwrap_or_default()));
+        let texts = rustfmt::format_edits(texts.collect(), self.check.unit)?;
+        generated.revisions.extend(files.iter().cloned().zip(texts.into_iter().map(Some)));
         self.lost.retain(|_| files.is_empty());
         self.followed.extend(files);
         Ok(followed)
@@ -111,18 +112,18 @@ impl<'a> Follower<'a> {
     /// The missing names, and the files that have any error.
     fn missed(
         &self,
-        shelf: &Shelf,
+        generated: &GeneratedFiles,
         said: &[Diagnostic],
         root: &str,
     ) -> (BTreeMap<Missing, Uses>, BTreeSet<PathBuf>) {
         let (mut missed, mut broken) = (BTreeMap::<_, Uses>::new(), BTreeSet::new());
         for error in said.iter().filter(|said| said.is_error) {
             let places = error.places.iter().filter(|place| place.is_primary);
-            for place in places.filter(|place| shelf.files.contains_key(&place.file)) {
+            for place in places.filter(|place| generated.files.contains_key(&place.file)) {
                 broken.insert(place.file.clone());
-                let text = shelf.text(&place.file).unwrap_or_default();
+                let text = generated.text(&place.file).unwrap_or_default();
                 // With other features, a name may be missing only from this build.
-                if shelf::has_gate_of(&text, self.keeper.unit) {
+                if shelf::has_gate_of(&text, self.check.unit) {
                     for name in missing::missing(&text, error, &place.bytes, root) {
                         let uses = missed.entry(name).or_default();
                         uses.entry(place.file.clone()).or_default().push(place.bytes.clone());
@@ -170,13 +171,16 @@ impl<'a> Follower<'a> {
     }
 
     /// Makes the files that were followed those of their new functions. Returns each one's new path.
-    pub fn hand_over(&self, shelf: &mut Shelf) -> BTreeMap<PathBuf, PathBuf> {
+    pub fn hand_over(&self, generated: &mut GeneratedFiles) -> BTreeMap<PathBuf, PathBuf> {
         let mut moved = BTreeMap::new();
         for path in &self.followed {
-            let old = shelf.files[path].label.clone();
+            let old = generated.files[path].label.clone();
             let Some(new) = self.successors.of(&old, &self.names) else { continue };
-            shelf.files.entry(path.clone()).and_modify(|file| file.label.clone_from(&new.label));
-            let Some(text) = shelf.text(path) else { continue };
+            generated
+                .files
+                .entry(path.clone())
+                .and_modify(|file| file.label.clone_from(&new.label));
+            let Some(text) = generated.text(path) else { continue };
             let [old_name, new_name] = [&old, &new.label]
                 .map(|label| last_name(label.split(" (").next().unwrap_or(label)));
             let text = edit::revise(
@@ -187,9 +191,9 @@ impl<'a> Follower<'a> {
             let text = header::with_label(&text, &new.label);
             // Other files may name a module that has something of the user's.
             let module = new.module.as_deref().filter(|name| {
-                edit::is_all_generated(&text) && *name != self.keeper.unit.crate_name()
+                edit::is_all_generated(&text) && *name != self.check.unit.crate_name()
             });
-            moved.insert(path.clone(), shelf.relocate(path, text, module));
+            moved.insert(path.clone(), generated.relocate(path, text, module));
         }
         moved
     }

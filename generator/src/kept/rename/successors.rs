@@ -4,17 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::catalogue::{Catalogue, Item, Owner};
 use crate::instrument::Inventory;
-use crate::shelf::{Shelf, index};
-use crate::suite::Subject;
+use crate::shelf::{GeneratedFiles, index};
+use crate::suite::Target;
 use crate::util;
 
 pub struct Successors {
     /// The label of every function of the crate.
     labels: BTreeSet<String>,
     /// The functions that this run would give their first tests.
-    pub newcomers: Vec<Newcomer>,
+    pub untested_targets: Vec<Untested>,
     /// Every function without tests, in the scope of this run or not.
-    untested: Vec<Newcomer>,
+    untested: Vec<Untested>,
     /// Free functions without tests, types and traits.
     pub(super) items: Vec<Item>,
     /// Methods without tests, and variants, each after the name of its type or trait.
@@ -23,7 +23,7 @@ pub struct Successors {
     pub(super) known_words: BTreeSet<String>,
 }
 
-pub struct Newcomer {
+pub struct Untested {
     pub label: String,
     /// The name that suits the file of its tests, if the run calls it.
     pub module: Option<String>,
@@ -33,11 +33,11 @@ impl Successors {
     pub fn new<'s>(
         catalogue: &Catalogue,
         inventory: &Inventory,
-        subjects: impl Iterator<Item = &'s Subject<'s>>,
-        shelf: &Shelf,
+        targets: impl Iterator<Item = &'s Target<'s>>,
+        generated: &GeneratedFiles,
     ) -> Self {
         let label = |entry: &crate::instrument::Entry| util::printable(&entry.label());
-        let tested: BTreeSet<_> = shelf.files.values().map(|file| &file.label).collect();
+        let tested: BTreeSet<_> = generated.files.values().map(|file| &file.label).collect();
         let own_types = catalogue.types.values().filter(|own| !own.item.path.is_foreign());
         let mut items: Vec<_> = own_types.clone().map(|own| own.item.clone()).collect();
         items.extend(catalogue.traits.values().filter(|item| !item.path.is_foreign()).cloned());
@@ -60,20 +60,23 @@ impl Successors {
                 }
             }
         }
-        let newcomer = |Subject { entry, call, .. }: &Subject| {
+        let newcomer = |Target { entry, call, .. }: &Target| {
             let home = call.home.as_ref().map(|home| format!("{home}::")).unwrap_or_default();
             let path = call.path.to_string();
             let module = index::file_name(path.strip_prefix(&home).unwrap_or(&path));
-            Newcomer { label: label(entry), module: Some(module) }
+            Untested { label: label(entry), module: Some(module) }
         };
         let labels: BTreeSet<_> = inventory.entries.iter().map(label).collect();
-        let words = shelf.files.values().flat_map(|file| words(&file.original));
+        let words = generated.files.values().flat_map(|file| words(&file.original));
         Self {
-            newcomers: subjects.map(newcomer).filter(|one| !tested.contains(&one.label)).collect(),
+            untested_targets: targets
+                .map(newcomer)
+                .filter(|one| !tested.contains(&one.label))
+                .collect(),
             untested: labels
                 .iter()
                 .filter(|label| !tested.contains(label))
-                .map(|label| Newcomer { label: label.clone(), module: None })
+                .map(|label| Untested { label: label.clone(), module: None })
                 .collect(),
             labels,
             items,
@@ -89,19 +92,19 @@ impl Successors {
     /// Whether it names a newcomer, or a type or a variant that no test has used.
     pub(super) fn is_new(&self, name: &str) -> bool {
         name.starts_with(char::is_uppercase)
-            || self.newcomers.iter().any(|one| words(&one.label).any(|word| word == name))
+            || self.untested_targets.iter().any(|one| words(&one.label).any(|word| word == name))
     }
 
     /// The newcomer that a function has become by these new names, in whichever module.
-    pub fn of(&self, label: &str, names: &BTreeMap<String, String>) -> Option<&Newcomer> {
-        let is_it = |one: &&Newcomer| {
+    pub fn of(&self, label: &str, names: &BTreeMap<String, String>) -> Option<&Untested> {
+        let is_it = |one: &&Untested| {
             let (old, new) = (without_modules(label), without_modules(&one.label));
             let is_same = |(old, new): (&&str, &&str)| {
                 old == new || names.get(*old).is_some_and(|name| name == new)
             };
             old.len() == new.len() && old.iter().zip(&new).all(is_same)
         };
-        let only = [&self.newcomers, &self.untested].into_iter().find_map(|all| {
+        let only = [&self.untested_targets, &self.untested].into_iter().find_map(|all| {
             let mut found = all.iter().filter(is_it);
             found.next().filter(|_| found.next().is_none())
         });

@@ -8,10 +8,10 @@ use anyhow::Result;
 
 use super::missing::{self, Missing, last_name};
 use super::{Successors, Uses};
-use crate::kept::{Keeper, edit, locate};
+use crate::kept::{RegressionCheck, edit, locate};
 use crate::libtest::{self, Ran, TestProgram};
 use crate::project::Invocation;
-use crate::shelf::Shelf;
+use crate::shelf::GeneratedFiles;
 use crate::shelf::fingerprint::Fingerprints;
 
 /// Each trial compiles the tests.
@@ -29,9 +29,9 @@ pub fn replaced(text: &str, missing: &Missing, places: &[Range<usize>], new: &st
 
 /// One file, in which successors are tried.
 pub struct Trial<'a> {
-    pub keeper: &'a Keeper<'a>,
+    pub check: &'a RegressionCheck<'a>,
     pub successors: &'a Successors,
-    pub shelf: &'a Shelf,
+    pub generated: &'a GeneratedFiles,
     pub program: &'a Invocation,
     pub file: &'a Path,
     /// The files that would keep the program from compiling.
@@ -50,7 +50,7 @@ impl Trial<'_> {
         {
             return Ok(Some(only.clone()));
         }
-        let (text, mut fitting) = (self.shelf.text(self.file).unwrap_or_default(), Vec::new());
+        let (text, mut fitting) = (self.generated.text(self.file).unwrap_or_default(), Vec::new());
         for new in candidates.iter().take(MOST_TRIALS) {
             let passes = self.run(replaced(&text, missing, &uses[self.file], new))?;
             fitting.extend(passes.map(|passes| (new, passes)));
@@ -71,17 +71,18 @@ impl Trial<'_> {
 
     /// Whether each test of the file passes with this text, if that compiles.
     fn run(&self, text: String) -> Result<Option<Vec<bool>>> {
-        let mut revisions = self.keeper.revisions(self.shelf, self.program);
+        let mut revisions = self.check.revisions(self.generated, self.program);
         revisions.extend(self.broken.iter().map(|file| (file.clone(), Some(String::new()))));
         revisions.insert(self.file.into(), Some(text));
-        let (built, said) = libtest::compile(self.keeper.unit, self.program, &revisions, |_| ())?;
+        let (built, said) = libtest::compile(self.check.unit, self.program, &revisions, |_| ())?;
         if said.iter().any(|said| said.is_error) {
             return Ok(None);
         }
-        let (built, mut passes) = (TestProgram::new(built, self.keeper.setting)?, Vec::new());
+        let (built, mut passes) = (TestProgram::new(built, self.check.setup)?, Vec::new());
         for (test, is_ignored) in built.tests()? {
             if !is_ignored
-                && locate(self.shelf, test, self.program).is_some_and(|(file, _)| file == self.file)
+                && locate(self.generated, test, self.program)
+                    .is_some_and(|(file, _)| file == self.file)
             {
                 passes.push(matches!(built.alone(test, 1)?.0, Ran::Passed));
             }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use libc::*;
-use sbst::abi::Contact;
+use sbst::abi::SideEffect;
 use seccompiler::{SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompRule};
 
 /// As the sixth argument, lets a watched call through. It is no secret: those calls only read.
@@ -125,24 +125,24 @@ pub fn allowed(watched: bool) -> Result<BTreeMap<i64, Vec<SeccompRule>>> {
 }
 
 /// What a call that did not go through was after.
-pub fn purpose(call: c_long, arguments: &[c_long; 6]) -> Contact {
+pub fn purpose(call: c_long, arguments: &[c_long; 6]) -> SideEffect {
     let is_among = |calls: &[c_long]| calls.contains(&call);
     match OPEN.iter().find(|(open, _)| *open == call) {
         Some(&(_, flags)) if arguments[usize::from(flags)] as c_int & WRITING != 0 => {
-            Contact::Write
+            SideEffect::Write
         }
-        Some(_) => Contact::OtherFile,
-        None if is_among(LOOK_UP_FILES) => Contact::OtherFile,
-        None if is_among(ASK_ABOUT_THE_MACHINE) => Contact::Environment,
+        Some(_) => SideEffect::OtherFile,
+        None if is_among(LOOK_UP_FILES) => SideEffect::OtherFile,
+        None if is_among(ASK_ABOUT_THE_MACHINE) => SideEffect::Environment,
         None if call == SYS_ioctl && ASK_ABOUT_THE_TERMINAL.contains(&(arguments[1] as _)) => {
-            Contact::Environment
+            SideEffect::Environment
         }
-        None if is_among(&[SYS_read, SYS_readv]) => Contact::StandardInput,
-        None if is_among(&[SYS_getrandom]) => Contact::Random,
-        None if is_among(CHANGE_FILES) => Contact::Write,
-        None if is_among(USE_THE_NETWORK) => Contact::Network,
-        None if is_among(USE_PROCESSES) => Contact::Process,
-        None => Contact::OtherCall,
+        None if is_among(&[SYS_read, SYS_readv]) => SideEffect::StandardInput,
+        None if is_among(&[SYS_getrandom]) => SideEffect::Random,
+        None if is_among(CHANGE_FILES) => SideEffect::Write,
+        None if is_among(USE_THE_NETWORK) => SideEffect::Network,
+        None if is_among(USE_PROCESSES) => SideEffect::Process,
+        None => SideEffect::OtherCall,
     }
 }
 

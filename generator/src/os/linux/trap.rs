@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use libc::{c_int, c_long, c_void};
-use sbst::abi::{Contact, TraceBuffer};
+use sbst::abi::{SideEffect, TraceBuffer};
 
 use super::calls::{self, PASS};
 
@@ -69,16 +69,16 @@ extern "C" fn on_trap(_: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
     // SAFETY: `errno` is this thread's own.
     let saved = unsafe { *errno };
     let (call, arguments) = registers::call(machine);
-    let (contact, result) = answer(call, arguments);
-    if let Some((trace, contact)) = TRACE.get().zip(contact) {
-        trace.touch(contact);
+    let (effect, result) = answer(call, arguments);
+    if let Some((trace, effect)) = TRACE.get().zip(effect) {
+        trace.touch(effect);
     }
     registers::set_result(machine, result);
     // SAFETY: as above.
     unsafe { *errno = saved };
 }
 
-fn answer(call: c_long, arguments: [c_long; 6]) -> (Option<Contact>, c_long) {
+fn answer(call: c_long, arguments: [c_long; 6]) -> (Option<SideEffect>, c_long) {
     let [a, b, c, d, e, _] = arguments;
     // SAFETY: it is the call that the code made, and none of these has a sixth argument.
     let repeat = || match unsafe { libc::syscall(call, a, b, c, d, e, PASS) } {
@@ -87,7 +87,7 @@ fn answer(call: c_long, arguments: [c_long; 6]) -> (Option<Contact>, c_long) {
     };
     let missing = -c_long::from(libc::ENOENT);
     match calls::purpose(call, &arguments) {
-        Contact::OtherFile => {
+        SideEffect::OtherFile => {
             let is_relative = calls::is_relative_to_a_descriptor(call);
             let (folder, address) = if is_relative { (a, b) } else { (libc::AT_FDCWD.into(), a) };
             if address == 0 {
@@ -104,13 +104,13 @@ fn answer(call: c_long, arguments: [c_long; 6]) -> (Option<Contact>, c_long) {
             } else if TUNING.iter().any(|start| name.starts_with(start)) {
                 (None, missing)
             } else if is_in_package(folder, path) {
-                (Some(Contact::PackageFile), repeat())
+                (Some(SideEffect::PackageFile), repeat())
             } else {
                 // What would be done with a file that is not there yet has not been seen.
-                (Some(Contact::OtherFile), missing)
+                (Some(SideEffect::OtherFile), missing)
             }
         }
-        read @ (Contact::Random | Contact::Environment | Contact::StandardInput) => {
+        read @ (SideEffect::Random | SideEffect::Environment | SideEffect::StandardInput) => {
             (Some(read), repeat())
         }
         effect => (Some(effect), -c_long::from(libc::EPERM)),

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use sbst_search::{TargetId, Value};
 
-use crate::execute::explore::{Expedition, Limit, Round, Rounds};
+use crate::execute::explore::{ExploreJob, Limit, Round, Rounds};
 use crate::execute::{self, Pool, SearchSettings};
 use crate::os::interrupt;
 use crate::pipeline::Instrumented;
@@ -40,7 +40,7 @@ impl<'a> Explorations<'a> {
             (Rounds { all: Vec::new(), gaps: self.gaps(), evaluations: 0 }, Extent::default());
         self.explore(&extent, &mut rounds)?;
         let first = &rounds.all[0];
-        let has_ended = matches!(first.journey.explored.limit, Some(Limit::Told | Limit::Deaths));
+        let has_ended = matches!(first.traversal.explored.limit, Some(Limit::Told | Limit::Deaths));
         if first.moves.gaps.is_empty() || has_ended {
             return Ok(rounds);
         }
@@ -75,7 +75,7 @@ impl<'a> Explorations<'a> {
     /// Adds a round, unless one like it has been made. Returns whether that came to its end.
     fn explore(&self, extent: &Extent, rounds: &mut Rounds<'a>) -> Result<bool> {
         let (Self { of, machine, .. }, Run { effort, progress, .. }) = (self, self.run);
-        let moves = Moves::new(machine, &of.agenda.cookbook, of.planner, extent);
+        let moves = Moves::new(machine, &of.plan.recipes, of.planner, extent);
         if let Some(earlier) = rounds.all.iter().find(|round| round.moves.repeats(&moves)) {
             return Ok(earlier.is_finished());
         } else if interrupt::is_requested() && !rounds.all.is_empty() {
@@ -87,13 +87,13 @@ impl<'a> Explorations<'a> {
             true => 1,
         });
         let budget = divisor.map(|by| effort.max_states.saturating_mul(CALLS_PER_STATE) / by);
-        let expedition = Expedition {
+        let job = ExploreJob {
             calls: moves.encoded.clone(),
             roles: machine.queries.iter().map(|query| query.role).collect(),
             fields: machine.fields.len(),
             seed: effort.search.seed,
             max_visits: effort.max_states,
-            max_memory: of.setting.limits.memory_bytes / divisor.unwrap_or(1).min(KEYED_DIVISOR),
+            max_memory: of.setup.limits.memory_bytes / divisor.unwrap_or(1).min(KEYED_DIVISOR),
             budget,
             has_key: moves.has_key,
             has_every_step: rounds.gaps.iter().chain(&moves.gaps).all(|gap| !gap.hides_transitions),
@@ -103,10 +103,9 @@ impl<'a> Explorations<'a> {
         // A later round leaves time for a narrower one, or for the search.
         let time = self.time_left().map(|time| if budget.is_some() { time / 2 } else { time });
         progress.stage("exploring");
-        let journey = self
-            .pool
-            .explore(expedition, time, &of.unit.folder, |bytes| progress.exploring(bytes))?;
-        let round = Round { moves, journey };
+        let traversal =
+            self.pool.explore(job, time, &of.unit.folder, |bytes| progress.exploring(bytes))?;
+        let round = Round { moves, traversal };
         let is_finished = round.is_finished();
         rounds.all.push(round);
         Ok(is_finished)
@@ -115,14 +114,15 @@ impl<'a> Explorations<'a> {
     /// The makers and the steps on the way to each branch that no round has taken.
     fn search(&self, rounds: &mut Rounds) -> Result<[Vec<Value>; 2]> {
         let (of, Run { effort, progress, .. }) = (self.of, self.run);
-        let mut subjects = of.subjects();
-        let tallies = self.machine.queries.iter().zip(&rounds.widest().journey.explored.violations);
+        let mut targets = of.targets();
+        let tallies =
+            self.machine.queries.iter().zip(&rounds.widest().traversal.explored.violations);
         let broken = tallies.filter(|(_, tally)| tally.is_met()).map(|(query, _)| query.function);
         let (broken, invariants) = (Vec::from_iter(broken), of.callable(true).into_iter());
-        subjects.extend(invariants.filter(|one| !broken.contains(&one.call.function)));
-        let problem = of.problem(&subjects, effort.seeding, &[]);
-        let harnesses = subjects.iter().map(|subject| subject.harness).collect();
-        let pool = Pool::new(&of.setting, &problem, harnesses, effort.jobs.get())?;
+        targets.extend(invariants.filter(|one| !broken.contains(&one.call.function)));
+        let problem = of.problem(&targets, effort.seeding, &[]);
+        let harnesses = targets.iter().map(|target| target.harness).collect();
+        let pool = Pool::new(&of.setup, &problem, harnesses, effort.jobs.get())?;
         let settings = SearchSettings {
             time: self.time_left().map(|time| LONGEST_SEARCH.min(time / 2)),
             evaluations: Some(SEARCH_EVALUATIONS),
@@ -132,8 +132,8 @@ impl<'a> Explorations<'a> {
         let searched = execute::search(&pool, settings, false, |_, _| {})?;
         rounds.evaluations = searched.evaluations;
 
-        let (Round { moves, journey }, mut found) = (rounds.widest(), <[Vec<_>; 2]>::default());
-        let mut reached = journey.explored.reached.clone();
+        let (Round { moves, traversal }, mut found) = (rounds.widest(), <[Vec<_>; 2]>::default());
+        let mut reached = traversal.explored.reached.clone();
         let mut offers = Vec::new();
         for (at, archive) in searched.archives.iter().enumerate() {
             let taken = archive.covered().chain(archive.covered_by_failures());
@@ -145,7 +145,7 @@ impl<'a> Explorations<'a> {
             if problem.graph.is_goal(branch) && !reached.contains(branch) {
                 reached.insert(branch);
                 moves.take_apart(
-                    subjects[at].call,
+                    targets[at].call,
                     &problem.decode(TargetId(at), words),
                     &mut found,
                 );

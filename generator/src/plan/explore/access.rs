@@ -41,8 +41,9 @@ impl<'a> Survey<'a> {
             (&catalogue.types[name], contents::has_cell(&ty, catalogue));
         let mut survey =
             Self { code, name, own, ty, changes_when_shared, holders: BTreeSet::new() };
-        let takers = survey.code.functions().filter(|(_, one)| survey.takes(one)).map(|(at, _)| at);
-        let reach = survey.code.reach(takers, |_| false);
+        let covering =
+            survey.code.functions().filter(|(_, one)| survey.takes(one)).map(|(at, _)| at);
+        let reach = survey.code.reach(covering, |_| false);
         let has_statics = survey.mutable_statics(&reach.words).next().is_some();
         survey.changes_when_shared |= has_statics;
         while let Some((holder, _)) = catalogue.types.iter().find(|(other, definition)| {

@@ -28,11 +28,11 @@ pub use queries::{Query, Role};
 pub use sets::Source;
 pub use target::{explorable, select_type};
 
-use super::cook::Cook;
+use super::builder::RecipeBuilder;
 use super::instantiate::Bindings;
 use super::recipe::Origin;
 use super::template::Position;
-use super::{Agenda, Application, Dish, DishId, FunctionIndex, Kitchen, Planner};
+use super::{Application, FunctionIndex, PlanState, Planner, TestPlan, TypeRecipe, TypeRecipeId};
 use crate::catalogue::{Function, ItemPath, Type};
 use crate::error::Exit;
 use access::Survey;
@@ -56,7 +56,7 @@ pub struct Machine {
     /// Where its harness goes, to see its private fields.
     pub module: ItemPath,
     /// Its makers give the first states, and its steps are the transitions.
-    pub dish: DishId,
+    pub type_recipe: TypeRecipeId,
     pub is_copy: bool,
     pub fields: Vec<Field>,
     pub queries: Vec<Query>,
@@ -83,17 +83,17 @@ pub struct Machine {
 
 impl Planner<'_> {
     /// A call for each function that makes or changes a state, on the states that those reach.
-    pub fn exploration(&self, question: &Question, name: &str) -> Result<Agenda> {
-        let (catalogue, mut kitchen) = (self.catalogue, Kitchen::default());
+    pub fn exploration(&self, question: &Question, name: &str) -> Result<TestPlan> {
+        let (catalogue, mut plan_state) = (self.catalogue, PlanState::default());
         let own = &catalogue.types[name];
         let label = own.item.path.to_string();
         let module = Some(own.item.path.parent()).filter(|module| self.can_hold_tests(module));
         let module = module.unwrap_or_default();
-        let ty = self.concrete(name, &self.cook(&mut kitchen, Some(&module)));
+        let ty = self.concrete(name, &self.builder(&mut plan_state, Some(&module)));
         // A test has to call the invariants too.
         let is_public = own.item.public_path.is_some()
             && queries::plan(
-                &self.cook(&mut kitchen, None),
+                &self.builder(&mut plan_state, None),
                 &ty,
                 &question.invariants,
                 Role::Invariant,
@@ -102,22 +102,23 @@ impl Planner<'_> {
         let home = (!is_public).then(|| module.clone());
 
         let mut queries = queries::plan(
-            &self.cook(&mut kitchen, home.as_ref()),
+            &self.builder(&mut plan_state, home.as_ref()),
             &ty,
             &question.invariants,
             Role::Invariant,
         )?;
         for (name, role) in [(&question.done, Role::Done), (&question.progress, Role::Progress)] {
             queries.extend(queries::plan(
-                &self.cook(&mut kitchen, Some(&module)),
+                &self.builder(&mut plan_state, Some(&module)),
                 &ty,
                 name.as_slice(),
                 role,
             )?);
         }
-        let mut agenda = Agenda { excluded: self.rulebook.excluded.clone(), ..Agenda::default() };
-        let cook = self.cook(&mut kitchen, home.as_ref());
-        let spelled = cook.speller.ty(&ty, Position::Signature);
+        let mut plan =
+            TestPlan { excluded: self.user_rules.excluded.clone(), ..TestPlan::default() };
+        let builder = self.builder(&mut plan_state, home.as_ref());
+        let spelled = builder.speller.ty(&ty, Position::Signature);
         let Some(spelled) =
             spelled.filter(|_| !ty.any(|part| matches!(part, Type::Reference { .. })))
         else {
@@ -130,19 +131,19 @@ impl Planner<'_> {
         let mut ways = Ways {
             planner: *self,
             survey: &survey,
-            cook,
-            agenda: &mut agenda,
+            builder,
+            plan: &mut plan,
             gaps: Vec::new(),
             receivers: BTreeMap::new(),
         };
         let (makers, steps) = (ways.makers(), ways.steps());
-        let called: BTreeSet<_> = ways.agenda.calls.iter().map(|call| call.function).collect();
+        let called: BTreeSet<_> = ways.plan.calls.iter().map(|call| call.function).collect();
         let invariants = queries.iter().filter(|query| query.role == Role::Invariant);
         invariants.for_each(|query| ways.add_invariant(query.function));
-        let dish = ways.add_receivers();
+        let type_recipe = ways.add_receivers();
         let Ways { mut gaps, receivers, .. } = ways;
-        let has_steps = !steps.is_empty() && !agenda.calls.is_empty();
-        target::require_calls(&label, !makers.is_empty(), has_steps, &agenda, catalogue)?;
+        let has_steps = !steps.is_empty() && !plan.calls.is_empty();
+        target::require_calls(&label, !makers.is_empty(), has_steps, &plan, catalogue)?;
 
         let built_in = survey.code.functions().filter(|(_, one)| survey.is_built_in(one));
         let roots = queries.iter().map(|query| query.function).chain(built_in.map(|(at, _)| at));
@@ -166,12 +167,19 @@ impl Planner<'_> {
         let planned = makers.len() + steps.len();
         let (noun, variants) =
             (heck::ToSnakeCase::to_snake_case(own.item.path.name()), own.variants.len());
-        kitchen.cookbook.dishes.push(Dish { home, ty: spelled, noun, variants, makers, steps });
-        agenda.calls.sort_by_key(|call| call.function);
-        agenda.calls.iter_mut().for_each(|call| queries::hide_invariants(call, &queries));
-        agenda.machine = Some(Machine {
+        plan_state.recipes.by_type.push(TypeRecipe {
+            home,
+            ty: spelled,
+            noun,
+            variants,
+            makers,
+            steps,
+        });
+        plan.calls.sort_by_key(|call| call.function);
+        plan.calls.iter_mut().for_each(|call| queries::hide_invariants(call, &queries));
+        plan.machine = Some(Machine {
             name: label,
-            dish,
+            type_recipe,
             is_copy: own.traits.iter().any(|name| name == "Copy"),
             fields: fields::of(&ty, catalogue, &module),
             queries,
@@ -187,11 +195,11 @@ impl Planner<'_> {
             receivers: receivers.into_iter().map(|(function, (at, ..))| (function, at)).collect(),
             uses: called.iter().flat_map(|&function| self.uses(function, &survey.code)).collect(),
         });
-        kitchen.serve(agenda)
+        plan_state.finish(plan)
     }
 
     /// The type with the first choice for each of its parameters.
-    fn concrete(&self, name: &str, cook: &Cook) -> Type {
+    fn concrete(&self, name: &str, builder: &RecipeBuilder) -> Type {
         let is_it =
             |ty: &Type| matches!(ty.peeled(), Type::Named { name: other, .. } if other == name);
         let all = (0..).map(FunctionIndex).zip(&self.catalogue.functions);
@@ -201,7 +209,7 @@ impl Planner<'_> {
         // The methods that change it have the bounds that matter.
         methods.sort_by_key(|(_, function)| target::changed_by(function).is_none());
         let mut forms =
-            methods.iter().filter_map(|(at, _)| cook.form(*at, Bindings::default(), 0).ok());
+            methods.iter().filter_map(|(at, _)| builder.form(*at, Bindings::default(), 0).ok());
         let first = forms.next().map(|form| form.parameters[0].ty.peeled().clone());
         first.unwrap_or_else(|| Type::Named { name: name.into(), arguments: Vec::new() })
     }
@@ -209,7 +217,7 @@ impl Planner<'_> {
     /// A precondition is no part of the body, so a parameter that one names may be used in any way.
     fn uses(&self, function: FunctionIndex, code: &Code) -> Vec<((FunctionIndex, String), Uses)> {
         let stated =
-            || self.rulebook.of(function).into_iter().flat_map(|rules| &rules.preconditions);
+            || self.user_rules.of(function).into_iter().flat_map(|rules| &rules.preconditions);
         let names = self.catalogue.functions[function.0].parameter_names();
         let names = names.filter(|name| stated().all(|one| !one.rule.contains(name)));
         let uses = |name: &str| Uses::of(name.trim_start_matches("r#"), code.body(function)?, code);

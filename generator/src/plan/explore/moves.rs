@@ -5,7 +5,7 @@ use sbst_search::{Input, Value};
 
 use super::sets::{Set, Sets};
 use super::{Gap, Machine};
-use crate::plan::{Application, Call, Cookbook, Dish, Planner, Shapes};
+use crate::plan::{Application, Call, GrammarBuilder, Planner, TypeRecipe, TypeRecipes};
 use crate::suite;
 
 /// How much a round takes on.
@@ -30,10 +30,10 @@ pub struct Way<'a> {
     pub found: Vec<Value>,
 }
 
-/// The calls of a round. Each is a variant of the dish's makers or steps, and its index is its label.
+/// The calls of a round. Each is a variant of the type recipe's makers or steps, and its index is its label.
 pub struct Moves<'a> {
     machine: &'a Machine,
-    dish: &'a Dish,
+    type_recipe: &'a TypeRecipe,
     pub makers: Vec<Value>,
     pub steps: Vec<Value>,
     pub ways: Vec<Way<'a>>,
@@ -49,12 +49,13 @@ pub struct Moves<'a> {
 impl<'a> Moves<'a> {
     pub fn new(
         machine: &'a Machine,
-        cookbook: &'a Cookbook,
+        recipes: &'a TypeRecipes,
         planner: Planner,
         extent: &Extent,
     ) -> Self {
-        let (dish, mut shapes) = (&cookbook[machine.dish], Shapes::new(cookbook));
-        let sets = Sets { machine, cookbook, planner, widest: extent.widest };
+        let (type_recipe, mut builder) =
+            (&recipes[machine.type_recipe], GrammarBuilder::new(recipes));
+        let sets = Sets { machine, recipes, planner, widest: extent.widest };
         let (mut ways, mut gaps, mut has_samples) = (Vec::new(), Vec::new(), false);
         let mut list = |options: &'a [Application], found: &[Value], hides_transitions: bool| {
             let (mut calls, mut sampled) = (Vec::new(), Vec::new());
@@ -93,26 +94,26 @@ impl<'a> Moves<'a> {
                 let reason = format!("it only sampled {}", sampled.join(", "));
                 gaps.push(Gap { reason, hides_transitions });
             }
-            let shape = shapes.any_of(options);
+            let shape = builder.any_of(options);
             let encode = |call| {
                 let mut words = Input::new();
-                shapes.grammar.encode(shape, call, &mut words);
+                builder.grammar.encode(shape, call, &mut words);
                 words
             };
             (calls.iter().map(encode).collect(), calls)
         };
-        let (first, makers) = list(&dish.makers, &extent.found[0], false);
-        let (second, steps) = list(&dish.steps, &extent.found[1], true);
+        let (first, makers) = list(&type_recipe.makers, &extent.found[0], false);
+        let (second, steps) = list(&type_recipe.steps, &extent.found[1], true);
         let has_key = extent.has_key && machine.key.is_some();
         if machine.key.is_some() && !has_key {
             let reason = "a hand-written `==` ignores what the code reads, and there are too many states without it";
             gaps.push(Gap::in_transitions(reason.into()));
         }
-        if dish.makers.len() + dish.steps.len() < machine.planned {
+        if type_recipe.makers.len() + type_recipe.steps.len() < machine.planned {
             gaps.push(Gap::in_transitions("some of its calls do not compile in a test".into()));
         }
         let encoded = [first, second];
-        Self { machine, dish, makers, steps, ways, encoded, has_key, has_samples, gaps }
+        Self { machine, type_recipe, makers, steps, ways, encoded, has_key, has_samples, gaps }
     }
 
     /// Whether another round would do just the same.
@@ -120,7 +121,7 @@ impl<'a> Moves<'a> {
         self.has_key == other.has_key && self.encoded == other.encoded
     }
 
-    /// The input of the dish for a path, which starts with a maker.
+    /// The input of the type recipe for a path, which starts with a maker.
     pub fn state(&self, path: &[Label]) -> Value {
         let steps = path[1..].iter().map(|&step| self.steps[step as usize].clone());
         Value::List(vec![self.makers[path[0] as usize].clone(), Value::List(steps.collect())])
@@ -129,8 +130,8 @@ impl<'a> Moves<'a> {
     /// The way of a maker or a step, and its arguments.
     pub fn way(&self, is_step: bool, label: Label) -> Option<(&'a Application, &Value)> {
         let (ways, calls) = match is_step {
-            true => (&self.dish.steps, &self.steps),
-            false => (&self.dish.makers, &self.makers),
+            true => (&self.type_recipe.steps, &self.steps),
+            false => (&self.type_recipe.makers, &self.makers),
         };
         let Value::Variant(way, arguments) = calls.get(label as usize)? else { return None };
         Some((&ways[*way], arguments))
@@ -159,9 +160,9 @@ impl<'a> Moves<'a> {
                     makers.push(maker.clone());
                     steps.extend_from_slice(earlier.items());
                 }
-                (&self.dish.steps, steps)
+                (&self.type_recipe.steps, steps)
             }
-            None => (&self.dish.makers, makers),
+            None => (&self.type_recipe.makers, makers),
         };
         let own = ways.iter().enumerate().filter(|(_, way)| {
             way.function() == Some(call.function) && way.arguments.len() == arguments.len()

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::catalogue::{Function, Type};
 use crate::error::Exit;
-use crate::plan::cook::Cook;
+use crate::plan::builder::RecipeBuilder;
 use crate::plan::instantiate::Bindings;
-use crate::plan::{Call, FunctionIndex, Lens, Recipe, Template, View};
+use crate::plan::{Call, FunctionIndex, Inspector, Recipe, ResultShape, Template};
 use crate::util;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -49,10 +49,10 @@ impl Role {
 
 /// Keeps a passing test from asserting that an invariant is broken.
 pub(super) fn hide_invariants(call: &mut Call, queries: &[Query]) {
-    let is_invariant = |lens: &Lens| {
+    let is_invariant = |inspector: &Inspector| {
         queries.iter().any(|query| {
             query.role == Role::Invariant
-                && matches!(lens, Lens::Getter(name) if *name == query.name)
+                && matches!(inspector, Inspector::Getter(name) if *name == query.name)
         })
     };
     let variation = &mut call.variations[0];
@@ -61,22 +61,29 @@ pub(super) fn hide_invariants(call: &mut Call, queries: &[Query]) {
         _ => None,
     });
     let mut pending: Vec<_> = lent.chain([&mut variation.result]).collect();
-    while let Some(view) = pending.pop() {
-        match view {
-            View::Sealed(lenses) => lenses.retain(|(lens, _)| !is_invariant(lens)),
-            View::Tuple(parts) => pending.extend(parts),
-            View::Enum(variants) => pending
+    while let Some(shape) = pending.pop() {
+        match shape {
+            ResultShape::Sealed(inspectors) => {
+                inspectors.retain(|(inspector, _)| !is_invariant(inspector))
+            }
+            ResultShape::Tuple(parts) => pending.extend(parts),
+            ResultShape::Enum(variants) => pending
                 .extend(variants.iter_mut().flat_map(|one| &mut one.fields).map(|one| &mut one.1)),
             _ => {}
         }
     }
 }
 
-pub(super) fn plan(cook: &Cook, ty: &Type, names: &[String], role: Role) -> Result<Vec<Query>> {
-    names.iter().map(|name| query(cook, ty, name, role)).collect()
+pub(super) fn plan(
+    builder: &RecipeBuilder,
+    ty: &Type,
+    names: &[String],
+    role: Role,
+) -> Result<Vec<Query>> {
+    names.iter().map(|name| query(builder, ty, name, role)).collect()
 }
 
-fn query(cook: &Cook, ty: &Type, path: &str, role: Role) -> Result<Query> {
+fn query(builder: &RecipeBuilder, ty: &Type, path: &str, role: Role) -> Result<Query> {
     let name =
         path.rsplit("::").next().unwrap_or(path).trim_end_matches("()").trim_start_matches("r#");
     let is_method = |function: &Function| {
@@ -85,12 +92,12 @@ fn query(cook: &Cook, ty: &Type, path: &str, role: Role) -> Result<Query> {
                 && matches!(first.ty.peeled(), own @ Type::Named { .. } if Bindings::fits(own, ty))
         })
     };
-    let all = (0..).map(FunctionIndex).zip(&cook.speller.catalogue.functions);
+    let all = (0..).map(FunctionIndex).zip(&builder.speller.catalogue.functions);
     let methods: Vec<_> = all.filter(|(_, function)| is_method(function)).collect();
     let form = |index: FunctionIndex, function: &Function| {
         let mut bindings = Bindings::default();
         let looks = matches!(&function.parameters[..], [only] if bindings.unify(&only.ty, &Type::shared(ty.clone())));
-        let form = cook
+        let form = builder
             .form(index, bindings, 0)
             .ok()
             .filter(|_| looks && !function.is_unsafe && !function.is_async)?;

@@ -8,9 +8,9 @@ use serde::Serialize;
 use super::Machine;
 use super::uses::Uses;
 use crate::catalogue::Type;
-use crate::plan::cook::LARGEST_SIZE;
+use crate::plan::builder::LARGEST_SIZE;
 use crate::plan::recipe::Argument;
-use crate::plan::{Application, Cookbook, Dish, Planner, Recipe};
+use crate::plan::{Application, Planner, Recipe, TypeRecipe, TypeRecipes};
 
 /// A bound of at most this many values is always taken whole.
 const NARROW_BOUND: u128 = 1024;
@@ -63,7 +63,7 @@ impl Set {
 #[derive(Clone, Copy)]
 pub(super) struct Sets<'a> {
     pub machine: &'a Machine,
-    pub cookbook: &'a Cookbook,
+    pub recipes: &'a TypeRecipes,
     pub planner: Planner<'a>,
     /// An integer with at most this many values is taken whole.
     pub widest: u128,
@@ -79,7 +79,7 @@ struct Context {
 
 impl Sets<'_> {
     pub fn of_arguments(&self, way: &Application) -> Vec<Set> {
-        let rules = way.function().and_then(|function| self.planner.rulebook.of(function));
+        let rules = way.function().and_then(|function| self.planner.user_rules.of(function));
         let set = |Argument { name, ty, recipe }: &Argument| {
             let context = Context {
                 is_bounded: rules.is_some_and(|rules| rules.bounds.contains_key(name)),
@@ -148,7 +148,7 @@ impl Sets<'_> {
             Recipe::AnyOf(options) => {
                 // A factory says which values there are, as a bound does.
                 let is_stated = options.iter().all(|way| {
-                    way.function().is_some_and(|at| self.planner.rulebook.is_factory(at))
+                    way.function().is_some_and(|at| self.planner.user_rules.is_factory(at))
                 });
                 let set = self.any_of(options.iter().enumerate());
                 match is_stated {
@@ -156,12 +156,12 @@ impl Sets<'_> {
                     false => set.sample_if(!context.is_writable),
                 }
             }
-            Recipe::Dish(id) => self.of_dish(&self.cookbook[*id]),
+            Recipe::OfType(id) => self.of_type(&self.recipes[*id]),
         }
     }
 
     /// Where a type can be written out, its constructors give nothing new.
-    fn of_dish(&self, Dish { makers, steps, variants, .. }: &Dish) -> Set {
+    fn of_type(&self, TypeRecipe { makers, steps, variants, .. }: &TypeRecipe) -> Set {
         let literals = makers.iter().filter(|way| way.is_literal()).count();
         let is_simple = |way: &Application| match literals {
             0 => way.is_basic() || !makers.iter().any(Application::is_basic),
@@ -278,7 +278,7 @@ fn by_uses(recipe: &Recipe, uses: &Uses, mut sample: Set) -> Set {
 /// A constructor may refuse the one value that would stand for all.
 fn is_always_built(recipe: &Recipe) -> bool {
     match recipe {
-        Recipe::AnyOf(_) | Recipe::Dish(_) | Recipe::Closure(..) => false,
+        Recipe::AnyOf(_) | Recipe::OfType(_) | Recipe::Closure(..) => false,
         Recipe::Array(inner, _) | Recipe::Typed(_, inner) => is_always_built(inner),
         Recipe::Tuple(fields) => fields.iter().all(is_always_built),
         Recipe::Reference(to) => is_always_built(&to.owner),

@@ -6,7 +6,7 @@ use super::contents;
 use crate::catalogue::{Catalogue, Function, Owner, Type, TypeDefinition};
 use crate::error::Exit;
 use crate::plan::select::Selections;
-use crate::plan::{Agenda, Candidate, FunctionIndex, Reason};
+use crate::plan::{Candidate, FunctionIndex, Reason, TestPlan};
 use crate::util;
 
 const MOST_SUGGESTIONS: usize = 5;
@@ -140,7 +140,7 @@ pub(super) fn require_calls(
     name: &str,
     has_makers: bool,
     has_steps: bool,
-    agenda: &Agenda,
+    plan: &TestPlan,
     catalogue: &Catalogue,
 ) -> Result<()> {
     let (lack, help) = match (has_makers, has_steps) {
@@ -151,7 +151,7 @@ pub(super) fn require_calls(
             "make one public, and see that sbst.toml does not exclude it",
         ),
     };
-    let reasons = agenda
+    let reasons = plan
         .skipped
         .iter()
         .map(|(at, reason)| format!("\n  `{}`: {reason}", catalogue.functions[at.0].name));

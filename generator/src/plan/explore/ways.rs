@@ -6,36 +6,36 @@ use super::access::{Access, Survey};
 use super::gaps::Gap;
 use super::statement::{self, Statements};
 use crate::catalogue::{Function, Type, Visibility};
+use crate::plan::builder::{BuildContext, Missing, RecipeBuilder};
 use crate::plan::calling::Form;
-use crate::plan::cook::{Cook, Course, Missing};
 use crate::plan::instantiate::Bindings;
 use crate::plan::recipe::Argument;
-use crate::plan::view::Viewer;
+use crate::plan::result_shape::ShapeFinder;
 use crate::plan::{
-    Agenda, Application, Call, DishId, FunctionIndex, Planner, Recipe, Referent, Variation,
+    Application, Call, FunctionIndex, Planner, Recipe, Referent, TestPlan, TypeRecipeId, Variation,
     cannot_build,
 };
 
 pub struct Ways<'a, 'c> {
     pub planner: Planner<'a>,
     pub survey: &'a Survey<'a>,
-    pub cook: Cook<'c>,
-    pub agenda: &'c mut Agenda,
+    pub builder: RecipeBuilder<'c>,
+    pub plan: &'c mut TestPlan,
     pub gaps: Vec<Gap>,
     /// For each call that takes a state, the position of that parameter and its type.
     pub receivers: BTreeMap<FunctionIndex, (usize, String, Type)>,
 }
 
 impl Ways<'_, '_> {
-    fn course(&self) -> Course {
-        Course::of_exploration(self.planner.max_length)
+    fn context(&self) -> BuildContext {
+        BuildContext::of_exploration(self.planner.max_length)
     }
 
     /// The factories, or else the constructors, the constants and the literals.
     pub fn makers(&mut self) -> Vec<Application> {
-        let (Survey { ty, own, .. }, course) = (self.survey, self.course());
+        let (Survey { ty, own, .. }, context) = (self.survey, self.context());
         let mut functions = self.survey.offered(Access::Makes);
-        let factories = &self.planner.rulebook.factories;
+        let factories = &self.planner.user_rules.factories;
         let is_factory = |at: &FunctionIndex| factories.iter().any(|one| one.rule == *at);
         let has_factory = functions.iter().any(|(at, _)| is_factory(at));
         functions.retain(|(at, _)| is_factory(at) || !has_factory);
@@ -50,8 +50,8 @@ impl Ways<'_, '_> {
         if has_factory {
             return makers;
         }
-        let (catalogue, from) = (self.planner.catalogue, self.cook.speller.from);
-        let constants = self.cook.constants(ty, own, usize::MAX);
+        let (catalogue, from) = (self.planner.catalogue, self.builder.speller.from);
+        let constants = self.builder.constants(ty, own, usize::MAX);
         let declared = catalogue.constants.iter().filter(|constant| {
             constant.visibility.includes(from) && constant.ty.any(|part| self.survey.is_it(part))
         });
@@ -62,7 +62,7 @@ impl Ways<'_, '_> {
         makers.extend(constants);
         // The literals of a struct are also reached by assigning to its fields.
         if own.is_enum || makers.is_empty() {
-            let literals = self.cook.literals(ty, own, course);
+            let literals = self.builder.literals(ty, own, context);
             if own.is_enum && literals.len() < own.variants.len() {
                 self.gaps.push(Gap::in_first_states("not every variant was a first state".into()));
             }
@@ -73,14 +73,14 @@ impl Ways<'_, '_> {
 
     fn maker(&mut self, index: FunctionIndex, function: &Function) -> Result<Application, String> {
         let output = self.survey.resolved(function, &function.output);
-        let found = self.cook.extraction(&output, &self.survey.ty);
+        let found = self.builder.extraction(&output, &self.survey.ty);
         let (extraction, mut bindings) =
             found.ok_or_else(|| format!("sbst cannot take a state out of a `{output}`"))?;
         if output != function.output {
             bindings.unify(&Type::Parameter("Self".into()), &self.survey.ty);
         }
-        let form = self.cook.form(index, bindings, 0).map_err(|_| "no test can call it")?;
-        let maker = self.cook.application(form.clone(), self.course()).map_err(cannot_build)?;
+        let form = self.builder.form(index, bindings, 0).map_err(|_| "no test can call it")?;
+        let maker = self.builder.application(form.clone(), self.context()).map_err(cannot_build)?;
         self.call(index, form).map_err(cannot_build)?;
         if self.survey.states_in(&output) > 1 || self.survey.owns_holder(&output) {
             let reason = format!("`{}` gives more states than the first", function.name);
@@ -109,7 +109,7 @@ impl Ways<'_, '_> {
             }
             let ty = field.ty.substitute(&own.type_parameters, arguments);
             let form = statement::assignment(&field.name, ty);
-            let step = self.cook.application(form, self.course()).ok();
+            let step = self.builder.application(form, self.context()).ok();
             match step.filter(|_| !is_restricted || own.item.public_path.is_none()) {
                 Some(step) => steps.push(step),
                 None => self.gaps.push(Gap::in_transitions(format!(
@@ -135,14 +135,14 @@ impl Ways<'_, '_> {
         let at =
             types.position(|ty| is_state(&ty)).ok_or("it takes a state inside another type")?;
         bindings.unify(function.parameters[at].ty.peeled(), &survey.ty);
-        let form = self.cook.form(index, bindings, 0).ok();
+        let form = self.builder.form(index, bindings, 0).ok();
         let form = form.filter(|form| *form.parameters[at].ty.peeled() == survey.ty);
         let mut form = form.ok_or("no test can call it on this type")?;
 
         let Statements { forms, mut is_partial } = statement::of(&form, at, survey);
         let (mut steps, mut missing) = (Vec::new(), None);
         for (form, is_shared) in forms {
-            match self.cook.application(form, self.course()) {
+            match self.builder.application(form, self.context()) {
                 Ok(step) => steps.push(Application { is_shared, ..step }),
                 Err(part) => (is_partial, missing) = (true, Some(cannot_build(part))),
             }
@@ -169,11 +169,11 @@ impl Ways<'_, '_> {
         bindings.unify(&self.planner.catalogue.functions[index.0].parameters[0].ty, &state);
         // A passing test must not assert that it is broken, so it gets none of its own. But a type
         // that has only public fields needs one function, in whose file a finding can go.
-        if self.agenda.calls.iter().any(|call| call.function != index) {
-            self.agenda.excluded.insert(index);
+        if self.plan.calls.iter().any(|call| call.function != index) {
+            self.plan.excluded.insert(index);
         }
         if !self.receivers.contains_key(&index)
-            && let Ok(mut form) = self.cook.form(index, bindings, 0)
+            && let Ok(mut form) = self.builder.form(index, bindings, 0)
         {
             let receiver = form.parameters.remove(0);
             if self.call(index, form).is_ok() {
@@ -182,34 +182,35 @@ impl Ways<'_, '_> {
         }
     }
 
-    /// Gives each call its state. The dish comes after those of all the other arguments.
-    pub fn add_receivers(&mut self) -> DishId {
-        let dish = DishId(self.cook.cookbook.dishes.len());
-        let viewer = Viewer { catalogue: self.planner.catalogue, from: self.cook.speller.from };
-        for call in &mut self.agenda.calls {
+    /// Gives each call its state. The type recipe comes after those of all the other arguments.
+    pub fn add_receivers(&mut self) -> TypeRecipeId {
+        let type_recipe = TypeRecipeId(self.builder.recipes.by_type.len());
+        let finder =
+            ShapeFinder { catalogue: self.planner.catalogue, from: self.builder.speller.from };
+        for call in &mut self.plan.calls {
             let Some((at, name, ty)) = self.receivers.get(&call.function).cloned() else {
                 continue;
             };
             let recipe = match ty {
                 Type::Reference { mutable, .. } => Recipe::Reference(Box::new(Referent {
-                    owner: Recipe::Dish(dish),
+                    owner: Recipe::OfType(type_recipe),
                     is_unsized: false,
                     mutable,
                     is_static: false,
-                    after: mutable.then(|| viewer.view(&self.survey.ty)),
+                    after: mutable.then(|| finder.shape(&self.survey.ty)),
                 })),
-                _ => Recipe::Dish(dish),
+                _ => Recipe::OfType(type_recipe),
             };
             call.variations[0].application.arguments.insert(at, Argument { name, recipe, ty });
         }
-        dish
+        type_recipe
     }
 
     /// The error says why a function must not be called.
     fn check(&self, index: FunctionIndex, function: &Function) -> Result<(), String> {
         let is_public = self.survey.own.item.public_path.is_some();
         let reason = match function {
-            _ if self.planner.rulebook.excluded.contains(&index) => "sbst.toml excludes it",
+            _ if self.planner.user_rules.excluded.contains(&index) => "sbst.toml excludes it",
             Function { is_unsafe: true, .. } => "it is `unsafe`",
             Function { is_async: true, .. } => "it is `async`",
             _ if is_public && function.visibility != Visibility::Public => {
@@ -227,8 +228,8 @@ impl Ways<'_, '_> {
             reason: format!("`{name}` was not called, as {cause}"),
             hides_transitions,
         });
-        if !self.planner.rulebook.excluded.contains(&index) {
-            self.agenda.skipped.insert(index, reason);
+        if !self.planner.user_rules.excluded.contains(&index) {
+            self.plan.skipped.insert(index, reason);
         }
     }
 
@@ -248,13 +249,13 @@ impl Ways<'_, '_> {
     }
 
     fn call(&mut self, function: FunctionIndex, form: Form) -> Result<(), Missing> {
-        let (catalogue, from) = (self.planner.catalogue, self.cook.speller.from);
+        let (catalogue, from) = (self.planner.catalogue, self.builder.speller.from);
         let (result, is_operator) =
-            (Viewer { catalogue, from }.view(&form.output), form.is_operator);
+            (ShapeFinder { catalogue, from }.shape(&form.output), form.is_operator);
         let variations =
-            vec![Variation { application: self.cook.call(form, 0)?, is_operator, result }];
+            vec![Variation { application: self.builder.call(form, 0)?, is_operator, result }];
         let path = self.planner.path_of(function, from);
-        self.agenda.calls.push(Call { function, home: from.cloned(), path, variations });
+        self.plan.calls.push(Call { function, home: from.cloned(), path, variations });
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use sbst_search::Value;
 use serde::Serialize;
 
 use crate::plan::explore::{Source, Way};
-use crate::plan::{Cookbook, Recipe};
+use crate::plan::{Recipe, TypeRecipes};
 use crate::suite;
 
 /// Of a set with a longer text, only the JSON report has every value.
@@ -29,10 +29,10 @@ pub struct Argument {
 }
 
 impl Calls {
-    pub fn new(Way { application, name, sets, found }: &Way, cookbook: &Cookbook) -> Self {
+    pub fn new(Way { application, name, sets, found }: &Way, recipes: &TypeRecipes) -> Self {
         let each = application.arguments.iter().zip(sets).enumerate();
         let arguments = each.map(|(at, (argument, set))| {
-            let text = |value: &Value| suite::value_text(cookbook, &argument.recipe, value);
+            let text = |value: &Value| suite::value_text(recipes, &argument.recipe, value);
             let found = found.iter().map(|row| &row.items()[at]);
             let mut searched: Vec<_> =
                 found.filter(|one| !set.values.contains(one)).map(text).collect();

@@ -1,6 +1,6 @@
 //! The words for an exploration's measure, for why it is incomplete, and for what to do next.
 
-use sbst::abi::{Contact, Contacts};
+use sbst::abi::{SideEffect, SideEffects};
 
 use crate::execute::explore::{Explored, Flaw, LONGEST_SEQUENCE, Limit, Move, Round, Rounds};
 use crate::os::interrupt;
@@ -13,8 +13,8 @@ const SLOW_COUNT_OF_PANICS: u64 = 250_000;
 
 /// Why an exploration is not complete. There are no reasons if it is.
 pub fn reasons(machine: &Machine, rounds: &Rounds) -> Vec<String> {
-    let Round { moves, journey } = rounds.widest();
-    let explored = &journey.explored;
+    let Round { moves, traversal } = rounds.widest();
+    let explored = &traversal.explored;
     let name = |is_step, label| {
         let (application, _) = moves.way(is_step, label)?;
         moves
@@ -83,10 +83,13 @@ fn describe(flaw: Flaw) -> String {
         Flaw::Cut => "ran into a limit of one call, and was not made again".into(),
         Flaw::Fatal => "blocked or ended its process, so it was not called again".into(),
         Flaw::Unsteady => "depends on more than its arguments and what `==` compares".into(),
-        Flaw::Contacts(bits) => {
-            let varying =
-                if Contacts(bits).has(Contact::Clock) { Contact::Clock } else { Contact::Random };
-            suite::refusal(Contacts(bits).refused().unwrap_or(varying))
+        Flaw::SideEffects(bits) => {
+            let varying = if SideEffects(bits).has(SideEffect::Clock) {
+                SideEffect::Clock
+            } else {
+                SideEffect::Random
+            };
+            suite::refusal(SideEffects(bits).refused().unwrap_or(varying))
                 .trim_start_matches("it ")
                 .into()
         }
@@ -94,12 +97,12 @@ fn describe(flaw: Flaw) -> String {
 }
 
 pub fn notes(machine: &Machine, rounds: &Rounds, is_complete: bool) -> Vec<String> {
-    let Round { moves, journey } = rounds.widest();
-    let explored = &journey.explored;
-    let has_longer_paths = rounds.all.iter().any(|round| round.journey.has_longer_paths);
-    let has_dead_ends = rounds.all.iter().any(|round| round.journey.explored.dead_ends.is_met());
+    let Round { moves, traversal } = rounds.widest();
+    let explored = &traversal.explored;
+    let has_longer_paths = rounds.all.iter().any(|round| round.traversal.has_longer_paths);
+    let has_dead_ends = rounds.all.iter().any(|round| round.traversal.explored.dead_ends.is_met());
     let gave_up =
-        rounds.all.iter().any(|round| round.journey.explored.limit == Some(Limit::Budget));
+        rounds.all.iter().any(|round| round.traversal.explored.limit == Some(Limit::Budget));
     let failed = explored
         .failed_queries
         .iter()

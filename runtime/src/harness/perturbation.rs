@@ -11,30 +11,30 @@ use std::ffi::{CStr, c_char, c_int, c_long};
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, AtomicU64, Ordering::Relaxed};
 
-use crate::abi::{Contact, TraceBuffer, WITH_BACKTRACES};
+use crate::abi::{SideEffect, TraceBuffer, WITH_BACKTRACES};
 
 const YEAR: u64 = 365 * 24 * 3600;
 
-static WORLD: AtomicU64 = AtomicU64::new(0);
+static PERTURBATION: AtomicU64 = AtomicU64::new(0);
 static TRACE: AtomicPtr<TraceBuffer> = AtomicPtr::new(null_mut());
 /// How far the steady clocks are ahead, in nanoseconds. They must never go back.
 static SKIPPED: AtomicU64 = AtomicU64::new(0);
 
 #[inline]
-pub(super) fn enter(world: u64, trace: &'static TraceBuffer) {
-    WORLD.store(world, Relaxed);
+pub(super) fn enter(perturbation: u64, trace: &'static TraceBuffer) {
+    PERTURBATION.store(perturbation, Relaxed);
     TRACE.store(std::ptr::from_ref(trace).cast_mut(), Relaxed);
 }
 
-/// Notes a contact, and returns the world.
-fn touch(contact: Contact) -> u64 {
+/// Notes a side effect, and returns the world.
+fn touch(effect: SideEffect) -> u64 {
     // SAFETY: the pointer is null or comes from the `&'static` given to `enter`.
     if let Some(trace) = unsafe { TRACE.load(Relaxed).as_ref() }
-        && !trace.contacts().has(contact)
+        && !trace.effects().has(effect)
     {
-        trace.touch(contact);
+        trace.touch(effect);
     }
-    WORLD.load(Relaxed)
+    PERTURBATION.load(Relaxed)
 }
 
 #[repr(C)]
@@ -71,12 +71,13 @@ unsafe extern "C" fn __wrap_pthread_create(
 extern "C" fn __wrap_clock_gettime(clock: c_int, time: &mut Time) -> c_int {
     const WALL_CLOCKS: [c_int; 2] = [0, 5];
     // SAFETY: the arguments are those of the original.
-    let (world, result) = (touch(Contact::Clock), unsafe { __real_clock_gettime(clock, time) });
+    let (perturbation, result) =
+        (touch(SideEffect::Clock), unsafe { __real_clock_gettime(clock, time) });
     let ahead = if WALL_CLOCKS.contains(&clock) {
-        world.wrapping_mul(0x9e37_79b9_7f4a_7c15) % (40 * YEAR * 1_000_000_000)
+        perturbation.wrapping_mul(0x9e37_79b9_7f4a_7c15) % (40 * YEAR * 1_000_000_000)
     } else {
         // Each reading may find that a little time has passed, or a lot.
-        let pause = [0, 1_000, 20_000_000, 3_000_000_000_000][world as usize % 4];
+        let pause = [0, 1_000, 20_000_000, 3_000_000_000_000][perturbation as usize % 4];
         SKIPPED.fetch_add(pause, Relaxed) + pause
     };
     let nanoseconds = time.nanoseconds as u64 + ahead;
@@ -92,11 +93,11 @@ unsafe extern "C" fn __wrap_getenv(name: *const c_char) -> *mut c_char {
         // The standard library reads it to start a thread, and it changes no result.
         b"RUST_MIN_STACK" => {}
         b"RUST_BACKTRACE" | b"RUST_LIB_BACKTRACE" => {
-            if touch(Contact::Backtrace) == WITH_BACKTRACES {
+            if touch(SideEffect::Backtrace) == WITH_BACKTRACES {
                 return c"1".as_ptr().cast_mut();
             }
         }
-        _ => drop(touch(Contact::Environment)),
+        _ => drop(touch(SideEffect::Environment)),
     }
     // SAFETY: as above.
     unsafe { __real_getenv(name) }
@@ -108,15 +109,15 @@ unsafe extern "C" fn __wrap_strlen(text: *const c_char) -> usize {
     // SAFETY: `environ` is null or a list that ends in null, and the caller passes a C string.
     unsafe {
         if text == program_invocation_name || (!environ.is_null() && *environ == text) {
-            touch(Contact::Environment);
+            touch(SideEffect::Environment);
         }
         __real_strlen(text)
     }
 }
 
-/// Wraps C functions whose every call is a contact, or those for which a condition holds.
+/// Wraps C functions whose every call is a side effect, or those for which a condition holds.
 macro_rules! noticed {
-    ($($name:ident($($argument:ident: $ty:ty),*) -> $output:ty => $contact:ident $(if $condition:expr)?;)*) => {$(
+    ($($name:ident($($argument:ident: $ty:ty),*) -> $output:ty => $effect:ident $(if $condition:expr)?;)*) => {$(
         const _: () = {
             unsafe extern "C" {
                 #[link_name = concat!("__real_", stringify!($name))]
@@ -125,7 +126,7 @@ macro_rules! noticed {
             #[cfg_attr(sbst_unstable, unsafe(export_name = concat!("__wrap_", stringify!($name))))]
             unsafe extern "C" fn wrapper($($argument: $ty),*) -> $output {
                 $(if $condition)? {
-                    touch(Contact::$contact);
+                    touch(SideEffect::$effect);
                 }
                 // SAFETY: the caller passes what the original requires.
                 unsafe { real($($argument),*) }
@@ -150,9 +151,13 @@ noticed! {
 /// Moves a result by its last digit, as another platform's library might. All agree on whole ones.
 macro_rules! nudged {
     ($result:expr) => {
-        match (touch(Contact::Maths), $result) {
-            (world, result) if world == 0 || !result.is_finite() || result.fract() == 0.0 => result,
-            (world, result) if world % 2 == 0 => result.next_up(),
+        match (touch(SideEffect::Maths), $result) {
+            (perturbation, result)
+                if perturbation == 0 || !result.is_finite() || result.fract() == 0.0 =>
+            {
+                result
+            }
+            (perturbation, result) if perturbation % 2 == 0 => result.next_up(),
             (_, result) => result.next_down(),
         }
     };

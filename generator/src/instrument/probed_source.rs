@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::{harness, machine};
 use crate::catalogue::ItemPath;
-use crate::plan::{Agenda, DishId, Planner};
+use crate::plan::{Planner, TestPlan, TypeRecipeId};
 use crate::project::{DiagnosticPlace, Unit};
 use crate::source::SourceFile;
 
@@ -27,10 +27,10 @@ pub enum Culprit {
     Precondition(usize),
     /// The harness of the call with this index, and of its variation with that.
     Call(usize, usize),
-    Dish(DishId),
-    /// One way to make a dish, by its index.
-    Maker(DishId, usize),
-    Step(DishId, usize),
+    TypeRecipe(TypeRecipeId),
+    /// One way to make a type recipe, by its index.
+    Maker(TypeRecipeId, usize),
+    Step(TypeRecipeId, usize),
     /// The harness of the type that is explored, and the part of it that reads its fields.
     Machine,
     Fields,
@@ -83,11 +83,11 @@ impl Strength {
     }
 }
 
-pub struct Shadow {
-    files: BTreeMap<PathBuf, ShadowFile>,
+pub struct ProbedSource {
+    files: BTreeMap<PathBuf, ProbedFile>,
 }
 
-struct ShadowFile {
+struct ProbedFile {
     text: String,
     /// They may nest.
     culprits: Vec<(Range<usize>, Culprit)>,
@@ -106,11 +106,11 @@ impl Edit {
     }
 }
 
-impl Shadow {
+impl ProbedSource {
     pub fn new(
         unit: &Unit,
         planner: Planner,
-        agenda: &Agenda,
+        plan: &TestPlan,
         weakenings: &Weakenings,
         preconditions: &[(Spot, &str)],
     ) -> Self {
@@ -131,7 +131,7 @@ impl Shadow {
             }
         };
         append(end_of_root, "extern crate sbst_probes as __sbst;".into(), Vec::new());
-        for (home, pieces) in harness_pieces(unit, agenda, weakenings) {
+        for (home, pieces) in harness_pieces(unit, plan, weakenings) {
             let end = planner.module_end(&home).map_or(end_of_root, |end| (end.file, end.offset));
             append(end, harness::opening(), Vec::new());
             pieces.into_iter().for_each(|(text, culprit)| append(end, text, vec![(culprit, None)]));
@@ -160,15 +160,12 @@ impl Shadow {
 /// The harness's functions, by the module whose items they use.
 fn harness_pieces(
     unit: &Unit,
-    agenda: &Agenda,
+    plan: &TestPlan,
     weakenings: &Weakenings,
 ) -> BTreeMap<ItemPath, Vec<(String, Culprit)>> {
     let mut modules: BTreeMap<ItemPath, Vec<_>> = BTreeMap::new();
-    for (at, call) in agenda
-        .calls
-        .iter()
-        .enumerate()
-        .filter(|(at, _)| !weakenings.rejected_calls.contains_key(at))
+    for (at, call) in
+        plan.calls.iter().enumerate().filter(|(at, _)| !weakenings.rejected_calls.contains_key(at))
     {
         let home = call.home.clone().unwrap_or_default();
         let module_path =
@@ -180,24 +177,32 @@ fn harness_pieces(
                 .map(|one| (harness::variation(at, call, one), Culprit::Call(at, one))),
         );
     }
-    for (at, dish) in
-        agenda.cookbook.dishes.iter().enumerate().filter(|(_, dish)| !dish.makers.is_empty())
+    for (at, type_recipe) in plan
+        .recipes
+        .by_type
+        .iter()
+        .enumerate()
+        .filter(|(_, type_recipe)| !type_recipe.makers.is_empty())
     {
-        let (id, pieces) =
-            (DishId(at), modules.entry(dish.home.clone().unwrap_or_default()).or_default());
-        pieces.push((harness::dish(id, dish), Culprit::Dish(id)));
+        let (id, pieces) = (
+            TypeRecipeId(at),
+            modules.entry(type_recipe.home.clone().unwrap_or_default()).or_default(),
+        );
+        pieces.push((harness::type_recipe(id, type_recipe), Culprit::TypeRecipe(id)));
         pieces.extend(
-            (0..dish.makers.len()).map(|at| (harness::maker(id, dish, at), Culprit::Maker(id, at))),
+            (0..type_recipe.makers.len())
+                .map(|at| (harness::maker(id, type_recipe, at), Culprit::Maker(id, at))),
         );
         pieces.extend(
-            (0..dish.steps.len()).map(|at| (harness::step(id, dish, at), Culprit::Step(id, at))),
+            (0..type_recipe.steps.len())
+                .map(|at| (harness::step(id, type_recipe, at), Culprit::Step(id, at))),
         );
     }
-    if let Some(explored) = &agenda.machine {
-        let dish = &agenda.cookbook[explored.dish];
+    if let Some(explored) = &plan.machine {
+        let type_recipe = &plan.recipes[explored.type_recipe];
         modules.entry(explored.module.clone()).or_default().extend([
-            (machine::machine(explored, dish), Culprit::Machine),
-            (machine::fields(explored, dish), Culprit::Fields),
+            (machine::machine(explored, type_recipe), Culprit::Machine),
+            (machine::fields(explored, type_recipe), Culprit::Fields),
         ]);
     }
     modules
@@ -258,7 +263,7 @@ fn probes(
     edits
 }
 
-fn apply(original: &str, mut edits: Vec<Edit>) -> ShadowFile {
+fn apply(original: &str, mut edits: Vec<Edit>) -> ProbedFile {
     edits.sort_by_key(|edit| edit.range.start);
     let (mut text, mut copied) = (String::new(), 0);
     // Where each edit ends, in the original and in the shadow.
@@ -284,5 +289,5 @@ fn apply(original: &str, mut edits: Vec<Edit>) -> ShadowFile {
                 .map(|(culprit, until)| (start..until.map_or(end, moved), culprit)),
         );
     }
-    ShadowFile { text, culprits }
+    ProbedFile { text, culprits }
 }

@@ -8,11 +8,11 @@ use sbst_search::IntRange;
 use super::FunctionIndex;
 use super::calling::{Form, Slot};
 use super::instantiate::Chooser;
-use super::recipe::{Application, Argument, Cookbook, DishId, Origin, Recipe, Referent};
-use super::rules::Rulebook;
+use super::recipe::{Application, Argument, Origin, Recipe, Referent, TypeRecipeId, TypeRecipes};
+use super::result_shape::ShapeFinder;
+use super::rules::UserRules;
 use super::standard;
 use super::template::{Piece, Position, Speller, Template};
-use super::view::Viewer;
 use crate::catalogue::{Owner, TraitBound, Type};
 
 /// How many of the crate's own types may be nested in building an argument.
@@ -24,23 +24,23 @@ const MOST_FUNCTIONS: usize = 4;
 /// In preparing an argument, a `usize` is mostly a size, and a large one only makes it slow.
 pub(super) const LARGEST_SIZE: u128 = 1024;
 
-/// The dishes so far, by their module, their type and their depth.
-pub type Menu = HashMap<(Option<String>, String, usize), Option<DishId>>;
+/// The type recipes so far, by their module, their type and their depth.
+pub type TypeCache = HashMap<(Option<String>, String, usize), Option<TypeRecipeId>>;
 
-pub struct Cook<'a> {
+pub struct RecipeBuilder<'a> {
     pub speller: Speller<'a>,
-    pub rulebook: &'a Rulebook,
+    pub user_rules: &'a UserRules,
     /// The rules that turned out not to fit.
     pub mistakes: &'a mut Vec<anyhow::Error>,
-    pub cookbook: &'a mut Cookbook,
-    pub menu: &'a mut Menu,
+    pub recipes: &'a mut TypeRecipes,
+    pub cache: &'a mut TypeCache,
     /// The most items in a list, or characters in a string.
     pub max_length: usize,
 }
 
 /// Where in an input a value goes.
 #[derive(Clone, Copy)]
-pub(super) struct Course {
+pub(super) struct BuildContext {
     /// How many more of the crate's own types may be nested.
     pub depth: usize,
     max_length: usize,
@@ -56,7 +56,7 @@ pub(super) struct Course {
     pub factory: Option<FunctionIndex>,
 }
 
-impl Course {
+impl BuildContext {
     pub fn preparing(depth: usize, max_length: usize) -> Self {
         Self {
             depth,
@@ -78,25 +78,29 @@ impl Course {
 /// The name of a parameter, and the part of its type that cannot be built.
 pub type Missing = (String, Type);
 
-impl Cook<'_> {
+impl RecipeBuilder<'_> {
     pub fn call(&mut self, form: Form, turn: usize) -> Result<Application, Missing> {
         self.application(
             form,
-            Course { is_direct: true, turn, ..Course::preparing(DEEPEST, self.max_length) },
+            BuildContext {
+                is_direct: true,
+                turn,
+                ..BuildContext::preparing(DEEPEST, self.max_length)
+            },
         )
     }
 
     pub(super) fn application(
         &mut self,
         form: Form,
-        course: Course,
+        context: BuildContext,
     ) -> Result<Application, Missing> {
-        let rules = form.function.and_then(|function| self.rulebook.of(function));
+        let rules = form.function.and_then(|function| self.user_rules.of(function));
         let mut arguments = Vec::new();
         for slot in form.parameters {
             let factory = rules.and_then(|rules| Some(rules.factories.get(&slot.name)?.rule));
-            let course = Course { factory, is_inside: false, ..course };
-            let mut recipe = self.slot(&slot, course).map_err(|ty| (slot.name.clone(), ty))?;
+            let context = BuildContext { factory, is_inside: false, ..context };
+            let mut recipe = self.slot(&slot, context).map_err(|ty| (slot.name.clone(), ty))?;
             if let Some(bound) = rules.and_then(|rules| rules.bounds.get(&slot.name))
                 && let Err(reason) = recipe.restrict(&bound.rule)
             {
@@ -115,14 +119,14 @@ impl Cook<'_> {
         })
     }
 
-    fn slot(&mut self, slot: &Slot, course: Course) -> Result<Recipe, Type> {
+    fn slot(&mut self, slot: &Slot, context: BuildContext) -> Result<Recipe, Type> {
         if let (Some(choices), Type::Int(index)) = (slot.choices, Type::primitive("usize")) {
             return Ok(Recipe::Int(
                 index,
                 IntRange { max: choices as u128 - 1, ..IntRange::of(false, 8) },
             ));
         }
-        let recipe = self.recipe(&slot.ty, course)?;
+        let recipe = self.recipe(&slot.ty, context)?;
         // An integer literal is an `i32` unless something says otherwise, but it cannot be a receiver.
         let is_evident = slot.ty == Type::primitive("i32") && slot.name != "self";
         Ok(if slot.is_open && !is_evident { self.typed(recipe, &slot.ty) } else { recipe })
@@ -141,7 +145,7 @@ impl Cook<'_> {
                 recipe @ (Recipe::Bool
                 | Recipe::Char(_)
                 | Recipe::String(_)
-                | Recipe::Dish(_)
+                | Recipe::OfType(_)
                 | Recipe::Closure(..)),
                 _,
             ) => recipe,
@@ -157,20 +161,23 @@ impl Cook<'_> {
     }
 
     /// The error is the part of the type that cannot be built.
-    fn recipe(&mut self, ty: &Type, course: Course) -> Result<Recipe, Type> {
-        if let Some(made) = self.by_factory(ty, course) {
+    fn recipe(&mut self, ty: &Type, context: BuildContext) -> Result<Recipe, Type> {
+        if let Some(made) = self.by_factory(ty, context) {
             return Ok(made);
         }
-        if course.is_inside
-            && let Some(object) = self.object(ty, course)
+        if context.is_inside
+            && let Some(object) = self.object(ty, context)
         {
             return Ok(object);
         }
-        let course = Course { is_inside: true, ..course };
+        let context = BuildContext { is_inside: true, ..context };
         // The limit of a nested list is lower, so that the whole input stays in proportion.
         let (max, nested) = (
-            course.max_length,
-            Course { max_length: course.max_length.min(4 * course.max_length.isqrt()), ..course },
+            context.max_length,
+            BuildContext {
+                max_length: context.max_length.min(4 * context.max_length.isqrt()),
+                ..context
+            },
         );
         Ok(match (ty, ty.standard()) {
             (Type::Bool, _) => Recipe::Bool,
@@ -179,7 +186,7 @@ impl Cook<'_> {
                 let whole = IntRange::of(int.is_signed(), int.bits);
                 Recipe::Int(
                     *int,
-                    if int.name == "usize" && course.has_small_sizes && !course.is_direct {
+                    if int.name == "usize" && context.has_small_sizes && !context.is_direct {
                         IntRange { max: LARGEST_SIZE, ..whole }
                     } else {
                         whole
@@ -190,36 +197,37 @@ impl Cook<'_> {
                 Recipe::Float { single, min: f64::NEG_INFINITY, max: f64::INFINITY }
             }
             (Type::Tuple(fields), _) => Recipe::Tuple(
-                fields.iter().map(|field| self.recipe(field, course)).collect::<Result<_, _>>()?,
+                fields.iter().map(|field| self.recipe(field, context)).collect::<Result<_, _>>()?,
             ),
             (Type::Array(of, len), _) if elements(ty) <= LONGEST_ARRAY => {
                 Recipe::Array(Box::new(self.recipe(of, nested)?), *len)
             }
             (_, Some(("String", []))) => Recipe::String(max),
             (_, Some(("Vec", [of]))) => Recipe::Vec(Box::new(self.recipe(of, nested)?), max),
-            (_, Some(("Option", [of]))) => match self.recipe(of, course) {
+            (_, Some(("Option", [of]))) => match self.recipe(of, context) {
                 Ok(some) => Recipe::Option(Box::new(some)),
                 Err(_) => Recipe::AnyOf(vec![plain(Template::text("None"))]),
             },
             (&Type::Reference { ref to, mutable, is_static }, _) => {
-                let stand_in = self.stand_in(to, course);
+                let stand_in = self.stand_in(to, context);
                 let (owner, is_unsized) = match &stand_in {
                     Type::Str | Type::Slice(_) => {
-                        (self.recipe(&standard::holder_of(&stand_in), course)?, true)
+                        (self.recipe(&standard::holder_of(&stand_in), context)?, true)
                     }
                     sized if *sized != **to => {
-                        (self.recipe(sized, course).map(|owner| self.typed(owner, sized))?, false)
+                        (self.recipe(sized, context).map(|owner| self.typed(owner, sized))?, false)
                     }
-                    sized => match self.recipe(sized, course) {
+                    sized => match self.recipe(sized, context) {
                         Err(missing) if self.speller.catalogue.definition(sized).is_some() => {
-                            return self.lenders(ty, course).ok_or(missing);
+                            return self.lenders(ty, context).ok_or(missing);
                         }
                         owner => (owner?, false),
                     },
                 };
-                let viewer = Viewer { catalogue: self.speller.catalogue, from: self.speller.from };
-                let after =
-                    (mutable && !is_static && course.is_direct).then(|| viewer.owner_of(&stand_in));
+                let finder =
+                    ShapeFinder { catalogue: self.speller.catalogue, from: self.speller.from };
+                let after = (mutable && !is_static && context.is_direct)
+                    .then(|| finder.owner_of(&stand_in));
                 Recipe::Reference(Box::new(Referent {
                     owner,
                     is_unsized,
@@ -232,27 +240,27 @@ impl Cook<'_> {
                 let output = bounds[0].associated("Output").unwrap_or(&Type::UNIT).clone();
                 Recipe::Closure(
                     bounds[0].arguments.len(),
-                    Box::new(self.recipe(&output, Course { is_direct: false, ..nested })?),
+                    Box::new(self.recipe(&output, BuildContext { is_direct: false, ..nested })?),
                 )
             }
             (Type::FnPointer(signature), _) => self.function_pointer(ty, signature)?,
             (Type::Named { .. }, None) if super::Helper::of(ty).is_none() => {
-                Recipe::Dish(self.dish(ty, course.depth).ok_or_else(|| ty.clone())?)
+                Recipe::OfType(self.type_recipe(ty, context.depth).ok_or_else(|| ty.clone())?)
             }
-            _ => self.standard(ty, course)?,
+            _ => self.standard(ty, context)?,
         })
     }
 
     pub(super) fn chooser(&self, turn: usize) -> Chooser<'_> {
-        Chooser::new(self.speller.catalogue).on_turn(turn, &self.rulebook.factories)
+        Chooser::new(self.speller.catalogue).on_turn(turn, &self.user_rules.factories)
     }
 
     /// A type that can be built, and that a reference or a box of `ty` coerces from.
-    fn stand_in(&self, ty: &Type, course: Course) -> Type {
-        let implementor = match (ty, course.factory) {
+    fn stand_in(&self, ty: &Type, context: BuildContext) -> Type {
+        let implementor = match (ty, context.factory) {
             (Type::Dyn(_), Some(factory)) => Some(self.product(factory)),
             (Type::Dyn(bound), None) => {
-                self.chooser(course.turn).meeting(std::slice::from_ref(bound))
+                self.chooser(context.turn).meeting(std::slice::from_ref(bound))
             }
             _ => None,
         };
@@ -260,7 +268,7 @@ impl Cook<'_> {
     }
 
     /// A pointer to a `dyn`, with the cast that makes it one.
-    fn object(&mut self, ty: &Type, course: Course) -> Option<Recipe> {
+    fn object(&mut self, ty: &Type, context: BuildContext) -> Option<Recipe> {
         let notation = match (ty, ty.standard()) {
             (Type::Reference { to, .. }, _) if matches!(&**to, Type::Dyn(bound) if bound.is_callable()) => {
                 "($0) as $$"
@@ -272,7 +280,7 @@ impl Cook<'_> {
         let cast = Template::new(notation, &[&self.speller.ty(ty, Position::Type)?]);
         let form = Form::of(cast, vec![Slot::new("object", ty.clone(), false)]);
         Some(Recipe::AnyOf(vec![
-            self.application(form, Course { is_direct: false, ..course }).ok()?,
+            self.application(form, BuildContext { is_direct: false, ..context }).ok()?,
         ]))
     }
 
@@ -297,12 +305,12 @@ impl Cook<'_> {
         if options.is_empty() { Err(ty.clone()) } else { Ok(Recipe::AnyOf(options)) }
     }
 
-    fn standard(&mut self, ty: &Type, course: Course) -> Result<Recipe, Type> {
+    fn standard(&mut self, ty: &Type, context: BuildContext) -> Result<Recipe, Type> {
         let ty = &match ty {
             Type::Named { name, arguments } if matches!(arguments[..], [Type::Dyn(_)]) => {
                 Type::Named {
                     name: name.clone(),
-                    arguments: vec![self.stand_in(&arguments[0], course)],
+                    arguments: vec![self.stand_in(&arguments[0], context)],
                 }
             }
             _ => ty.clone(),
@@ -314,7 +322,7 @@ impl Cook<'_> {
             let slots =
                 way.arguments.iter().map(|ty| Slot::new("items", ty.clone(), way.is_open(ty)));
             let form = Form::of(Template::new(way.notation, &[&path, &path]), slots.collect());
-            match self.application(form, Course { is_direct: false, ..course }) {
+            match self.application(form, BuildContext { is_direct: false, ..context }) {
                 Ok(option) => options.push(option),
                 Err((_, part)) => missing = part,
             }

@@ -4,27 +4,27 @@ use std::collections::BTreeMap;
 
 use sbst_search::{FloatRange, Grammar, IntRange, Shape, ShapeId};
 
-use super::{Application, Call, Cookbook, DishId, Recipe};
+use super::{Application, Call, Recipe, TypeRecipeId, TypeRecipes};
 
 /// The most calls that change one value.
 const MOST_STEPS: usize = 64;
 
-pub struct Shapes<'a> {
-    cookbook: &'a Cookbook,
-    dishes: BTreeMap<DishId, ShapeId>,
+pub struct GrammarBuilder<'a> {
+    recipes: &'a TypeRecipes,
+    by_type: BTreeMap<TypeRecipeId, ShapeId>,
     pub grammar: Grammar,
 }
 
-impl<'a> Shapes<'a> {
-    pub fn new(cookbook: &'a Cookbook) -> Self {
-        Self { cookbook, dishes: BTreeMap::new(), grammar: Grammar::default() }
+impl<'a> GrammarBuilder<'a> {
+    pub fn new(recipes: &'a TypeRecipes) -> Self {
+        Self { recipes, by_type: BTreeMap::new(), grammar: Grammar::default() }
     }
 
     /// With one variation, the input is just its arguments.
     pub fn of_call(&mut self, call: &Call) -> ShapeId {
-        let shapes: Vec<_> =
+        let builder: Vec<_> =
             call.variations.iter().map(|one| self.of_application(&one.application)).collect();
-        if let [only] = shapes[..] { only } else { self.grammar.add(Shape::Variants(shapes)) }
+        if let [only] = builder[..] { only } else { self.grammar.add(Shape::Variants(builder)) }
     }
 
     fn of_application(&mut self, application: &Application) -> ShapeId {
@@ -59,24 +59,24 @@ impl<'a> Shapes<'a> {
             Recipe::Reference(to) => return self.of(&to.owner),
             Recipe::Typed(_, inner) | Recipe::Closure(_, inner) => return self.of(inner),
             Recipe::AnyOf(options) => return self.any_of(options),
-            Recipe::Dish(id) => return self.of_dish(*id),
+            Recipe::OfType(id) => return self.of_type(*id),
         };
         self.grammar.add(shape)
     }
 
     /// A record of the maker and, if there can be any, the list of steps.
-    fn of_dish(&mut self, id: DishId) -> ShapeId {
-        if let Some(&known) = self.dishes.get(&id) {
+    fn of_type(&mut self, id: TypeRecipeId) -> ShapeId {
+        if let Some(&known) = self.by_type.get(&id) {
             return known;
         }
-        let dish = &self.cookbook[id];
-        let mut fields = vec![self.any_of(&dish.makers)];
-        if !dish.steps.is_empty() {
-            let item = self.any_of(&dish.steps);
+        let type_recipe = &self.recipes[id];
+        let mut fields = vec![self.any_of(&type_recipe.makers)];
+        if !type_recipe.steps.is_empty() {
+            let item = self.any_of(&type_recipe.steps);
             fields.push(self.grammar.add(Shape::List { item, min: 0, max: MOST_STEPS }));
         }
         let shape = self.grammar.add(Shape::Record(fields));
-        self.dishes.insert(id, shape);
+        self.by_type.insert(id, shape);
         shape
     }
 }

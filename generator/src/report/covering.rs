@@ -7,19 +7,22 @@ use sbst_search::BranchId;
 use super::Results;
 use crate::output::TestFile;
 use crate::source;
-use crate::suite::Case;
+use crate::suite::TestCase;
 use crate::util::shown_path;
 
-/// For each branch, the tests that take it: first the kept ones, and then the new ones with their cases.
-pub type Takers<'a> = BTreeMap<BranchId, Vec<(&'a str, Option<&'a Case>)>>;
+/// For each branch, the tests that take it: first the existing ones, and then the new ones with their cases.
+pub type CoveringTests<'a> = BTreeMap<BranchId, Vec<(&'a str, Option<&'a TestCase>)>>;
 
 impl Results<'_> {
     /// Also returns the branches that are taken only by tests that do not run, and notes why.
-    pub(super) fn takers(&self, notes: &mut Vec<String>) -> (Takers<'_>, BTreeSet<BranchId>) {
-        let (mut takers, mut not_run) = (Takers::new(), BTreeMap::<_, BTreeSet<_>>::new());
+    pub(super) fn covering(
+        &self,
+        notes: &mut Vec<String>,
+    ) -> (CoveringTests<'_>, BTreeSet<BranchId>) {
+        let (mut covering, mut not_run) = (CoveringTests::new(), BTreeMap::<_, BTreeSet<_>>::new());
         let of_targets = [false, true].map(|inside| self.of.unit.why_not_run(inside));
         let of_file = |file: &TestFile| {
-            let is_inside = self.subjects[file.target.0].call.home.is_some();
+            let is_inside = self.targets[file.target.0].call.home.is_some();
             let obstacle = of_targets[usize::from(is_inside)].clone();
             (file.target, obstacle.or_else(|| self.why_not_compiled(file, is_inside)))
         };
@@ -42,21 +45,26 @@ impl Results<'_> {
                 not_run.entry(reason).or_default().extend(covered);
                 continue;
             }
-            covered.iter().for_each(|&branch| takers.entry(branch).or_default().push((path, case)));
+            covered
+                .iter()
+                .for_each(|&branch| covering.entry(branch).or_default().push((path, case)));
         }
         notes.extend(not_run.keys().map(|reason| {
             format!("{reason}, so `cargo test` does not run its tests, and they cover nothing")
         }));
-        let not_run =
-            not_run.into_values().flatten().filter(|branch| !takers.contains_key(branch)).collect();
-        (takers, not_run)
+        let not_run = not_run
+            .into_values()
+            .flatten()
+            .filter(|branch| !covering.contains_key(branch))
+            .collect();
+        (covering, not_run)
     }
 
     /// New tests are verified with an index of their own, and the real one may have a `cfg`.
     fn why_not_compiled(&self, file: &TestFile, is_inside: bool) -> Option<String> {
         let index = file.path.with_file_name(if is_inside { "mod.rs" } else { "main.rs" });
         let module = file.path.file_stem()?.to_str()?;
-        let text = self.shelf.index_with(&index, &[module], "");
+        let text = self.generated.index_with(&index, &[module], "");
         let condition = source::module_condition(&text, module, &self.of.unit.invocation)?;
         Some(format!("`{module}` is under `cfg({condition})` in {}", shown_path(&index).display()))
     }

@@ -3,10 +3,10 @@
 use heck::ToSnakeCase;
 
 use super::FunctionIndex;
+use super::builder::{BuildContext, DEEPEST, RecipeBuilder, plain};
 use super::calling::{Form, Slot};
-use super::cook::{Cook, Course, DEEPEST, plain};
 use super::instantiate::{Bindings, TURNS};
-use super::recipe::{Application, Argument, Dish, DishId, Extract, Recipe};
+use super::recipe::{Application, Argument, Extract, Recipe, TypeRecipe, TypeRecipeId};
 use super::template::{Piece, Position, Template};
 use crate::catalogue::{Function, ItemPath, Owner, Style, Type, TypeDefinition, Variant};
 
@@ -19,8 +19,8 @@ const MOST_LENDERS: usize = 3;
 /// A dependency's type is not under test, so a few of its ways will do.
 const MOST_FOREIGN_WAYS: usize = 8;
 
-impl<'a> Cook<'a> {
-    pub(super) fn dish(&mut self, ty: &Type, depth: usize) -> Option<DishId> {
+impl<'a> RecipeBuilder<'a> {
+    pub(super) fn type_recipe(&mut self, ty: &Type, depth: usize) -> Option<TypeRecipeId> {
         let is_sized = |own: &&TypeDefinition| {
             own.variants
                 .iter()
@@ -29,18 +29,18 @@ impl<'a> Cook<'a> {
         };
         let own = self.speller.catalogue.definition(ty).filter(is_sized)?;
         let key = (self.speller.from.map(ItemPath::to_string), format!("{ty:?}"), depth);
-        if let Some(&known) = self.menu.get(&key) {
+        if let Some(&known) = self.cache.get(&key) {
             return known;
         }
-        let course = Course::preparing(depth.checked_sub(1)?, self.max_length);
+        let context = BuildContext::preparing(depth.checked_sub(1)?, self.max_length);
         let spelled = self.speller.ty(ty, Position::Signature)?;
         // A constructor reads better than a wide literal.
         let (wide, mut makers): (Vec<_>, Vec<_>) = self
-            .literals(ty, own, course)
+            .literals(ty, own, context)
             .into_iter()
             .partition(|way| !own.is_enum && way.is_wide_literal());
         makers.extend(self.constants(ty, own, MOST_CONSTANTS));
-        let mut producers = self.producers(ty, course);
+        let mut producers = self.producers(ty, context);
         producers.retain(|way| (makers.is_empty() && wide.is_empty()) || !is_in_variant(way));
         let (basic, others): (Vec<_>, Vec<_>) =
             producers.into_iter().partition(Application::is_basic);
@@ -56,7 +56,7 @@ impl<'a> Cook<'a> {
             makers.extend(others.into_iter().take(MOST_OTHER_MAKERS));
         }
         let id = (!makers.is_empty()).then(|| {
-            let mut steps = self.steps(ty, own, course);
+            let mut steps = self.steps(ty, own, context);
             if own.item.path.is_foreign() {
                 // One that is given nothing to read only moves a generator or a cursor on.
                 let is_read =
@@ -65,7 +65,7 @@ impl<'a> Cook<'a> {
                 steps.truncate(MOST_FOREIGN_WAYS);
             }
             let noun = own.item.path.name().to_snake_case();
-            self.cookbook.dishes.push(Dish {
+            self.recipes.by_type.push(TypeRecipe {
                 home: self.speller.from.cloned(),
                 ty: spelled,
                 noun,
@@ -73,15 +73,15 @@ impl<'a> Cook<'a> {
                 makers,
                 steps,
             });
-            DishId(self.cookbook.dishes.len() - 1)
+            TypeRecipeId(self.recipes.by_type.len() - 1)
         });
-        self.menu.insert(key, id);
+        self.cache.insert(key, id);
         id
     }
 
     fn usable_functions(&self) -> impl Iterator<Item = (FunctionIndex, &'a Function)> + use<'a> {
         let (functions, excluded) =
-            (self.speller.catalogue.usable_functions(), &self.rulebook.excluded);
+            (self.speller.catalogue.usable_functions(), &self.user_rules.excluded);
         let numbered = (0..).map(FunctionIndex).zip(functions);
         numbered.filter(|(index, function)| is_usable(function) && !excluded.contains(index))
     }
@@ -91,7 +91,7 @@ impl<'a> Cook<'a> {
         &mut self,
         ty: &Type,
         own: &TypeDefinition,
-        course: Course,
+        context: BuildContext,
     ) -> Vec<Application> {
         let (from, mut literals) = (self.speller.from, Vec::new());
         let Some(path) = self.speller.ty(ty, Position::Path) else { return literals };
@@ -121,7 +121,7 @@ impl<'a> Cook<'a> {
                 .iter()
                 .map(|field| field_slot(&field.name, &field.ty, ty, own))
                 .collect();
-            literals.extend(self.application(Form::of(template, parameters), course));
+            literals.extend(self.application(Form::of(template, parameters), context));
         }
         literals
     }
@@ -156,7 +156,7 @@ impl<'a> Cook<'a> {
     }
 
     /// The functions whose result is the type or holds it. Those that do not take one come first.
-    fn producers(&mut self, ty: &Type, course: Course) -> Vec<Application> {
+    fn producers(&mut self, ty: &Type, context: BuildContext) -> Vec<Application> {
         let mut found = Vec::new();
         for (index, function) in self.usable_functions() {
             let Some((extraction, bindings)) = self.extraction(&function.output, ty) else {
@@ -170,11 +170,11 @@ impl<'a> Cook<'a> {
                     .ok()
                     .filter(|form| !form.is_operator)?;
                 let takes_one = form.parameters.iter().any(|slot| slot.ty.any(|part| part == ty));
-                // These are not remembered as dishes are, so they must not feed on each other.
+                // These are not remembered as type recipes are, so they must not feed on each other.
                 (!takes_one || !matches!(ty, Type::Reference { .. })).then_some(())?;
                 let way = Application {
                     extraction: extraction.clone(),
-                    ..self.application(form, course).ok()?
+                    ..self.application(form, context).ok()?
                 };
                 Some((takes_one, extraction.len(), way))
             }));
@@ -235,15 +235,22 @@ impl<'a> Cook<'a> {
     }
 
     /// The calls that give a reference, to a type that no test can own.
-    pub(super) fn lenders(&mut self, reference: &Type, course: Course) -> Option<Recipe> {
-        let mut ways = self
-            .producers(reference, Course::preparing(course.depth.checked_sub(1)?, self.max_length));
+    pub(super) fn lenders(&mut self, reference: &Type, context: BuildContext) -> Option<Recipe> {
+        let mut ways = self.producers(
+            reference,
+            BuildContext::preparing(context.depth.checked_sub(1)?, self.max_length),
+        );
         ways.truncate(MOST_LENDERS);
         (!ways.is_empty()).then_some(Recipe::AnyOf(ways))
     }
 
     /// The methods that change a value, and the assignments to fields that no literal can set.
-    fn steps(&mut self, ty: &Type, own: &TypeDefinition, course: Course) -> Vec<Application> {
+    fn steps(
+        &mut self,
+        ty: &Type,
+        own: &TypeDefinition,
+        context: BuildContext,
+    ) -> Vec<Application> {
         let mut forms = Vec::new();
         let changed = Type::Reference { to: Box::new(ty.clone()), mutable: true, is_static: false };
         for (index, function) in self.usable_functions() {
@@ -279,7 +286,8 @@ impl<'a> Cook<'a> {
         }
         let steps = forms.into_iter().map(as_step).filter_map(|form| {
             // A value that another is changed by is kept simple, or inputs would grow without end.
-            self.application(form, Course::preparing(course.depth.min(2), self.max_length)).ok()
+            self.application(form, BuildContext::preparing(context.depth.min(2), self.max_length))
+                .ok()
         });
         steps.collect()
     }

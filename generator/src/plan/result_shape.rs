@@ -8,7 +8,7 @@ const DEEPEST: usize = 3;
 const MOST_GETTERS: usize = 10;
 
 #[derive(Clone)]
-pub enum View {
+pub enum ResultShape {
     /// There is no value, because the function never returns.
     Never,
     Bool,
@@ -18,16 +18,16 @@ pub enum View {
         single: bool,
     },
     Text(TextKind),
-    List(Box<View>, ListKind),
-    Tuple(Vec<View>),
-    Pointer(Box<View>, Pointer),
-    Struct(VariantView),
-    Enum(Vec<VariantView>),
+    List(Box<ResultShape>, ListKind),
+    Tuple(Vec<ResultShape>),
+    Pointer(Box<ResultShape>, Pointer),
+    Struct(VariantShape),
+    Enum(Vec<VariantShape>),
     /// One of the crate's types that cannot be taken apart. It is seen in these ways, the best first.
-    Sealed(Vec<(Lens, View)>),
-    /// A hash map or set, whose order changes from run to run. It has the views of a key and of any
+    Sealed(Vec<(Inspector, ResultShape)>),
+    /// A hash map or set, whose order changes from run to run. It has the shapes of a key and of any
     /// value, if a key can be written.
-    Unordered(Vec<View>),
+    Unordered(Vec<ResultShape>),
     /// An error that is only known to have `Display`.
     Displayed,
     /// Anything else. Its `Debug` text is used if it has one.
@@ -35,7 +35,7 @@ pub enum View {
 }
 
 #[derive(Clone, PartialEq)]
-pub enum Lens {
+pub enum Inspector {
     Display,
     Getter(String),
     /// It shows private fields, so it breaks on a mere refactoring.
@@ -65,11 +65,11 @@ pub enum Pointer {
 
 /// A struct, or one variant of an enum.
 #[derive(Clone)]
-pub struct VariantView {
+pub struct VariantShape {
     pub constructor: Constructor,
     pub style: Style,
     /// The fields that the test can see.
-    pub fields: Vec<(String, View)>,
+    pub fields: Vec<(String, ResultShape)>,
     /// Whether the test could write it as a literal, and the type has `PartialEq` and `Debug`.
     pub is_literal: bool,
     /// Whether a pattern for it has to end in `..`.
@@ -90,7 +90,7 @@ pub enum Constructor {
     Unnameable,
 }
 
-impl View {
+impl ResultShape {
     fn is_key(&self) -> bool {
         match self {
             Self::Pointer(to, Pointer::Shared) => matches!(**to, Self::Text(TextKind::Str)),
@@ -117,29 +117,29 @@ impl View {
     }
 }
 
-/// Makes views for a test that is in the module `from`, or else in another crate.
-pub(super) struct Viewer<'a> {
+/// Makes shapes for a test that is in the module `from`, or else in another crate.
+pub(super) struct ShapeFinder<'a> {
     pub catalogue: &'a Catalogue,
     pub from: Option<&'a ItemPath>,
 }
 
-impl Viewer<'_> {
-    pub fn view(&self, ty: &Type) -> View {
+impl ShapeFinder<'_> {
+    pub fn shape(&self, ty: &Type) -> ResultShape {
         self.nested(ty, &[])
     }
 
-    /// The view of the variable that holds what a `&mut` argument points to.
-    pub fn owner_of(&self, referent: &Type) -> View {
+    /// The shape of the variable that holds what a `&mut` argument points to.
+    pub fn owner_of(&self, referent: &Type) -> ResultShape {
         match referent {
-            Type::Str => View::Text(TextKind::String),
-            other => self.view(other),
+            Type::Str => ResultShape::Text(TextKind::String),
+            other => self.shape(other),
         }
     }
 
     /// `outer` has the names of the types that this one is inside.
-    fn nested(&self, ty: &Type, outer: &[&str]) -> View {
+    fn nested(&self, ty: &Type, outer: &[&str]) -> ResultShape {
         let inner = |ty: &Type| Box::new(self.nested(ty, outer));
-        let prelude = |name, fields: &[&Type]| VariantView {
+        let prelude = |name, fields: &[&Type]| VariantShape {
             constructor: Constructor::Prelude(name),
             style: if fields.is_empty() { Style::Unit } else { Style::Tuple },
             fields: fields.iter().map(|field| ("0".to_owned(), *inner(field))).collect(),
@@ -148,46 +148,47 @@ impl Viewer<'_> {
             unwraps: true,
         };
         match (ty, ty.standard()) {
-            (Type::Never, _) => View::Never,
-            (Type::Bool, _) => View::Bool,
-            (Type::Char, _) => View::Char,
-            (Type::Int(int), _) => View::Int(*int),
-            (&Type::Float { single }, _) => View::Float { single },
-            (Type::Str, _) => View::Text(TextKind::Str),
+            (Type::Never, _) => ResultShape::Never,
+            (Type::Bool, _) => ResultShape::Bool,
+            (Type::Char, _) => ResultShape::Char,
+            (Type::Int(int), _) => ResultShape::Int(*int),
+            (&Type::Float { single }, _) => ResultShape::Float { single },
+            (Type::Str, _) => ResultShape::Text(TextKind::Str),
             (Type::Tuple(fields), _) => {
-                View::Tuple(fields.iter().map(|field| *inner(field)).collect())
+                ResultShape::Tuple(fields.iter().map(|field| *inner(field)).collect())
             }
-            (Type::Slice(item), _) => View::List(inner(item), ListKind::Slice),
-            (Type::Array(item, _), _) => View::List(inner(item), ListKind::Array),
-            (Type::Reference { to, mutable, .. }, _) => {
-                View::Pointer(inner(to), if *mutable { Pointer::Mutable } else { Pointer::Shared })
-            }
+            (Type::Slice(item), _) => ResultShape::List(inner(item), ListKind::Slice),
+            (Type::Array(item, _), _) => ResultShape::List(inner(item), ListKind::Array),
+            (Type::Reference { to, mutable, .. }, _) => ResultShape::Pointer(
+                inner(to),
+                if *mutable { Pointer::Mutable } else { Pointer::Shared },
+            ),
             (Type::Dyn(bound), _) if ["Error", "Display"].contains(&bound.short()) => {
-                View::Displayed
+                ResultShape::Displayed
             }
             (Type::Impl(bounds), _) if bounds.iter().any(|bound| bound.short() == "Display") => {
-                View::Displayed
+                ResultShape::Displayed
             }
-            (_, Some(("String", _))) => View::Text(TextKind::String),
-            (_, Some(("Cow", [Type::Str]))) => View::Text(TextKind::Cow),
-            (_, Some(("Vec", [item]))) => View::List(inner(item), ListKind::Vec),
-            (_, Some(("Box", [to]))) => View::Pointer(inner(to), Pointer::Box),
+            (_, Some(("String", _))) => ResultShape::Text(TextKind::String),
+            (_, Some(("Cow", [Type::Str]))) => ResultShape::Text(TextKind::Cow),
+            (_, Some(("Vec", [item]))) => ResultShape::List(inner(item), ListKind::Vec),
+            (_, Some(("Box", [to]))) => ResultShape::Pointer(inner(to), Pointer::Box),
             (_, Some(("Option", [some]))) => {
-                View::Enum(vec![prelude("None", &[]), prelude("Some", &[some])])
+                ResultShape::Enum(vec![prelude("None", &[]), prelude("Some", &[some])])
             }
             (_, Some(("Result", [ok, error]))) => {
-                let variant = |name, own, other| VariantView {
+                let variant = |name, own, other| VariantShape {
                     unwraps: self.catalogue.has_debug(other),
                     ..prelude(name, &[own])
                 };
-                View::Enum(vec![variant("Ok", ok, error), variant("Err", error, ok)])
+                ResultShape::Enum(vec![variant("Ok", ok, error), variant("Err", error, ok)])
             }
             (Type::Named { name, .. }, _) if name == "core::cmp::Ordering" => {
-                let variant = |name| VariantView {
+                let variant = |name| VariantShape {
                     constructor: Constructor::Ordering(name),
                     ..prelude(name, &[])
                 };
-                View::Enum(["Less", "Equal", "Greater"].map(variant).into())
+                ResultShape::Enum(["Less", "Equal", "Greater"].map(variant).into())
             }
             (_, Some((name @ ("HashMap" | "HashSet"), arguments))) => {
                 let entry: Vec<_> = arguments
@@ -195,21 +196,21 @@ impl Viewer<'_> {
                     .take(if name == "HashMap" { 2 } else { 1 })
                     .map(|ty| *inner(ty))
                     .collect();
-                View::Unordered(if entry.first().is_some_and(View::is_key) {
+                ResultShape::Unordered(if entry.first().is_some_and(ResultShape::is_key) {
                     entry
                 } else {
                     Vec::new()
                 })
             }
             // The `Debug` text of the standard library's errors is the likelier to change.
-            (_, Some((name, _))) if name.ends_with("Error") => View::Displayed,
+            (_, Some((name, _))) if name.ends_with("Error") => ResultShape::Displayed,
             // The `Debug` text of another crate's error may hold a backtrace.
             (Type::Named { name, .. }, None)
                 if (name.ends_with("Error") || name.ends_with("::Report"))
                     && !name.starts_with("crate::")
                     && self.catalogue.definition(ty).is_none() =>
             {
-                View::Displayed
+                ResultShape::Displayed
             }
             (Type::Named { name, arguments }, _)
                 if outer.len() < DEEPEST && !outer.contains(&name.as_str()) =>
@@ -219,11 +220,11 @@ impl Viewer<'_> {
                 own.and_then(|own| self.own(ty, own, arguments, &outer))
                     .unwrap_or_else(|| self.sealed(ty))
             }
-            _ => View::Opaque,
+            _ => ResultShape::Opaque,
         }
     }
 
-    fn sealed(&self, ty: &Type) -> View {
+    fn sealed(&self, ty: &Type) -> ResultShape {
         let receiver = Type::shared(ty.clone());
         let is_simple = |ty: &Type| {
             !ty.any(|part| match part {
@@ -252,24 +253,24 @@ impl Viewer<'_> {
         });
         let getters = getters
             .take(MOST_GETTERS)
-            .map(|getter| (Lens::Getter(getter.name.clone()), self.view(&getter.output)));
+            .map(|getter| (Inspector::Getter(getter.name.clone()), self.shape(&getter.output)));
         let has_display = self
             .catalogue
             .definition(ty)
             .is_some_and(|own| own.traits.iter().any(|name| name == "Display"));
-        let mut lenses: Vec<_> = has_display
-            .then_some((Lens::Display, View::Displayed))
+        let mut inspectors: Vec<_> = has_display
+            .then_some((Inspector::Display, ResultShape::Displayed))
             .into_iter()
             .chain(getters)
             .collect();
-        if lenses.is_empty() {
-            return View::Opaque;
+        if inspectors.is_empty() {
+            return ResultShape::Opaque;
         }
-        lenses.push((Lens::Debug, View::Opaque));
-        View::Sealed(lenses)
+        inspectors.push((Inspector::Debug, ResultShape::Opaque));
+        ResultShape::Sealed(inspectors)
     }
 
-    /// Whether it is an enum whose fields are at most such enums, so that its view is small.
+    /// Whether it is an enum whose fields are at most such enums, so that its shape is small.
     fn is_plain_enum(&self, ty: &Type) -> bool {
         let is_enum = |ty: &Type, is_plain: &dyn Fn(&Type) -> bool| {
             let own = self.catalogue.definition(ty).filter(|own| {
@@ -293,7 +294,7 @@ impl Viewer<'_> {
         own: &TypeDefinition,
         arguments: &[Type],
         outer: &[&str],
-    ) -> Option<View> {
+    ) -> Option<ResultShape> {
         let path = self.catalogue.path_from(&own.item, self.from);
         let mut variants = Vec::new();
         for variant in &own.variants {
@@ -319,7 +320,7 @@ impl Viewer<'_> {
             // Only a pattern with braces can match a variant that may gain fields.
             let style = if is_open { variant.style } else { Style::Named };
             let is_literal = is_open && path.is_some() && self.has_eq_and_debug(ty);
-            variants.push(VariantView {
+            variants.push(VariantShape {
                 constructor,
                 style,
                 fields,
@@ -328,7 +329,11 @@ impl Viewer<'_> {
                 unwraps: false,
             });
         }
-        Some(if own.is_enum { View::Enum(variants) } else { View::Struct(variants.pop()?) })
+        Some(if own.is_enum {
+            ResultShape::Enum(variants)
+        } else {
+            ResultShape::Struct(variants.pop()?)
+        })
     }
 
     fn has_eq_and_debug(&self, ty: &Type) -> bool {

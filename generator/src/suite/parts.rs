@@ -7,15 +7,15 @@ use sbst_search::Goal;
 
 use super::expected;
 use super::names::{Dialect, Names};
-use super::{Case, Subject, body};
+use super::{Target, TestCase, body};
 use crate::execute::{Outcome, Witnesses};
-use crate::plan::{Lens, View};
+use crate::plan::{Inspector, ResultShape};
 
 /// Up to this many, an assertion stays if it adds a kill to its own test. Any further one must
 /// add a kill to the suite.
 const FREE_ASSERTIONS: usize = 3;
 
-struct Facet {
+struct ObservedPart {
     /// The indices that lead to it through the data of a case.
     path: Vec<usize>,
     role: Role,
@@ -30,67 +30,70 @@ enum Role {
     Private,
 }
 
-pub fn paths(subject: &Subject, case: &Case) -> Vec<Vec<usize>> {
-    facets(subject, case).into_iter().map(|facet| facet.path).collect()
+pub fn paths(target: &Target, case: &TestCase) -> Vec<Vec<usize>> {
+    parts(target, case).into_iter().map(|part| part.path).collect()
 }
 
-fn facets(subject: &Subject, case: &Case) -> Vec<Facet> {
-    let mut facets = Vec::new();
+fn parts(target: &Target, case: &TestCase) -> Vec<ObservedPart> {
+    let mut parts = Vec::new();
     if let Outcome::Returned(data) = &case.outcome {
-        for (at, (view, datum)) in
-            body::observed_views(subject, &case.input).into_iter().zip(data).enumerate()
+        for (at, (shape, datum)) in
+            body::observed_shapes(target, &case.input).into_iter().zip(data).enumerate()
         {
-            collect(view, datum, &[at], &mut facets);
+            collect(shape, datum, &[at], &mut parts);
         }
     }
-    facets.truncate(Witnesses::MOST);
-    facets
+    parts.truncate(Witnesses::MOST);
+    parts
 }
 
-fn collect(view: &View, datum: &Datum, path: &[usize], facets: &mut Vec<Facet>) {
-    let facet = |steps: &[usize], role| Facet { path: [path, steps].concat(), role };
-    let each = |views: Vec<&View>, first: usize, facets: &mut Vec<Facet>| {
-        for (at, (view, datum)) in
-            views.into_iter().zip(datum.parts().iter().skip(first)).enumerate()
+fn collect(shape: &ResultShape, datum: &Datum, path: &[usize], parts: &mut Vec<ObservedPart>) {
+    let part = |steps: &[usize], role| ObservedPart { path: [path, steps].concat(), role };
+    let each = |shapes: Vec<&ResultShape>, first: usize, parts: &mut Vec<ObservedPart>| {
+        for (at, (shape, datum)) in
+            shapes.into_iter().zip(datum.parts().iter().skip(first)).enumerate()
         {
-            collect(view, datum, &[path, &[first + at]].concat(), facets);
+            collect(shape, datum, &[path, &[first + at]].concat(), parts);
         }
     };
     let is_whole =
-        expected::comparable(view, datum, &mut Names::new(&Dialect::default())).is_some();
-    match (view, expected::variant(view, datum)) {
+        expected::comparable(shape, datum, &mut Names::new(&Dialect::default())).is_some();
+    match (shape, expected::variant(shape, datum)) {
         _ if *datum == Datum::Unknown => {}
-        (View::Tuple(fields), _) if !is_whole || fields.is_empty() => {
-            each(fields.iter().collect(), 0, facets)
+        (ResultShape::Tuple(fields), _) if !is_whole || fields.is_empty() => {
+            each(fields.iter().collect(), 0, parts)
         }
-        _ if is_whole => facets.push(facet(&[], Role::Value)),
-        (View::Pointer(to, _), _) => collect(to, datum, path, facets),
+        _ if is_whole => parts.push(part(&[], Role::Value)),
+        (ResultShape::Pointer(to, _), _) => collect(to, datum, path, parts),
         (_, Some((variant, _))) => {
-            let is_enum = matches!(view, View::Enum(_));
-            facets.extend(is_enum.then(|| facet(&[0], Role::Frame)));
-            each(variant.fields.iter().map(|(_, view)| view).collect(), is_enum.into(), facets);
+            let is_enum = matches!(shape, ResultShape::Enum(_));
+            parts.extend(is_enum.then(|| part(&[0], Role::Frame)));
+            each(variant.fields.iter().map(|(_, shape)| shape).collect(), is_enum.into(), parts);
         }
-        (View::Sealed(lenses), _) => {
-            for (at, ((lens, view), datum)) in lenses.iter().zip(datum.parts()).enumerate() {
-                match lens {
-                    Lens::Debug => facets
-                        .extend((*datum != Datum::Unknown).then(|| facet(&[at], Role::Private))),
-                    _ => collect(view, datum, &[path, &[at]].concat(), facets),
+        (ResultShape::Sealed(inspectors), _) => {
+            for (at, ((inspector, shape), datum)) in
+                inspectors.iter().zip(datum.parts()).enumerate()
+            {
+                match inspector {
+                    Inspector::Debug => {
+                        parts.extend((*datum != Datum::Unknown).then(|| part(&[at], Role::Private)))
+                    }
+                    _ => collect(shape, datum, &[path, &[at]].concat(), parts),
                 }
             }
         }
-        (View::List(item, _), _) if !expected::is_sorted(datum) => {
-            facets.push(facet(&[0], Role::Frame));
+        (ResultShape::List(item, _), _) if !expected::is_sorted(datum) => {
+            parts.push(part(&[0], Role::Frame));
             let items = expected::sized(datum).map_or(&[][..], |(_, items)| items.parts());
             for (at, datum) in items.iter().enumerate() {
-                collect(item, datum, &[path, &[1, at]].concat(), facets);
+                collect(item, datum, &[path, &[1, at]].concat(), parts);
             }
         }
-        _ => facets.push(facet(&[], Role::Value)),
+        _ => parts.push(part(&[], Role::Value)),
     }
 }
 
-impl Facet {
+impl ObservedPart {
     /// Whether asserting `other` takes asserting this.
     fn is_needed_by(&self, other: &Self) -> bool {
         self.path == other.path
@@ -101,24 +104,24 @@ impl Facet {
 
 /// Forgets the parts of a case's results that are not worth an assertion, and the kills that only
 /// those would make.
-pub fn prune(subject: &Subject, case: &mut Case, is_hunted: bool) {
-    let facets = facets(subject, case);
+pub fn prune(target: &Target, case: &mut TestCase, has_mutants: bool) {
+    let parts = parts(target, case);
     let Outcome::Returned(data) = &mut case.outcome else { return };
-    let mut kept = vec![false; facets.len()];
+    let mut kept = vec![false; parts.len()];
     let keep = |chosen: usize, kept: &mut [bool]| {
         kept.iter_mut()
-            .zip(&facets)
-            .for_each(|(is_kept, facet)| *is_kept |= facet.is_needed_by(&facets[chosen]));
+            .zip(&parts)
+            .for_each(|(is_kept, part)| *is_kept |= part.is_needed_by(&parts[chosen]));
     };
     // The result and each changed argument say something, whatever the mutants do.
     for value in 0..data.len() {
-        let own = (0..facets.len()).filter(|&at| facets[at].path[0] == value);
-        let best = own.min_by_key(|&at| facets[at].role);
+        let own = (0..parts.len()).filter(|&at| parts[at].path[0] == value);
+        let best = own.min_by_key(|&at| parts[at].role);
         best.into_iter().for_each(|best| keep(best, &mut kept));
     }
     // Which error it is takes no further line.
     if let Some(error) =
-        facets.iter().position(|facet| facet.role == Role::Frame && facet.path == [0, 1, 0])
+        parts.iter().position(|part| part.role == Role::Frame && part.path == [0, 1, 0])
     {
         keep(error, &mut kept);
     }
@@ -126,24 +129,24 @@ pub fn prune(subject: &Subject, case: &mut Case, is_hunted: bool) {
         witnesses == Witnesses::ANY || (0..kept.len()).any(|at| kept[at] && witnesses.include(at))
     };
     let count = |kept: &[bool]| {
-        facets
+        parts
             .iter()
             .zip(kept)
-            .filter(|(facet, is_kept)| **is_kept && facet.role != Role::Frame)
+            .filter(|(part, is_kept)| **is_kept && part.role != Role::Frame)
             .count()
     };
-    for duties_only in [true, false] {
-        while duties_only || count(&kept) < FREE_ASSERTIONS {
+    for goals_only in [true, false] {
+        while goals_only || count(&kept) < FREE_ASSERTIONS {
             let wanted = case.kills.iter().filter(|(mutant, witnesses)| {
                 !is_seen(*witnesses, &kept)
-                    && (!duties_only || case.duties.contains(&Goal::Kill(*mutant)))
+                    && (!goals_only || case.goals.contains(&Goal::Kill(*mutant)))
             });
             let wanted: Vec<_> = wanted.map(|(_, witnesses)| *witnesses).collect();
             let gain = |at: usize| wanted.iter().filter(|witnesses| witnesses.include(at)).count();
-            let offers = (0..facets.len())
-                .filter(|&at| gain(at) > 0 && (duties_only || facets[at].role != Role::Private));
+            let offers = (0..parts.len())
+                .filter(|&at| gain(at) > 0 && (goals_only || parts[at].role != Role::Private));
             let Some(best) =
-                offers.min_by_key(|&at| (facets[at].role == Role::Private, Reverse(gain(at))))
+                offers.min_by_key(|&at| (parts[at].role == Role::Private, Reverse(gain(at))))
             else {
                 break;
             };
@@ -151,17 +154,17 @@ pub fn prune(subject: &Subject, case: &mut Case, is_hunted: bool) {
         }
     }
     // With no mutants to go by, the first few are as good as any.
-    for at in (0..facets.len()).filter(|&at| !is_hunted && facets[at].role != Role::Private) {
+    for at in (0..parts.len()).filter(|&at| !has_mutants && parts[at].role != Role::Private) {
         if count(&kept) < FREE_ASSERTIONS {
             keep(at, &mut kept);
         }
     }
     case.kills.retain(|(_, witnesses)| is_seen(*witnesses, &kept));
-    let paths: Vec<_> = facets
+    let paths: Vec<_> = parts
         .iter()
         .zip(kept)
         .filter(|(_, is_kept)| *is_kept)
-        .map(|(facet, _)| &facet.path[..])
+        .map(|(part, _)| &part.path[..])
         .collect();
     forget_all_but(&paths, data);
 }
