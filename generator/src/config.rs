@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::Deserialize;
 use toml::Spanned;
+use toml::de::DeTable;
 
 use crate::error::Exit;
 use crate::util;
@@ -54,6 +55,27 @@ pub struct FunctionKeys {
     pub requires: Vec<Text>,
 }
 
+/// Whether a key's value has to be a list.
+enum Form {
+    List,
+    Other,
+}
+
+/// The fields of [`Keys`].
+const KEYS: [(&str, Form); 7] = [
+    ("format", Form::Other),
+    ("targets", Form::List),
+    ("exclude", Form::List),
+    ("factories", Form::List),
+    ("search", Form::Other),
+    ("limits", Form::Other),
+    ("functions", Form::Other),
+];
+
+/// The fields of [`FunctionKeys`].
+const FUNCTION_KEYS: [(&str, Form); 3] =
+    [("bounds", Form::Other), ("factories", Form::Other), ("requires", Form::List)];
+
 /// Read on its own and first, as the other keys of a later format may be unknown.
 #[derive(Deserialize)]
 struct Version {
@@ -84,20 +106,44 @@ impl Config {
             let message = format!("format {format} is unknown; this sbst reads format {FORMAT}");
             return Err(config.mistake(format.span(), message, "install a newer sbst"));
         }
+        config.check_keys()?;
         let keys = toml::from_str(&config.text).map_err(|error| config.rejection(&error))?;
         Ok(Self { keys, ..config })
     }
 
     fn rejection(&self, error: &toml::de::Error) -> anyhow::Error {
-        let (span, message) = (error.span().unwrap_or_default(), error.message());
-        // serde tells the valid keys only in its message.
-        match message.strip_prefix("unknown field `").and_then(|rest| rest.split_once("`, ")) {
-            Some((key, valid)) => self.unknown_key(span, key, valid.split('`').skip(1).step_by(2)),
-            None if message.ends_with("expected a sequence") => {
-                self.mistake(span, "expected a list", "put it in brackets, as in `[\"…\"]`")
+        let help = "correct that line; text goes in double quotes";
+        self.mistake(error.span().unwrap_or_default(), error.message(), help)
+    }
+
+    /// Finds the common mistakes before serde does, which would report them only as text.
+    fn check_keys(&self) -> Result<()> {
+        let file = DeTable::parse(&self.text).map_err(|error| self.rejection(&error))?;
+        self.check_table(file.get_ref(), &KEYS)?;
+        let functions = file.get_ref().get("functions").and_then(|all| all.get_ref().as_table());
+        let mut tables =
+            functions.into_iter().flatten().filter_map(|(_, one)| one.get_ref().as_table());
+        tables.try_for_each(|table| self.check_table(table, &FUNCTION_KEYS))
+    }
+
+    fn check_table(&self, table: &DeTable, keys: &[(&str, Form)]) -> Result<()> {
+        for (key, value) in table {
+            match keys.iter().find(|(name, _)| name == key.get_ref()) {
+                None => {
+                    return Err(self.unknown_key(
+                        key.span(),
+                        key.get_ref(),
+                        keys.iter().map(|(name, _)| *name),
+                    ));
+                }
+                Some((_, Form::List)) if !value.get_ref().is_array() => {
+                    let help = "put it in brackets, as in `[\"…\"]`";
+                    return Err(self.mistake(value.span(), "expected a list", help));
+                }
+                Some(_) => {}
             }
-            None => self.mistake(span, message, "correct that line; text goes in double quotes"),
         }
+        Ok(())
     }
 
     pub fn unknown_key<'a>(

@@ -1,35 +1,32 @@
 //! The `sbst` command, which generates tests that cover every branch of a crate.
 //!
 //! Data moves one way, through a folder for each stage:
-//! `project → source, catalogue → plan → instrument → kept → execute → suite → verify → output, report`.
-//! `bench` and `landscape` branch off after `instrument`. An exploration takes the place of the search.
+//! `project → analysis → plan → instrument → existing → execute → suite → files → summary → report`.
+//! The stages hand each other the plain data of `model`, and each of the `commands` lists the ones
+//! that it needs. `docs/architecture.md` gives the order in which modules may import each other.
 //!
 //! This library only serves the two binaries. It has no stable API.
 
-mod bench;
-mod catalogue;
+mod analysis;
 mod cli;
+mod codegen;
+mod commands;
 mod config;
 mod error;
 mod execute;
-mod fault;
+mod existing;
+mod files;
 mod instrument;
-mod kept;
-mod landscape;
-mod libtest;
+mod model;
 mod os;
-mod output;
 mod pipeline;
 mod plan;
+mod progress;
 mod project;
 mod report;
-mod secrets;
-mod shelf;
-mod source;
 mod suite;
+mod summary;
 mod util;
-mod variant;
-mod verify;
 
 use std::process::ExitCode;
 
@@ -37,15 +34,15 @@ use std::process::ExitCode;
 pub fn main() -> ExitCode {
     let first = std::env::args_os().nth(1);
     let result = if first.as_ref().is_some_and(|argument| argument == execute::WORKER_ARGUMENT) {
-        execute::serve()
-    } else if first.as_ref().is_some_and(|argument| argument == bench::SOLVER_ARGUMENT) {
-        bench::serve()
+        execute::serve_worker()
+    } else if first.as_ref().is_some_and(|argument| argument == commands::SOLVER_ARGUMENT) {
+        commands::serve_solver()
     } else if first.is_some_and(|argument| argument == execute::CONFINE_ARGUMENT) {
         execute::run_confined()
     } else if let Some(records) = std::env::var_os(project::RECORDS_VARIABLE) {
         project::wrap_rustc(records.as_ref())
     } else {
-        fault::watch(cli::run)
+        error::watch(cli::run)
     };
     result.unwrap_or_else(|error| error::report(&error))
 }

@@ -4,8 +4,12 @@
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
-use super::arguments::{LimitFlags, SearchFlags};
+use super::flags::{LimitFlags, SearchFlags};
 use crate::config::{Config, Flags};
+use crate::model::Sandbox;
+use crate::pipeline::Scope;
+use crate::plan::Selection;
+use crate::project::Project;
 
 /// The flags that `table` gives.
 pub fn parse<F: Parser>(table: &Flags, config: &Config) -> Result<F> {
@@ -46,4 +50,11 @@ pub fn parse<F: Parser>(table: &Flags, config: &Config) -> Result<F> {
         }
     }
     Ok(F::try_parse_from(words)?)
+}
+
+/// The scope of a command that has no flags for limits. With no `targets`, it is the public API.
+pub fn plain_scope(project: &Project, targets: &[String], sandbox: Sandbox) -> Result<Scope> {
+    let config = project.config(None)?;
+    let selection = Selection { all: targets.is_empty(), targets: targets.into() };
+    Ok(LimitFlags::default().scope(&parse(&config.keys.limits, &config)?, selection, sandbox))
 }

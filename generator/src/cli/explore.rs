@@ -1,18 +1,16 @@
-//! `sbst explore`.
+//! The flags of `sbst explore`.
 
-use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
 use clap::{Args, value_parser};
-use sbst_search::Algorithm;
 
-use super::arguments::{LimitFlags, Outputs, Writing, jobs, seconds};
 use super::defaults;
-use crate::execute::SearchSettings;
-use crate::pipeline::{Effort, Scope};
-use crate::plan::Selection;
-use crate::plan::explore::Question;
+use super::flags::{LimitFlags, Writing, jobs, seconds};
+use super::sandbox::choose_sandbox;
+use crate::commands::{Delivery, ExploreBudget, Outputs, explore};
+use crate::pipeline::Scope;
+use crate::plan::{Question, Selection};
 use crate::project::{CargoOptions, Project};
 
 #[derive(Args)]
@@ -55,38 +53,29 @@ pub struct Arguments {
     cargo: CargoOptions,
 }
 
-pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+pub fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { target, writing, outputs, .. } = arguments;
-    let sandbox = super::sandbox(arguments.no_sandbox, false)?;
+    let sandbox = choose_sandbox(arguments.no_sandbox, false)?;
     let project = Project::open(arguments.cargo.clone(), None)?;
     let config = project.config(None)?;
+    let limits = defaults::parse(&config.keys.limits, &config)?;
+    let selection = Selection { all: false, targets: vec![target.clone()] };
+    let scope = Scope {
+        policy: writing.policy(),
+        jobs: jobs(arguments.jobs),
+        ..arguments.limits.scope(&limits, selection, sandbox)
+    };
     let question = Question {
         target: target.clone(),
         invariants: arguments.invariant.clone(),
         done: arguments.done.clone(),
         progress: arguments.progress.clone(),
     };
-    let (file, selection) = (
-        defaults::parse(&config.keys.limits, &config)?,
-        Selection { all: false, targets: vec![target.clone()] },
-    );
-    let scope = Scope {
-        question: Some(question),
-        policy: writing.policy(),
-        ..arguments.limits.scope(&file, &arguments.cargo, selection, sandbox)
-    };
-    let effort = Effort {
-        search: SearchSettings {
-            algorithm: Algorithm::Auto,
-            seed: arguments.seed,
-            time: Some(arguments.time),
-            evaluations: None,
-        },
-        seeding: true,
-        seeds_from_tests: false,
-        searches_mutants: false,
-        jobs: jobs(arguments.jobs),
+    let budget = ExploreBudget {
         max_states: arguments.max_states,
+        time: arguments.time,
+        seed: arguments.seed,
     };
-    super::write_tests(&project, &scope, &effort, writing, outputs)
+    let delivery = Delivery { is_dry_run: writing.dry_run, outputs };
+    explore::run(&project, &scope, &question, budget, &delivery)
 }

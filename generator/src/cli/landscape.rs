@@ -1,18 +1,18 @@
-//! `sbst landscape`.
+//! The flags of `sbst landscape`.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum, value_parser};
 use sbst_search::landscape::Survey;
 
-use super::arguments::{plain_scope, seconds};
-use crate::landscape::{self, Question};
-use crate::pipeline;
+use super::defaults::plain_scope;
+use super::flags::seconds;
+use super::sandbox::choose_sandbox;
+use crate::commands::{LandscapeRequest, landscape};
+use crate::plan;
 use crate::project::{CargoOptions, Project};
-use crate::report::Progress;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -61,34 +61,20 @@ enum Fitness {
     Flat,
 }
 
-pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let Arguments { target, seed, evaluations, span, .. } = arguments;
-    super::report_files::check(&[("--json", &arguments.json), ("--html", &arguments.html)])?;
-    let sandbox = super::sandbox(arguments.no_sandbox, target.contains(['*', '?']))?;
-    let (project, progress) = (Project::open(arguments.cargo.clone(), None)?, Progress::new());
-    let scope = plain_scope(
-        &arguments.cargo,
-        std::slice::from_ref(target),
-        sandbox,
-        &project.config(None)?,
-    )?;
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let Arguments { target, over, json, html, .. } = arguments;
+    let sandbox = choose_sandbox(arguments.no_sandbox, plan::is_glob(target))?;
+    let project = Project::open(arguments.cargo.clone(), None)?;
+    let scope = plain_scope(&project, std::slice::from_ref(target), sandbox)?;
     let survey = Survey {
         goals: Vec::new(),
-        seed: *seed,
-        evaluations: *evaluations,
+        seed: arguments.seed,
+        evaluations: arguments.evaluations,
         steps: arguments.steps as usize,
         is_flat: arguments.fitness == Fitness::Flat,
         arguments: Vec::new(),
-        span: *span,
+        span: arguments.span,
     };
-    let question = Question { survey, over: &arguments.over, time: arguments.time };
-    let report = pipeline::study(&project, &scope, &progress, |crates| {
-        progress.stage("measuring");
-        landscape::measure(crates, &question)
-    })?;
-    drop(progress);
-    super::write_report(&arguments.json, || Ok(serde_json::to_string_pretty(&report)? + "\n"))?;
-    super::write_report(&arguments.html, || Ok(landscape::html(&report)))?;
-    super::print(|out| landscape::show(out, &report))?;
-    Ok(ExitCode::SUCCESS)
+    let request = LandscapeRequest { survey, over, time: arguments.time, json, html };
+    landscape::run(&project, &scope, &request)
 }

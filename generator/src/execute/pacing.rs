@@ -2,18 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
+use crate::model::Pacing;
 
 /// About what a call or a loop turn with probes takes.
 const STEP_TIME: Duration = Duration::from_nanos(10);
-
-/// What measures repeated work.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Pacing {
-    Clock,
-    /// The steps that the probes count. The result is then the same on a slow or a busy machine.
-    Steps,
-}
 
 /// An amount of work that is being used up.
 pub struct Allowance {

@@ -6,11 +6,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::{harness, machine};
-use crate::catalogue::ItemPath;
-use crate::plan::{Planner, TestPlan, TypeRecipeId};
+use super::extension::HarnessExtension;
+use crate::analysis::SourceFile;
+use crate::codegen::harness;
+use crate::model::{ItemPath, TypeRecipeId};
+use crate::plan::{Planner, TestPlan};
 use crate::project::{DiagnosticPlace, Unit};
-use crate::source::SourceFile;
 
 /// A file, and the index of one of its functions or fragments.
 pub type Spot = (PathBuf, usize);
@@ -31,9 +32,8 @@ pub enum Culprit {
     /// One way to make a type recipe, by its index.
     Maker(TypeRecipeId, usize),
     Step(TypeRecipeId, usize),
-    /// The harness of the type that is explored, and the part of it that reads its fields.
-    Machine,
-    Fields,
+    /// The piece of the harness's extension with this index.
+    Extension(usize),
 }
 
 #[derive(Default)]
@@ -111,6 +111,7 @@ impl ProbedSource {
         unit: &Unit,
         planner: Planner,
         plan: &TestPlan,
+        extension: &dyn HarnessExtension,
         weakenings: &Weakenings,
         preconditions: &[(Spot, &str)],
     ) -> Self {
@@ -131,7 +132,7 @@ impl ProbedSource {
             }
         };
         append(end_of_root, "extern crate sbst_probes as __sbst;".into(), Vec::new());
-        for (home, pieces) in harness_pieces(unit, plan, weakenings) {
+        for (home, pieces) in harness_pieces(unit, plan, extension, weakenings) {
             let end = planner.module_end(&home).map_or(end_of_root, |end| (end.file, end.offset));
             append(end, harness::opening(), Vec::new());
             pieces.into_iter().for_each(|(text, culprit)| append(end, text, vec![(culprit, None)]));
@@ -161,6 +162,7 @@ impl ProbedSource {
 fn harness_pieces(
     unit: &Unit,
     plan: &TestPlan,
+    extension: &dyn HarnessExtension,
     weakenings: &Weakenings,
 ) -> BTreeMap<ItemPath, Vec<(String, Culprit)>> {
     let mut modules: BTreeMap<ItemPath, Vec<_>> = BTreeMap::new();
@@ -198,12 +200,8 @@ fn harness_pieces(
                 .map(|at| (harness::step(id, type_recipe, at), Culprit::Step(id, at))),
         );
     }
-    if let Some(explored) = &plan.machine {
-        let type_recipe = &plan.recipes[explored.type_recipe];
-        modules.entry(explored.module.clone()).or_default().extend([
-            (machine::machine(explored, type_recipe), Culprit::Machine),
-            (machine::fields(explored, type_recipe), Culprit::Fields),
-        ]);
+    for (at, (module, code)) in extension.pieces(&plan.recipes).into_iter().enumerate() {
+        modules.entry(module).or_default().push((code, Culprit::Extension(at)));
     }
     modules
 }

@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, bail};
 
 use crate::error::Exit;
+use crate::progress::Logged;
 use crate::project::Toolchain;
 use crate::{os, util};
 
@@ -71,11 +72,7 @@ impl Runtime {
     pub fn link(&self, rustc: &mut Command) {
         rustc.arg("--extern").arg(assignment("sbst_probes", &self.folder.join(LIBRARY)));
         rustc.arg("-L").arg(assignment("dependency", &self.folder));
-        if os::CAN_WRAP_SYMBOLS {
-            let wraps: String =
-                sbst::abi::WRAPPED.iter().map(|name| format!(",--wrap={name}")).collect();
-            rustc.arg(format!("-Clink-arg=-Wl{wraps}"));
-        }
+        rustc.args(os::flag_to_wrap(&sbst::abi::WRAPPED).map(|flag| format!("-Clink-arg={flag}")));
     }
 
     fn build(&self, toolchain: &Toolchain, offline: bool) -> Result<()> {
@@ -108,7 +105,8 @@ impl Runtime {
         rustc.args([r#"--cfg=feature="probes""#, r#"--cfg=feature="__harness""#]);
         // Probes in a `const fn` need an intrinsic. No other crate is compiled with this variable.
         rustc.env("RUSTC_BOOTSTRAP", "1").arg("--cfg=sbst_unstable");
-        let output = rustc.arg("--extern").arg(assignment("sbst_macro", &macros)).output()?;
+        let output =
+            rustc.arg("--extern").arg(assignment("sbst_macro", &macros)).logged_output()?;
         if !output.status.success() {
             bail!(
                 "the probe runtime does not compile:\n{}",
@@ -131,7 +129,7 @@ fn build_macro(package: &Path, toolchain: &Toolchain, offline: bool) -> Result<P
         // The flags meant for the user's crate may not suit this one.
         cargo.env("RUSTC", toolchain.program("rustc")).env("CARGO_ENCODED_RUSTFLAGS", "");
         cargo.env_remove("RUSTC_WORKSPACE_WRAPPER").env_remove("CARGO_BUILD_TARGET");
-        let output = cargo.output().context("cannot run cargo")?;
+        let output = cargo.logged_output().context("cannot run cargo")?;
         for message in cargo_metadata::Message::parse_stream(&output.stdout[..]) {
             if let Ok(cargo_metadata::Message::CompilerArtifact(made)) = message
                 && made.target.name == "sbst_macro"

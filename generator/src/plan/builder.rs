@@ -5,15 +5,16 @@ use std::collections::HashMap;
 
 use sbst_search::IntRange;
 
-use super::FunctionIndex;
 use super::calling::{Form, Slot};
 use super::instantiate::Chooser;
-use super::recipe::{Application, Argument, Origin, Recipe, Referent, TypeRecipeId, TypeRecipes};
-use super::result_shape::ShapeFinder;
 use super::rules::UserRules;
-use super::standard;
-use super::template::{Piece, Position, Speller, Template};
-use crate::catalogue::{Owner, TraitBound, Type};
+use super::shape_finder::ShapeFinder;
+use super::speller::{Position, Speller};
+use super::{bounds, standard};
+use crate::model::{
+    self, Application, Argument, FunctionIndex, Origin, Owner, Piece, Recipe, Referent, Template,
+    TraitBound, Type, TypeRecipeId, TypeRecipes,
+};
 
 /// How many of the crate's own types may be nested in building an argument.
 pub(super) const DEEPEST: usize = 4;
@@ -102,7 +103,7 @@ impl RecipeBuilder<'_> {
             let context = BuildContext { factory, is_inside: false, ..context };
             let mut recipe = self.slot(&slot, context).map_err(|ty| (slot.name.clone(), ty))?;
             if let Some(bound) = rules.and_then(|rules| rules.bounds.get(&slot.name))
-                && let Err(reason) = recipe.restrict(&bound.rule)
+                && let Err(reason) = bounds::restrict(&mut recipe, &bound.rule)
             {
                 self.mistakes
                     .push(bound.mistake(format!("cannot bound `{}`: {reason}", slot.name)));
@@ -244,7 +245,7 @@ impl RecipeBuilder<'_> {
                 )
             }
             (Type::FnPointer(signature), _) => self.function_pointer(ty, signature)?,
-            (Type::Named { .. }, None) if super::Helper::of(ty).is_none() => {
+            (Type::Named { .. }, None) if model::Helper::of(ty).is_none() => {
                 Recipe::OfType(self.type_recipe(ty, context.depth).ok_or_else(|| ty.clone())?)
             }
             _ => self.standard(ty, context)?,

@@ -1,10 +1,9 @@
 //! Spells a call of any function in the way that a person would: `a + b`, `text.parse()`,
 //! `value.to_string()`, `tank.fill(3)`.
 
-use super::FunctionIndex;
 use super::instantiate::{Bindings, Chooser};
-use super::template::{Piece, Position, Speller, Template};
-use crate::catalogue::{Function, Owner, TraitBound, Type};
+use super::speller::{Position, Speller};
+use crate::model::{Function, FunctionIndex, Owner, Piece, Template, TraitBound, Type};
 
 const OPERATORS: [(&str, &str); 10] = [
     ("Add", "+"),

@@ -3,9 +3,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Candidate, FunctionIndex, Reason, owner_of};
-use crate::catalogue::Owner;
-use crate::source::Diff;
+use super::owner_of;
+use super::select::{Candidate, Reason};
+use crate::analysis::Diff;
+use crate::model::{FunctionIndex, Owner};
 
 /// A caller is any function with the callee's name in it. A wrong guess only costs time.
 ///

@@ -5,10 +5,9 @@ use anyhow::Result;
 use super::builder::{BuildContext, RecipeBuilder};
 use super::calling::{self, Form, Obstacle};
 use super::instantiate::{self, Bindings};
-use super::recipe::{Application, Recipe};
 use super::rules::Stated;
-use super::{FunctionIndex, standard};
-use crate::catalogue::Type;
+use super::standard;
+use crate::model::{Application, FunctionIndex, Recipe, Type};
 
 impl RecipeBuilder<'_> {
     /// A call of a function, whose generic parameters have the types that their factories give.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use sbst_search::{FloatRange, Grammar, IntRange, Shape, ShapeId};
 
-use super::{Application, Call, Recipe, TypeRecipeId, TypeRecipes};
+use crate::model::{Application, Call, Recipe, TypeRecipeId, TypeRecipes};
 
 /// The most calls that change one value.
 const MOST_STEPS: usize = 64;

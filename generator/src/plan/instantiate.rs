@@ -2,8 +2,8 @@
 //! only that one call.
 
 use super::rules::Stated;
-use super::{FunctionIndex, Helper};
-use crate::catalogue::{Catalogue, Function, Generic, Impl, TraitBound, Type};
+use crate::analysis::{Catalogue, Impl};
+use crate::model::{Function, FunctionIndex, Generic, Helper, TraitBound, Type};
 
 /// How many choices of types are tried for one function.
 pub const TURNS: usize = 6;

@@ -1,86 +1,54 @@
-//! Stage 3: chooses the functions to call, and plans how to build their arguments and how to look
+//! Chooses the functions to call, and plans how to build their arguments and how to look
 //! at their results. The harness and the written test both follow the same plan, so a value is
 //! only ever built in a way that is open to the test.
 
+mod bounds;
 mod builder;
 mod calling;
 mod changed;
-pub mod explore;
+mod explore;
 mod factory;
 mod grammar;
-mod helper;
 mod instantiate;
-mod recipe;
-mod result_shape;
+mod problem;
 mod rules;
 mod select;
+mod shape_finder;
 mod shard;
+mod speller;
 mod standard;
-mod template;
 mod type_recipes;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use sbst_search::Value;
 
+pub use changed::narrow;
+pub use explore::{
+    Extent, Field, Gap, Hop, Key, Machine, Moves, Query, Question, Reading, Role, Way, explorable,
+    select_type, words,
+};
+pub use problem::search_problem;
+pub use rules::{UserRules, factory_roots};
+pub use select::{Candidate, Reason, Selection, Selections, is_glob, select};
+pub use shard::Shard;
+
+use crate::analysis::{Catalogue, ModuleEnd, Sources};
+use crate::error::Faults;
+use crate::model::{
+    Call, Function, FunctionIndex, InternalError, Item, ItemPath, Owner, Template, Type,
+    TypeRecipes, Variation, Visibility,
+};
 use builder::{Missing, RecipeBuilder, TypeCache};
 use calling::{Form, Obstacle};
-pub use changed::narrow;
-pub use grammar::GrammarBuilder;
-pub use helper::Helper;
 use instantiate::{Bindings, Chooser, TURNS};
-pub use recipe::{Application, Extract, Recipe, Referent, TypeRecipe, TypeRecipeId, TypeRecipes};
-pub use result_shape::{
-    Constructor, Inspector, ListKind, Pointer, ResultShape, TextKind, VariantShape,
-};
-pub use rules::{UserRules, factory_roots};
-pub use select::{Candidate, Reason, Selection, select};
-pub use shard::Shard;
-use template::Speller;
-pub use template::{Piece, Template};
-
-use crate::catalogue::{Catalogue, Function, Item, ItemPath, Owner, Type, Visibility};
-use crate::fault;
-use crate::source::{ModuleEnd, Sources};
+use speller::Speller;
 
 /// Each variation of a call is compiled, so a function has this many at most.
 const MOST_VARIATIONS: usize = 4;
 const REMEDY: &str = "name a factory for it in sbst.toml";
 /// An iterator may have no end, so a test takes this many items at most.
 const MOST_ITEMS: usize = 40;
-
-/// An index into a catalogue's usable functions, of which the crate's own come first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct FunctionIndex(pub usize);
-
-/// How a test calls one function.
-pub struct Call {
-    pub function: FunctionIndex,
-    /// The module whose private items the test needs. Without one, it is a test of the public API.
-    pub home: Option<ItemPath>,
-    /// The path by which the test knows it.
-    pub path: ItemPath,
-    /// One for each choice of types, and each way to spell it. The first is the plainest.
-    pub variations: Vec<Variation>,
-}
-
-pub struct Variation {
-    pub application: Application,
-    /// Whether the call needs parentheses before a `.`.
-    pub is_operator: bool,
-    pub result: ResultShape,
-}
-
-impl Call {
-    /// The variation that an input is for, and its arguments.
-    pub fn variation<'v>(&self, input: &'v Value) -> (&Variation, &'v Value) {
-        match input {
-            Value::Variant(index, arguments) => (&self.variations[*index], arguments),
-            arguments => (&self.variations[0], arguments),
-        }
-    }
-}
 
 /// What will be done with the selected functions of one crate.
 #[derive(Default)]
@@ -95,8 +63,8 @@ pub struct TestPlan {
     pub excluded: BTreeSet<FunctionIndex>,
     /// Whether every function is in scope, even one that nothing reaches.
     pub is_whole: bool,
-    /// The type whose states are explored, in place of a search.
-    pub machine: Option<explore::Machine>,
+    /// One for each function that could not be planned.
+    pub internal_errors: Vec<InternalError>,
 }
 
 enum Decision {
@@ -151,6 +119,7 @@ impl<'a> Planner<'a> {
             ..TestPlan::default()
         };
         let mut plan_state = PlanState::default();
+        let faults = Faults::default();
         self.check_factories(has_no_api.then(ItemPath::default).as_ref())?;
         for &(index, reason) in selected {
             if reason == Reason::Named {
@@ -161,13 +130,13 @@ impl<'a> Planner<'a> {
             let name = || self.catalogue.name_of(&self.catalogue.functions[index.0]);
             let decide = || self.decide(index, reason > Reason::All || has_no_api, &mut plan_state);
             let given_up = || Ok(Decision::Skip("sbst had an internal error".into()));
-            match fault::contain("planning", name, decide).unwrap_or_else(given_up)? {
+            match faults.contain("planning", name, decide).unwrap_or_else(given_up)? {
                 Decision::Call(call) => plan.calls.push(call),
                 Decision::ThroughCallers => drop(plan.through_callers.insert(index)),
                 Decision::Skip(reason) => drop(plan.skipped.insert(index, reason)),
             }
         }
-        plan_state.finish(plan)
+        plan_state.finish(TestPlan { internal_errors: faults.into_errors(), ..plan })
     }
 
     fn builder<'k>(
@@ -287,7 +256,7 @@ fn variations(index: FunctionIndex, mut builder: RecipeBuilder) -> Result<Vec<Va
         for mut form in [usual].into_iter().chain(failing) {
             drive(&mut form, function, catalogue);
             let (result, is_operator) = (
-                result_shape::ShapeFinder { catalogue, from }.shape(&form.output),
+                shape_finder::ShapeFinder { catalogue, from }.shape(&form.output),
                 form.is_operator,
             );
             match builder.call(form, turn) {

@@ -5,12 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use wildmatch::WildMatch;
 
-use super::FunctionIndex;
-use super::select::{Candidate, Names};
-use crate::catalogue::{Catalogue, Function};
+use super::select::{Candidate, Names, is_glob};
+use crate::analysis::{self, Annotation, Bound, Catalogue, Sources};
 use crate::config::{Config, FunctionKeys, Text};
 use crate::error::Exit;
-use crate::source::{self, Annotation, Bound, Sources};
+use crate::model::{Function, FunctionIndex};
 use crate::util;
 
 #[derive(Default)]
@@ -117,10 +116,6 @@ impl UserRules {
     }
 }
 
-pub(super) fn is_glob(pattern: &str) -> bool {
-    pattern.contains(['*', '?'])
-}
-
 struct Author<'a> {
     book: UserRules,
     catalogue: &'a Catalogue,
@@ -174,7 +169,7 @@ impl Author<'_> {
             }
         }
         for condition in &keys.requires {
-            let code = source::precondition(condition.get_ref()).map_err(|error| {
+            let code = analysis::precondition(condition.get_ref()).map_err(|error| {
                 config.mistake(condition.span(), error, "a precondition looks like \"low <= high\"")
             })?;
             for &at in functions {

@@ -3,12 +3,11 @@
 use anyhow::Result;
 use wildmatch::WildMatch;
 
-use super::FunctionIndex;
-use super::rules::is_glob;
-use crate::catalogue::{Catalogue, Function, Owner};
+use crate::analysis::{Annotation, Catalogue, Sources};
 use crate::config::{Config, Text};
 use crate::error::Exit;
-use crate::source::{Annotation, Sources};
+use crate::model::{Function, FunctionIndex, Owner};
+use crate::util;
 
 const MOST_SUGGESTIONS: usize = 5;
 
@@ -133,7 +132,7 @@ impl Names {
 
     fn unknown(&self, target: &str) -> Mismatch {
         let mut names =
-            crate::util::nearest_first(target, self.0.iter().map(|(_, paths)| paths[0].as_str()));
+            util::nearest_first(target, self.0.iter().map(|(_, paths)| paths[0].as_str()));
         names.truncate(MOST_SUGGESTIONS);
         let help = match names.is_empty() {
             true => "there are no functions in this build; are some behind a feature?".into(),
@@ -184,4 +183,8 @@ pub fn select(selection: &Selection, crates: &[Candidate]) -> Result<Selections>
         selected[unit].extend(reason.map(|reason| (index, reason)));
     }
     Ok(selected)
+}
+
+pub fn is_glob(pattern: &str) -> bool {
+    pattern.contains(['*', '?'])
 }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Call, FunctionIndex, Planner};
+use super::Planner;
+use crate::model::{Call, FunctionIndex};
 
 /// One of `count` parts of a run, counted from one.
 #[derive(Clone, Copy)]

@@ -1,7 +1,6 @@
 //! How a test writes the types of the standard library.
 
-use super::Helper;
-use crate::catalogue::Type;
+use crate::model::{Helper, Type};
 
 /// One way to write a type.
 pub struct Way {

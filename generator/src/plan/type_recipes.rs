@@ -2,13 +2,15 @@
 
 use heck::ToSnakeCase;
 
-use super::FunctionIndex;
 use super::builder::{BuildContext, DEEPEST, RecipeBuilder, plain};
 use super::calling::{Form, Slot};
 use super::instantiate::{Bindings, TURNS};
-use super::recipe::{Application, Argument, Extract, Recipe, TypeRecipe, TypeRecipeId};
-use super::template::{Piece, Position, Template};
-use crate::catalogue::{Function, ItemPath, Owner, Style, Type, TypeDefinition, Variant};
+use super::speller::Position;
+use crate::analysis::{TypeDefinition, Variant};
+use crate::model::{
+    Application, Argument, Extract, Function, FunctionIndex, ItemPath, Owner, Piece, Recipe, Style,
+    Template, Type, TypeRecipe, TypeRecipeId,
+};
 
 /// Beside its literals and constants, a type is made by at most this many functions that take only
 /// basic values, and this many that take the crate's own.

@@ -5,9 +5,12 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand, Package};
+use wildmatch::WildMatch;
 
-use super::{Project, wrapper};
+use super::{Project, diagnostics, wrapper};
 use crate::error::Exit;
+use crate::os;
+use crate::progress::{self, Logged};
 
 /// The flags that mean what they mean to cargo.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -47,6 +50,31 @@ impl CargoOptions {
     pub fn of(folder: &Path, features: Vec<String>) -> Self {
         Self { manifest_path: Some(folder.join("Cargo.toml")), features, ..Self::default() }
     }
+
+    /// Whether a build that failed was given a binary or a feature that the packages lack.
+    ///
+    /// The metadata has no features of dependencies. An unknown one makes cargo fail before it
+    /// prints any message of the build, so one is suspected if cargo `was_silent`.
+    fn name_something_unknown(&self, packages: &[Package], was_silent: bool) -> bool {
+        let targets = || packages.iter().flat_map(|package| &package.targets);
+        let is_binary = |name: &String| {
+            targets().any(|target| target.is_bin() && WildMatch::new(name).matches(&target.name))
+        };
+        let has = |package: &Package, feature: &str| {
+            feature == "default" || package.features.contains_key(feature)
+        };
+        let is_feature = |name: &str| match name.split_once('/') {
+            Some((owner, feature)) => {
+                match packages.iter().find(|package| package.name.as_str() == owner) {
+                    Some(package) => has(package, feature),
+                    None => !was_silent,
+                }
+            }
+            None => packages.iter().any(|package| has(package, name)),
+        };
+        let lists = self.features.iter().flat_map(|list| list.split([' ', ',']));
+        !(self.bin.iter().all(is_binary) && lists.filter(|name| !name.is_empty()).all(is_feature))
+    }
 }
 
 pub fn command() -> Command {
@@ -58,7 +86,8 @@ pub fn metadata(options: &CargoOptions) -> Result<Metadata> {
     if let Some(path) = &options.manifest_path {
         command.manifest_path(path);
     }
-    command.no_deps().exec().map_err(|error| match error {
+    progress::log_command(&command.no_deps().cargo_command());
+    command.exec().map_err(|error| match error {
         cargo_metadata::Error::CargoMetadata { stderr } => Exit::Error.because(
             stderr.trim().trim_start_matches("error: "),
             "run sbst inside a cargo project that builds, or give --manifest-path",
@@ -117,15 +146,15 @@ pub fn build(
 
     // The unit tests are built after the search, when Ctrl-C asks for the results to be saved.
     if subcommand.contains(&"test") {
-        crate::os::shield(&mut cargo);
+        os::shield(&mut cargo);
     }
-    let output = cargo.stdin(Stdio::null()).output().context("cannot run cargo")?;
+    let output = cargo.stdin(Stdio::null()).logged_output().context("cannot run cargo")?;
     let (mut artifacts, mut errors) = (Vec::new(), String::new());
     for message in Message::parse_stream(&output.stdout[..]) {
         match message.context("cannot read cargo's output")? {
             Message::CompilerArtifact(artifact) => artifacts.push(artifact),
             // The project's warnings are not this command's business.
-            Message::CompilerMessage(said) if super::diagnostics::is_error(&said.message) => {
+            Message::CompilerMessage(said) if diagnostics::is_error(&said.message) => {
                 errors.extend(said.message.rendered);
             }
             _ => {}
@@ -135,17 +164,7 @@ pub fn build(
         return Ok(artifacts);
     }
     anstream::eprint!("{errors}{}", String::from_utf8_lossy(&output.stderr));
-    let said = String::from_utf8_lossy(&output.stderr);
-    if [
-        "no bin target named",
-        "does not contain this feature",
-        "does not have the feature",
-        "contains these features",
-        "contains this feature",
-    ]
-    .iter()
-    .any(|words| said.contains(words))
-    {
+    if options.name_something_unknown(packages, output.stdout.is_empty()) {
         return Err(Exit::Usage.because(
             "cargo does not accept these options",
             "correct the name of that feature or binary",

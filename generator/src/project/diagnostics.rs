@@ -7,7 +7,9 @@ use std::process::Command;
 use anyhow::{Context, Result, bail};
 use cargo_metadata::diagnostic::{self, DiagnosticLevel};
 
-use super::Invocation;
+use super::invocation::Invocation;
+use crate::os;
+use crate::progress::Logged;
 
 pub struct Diagnostic {
     pub is_error: bool,
@@ -16,10 +18,10 @@ pub struct Diagnostic {
     /// The name of its lint, or its error code.
     pub code: String,
     /// The places that it names, the most direct first.
-    pub places: Vec<Place>,
+    pub places: Vec<DiagnosticPlace>,
 }
 
-pub struct Place {
+pub struct DiagnosticPlace {
     pub file: PathBuf,
     pub bytes: Range<usize>,
     pub is_primary: bool,
@@ -33,9 +35,9 @@ pub(super) fn is_error(said: &diagnostic::Diagnostic) -> bool {
 
 /// Returns the errors and warnings. There is an error exactly if the compilation failed.
 pub fn compile(mut rustc: Command, invocation: &Invocation) -> Result<Vec<Diagnostic>> {
-    let output = crate::os::shield(&mut rustc)
+    let output = os::shield(&mut rustc)
         .arg("--error-format=json")
-        .output()
+        .logged_output()
         .context("cannot run rustc")?;
     let stderr = String::from_utf8_lossy(&output.stderr);
     let mut diagnostics = Vec::new();
@@ -47,28 +49,36 @@ pub fn compile(mut rustc: Command, invocation: &Invocation) -> Result<Vec<Diagno
         let chains = spans.into_iter().flat_map(|span| {
             std::iter::successors(Some(span), |span| Some(&span.expansion.as_ref()?.span))
         });
-        let places = chains.map(|span| Place {
+        let places = chains.map(|span| DiagnosticPlace {
             file: invocation.resolve(&span.file_name),
             bytes: span.byte_start as usize..span.byte_end as usize,
             is_primary: span.is_primary,
             line: span.line_start,
             in_expansion: span.expansion.is_some(),
         });
-        if !said.message.starts_with("aborting due to") {
-            let (is_error, places) = (is_error(&said), places.collect());
-            let rendered = said.rendered.unwrap_or_default();
-            let code = said.code.map(|code| code.code).unwrap_or_default();
-            diagnostics.push(Diagnostic {
-                is_error,
-                places,
-                code,
-                message: said.message,
-                rendered,
-            });
-        }
+        let places = places.collect();
+        diagnostics.push(Diagnostic {
+            is_error: is_error(&said),
+            places,
+            code: said.code.map(|code| code.code).unwrap_or_default(),
+            message: said.message,
+            rendered: said.rendered.unwrap_or_default(),
+        });
     }
+    drop_summary(&mut diagnostics);
     if !output.status.success() && !diagnostics.iter().any(|said| said.is_error) {
         bail!("rustc ended with {}:\n{stderr}", output.status);
     }
     Ok(diagnostics)
+}
+
+/// rustc's last error only counts the others. It has neither a code nor a place.
+fn drop_summary(diagnostics: &mut Vec<Diagnostic>) {
+    let errors: Vec<_> = (0..diagnostics.len()).filter(|&at| diagnostics[at].is_error).collect();
+    if let [_, .., last] = errors[..]
+        && diagnostics[last].code.is_empty()
+        && diagnostics[last].places.is_empty()
+    {
+        diagnostics.remove(last);
+    }
 }

@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::dep_info;
 use crate::util;
 
 /// The long flags that take the next word as their value.
@@ -182,7 +183,7 @@ impl Invocation {
 
     /// The files that a run of this call has listed in its dep-info.
     pub fn inputs_in(&self, dep_info: &Path) -> Result<Vec<PathBuf>> {
-        let inputs = super::dep_info::parse(&util::read_text(dep_info)?).inputs;
+        let inputs = dep_info::parse(&util::read_text(dep_info)?).inputs;
         Ok(inputs.iter().map(|input| self.resolve(input)).collect())
     }
 
@@ -194,7 +195,7 @@ impl Invocation {
 
     /// The call that made one of its dependencies, unless that is a procedural macro.
     pub fn maker_of(&self, library: &Path) -> Option<Self> {
-        let maker = super::wrapper::maker_of(&self.records, library)?;
+        let maker = recorded_maker(&self.records, library)?;
         (maker.value("--crate-type") != Some("proc-macro")).then_some(maker)
     }
 
@@ -284,4 +285,11 @@ impl Invocation {
         }
         command
     }
+}
+
+/// The call that made a library or a test program, whose record is named as it is.
+pub fn recorded_maker(records: &Path, made: &Path) -> Option<Invocation> {
+    let stem = made.file_stem()?.to_str()?;
+    let name = if made.extension().is_some() { stem.strip_prefix("lib")? } else { stem };
+    serde_json::from_slice(&std::fs::read(records.join(format!("{name}.json"))).ok()?).ok()
 }

@@ -3,8 +3,8 @@
 use cargo_metadata::Target;
 use toml_edit::{DocumentMut, Item};
 
-use super::Unit;
-use crate::shelf::{self, TEST_TARGET};
+use super::unit::{self, TEST_TARGET, Unit};
+use crate::util;
 
 impl Unit {
     /// Why `cargo test` leaves out the tests `inside` the crate, or else those of its public API.
@@ -56,6 +56,6 @@ impl Unit {
     }
 
     fn is_api_index(&self, target: &Target) -> bool {
-        crate::util::normalise(target.src_path.as_ref()) == shelf::api_index(self)
+        util::normalise(target.src_path.as_ref()) == unit::api_index(self)
     }
 }

@@ -1,4 +1,4 @@
-//! Stage 1: builds the user's real project with cargo, and learns how each crate is compiled.
+//! Builds the user's real project with cargo, and learns how each crate is compiled.
 //!
 //! Cargo runs where the user would run it, with only its target folder changed. So workspaces,
 //! features, build scripts, `.cargo/config.toml` and toolchain files need no special handling.
@@ -6,33 +6,42 @@
 mod cargo;
 mod dep_info;
 mod diagnostics;
+mod git;
 mod invocation;
 mod manifest;
+mod mirror;
+mod overlay;
 pub mod rustfmt;
+mod test_build;
 mod toolchain;
+mod unit;
+mod variant;
 mod wrapper;
 
-use std::collections::BTreeSet;
-use std::fs::File;
 use std::path::PathBuf;
-
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use cargo_metadata::{Artifact, Package, TargetKind};
+use cargo_metadata::{Artifact, Package};
 
 pub use cargo::CargoOptions;
-pub use diagnostics::{Diagnostic, Place as DiagnosticPlace, compile};
+pub use diagnostics::{Diagnostic, DiagnosticPlace, compile};
+pub use git::{Base, OldFiles, Tree};
 pub use invocation::{Invocation, Substitutes};
+pub use mirror::Mirror;
+pub use test_build::{Revisions, api_tests, broken_tests, compile_tests};
 pub use toolchain::Toolchain;
+pub use unit::{TEST_MODULE, TEST_TARGET, Unit, api_index};
+pub use variant::{BuildVariant, Changes, Rejected};
 pub use wrapper::{RECORDS_VARIABLE, wrap_rustc};
 
 use crate::config::Config;
 use crate::error::Exit;
 use crate::{os, util};
+use unit::{is_library, unusual_features};
 
 pub struct Project {
-    options: CargoOptions,
+    pub options: CargoOptions,
     pub packages: Vec<Package>,
     /// Every package of the workspace, selected or not.
     pub members: Vec<Package>,
@@ -45,7 +54,7 @@ pub struct Project {
     common: PathBuf,
     /// The same, or a shard's own folder in it.
     folder: PathBuf,
-    _lock: File,
+    _lock: os::FileLock,
 }
 
 /// Which of a package's crates to build.
@@ -63,25 +72,6 @@ pub enum Tests {
     Inside,
     Target(&'static str),
     All,
-}
-
-/// One compiled crate: a library or a binary.
-pub struct Unit {
-    pub package: Package,
-    pub target: cargo_metadata::Target,
-    pub invocation: Invocation,
-    /// Its direct dependencies, each by the name that it knows it by.
-    pub dependencies: Vec<(String, Invocation)>,
-    /// The library that a test in `tests/` would link, if there is one.
-    pub rlib: Option<PathBuf>,
-    /// The features that are on.
-    features: Vec<String>,
-    /// The features that a plain `cargo test` would set differently, and whether each is on.
-    pub unusual_features: Vec<(String, bool)>,
-    pub debug_assertions: bool,
-    pub overflow_checks: bool,
-    /// Where its working files go.
-    pub folder: PathBuf,
 }
 
 impl Project {
@@ -114,7 +104,7 @@ impl Project {
     }
 
     /// Keeps other shards from writing into the project until it is dropped.
-    pub fn lock_for_writing(&self) -> Result<File> {
+    pub fn lock_for_writing(&self) -> Result<os::FileLock> {
         let lock = self.common.join("writing");
         util::write(&lock, "")?;
         os::lock(&lock, || ()).context("cannot lock the target folder")
@@ -193,7 +183,7 @@ impl Project {
                 && (made.target.is_test() || made.target.src_path == unit.target.src_path)
         });
         let records = tests.filter_map(|made| {
-            wrapper::maker_of(&self.records(), made.executable.as_ref()?.as_ref())
+            invocation::recorded_maker(&self.records(), made.executable.as_ref()?.as_ref())
         });
         let mut invocations: Vec<_> = records.filter(Invocation::is_test).collect();
         invocations.sort_by(|a, b| a.root.cmp(&b.root));
@@ -235,7 +225,7 @@ impl Project {
         let kind = if artifact.target.is_bin() { "bin" } else { "lib" };
         let rlib = artifact.filenames.iter().find(|file| file.extension() == Some("rlib"));
         let recorded = |(name, file): (&str, &str)| {
-            Some((name.to_owned(), wrapper::maker_of(&self.records(), file.as_ref())?))
+            Some((name.to_owned(), invocation::recorded_maker(&self.records(), file.as_ref())?))
         };
         let dependencies = invocation.dependencies().filter_map(recorded).collect();
         Ok(Unit {
@@ -251,44 +241,4 @@ impl Project {
             target: artifact.target,
         })
     }
-}
-
-impl Unit {
-    pub fn crate_name(&self) -> String {
-        self.target.name.replace('-', "_")
-    }
-
-    pub fn package_root(&self) -> PathBuf {
-        self.package.manifest_path.parent().map(PathBuf::from).unwrap_or_default()
-    }
-
-    pub fn edition(&self) -> &'static str {
-        self.target.edition.as_str()
-    }
-}
-
-fn is_library(target: &cargo_metadata::Target) -> bool {
-    use TargetKind::{CDyLib, DyLib, Lib, RLib, StaticLib};
-    target.kind.iter().any(|kind| matches!(kind, Lib | RLib | DyLib | CDyLib | StaticLib))
-}
-
-fn unusual_features(package: &Package, enabled: &[String]) -> Vec<(String, bool)> {
-    let mut usual = BTreeSet::new();
-    let mut pending = vec!["default"];
-    while let Some(entry) = pending.pop() {
-        // `dep/feature` also turns on an optional dependency's own feature.
-        let name = entry.split('/').next().unwrap_or(entry);
-        if let Some(implied) = package.features.get(name).filter(|_| usual.insert(name)) {
-            pending.extend(implied.iter().map(String::as_str));
-        }
-    }
-    let features = package.features.keys().filter(|name| *name != "default");
-    let states = features.map(|name| (name.clone(), enabled.contains(name)));
-    // An optional dependency's feature goes without saying beside the one that needs it.
-    let is_implied = |name: &String| {
-        let mut entries = enabled.iter().filter_map(|other| package.features.get(other)).flatten();
-        package.features[name] == [format!("dep:{name}")]
-            && entries.any(|entry| entry.split('/').next() == Some(name))
-    };
-    states.filter(|(name, on)| *on != usual.contains(name.as_str()) && !is_implied(name)).collect()
 }

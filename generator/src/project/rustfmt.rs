@@ -4,8 +4,9 @@ use std::process::{Command, Stdio};
 
 use anyhow::Result;
 
-use super::Unit;
-use crate::util;
+use super::unit::Unit;
+use crate::progress::Logged;
+use crate::{os, util};
 
 /// Formats each text in place. Without a rustfmt they stay as they are, which is valid Rust too.
 pub fn format(texts: &mut [String], unit: &Unit) -> Result<()> {
@@ -26,7 +27,7 @@ pub fn format(texts: &mut [String], unit: &Unit) -> Result<()> {
     if let Some(settings) = settings.find(|path| path.is_file()) {
         rustfmt.arg("--config-path").arg(settings);
     }
-    if crate::os::shield(&mut rustfmt).stdin(Stdio::null()).output().is_ok() {
+    if os::shield(&mut rustfmt).stdin(Stdio::null()).logged_output().is_ok() {
         for (path, text) in paths.iter().zip(texts) {
             *text = util::read_text(path)?;
         }

@@ -6,6 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use crate::error::Exit;
+use crate::progress::Logged;
 use crate::util;
 
 /// Probes need the line numbers that procedural macros could first ask for in this release.
@@ -46,7 +47,7 @@ impl Toolchain {
 fn ask_rustc(question: &str) -> Result<String> {
     let rustc = std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into());
     let help = "install Rust, and check that `rustc --version` works in this folder";
-    let output = Command::new(rustc).arg(question).output();
+    let output = Command::new(rustc).arg(question).logged_output();
     let output =
         output.map_err(|error| Exit::Error.because(format!("cannot run rustc: {error}"), help))?;
     if !output.status.success() {

@@ -10,7 +10,8 @@ use std::process::{Command, ExitCode};
 use anyhow::{Context, Result};
 use cargo_metadata::Artifact;
 
-use super::{Invocation, dep_info};
+use super::dep_info;
+use super::invocation::Invocation;
 use crate::util;
 
 /// Names the folder of records. Its presence makes this program the wrapper.
@@ -110,13 +111,6 @@ pub fn recorded(records: &Path, artifact: &Artifact) -> Result<Invocation> {
     "cargo did not let sbst see how `{0}` is compiled; is another `rustc-workspace-wrapper` forced?"
 )]
 pub struct NoRecord(String);
-
-/// The call that made a library or a test program, whose record is named as it is.
-pub fn maker_of(records: &Path, made: &Path) -> Option<Invocation> {
-    let stem = made.file_stem()?.to_str()?;
-    let name = if made.extension().is_some() { stem.strip_prefix("lib")? } else { stem };
-    serde_json::from_slice(&std::fs::read(records.join(format!("{name}.json"))).ok()?).ok()
-}
 
 /// The records of the crates whose names start so.
 fn all<'a>(records: &Path, name: &'a str) -> impl Iterator<Item = Invocation> + use<'a> {

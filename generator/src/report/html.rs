@@ -5,21 +5,25 @@ use std::path::Path;
 
 use maud::{Markup, html};
 
-use super::{Branch, Exploration, Finding, Report, Taken, TargetOutcome, Uncovered, plot};
+use super::plot;
+use crate::model::{
+    Branch, CoveredBranch, Exploration, Finding, HOW_TO_REPORT, RunOutcome, TargetOutcome,
+    UncoveredBranch,
+};
 use crate::util::{counted, printable};
 
 /// The branches on one line.
 #[derive(Default)]
 struct Line<'a> {
-    taken: Vec<&'a Taken>,
-    missed: Vec<&'a Uncovered>,
+    taken: Vec<&'a CoveredBranch>,
+    missed: Vec<&'a UncoveredBranch>,
 }
 
 type Lines<'a> = BTreeMap<usize, Line<'a>>;
 
-pub fn html(report: &Report, title: &str) -> String {
+pub fn html(outcome: &RunOutcome, title: &str) -> String {
     let mut files: BTreeMap<&Path, Lines> = BTreeMap::new();
-    for target in &report.targets {
+    for target in &outcome.targets {
         files.entry(&target.function.file).or_default();
         for one in &target.taken {
             files
@@ -44,49 +48,49 @@ pub fn html(report: &Report, title: &str) -> String {
         format!("#f{}-{line}", files.keys().position(|known| *known == file).unwrap_or_default())
     };
     let body = html! {
-        (problems(report))
-        @if !report.targets.is_empty() {
-            (totals(report))
-            @if !report.notes.is_empty() {
+        (problems(outcome))
+        @if !outcome.targets.is_empty() {
+            (totals(outcome))
+            @if !outcome.notes.is_empty() {
                 h2 { "Notes" }
-                ul { @for note in &report.notes { li { (note) } } }
+                ul { @for note in &outcome.notes { li { (note) } } }
             }
             h2 { "Functions" }
             table {
                 tr { th { "Function" } th colspan="2" { "Branches" } th { "Tests" } th {} }
-                @for target in &report.targets { (row(target, &link(&target.function.file, target.function.line))) }
+                @for target in &outcome.targets { (row(target, &link(&target.function.file, target.function.line))) }
             }
             h2 { "Source" }
             p.faint { "Open a marked line to see the test that takes each of its branches." }
         }
         @for (at, (path, lines)) in files.iter().enumerate() {
-            (file(at, path, report.sources.get(*path).map_or("", String::as_str), lines))
+            (file(at, path, outcome.sources.get(*path).map_or("", String::as_str), lines))
         }
     };
     sbst_experiment::report::page(title, include_str!("report.css"), body)
 }
 
-fn totals(report: &Report) -> Markup {
-    let ((covered, branches), mutants) = (report.coverage(), &report.mutants);
+fn totals(outcome: &RunOutcome) -> Markup {
+    let ((covered, branches), mutants) = (outcome.coverage(), &outcome.mutants);
     let percent = (1000 * covered / branches.max(1)) as f64 / 10.0;
-    let bugs = report.findings.iter().filter(|finding| !finding.deliberate).count();
+    let bugs = outcome.findings.iter().filter(|finding| !finding.deliberate).count();
     html! {
-        p.faint { (counted(report.evaluations as usize, "evaluation")) (format!(" in {:.1} s, with seed {}", report.seconds.total(), report.seed)) }
+        p.faint { (counted(outcome.evaluations as usize, "evaluation")) (format!(" in {:.1} s, with seed {}", outcome.seconds.total(), outcome.seed)) }
         div.totals {
             div { b { (percent) "%" } (covered) " of " (counted(branches, "branch")) }
-            div { b { (report.tests()) } "generated tests" }
+            div { b { (outcome.tests()) } "generated tests" }
             @if mutants.hunted > 0 { div { b { (mutants.killed) } "of " (counted(mutants.hunted, "mutant")) " caught" } }
             div { b.bad[bugs > 0] { (bugs) } @if bugs == 1 { "likely bug" } @else { "likely bugs" } }
         }
-        @if let Some(explored) = &report.exploration {
+        @if let Some(explored) = &outcome.exploration {
             (exploration(explored))
         } @else {
             h2 { "Branches reached over time" }
-            (plot::coverage_over_time(&report.history, report.seconds.search, branches))
+            (plot::coverage_over_time(&outcome.history, outcome.seconds.search, branches))
         }
-        @if !report.findings.is_empty() {
+        @if !outcome.findings.is_empty() {
             h2 { "Findings" }
-            ul { @for one in &report.findings { (finding(one)) } }
+            ul { @for one in &outcome.findings { (finding(one)) } }
         }
     }
 }
@@ -108,22 +112,22 @@ fn exploration(exploration: &Exploration) -> Markup {
     }
 }
 
-fn problems(report: &Report) -> Markup {
+fn problems(outcome: &RunOutcome) -> Markup {
     html! {
-        @if !report.internal_errors.is_empty() {
+        @if !outcome.internal_errors.is_empty() {
             h2 { "Internal errors" }
-            ul { @for one in &report.internal_errors {
+            ul { @for one in &outcome.internal_errors {
                 li { @if let Some(target) = &one.target { code { (target) } ": " } (printable(&one.message)) }
             } }
-            p { "Help: " (crate::fault::HOW_TO_REPORT) "." }
+            p { "Help: " (HOW_TO_REPORT) "." }
         }
-        @if !report.out_of_scope.is_empty() {
+        @if !outcome.out_of_scope.is_empty() {
             h2 { "Changed, but out of scope" }
-            ul { @for one in &report.out_of_scope { li { (printable(&one.to_string())) } } }
+            ul { @for one in &outcome.out_of_scope { li { (printable(&one.to_string())) } } }
         }
-        @if !report.regressions.is_empty() {
+        @if !outcome.regressions.is_empty() {
             h2 { "Generated tests that stopped passing" }
-            ul { @for one in &report.regressions {
+            ul { @for one in &outcome.regressions {
                 li {
                     code { (one.test) } " " span.faint { (one.file.display()) ":" (one.line) }
                     pre { @if let Some(code) = &one.expression { (code) "\n" } "old: " (one.old) "\nnew: " (one.new) }

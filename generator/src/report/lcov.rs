@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::{Branch, Report, TargetOutcome};
+use crate::model::{Branch, RunOutcome, TargetOutcome};
 use crate::util::printable;
 
 #[derive(Default)]
@@ -15,9 +15,9 @@ struct Record<'a> {
 
 /// sbst counts branches and not lines, so only the lines that start a function or decide
 /// something are listed.
-pub fn lcov(report: &Report) -> String {
+pub fn lcov(outcome: &RunOutcome) -> String {
     let mut records: BTreeMap<&Path, Record> = BTreeMap::new();
-    for target in &report.targets {
+    for target in &outcome.targets {
         records.entry(&target.function.file).or_default().functions.push(target);
         for (branch, is_covered) in
             target.branches().filter(|(branch, _)| branch.outcome != "called")

@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use super::{Branch, Exploration, Finding, Listed, Recorded, Report, TargetOutcome, Uncovered};
-use crate::execute::FailureKind;
-use crate::kept::Regression;
-use crate::source::OutOfScope;
+use crate::model::{
+    Branch, Exploration, FailureKind, Finding, ListedFunction, OutOfScope, RecordedTest,
+    Regression, Remedy, RunOutcome, TargetOutcome, UncoveredBranch,
+};
 use crate::util::{counted, printable};
 
 const GOOD: Style = AnsiColor::Green.on_default();
@@ -20,7 +20,7 @@ const WIDEST_NAME: usize = 48;
 const LONGEST_INPUT: usize = 160;
 const MOST_CALLS: usize = 24;
 
-fn name_width<'a>(functions: impl Iterator<Item = &'a Listed>) -> usize {
+fn name_width<'a>(functions: impl Iterator<Item = &'a ListedFunction>) -> usize {
     functions
         .map(|function| function.label().chars().count())
         .filter(|&len| len <= WIDEST_NAME)
@@ -28,7 +28,7 @@ fn name_width<'a>(functions: impl Iterator<Item = &'a Listed>) -> usize {
         .unwrap_or(0)
 }
 
-pub fn show_list(out: &mut dyn Write, functions: &[Listed]) -> io::Result<()> {
+pub fn show_list(out: &mut dyn Write, functions: &[ListedFunction]) -> io::Result<()> {
     let width = name_width(functions.iter());
     for function in functions {
         let (name, branches) = (function.label(), counted(function.branches, "branch"));
@@ -42,13 +42,13 @@ pub fn show_list(out: &mut dyn Write, functions: &[Listed]) -> io::Result<()> {
     Ok(())
 }
 
-pub fn show_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    let width = name_width(report.targets.iter().map(|target| &target.function));
+pub fn show_report(out: &mut dyn Write, outcome: &RunOutcome) -> io::Result<()> {
+    let width = name_width(outcome.targets.iter().map(|target| &target.function));
     let ratio = |target: &TargetOutcome| format!("{}/{}", target.covered, target.function.branches);
-    let new_tests: usize = report.targets.iter().map(|target| target.new_tests).sum();
-    let has_existing_tests = new_tests < report.tests();
-    let ratio_width = report.targets.iter().map(|target| ratio(target).len()).max().unwrap_or(0);
-    for target in &report.targets {
+    let new_tests: usize = outcome.targets.iter().map(|target| target.new_tests).sum();
+    let has_existing_tests = new_tests < outcome.tests();
+    let ratio_width = outcome.targets.iter().map(|target| ratio(target).len()).max().unwrap_or(0);
+    for target in &outcome.targets {
         let style = match target.covered {
             0 => BAD,
             covered if covered < target.function.branches => PARTIAL,
@@ -74,31 +74,31 @@ pub fn show_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     }
 
     // A function that nothing reached has had its reason in the table.
-    let missed = report
+    let missed = outcome
         .targets
         .iter()
         .flat_map(|target| &target.uncovered)
         .filter(|branch| branch.closest.is_some());
-    let unreached = report.exploration.as_ref().map_or(&[][..], |one| one.missed().1);
+    let unreached = outcome.exploration.as_ref().map_or(&[][..], |one| one.missed().1);
     let missed = missed.filter(|one| unreached.iter().all(|other| other.id != one.branch.id));
-    report.exploration.iter().try_for_each(|exploration| show_exploration(out, exploration))?;
-    let show = if report.exploration.is_some() { reached_without_a_test } else { uncovered };
+    outcome.exploration.iter().try_for_each(|exploration| show_exploration(out, exploration))?;
+    let show = if outcome.exploration.is_some() { reached_without_a_test } else { uncovered };
     section(out, "Not covered", missed.map(show))?;
     section(
         out,
         "Notes",
-        report
+        outcome
             .targets
             .iter()
             .flat_map(notes)
-            .chain(report.notes.iter().map(|note| printable(note))),
+            .chain(outcome.notes.iter().map(|note| printable(note))),
     )?;
-    let show = if report.exploration.is_some() { finding_in_steps } else { finding };
-    section(out, "Findings", report.findings.iter().map(show))?;
-    show_out_of_scope(out, &report.out_of_scope)?;
+    let show = if outcome.exploration.is_some() { finding_in_steps } else { finding };
+    section(out, "Findings", outcome.findings.iter().map(show))?;
+    show_out_of_scope(out, &outcome.out_of_scope)?;
 
-    let (covered, branches) = report.coverage();
-    let seconds = report.seconds.total();
+    let (covered, branches) = outcome.coverage();
+    let seconds = outcome.seconds.total();
     let news = match new_tests {
         _ if !has_existing_tests => String::new(),
         0 => " (none new)".into(),
@@ -108,11 +108,11 @@ pub fn show_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         out,
         "\n{covered} of {} covered by {}{news}, after {} in {seconds:.1} s (seed {})",
         counted(branches, "branch"),
-        counted(report.tests(), "test"),
-        counted(report.evaluations as usize, "evaluation"),
-        report.seed,
+        counted(outcome.tests(), "test"),
+        counted(outcome.evaluations as usize, "evaluation"),
+        outcome.seed,
     )?;
-    match (report.mutants.killed, report.mutants.hunted) {
+    match (outcome.mutants.killed, outcome.mutants.hunted) {
         (_, 0) => Ok(()),
         (killed, hunted) => writeln!(
             out,
@@ -148,8 +148,8 @@ fn show_exploration(out: &mut dyn Write, exploration: &Exploration) -> io::Resul
 }
 
 /// What `sbst check` found.
-pub fn show_check(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    let untested = report.untested().map(|taken| {
+pub fn show_check(out: &mut dyn Write, outcome: &RunOutcome) -> io::Result<()> {
+    let untested = outcome.untested().map(|taken| {
         let head = printable(&format!(
             "{}: no test has `{}` {}",
             taken.branch.place(),
@@ -163,29 +163,29 @@ pub fn show_check(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     });
     section(out, "Not tested", untested)?;
     let skipped =
-        report.targets.iter().filter(|target| !target.uncovered.is_empty() || target.covered == 0);
+        outcome.targets.iter().filter(|target| !target.uncovered.is_empty() || target.covered == 0);
     let skipped = skipped.filter_map(|TargetOutcome { function, .. }| {
         Some(format!("{}: {}", function.label(), printable(function.skipped.as_ref()?)))
     });
     section(out, "Not checked", skipped)?;
-    show_out_of_scope(out, &report.out_of_scope)?;
-    let incomplete = report
+    show_out_of_scope(out, &outcome.out_of_scope)?;
+    let incomplete = outcome
         .targets
         .iter()
         .filter(|target| !target.uncovered.is_empty() || target.function.branches == 0);
     section(
         out,
         "Notes",
-        incomplete.flat_map(notes).chain(report.notes.iter().map(|note| printable(note))),
+        incomplete.flat_map(notes).chain(outcome.notes.iter().map(|note| printable(note))),
     )?;
-    section(out, "Findings", report.findings.iter().filter(|one| !one.deliberate).map(finding))?;
-    let ((covered, branches), untested) = (report.coverage(), report.untested().count());
+    section(out, "Findings", outcome.findings.iter().filter(|one| !one.deliberate).map(finding))?;
+    let ((covered, branches), untested) = (outcome.coverage(), outcome.untested().count());
     writeln!(
         out,
         "\nThe tests cover {} of {}, and sbst can cover {untested} more (seed {})",
         covered - untested,
         counted(branches, "branch"),
-        report.seed
+        outcome.seed
     )
 }
 
@@ -202,7 +202,7 @@ pub fn show_regressions(out: &mut dyn Write, regressions: &[Regression]) -> io::
     let title = if is_done { "Accepted" } else { "Generated tests that no longer pass" };
     let each = regressions.iter().map(
         |Regression { test, file, line, expression, old, new, remedy, uncompared, .. }| {
-            let fate = if is_done { format!(" is {}", remedy.describe()) } else { String::new() };
+            let fate = if is_done { format!(" is {}", describe(*remedy)) } else { String::new() };
             let head = printable(&format!("{}:{line}: {test}{fate}", file.display()));
             let expression = expression.iter().map(|code| {
                 format!(
@@ -222,12 +222,12 @@ pub fn show_regressions(out: &mut dyn Write, regressions: &[Regression]) -> io::
     if regressions.is_empty() { Ok(()) } else { writeln!(out) }
 }
 
-pub fn show_recorded(out: &mut dyn Write, tests: &[Recorded]) -> io::Result<()> {
+pub fn show_recorded(out: &mut dyn Write, tests: &[RecordedTest]) -> io::Result<()> {
     if tests.is_empty() {
         return Ok(());
     }
     writeln!(out, "New behaviour that could not be compared with the old, so check it yourself:")?;
-    for Recorded { test, file, statements } in tests {
+    for RecordedTest { test, file, statements } in tests {
         let head = printable(&format!("{}: {test}", file.display()));
         writeln!(out, "  {head}{}", indented(statements))?;
     }
@@ -255,7 +255,7 @@ fn shortened(text: &str) -> String {
     printable(&start) + if start.len() < text.len() { "…" } else { "" }
 }
 
-fn reached_without_a_test(missed: &Uncovered) -> String {
+fn reached_without_a_test(missed: &UncoveredBranch) -> String {
     let Branch { condition, outcome, .. } = &missed.branch;
     match missed.closest.as_ref().is_some_and(|closest| closest.gets_there()) {
         true => uncovered(missed),
@@ -266,7 +266,7 @@ fn reached_without_a_test(missed: &Uncovered) -> String {
     }
 }
 
-fn uncovered(Uncovered { branch, closest }: &Uncovered) -> String {
+fn uncovered(UncoveredBranch { branch, closest }: &UncoveredBranch) -> String {
     let head = printable(&format!(
         "{}: `{}` is never {}",
         branch.place(),
@@ -323,4 +323,16 @@ fn heading(finding: &Finding) -> String {
         .unwrap_or_default();
     let kind = if finding.kind == FailureKind::DeadEnd { "dead end" } else { finding.kind.into() };
     format!("{style}{verdict}{style:#}: {kind}{place}{message}")
+}
+
+fn describe(remedy: Remedy) -> &'static str {
+    match remedy {
+        Remedy::Update => "updated",
+        Remedy::Rename => "updated to the new name, as is the rest of its file",
+        Remedy::Remove => "removed, and written anew if it is needed",
+        Remedy::Ignore => "ignored, for you to update",
+        Remedy::CommentOut => "commented out, for you to update",
+        Remedy::Gate => "left out with these features",
+        Remedy::Stop => "left as it is",
+    }
 }

@@ -8,25 +8,25 @@ use sbst_search::{
 };
 
 use super::needs::Needs;
-use super::{
-    Dialect, Known, LeftOut, Suite, Target, TestCase, call_text, intent, parts, render, stability,
-};
-use crate::execute::{
-    Examination, MutantWorkers, Observation, Outcome, Pool, SearchSettings, Shrinking,
-};
-use crate::fault;
-use crate::instrument::Build;
+use super::{intent, parts, stability};
+use crate::codegen::statements::body;
+use crate::codegen::{Dialect, call_text, render};
+use crate::error::Faults;
+use crate::execute::{Examination, MutantWorkers, Observation, Pool, Shrinking};
+use crate::instrument::{Build, ProbedCrate};
+use crate::model::{ExistingCoverage, LeftOut, Outcome, SearchSettings, Suite, Target, TestCase};
 use crate::project::Invocation;
 
 /// For a branch of a callee, the inputs of this many targets are looked at.
 const MOST_OFFERS: usize = 4;
 
 pub struct SuiteBuilder<'a, 'p> {
-    pub pool: &'a Pool<'p>,
-    pub targets: &'a [Target<'a>],
-    pub known: &'a Known,
-    pub build: &'a Build,
-    pub invocation: &'a Invocation,
+    pool: &'a Pool<'p>,
+    targets: &'a [Target<'a>],
+    known: &'a ExistingCoverage,
+    build: &'a Build,
+    invocation: &'a Invocation,
+    faults: Faults,
 }
 
 /// The inputs that could be tests, before any choice among them.
@@ -42,6 +42,16 @@ pub struct Candidates<'a, 'p> {
 type Refused = (LeftOut, Option<FailureId>);
 
 impl<'a, 'p> SuiteBuilder<'a, 'p> {
+    pub fn new(
+        probed: &'a ProbedCrate,
+        pool: &'a Pool<'p>,
+        targets: &'a [Target<'a>],
+        known: &'a ExistingCoverage,
+    ) -> Self {
+        let invocation = &probed.unit.invocation;
+        Self { pool, targets, known, build: &probed.build, invocation, faults: Faults::default() }
+    }
+
     fn needs(&self) -> Needs<'_> {
         Needs { problem: self.pool.problem(), targets: self.targets, known: self.known }
     }
@@ -57,7 +67,7 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
         let mutant_workers = MutantWorkers::new(
             self.pool,
             deliberate.into_iter().collect(),
-            self.build.has_unsafe_code(),
+            self.build.has_unsafe_code,
         );
         Ok(Candidates {
             cases,
@@ -97,7 +107,7 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
     }
 
     /// The cases to write, in the order of their targets. The `replays` are ready as they are.
-    pub fn finish(&self, mut candidates: Candidates, mut replays: Vec<TestCase>) -> Result<Suite> {
+    pub fn finish(self, mut candidates: Candidates, mut replays: Vec<TestCase>) -> Result<Suite> {
         self.examine(&mut candidates, |_| vec![Vec::new()])?;
         let (found, needs) = (std::mem::take(&mut candidates.cases), self.needs());
         let chosen = needs.choose(&found).into_iter().map(|choice| {
@@ -140,8 +150,13 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
         // A shrunk input takes another path, and may make a whole test needless.
         let mut goals: BTreeMap<_, _> =
             needs.choose(&candidates.cases).into_iter().map(|c| (c.candidate, c.goals)).collect();
-        let mut suite =
-            Suite { cases: Vec::new(), repeats: Vec::new(), left_out, mutants: candidates.mutants };
+        let mut suite = Suite {
+            cases: Vec::new(),
+            repeats: Vec::new(),
+            left_out,
+            mutants: candidates.mutants,
+            internal_errors: Vec::new(),
+        };
         for (at, mut case) in candidates.cases.into_iter().enumerate() {
             let Some(goals) = goals.remove(&at) else { continue };
             case.goals = goals;
@@ -166,7 +181,7 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
                 case.covered.iter().map(|branch| (branch.site(), !branch.side())).collect();
             (case.target, case.is_ignored(), case.failure().is_some(), case.is_unusual(), path)
         });
-        Ok(suite)
+        Ok(Suite { internal_errors: self.faults.into_errors(), ..suite })
     }
 
     /// Finds the kills of each case, if it asserts the parts of its results at these paths.
@@ -195,13 +210,13 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
         for ((id, input), observation) in inputs.into_iter().zip(observations) {
             let Some(Observation { run, outcome }) = observation else { continue };
             let target = &self.targets[id.0];
-            if fault::contain("spelling", || target.entry.label(), || call_text(target, &input))
-                .is_none()
-            {
+            let spell = || (call_text(target, &input), body::observed_shapes(target, &input));
+            let Some((_, shapes)) = self.faults.contain("spelling", || target.entry.label(), spell)
+            else {
                 continue;
-            }
+            };
             let outcome = match outcome {
-                Ok(outcome) => outcome,
+                Ok(outcome) => outcome.typed(&shapes),
                 Err(effect) => {
                     refused.push((
                         LeftOut { target: id, input, reason: stability::refusal(effect).into() },
@@ -273,7 +288,7 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
                 render::render(target, std::slice::from_ref(&case), &Dialect::default());
                 Ok(())
             };
-            match fault::contain("writing", || target.entry.label(), stabilise) {
+            match self.faults.contain("writing", || target.entry.label(), stabilise) {
                 Some(Ok(())) => stable.push(case),
                 Some(Err(reason)) => left_out.push(case.left_out(str::to_owned(reason))),
                 None => {}

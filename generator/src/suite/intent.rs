@@ -1,11 +1,9 @@
 //! Tells a panic that the author meant from a likely bug, which must never be recorded as the
 //! expected behaviour.
 
-use crate::catalogue::Function;
-use crate::execute::{Failure, FailureKind};
 use crate::instrument::Build;
+use crate::model::{Failure, FailureKind, Function, Intent, Place};
 use crate::project::Invocation;
-use crate::source::Place;
 
 /// The messages of the checks that the compiler and the standard library make.
 const ACCIDENTS: [&str; 9] = [
@@ -19,17 +17,6 @@ const ACCIDENTS: [&str; 9] = [
     "capacity overflow",
     "range ",
 ];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Intent {
-    /// It is a likely bug.
-    Accident,
-    Deliberate,
-    /// It is deliberate, but a release build does not check for it.
-    DebugOnly,
-    /// It is deliberate, but leaves a lock poisoned for the tests that follow.
-    Poisons,
-}
 
 pub fn of(
     failure: &Failure,

@@ -3,44 +3,22 @@
 use std::collections::BTreeSet;
 
 use sbst_search::{
-    BranchId, BranchSet, Candidate, Choice, FunctionId, Goal, MutantId, MutantSet, Problem, Rank,
-    SiteId, TargetId,
+    BranchId, Candidate, Choice, FunctionId, Goal, MutantId, MutantSet, Problem, Rank, SiteId,
 };
 
-use super::{Target, TestCase, body, render};
-use crate::execute::{FailureKind, PanicPlace};
+use crate::codegen::render;
+use crate::codegen::statements::body;
+use crate::model::{ExistingCoverage, ExistingFailure, FailureKind, Target, TestCase};
 
 /// What a case weighs beside its text, in characters, and the cost that weighs as much as one.
 const WEIGHT_OF_A_CASE: usize = 40;
 const COST_OF_A_CHARACTER: u64 = 20;
 
-/// What the tests that are already there do.
-#[derive(Default)]
-pub struct Known {
-    pub covered: BranchSet,
-    /// The mutants that would change the state in one of them.
-    pub infected: MutantSet,
-    /// The branches that the run is not about.
-    pub out_of_scope: BranchSet,
-    /// The targets that need no tests of their own for what others cover.
-    pub served: BTreeSet<TargetId>,
-    pub failures: Vec<KnownFailure>,
-}
-
-/// A test that shows a failure.
-pub struct KnownFailure {
-    pub test: String,
-    pub target: Option<TargetId>,
-    pub place: Option<PanicPlace>,
-    /// Why it is ignored, if it is.
-    pub reason: Option<String>,
-}
-
 #[derive(Clone, Copy)]
 pub struct Needs<'a> {
     pub problem: &'a Problem,
     pub targets: &'a [Target<'a>],
-    pub known: &'a Known,
+    pub known: &'a ExistingCoverage,
 }
 
 impl Needs<'_> {
@@ -113,7 +91,7 @@ impl Needs<'_> {
     /// The existing test that shows the same failure.
     pub fn shown_by(&self, case: &TestCase) -> Option<&str> {
         let failure = case.failure()?;
-        let is_same = |known: &&KnownFailure| {
+        let is_same = |known: &&ExistingFailure| {
             // Another seed may find another method that breaks the same invariant.
             let is_same_target = known.target.is_some_and(|target| {
                 target == case.target || failure.kind == FailureKind::Invariant

@@ -2,21 +2,23 @@
 
 use std::cmp::Reverse;
 
-use sbst::abi::Datum;
 use sbst_search::Goal;
 
-use super::expected;
-use super::names::{Dialect, Names};
-use super::{Target, TestCase, body};
-use crate::execute::{Outcome, Witnesses};
-use crate::plan::{Inspector, ResultShape};
+use crate::codegen::statements::{body, expected};
+use crate::codegen::{Dialect, Names};
+use crate::model::{Inspector, Observed, Outcome, ResultShape, Target, TestCase, Witnesses};
 
 /// Up to this many, an assertion stays if it adds a kill to its own test. Any further one must
 /// add a kill to the suite.
 const FREE_ASSERTIONS: usize = 3;
 
+/// In the harness's report of a variant or a list, the index or the length comes first. The
+/// variant's fields follow it, and the list's items are together in the second part.
+const FRAME: usize = 0;
+const CONTENTS: usize = 1;
+
 struct ObservedPart {
-    /// The indices that lead to it through the data of a case.
+    /// The indices that lead to the part in the harness's report, where a worker compares it.
     path: Vec<usize>,
     role: Role,
 }
@@ -36,57 +38,56 @@ pub fn paths(target: &Target, case: &TestCase) -> Vec<Vec<usize>> {
 
 fn parts(target: &Target, case: &TestCase) -> Vec<ObservedPart> {
     let mut parts = Vec::new();
-    if let Outcome::Returned(data) = &case.outcome {
-        for (at, (shape, datum)) in
-            body::observed_shapes(target, &case.input).into_iter().zip(data).enumerate()
+    if let Outcome::Returned(values) = &case.outcome {
+        for (at, (shape, observed)) in
+            body::observed_shapes(target, &case.input).into_iter().zip(values).enumerate()
         {
-            collect(shape, datum, &[at], &mut parts);
+            collect(shape, observed, &[at], &mut parts);
         }
     }
     parts.truncate(Witnesses::MOST);
     parts
 }
 
-fn collect(shape: &ResultShape, datum: &Datum, path: &[usize], parts: &mut Vec<ObservedPart>) {
+fn collect(
+    shape: &ResultShape,
+    observed: &Observed,
+    path: &[usize],
+    parts: &mut Vec<ObservedPart>,
+) {
     let part = |steps: &[usize], role| ObservedPart { path: [path, steps].concat(), role };
-    let each = |shapes: Vec<&ResultShape>, first: usize, parts: &mut Vec<ObservedPart>| {
-        for (at, (shape, datum)) in
-            shapes.into_iter().zip(datum.parts().iter().skip(first)).enumerate()
-        {
-            collect(shape, datum, &[path, &[first + at]].concat(), parts);
+    let each_field = |shapes: Vec<&ResultShape>, first: usize, parts: &mut Vec<ObservedPart>| {
+        for (at, (shape, field)) in (first..).zip(shapes.into_iter().zip(observed.fields())) {
+            collect(shape, field, &[path, &[at]].concat(), parts);
         }
     };
     let is_whole =
-        expected::comparable(shape, datum, &mut Names::new(&Dialect::default())).is_some();
-    match (shape, expected::variant(shape, datum)) {
-        _ if *datum == Datum::Unknown => {}
+        expected::comparable(shape, observed, &mut Names::new(&Dialect::default())).is_some();
+    match (shape, observed) {
+        (_, Observed::Unknown) => {}
         (ResultShape::Tuple(fields), _) if !is_whole || fields.is_empty() => {
-            each(fields.iter().collect(), 0, parts)
+            each_field(shape.fields(), 0, parts)
         }
         _ if is_whole => parts.push(part(&[], Role::Value)),
-        (ResultShape::Pointer(to, _), _) => collect(to, datum, path, parts),
-        (_, Some((variant, _))) => {
-            let is_enum = matches!(shape, ResultShape::Enum(_));
-            parts.extend(is_enum.then(|| part(&[0], Role::Frame)));
-            each(variant.fields.iter().map(|(_, shape)| shape).collect(), is_enum.into(), parts);
+        (ResultShape::Pointer(to, _), _) => collect(to, observed, path, parts),
+        (ResultShape::Struct(_), _) => each_field(shape.fields(), 0, parts),
+        (ResultShape::Enum(variants), Observed::Variant { index, .. }) => {
+            parts.push(part(&[FRAME], Role::Frame));
+            each_field(variants[*index].shapes().collect(), CONTENTS, parts);
         }
-        (ResultShape::Sealed(inspectors), _) => {
-            for (at, ((inspector, shape), datum)) in
-                inspectors.iter().zip(datum.parts()).enumerate()
-            {
+        (ResultShape::Sealed(inspectors), Observed::Fields(fields)) => {
+            for (at, ((inspector, shape), field)) in inspectors.iter().zip(fields).enumerate() {
                 match inspector {
-                    Inspector::Debug => {
-                        parts.extend((*datum != Datum::Unknown).then(|| part(&[at], Role::Private)))
-                    }
-                    _ => collect(shape, datum, &[path, &[at]].concat(), parts),
+                    Inspector::Debug => parts
+                        .extend((*field != Observed::Unknown).then(|| part(&[at], Role::Private))),
+                    _ => collect(shape, field, &[path, &[at]].concat(), parts),
                 }
             }
         }
-        (ResultShape::List(item, _), _) if !expected::is_sorted(datum) => {
-            parts.push(part(&[0], Role::Frame));
-            let items = expected::sized(datum).map_or(&[][..], |(_, items)| items.parts());
-            for (at, datum) in items.iter().enumerate() {
-                collect(item, datum, &[path, &[1, at]].concat(), parts);
+        (ResultShape::List(shape, _), Observed::List { items, is_sorted: false, .. }) => {
+            parts.push(part(&[FRAME], Role::Frame));
+            for (at, item) in items.iter().enumerate() {
+                collect(shape, item, &[path, &[CONTENTS, at]].concat(), parts);
             }
         }
         _ => parts.push(part(&[], Role::Value)),
@@ -106,7 +107,7 @@ impl ObservedPart {
 /// those would make.
 pub fn prune(target: &Target, case: &mut TestCase, has_mutants: bool) {
     let parts = parts(target, case);
-    let Outcome::Returned(data) = &mut case.outcome else { return };
+    let Outcome::Returned(values) = &mut case.outcome else { return };
     let mut kept = vec![false; parts.len()];
     let keep = |chosen: usize, kept: &mut [bool]| {
         kept.iter_mut()
@@ -114,14 +115,14 @@ pub fn prune(target: &Target, case: &mut TestCase, has_mutants: bool) {
             .for_each(|(is_kept, part)| *is_kept |= part.is_needed_by(&parts[chosen]));
     };
     // The result and each changed argument say something, whatever the mutants do.
-    for value in 0..data.len() {
+    for value in 0..values.len() {
         let own = (0..parts.len()).filter(|&at| parts[at].path[0] == value);
         let best = own.min_by_key(|&at| parts[at].role);
         best.into_iter().for_each(|best| keep(best, &mut kept));
     }
     // Which error it is takes no further line.
     if let Some(error) =
-        parts.iter().position(|part| part.role == Role::Frame && part.path == [0, 1, 0])
+        parts.iter().position(|part| part.role == Role::Frame && part.path == [0, CONTENTS, FRAME])
     {
         keep(error, &mut kept);
     }
@@ -166,18 +167,27 @@ pub fn prune(target: &Target, case: &mut TestCase, has_mutants: bool) {
         .filter(|(_, is_kept)| *is_kept)
         .map(|(part, _)| &part.path[..])
         .collect();
-    forget_all_but(&paths, data);
+    forget_all_but(&paths, 0, values);
 }
 
-fn forget_all_but(paths: &[&[usize]], data: &mut [Datum]) {
-    for (at, datum) in data.iter_mut().enumerate() {
-        let inside: Vec<_> = paths.iter().filter_map(|path| path.strip_prefix(&[at])).collect();
-        match datum {
-            _ if inside.is_empty() => *datum = Datum::Unknown,
-            Datum::List(parts) if inside.iter().all(|path| !path.is_empty()) => {
-                forget_all_but(&inside, parts)
-            }
+/// Makes unknown whatever none of the `paths` leads to. The `values` are numbered from `first`.
+fn forget_all_but(paths: &[&[usize]], first: usize, values: &mut [Observed]) {
+    for (at, value) in (first..).zip(values) {
+        let inside = paths_within(paths, at);
+        match value {
+            _ if inside.is_empty() => *value = Observed::Unknown,
+            _ if inside.iter().any(|path| path.is_empty()) => {}
+            Observed::Fields(fields) => forget_all_but(&inside, 0, fields),
+            Observed::Variant { fields, .. } => forget_all_but(&inside, CONTENTS, fields),
+            Observed::List { items, .. } => match paths_within(&inside, CONTENTS) {
+                to_items if to_items.is_empty() => items.clear(),
+                to_items => forget_all_but(&to_items, 0, items),
+            },
             _ => {}
         }
     }
+}
+
+fn paths_within<'p>(paths: &[&'p [usize]], index: usize) -> Vec<&'p [usize]> {
+    paths.iter().filter_map(|path| path.strip_prefix(&[index])).collect()
 }

@@ -7,19 +7,23 @@ mod trap;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
-use std::os::fd::FromRawFd;
+
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Result;
+use nix::sys::memfd::{MFdFlags, memfd_create};
+use nix::sys::prctl;
+use nix::sys::signal::Signal;
+use nix::unistd::{getpid, getppid};
 use sbst::abi::TraceBuffer;
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
 pub use trap::finish_loading;
 
-use super::Sandbox;
+use crate::model::Sandbox;
 
 /// A worker has two threads, and a third while it runs a call on a new one.
 const MOST_THREADS_EXCUSED: usize = 3;
@@ -62,25 +66,19 @@ fn filter_calls(otherwise: SeccompAction) -> Result<()> {
 
 /// Makes a child end when the thread that started it does, even by SIGKILL.
 pub fn tie_to_this_thread(command: &mut Command) {
-    let parent = std::process::id() as libc::pid_t;
+    let parent = getpid();
     let tie = move || {
-        // SAFETY: neither call has preconditions.
-        unsafe {
-            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
-            if libc::getppid() == parent { Ok(()) } else { Err(io::ErrorKind::Interrupted.into()) }
-        }
+        let _ = prctl::set_pdeathsig(Signal::SIGKILL);
+        // The parent may have ended before the signal was asked for.
+        if getppid() == parent { Ok(()) } else { Err(io::ErrorKind::Interrupted.into()) }
     };
-    // SAFETY: both calls are safe between fork and exec.
+    // SAFETY: both are plain system calls, which are safe between fork and exec.
     unsafe { command.pre_exec(tie) };
 }
 
 /// A nameless file in memory, which a full disk cannot take away.
 pub fn scratch_file() -> io::Result<File> {
-    // SAFETY: the name is a C string, and the new descriptor has no other owner.
-    unsafe {
-        let descriptor = libc::memfd_create(c"sbst".as_ptr(), libc::MFD_CLOEXEC);
-        super::check(descriptor).map(|()| File::from_raw_fd(descriptor))
-    }
+    Ok(memfd_create(c"sbst", MFdFlags::MFD_CLOEXEC)?.into())
 }
 
 pub fn thread_count(process: u32) -> Option<usize> {

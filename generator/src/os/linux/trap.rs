@@ -10,6 +10,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use libc::{c_int, c_long, c_void};
+use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
 use sbst::abi::{SideEffect, TraceBuffer};
 
 use super::calls::{self, PASS};
@@ -46,13 +47,11 @@ pub fn install(trace: &'static TraceBuffer, package: &Path, hidden: &[PathBuf]) 
     let folder = package.canonicalize()?;
     TRACE.get_or_init(|| trace);
     PACKAGE.get_or_init(|| Package { folder, hidden: hidden.into() });
-    // SAFETY: zeroes are a valid `sigaction`, and the handler has the form that `SA_SIGINFO` asks for.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        action.sa_sigaction = on_trap as *const () as usize;
-        action.sa_flags = libc::SA_SIGINFO;
-        crate::os::check(libc::sigaction(libc::SIGSYS, &action, std::ptr::null_mut()))
-    }
+    let action =
+        SigAction::new(SigHandler::SigAction(on_trap), SaFlags::SA_SIGINFO, SigSet::empty());
+    // SAFETY: the handler neither allocates nor locks, and the earlier handler is not used.
+    unsafe { sigaction(Signal::SIGSYS, &action) }?;
+    Ok(())
 }
 
 /// From now on, shared libraries can no longer be read.

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::code::{self, Code};
 use super::contents;
-use crate::catalogue::{Function, Owner, TraitBound, Type, TypeDefinition, Visibility};
-use crate::plan::FunctionIndex;
+use crate::analysis::TypeDefinition;
+use crate::model::{Function, FunctionIndex, Owner, TraitBound, Type, Visibility};
 
 /// The explorer makes these calls itself, or they leave no state behind.
 const BUILT_IN: [&str; 5] = ["Clone", "Default", "Drop", "PartialEq", "Hash"];

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use proc_macro2::Delimiter;
 
 use super::tokens::{self, Token};
-use crate::catalogue::{Catalogue, Function, Owner, Type};
-use crate::plan::{FunctionIndex, Planner};
+use crate::analysis::Catalogue;
+use crate::model::{Function, FunctionIndex, Owner, Type};
+use crate::plan::Planner;
 
 pub struct Code<'a> {
     pub catalogue: &'a Catalogue,
@@ -61,7 +62,8 @@ impl<'a> Code<'a> {
         let mut definitions: BTreeMap<_, Vec<_>> = BTreeMap::new();
         let mut invocations: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
         for file in sources.files.values() {
-            let all = tokens::lex(file.text.trim_start_matches('\u{feff}')).unwrap_or_default();
+            let all =
+                tokens::tokenise(file.text.trim_start_matches('\u{feff}')).unwrap_or_default();
             tokens::visit(&all, &mut |before, rest| {
                 for (name, definition) in defined(before, rest) {
                     definitions.entry(name).or_default().push(definition);
@@ -86,7 +88,7 @@ impl<'a> Code<'a> {
         }
         let read = |Function { place, name, .. }: &Function| {
             let extent = sources.function(place, name)?.extent.clone();
-            let all = tokens::lex(sources.files.get(&place.file)?.text.get(extent)?)?;
+            let all = tokens::tokenise(sources.files.get(&place.file)?.text.get(extent)?)?;
             // What stands for a macro's parameter may be any code.
             (!tokens::any(&all, |_, rest| rest[0].is("$"))).then_some(all)
         };

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::code::{self, Code};
-use crate::catalogue::{Catalogue, Function, Owner, Type, TypeDefinition};
-use crate::plan::FunctionIndex;
+use crate::analysis::{Catalogue, TypeDefinition};
+use crate::model::{Function, FunctionIndex, Owner, Type};
 
 /// The standard types that own their arguments, borrow nothing, and whose `==` sees all of them.
 const PLAIN: &str = "Option Result Vec VecDeque LinkedList String Box Rc Arc Cow BTreeMap BTreeSet \

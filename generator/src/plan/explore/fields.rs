@@ -1,6 +1,7 @@
 //! The numbers in a state, of which the automatic progress measure is a weighted sum.
 
-use crate::catalogue::{Catalogue, ItemPath, Type};
+use crate::analysis::Catalogue;
+use crate::model::{ItemPath, Type};
 
 /// Fields of fields are followed this far, and a type has this many at most.
 const DEEPEST: usize = 6;

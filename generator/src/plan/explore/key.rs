@@ -1,9 +1,10 @@
 //! Plans how to tell apart the states that a hand-written `==` calls equal.
 
-use super::code::{Code, Reach};
+use super::code::{self, Code, Reach};
 use super::contents;
 use super::tokens::{self, Token};
-use crate::catalogue::{Function, ItemPath, Type, TypeDefinition};
+use crate::analysis::TypeDefinition;
+use crate::model::{Function, ItemPath, Type};
 
 /// A recursive type has no key, and this ends the attempt.
 const DEEPEST: usize = 12;
@@ -153,7 +154,7 @@ impl KeyPlanner<'_> {
             rest[0].is(name) && !is_literal_field && !is_update(&statement, name)
         };
         let is_in_macro = self.code.definitions().any(|(item, definition)| {
-            definition.kind == super::code::Kind::Macro
+            definition.kind == code::Kind::Macro
                 && self.reach.words.contains(item)
                 && tokens::words(&definition.tokens).contains(name)
         });

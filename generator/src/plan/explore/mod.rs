@@ -25,16 +25,15 @@ pub use gaps::Gap;
 pub use key::Key;
 pub use moves::{Extent, Moves, Way};
 pub use queries::{Query, Role};
-pub use sets::Source;
 pub use target::{explorable, select_type};
+pub use tokens::words;
 
 use super::builder::RecipeBuilder;
 use super::instantiate::Bindings;
-use super::recipe::Origin;
-use super::template::Position;
-use super::{Application, FunctionIndex, PlanState, Planner, TestPlan, TypeRecipe, TypeRecipeId};
-use crate::catalogue::{Function, ItemPath, Type};
+use super::speller::Position;
+use super::{PlanState, Planner, TestPlan};
 use crate::error::Exit;
+use crate::model::{Function, FunctionIndex, ItemPath, Type, TypeRecipe, TypeRecipeId};
 use access::Survey;
 use code::Code;
 use key::KeyPlanner;
@@ -83,7 +82,7 @@ pub struct Machine {
 
 impl Planner<'_> {
     /// A call for each function that makes or changes a state, on the states that those reach.
-    pub fn exploration(&self, question: &Question, name: &str) -> Result<TestPlan> {
+    pub fn exploration(&self, question: &Question, name: &str) -> Result<(TestPlan, Machine)> {
         let (catalogue, mut plan_state) = (self.catalogue, PlanState::default());
         let own = &catalogue.types[name];
         let label = own.item.path.to_string();
@@ -177,7 +176,7 @@ impl Planner<'_> {
         });
         plan.calls.sort_by_key(|call| call.function);
         plan.calls.iter_mut().for_each(|call| queries::hide_invariants(call, &queries));
-        plan.machine = Some(Machine {
+        let machine = Machine {
             name: label,
             type_recipe,
             is_copy: own.traits.iter().any(|name| name == "Copy"),
@@ -194,8 +193,8 @@ impl Planner<'_> {
             planned,
             receivers: receivers.into_iter().map(|(function, (at, ..))| (function, at)).collect(),
             uses: called.iter().flat_map(|&function| self.uses(function, &survey.code)).collect(),
-        });
-        plan_state.finish(plan)
+        };
+        Ok((plan_state.finish(plan)?, machine))
     }
 
     /// The type with the first choice for each of its parameters.
@@ -222,17 +221,5 @@ impl Planner<'_> {
         let names = names.filter(|name| stated().all(|one| !one.rule.contains(name)));
         let uses = |name: &str| Uses::of(name.trim_start_matches("r#"), code.body(function)?, code);
         names.filter_map(|name| Some(((function, name.into()), uses(name)?))).collect()
-    }
-}
-
-impl Application {
-    /// Whether it is written out, as a variant is.
-    pub fn is_literal(&self) -> bool {
-        self.origin == Origin::Literal
-    }
-
-    /// The function that it calls, if it is no literal or constant.
-    pub fn function(&self) -> Option<FunctionIndex> {
-        if let Origin::Function(function) = self.origin { Some(function) } else { None }
     }
 }

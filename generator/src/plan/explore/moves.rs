@@ -3,10 +3,12 @@
 use sbst_search::sweep::Label;
 use sbst_search::{Input, Value};
 
+use super::Machine;
+use super::gaps::Gap;
 use super::sets::{Set, Sets};
-use super::{Gap, Machine};
-use crate::plan::{Application, Call, GrammarBuilder, Planner, TypeRecipe, TypeRecipes};
-use crate::suite;
+use crate::model::{self, Application, Call, TypeRecipe, TypeRecipes};
+use crate::plan::Planner;
+use crate::plan::grammar::GrammarBuilder;
 
 /// How much a round takes on.
 #[derive(Clone, Default)]
@@ -47,11 +49,13 @@ pub struct Moves<'a> {
 }
 
 impl<'a> Moves<'a> {
+    /// `spell` gives the name of a way that calls no function, such as a literal.
     pub fn new(
         machine: &'a Machine,
         recipes: &'a TypeRecipes,
         planner: Planner,
         extent: &Extent,
+        spell: fn(&Application) -> String,
     ) -> Self {
         let (type_recipe, mut builder) =
             (&recipes[machine.type_recipe], GrammarBuilder::new(recipes));
@@ -63,7 +67,7 @@ impl<'a> Moves<'a> {
             for (at, application) in options.iter().enumerate() {
                 let name = match application.function() {
                     Some(function) => planner.catalogue.function(function.0).name.clone(),
-                    None => suite::way_text(application),
+                    None => spell(application),
                 };
                 if application.is_literal() && !has_literals {
                     gaps.push(Gap { reason: format!("`{name}` was not tried"), hides_transitions });
@@ -72,7 +76,7 @@ impl<'a> Moves<'a> {
                 let (Set { values, source }, sets) =
                     sets.combined(|sets| sets.of_arguments(application));
                 let mut new = Vec::new();
-                if source == super::Source::Constants {
+                if source == model::ArgumentSource::Constants {
                     sampled.push(samples(application, &name, &sets));
                     for call in found {
                         if let Value::Variant(way, arguments) = call

@@ -3,11 +3,10 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::catalogue::{Function, Type};
 use crate::error::Exit;
+use crate::model::{Call, Function, FunctionIndex, Inspector, Recipe, ResultShape, Template, Type};
 use crate::plan::builder::RecipeBuilder;
 use crate::plan::instantiate::Bindings;
-use crate::plan::{Call, FunctionIndex, Inspector, Recipe, ResultShape, Template};
 use crate::util;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -3,14 +3,12 @@
 use std::collections::BTreeSet;
 
 use sbst_search::{Constant, IntKind, IntRange, Integer, Value};
-use serde::Serialize;
 
 use super::Machine;
 use super::uses::Uses;
-use crate::catalogue::Type;
+use crate::model::{Application, Argument, ArgumentSource, Recipe, Type, TypeRecipe, TypeRecipes};
+use crate::plan::Planner;
 use crate::plan::builder::LARGEST_SIZE;
-use crate::plan::recipe::Argument;
-use crate::plan::{Application, Planner, Recipe, TypeRecipe, TypeRecipes};
 
 /// A bound of at most this many values is always taken whole.
 const NARROW_BOUND: u128 = 1024;
@@ -33,30 +31,18 @@ const WRITABLE: [&str; 9] = [
     "Wrapping",
 ];
 
-/// Where the values of a set come from, the surest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Source {
-    Type,
-    /// Each stands for all the values that the function treats alike.
-    Comparisons,
-    Bound,
-    /// It is only a sample.
-    Constants,
-}
-
 pub struct Set {
     pub values: Vec<Value>,
-    pub source: Source,
+    pub source: ArgumentSource,
 }
 
 impl Set {
     pub fn is_sample(&self) -> bool {
-        self.source == Source::Constants
+        self.source == ArgumentSource::Constants
     }
 
     fn sample_if(self, is_sample: bool) -> Self {
-        Self { source: if is_sample { Source::Constants } else { self.source }, ..self }
+        Self { source: if is_sample { ArgumentSource::Constants } else { self.source }, ..self }
     }
 }
 
@@ -97,11 +83,11 @@ impl Sets<'_> {
     }
 
     fn of(&self, recipe: &Recipe, context: Context) -> Set {
-        let guessed = |values| Set { values, source: Source::Constants };
+        let guessed = |values| Set { values, source: ArgumentSource::Constants };
         let constants = &self.machine.constants;
         match recipe {
             Recipe::Bool => {
-                Set { values: vec![Value::Int(0), Value::Int(1)], source: Source::Type }
+                Set { values: vec![Value::Int(0), Value::Int(1)], source: ArgumentSource::Type }
             }
             Recipe::Int(ty, range) => {
                 let is_cut = ty.name == "usize" && range.max == LARGEST_SIZE;
@@ -152,7 +138,7 @@ impl Sets<'_> {
                 });
                 let set = self.any_of(options.iter().enumerate());
                 match is_stated {
-                    true => Set { source: set.source.max(Source::Bound), ..set },
+                    true => Set { source: set.source.max(ArgumentSource::Bound), ..set },
                     false => set.sample_if(!context.is_writable),
                 }
             }
@@ -194,9 +180,9 @@ impl Sets<'_> {
     fn integers(&self, range: IntRange, is_bounded: bool, is_cut: bool) -> Set {
         let most = if is_bounded { self.widest.max(NARROW_BOUND) } else { self.widest };
         match range.max - range.min < most && !is_cut {
-            true if is_bounded => of_ordinals(range.min..=range.max, range, Source::Bound),
-            true => of_ordinals(range.min..=range.max, range, Source::Type),
-            false => of_ordinals(self.guesses(range, is_bounded), range, Source::Constants),
+            true if is_bounded => of_ordinals(range.min..=range.max, range, ArgumentSource::Bound),
+            true => of_ordinals(range.min..=range.max, range, ArgumentSource::Type),
+            false => of_ordinals(self.guesses(range, is_bounded), range, ArgumentSource::Constants),
         }
     }
 
@@ -257,7 +243,7 @@ fn by_uses(recipe: &Recipe, uses: &Uses, mut sample: Set) -> Set {
     let range = match recipe {
         _ if uses.is_unused() && is_always_built(recipe) => {
             sample.values.truncate(1);
-            return Set { source: Source::Comparisons, ..sample };
+            return Set { source: ArgumentSource::Comparisons, ..sample };
         }
         Recipe::Typed(_, inner) => return by_uses(inner, uses, sample),
         Recipe::Int(_, range) | Recipe::Char(range) => *range,
@@ -272,7 +258,7 @@ fn by_uses(recipe: &Recipe, uses: &Uses, mut sample: Set) -> Set {
     ordinals.extend(range.ordinal(0u128.into()).filter(|_| range.kind != IntKind::Char));
     // A bound may hold none of the constants, and all its values are then alike.
     ordinals.extend(ordinals.is_empty().then_some(range.min));
-    of_ordinals(ordinals, range, Source::Comparisons)
+    of_ordinals(ordinals, range, ArgumentSource::Comparisons)
 }
 
 /// A constructor may refuse the one value that would stand for all.
@@ -295,12 +281,16 @@ fn around(centres: impl Iterator<Item = Integer>, range: IntRange) -> impl Itera
     all.filter(move |n| (range.min..=range.max).contains(n))
 }
 
-fn of_ordinals(ordinals: impl IntoIterator<Item = u128>, range: IntRange, source: Source) -> Set {
+fn of_ordinals(
+    ordinals: impl IntoIterator<Item = u128>,
+    range: IntRange,
+    source: ArgumentSource,
+) -> Set {
     let is_valid =
         |ordinal: &u128| range.kind != IntKind::Char || char::from_u32(*ordinal as u32).is_some();
     let mut ordinals: Vec<_> = ordinals.into_iter().filter(is_valid).collect();
     // A finding is shown with the first value that leads to it, and -128 is a poor example.
-    if source == Source::Type {
+    if source == ArgumentSource::Type {
         let origin = range.ordinal(0u128.into()).unwrap_or(range.min);
         let negative = ordinals.partition_point(|&ordinal| ordinal < origin);
         ordinals.rotate_left(negative);
@@ -314,8 +304,8 @@ fn size(sets: &[Set]) -> usize {
 
 /// Every combination. If there are too many, each value of each set among the first of the others.
 fn product(sets: &[Set]) -> Set {
-    let source = sets.iter().map(|set| set.source).max().unwrap_or(Source::Type);
-    let most = if source == Source::Constants { MOST_SAMPLES } else { MOST_COMBINATIONS };
+    let source = sets.iter().map(|set| set.source).max().unwrap_or(ArgumentSource::Type);
+    let most = if source == ArgumentSource::Constants { MOST_SAMPLES } else { MOST_COMBINATIONS };
     let row = |pick: &dyn Fn(usize, usize) -> usize| {
         let each = sets.iter().enumerate();
         Value::List(each.map(|(at, set)| set.values[pick(at, set.values.len())].clone()).collect())
@@ -333,11 +323,11 @@ fn product(sets: &[Set]) -> Set {
         .flat_map(|(at, set)| (1..set.values.len()).map(move |nth| (at, nth)));
     let alone = places.map(|(varied, nth)| row(&|at, _| if at == varied { nth } else { 0 }));
     let rows = alike.chain(alone).take(MOST_SAMPLES / sets.len().isqrt());
-    Set { values: rows.collect(), source: Source::Constants }
+    Set { values: rows.collect(), source: ArgumentSource::Constants }
 }
 
 fn variants(options: impl IntoIterator<Item = (usize, Set)>) -> Set {
-    let mut all = Set { values: Vec::new(), source: Source::Type };
+    let mut all = Set { values: Vec::new(), source: ArgumentSource::Type };
     for (at, Set { values, source }) in options {
         all.values.extend(values.into_iter().map(|value| Value::Variant(at, Box::new(value))));
         all.source = all.source.max(source);

@@ -2,9 +2,8 @@
 
 use super::access::Survey;
 use super::contents;
-use crate::catalogue::Type;
+use crate::model::{Piece, Template, Type};
 use crate::plan::calling::{Form, Slot};
-use crate::plan::{Piece, Template};
 
 /// In a pattern, stands for the part that is wanted.
 const HOLE: &str = "#";

@@ -3,10 +3,11 @@
 use anyhow::Result;
 
 use super::contents;
-use crate::catalogue::{Catalogue, Function, Owner, Type, TypeDefinition};
+use crate::analysis::{Catalogue, TypeDefinition};
 use crate::error::Exit;
-use crate::plan::select::Selections;
-use crate::plan::{Candidate, FunctionIndex, Reason, TestPlan};
+use crate::model::{Function, FunctionIndex, Owner, Type};
+use crate::plan::TestPlan;
+use crate::plan::select::{Candidate, Reason, Selections};
 use crate::util;
 
 const MOST_SUGGESTIONS: usize = 5;

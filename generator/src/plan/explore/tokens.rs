@@ -39,7 +39,7 @@ impl Token {
     }
 }
 
-pub fn lex(text: &str) -> Option<Vec<Token>> {
+pub fn tokenise(text: &str) -> Option<Vec<Token>> {
     text.parse().ok().map(convert)
 }
 

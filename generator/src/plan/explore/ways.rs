@@ -5,16 +5,15 @@ use std::collections::BTreeMap;
 use super::access::{Access, Survey};
 use super::gaps::Gap;
 use super::statement::{self, Statements};
-use crate::catalogue::{Function, Type, Visibility};
+use crate::model::{
+    Application, Argument, Call, Function, FunctionIndex, Recipe, Referent, Type, TypeRecipeId,
+    Variation, Visibility,
+};
 use crate::plan::builder::{BuildContext, Missing, RecipeBuilder};
 use crate::plan::calling::Form;
 use crate::plan::instantiate::Bindings;
-use crate::plan::recipe::Argument;
-use crate::plan::result_shape::ShapeFinder;
-use crate::plan::{
-    Application, Call, FunctionIndex, Planner, Recipe, Referent, TestPlan, TypeRecipeId, Variation,
-    cannot_build,
-};
+use crate::plan::shape_finder::ShapeFinder;
+use crate::plan::{Planner, TestPlan, cannot_build};
 
 pub struct Ways<'a, 'c> {
     pub planner: Planner<'a>,

@@ -1,0 +1,77 @@
+//! Adds the dependencies whose types some functions take. Each costs a run of rustdoc, so no other
+//! is read.
+
+use std::collections::BTreeSet;
+
+use super::{Catalogue, items, rustdoc};
+use crate::model::{Function, Type, Visibility};
+use crate::project::{Toolchain, Unit};
+
+impl Catalogue {
+    /// Reads what it takes to call the `functions`, and the crates that are `named`.
+    pub fn add_dependencies(
+        &mut self,
+        functions: impl Iterator<Item = usize>,
+        named: &BTreeSet<String>,
+        unit: &Unit,
+        toolchain: &Toolchain,
+    ) {
+        let needs = self.needs(functions.map(|at| &self.functions[at]));
+        let mut crates: BTreeSet<_> = needs.iter().filter_map(|n| n.split("::").next()).collect();
+        let is_direct =
+            |name: &&str| unit.dependencies.iter().any(|(_, d)| d.crate_name() == *name);
+        let direct: BTreeSet<_> = crates.iter().copied().filter(is_direct).collect();
+        crates.retain(|name| !direct.contains(name));
+        for (alias, dependency) in &unit.dependencies {
+            // What a crate further away defines, the one that depends on it may export again.
+            let is_needed = named.contains(alias)
+                || direct.contains(dependency.crate_name())
+                || dependency.dependencies().any(|(name, _)| crates.contains(name));
+            // One that rustdoc cannot read costs only the functions that need its types.
+            if is_needed && let Ok(document) = rustdoc::Document::make(unit, dependency, toolchain)
+            {
+                let other = items::read(&document, unit, Some(alias));
+                self.types.extend(other.types);
+                self.traits.extend(other.traits);
+                self.impls.extend(other.impls);
+                self.internal_errors.extend(other.internal_errors);
+                self.constants.extend(other.constants);
+                self.foreign_functions.extend(other.functions);
+            }
+        }
+    }
+
+    /// The types and traits that the arguments of the functions may be built from.
+    fn needs<'a>(&'a self, functions: impl Iterator<Item = &'a Function>) -> BTreeSet<String> {
+        let mut pending: Vec<String> = functions.flat_map(Function::takes).collect();
+        let mut needs = BTreeSet::new();
+        let gives = |function: &Function| {
+            let receiver = function.parameters.first().filter(|first| first.name == "self");
+            let changed =
+                receiver.filter(|r| matches!(r.ty, Type::Reference { mutable: true, .. }));
+            [function.output.names(), changed.map(|r| r.ty.names()).unwrap_or_default()].concat()
+        };
+        let givers: Vec<_> = self.functions.iter().map(|one| (gives(one), one)).collect();
+        while let Some(name) = pending.pop() {
+            if needs.insert(name.clone())
+                && let Some(own) = self.types.get(&name)
+            {
+                let fields = own.variants.iter().flat_map(|variant| &variant.fields);
+                let is_hidden = own.item.public_path.is_none();
+                let open = fields.filter(|f| is_hidden || f.visibility == Visibility::Public);
+                pending.extend(open.flat_map(|field| field.ty.names()));
+                let makers = givers.iter().filter(|(given, _)| given.contains(&name));
+                pending.extend(makers.flat_map(|(_, function)| function.takes()));
+            }
+        }
+        needs
+    }
+}
+
+impl Function {
+    /// The names of the types and traits in its parameters and its bounds.
+    fn takes(&self) -> Vec<String> {
+        let bounds = self.generics.iter().flat_map(|g| Type::Impl(g.bounds.clone()).names());
+        self.parameters.iter().flat_map(|parameter| parameter.ty.names()).chain(bounds).collect()
+    }
+}

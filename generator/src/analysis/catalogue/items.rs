@@ -1,0 +1,327 @@
+//! Turns rustdoc's items into the catalogue's.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::rustdoc::{Document, has_attribute, list, tagged, text};
+use super::types::{last_name, type_parameters};
+use super::{Catalogue, Constant, Field, Impl, Module, TypeDefinition, Variant, generics, paths};
+use crate::error::Faults;
+use crate::model::{
+    Function, Generic, Item, ItemPath, Owner, Parameter, Place, Style, TraitBound, Type,
+    Visibility, is_standard,
+};
+use crate::project::Unit;
+
+/// With an `alias`, the document is that of a dependency which the unit knows by that name.
+pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalogue {
+    // A crate that no test can link has no public paths.
+    let public = if unit.rlib.is_some() || alias.is_some() {
+        paths::public_paths(document)
+    } else {
+        HashMap::new()
+    };
+    let reader = Reader {
+        faults: Faults::default(),
+        document,
+        unit,
+        public,
+        root: alias.map(|alias| ItemPath::of_crate(alias)).unwrap_or_default(),
+    };
+    let modules = document.own("module").into_iter().map(|module| {
+        (
+            reader.item(module).path,
+            Module { visibility: reader.visibility(module), place: reader.place(module) },
+        )
+    });
+    let types = [document.own("struct"), document.own("enum")].concat().into_iter();
+    let types = types.filter_map(|ty| {
+        Some((
+            Type::name_of(document, &ty["id"])?,
+            reader.contained(ty, || reader.type_definition(ty))?,
+        ))
+    });
+    let traits = document
+        .own("trait")
+        .into_iter()
+        .filter_map(|one| Some((Type::name_of(document, &one["id"])?, reader.item(one))));
+    let traits = traits.chain(reader.exported_traits());
+    let mut impls: Vec<_> = reader
+        .impl_blocks()
+        .filter_map(|block| reader.contained(block, || reader.implementation(block))?)
+        .collect();
+    if alias.is_some() {
+        impls.extend(reader.blanket_implementations());
+    }
+    let (mut functions, mut constants) = (Vec::new(), Vec::new());
+    for (item, owner, generics) in reader.members() {
+        reader.contained(item, || match item["inner"]["function"].is_null() {
+            true => constants.extend(reader.constant(item, owner)),
+            false => functions.extend(reader.function(item, owner, generics, &impls)),
+        });
+    }
+    functions.sort_by(|a, b| a.place.cmp(&b.place));
+    generics::share_bounds(&mut functions);
+    Catalogue {
+        functions,
+        foreign_functions: Vec::new(),
+        types: types.collect(),
+        modules: modules.collect(),
+        traits: traits.collect(),
+        impls,
+        constants,
+        internal_errors: reader.faults.into_errors(),
+    }
+}
+
+struct Reader<'a> {
+    faults: Faults,
+    document: &'a Document,
+    unit: &'a Unit,
+    public: HashMap<String, ItemPath>,
+    /// What every path starts with.
+    root: ItemPath,
+}
+
+impl Reader<'_> {
+    /// An item that cannot be read costs only the functions that need it.
+    fn contained<T>(&self, item: &Value, read: impl FnOnce() -> T) -> Option<T> {
+        self.faults.contain("reading", || item["name"].as_str().unwrap_or("impl").into(), read)
+    }
+
+    fn item(&self, item: &Value) -> Item {
+        let names = self.document.definition_path(&item["id"]).into_iter().skip(1);
+        Item {
+            path: names.fold(self.root.clone(), |path, name| path.join(name)),
+            public_path: self
+                .public
+                .get(&item["id"].to_string())
+                .map(|path| ItemPath([&self.root.0[..], &path.0].concat())),
+            visibility: self.visibility(item),
+        }
+    }
+
+    fn visibility(&self, item: &Value) -> Visibility {
+        match Visibility::read(item) {
+            Visibility::Within(_) if !self.root.0.is_empty() => {
+                Visibility::Within(self.root.clone())
+            }
+            visibility => visibility,
+        }
+    }
+
+    fn place(&self, item: &Value) -> Option<Place> {
+        let file = self.unit.invocation.resolve(item["span"]["filename"].as_str()?);
+        Some(Place { file, line: item["span"]["begin"][0].as_u64()? as usize })
+    }
+
+    /// Each function and constant, with its owner and the generics around it.
+    fn members(&self) -> Vec<(&Value, Owner, Vec<Generic>)> {
+        let document = self.document;
+        let mut members = Vec::new();
+        for module in document.own("module") {
+            let items = document.items(&module["inner"]["module"]["items"]);
+            members.extend(items.map(|item| (item, Owner::Free(self.item(item)), Vec::new())));
+        }
+        for block in
+            self.impl_blocks().filter(|block| !has_attribute(block, "automatically_derived"))
+        {
+            let inner = &block["inner"]["impl"];
+            let owner = || match (Type::read(document, &inner["for"]), &inner["trait"]) {
+                (on, Value::Null) => Owner::Inherent(on),
+                (on, of) => {
+                    Owner::TraitImpl { of: TraitBound::read(document, of).with_self(&on), on }
+                }
+            };
+            let generics = Generic::list(document, &inner["generics"], Vec::new());
+            members.extend(
+                document.items(&inner["items"]).map(|item| (item, owner(), generics.clone())),
+            );
+        }
+        for declared in document.own("trait") {
+            let inner = &declared["inner"]["trait"];
+            let mut generics = Generic::list(document, &inner["generics"], Vec::new());
+            let name = Type::name_of(document, &declared["id"]).unwrap_or_default();
+            generics.push(Generic::implementor(name));
+            members.extend(
+                document
+                    .items(&inner["items"])
+                    .map(|item| (item, Owner::Trait(self.item(declared)), generics.clone())),
+            );
+        }
+        members
+    }
+
+    /// Without those that rustdoc makes up for blanket and automatic implementations.
+    fn impl_blocks(&self) -> impl Iterator<Item = &Value> {
+        let is_written = |inner: &Value| {
+            inner["blanket_impl"].is_null()
+                && inner["is_synthetic"] != true
+                && inner["is_negative"] != true
+        };
+        self.document
+            .own("impl")
+            .into_iter()
+            .filter(move |block| is_written(&block["inner"]["impl"]))
+    }
+
+    /// The traits of other crates that a dependency exports, and so gives a name.
+    fn exported_traits(&self) -> impl Iterator<Item = (String, Item)> {
+        let imports = self.document.own("use").into_iter().map(|item| &item["inner"]["use"]);
+        let exported = imports.filter(|import| {
+            self.root.is_foreign() && self.document.is_foreign_trait(&import["id"])
+        });
+        exported
+            .filter_map(|import| {
+                Some((Type::name_of(self.document, &import["id"])?, self.item(import)))
+            })
+            .filter(|(name, item)| item.public_path.is_some() && !is_standard(name))
+    }
+
+    /// What rustdoc says that a type gets from the blanket implementations of other crates' traits.
+    fn blanket_implementations(&self) -> impl Iterator<Item = Impl> {
+        let blocks = self.document.own("impl").into_iter();
+        let blanket = blocks.filter(|block| !block["inner"]["impl"]["blanket_impl"].is_null());
+        let each = blanket
+            .filter_map(|block| Some(Impl { generics: Vec::new(), ..self.implementation(block)? }));
+        each.filter(|block| {
+            block.of.standard().is_none() && !block.on.any(|ty| matches!(ty, Type::Parameter(_)))
+        })
+    }
+
+    fn implementation(&self, block: &Value) -> Option<Impl> {
+        let (document, inner) = (self.document, &block["inner"]["impl"]);
+        let on = Type::read(document, &inner["for"]);
+        let associated =
+            document.items(&inner["items"]).filter(|item| !item["inner"]["assoc_type"].is_null());
+        let read = |item: &Value| {
+            Type::read(document, &item["inner"]["assoc_type"]["type"])
+                .substitute(&["Self".into()], std::slice::from_ref(&on))
+        };
+        (!inner["trait"].is_null()).then(|| Impl {
+            of: TraitBound::read(document, &inner["trait"]).with_self(&on),
+            generics: Generic::list(document, &inner["generics"], Vec::new()),
+            associated_types: associated
+                .map(|item| (text(&item["name"]).into(), read(item)))
+                .collect(),
+            on: on.clone(),
+        })
+    }
+
+    /// A type in the signature of a member, with `Self` replaced by the type that it is in.
+    fn member_type(&self, ty: &Value, owner: &Owner, block: &[(String, Type)]) -> Type {
+        let mut own_associated = |ty: Type| match &ty {
+            Type::Associated { of, name } if **of == Type::Parameter("Self".into()) => {
+                block.iter().find(|(known, _)| known == name).map_or(ty, |(_, ty)| ty.clone())
+            }
+            _ => ty,
+        };
+        match (owner, Type::read(self.document, ty).map(&mut own_associated)) {
+            (Owner::Inherent(own) | Owner::TraitImpl { on: own, .. }, ty) => {
+                ty.substitute(&["Self".into()], std::slice::from_ref(own))
+            }
+            (_, ty) => ty,
+        }
+    }
+
+    fn constant(&self, item: &Value, owner: Owner) -> Option<Constant> {
+        let (_, inner) = Some(tagged(&item["inner"]))
+            .filter(|(kind, _)| ["constant", "assoc_const"].contains(kind))?;
+        let ty = self.member_type(&inner["type"], &owner, &[]);
+        Some(Constant {
+            name: text(&item["name"]).into(),
+            visibility: self.visibility(item),
+            owner,
+            ty,
+        })
+    }
+
+    fn function(
+        &self,
+        item: &Value,
+        owner: Owner,
+        outer: Vec<Generic>,
+        impls: &[Impl],
+    ) -> Option<Function> {
+        let function = &item["inner"]["function"];
+        if function["has_body"] != true {
+            return None;
+        }
+        let block = impls.iter().find(|block| matches!(&owner, Owner::TraitImpl { on, of } if block.on == *on && block.of == *of));
+        let read = |ty: &Value| {
+            self.member_type(ty, &owner, block.map_or(&[], |block| &block.associated_types))
+        };
+        let inputs = list(&function["sig"]["inputs"]).iter();
+        Some(Function {
+            name: text(&item["name"]).into(),
+            visibility: self.visibility(item),
+            place: self.place(item)?,
+            parameters: inputs
+                .map(|input| Parameter { name: text(&input[0]).into(), ty: read(&input[1]) })
+                .collect(),
+            output: read(&function["sig"]["output"]),
+            is_unsafe: function["header"]["is_unsafe"] == true,
+            is_async: function["header"]["is_async"] == true,
+            own_generics: type_parameters(&function["generics"]).count(),
+            generics: Generic::list(self.document, &function["generics"], outer),
+            documented_panics: panics_section(text(&item["docs"])),
+            owner,
+        })
+    }
+
+    fn type_definition(&self, item: &Value) -> TypeDefinition {
+        let (kind, inner) = tagged(&item["inner"]);
+        let impls = self.document.items(&inner["impls"]).map(|block| &block["inner"]["impl"]);
+        let impls =
+            impls.filter(|block| block["blanket_impl"].is_null() && block["is_negative"] != true);
+        // `PartialEq<Other>` does not compare the type with itself.
+        let plain = impls
+            .filter(|block| list(&block["trait"]["args"]["angle_bracketed"]["args"]).is_empty());
+        TypeDefinition {
+            item: self.item(item),
+            type_parameters: type_parameters(&inner["generics"])
+                .map(|p| text(&p["name"]).into())
+                .collect(),
+            lifetimes: list(&inner["generics"]["params"]).len()
+                - type_parameters(&inner["generics"]).count(),
+            is_enum: kind == "enum",
+            variants: match kind {
+                "enum" => {
+                    self.document.items(&inner["variants"]).map(|one| self.variant(one)).collect()
+                }
+                _ => vec![self.variant(item)],
+            },
+            traits: plain.map(|block| last_name(&block["trait"]).into()).collect(),
+        }
+    }
+
+    fn variant(&self, item: &Value) -> Variant {
+        let (style, ids) = match tagged(&tagged(&item["inner"]).1["kind"]) {
+            ("tuple", ids) => (Style::Tuple, ids),
+            (_, Value::Null) => (Style::Unit, &Value::Null),
+            (_, named) => (Style::Named, &named["fields"]),
+        };
+        let fields = self.document.items(ids).map(|field| Field {
+            name: text(&field["name"]).into(),
+            ty: Type::read(self.document, &field["inner"]["struct_field"]),
+            visibility: self.visibility(field),
+        });
+        let is_non_exhaustive = has_attribute(item, "non_exhaustive");
+        Variant {
+            name: text(&item["name"]).into(),
+            style,
+            fields: fields.collect(),
+            is_non_exhaustive,
+        }
+    }
+}
+
+fn panics_section(docs: &str) -> Option<String> {
+    let is_heading = |line: &&str| line.starts_with('#');
+    let mut lines = docs.lines();
+    lines.find(|line| {
+        is_heading(line) && line.trim_start_matches(['#', ' ']).starts_with("Panic")
+    })?;
+    Some(lines.take_while(|line| !is_heading(line)).collect::<Vec<_>>().join(" ").to_lowercase())
+}

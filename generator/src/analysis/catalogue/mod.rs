@@ -1,0 +1,137 @@
+//! The functions and types of a crate, and the paths by which a test can name them.
+//!
+//! They come from rustdoc's JSON, in which the compiler has already resolved aliases, re-exports,
+//! macros and `cfg`.
+
+mod dependencies;
+mod generics;
+mod items;
+mod paths;
+mod rustdoc;
+mod types;
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use crate::model::{
+    Function, Generic, InternalError, Item, ItemPath, Owner, Place, Style, TraitBound, Type,
+    Visibility,
+};
+use crate::project::{Toolchain, Unit};
+
+pub struct Catalogue {
+    /// In the order of the source.
+    pub functions: Vec<Function>,
+    /// Those of the dependencies whose types this crate takes. They are never targets.
+    foreign_functions: Vec<Function>,
+    /// The structs and enums of the crate and of those dependencies, by the name that a [`Type::Named`] has.
+    pub types: BTreeMap<String, TypeDefinition>,
+    pub modules: BTreeMap<ItemPath, Module>,
+    /// Their traits, by the name that a [`TraitBound`] has.
+    pub traits: BTreeMap<String, Item>,
+    /// The implementations of traits that the crate writes or derives.
+    pub impls: Vec<Impl>,
+    pub constants: Vec<Constant>,
+    /// One for each item that could not be read.
+    pub internal_errors: Vec<InternalError>,
+}
+
+pub struct Impl {
+    pub of: TraitBound,
+    pub on: Type,
+    pub generics: Vec<Generic>,
+    pub associated_types: Vec<(String, Type)>,
+}
+
+pub struct Constant {
+    pub name: String,
+    pub owner: Owner,
+    pub visibility: Visibility,
+    pub ty: Type,
+}
+
+pub struct Module {
+    pub visibility: Visibility,
+    pub place: Option<Place>,
+}
+
+pub struct TypeDefinition {
+    pub item: Item,
+    /// Those for types and for constants.
+    pub type_parameters: Vec<String>,
+    pub lifetimes: usize,
+    pub is_enum: bool,
+    /// A struct has one, named after itself.
+    pub variants: Vec<Variant>,
+    /// The names of the traits that it implements.
+    pub traits: Vec<String>,
+}
+
+pub struct Variant {
+    pub name: String,
+    pub style: Style,
+    pub fields: Vec<Field>,
+    pub is_non_exhaustive: bool,
+}
+
+pub struct Field {
+    pub name: String,
+    pub ty: Type,
+    pub visibility: Visibility,
+}
+
+impl Catalogue {
+    /// Whether a type is known to have `Debug`.
+    pub fn has_debug(&self, ty: &Type) -> bool {
+        !ty.any(|part| match self.definition(part) {
+            Some(own) => !own.traits.iter().any(|name| name == "Debug"),
+            None if matches!(part, Type::Named { .. }) => part.standard().is_none(),
+            None => {
+                matches!(part, Type::Impl(_) | Type::Parameter(_) | Type::Associated { .. })
+                    || matches!(part, Type::Dyn(bound) if bound.short() != "Error")
+            }
+        })
+    }
+
+    pub fn read(unit: &Unit, toolchain: &Toolchain) -> Result<Self> {
+        Ok(items::read(&rustdoc::Document::make(unit, &unit.invocation, toolchain)?, unit, None))
+    }
+
+    /// The functions that can make or change a value.
+    pub fn usable_functions(&self) -> impl Iterator<Item = &Function> {
+        self.functions.iter().chain(&self.foreign_functions)
+    }
+
+    /// The usable function with this index.
+    pub fn function(&self, at: usize) -> &Function {
+        self.functions.get(at).unwrap_or_else(|| &self.foreign_functions[at - self.functions.len()])
+    }
+
+    pub fn definition(&self, ty: &Type) -> Option<&TypeDefinition> {
+        let Type::Named { name, .. } = ty else { return None };
+        self.types.get(name)
+    }
+
+    /// A function's path, without the crate: `dates::Date::new`.
+    pub fn name_of(&self, function: &Function) -> String {
+        let owner = match &function.owner {
+            Owner::Free(item) => return item.path.to_string(),
+            Owner::Trait(item) => item.path.to_string(),
+            Owner::Inherent(ty) | Owner::TraitImpl { on: ty, .. } => self
+                .definition(ty.peeled())
+                .map_or_else(|| ty.to_string(), |own| own.item.path.to_string()),
+        };
+        format!("{owner}::{}", function.name)
+    }
+
+    /// The path by which code in the module `from` can name an item. Without a module, that is
+    /// code in another crate.
+    pub fn path_from(&self, item: &Item, from: Option<&ItemPath>) -> Option<ItemPath> {
+        let can_see_modules = item.path.ancestors().all(|module| {
+            self.modules.get(&module).is_some_and(|module| module.visibility.includes(from))
+        });
+        let is_direct = from.is_some() && can_see_modules && item.visibility.includes(from);
+        if is_direct { Some(item.path.clone()) } else { item.public_path.clone() }
+    }
+}

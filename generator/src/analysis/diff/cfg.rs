@@ -1,0 +1,48 @@
+//! Which `cfg` predicates hold in a build.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result};
+use proc_macro2::{TokenStream, TokenTree};
+
+use crate::analysis::syntax::is;
+use crate::progress::Logged;
+use crate::project::Invocation;
+
+/// The options that are set, as `rustc --print=cfg` spells them.
+#[derive(Default)]
+pub struct Cfg(BTreeSet<String>);
+
+impl Cfg {
+    pub fn of(invocation: &Invocation) -> Result<Self> {
+        let output =
+            invocation.rustc().arg("--print=cfg").logged_output().context("cannot run rustc")?;
+        Ok(Self(String::from_utf8_lossy(&output.stdout).lines().map(String::from).collect()))
+    }
+
+    /// Whether it holds in the build itself, or in that of its unit tests.
+    pub fn holds(&self, predicate: TokenStream, is_test: bool) -> bool {
+        self.each(predicate, is_test).iter().all(|&holds| holds)
+    }
+
+    fn each(&self, list: TokenStream, is_test: bool) -> Vec<bool> {
+        let tokens: Vec<_> = list.into_iter().collect();
+        let holds = |predicate: &[TokenTree]| match predicate {
+            [operator, TokenTree::Group(inside)] => {
+                let values = self.each(inside.stream(), is_test);
+                match operator.to_string().as_str() {
+                    "all" => !values.contains(&false),
+                    "any" => values.contains(&true),
+                    _ => !values.contains(&true),
+                }
+            }
+            _ => match predicate.iter().map(ToString::to_string).collect::<String>().as_str() {
+                "true" => true,
+                "test" => is_test,
+                // A macro supplies it, so it may hold.
+                option => option.contains('$') || self.0.contains(option),
+            },
+        };
+        tokens.split(|token| is(token, ",")).filter(|one| !one.is_empty()).map(holds).collect()
+    }
+}

@@ -1,0 +1,171 @@
+//! The code that has changed since a revision, and all that depends on it.
+//!
+//! Items are compared, and not lines. So a moved file, a new layout or a comment is no change.
+
+mod cfg;
+mod history;
+mod items;
+mod outside;
+mod users;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::model::{OutOfScope, Place};
+use crate::project::{Base, Invocation, Project, Unit};
+use crate::util;
+use cfg::Cfg;
+use history::{History, Versions};
+use items::{Kind, SourceItem, items};
+use users::{Graph, Located};
+
+#[derive(Clone, Default)]
+pub struct Diff {
+    /// The items that have changed or depend on a change, by the real path of their file.
+    affected: BTreeMap<PathBuf, Vec<SourceItem>>,
+    aliases: BTreeMap<String, BTreeSet<String>>,
+    pub out_of_scope: Vec<OutOfScope>,
+}
+
+/// git knows a file by the path that has no symbolic link in it.
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| util::normalise(path))
+}
+
+fn is_rust(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending == "rs")
+}
+
+fn module_name(file: &Path) -> &str {
+    let stem = if file.ends_with("mod.rs") {
+        file.parent().and_then(Path::file_name)
+    } else {
+        file.file_stem()
+    };
+    stem.and_then(|stem| stem.to_str()).unwrap_or_default()
+}
+
+/// The predicate that keeps a module of a file out of the tests of a build, if one does.
+pub fn module_condition(text: &str, module: &str, invocation: &Invocation) -> Option<String> {
+    let cfg = text.contains("cfg(").then(|| Cfg::of(invocation).ok())??;
+    items(text, &cfg)
+        .into_iter()
+        .find(|item| item.kind == Kind::Module && item.names == [module])?
+        .condition
+}
+
+impl Diff {
+    pub fn since(base: &Base, project: &Project, units: &[&Unit]) -> Result<Self> {
+        let (mut files, target) = (base.old_files()?, real(&project.target_folder));
+        files.retain(|path, _| !path.starts_with(&target));
+        let inputs = |invocation: &Invocation| -> BTreeSet<_> {
+            invocation.inputs.iter().map(|input| real(input)).collect()
+        };
+        let own: BTreeSet<_> = units.iter().flat_map(|unit| inputs(&unit.invocation)).collect();
+        let dependencies =
+            units.iter().flat_map(|unit| &unit.dependencies).map(|(_, invocation)| invocation);
+        let changed_dependencies =
+            dependencies.filter(|one| inputs(one).iter().any(|input| files.contains_key(input)));
+        let (mut compiled, mut history) = (BTreeMap::new(), History::new(&files));
+        for invocation in units.iter().map(|unit| &unit.invocation).chain(changed_dependencies) {
+            let cfg = Cfg::of(invocation)?;
+            for path in inputs(invocation) {
+                if !compiled.contains_key(&path) {
+                    compiled.insert(path.clone(), history.versions(&path, &cfg)?);
+                }
+            }
+        }
+        let mut diff = Self::following(&compiled, &history.module_names());
+        for (path, old) in &files {
+            let is_compiled = compiled.get(path).is_some_and(|file| file.is_changed);
+            let reason = outside::reason(path, old.is_none(), project, units);
+            let reason =
+                reason.or_else(|| is_compiled.then(|| "it is part of a dependency".into()));
+            if let Some(reason) = reason.filter(|_| !own.contains(path))
+                && history.versions(path, &Cfg::default())?.has_other_code(path)
+            {
+                diff.out_of_scope.push(OutOfScope {
+                    file: util::shown_path(path),
+                    line: None,
+                    name: None,
+                    reason,
+                });
+            }
+        }
+        diff.out_of_scope
+            .retain(|one| !history.moved.keys().any(|path| util::shown_path(path) == one.file));
+        for (path, file) in compiled.iter().filter(|(path, _)| own.contains(*path)) {
+            diff.out_of_scope.extend(file.inactive_changes(path));
+        }
+        Ok(diff)
+    }
+
+    fn following(files: &BTreeMap<PathBuf, Versions>, new_names: &BTreeMap<&str, &str>) -> Self {
+        let (mut edited, mut gone) = (Vec::new(), Vec::new());
+        let changed_files: Vec<_> = files.iter().filter(|(_, file)| file.is_changed).collect();
+        for &(file, versions) in &changed_files {
+            let [new, old] = versions.differences(new_names);
+            for item in old {
+                let is_edited =
+                    new.iter().any(|one| (&one.names, &one.owner) == (&item.names, &item.owner));
+                // Without a trait's method, its callers get the default one.
+                let kind =
+                    if item.implements_a_trait && !is_edited { Kind::Type } else { item.kind };
+                gone.push((file, SourceItem { kind, ..item.clone() }));
+            }
+            edited.extend(new.into_iter().map(|item| Located { file, item }));
+        }
+        let all = files.iter().flat_map(|(file, versions)| {
+            versions.new.iter().filter(|item| item.is_compiled()).map(|item| Located { file, item })
+        });
+        let all: Vec<_> = all.collect();
+        let is_changed = |one: Located| {
+            // A file that has not changed is new to the build if its `mod` is.
+            let declares_it = |other: &Located| {
+                other.item.kind == Kind::Module
+                    && other.item.names == [module_name(one.file)]
+                    && one.file.starts_with(other.file.with_file_name(""))
+                    && !files[one.file].is_changed
+                    && !new_names.values().any(|name| *name == module_name(one.file))
+            };
+            edited.iter().any(|other| std::ptr::eq(other.item, one.item) || declares_it(other))
+                || changed_files.iter().any(|(path, _)| one.includes(path))
+        };
+        let changed = (0..all.len()).filter(|&at| is_changed(all[at])).collect();
+        let removed: Vec<_> = gone.iter().map(|(file, item)| Located { file, item }).collect();
+        let graph = Graph::new(all);
+        let mut diff = Self { aliases: graph.aliases(), ..Self::default() };
+        for Located { file, item } in
+            graph.affected(changed, &removed).into_iter().map(|at| graph.items[at])
+        {
+            // Of the other items, only a macro or a value can hold a function.
+            if item.is_function() || matches!(item.kind, Kind::Macro | Kind::Value) {
+                diff.affected.entry(file.into()).or_default().push(item.clone());
+            }
+        }
+        diff
+    }
+
+    /// Whether the function of this name at a place has changed, or depends on a change.
+    pub fn touches(&self, place: &Place, name: &str) -> bool {
+        self.affected.get(&real(&place.file)).into_iter().flatten().any(|item| {
+            // Another function may start on the same line.
+            let is_another = item.is_function()
+                && item.mentions.iter().all(|one| one.name.trim_start_matches("r#") != name);
+            item.lines().contains(&place.line) && !is_another
+        })
+    }
+
+    /// A name, and those of the macros, tables and imports through which code can reach it.
+    pub fn aliases<'a>(&'a self, name: &'a str) -> BTreeSet<&'a str> {
+        let (mut names, mut pending) = (BTreeSet::new(), vec![name]);
+        while let Some(name) = pending.pop() {
+            if names.insert(name) {
+                pending.extend(self.aliases.get(name).into_iter().flatten().map(String::as_str));
+            }
+        }
+        names
+    }
+}

@@ -1,0 +1,20 @@
+//! Finds out what a crate has: its API, its source, its secrets, and what has changed in it.
+
+mod catalogue;
+mod diff;
+mod secrets;
+mod source;
+mod statics;
+mod syntax;
+
+pub use catalogue::{Catalogue, Impl, TypeDefinition, Variant};
+pub use diff::{Diff, module_condition};
+pub use secrets::Secrets;
+pub use source::{
+    Annotation, Bound, End, ModuleEnd, SourceFile, Sources, TestLiteral, precondition,
+    test_literals,
+};
+pub use statics::SharedState;
+pub use syntax::{
+    Import, Leaf, Namespace, Outline, TestItem, Token, extent, start_with_comments, tokens,
+};

@@ -1,0 +1,148 @@
+//! What only the source text can tell: where each `fn` starts, its annotation, and the
+//! literals. It reads tokens and not syntax, so it works in macros and in every edition.
+
+mod annotation;
+mod own_tests;
+mod scan;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::{Range, RangeInclusive};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use sbst_search::Constant;
+
+pub use annotation::{Annotation, Bound, End, precondition};
+pub use own_tests::{TestLiteral, test_literals};
+
+use crate::error::Exit;
+use crate::model::Place;
+use crate::project::Invocation;
+use crate::util;
+
+/// The Rust files of one crate.
+pub struct Sources {
+    pub files: BTreeMap<PathBuf, SourceFile>,
+}
+
+/// Offsets count bytes of `text`.
+#[derive(Default)]
+pub struct SourceFile {
+    pub text: String,
+    pub functions: Vec<FunctionSpot>,
+    /// The insides of the `macro_rules!` transcribers that may expand to a branching expression.
+    pub fragments: Vec<Range<usize>>,
+    /// The attributes that hold an annotation, or their parts that do.
+    pub annotations: Vec<Range<usize>>,
+    pub inline_modules: Vec<InlineModule>,
+    /// With the line of each. Those of tests are kept apart.
+    pub literals: Vec<(usize, Constant)>,
+    test_literals: Vec<(usize, Constant)>,
+    macro_names: BTreeSet<String>,
+    pub is_no_std: bool,
+    pub has_unsafe_code: bool,
+    depends_on_test: bool,
+    /// The paths given to `include_str!` and `include_bytes!`.
+    included_as_data: Vec<String>,
+}
+
+pub struct FunctionSpot {
+    /// There is none where a macro supplies it.
+    pub name: Option<String>,
+    /// From after its attributes to the end of its body.
+    pub extent: Range<usize>,
+    pub lines: RangeInclusive<usize>,
+    /// Where its documentation starts, or else it does.
+    pub first_doc_line: usize,
+    pub annotation: Option<Annotation>,
+}
+
+pub struct InlineModule {
+    pub name: String,
+    pub lines: RangeInclusive<usize>,
+    /// The offset of its closing brace.
+    pub end: usize,
+}
+
+impl Sources {
+    pub fn read(invocation: &Invocation) -> Result<Self> {
+        let mut files = BTreeMap::new();
+        let root = invocation.resolve(&invocation.root);
+        for path in invocation.inputs.iter().map(|input| util::normalise(input)) {
+            let is_rust = path == root || path.extension().is_some_and(|ending| ending == "rs");
+            let Some(text) = is_rust.then(|| std::fs::read_to_string(&path).ok()).flatten() else {
+                continue;
+            };
+            let file = scan::scan(text).map_err(|(line, mistake)| {
+                let message = format!("{mistake}\n  --> {}:{line}", path.display());
+                Exit::DoesNotCompile.because(message, "a bound looks like `month = 1..=12`")
+            })?;
+            files.insert(path, file);
+        }
+        // Probes in a file that the crate reads as text would change that text.
+        let as_data = files.iter().flat_map(|(path, file)| {
+            file.included_as_data.iter().map(|name| util::normalise(&path.with_file_name(name)))
+        });
+        for path in as_data.collect::<Vec<_>>() {
+            if let Some(file) = files.get_mut(&path) {
+                file.functions.clear();
+                file.fragments.clear();
+            }
+        }
+        Ok(Self { files })
+    }
+
+    /// Whether the code may do something else in the crate's unit tests.
+    pub fn depend_on_test(&self) -> bool {
+        self.files.values().any(|file| file.depends_on_test)
+    }
+
+    /// The names of the crate's `macro_rules!` macros.
+    pub fn macro_names(&self) -> BTreeSet<String> {
+        self.files.values().flat_map(|file| file.macro_names.iter().cloned()).collect()
+    }
+
+    /// The function that starts at a place.
+    pub fn function(&self, place: &Place, name: &str) -> Option<&FunctionSpot> {
+        Some(&self.files.get(&place.file)?.functions[self.position(place, name)?])
+    }
+
+    /// Its index among those of its file.
+    pub fn position(&self, place: &Place, name: &str) -> Option<usize> {
+        let mut spots = self.files.get(&place.file)?.functions.iter();
+        spots
+            .position(|spot| spot.lines.contains(&place.line) && spot.name.as_deref() == Some(name))
+    }
+
+    /// Where items can be added to the module called `name` that rustdoc puts at `place`.
+    pub fn module_end<'a>(&'a self, place: &'a Place, name: &str) -> Option<ModuleEnd<'a>> {
+        let file = self.files.get(&place.file)?;
+        let mut inline = file.inline_modules.iter();
+        let inline =
+            inline.find(|module| module.name == name && *module.lines.start() == place.line);
+        let offset = inline.map_or(file.text.len(), |module| module.end);
+        Some(ModuleEnd { file: &place.file, offset, is_inline: inline.is_some() })
+    }
+}
+
+impl SourceFile {
+    /// The end of one of its modules in a copy that has more code, but the same line numbers.
+    pub fn end_in_copy<'a>(&self, end: ModuleEnd<'a>, copy: &str) -> Option<ModuleEnd<'a>> {
+        let Some(own) =
+            self.inline_modules.iter().find(|one| end.is_inline && one.end == end.offset)
+        else {
+            return Some(end);
+        };
+        let mut modules = scan::scan(copy.into()).ok()?.inline_modules.into_iter();
+        let same =
+            modules.find(|one| one.name == own.name && one.lines.start() == own.lines.start())?;
+        Some(ModuleEnd { offset: same.end, ..end })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct ModuleEnd<'a> {
+    pub file: &'a Path,
+    pub offset: usize,
+    pub is_inline: bool,
+}

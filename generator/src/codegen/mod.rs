@@ -1,0 +1,14 @@
+//! Writes the model as Rust: the harness that the search calls, and the tests that people read.
+
+mod grouping;
+pub mod harness;
+mod helpers;
+mod literal;
+mod names;
+pub mod naming;
+pub mod render;
+pub mod statements;
+
+pub use names::{Dialect, Names, numbered};
+pub use render::render;
+pub use statements::{call_lines, call_text, value_text, way_text};

@@ -1,0 +1,214 @@
+//! How one test file names things, and the imports that this takes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::helpers;
+use crate::analysis::Namespace;
+use crate::model::{Helper, ItemPath};
+
+/// Names that a test uses unqualified, so no import may hide them.
+const PRELUDE: [&str; 11] =
+    ["Option", "Some", "None", "Result", "Ok", "Err", "String", "Vec", "Box", "std", "core"];
+
+/// What the code around a test file makes of names.
+#[derive(Clone, Default)]
+pub struct Dialect {
+    /// How the crate under test is named: `crate` from inside it.
+    pub root: String,
+    /// Whether a path to another crate has to start with `::`, as in edition 2015.
+    pub paths_start_at_root: bool,
+    pub is_no_std: bool,
+    /// The crate's own macros that are in scope.
+    pub macros: BTreeSet<String>,
+    /// Whether a format string may name a variable.
+    pub captures_in_formats: bool,
+    /// What the file has already.
+    pub namespace: Namespace,
+}
+
+impl Dialect {
+    pub fn of_reports() -> Self {
+        Self { root: "crate".into(), ..Self::default() }
+    }
+}
+
+/// `name`, `name_2`, `name_3` and so on.
+pub fn numbered(name: &str) -> impl Iterator<Item = String> {
+    (1..).map(move |n| if n == 1 { name.to_owned() } else { format!("{name}_{n}") })
+}
+
+#[derive(Clone)]
+pub struct Names<'a> {
+    dialect: &'a Dialect,
+    /// For each short name, the path that it is imported from.
+    imports: BTreeMap<String, String>,
+    needs_std: bool,
+    /// The items of each type that the file declares.
+    helpers: BTreeMap<Helper, String>,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(dialect: &'a Dialect) -> Self {
+        Self { dialect, imports: BTreeMap::new(), needs_std: false, helpers: BTreeMap::new() }
+    }
+
+    pub fn captures_in_formats(&self) -> bool {
+        self.dialect.captures_in_formats
+    }
+
+    /// An attempt that fails leaves no import behind.
+    pub fn attempt(&mut self, spell: impl FnOnce(&mut Self) -> Option<String>) -> Option<String> {
+        let mut names = self.clone();
+        spell(&mut names).inspect(|_| *self = names)
+    }
+
+    /// Moves a lone variable into its format string, as in `format!("{x:?}")`.
+    pub fn inline_format(&self, code: String) -> String {
+        let inlined = || {
+            let (head, rest) = code.rsplit_once("}\", ")?;
+            let ((start, spec), (variable, tail)) =
+                (head.rsplit_once("\"{")?, rest.split_once(')')?);
+            let is_format = start.ends_with("format!(") || start.contains("write!(&mut [0u8;");
+            let is_variable = variable.starts_with(char::is_lowercase)
+                && variable.chars().all(|c| c.is_alphanumeric() || c == '_');
+            (is_format && is_variable && !spec.contains('"'))
+                .then(|| format!("{start}\"{{{variable}{spec}}}\"){tail}"))
+        };
+        inlined().filter(|_| self.dialect.captures_in_formats).unwrap_or(code)
+    }
+
+    /// An item of the crate under test. It is imported, unless its name is taken.
+    pub fn item(&mut self, path: &ItemPath) -> String {
+        let (short, long) = (ItemPath::identifier(path.name()), self.spelled(path));
+        let is_reserved = PRELUDE.contains(&path.name())
+            || Helper::ALL.iter().any(|helper| helper.name() == short);
+        if !is_reserved && self.import(&short, &long) {
+            short
+        } else if self.dialect.root == "crate" || path.is_foreign() {
+            long
+        } else {
+            self.external(&long)
+        }
+    }
+
+    fn spelled(&self, path: &ItemPath) -> String {
+        // Inside the crate, one of its own modules may have the name of a dependency.
+        let is_clear = !self.dialect.paths_start_at_root && self.dialect.root != "crate";
+        let long = path.spelled(&self.dialect.root);
+        if is_clear { long.trim_start_matches("::").to_owned() } else { long }
+    }
+
+    /// A type of the standard prelude that `core` lacks, by its path within `std`.
+    pub fn prelude(&mut self, path: &'static str) -> &'static str {
+        let short = path.rsplit("::").next().unwrap_or(path);
+        if self.dialect.is_no_std {
+            let long = self.std(path);
+            self.imports.insert(short.into(), long);
+        }
+        short
+    }
+
+    /// A type or a function within `std`. A type is imported, unless its name is taken.
+    pub fn std_item(&mut self, path: &str) -> String {
+        let short = path.rsplit("::").next().unwrap_or(path);
+        if PRELUDE.contains(&short) && !self.dialect.is_no_std {
+            return short.into();
+        }
+        let long = self.std(path);
+        // `fmt::Error` and `io::Error` read better with their modules.
+        let is_clear =
+            short.starts_with(char::is_uppercase) && !["Error", "Write"].contains(&short);
+        if is_clear && self.import(short, &long) { short.into() } else { long }
+    }
+
+    /// Returns whether `short` now stands for `long`.
+    fn import(&mut self, short: &str, long: &str) -> bool {
+        let Namespace { imports, items } = &self.dialect.namespace;
+        !items.contains(short)
+            && imports.get(short).is_none_or(|known| known == long)
+            && self.imports.entry(short.into()).or_insert_with(|| long.into()) == long
+    }
+
+    pub fn import_own_trait(&mut self, path: &ItemPath) {
+        self.import_trait(&self.spelled(path));
+    }
+
+    pub fn import_std_trait(&mut self, path: &str) {
+        if path == "string::ToString" && !self.dialect.is_no_std {
+            return;
+        }
+        let long = self.std(path);
+        self.import_trait(&long);
+    }
+
+    fn import_trait(&mut self, long: &str) {
+        if !self.import(long.rsplit("::").next().unwrap_or(long), long) {
+            self.import(long, &format!("{long} as _"));
+        }
+    }
+
+    /// A path within `std`.
+    pub fn std(&mut self, path: &str) -> String {
+        self.needs_std = true;
+        if self.dialect.is_no_std {
+            format!("self::std::{path}")
+        } else {
+            self.external(&format!("std::{path}"))
+        }
+    }
+
+    /// A standard macro, with its `!`.
+    pub fn macro_call(&mut self, name: &str) -> String {
+        let is_in_core = !["vec", "format"].contains(&name);
+        match (self.dialect.macros.contains(name), self.dialect.is_no_std && !is_in_core) {
+            (false, false) => format!("{name}!"),
+            _ => self.std(name) + "!",
+        }
+    }
+
+    fn external(&self, path: &str) -> String {
+        format!("{}{path}", if self.dialect.paths_start_at_root { "::" } else { "" })
+    }
+
+    /// Adds a helper's items to the file, and returns its name.
+    pub fn declare(&mut self, helper: Helper, items: &str) -> &'static str {
+        self.helpers.insert(helper, format!("\n/// {}\n{items}\n", helpers::purpose(helper)));
+        helper.name()
+    }
+
+    /// Takes the first name from `base` that is neither imported nor `taken`.
+    pub fn variable(&self, base: &str, taken: &mut Vec<String>) -> String {
+        let is_free = |name: &String| !taken.contains(name) && !self.is_taken(name);
+        let name = numbered(base).find(is_free).unwrap_or_default();
+        taken.push(name.clone());
+        ItemPath::identifier(&name)
+    }
+
+    pub fn is_taken(&self, name: &str) -> bool {
+        self.imports.contains_key(name)
+            || self.dialect.namespace.imports.contains_key(name)
+            || self.dialect.namespace.items.contains(name)
+    }
+
+    /// The `use` lines, and then the helpers' items. Names from one module share a line. Whatever
+    /// is in `present` is left out.
+    pub fn preamble(&self, present: &Namespace) -> [String; 2] {
+        let mut modules: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        let imports = self
+            .imports
+            .values()
+            .filter(|path| !present.imports.values().any(|known| known == *path));
+        for (module, name) in imports.filter_map(|path| path.rsplit_once("::")) {
+            modules.entry(module).or_default().push(name);
+        }
+        let lines = modules.iter().map(|(module, names)| match &names[..] {
+            [only] => format!("use {module}::{only};\n"),
+            _ => format!("use {module}::{{{}}};\n", names.join(", ")),
+        });
+        let needs_std = self.needs_std && self.dialect.is_no_std && !present.items.contains("std");
+        let std = needs_std.then(|| "extern crate std;\n\n".to_owned());
+        let helpers =
+            self.helpers.iter().filter(|(helper, _)| !present.items.contains(helper.name()));
+        [std.into_iter().chain(lines).collect(), helpers.map(|(_, items)| items.as_str()).collect()]
+    }
+}

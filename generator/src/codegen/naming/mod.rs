@@ -1,0 +1,299 @@
+//! The parts of a test's name: the function, what comes of the call, and what decided that.
+
+mod phrase;
+pub mod words;
+
+use heck::ToSnakeCase;
+use sbst::mutant::Change;
+use sbst_search::{BranchId, Goal, SiteId, SiteKind};
+
+use super::literal;
+use crate::model::{
+    Constructor, FailureKind, Observed, Outcome, Pointer, ResultShape, Target, TestCase, Type,
+};
+use crate::plan::words;
+use crate::util;
+
+/// A longer condition is passed over for the next best.
+const LONGEST_CONDITION: usize = 44;
+const BLAND: [&str; 5] = ["_succeeds", "_has_items", "_runs_out", "_is_other", "_is_some"];
+
+/// What comes of a call.
+#[derive(Clone, Default, PartialEq)]
+pub struct Effect {
+    /// What it has in common with like cases, such as `returns_none` or `rejects_leading_zero`.
+    pub kind: String,
+    /// The same with the very value, such as `returns_29`.
+    pub exactly: String,
+    /// Whether the kind alone says which behaviour this is.
+    pub is_telling: bool,
+}
+
+impl Effect {
+    fn of_kind(kind: impl Into<String>, is_telling: bool) -> Self {
+        let kind = kind.into();
+        Self { exactly: kind.clone(), kind, is_telling }
+    }
+}
+
+pub fn function(target: &Target) -> String {
+    let name = match (target.function.name.as_str(), &target.entry.of_trait) {
+        ("fmt", Some(of)) => of.rsplit("::").next().unwrap_or(of),
+        (name, _) => name,
+    };
+    Some(name.to_snake_case())
+        .filter(|name| name.starts_with(char::is_alphabetic))
+        .unwrap_or_else(|| "it".into())
+}
+
+/// What it returns, for a name that has nothing better to say.
+pub fn product(output: &Type) -> String {
+    let noun = match output {
+        Type::Reference { to, .. } => return product(to),
+        Type::Int(_) | Type::Float { .. } => "number".into(),
+        Type::Char => "character".into(),
+        Type::Str => "string".into(),
+        Type::Slice(_) | Type::Array(..) | Type::GenericArray(..) => "items".into(),
+        Type::Tuple(fields) if fields.len() > 1 => "parts".into(),
+        Type::Named { name, .. } => {
+            name.rsplit("::").next().and_then(words::of_text).unwrap_or("value".into())
+        }
+        _ => "value".into(),
+    };
+    format!("returns_the_{noun}")
+}
+
+pub fn effect(target: &Target, case: &TestCase) -> Effect {
+    let failure = match &case.outcome {
+        Outcome::Returned(values) => {
+            let shape = &target.call.variation(&case.input).0.result;
+            let is_cramped = target.function.name == "fmt" && matches!(shape, ResultShape::Bool);
+            return match values.first() {
+                Some(Observed::Bool(true)) if is_cramped => {
+                    Effect::of_kind("fails_on_a_full_writer", true)
+                }
+                Some(observed) => returned(shape, observed).unwrap_or_default(),
+                None => Effect::default(),
+            };
+        }
+        Outcome::Failed(failure) => failure,
+    };
+    let verb = match failure.kind {
+        FailureKind::Panic => "panics",
+        FailureKind::Hang => "hangs",
+        FailureKind::StackOverflow => "overflows_the_stack",
+        FailureKind::Exit => "exits",
+        FailureKind::Abort => "aborts",
+        FailureKind::Crash => "crashes",
+        FailureKind::OutOfMemory => "runs_out_of_memory",
+        FailureKind::DeadEnd => "leads_to_a_dead_end",
+        FailureKind::Invariant => {
+            let said = failure.message.as_deref().unwrap_or_default().trim_start_matches("it ");
+            return Effect::of_kind(said.to_snake_case(), true);
+        }
+    };
+    let message = failure
+        .message
+        .as_deref()
+        .filter(|_| failure.kind == FailureKind::Panic)
+        .unwrap_or_default();
+    let said = match message {
+        _ if message.ends_with("with overflow") => Some("overflow".into()),
+        _ if message.starts_with("assertion") => None,
+        _ => words::of_message(
+            message.trim_start_matches("attempt to ").split(": ").next().unwrap_or_default(),
+        ),
+    };
+    Effect::of_kind(
+        said.as_ref().map_or(verb.into(), |said| format!("{verb}_on_{said}")),
+        said.is_some() || failure.kind != FailureKind::Panic,
+    )
+}
+
+fn returned(shape: &ResultShape, observed: &Observed) -> Option<Effect> {
+    if let Some(label) = label(shape, observed) {
+        return Some(Effect::of_kind(
+            format!("returns_{label}"),
+            !matches!(shape, ResultShape::Bool),
+        ));
+    }
+    let Some((variant, values)) = observed.variant(shape) else {
+        return Some(Effect {
+            exactly: format!("returns_{}", value(shape, observed)?),
+            ..Effect::default()
+        });
+    };
+    let inner = variant.fields.first().map(|(_, shape)| shape).zip(values.first());
+    Some(match (&variant.constructor, inner) {
+        (Constructor::Prelude("Err"), Some((shape, observed))) => {
+            match complaint(shape, observed) {
+                // What an unfit state gives is no rejection of the input.
+                Some(said)
+                    if ["full", "empty", "closed", "busy", "locked"].contains(&said.as_str()) =>
+                {
+                    Effect::of_kind(format!("returns_{said}"), false)
+                }
+                // Nor is an error that is only passed on, such as a writer's.
+                Some(said) if matches!(shape, ResultShape::Displayed) => {
+                    Effect::of_kind(format!("reports_{said}"), true)
+                }
+                Some(said) => Effect::of_kind(format!("rejects_{said}"), true),
+                None => Effect::of_kind("fails", false),
+            }
+        }
+        (Constructor::Prelude("None"), _) => Effect::of_kind("returns_none", false),
+        (Constructor::Prelude(name), Some((shape, observed))) => {
+            let plain = if *name == "Ok" { "succeeds" } else { "returns_some" };
+            match returned(shape, observed) {
+                Some(effect) if !effect.kind.is_empty() && effect.kind != "returns_none" => effect,
+                Some(effect) if effect.kind.is_empty() => Effect { kind: plain.into(), ..effect },
+                _ => Effect::of_kind(plain, false),
+            }
+        }
+        _ => return None,
+    })
+}
+
+/// One of a few values that have names.
+fn label(shape: &ResultShape, observed: &Observed) -> Option<String> {
+    match (shape, observed, observed.variant(shape)) {
+        (ResultShape::Bool, Observed::Bool(truth), _) => Some(truth.to_string()),
+        (ResultShape::Pointer(to, Pointer::Shared), ..) => match observed {
+            Observed::Text { len: 3.., start: Some(text) }
+                if text.chars().all(|c| c.is_ascii_alphabetic() || " -_".contains(c)) =>
+            {
+                words::of_text(text)
+            }
+            _ => label(to, observed),
+        },
+        (_, _, Some((variant, _))) => match &variant.constructor {
+            Constructor::Variant(_, name) => words::of_text(name),
+            Constructor::Ordering(name) => words::of_text(name),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// What an error says is wrong.
+fn complaint(shape: &ResultShape, observed: &Observed) -> Option<String> {
+    match (shape, observed, observed.variant(shape)) {
+        (ResultShape::Pointer(to, _), ..) => complaint(to, observed),
+        (ResultShape::Sealed(inspectors), ..) => inspectors
+            .iter()
+            .zip(observed.fields())
+            .find_map(|((_, shape), observed)| complaint(shape, observed)),
+        (ResultShape::Opaque, Observed::Printed(text), _) => words::of_message(
+            text.rsplit(": ")
+                .next()
+                .filter(|last| last.starts_with(char::is_uppercase))
+                .unwrap_or(text),
+        ),
+        (_, Observed::Printed(text) | Observed::Text { start: Some(text), .. }, _) => {
+            words::of_message(text)
+        }
+        (.., Some((variant, _))) => match &variant.constructor {
+            Constructor::Variant(_, name) => words::of_message(name),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// A value that is short enough to say.
+fn value(shape: &ResultShape, observed: &Observed) -> Option<String> {
+    let number = |spelled: String| match spelled.split_once("::") {
+        Some((_, limit)) => words::of_text(limit),
+        None => words::of_value(&spelled).filter(|_| spelled.len() < 6),
+    };
+    match (shape, observed) {
+        (ResultShape::Pointer(to, _), _) => value(to, observed),
+        (_, Observed::Char(character)) => Some(words::of_character(*character)),
+        (ResultShape::Int(ty), Observed::Int(n)) => number(literal::integer(*n, *ty)),
+        (ResultShape::Float { single }, Observed::Float(x))
+            if x.fract() == 0.0 || !x.is_finite() =>
+        {
+            number(literal::float(*x, *single))
+        }
+        (_, Observed::Text { len: 0, .. } | Observed::List { len: 0, .. }) => Some("empty".into()),
+        (_, Observed::Text { len: 3..=20, start: Some(text) })
+            if text.chars().all(|c| c.is_ascii_alphabetic() || c == ' ') =>
+        {
+            words::of_text(text)
+        }
+        (_, Observed::List { len, .. }) => words::of_text(&util::counted(*len, "item")),
+        _ => None,
+    }
+}
+
+/// Something that holds of a case, and the branch that shows it, if one does.
+pub struct Condition {
+    pub words: String,
+    pub branch: Option<BranchId>,
+}
+
+/// What sets a case apart from its `siblings`, the most telling first.
+pub fn conditions(target: &Target, case: &TestCase, siblings: &[TestCase]) -> Vec<Condition> {
+    let (inventory, takes) = (target.inventory, |case: &TestCase, branch: BranchId| {
+        case.covered.binary_search(&branch).is_ok()
+    });
+    let is_own = |site: SiteId| target.entry.probes.contains(&inventory.graph.function(site));
+    let mut ranked = Vec::new();
+    for &branch in &case.covered {
+        let (site, others) = (
+            inventory.site(branch.site()),
+            siblings.iter().filter(|other| takes(other, branch)).count(),
+        );
+        let words = match (inventory.graph.kind(branch.site()), site.head) {
+            (SiteKind::Entry, _) => None,
+            (_, Some(head)) => phrase::of_arm(&inventory.site(head).text, &site.text),
+            _ => phrase::of_condition(&site.text, branch.side()),
+        };
+        // What every sibling does, or a loop does both ways, decides little.
+        let is_idle = (others == siblings.len() && others > 1)
+            || takes(case, branch.site().branch(!branch.side()));
+        // A step that merely goes on, or an arm for all the rest, says little.
+        let is_bland =
+            words.as_ref().is_some_and(|words| BLAND.iter().any(|end| words.ends_with(end)));
+        let rank = (
+            case.set_up.contains(&branch.site()),
+            others
+                + 2 * usize::from(is_idle)
+                + 3 * usize::from(is_bland)
+                + usize::from(!is_own(branch.site())),
+            !is_own(branch.site()),
+            !branch.side(),
+            std::cmp::Reverse(branch.site()),
+        );
+        let is_about_it = is_own(branch.site())
+            || case.goals.contains(&Goal::Cover(branch))
+            || others < siblings.len();
+        ranked.extend(
+            words
+                .filter(|_| is_about_it)
+                .map(|words| (rank, Condition { words, branch: Some(branch) })),
+        );
+    }
+    for (site, change) in case
+        .goals
+        .iter()
+        .filter_map(|goal| goal.mutant())
+        .map(|mutant| sbst::mutant::parts(mutant.0))
+    {
+        let (site, just_past) = (SiteId(site), change == Change::OffByOne);
+        let words = (just_past || change == Change::AtEquality)
+            .then(|| phrase::of_boundary(&inventory.site(site).text, just_past));
+        ranked.extend(words.flatten().map(|words| {
+            (
+                (case.set_up.contains(&site), 2, false, false, std::cmp::Reverse(site)),
+                Condition { words, branch: None },
+            )
+        }));
+    }
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked
+        .into_iter()
+        .map(|(_, condition)| condition)
+        .filter(|condition| condition.words.len() <= LONGEST_CONDITION)
+        .collect()
+}

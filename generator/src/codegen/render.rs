@@ -1,0 +1,106 @@
+//! Writes the cases of one function as the body of a Rust file.
+
+use std::collections::BTreeSet;
+
+use super::names::{Dialect, Names};
+use super::statements::body;
+use super::{grouping, literal};
+use crate::analysis::Namespace;
+use crate::model::{CHILD_VARIABLE, Intent, LIKELY_BUG, Target, TestCase};
+
+const LONGEST_EXPECTED_MESSAGE: usize = 80;
+
+pub struct Rendered {
+    /// The tests as a file of their own.
+    pub alone: String,
+    /// The imports that the file of the dialect lacks.
+    pub imports: String,
+    /// What goes at the end of that file.
+    pub items: String,
+    /// The name of each case's test.
+    pub test_names: Vec<String>,
+}
+
+pub fn render(target: &Target, cases: &[TestCase], dialect: &Dialect) -> Rendered {
+    let mut names = Names::new(dialect);
+    let bodies: Vec<_> =
+        cases.iter().map(|case| body::statements(target, case, &mut names)).collect();
+    let (mut tests, mut test_names) = (String::new(), vec![String::new(); cases.len()]);
+    for (name, members) in grouping::tests(target, cases, &bodies, &names) {
+        let indented = |at: &usize| {
+            bodies[*at].iter().map(|statement| format!("    {statement}\n")).collect::<String>()
+        };
+        let gap = if members.iter().all(|&at| bodies[at].len() == 1) { "" } else { "\n" };
+        let apart = cases[members[0]].runs_apart.then(|| run_apart(&mut names));
+        let body =
+            apart.unwrap_or_default() + &members.iter().map(indented).collect::<Vec<_>>().join(gap);
+        let lints: BTreeSet<_> =
+            members.iter().flat_map(|&at| &cases[at].lints).map(String::as_str).collect();
+        let allow = if lints.is_empty() {
+            String::new()
+        } else {
+            format!("#[allow({})]\n", Vec::from_iter(lints).join(", "))
+        };
+        tests += &format!(
+            "\n#[test]\n{}{allow}fn {name}() {{\n{body}}}\n",
+            attributes(&cases[members[0]])
+        );
+        members.iter().for_each(|&at| test_names[at].clone_from(&name));
+    }
+    let [imports, helpers] = names.preamble(&dialect.namespace);
+    Rendered {
+        alone: names.preamble(&Namespace::default()).concat() + &tests,
+        imports,
+        items: helpers + &tests,
+        test_names,
+    }
+}
+
+/// The start of a test that runs itself again in a process of its own.
+fn run_apart(names: &mut Names) -> String {
+    let [variable, thread, command, program] =
+        ["env::var_os", "thread::current", "process::Command", "env::current_exe"]
+            .map(|it| names.std(it));
+    let (string, assert) = (names.prelude("string::String"), names.macro_call("assert"));
+    format!(
+        "    // It uses a static that other tests share, so it runs in a process of its own.
+    if {variable}({CHILD_VARIABLE:?}).is_none() {{
+        let mut child = {command}::new({program}().unwrap());
+        child.args([\"--exact\", {thread}().name().unwrap()]);
+        let output = child.env({CHILD_VARIABLE:?}, \"1\").output().unwrap().stdout;
+        let said = {string}::from_utf8_lossy(&output);
+        return {assert}(said.contains(\"1 passed\"), {});
+    }}
+",
+        if names.captures_in_formats() { "\"{said}\"" } else { "\"{}\", said" }
+    )
+}
+
+fn first_line(case: &TestCase) -> String {
+    let message = case.failure().and_then(|failure| failure.message.as_deref()?.lines().next());
+    message.unwrap_or_default().chars().take(LONGEST_EXPECTED_MESSAGE).collect()
+}
+
+pub fn reason_to_ignore(case: &TestCase) -> Option<String> {
+    match (case.intent?, first_line(case)) {
+        (Intent::Accident, line) if line.is_empty() => Some(format!("{LIKELY_BUG}it panics")),
+        (Intent::Accident, line) => Some(format!("{LIKELY_BUG}{line}")),
+        (Intent::Poisons, _) => Some("it poisons a lock that other tests may need".into()),
+        _ => None,
+    }
+}
+
+fn attributes(case: &TestCase) -> String {
+    let profile = (case.needs_debug_assertions() && !case.is_ignored()).then(|| {
+        "#[cfg_attr(not(debug_assertions), ignore = \"it needs debug assertions\")]\n".to_owned()
+    });
+    let ignore =
+        reason_to_ignore(case).map(|reason| format!("#[ignore = {}]\n", literal::string(&reason)));
+    let panic = case.failure().filter(|_| !case.is_reproduction()).map(|_| {
+        match first_line(case).as_str() {
+            "" => "#[should_panic]\n".to_owned(),
+            line => format!("#[should_panic(expected = {})]\n", literal::string(line)),
+        }
+    });
+    [profile, ignore, panic].into_iter().flatten().collect()
+}

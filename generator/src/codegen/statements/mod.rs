@@ -1,0 +1,12 @@
+//! Writes one test case as statements: its arguments, its call and its assertions.
+
+pub mod arguments;
+mod assertions;
+pub mod body;
+pub mod expected;
+mod loops;
+mod replay;
+pub mod width;
+
+pub use arguments::{Borrowed, value_text, way_text};
+pub use body::{call_lines, call_text};

@@ -1,0 +1,179 @@
+//! From the sources that an experiment names to its instances.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use sbst_experiment::{Functions, Instance, Mistake, Optimum, Selection, Solver, Source, sha256};
+use sbst_search::{BranchId, Problem, TargetId};
+use serde::{Deserialize, Serialize};
+
+use crate::instrument::ProbedCrate;
+use crate::model::{self, Branch, RunSetup, Target};
+use crate::summary::describe_branch;
+
+/// All that it takes to run the built-in solvers.
+#[derive(Serialize, Deserialize)]
+pub struct Setup {
+    pub(super) solvers: Vec<Solver>,
+    pub(super) crates: Vec<Probed>,
+    pub(super) assignments: Vec<PreparedInstance>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Probed {
+    pub setup: RunSetup,
+    pub problem: Problem,
+    pub harnesses: Vec<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PreparedInstance {
+    pub instance: Instance,
+    pub path: PathBuf,
+    pub work: Work,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Work {
+    /// Its value is how many of the goals are covered. `unit` is an index into the crates.
+    Function {
+        unit: usize,
+        target: TargetId,
+        goals: Vec<BranchId>,
+    },
+    Selection(Selection),
+}
+
+impl PreparedInstance {
+    pub fn size(&self) -> usize {
+        match &self.work {
+            Work::Function { goals, .. } => goals.len(),
+            Work::Selection(selection) => selection.size(),
+        }
+    }
+}
+
+impl Setup {
+    pub fn new(solvers: Vec<Solver>) -> Self {
+        Self { solvers, crates: Vec::new(), assignments: Vec::new() }
+    }
+
+    pub fn instances(&self) -> Vec<Instance> {
+        self.assignments.iter().map(|one| one.instance.clone()).collect()
+    }
+
+    pub fn add_selection(&mut self, source: &Source, selection: &Selection) -> Result<()> {
+        let bytes =
+            std::fs::read(&source.path).with_context(|| format!("cannot read {}", source.name))?;
+        self.add(source, source.name.clone(), sha256([bytes]), Work::Selection(selection.clone()));
+        Ok(())
+    }
+
+    /// Each library is copied to `scratch`, where no later build can change it.
+    pub fn add_functions(
+        &mut self,
+        source: &Source,
+        wanted: &Functions,
+        crates: &[ProbedCrate],
+        scratch: &Path,
+    ) -> Result<()> {
+        let (mut is_empty, mut conditions) = (true, Vec::new());
+        for one in crates {
+            let (targets, unit, hash) = (one.targets(), self.crates.len(), source_hash(one));
+            for (at, target) in targets.iter().enumerate() {
+                let mut branches = branches_of(target);
+                let mut name = format!("{}::{}", one.unit.crate_name(), target.entry.label());
+                if let Some((condition, outcome)) = &wanted.branch {
+                    conditions
+                        .extend(branches.iter().map(|branch| format!("`{}`", branch.condition)));
+                    let words = |text: &str| text.split_whitespace().collect::<String>();
+                    branches.retain(|branch| {
+                        words(&branch.condition) == words(condition) && branch.id.side() == *outcome
+                    });
+                    name = format!(
+                        "{name} where {condition}{}",
+                        if *outcome { "" } else { " is false" }
+                    );
+                }
+                if !branches.is_empty() {
+                    let goals = branches.into_iter().map(|branch| branch.id).collect();
+                    self.add(
+                        source,
+                        name,
+                        hash.clone(),
+                        Work::Function { unit, target: TargetId(at), goals },
+                    );
+                    is_empty = false;
+                }
+            }
+            let library = scratch.join(format!("{unit}{}", std::env::consts::DLL_SUFFIX));
+            std::fs::copy(&one.setup.library, &library).context("cannot copy the library")?;
+            self.crates.push(Probed {
+                setup: RunSetup { library, ..one.setup.clone() },
+                problem: one.problem(&targets, true, &[]),
+                harnesses: model::harnesses(&targets),
+            });
+        }
+        conditions.dedup();
+        let (message, help) = match &wanted.branch {
+            _ if !is_empty => return Ok(()),
+            Some((condition, _)) if !conditions.is_empty() => (
+                format!("`instances.branch`: no target has the branch `{condition}`"),
+                format!("the conditions are: {}", conditions.join(", ")),
+            ),
+            _ => (
+                format!("`instances`: no target in {} has a branch and can be called", source.name),
+                "`sbst list` shows why".into(),
+            ),
+        };
+        Err(Mistake::new(source.line, message, help).into())
+    }
+
+    /// One that two entries name is added once.
+    fn add(&mut self, source: &Source, mut name: String, sha256: String, work: Work) {
+        let is_same_file = |other: &PreparedInstance| {
+            other.path.canonicalize().ok() == source.path.canonicalize().ok()
+        };
+        if matches!(work, Work::Selection(_)) && self.assignments.iter().any(is_same_file) {
+            return;
+        }
+        if let Some(namesake) = self.assignments.iter().find(|other| other.instance.name == name) {
+            if is_same_file(namesake) && namesake.instance.sha256 == sha256 {
+                return;
+            }
+            name = format!("{name} in {}, line {}", source.name, source.line);
+        }
+        let mut assignment = PreparedInstance {
+            instance: Instance { name, sha256, optimum: None },
+            path: source.path.clone(),
+            work,
+        };
+        assignment.instance.optimum = source.optimum.map(|optimum| match optimum {
+            Optimum::All => assignment.size() as u64,
+            Optimum::Value(value) => value,
+        });
+        self.assignments.push(assignment);
+    }
+}
+
+/// Its own. Being called at all is none.
+fn branches_of(target: &Target) -> Vec<Branch> {
+    let branches = target.inventory.branches(target.entry).into_iter();
+    let branches =
+        branches.filter(|&branch| branch != target.inventory.graph.entry(target.entry.probes[0]));
+    branches.map(|branch| describe_branch(target.inventory, target.entry, branch)).collect()
+}
+
+/// Of its `sbst.toml`, and of the files, settings and variables of the crate and of all that it links.
+fn source_hash(one: &ProbedCrate) -> String {
+    let mut pieces =
+        vec![std::fs::read(one.unit.package_root().join("sbst.toml")).unwrap_or_default()];
+    for call in one.unit.invocation.with_dependencies() {
+        pieces.extend(call.inputs.iter().map(|file| std::fs::read(file).unwrap_or_default()));
+        let values = call.read_variables.iter().filter_map(|name| call.variable(name));
+        // A path would make the hash differ between checkouts.
+        let values = values.filter(|value| !Path::new(value).is_absolute());
+        pieces.extend(call.settings().chain(values).map(Vec::from));
+    }
+    sha256(pieces.iter().map(|piece| sha256([piece])))
+}

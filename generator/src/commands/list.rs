@@ -1,0 +1,25 @@
+//! `sbst list`: shows each function, its count of branches, and why it would be skipped.
+
+use anyhow::Result;
+
+use super::print::print;
+use crate::model::ListedFunction;
+use crate::pipeline::{Pipeline, Scope};
+use crate::progress::Progress;
+use crate::project::{Crates, Project};
+use crate::{report, summary};
+
+pub fn run(project: &Project, scope: &Scope) -> Result<()> {
+    let functions = find_functions(project, scope)?;
+    if functions.is_empty() {
+        anstream::eprintln!("there are no functions in this build; are some behind a feature?");
+    }
+    print(|out| report::show_list(out, &functions))
+}
+
+fn find_functions(project: &Project, scope: &Scope) -> Result<Vec<ListedFunction>> {
+    let pipeline = Pipeline { project, scope, progress: &Progress::new() };
+    let selected = pipeline.select_functions(Crates::Every)?;
+    let crates = pipeline.add_probes(&selected)?;
+    Ok(crates.iter().flat_map(summary::listed_functions).collect())
+}

@@ -1,0 +1,81 @@
+//! The reports that a run is asked for, and what has to be true of its outcome.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+
+use super::report_files;
+use crate::error::Exit;
+use crate::model::RunOutcome;
+use crate::pipeline::Scope;
+use crate::project::Project;
+use crate::{report, util};
+
+// The reports, and what has to be true of them.
+#[derive(Args)]
+pub struct Outputs {
+    /// Also write the report as JSON
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    /// Also write the report as one web page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Also write the coverage as an LCOV tracefile
+    #[arg(long, value_name = "FILE")]
+    pub lcov: Option<PathBuf>,
+    /// Exit with 5 if a likely bug is found
+    #[arg(long)]
+    pub deny_findings: bool,
+    /// Exit with 6 if less than this share of the branches is covered
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    pub min_coverage: Option<f64>,
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("expected a number from 0 to 100")
+}
+
+impl Outputs {
+    pub(super) fn check_paths(&self) -> Result<()> {
+        report_files::check_paths(&[
+            ("--json", &self.json),
+            ("--html", &self.html),
+            ("--lcov", &self.lcov),
+        ])
+    }
+
+    pub(super) fn write_reports(&self, outcome: &RunOutcome, project: &Project) -> Result<()> {
+        let names: Vec<_> = project.packages.iter().map(|package| package.name.as_str()).collect();
+        report_files::write_if_asked(&self.json, || report::json(outcome))?;
+        report_files::write_if_asked(&self.html, || Ok(report::html(outcome, &names.join(", "))))?;
+        report_files::write_if_asked(&self.lcov, || Ok(report::lcov(outcome)))
+    }
+
+    /// Fails if the outcome falls short of `--deny-findings` or `--min-coverage`.
+    pub(super) fn meet_demands(&self, outcome: &RunOutcome, scope: &Scope) -> Result<()> {
+        let bugs = outcome.findings.iter().filter(|finding| !finding.deliberate).count();
+        let (covered, branches) = outcome.coverage();
+        let percent = 100.0 * covered as f64 / branches.max(1) as f64;
+        let is_idle = outcome.targets.is_empty() && scope.may_be_empty();
+        if self.deny_findings && bugs > 0 {
+            let message = format!("found {}", util::counted(bugs, "likely bug"));
+            Err(Exit::Findings
+                .because(message, "run a reproduction with `cargo test NAME -- --ignored`"))
+        } else if let Some(least) = self.min_coverage.filter(|&least| !is_idle && percent < least) {
+            let message =
+                format!("{percent:.1}% of the branches are covered, which is less than {least}%");
+            let help = match branches {
+                0 => "no branch could be measured; the report above says why",
+                _ if outcome.branches_not_run > 0 => {
+                    "`cargo test` does not run some tests; see the notes above"
+                }
+                _ => "see the branches above, or allow more --time",
+            };
+            Err(Exit::LowCoverage.because(message, help))
+        } else {
+            Ok(())
+        }
+    }
+}

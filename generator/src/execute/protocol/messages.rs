@@ -1,0 +1,247 @@
+//! The jobs that a supervisor gives a worker, and the replies.
+
+use std::collections::{BTreeSet, HashMap};
+use std::io::{self, Write};
+
+use sbst::abi::{SideEffect, Status};
+use sbst_experiment::{Budget, Reading};
+use sbst_search::landscape::{Landscape, Survey};
+use sbst_search::{
+    Archive, Attempt, FailureId, Goal, Input, MutantId, MutantJob, Problem, Round, Run, TargetId,
+    Validator, Value,
+};
+use serde::{Deserialize, Serialize};
+
+use super::exploration::{Counterexample, ExploreJob, Explored};
+use super::frame::send;
+use crate::model::{RunSetup, Witnesses};
+
+/// The first message. The worker answers with the library's table.
+#[derive(Serialize, Deserialize)]
+pub struct Start {
+    pub setup: RunSetup,
+    /// The number of each target's harness.
+    pub harnesses: Vec<usize>,
+    pub site_count: usize,
+    /// A worker that only observes needs none, and starts sooner without it.
+    pub problem: Problem,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Request {
+    pub target: TargetId,
+    pub job: Job,
+    /// Inputs that must not be run, with what they did.
+    pub known: HashMap<Vec<u128>, Run>,
+    /// The job ends after this many inputs.
+    pub stop_after: u64,
+    /// Whether a call that is cut short has left a lock poisoned before, so that none may be.
+    pub is_fragile: bool,
+    /// The mutants that must not be run.
+    pub spared: BTreeSet<MutantId>,
+    /// The failures that a passing test may have.
+    pub deliberate: Vec<FailureId>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Job {
+    Round(Box<Round>),
+    SearchMutants(Box<MutantJob>),
+    Examine(Vec<Examination>),
+    Attempt(Measured),
+    Survey(Survey),
+    /// It is answered with pieces of the trail, and then with what was found.
+    Explore(ExploreJob),
+    Shorten(ExploreJob, Counterexample),
+    Score(Vec<Input>),
+    /// Keeps the goals, and the failure or the lack of one.
+    Shrink {
+        input: Value,
+        goals: Vec<Goal>,
+        failure: Option<FailureId>,
+    },
+    /// Runs an encoded input on two threads at once, many times.
+    Race(Vec<u128>),
+    /// Runs an encoded input thousands of times, each with other keys in its hash tables.
+    Repeat(Vec<u128>),
+    /// Runs an encoded input once, and describes what it did.
+    Observe {
+        input: Vec<u128>,
+        perturbation: u64,
+        on_new_thread: bool,
+    },
+}
+
+/// An encoded input to try on each mutant that it reaches.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Examination {
+    pub input: Vec<u128>,
+    /// The paths to the parts of its results that a test would assert.
+    pub parts: Vec<Vec<usize>>,
+    /// The mutants to try even if there is no time for all.
+    pub first: Vec<MutantId>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Response {
+    pub reply: Reply,
+    /// Whether the worker has leaked so much that it should be replaced.
+    pub is_bloated: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    Searched(Box<Round>),
+    MutantsSearched(Box<MutantJob>),
+    Examined(Vec<Vec<(MutantId, Witnesses)>>),
+    Attempted(Attempted),
+    Surveyed(Vec<Landscape>),
+    Trail(Vec<u8>),
+    Explored(Box<Explored>),
+    Shortened(Counterexample),
+    Scored(Archive),
+    Shrunk(Value),
+    Observed(Execution),
+    /// The distinct things that it did. They have no traces.
+    Repeated(Vec<Execution>),
+    /// The job was given up, because this earlier panic has left a lock poisoned.
+    Poisoned(Box<Panic>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Execution {
+    pub run: Run,
+    pub ending: Ending,
+    pub effects: u32,
+    pub steps: u64,
+    pub report: Vec<u8>,
+}
+
+impl Request {
+    /// One that runs whatever its job asks for.
+    pub fn new(target: TargetId, job: Job) -> Self {
+        Self {
+            target,
+            job,
+            known: HashMap::new(),
+            stop_after: u64::MAX,
+            is_fragile: false,
+            spared: BTreeSet::new(),
+            deliberate: Vec::new(),
+        }
+    }
+}
+
+impl Reply {
+    /// Whether it can be the answer to a request. The user's code shares the worker's memory.
+    pub fn is_valid(&self, request: &Request, problem: &Problem) -> bool {
+        let valid =
+            Validator { problem, target: request.target, last_mutant: last_mutant(problem) };
+        match (self, &request.job) {
+            (Self::Poisoned(panic), _) => {
+                panic.target.0 < problem.targets.len() && valid.run(&panic.run)
+            }
+            (Self::Searched(round), Job::Round(sent)) => valid.round(round, sent),
+            (Self::MutantsSearched(mutant_job), Job::SearchMutants(_)) => {
+                valid.mutant_job(mutant_job)
+            }
+            (Self::Examined(kills), Job::Examine(inputs)) => {
+                kills.len() == inputs.len()
+                    && kills.iter().flatten().all(|(mutant, _)| valid.mutant(*mutant))
+            }
+            (Self::Attempted(attempted), Job::Attempt(_)) => {
+                attempted.inputs.iter().all(|input| valid.input(input))
+            }
+            (Self::Surveyed(landscapes), Job::Survey(survey)) => landscapes.iter().all(|one| {
+                survey.goals.contains(&one.goal) && one.solution.iter().all(|it| valid.input(it))
+            }),
+            (Self::Scored(archive), Job::Score(_)) => valid.archive(archive),
+            (Self::Shrunk(input), Job::Shrink { .. }) => valid.value(input),
+            (Self::Observed(observed), Job::Observe { .. }) => valid.run(&observed.run),
+            (Self::Repeated(all), Job::Race(_) | Job::Repeat(_)) => {
+                all.iter().all(|observed| valid.run(&observed.run))
+            }
+            (Self::Trail(_) | Self::Explored(_), Job::Explore(_)) => true,
+            (Self::Shortened(_), Job::Shorten(..)) => true,
+            _ => false,
+        }
+    }
+}
+
+impl Job {
+    /// Runs an input once, in the real world.
+    pub fn observe(input: &[u128]) -> Self {
+        Self::Observe { input: input.into(), perturbation: 0, on_new_thread: false }
+    }
+}
+
+/// The failure that the search sees for an input that must not be a test.
+pub fn refusal(effect: SideEffect) -> FailureId {
+    FailureId(u64::MAX - effect as u64)
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Ending {
+    Returned,
+    Panicked,
+    OutOfSteps,
+    OutOfStack,
+    OutOfMemory,
+    Rejected,
+}
+
+impl From<Status> for Ending {
+    fn from(status: Status) -> Self {
+        match status {
+            Status::Returned => Self::Returned,
+            Status::Panicked | Status::Poisoned => Self::Panicked,
+            Status::OutOfSteps => Self::OutOfSteps,
+            Status::OutOfStack => Self::OutOfStack,
+            Status::OutOfMemory => Self::OutOfMemory,
+            Status::Rejected => Self::Rejected,
+        }
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Panic {
+    pub target: TargetId,
+    pub input: Vec<u128>,
+    pub run: Run,
+}
+
+/// Sends what is written to it as pieces of a trail. A worker cannot write a file itself.
+pub struct TrailSender<W>(pub W);
+
+impl<W: Write> Write for TrailSender<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        send(&mut self.0, &Response { reply: Reply::Trail(bytes.into()), is_bloated: false })?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+/// One run of an experiment.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Measured {
+    pub attempt: Attempt,
+    pub budget: Budget,
+    /// It ends once it has covered this many of its goals.
+    pub enough: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Attempted {
+    pub reading: Reading,
+    /// Each input that covered a goal first.
+    pub inputs: Vec<Input>,
+    pub iterations: Option<u64>,
+}
+
+/// The greatest number that a mutant of this problem can have.
+pub fn last_mutant(problem: &Problem) -> u32 {
+    problem.graph.site_count() as u32 * sbst::mutant::PER_SITE
+}

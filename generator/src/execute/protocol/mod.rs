@@ -1,0 +1,14 @@
+//! What a supervisor and a worker share: the messages, and memory that outlasts a crash.
+
+mod exploration;
+mod frame;
+mod messages;
+mod shared;
+
+pub use exploration::{Counterexample, ExploreJob, Explored, Flaw, Limit, Move, Tally, Witness};
+pub use frame::{encode, receive, send};
+pub use messages::{
+    Attempted, Ending, Examination, Execution, Job, Measured, Panic, Reply, Request, Response,
+    Start, TrailSender, last_mutant, refusal,
+};
+pub use shared::{INPUT_CAPACITY, SharedMemory, WorkerState};

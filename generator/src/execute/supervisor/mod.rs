@@ -1,0 +1,19 @@
+//! The side that starts workers, hands them jobs, and outlives their crashes.
+
+mod explore;
+mod mutation;
+mod observation;
+mod pool;
+mod process;
+mod recovery;
+mod rerun;
+mod search;
+mod study;
+
+pub use explore::{ExploreRound, ExploreRounds, LONGEST_SEQUENCE};
+pub use mutation::{MutantWorkers, Shrinking};
+pub use observation::Observation;
+pub use pool::Pool;
+pub use process::describe;
+pub use rerun::{Hazard, Reruns};
+pub use search::{Searched, run_campaign};

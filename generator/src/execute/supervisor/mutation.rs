@@ -1,0 +1,177 @@
+//! Hands out the jobs that switch mutants on.
+//!
+//! A mutant can corrupt its process, so those workers never do anything else. What they find only
+//! decides which inputs and assertions are kept: each expected value comes from a clean worker.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use sbst_search::{
+    Archive, FailureId, Goal, Kill, MutantId, MutantSearch, MutantSet, SiteId, TargetId, Value,
+};
+
+use super::pool::Pool;
+use super::process::{Deadline, WorkerProcess};
+use crate::execute::protocol::{Examination, Job, Reply, Request};
+use crate::model::{Pacing, SearchSettings, Witnesses};
+use crate::os::interrupt;
+use crate::util;
+
+/// The backstop for a search for mutants that was given no budget.
+const DEFAULT_TIME: Duration = Duration::from_secs(15);
+/// The backstop for one job on a slow function.
+const JOB_TIME: Duration = Duration::from_secs(3);
+/// Jobs learn of each other's fatal mutants after each batch, however many workers there are. So
+/// batches are small while those keep turning up.
+const SMALLEST_BATCH: usize = 2;
+const LARGEST_BATCH: usize = 32;
+const EXAMINATIONS_PER_JOB: usize = 32;
+
+/// An input to shrink, and what it must go on doing.
+pub struct Shrinking {
+    pub target: TargetId,
+    pub input: Value,
+    pub goals: Vec<Goal>,
+    pub failure: Option<FailureId>,
+}
+
+pub struct MutantWorkers<'a, 'p> {
+    pool: &'a Pool<'p>,
+    workers: Vec<Option<WorkerProcess>>,
+    /// The failures that a passing test may have.
+    deliberate: Vec<FailureId>,
+    /// The mutants that have killed a worker. They are not run again.
+    fatal: BTreeSet<MutantId>,
+    batch: usize,
+    /// Whether a mutant may corrupt memory unnoticed, so that each job needs a fresh worker.
+    has_unsafe_code: bool,
+}
+
+impl<'a, 'p> MutantWorkers<'a, 'p> {
+    pub fn new(pool: &'a Pool<'p>, deliberate: Vec<FailureId>, has_unsafe_code: bool) -> Self {
+        let workers = (0..pool.size()).map(|_| None).collect();
+        Self {
+            pool,
+            workers,
+            deliberate,
+            fatal: BTreeSet::new(),
+            batch: SMALLEST_BATCH,
+            has_unsafe_code,
+        }
+    }
+
+    /// The inputs that kill mutants, and the mutants that were reached but survive.
+    pub fn search(
+        &mut self,
+        archives: &[Archive],
+        settings: SearchSettings,
+        unwanted: MutantSet,
+    ) -> Result<(Vec<Kill>, BTreeSet<MutantId>)> {
+        let time = settings.time.or(settings.evaluations.is_none().then_some(DEFAULT_TIME));
+        let deadline = time.map(|time| Instant::now() + time);
+        let problem = self.pool.problem();
+        let owners: BTreeMap<_, _> = (0..)
+            .map(TargetId)
+            .zip(&problem.targets)
+            .flat_map(|(id, target)| target.functions.iter().map(move |&function| (function, id)))
+            .collect();
+        let owner = |mutant: MutantId| {
+            owners.get(&problem.graph.function(SiteId(sbst::mutant::parts(mutant.0).0))).copied()
+        };
+        let mut search = MutantSearch::new(
+            problem,
+            archives,
+            settings.seed,
+            settings.evaluations,
+            unwanted,
+            &owner,
+        );
+        while !interrupt::is_requested()
+            && deadline.is_none_or(|deadline| Instant::now() < deadline)
+        {
+            let wave: Vec<_> = search
+                .next_wave()
+                .into_iter()
+                .map(|mutant_job| (mutant_job.target, Job::SearchMutants(Box::new(mutant_job))))
+                .collect();
+            if wave.is_empty() {
+                break;
+            }
+            for reply in self.run(wave, deadline)? {
+                if let Some(Reply::MutantsSearched(mutant_job)) = reply {
+                    search.merge(*mutant_job);
+                }
+            }
+        }
+        Ok(search.finish())
+    }
+
+    /// For each input, the mutants that it kills.
+    pub fn examine(
+        &mut self,
+        inputs: Vec<(TargetId, Examination)>,
+    ) -> Result<Vec<Vec<(MutantId, Witnesses)>>> {
+        let pieces =
+            || inputs.chunk_by(|a, b| a.0 == b.0).flat_map(|all| all.chunks(EXAMINATIONS_PER_JOB));
+        let job = |piece: &[(TargetId, Examination)]| {
+            (piece[0].0, Job::Examine(piece.iter().map(|(_, one)| one.clone()).collect()))
+        };
+        let replies = self.run(pieces().map(job).collect(), None)?;
+        let kills = pieces().zip(replies).flat_map(|(piece, reply)| match reply {
+            Some(Reply::Examined(kills)) => kills,
+            _ => vec![Vec::new(); piece.len()],
+        });
+        Ok(kills.collect())
+    }
+
+    pub fn shrink(&mut self, inputs: &mut [Shrinking]) -> Result<()> {
+        let jobs = inputs.iter().map(|Shrinking { target, input, goals, failure }| {
+            (*target, Job::Shrink { input: input.clone(), goals: goals.clone(), failure: *failure })
+        });
+        let replies = self.run(jobs.collect(), None)?;
+        for (one, reply) in inputs.iter_mut().zip(replies) {
+            if let Some(Reply::Shrunk(shrunk)) = reply {
+                one.input = shrunk;
+            }
+        }
+        Ok(())
+    }
+
+    fn run(
+        &mut self,
+        jobs: Vec<(TargetId, Job)>,
+        end: Option<Instant>,
+    ) -> Result<Vec<Option<Reply>>> {
+        let (mut replies, mut jobs) = (Vec::new(), jobs.into_iter().peekable());
+        let by_clock = self.pool.setup().limits.pacing == Pacing::Clock;
+        while jobs.peek().is_some() {
+            let (batch, fatal_before) =
+                (jobs.by_ref().take(self.batch).collect(), self.fatal.len());
+            let done = util::in_parallel(&mut self.workers, batch, |worker, (target, job)| {
+                let soft = end.into_iter().chain(by_clock.then(|| Instant::now() + JOB_TIME)).min();
+                let deadline = Deadline {
+                    soft,
+                    hard: end,
+                    is_interruptible: matches!(job, Job::SearchMutants(_)),
+                    ..self.pool.deadline()
+                };
+                let mut request = Request {
+                    spared: self.fatal.clone(),
+                    deliberate: self.deliberate.clone(),
+                    ..Request::new(target, job)
+                };
+                let reply = self.pool.perform(worker, &mut request, deadline);
+                worker.take_if(|_| self.has_unsafe_code);
+                (reply, request.spared)
+            });
+            for (reply, spared) in done {
+                replies.push(reply?);
+                self.fatal.extend(spared);
+            }
+            let is_calm = self.fatal.len() <= fatal_before + 1;
+            self.batch = if is_calm { LARGEST_BATCH.min(2 * self.batch) } else { SMALLEST_BATCH };
+        }
+        Ok(replies)
+    }
+}

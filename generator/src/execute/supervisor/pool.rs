@@ -1,0 +1,174 @@
+//! The workers of one crate, and the jobs that they run in parallel.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use sbst_search::{Problem, Round, TargetId, Value};
+
+use super::observation::Observation;
+use super::process::{Deadline, WorkerProcess};
+use super::recovery::{STRIKES_TO_RETIRE, Supervisor};
+use super::rerun::{Rerun, Reruns};
+use crate::execute::protocol::{self, Job, Reply, Request, Start};
+use crate::model::RunSetup;
+use crate::util;
+
+/// The workers of one crate. Each starts when it is first needed.
+pub struct Pool<'a> {
+    workers: Mutex<Vec<Option<WorkerProcess>>>,
+    supervisor: Supervisor<'a>,
+}
+
+impl<'a> Pool<'a> {
+    /// `harnesses` has the number of each target's harness.
+    pub fn new(
+        setup: &'a RunSetup,
+        problem: &'a Problem,
+        harnesses: Vec<usize>,
+        jobs: usize,
+    ) -> Result<Self> {
+        let mut start = Start {
+            setup: setup.clone(),
+            harnesses,
+            site_count: problem.graph.site_count(),
+            problem: Problem::default(),
+        };
+        let observer_start = protocol::encode(&start)?;
+        start.problem = problem.clone();
+        let start = protocol::encode(&start)?;
+        let records = problem.targets.iter().map(|_| Mutex::default()).collect();
+        let workers = Mutex::new((0..jobs).map(|_| None).collect());
+        Ok(Self {
+            workers,
+            supervisor: Supervisor { setup, problem, start, observer_start, records, jobs },
+        })
+    }
+
+    pub fn problem(&self) -> &'a Problem {
+        self.supervisor.problem
+    }
+
+    fn each<T: Send, R: Send>(
+        &self,
+        items: Vec<T>,
+        work: impl Fn(&Supervisor, &mut Option<WorkerProcess>, T) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let work = |worker: &mut _, item| work(&self.supervisor, worker, item);
+        let mut workers = self.workers.lock().unwrap_or_else(PoisonError::into_inner);
+        util::in_parallel(&mut workers, items, work).into_iter().collect()
+    }
+
+    /// Runs a wave. No round goes on past `deadline`, nor for longer than `slice`.
+    pub(super) fn run(
+        &self,
+        wave: Vec<Round>,
+        deadline: Option<Instant>,
+        slice: Option<Duration>,
+    ) -> Result<Vec<(TargetId, Option<Round>)>> {
+        self.each(wave, |supervisor, worker, round| {
+            let soft = deadline.into_iter().chain(slice.map(|slice| Instant::now() + slice)).min();
+            let (target, job) = (round.target, Job::Round(Box::new(round)));
+            match supervisor.perform(
+                worker,
+                &mut Request::new(target, job),
+                Deadline {
+                    soft,
+                    hard: deadline,
+                    is_interruptible: true,
+                    ..Deadline::of_calls(supervisor.setup)
+                },
+            )? {
+                Some(Reply::Searched(search)) => Ok((target, Some(*search))),
+                _ => Ok((target, None)),
+            }
+        })
+    }
+
+    /// Whether a target kills its workers too often to be worth searching.
+    pub(super) fn is_hopeless(&self, target: TargetId) -> bool {
+        self.supervisor.record(target).strikes >= STRIKES_TO_RETIRE
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.supervisor.jobs
+    }
+
+    pub(super) fn setup(&self) -> &'a RunSetup {
+        self.supervisor.setup
+    }
+
+    /// A worker that is not the pool's own.
+    pub(super) fn worker(&self, setup: &RunSetup) -> Result<WorkerProcess> {
+        Ok(WorkerProcess::start(setup, &self.supervisor.start, false)?.0)
+    }
+
+    pub(super) fn deadline(&self) -> Deadline {
+        Deadline::of_calls(self.supervisor.setup)
+    }
+
+    /// Starts the first worker now, so that no job has to wait for that.
+    pub fn warm_up(&self) -> Result<()> {
+        let start = |supervisor: &Supervisor, worker: &mut Option<WorkerProcess>, ()| {
+            *worker = Some(WorkerProcess::start(supervisor.setup, &supervisor.start, false)?.0);
+            Ok(())
+        };
+        self.each(vec![()], start).map(drop)
+    }
+
+    /// Runs one job on the first worker.
+    pub(super) fn perform_alone(
+        &self,
+        request: Request,
+        deadline: Deadline,
+    ) -> Result<Option<Reply>> {
+        let perform = |supervisor: &Supervisor, worker: &mut _, mut request| {
+            supervisor.perform(worker, &mut request, deadline)
+        };
+        Ok(self.each(vec![request], perform)?.remove(0))
+    }
+
+    /// Runs a job on a worker that is not the pool's own. Fatal mutants join those that it spares.
+    pub(super) fn perform(
+        &self,
+        worker: &mut Option<WorkerProcess>,
+        request: &mut Request,
+        deadline: Deadline,
+    ) -> Result<Option<Reply>> {
+        self.supervisor.perform(worker, request, deadline)
+    }
+
+    /// There is no observation of an input that does something else each time.
+    pub fn observe(&self, inputs: &[(TargetId, Value)]) -> Result<Vec<Option<Observation>>> {
+        self.each(inputs.iter().collect(), |supervisor, worker, (target, input)| {
+            supervisor.observe(worker, *target, input)
+        })
+    }
+
+    /// Observes the inputs one after another in one fresh process, so that each follows the others.
+    pub fn observe_in_sequence<'v>(
+        &self,
+        inputs: impl Iterator<Item = (TargetId, &'v Value)>,
+    ) -> Result<Vec<Option<Observation>>> {
+        let mut worker = None;
+        inputs.map(|(target, input)| self.supervisor.observe(&mut worker, target, input)).collect()
+    }
+
+    /// Runs each input in fresh processes: many times, or just once if its flag is set.
+    pub fn rerun(&self, inputs: Vec<(TargetId, &Value, bool)>) -> Result<Vec<Reruns>> {
+        self.each(inputs, |supervisor, _, (target, input, once)| {
+            let words = supervisor.problem.encode(target, input);
+            match supervisor.death(target, &words) {
+                Some(_) => Ok(Reruns::default()),
+                None => Rerun {
+                    setup: supervisor.setup,
+                    problem: supervisor.problem,
+                    start: &supervisor.observer_start,
+                    target,
+                    input: &words,
+                }
+                .run(once),
+            }
+        })
+    }
+}

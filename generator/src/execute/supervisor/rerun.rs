@@ -1,0 +1,184 @@
+//! Runs one input again and again, where whatever it might depend on is different.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use anyhow::Result;
+use sbst::abi::{SideEffect, SideEffects, WITH_BACKTRACES};
+use sbst_search::{Problem, TargetId};
+
+use super::observation::Observation;
+use super::process::{Deadline, WorkerProcess};
+use crate::execute::pacing::Allowance;
+use crate::execute::protocol::{Job, Reply, Request, Response};
+use crate::model::RunSetup;
+
+/// A result that changes one time in forty goes unseen with a chance of 1 in 650.
+const RUNS: u64 = 256;
+/// Starting a thread costs more than most calls, so only the first runs try that.
+const RUNS_WITH_THREADS: u64 = 16;
+/// Code may keep what it first read of a clock or a generator, so that takes further processes.
+const FURTHER_PROCESSES: u64 = 8;
+/// A hash table in a static has one order for each process. With the most items that are allowed,
+/// a result that depends on which comes first goes unseen with a chance of 1 in 150.
+const PROCESSES_FOR_HASH_ORDER: u64 = 320;
+/// A slow function gets fewer runs in each process, but at least this many.
+const FEWEST_RUNS: u64 = 3;
+const PATIENCE: Duration = Duration::from_millis(250);
+
+/// What the reruns of an input showed.
+#[derive(Default)]
+pub struct Reruns {
+    /// The distinct ones. The first was the first call of a fresh process.
+    pub observations: Vec<Observation>,
+    /// Those of all the runs.
+    pub effects: SideEffects,
+    pub hazard: Option<Hazard>,
+}
+
+impl Reruns {
+    /// There is no reply if the worker died.
+    fn take(&mut self, response: Option<Response>) {
+        match response.map(|response| response.reply) {
+            Some(Reply::Observed(observed)) => self.add(Observation::new(observed)),
+            Some(Reply::Repeated(observed)) => {
+                observed.into_iter().for_each(|one| self.add(Observation::new(one)))
+            }
+            Some(Reply::Poisoned(_)) => self.hazard = Some(Hazard::Poisons),
+            _ => self.hazard = Some(Hazard::Died),
+        }
+    }
+
+    fn add(&mut self, observation: Option<Observation>) {
+        let is_known = |new: &Observation| {
+            self.observations
+                .iter()
+                .any(|old| old.outcome == new.outcome && old.run.hits == new.run.hits)
+        };
+        let new = observation.filter(|new| !is_known(new));
+        self.observations.extend(new);
+    }
+}
+
+/// Why the reruns ended early.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hazard {
+    /// One of them hung or crashed.
+    Died,
+    /// It left a lock poisoned for the next.
+    Poisons,
+    /// It left a thread running, which may yet do anything.
+    LeavesAThread,
+}
+
+/// One input to run again.
+pub struct Rerun<'a> {
+    pub setup: &'a RunSetup,
+    pub problem: &'a Problem,
+    /// The first message for a worker.
+    pub start: &'a [u8],
+    pub target: TargetId,
+    pub input: &'a [u128],
+}
+
+/// What is known of a worker after its runs.
+#[derive(Default)]
+struct Spent {
+    is_bloated: bool,
+    /// Those of each run.
+    steps: Vec<u64>,
+}
+
+impl Rerun<'_> {
+    /// Each run has other hash keys and addresses, another date and slightly other maths, and some
+    /// are on a new thread. With `once`, there is just the first.
+    pub fn run(&self, once: bool) -> Result<Reruns> {
+        let (mut reruns, mut worker) = (Reruns::default(), self.worker()?);
+        let spent = self.observe(&mut worker, 0..if once { 1 } else { RUNS }, &mut reruns)?;
+        if once || reruns.hazard.is_some() {
+            return Ok(reruns);
+        }
+        let effects = reruns.effects;
+        let is_unsteady = effects.has(SideEffect::Clock) || effects.has(SideEffect::Random);
+        let returns = reruns.observations.first().is_some_and(|first| first.run.failure.is_none());
+        if !spent.is_bloated && effects.has(SideEffect::HashOrder) {
+            reruns.take(self.ask(&mut worker, Job::Repeat(self.input.into()))?);
+        }
+        // Tests run in parallel, so one must also bear itself as a neighbour.
+        if !spent.is_bloated && !is_unsteady && returns && reruns.hazard.is_none() {
+            reruns.take(self.ask(&mut worker, Job::Race(self.input.into()))?);
+        }
+        let sets_up_a_static = spent.steps.first() > spent.steps.iter().skip(1).max();
+        let processes = match is_unsteady || effects.has(SideEffect::Toolchain) {
+            _ if effects.has(SideEffect::HashOrder) && sets_up_a_static => PROCESSES_FOR_HASH_ORDER,
+            true => FURTHER_PROCESSES,
+            false => 0,
+        };
+        for first in (0..processes).map(|process| RUNS + process * FEWEST_RUNS) {
+            if reruns.hazard.is_none() {
+                self.observe(&mut self.worker()?, first..first + FEWEST_RUNS, &mut reruns)?;
+            }
+        }
+        if effects.has(SideEffect::Backtrace) {
+            self.observe_with_backtraces(&mut reruns)?;
+        }
+        Ok(reruns)
+    }
+
+    fn worker(&self) -> Result<WorkerProcess> {
+        Ok(WorkerProcess::start(self.setup, self.start, false)?.0)
+    }
+
+    fn ask(&self, worker: &mut WorkerProcess, job: Job) -> Result<Option<Response>> {
+        let request = Request::new(self.target, job);
+        let response = worker.ask(&request, Deadline::of_calls(self.setup))?.ok();
+        Ok(response.filter(|response| response.reply.is_valid(&request, self.problem)))
+    }
+
+    /// Runs it once in each of the worlds, until there is a hazard or the time is up.
+    fn observe(
+        &self,
+        worker: &mut WorkerProcess,
+        perturbations: Range<u64>,
+        reruns: &mut Reruns,
+    ) -> Result<Spent> {
+        let mut allowance = Allowance::new(self.setup.limits.pacing, PATIENCE);
+        let mut spent = Spent::default();
+        for (run, perturbation) in (0..).zip(perturbations) {
+            let on_new_thread = run % 2 == 1 && run < RUNS_WITH_THREADS;
+            let response = self.ask(
+                worker,
+                Job::Observe { input: self.input.into(), perturbation, on_new_thread },
+            )?;
+            // A call that leaks is fit for a test, but not for hundreds of repeats.
+            spent.is_bloated = response.as_ref().is_some_and(|response| response.is_bloated);
+            if let Some(Response { reply: Reply::Observed(observed), .. }) = &response {
+                spent.steps.push(observed.steps);
+                allowance.charge(observed.steps);
+            }
+            reruns.take(response);
+            reruns.effects.0 |= worker.shared.trace.effects().0;
+            if reruns.hazard.is_none() && run == 0 && worker.has_stray_threads() {
+                reruns.hazard = Some(Hazard::LeavesAThread);
+            }
+            let is_late = run + 1 >= FEWEST_RUNS && allowance.is_spent();
+            if reruns.hazard.is_some() || spent.is_bloated || is_late {
+                break;
+            }
+        }
+        Ok(spent)
+    }
+
+    /// The standard library asks only once whether to capture them, so this takes a new process.
+    fn observe_with_backtraces(&self, reruns: &mut Reruns) -> Result<()> {
+        let (input, perturbation) = (self.input.into(), WITH_BACKTRACES);
+        let job = Job::Observe { input, perturbation, on_new_thread: false };
+        let mut response = self.ask(&mut self.worker()?, job)?;
+        // To print a backtrace is to look for the program's own files, which harms nothing.
+        if let Some(Response { reply: Reply::Observed(observed), .. }) = &mut response {
+            observed.effects = 0;
+        }
+        reruns.take(response);
+        Ok(())
+    }
+}

@@ -1,0 +1,181 @@
+//! Runs a compiled test program.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+use super::death::{self, failure_of_process};
+use super::launch;
+use crate::model::{CHILD_VARIABLE, Failure, FailureKind, HANG_SECONDS, PanicPlace, RunSetup};
+use crate::os;
+use crate::progress::Logged;
+
+/// Code may flood its output, of which only the end matters.
+const MOST_OUTPUT: u64 = 16 << 20;
+
+pub struct TestProgram<'a> {
+    program: PathBuf,
+    setup: &'a RunSetup,
+    /// libtest's name for each test, by its path without any `r#`.
+    names: BTreeMap<String, String>,
+}
+
+pub enum Ran {
+    Passed,
+    Failed(Failure),
+    /// The sandbox ended it.
+    Refused,
+}
+
+impl<'a> TestProgram<'a> {
+    pub fn new(program: PathBuf, setup: &'a RunSetup) -> Result<Self> {
+        let names = list(&program, setup, None)?
+            .into_iter()
+            .map(|name| (name.replace("r#", ""), name))
+            .collect();
+        Ok(Self { program, setup, names })
+    }
+
+    /// The path of each test, and whether it is ignored.
+    pub fn tests(&self) -> Result<Vec<(&str, bool)>> {
+        let ignored = list(&self.program, self.setup, Some("--ignored"))?;
+        Ok(self.names.iter().map(|(path, name)| (path.as_str(), ignored.contains(name))).collect())
+    }
+
+    fn command(&self, paths: &[&str]) -> Result<Command> {
+        let mut command = launch::test_command(self.setup, &self.program)?;
+        command.args(["--exact", "--include-ignored", "--color=never"]);
+        command.args(paths.iter().map(|&path| self.names.get(path).map_or(path, String::as_str)));
+        command.env(CHILD_VARIABLE, "1");
+        Ok(command)
+    }
+
+    /// A test runs without optimisation, so it gets longer than a call with probes did.
+    fn timeout(&self) -> Duration {
+        Duration::from_secs(HANG_SECONDS) + 2 * self.setup.limits.timeout
+    }
+
+    /// Runs a test in a process of its own, with this many times the usual timeout. Returns how it
+    /// ended, and what it wrote.
+    pub fn alone(&self, path: &str, patience: u32) -> Result<(Ran, Vec<u8>)> {
+        let mut command = self.command(&[path])?;
+        command.arg("--nocapture");
+        let (status, bytes) = finish(command, self.timeout() * patience)?;
+        let output = String::from_utf8_lossy(&bytes);
+        let summary =
+            output.rfind("\ntest result: ").map(|at| &output[at + 1..]).unwrap_or_default();
+        let ran = match status {
+            None => Ran::Failed(Failure::of(FailureKind::Hang)),
+            Some(status) if os::was_refused(status) => Ran::Refused,
+            Some(status)
+                if status.success() && summary.starts_with("test result: ok. 1 passed") =>
+            {
+                Ran::Passed
+            }
+            Some(status) if status.code() != Some(101) || summary.is_empty() => {
+                Ran::Failed(failure_of_process(status, &output))
+            }
+            Some(_) if output.contains("left: Err(Timeout)") => {
+                Ran::Failed(Failure::of(FailureKind::Hang))
+            }
+            Some(_) => {
+                Ran::Failed(panic_in(&output).unwrap_or_else(|| Failure::of(FailureKind::Panic)))
+            }
+        };
+        Ok((ran, bytes))
+    }
+
+    /// Runs tests that each pass alone in one process. Returns the indices of those that then fail.
+    pub fn together(&self, paths: &[&str]) -> Result<Vec<usize>> {
+        if paths.len() < 2 || self.pass_together(paths)? {
+            return Ok(Vec::new());
+        }
+        // The shortest failing prefix ends in a test that an earlier one disturbs.
+        let (mut good, mut bad) = (1, paths.len());
+        while bad - good > 1 {
+            let middle = good.midpoint(bad);
+            *if self.pass_together(&paths[..middle])? { &mut good } else { &mut bad } = middle;
+        }
+        let rest = [&paths[..good], &paths[bad..]].concat();
+        let later = self.together(&rest)?.into_iter().map(|at| if at < good { at } else { at + 1 });
+        Ok(later.chain([good]).collect())
+    }
+
+    /// Whether these tests pass in one process.
+    pub fn pass(&self, paths: &[&str], adjust: impl FnOnce(&mut Command)) -> Result<bool> {
+        let mut command = self.command(paths)?;
+        adjust(&mut command);
+        let (status, output) = finish(command, self.timeout() * (1 + paths.len() as u32 / 16))?;
+        Ok(status.is_some_and(|status| status.success())
+            && String::from_utf8_lossy(&output).contains("\ntest result: ok."))
+    }
+
+    /// In libtest's own order, then shuffled, and then many at once.
+    fn pass_together(&self, paths: &[&str]) -> Result<bool> {
+        for (seed, threads) in
+            [(None, "1"), (Some("1"), "1"), (Some("2"), "1"), (Some("3"), "1"), (Some("4"), "8")]
+        {
+            let order = |command: &mut Command| {
+                command.args(["--test-threads", threads]);
+                if let Some(seed) = seed {
+                    command.env("RUSTC_BOOTSTRAP", "1").args([
+                        "-Zunstable-options",
+                        "--shuffle-seed",
+                        seed,
+                    ]);
+                }
+            };
+            if !self.pass(paths, order)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+fn list(program: &Path, setup: &RunSetup, filter: Option<&str>) -> Result<Vec<String>> {
+    let mut command = launch::test_command(setup, program)?;
+    command.args(["--list", "--format=terse"]).args(filter);
+    let listing = command.logged_output().context("cannot run the tests")?.stdout;
+    Ok(String::from_utf8_lossy(&listing)
+        .lines()
+        .filter_map(|line| line.strip_suffix(": test"))
+        .map(String::from)
+        .collect())
+}
+
+/// The last panic that a test program printed.
+pub fn panic_in(output: &str) -> Option<Failure> {
+    let (_, rest) = output.rsplit_once(" panicked at ")?;
+    let (place, message) = rest.split_once(":\n")?;
+    let mut parts = place.rsplitn(3, ':');
+    let (column, line, file) =
+        (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?, parts.next()?.into());
+    let message = message.split("\nnote: run with").next().map(String::from);
+    Some(Failure {
+        kind: FailureKind::Panic,
+        message,
+        place: Some(PanicPlace { file, line, column }),
+    })
+}
+
+/// The exit status, unless the time ran out, and the end of the output.
+fn finish(mut command: Command, timeout: Duration) -> Result<(Option<ExitStatus>, Vec<u8>)> {
+    let mut output = os::scratch_file()?;
+    command.stdout(output.try_clone()?).stderr(output.try_clone()?);
+    let mut child = command.logged_spawn().context("cannot run the generated tests")?;
+    let started = Instant::now();
+    while child.try_wait()?.is_none() && started.elapsed() < timeout {
+        std::thread::sleep(
+            (started.elapsed() / 8).clamp(Duration::from_micros(200), Duration::from_millis(20)),
+        );
+    }
+    let status = child.try_wait()?;
+    if status.is_none() {
+        os::kill(&mut child)?;
+    }
+    Ok((status, death::tail(&mut output, MOST_OUTPUT)))
+}

@@ -1,0 +1,72 @@
+//! For each branch, the first of the calls that came nearest to it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use sbst::abi::TraceBuffer;
+use sbst_search::{BranchSet, Distance, Graph, SiteId};
+
+use crate::execute::protocol::Witness;
+
+pub struct NearestCalls {
+    /// For each site, how near its false and its true side have been. Few are looked up, so the
+    /// calls are kept apart.
+    distances: Vec<[Distance; 2]>,
+    calls: Vec<[Option<Witness>; 2]>,
+    /// By the function that was called, and how and where it failed.
+    failures: BTreeMap<(u128, u64), Witness>,
+}
+
+impl NearestCalls {
+    pub fn new(graph: &Graph) -> Self {
+        let wanted = |site| {
+            [false, true].map(|side| {
+                if graph.is_goal(SiteId(site).branch(side)) {
+                    Distance::UNREACHED
+                } else {
+                    Distance::ZERO
+                }
+            })
+        };
+        let distances = (0..graph.site_count() as u32).map(wanted).collect();
+        Self { distances, calls: vec![[None; 2]; graph.site_count()], failures: BTreeMap::new() }
+    }
+
+    /// Looks at the trace of the last call. `taken` is the distance of the branches that it took.
+    #[inline]
+    pub fn offer(&mut self, trace: &TraceBuffer, taken: Distance, witness: Witness) {
+        for record in trace.records() {
+            let site = record.site() as usize;
+            let Some(least) =
+                self.distances.get_mut(site).filter(|least| **least != [Distance::ZERO; 2])
+            else {
+                continue;
+            };
+            let (whole, rest) = record.distance();
+            for (side, count) in record.taken().into_iter().enumerate() {
+                let distance = if count > 0 { taken } else { Distance::new(whole, rest) };
+                if distance < least[side] {
+                    (least[side], self.calls[site][side]) = (distance, Some(witness));
+                }
+            }
+        }
+    }
+
+    pub fn note_failure(&mut self, way: u128, failure: u64, witness: Witness) {
+        self.failures.entry((way, failure)).or_insert(witness);
+    }
+
+    /// The branches that were taken, the distinct witnesses of branches, and those of failures.
+    pub fn finish(self) -> (BranchSet, Vec<Witness>, Vec<Witness>) {
+        let (mut reached, mut all) = (BranchSet::default(), BTreeSet::new());
+        for (site, (distances, calls)) in
+            (0..).map(SiteId).zip(self.distances.iter().zip(self.calls))
+        {
+            for ((side, distance), call) in [false, true].into_iter().zip(distances).zip(calls) {
+                reached
+                    .extend((call.is_some() && *distance < Distance::K).then(|| site.branch(side)));
+                all.extend(call);
+            }
+        }
+        (reached, all.into_iter().collect(), self.failures.into_values().collect())
+    }
+}

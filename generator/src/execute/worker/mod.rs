@@ -1,0 +1,138 @@
+//! The process in which the user's code runs.
+
+mod agreement;
+mod attempt;
+mod examiner;
+mod explore;
+mod library;
+mod repeat;
+mod runner;
+mod shrink;
+
+use std::collections::{BTreeSet, HashMap};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use sbst::abi::Status;
+use sbst_search::{Archive, Run, TargetId};
+
+use super::protocol::{
+    self, Job, Panic, Reply, Request, Response, SharedMemory, Start, WorkerState,
+};
+use crate::model::RunSetup;
+use crate::os;
+use examiner::MutantTrial;
+use library::Library;
+use repeat::spawn;
+use runner::{Runner, THREAD_STACK};
+use shrink::shrink;
+
+/// No input that costs more than this is worth a test for its kills alone.
+const MUTANT_PATIENCE: u64 = 10_000;
+
+pub fn serve_worker() -> Result<ExitCode> {
+    let (mut channel, memory) = os::take_standard_streams()?;
+    let shared: &'static SharedMemory = Box::leak(Box::new(SharedMemory::map(&memory)?));
+    let start: Start = protocol::receive(&mut channel)?;
+    let mut own = channel.try_clone()?;
+    if start.setup.is_confined {
+        let RunSetup { folder, hidden, .. } = &start.setup;
+        os::confine_worker(&shared.trace, folder, hidden)?;
+    }
+    std::thread::Builder::new().stack_size(THREAD_STACK).spawn(move || {
+        if let Ok(Err(error)) = std::panic::catch_unwind(move || answer(start, &mut own, shared)) {
+            eprintln!("{error:#}");
+        }
+        os::exit_now(1)
+    })?;
+    os::exit_on_hang_up(&channel)
+}
+
+fn answer(
+    Start { setup, harnesses, site_count, problem }: Start,
+    channel: &mut os::Channel,
+    shared: &'static WorkerState,
+) -> Result<()> {
+    let (library, table) = Library::load(&setup, &shared.trace)?;
+    os::finish_loading();
+    protocol::send(channel, &table)?;
+    let mut runner = Runner {
+        problem: &problem,
+        harnesses,
+        site_count,
+        library,
+        shared,
+        target: TargetId(0),
+        known: HashMap::new(),
+        stop_after: 0,
+        is_fragile: false,
+        max_steps: setup.limits.steps,
+        pacing: setup.limits.pacing,
+        last_panic: Panic { target: TargetId(0), input: Vec::new(), run: Run::default() },
+        is_poisoned: false,
+        spared: BTreeSet::new(),
+        last_failed_mutant: sbst::mutant::OFF,
+        last_status: Status::Returned,
+        last_steps: 0,
+    };
+    // A new process starts with the peak of the one that forked it.
+    let inherited = os::peak_memory();
+    loop {
+        let request = protocol::receive(channel)?;
+        let reply = perform(&mut runner, request, channel)?;
+        let is_bloated = os::peak_memory() - inherited > setup.limits.memory_bytes / 4;
+        protocol::send(channel, &Response { reply, is_bloated })?;
+    }
+}
+
+fn perform(runner: &mut Runner, request: Request, channel: &mut os::Channel) -> Result<Reply> {
+    (runner.target, runner.known, runner.stop_after) =
+        (request.target, request.known, request.stop_after);
+    (runner.is_fragile, runner.spared) = (request.is_fragile, request.spared);
+    let reply = match request.job {
+        Job::Round(round) => Reply::Searched(Box::new(round.run(runner.problem, runner))),
+        Job::Shrink { input, goals, failure } => {
+            Reply::Shrunk(shrink(runner, input, &goals, failure))
+        }
+        Job::SearchMutants(mutant_job) => {
+            let problem = runner.problem;
+            Reply::MutantsSearched(Box::new(mutant_job.run(
+                problem,
+                &mut MutantTrial::new(runner, &request.deliberate, Some(MUTANT_PATIENCE)),
+            )))
+        }
+        Job::Examine(inputs) => {
+            let mut trial = MutantTrial::new(runner, &request.deliberate, None);
+            Reply::Examined(inputs.iter().map(|input| trial.examine(input)).collect())
+        }
+        Job::Attempt(measured) => Reply::Attempted(attempt::attempt(&measured, runner)),
+        Job::Survey(survey) => Reply::Surveyed(survey.run(runner.problem, runner.target, runner)),
+        Job::Explore(job) => Reply::Explored(Box::new(explore::sweep_states(
+            runner,
+            &job,
+            protocol::TrailSender(channel),
+        )?)),
+        Job::Shorten(job, counterexample) => {
+            Reply::Shortened(explore::shorten(runner, &job, counterexample))
+        }
+        Job::Score(inputs) => Reply::Scored(Archive::of(&inputs, &runner.problem.graph, runner)),
+        Job::Race(input) => Reply::Repeated(runner.race(&input)),
+        Job::Repeat(input) => Reply::Repeated(runner.repeat(&input)),
+        Job::Observe { input, perturbation, on_new_thread } => {
+            runner.library.perturbation = perturbation;
+            let observed = if on_new_thread {
+                std::thread::scope(|scope| spawn(scope, || runner.observe(&input)).join())
+                    .unwrap_or_else(|_| os::exit_now(1))
+            } else {
+                runner.observe(&input)
+            };
+            runner.library.perturbation = 0;
+            Reply::Observed(observed)
+        }
+    };
+    Ok(if runner.is_poisoned {
+        Reply::Poisoned(Box::new(runner.last_panic.clone()))
+    } else {
+        reply
+    })
+}

@@ -1,0 +1,97 @@
+//! Runs one input once or many times, and describes what it did.
+
+use std::sync::Barrier;
+use std::thread::{Scope, ScopedJoinHandle};
+use std::time::{Duration, Instant};
+
+use sbst::abi::Mode;
+use sbst_search::Run;
+
+use super::agreement::{admits, agreed, decoded};
+use super::runner::{Runner, THREAD_STACK};
+use crate::execute::pacing::Allowance;
+use crate::execute::protocol::{Ending, Execution};
+use crate::os;
+
+/// Long enough for thousands of cheap calls to overlap.
+const RACE_TIME: Duration = Duration::from_millis(6);
+
+/// With the most items that a hash table may have, these try each order of any two of them.
+const HASH_ORDERS: u32 = 16_384;
+
+const HASH_ORDER_TIME: Duration = Duration::from_millis(500);
+
+impl Runner<'_> {
+    pub fn observe(&mut self, input: &[u128]) -> Execution {
+        let mut run = Run::default();
+        let mut report = Vec::new();
+        let ending = self.call(input, Mode::Observe, &mut run, Some(&mut report), None);
+        let (effects, steps) = (self.shared.trace.effects().0, self.last_steps);
+        Execution { run, ending, report, effects, steps }
+    }
+
+    /// The runs that differ in some part in which all those before them agreed.
+    pub fn repeat(&mut self, input: &[u128]) -> Vec<Execution> {
+        let mut allowance = Allowance::new(self.pacing, HASH_ORDER_TIME);
+        let mut telling = vec![self.observe(input)];
+        let mut steady = decoded(&telling[0].report);
+        for _ in 0..HASH_ORDERS {
+            allowance.charge(self.last_steps);
+            if allowance.is_spent() {
+                break;
+            }
+            let _ = self.count_a_call();
+            let next = self.observe(input);
+            if next.ending != telling[0].ending {
+                telling.push(next);
+                break;
+            }
+            let seen = (next.report != telling[0].report).then(|| decoded(&next.report));
+            if let Some(seen) = seen.filter(|seen| !admits(&steady, seen)) {
+                steady = agreed(steady, &seen);
+                telling.push(next);
+            }
+        }
+        telling.into_iter().map(|one| Execution { run: Run::default(), ..one }).collect()
+    }
+
+    pub fn race(&self, input: &[u128]) -> Vec<Execution> {
+        let (harness, start) = (self.harness(), Barrier::new(2));
+        let repeat = || {
+            let (mut library, mut distinct) = (self.library.clone(), Vec::<Execution>::new());
+            start.wait();
+            let started = Instant::now();
+            while distinct.len() < 2 && (distinct.is_empty() || started.elapsed() < RACE_TIME) {
+                let answer = library.call(harness, input, Mode::Observe);
+                let ending = Ending::from(answer.status);
+                if !distinct
+                    .iter()
+                    .any(|known| known.ending == ending && known.report == answer.report)
+                {
+                    distinct.push(Execution {
+                        run: Run::default(),
+                        ending,
+                        effects: 0,
+                        steps: answer.steps,
+                        report: answer.report.into(),
+                    });
+                }
+            }
+            distinct
+        };
+        let (mut first, second) = std::thread::scope(|scope| {
+            let (other, own) = (spawn(scope, repeat), repeat());
+            (other.join().unwrap_or_else(|_| os::exit_now(1)), own)
+        });
+        first.extend(second);
+        first
+    }
+}
+
+pub fn spawn<'s, R: Send + 's>(
+    scope: &'s Scope<'s, '_>,
+    action: impl FnOnce() -> R + Send + 's,
+) -> ScopedJoinHandle<'s, R> {
+    let thread = std::thread::Builder::new().stack_size(THREAD_STACK).spawn_scoped(scope, action);
+    thread.unwrap_or_else(|_| os::exit_now(1))
+}

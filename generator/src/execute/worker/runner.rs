@@ -1,0 +1,180 @@
+//! Runs inputs on the instrumented library, and turns their traces into runs for the search.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::atomic::Ordering::Relaxed;
+
+use anyhow::Result;
+use sbst::abi::{Datum, Mode, SideEffect, Status};
+use sbst_search::{Ask, Executor, FailureId, Log, MutantId, Problem, Run, Sieve, Stop, TargetId};
+
+use super::library::{Library, MAX_STACK};
+use crate::execute::protocol::{self, Ending, INPUT_CAPACITY, Panic, WorkerState};
+use crate::model::Pacing;
+
+/// What things cost, as multiples of the cheapest evaluation.
+pub const STEPS_PER_EVALUATION: u64 = 16;
+
+pub const PANIC_COST: u64 = 30;
+
+pub const UNSTEADY_COST: u64 = 100;
+
+/// Room for the counted stack, and for code without probes beyond it.
+pub const THREAD_STACK: usize = 8 * MAX_STACK;
+
+pub struct Runner<'a> {
+    pub problem: &'a Problem,
+    pub harnesses: Vec<usize>,
+    pub site_count: usize,
+    pub library: Library,
+    pub shared: &'static WorkerState,
+    pub target: TargetId,
+    pub known: HashMap<Vec<u128>, Run>,
+    pub stop_after: u64,
+    pub is_fragile: bool,
+    pub max_steps: u64,
+    pub pacing: Pacing,
+    pub spared: BTreeSet<MutantId>,
+    pub last_failed_mutant: u32,
+    /// That of the last call that did not go smoothly.
+    pub last_status: Status,
+    /// Those of the last call that was observed.
+    pub last_steps: u64,
+    /// Its run has no failure until there has been one.
+    pub last_panic: Panic,
+    pub is_poisoned: bool,
+}
+
+impl Runner<'_> {
+    /// The harness's offers of other words for parts of an input.
+    pub fn paraphrases(&mut self, input: &[u128]) -> Option<Datum> {
+        let mut report = Vec::new();
+        self.count_a_call().ok().filter(|()| self.would_run(input))?;
+        let ending =
+            self.call(input, Mode::Paraphrase, &mut Run::default(), Some(&mut report), None);
+        Datum::decode(&mut &report[..]).filter(|_| ending == Ending::Returned)
+    }
+
+    pub fn harness(&self) -> usize {
+        self.harnesses[self.target.0]
+    }
+
+    /// Tells the supervisor that the job goes on, unless it has to end.
+    #[inline(always)]
+    pub fn count_a_call(&self) -> Result<(), Stop> {
+        let calls = self.shared.calls.load(Relaxed);
+        if calls >= self.stop_after || self.is_poisoned || self.shared.stop.load(Relaxed) {
+            return Err(Stop);
+        }
+        self.shared.calls.store(calls + 1, Relaxed);
+        Ok(())
+    }
+
+    /// Any other input is too long, or has done harm before.
+    #[inline(always)]
+    pub fn would_run(&self, input: &[u128]) -> bool {
+        input.len() <= INPUT_CAPACITY && !self.known.contains_key(input)
+    }
+
+    /// Runs an input, and returns how it ended.
+    #[inline(always)]
+    pub fn call(
+        &mut self,
+        input: &[u128],
+        mode: Mode,
+        run: &mut Run,
+        report: Option<&mut Vec<u8>>,
+        sieve: Option<Sieve>,
+    ) -> Ending {
+        let shared = self.shared;
+        shared.set_input(input);
+        shared.in_call.store(true, Relaxed);
+        let answer = self.library.call(self.harnesses[self.target.0], input, mode);
+        shared.in_call.store(false, Relaxed);
+
+        run.hits.clear();
+        (run.failure, run.is_cut) = (None, false);
+        run.cost = (answer.steps + (input.len() + shared.trace.records().len()) as u64)
+            / STEPS_PER_EVALUATION;
+        if let Some(report) = report {
+            report.extend(answer.report);
+            self.last_steps = answer.steps;
+        }
+        let (status, place, steps) = (answer.status, answer.panic_place, answer.steps);
+        let is_plain = status == Status::Returned && shared.trace.effects().0 == 0;
+        match sieve {
+            Some(sieve)
+                if is_plain && sieve.stops(shared.hits(self.site_count), input, run.cost) => {}
+            _ => run.hits.extend(shared.hits(self.site_count)),
+        }
+        if is_plain {
+            Ending::Returned
+        } else {
+            self.note_trouble(input, (status, place, steps), run)
+        }
+    }
+
+    #[cold]
+    pub fn note_trouble(
+        &mut self,
+        input: &[u128],
+        (status, panic_place, steps): (Status, u64, u64),
+        run: &mut Run,
+    ) -> Ending {
+        let ending = Ending::from(status);
+        self.last_status = status;
+        let limit = self.library.max_steps;
+        run.is_cut = limit < self.max_steps && (status == Status::OutOfSteps || steps >= limit);
+        let refusal = self.shared.trace.effects().refused().map(protocol::refusal);
+        run.failure = refusal
+            .or((ending != Ending::Returned).then_some(FailureId(panic_place ^ ending as u64)));
+        run.cost +=
+            if run.failure.is_some() && ending != Ending::Rejected { PANIC_COST } else { 0 };
+        // An input that does as well without a clock or a generator makes a better test.
+        let effects = self.shared.trace.effects();
+        run.cost += if effects.has(SideEffect::Clock) || effects.has(SideEffect::Random) {
+            UNSTEADY_COST
+        } else {
+            0
+        };
+        self.is_poisoned = status == Status::Poisoned && self.last_panic.run.failure.is_some();
+        if ending != Ending::Returned && !self.is_poisoned {
+            self.last_panic.target = self.target;
+            input.clone_into(&mut self.last_panic.input);
+            self.last_panic.run.clone_from(run);
+        }
+        ending
+    }
+}
+
+impl Executor for Runner<'_> {
+    fn execute(
+        &mut self,
+        input: &[u128],
+        run: &mut Run,
+        Ask { log, patience, sieve }: Ask,
+    ) -> Result<(), Stop> {
+        self.count_a_call()?;
+        if !self.would_run(input) {
+            let too_long =
+                || Run { cost: input.len() as u64 / STEPS_PER_EVALUATION, ..Run::default() };
+            *run = self.known.get(input).cloned().unwrap_or_else(too_long);
+            log.into_iter().for_each(Log::clear);
+            return Ok(());
+        }
+        let patience = patience.filter(|_| !self.is_fragile);
+        self.library.max_steps =
+            patience.map_or(u64::MAX, |cost| cost * STEPS_PER_EVALUATION).min(self.max_steps);
+        self.call(
+            input,
+            if log.is_some() { Mode::Operands } else { Mode::Trace },
+            run,
+            None,
+            sieve,
+        );
+        self.library.max_steps = self.max_steps;
+        if let Some(log) = log {
+            self.shared.read_log(self.site_count, log);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,62 @@
+//! Adds up what the existing tests do, so that the search writes no test for it again.
+
+use sbst_search::TargetId;
+
+use super::generated::GeneratedFiles;
+use super::trace::TracedTest;
+use crate::instrument::ProbedCrate;
+use crate::model::{ExistingCoverage, ExistingFailure, Inventory, Target};
+
+/// With `counts_all_tests`, no target needs tests of its own for what any other test covers.
+pub fn existing_coverage(
+    probed: &ProbedCrate,
+    targets: &[Target],
+    generated: &GeneratedFiles,
+    traced: &[TracedTest],
+    counts_all_tests: bool,
+) -> ExistingCoverage {
+    let Inventory { graph, entries, .. } = &probed.inventory;
+    let target_of = |test: &TracedTest| {
+        let label = &generated.files.get(test.file.as_ref()?)?.label;
+        targets.iter().position(|target| target.has_label(label)).map(TargetId)
+    };
+    // A reproduction that passes now shows nothing any more.
+    let shows_a_failure =
+        |test: &&TracedTest| if test.passes { test.panic.is_some() } else { test.reason.is_some() };
+    let failures = traced.iter().filter(shows_a_failure).map(|test| ExistingFailure {
+        test: test.path.clone(),
+        target: target_of(test),
+        place: test.panic.as_ref().and_then(|panic| panic.place.clone()),
+        reason: test.reason.clone(),
+    });
+    // A test that was moved to another file is still known by its name.
+    let is_about = |test: &TracedTest, target: &Target| {
+        target.entry.probes.first().is_some_and(|&own| test.covered.contains(&graph.entry(own)))
+            && test.path.contains(&format!("::{}_", target.function.name))
+    };
+    let all = (0..targets.len()).map(TargetId);
+    let moved = all.clone().filter(|id| traced.iter().any(|test| is_about(test, &targets[id.0])));
+    let unchanged = entries.iter().filter(|entry| !probed.is_in_focus(entry));
+    ExistingCoverage {
+        covered: traced.iter().flat_map(|test| test.covered.iter().copied()).collect(),
+        infected: traced.iter().flat_map(|test| test.infected.iter().copied()).collect(),
+        out_of_scope: unchanged
+            .flat_map(|entry| &entry.probes)
+            .flat_map(|&function| graph.goals(function))
+            .collect(),
+        served: match counts_all_tests {
+            true => all.collect(),
+            false => traced.iter().filter_map(target_of).chain(moved).collect(),
+        },
+        failures: failures.collect(),
+    }
+}
+
+/// A crate's existing tests, and what they do.
+pub struct ExistingTests<'a> {
+    pub generated: &'a GeneratedFiles,
+    pub traced: Vec<TracedTest>,
+    pub coverage: ExistingCoverage,
+    /// One for each of the user's own test programs that cannot take probes, and counts for nothing.
+    pub notes: Vec<String>,
+}

@@ -1,0 +1,157 @@
+//! The generated files that a project already has, and what this run will make of them.
+
+pub mod authorship;
+mod fingerprint;
+mod gate;
+pub mod header;
+pub mod index;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+pub use authorship::Authorship;
+pub use fingerprint::{Fingerprint, Fingerprints};
+pub use gate::{features, gate, has_gate_of};
+pub use index::file_name;
+
+use crate::analysis::Sources;
+use crate::error::Exit;
+use crate::project::{Revisions, TEST_MODULE, Unit, api_index};
+use crate::util;
+
+#[derive(Clone, Default)]
+pub struct GeneratedFiles {
+    pub files: BTreeMap<PathBuf, GeneratedFile>,
+    /// Nothing is written until the run has succeeded.
+    pub revisions: Revisions,
+    /// The files that are another shard's business.
+    pub foreign: Vec<PathBuf>,
+    /// The files that `--fresh` has left only the user's parts of.
+    pub restarted: Vec<PathBuf>,
+}
+
+#[derive(Clone)]
+pub struct GeneratedFile {
+    /// The function that it tests.
+    pub label: String,
+    /// The file that declares it.
+    pub index: PathBuf,
+    /// Its text on the disk, which is empty if this run makes it.
+    pub original: String,
+}
+
+impl GeneratedFiles {
+    pub fn read(unit: &Unit, sources: &Sources) -> Result<Self> {
+        let inside = sources.files.iter().flat_map(|(path, file)| {
+            let quoted = file
+                .text
+                .split('"')
+                .filter(|text| text.starts_with(TEST_MODULE) && text.ends_with("/mod.rs"));
+            quoted.map(|index| path.with_file_name(index))
+        });
+        let mut generated = Self::default();
+        for index in inside.chain(unit.rlib.as_ref().map(|_| api_index(unit))) {
+            // An index that cannot be read must not be taken for a missing one, and written over.
+            let declared = if index.exists() { util::read_text(&index)? } else { String::new() };
+            for path in
+                index::modules(&declared).map(|module| index.with_file_name(format!("{module}.rs")))
+            {
+                let original = std::fs::read_to_string(&path).unwrap_or_default();
+                let Some(header) = header::read(&original) else { continue };
+                if header.format > header::FORMAT {
+                    let message = format!(
+                        "{} has format {}, which is newer than this sbst",
+                        util::shown_path(&path).display(),
+                        header.format
+                    );
+                    return Err(Exit::Error.because(message, "install a newer sbst"));
+                }
+                generated.files.insert(
+                    path,
+                    GeneratedFile { label: header.label, index: index.clone(), original },
+                );
+            }
+        }
+        Ok(generated)
+    }
+
+    /// Sets aside the files that `is_foreign` picks, which this run neither runs nor changes.
+    pub fn leave_to_other_shards(&mut self, is_foreign: impl Fn(&GeneratedFile) -> bool) {
+        let foreign = self.files.iter().filter(|(_, file)| is_foreign(file));
+        self.foreign = foreign.map(|(path, _)| path.clone()).collect();
+        self.files.retain(|path, _| !self.foreign.contains(path));
+    }
+
+    /// Any file's text, as it will be.
+    pub fn text(&self, path: &Path) -> Option<String> {
+        let kept = || self.files.get(path).map(|file| file.original.clone());
+        self.revisions
+            .get(path)
+            .cloned()
+            .unwrap_or_else(|| kept().or_else(|| std::fs::read_to_string(path).ok()))
+    }
+
+    /// Whether the file or the folder of a module will be there.
+    pub fn has_module(&self, index: &Path, module: &str) -> bool {
+        let file = index.with_file_name(format!("{module}.rs"));
+        self.revisions.get(&file).map_or_else(|| file.exists(), Option::is_some)
+            || index.with_file_name(module).exists()
+    }
+
+    /// The text of an index with these modules too, and without those that are gone.
+    pub fn index_with(&self, index: &Path, modules: &[&str], opening: &str) -> String {
+        let old = self.text(index).unwrap_or_else(|| opening.into());
+        index::with_modules(&old, modules, |module| {
+            !old.contains("#[path") && !self.has_module(index, module)
+        })
+    }
+
+    /// The generated files that will be there, with their texts.
+    pub fn remaining(&self) -> impl Iterator<Item = (&Path, &GeneratedFile, String)> {
+        self.files.iter().filter_map(|(path, file)| Some((path.as_path(), file, self.text(path)?)))
+    }
+
+    /// Drops the generated files that `is_unwanted` picks, and the lines that declare them.
+    pub fn discard(&mut self, is_unwanted: impl Fn(&Path, &GeneratedFile) -> bool) {
+        let unwanted: Vec<_> =
+            self.files.iter().filter(|(path, file)| is_unwanted(path, file)).collect();
+        self.revisions.extend(unwanted.iter().map(|(path, _)| ((*path).clone(), None)));
+        for (_, file) in unwanted {
+            self.revisions.insert(file.index.clone(), Some(self.index_with(&file.index, &[], "")));
+        }
+    }
+
+    /// Gives a file a new text, and moves it to `module` if that is free. Returns its path.
+    pub fn relocate(&mut self, path: &Path, text: String, module: Option<&str>) -> PathBuf {
+        let file = GeneratedFile { original: String::new(), ..self.files[path].clone() };
+        let is_plain = self.text(&file.index).is_some_and(|index| index::is_plain(&index));
+        let Some(module) = module.filter(|name| is_plain && !self.has_module(&file.index, name))
+        else {
+            self.revisions.insert(path.into(), Some(text));
+            return path.into();
+        };
+        let new = path.with_file_name(format!("{module}.rs"));
+        self.revisions.extend([(path.into(), None), (new.clone(), Some(text))]);
+        self.revisions
+            .insert(file.index.clone(), Some(self.index_with(&file.index, &[module], "")));
+        let label = file.label.clone();
+        self.files.entry(new.clone()).or_insert(file).label = label;
+        new
+    }
+
+    /// A generated file that was edited during the run must not be written over.
+    pub fn check_unchanged(&self, path: &Path) -> Result<()> {
+        let is_same = self
+            .files
+            .get(path)
+            .is_none_or(|file| std::fs::read_to_string(path).unwrap_or_default() == file.original);
+        ensure!(
+            is_same,
+            "{} changed while sbst was running, so nothing was written",
+            path.display()
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,209 @@
+//! Runs the tests that a project has on the crate with probes, to learn what each one reaches.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use sbst::abi::{Datum, TRACE_MARK};
+use sbst_search::{BranchId, MutantId, SiteId};
+
+use super::check::{RegressionCheck, locate};
+use super::generated::GeneratedFiles;
+use crate::analysis::Outline;
+use crate::execute::{self, Ran, TestProgram};
+use crate::instrument::Build;
+use crate::model::{Failure, FailureKind, Inventory, LIKELY_BUG, Place};
+use crate::project::{self, BuildVariant, Invocation};
+use crate::util;
+
+/// With probes and a survey of mutants, a test takes many times as long.
+const PATIENCE: u32 = 8;
+const WATCH: &str = "\nextern crate sbst_probes as __sbst_watch; __sbst_watch::at_load!(crate::__sbst_watch::harness::watch_the_program());\n";
+
+/// What one test does.
+pub struct TracedTest {
+    pub path: String,
+    /// Its file, if sbst generated that.
+    pub file: Option<PathBuf>,
+    /// Whether it is one of the crate's unit tests.
+    pub is_inside: bool,
+    /// Why it is ignored, if it is.
+    pub reason: Option<String>,
+    pub passes: bool,
+    /// These two are empty unless a plain `cargo test` runs it and it passes.
+    pub covered: Vec<BranchId>,
+    pub infected: Vec<MutantId>,
+    pub panic: Option<Failure>,
+}
+
+impl TracedTest {
+    /// Whether it reproduces a panic, and now has another one.
+    pub fn fails_differently(&self) -> bool {
+        let said = self
+            .reason
+            .as_deref()
+            .and_then(|reason| reason.strip_prefix(LIKELY_BUG))
+            .filter(|said| !said.starts_with("it "));
+        said.zip(self.panic.as_ref().and_then(|panic| panic.message.as_deref()))
+            .is_some_and(|(old, new)| !new.starts_with(old))
+    }
+}
+
+pub struct Tracer<'a> {
+    pub check: RegressionCheck<'a>,
+    pub generated: &'a GeneratedFiles,
+    pub build: &'a Build,
+    /// The crate's files with probes.
+    pub texts: &'a BTreeMap<PathBuf, String>,
+
+    pub inventory: &'a Inventory,
+}
+
+impl Tracer<'_> {
+    /// The generated tests in a program, or `all` of them.
+    pub fn trace(&self, program: &Invocation, all: bool) -> Result<Vec<TracedTest>> {
+        let built = self.compile(program)?;
+        let outlines: BTreeMap<_, _> = self
+            .generated
+            .remaining()
+            .filter_map(|(path, _, text)| Some((path, Outline::of(&text)?)))
+            .collect();
+        let mut tests = Vec::new();
+        for (path, is_ignored) in built.tests()? {
+            let place = locate(self.generated, path, program);
+            let item = place.and_then(|(file, name)| {
+                outlines.get(file)?.tests.iter().find(|test| test.name == name)
+            });
+            if item.is_some() || (all && !is_ignored) {
+                let (file, reason) =
+                    (place.map(|(file, _)| file.into()), item.and_then(|item| item.reason.clone()));
+                tests.push(TracedTest {
+                    path: path.into(),
+                    file,
+                    is_inside: self.is_inside(program),
+                    reason,
+                    passes: false,
+                    covered: Vec::new(),
+                    infected: Vec::new(),
+                    panic: None,
+                });
+            }
+        }
+        util::in_parallel(&mut vec![(); self.check.jobs], tests, |(), test| {
+            self.run(&built, program, test)
+        })
+        .into_iter()
+        .collect()
+    }
+
+    fn is_inside(&self, program: &Invocation) -> bool {
+        let own = &self.check.unit.invocation;
+        program.resolve(&program.root) == own.resolve(&own.root)
+    }
+
+    fn compile(&self, program: &Invocation) -> Result<TestProgram<'_>> {
+        let unit = self.check.unit;
+        let mut program = BuildVariant::apply_any(self.check.masked, unit, program)?;
+        let (root, mut revisions) =
+            (program.resolve(&program.root), self.check.revisions(self.generated, &program));
+        if self.is_inside(&program) {
+            revisions
+                .extend(self.texts.iter().map(|(path, text)| (path.clone(), Some(text.clone()))));
+        } else {
+            program.link(&unit.crate_name(), &self.build.rlib);
+        }
+        let text = revisions.remove(&root).flatten().map_or_else(|| util::read_text(&root), Ok)?;
+        revisions.insert(root, Some(text + WATCH));
+        let (built, said) = project::compile_tests(unit, &program, &revisions, |rustc| {
+            self.build.runtime.link(rustc)
+        })?;
+        match said.iter().find(|said| said.is_error) {
+            Some(error) => Err(anyhow!("{}", error.message).context(format!(
+                "the tests in {} do not compile with probes",
+                program.root.display()
+            ))),
+            None => TestProgram::new(built, self.check.setup),
+        }
+    }
+
+    fn run(
+        &self,
+        built: &TestProgram,
+        program: &Invocation,
+        mut test: TracedTest,
+    ) -> Result<TracedTest> {
+        // Whoever ignored a test did not want it run, and a hang takes seconds to show.
+        let hang = Failure::of(FailureKind::Hang).message.unwrap_or_default();
+        if test
+            .reason
+            .as_ref()
+            .is_some_and(|reason| !reason.starts_with(LIKELY_BUG) || reason.ends_with(&hang))
+        {
+            return Ok(test);
+        }
+        let (ran, output) = built.alone(&test.path, PATIENCE)?;
+        let mark = output.windows(TRACE_MARK.len()).position(|bytes| bytes == TRACE_MARK);
+        let (said, trace) = output.split_at(mark.unwrap_or(output.len()));
+        test.passes = matches!(ran, Ran::Passed);
+        test.panic = execute::panic_in(&String::from_utf8_lossy(said));
+        if test.passes && test.reason.is_none() {
+            let trace =
+                trace.strip_prefix(TRACE_MARK).and_then(|mut bytes| Datum::decode(&mut bytes));
+            (test.covered, test.infected) =
+                trace.and_then(|trace| self.read(&trace, program)).unwrap_or_default();
+        }
+        Ok(test)
+    }
+
+    fn read(&self, trace: &Datum, program: &Invocation) -> Option<(Vec<BranchId>, Vec<MutantId>)> {
+        let Datum::List(parts) = trace else { return None };
+        let [Datum::List(functions), Datum::List(outcomes), Datum::List(mutants)] = &parts[..]
+        else {
+            return None;
+        };
+        let sites = self.renumber(functions, program)?;
+        let site = |number: u32| *sites.get(number as usize)?;
+        let number =
+            |datum: &Datum| if let Datum::Unsigned(n) = datum { Some(*n as u32) } else { None };
+        let branches = outcomes
+            .iter()
+            .filter_map(number)
+            .filter_map(|n| Some(SiteId(site(n / 2)?).branch(n % 2 == 1)));
+        let mutants = mutants.iter().filter_map(number).map(sbst::mutant::parts);
+        let mutants = mutants
+            .filter_map(|(at, change)| Some(MutantId(sbst::mutant::number(site(at)?, change))));
+        Some((
+            branches.filter(|&branch| self.inventory.graph.is_goal(branch)).collect(),
+            mutants.collect(),
+        ))
+    }
+
+    /// For each site of a test program, its number in the library that is searched.
+    fn renumber(&self, functions: &[Datum], program: &Invocation) -> Option<Vec<Option<u32>>> {
+        use Datum::{List, Text, Unsigned};
+        let (mut rows, mut total) = (Vec::new(), 0);
+        for function in functions {
+            let List(fields) = function else { return None };
+            let [Text(name), Text(file), Unsigned(line), Unsigned(serial), Unsigned(count)] =
+                &fields[..]
+            else {
+                return None;
+            };
+            let key = (name.clone(), Place { file: program.resolve(file), line: *line as usize });
+            rows.push((key, serial, total..total + *count as usize));
+            total += *count as usize;
+        }
+        rows.sort_by(|a, b| (&a.0, a.1).cmp(&(&b.0, b.1)));
+        let mut sites = vec![None; total];
+        for (nth, (key, _, own)) in
+            rows.chunk_by(|a, b| a.0 == b.0).flat_map(|alike| alike.iter().enumerate())
+        {
+            let theirs =
+                self.inventory.sites_of(key, nth).filter(|theirs| theirs.len() == own.len());
+            own.clone()
+                .zip(theirs.unwrap_or_default())
+                .for_each(|(own, theirs)| sites[own] = Some(theirs));
+        }
+        Some(sites)
+    }
+}

@@ -1,0 +1,44 @@
+//! Writes into the user's project, after a copy of whatever is replaced.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::util;
+
+pub struct FileChange {
+    pub path: PathBuf,
+    /// The whole new text. Without one, the file is removed.
+    pub text: Option<String>,
+    /// Whether it loses any of what is there.
+    pub replaces: bool,
+}
+
+impl FileChange {
+    pub fn is_noop(&self) -> bool {
+        std::fs::read_to_string(&self.path).ok() == self.text
+    }
+}
+
+/// Copies each file that will be replaced to `folder`, by its path from `root`. Returns their count.
+pub fn back_up(changes: &[FileChange], root: &Path, folder: &Path) -> Result<usize> {
+    let replaced: Vec<_> =
+        changes.iter().filter(|change| change.replaces && !change.is_noop()).collect();
+    for FileChange { path, .. } in &replaced {
+        let relative = path.strip_prefix(root).or(path.strip_prefix("/")).unwrap_or(path);
+        util::write(&folder.join(relative), util::read_text(path)?)?;
+    }
+    Ok(replaced.len())
+}
+
+/// Makes the changes in order, each all at once. A file is there for as long as anything declares
+/// it, so the project builds wherever this is cut short.
+pub fn apply(changes: &[FileChange]) -> Result<()> {
+    for FileChange { path, text, .. } in changes.iter().filter(|change| !change.is_noop()) {
+        let done = text
+            .as_ref()
+            .map_or_else(|| std::fs::remove_file(path), |text| util::write_atomically(path, text));
+        done.with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
+}

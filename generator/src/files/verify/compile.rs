@@ -1,0 +1,88 @@
+//! Compiles a draft, under clippy where there is one, and blames each complaint on its cases.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::verdict::Verdict;
+use crate::analysis::Outline;
+use crate::files::layout::{Draft, Layout};
+use crate::project::{self, BuildVariant, Diagnostic, Invocation, Project, Tests};
+
+pub struct Compiler<'a> {
+    layout: &'a Layout<'a>,
+    invocation: Invocation,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(project: &Project, layout: &'a Layout<'a>, is_public: bool) -> Result<Self> {
+        let mut invocation = if is_public {
+            project::api_tests(layout.unit)?
+        } else {
+            project.test(layout.unit, Tests::Inside)?
+        };
+        if let Some(clippy) =
+            Some(project.toolchain.program("clippy-driver")).filter(|clippy| clippy.is_absolute())
+        {
+            invocation.rustc = clippy;
+        }
+        Ok(Self { layout, invocation })
+    }
+
+    /// The compiler of the same tests against a variant of the crate. Lints have no say there.
+    pub fn of_variant(&self, variant: &BuildVariant) -> Result<Self> {
+        let mut invocation = variant.apply(self.layout.unit, &self.invocation)?;
+        invocation.rustc.clone_from(&self.layout.unit.invocation.rustc);
+        invocation.add_flag("-A", "warnings".into());
+        Ok(Self { layout: self.layout, invocation })
+    }
+
+    /// The program, or what to do about each case that got an error or a warning, by its index.
+    pub fn compile(&self, draft: &Draft) -> Result<Result<PathBuf, BTreeMap<usize, Verdict>>> {
+        let mut revisions = self.layout.generated.revisions.clone();
+        revisions.extend(draft.alone());
+        let (program, diagnostics) =
+            project::compile_tests(self.layout.unit, &self.invocation, &revisions, |_| ())?;
+        let mut verdicts = BTreeMap::new();
+        for said in &diagnostics {
+            let (cases, is_in_a_test) = cases_at_fault(said, draft);
+            for at in cases {
+                let verdict = match said.code.as_str() {
+                    "deprecated" => Verdict::AllowDeprecated,
+                    lint if lint.starts_with("clippy::") && !is_in_a_test => continue,
+                    lint if lint.starts_with("clippy::") => Verdict::Allow(vec![lint.into()]),
+                    _ => Verdict::Retry(format!("rustc says: {}", said.message)),
+                };
+                match (verdicts.get_mut(&at), verdict) {
+                    (Some(Verdict::Allow(lints)), Verdict::Allow(more)) => lints.extend(more),
+                    (Some(Verdict::Allow(_)) | None, verdict) => drop(verdicts.insert(at, verdict)),
+                    (Some(_), _) => {}
+                }
+            }
+        }
+        match diagnostics.iter().find(|said| said.is_error) {
+            _ if !verdicts.is_empty() => Ok(Err(verdicts)),
+            Some(error) => Err(project::broken_tests(error)),
+            None => Ok(Ok(program)),
+        }
+    }
+}
+
+/// The cases of the test that a diagnostic points into, or else all those of its file; and which
+/// of the two it is.
+fn cases_at_fault(said: &Diagnostic, draft: &Draft) -> (Vec<usize>, bool) {
+    let mut first = 0;
+    for file in &draft.files {
+        if let Some(place) = said.places.iter().find(|place| place.file == file.path) {
+            let outline = Outline::of(&file.alone).unwrap_or_default();
+            let ending = outline.test_at(place.bytes.start).map(|test| format!("::{}", test.name));
+            let cases = (first..)
+                .zip(&file.test_paths)
+                .filter(|(_, path)| ending.as_ref().is_none_or(|ending| path.ends_with(ending)));
+            return (cases.map(|(at, _)| at).collect(), ending.is_some());
+        }
+        first += file.test_paths.len();
+    }
+    (Vec::new(), false)
+}

@@ -1,0 +1,85 @@
+//! A crate that is ready to be run: its plan, its library with probes, and the sites in that.
+
+use sbst_search::Problem;
+
+use super::build::Build;
+use crate::analysis::{Diff, Secrets, TestLiteral};
+use crate::model::{Entry, Inventory, RunSetup, Target};
+use crate::plan::{self, Planner, TestPlan};
+use crate::project::Unit;
+
+pub struct ProbedCrate<'a> {
+    pub unit: &'a Unit,
+    pub planner: Planner<'a>,
+    pub plan: TestPlan,
+    pub inventory: Inventory,
+    pub build: Build,
+    pub setup: RunSetup,
+    pub secrets: &'a Secrets,
+    /// What has changed, under `--in-diff`.
+    pub diff: Option<&'a Diff>,
+    /// What the names of its functions start with in a report, if the run has several crates.
+    pub prefix: Option<String>,
+}
+
+impl ProbedCrate<'_> {
+    /// The functions that this run calls, in the order of their `TargetId`s.
+    pub fn targets(&self) -> Vec<Target<'_>> {
+        self.callable().filter(|target| !self.is_excluded(target.entry)).collect()
+    }
+
+    /// The functions that have a harness but get no tests here: those of other shards, and an
+    /// exploration's invariants.
+    pub fn excluded_targets(&self) -> Vec<Target<'_>> {
+        self.callable().filter(|target| self.is_excluded(target.entry)).collect()
+    }
+
+    /// Builds the search problem for these targets.
+    pub fn problem(
+        &self,
+        targets: &[Target],
+        seeding: bool,
+        from_tests: &[TestLiteral],
+    ) -> Problem {
+        plan::search_problem(
+            targets,
+            &self.plan.recipes,
+            &self.inventory,
+            self.planner.sources,
+            seeding,
+            from_tests,
+        )
+    }
+
+    /// A sentence for each selected function that cannot be called, with the reason.
+    pub fn skipped(&self) -> impl Iterator<Item = String> {
+        self.plan.skipped.iter().filter_map(|(at, reason)| {
+            Some(format!("`{}` cannot be called: {reason}", self.inventory.entry(*at)?.label()))
+        })
+    }
+
+    pub fn is_excluded(&self, entry: &Entry) -> bool {
+        entry.function.is_some_and(|at| self.plan.excluded.contains(&at))
+    }
+
+    /// Under `--in-diff`, a function that has not changed is only a way to one that has.
+    pub fn is_in_focus(&self, entry: &Entry) -> bool {
+        let name = entry.name.rsplit("::").next().unwrap_or_default();
+        self.diff.is_none_or(|diff| diff.touches(&entry.place, name))
+    }
+
+    fn callable(&self) -> impl Iterator<Item = Target<'_>> {
+        let calls = self.plan.calls.iter().enumerate();
+        let calls = calls.filter(|(_, call)| !self.plan.skipped.contains_key(&call.function));
+        calls.filter_map(|(harness, call)| {
+            Some(Target {
+                harness,
+                call,
+                recipes: &self.plan.recipes,
+                function: &self.planner.catalogue.functions[call.function.0],
+                entry: self.inventory.entry(call.function)?,
+                inventory: &self.inventory,
+            })
+        })
+    }
+}

@@ -1,0 +1,66 @@
+//! What a project's existing tests cover, and how generated ones have stopped passing.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use sbst_search::{BranchSet, MutantSet, TargetId};
+use serde::Serialize;
+
+use super::place::PanicPlace;
+
+/// What the tests that are already there do.
+#[derive(Default)]
+pub struct ExistingCoverage {
+    pub covered: BranchSet,
+    /// The mutants that would change the state in one of them.
+    pub infected: MutantSet,
+    /// The branches that the run is not about.
+    pub out_of_scope: BranchSet,
+    /// The targets that need no tests of their own for what others cover.
+    pub served: BTreeSet<TargetId>,
+    pub failures: Vec<ExistingFailure>,
+}
+
+/// A test that shows a failure.
+pub struct ExistingFailure {
+    pub test: String,
+    pub target: Option<TargetId>,
+    pub place: Option<PanicPlace>,
+    /// Why it is ignored, if it is.
+    pub reason: Option<String>,
+}
+
+/// A way in which a generated test no longer holds.
+#[derive(Serialize)]
+pub struct Regression {
+    pub test: String,
+    pub file: PathBuf,
+    pub line: usize,
+    /// The function that its file tests.
+    pub function: String,
+    /// What it checks, if one assertion is at fault.
+    pub expression: Option<String>,
+    pub old: String,
+    pub new: String,
+    /// What accepting it does.
+    pub remedy: Remedy,
+    /// The statements of a test that stops running, which no new value is compared with.
+    pub uncompared: Vec<String>,
+    pub is_accepted: bool,
+}
+
+/// How a test is made to pass again. Nothing that someone wrote by hand is lost.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Remedy {
+    Update,
+    /// It uses something that has another name or path now.
+    Rename,
+    Remove,
+    Ignore,
+    CommentOut,
+    /// It holds for the features that it was made with, so it is left out of this build alone.
+    Gate,
+    /// Its function is gone, and may be one of the new ones. Only the user can tell.
+    Stop,
+}

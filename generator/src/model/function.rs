@@ -1,0 +1,67 @@
+//! A function's signature and where it is declared.
+
+use super::path::{ItemPath, Visibility};
+use super::place::Place;
+use super::types::{TraitBound, Type};
+
+/// An index into a catalogue's usable functions, of which the crate's own come first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct FunctionIndex(pub usize);
+
+pub struct Function {
+    pub name: String,
+    pub owner: Owner,
+    pub visibility: Visibility,
+    pub place: Place,
+    pub parameters: Vec<Parameter>,
+    pub output: Type,
+    pub is_unsafe: bool,
+    pub is_async: bool,
+    /// The type and const parameters of its `impl` or trait, and then its own.
+    pub generics: Vec<Generic>,
+    /// How many of those are its own.
+    pub own_generics: usize,
+    /// The `# Panics` section of its documentation, in lower case.
+    pub documented_panics: Option<String>,
+}
+
+impl Function {
+    pub fn parameter_names(&self) -> impl Iterator<Item = &str> {
+        self.parameters.iter().map(|parameter| parameter.name.as_str())
+    }
+}
+
+pub enum Owner {
+    Free(Item),
+    Inherent(Type),
+    TraitImpl {
+        on: Type,
+        of: TraitBound,
+    },
+    /// A default method.
+    Trait(Item),
+}
+
+pub struct Parameter {
+    /// As it was written, which may be a pattern.
+    pub name: String,
+    pub ty: Type,
+}
+
+/// Something that has a path.
+#[derive(Clone)]
+pub struct Item {
+    /// Where it is defined.
+    pub path: ItemPath,
+    /// The shortest path by which another crate reaches it.
+    pub public_path: Option<ItemPath>,
+    pub visibility: Visibility,
+}
+
+#[derive(Clone)]
+pub struct Generic {
+    pub name: String,
+    pub bounds: Vec<TraitBound>,
+    /// The type of a const parameter.
+    pub of_const: Option<Type>,
+}

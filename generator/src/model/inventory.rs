@@ -1,0 +1,82 @@
+//! The functions and the probe sites of an instrumented crate.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use sbst_search::{BranchId, FunctionId, Graph, SiteId};
+
+use super::function::FunctionIndex;
+use super::place::Place;
+
+#[derive(Default)]
+pub struct Inventory {
+    pub graph: Graph,
+    pub sites: Vec<Site>,
+    /// In the order of the source.
+    pub entries: Vec<Entry>,
+    /// The indices of the calls whose harness is there.
+    pub callable: Vec<usize>,
+    /// The sites of the functions of each name and place, in the order of their expansion.
+    pub spans: BTreeMap<(String, Place), Vec<Range<u32>>>,
+    /// The functions that use a static which can change.
+    pub sharing: BTreeSet<FunctionId>,
+}
+
+pub struct Site {
+    pub place: Place,
+    /// The condition or the pattern, as it was written.
+    pub text: String,
+    /// For an arm, the start of its `match`.
+    pub head: Option<SiteId>,
+}
+
+/// One function of the crate.
+pub struct Entry {
+    pub name: String,
+    /// The trait that it implements a method of.
+    pub of_trait: Option<String>,
+    pub place: Place,
+    /// There is none for a function inside another.
+    pub function: Option<FunctionIndex>,
+    /// Its own probes, and then those of the macros that it expands.
+    pub probes: Vec<FunctionId>,
+    /// Why its branches are not known.
+    pub unprobed: Option<String>,
+}
+
+impl Entry {
+    /// Its name, with the trait where that is what tells it from another.
+    pub fn label(&self) -> String {
+        self.of_trait
+            .as_ref()
+            .map_or_else(|| self.name.clone(), |of| format!("{} ({of})", self.name))
+    }
+}
+
+impl Inventory {
+    pub fn site(&self, site: SiteId) -> &Site {
+        &self.sites[site.0 as usize]
+    }
+
+    /// Whether a run that takes these branches may disturb other tests, or be disturbed by them.
+    pub fn shares_state(&self, branches: &[BranchId]) -> bool {
+        branches.iter().any(|branch| self.sharing.contains(&self.graph.function(branch.site())))
+    }
+
+    /// The sites of the `nth` function that has this name and place.
+    pub fn sites_of(&self, key: &(String, Place), nth: usize) -> Option<Range<u32>> {
+        self.spans.get(key)?.get(nth).cloned()
+    }
+
+    pub fn entry(&self, function: FunctionIndex) -> Option<&Entry> {
+        self.entries.iter().find(|entry| entry.function == Some(function))
+    }
+
+    /// An entry's branches. A function with none has one: being called.
+    pub fn branches(&self, entry: &Entry) -> Vec<BranchId> {
+        let goals = entry.probes.iter().flat_map(|&function| self.graph.goals(function).skip(1));
+        let branches: Vec<_> = goals.collect();
+        let called = entry.probes.first().map(|&own| self.graph.entry(own));
+        if branches.is_empty() { called.into_iter().collect() } else { branches }
+    }
+}

@@ -1,0 +1,56 @@
+//! The plain data that stages hand to each other.
+//!
+//! Nothing here reads a file, starts a process or writes Rust. The central types are [`Target`] (a
+//! function to call), [`Observed`] (a value that a call gave), [`TestCase`] (an input and its
+//! outcome), [`Finding`] (a failure to report) and [`RunOutcome`] (all that a run found).
+
+mod call;
+mod existing;
+mod failure;
+mod function;
+mod helper;
+mod inventory;
+mod observed;
+mod outcome;
+mod path;
+mod place;
+mod recipe;
+mod replay;
+mod result_shape;
+mod settings;
+mod target;
+mod template;
+mod test_case;
+mod types;
+mod witnesses;
+
+pub use call::{Call, Variation};
+pub use existing::{ExistingCoverage, ExistingFailure, Regression, Remedy};
+pub use failure::{Failure, FailureKind};
+pub use function::{Function, FunctionIndex, Generic, Item, Owner, Parameter};
+pub use helper::Helper;
+pub use inventory::{Entry, Inventory, Site};
+pub use observed::Observed;
+pub use outcome::{
+    ArgumentSource, Branch, BranchLandscape, Cell, ClosestInput, CoveredBranch, CrateOutcome,
+    Exploration, ExploredArgument, ExploredCall, Finding, HOW_TO_REPORT, InternalError, Invariant,
+    LandscapeOutcome, LeftOutInput, ListedFunction, MOST_REASONS, Mutants, OutOfScope, Plot,
+    Preparation, RecordedTest, RunOutcome, Seconds, TargetOutcome, UncoveredBranch,
+};
+pub use path::{ItemPath, Visibility};
+pub use place::{PanicPlace, Place};
+pub use recipe::{
+    Application, Argument, Extract, Origin, Recipe, Referent, TypeRecipe, TypeRecipeId, TypeRecipes,
+};
+pub use replay::{Replay, ReplayCheck};
+pub use result_shape::{
+    Constructor, Inspector, ListKind, Pointer, ResultShape, Style, TextKind, VariantShape,
+};
+pub use settings::{Limits, Pacing, RunSetup, Sandbox, SearchSettings};
+pub use target::{Target, harnesses};
+pub use template::{Piece, Template};
+pub use test_case::{
+    CHILD_VARIABLE, HANG_SECONDS, Intent, LIKELY_BUG, LeftOut, Outcome, Suite, TestCase,
+};
+pub use types::{IntType, TraitBound, Type, is_standard};
+pub use witnesses::Witnesses;

@@ -1,0 +1,18 @@
+//! What a run found. The JSON reports are these types, serialised, so a field keeps its name.
+
+mod coverage;
+mod exploration;
+mod finding;
+mod landscape;
+mod run;
+
+pub use coverage::{
+    Branch, ClosestInput, CoveredBranch, LeftOutInput, ListedFunction, TargetOutcome,
+    UncoveredBranch,
+};
+pub use exploration::{
+    ArgumentSource, Exploration, ExploredArgument, ExploredCall, Invariant, MOST_REASONS,
+};
+pub use finding::{Finding, HOW_TO_REPORT, InternalError};
+pub use landscape::{BranchLandscape, Cell, LandscapeOutcome, Plot};
+pub use run::{CrateOutcome, Mutants, OutOfScope, Preparation, RecordedTest, RunOutcome, Seconds};

@@ -1,0 +1,187 @@
+//! How to build an argument. The search's grammar, the harness's decoder and the test's
+//! expression are each derived from it.
+
+use sbst_search::IntRange;
+
+use super::function::FunctionIndex;
+use super::path::ItemPath;
+use super::result_shape::ResultShape;
+use super::template::{Piece, Template};
+use super::types::{IntType, Type};
+
+const MOST_NARROW_FIELDS: usize = 2;
+
+pub enum Recipe {
+    Bool,
+    Char(IntRange),
+    Int(IntType, IntRange),
+    Float {
+        single: bool,
+        min: f64,
+        max: f64,
+    },
+    /// With the most characters.
+    String(usize),
+    /// With the most items.
+    Vec(Box<Recipe>, usize),
+    Array(Box<Recipe>, usize),
+    Tuple(Vec<Recipe>),
+    Option(Box<Recipe>),
+    Reference(Box<Referent>),
+    /// A value whose type the test has to state.
+    Typed(Template, Box<Recipe>),
+    /// A closure with this many parameters, which always gives the same value.
+    Closure(usize, Box<Recipe>),
+    /// Any one of several expressions of the same type.
+    AnyOf(Vec<Application>),
+    /// A value of one of the crate's own types.
+    OfType(TypeRecipeId),
+}
+
+/// What a reference points to.
+pub struct Referent {
+    pub owner: Recipe,
+    /// Whether the reference is to the `str` or the slice inside the owner.
+    pub is_unsized: bool,
+    pub mutable: bool,
+    pub is_static: bool,
+    /// How to look at the owner after the call, if the call could have changed it.
+    pub after: Option<ResultShape>,
+}
+
+/// An expression, and how to build what goes into its holes.
+pub struct Application {
+    pub template: Template,
+    pub arguments: Vec<Argument>,
+    /// How to get from its value to the one that is wanted. If that fails, so does the input.
+    pub extraction: Vec<Extract>,
+    pub origin: Origin,
+    /// As a step, whether it changes the value through a `&`, so that the variable needs no `mut`.
+    pub is_shared: bool,
+}
+
+/// What gives an expression its value.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    /// It is written out, as a variant is.
+    Literal,
+    Constant,
+    Function(FunctionIndex),
+}
+
+pub struct Argument {
+    pub name: String,
+    pub ty: Type,
+    pub recipe: Recipe,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Extract {
+    Some,
+    /// With whether the other variant is known to have `Debug`, which `unwrap` needs.
+    Ok(bool),
+    Err(bool),
+    Field(usize),
+    /// The only field of the variant with this name, of the enum at this path.
+    Variant(ItemPath, String),
+}
+
+/// An index into the type recipes. A type recipe only ever needs those before it, so every input is finite.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TypeRecipeId(pub usize);
+
+/// The ways to build the crate's own types.
+#[derive(Default)]
+pub struct TypeRecipes {
+    pub by_type: Vec<TypeRecipe>,
+}
+
+/// A value that is made in one way, and then changed by a sequence of steps.
+pub struct TypeRecipe {
+    /// The module whose private items it may use.
+    pub home: Option<ItemPath>,
+    pub ty: Template,
+    /// A name for a variable that holds it.
+    pub noun: String,
+    /// How many literals it takes to write every value.
+    pub variants: usize,
+    /// The simplest is first.
+    pub makers: Vec<Application>,
+    /// In each, the place with the index after the last argument's is the value itself.
+    pub steps: Vec<Application>,
+}
+
+impl std::ops::Index<TypeRecipeId> for TypeRecipes {
+    type Output = TypeRecipe;
+
+    fn index(&self, id: TypeRecipeId) -> &TypeRecipe {
+        &self.by_type[id.0]
+    }
+}
+
+impl TypeRecipes {
+    /// Removes each way that needs a type recipe which cannot be made any more.
+    pub fn prune(&mut self) {
+        let mut can_make = Vec::new();
+        for type_recipe in &mut self.by_type {
+            let is_possible = |way: &Application| way.needs_only(&|id| can_make[id.0]);
+            type_recipe.makers.retain(is_possible);
+            type_recipe.steps.retain(is_possible);
+            can_make.push(!type_recipe.makers.is_empty());
+        }
+    }
+
+    pub fn can_build(&self, application: &Application) -> bool {
+        application.needs_only(&|id| !self[id].makers.is_empty())
+    }
+}
+
+impl Application {
+    /// Whether it is written out, as a variant is.
+    pub fn is_literal(&self) -> bool {
+        self.origin == Origin::Literal
+    }
+
+    /// The function that it calls, if it is no literal or constant.
+    pub fn function(&self) -> Option<FunctionIndex> {
+        if let Origin::Function(function) = self.origin { Some(function) } else { None }
+    }
+
+    fn needs_only(&self, is_available: &dyn Fn(TypeRecipeId) -> bool) -> bool {
+        self.arguments.iter().all(|argument| argument.recipe.needs_only(is_available))
+    }
+
+    /// Whether rustfmt is likely to give each of its fields a line.
+    pub fn is_wide_literal(&self) -> bool {
+        (self.arguments.len() > MOST_NARROW_FIELDS || !self.is_basic())
+            && matches!(self.template.0.last(), Some(Piece::Text(end)) if end.ends_with(" }"))
+    }
+
+    /// Whether it takes a `&str` alone, and may refuse it.
+    pub fn parses_text(&self) -> bool {
+        matches!(&self.arguments[..], [Argument { recipe: Recipe::Reference(to), .. }] if matches!(to.owner, Recipe::String(_)))
+            && matches!(self.extraction[..], [Extract::Some | Extract::Ok(_)])
+    }
+
+    /// Whether it is built from none of the crate's own types.
+    pub fn is_basic(&self) -> bool {
+        self.needs_only(&|_| false)
+    }
+}
+
+impl Recipe {
+    fn needs_only(&self, is_available: &dyn Fn(TypeRecipeId) -> bool) -> bool {
+        match self {
+            Self::Vec(inner, _)
+            | Self::Array(inner, _)
+            | Self::Option(inner)
+            | Self::Typed(_, inner)
+            | Self::Closure(_, inner) => inner.needs_only(is_available),
+            Self::Tuple(fields) => fields.iter().all(|field| field.needs_only(is_available)),
+            Self::Reference(to) => to.owner.needs_only(is_available),
+            Self::AnyOf(options) => options.iter().all(|option| option.needs_only(is_available)),
+            Self::OfType(id) => is_available(*id),
+            _ => true,
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! The settings under which the user's code is run and searched.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use sbst_search::Algorithm;
+use serde::{Deserialize, Serialize};
+
+/// What one call of the user's code may use.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Limits {
+    /// Calls and loop turns.
+    pub steps: u64,
+    /// The backstop for code that blocks, or loops where there are no probes.
+    pub timeout: Duration,
+    pub memory_bytes: u64,
+    pub pacing: Pacing,
+}
+
+/// Where and how the user's code runs.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct RunSetup {
+    pub library: PathBuf,
+    /// The package's root, as under `cargo test`.
+    pub folder: PathBuf,
+    /// All the variables that it gets.
+    pub environment: Vec<(String, String)>,
+    /// The files and folders that it must not read.
+    pub hidden: Vec<PathBuf>,
+    pub limits: Limits,
+    pub is_confined: bool,
+}
+
+/// What measures repeated work.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Pacing {
+    Clock,
+    /// The steps that the probes count. The result is then the same on a slow or a busy machine.
+    Steps,
+}
+
+#[derive(Clone, Copy)]
+pub struct SearchSettings {
+    pub algorithm: Algorithm,
+    pub seed: u64,
+    pub time: Option<Duration>,
+    pub evaluations: Option<u64>,
+}
+
+/// What confines the user's code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Sandbox {
+    #[default]
+    None,
+    Seccomp,
+    SeccompAndLandlock,
+}

@@ -1,0 +1,30 @@
+//! A function under test.
+
+use super::call::Call;
+use super::function::Function;
+use super::inventory::{Entry, Inventory};
+use super::recipe::TypeRecipes;
+use crate::util;
+
+/// A function that is called, as each stage knows it. They are indexed by `TargetId`.
+pub struct Target<'a> {
+    /// The number of its harness.
+    pub harness: usize,
+    pub call: &'a Call,
+    pub recipes: &'a TypeRecipes,
+    pub function: &'a Function,
+    pub entry: &'a Entry,
+    pub inventory: &'a Inventory,
+}
+
+impl Target<'_> {
+    /// Whether a generated file with this label in its header tests this function.
+    pub fn has_label(&self, label: &str) -> bool {
+        util::printable(&self.entry.label()) == label
+    }
+}
+
+/// The number of each target's harness.
+pub fn harnesses(targets: &[Target]) -> Vec<usize> {
+    targets.iter().map(|target| target.harness).collect()
+}

@@ -1,0 +1,88 @@
+//! An expression with holes. The harness and the test spell the same template, each in its own way.
+
+use super::helper::Helper;
+use super::path::ItemPath;
+
+#[derive(Clone, Default)]
+pub struct Template(pub Vec<Piece>);
+
+impl Template {
+    /// Reads a notation in which `$0` is a value, `@0` a place, `$(path)` a path within `std`,
+    /// `$[name]` a macro, and each `$$` the next of `inserts`.
+    pub fn new(notation: &str, inserts: &[&Template]) -> Self {
+        let (mut pieces, mut inserts, mut rest) = (Vec::new(), inserts.iter(), notation);
+        while let Some(at) = rest.find(['$', '@']) {
+            pieces.push(Piece::Text(rest[..at].into()));
+            let (sigil, after) = (&rest[at..=at], &rest[at + 1..]);
+            let digits = after.find(|c: char| !c.is_ascii_digit()).unwrap_or(after.len());
+            let enclosed = |close| after[1..].split_once(close).expect("the notation is balanced");
+            let (piece, next) = match (sigil, after[..digits].parse(), after.chars().next()) {
+                ("@", Ok(index), _) => (vec![Piece::Place(index)], &after[digits..]),
+                (_, Ok(index), _) => (vec![Piece::Value(index)], &after[digits..]),
+                (_, _, Some('(')) => (vec![Piece::Std(enclosed(')').0.into())], enclosed(')').1),
+                (_, _, Some('[')) => (vec![Piece::Macro(enclosed(']').0.into())], enclosed(']').1),
+                _ => (inserts.next().expect("each `$$` has an insert").0.clone(), &after[1..]),
+            };
+            pieces.extend(piece);
+            rest = next;
+        }
+        pieces.push(Piece::Text(rest.into()));
+        Self(pieces)
+    }
+
+    pub fn text(text: impl Into<String>) -> Self {
+        Piece::Text(text.into()).into()
+    }
+
+    pub fn name(name: &str) -> Self {
+        Self::text(ItemPath::identifier(name))
+    }
+
+    /// The templates with commas between them.
+    pub fn list(items: impl IntoIterator<Item = Template>) -> Self {
+        let items: Vec<_> = items.into_iter().map(|item| item.0).collect();
+        Self(items.join(&Piece::Text(", ".into())))
+    }
+
+    /// A list of the values with these indices.
+    pub fn values(indices: std::ops::Range<usize>) -> Self {
+        Self::list(indices.map(|index| Piece::Value(index).into()))
+    }
+
+    pub fn has_place(&self, index: usize) -> bool {
+        self.0.iter().any(|piece| match piece {
+            Piece::Place(at) => *at == index,
+            Piece::Switch(_, options) => options.iter().any(|option| option.has_place(index)),
+            _ => false,
+        })
+    }
+}
+
+impl From<Piece> for Template {
+    fn from(piece: Piece) -> Self {
+        Self(vec![piece])
+    }
+}
+
+#[derive(Clone)]
+pub enum Piece {
+    Text(String),
+    /// An item of the crate under test.
+    Item(ItemPath),
+    /// A path within `std`.
+    Std(String),
+    /// A type that the test declares.
+    Helper(Helper),
+    /// A standard macro, with its `!`.
+    Macro(String),
+    /// Spells nothing, but brings one of the crate's traits into scope.
+    Import(ItemPath),
+    /// The same for a trait within `std`.
+    ImportStd(String),
+    /// The argument with this index.
+    Value(usize),
+    /// The same argument as a variable. Of a reference, it is what that points to.
+    Place(usize),
+    /// One of the templates, chosen by the integer argument with this index.
+    Switch(usize, Vec<Template>),
+}

@@ -1,0 +1,171 @@
+//! Test cases: an input, what came of it, and how its test has to be written.
+
+use std::collections::BTreeSet;
+
+use sbst_search::{BranchId, FailureId, Goal, MutantId, SiteId, TargetId, Value};
+
+use super::failure::Failure;
+use super::observed::Observed;
+use super::outcome::InternalError;
+use super::replay::Replay;
+use super::target::Target;
+use super::witnesses::Witnesses;
+
+/// How the reason to ignore a reproduction starts.
+pub const LIKELY_BUG: &str = "likely bug: ";
+
+/// How long the reproduction of a hang waits.
+pub const HANG_SECONDS: u64 = 2;
+
+/// Set for the child process in which the reproduction of an `exit` makes its call.
+pub const CHILD_VARIABLE: &str = "IN_CHILD_PROCESS";
+
+/// How a call ended.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    /// The result, and then each `&mut` argument.
+    Returned(Vec<Observed>),
+    Failed(Failure),
+}
+
+/// One call and what it did. Those of one behaviour may share a `#[test]`.
+pub struct TestCase {
+    pub target: TargetId,
+    pub input: Value,
+    pub outcome: Outcome,
+    /// Whether the author meant its failure, if it has one.
+    pub intent: Option<Intent>,
+    /// The branches that it takes.
+    pub covered: Vec<BranchId>,
+    /// The sites that it reached while its arguments were being made.
+    pub set_up: Vec<SiteId>,
+    /// The mutants that it kills, each with the parts in which that shows.
+    pub kills: Vec<(MutantId, Witnesses)>,
+    /// The goals that it is kept for.
+    pub goals: Vec<Goal>,
+    /// A comment that explains it.
+    pub remark: Option<&'static str>,
+    pub failure_id: Option<FailureId>,
+    pub cost: u64,
+    /// Whether it is written in the most cautious way, and in a test of its own.
+    pub is_cautious: bool,
+    /// Whether its test holds only with debug assertions.
+    pub is_debug_only: bool,
+    /// Whether its test runs in a process of its own.
+    pub runs_apart: bool,
+    /// The lints that its test has to allow.
+    pub lints: BTreeSet<String>,
+    /// What its test does in place of the call, if it is about the state that the call leads to.
+    pub replay: Option<Replay>,
+}
+
+impl TestCase {
+    pub fn new(target: TargetId, input: Value, outcome: Outcome) -> Self {
+        Self {
+            target,
+            input,
+            outcome,
+            intent: None,
+            covered: Vec::new(),
+            set_up: Vec::new(),
+            kills: Vec::new(),
+            goals: Vec::new(),
+            remark: None,
+            failure_id: None,
+            cost: 0,
+            is_cautious: false,
+            is_debug_only: false,
+            runs_apart: false,
+            lints: BTreeSet::new(),
+            replay: None,
+        }
+    }
+
+    pub fn failure(&self) -> Option<&Failure> {
+        if let Outcome::Failed(failure) = &self.outcome { Some(failure) } else { None }
+    }
+
+    pub fn left_out(self, reason: String) -> LeftOut {
+        LeftOut { target: self.target, input: self.input, reason }
+    }
+
+    /// Whether a plain `cargo test` skips it, so that it covers nothing.
+    pub fn is_ignored(&self) -> bool {
+        matches!(self.intent, Some(Intent::Accident | Intent::Poisons))
+    }
+
+    /// Whether it returns, and may assert something of the result.
+    pub fn is_checked(&self) -> bool {
+        self.failure().is_none() && self.remark.is_none()
+    }
+
+    /// Keeps the call and drops its assertions, for a reason that the test then gives.
+    pub fn uncheck(&mut self, remark: &'static str) {
+        if let Outcome::Returned(values) = &mut self.outcome {
+            values.fill(Observed::Unknown);
+        }
+        self.remark = Some(remark);
+        self.kills.retain(|(_, witnesses)| *witnesses == Witnesses::ANY);
+    }
+
+    /// Whether `cargo test --release` skips it.
+    pub fn needs_debug_assertions(&self) -> bool {
+        self.is_debug_only || self.intent == Some(Intent::DebugOnly)
+    }
+
+    /// Whether it reproduces a likely bug.
+    pub fn is_reproduction(&self) -> bool {
+        self.intent == Some(Intent::Accident)
+    }
+
+    /// Whether it takes something unusual, such as a writer that fails.
+    pub fn is_unusual(&self) -> bool {
+        matches!(self.input, Value::Variant(1.., _))
+    }
+
+    /// How many lines after the start of its function it panics. Of the cases that show one
+    /// failure, the least remote calls the function that the failure is in.
+    pub fn remoteness(&self, targets: &[Target]) -> usize {
+        let own = &targets[self.target.0].entry.place;
+        let place = self.failure().and_then(|failure| failure.place.as_ref());
+        let place = place.filter(|place| own.file.ends_with(&place.file));
+        place.and_then(|place| place.line.checked_sub(own.line)).unwrap_or(usize::MAX)
+    }
+
+    /// What makes its failure the same as another's: the kind, and the place or else the target.
+    pub fn finding(&self) -> Option<impl Ord + use<>> {
+        let failure = self.failure()?;
+        let target = (!failure.has_own_place()).then_some(self.target);
+        let invariant = self.replay.as_ref().and(failure.message.clone());
+        Some((failure.kind, failure.place.clone(), self.is_reproduction(), target, invariant))
+    }
+}
+
+/// An input that did not become a test.
+pub struct LeftOut {
+    pub target: TargetId,
+    pub input: Value,
+    pub reason: String,
+}
+
+pub struct Suite {
+    pub cases: Vec<TestCase>,
+    /// The failures that a existing test already shows, each with that test.
+    pub repeats: Vec<(TestCase, String)>,
+    pub left_out: Vec<LeftOut>,
+    /// The mutants that were hunted, dead or alive.
+    pub mutants: BTreeSet<MutantId>,
+    /// One for each target whose cases could not be written.
+    pub internal_errors: Vec<InternalError>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Intent {
+    /// It is a likely bug.
+    Accident,
+    Deliberate,
+    /// It is deliberate, but a release build does not check for it.
+    DebugOnly,
+    /// It is deliberate, but leaves a lock poisoned for the tests that follow.
+    Poisons,
+}

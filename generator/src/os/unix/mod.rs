@@ -1,0 +1,6 @@
+//! What every Unix can do.
+
+pub mod channel;
+pub mod files;
+pub mod memory;
+pub mod process;

@@ -1,0 +1,94 @@
+//! Plans the calls of the selected functions, and builds each crate with probes and a harness.
+
+use anyhow::Result;
+
+use super::Pipeline;
+use super::parse::ParsedCrate;
+use super::select::{Selected, SelectedCrate};
+use crate::execute;
+use crate::instrument::{self, HarnessExtension, NoExtension, ProbedCrate, Runtime};
+use crate::model::{RunSetup, Sandbox};
+use crate::plan::{Machine, Planner, Question, TestPlan};
+
+impl Pipeline<'_> {
+    pub fn add_probes<'s>(&self, selected: &'s Selected) -> Result<Vec<ProbedCrate<'s>>> {
+        let probe = |one: &'s SelectedCrate| {
+            self.progress.stage("planning");
+            let has_no_api = one.parsed.unit.rlib.is_none();
+            let plan = self.planner(one).plan_calls(
+                &one.functions,
+                has_no_api,
+                self.scope.selection.all,
+            )?;
+            let prefix = (selected.crates.len() > 1).then(|| one.parsed.unit.crate_name());
+            Ok(ProbedCrate { prefix, ..self.build(one, plan, &mut NoExtension)? })
+        };
+        selected.crates.iter().map(probe).collect()
+    }
+
+    /// Plans and builds the exploration of the type that the catalogue calls `name`.
+    pub fn add_machine<'s>(
+        &self,
+        selected: &'s SelectedCrate,
+        question: &Question,
+        name: &str,
+    ) -> Result<(ProbedCrate<'s>, Machine)> {
+        self.progress.stage("planning");
+        let (plan, mut machine) = self.planner(selected).exploration(question, name)?;
+        Ok((self.build(selected, plan, &mut machine)?, machine))
+    }
+
+    fn planner<'s>(&self, selected: &'s SelectedCrate) -> Planner<'s> {
+        let ParsedCrate { catalogue, sources, .. } = &selected.parsed;
+        Planner {
+            catalogue,
+            sources,
+            user_rules: &selected.user_rules,
+            max_length: self.scope.max_length,
+        }
+    }
+
+    fn build<'s>(
+        &self,
+        selected: &'s SelectedCrate,
+        mut plan: TestPlan,
+        extension: &mut dyn HarnessExtension,
+    ) -> Result<ProbedCrate<'s>> {
+        let Self { project, scope, progress } = self;
+        let ParsedCrate { unit, secrets, generated, .. } = &selected.parsed;
+        progress.stage("adding probes");
+        let announce = || progress.note("building sbst's probes, once for this toolchain");
+        let runtime = Runtime::prepare(&project.toolchain, project.options.offline, announce)?;
+        let planner = self.planner(selected);
+        let has_tests = scope.policy.counts_all_tests || !generated.files.is_empty();
+        let masked = secrets.masked(unit)?;
+        let build = instrument::build_with_probes(
+            unit, planner, &mut plan, extension, runtime, has_tests, masked,
+        )?;
+        let setup = RunSetup {
+            library: build.library.clone(),
+            folder: unit.package_root(),
+            environment: secrets.environment.clone(),
+            hidden: secrets.hidden.clone(),
+            limits: scope.limits,
+            is_confined: scope.sandbox != Sandbox::None,
+        };
+        let inventory =
+            instrument::read_inventory(&execute::describe(&setup)?, planner, &unit.invocation)?;
+        plan.skipped.extend(instrument::uncallable(&inventory, &plan.calls, &build));
+        plan.excluded
+            .extend(scope.shard.iter().flat_map(|shard| shard.others(&plan.calls, planner)));
+        let diff = selected.diff.as_ref();
+        Ok(ProbedCrate {
+            unit,
+            planner,
+            plan,
+            inventory,
+            build,
+            setup,
+            secrets,
+            diff,
+            prefix: None,
+        })
+    }
+}

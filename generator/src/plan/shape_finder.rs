@@ -1,0 +1,272 @@
+//! Decides how a test looks at a value of each type.
+
+use super::instantiate::Bindings;
+use crate::analysis::{Catalogue, TypeDefinition};
+use crate::model::{
+    Constructor, Inspector, ItemPath, ListKind, Owner, Pointer, ResultShape, Style, TextKind, Type,
+    VariantShape,
+};
+
+/// Below this many of the crate's own types, a value is seen through `Debug`.
+const DEEPEST: usize = 3;
+const MOST_GETTERS: usize = 10;
+
+/// Makes shapes for a test that is in the module `from`, or else in another crate.
+pub(super) struct ShapeFinder<'a> {
+    pub catalogue: &'a Catalogue,
+    pub from: Option<&'a ItemPath>,
+}
+
+impl ShapeFinder<'_> {
+    pub fn shape(&self, ty: &Type) -> ResultShape {
+        self.nested(ty, &[])
+    }
+
+    /// The shape of the variable that holds what a `&mut` argument points to.
+    pub fn owner_of(&self, referent: &Type) -> ResultShape {
+        match referent {
+            Type::Str => ResultShape::Text(TextKind::String),
+            other => self.shape(other),
+        }
+    }
+
+    /// `outer` has the names of the types that this one is inside.
+    fn nested(&self, ty: &Type, outer: &[&str]) -> ResultShape {
+        let inner = |ty: &Type| Box::new(self.nested(ty, outer));
+        let prelude = |name, fields: &[&Type]| VariantShape {
+            constructor: Constructor::Prelude(name),
+            style: if fields.is_empty() { Style::Unit } else { Style::Tuple },
+            fields: fields.iter().map(|field| ("0".to_owned(), *inner(field))).collect(),
+            is_literal: self.has_eq_and_debug(ty),
+            may_gain_fields: false,
+            unwraps: true,
+        };
+        match (ty, ty.standard()) {
+            (Type::Never, _) => ResultShape::Never,
+            (Type::Bool, _) => ResultShape::Bool,
+            (Type::Char, _) => ResultShape::Char,
+            (Type::Int(int), _) => ResultShape::Int(*int),
+            (&Type::Float { single }, _) => ResultShape::Float { single },
+            (Type::Str, _) => ResultShape::Text(TextKind::Str),
+            (Type::Tuple(fields), _) => {
+                ResultShape::Tuple(fields.iter().map(|field| *inner(field)).collect())
+            }
+            (Type::Slice(item), _) => ResultShape::List(inner(item), ListKind::Slice),
+            (Type::Array(item, _), _) => ResultShape::List(inner(item), ListKind::Array),
+            (Type::Reference { to, mutable, .. }, _) => ResultShape::Pointer(
+                inner(to),
+                if *mutable { Pointer::Mutable } else { Pointer::Shared },
+            ),
+            (Type::Dyn(bound), _) if ["Error", "Display"].contains(&bound.short()) => {
+                ResultShape::Displayed
+            }
+            (Type::Impl(bounds), _) if bounds.iter().any(|bound| bound.short() == "Display") => {
+                ResultShape::Displayed
+            }
+            (_, Some(("String", _))) => ResultShape::Text(TextKind::String),
+            (_, Some(("Cow", [Type::Str]))) => ResultShape::Text(TextKind::Cow),
+            (_, Some(("Vec", [item]))) => ResultShape::List(inner(item), ListKind::Vec),
+            (_, Some(("Box", [to]))) => ResultShape::Pointer(inner(to), Pointer::Box),
+            (_, Some(("Option", [some]))) => {
+                ResultShape::Enum(vec![prelude("None", &[]), prelude("Some", &[some])])
+            }
+            (_, Some(("Result", [ok, error]))) => {
+                let variant = |name, own, other| VariantShape {
+                    unwraps: self.catalogue.has_debug(other),
+                    ..prelude(name, &[own])
+                };
+                ResultShape::Enum(vec![variant("Ok", ok, error), variant("Err", error, ok)])
+            }
+            (Type::Named { name, .. }, _) if name == "core::cmp::Ordering" => {
+                let variant = |name| VariantShape {
+                    constructor: Constructor::Ordering(name),
+                    ..prelude(name, &[])
+                };
+                ResultShape::Enum(["Less", "Equal", "Greater"].map(variant).into())
+            }
+            (_, Some((name @ ("HashMap" | "HashSet"), arguments))) => {
+                let entry: Vec<_> = arguments
+                    .iter()
+                    .take(if name == "HashMap" { 2 } else { 1 })
+                    .map(|ty| *inner(ty))
+                    .collect();
+                ResultShape::Unordered(if entry.first().is_some_and(ResultShape::is_key) {
+                    entry
+                } else {
+                    Vec::new()
+                })
+            }
+            // The `Debug` text of the standard library's errors is the likelier to change.
+            (_, Some((name, _))) if name.ends_with("Error") => ResultShape::Displayed,
+            // The `Debug` text of another crate's error may hold a backtrace.
+            (Type::Named { name, .. }, None)
+                if (name.ends_with("Error") || name.ends_with("::Report"))
+                    && !name.starts_with("crate::")
+                    && self.catalogue.definition(ty).is_none() =>
+            {
+                ResultShape::Displayed
+            }
+            (Type::Named { name, arguments }, _)
+                if outer.len() < DEEPEST && !outer.contains(&name.as_str()) =>
+            {
+                let own = self.catalogue.definition(ty);
+                let outer = [outer, &[name]].concat();
+                own.and_then(|own| self.own(ty, own, arguments, &outer))
+                    .unwrap_or_else(|| self.sealed(ty))
+            }
+            _ => ResultShape::Opaque,
+        }
+    }
+
+    fn sealed(&self, ty: &Type) -> ResultShape {
+        let receiver = Type::shared(ty.clone());
+        let is_simple = |ty: &Type| {
+            !ty.any(|part| match part {
+                Type::Bool
+                | Type::Char
+                | Type::Int(_)
+                | Type::Str
+                | Type::Reference { .. }
+                | Type::Float { .. }
+                | Type::Slice(_)
+                | Type::Array(..)
+                | Type::Tuple(_) => false,
+                other => {
+                    !matches!(other.standard(), Some(("Option" | "String" | "Vec", _)))
+                        && !self.is_plain_enum(other)
+                }
+            })
+        };
+        let getters = self.catalogue.usable_functions().filter(|function| {
+            matches!(&function.parameters[..], [only] if only.name == "self" && Bindings::fits(&only.ty, &receiver))
+                && matches!(function.owner, Owner::Inherent(_))
+                && function.visibility.includes(self.from)
+                && !(function.is_unsafe || function.is_async || function.own_generics > 0)
+                && function.output != Type::UNIT
+                && is_simple(&function.output)
+        });
+        let getters = getters
+            .take(MOST_GETTERS)
+            .map(|getter| (Inspector::Getter(getter.name.clone()), self.shape(&getter.output)));
+        let has_display = self
+            .catalogue
+            .definition(ty)
+            .is_some_and(|own| own.traits.iter().any(|name| name == "Display"));
+        let mut inspectors: Vec<_> = has_display
+            .then_some((Inspector::Display, ResultShape::Displayed))
+            .into_iter()
+            .chain(getters)
+            .collect();
+        if inspectors.is_empty() {
+            return ResultShape::Opaque;
+        }
+        inspectors.push((Inspector::Debug, ResultShape::Opaque));
+        ResultShape::Sealed(inspectors)
+    }
+
+    /// Whether it is an enum whose fields are at most such enums, so that its shape is small.
+    fn is_plain_enum(&self, ty: &Type) -> bool {
+        let is_enum = |ty: &Type, is_plain: &dyn Fn(&Type) -> bool| {
+            let own = self.catalogue.definition(ty).filter(|own| {
+                own.is_enum && own.variants.iter().all(|variant| !variant.is_non_exhaustive)
+            });
+            own.is_some_and(|own| {
+                self.catalogue.path_from(&own.item, self.from).is_some()
+                    && own
+                        .variants
+                        .iter()
+                        .flat_map(|variant| &variant.fields)
+                        .all(|field| is_plain(&field.ty))
+            })
+        };
+        is_enum(ty, &|inner| is_enum(inner, &|_| false))
+    }
+
+    fn own(
+        &self,
+        ty: &Type,
+        own: &TypeDefinition,
+        arguments: &[Type],
+        outer: &[&str],
+    ) -> Option<ResultShape> {
+        let path = self.catalogue.path_from(&own.item, self.from);
+        let mut variants = Vec::new();
+        for variant in &own.variants {
+            let visible =
+                variant.fields.iter().filter(|field| field.visibility.includes(self.from));
+            let fields: Vec<_> = visible
+                .map(|f| {
+                    (
+                        f.name.clone(),
+                        self.nested(&f.ty.substitute(&own.type_parameters, arguments), outer),
+                    )
+                })
+                .collect();
+            let sees_all = fields.len() == variant.fields.len();
+            if !sees_all && (fields.is_empty() || own.traits.iter().any(|name| name == "Debug")) {
+                return None;
+            }
+            let is_open = sees_all && (self.from.is_some() || !variant.is_non_exhaustive);
+            let constructor = match (path.clone(), own.is_enum) {
+                (path, true) => Constructor::Variant(path?, variant.name.clone()),
+                (path, false) => path.map_or(Constructor::Unnameable, Constructor::Struct),
+            };
+            // Only a pattern with braces can match a variant that may gain fields.
+            let style = if is_open { variant.style } else { Style::Named };
+            let is_literal = is_open && path.is_some() && self.has_eq_and_debug(ty);
+            variants.push(VariantShape {
+                constructor,
+                style,
+                fields,
+                is_literal,
+                may_gain_fields: !is_open,
+                unwraps: false,
+            });
+        }
+        Some(if own.is_enum {
+            ResultShape::Enum(variants)
+        } else {
+            ResultShape::Struct(variants.pop()?)
+        })
+    }
+
+    fn has_eq_and_debug(&self, ty: &Type) -> bool {
+        let all = |types: &[Type]| types.iter().all(|ty| self.has_eq_and_debug(ty));
+        match ty {
+            Type::Slice(inner) | Type::Array(inner, _) | Type::Reference { to: inner, .. } => {
+                self.has_eq_and_debug(inner)
+            }
+            Type::Tuple(fields) => fields.len() <= 12 && all(fields),
+            Type::Named { name, arguments } => {
+                let implements = |own: &TypeDefinition| {
+                    ["PartialEq", "Debug"].iter().all(|t| own.traits.iter().any(|has| has == t))
+                };
+                let is_known = ty.standard().is_some_and(|(short, _)| {
+                    const COMPARABLE: [&str; 9] = [
+                        "String",
+                        "Vec",
+                        "Option",
+                        "Result",
+                        "Box",
+                        "Cow",
+                        "Duration",
+                        "Ordering",
+                        "Infallible",
+                    ];
+                    COMPARABLE.contains(&short)
+                        || name.starts_with("core::num::")
+                        || name == "core::fmt::Error"
+                });
+                (is_known || self.catalogue.definition(ty).is_some_and(implements))
+                    && all(arguments)
+            }
+            Type::Bool
+            | Type::Char
+            | Type::Int(_)
+            | Type::Float { .. }
+            | Type::Str
+            | Type::Const(_) => true,
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Spells types and traits as templates.
+
+use crate::analysis::Catalogue;
+use crate::model::{Helper, ItemPath, Piece, Template, TraitBound, Type};
+
+/// Where a type is written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Position {
+    /// As a type, with its lifetimes left out.
+    Type,
+    /// The same before `::`.
+    Path,
+    /// In a signature, where every lifetime is `'static`.
+    Signature,
+}
+
+/// Spells types for code that is in the module `from`, or else in another crate.
+#[derive(Clone, Copy)]
+pub struct Speller<'a> {
+    pub catalogue: &'a Catalogue,
+    pub from: Option<&'a ItemPath>,
+}
+
+impl Speller<'_> {
+    /// There is none for a type that cannot be named from there.
+    pub fn ty(&self, ty: &Type, position: Position) -> Option<Template> {
+        let inside = if position == Position::Path { Position::Type } else { position };
+        let inner = |ty: &Type| self.ty(ty, inside);
+        let all = |types: &[Type]| types.iter().map(inner).collect::<Option<Vec<_>>>();
+        let spelled = match ty {
+            Type::Bool
+            | Type::Char
+            | Type::Int(_)
+            | Type::Float { .. }
+            | Type::Str
+            | Type::Const(_) => {
+                return Some(Template::text(ty.to_string()));
+            }
+            Type::Named { name, arguments } => {
+                if let Some(helper) = Helper::of(ty) {
+                    return Some(Piece::Helper(helper).into());
+                }
+                let own = self.catalogue.definition(ty);
+                let path = match own {
+                    Some(own) => Piece::Item(self.catalogue.path_from(&own.item, self.from)?),
+                    None => Piece::Std(ty.standard().and(public_std_path(name))?),
+                };
+                let lifetimes =
+                    own.map_or(usize::from(name.ends_with("::Cow")), |own| own.lifetimes);
+                let mut list = vec![
+                    Template::text("'static");
+                    if position == Position::Signature { lifetimes } else { 0 }
+                ];
+                list.extend(all(arguments)?);
+                let notation = if position == Position::Path { "$$::<$$>" } else { "$$<$$>" };
+                return Some(if list.is_empty() {
+                    path.into()
+                } else {
+                    Template::new(notation, &[&path.into(), &Template::list(list)])
+                });
+            }
+            Type::Tuple(fields) => Template::new(
+                if fields.len() == 1 { "($$,)" } else { "($$)" },
+                &[&Template::list(all(fields)?)],
+            ),
+            Type::Slice(item) => Template::new("[$$]", &[&inner(item)?]),
+            Type::Array(item, len) => Template::new(&format!("[$$; {len}]"), &[&inner(item)?]),
+            Type::Reference { to, mutable, .. } => {
+                let lifetime = if position == Position::Signature { "'static " } else { "" };
+                Template::new(
+                    &format!("&{lifetime}{}$$", if *mutable { "mut " } else { "" }),
+                    &[&inner(to)?],
+                )
+            }
+            Type::Dyn(bound) if !bound.is_callable() => {
+                Template::new("dyn $$", &[&self.bound(bound)?])
+            }
+            Type::FnPointer(signature) => self.signature("fn", signature)?,
+            Type::Dyn(bound) => self.signature(&format!("dyn {}", bound.short()), bound)?,
+            Type::Impl(_) if position != Position::Signature => Template::text("_"),
+            _ => return None,
+        };
+        Some(if position == Position::Path { Template::new("<$$>", &[&spelled]) } else { spelled })
+    }
+
+    /// What can be called has lifetimes of its own, so they are always left out.
+    fn signature(&self, keyword: &str, signature: &TraitBound) -> Option<Template> {
+        let spell = |ty: &Type| self.ty(ty, Position::Type);
+        let parameters =
+            Template::list(signature.arguments.iter().map(spell).collect::<Option<Vec<_>>>()?);
+        Some(match signature.associated("Output").filter(|output| **output != Type::UNIT) {
+            Some(output) => {
+                Template::new(&format!("{keyword}($$) -> $$"), &[&parameters, &spell(output)?])
+            }
+            None => Template::new(&format!("{keyword}($$)"), &[&parameters]),
+        })
+    }
+
+    /// A trait with its arguments.
+    pub fn bound(&self, bound: &TraitBound) -> Option<Template> {
+        let path = match self.import(bound)? {
+            Piece::Import(path) => Piece::Item(path),
+            _ => Piece::Std(public_std_path(&bound.name)?),
+        };
+        let arguments = bound
+            .arguments
+            .iter()
+            .map(|ty| self.ty(ty, Position::Type))
+            .collect::<Option<Vec<_>>>()?;
+        Some(if arguments.is_empty() {
+            path.into()
+        } else {
+            Template::new("$$<$$>", &[&path.into(), &Template::list(arguments)])
+        })
+    }
+
+    /// What brings a trait into scope.
+    pub fn import(&self, bound: &TraitBound) -> Option<Piece> {
+        match self.catalogue.traits.get(&bound.name) {
+            Some(own) => self.catalogue.path_from(own, self.from).map(Piece::Import),
+            None => bound.standard().and(public_std_path(&bound.name)).map(Piece::ImportStd),
+        }
+    }
+}
+
+/// The standard library defines things in private modules, and exports them near the top.
+fn public_std_path(definition: &str) -> Option<String> {
+    let names: Vec<_> = definition.split("::").skip(1).collect();
+    match names[..] {
+        [module @ "sync", inner @ ("atomic" | "mpsc"), .., name] => {
+            Some(format!("{module}::{inner}::{name}"))
+        }
+        [module, .., name] => Some(format!("{module}::{name}")),
+        _ => None,
+    }
+}

@@ -1,0 +1,188 @@
+//! Asks git which files differ from a revision, and what they held then.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Result, anyhow};
+
+use super::run;
+use crate::error::Exit;
+use crate::os;
+
+/// The mode of a submodule's entry.
+const GITLINK: &str = "160000";
+
+/// A working tree, and the commit that it is compared with.
+pub struct Base {
+    repository: Repository,
+    commit: String,
+}
+
+/// What a changed file held at the base. There is none for a new file.
+pub type OldFiles = BTreeMap<PathBuf, Option<Blob>>;
+
+pub struct Blob {
+    repository: Repository,
+    id: String,
+}
+
+#[derive(Clone, Default)]
+struct Repository {
+    top: PathBuf,
+    /// Its git folder, if that cannot be found from the working tree.
+    folder: Option<PathBuf>,
+    /// The variables that tie git to one repository. A hook inherits them, and they hold only in
+    /// the folder that the hook started in.
+    local_variables: Vec<String>,
+}
+
+fn path(bytes: &[u8]) -> &Path {
+    os::path_from_bytes(bytes.strip_suffix(b"\n").unwrap_or(bytes))
+}
+
+impl Repository {
+    fn around(folder: &Path) -> Result<Self, String> {
+        let inherited = |question| run(Command::new("git").args(["rev-parse", question]));
+        let names = String::from_utf8_lossy(&inherited("--local-env-vars")?).into_owned();
+        // Settings such as `safe.directory` hold for any repository.
+        let names = names.lines().filter(|name| !name.starts_with("GIT_CONFIG"));
+        let mut repository = Self {
+            top: folder.into(),
+            folder: None,
+            local_variables: names.map(String::from).collect(),
+        };
+        repository.top = match repository.bytes(&["rev-parse", "--show-toplevel"]) {
+            Ok(top) => path(&top).into(),
+            Err(_) if std::env::var_os("GIT_DIR").is_some() => {
+                repository.folder = Some(path(&inherited("--absolute-git-dir")?).into());
+                path(&inherited("--show-toplevel")?).into()
+            }
+            Err(said) => return Err(said),
+        };
+        Ok(repository)
+    }
+
+    fn bytes(&self, arguments: &[&str]) -> Result<Vec<u8>, String> {
+        let mut git = Command::new("git");
+        for name in &self.local_variables {
+            git.env_remove(name);
+        }
+        if let Some(folder) = &self.folder {
+            git.env("GIT_DIR", folder).env("GIT_WORK_TREE", &self.top);
+        }
+        run(git.env("GIT_OPTIONAL_LOCKS", "0").current_dir(&self.top).args(arguments))
+    }
+
+    fn ask(&self, arguments: &[&str]) -> Result<String, String> {
+        Ok(String::from_utf8_lossy(&self.bytes(arguments)?).trim().into())
+    }
+
+    fn commit(&self, revision: &str) -> Result<String, String> {
+        self.ask(&["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")])
+    }
+
+    /// A shallow clone hides the parents of its oldest commits, but those still name them.
+    fn is_hidden_parent(&self, commit: &str) -> bool {
+        let names_it = |oldest: &str| {
+            let text = self.ask(&["cat-file", "commit", oldest]).unwrap_or_default();
+            let mut headers = text.lines().take_while(|line| !line.is_empty());
+            headers.any(|line| line.strip_prefix("parent ") == Some(commit))
+        };
+        self.ask(&["rev-list", "--max-parents=0", "HEAD"])
+            .is_ok_and(|all| all.lines().any(names_it))
+    }
+
+    /// Without a commit, every file is new.
+    fn add_changes(&self, commit: Option<&str>, files: &mut OldFiles) -> Result<(), String> {
+        let which = if commit.is_some() { "--others" } else { "--cached" };
+        let new = self.bytes(&["ls-files", "-z", "--others", which, "--exclude-standard"])?;
+        let mut entries: BTreeMap<_, Option<(bool, String)>> = new
+            .split(|&byte| byte == 0)
+            .filter(|name| !name.is_empty())
+            .map(|name| (self.top.join(path(name)), None))
+            .collect();
+        if let Some(commit) = commit {
+            let raw = self.bytes(&[
+                "diff",
+                "--raw",
+                "-z",
+                "--no-abbrev",
+                "--no-renames",
+                "--ignore-submodules=none",
+                commit,
+                "--",
+            ])?;
+            let fields: Vec<_> = raw.split(|&byte| byte == 0).collect();
+            for entry in fields.chunks_exact(2) {
+                let about = String::from_utf8_lossy(entry[0]);
+                let [mode, _, id, _, status] =
+                    about.trim_start_matches(':').split(' ').collect::<Vec<_>>()[..]
+                else {
+                    return Err(format!("`git diff --raw` has printed `{about}`"));
+                };
+                entries.insert(
+                    self.top.join(path(entry[1])),
+                    (status != "A").then(|| (mode == GITLINK, id.into())),
+                );
+            }
+        }
+        for (path, old) in entries {
+            if path.join(".git").exists() {
+                let inner = Self { top: path, folder: None, ..self.clone() };
+                let commit = old.and_then(|(_, id)| inner.commit(&id).ok());
+                inner.add_changes(commit.as_deref(), files)?;
+            } else {
+                let old = old.filter(|(is_submodule, _)| !is_submodule);
+                files.insert(path, old.map(|(_, id)| Blob { repository: self.clone(), id }));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Base {
+    /// The commit at which the work since `revision` started, so that what others have added to
+    /// that branch since then does not count.
+    pub fn find(folder: &Path, revision: &str) -> Result<Self> {
+        let unknown = |said| {
+            let help = "--in-diff takes a branch, tag or commit of the project's git repository; in CI, fetch it and its history first";
+            Exit::Usage.because(format!("cannot find the revision `{revision}`: {said}"), help)
+        };
+        let repository = Repository::around(folder).map_err(unknown)?;
+        let named = repository.commit(revision).map_err(unknown)?;
+        let is_shallow = || {
+            repository
+                .ask(&["rev-parse", "--is-shallow-repository"])
+                .is_ok_and(|said| said == "true")
+        };
+        let commit = match repository.ask(&["merge-base", &named, "HEAD"]) {
+            Ok(commit) => commit,
+            Err(_) if is_shallow() && !repository.is_hidden_parent(&named) => {
+                return Err(Exit::Usage.because(
+                    format!("this shallow clone lacks the commit at which the work since `{revision}` started"),
+                    "run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`",
+                ));
+            }
+            Err(_) => named,
+        };
+        Ok(Self { repository, commit })
+    }
+
+    /// The files that may differ, by their real paths, with untracked ones and those of submodules.
+    pub fn old_files(&self) -> Result<OldFiles> {
+        let mut files = OldFiles::new();
+        self.repository.add_changes(Some(&self.commit), &mut files).map_err(failed)?;
+        Ok(files)
+    }
+}
+
+impl Blob {
+    pub fn read(&self) -> Result<Vec<u8>> {
+        self.repository.bytes(&["cat-file", "blob", &self.id]).map_err(failed)
+    }
+}
+
+fn failed(said: String) -> anyhow::Error {
+    anyhow!("{said}").context("git cannot tell what has changed")
+}

@@ -1,0 +1,59 @@
+//! A copy of every file that a crate is made from, each under its own absolute path.
+//!
+//! So `#[path]` and `include_str!` still resolve, wherever they point. rustc maps the names back,
+//! so `file!()`, panics and errors speak of the user's own files.
+
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use super::invocation::Invocation;
+use crate::util;
+
+pub struct Mirror {
+    folder: PathBuf,
+}
+
+impl Mirror {
+    pub fn new(folder: PathBuf, invocation: &Invocation) -> Result<Self> {
+        util::fresh_folder(&folder)?;
+        let mirror = Self { folder };
+        for input in invocation.inputs.iter().filter(|input| input.is_file()) {
+            let contents = match invocation.substitutes.files.get(&util::normalise(input)) {
+                Some(substitute) => substitute.clone(),
+                None => std::fs::read(input)
+                    .with_context(|| format!("cannot read {}", input.display()))?,
+            };
+            mirror.write(input, contents)?;
+        }
+        Ok(mirror)
+    }
+
+    pub fn path(&self, original: &Path) -> PathBuf {
+        let relative = original
+            .components()
+            .filter(|part| !matches!(part, Component::RootDir | Component::Prefix(_)));
+        self.folder.join(relative.collect::<PathBuf>())
+    }
+
+    pub fn write(&self, original: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+        util::write(&self.path(original), contents)
+    }
+
+    /// rustc as it was invoked, but on the copy.
+    pub fn rustc(&self, invocation: &Invocation) -> Command {
+        let remap = |from: &Path, to: &str| {
+            OsString::from_iter(["--remap-path-prefix=".as_ref(), from.as_os_str(), to.as_ref()])
+        };
+        let mut rustc = invocation.rustc();
+        rustc
+            .arg(self.path(&invocation.folder.join(&invocation.root)))
+            .arg(remap(&self.folder, "=/"));
+        if invocation.root.is_relative() {
+            rustc.arg(remap(&self.path(&invocation.folder), "="));
+        }
+        rustc
+    }
+}

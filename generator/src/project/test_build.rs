@@ -1,0 +1,59 @@
+//! Compiles tests as `cargo test` would, but in a mirror, so that the project is not touched.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use super::diagnostics::{self, Diagnostic};
+use super::invocation::Invocation;
+use super::mirror::Mirror;
+use super::unit::{self, TEST_TARGET, Unit};
+use crate::error::Exit;
+
+/// How to compile the tests of the public API without asking cargo, which would first build every
+/// dev-dependency.
+pub fn api_tests(unit: &Unit) -> Result<Invocation> {
+    let mut invocation = unit.invocation.for_crate(TEST_TARGET, &unit::api_index(unit));
+    invocation
+        .link(&unit.crate_name(), unit.rlib.as_ref().context("the crate has no library to link")?);
+    Ok(invocation)
+}
+
+/// Returns the program, which is only there if no diagnostic is an error.
+pub fn compile_tests(
+    unit: &Unit,
+    invocation: &Invocation,
+    revisions: &Revisions,
+    adjust: impl FnOnce(&mut Command),
+) -> Result<(PathBuf, Vec<Diagnostic>)> {
+    let variant = invocation.substitutes.name;
+    let mirror = Mirror::new(unit.folder.join(format!("mirror{variant}")), invocation)?;
+    revisions
+        .iter()
+        .filter_map(|(path, text)| Some((path, text.as_ref()?)))
+        .try_for_each(|(path, text)| mirror.write(path, text))?;
+    let (mut rustc, program) =
+        (mirror.rustc(invocation), unit.folder.join(format!("tests{variant}")));
+    rustc.args([
+        "--test",
+        "--crate-name",
+        invocation.crate_name(),
+        "--cap-lints=warn",
+        "-Cdebuginfo=0",
+        "-Cstrip=debuginfo",
+    ]);
+    adjust(rustc.arg("-o").arg(&program));
+    Ok((program, diagnostics::compile(rustc, invocation)?))
+}
+
+/// For an error in code that sbst did not write.
+pub fn broken_tests(error: &Diagnostic) -> anyhow::Error {
+    let message =
+        format!("the tests do not compile, so nothing was written\n{}", error.rendered.trim_end());
+    Exit::DoesNotCompile.because(message, "fix that, and run sbst again")
+}
+
+/// The whole new text of each file, or none for one that is removed.
+pub type Revisions = BTreeMap<PathBuf, Option<String>>;

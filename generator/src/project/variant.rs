@@ -1,0 +1,189 @@
+//! Compiles a crate otherwise than the user does: without its secrets, or as it will be elsewhere.
+//!
+//! Only the libraries that a variant changes are compiled again, with those that link them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::Result;
+
+use super::diagnostics;
+use super::invocation::{Invocation, Substitutes};
+use super::mirror::Mirror;
+use super::overlay::Overlay;
+use super::unit::Unit;
+use crate::util;
+
+/// The variables in which cargo tells a crate its version.
+const VERSION: &str = "CARGO_PKG_VERSION";
+const VERSION_PARTS: [&str; 3] = ["_MAJOR", "_MINOR", "_PATCH"];
+
+#[derive(Default)]
+pub struct BuildVariant {
+    changes: Changes,
+    /// For each library that has been looked at, its new build if it needs one.
+    rebuilt: Mutex<BTreeMap<PathBuf, Option<PathBuf>>>,
+}
+
+#[derive(Clone, Default)]
+pub struct Changes {
+    pub substitutes: Substitutes,
+    /// Whether each local package has a later version.
+    pub is_later: bool,
+    /// Whether debug assertions and overflow checks are off.
+    pub is_release: bool,
+}
+
+/// The crate does not compile with a variant's changes.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Rejected(String);
+
+impl BuildVariant {
+    /// There is none if the changes make no difference to the crate.
+    fn new(changes: Changes, unit: &Unit) -> Result<Option<Self>> {
+        let variant = Self { changes, ..Self::default() };
+        util::fresh_folder(&variant.folder(unit))?;
+        for (file, contents) in &variant.changes.substitutes.files {
+            variant.overlay(unit).replace(file, contents)?;
+        }
+        Ok(variant.rebuild(unit, &unit.invocation)?.map(|_| variant))
+    }
+
+    /// The crate as `cargo test --release` has it, if that differs and compiles.
+    pub fn release(unit: &Unit) -> Result<Option<Self>> {
+        let substitutes = Substitutes { name: "-release", ..Substitutes::default() };
+        let changes = Changes { substitutes, is_later: false, is_release: true };
+        Ok(Self::first_of(unit.debug_assertions.then_some(changes), unit)?.unwrap_or_default())
+    }
+
+    /// The same call with the changes, and with the libraries that have them.
+    pub fn apply(&self, unit: &Unit, invocation: &Invocation) -> Result<Invocation> {
+        Ok(self.changed(unit, invocation)?.0)
+    }
+
+    /// Without a variant, the call stays as it is.
+    pub fn apply_any(variant: Option<&Self>, unit: &Unit, call: &Invocation) -> Result<Invocation> {
+        variant.map_or_else(|| Ok(call.clone()), |variant| variant.apply(unit, call))
+    }
+
+    fn folder(&self, unit: &Unit) -> PathBuf {
+        unit.folder.join(format!("variant{}", self.changes.substitutes.name))
+    }
+
+    fn overlay(&self, unit: &Unit) -> Overlay {
+        Overlay { folder: self.folder(unit).join("overlay") }
+    }
+
+    /// Also tells whether that makes any difference.
+    fn changed(&self, unit: &Unit, invocation: &Invocation) -> Result<(Invocation, bool)> {
+        let Changes { substitutes, is_later, is_release } = &self.changes;
+        let mut changed = invocation.clone();
+        changed.substitutes = substitutes.clone();
+        if *is_later && invocation.is_local() {
+            changed.substitutes.variables.extend(later_version(invocation));
+        }
+        let is_replaced = |file: &PathBuf| substitutes.files.contains_key(&util::normalise(file));
+        let is_read = |name: &String| invocation.read_variables.contains(name);
+        // A procedural macro of a local crate may read a variable that rustc does not list.
+        let mut differs = changed.substitutes.variables.keys().any(is_read)
+            || (invocation.is_local() && !substitutes.variables.is_empty());
+        let reads_a_substitute = invocation.inputs.iter().any(is_replaced);
+        for name in invocation.read_variables.iter().filter(|_| reads_a_substitute) {
+            if let Some(path) = invocation.path_in(name) {
+                let path = self.overlay(unit).enter(path)?.to_string_lossy().into();
+                changed.substitutes.variables.insert(name.clone(), Some(path));
+            }
+        }
+        differs |= reads_a_substitute;
+        if *is_release {
+            changed.add_flag("-C", "debug-assertions=off".into());
+            changed.add_flag("-C", "overflow-checks=off".into());
+            differs |= invocation.is_local() && invocation.inputs.iter().any(has_debug_code);
+        }
+        for (name, file) in invocation.dependencies() {
+            let is_the_unit = unit.rlib.as_deref() == Some(Path::new(file));
+            let maker = if is_the_unit {
+                Some(unit.invocation.clone())
+            } else {
+                invocation.maker_of(file.as_ref())
+            };
+            if let Some(library) =
+                maker.map(|maker| self.rebuild(unit, &maker)).transpose()?.flatten()
+            {
+                changed.link(name, &library);
+                differs = true;
+            }
+        }
+        changed.add_flag("-L", format!("dependency={}", self.folder(unit).display()));
+        Ok((changed, differs))
+    }
+
+    /// Compiles a crate as a library, unless the changes make no difference to it.
+    fn rebuild(&self, unit: &Unit, maker: &Invocation) -> Result<Option<PathBuf>> {
+        let rebuilt = || self.rebuilt.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = maker.outputs.first().cloned().unwrap_or_default();
+        if let Some(known) = rebuilt().get(&key) {
+            return Ok(known.clone());
+        }
+        let (changed, differs) = self.changed(unit, maker)?;
+        let (name, folder) = (maker.crate_name(), self.folder(unit));
+        let hash = util::stable_hash(key.as_os_str().as_encoded_bytes());
+        let library = differs.then(|| folder.join(format!("lib{name}-{hash:x}.rlib")));
+        if differs {
+            let mut rustc = Mirror::new(folder.join("mirror"), &changed)?.rustc(&changed);
+            rustc.args(["--crate-name", name, "--crate-type=rlib", "--cap-lints=allow"]);
+            let list = folder.join(format!("{name}-{hash:x}.d"));
+            rustc.arg("--emit=link,dep-info").arg("--out-dir").arg(&folder);
+            rustc.arg(format!("-Cextra-filename=-{hash:x}"));
+            let said = diagnostics::compile(rustc, &changed)?;
+            if let Some(error) = said.into_iter().find(|said| said.is_error) {
+                return Err(Rejected(error.message).into());
+            }
+            let files = &self.changes.substitutes.files;
+            if let Some(real) = changed.inputs_in(&list)?.iter().find(|it| files.contains_key(*it))
+            {
+                return Err(
+                    Rejected(format!("it names {} by its whole path", real.display())).into()
+                );
+            }
+        }
+        rebuilt().insert(key, library.clone());
+        Ok(library)
+    }
+
+    /// The first of some alternatives with which the crate compiles.
+    pub fn first_of(
+        alternatives: impl IntoIterator<Item = Changes>,
+        unit: &Unit,
+    ) -> Result<Result<Option<Self>, Rejected>> {
+        let mut outcome = Ok(None);
+        for changes in alternatives {
+            match Self::new(changes, unit) {
+                Ok(variant) => return Ok(Ok(variant)),
+                Err(error) => outcome = Err(error.downcast::<Rejected>()?),
+            }
+        }
+        Ok(outcome)
+    }
+}
+
+/// Every part gains a digit, so that not even the length stays.
+fn later_version(invocation: &Invocation) -> BTreeMap<String, Option<String>> {
+    let parts = VERSION_PARTS.map(|part| {
+        let name = format!("{VERSION}{part}");
+        let number: u64 = invocation.variable(&name).and_then(|n| n.parse().ok()).unwrap_or(0);
+        (name, number.saturating_add(11).to_string())
+    });
+    let was_final = invocation.variable(&format!("{VERSION}_PRE")).is_none_or(str::is_empty);
+    let whole = parts.each_ref().map(|(_, number)| number.as_str()).join(".");
+    let (pre, whole) = if was_final { ("rc.1", whole + "-rc.1") } else { ("", whole) };
+    let rest = [(VERSION.into(), whole), (format!("{VERSION}_PRE"), pre.into())];
+    parts.into_iter().chain(rest).map(|(name, value)| (name, Some(value))).collect()
+}
+
+/// Whether a file has `cfg(debug_assertions)`, or an assertion that only a debug build makes.
+fn has_debug_code(file: &PathBuf) -> bool {
+    std::fs::read_to_string(file).is_ok_and(|text| text.contains("debug_assert"))
+}

@@ -1,0 +1,64 @@
+//! Functions and their branches, as a report names them.
+
+use sbst_search::{BranchId, SiteKind};
+
+use crate::instrument::ProbedCrate;
+use crate::model::{Branch, Entry, Inventory, ListedFunction};
+use crate::util;
+
+/// The selected functions of a crate, for `sbst list`.
+pub fn listed_functions(probed: &ProbedCrate) -> Vec<ListedFunction> {
+    let selected = probed.inventory.entries.iter().filter(|entry| is_selected(entry, probed));
+    selected
+        .map(|entry| listed(entry, probed, Some("so it is tested through its callers")))
+        .collect()
+}
+
+/// A function that is left to its callers counts as skipped only if that has a `consequence`.
+pub fn listed(entry: &Entry, probed: &ProbedCrate, consequence: Option<&str>) -> ListedFunction {
+    let skipped = match entry.function {
+        None => consequence.map(|so| format!("no test can name it, {so}")),
+        Some(at) if probed.plan.through_callers.contains(&at) => {
+            consequence.map(|so| format!("it is private, {so}; --target calls it directly"))
+        }
+        Some(at) => probed.plan.skipped.get(&at).cloned(),
+    };
+    ListedFunction {
+        name: qualified(entry, probed),
+        r#trait: entry.of_trait.clone(),
+        file: util::shown_path(&entry.place.file),
+        line: entry.place.line,
+        branches: probed.inventory.branches(entry).len(),
+        skipped,
+    }
+}
+
+/// A branch of the function `entry`, in the words of its source.
+pub fn describe_branch(inventory: &Inventory, entry: &Entry, branch: BranchId) -> Branch {
+    let site = inventory.site(branch.site());
+    let (condition, outcome) = match inventory.graph.kind(branch.site()) {
+        SiteKind::Entry => (&entry.name, "called"),
+        SiteKind::Arm => (&site.text, "taken"),
+        _ => (&site.text, if branch.side() { "true" } else { "false" }),
+    };
+    Branch {
+        file: util::shown_path(&site.place.file),
+        line: site.place.line,
+        condition: condition.clone(),
+        outcome,
+        id: branch,
+    }
+}
+
+/// A function's name, after that of its crate if the run has several.
+pub fn qualified(entry: &Entry, probed: &ProbedCrate) -> String {
+    let prefix = probed.prefix.as_ref();
+    prefix.map_or_else(|| entry.name.clone(), |prefix| format!("{prefix}::{}", entry.name))
+}
+
+pub fn is_selected(entry: &Entry, probed: &ProbedCrate) -> bool {
+    let plan = &probed.plan;
+    let is_planned =
+        |at| plan.skipped.contains_key(&at) || plan.calls.iter().any(|call| call.function == at);
+    !probed.is_excluded(entry) && (plan.is_whole || entry.function.is_some_and(is_planned))
+}

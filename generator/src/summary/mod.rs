@@ -1,0 +1,172 @@
+//! Turns the results of the stages into an outcome. Coverage is that of the tests that passed.
+
+mod covering;
+mod exploration;
+mod findings;
+mod functions;
+mod landscape;
+mod targets;
+
+use std::collections::BTreeSet;
+
+use sbst_search::Problem;
+
+pub use exploration::ExplorationSummary;
+pub use functions::{describe_branch, listed_functions};
+pub use landscape::landscape_outcome;
+
+use crate::analysis::Outline;
+use crate::execute::Searched;
+use crate::existing::ExistingTests;
+use crate::files::TestFile;
+use crate::instrument::ProbedCrate;
+use crate::model::{
+    CrateOutcome, Mutants, RecordedTest, Regression, Seconds, Suite, Target, TargetOutcome,
+    TestCase,
+};
+use crate::plan::explorable;
+use crate::util::{counted, printable, shown_path};
+use covering::{Coverage, CoveringTests};
+
+/// What came of one crate.
+pub struct Results<'a> {
+    pub of: &'a ProbedCrate<'a>,
+
+    pub targets: &'a [Target<'a>],
+    pub problem: &'a Problem,
+    pub searched: &'a Searched,
+    pub suite: &'a Suite,
+    pub files: &'a [TestFile],
+    pub existing: &'a ExistingTests<'a>,
+    /// The accepted changes to generated tests, of all the crates.
+    pub regressions: &'a [Regression],
+}
+
+impl Results<'_> {
+    /// The outcome of a search.
+    pub fn of_search(&self) -> CrateOutcome {
+        self.outcome(|covering| self.worth_exploring(covering).into_iter().collect())
+    }
+
+    /// The outcome of an exploration. What it found is a finding even where no test shows it.
+    pub fn of_exploration(&self, explored: &ExplorationSummary) -> CrateOutcome {
+        let mut outcome = self.outcome(|_| explored.notes.clone());
+        outcome.findings.extend(explored.untested(&outcome.findings));
+        outcome
+    }
+
+    /// `advice` gives the notes on what to try next. The caller knows the seconds.
+    fn outcome(&self, advice: impl FnOnce(&CoveringTests) -> Vec<String>) -> CrateOutcome {
+        let Coverage { tests, not_run, notes } = self.coverage();
+        let entries = self.of.inventory.entries.iter();
+        let targets: Vec<_> =
+            entries.filter_map(|entry| self.target(entry, &tests, &not_run)).collect();
+        let in_scope: BTreeSet<_> =
+            targets.iter().flat_map(TargetOutcome::branches).map(|(branch, _)| branch.id).collect();
+        let history = self.searched.history.iter().scan(0, |reached, (seconds, new)| {
+            *reached += new.iter().filter(|branch| in_scope.contains(branch)).count();
+            Some((*seconds, *reached))
+        });
+        let sources = self.of.planner.sources.files.iter();
+        CrateOutcome {
+            evaluations: self.searched.evaluations,
+            seconds: Seconds::default(),
+            findings: self.findings(),
+            recorded_anew: self.recorded_anew(),
+            branches_not_run: not_run.intersection(&in_scope).count(),
+            mutants: self.mutants(),
+            history: history.collect(),
+            notes: [
+                self.existing.notes.clone(),
+                notes,
+                advice(&tests),
+                self.notes(),
+                Vec::from_iter(self.note_on_secrets()),
+            ]
+            .concat(),
+            internal_errors: self.suite.internal_errors.clone(),
+            sources: sources.map(|(path, file)| (shown_path(path), file.text.clone())).collect(),
+            targets,
+        }
+    }
+
+    fn mutants(&self) -> Mutants {
+        let kills = self.suite.cases.iter().flat_map(|case| &case.kills);
+        let killed: BTreeSet<_> = kills.map(|(mutant, _)| *mutant).collect();
+        Mutants {
+            hunted: self.suite.mutants.len(),
+            killed: killed.intersection(&self.suite.mutants).count(),
+        }
+    }
+
+    fn note_on_secrets(&self) -> Option<String> {
+        let names = self.of.secrets.compiled_in().join(", ");
+        (!names.is_empty()).then(|| {
+            format!("a fresh clone would not have {names}, so the search saw a placeholder")
+        })
+    }
+
+    /// Each with the path of its test.
+    fn new_cases(&self) -> impl Iterator<Item = (&TestCase, &String)> {
+        self.suite.cases.iter().zip(self.files.iter().flat_map(|file| &file.test_paths))
+    }
+
+    fn recorded_anew(&self) -> Vec<RecordedTest> {
+        let mut recorded = Vec::new();
+        for file in self.files {
+            let label = printable(&self.targets[file.target.0].entry.label());
+            if self
+                .regressions
+                .iter()
+                .any(|one| one.function == label && !one.uncompared.is_empty())
+            {
+                let tests = Outline::of(&file.alone).unwrap_or_default().tests;
+                recorded.extend(tests.into_iter().map(|test| RecordedTest {
+                    statements: test.statements(&file.alone),
+                    test: test.name,
+                    file: shown_path(&file.path),
+                }));
+            }
+        }
+        recorded
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let fixed = self.existing.traced.iter().filter(|test| test.passes && test.reason.is_some());
+        let mut notes: Vec<_> =
+            fixed.map(|test| format!("{} passes now; remove its #[ignore]", test.path)).collect();
+        let changed = self.existing.traced.iter().filter(|test| test.fails_differently());
+        notes.extend(changed.map(|test| {
+            format!("{} has another panic now; delete it if that one is meant", test.path)
+        }));
+        let failing: Vec<_> = self
+            .existing
+            .traced
+            .iter()
+            .filter(|test| !test.passes && test.reason.is_none())
+            .collect();
+        notes.extend(failing.first().map(|first| {
+            format!("{} did not pass with probes in the sandbox, and so counted for nothing, such as {}", counted(failing.len(), "test"), first.path)
+        }));
+        notes
+    }
+
+    /// A note for each type that `explore` could take, if a method of it has a branch that was missed.
+    fn worth_exploring(&self, covering: &CoveringTests) -> BTreeSet<String> {
+        let has_a_miss = |target: &&Target| {
+            self.of.is_in_focus(target.entry)
+                && self
+                    .of
+                    .inventory
+                    .branches(target.entry)
+                    .iter()
+                    .any(|branch| !covering.contains_key(branch))
+        };
+        let types = self
+            .targets
+            .iter()
+            .filter(has_a_miss)
+            .filter_map(|one| explorable(one.function, self.of.planner.catalogue));
+        types.map(|name| format!("`sbst explore --target {name}` tries every order of its calls, so it may reach what is missed or rule it out")).collect()
+    }
+}

@@ -1,0 +1,13 @@
+//! Helpers that know nothing of sbst.
+
+mod files;
+mod stopwatch;
+mod text;
+mod threads;
+
+pub use files::{fresh_folder, normalise, read_text, shown_path, write, write_atomically};
+pub use stopwatch::Stopwatch;
+pub use text::{
+    are_successive, counted, line_ending, nearest_first, printable, printable_lines, stable_hash,
+};
+pub use threads::{both, in_parallel};
