@@ -1,17 +1,17 @@
-//! Reads `sbst.toml`. What its names refer to is for the stages that know the crate.
+//! Reads `sbst.toml`. The stages that know the crate resolve the names in it.
 
+use crate::error::Exit;
+use crate::model::Item;
+use crate::util;
+use anyhow::Result;
+use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-
-use anyhow::Result;
-use serde::Deserialize;
+use std::path::Path;
+use std::path::PathBuf;
 use toml::Spanned;
 use toml::de::DeTable;
-
-use crate::error::Exit;
-use crate::util;
 
 const FILE_NAME: &str = "sbst.toml";
 /// The newest version of the format, which is also that of a file that states none.
@@ -27,7 +27,7 @@ pub struct Config {
     path: PathBuf,
     text: String,
     pub keys: Keys,
-    /// Whether it serves several crates, so that a name need not mean anything in each.
+    /// Whether the file serves several crates, so that a name need not mean anything in each.
     pub is_shared: bool,
 }
 
@@ -41,7 +41,7 @@ pub struct Keys {
     pub factories: Vec<Text>,
     pub search: Flags,
     pub limits: Flags,
-    /// By a name, a path or a glob.
+    /// The rules for functions, by a name, a path or a glob.
     pub functions: BTreeMap<Text, FunctionKeys>,
 }
 
@@ -76,7 +76,7 @@ const KEYS: [(&str, Form); 7] = [
 const FUNCTION_KEYS: [(&str, Form); 3] =
     [("bounds", Form::Other), ("factories", Form::Other), ("requires", Form::List)];
 
-/// Read on its own and first, as the other keys of a later format may be unknown.
+/// The version is read first and alone, because the other keys of a later format may be unknown.
 #[derive(Deserialize)]
 struct Version {
     format: Option<Spanned<u32>>,

@@ -13,7 +13,8 @@ use crate::project::Project;
 
 /// The flags that `table` gives.
 pub fn parse<F: Parser>(table: &Flags, config: &Config) -> Result<F> {
-    let (command, mut words) = (F::command(), vec!["sbst".to_owned()]);
+    let command = F::command();
+    let mut words = vec!["sbst".to_owned()];
     let names = || command.get_arguments().filter_map(clap::Arg::get_long);
     for (key, value) in table {
         let name = key.get_ref();

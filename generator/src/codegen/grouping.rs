@@ -5,18 +5,18 @@ use sbst_search::Goal;
 use super::names::Names;
 use super::naming::{self, Condition, Effect, words};
 use super::statements::{Borrowed, arguments, body, width};
-use crate::model::{Target, TestCase};
+use crate::model::{Item, Target, TestCase};
 use crate::util;
 
 /// Cases share a test only while its body stays this short.
 const MOST_LINES: usize = 7;
-/// Past this, a name goes without the value that is returned.
+/// A test's name that would be longer than this leaves out the returned value.
 const LONGEST_NAME: usize = 72;
 
 struct Group {
     members: Vec<usize>,
     effect: Effect,
-    /// What holds of every member.
+    /// The conditions that hold of every member.
     conditions: Vec<Condition>,
     lines: usize,
 }
@@ -33,7 +33,8 @@ pub fn tests(
     order.sort_by_key(|&at| !covers(&cases[at]));
     let mut groups: Vec<Group> = Vec::new();
     for at in order {
-        let (case, lines) = (&cases[at], width::lines(&bodies[at]));
+        let case = &cases[at];
+        let lines = width::lines(&bodies[at]);
         let effect = naming::effect(target, case);
         let holds = |condition: &Condition| {
             condition.branch.is_some_and(|branch| case.covered.contains(&branch))
@@ -98,8 +99,8 @@ fn proposals(
     is_alone: bool,
     names: &Names,
 ) -> Vec<String> {
-    let (function, Effect { kind, exactly, is_telling }) =
-        (naming::function(target), &group.effect);
+    let function = naming::function(target);
+    let Effect { kind, exactly, is_telling } = &group.effect;
     let join = |parts: &[&str]| {
         parts.iter().filter(|part| !part.is_empty()).copied().collect::<Vec<_>>().join("_")
     };

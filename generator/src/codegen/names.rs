@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::helpers;
 use crate::analysis::Namespace;
-use crate::model::{Helper, ItemPath};
+use crate::model::{Helper, Item, ItemPath};
 
 /// Names that a test uses unqualified, so no import may hide them.
 const PRELUDE: [&str; 11] =
     ["Option", "Some", "None", "Result", "Ok", "Err", "String", "Vec", "Box", "std", "core"];
 
-/// What the code around a test file makes of names.
+/// How names resolve in the place where a test file goes.
 #[derive(Clone, Default)]
 pub struct Dialect {
     /// How the crate under test is named: `crate` from inside it.
@@ -22,7 +22,7 @@ pub struct Dialect {
     pub macros: BTreeSet<String>,
     /// Whether a format string may name a variable.
     pub captures_in_formats: bool,
-    /// What the file has already.
+    /// The names that the file already imports or declares.
     pub namespace: Namespace,
 }
 
@@ -66,8 +66,8 @@ impl<'a> Names<'a> {
     pub fn inline_format(&self, code: String) -> String {
         let inlined = || {
             let (head, rest) = code.rsplit_once("}\", ")?;
-            let ((start, spec), (variable, tail)) =
-                (head.rsplit_once("\"{")?, rest.split_once(')')?);
+            let (start, spec) = head.rsplit_once("\"{")?;
+            let (variable, tail) = rest.split_once(')')?;
             let is_format = start.ends_with("format!(") || start.contains("write!(&mut [0u8;");
             let is_variable = variable.starts_with(char::is_lowercase)
                 && variable.chars().all(|c| c.is_alphanumeric() || c == '_');
@@ -79,7 +79,8 @@ impl<'a> Names<'a> {
 
     /// An item of the crate under test. It is imported, unless its name is taken.
     pub fn item(&mut self, path: &ItemPath) -> String {
-        let (short, long) = (ItemPath::identifier(path.name()), self.spelled(path));
+        let short = ItemPath::identifier(path.name());
+        let long = self.spelled(path);
         let is_reserved = PRELUDE.contains(&path.name())
             || Helper::ALL.iter().any(|helper| helper.name() == short);
         if !is_reserved && self.import(&short, &long) {

@@ -15,7 +15,7 @@ pub struct Rendered {
     pub alone: String,
     /// The imports that the file of the dialect lacks.
     pub imports: String,
-    /// What goes at the end of that file.
+    /// The helpers and tests to add at the end of the dialect's file.
     pub items: String,
     /// The name of each case's test.
     pub test_names: Vec<String>,
@@ -25,7 +25,8 @@ pub fn render(target: &Target, cases: &[TestCase], dialect: &Dialect) -> Rendere
     let mut names = Names::new(dialect);
     let bodies: Vec<_> =
         cases.iter().map(|case| body::statements(target, case, &mut names)).collect();
-    let (mut tests, mut test_names) = (String::new(), vec![String::new(); cases.len()]);
+    let mut tests = String::new();
+    let mut test_names = vec![String::new(); cases.len()];
     for (name, members) in grouping::tests(target, cases, &bodies, &names) {
         let indented = |at: &usize| {
             bodies[*at].iter().map(|statement| format!("    {statement}\n")).collect::<String>()
@@ -61,7 +62,8 @@ fn run_apart(names: &mut Names) -> String {
     let [variable, thread, command, program] =
         ["env::var_os", "thread::current", "process::Command", "env::current_exe"]
             .map(|it| names.std(it));
-    let (string, assert) = (names.prelude("string::String"), names.macro_call("assert"));
+    let string = names.prelude("string::String");
+    let assert = names.macro_call("assert");
     format!(
         "    // It uses a static that other tests share, so it runs in a process of its own.
     if {variable}({CHILD_VARIABLE:?}).is_none() {{

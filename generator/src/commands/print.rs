@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 
-/// A reader that has stopped reading, such as `head`, is no error.
+/// Writes to standard output. A reader that has stopped reading, such as `head`, is no error.
 pub fn print(show: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     match show(&mut anstream::stdout().lock()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {

@@ -10,7 +10,7 @@ use crate::util;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
     Error = 1,
-    /// The same as clap's.
+    /// clap uses this status too.
     Usage = 2,
     DoesNotCompile = 3,
     NoTests = 4,

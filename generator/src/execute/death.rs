@@ -7,7 +7,8 @@ use std::process::ExitStatus;
 use crate::model::{Failure, FailureKind};
 use crate::os;
 
-/// Why a process died. Rust aborts for several reasons, and only its error output say which.
+/// Tells why a process died. Rust aborts with one signal for several reasons, and only its error
+/// output says which.
 pub fn failure_of_process(status: ExitStatus, error_output: &str) -> Failure {
     let with = |kind, message| Failure { message: Some(message), ..Failure::of(kind) };
     match status.code() {

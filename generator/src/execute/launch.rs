@@ -40,7 +40,7 @@ pub fn run_confined() -> Result<ExitCode> {
         println!("{}", serde_json::to_string(&os::confine_program(&[], Path::new("/"))?)?);
         return Ok(ExitCode::SUCCESS);
     };
-    // Reading them leaves standard input at its end, so the tests find it empty.
+    // Reading the paths leaves standard input at its end, so the tests find it empty.
     let hidden: Vec<PathBuf> = protocol::receive(&mut std::io::stdin())?;
     // The program's neighbours are the libraries that cargo built for it.
     let built = program.ancestors().nth(2).unwrap_or(&program);

@@ -26,7 +26,7 @@ pub struct TestProgram<'a> {
 pub enum Ran {
     Passed,
     Failed(Failure),
-    /// The sandbox ended it.
+    /// The sandbox ended the test.
     Refused,
 }
 
@@ -94,7 +94,8 @@ impl<'a> TestProgram<'a> {
             return Ok(Vec::new());
         }
         // The shortest failing prefix ends in a test that an earlier one disturbs.
-        let (mut good, mut bad) = (1, paths.len());
+        let mut good = 1;
+        let mut bad = paths.len();
         while bad - good > 1 {
             let middle = good.midpoint(bad);
             *if self.pass_together(&paths[..middle])? { &mut good } else { &mut bad } = middle;
@@ -113,7 +114,8 @@ impl<'a> TestProgram<'a> {
             && String::from_utf8_lossy(&output).contains("\ntest result: ok."))
     }
 
-    /// In libtest's own order, then shuffled, and then many at once.
+    /// Whether the tests pass in one process: in libtest's own order, then shuffled, and then many
+    /// at once.
     fn pass_together(&self, paths: &[&str]) -> Result<bool> {
         for (seed, threads) in
             [(None, "1"), (Some("1"), "1"), (Some("2"), "1"), (Some("3"), "1"), (Some("4"), "8")]
@@ -152,8 +154,9 @@ pub fn panic_in(output: &str) -> Option<Failure> {
     let (_, rest) = output.rsplit_once(" panicked at ")?;
     let (place, message) = rest.split_once(":\n")?;
     let mut parts = place.rsplitn(3, ':');
-    let (column, line, file) =
-        (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?, parts.next()?.into());
+    let column = parts.next()?.parse().ok()?;
+    let line = parts.next()?.parse().ok()?;
+    let file = parts.next()?.into();
     let message = message.split("\nnote: run with").next().map(String::from);
     Some(Failure {
         kind: FailureKind::Panic,

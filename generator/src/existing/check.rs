@@ -109,7 +109,8 @@ impl RegressionCheck<'_> {
 
     /// The files as they will be, but for those of other shards, which may not be there yet.
     pub(super) fn revisions(&self, generated: &GeneratedFiles, program: &Invocation) -> Revisions {
-        let (mut revisions, index) = (generated.revisions.clone(), project::api_index(self.unit));
+        let mut revisions = generated.revisions.clone();
+        let index = project::api_index(self.unit);
         let is_missing = |module: &str| {
             let file = index.with_file_name(format!("{module}.rs"));
             file.exists() && !program.inputs.iter().any(|input| util::normalise(input) == file)

@@ -7,7 +7,8 @@ use super::trace::TracedTest;
 use crate::instrument::ProbedCrate;
 use crate::model::{ExistingCoverage, ExistingFailure, Inventory, Target};
 
-/// With `counts_all_tests`, no target needs tests of its own for what any other test covers.
+/// Adds up the `traced` tests. With `counts_all_tests`, no target needs tests of its own for what
+/// any other test covers.
 pub fn existing_coverage(
     probed: &ProbedCrate,
     targets: &[Target],
@@ -57,6 +58,7 @@ pub struct ExistingTests<'a> {
     pub generated: &'a GeneratedFiles,
     pub traced: Vec<TracedTest>,
     pub coverage: ExistingCoverage,
-    /// One for each of the user's own test programs that cannot take probes, and counts for nothing.
+    /// A note on each of the user's own test programs that cannot take probes, and so counts for
+    /// nothing.
     pub notes: Vec<String>,
 }

@@ -20,8 +20,8 @@ impl RegressionCheck<'_> {
         program: &Invocation,
     ) -> Result<()> {
         let Some(masked) = self.masked else { return Ok(()) };
-        let (masked, revisions) =
-            (masked.apply(self.unit, program)?, self.revisions(generated, program));
+        let masked = masked.apply(self.unit, program)?;
+        let revisions = self.revisions(generated, program);
         let (built, said) = project::compile_tests(self.unit, &masked, &revisions, |_| ())?;
         let compiles = said.iter().all(|said| !said.is_error);
         let built = compiles.then(|| TestProgram::new(built, self.setup)).transpose()?;

@@ -13,7 +13,8 @@ pub type Edit = (Range<usize>, String);
 /// An edit inside an earlier or a wider one is dropped.
 pub fn apply(text: &str, mut edits: Vec<Edit>) -> String {
     edits.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
-    let (mut edited, mut copied) = (String::new(), 0);
+    let mut edited = String::new();
+    let mut copied = 0;
     for (range, new) in edits {
         if range.start >= copied {
             edited += &text[copied..range.start];
@@ -31,7 +32,8 @@ pub fn apply_within(text: &str, part: &Range<usize>, edits: &[Edit]) -> String {
     apply(&text[part.clone()], moved.collect())
 }
 
-/// As `apply`, but a test that was sbst's stays so, and the `added` fingerprints are listed too.
+/// Applies edits and updates the fingerprints. A test that was sbst's stays so, and the `added`
+/// fingerprints are listed too.
 pub fn revise(text: &str, edits: Vec<Edit>, mut added: Fingerprints) -> String {
     let authorship = Authorship::of(text);
     for test in Outline::of(text).unwrap_or_default().tests {
@@ -97,7 +99,8 @@ pub fn comment_out_leaves(text: &str, import: &Import, leaves: &[&Leaf]) -> Edit
 
 /// Removes the types that sbst declared for tests that are gone.
 fn remove_idle_helpers(text: &str) -> Vec<Edit> {
-    let (authorship, outline) = (Authorship::of(text), Outline::of(text).unwrap_or_default());
+    let authorship = Authorship::of(text);
+    let outline = Outline::of(text).unwrap_or_default();
     let mut edits = Vec::new();
     for name in Helper::ALL.map(Helper::name) {
         let items = outline
@@ -113,14 +116,16 @@ fn remove_idle_helpers(text: &str) -> Vec<Edit> {
 }
 
 pub fn remove_generated_tests(text: &str) -> Vec<Edit> {
-    let (authorship, outline) = (Authorship::of(text), Outline::of(text).unwrap_or_default());
+    let authorship = Authorship::of(text);
+    let outline = Outline::of(text).unwrap_or_default();
     let tests = outline.tests.iter().filter(|test| authorship.wrote_test(test));
     tests.map(|test| remove_item(text, &test.extent)).collect()
 }
 
 /// Whether nothing but the header is left of a file without what sbst wrote.
 pub fn is_all_generated(text: &str) -> bool {
-    let (authorship, outline) = (Authorship::of(text), Outline::of(text).unwrap_or_default());
+    let authorship = Authorship::of(text);
+    let outline = Outline::of(text).unwrap_or_default();
     let imports = outline
         .imports
         .iter()

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use sbst::abi::{Datum, TRACE_MARK};
 use sbst_search::{BranchId, MutantId, SiteId};
 
@@ -20,24 +20,25 @@ use crate::util;
 const PATIENCE: u32 = 8;
 const WATCH: &str = "\nextern crate sbst_probes as __sbst_watch; __sbst_watch::at_load!(crate::__sbst_watch::harness::watch_the_program());\n";
 
-/// What one test does.
+/// A test that was run with probes, and what it did.
 pub struct TracedTest {
     pub path: String,
-    /// Its file, if sbst generated that.
+    /// The test's file, if sbst generated that.
     pub file: Option<PathBuf>,
-    /// Whether it is one of the crate's unit tests.
+    /// Whether the test is one of the crate's unit tests.
     pub is_inside: bool,
-    /// Why it is ignored, if it is.
+    /// The reason in the test's `#[ignore]`, if it has one.
     pub reason: Option<String>,
     pub passes: bool,
-    /// These two are empty unless a plain `cargo test` runs it and it passes.
+    /// The branches and the mutants are empty unless a plain `cargo test` runs the test and it
+    /// passes.
     pub covered: Vec<BranchId>,
     pub infected: Vec<MutantId>,
     pub panic: Option<Failure>,
 }
 
 impl TracedTest {
-    /// Whether it reproduces a panic, and now has another one.
+    /// Whether the test reproduces a panic, and now has another one.
     pub fn fails_differently(&self) -> bool {
         let said = self
             .reason
@@ -75,8 +76,8 @@ impl Tracer<'_> {
                 outlines.get(file)?.tests.iter().find(|test| test.name == name)
             });
             if item.is_some() || (all && !is_ignored) {
-                let (file, reason) =
-                    (place.map(|(file, _)| file.into()), item.and_then(|item| item.reason.clone()));
+                let file = place.map(|(file, _)| file.into());
+                let reason = item.and_then(|item| item.reason.clone());
                 tests.push(TracedTest {
                     path: path.into(),
                     file,
@@ -104,8 +105,8 @@ impl Tracer<'_> {
     fn compile(&self, program: &Invocation) -> Result<TestProgram<'_>> {
         let unit = self.check.unit;
         let mut program = BuildVariant::apply_any(self.check.masked, unit, program)?;
-        let (root, mut revisions) =
-            (program.resolve(&program.root), self.check.revisions(self.generated, &program));
+        let root = program.resolve(&program.root);
+        let mut revisions = self.check.revisions(self.generated, &program);
         if self.is_inside(&program) {
             revisions
                 .extend(self.texts.iter().map(|(path, text)| (path.clone(), Some(text.clone()))));
@@ -181,7 +182,8 @@ impl Tracer<'_> {
     /// For each site of a test program, its number in the library that is searched.
     fn renumber(&self, functions: &[Datum], program: &Invocation) -> Option<Vec<Option<u32>>> {
         use Datum::{List, Text, Unsigned};
-        let (mut rows, mut total) = (Vec::new(), 0);
+        let mut rows = Vec::new();
+        let mut total = 0;
         for function in functions {
             let List(fields) = function else { return None };
             let [Text(name), Text(file), Unsigned(line), Unsigned(serial), Unsigned(count)] =

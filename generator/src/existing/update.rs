@@ -14,21 +14,22 @@ use crate::util;
 const VAGUE: [&str; 7] =
     ["is_some()", "is_none()", "is_ok()", "is_err()", "is_nan()", "is_finite()", "is_empty()"];
 
-/// What a failed assertion shows.
+/// The old and the new value of a failed assertion, and how to update it.
 #[derive(Default)]
 pub struct Difference {
     pub expression: String,
     pub old: String,
     pub new: String,
-    /// There are none if the test has to be made anew.
+    /// The edits that update the assertion. There are none if the test has to be made anew.
     pub edits: Vec<Edit>,
     /// The test's new name, if its name said the old value.
     pub name: Option<String>,
-    /// Those of the updated assertion and the new name.
+    /// The fingerprints of the updated assertion and the new name.
     pub fingerprints: Vec<Fingerprint>,
 }
 
-/// For the assertion on this line of a test, which failed with `message`.
+/// The difference that the assertion on this line of a test shows, given that it failed with
+/// `message`.
 pub fn difference(
     text: &str,
     test: &TestItem,
@@ -50,12 +51,13 @@ pub fn difference(
         message.split_once("\n  left: ").and_then(|(_, sides)| sides.split_once("\n right: "));
     let mut difference = match sides.filter(|_| message.contains("left == right")) {
         Some((left, right)) => {
-            let (mut actual, mut expected) =
-                ((first, left), (arguments.get(1)?, right.lines().next()?));
+            let mut actual = (first, left);
+            let mut expected = (arguments.get(1)?, right.lines().next()?);
             if is_literal(actual.0) && !is_literal(expected.0) {
                 std::mem::swap(&mut actual, &mut expected);
             }
-            let (old, new) = (expected.1, actual.1);
+            let old = expected.1;
+            let new = actual.1;
             let spelled = respelled(&source(expected.0), old, new).unwrap_or_else(|| new.into());
             let edits =
                 Vec::from_iter(is_literal(expected.0).then(|| (extent(expected.0), spelled)));
@@ -93,8 +95,8 @@ pub fn difference(
         return Some(difference);
     }
     let authorship = Authorship::of(text);
-    let (is_own_value, is_own_name) =
-        (authorship.wrote_statement(test, &statement), authorship.wrote_name(test));
+    let is_own_value = authorship.wrote_statement(test, &statement);
+    let is_own_name = authorship.wrote_name(test);
     let name = renamed(&test.name, &difference.old, &difference.new)
         .filter(|_| is_own_name || !is_own_value);
     let names =
@@ -127,7 +129,8 @@ fn arguments_of(call: &syn::Macro) -> Option<Punctuated<Expr, syn::Token![,]>> {
     call.parse_body_with(Punctuated::parse_terminated).ok()
 }
 
-/// Whether it is a value that is written out, and no calculation or constant of the user's.
+/// Whether an expression is a value that is written out, and no calculation or constant of the
+/// user's.
 fn is_literal(expr: &Expr) -> bool {
     let all = |parts: &Punctuated<Expr, syn::Token![,]>| parts.iter().all(is_literal);
     let last = |path: &syn::Path| {
@@ -159,7 +162,7 @@ fn is_literal(expr: &Expr) -> bool {
     }
 }
 
-/// A name that says the old value has to say the new one.
+/// A test's new name, if its name says the old value.
 fn renamed(name: &str, old: &str, new: &str) -> Option<String> {
     let (head, rest) =
         ["_returns_", "_rejects_", "_reports_"].iter().find_map(|verb| name.split_once(verb))?;
@@ -190,7 +193,9 @@ fn renamed(name: &str, old: &str, new: &str) -> Option<String> {
 /// The source of the old value, with just the part changed in which the two `Debug` texts differ.
 /// So it keeps its paths, and its `vec!` and `String::from`.
 fn respelled(source: &str, old: &str, new: &str) -> Option<String> {
-    let (spelled, before, after) = (tokens(source)?, tokens(old)?, tokens(new)?);
+    let spelled = tokens(source)?;
+    let before = tokens(old)?;
+    let after = tokens(new)?;
     let same = |(a, b): &(&Token, &Token)| a.meaning == b.meaning;
     let shortest = before.len().min(after.len());
     let start = before.iter().zip(&after).take_while(same).count().min(shortest.checked_sub(1)?);
@@ -201,7 +206,8 @@ fn respelled(source: &str, old: &str, new: &str) -> Option<String> {
         .take_while(same)
         .count()
         .min(shortest - start - 1);
-    let (gone, come) = (&before[start..before.len() - end], &after[start..after.len() - end]);
+    let gone = &before[start..before.len() - end];
+    let come = &after[start..after.len() - end];
     let is_gone = |window: &&[Token]| window.iter().zip(gone).all(|pair| same(&pair));
     let earlier = before[..start + gone.len() - 1].windows(gone.len()).filter(is_gone).count();
     let place = spelled.windows(gone.len()).filter(is_gone).nth(earlier)?;

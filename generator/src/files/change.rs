@@ -10,7 +10,7 @@ pub struct FileChange {
     pub path: PathBuf,
     /// The whole new text. Without one, the file is removed.
     pub text: Option<String>,
-    /// Whether it loses any of what is there.
+    /// Whether the change loses any of the file's present text.
     pub replaces: bool,
 }
 

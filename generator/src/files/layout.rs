@@ -56,7 +56,7 @@ pub struct TestFile {
 #[derive(Clone)]
 struct Folder {
     index: PathBuf,
-    /// What a new index starts with.
+    /// The text that a new index starts with.
     opening: String,
     modules: Vec<String>,
 }
@@ -95,11 +95,13 @@ impl<'a> Layout<'a> {
 
     /// The cases must be in the order of their targets. Those of the `deprecated` ones allow that.
     pub fn draft(&self, cases: &[TestCase], deprecated: &BTreeSet<TargetId>) -> Result<Draft> {
-        let (mut files, mut pieces) = (Vec::new(), Vec::new());
+        let mut files = Vec::new();
+        let mut pieces = Vec::new();
         for cases in cases.chunk_by(|a, b| a.target == b.target) {
             let id = cases[0].target;
             let target = &self.targets[id.0];
-            let (home, module) = (&target.call.home, &self.modules[&target.call.function]);
+            let home = &target.call.home;
+            let module = &self.modules[&target.call.function];
             let path = self.folders[home].file(module);
             let old = self.generated.text(&path);
             let rendered =
@@ -204,8 +206,8 @@ impl<'a> Layout<'a> {
             *name != self.unit.crate_name()
                 && (is_written || !self.generated.has_module(&folder.index, name))
         };
-        let (path, of_trait) =
-            (target.call.path.to_string(), target.entry.of_trait.as_deref().unwrap_or_default());
+        let path = target.call.path.to_string();
+        let of_trait = target.entry.of_trait.as_deref().unwrap_or_default();
         let path = path.strip_prefix(&home).unwrap_or(&path);
         let long = file_name(&format!("{path} {of_trait}"));
         // Before edition 2018 a module would clash with the crate of its name.
@@ -269,7 +271,8 @@ impl<'a> Layout<'a> {
         self.targets[file.target.0].call.home.is_some()
     }
 
-    /// These files alone, for the crate with probes. Their modules are declared in its `texts`.
+    /// The revisions that give the crate with probes just these files. Their modules are declared
+    /// in its `texts`.
     pub fn probed(&self, files: &[TestFile], texts: &mut BTreeMap<PathBuf, String>) -> Revisions {
         let draft = self.assemble(files.to_vec());
         for (end, index) in self.declared_at(&draft.folders) {
@@ -282,7 +285,7 @@ impl<'a> Layout<'a> {
         draft.alone()
     }
 
-    /// What to write into the project, each file before whatever declares it.
+    /// The changes to the project, each file before whatever declares it.
     pub fn changes(&self, files: &[TestFile]) -> Result<Vec<FileChange>> {
         let mut draft = self.assemble(files.to_vec());
         // Every shard writes the same index, so each function needs a file, even one without tests.
@@ -356,7 +359,8 @@ impl<'a> Layout<'a> {
         Ok(changes)
     }
 
-    /// Only the whole file shows rustfmt where a new import belongs.
+    /// The formatted text of each file, with the tests that it had. Only the whole file shows
+    /// rustfmt where a new import belongs.
     fn with_earlier_tests(&self, files: &[TestFile]) -> Result<Vec<(PathBuf, String)>> {
         let (grown, new): (Vec<_>, Vec<_>) = files.iter().partition(|file| file.text != file.alone);
         let edits = grown

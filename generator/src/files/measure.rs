@@ -22,7 +22,8 @@ pub fn correct_coverage(
     known: &ExistingCoverage,
 ) -> Result<bool> {
     let traced = trace_new(tracer, files, layout)?;
-    let (mut adds, mut strays) = (BTreeMap::new(), Vec::new());
+    let mut adds = BTreeMap::new();
+    let mut strays = Vec::new();
     for (case, path) in suite.cases.iter_mut().zip(files.iter().flat_map(|file| &file.test_paths)) {
         let Some(real) = traced.iter().find(|test| test.path == *path && test.reason.is_none())
         else {
@@ -54,7 +55,8 @@ fn trace_new(tracer: &Tracer, files: &[TestFile], layout: &Layout) -> Result<Vec
     if inside.is_empty() {
         return Ok(Vec::new());
     }
-    let (mut generated, mut texts) = (tracer.generated.clone(), tracer.texts.clone());
+    let mut generated = tracer.generated.clone();
+    let mut texts = tracer.texts.clone();
     generated.revisions.extend(layout.probed(&inside, &mut texts));
     let new = |file: &TestFile| {
         let index = file.path.with_file_name("mod.rs");

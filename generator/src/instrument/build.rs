@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 
 use super::extension::HarnessExtension;
 use super::fallback::fall_back;
@@ -19,7 +19,7 @@ const MOST_ATTEMPTS: usize = 16;
 
 pub struct Build {
     pub library: PathBuf,
-    /// The same for a test program to link, if that was asked for.
+    /// The same code as a library for test programs to link, if that was asked for.
     pub rlib: PathBuf,
     /// The calls that have no harness, by their index, each with rustc's reason.
     pub rejected: BTreeMap<usize, String>,
@@ -28,7 +28,7 @@ pub struct Build {
     pub has_unsafe_code: bool,
     /// The probe runtime, which a test program with probes has to link.
     pub runtime: Runtime,
-    /// What keeps the crate's secrets out of the library, if it has any.
+    /// The variant that keeps the crate's secrets out of the library, if it has any.
     pub masked: Option<BuildVariant>,
 }
 
@@ -52,11 +52,10 @@ pub fn build_with_probes(
 ) -> Result<Build> {
     let invocation = &BuildVariant::apply_any(masked.as_ref(), unit, &unit.invocation)?;
     let mirror = Mirror::new(unit.folder.join("shadow"), invocation)?;
-    let (folder, name) = (unit.folder.join("probed"), unit.crate_name());
-    let (library, rlib) = (
-        folder.join(format!("{DLL_PREFIX}{name}{DLL_SUFFIX}")),
-        folder.join(format!("lib{name}.rlib")),
-    );
+    let folder = unit.folder.join("probed");
+    let name = unit.crate_name();
+    let library = folder.join(format!("{DLL_PREFIX}{name}{DLL_SUFFIX}"));
+    let rlib = folder.join(format!("lib{name}.rlib"));
     let mut weakenings = Weakenings::default();
     let mut errors = Vec::new();
     let stated: Vec<_> = planner.user_rules.preconditions().collect();
@@ -85,7 +84,8 @@ pub fn build_with_probes(
         rustc.arg(format!("-Cdebug-assertions={}", unit.debug_assertions));
         rustc.arg(format!("-Coverflow-checks={}", unit.overflow_checks));
         runtime.link(&mut rustc);
-        // The same folders by longer names, so that a result that depends on them fails to verify.
+        // Cargo's folders get longer names here, so that a result that depends on them fails to
+        // verify.
         for (name, folder) in &unit.invocation.environment {
             let is_replaced = invocation.substitutes.variables.contains_key(name);
             if (name == "CARGO_MANIFEST_DIR" || name == "OUT_DIR") && !is_replaced {
@@ -110,7 +110,8 @@ pub fn build_with_probes(
             });
         }
         for error in &errors {
-            // It may be the probes in a precondition that are at fault, so those go first.
+            // The probes in a precondition may be at fault, so it is blamed only once they have
+            // been weakened.
             if let Some(Culprit::Precondition(at)) =
                 error.places.iter().find_map(|place| probed_source.culprit(place))
                 && weakenings.functions.contains_key(&preconditions[at].0)

@@ -37,7 +37,7 @@ pub fn fall_back(
         return Ok(!std::mem::replace(&mut weakenings.no_fragments, true));
     }
     let mut reasons = BTreeMap::new();
-    // From the last, so that removing a way does not renumber those still to come.
+    // The last culprit goes first, so that removing a way does not renumber those still to come.
     for (culprit, (lines, message)) in blamed.into_iter().rev() {
         match culprit {
             Culprit::Function(spot) => weakenings.functions.entry(spot).or_default().weaken(lines),

@@ -14,7 +14,7 @@ use crate::project::Invocation;
 struct Probed {
     id: FunctionId,
     name: String,
-    /// Without the crate.
+    /// The path of the function's module, without the crate.
     module: String,
     place: Place,
     unprobed: Option<String>,
@@ -29,7 +29,8 @@ pub fn read_inventory(
     let mut inventory = Inventory::default();
     let probed = read(&mut inventory, table, invocation)
         .context("the library's table of sites is damaged")?;
-    let (sources, state) = (planner.sources, SharedState::of(planner.sources));
+    let sources = planner.sources;
+    let state = SharedState::of(planner.sources);
     let shares = |row: &&Probed| {
         let spot = sources.function(&row.place, &row.name);
         spot.is_some_and(|spot| state.is_used_by(&sources.files[&row.place.file], spot))
@@ -72,7 +73,8 @@ fn read(inventory: &mut Inventory, table: &Datum, invocation: &Invocation) -> Op
     let List(parts) = table else { return None };
     let [List(functions), List(callable)] = &parts[..] else { return None };
     inventory.callable = callable.iter().filter_map(number).collect();
-    let (mut probed, mut flags) = (Vec::new(), Vec::new());
+    let mut probed = Vec::new();
+    let mut flags = Vec::new();
     for function in functions {
         let List(fields) = function else { return None };
         let [Text(name), Text(module), Text(file), Unsigned(line), Text(unprobed), List(sites)] =
@@ -80,7 +82,8 @@ fn read(inventory: &mut Inventory, table: &Datum, invocation: &Invocation) -> Op
         else {
             return None;
         };
-        let (mut nodes, first) = (Vec::new(), inventory.sites.len());
+        let mut nodes = Vec::new();
+        let first = inventory.sites.len();
         for site in sites {
             let List(fields) = site else { return None };
             let [
@@ -163,7 +166,9 @@ fn list(inventory: &mut Inventory, mut rows: Vec<Probed>, planner: Planner) {
         let around = around(inventory, &row.place, planner)
             .map_or(&row.module, |at| &inventory.entries[at].name);
         let name = if around.is_empty() { row.name } else { format!("{around}::{}", row.name) };
-        let (place, probes, unprobed) = (row.place, vec![row.id], row.unprobed);
+        let place = row.place;
+        let probes = vec![row.id];
+        let unprobed = row.unprobed;
         inventory.entries.push(Entry {
             name,
             of_trait: None,
@@ -212,10 +217,8 @@ fn read_causes(rows: &[Datum], first: u32) -> Option<Causes> {
         else {
             return None;
         };
-        let (ways, branch) = (
-            causes.get_mut(value as usize)?,
-            SiteId(first + outcome as u32 / 2).branch(outcome % 2 == 1),
-        );
+        let ways = causes.get_mut(value as usize)?;
+        let branch = SiteId(first + outcome as u32 / 2).branch(outcome % 2 == 1);
         ways.resize(ways.len().max(way as usize + 1), Vec::new());
         ways[way as usize].push(if is_avoided == 1 {
             Cause::Avoid(branch)

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::extension::HarnessExtension;
 use crate::analysis::SourceFile;
 use crate::codegen::harness;
-use crate::model::{ItemPath, TypeRecipeId};
+use crate::model::{Item, ItemPath, TypeRecipeId};
 use crate::plan::{Planner, TestPlan};
 use crate::project::{DiagnosticPlace, Unit};
 
@@ -89,7 +89,7 @@ pub struct ProbedSource {
 
 struct ProbedFile {
     text: String,
-    /// They may nest.
+    /// The bytes of each culprit. The ranges may nest.
     culprits: Vec<(Range<usize>, Culprit)>,
 }
 
@@ -115,7 +115,8 @@ impl ProbedSource {
         weakenings: &Weakenings,
         preconditions: &[(Spot, &str)],
     ) -> Self {
-        let (files, macros) = (&planner.sources.files, planner.sources.macro_names());
+        let files = &planner.sources.files;
+        let macros = planner.sources.macro_names();
         let mut edits: BTreeMap<&Path, Vec<Edit>> = files
             .iter()
             .map(|(path, file)| {
@@ -150,7 +151,8 @@ impl ProbedSource {
     /// The innermost culprit at a place.
     pub fn culprit(&self, place: &DiagnosticPlace) -> Option<Culprit> {
         let around = self.files.get(&place.file)?.culprits.iter().filter(|(range, culprit)| {
-            // What the attribute expands to also points at it, but that is the probes' fault.
+            // An error in the attribute's expansion also points at the attribute, but is the
+            // probes' fault.
             range.contains(&place.bytes.start)
                 && !(place.in_expansion && matches!(culprit, Culprit::Attribute(_)))
         });
@@ -186,10 +188,8 @@ fn harness_pieces(
         .enumerate()
         .filter(|(_, type_recipe)| !type_recipe.makers.is_empty())
     {
-        let (id, pieces) = (
-            TypeRecipeId(at),
-            modules.entry(type_recipe.home.clone().unwrap_or_default()).or_default(),
-        );
+        let id = TypeRecipeId(at);
+        let pieces = modules.entry(type_recipe.home.clone().unwrap_or_default()).or_default();
         pieces.push((harness::type_recipe(id, type_recipe), Culprit::TypeRecipe(id)));
         pieces.extend(
             (0..type_recipe.makers.len())
@@ -263,8 +263,9 @@ fn probes(
 
 fn apply(original: &str, mut edits: Vec<Edit>) -> ProbedFile {
     edits.sort_by_key(|edit| edit.range.start);
-    let (mut text, mut copied) = (String::new(), 0);
-    // Where each edit ends, in the original and in the shadow.
+    let mut text = String::new();
+    let mut copied = 0;
+    // Where each edit ends, in the original and in the new text.
     let mut ends = Vec::new();
     for edit in &edits {
         text += &original[copied..edit.range.start];

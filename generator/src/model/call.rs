@@ -14,7 +14,8 @@ pub struct Call {
     pub home: Option<ItemPath>,
     /// The path by which the test knows it.
     pub path: ItemPath,
-    /// One for each choice of types, and each way to spell it. The first is the plainest.
+    /// A variation for each choice of types, and each way to spell the call. The first is the
+    /// plainest.
     pub variations: Vec<Variation>,
 }
 

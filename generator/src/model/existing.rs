@@ -12,7 +12,7 @@ use super::place::PanicPlace;
 #[derive(Default)]
 pub struct ExistingCoverage {
     pub covered: BranchSet,
-    /// The mutants that would change the state in one of them.
+    /// The mutants that would change the state in some existing test.
     pub infected: MutantSet,
     /// The branches that the run is not about.
     pub out_of_scope: BranchSet,
@@ -26,7 +26,7 @@ pub struct ExistingFailure {
     pub test: String,
     pub target: Option<TargetId>,
     pub place: Option<PanicPlace>,
-    /// Why it is ignored, if it is.
+    /// The reason in the test's `#[ignore]`, if it has one.
     pub reason: Option<String>,
 }
 
@@ -36,13 +36,13 @@ pub struct Regression {
     pub test: String,
     pub file: PathBuf,
     pub line: usize,
-    /// The function that its file tests.
+    /// The function that the test's file is for.
     pub function: String,
-    /// What it checks, if one assertion is at fault.
+    /// The expression that the test checks, if one assertion is at fault.
     pub expression: Option<String>,
     pub old: String,
     pub new: String,
-    /// What accepting it does.
+    /// What `--accept` does to the test.
     pub remedy: Remedy,
     /// The statements of a test that stops running, which no new value is compared with.
     pub uncompared: Vec<String>,
@@ -54,13 +54,14 @@ pub struct Regression {
 #[serde(rename_all = "kebab-case")]
 pub enum Remedy {
     Update,
-    /// It uses something that has another name or path now.
+    /// The test uses something that has another name or path now.
     Rename,
     Remove,
     Ignore,
     CommentOut,
-    /// It holds for the features that it was made with, so it is left out of this build alone.
+    /// The test holds for the features that it was made with, so it is left out of this build
+    /// alone.
     Gate,
-    /// Its function is gone, and may be one of the new ones. Only the user can tell.
+    /// The test's function is gone, and may be one of the new ones. Only the user can tell.
     Stop,
 }

@@ -21,12 +21,12 @@ pub enum FailureKind {
 }
 
 impl FailureKind {
-    /// Whether it is of the state that some calls lead to, and not of a call.
+    /// Whether the failure is of the state that some calls lead to, and not of a call.
     pub fn is_of_a_state(self) -> bool {
         matches!(self, Self::DeadEnd | Self::Invariant)
     }
 
-    /// How a test that shows it fails.
+    /// The way in which a test of this failure fails.
     pub fn as_a_test(self) -> Self {
         if self.is_of_a_state() { Self::Panic } else { self }
     }
@@ -51,7 +51,7 @@ impl From<FailureKind> for &str {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Failure {
     pub kind: FailureKind,
-    /// There is none for a panic whose payload is not a string.
+    /// The failure in words. A panic whose payload is not a string has none.
     pub message: Option<String>,
     pub place: Option<PanicPlace>,
 }

@@ -19,7 +19,7 @@ pub struct Function {
     pub is_async: bool,
     /// The type and const parameters of its `impl` or trait, and then its own.
     pub generics: Vec<Generic>,
-    /// How many of those are its own.
+    /// How many of the `generics` are the function's own.
     pub own_generics: usize,
     /// The `# Panics` section of its documentation, in lower case.
     pub documented_panics: Option<String>,
@@ -43,15 +43,15 @@ pub enum Owner {
 }
 
 pub struct Parameter {
-    /// As it was written, which may be a pattern.
+    /// The name as it was written, which may be a pattern.
     pub name: String,
     pub ty: Type,
 }
 
-/// Something that has a path.
+/// A function, a type or a trait, with its paths.
 #[derive(Clone)]
 pub struct Item {
-    /// Where it is defined.
+    /// The path of the item's definition.
     pub path: ItemPath,
     /// The shortest path by which another crate reaches it.
     pub public_path: Option<ItemPath>,

@@ -12,7 +12,7 @@ use super::place::Place;
 pub struct Inventory {
     pub graph: Graph,
     pub sites: Vec<Site>,
-    /// In the order of the source.
+    /// The crate's functions, in the order of the source.
     pub entries: Vec<Entry>,
     /// The indices of the calls whose harness is there.
     pub callable: Vec<usize>,
@@ -33,19 +33,19 @@ pub struct Site {
 /// One function of the crate.
 pub struct Entry {
     pub name: String,
-    /// The trait that it implements a method of.
+    /// The trait that the function is a method of, if it is in a trait's `impl`.
     pub of_trait: Option<String>,
     pub place: Place,
-    /// There is none for a function inside another.
+    /// The function's place in the catalogue. A function inside another has none.
     pub function: Option<FunctionIndex>,
-    /// Its own probes, and then those of the macros that it expands.
+    /// The function's own probes, and then the probes of the macros that it expands.
     pub probes: Vec<FunctionId>,
-    /// Why its branches are not known.
+    /// Why the function's branches are not known.
     pub unprobed: Option<String>,
 }
 
 impl Entry {
-    /// Its name, with the trait where that is what tells it from another.
+    /// The function's name, with its trait, which may be all that tells it from another.
     pub fn label(&self) -> String {
         self.of_trait
             .as_ref()

@@ -3,6 +3,7 @@
 use sbst::abi::Datum;
 use sbst_search::Integer;
 
+use super::function::Item;
 use super::result_shape::{ResultShape, VariantShape};
 
 /// The value of a result or of a `&mut` argument. Its [`ResultShape`] says what type it has.

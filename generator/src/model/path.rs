@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::function::Item;
+
 /// A path from the crate root, which is the empty one. Names have no `r#`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ItemPath(pub Vec<String>);
@@ -12,7 +14,7 @@ impl ItemPath {
         Self(vec![format!("::{name}")])
     }
 
-    /// Whether it is in another crate.
+    /// Whether the path is in another crate.
     pub fn is_foreign(&self) -> bool {
         self.0.first().is_some_and(|root| root.starts_with("::"))
     }
@@ -29,7 +31,7 @@ impl ItemPath {
         self.ancestors().last().unwrap_or_default()
     }
 
-    /// The modules around it, from the root inwards.
+    /// The modules around the item, from the root inwards.
     pub fn ancestors(&self) -> impl Iterator<Item = Self> {
         (0..self.0.len()).map(|len| Self(self.0[..len].to_vec()))
     }

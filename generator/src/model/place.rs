@@ -9,7 +9,7 @@ pub struct Place {
     pub line: usize,
 }
 
-/// As rustc names it, so the file is usually relative to the workspace.
+/// The place of a panic as rustc names it, so the file is usually relative to the workspace.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PanicPlace {
     pub file: String,

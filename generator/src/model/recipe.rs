@@ -20,9 +20,9 @@ pub enum Recipe {
         min: f64,
         max: f64,
     },
-    /// With the most characters.
+    /// A string of at most this many characters.
     String(usize),
-    /// With the most items.
+    /// A vector of at most this many items.
     Vec(Box<Recipe>, usize),
     Array(Box<Recipe>, usize),
     Tuple(Vec<Recipe>),
@@ -53,17 +53,19 @@ pub struct Referent {
 pub struct Application {
     pub template: Template,
     pub arguments: Vec<Argument>,
-    /// How to get from its value to the one that is wanted. If that fails, so does the input.
+    /// How to get from the expression's value to the wanted one. If that fails, the input is
+    /// rejected.
     pub extraction: Vec<Extract>,
     pub origin: Origin,
-    /// As a step, whether it changes the value through a `&`, so that the variable needs no `mut`.
+    /// Whether, as a step, the expression changes the value through a `&`, so that the variable
+    /// needs no `mut`.
     pub is_shared: bool,
 }
 
 /// What gives an expression its value.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin {
-    /// It is written out, as a variant is.
+    /// The value is written out, as a variant is.
     Literal,
     Constant,
     Function(FunctionIndex),
@@ -78,7 +80,7 @@ pub struct Argument {
 #[derive(Clone, PartialEq)]
 pub enum Extract {
     Some,
-    /// With whether the other variant is known to have `Debug`, which `unwrap` needs.
+    /// The flag says whether the other variant is known to have `Debug`, which `unwrap` needs.
     Ok(bool),
     Err(bool),
     Field(usize),
@@ -107,7 +109,8 @@ pub struct TypeRecipe {
     pub variants: usize,
     /// The simplest is first.
     pub makers: Vec<Application>,
-    /// In each, the place with the index after the last argument's is the value itself.
+    /// The calls that change the value. In each template, the place after the last argument is the
+    /// value itself.
     pub steps: Vec<Application>,
 }
 
@@ -137,12 +140,12 @@ impl TypeRecipes {
 }
 
 impl Application {
-    /// Whether it is written out, as a variant is.
+    /// Whether the value is written out, as a variant is.
     pub fn is_literal(&self) -> bool {
         self.origin == Origin::Literal
     }
 
-    /// The function that it calls, if it is no literal or constant.
+    /// The function that the expression calls, if it is no literal or constant.
     pub fn function(&self) -> Option<FunctionIndex> {
         if let Origin::Function(function) = self.origin { Some(function) } else { None }
     }
@@ -157,13 +160,13 @@ impl Application {
             && matches!(self.template.0.last(), Some(Piece::Text(end)) if end.ends_with(" }"))
     }
 
-    /// Whether it takes a `&str` alone, and may refuse it.
+    /// Whether the expression takes a `&str` alone, and may refuse it.
     pub fn parses_text(&self) -> bool {
         matches!(&self.arguments[..], [Argument { recipe: Recipe::Reference(to), .. }] if matches!(to.owner, Recipe::String(_)))
             && matches!(self.extraction[..], [Extract::Some | Extract::Ok(_)])
     }
 
-    /// Whether it is built from none of the crate's own types.
+    /// Whether the arguments are built from none of the crate's own types.
     pub fn is_basic(&self) -> bool {
         self.needs_only(&|_| false)
     }

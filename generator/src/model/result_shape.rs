@@ -1,5 +1,6 @@
 //! How to look at a result. The harness's observer and the test's assertions are derived from it.
 
+use super::function::Item;
 use super::path::ItemPath;
 use super::types::IntType;
 
@@ -78,7 +79,7 @@ impl ResultShape {
 pub enum Inspector {
     Display,
     Getter(String),
-    /// It shows private fields, so it breaks on a mere refactoring.
+    /// `Debug` shows private fields, so an assertion on it breaks on a mere refactoring.
     Debug,
 }
 

@@ -23,7 +23,7 @@ pub struct RunSetup {
     pub library: PathBuf,
     /// The package's root, as under `cargo test`.
     pub folder: PathBuf,
-    /// All the variables that it gets.
+    /// Every environment variable that the code gets.
     pub environment: Vec<(String, String)>,
     /// The files and folders that it must not read.
     pub hidden: Vec<PathBuf>,

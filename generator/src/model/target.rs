@@ -6,9 +6,10 @@ use super::inventory::{Entry, Inventory};
 use super::recipe::TypeRecipes;
 use crate::util;
 
-/// A function that is called, as each stage knows it. They are indexed by `TargetId`.
+/// A function that is called, with all that the stages know of it. A list of targets is indexed by
+/// `TargetId`.
 pub struct Target<'a> {
-    /// The number of its harness.
+    /// The number of the function's harness in the library.
     pub harness: usize,
     pub call: &'a Call,
     pub recipes: &'a TypeRecipes,

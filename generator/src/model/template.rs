@@ -1,5 +1,6 @@
 //! An expression with holes. The harness and the test spell the same template, each in its own way.
 
+use super::function::Item;
 use super::helper::Helper;
 use super::path::ItemPath;
 
@@ -10,10 +11,13 @@ impl Template {
     /// Reads a notation in which `$0` is a value, `@0` a place, `$(path)` a path within `std`,
     /// `$[name]` a macro, and each `$$` the next of `inserts`.
     pub fn new(notation: &str, inserts: &[&Template]) -> Self {
-        let (mut pieces, mut inserts, mut rest) = (Vec::new(), inserts.iter(), notation);
+        let mut pieces = Vec::new();
+        let mut inserts = inserts.iter();
+        let mut rest = notation;
         while let Some(at) = rest.find(['$', '@']) {
             pieces.push(Piece::Text(rest[..at].into()));
-            let (sigil, after) = (&rest[at..=at], &rest[at + 1..]);
+            let sigil = &rest[at..=at];
+            let after = &rest[at + 1..];
             let digits = after.find(|c: char| !c.is_ascii_digit()).unwrap_or(after.len());
             let enclosed = |close| after[1..].split_once(close).expect("the notation is balanced");
             let (piece, next) = match (sigil, after[..digits].parse(), after.chars().next()) {
@@ -77,11 +81,12 @@ pub enum Piece {
     Macro(String),
     /// Spells nothing, but brings one of the crate's traits into scope.
     Import(ItemPath),
-    /// The same for a trait within `std`.
+    /// Spells nothing, but brings a trait within `std` into scope.
     ImportStd(String),
     /// The argument with this index.
     Value(usize),
-    /// The same argument as a variable. Of a reference, it is what that points to.
+    /// The argument with this index, as a variable. For a reference, that is the value which it
+    /// points to.
     Place(usize),
     /// One of the templates, chosen by the integer argument with this index.
     Switch(usize, Vec<Template>),

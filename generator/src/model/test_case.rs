@@ -28,34 +28,34 @@ pub enum Outcome {
     Failed(Failure),
 }
 
-/// One call and what it did. Those of one behaviour may share a `#[test]`.
+/// One call and what it did. Cases of one behaviour may share a `#[test]`.
 pub struct TestCase {
     pub target: TargetId,
     pub input: Value,
     pub outcome: Outcome,
     /// Whether the author meant its failure, if it has one.
     pub intent: Option<Intent>,
-    /// The branches that it takes.
+    /// The branches that the case takes.
     pub covered: Vec<BranchId>,
-    /// The sites that it reached while its arguments were being made.
+    /// The sites that the case reached while its arguments were being made.
     pub set_up: Vec<SiteId>,
-    /// The mutants that it kills, each with the parts in which that shows.
+    /// The mutants that the case kills, each with the parts of the result in which that shows.
     pub kills: Vec<(MutantId, Witnesses)>,
-    /// The goals that it is kept for.
+    /// The goals that the case is kept for.
     pub goals: Vec<Goal>,
-    /// A comment that explains it.
+    /// A comment that goes above the case in its test.
     pub remark: Option<&'static str>,
     pub failure_id: Option<FailureId>,
     pub cost: u64,
-    /// Whether it is written in the most cautious way, and in a test of its own.
+    /// Whether the case is written in the most cautious way, and in a test of its own.
     pub is_cautious: bool,
-    /// Whether its test holds only with debug assertions.
+    /// Whether the case holds only with debug assertions.
     pub is_debug_only: bool,
-    /// Whether its test runs in a process of its own.
+    /// Whether the case's test runs in a process of its own.
     pub runs_apart: bool,
-    /// The lints that its test has to allow.
+    /// The lints that the case's test has to allow.
     pub lints: BTreeSet<String>,
-    /// What its test does in place of the call, if it is about the state that the call leads to.
+    /// The calls that the test makes in place of the input's, if the case is about a state.
     pub replay: Option<Replay>,
 }
 
@@ -94,7 +94,7 @@ impl TestCase {
         matches!(self.intent, Some(Intent::Accident | Intent::Poisons))
     }
 
-    /// Whether it returns, and may assert something of the result.
+    /// Whether the call returns, and the case may assert something of the result.
     pub fn is_checked(&self) -> bool {
         self.failure().is_none() && self.remark.is_none()
     }
@@ -113,17 +113,17 @@ impl TestCase {
         self.is_debug_only || self.intent == Some(Intent::DebugOnly)
     }
 
-    /// Whether it reproduces a likely bug.
+    /// Whether the case reproduces a likely bug.
     pub fn is_reproduction(&self) -> bool {
         self.intent == Some(Intent::Accident)
     }
 
-    /// Whether it takes something unusual, such as a writer that fails.
+    /// Whether the call takes something unusual, such as a writer that fails.
     pub fn is_unusual(&self) -> bool {
         matches!(self.input, Value::Variant(1.., _))
     }
 
-    /// How many lines after the start of its function it panics. Of the cases that show one
+    /// How many lines after the start of its target the case panics. Of the cases that show one
     /// failure, the least remote calls the function that the failure is in.
     pub fn remoteness(&self, targets: &[Target]) -> usize {
         let own = &targets[self.target.0].entry.place;
@@ -132,7 +132,8 @@ impl TestCase {
         place.and_then(|place| place.line.checked_sub(own.line)).unwrap_or(usize::MAX)
     }
 
-    /// What makes its failure the same as another's: the kind, and the place or else the target.
+    /// A key that is equal for cases with the same failure: the kind, and the place or else the
+    /// target.
     pub fn finding(&self) -> Option<impl Ord + use<>> {
         let failure = self.failure()?;
         let target = (!failure.has_own_place()).then_some(self.target);
@@ -150,22 +151,22 @@ pub struct LeftOut {
 
 pub struct Suite {
     pub cases: Vec<TestCase>,
-    /// The failures that a existing test already shows, each with that test.
+    /// The failures that an existing test already shows, each with that test.
     pub repeats: Vec<(TestCase, String)>,
     pub left_out: Vec<LeftOut>,
-    /// The mutants that were hunted, dead or alive.
+    /// The mutants that were searched for, whether or not they were killed.
     pub mutants: BTreeSet<MutantId>,
-    /// One for each target whose cases could not be written.
+    /// An error for each target whose cases could not be written.
     pub internal_errors: Vec<InternalError>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Intent {
-    /// It is a likely bug.
+    /// The failure is a likely bug.
     Accident,
     Deliberate,
-    /// It is deliberate, but a release build does not check for it.
+    /// The panic is deliberate, but a release build does not check for it.
     DebugOnly,
-    /// It is deliberate, but leaves a lock poisoned for the tests that follow.
+    /// The panic is deliberate, but leaves a lock poisoned for the tests that follow.
     Poisons,
 }

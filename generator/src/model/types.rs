@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::function::Item;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
     Bool,
@@ -41,7 +43,7 @@ pub enum Type {
     },
     /// A type or const parameter, or `Self`.
     Parameter(String),
-    /// Anything else, in words.
+    /// Any other type, in words.
     Other(String),
 }
 
@@ -103,7 +105,7 @@ impl Type {
         change(mapped)
     }
 
-    /// Whether it, or any type inside it, passes a test.
+    /// Whether this type, or any type inside it, passes a test.
     pub fn any(&self, test: impl Fn(&Self) -> bool) -> bool {
         let mut found = false;
         self.map(&mut |ty| {
@@ -150,7 +152,7 @@ impl Type {
     }
 }
 
-/// As a person would say it, without modules.
+/// Writes the type as a person would say it, without modules.
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let listed =
@@ -212,10 +214,11 @@ pub fn is_standard(name: &str) -> bool {
     ["core::", "alloc::", "std::"].iter().any(|start| name.starts_with(start))
 }
 
-/// A trait with its arguments. Those of `Fn(A) -> R` are the `A`s, and `R` is its `Output`.
+/// A trait with its arguments. For `Fn(A) -> R`, the arguments are the `A`s, and `R` is the
+/// `Output`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TraitBound {
-    /// The path of its definition. The crate's own start with `crate`.
+    /// The path of the trait's definition. The crate's own traits start with `crate`.
     pub name: String,
     pub arguments: Vec<Type>,
     pub associated_types: Vec<(String, Type)>,
@@ -236,12 +239,12 @@ impl TraitBound {
         self.associated_types.iter().find(|(name, _)| name == wanted).map(|(_, ty)| ty)
     }
 
-    /// Its name without its module.
+    /// The trait's name without its module.
     pub fn short(&self) -> &str {
         self.name.rsplit("::").next().unwrap_or_default()
     }
 
-    /// The same, if it is from the standard library.
+    /// The trait's short name, if it is from the standard library.
     pub fn standard(&self) -> Option<&str> {
         is_standard(&self.name).then(|| self.short())
     }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::function::Item;
+
 /// The parts in which a mutant shows, as a bit for each.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Witnesses(u128);
@@ -10,10 +12,10 @@ impl Witnesses {
     /// The call ends in another way, so the test fails whatever it asserts.
     pub const ANY: Self = Self(u128::MAX);
 
-    /// How many parts it can tell of.
+    /// How many parts of a result there is room for.
     pub const MOST: usize = u128::BITS as usize;
 
-    /// There are none unless some part differs.
+    /// The parts that differ, if any does.
     pub fn among(differences: impl Iterator<Item = bool>) -> Option<Self> {
         let bits = (0..u128::BITS)
             .zip(differences)

@@ -8,7 +8,8 @@ const INTERRUPTED: i32 = 130;
 static IS_DEFERRED: AtomicBool = AtomicBool::new(false);
 static IS_REQUESTED: AtomicBool = AtomicBool::new(false);
 
-/// From now on there is work that is worth saving.
+/// Makes the first Ctrl-C a request to stop, because from now on there is work that is worth
+/// saving.
 pub fn defer() {
     if !IS_DEFERRED.swap(true, Relaxed) {
         // Without a handler, Ctrl-C still ends the run, and that loses nothing of the user's.

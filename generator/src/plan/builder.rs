@@ -45,11 +45,12 @@ pub(super) struct BuildContext {
     /// How many more of the crate's own types may be nested.
     pub depth: usize,
     max_length: usize,
-    /// Whether it is handed to the target itself, and not used to prepare something that is.
+    /// Whether the value is handed to the target itself, and not used to prepare an argument.
     is_direct: bool,
     /// Whether a `usize` is kept small.
     has_small_sizes: bool,
-    /// Whether it is inside a list, a tuple or an `Option`, where nothing coerces to a `dyn`.
+    /// Whether the value is inside a list, a tuple or an `Option`, where nothing coerces to a
+    /// `dyn`.
     is_inside: bool,
     /// Which of the implementors of a trait stands for a `dyn`.
     turn: usize,
@@ -173,13 +174,11 @@ impl RecipeBuilder<'_> {
         }
         let context = BuildContext { is_inside: true, ..context };
         // The limit of a nested list is lower, so that the whole input stays in proportion.
-        let (max, nested) = (
-            context.max_length,
-            BuildContext {
-                max_length: context.max_length.min(4 * context.max_length.isqrt()),
-                ..context
-            },
-        );
+        let max = context.max_length;
+        let nested = BuildContext {
+            max_length: context.max_length.min(4 * context.max_length.isqrt()),
+            ..context
+        };
         Ok(match (ty, ty.standard()) {
             (Type::Bool, _) => Recipe::Bool,
             (Type::Char, _) => Recipe::Char(IntRange::CHAR),
@@ -287,7 +286,8 @@ impl RecipeBuilder<'_> {
 
     /// The closures that capture nothing and are easy to read, and the crate's functions that fit.
     fn function_pointer(&self, ty: &Type, signature: &TraitBound) -> Result<Recipe, Type> {
-        let (catalogue, from) = (self.speller.catalogue, self.speller.from);
+        let catalogue = self.speller.catalogue;
+        let from = self.speller.from;
         let pointer = self.speller.ty(ty, Position::Type).ok_or_else(|| ty.clone())?;
         let output = &signature.associated("Output").cloned().unwrap_or(Type::UNIT);
         let closures =
@@ -316,7 +316,8 @@ impl RecipeBuilder<'_> {
             }
             _ => ty.clone(),
         };
-        let (mut options, mut missing) = (Vec::new(), ty.clone());
+        let mut options = Vec::new();
+        let mut missing = ty.clone();
         for way in standard::ways(ty) {
             let path =
                 self.speller.ty(&way.spelled(ty), Position::Path).ok_or_else(|| ty.clone())?;

@@ -55,7 +55,7 @@ pub struct Form {
     pub template: Template,
     pub parameters: Vec<Slot>,
     pub output: Type,
-    /// Whether it needs parentheses before a `.`.
+    /// Whether the call needs parentheses before a `.`.
     pub is_operator: bool,
 }
 
@@ -75,7 +75,8 @@ impl Form {
         Self { function: None, template, parameters, output: Type::UNIT, is_operator: false }
     }
 
-    /// If it formats a value, the same into a buffer that is too small, so that each `?` can fail.
+    /// For a formatting method, a call that writes into a buffer which is too small, so that each
+    /// `?` can fail.
     pub fn running_out_of_room(mut self, function: &Function) -> Option<Self> {
         let Owner::TraitImpl { of, .. } = &function.owner else { return None };
         let write = format_switch(of, |spec| {
@@ -116,7 +117,7 @@ fn formatted(spec: &str) -> String {
 
 /// Why a function has no form.
 pub enum Obstacle {
-    /// It, its type or its trait cannot be named from there.
+    /// The function, its type or its trait cannot be named from the test.
     Hidden,
     /// No type is known that meets these bounds.
     Bounds(String),
@@ -164,7 +165,8 @@ struct Caller<'a> {
 
 impl Caller<'_> {
     fn template(&self, form: &mut Form) -> Option<Template> {
-        let (catalogue, count) = (self.speller.catalogue, form.parameters.len());
+        let catalogue = self.speller.catalogue;
+        let count = form.parameters.len();
         match &self.function.owner {
             Owner::Free(item) => {
                 let path = Piece::Item(catalogue.path_from(item, self.speller.from)?).into();
@@ -179,7 +181,8 @@ impl Caller<'_> {
                 true,
             ),
             Owner::TraitImpl { on, of } => {
-                let (on, of) = (self.bindings.apply(on), self.bindings.apply_to(of));
+                let on = self.bindings.apply(on);
+                let of = self.bindings.apply_to(of);
                 self.speller.ty(&on, Position::Type)?;
                 self.idiom(&on, &of, form).or_else(|| self.trait_method(&on, &of, count))
             }
@@ -215,7 +218,8 @@ impl Caller<'_> {
 
     /// `receiver.name(…)` where that is `allowed` and there is a receiver, else `path::name(…)`.
     fn member(&self, path: &Template, count: usize, allowed: bool) -> Option<Template> {
-        let (name, types) = (Template::name(&self.function.name), self.turbofish()?);
+        let name = Template::name(&self.function.name);
+        let types = self.turbofish()?;
         Some(match self.function.parameters.first() {
             Some(first) if allowed && first.name == "self" => {
                 Template::new("@0.$$$$($$)", &[&name, &types, &Template::values(1..count)])
@@ -254,7 +258,8 @@ impl Caller<'_> {
 
     /// The syntax that stands for a method of a standard trait.
     fn idiom(&self, on: &Type, of: &TraitBound, form: &mut Form) -> Option<Template> {
-        let (name, method) = (of.standard()?, self.function.name.as_str());
+        let name = of.standard()?;
+        let method = self.function.name.as_str();
         let path = self.speller.ty(on, Position::Path)?;
         if let Some(switch) = format_switch(of, formatted) {
             *form.parameters.get_mut(1)? = Slot::choice("flags", FORMAT_FLAGS.len());

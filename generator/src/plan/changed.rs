@@ -46,11 +46,13 @@ pub fn narrow(
             .filter(|&caller| !words[caller].is_disjoint(&names))
             .collect::<Vec<_>>()
     };
-    let (mut wanted, mut unreached) = (BTreeSet::new(), Vec::new());
+    let mut wanted = BTreeSet::new();
+    let mut unreached = Vec::new();
     for changed in
         (0..functions.len()).filter(|&at| diff.touches(&functions[at].place, &functions[at].name))
     {
-        let (mut ways, mut pending) = (BTreeSet::new(), vec![changed]);
+        let mut ways = BTreeSet::new();
+        let mut pending = vec![changed];
         while let Some(at) = pending.pop() {
             if ways.insert(at) && !is_called(at) {
                 pending.extend(callers(at));

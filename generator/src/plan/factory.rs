@@ -64,7 +64,7 @@ impl RecipeBuilder<'_> {
         Bindings::fits(&self.product(factory), ty).then_some(())?;
         let (extraction, bindings) = self.extraction(output, ty)?;
         let form = self.form(factory, bindings, 0).ok()?;
-        // One that takes what it gives must not feed on itself.
+        // A factory that takes the type which it gives must not be nested without end.
         let depth = if form.parameters.iter().any(|slot| slot.ty.any(|part| part == ty)) {
             0
         } else {
@@ -83,7 +83,8 @@ impl RecipeBuilder<'_> {
         factory: &Stated<FunctionIndex>,
         ty: Option<&Type>,
     ) -> Result<()> {
-        let (catalogue, product) = (self.speller.catalogue, self.product(factory.rule));
+        let catalogue = self.speller.catalogue;
+        let product = self.product(factory.rule);
         let name = catalogue.name_of(catalogue.function(factory.rule.0));
         let is_given = |part: &Type| {
             matches!(part, Type::Parameter(_) | Type::Impl(_) | Type::Dyn(_))

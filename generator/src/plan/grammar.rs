@@ -20,7 +20,7 @@ impl<'a> GrammarBuilder<'a> {
         Self { recipes, by_type: BTreeMap::new(), grammar: Grammar::default() }
     }
 
-    /// With one variation, the input is just its arguments.
+    /// The shape of a call's input. With one variation, that is just the arguments.
     pub fn of_call(&mut self, call: &Call) -> ShapeId {
         let builder: Vec<_> =
             call.variations.iter().map(|one| self.of_application(&one.application)).collect();

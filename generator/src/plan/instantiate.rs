@@ -3,7 +3,7 @@
 
 use super::rules::Stated;
 use crate::analysis::{Catalogue, Impl};
-use crate::model::{Function, FunctionIndex, Generic, Helper, TraitBound, Type};
+use crate::model::{Function, FunctionIndex, Generic, Helper, Item, TraitBound, Type};
 
 /// How many choices of types are tried for one function.
 pub const TURNS: usize = 6;
@@ -94,7 +94,8 @@ impl<'a> Chooser<'a> {
         Self { catalogue, depth: 0, turn: 0, factories: &[] }
     }
 
-    /// What the `factories` give is tried for a trait that has no known implementor.
+    /// A chooser for one turn. The types that the `factories` give are tried for a trait with no
+    /// known implementor.
     pub fn on_turn(self, turn: usize, factories: &'a [Stated<FunctionIndex>]) -> Self {
         Self { turn, factories, ..self }
     }
@@ -208,7 +209,8 @@ impl<'a> Chooser<'a> {
                     .is_some_and(|own| own.item.public_path.is_none())
             };
             blocks.sort_by_key(|block| {
-                // Of the arrays of many lengths that a macro lists, a small one that holds something.
+                // A macro may list arrays of many lengths. A small one that holds something is
+                // best.
                 let oddness = if let Type::Array(_, len) = block.on { len.abs_diff(4) } else { 0 };
                 (is_hidden(block), block.generics.len(), block.on == Type::UNIT, oddness)
             });
@@ -240,9 +242,10 @@ impl<'a> Chooser<'a> {
     }
 }
 
-/// What a person would pass for a standard trait. There is none where a number does.
+/// The type that a person would pass for a standard trait, unless a number will do.
 fn standard_implementor(bound: &TraitBound) -> Option<Type> {
-    let (byte, text) = (Type::primitive("u8"), Type::shared(Type::Str));
+    let byte = Type::primitive("u8");
+    let text = Type::shared(Type::Str);
     let is_known =
         |ty: &&Type| !ty.any(|part| matches!(part, Type::Parameter(_) | Type::Associated { .. }));
     let argument = bound.arguments.first().filter(is_known);
@@ -302,7 +305,7 @@ fn awkward_implementor(bound: &TraitBound) -> Option<Type> {
     })
 }
 
-/// What a factory is there to make, out of any `Option` or `Result`.
+/// The type that a factory is there to make, out of any `Option` or `Result`.
 pub fn product(factory: &Function) -> Type {
     match factory.output.standard() {
         Some(("Option" | "Result", [made, ..])) => made.clone(),

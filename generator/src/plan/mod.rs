@@ -59,11 +59,12 @@ pub struct TestPlan {
     pub through_callers: BTreeSet<FunctionIndex>,
     /// The functions that are not called, each with the reason.
     pub skipped: BTreeMap<FunctionIndex, String>,
-    /// The functions that are out of scope, even if a target calls them. Those of other shards are.
+    /// The functions that are out of scope, even if a target calls them. The functions of other
+    /// shards are among them.
     pub excluded: BTreeSet<FunctionIndex>,
     /// Whether every function is in scope, even one that nothing reaches.
     pub is_whole: bool,
-    /// One for each function that could not be planned.
+    /// An error for each function that could not be planned.
     pub internal_errors: Vec<InternalError>,
 }
 
@@ -147,10 +148,8 @@ impl<'a> Planner<'a> {
     where
         'a: 'k,
     {
-        let (
-            PlanState { recipes, cache, mistakes },
-            Self { catalogue, user_rules, max_length, .. },
-        ) = (plan_state, *self);
+        let PlanState { recipes, cache, mistakes } = plan_state;
+        let Self { catalogue, user_rules, max_length, .. } = *self;
         RecipeBuilder {
             speller: Speller { catalogue, from },
             user_rules,
@@ -176,7 +175,8 @@ impl<'a> Planner<'a> {
         may_be_private: bool,
         plan_state: &mut PlanState,
     ) -> Result<Decision> {
-        let (catalogue, function) = (self.catalogue, &self.catalogue.functions[index.0]);
+        let catalogue = self.catalogue;
+        let function = &self.catalogue.functions[index.0];
         let skip = |reason: &str| Ok(Decision::Skip(reason.into()));
         let owner = owner_of(function, catalogue);
         let is_public = owner.is_none_or(|item| item.public_path.is_some())
@@ -214,7 +214,8 @@ impl<'a> Planner<'a> {
     }
 
     fn path_of(&self, index: FunctionIndex, home: Option<&ItemPath>) -> ItemPath {
-        let (catalogue, function) = (self.catalogue, &self.catalogue.functions[index.0]);
+        let catalogue = self.catalogue;
+        let function = &self.catalogue.functions[index.0];
         let item = owner_of(function, catalogue)
             .and_then(|item| catalogue.path_from(item, home))
             .unwrap_or_default();
@@ -233,7 +234,9 @@ impl<'a> Planner<'a> {
 fn variations(index: FunctionIndex, mut builder: RecipeBuilder) -> Result<Vec<Variation>, String> {
     let Speller { catalogue, from } = builder.speller;
     let function = &catalogue.functions[index.0];
-    let (mut variations, mut tried, mut obstacle) = (Vec::new(), Vec::new(), None);
+    let mut variations = Vec::new();
+    let mut tried = Vec::new();
+    let mut obstacle = None;
     for turn in 0..TURNS {
         let form = |builder: &RecipeBuilder| builder.form(index, Bindings::default(), turn);
         let usual = match form(&builder) {
@@ -255,10 +258,8 @@ fn variations(index: FunctionIndex, mut builder: RecipeBuilder) -> Result<Vec<Va
         let failing = form(&builder).ok().and_then(|form| form.running_out_of_room(function));
         for mut form in [usual].into_iter().chain(failing) {
             drive(&mut form, function, catalogue);
-            let (result, is_operator) = (
-                shape_finder::ShapeFinder { catalogue, from }.shape(&form.output),
-                form.is_operator,
-            );
+            let result = shape_finder::ShapeFinder { catalogue, from }.shape(&form.output);
+            let is_operator = form.is_operator;
             match builder.call(form, turn) {
                 Ok(application) => variations.push(Variation { application, is_operator, result }),
                 Err(missing) => obstacle = obstacle.or(Some(cannot_build(missing))),

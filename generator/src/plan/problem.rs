@@ -6,7 +6,7 @@ use sbst_search::{Constant, Constants, Problem};
 
 use super::grammar::GrammarBuilder;
 use crate::analysis::{Sources, TestLiteral};
-use crate::model::{Entry, Inventory, Target, TypeRecipes};
+use crate::model::{Entry, Inventory, Item, Target, TypeRecipes};
 use crate::util;
 
 pub fn search_problem(
@@ -68,7 +68,7 @@ fn own_literals(target: &Target, sources: &Sources, from_tests: &[TestLiteral]) 
         .collect()
 }
 
-/// Those in a function and in its documentation.
+/// The literals in a function and in its documentation.
 fn literals_in<'a>(
     Entry { place, name, .. }: &Entry,
     sources: &'a Sources,

@@ -9,7 +9,7 @@ use super::select::{Candidate, Names, is_glob};
 use crate::analysis::{self, Annotation, Bound, Catalogue, Sources};
 use crate::config::{Config, FunctionKeys, Text};
 use crate::error::Exit;
-use crate::model::{Function, FunctionIndex};
+use crate::model::{Function, FunctionIndex, Item};
 use crate::util;
 
 #[derive(Default)]
@@ -20,12 +20,12 @@ pub struct UserRules {
     pub excluded: BTreeSet<FunctionIndex>,
 }
 
-/// Of two rules for one parameter, the later holds.
+/// The rules for one function. Of two rules for one parameter, the later holds.
 #[derive(Default)]
 pub struct Rules {
     pub bounds: BTreeMap<String, Stated<Bound>>,
     pub factories: BTreeMap<String, Stated<FunctionIndex>>,
-    /// Each is an expression, on one line.
+    /// The preconditions, each an expression on one line.
     pub preconditions: Vec<Stated<String>>,
 }
 
@@ -68,7 +68,8 @@ pub fn factory_roots(sources: &Sources, config: &Config) -> BTreeSet<String> {
 
 impl UserRules {
     pub fn new(of: &Candidate) -> Result<Self> {
-        let (names, config) = (Names::with_dependencies(of), of.config);
+        let names = Names::with_dependencies(of);
+        let config = of.config;
         let mut author = Author { book: Self::default(), catalogue: of.catalogue, names, config };
         let stated = |text: &Text| Stated {
             rule: text.get_ref().clone(),
@@ -104,7 +105,7 @@ impl UserRules {
         self.functions.get(&function)
     }
 
-    /// Whether it is named as a factory, for a type or for a parameter.
+    /// Whether a function is named as a factory, for a type or for a parameter.
     pub fn is_factory(&self, function: FunctionIndex) -> bool {
         let of_parameters = self.functions.values().flat_map(|rules| rules.factories.values());
         self.factories.iter().chain(of_parameters).any(|factory| factory.rule == function)
@@ -134,7 +135,8 @@ impl Author<'_> {
         keys: &FunctionKeys,
         stated: impl Fn(&Text) -> Stated<String>,
     ) -> Result<()> {
-        let (catalogue, config) = (self.catalogue, self.config);
+        let catalogue = self.catalogue;
+        let config = self.config;
         let having = |parameter: &Text| {
             let names = |at: &FunctionIndex| catalogue.functions[at.0].parameter_names();
             let has = |at: &&FunctionIndex| names(at).any(|name| name == parameter.get_ref());

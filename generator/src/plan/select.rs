@@ -30,9 +30,9 @@ pub struct Candidate<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reason {
     All,
-    /// By an annotation, or a glob. It is called even if it is private.
+    /// An annotation or a glob selects the function. It is called even if it is private.
     Marked,
-    /// By its own name on the command line, which overrides an exclusion.
+    /// The command line names the function, which overrides an exclusion.
     Named,
 }
 
@@ -97,7 +97,7 @@ impl Names {
         found
     }
 
-    /// As `find`, but only a glob may mean functions of different names.
+    /// The functions that a target means. Only a glob may mean functions of different names.
     pub fn matching(&self, target: &str) -> Result<Vec<FunctionIndex>, Mismatch> {
         let found = self.find(target);
         let each = || found.iter().map(|at| &self.0[at.0]);
@@ -116,8 +116,8 @@ impl Names {
         }
     }
 
-    /// As `matching`, for a name in `sbst.toml`. One that means nothing may be behind a feature that
-    /// is off, or in another crate that the file serves.
+    /// The functions that a name in `sbst.toml` means. A name that means nothing may be behind a
+    /// feature that is off, or in another crate that the file serves.
     pub fn configured(&self, name: &Text, config: &Config) -> Result<Vec<FunctionIndex>> {
         match self.matching(name.get_ref()) {
             Err(Mismatch { message, help }) if self.find(name.get_ref()).is_empty() => {
@@ -148,7 +148,8 @@ impl Names {
 pub type Selections = Vec<Vec<(FunctionIndex, Reason)>>;
 
 pub fn select(selection: &Selection, crates: &[Candidate]) -> Result<Selections> {
-    let (mut names, mut reasons) = (Names::default(), Vec::new());
+    let mut names = Names::default();
+    let mut reasons = Vec::new();
     let by_marks = selection.all || selection.targets.is_empty();
     for (unit, one) in crates.iter().enumerate() {
         let own = Names::of(one);

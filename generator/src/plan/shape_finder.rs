@@ -164,7 +164,7 @@ impl ShapeFinder<'_> {
         ResultShape::Sealed(inspectors)
     }
 
-    /// Whether it is an enum whose fields are at most such enums, so that its shape is small.
+    /// Whether a type is an enum whose fields are at most such enums, so that its shape is small.
     fn is_plain_enum(&self, ty: &Type) -> bool {
         let is_enum = |ty: &Type, is_plain: &dyn Fn(&Type) -> bool| {
             let own = self.catalogue.definition(ty).filter(|own| {

@@ -28,7 +28,8 @@ impl Shard {
     /// The functions that other shards call. They are dealt out in turn. Tests inside the crate
     /// need a line in their source file, so one shard takes all those of a file.
     pub fn others(self, calls: &[Call], planner: Planner) -> BTreeSet<FunctionIndex> {
-        let (mut hands, mut others) = (Vec::new(), BTreeSet::new());
+        let mut hands = Vec::new();
+        let mut others = BTreeSet::new();
         for call in calls {
             let file =
                 call.home.as_ref().and_then(|home| planner.module_end(home)).map(|end| end.file);

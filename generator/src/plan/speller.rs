@@ -6,9 +6,9 @@ use crate::model::{Helper, ItemPath, Piece, Template, TraitBound, Type};
 /// Where a type is written.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Position {
-    /// As a type, with its lifetimes left out.
+    /// In the place of a type, with its lifetimes left out.
     Type,
-    /// The same before `::`.
+    /// Before `::`, with its lifetimes left out.
     Path,
     /// In a signature, where every lifetime is `'static`.
     Signature,
@@ -22,7 +22,7 @@ pub struct Speller<'a> {
 }
 
 impl Speller<'_> {
-    /// There is none for a type that cannot be named from there.
+    /// Spells a type, if it can be named from this module.
     pub fn ty(&self, ty: &Type, position: Position) -> Option<Template> {
         let inside = if position == Position::Path { Position::Type } else { position };
         let inner = |ty: &Type| self.ty(ty, inside);
@@ -83,7 +83,7 @@ impl Speller<'_> {
         Some(if position == Position::Path { Template::new("<$$>", &[&spelled]) } else { spelled })
     }
 
-    /// What can be called has lifetimes of its own, so they are always left out.
+    /// Spells a callable type. It has lifetimes of its own, so they are always left out.
     fn signature(&self, keyword: &str, signature: &TraitBound) -> Option<Template> {
         let spell = |ty: &Type| self.ty(ty, Position::Type);
         let parameters =
@@ -114,7 +114,7 @@ impl Speller<'_> {
         })
     }
 
-    /// What brings a trait into scope.
+    /// The piece that brings a trait into scope.
     pub fn import(&self, bound: &TraitBound) -> Option<Piece> {
         match self.catalogue.traits.get(&bound.name) {
             Some(own) => self.catalogue.path_from(own, self.from).map(Piece::Import),

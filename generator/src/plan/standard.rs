@@ -3,13 +3,13 @@
 use crate::model::{Helper, Type};
 
 /// One way to write a type.
-pub struct Way {
-    /// That of a template, in which `$$` is the type itself.
+pub struct StandardWay {
+    /// The notation of a template, in which `$$` is the type itself.
     pub notation: &'static str,
     pub arguments: Vec<Type>,
 }
 
-impl Way {
+impl StandardWay {
     /// The type as `$$` spells it. `Box::new` needs no type arguments, as its own argument tells them.
     pub fn spelled(&self, ty: &Type) -> Type {
         match ty {
@@ -30,18 +30,19 @@ impl Way {
 }
 
 /// The ways to write a standard type, simplest first. There are none for one that is not known.
-pub fn ways(ty: &Type) -> Vec<Way> {
+pub fn ways(ty: &Type) -> Vec<StandardWay> {
     let listed = match Helper::of(ty) {
         Some(Helper::BrokenReader) => vec![("$$", Vec::new())],
         Some(Helper::FullWriter) => vec![("$$($0)", vec![Type::primitive("usize")])],
         None => notations(ty),
     };
-    listed.into_iter().map(|(notation, arguments)| Way { notation, arguments }).collect()
+    listed.into_iter().map(|(notation, arguments)| StandardWay { notation, arguments }).collect()
 }
 
 fn notations(ty: &Type) -> Vec<(&'static str, Vec<Type>)> {
     let Some((name, arguments)) = ty.standard() else { return Vec::new() };
-    let (number, text) = (Type::primitive, Type::shared(Type::Str));
+    let number = Type::primitive;
+    let text = Type::shared(Type::Str);
     let list = |item: Type| Type::from_std("vec::Vec", vec![item]);
     let is_in = |module: &str| matches!(ty, Type::Named { name, .. } if name.contains(module));
     let one = |notation, ty: &Type| vec![(notation, vec![ty.clone()])];
@@ -56,7 +57,7 @@ fn notations(ty: &Type) -> Vec<(&'static str, Vec<Type>)> {
             one("$$::from($0)", &list((**item).clone()))
         }
         ("Cow", [owned]) => one("$$::Owned($0)", owned),
-        // It fails when it is full, so only its size matters.
+        // Such a cursor fails when it is full, so only its size matters.
         ("Cursor", [room]) if matches!(room.standard(), Some(("Box", [Type::Slice(_)]))) => {
             one("$$::new($[vec][0u8; $0].into_boxed_slice())", &number("usize"))
         }

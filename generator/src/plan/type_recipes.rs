@@ -8,8 +8,8 @@ use super::instantiate::{Bindings, TURNS};
 use super::speller::Position;
 use crate::analysis::{TypeDefinition, Variant};
 use crate::model::{
-    Application, Argument, Extract, Function, FunctionIndex, ItemPath, Owner, Piece, Recipe, Style,
-    Template, Type, TypeRecipe, TypeRecipeId,
+    Application, Argument, Extract, Function, FunctionIndex, Item, ItemPath, Owner, Piece, Recipe,
+    Style, Template, Type, TypeRecipe, TypeRecipeId,
 };
 
 /// Beside its literals and constants, a type is made by at most this many functions that take only
@@ -60,7 +60,7 @@ impl<'a> RecipeBuilder<'a> {
         let id = (!makers.is_empty()).then(|| {
             let mut steps = self.steps(ty, own, context);
             if own.item.path.is_foreign() {
-                // One that is given nothing to read only moves a generator or a cursor on.
+                // A step that is given nothing to read only moves a generator or a cursor on.
                 let is_read =
                     |one: &Argument| !matches!(&one.recipe, Recipe::Reference(to) if to.mutable);
                 steps.retain(|step| step.arguments.iter().any(is_read));
@@ -82,8 +82,8 @@ impl<'a> RecipeBuilder<'a> {
     }
 
     fn usable_functions(&self) -> impl Iterator<Item = (FunctionIndex, &'a Function)> + use<'a> {
-        let (functions, excluded) =
-            (self.speller.catalogue.usable_functions(), &self.user_rules.excluded);
+        let functions = self.speller.catalogue.usable_functions();
+        let excluded = &self.user_rules.excluded;
         let numbered = (0..).map(FunctionIndex).zip(functions);
         numbered.filter(|(index, function)| is_usable(function) && !excluded.contains(index))
     }
@@ -95,7 +95,8 @@ impl<'a> RecipeBuilder<'a> {
         own: &TypeDefinition,
         context: BuildContext,
     ) -> Vec<Application> {
-        let (from, mut literals) = (self.speller.from, Vec::new());
+        let from = self.speller.from;
+        let mut literals = Vec::new();
         let Some(path) = self.speller.ty(ty, Position::Path) else { return literals };
         for variant in &own.variants {
             if (variant.is_non_exhaustive && from.is_none())
@@ -135,7 +136,8 @@ impl<'a> RecipeBuilder<'a> {
         own: &TypeDefinition,
         most: usize,
     ) -> Vec<Application> {
-        let (catalogue, from) = (self.speller.catalogue, self.speller.from);
+        let catalogue = self.speller.catalogue;
+        let from = self.speller.from;
         let path = self.speller.ty(ty, Position::Path).unwrap_or_default();
         let usable = catalogue
             .constants
@@ -172,7 +174,8 @@ impl<'a> RecipeBuilder<'a> {
                     .ok()
                     .filter(|form| !form.is_operator)?;
                 let takes_one = form.parameters.iter().any(|slot| slot.ty.any(|part| part == ty));
-                // These are not remembered as type recipes are, so they must not feed on each other.
+                // Calls that lend are not cached as type recipes are, so they must not be nested in
+                // each other.
                 (!takes_one || !matches!(ty, Type::Reference { .. })).then_some(())?;
                 let way = Application {
                     extraction: extraction.clone(),
@@ -303,12 +306,13 @@ fn field_slot(name: &str, declared: &Type, of: &Type, own: &TypeDefinition) -> S
     Slot::new(name, ty, false)
 }
 
-/// That is a last resort, as it takes a `match` to get at.
+/// Whether a way gives its value inside an enum. It takes a `match` to get at, so it is a last
+/// resort.
 fn is_in_variant(way: &Application) -> bool {
     matches!(way.extraction.last(), Some(Extract::Variant(..)))
 }
 
-/// Whether calling it is safe, and gives or does something new.
+/// Whether calling a function is safe, and gives or does something new.
 fn is_usable(function: &Function) -> bool {
     let is_copy = matches!(&function.owner, Owner::TraitImpl { of, .. } if matches!(of.standard(), Some("Clone" | "Default" | "Drop")));
     !function.is_unsafe && !function.is_async && !is_copy

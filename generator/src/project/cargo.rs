@@ -46,7 +46,7 @@ pub struct CargoOptions {
 }
 
 impl CargoOptions {
-    /// For the project in a folder.
+    /// The options for the project in a folder.
     pub fn of(folder: &Path, features: Vec<String>) -> Self {
         Self { manifest_path: Some(folder.join("Cargo.toml")), features, ..Self::default() }
     }
@@ -149,7 +149,8 @@ pub fn build(
         os::shield(&mut cargo);
     }
     let output = cargo.stdin(Stdio::null()).logged_output().context("cannot run cargo")?;
-    let (mut artifacts, mut errors) = (Vec::new(), String::new());
+    let mut artifacts = Vec::new();
+    let mut errors = String::new();
     for message in Message::parse_stream(&output.stdout[..]) {
         match message.context("cannot read cargo's output")? {
             Message::CompilerArtifact(artifact) => artifacts.push(artifact),

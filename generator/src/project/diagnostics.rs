@@ -15,9 +15,9 @@ pub struct Diagnostic {
     pub is_error: bool,
     pub message: String,
     pub rendered: String,
-    /// The name of its lint, or its error code.
+    /// The name of the lint, or the error code.
     pub code: String,
-    /// The places that it names, the most direct first.
+    /// The places that the diagnostic names, the most direct first.
     pub places: Vec<DiagnosticPlace>,
 }
 
@@ -33,7 +33,8 @@ pub(super) fn is_error(said: &diagnostic::Diagnostic) -> bool {
     matches!(said.level, DiagnosticLevel::Error | DiagnosticLevel::Ice)
 }
 
-/// Returns the errors and warnings. There is an error exactly if the compilation failed.
+/// Runs rustc, and returns the errors and warnings. There is an error exactly if the compilation
+/// failed.
 pub fn compile(mut rustc: Command, invocation: &Invocation) -> Result<Vec<Diagnostic>> {
     let output = os::shield(&mut rustc)
         .arg("--error-format=json")

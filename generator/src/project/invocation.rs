@@ -8,6 +8,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::dep_info;
+use crate::model::Item;
 use crate::util;
 
 /// The long flags that take the next word as their value.
@@ -35,7 +36,7 @@ const TAKE_A_VALUE: [&str; 21] = [
     "--warn",
 ];
 const SHORT_FLAGS: [&str; 9] = ["-A", "-C", "-D", "-F", "-L", "-W", "-Z", "-l", "-o"];
-/// What each derived command chooses for itself.
+/// The flags that each derived command chooses for itself.
 const OUTPUT_FLAGS: [&str; 10] = [
     "--cap-lints",
     "--crate-name",
@@ -77,18 +78,18 @@ pub struct Invocation {
     pub outputs: Vec<PathBuf>,
     /// The names that `env!` and `option_env!` asked for.
     pub read_variables: Vec<String>,
-    /// The folder that has its record, and those of its dependencies.
+    /// The folder that has the record of this call, and the records of its dependencies.
     pub records: PathBuf,
     #[serde(skip)]
     pub substitutes: Substitutes,
 }
 
-/// What a compilation gets in the place of the real variables and files.
+/// The variables and files that a compilation gets in the place of the real ones.
 #[derive(Clone, Debug, Default)]
 pub struct Substitutes {
-    /// It keeps the output apart from that of the real compilation.
+    /// A suffix that keeps the output apart from that of the real compilation.
     pub name: &'static str,
-    /// One with no value is not set.
+    /// The variables to change. A variable with no value is removed.
     pub variables: BTreeMap<String, Option<String>>,
     pub files: BTreeMap<PathBuf, Vec<u8>>,
 }
@@ -146,7 +147,8 @@ impl Invocation {
         self.flags.iter().any(|(flag, _)| flag == "--test")
     }
 
-    /// The same flags for another crate, which is made from the files in the folder of its root.
+    /// A call with the same flags for another crate, which is made from the files in the folder of
+    /// its root.
     pub fn for_crate(&self, name: &str, root: &Path) -> Self {
         let files = root.with_file_name("").read_dir().into_iter().flatten().flatten();
         let mut other = Self {
@@ -187,21 +189,24 @@ impl Invocation {
         Ok(inputs.iter().map(|input| self.resolve(input)).collect())
     }
 
-    /// Whether it is of a package on a path. Cargo caps the lints of those from elsewhere, but
-    /// rustflags may cap them all. It names only the root of a workspace member by a relative path.
+    /// Whether the crate is of a package on a path. Cargo caps the lints of other packages, but
+    /// rustflags may cap them all. Cargo names only the root of a workspace member by a relative
+    /// path.
     pub fn is_local(&self) -> bool {
         self.root.is_relative() || self.value("--cap-lints").is_none()
     }
 
-    /// The call that made one of its dependencies, unless that is a procedural macro.
+    /// The call that made one of the crate's dependencies, unless that is a procedural macro.
     pub fn maker_of(&self, library: &Path) -> Option<Self> {
         let maker = recorded_maker(&self.records, library)?;
         (maker.value("--crate-type") != Some("proc-macro")).then_some(maker)
     }
 
-    /// This call, and then that of every library that it links, each once.
+    /// This call, and then the call of every library that the crate links, each once.
     pub fn with_dependencies(&self) -> Vec<Self> {
-        let (mut all, mut seen, mut next) = (vec![self.clone()], BTreeSet::new(), 0);
+        let mut all = vec![self.clone()];
+        let mut seen = BTreeSet::new();
+        let mut next = 0;
         while let Some(one) = all.get(next) {
             let files = one.dependencies().map(|(_, file)| Path::new(file));
             let new = files.filter(|file| seen.insert(file.with_extension("")));
@@ -211,7 +216,7 @@ impl Invocation {
         all
     }
 
-    /// What decides the meaning of its sources, and holds no path.
+    /// The settings that decide the meaning of the sources, and hold no path.
     pub fn settings(&self) -> impl Iterator<Item = &str> {
         let is_a_check = |option: &&str| {
             option.starts_with("debug-assertions") || option.starts_with("overflow-checks")
@@ -287,7 +292,8 @@ impl Invocation {
     }
 }
 
-/// The call that made a library or a test program, whose record is named as it is.
+/// The call that made a library or a test program. The record has the name of the file that was
+/// made.
 pub fn recorded_maker(records: &Path, made: &Path) -> Option<Invocation> {
     let stem = made.file_stem()?.to_str()?;
     let name = if made.extension().is_some() { stem.strip_prefix("lib")? } else { stem };

@@ -24,7 +24,8 @@ impl Unit {
         Some(format!("the target `{}` {obstacle} in Cargo.toml", target.name))
     }
 
-    /// Without libtest's harness, no `#[test]` function is even compiled.
+    /// Whether the test target uses libtest's harness. Without it, no `#[test]` function is even
+    /// compiled.
     pub fn has_harness(&self, inside: bool) -> bool {
         let stated = || {
             let manifest: DocumentMut =

@@ -24,7 +24,7 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use cargo_metadata::{Artifact, Package};
 
-pub use cargo::CargoOptions;
+pub use cargo::{CargoOptions, command};
 pub use diagnostics::{Diagnostic, DiagnosticPlace, compile};
 pub use git::{Base, OldFiles, Tree};
 pub use invocation::{Invocation, Substitutes};
@@ -52,7 +52,7 @@ pub struct Project {
     pub opened: Instant,
     /// `target/sbst`.
     common: PathBuf,
-    /// The same, or a shard's own folder in it.
+    /// The run's working folder: `target/sbst`, or a shard's own folder in it.
     folder: PathBuf,
     _lock: os::FileLock,
 }
@@ -75,11 +75,13 @@ pub enum Tests {
 }
 
 impl Project {
-    /// Each shard works in a folder of its own, so that they can run side by side.
+    /// Finds the project, and locks its working folder. Each shard has a folder of its own, so that
+    /// they can run side by side.
     pub fn open(options: CargoOptions, shard: Option<usize>) -> Result<Self> {
         let opened = Instant::now();
         let (toolchain, metadata) = util::both(Toolchain::find, || cargo::metadata(&options));
-        let (toolchain, metadata) = (toolchain?, metadata?);
+        let toolchain = toolchain?;
+        let metadata = metadata?;
         let packages = cargo::selected_packages(&options, &metadata)?;
         let common = metadata.target_directory.join("sbst").into_std_path_buf();
         let folder = shard.map_or(common.clone(), |number| common.join(format!("shard-{number}")));
@@ -88,7 +90,8 @@ impl Project {
         let waiting = || anstream::eprintln!("waiting for another sbst run in this project");
         let _lock = os::lock(&lock, waiting).context("cannot lock the target folder")?;
         let root = metadata.workspace_root.into();
-        let (members, target_folder) = (metadata.packages, metadata.target_directory.into());
+        let members = metadata.packages;
+        let target_folder = metadata.target_directory.into();
         Ok(Self {
             options,
             packages,
@@ -190,7 +193,7 @@ impl Project {
         Ok(invocations)
     }
 
-    /// The same for just one program.
+    /// How `cargo test` compiles one test program.
     pub fn test(&self, unit: &Unit, which: Tests) -> Result<Invocation> {
         if matches!(which, Tests::Inside) && !unit.has_harness(true) {
             return Err(Exit::NoTests.because(

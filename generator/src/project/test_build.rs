@@ -21,7 +21,7 @@ pub fn api_tests(unit: &Unit) -> Result<Invocation> {
     Ok(invocation)
 }
 
-/// Returns the program, which is only there if no diagnostic is an error.
+/// Compiles a test program. It is there only if no diagnostic is an error.
 pub fn compile_tests(
     unit: &Unit,
     invocation: &Invocation,
@@ -34,8 +34,8 @@ pub fn compile_tests(
         .iter()
         .filter_map(|(path, text)| Some((path, text.as_ref()?)))
         .try_for_each(|(path, text)| mirror.write(path, text))?;
-    let (mut rustc, program) =
-        (mirror.rustc(invocation), unit.folder.join(format!("tests{variant}")));
+    let mut rustc = mirror.rustc(invocation);
+    let program = unit.folder.join(format!("tests{variant}"));
     rustc.args([
         "--test",
         "--crate-name",
@@ -48,7 +48,7 @@ pub fn compile_tests(
     Ok((program, diagnostics::compile(rustc, invocation)?))
 }
 
-/// For an error in code that sbst did not write.
+/// The error for tests that do not compile, because of code that sbst did not write.
 pub fn broken_tests(error: &Diagnostic) -> anyhow::Error {
     let message =
         format!("the tests do not compile, so nothing was written\n{}", error.rendered.trim_end());

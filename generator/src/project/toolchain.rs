@@ -33,7 +33,8 @@ impl Toolchain {
                 "run `rustup update`, or choose a newer toolchain as in `cargo +stable sbst`",
             ));
         }
-        let (host, sysroot) = (host.to_owned(), sysroot?.trim().into());
+        let host = host.to_owned();
+        let sysroot = sysroot?.trim().into();
         Ok(Self { identity, host, sysroot })
     }
 

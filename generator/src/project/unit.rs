@@ -12,7 +12,7 @@ pub struct Unit {
     pub package: Package,
     pub target: cargo_metadata::Target,
     pub invocation: Invocation,
-    /// Its direct dependencies, each by the name that it knows it by.
+    /// The crate's direct dependencies, each with the name that the crate knows it by.
     pub dependencies: Vec<(String, Invocation)>,
     /// The library that a test in `tests/` would link, if there is one.
     pub rlib: Option<PathBuf>,
@@ -22,7 +22,7 @@ pub struct Unit {
     pub unusual_features: Vec<(String, bool)>,
     pub debug_assertions: bool,
     pub overflow_checks: bool,
-    /// Where its working files go.
+    /// The folder for the crate's working files.
     pub folder: PathBuf,
 }
 

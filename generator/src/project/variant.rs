@@ -13,6 +13,7 @@ use super::invocation::{Invocation, Substitutes};
 use super::mirror::Mirror;
 use super::overlay::Overlay;
 use super::unit::Unit;
+use crate::model::Item;
 use crate::util;
 
 /// The variables in which cargo tells a crate its version.
@@ -41,7 +42,7 @@ pub struct Changes {
 pub struct Rejected(String);
 
 impl BuildVariant {
-    /// There is none if the changes make no difference to the crate.
+    /// Builds a variant, unless the changes make no difference to the crate.
     fn new(changes: Changes, unit: &Unit) -> Result<Option<Self>> {
         let variant = Self { changes, ..Self::default() };
         util::fresh_folder(&variant.folder(unit))?;
@@ -58,12 +59,12 @@ impl BuildVariant {
         Ok(Self::first_of(unit.debug_assertions.then_some(changes), unit)?.unwrap_or_default())
     }
 
-    /// The same call with the changes, and with the libraries that have them.
+    /// A call of rustc with the variant's changes, and with the libraries that have them.
     pub fn apply(&self, unit: &Unit, invocation: &Invocation) -> Result<Invocation> {
         Ok(self.changed(unit, invocation)?.0)
     }
 
-    /// Without a variant, the call stays as it is.
+    /// Applies a variant if there is one.
     pub fn apply_any(variant: Option<&Self>, unit: &Unit, call: &Invocation) -> Result<Invocation> {
         variant.map_or_else(|| Ok(call.clone()), |variant| variant.apply(unit, call))
     }
@@ -76,7 +77,7 @@ impl BuildVariant {
         Overlay { folder: self.folder(unit).join("overlay") }
     }
 
-    /// Also tells whether that makes any difference.
+    /// A call with the variant's changes, and whether they make any difference to it.
     fn changed(&self, unit: &Unit, invocation: &Invocation) -> Result<(Invocation, bool)> {
         let Changes { substitutes, is_later, is_release } = &self.changes;
         let mut changed = invocation.clone();
@@ -128,7 +129,8 @@ impl BuildVariant {
             return Ok(known.clone());
         }
         let (changed, differs) = self.changed(unit, maker)?;
-        let (name, folder) = (maker.crate_name(), self.folder(unit));
+        let name = maker.crate_name();
+        let folder = self.folder(unit);
         let hash = util::stable_hash(key.as_os_str().as_encoded_bytes());
         let library = differs.then(|| folder.join(format!("lib{name}-{hash:x}.rlib")));
         if differs {

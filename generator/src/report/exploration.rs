@@ -6,7 +6,7 @@ use crate::model::{
 use crate::util::{self, counted};
 
 impl Exploration {
-    /// Its first line.
+    /// The first line of the exploration's report.
     pub(super) fn verdict(&self) -> String {
         let within = if self.is_bounded { " within the stated bounds" } else { "" };
         let (first, rest) = self.incomplete.split_at(MOST_REASONS.min(self.incomplete.len()));
@@ -78,7 +78,7 @@ impl Exploration {
 const LONGEST_SET: usize = 120;
 
 impl ExploredArgument {
-    /// Its name, its set, and where that comes from.
+    /// The argument's name, its set of values, and where the set comes from.
     pub(super) fn describe(&self) -> String {
         let set = self.whole.map_or_else(|| listed(&self.values), |ty| format!("all of {ty}"));
         let origin = match self.source {

@@ -71,7 +71,8 @@ pub fn html(outcome: &RunOutcome, title: &str) -> String {
 }
 
 fn totals(outcome: &RunOutcome) -> Markup {
-    let ((covered, branches), mutants) = (outcome.coverage(), &outcome.mutants);
+    let (covered, branches) = outcome.coverage();
+    let mutants = &outcome.mutants;
     let percent = (1000 * covered / branches.max(1)) as f64 / 10.0;
     let bugs = outcome.findings.iter().filter(|finding| !finding.deliberate).count();
     html! {
@@ -164,19 +165,21 @@ fn row(target: &TargetOutcome, link: &str) -> Markup {
 
 fn file(at: usize, path: &Path, text: &str, lines: &Lines) -> Markup {
     let count = |of: fn(&Line) -> usize| lines.values().map(of).sum::<usize>();
-    let (taken, missed) = (count(|line| line.taken.len()), count(|line| line.missed.len()));
+    let taken = count(|line| line.taken.len());
+    let missed = count(|line| line.missed.len());
     html! {
-        details.file open {
-            summary { code { (path.display()) } " " span.faint { (taken) " of " (counted(taken + missed, "branch")) } }
-            @for (number, code) in (1..).zip(text.lines()) {
-                @let (id, code) = (format!("f{at}-{number}"), printable(&code.replace('\t', "    ")));
-                @match lines.get(&number) {
-                    None => div.line id=(id) { i { (number) } i {} code { (code) } },
-                    Some(line) => (marked_line(&id, number, &code, line)),
+            details.file open {
+                summary { code { (path.display()) } " " span.faint { (taken) " of " (counted(taken + missed, "branch")) } }
+                @for (number, code) in (1..).zip(text.lines()) {
+                    @let id = format!("f{at}-{number}");
+    let code = printable(&code.replace('\t', "    "));
+                    @match lines.get(&number) {
+                        None => div.line id=(id) { i { (number) } i {} code { (code) } },
+                        Some(line) => (marked_line(&id, number, &code, line)),
+                    }
                 }
             }
         }
-    }
 }
 
 fn marked_line(id: &str, number: usize, code: &str, Line { taken, missed }: &Line) -> Markup {

@@ -9,7 +9,7 @@ use crate::util::printable;
 #[derive(Default)]
 struct Record<'a> {
     functions: Vec<&'a TargetOutcome>,
-    /// By their lines, each with whether it is covered.
+    /// The branches by their lines, each with whether it is covered.
     branches: BTreeMap<usize, Vec<(&'a Branch, bool)>>,
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 
 use crate::model::{
-    Branch, Exploration, FailureKind, Finding, ListedFunction, OutOfScope, RecordedTest,
+    Branch, Exploration, FailureKind, Finding, Item, ListedFunction, OutOfScope, RecordedTest,
     Regression, Remedy, RunOutcome, TargetOutcome, UncoveredBranch,
 };
 use crate::util::{counted, printable};
@@ -31,7 +31,8 @@ fn name_width<'a>(functions: impl Iterator<Item = &'a ListedFunction>) -> usize 
 pub fn show_list(out: &mut dyn Write, functions: &[ListedFunction]) -> io::Result<()> {
     let width = name_width(functions.iter());
     for function in functions {
-        let (name, branches) = (function.label(), counted(function.branches, "branch"));
+        let name = function.label();
+        let branches = counted(function.branches, "branch");
         let place = printable(&format!("{}:{}", function.file.display(), function.line));
         let reason = function
             .skipped
@@ -69,7 +70,8 @@ pub fn show_report(out: &mut dyn Write, outcome: &RunOutcome) -> io::Result<()> 
             (None, None) if target.covered > 0 => format!("{FAINT}through other tests{FAINT:#}"),
             (None, None) => format!("{FAINT}no tests{FAINT:#}"),
         };
-        let (name, ratio) = (target.function.label(), ratio(target));
+        let name = target.function.label();
+        let ratio = ratio(target);
         writeln!(out, "{name:width$}   {style}{ratio:>ratio_width$}{style:#} branches   {rest}")?;
     }
 
@@ -179,7 +181,8 @@ pub fn show_check(out: &mut dyn Write, outcome: &RunOutcome) -> io::Result<()> {
         incomplete.flat_map(notes).chain(outcome.notes.iter().map(|note| printable(note))),
     )?;
     section(out, "Findings", outcome.findings.iter().filter(|one| !one.deliberate).map(finding))?;
-    let ((covered, branches), untested) = (outcome.coverage(), outcome.untested().count());
+    let (covered, branches) = outcome.coverage();
+    let untested = outcome.untested().count();
     writeln!(
         out,
         "\nThe tests cover {} of {}, and sbst can cover {untested} more (seed {})",
@@ -274,8 +277,9 @@ fn uncovered(UncoveredBranch { branch, closest }: &UncoveredBranch) -> String {
         branch.outcome
     ));
     let Some(closest) = closest else { return head };
-    let (input, level, distance) =
-        (shortened(&closest.input), closest.approach_level, &closest.distance);
+    let input = shortened(&closest.input);
+    let level = closest.approach_level;
+    let distance = &closest.distance;
     match closest.gets_there() {
         true => format!(
             "{head} in a test\n    {FAINT}{input} gets there, but {}{FAINT:#}",

@@ -14,7 +14,9 @@ use crate::codegen::{Dialect, call_text, render};
 use crate::error::Faults;
 use crate::execute::{Examination, MutantWorkers, Observation, Pool, Shrinking};
 use crate::instrument::{Build, ProbedCrate};
-use crate::model::{ExistingCoverage, LeftOut, Outcome, SearchSettings, Suite, Target, TestCase};
+use crate::model::{
+    ExistingCoverage, Item, LeftOut, Outcome, SearchSettings, Suite, Target, TestCase,
+};
 use crate::project::Invocation;
 
 /// For a branch of a callee, the inputs of this many targets are looked at.
@@ -56,7 +58,7 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
         Needs { problem: self.pool.problem(), targets: self.targets, known: self.known }
     }
 
-    /// What the searches found.
+    /// The candidates that the searches found.
     pub fn gather(&self, archives: &[Archive]) -> Result<Candidates<'a, 'p>> {
         let (cases, refused) = self.observe(archived_inputs(self.pool.problem(), archives))?;
         let deliberate: BTreeSet<_> = cases
@@ -85,8 +87,8 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
         archives: &[Archive],
         settings: SearchSettings,
     ) -> Result<()> {
-        let (problem, unwanted) =
-            (self.pool.problem(), self.needs().unwanted_mutants(&candidates.cases));
+        let problem = self.pool.problem();
+        let unwanted = self.needs().unwanted_mutants(&candidates.cases);
         let (kills, alive) = candidates.mutant_workers.search(archives, settings, unwanted)?;
         candidates.has_mutants = true;
         candidates.mutants = kills.iter().map(|kill| kill.mutant).chain(alive).collect();
@@ -109,7 +111,8 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
     /// The cases to write, in the order of their targets. The `replays` are ready as they are.
     pub fn finish(self, mut candidates: Candidates, mut replays: Vec<TestCase>) -> Result<Suite> {
         self.examine(&mut candidates, |_| vec![Vec::new()])?;
-        let (found, needs) = (std::mem::take(&mut candidates.cases), self.needs());
+        let found = std::mem::take(&mut candidates.cases);
+        let needs = self.needs();
         let chosen = needs.choose(&found).into_iter().map(|choice| {
             let TestCase { target, input, failure_id, .. } = &found[choice.candidate];
             Shrinking {
@@ -205,7 +208,8 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
 
     /// The inputs that could be tests, and those that never can.
     fn observe(&self, inputs: Vec<(TargetId, Value)>) -> Result<(Vec<TestCase>, Vec<Refused>)> {
-        let (mut cases, mut refused) = (Vec::new(), Vec::new());
+        let mut cases = Vec::new();
+        let mut refused = Vec::new();
         let observations = self.pool.observe(&inputs)?;
         for ((id, input), observation) in inputs.into_iter().zip(observations) {
             let Some(Observation { run, outcome }) = observation else { continue };
@@ -298,13 +302,14 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
     }
 }
 
-/// What a variation of a call found, the plainest one may do as well.
+/// An input, after the same arguments for the plainest variation of the call, which may do as well.
 fn spellings(
     problem: &Problem,
     target: TargetId,
     words: &[u128],
 ) -> impl Iterator<Item = (TargetId, Value)> + use<> {
-    let (input, shape) = (problem.decode(target, words), problem.targets[target.0].input);
+    let input = problem.decode(target, words);
+    let shape = problem.targets[target.0].input;
     let plain = matches!(input, Value::Variant(1.., _))
         .then(|| problem.grammar.as_variant(shape, words, 0));
     plain.into_iter().chain([input]).map(move |input| (target, input))

@@ -52,7 +52,8 @@ pub fn of(
 fn raises(code: &str, message: &str) -> bool {
     let end =
         code.find(|c: char| !(c.is_alphanumeric() || c == '_' || c == ':')).unwrap_or(code.len());
-    let (name, rest) = (code[..end].rsplit("::").next().unwrap_or_default(), &code[end..]);
+    let name = code[..end].rsplit("::").next().unwrap_or_default();
+    let rest = &code[end..];
     let is_macro = rest.starts_with('!') && !rest.starts_with("!=");
     let is_standard = name == "panic" || name.trim_start_matches("debug_").starts_with("assert");
     name == "panic_any"

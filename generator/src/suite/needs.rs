@@ -8,9 +8,10 @@ use sbst_search::{
 
 use crate::codegen::render;
 use crate::codegen::statements::body;
-use crate::model::{ExistingCoverage, ExistingFailure, FailureKind, Target, TestCase};
+use crate::model::{ExistingCoverage, ExistingFailure, FailureKind, Item, Target, TestCase};
 
-/// What a case weighs beside its text, in characters, and the cost that weighs as much as one.
+/// A case weighs this many characters beside its text. The next constant converts its cost to
+/// characters.
 const WEIGHT_OF_A_CASE: usize = 40;
 const COST_OF_A_CHARACTER: u64 = 20;
 

@@ -8,8 +8,8 @@ use crate::codegen::statements::{body, expected};
 use crate::codegen::{Dialect, Names};
 use crate::model::{Inspector, Observed, Outcome, ResultShape, Target, TestCase, Witnesses};
 
-/// Up to this many, an assertion stays if it adds a kill to its own test. Any further one must
-/// add a kill to the suite.
+/// A test keeps up to this many assertions that add a kill to it. Any further one must add a kill
+/// to the suite.
 const FREE_ASSERTIONS: usize = 3;
 
 /// In the harness's report of a variant or a list, the index or the length comes first. The
@@ -120,7 +120,7 @@ pub fn prune(target: &Target, case: &mut TestCase, has_mutants: bool) {
         let best = own.min_by_key(|&at| parts[at].role);
         best.into_iter().for_each(|best| keep(best, &mut kept));
     }
-    // Which error it is takes no further line.
+    // Asserting which error was returned takes no further line.
     if let Some(error) =
         parts.iter().position(|part| part.role == Role::Frame && part.path == [0, CONTENTS, FRAME])
     {

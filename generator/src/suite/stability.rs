@@ -51,7 +51,8 @@ pub fn stabilise(
     );
     match (reruns.effects.refused(), reruns.hazard) {
         (Some(effect), _) => return Err(refusal(effect)),
-        // It is ignored, so it need only be harmless. Verification shows whether it fails.
+        // A reproduction is ignored, so it need only be harmless. Verification shows whether it
+        // fails.
         _ if case.is_reproduction() => return Ok(()),
         _ if reruns.effects.has(SideEffect::LongHashOrder) => {
             return Err(refusal(SideEffect::LongHashOrder));

@@ -23,7 +23,8 @@ pub struct Coverage<'a> {
 
 impl Results<'_> {
     pub(super) fn coverage(&self) -> Coverage<'_> {
-        let (mut covering, mut not_run) = (CoveringTests::new(), BTreeMap::<_, BTreeSet<_>>::new());
+        let mut covering = CoveringTests::new();
+        let mut not_run = BTreeMap::<_, BTreeSet<_>>::new();
         let of_targets = [false, true].map(|inside| self.of.unit.why_not_run(inside));
         let of_file = |file: &TestFile| {
             let is_inside = self.targets[file.target.0].call.home.is_some();

@@ -21,7 +21,8 @@ impl Results<'_> {
         tests.retain(|(test, _)| test.finding().is_some_and(|finding| seen.insert(finding)));
         tests.sort_by_key(|(test, _)| test.target);
         let findings = tests.into_iter().filter_map(|(test, path)| {
-            let (failure, target) = (test.failure()?, &self.targets[test.target.0]);
+            let failure = test.failure()?;
+            let target = &self.targets[test.target.0];
             let calls = call_lines(target, test);
             Some(Finding {
                 target: qualified(target.entry, self.of),

@@ -14,7 +14,8 @@ pub fn listed_functions(probed: &ProbedCrate) -> Vec<ListedFunction> {
         .collect()
 }
 
-/// A function that is left to its callers counts as skipped only if that has a `consequence`.
+/// Describes a function. One that is left to its callers counts as skipped only if that has a
+/// `consequence`.
 pub fn listed(entry: &Entry, probed: &ProbedCrate, consequence: Option<&str>) -> ListedFunction {
     let skipped = match entry.function {
         None => consequence.map(|so| format!("no test can name it, {so}")),

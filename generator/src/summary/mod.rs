@@ -21,14 +21,14 @@ use crate::existing::ExistingTests;
 use crate::files::TestFile;
 use crate::instrument::ProbedCrate;
 use crate::model::{
-    CrateOutcome, Mutants, RecordedTest, Regression, Seconds, Suite, Target, TargetOutcome,
+    CrateOutcome, Item, Mutants, RecordedTest, Regression, Seconds, Suite, Target, TargetOutcome,
     TestCase,
 };
 use crate::plan::explorable;
 use crate::util::{counted, printable, shown_path};
 use covering::{Coverage, CoveringTests};
 
-/// What came of one crate.
+/// The results of every stage for one crate.
 pub struct Results<'a> {
     pub of: &'a ProbedCrate<'a>,
 
@@ -106,7 +106,7 @@ impl Results<'_> {
         })
     }
 
-    /// Each with the path of its test.
+    /// The new cases, each with the path of its test.
     fn new_cases(&self) -> impl Iterator<Item = (&TestCase, &String)> {
         self.suite.cases.iter().zip(self.files.iter().flat_map(|file| &file.test_paths))
     }

@@ -15,7 +15,8 @@ use crate::model::{
 use crate::util::{printable, shown_path};
 
 impl Results<'_> {
-    /// There is a row for each function that was selected, or that a selected one calls.
+    /// A function's row. There is one for each function that was selected, or that a selected one
+    /// calls.
     pub(super) fn target(
         &self,
         entry: &Entry,
@@ -107,7 +108,8 @@ impl Results<'_> {
         each.min_by_key(|(_, closest)| closest.fitness)
     }
 
-    /// One of the function's `own` tests shows a branch best.
+    /// A covered branch, with a test that takes it. One of the function's `own` tests shows it
+    /// best.
     fn taken(
         &self,
         entry: &Entry,

@@ -10,4 +10,4 @@ pub use stopwatch::Stopwatch;
 pub use text::{
     are_successive, counted, line_ending, nearest_first, printable, printable_lines, stable_hash,
 };
-pub use threads::{both, in_parallel};
+pub use threads::{both, in_parallel, in_rotation};

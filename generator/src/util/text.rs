@@ -1,5 +1,7 @@
 //! Small operations on text that several stages share.
 
+use crate::model::Item;
+
 /// Text from the user's code, with whatever could steer a terminal spelled out.
 pub fn printable(text: &str) -> String {
     let steers =
@@ -9,7 +11,7 @@ pub fn printable(text: &str) -> String {
         .collect()
 }
 
-/// As `printable`, but line breaks stay.
+/// Text from the user's code as [`printable`] gives it, but with its line breaks.
 pub fn printable_lines(text: &str) -> String {
     text.lines().map(printable).collect::<Vec<_>>().join("\n")
 }

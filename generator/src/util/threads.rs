@@ -5,7 +5,8 @@ use std::sync::Mutex;
 /// Does two things at once.
 pub fn both<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
     std::thread::scope(|scope| {
-        let (first, second) = (scope.spawn(first), second());
+        let first = scope.spawn(first);
+        let second = second();
         (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
     })
 }
@@ -17,7 +18,8 @@ pub fn in_parallel<W: Send, T: Send, R: Send>(
     work: impl Fn(&mut W, T) -> R + Sync,
 ) -> Vec<R> {
     let wanted = items.len();
-    let (queue, results) = (Mutex::new(items.into_iter().enumerate()), Mutex::new(Vec::new()));
+    let queue = Mutex::new(items.into_iter().enumerate());
+    let results = Mutex::new(Vec::new());
     let next = || queue.lock().expect("no thread panics with the queue").next();
     let serve = |worker: &mut W| {
         while let Some((at, item)) = next() {
@@ -32,6 +34,28 @@ pub fn in_parallel<W: Send, T: Send, R: Send>(
         own.map(serve)
     });
     let mut results = results.into_inner().expect("the threads have ended");
+    results.sort_by_key(|(at, _)| *at);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// As `in_parallel`, but each item always goes to the same worker, in turn, however many `threads`
+/// there are. What a worker keeps from its earlier items is then the same in every run.
+pub fn in_rotation<W: Send, T: Send, R: Send>(
+    workers: &mut [W],
+    threads: usize,
+    items: Vec<T>,
+    work: impl Fn(&mut W, T) -> R + Sync,
+) -> Vec<R> {
+    let count = workers.len();
+    let mut queues: Vec<_> = workers.iter_mut().map(|worker| (worker, Vec::new())).collect();
+    for (at, item) in items.into_iter().enumerate() {
+        queues[at % count].1.push((at, item));
+    }
+    queues.retain(|(_, queue)| !queue.is_empty());
+    let done = in_parallel(&mut vec![(); threads], queues, |(), (worker, queue)| {
+        Vec::from_iter(queue.into_iter().map(|(at, item)| (at, work(worker, item))))
+    });
+    let mut results: Vec<_> = done.into_iter().flatten().collect();
     results.sort_by_key(|(at, _)| *at);
     results.into_iter().map(|(_, result)| result).collect()
 }

@@ -4,11 +4,11 @@
 use std::collections::BTreeSet;
 
 use super::{Catalogue, items, rustdoc};
-use crate::model::{Function, Type, Visibility};
+use crate::model::{Function, Item, Type, Visibility};
 use crate::project::{Toolchain, Unit};
 
 impl Catalogue {
-    /// Reads what it takes to call the `functions`, and the crates that are `named`.
+    /// Reads the dependencies whose types the `functions` need, and the ones that are `named`.
     pub fn add_dependencies(
         &mut self,
         functions: impl Iterator<Item = usize>,
@@ -23,11 +23,11 @@ impl Catalogue {
         let direct: BTreeSet<_> = crates.iter().copied().filter(is_direct).collect();
         crates.retain(|name| !direct.contains(name));
         for (alias, dependency) in &unit.dependencies {
-            // What a crate further away defines, the one that depends on it may export again.
+            // A direct dependency may export a type that one of its own dependencies defines.
             let is_needed = named.contains(alias)
                 || direct.contains(dependency.crate_name())
                 || dependency.dependencies().any(|(name, _)| crates.contains(name));
-            // One that rustdoc cannot read costs only the functions that need its types.
+            // A dependency that rustdoc cannot read costs only the functions that need its types.
             if is_needed && let Ok(document) = rustdoc::Document::make(unit, dependency, toolchain)
             {
                 let other = items::read(&document, unit, Some(alias));

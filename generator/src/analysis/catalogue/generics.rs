@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::rustdoc::{Document, list, text};
 use super::types::{last_name, type_parameters};
-use crate::model::{Function, Generic, TraitBound, Type};
+use crate::model::{Function, Generic, Item, TraitBound, Type};
 
 impl TraitBound {
     pub(super) fn read(document: &Document, path: &Value) -> Self {
@@ -105,7 +105,8 @@ impl Generic {
 pub(super) fn share_bounds(functions: &mut [Function]) {
     const ROLES: [&str; 5] = ["BuildHasher", "Hasher", "BufRead", "Read", "Write"];
     let is_role = |bound: &&TraitBound| bound.standard().is_some_and(|name| ROLES.contains(&name));
-    // Each of a function's parameters that is an argument of a type, with that type and place.
+    // For each type parameter that a function passes to a type: its index, that type and the
+    // position.
     let places = |function: &Function| {
         let mut places = Vec::new();
         for ty in

@@ -14,7 +14,8 @@ use crate::model::{
 };
 use crate::project::Unit;
 
-/// With an `alias`, the document is that of a dependency which the unit knows by that name.
+/// Builds a catalogue from rustdoc's document. With an `alias`, the document is of a dependency
+/// that the unit knows by that name.
 pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalogue {
     // A crate that no test can link has no public paths.
     let public = if unit.rlib.is_some() || alias.is_some() {
@@ -54,7 +55,8 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
     if alias.is_some() {
         impls.extend(reader.blanket_implementations());
     }
-    let (mut functions, mut constants) = (Vec::new(), Vec::new());
+    let mut functions = Vec::new();
+    let mut constants = Vec::new();
     for (item, owner, generics) in reader.members() {
         reader.contained(item, || match item["inner"]["function"].is_null() {
             true => constants.extend(reader.constant(item, owner)),
@@ -80,7 +82,7 @@ struct Reader<'a> {
     document: &'a Document,
     unit: &'a Unit,
     public: HashMap<String, ItemPath>,
-    /// What every path starts with.
+    /// The start of every path: empty for the crate itself, and the alias for a dependency.
     root: ItemPath,
 }
 
@@ -153,7 +155,8 @@ impl Reader<'_> {
         members
     }
 
-    /// Without those that rustdoc makes up for blanket and automatic implementations.
+    /// The `impl` blocks, without the ones that rustdoc makes up for blanket and automatic
+    /// implementations.
     fn impl_blocks(&self) -> impl Iterator<Item = &Value> {
         let is_written = |inner: &Value| {
             inner["blanket_impl"].is_null()
@@ -179,7 +182,7 @@ impl Reader<'_> {
             .filter(|(name, item)| item.public_path.is_some() && !is_standard(name))
     }
 
-    /// What rustdoc says that a type gets from the blanket implementations of other crates' traits.
+    /// The implementations that types get from the blanket `impl`s of other crates' traits.
     fn blanket_implementations(&self) -> impl Iterator<Item = Impl> {
         let blocks = self.document.own("impl").into_iter();
         let blanket = blocks.filter(|block| !block["inner"]["impl"]["blanket_impl"].is_null());
@@ -191,7 +194,8 @@ impl Reader<'_> {
     }
 
     fn implementation(&self, block: &Value) -> Option<Impl> {
-        let (document, inner) = (self.document, &block["inner"]["impl"]);
+        let document = self.document;
+        let inner = &block["inner"]["impl"];
         let on = Type::read(document, &inner["for"]);
         let associated =
             document.items(&inner["items"]).filter(|item| !item["inner"]["assoc_type"].is_null());

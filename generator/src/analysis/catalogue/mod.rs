@@ -21,19 +21,19 @@ use crate::model::{
 use crate::project::{Toolchain, Unit};
 
 pub struct Catalogue {
-    /// In the order of the source.
+    /// The crate's functions, in the order of the source.
     pub functions: Vec<Function>,
-    /// Those of the dependencies whose types this crate takes. They are never targets.
+    /// The functions of the dependencies whose types this crate takes. None is a target.
     foreign_functions: Vec<Function>,
     /// The structs and enums of the crate and of those dependencies, by the name that a [`Type::Named`] has.
     pub types: BTreeMap<String, TypeDefinition>,
     pub modules: BTreeMap<ItemPath, Module>,
-    /// Their traits, by the name that a [`TraitBound`] has.
+    /// The traits of the same crates, by the name that a [`TraitBound`] has.
     pub traits: BTreeMap<String, Item>,
     /// The implementations of traits that the crate writes or derives.
     pub impls: Vec<Impl>,
     pub constants: Vec<Constant>,
-    /// One for each item that could not be read.
+    /// An error for each item that could not be read.
     pub internal_errors: Vec<InternalError>,
 }
 
@@ -58,7 +58,7 @@ pub struct Module {
 
 pub struct TypeDefinition {
     pub item: Item,
-    /// Those for types and for constants.
+    /// The names of the type and const parameters.
     pub type_parameters: Vec<String>,
     pub lifetimes: usize,
     pub is_enum: bool,

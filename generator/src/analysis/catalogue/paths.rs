@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::rustdoc::{Document, has_attribute, tagged, text};
 use crate::model::{ItemPath, Visibility};
 
-/// For each id, the shortest public path. One that rustdoc would hide is only a last resort.
+/// The shortest public path of each item, by its id. A `#[doc(hidden)]` path is only a last resort.
 pub fn public_paths(document: &Document) -> HashMap<String, ItemPath> {
     let mut found = HashMap::new();
     for allow_hidden in [false, true] {
@@ -15,7 +15,8 @@ pub fn public_paths(document: &Document) -> HashMap<String, ItemPath> {
         let mut seen = HashSet::new();
         while let Some((module, path)) = queue.pop_front() {
             for (name, item) in exports(document, module, allow_hidden, &mut HashSet::new()) {
-                let (id, path) = (item["id"].to_string(), path.join(name));
+                let id = item["id"].to_string();
+                let path = path.join(name);
                 if !item["inner"]["module"].is_null() && seen.insert(id.clone()) {
                     queue.push_back((item, path.clone()));
                 }
@@ -33,7 +34,8 @@ fn exports<'a>(
     allow_hidden: bool,
     globbed: &mut HashSet<String>,
 ) -> Vec<(&'a str, &'a Value)> {
-    let (mut named, mut from_globs) = (Vec::new(), Vec::new());
+    let mut named = Vec::new();
+    let mut from_globs = Vec::new();
     for item in document.items(&module["inner"]["module"]["items"]) {
         if item["visibility"] != "public" || (!allow_hidden && has_attribute(item, "hidden")) {
             continue;
@@ -68,7 +70,7 @@ impl Visibility {
                     names.map(|name| name.trim_start_matches("r#").into()).collect(),
                 ))
             }
-            // "default" is that of a variant's fields and a trait's methods.
+            // rustdoc gives "default" for a variant's fields and a trait's methods.
             _ => Self::Public,
         }
     }

@@ -8,13 +8,15 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::error::Exit;
+use crate::model::Item;
 use crate::progress::Logged;
 use crate::project::{Invocation, Toolchain, Unit};
 use crate::util;
 
 pub struct Document {
     json: Value,
-    /// What the names of its own types start with: `crate`, or a dependency's real name.
+    /// The first name in the paths of the document's own types: `crate`, or a dependency's real
+    /// name.
     pub root_name: String,
 }
 

@@ -20,7 +20,7 @@ impl Cfg {
         Ok(Self(String::from_utf8_lossy(&output.stdout).lines().map(String::from).collect()))
     }
 
-    /// Whether it holds in the build itself, or in that of its unit tests.
+    /// Whether a predicate holds in the build, or with `is_test` in the build of its unit tests.
     pub fn holds(&self, predicate: TokenStream, is_test: bool) -> bool {
         self.each(predicate, is_test).iter().all(|&holds| holds)
     }
@@ -39,7 +39,7 @@ impl Cfg {
             _ => match predicate.iter().map(ToString::to_string).collect::<String>().as_str() {
                 "true" => true,
                 "test" => is_test,
-                // A macro supplies it, so it may hold.
+                // An option that a macro supplies may hold.
                 option => option.contains('$') || self.0.contains(option),
             },
         };

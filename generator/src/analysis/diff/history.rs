@@ -147,7 +147,8 @@ impl<'a> History<'a> {
                 .filter(|line| line.len() > 1)
                 .collect()
         }
-        let (own, mut best) = (lines(now), (0, None));
+        let own = lines(now);
+        let mut best = (0, None);
         for old in self.deleted.clone() {
             if old.file_name() == path.file_name() || (is_rust(old) && is_rust(path)) {
                 let shared = lines(&self.old_text(old)?).intersection(&own).count();

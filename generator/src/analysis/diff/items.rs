@@ -51,12 +51,12 @@ pub struct SourceItem {
     pub implements_a_trait: bool,
     /// The tokens of the blocks' headings around it, and its own that are compiled.
     pub code: String,
-    /// The predicate that keeps the whole of it out of the build.
+    /// The `cfg` predicate that keeps the whole item out of the build.
     pub condition: Option<String>,
     /// The predicate and the tokens of each part that the build leaves out.
     pub inactive: Vec<(String, String)>,
     pub mentions: BTreeSet<Mention>,
-    /// Its strings, if it includes a file.
+    /// The item's string literals, which are kept only if it includes a file.
     pub strings: Vec<String>,
 }
 
@@ -77,11 +77,12 @@ impl SourceItem {
         matches!(self.kind, Kind::PrivateImport | Kind::PublicImport)
     }
 
-    /// Takes in tokens that are a part of it.
+    /// Adds some of the item's tokens to its code and its mentions.
     fn absorb(&mut self, tokens: &[TokenTree], cfg: &Cfg) {
         let mut at = 0;
         while let Some(token) = tokens.get(at) {
-            let (before, after) = (&tokens[..at], &tokens[at + 1..]);
+            let before = &tokens[..at];
+            let after = &tokens[at + 1..];
             at += 1;
             match (token, attribute(&tokens[at - 1..])) {
                 (_, Some((length, inside))) => {
@@ -169,7 +170,7 @@ fn is_block(token: &TokenTree) -> bool {
     matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace)
 }
 
-/// What is in the braces of an arm or a closure, if rustfmt may have added those.
+/// The expression in the braces of an arm or a closure, if rustfmt may have added the braces.
 fn lone_expression(before: &[TokenTree], block: &TokenTree) -> Option<Vec<TokenTree>> {
     let TokenTree::Group(group) = block else { return None };
     let is_body =
@@ -217,7 +218,7 @@ fn part_length(tokens: &[TokenTree]) -> usize {
     (0..tokens.len()).find(ends).map_or(tokens.len(), |at| at + 1)
 }
 
-/// There are none if it is not made of Rust's tokens.
+/// The items of a file. A text that does not lex as Rust has none.
 pub fn items(text: &str, cfg: &Cfg) -> Vec<SourceItem> {
     let mut items = Vec::new();
     add_items(&trees(lex(text).unwrap_or_default()), SourceItem::default(), cfg, &mut items);
@@ -232,8 +233,8 @@ fn add_items(
     items: &mut Vec<SourceItem>,
 ) {
     while let Some(first) = tokens.first() {
-        let (mut item, mut is_test) =
-            (SourceItem { first_line: first.span().start().line, ..around.clone() }, false);
+        let mut item = SourceItem { first_line: first.span().start().line, ..around.clone() };
+        let mut is_test = false;
         while let Some((length, inside)) = attribute(tokens) {
             is_test |= inside
                 .iter()
@@ -291,8 +292,8 @@ fn item_length(tokens: &[TokenTree]) -> usize {
 fn add_item(tokens: &[TokenTree], mut item: SourceItem, cfg: &Cfg, items: &mut Vec<SourceItem>) {
     let (qualifiers, rest) = tokens.split_at(keyword(tokens));
     let [word, rest @ ..] = rest else { return };
-    let (word, name) =
-        (word.to_string(), rest.iter().find(|token| matches!(token, TokenTree::Ident(_))));
+    let word = word.to_string();
+    let name = rest.iter().find(|token| matches!(token, TokenTree::Ident(_)));
     let name = name.map(ToString::to_string).unwrap_or_default();
     match (word.as_str(), tokens) {
         ("use", _) => return add_imports(tokens, !qualifiers.is_empty(), &item, items),
@@ -318,7 +319,7 @@ fn add_item(tokens: &[TokenTree], mut item: SourceItem, cfg: &Cfg, items: &mut V
             return;
         }
         ("fn", _) => item.absorb(tokens, cfg),
-        // Its users do the same, whoever else may see it.
+        // The visibility is left out, because changing it changes no behaviour.
         _ => item.absorb(&tokens[qualifiers.len()..], cfg),
     }
     (item.kind, item.names) = match word.as_str() {
@@ -351,7 +352,9 @@ fn add_item(tokens: &[TokenTree], mut item: SourceItem, cfg: &Cfg, items: &mut V
 
 /// The last name outside `<>`, before any `where`.
 fn implemented_type(heading: &[TokenTree]) -> Option<String> {
-    let (mut depth, mut name, mut is_arrow) = (0, None, false);
+    let mut depth = 0;
+    let mut name = None;
+    let mut is_arrow = false;
     for token in heading.iter().take_while(|token| !is(token, "where")) {
         match token {
             TokenTree::Ident(word) if depth == 0 => name = Some(word.to_string()),
@@ -391,7 +394,8 @@ fn add_imports(
         Outline::of(&TokenStream::from_iter(tokens.to_vec()).to_string()).unwrap_or_default();
     for leaf in outline.imports.iter().flat_map(|import| &import.leaves) {
         let mut path = leaf.source().trim_end_matches("::self").rsplit("::");
-        let (last, qualifier) = (path.next().unwrap_or_default(), path.next().map(String::from));
+        let last = path.next().unwrap_or_default();
+        let qualifier = path.next().map(String::from);
         let name = leaf.path.split_once(" as ").map_or(last, |(_, alias)| alias);
         let spellings = |name: &str| [name.to_owned(), format!("{name}!")];
         let modules = leaf

@@ -58,7 +58,8 @@ pub fn module_condition(text: &str, module: &str, invocation: &Invocation) -> Op
 
 impl Diff {
     pub fn since(base: &Base, project: &Project, units: &[&Unit]) -> Result<Self> {
-        let (mut files, target) = (base.old_files()?, real(&project.target_folder));
+        let mut files = base.old_files()?;
+        let target = real(&project.target_folder);
         files.retain(|path, _| !path.starts_with(&target));
         let inputs = |invocation: &Invocation| -> BTreeSet<_> {
             invocation.inputs.iter().map(|input| real(input)).collect()
@@ -68,7 +69,8 @@ impl Diff {
             units.iter().flat_map(|unit| &unit.dependencies).map(|(_, invocation)| invocation);
         let changed_dependencies =
             dependencies.filter(|one| inputs(one).iter().any(|input| files.contains_key(input)));
-        let (mut compiled, mut history) = (BTreeMap::new(), History::new(&files));
+        let mut compiled = BTreeMap::new();
+        let mut history = History::new(&files);
         for invocation in units.iter().map(|unit| &unit.invocation).chain(changed_dependencies) {
             let cfg = Cfg::of(invocation)?;
             for path in inputs(invocation) {
@@ -103,7 +105,8 @@ impl Diff {
     }
 
     fn following(files: &BTreeMap<PathBuf, Versions>, new_names: &BTreeMap<&str, &str>) -> Self {
-        let (mut edited, mut gone) = (Vec::new(), Vec::new());
+        let mut edited = Vec::new();
+        let mut gone = Vec::new();
         let changed_files: Vec<_> = files.iter().filter(|(_, file)| file.is_changed).collect();
         for &(file, versions) in &changed_files {
             let [new, old] = versions.differences(new_names);
@@ -158,9 +161,10 @@ impl Diff {
         })
     }
 
-    /// A name, and those of the macros, tables and imports through which code can reach it.
+    /// A name, with the names of the macros, tables and imports through which code can reach it.
     pub fn aliases<'a>(&'a self, name: &'a str) -> BTreeSet<&'a str> {
-        let (mut names, mut pending) = (BTreeSet::new(), vec![name]);
+        let mut names = BTreeSet::new();
+        let mut pending = vec![name];
         while let Some(name) = pending.pop() {
             if names.insert(name) {
                 pending.extend(self.aliases.get(name).into_iter().flatten().map(String::as_str));

@@ -15,7 +15,8 @@ const SETTINGS: [&str; 6] = [
     "rust-toolchain",
 ];
 
-/// There is no reason for a file that is no code, or is a test. None of the `units` is made from it.
+/// Why a changed file that none of the `units` compiles is out of scope. A test, or a file that is
+/// no code, needs no reason.
 pub fn reason(file: &Path, is_new: bool, project: &Project, units: &[&Unit]) -> Option<String> {
     if SETTINGS.iter().any(|name| file.ends_with(name)) {
         // A first build makes the lock file.

@@ -22,7 +22,7 @@ pub struct Located<'a> {
 }
 
 impl<'a> Located<'a> {
-    /// The name that a path to it has before its own.
+    /// The name that comes before the item's own in a path.
     fn parent(self) -> &'a str {
         let inner = self.item.owner.as_ref().or(self.item.module.last());
         inner.map_or_else(|| super::module_name(self.file), String::as_str)
@@ -37,7 +37,8 @@ impl<'a> Located<'a> {
         self.item.mentions.iter().find(|one| one.name == "*")?.qualifier.as_deref()
     }
 
-    /// Whether it has `include_str!` or its like of a file. The path may be made with `concat!`.
+    /// Whether the item includes this file, as `include_str!` does. The path may be made with
+    /// `concat!`.
     pub fn includes(self, file: &Path) -> bool {
         self.item.strings.iter().any(|text| {
             let ending = util::normalise(Path::new(text.trim_start_matches('/')));
@@ -58,8 +59,8 @@ pub struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     pub fn new(items: Vec<Located<'a>>) -> Self {
-        let (mut definitions, mut mentions) =
-            (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
+        let mut definitions = BTreeMap::<_, Vec<_>>::new();
+        let mut mentions = BTreeMap::<_, Vec<_>>::new();
         for (at, Located { item, .. }) in items.iter().enumerate() {
             item.names
                 .iter()
@@ -95,7 +96,7 @@ impl<'a> Graph<'a> {
         used.item.names.iter().flat_map(|name| self.users_of(name, used)).collect()
     }
 
-    /// What a `*` imports from one of these modules or enums.
+    /// The names that `parent::*` imports from a module or an enum.
     fn names_in(&self, parent: &str) -> Vec<&'a str> {
         let items =
             self.items.iter().filter(|one| one.parent() == parent && one.item.owner.is_none());
@@ -216,7 +217,7 @@ impl<'a> Graph<'a> {
             }
     }
 
-    /// For each name, those of the macros, tables and imports through which code can reach it.
+    /// For each name, the macros, tables and imports through which code can reach it.
     pub fn aliases(&self) -> BTreeMap<String, BTreeSet<String>> {
         let mut aliases = BTreeMap::<_, BTreeSet<_>>::new();
         for Located { item, .. } in

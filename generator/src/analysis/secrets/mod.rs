@@ -50,7 +50,8 @@ pub struct Secrets {
     required: BTreeSet<String>,
     /// The compiled-in variables that are paths on this machine. They are no secret, and the build may need them.
     paths: BTreeMap<String, String>,
-    /// The files that are compiled in, each with the values that are secret in it. With none, all is.
+    /// The files that are compiled in, each with its secret values. With no values, the whole file
+    /// is secret.
     files: BTreeMap<PathBuf, Vec<String>>,
 }
 

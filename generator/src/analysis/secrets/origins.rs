@@ -22,13 +22,14 @@ const SHORTEST_SECRET: usize = 8;
 
 /// Where the values that one crate is compiled with may come from.
 pub struct Origins {
-    /// The text of its build script, and of the cargo configurations that are part of the project.
+    /// The text of the crate's build script, and of the cargo configurations that are part of the
+    /// project.
     stated: String,
     /// The names and the values in the ignored `.env` files above it.
     pub env_files: Vec<(String, String)>,
-    /// The secrets that its build script may have copied into its output.
+    /// The secrets that the build script may have copied into its output.
     pub for_build_script: BTreeSet<String>,
-    /// Whether its build script asks for a likely secret, which it may then write in any form.
+    /// Whether the build script asks for a likely secret, which it may then write in any form.
     pub script_reads_a_secret: bool,
 }
 

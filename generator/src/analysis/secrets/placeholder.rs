@@ -8,9 +8,10 @@ const PLAIN: &str = "placeholder";
 /// How much of a secret's form its placeholder has.
 #[derive(Clone, Copy)]
 pub enum Placeholder {
-    /// Nothing, not even its length.
+    /// The placeholder has nothing of the secret, not even its length.
     Plain,
-    /// Its length and its punctuation, for a crate that checks them as it compiles.
+    /// The placeholder has the secret's length and punctuation, for a crate that checks them as it
+    /// compiles.
     Shaped,
     /// No text at all, which is what a secret that is not there usually comes to.
     Empty,

@@ -35,7 +35,7 @@ pub struct SourceFile {
     /// The attributes that hold an annotation, or their parts that do.
     pub annotations: Vec<Range<usize>>,
     pub inline_modules: Vec<InlineModule>,
-    /// With the line of each. Those of tests are kept apart.
+    /// The literals outside tests, each with its line.
     pub literals: Vec<(usize, Constant)>,
     test_literals: Vec<(usize, Constant)>,
     macro_names: BTreeSet<String>,
@@ -47,12 +47,12 @@ pub struct SourceFile {
 }
 
 pub struct FunctionSpot {
-    /// There is none where a macro supplies it.
+    /// The function's name, unless a macro supplies it.
     pub name: Option<String>,
-    /// From after its attributes to the end of its body.
+    /// The bytes from after the function's attributes to the end of its body.
     pub extent: Range<usize>,
     pub lines: RangeInclusive<usize>,
-    /// Where its documentation starts, or else it does.
+    /// The first line of the function's documentation, or else of the function.
     pub first_doc_line: usize,
     pub annotation: Option<Annotation>,
 }
@@ -60,7 +60,7 @@ pub struct FunctionSpot {
 pub struct InlineModule {
     pub name: String,
     pub lines: RangeInclusive<usize>,
-    /// The offset of its closing brace.
+    /// The offset of the module's closing brace.
     pub end: usize,
 }
 
@@ -107,7 +107,7 @@ impl Sources {
         Some(&self.files.get(&place.file)?.functions[self.position(place, name)?])
     }
 
-    /// Its index among those of its file.
+    /// The index, among the functions of its file, of the function that starts at a place.
     pub fn position(&self, place: &Place, name: &str) -> Option<usize> {
         let mut spots = self.files.get(&place.file)?.functions.iter();
         spots

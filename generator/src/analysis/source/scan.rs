@@ -15,7 +15,8 @@ const MESSAGE_MACROS: [&str; 6] =
     ["panic", "unreachable", "write", "writeln", "println", "eprintln"];
 const ITEM_WORDS: [&str; 9] =
     ["fn", "impl", "struct", "enum", "mod", "trait", "macro_rules", "use", "static"];
-/// What the standard library parses, which no probe can see, by a word that hints at it.
+/// Texts that the standard library parses, where no probe can see. Each list is seeded if its word
+/// is in the source.
 const PARSED_TEXTS: [(&str, &[&str]); 5] = [
     ("parse", &["true", "false"]),
     ("IpAddr", &["127.0.0.1", "::1"]),
@@ -29,7 +30,7 @@ const LONGEST_LITERAL: usize = 200;
 type Mistake = (usize, String);
 
 pub fn scan(text: String) -> Result<SourceFile, Mistake> {
-    // What does not lex is not compiled as Rust, whatever its name.
+    // A file that does not lex is not compiled as Rust, whatever its name.
     let tokens = lex(&text).unwrap_or_default();
     let mut scanner = Scanner {
         file: SourceFile { text, ..SourceFile::default() },

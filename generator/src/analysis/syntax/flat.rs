@@ -8,7 +8,7 @@ use syn::Lit;
 use super::lexer::lex;
 
 pub struct Token {
-    /// The same for each spelling of a literal.
+    /// The token's text, made the same for each spelling of a literal.
     pub meaning: String,
     pub extent: Range<usize>,
 }

@@ -20,20 +20,20 @@ pub struct Namespace {
 #[derive(Default)]
 pub struct Outline {
     pub namespace: Namespace,
-    /// Its `#![cfg]` attributes, without their layout.
+    /// The file's `#![cfg]` attributes, without their layout.
     pub gate: String,
-    /// Its inner attributes.
+    /// The file's inner attributes.
     pub attributes: Vec<Range<usize>>,
     pub imports: Vec<Import>,
     pub tests: Vec<TestItem>,
     pub other_items: Vec<Range<usize>>,
-    /// Where its first item starts, with any comment on it.
+    /// The offset of the first item, or of any comment on it.
     pub start: usize,
 }
 
 pub struct Import {
     pub extent: Range<usize>,
-    /// What stands between `use` and `;`.
+    /// The bytes between `use` and `;`.
     pub tree: Range<usize>,
     pub leaves: Vec<Leaf>,
 }
@@ -42,12 +42,12 @@ pub struct Import {
 pub struct Leaf {
     /// The last name of its path.
     pub extent: Range<usize>,
-    /// With any `as`.
+    /// The imported path, with any `as`.
     pub path: String,
 }
 
 impl Leaf {
-    /// Its path without any `as`.
+    /// The imported path, without any `as`.
     pub fn source(&self) -> &str {
         self.path.split(" as ").next().unwrap_or_default()
     }
@@ -55,15 +55,15 @@ impl Leaf {
 
 pub struct TestItem {
     pub name: String,
-    /// With its attributes.
+    /// The bytes of the test, with its attributes.
     pub extent: Range<usize>,
     pub function: syn::ItemFn,
-    /// Why it is ignored, if it is.
+    /// The reason in the test's `#[ignore]`, if it has one.
     pub reason: Option<String>,
 }
 
 impl TestItem {
-    /// Each on one line.
+    /// The test's statements, each on one line.
     pub fn statements(&self, text: &str) -> Vec<String> {
         let code = self.function.block.stmts.iter().map(|statement| &text[extent(statement)]);
         code.map(|code| code.lines().map(str::trim).collect::<Vec<_>>().join(" ")).collect()
@@ -84,7 +84,7 @@ pub fn start_with_comments(text: &str, offset: usize) -> usize {
 }
 
 impl Outline {
-    /// There is none if it is not valid Rust.
+    /// Outlines a file, if it is valid Rust.
     pub fn of(text: &str) -> Option<Self> {
         let file: syn::File = syn::parse2(lex(text)?).ok()?;
         let gates = file.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));

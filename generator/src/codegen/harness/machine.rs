@@ -1,8 +1,16 @@
-//! Writes the harness of a type whose states are explored. It calls that of the type's type recipe.
+//! Writes the harness of a type whose states are explored. It calls the harness of the type's recipe.
 
-use super::{imports, spell};
-use crate::model::{ItemPath, TypeRecipe, TypeRecipeId};
-use crate::plan::{Field, Hop, Key, Machine, Query, Reading};
+use super::imports;
+use super::spell;
+use crate::model::ItemPath;
+use crate::model::TypeRecipe;
+use crate::model::TypeRecipeId;
+use crate::plan::Field;
+use crate::plan::Hop;
+use crate::plan::Key;
+use crate::plan::Machine;
+use crate::plan::Query;
+use crate::plan::Reading;
 
 const RUNTIME: &str = "crate::__sbst::harness";
 
@@ -12,10 +20,8 @@ pub fn machine_code(machine: &Machine, type_recipe: &TypeRecipe) -> String {
     let arms = |name: &str, count: usize, more: &str| -> String {
         (0..count).map(|at| format!("{at} => {home}::__{name}{id}_{at}(__i{more}), ")).collect()
     };
-    let (makers, steps) = (
-        arms("make", type_recipe.makers.len(), ""),
-        arms("step", type_recipe.steps.len(), ", __v"),
-    );
+    let makers = arms("make", type_recipe.makers.len(), "");
+    let steps = arms("step", type_recipe.steps.len(), ", __v");
     let answer = |(at, Query { template, has_value, .. }): (usize, &Query)| {
         let call = spell(template, &[[String::new(), "(*__v)".into()]]);
         format!(
@@ -24,11 +30,12 @@ pub fn machine_code(machine: &Machine, type_recipe: &TypeRecipe) -> String {
             if *has_value { "as i128" } else { "; 1" }
         )
     };
-    let (ty, queries) =
-        (spell(&type_recipe.ty, &[]), queries.iter().enumerate().map(answer).collect::<String>());
+    let ty = spell(&type_recipe.ty, &[]);
+    let queries = queries.iter().enumerate().map(answer).collect::<String>();
     // A query must not change the state that is stored.
     let copy = if *changes_when_shared { "let __v = &Clone::clone(__v);" } else { "" };
-    let (has_key, key) = (key.is_some(), key.as_ref().map(write_key).unwrap_or_default());
+    let has_key = key.is_some();
+    let key = key.as_ref().map(write_key).unwrap_or_default();
     format!(
         "struct __Machine; impl {RUNTIME}::Machine for __Machine {{ \
             type State = {ty}; \
@@ -60,7 +67,8 @@ fn write_key(key: &Key) -> String {
         Key::Through(reference, key) => part(reference, key),
         Key::Variants(variants) => {
             let arms = variants.iter().enumerate().map(|(at, (path, fields))| {
-                let (mut bindings, mut body) = (String::new(), format!("__h.write_usize({at}); "));
+                let mut bindings = String::new();
+                let mut body = format!("__h.write_usize({at}); ");
                 for (nth, (name, key)) in fields.iter().enumerate() {
                     bindings += &format!("{}: ref __f{nth}, ", ItemPath::identifier(name));
                     body += &part(&format!("__f{nth}"), key);
@@ -72,7 +80,8 @@ fn write_key(key: &Key) -> String {
     }
 }
 
-/// It is a piece of its own, so that an exploration can do without it.
+/// The code that reads a state's fields. An exploration can do without it, so it is a separate
+/// piece.
 pub fn fields_code(machine: &Machine, type_recipe: &TypeRecipe) -> String {
     let puts: String =
         machine.fields.iter().map(|field| format!("__f.put({}); ", numbers(field))).collect();

@@ -41,8 +41,9 @@ pub fn call(number: usize, call: &Call, module_path: &str) -> String {
 
 pub fn variation(number: usize, call: &Call, at: usize) -> String {
     let Variation { application, result, .. } = &call.variations[at];
-    let (arguments, expression, result) =
-        (arguments(application), expression(application), observe(result));
+    let arguments = arguments(application);
+    let expression = expression(application);
+    let result = observe(result);
     format!(
         "fn __call{number}_{at}(__i: &mut __Input) -> Option<()> {{ \
             {arguments} \
@@ -60,10 +61,8 @@ pub fn type_recipe(TypeRecipeId(id): TypeRecipeId, type_recipe: &TypeRecipe) -> 
     let arms = |name: &str, count: usize, more: &str| -> String {
         (0..count).map(|at| format!("{at} => __{name}{id}_{at}(__i{more})?, ")).collect()
     };
-    let (makers, steps) = (
-        arms("make", type_recipe.makers.len(), ""),
-        arms("step", type_recipe.steps.len(), ", &mut __value"),
-    );
+    let makers = arms("make", type_recipe.makers.len(), "");
+    let steps = arms("step", type_recipe.steps.len(), ", &mut __value");
     let steps = if steps.is_empty() {
         steps
     } else {
@@ -84,7 +83,8 @@ pub fn type_recipe(TypeRecipeId(id): TypeRecipeId, type_recipe: &TypeRecipe) -> 
 }
 
 pub fn maker(TypeRecipeId(id): TypeRecipeId, type_recipe: &TypeRecipe, at: usize) -> String {
-    let (ty, value) = (spell(&type_recipe.ty, &[]), applied(&type_recipe.makers[at]));
+    let ty = spell(&type_recipe.ty, &[]);
+    let value = applied(&type_recipe.makers[at]);
     let note = if type_recipe.makers[at].is_wide_literal() { "__i.wide_literal();" } else { "" };
     format!(
         "pub(crate) fn __make{id}_{at}(__i: &mut __Input) -> Option<{ty}> {{ {note} Some({value}) }}"
@@ -92,9 +92,11 @@ pub fn maker(TypeRecipeId(id): TypeRecipeId, type_recipe: &TypeRecipe, at: usize
 }
 
 pub fn step(TypeRecipeId(id): TypeRecipeId, type_recipe: &TypeRecipe, at: usize) -> String {
-    let (ty, step) = (spell(&type_recipe.ty, &[]), &type_recipe.steps[at]);
-    let (arguments, imports, statement) =
-        (arguments(step), imports(&step.template), spell(&step.template, &places(step)));
+    let ty = spell(&type_recipe.ty, &[]);
+    let step = &type_recipe.steps[at];
+    let arguments = arguments(step);
+    let imports = imports(&step.template);
+    let statement = spell(&step.template, &places(step));
     format!(
         "pub(crate) fn __step{id}_{at}(__i: &mut __Input, __value: &mut {ty}) -> Option<()> {{ {imports} {arguments} {statement}; Some(()) }}"
     )
@@ -204,8 +206,8 @@ fn decode(recipe: &Recipe) -> String {
                 }
                 None => "unsafe { __i.lend(__owner, None) }".into(),
             };
-            let (borrow, stars) =
-                (if to.mutable { "&mut " } else { "&" }, if to.is_unsized { "**" } else { "*" });
+            let borrow = if to.mutable { "&mut " } else { "&" };
+            let stars = if to.is_unsized { "**" } else { "*" };
             format!(
                 "{{ let __owner = {}; let __lent = {lent}; {borrow}{stars}__lent }}",
                 decode(&to.owner)
@@ -293,7 +295,8 @@ fn arm(index: usize, variant: &VariantShape) -> String {
         Constructor::Variant(of, name) => of.join(name).spelled("crate"),
         Constructor::Struct(_) | Constructor::Unnameable => unreachable!("a struct is no variant"),
     };
-    let (mut bindings, mut parts) = (String::new(), String::new());
+    let mut bindings = String::new();
+    let mut parts = String::new();
     for (at, (name, shape)) in variant.fields.iter().enumerate() {
         bindings += &format!("{}: ref __f{at}, ", ItemPath::identifier(name));
         parts += &format!("{{ let __v = __f{at}; {} }},", observe(shape));

@@ -18,12 +18,13 @@ use crate::util;
 const LONGEST_CONDITION: usize = 44;
 const BLAND: [&str; 5] = ["_succeeds", "_has_items", "_runs_out", "_is_other", "_is_some"];
 
-/// What comes of a call.
+/// The words for what a call does, such as returning `None` or panicking.
 #[derive(Clone, Default, PartialEq)]
 pub struct Effect {
-    /// What it has in common with like cases, such as `returns_none` or `rejects_leading_zero`.
+    /// The words that the call shares with like cases, such as `returns_none` or
+    /// `rejects_leading_zero`.
     pub kind: String,
-    /// The same with the very value, such as `returns_29`.
+    /// The words with the exact value, such as `returns_29`.
     pub exactly: String,
     /// Whether the kind alone says which behaviour this is.
     pub is_telling: bool,
@@ -46,7 +47,7 @@ pub fn function(target: &Target) -> String {
         .unwrap_or_else(|| "it".into())
 }
 
-/// What it returns, for a name that has nothing better to say.
+/// The words for a function's return type, for a name that has nothing better to say.
 pub fn product(output: &Type) -> String {
     let noun = match output {
         Type::Reference { to, .. } => return product(to),
@@ -127,7 +128,7 @@ fn returned(shape: &ResultShape, observed: &Observed) -> Option<Effect> {
     Some(match (&variant.constructor, inner) {
         (Constructor::Prelude("Err"), Some((shape, observed))) => {
             match complaint(shape, observed) {
-                // What an unfit state gives is no rejection of the input.
+                // An error that comes from the receiver's state does not reject the input.
                 Some(said)
                     if ["full", "empty", "closed", "busy", "locked"].contains(&said.as_str()) =>
                 {
@@ -154,7 +155,7 @@ fn returned(shape: &ResultShape, observed: &Observed) -> Option<Effect> {
     })
 }
 
-/// One of a few values that have names.
+/// The word for a value that has a name, such as a `bool` or a variant.
 fn label(shape: &ResultShape, observed: &Observed) -> Option<String> {
     match (shape, observed, observed.variant(shape)) {
         (ResultShape::Bool, Observed::Bool(truth), _) => Some(truth.to_string()),
@@ -175,7 +176,7 @@ fn label(shape: &ResultShape, observed: &Observed) -> Option<String> {
     }
 }
 
-/// What an error says is wrong.
+/// The words for what an error says is wrong.
 fn complaint(shape: &ResultShape, observed: &Observed) -> Option<String> {
     match (shape, observed, observed.variant(shape)) {
         (ResultShape::Pointer(to, _), ..) => complaint(to, observed),
@@ -200,7 +201,7 @@ fn complaint(shape: &ResultShape, observed: &Observed) -> Option<String> {
     }
 }
 
-/// A value that is short enough to say.
+/// The words for a value, if it is short enough to go in a name.
 fn value(shape: &ResultShape, observed: &Observed) -> Option<String> {
     let number = |spelled: String| match spelled.split_once("::") {
         Some((_, limit)) => words::of_text(limit),
@@ -232,24 +233,21 @@ pub struct Condition {
     pub branch: Option<BranchId>,
 }
 
-/// What sets a case apart from its `siblings`, the most telling first.
+/// The conditions that set a case apart from its `siblings`, the most telling first.
 pub fn conditions(target: &Target, case: &TestCase, siblings: &[TestCase]) -> Vec<Condition> {
-    let (inventory, takes) = (target.inventory, |case: &TestCase, branch: BranchId| {
-        case.covered.binary_search(&branch).is_ok()
-    });
+    let inventory = target.inventory;
+    let takes = |case: &TestCase, branch: BranchId| case.covered.binary_search(&branch).is_ok();
     let is_own = |site: SiteId| target.entry.probes.contains(&inventory.graph.function(site));
     let mut ranked = Vec::new();
     for &branch in &case.covered {
-        let (site, others) = (
-            inventory.site(branch.site()),
-            siblings.iter().filter(|other| takes(other, branch)).count(),
-        );
+        let site = inventory.site(branch.site());
+        let others = siblings.iter().filter(|other| takes(other, branch)).count();
         let words = match (inventory.graph.kind(branch.site()), site.head) {
             (SiteKind::Entry, _) => None,
             (_, Some(head)) => phrase::of_arm(&inventory.site(head).text, &site.text),
             _ => phrase::of_condition(&site.text, branch.side()),
         };
-        // What every sibling does, or a loop does both ways, decides little.
+        // A branch that every sibling takes, or that a loop takes both ways, tells little.
         let is_idle = (others == siblings.len() && others > 1)
             || takes(case, branch.site().branch(!branch.side()));
         // A step that merely goes on, or an arm for all the rest, says little.
@@ -280,7 +278,8 @@ pub fn conditions(target: &Target, case: &TestCase, siblings: &[TestCase]) -> Ve
         .filter_map(|goal| goal.mutant())
         .map(|mutant| sbst::mutant::parts(mutant.0))
     {
-        let (site, just_past) = (SiteId(site), change == Change::OffByOne);
+        let site = SiteId(site);
+        let just_past = change == Change::OffByOne;
         let words = (just_past || change == Change::AtEquality)
             .then(|| phrase::of_boundary(&inventory.site(site).text, just_past));
         ranked.extend(words.flatten().map(|words| {

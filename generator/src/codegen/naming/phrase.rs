@@ -80,7 +80,8 @@ pub fn of_boundary(text: &str, just_past: bool) -> Option<String> {
         BinOp::Lt(_) | BinOp::Ge(_) => "just_below_",
         _ => "just_above_",
     };
-    let (left, right) = (noun(&both.left)?, noun(&both.right)?);
+    let left = noun(&both.left)?;
+    let right = noun(&both.right)?;
     Some(format!("{left}_is_{relation}{}", if left == right { "the_other" } else { &right }))
 }
 
@@ -122,7 +123,8 @@ fn condition(expr: &Expr, side: bool) -> Option<String> {
                 (BinOp::Gt(_), false) | (BinOp::Le(_), true) => "at_most_",
                 _ => return None,
             };
-            let (left, right) = (noun(&both.left), noun(&both.right));
+            let left = noun(&both.left);
+            let right = noun(&both.right);
             match left == right {
                 true => Some(format!("{}_is_{relation}the_other", left?)),
                 false => Some(is(
@@ -154,7 +156,7 @@ fn condition(expr: &Expr, side: bool) -> Option<String> {
 }
 
 fn predicate(subject: Option<String>, name: &str, object: Option<String>, side: bool) -> String {
-    // What such a call asks is in its closure.
+    // The question of such a call is in its closure, which is too long for a name.
     let name = if ["is_some_and", "is_ok_and", "is_none_or", "is_err_and"].contains(&name) {
         "qualifies"
     } else {
@@ -175,7 +177,8 @@ fn predicate(subject: Option<String>, name: &str, object: Option<String>, side: 
     [subject, Some(name), object].into_iter().flatten().collect::<Vec<_>>().join("_")
 }
 
-/// There is none for `self`, which goes without saying, nor for what is too involved.
+/// The words for an expression. `self` goes without saying, and an involved expression has no
+/// words.
 fn noun(expr: &Expr) -> Option<String> {
     let of = |owner: &Expr, part: &str| {
         Some(noun(owner).map_or(part.into(), |owner| format!("{owner}_{part}")))
@@ -257,7 +260,7 @@ fn of_literal(literal: &Lit) -> Option<String> {
     }
 }
 
-/// There is none for a pattern that matches anything.
+/// The words for a pattern, unless it matches anything.
 fn shape(pattern: &Pat) -> Option<String> {
     let several = |parts: Vec<&Pat>, joint| {
         Some(parts.into_iter().filter_map(shape).take(2).collect::<Vec<_>>().join(joint))

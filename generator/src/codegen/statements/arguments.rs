@@ -26,14 +26,14 @@ pub struct Written<'r> {
     pub variables: Vec<String>,
 }
 
-/// What becomes of the values that references point to.
+/// Which of the values that references point to get a variable.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Borrowed {
-    /// Only those that the call may change get a variable.
+    /// Only a value that the call may change gets a variable.
     ChangedInVariables,
-    /// So do those that would be dropped while a result still borrows them.
+    /// A value that would be dropped while the result still borrows it also gets a variable.
     OwnedInVariables,
-    /// None does unless it must.
+    /// A value gets a variable only if it cannot be written inline.
     Inline,
 }
 
@@ -77,7 +77,8 @@ pub fn write<'r>(
 
 /// A literal, a constant or an assignment, with `_` for each of its arguments.
 pub fn way_text(way: &Application) -> String {
-    let (dialect, recipes) = (Dialect::of_reports(), TypeRecipes::default());
+    let dialect = Dialect::of_reports();
+    let recipes = TypeRecipes::default();
     let mut holes = vec!["_".into(); way.arguments.len()];
     holes.push("self".into());
     Writer::new(&recipes, &mut Names::new(&dialect)).spell(
@@ -96,7 +97,8 @@ pub fn value_text(recipes: &TypeRecipes, recipe: &Recipe, value: &Value) -> Stri
             let dialect = Dialect::of_reports();
             let mut names = Names::new(&dialect);
             let mut writer = Writer::new(recipes, &mut names);
-            let (text, statements) = (writer.value(recipe, value, true), writer.done.statements);
+            let text = writer.value(recipe, value, true);
+            let statements = writer.done.statements;
             if statements.is_empty() {
                 text
             } else {
@@ -135,7 +137,8 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
         let each = application.arguments.iter().zip(input.items()).enumerate();
         let holes = each.map(|(at, (argument, value))| {
             self.parameter = &argument.name;
-            let (recipe, is_place) = (&argument.recipe, application.template.has_place(at));
+            let recipe = &argument.recipe;
+            let is_place = application.template.has_place(at);
             if let Some(receiver) = names_arguments
                 .filter(|_| is_place)
                 .and_then(|named| self.receiver(recipe, value, named))
@@ -219,7 +222,8 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
         text
     }
 
-    /// One of several ways, as `choice` says. What it makes may keep borrowing its arguments.
+    /// Spells the one of the `options` that `choice` picks. The value may keep borrowing its
+    /// arguments.
     fn apply(&mut self, options: &'r [Application], choice: &Value) -> String {
         let (application, input) = chosen(options, choice);
         let holes = self.lasting_holes(application, input);
@@ -247,7 +251,7 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
             .collect()
     }
 
-    /// The same for one method.
+    /// The statements for some calls of one method, as a loop where that is shorter.
     fn repeat(
         &mut self,
         options: &'r [Application],
@@ -274,8 +278,9 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
                 .map(|(holes, input)| statement(self, holes, input))
                 .collect();
         };
-        let (outer, taken, mut holes) =
-            (self.parameter, self.done.variables.len(), rows.0[0].clone());
+        let outer = self.parameter;
+        let taken = self.done.variables.len();
+        let mut holes = rows.0[0].clone();
         for &at in &varying {
             self.parameter = &application.arguments[at].name;
             holes[at] = self.variable(None);
@@ -297,7 +302,8 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
                 Extract::Err(false) => text + ".err().unwrap()",
                 Extract::Field(at) => format!("{text}.{at}"),
                 Extract::Variant(of, name) => {
-                    let (variable, panic) = (self.variable(None), self.names.macro_call("panic"));
+                    let variable = self.variable(None);
+                    let panic = self.names.macro_call("panic");
                     let variant =
                         format!("{}::{}", self.names.item(of), ItemPath::identifier(name));
                     self.done.statements.push(format!("let {variant}({variable}) = {text} else {{ {panic}(\"expected `{variant}`\") }};"));
@@ -310,7 +316,8 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
 
     /// Puts a value in a new variable, and returns its name.
     pub fn bind(&mut self, recipe: &'r Recipe, value: &Value, mutable: bool) -> String {
-        let (mut annotation, mut type_recipe) = (String::new(), None);
+        let mut annotation = String::new();
+        let mut type_recipe = None;
         let expression = match recipe {
             Recipe::Typed(ty, inner) => {
                 annotation = format!(": {}", self.spell(ty, &[], value));
@@ -338,7 +345,8 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
     fn referent(&mut self, to: &'r Referent, value: &Value) -> String {
         let variable = match &to.owner {
             Recipe::Vec(item, _) if to.is_unsized => {
-                let (items, variable) = (self.array(item, value), self.variable(None));
+                let items = self.array(item, value);
+                let variable = self.variable(None);
                 self.done.statements.push(format!(
                     "let {}{variable} = {items};",
                     if to.mutable { "mut " } else { "" }
@@ -432,8 +440,8 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
             owner => self.value(owner, value, false),
         };
         if is_leaked {
-            let (boxed, whole) =
-                (self.names.prelude("boxed::Box"), if to.is_unsized { "[..]" } else { "" });
+            let boxed = self.names.prelude("boxed::Box");
+            let whole = if to.is_unsized { "[..]" } else { "" };
             return format!("{borrow}(*{boxed}::leak({boxed}::new({owner}))){whole}");
         }
         format!("{borrow}{owner}{whole}")
@@ -481,7 +489,7 @@ fn text(value: &Value) -> String {
     )
 }
 
-/// Whether its expression is a temporary, and not a constant that lives for ever.
+/// Whether a recipe's expression is a temporary, and not a constant that lives for ever.
 fn allocates(recipe: &Recipe) -> bool {
     match recipe {
         Recipe::Bool | Recipe::Char(_) | Recipe::Int(..) | Recipe::Float { .. } => false,

@@ -194,7 +194,7 @@ impl Asserter<'_, '_> {
         }
     }
 
-    /// Checks which variant it is, and binds those of its fields that no pattern can check.
+    /// Asserts which variant a value is, and binds the fields that no pattern can check.
     fn variant(
         &mut self,
         place: &Operand,
@@ -217,7 +217,8 @@ impl Asserter<'_, '_> {
                 _ if name.starts_with(char::is_lowercase) => name,
                 _ => "value",
             };
-            let (binding, before) = (self.variable(base), self.statements.len());
+            let binding = self.variable(base);
+            let before = self.statements.len();
             self.assert(
                 &Operand { text: binding.clone(), stars: 1, is_binding: true },
                 shape,

@@ -5,7 +5,8 @@ use sbst::abi::LONGEST_TEXT;
 use crate::codegen::literal;
 use crate::codegen::names::Names;
 use crate::model::{
-    Constructor, ItemPath, ListKind, Observed, Pointer, ResultShape, Style, TextKind, VariantShape,
+    Constructor, Item, ItemPath, ListKind, Observed, Pointer, ResultShape, Style, TextKind,
+    VariantShape,
 };
 
 pub fn constructor(constructor: &Constructor, names: &mut Names) -> Option<String> {

@@ -14,7 +14,9 @@ const SHORTEST_REPEAT: usize = 8;
 
 /// Splits the calls of one method into those that share a loop.
 pub fn runs<T: PartialEq>(calls: &[T]) -> Vec<&[T]> {
-    let (mut runs, mut start, mut end) = (Vec::new(), 0, 0);
+    let mut runs = Vec::new();
+    let mut start = 0;
+    let mut end = 0;
     for alike in calls.chunk_by(T::eq) {
         end += alike.len();
         if alike.len() >= SHORTEST_REPEAT {

@@ -8,9 +8,10 @@ use crate::model::{Failure, FailureKind, Recipe, Replay, ReplayCheck, Target};
 
 /// The statements that lead to the state, and then those that check it.
 pub fn replay_statements(replay: &Replay, target: &Target, names: &mut Names) -> [Vec<String>; 2] {
-    let (recipe, steps) =
-        (Recipe::OfType(replay.type_recipe), &target.recipes[replay.type_recipe].steps);
-    let (assert, panic) = (names.macro_call("assert"), names.macro_call("panic"));
+    let recipe = Recipe::OfType(replay.type_recipe);
+    let steps = &target.recipes[replay.type_recipe].steps;
+    let assert = names.macro_call("assert");
+    let panic = names.macro_call("panic");
     let mut writer = Writer::new(target.recipes, names);
     let is_tried =
         matches!(&replay.check, ReplayCheck::DeadEnd { idle, .. } if needs_mut(steps, idle));

@@ -12,7 +12,9 @@ struct Mark {
 }
 
 fn marks(code: &str) -> Vec<Mark> {
-    let (mut marks, mut depth, mut offset) = (Vec::new(), 0usize, 0);
+    let mut marks = Vec::new();
+    let mut depth = 0usize;
+    let mut offset = 0;
     while let Some(symbol) = code[offset..].chars().next() {
         let literal = literal_len(&code[offset..]);
         if literal.is_none() {
@@ -48,7 +50,7 @@ pub fn is_atom(code: &str) -> bool {
         && marks(code).iter().all(|mark| mark.depth > 0 || mark.symbol != ' ')
 }
 
-/// Whether it borrows anything, which might not outlive a `let`.
+/// Whether an expression borrows anything, which might not outlive a `let`.
 pub fn borrows(code: &str) -> bool {
     marks(code).iter().any(|mark| mark.symbol == '&')
 }
@@ -59,7 +61,9 @@ pub fn lines(statements: &[String]) -> usize {
 
 fn lines_of(code: &str) -> usize {
     let marks = marks(code);
-    let (mut start, mut commas, mut more) = (0, Vec::new(), 0);
+    let mut start = 0;
+    let mut commas = Vec::new();
+    let mut more = 0;
     for mark in &marks {
         match (mark.depth, mark.symbol) {
             (0, '(' | '[' | '{') => (start, commas) = (mark.offset + 1, Vec::new()),

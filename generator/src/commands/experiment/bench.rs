@@ -23,10 +23,10 @@ const GRACE: Duration = Duration::from_secs(5);
 pub struct Bench<'a> {
     experiment: &'a Experiment,
     prepared: &'a Setup,
-    /// The file from which a built-in solver's process reads the workshop. Without one, those
+    /// The file from which a built-in solver's process reads the setup. Without one, those
     /// solvers run in this process.
     setup: Option<&'a Path>,
-    /// It checks every claim, in workers that no solver's process has used.
+    /// The host checks every claim, in workers that no solver's process has used.
     host: Host<'a>,
     processes: Vec<Option<SolverProcess>>,
 }
@@ -62,7 +62,7 @@ impl<'a> Bench<'a> {
         })
     }
 
-    /// What a solver claims, and how long it took to.
+    /// Gives a task to a solver. Returns its claim, and how long the solver took.
     fn ask(
         &mut self,
         solver: usize,
@@ -115,7 +115,7 @@ impl Runner for Bench<'_> {
                 Err(fault) => return Ok(Err(fault)),
             };
         let reading: Reading = reading.unwrap_or_default();
-        let lie = match self.host.value_of(assignment, &solution)? {
+        let objection = match self.host.value_of(assignment, &solution)? {
             Err(reason) => format!("its solution is not valid: {reason}"),
             Ok(found) if found != value => {
                 format!("it claims a value of {value}, but its solution has {found}")
@@ -136,7 +136,7 @@ impl Runner for Bench<'_> {
                 }));
             }
         };
-        Ok(Err(Fault(Status::Invalid, lie)))
+        Ok(Err(Fault(Status::Invalid, objection)))
     }
 }
 

@@ -15,7 +15,7 @@ use crate::execute::{Attempted, Measured, Pool};
 
 pub struct Host<'a> {
     prepared: &'a Setup,
-    /// One for each crate.
+    /// A pool for each crate.
     pools: Vec<Pool<'a>>,
 }
 
@@ -24,8 +24,8 @@ pub fn serve_solver() -> Result<ExitCode> {
     let mut words = std::env::args_os().skip(2);
     let (setup, solver) = words.next().zip(words.next()).context("this is for sbst's own use")?;
     let prepared: Setup = postcard::from_bytes(&std::fs::read(setup)?)?;
-    let (host, solver) =
-        (Host::new(&prepared)?, &prepared.solvers[solver.to_string_lossy().parse::<usize>()?]);
+    let host = Host::new(&prepared)?;
+    let solver = &prepared.solvers[solver.to_string_lossy().parse::<usize>()?];
     let say = |message: Message| {
         anyhow::Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string(&message)?)?)
     };

@@ -11,7 +11,8 @@ use crate::instrument::ProbedCrate;
 use crate::model::{self, Branch, RunSetup, Target};
 use crate::summary::describe_branch;
 
-/// All that it takes to run the built-in solvers.
+/// The solvers, crates and instances of an experiment. A built-in solver's process reads this from
+/// a file.
 #[derive(Serialize, Deserialize)]
 pub struct Setup {
     pub(super) solvers: Vec<Solver>,
@@ -35,7 +36,7 @@ pub struct PreparedInstance {
 
 #[derive(Serialize, Deserialize)]
 pub enum Work {
-    /// Its value is how many of the goals are covered. `unit` is an index into the crates.
+    /// A solution's value is how many of the goals it covers. `unit` is an index into the crates.
     Function {
         unit: usize,
         target: TargetId,
@@ -69,7 +70,8 @@ impl Setup {
         Ok(())
     }
 
-    /// Each library is copied to `scratch`, where no later build can change it.
+    /// Adds an instance for each wanted function. Each library is copied to `scratch`, where no
+    /// later build can change it.
     pub fn add_functions(
         &mut self,
         source: &Source,
@@ -77,9 +79,12 @@ impl Setup {
         crates: &[ProbedCrate],
         scratch: &Path,
     ) -> Result<()> {
-        let (mut is_empty, mut conditions) = (true, Vec::new());
+        let mut is_empty = true;
+        let mut conditions = Vec::new();
         for one in crates {
-            let (targets, unit, hash) = (one.targets(), self.crates.len(), source_hash(one));
+            let targets = one.targets();
+            let unit = self.crates.len();
+            let hash = source_hash(one);
             for (at, target) in targets.iter().enumerate() {
                 let mut branches = branches_of(target);
                 let mut name = format!("{}::{}", one.unit.crate_name(), target.entry.label());
@@ -129,7 +134,7 @@ impl Setup {
         Err(Mistake::new(source.line, message, help).into())
     }
 
-    /// One that two entries name is added once.
+    /// Adds an instance, unless an earlier entry of the file has named the same one.
     fn add(&mut self, source: &Source, mut name: String, sha256: String, work: Work) {
         let is_same_file = |other: &PreparedInstance| {
             other.path.canonicalize().ok() == source.path.canonicalize().ok()
@@ -156,7 +161,7 @@ impl Setup {
     }
 }
 
-/// Its own. Being called at all is none.
+/// A target's own branches. Merely being called does not count as one.
 fn branches_of(target: &Target) -> Vec<Branch> {
     let branches = target.inventory.branches(target.entry).into_iter();
     let branches =
@@ -164,7 +169,8 @@ fn branches_of(target: &Target) -> Vec<Branch> {
     branches.map(|branch| describe_branch(target.inventory, target.entry, branch)).collect()
 }
 
-/// Of its `sbst.toml`, and of the files, settings and variables of the crate and of all that it links.
+/// A hash of a crate's `sbst.toml`, and of the files, settings and variables of the crate and of
+/// all that it links.
 fn source_hash(one: &ProbedCrate) -> String {
     let mut pieces =
         vec![std::fs::read(one.unit.package_root().join("sbst.toml")).unwrap_or_default()];

@@ -61,7 +61,8 @@ pub fn run(request: &ExperimentRequest) -> Result<()> {
 }
 
 fn make_runs(request: &ExperimentRequest) -> Result<Results> {
-    let (experiment, progress) = (Experiment::read(request.path)?, Progress::new());
+    let experiment = Experiment::read(request.path)?;
+    let progress = Progress::new();
     let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
     let prepared = prepare(&experiment, request, scratch.path(), &progress)?;
     let setup = scratch.path().join("setup");
@@ -73,8 +74,8 @@ fn make_runs(request: &ExperimentRequest) -> Result<Results> {
     let turn = std::fs::create_dir_all(&home).and_then(|()| os::lock(&home, waiting));
     let _turn = turn.with_context(|| format!("cannot write in {}", home.display()))?;
     let manifest = Manifest::new(&experiment, prepared.instances(), request.in_process)?;
-    let (total, mut store) =
-        (manifest.planned_runs(), open_store(&home, manifest, request.is_fresh, &progress)?);
+    let total = manifest.planned_runs();
+    let mut store = open_store(&home, manifest, request.is_fresh, &progress)?;
     let mut done = store.results.runs.len() as u64;
     let tell = |run: &Run| {
         done += 1;

@@ -15,9 +15,9 @@ use crate::{execute, os};
 
 const START_UP: Duration = Duration::from_secs(60);
 /// A process that has closed its streams gets this long to give its own exit status.
-const FAREWELL: Duration = Duration::from_millis(500);
+const EXIT_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_LINE: u64 = 64 << 20;
-/// Of a line that is not understood, and of standard error, in a run's record.
+/// How many bytes a run's record quotes of a line that is not understood, and of standard error.
 const QUOTED: usize = 200;
 const QUOTED_ERRORS: u64 = 2_000;
 
@@ -25,7 +25,7 @@ pub struct SolverProcess {
     child: Child,
     line: BufReader<Line>,
     errors: File,
-    /// What the current run, or the start, was allowed.
+    /// The time that the current run, or the start, was allowed.
     allowed: Duration,
 }
 
@@ -62,14 +62,16 @@ impl Write for Line {
 }
 
 impl SolverProcess {
-    /// Starts it, and waits until it is ready.
+    /// Starts a solver, and waits until it says that it is ready.
     pub fn start(mut command: Command) -> Result<Result<Self, Fault>> {
-        let ((channel, other_end), errors) = (os::channel()?, os::scratch_file()?);
+        let (channel, other_end) = os::channel()?;
+        let errors = os::scratch_file()?;
         os::shield(&mut command)
             .stdin(other_end.try_clone()?)
             .stdout(other_end)
             .stderr(errors.try_clone()?);
-        let (child, program) = (command.logged_spawn(), command.get_program().to_owned());
+        let child = command.logged_spawn();
+        let program = command.get_program().to_owned();
         // The command holds the other end, and a death shows only once that is closed.
         drop(command);
         let child = match child {
@@ -95,21 +97,21 @@ impl SolverProcess {
     /// Starts the clock of a run.
     pub fn begin(&mut self, allowed: Duration) {
         (self.allowed, self.line.get_mut().deadline) = (allowed, Instant::now() + allowed);
-        // Only this run's error output are wanted, and the file is in memory.
+        // Only this run's error output is wanted, and the file takes memory.
         let _ = self.errors.set_len(0).and_then(|()| self.errors.rewind());
     }
 
     pub fn send(&mut self, message: &impl Serialize) -> Result<(), Fault> {
         let text = serde_json::to_string(message).map_err(io::Error::other);
         text.and_then(|text| self.line.get_mut().write_all((text + "\n").as_bytes()))
-            .map_err(|error| self.bury(&error))
+            .map_err(|error| self.diagnose(&error))
     }
 
     pub fn receive(&mut self) -> Result<Message, Fault> {
         let mut line = Vec::new();
         match self.line.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line) {
-            Ok(0) => Err(self.bury(&io::ErrorKind::UnexpectedEof.into())),
-            Err(error) => Err(self.bury(&error)),
+            Ok(0) => Err(self.diagnose(&io::ErrorKind::UnexpectedEof.into())),
+            Err(error) => Err(self.diagnose(&error)),
             Ok(_) => serde_json::from_slice(&line).map_err(|_| {
                 let start = String::from_utf8_lossy(&line[..line.len().min(QUOTED)]);
                 Fault(
@@ -124,12 +126,10 @@ impl SolverProcess {
     }
 
     /// Ends a process that can no longer be talked to, and tells why.
-    fn bury(&mut self, error: &io::Error) -> Fault {
-        let (is_late, started) = (
-            matches!(error.kind(), io::ErrorKind::TimedOut | io::ErrorKind::WouldBlock),
-            Instant::now(),
-        );
-        while !is_late && started.elapsed() < FAREWELL && matches!(self.child.try_wait(), Ok(None))
+    fn diagnose(&mut self, error: &io::Error) -> Fault {
+        let is_late = matches!(error.kind(), io::ErrorKind::TimedOut | io::ErrorKind::WouldBlock);
+        let started = Instant::now();
+        while !is_late && started.elapsed() < EXIT_WAIT && matches!(self.child.try_wait(), Ok(None))
         {
             std::thread::sleep(Duration::from_millis(2));
         }

@@ -18,9 +18,10 @@ use crate::plan::{Extent, Gap, Machine, Moves};
 const WIDTHS: [u128; 3] = [1 << u16::BITS, 1 << u8::BITS, 0];
 /// A round after the first may make this many calls for each state that `--max-states` allows.
 const CALLS_PER_STATE: u64 = 16;
-/// It gets this many times fewer if even the first round had too many states.
+/// A later round gets this many times fewer calls if even the first round had too many states.
 const HOPELESS_DIVISOR: u64 = 64;
-/// The same with a key, which is slow to compare, and whose fields often grow without end.
+/// A round with a key gets this many times fewer calls. A key is slow to compare, and its fields
+/// often grow without end.
 const KEYED_DIVISOR: u64 = 8;
 const SEARCH_EVALUATIONS: u64 = 300_000;
 const LONGEST_SEARCH: Duration = Duration::from_secs(20);
@@ -134,7 +135,8 @@ impl<'a> RoundPlanner<'a> {
         let tallies =
             self.machine.queries.iter().zip(&rounds.widest().traversal.explored.violations);
         let broken = tallies.filter(|(_, tally)| tally.is_met()).map(|(query, _)| query.function);
-        let (broken, invariants) = (Vec::from_iter(broken), probed.excluded_targets().into_iter());
+        let broken = Vec::from_iter(broken);
+        let invariants = probed.excluded_targets().into_iter();
         targets.extend(invariants.filter(|one| !broken.contains(&one.call.function)));
         let problem = probed.problem(&targets, true, &[]);
         let pool = pipeline.workers(probed, &targets, &problem)?;
@@ -148,8 +150,8 @@ impl<'a> RoundPlanner<'a> {
         let searched = execute::run_campaign(&pool, settings, false, |_, _| {})?;
         rounds.evaluations = searched.evaluations;
 
-        let (ExploreRound { moves, traversal }, mut found) =
-            (rounds.widest(), <[Vec<_>; 2]>::default());
+        let ExploreRound { moves, traversal } = rounds.widest();
+        let mut found = <[Vec<_>; 2]>::default();
         let mut reached = traversal.explored.reached.clone();
         let mut offers = Vec::new();
         for (at, archive) in searched.archives.iter().enumerate() {

@@ -17,7 +17,7 @@ pub struct ExploreJob {
     pub fields: usize,
     pub seed: u64,
     pub max_visits: u64,
-    /// In bytes.
+    /// The most memory that the worker may use, in bytes.
     pub max_memory: u64,
     /// The most calls of a round that may be given up.
     pub budget: Option<u64>,
@@ -27,7 +27,7 @@ pub struct ExploreJob {
     pub has_every_step: bool,
     /// The numbers of the calls that have killed a worker.
     pub fatal: Vec<u64>,
-    /// It ends after this many calls.
+    /// The exploration ends after this many calls.
     pub max_calls: u64,
 }
 
@@ -39,7 +39,7 @@ pub enum Move {
     Ask(Label),
 }
 
-/// What ended an exploration early.
+/// The limit that ended an exploration early.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Limit {
     States,
@@ -47,17 +47,17 @@ pub enum Limit {
     Budget,
     /// The time ran out, or the user asked it to stop.
     Told,
-    /// Its worker died too often, or outside any call.
+    /// The worker died too often, or outside any call.
     Deaths,
 }
 
 /// Why the state that a call leads to is not known.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Flaw {
-    /// It ran into a limit of one call.
+    /// The call ran into a limit of steps, stack or memory.
     Cut,
     Fatal,
-    /// It met the world, in these ways.
+    /// The call had side effects, with these bits of [`sbst::abi::SideEffects`].
     SideEffects(u32),
     Unsteady,
 }
@@ -80,13 +80,13 @@ impl Tally {
     }
 }
 
-/// What a worker found.
+/// The figures and the examples that a worker found in one exploration.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Explored {
-    /// What ended the sweeps.
+    /// The limit that ended the sweeps, if one did.
     pub limit: Option<Limit>,
     pub flaws: BTreeMap<Move, Flaw>,
-    /// There is none unless the sweeps and the count both came to their end.
+    /// The count of distinct states, if the sweeps and the count both came to their end.
     pub states: Option<u64>,
     pub visits: u64,
     pub peak_stored: u64,
@@ -100,12 +100,12 @@ pub struct Explored {
     pub reached: BranchSet,
     pub witnesses: Vec<Witness>,
     pub failures: Vec<Witness>,
-    /// Those that have panicked.
+    /// The queries that have panicked.
     pub failed_queries: BTreeSet<Label>,
     pub dead_ends: Tally,
-    /// One for each query. Only those of invariants count anything.
+    /// A tally for each query. Only an invariant's counts anything.
     pub violations: Vec<Tally>,
-    /// For the measure and the sweeps, without the count.
+    /// The time for the measure and the sweeps, without the count of states.
     pub seconds: f64,
 }
 
@@ -113,7 +113,7 @@ pub struct Explored {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Counterexample {
     pub path: Vec<Label>,
-    /// The query that fails. Without one, it is a dead end.
+    /// The query that fails in the state. Without one, the state is a dead end.
     pub broken: Option<Label>,
     /// The steps that return in a dead end.
     pub idle: Vec<Label>,

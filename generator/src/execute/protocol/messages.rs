@@ -23,7 +23,7 @@ pub struct Start {
     /// The number of each target's harness.
     pub harnesses: Vec<usize>,
     pub site_count: usize,
-    /// A worker that only observes needs none, and starts sooner without it.
+    /// The problem is empty for a worker that only observes, which then starts sooner.
     pub problem: Problem,
 }
 
@@ -35,7 +35,7 @@ pub struct Request {
     pub known: HashMap<Vec<u128>, Run>,
     /// The job ends after this many inputs.
     pub stop_after: u64,
-    /// Whether a call that is cut short has left a lock poisoned before, so that none may be.
+    /// Whether calls must not be cut short, because one that was has left a lock poisoned.
     pub is_fragile: bool,
     /// The mutants that must not be run.
     pub spared: BTreeSet<MutantId>,
@@ -50,7 +50,7 @@ pub enum Job {
     Examine(Vec<Examination>),
     Attempt(Measured),
     Survey(Survey),
-    /// It is answered with pieces of the trail, and then with what was found.
+    /// Explores a type. The worker answers with pieces of the trail, and then with what it found.
     Explore(ExploreJob),
     Shorten(ExploreJob, Counterexample),
     Score(Vec<Input>),
@@ -102,7 +102,7 @@ pub enum Reply {
     Scored(Archive),
     Shrunk(Value),
     Observed(Execution),
-    /// The distinct things that it did. They have no traces.
+    /// The distinct results of running one input many times. They have no traces.
     Repeated(Vec<Execution>),
     /// The job was given up, because this earlier panic has left a lock poisoned.
     Poisoned(Box<Panic>),
@@ -118,7 +118,7 @@ pub struct Execution {
 }
 
 impl Request {
-    /// One that runs whatever its job asks for.
+    /// A request with no limit, and no input or mutant to avoid.
     pub fn new(target: TargetId, job: Job) -> Self {
         Self {
             target,
@@ -133,7 +133,8 @@ impl Request {
 }
 
 impl Reply {
-    /// Whether it can be the answer to a request. The user's code shares the worker's memory.
+    /// Whether this can be the answer to a request. The user's code shares the worker's memory, and
+    /// may have corrupted it.
     pub fn is_valid(&self, request: &Request, problem: &Problem) -> bool {
         let valid =
             Validator { problem, target: request.target, last_mutant: last_mutant(problem) };
@@ -169,7 +170,7 @@ impl Reply {
 }
 
 impl Job {
-    /// Runs an input once, in the real world.
+    /// Runs an input once, with no perturbation.
     pub fn observe(input: &[u128]) -> Self {
         Self::Observe { input: input.into(), perturbation: 0, on_new_thread: false }
     }
@@ -229,7 +230,7 @@ impl<W: Write> Write for TrailSender<W> {
 pub struct Measured {
     pub attempt: Attempt,
     pub budget: Budget,
-    /// It ends once it has covered this many of its goals.
+    /// The run ends once it has covered this many of its goals.
     pub enough: u64,
 }
 

@@ -8,12 +8,14 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use sbst::abi::{OperandKind, TraceBuffer};
 use sbst_search::{Distance, Hit, Log, SiteId, Split};
 
+use crate::model::Item;
 use crate::os;
 
 /// The most words in an encoded input. A larger one is not run.
 pub const INPUT_CAPACITY: usize = 1 << 17;
 
-/// All zeroes is valid, and every field is atomic, so both processes may hold a reference.
+/// The contents of the shared memory. All zeroes is valid, and every field is atomic, so both
+/// processes may hold a reference.
 #[repr(C)]
 pub struct WorkerState {
     /// Asks the worker to end its job after the current call.
@@ -76,10 +78,8 @@ impl WorkerState {
         for (heading, left, right) in
             self.trace.comparisons().filter(|(heading, ..)| (heading.site as usize) < site_count)
         {
-            let (site, split) = (
-                SiteId(heading.site),
-                [Split::Equal, Split::Less, Split::Greater][heading.split as usize],
-            );
+            let site = SiteId(heading.site);
+            let split = [Split::Equal, Split::Less, Split::Greater][heading.split as usize];
             let number = |words: &[AtomicU64]| {
                 words.iter().rev().fold(0, |n: u128, word| n << 64 | u128::from(word.load(Relaxed)))
             };

@@ -29,7 +29,8 @@ const MOST_DEATHS: usize = 8;
 /// An exploration, with the paths that its trail gives.
 pub struct Traversal {
     pub explored: Explored,
-    /// Each ends with a call that came nearest to a branch, or was the first to fail in some way.
+    /// Paths of calls. Each ends with a call that came nearest to a branch, or was the first to
+    /// fail in some way.
     pub paths: Vec<Vec<Label>>,
     pub counterexamples: Vec<Counterexample>,
     /// Whether a path was left out for its length.
@@ -59,7 +60,8 @@ impl Pool<'_> {
         setup.limits.memory_bytes *= 3;
         loop {
             let mut trail = tempfile::tempfile_in(folder).context("cannot create the trail")?;
-            let (mut worker, mut written) = (self.worker(&setup)?, 0);
+            let mut worker = self.worker(&setup)?;
+            let mut written = 0;
             let mut answer = worker.ask(&request(Job::Explore(job.clone())), deadline)?;
             while let Ok(Reply::Trail(bytes)) = answer.as_ref().map(|response| &response.reply) {
                 trail
@@ -102,8 +104,8 @@ impl Pool<'_> {
 
     /// A counterexample whose shortening kills the worker stays as it is.
     fn shorten(&self, counterexamples: &mut [Counterexample], job: ExploreJob) -> Result<()> {
-        let (job, mut idle) =
-            (ExploreJob { fatal: Vec::new(), max_calls: u64::MAX, ..job }, None::<WorkerProcess>);
+        let job = ExploreJob { fatal: Vec::new(), max_calls: u64::MAX, ..job };
+        let mut idle = None::<WorkerProcess>;
         for counterexample in counterexamples {
             let mut worker = idle.take().map_or_else(|| self.worker(self.setup()), Ok)?;
             let answer = worker.ask(
@@ -159,9 +161,9 @@ impl ExploreRound<'_> {
 }
 
 pub struct ExploreRounds<'a> {
-    /// In the order that they were made.
+    /// The rounds, in the order that they were made.
     pub all: Vec<ExploreRound<'a>>,
-    /// What none of them covers.
+    /// The gaps that no round can close.
     pub gaps: Vec<Gap>,
     /// The calls of the search.
     pub evaluations: u64,
@@ -173,7 +175,7 @@ impl<'a> ExploreRounds<'a> {
         self.evaluations + self.all.iter().map(|round| round.traversal.explored.calls).sum::<u64>()
     }
 
-    /// The one that the verdict is about: the last that came to its end, or else the first.
+    /// The round that the verdict is about: the last that came to its end, or else the first.
     pub fn widest(&self) -> &ExploreRound<'a> {
         self.all.iter().rfind(|round| round.is_finished()).unwrap_or(&self.all[0])
     }

@@ -9,6 +9,7 @@ mod recovery;
 mod rerun;
 mod search;
 mod study;
+mod workers;
 
 pub use explore::{ExploreRound, ExploreRounds, LONGEST_SEQUENCE};
 pub use mutation::{MutantWorkers, Shrinking};

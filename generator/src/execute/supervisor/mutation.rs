@@ -12,11 +12,11 @@ use sbst_search::{
 };
 
 use super::pool::Pool;
-use super::process::{Deadline, WorkerProcess};
+use super::process::Deadline;
+use super::workers::Workers;
 use crate::execute::protocol::{Examination, Job, Reply, Request};
 use crate::model::{Pacing, SearchSettings, Witnesses};
 use crate::os::interrupt;
-use crate::util;
 
 /// The backstop for a search for mutants that was given no budget.
 const DEFAULT_TIME: Duration = Duration::from_secs(15);
@@ -38,7 +38,7 @@ pub struct Shrinking {
 
 pub struct MutantWorkers<'a, 'p> {
     pool: &'a Pool<'p>,
-    workers: Vec<Option<WorkerProcess>>,
+    workers: Workers,
     /// The failures that a passing test may have.
     deliberate: Vec<FailureId>,
     /// The mutants that have killed a worker. They are not run again.
@@ -50,7 +50,7 @@ pub struct MutantWorkers<'a, 'p> {
 
 impl<'a, 'p> MutantWorkers<'a, 'p> {
     pub fn new(pool: &'a Pool<'p>, deliberate: Vec<FailureId>, has_unsafe_code: bool) -> Self {
-        let workers = (0..pool.size()).map(|_| None).collect();
+        let workers = Workers::new(pool.setup().limits.pacing, pool.size());
         Self {
             pool,
             workers,
@@ -143,12 +143,13 @@ impl<'a, 'p> MutantWorkers<'a, 'p> {
         jobs: Vec<(TargetId, Job)>,
         end: Option<Instant>,
     ) -> Result<Vec<Option<Reply>>> {
-        let (mut replies, mut jobs) = (Vec::new(), jobs.into_iter().peekable());
+        let mut replies = Vec::new();
+        let mut jobs = jobs.into_iter().peekable();
         let by_clock = self.pool.setup().limits.pacing == Pacing::Clock;
         while jobs.peek().is_some() {
-            let (batch, fatal_before) =
-                (jobs.by_ref().take(self.batch).collect(), self.fatal.len());
-            let done = util::in_parallel(&mut self.workers, batch, |worker, (target, job)| {
+            let batch = jobs.by_ref().take(self.batch).collect();
+            let fatal_before = self.fatal.len();
+            let done = self.workers.each(batch, |worker, (target, job)| {
                 let soft = end.into_iter().chain(by_clock.then(|| Instant::now() + JOB_TIME)).min();
                 let deadline = Deadline {
                     soft,

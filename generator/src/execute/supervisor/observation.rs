@@ -22,7 +22,8 @@ pub enum RawOutcome {
 }
 
 impl RawOutcome {
-    /// There is a shape for the result, and then one for each `&mut` argument.
+    /// Gives the values their types. There is a shape for the result, and then one for each `&mut`
+    /// argument.
     pub fn typed(&self, shapes: &[&ResultShape]) -> Outcome {
         match self {
             Self::Returned(data) => {
@@ -34,7 +35,7 @@ impl RawOutcome {
 }
 
 impl Observation {
-    /// There is none if the arguments could not be built, or the report is damaged.
+    /// Decodes an execution, unless its arguments could not be built or its report is damaged.
     pub(super) fn new(Execution { run, ending, effects, report, .. }: Execution) -> Option<Self> {
         let outcome = match SideEffects(effects).refused() {
             Some(effect) => Err(effect),

@@ -10,13 +10,13 @@ use super::observation::Observation;
 use super::process::{Deadline, WorkerProcess};
 use super::recovery::{STRIKES_TO_RETIRE, Supervisor};
 use super::rerun::{Rerun, Reruns};
+use super::workers::Workers;
 use crate::execute::protocol::{self, Job, Reply, Request, Start};
-use crate::model::RunSetup;
-use crate::util;
+use crate::model::{Item, RunSetup};
 
 /// The workers of one crate. Each starts when it is first needed.
 pub struct Pool<'a> {
-    workers: Mutex<Vec<Option<WorkerProcess>>>,
+    workers: Mutex<Workers>,
     supervisor: Supervisor<'a>,
 }
 
@@ -38,7 +38,7 @@ impl<'a> Pool<'a> {
         start.problem = problem.clone();
         let start = protocol::encode(&start)?;
         let records = problem.targets.iter().map(|_| Mutex::default()).collect();
-        let workers = Mutex::new((0..jobs).map(|_| None).collect());
+        let workers = Mutex::new(Workers::new(setup.limits.pacing, jobs));
         Ok(Self {
             workers,
             supervisor: Supervisor { setup, problem, start, observer_start, records, jobs },
@@ -56,7 +56,7 @@ impl<'a> Pool<'a> {
     ) -> Result<Vec<R>> {
         let work = |worker: &mut _, item| work(&self.supervisor, worker, item);
         let mut workers = self.workers.lock().unwrap_or_else(PoisonError::into_inner);
-        util::in_parallel(&mut workers, items, work).into_iter().collect()
+        workers.each(items, work).into_iter().collect()
     }
 
     /// Runs a wave. No round goes on past `deadline`, nor for longer than `slice`.
@@ -68,7 +68,8 @@ impl<'a> Pool<'a> {
     ) -> Result<Vec<(TargetId, Option<Round>)>> {
         self.each(wave, |supervisor, worker, round| {
             let soft = deadline.into_iter().chain(slice.map(|slice| Instant::now() + slice)).min();
-            let (target, job) = (round.target, Job::Round(Box::new(round)));
+            let target = round.target;
+            let job = Job::Round(Box::new(round));
             match supervisor.perform(
                 worker,
                 &mut Request::new(target, job),
@@ -98,7 +99,7 @@ impl<'a> Pool<'a> {
         self.supervisor.setup
     }
 
-    /// A worker that is not the pool's own.
+    /// Starts a worker that is not the pool's own.
     pub(super) fn worker(&self, setup: &RunSetup) -> Result<WorkerProcess> {
         Ok(WorkerProcess::start(setup, &self.supervisor.start, false)?.0)
     }
@@ -138,7 +139,7 @@ impl<'a> Pool<'a> {
         self.supervisor.perform(worker, request, deadline)
     }
 
-    /// There is no observation of an input that does something else each time.
+    /// Runs each input once. An input that does something else each time has no observation.
     pub fn observe(&self, inputs: &[(TargetId, Value)]) -> Result<Vec<Option<Observation>>> {
         self.each(inputs.iter().collect(), |supervisor, worker, (target, input)| {
             supervisor.observe(worker, *target, input)

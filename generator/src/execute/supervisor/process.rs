@@ -27,7 +27,7 @@ pub struct WorkerProcess {
     child: Child,
     channel: os::Channel,
     pub shared: SharedMemory,
-    /// Its standard error, if that is kept.
+    /// The worker's standard error, if it is kept.
     errors: Option<File>,
 }
 
@@ -38,14 +38,14 @@ pub struct Deadline {
     pub call: Duration,
     /// Whether Ctrl-C counts as reaching the soft deadline.
     pub is_interruptible: bool,
-    /// From here it starts on no new input.
+    /// From this time, the job starts on no new input.
     pub soft: Option<Instant>,
-    /// Soon after this it is killed.
+    /// Soon after this time, the worker is killed.
     pub hard: Option<Instant>,
 }
 
 impl Deadline {
-    /// Only each call is limited.
+    /// A deadline that limits each call, and not the job.
     pub fn of_calls(setup: &RunSetup) -> Self {
         Self { call: setup.limits.timeout, is_interruptible: false, soft: None, hard: None }
     }
@@ -127,7 +127,7 @@ impl WorkerProcess {
         self.shared.calls.store(0, Relaxed);
         self.shared.stop.store(deadline.says_stop(), Relaxed);
         self.channel.set_read_timeout(Some(WATCH_EVERY))?;
-        // If that fails, so does listening, which then tells how the worker ended.
+        // If sending fails, so does listening, which then tells how the worker ended.
         let _ = protocol::send(&mut self.channel, request);
         self.listen(deadline)
     }
@@ -218,7 +218,8 @@ impl Read for Watch<'_> {
                     ) => {}
                 result => return result,
             }
-            let (shared, now) = (&self.process.shared, Instant::now());
+            let shared = &self.process.shared;
+            let now = Instant::now();
             let calls = shared.calls.load(Relaxed);
             if calls != self.progress.calls {
                 self.progress = CallProgress::at(calls);

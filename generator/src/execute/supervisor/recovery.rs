@@ -35,7 +35,7 @@ pub struct Supervisor<'a> {
     pub setup: &'a RunSetup,
     pub problem: &'a Problem,
     pub start: Vec<u8>,
-    /// The same without the problem.
+    /// The first message for a worker that only observes. It is `start` without the problem.
     pub observer_start: Vec<u8>,
     pub records: Vec<Mutex<Record>>,
     pub jobs: usize,
@@ -77,7 +77,8 @@ impl Supervisor<'_> {
         request: &mut Request,
         deadline: Deadline,
     ) -> Result<Option<Reply>> {
-        let (target, mut strikes) = (request.target, 0);
+        let target = request.target;
+        let mut strikes = 0;
         let mutants = protocol::last_mutant(self.problem);
         while strikes < STRIKES_TO_RETIRE {
             request.known.clone_from(&self.record(target).known);
@@ -90,8 +91,8 @@ impl Supervisor<'_> {
                 self.record(target).has_hung && !matches!(request.job, Job::Observe { .. });
             let call = if is_impatient { deadline.call / IMPATIENCE } else { deadline.call };
             let answer = process.ask(request, Deadline { call, ..deadline })?;
-            let (calls, mutant) =
-                (process.shared.calls.load(Relaxed), process.shared.mutant.load(Relaxed));
+            let calls = process.shared.calls.load(Relaxed);
+            let mutant = process.shared.mutant.load(Relaxed);
             let (cost, stop_after) = match answer {
                 // Some call has corrupted the worker, and there is no telling which.
                 Ok(response) if !response.reply.is_valid(request, self.problem) => {
@@ -121,12 +122,12 @@ impl Supervisor<'_> {
                 Err(death) => {
                     let cost =
                         if matches!(death, Death::Stuck) { HANG_STRIKES } else { CRASH_STRIKES };
-                    let is_guilty = self.examine(&process, target, &death, deadline)?;
-                    if is_guilty && matches!(request.job, Job::Observe { .. }) {
+                    let is_to_blame = self.examine(&process, target, &death, deadline)?;
+                    if is_to_blame && matches!(request.job, Job::Observe { .. }) {
                         break;
                     }
-                    // If it was not the input, it was all the calls before it, as with a leak.
-                    (cost, if is_guilty { calls } else { calls / 2 })
+                    // An input that is not to blame leaves all the calls before it, as with a leak.
+                    (cost, if is_to_blame { calls } else { calls / 2 })
                 }
             };
             strikes += cost;
@@ -151,22 +152,23 @@ impl Supervisor<'_> {
         if !dead.shared.in_call.load(Relaxed) {
             return Ok(false);
         }
-        let (input, mut effects) = (dead.shared.input(), dead.shared.trace.effects());
+        let input = dead.shared.input();
+        let mut effects = dead.shared.trace.effects();
         let failure = match death {
             Death::Stuck | Death::Late => Failure::of(FailureKind::Hang),
             Death::Ended(_) => {
-                let (mut witness, _) =
+                let (mut second_worker, _) =
                     WorkerProcess::start(self.setup, &self.observer_start, true)?;
                 let alone = Request::new(target, Job::observe(&input));
-                let Err(Death::Ended(status)) = witness.ask(&alone, deadline)? else {
+                let Err(Death::Ended(status)) = second_worker.ask(&alone, deadline)? else {
                     return Ok(false);
                 };
                 // glibc blocks every signal to start a process, so that call cannot be answered.
                 if os::was_refused(status) {
-                    witness.shared.trace.touch(SideEffect::Process);
+                    second_worker.shared.trace.touch(SideEffect::Process);
                 }
-                effects.0 |= witness.shared.trace.effects().0;
-                failure_of_process(status, &witness.error_output())
+                effects.0 |= second_worker.shared.trace.effects().0;
+                failure_of_process(status, &second_worker.error_output())
             }
         };
         let hits: Vec<_> = dead.shared.hits(self.problem.graph.site_count()).collect();
@@ -189,7 +191,7 @@ impl Supervisor<'_> {
 pub struct Record {
     /// The inputs that a worker must not run again.
     pub known: HashMap<Vec<u128>, Run>,
-    /// Those of them that killed a worker.
+    /// The known inputs that killed a worker.
     pub deaths: HashMap<Vec<u128>, Observation>,
     pub has_hung: bool,
     pub is_fragile: bool,

@@ -31,13 +31,13 @@ const PATIENCE: Duration = Duration::from_millis(250);
 pub struct Reruns {
     /// The distinct ones. The first was the first call of a fresh process.
     pub observations: Vec<Observation>,
-    /// Those of all the runs.
+    /// The side effects of all the runs.
     pub effects: SideEffects,
     pub hazard: Option<Hazard>,
 }
 
 impl Reruns {
-    /// There is no reply if the worker died.
+    /// Adds a worker's response, which is missing if the worker died.
     fn take(&mut self, response: Option<Response>) {
         match response.map(|response| response.reply) {
             Some(Reply::Observed(observed)) => self.add(Observation::new(observed)),
@@ -63,11 +63,11 @@ impl Reruns {
 /// Why the reruns ended early.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Hazard {
-    /// One of them hung or crashed.
+    /// A run hung or crashed.
     Died,
-    /// It left a lock poisoned for the next.
+    /// A run left a lock poisoned for the next.
     Poisons,
-    /// It left a thread running, which may yet do anything.
+    /// A run left a thread running, which may yet do anything.
     LeavesAThread,
 }
 
@@ -81,19 +81,20 @@ pub struct Rerun<'a> {
     pub input: &'a [u128],
 }
 
-/// What is known of a worker after its runs.
+/// The state of a worker after its runs.
 #[derive(Default)]
 struct Spent {
     is_bloated: bool,
-    /// Those of each run.
+    /// The steps of each run.
     steps: Vec<u64>,
 }
 
 impl Rerun<'_> {
-    /// Each run has other hash keys and addresses, another date and slightly other maths, and some
-    /// are on a new thread. With `once`, there is just the first.
+    /// Runs the input many times, or with `once` just one time. Each run has other hash keys and
+    /// addresses, another date and slightly other maths, and some are on a new thread.
     pub fn run(&self, once: bool) -> Result<Reruns> {
-        let (mut reruns, mut worker) = (Reruns::default(), self.worker()?);
+        let mut reruns = Reruns::default();
+        let mut worker = self.worker()?;
         let spent = self.observe(&mut worker, 0..if once { 1 } else { RUNS }, &mut reruns)?;
         if once || reruns.hazard.is_some() {
             return Ok(reruns);
@@ -135,7 +136,7 @@ impl Rerun<'_> {
         Ok(response.filter(|response| response.reply.is_valid(&request, self.problem)))
     }
 
-    /// Runs it once in each of the worlds, until there is a hazard or the time is up.
+    /// Runs the input once under each perturbation, until there is a hazard or the time is up.
     fn observe(
         &self,
         worker: &mut WorkerProcess,
@@ -171,7 +172,8 @@ impl Rerun<'_> {
 
     /// The standard library asks only once whether to capture them, so this takes a new process.
     fn observe_with_backtraces(&self, reruns: &mut Reruns) -> Result<()> {
-        let (input, perturbation) = (self.input.into(), WITH_BACKTRACES);
+        let input = self.input.into();
+        let perturbation = WITH_BACKTRACES;
         let job = Job::Observe { input, perturbation, on_new_thread: false };
         let mut response = self.ask(&mut self.worker()?, job)?;
         // To print a backtrace is to look for the program's own files, which harms nothing.

@@ -19,7 +19,7 @@ const SHARE: f64 = 0.9;
 const SHARE_IF_STALLED: f64 = 0.7;
 
 pub struct Searched {
-    /// One for each target.
+    /// An archive for each target.
     pub archives: Vec<Archive>,
     pub evaluations: u64,
     /// The targets that were given up for crashing or hanging too often.
@@ -28,8 +28,9 @@ pub struct Searched {
     pub history: Vec<(f64, Vec<BranchId>)>,
 }
 
-/// If it `leaves_time`, it ends somewhat early, so that the search for mutants has some.
-/// After each wave, `progress` is told what is covered and how many evaluations that took.
+/// Searches until the budget is spent. With `leaves_time` it ends somewhat early, so that the
+/// search for mutants has some. After each wave, `progress` is told what is covered and how many
+/// evaluations that took.
 pub fn run_campaign(
     pool: &Pool,
     settings: SearchSettings,
@@ -47,7 +48,9 @@ pub fn run_campaign(
         || interrupt::is_requested() || deadline.is_some_and(|deadline| Instant::now() >= deadline);
     let budget = Budget { evaluations, until_stalled: time.is_none() && by_clock };
     let mut campaign = Campaign::new(pool.problem(), algorithm, seed, budget);
-    let (mut abandoned, mut history, started) = (Vec::new(), Vec::new(), Instant::now());
+    let mut abandoned = Vec::new();
+    let mut history = Vec::new();
+    let started = Instant::now();
     while let Some(wave) =
         (!is_over()).then(|| campaign.next_wave()).filter(|wave| !wave.is_empty())
     {

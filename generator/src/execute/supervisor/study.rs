@@ -14,7 +14,8 @@ use crate::execute::protocol::{Attempted, Job, Measured, Reply, Request};
 const OVERTIME: Duration = Duration::from_secs(3);
 
 impl Pool<'_> {
-    /// There is no result if the function kills its worker too often.
+    /// Makes one run of an experiment. There is no result if the function kills its worker too
+    /// often.
     pub fn attempt(&self, target: TargetId, run: Measured) -> Result<Option<Attempted>> {
         let hard = Instant::now() + Duration::from_secs_f64(run.budget.max_seconds) + OVERTIME;
         let reply = self.perform_alone(

@@ -30,7 +30,9 @@ impl Executor for Metered<'_, '_> {
 }
 
 pub fn attempt(measured: &Measured, runner: &mut Runner) -> Attempted {
-    let (problem, target, open) = (runner.problem, runner.target, measured.attempt.goals.clone());
+    let problem = runner.problem;
+    let target = runner.target;
+    let open = measured.attempt.goals.clone();
     let start = move || Metered {
         runner,
         meter: Meter::start(measured.budget, Some(measured.enough)),

@@ -25,7 +25,7 @@ pub struct MutantTrial<'r, 'a> {
     /// The failures that a passing test may have.
     deliberate: &'r [FailureId],
     patience: Option<u64>,
-    /// That of the input that was surveyed last.
+    /// The run of the input that was surveyed last.
     pub run: Run,
     baseline: Option<Baseline>,
     effort: u64,
@@ -36,7 +36,7 @@ struct Baseline {
     status: Status,
     steps: u64,
     report: Vec<u8>,
-    /// The same, without the parts that change from run to run.
+    /// The decoded report, without the parts that change from run to run.
     steady: Datum,
 }
 
@@ -54,8 +54,9 @@ impl<'r, 'a> MutantTrial<'r, 'a> {
         &mut self,
         Examination { input, parts, first }: &Examination,
     ) -> Vec<(MutantId, Witnesses)> {
-        let (mut reached, mut kills, end) =
-            (Vec::new(), Vec::new(), self.effort + EXAMINATION_EFFORT);
+        let mut reached = Vec::new();
+        let mut kills = Vec::new();
+        let end = self.effort + EXAMINATION_EFFORT;
         let _ = self.survey(input, &mut reached);
         reached.retain(|&(_, gap)| gap == Gap::INFECTED);
         reached.sort_by_key(|(mutant, _)| !first.contains(mutant));
@@ -84,7 +85,7 @@ impl<'r, 'a> MutantTrial<'r, 'a> {
         Ok(())
     }
 
-    /// There are none if the mutant survives.
+    /// The parts of the result in which a mutant shows. There are none if it survives.
     fn witnesses(
         &mut self,
         input: &[u128],
@@ -118,8 +119,8 @@ impl<'r, 'a> MutantTrial<'r, 'a> {
 
     fn measure(&mut self, input: &[u128]) -> Result<Baseline, Stop> {
         let most = self.runner.max_steps;
-        let ((status, steps, report), (_, _, again)) =
-            (self.observe(input, OFF, most)?, self.observe(input, OFF, most)?);
+        let (status, steps, report) = self.observe(input, OFF, most)?;
+        let (_, _, again) = self.observe(input, OFF, most)?;
         Ok(Baseline { status, steps, steady: agreed(decoded(&report), &decoded(&again)), report })
     }
 
@@ -130,7 +131,8 @@ impl<'r, 'a> MutantTrial<'r, 'a> {
         most_steps: u64,
     ) -> Result<(Status, u64, Vec<u8>), Stop> {
         self.runner.count_a_call()?;
-        let (shared, harness) = (self.runner.shared, self.runner.harness());
+        let shared = self.runner.shared;
+        let harness = self.runner.harness();
         let mut library = self.runner.library.clone();
         (library.switch, library.max_steps) = (switch, most_steps);
         shared.mutant.store(switch, Relaxed);

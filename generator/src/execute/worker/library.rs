@@ -17,7 +17,7 @@ pub struct Library {
     /// The functions of the type that is explored, if one is.
     pub machine: Option<&'static Table>,
     pub max_steps: u64,
-    /// The world in which calls are made. Zero is the real one.
+    /// How hash keys, the date and maths are varied for a call. Zero leaves them as they are.
     pub perturbation: u64,
     /// Which mutant is on.
     pub switch: u32,

@@ -16,7 +16,8 @@ use crate::os;
 /// Long enough for thousands of cheap calls to overlap.
 const RACE_TIME: Duration = Duration::from_millis(6);
 
-/// With the most items that a hash table may have, these try each order of any two of them.
+/// How often an input is repeated. With the most items that a hash table may have, this tries each
+/// order of any two.
 const HASH_ORDERS: u32 = 16_384;
 
 const HASH_ORDER_TIME: Duration = Duration::from_millis(500);
@@ -26,11 +27,13 @@ impl Runner<'_> {
         let mut run = Run::default();
         let mut report = Vec::new();
         let ending = self.call(input, Mode::Observe, &mut run, Some(&mut report), None);
-        let (effects, steps) = (self.shared.trace.effects().0, self.last_steps);
+        let effects = self.shared.trace.effects().0;
+        let steps = self.last_steps;
         Execution { run, ending, report, effects, steps }
     }
 
-    /// The runs that differ in some part in which all those before them agreed.
+    /// Repeats an input with other hash keys. Returns the runs that differ in some part in which
+    /// all the earlier ones agreed.
     pub fn repeat(&mut self, input: &[u128]) -> Vec<Execution> {
         let mut allowance = Allowance::new(self.pacing, HASH_ORDER_TIME);
         let mut telling = vec![self.observe(input)];
@@ -56,9 +59,11 @@ impl Runner<'_> {
     }
 
     pub fn race(&self, input: &[u128]) -> Vec<Execution> {
-        let (harness, start) = (self.harness(), Barrier::new(2));
+        let harness = self.harness();
+        let start = Barrier::new(2);
         let repeat = || {
-            let (mut library, mut distinct) = (self.library.clone(), Vec::<Execution>::new());
+            let mut library = self.library.clone();
+            let mut distinct = Vec::<Execution>::new();
             start.wait();
             let started = Instant::now();
             while distinct.len() < 2 && (distinct.is_empty() || started.elapsed() < RACE_TIME) {
@@ -80,7 +85,8 @@ impl Runner<'_> {
             distinct
         };
         let (mut first, second) = std::thread::scope(|scope| {
-            let (other, own) = (spawn(scope, repeat), repeat());
+            let other = spawn(scope, repeat);
+            let own = repeat();
             (other.join().unwrap_or_else(|_| os::exit_now(1)), own)
         });
         first.extend(second);

@@ -11,7 +11,7 @@ use super::library::{Library, MAX_STACK};
 use crate::execute::protocol::{self, Ending, INPUT_CAPACITY, Panic, WorkerState};
 use crate::model::Pacing;
 
-/// What things cost, as multiples of the cheapest evaluation.
+/// Effort is counted in multiples of the cheapest evaluation, which takes about this many steps.
 pub const STEPS_PER_EVALUATION: u64 = 16;
 
 pub const PANIC_COST: u64 = 30;
@@ -35,11 +35,11 @@ pub struct Runner<'a> {
     pub pacing: Pacing,
     pub spared: BTreeSet<MutantId>,
     pub last_failed_mutant: u32,
-    /// That of the last call that did not go smoothly.
+    /// The status of the last call that failed or had a side effect.
     pub last_status: Status,
-    /// Those of the last call that was observed.
+    /// The steps of the last call that was observed.
     pub last_steps: u64,
-    /// Its run has no failure until there has been one.
+    /// The last input that panicked. Its run has no failure until one has.
     pub last_panic: Panic,
     pub is_poisoned: bool,
 }
@@ -69,7 +69,8 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// Any other input is too long, or has done harm before.
+    /// Whether an input may be run. It must fit in shared memory, and must not have done harm
+    /// before.
     #[inline(always)]
     pub fn would_run(&self, input: &[u128]) -> bool {
         input.len() <= INPUT_CAPACITY && !self.known.contains_key(input)
@@ -99,7 +100,9 @@ impl Runner<'_> {
             report.extend(answer.report);
             self.last_steps = answer.steps;
         }
-        let (status, place, steps) = (answer.status, answer.panic_place, answer.steps);
+        let status = answer.status;
+        let place = answer.panic_place;
+        let steps = answer.steps;
         let is_plain = status == Status::Returned && shared.trace.effects().0 == 0;
         match sieve {
             Some(sieve)

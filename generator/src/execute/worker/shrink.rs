@@ -18,7 +18,8 @@ pub fn shrink(
     goals: &[Goal],
     failure: Option<FailureId>,
 ) -> Value {
-    let (problem, target) = (runner.problem, runner.target);
+    let problem = runner.problem;
+    let target = runner.target;
     let smallest = |runner: &mut Runner, input| {
         let mut keeps = goal_check(runner, goals, failure);
         sbst_search::shrink(
@@ -46,7 +47,8 @@ fn goal_check<'r, 'a>(
 ) -> impl FnMut(&[u128]) -> Result<bool, Stop> + use<'r, 'a> {
     let mut mutants: Vec<_> = goals.iter().filter_map(|goal| goal.mutant()).collect();
     mutants.retain(|mutant| !runner.spared.contains(mutant));
-    let (graph, mut attempts) = (&runner.problem.graph, 0);
+    let graph = &runner.problem.graph;
+    let mut attempts = 0;
     let discount = if failure.is_some() { FAILURE_DISCOUNT } else { 1 };
     let mut trial = MutantTrial::new(runner, &[], None);
     move |words| {
@@ -78,7 +80,8 @@ fn paraphrased(
     offers: &Datum,
     keeps: &mut dyn FnMut(&[u128]) -> Result<bool, Stop>,
 ) -> Vec<u128> {
-    let (mut best, mut untouched) = (words.to_vec(), words.len());
+    let mut best = words.to_vec();
+    let mut untouched = words.len();
     for offer in offers.parts().iter().rev() {
         let number = |datum: &Datum| if let Datum::Unsigned(n) = datum { Some(*n) } else { None };
         let offer: Vec<_> = offer.parts().iter().filter_map(number).collect();

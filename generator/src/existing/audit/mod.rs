@@ -31,7 +31,7 @@ struct Audit<'a> {
     accepts: &'a dyn Fn(&GeneratedFile) -> bool,
     successors: &'a Successors,
     follower: Follower<'a>,
-    /// Each with the whole path of its file.
+    /// The regressions so far, each with the whole path of its file.
     regressions: Vec<(PathBuf, Regression)>,
     /// The edits of this pass.
     edits: BTreeMap<PathBuf, Vec<Edit>>,
@@ -195,7 +195,8 @@ impl Audit<'_> {
             && !self.has_other_features(&text)
             && (!self.generated.restarted.iter().any(|one| one == file)
                 || (self.accepts)(&self.generated.files[file]));
-        let (mut edits, mut new_name) = (Vec::new(), None);
+        let mut edits = Vec::new();
+        let mut new_name = None;
         match line
             .and_then(|line| Some((line, update::difference(&text, test, &taken, line, message)?)))
         {

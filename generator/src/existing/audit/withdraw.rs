@@ -8,7 +8,7 @@ use super::Audit;
 use crate::analysis::TestItem;
 use crate::existing::edit;
 use crate::existing::generated::{self, Authorship};
-use crate::model::Remedy;
+use crate::model::{Item, Remedy};
 use crate::project::Diagnostic;
 use crate::util;
 
@@ -23,7 +23,8 @@ impl Audit<'_> {
             else {
                 continue;
             };
-            let (file, at) = (&place.file, place.bytes.start);
+            let file = &place.file;
+            let at = place.bytes.start;
             let Some((text, outline)) = self.open(file) else { continue };
             let values = ["it compiled".into(), error.message.clone()];
             if let Some(test) = outline.test_at(at) {
@@ -44,7 +45,8 @@ impl Audit<'_> {
         self.remove_imports(said.iter().filter(|said| said.is_error), false);
     }
 
-    /// They are `unused`, or else do not compile.
+    /// Takes out the imports that rustc has complained of, because they are `unused` or else do not
+    /// compile.
     pub(super) fn remove_imports<'d>(
         &mut self,
         said: impl Iterator<Item = &'d Diagnostic>,
@@ -59,7 +61,8 @@ impl Audit<'_> {
         for (path, places) in places {
             let Some((text, outline)) = self.open(path) else { continue };
             // Tests with other features still need them with those.
-            let (authorship, is_needed) = (Authorship::of(&text), self.has_other_features(&text));
+            let authorship = Authorship::of(&text);
+            let is_needed = self.has_other_features(&text);
             for import in outline.imports.iter().filter(|one| edit::touches(&places, &one.extent)) {
                 let leaves = edit::touched_leaves(import, &places);
                 let is_own = leaves.iter().all(|leaf| authorship.wrote_import(import, leaf));
@@ -77,7 +80,8 @@ impl Audit<'_> {
 
     /// Takes a test that cannot be updated out of the way.
     pub(super) fn give_up(&mut self, file: &Path, text: &str, test: &TestItem, if_edited: Remedy) {
-        let (label, successors) = (&self.generated.files[file].label, self.successors);
+        let label = &self.generated.files[file].label;
+        let successors = self.successors;
         let may_be_renamed = if_edited == Remedy::CommentOut
             && successors.is_gone(label)
             && !self.follower.has_found(file, label)

@@ -12,7 +12,7 @@ use crate::util;
 
 const PER_LINE: usize = 5;
 
-/// Those of everything in a file, whoever wrote it.
+/// The fingerprints of everything in a file, whoever wrote it.
 fn of_parts(text: &str) -> Fingerprints {
     let outline = Outline::of(text).unwrap_or_default();
     let leaves = outline.imports.iter().flat_map(|import| &import.leaves);
@@ -86,7 +86,7 @@ impl<'a> Authorship<'a> {
             || self.listed.contains(&Fingerprint::of(&self.text[statement.clone()]))
     }
 
-    /// For a helper or an attribute.
+    /// Whether sbst wrote a helper or an attribute.
     pub fn wrote_item(&self, item: &Range<usize>) -> bool {
         self.listed.contains(&Fingerprint::of(&self.text[item.clone()])) && !self.has_comment(item)
     }

@@ -21,13 +21,13 @@ pub struct Fingerprint {
 pub type Fingerprints = BTreeSet<Fingerprint>;
 
 impl Fingerprint {
-    /// Of any code but a test.
+    /// The fingerprint of any code but a test.
     pub fn of(code: &str) -> Self {
         let mut code = letters(&without_layout(code), CODE_LETTERS + NAME_LETTERS);
         Self { name: code.split_off(CODE_LETTERS), code }
     }
 
-    /// Of a name that sbst has given to a test, whoever wrote the rest of that.
+    /// The fingerprint of a name that sbst has given to a test, whoever wrote the test's body.
     pub fn of_name(name: &str) -> Self {
         Self { name: letters(name, NAME_LETTERS), ..Self::of(name) }
     }
@@ -55,7 +55,8 @@ pub fn letters(text: &str, count: usize) -> String {
 /// The tokens and the comments, without what rustfmt adds or takes away: space, line endings, a
 /// comma after the last of a list, and the braces of a closure.
 fn without_layout(code: &str) -> String {
-    let (mut words, mut end) = (Vec::new(), 0);
+    let mut words = Vec::new();
+    let mut end = 0;
     for token in tokens(code).unwrap_or_default() {
         words.extend(code[end..token.extent.start].split_whitespace());
         end = token.extent.end;

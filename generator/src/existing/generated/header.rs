@@ -24,7 +24,7 @@ pub fn with_header(label: &str, body: &str) -> String {
     )
 }
 
-/// It need not come first, as a project may put a licence above it.
+/// Reads the header. It need not come first, as a project may put a licence above it.
 pub fn read(text: &str) -> Option<Header> {
     let mut lines = text.trim_start_matches('\u{feff}').lines();
     let (label, rest) = lines.find_map(|line| line.strip_prefix(OPENING)?.rsplit_once(MARK))?;

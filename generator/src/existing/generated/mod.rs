@@ -18,13 +18,14 @@ pub use index::file_name;
 
 use crate::analysis::Sources;
 use crate::error::Exit;
+use crate::model::Item;
 use crate::project::{Revisions, TEST_MODULE, Unit, api_index};
 use crate::util;
 
 #[derive(Clone, Default)]
 pub struct GeneratedFiles {
     pub files: BTreeMap<PathBuf, GeneratedFile>,
-    /// Nothing is written until the run has succeeded.
+    /// The new texts of files. Nothing is written until the run has succeeded.
     pub revisions: Revisions,
     /// The files that are another shard's business.
     pub foreign: Vec<PathBuf>,
@@ -34,11 +35,11 @@ pub struct GeneratedFiles {
 
 #[derive(Clone)]
 pub struct GeneratedFile {
-    /// The function that it tests.
+    /// The function that the file tests.
     pub label: String,
-    /// The file that declares it.
+    /// The file that has its `mod` line.
     pub index: PathBuf,
-    /// Its text on the disk, which is empty if this run makes it.
+    /// The file's text on the disk, which is empty if this run makes it.
     pub original: String,
 }
 
@@ -141,7 +142,7 @@ impl GeneratedFiles {
         new
     }
 
-    /// A generated file that was edited during the run must not be written over.
+    /// Fails if a generated file was edited during the run, so that the edit is not written over.
     pub fn check_unchanged(&self, path: &Path) -> Result<()> {
         let is_same = self
             .files

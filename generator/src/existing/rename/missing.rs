@@ -26,7 +26,8 @@ pub fn last_name(path: &str) -> &str {
     path.rsplit("::").next().unwrap_or(path)
 }
 
-/// What an error at `place` is about. `root` is the first name in the crate's paths.
+/// The names that an error at `place` says are missing. `root` is the first name in the crate's
+/// paths.
 pub fn missing(text: &str, error: &Diagnostic, place: &Range<usize>, root: &str) -> Vec<Missing> {
     if UNKNOWN_MEMBER.contains(&error.code.as_str()) {
         let name = text.get(place.clone()).unwrap_or_default().into();
@@ -34,7 +35,8 @@ pub fn missing(text: &str, error: &Diagnostic, place: &Range<usize>, root: &str)
     } else if !UNKNOWN_PATH.contains(&error.code.as_str()) {
         return Vec::new();
     }
-    let (outline, places) = (Outline::of(text).unwrap_or_default(), std::slice::from_ref(place));
+    let outline = Outline::of(text).unwrap_or_default();
+    let places = std::slice::from_ref(place);
     let leaves = outline.imports.iter().flat_map(|import| edit::touched_leaves(import, places));
     let inline = paths(text, &outline).into_iter().filter(|(at, _)| edit::touches(places, at));
     let paths = leaves.map(|leaf| leaf.source().to_owned()).chain(inline.map(|(_, path)| path));
@@ -52,7 +54,8 @@ fn paths(text: &str, outline: &Outline) -> Vec<(Range<usize>, String)> {
     all.retain(|token| outline.imports.iter().all(|one| !one.extent.contains(&token.extent.start)));
     let mut paths = Vec::new();
     for (at, first) in all.iter().enumerate().filter(|(_, token)| is_name(token)) {
-        let (before, mut last) = (text[..first.extent.start].trim_end(), at);
+        let before = text[..first.extent.start].trim_end();
+        let mut last = at;
         let is_continued = before.strip_suffix("::").is_some_and(|start| {
             start.ends_with(|c: char| c.is_alphanumeric() || c == '_' || c == '>')
         });
@@ -73,8 +76,11 @@ fn paths(text: &str, outline: &Outline) -> Vec<(Range<usize>, String)> {
 
 /// The text with one item's path in the place of another's.
 pub fn with_item(text: &str, old: &str, new: &str) -> String {
-    let (authorship, outline) = (Authorship::of(text), Outline::of(text).unwrap_or_default());
-    let (mut edits, mut added, mut is_in_scope) = (Vec::new(), Fingerprints::new(), false);
+    let authorship = Authorship::of(text);
+    let outline = Outline::of(text).unwrap_or_default();
+    let mut edits = Vec::new();
+    let mut added = Fingerprints::new();
+    let mut is_in_scope = false;
     for import in &outline.imports {
         let Some(leaf) = import.leaves.iter().find(|leaf| leaf.source() == old) else { continue };
         let alias = &leaf.path[old.len()..];
@@ -103,7 +109,8 @@ pub fn with_item(text: &str, old: &str, new: &str) -> String {
 
 /// Gives the tests that sbst named after a function its new name.
 pub fn test_names(text: &str, old: &str, new: &str) -> Vec<Edit> {
-    let (authorship, outline) = (Authorship::of(text), Outline::of(text).unwrap_or_default());
+    let authorship = Authorship::of(text);
+    let outline = Outline::of(text).unwrap_or_default();
     let [old, new] = [old, new].map(|name| format!("{}_", name.to_snake_case()));
     let named = outline.tests.iter().filter(|test| authorship.wrote_name(test));
     let renamed = named.filter_map(|test| {

@@ -36,7 +36,7 @@ pub struct Followed {
 pub struct Follower<'a> {
     check: &'a RegressionCheck<'a>,
     successors: &'a Successors,
-    /// What no successor fits, as the files are now.
+    /// The missing names that no successor fits, as the files are now.
     lost: BTreeSet<Missing>,
     /// The new last name for each old one.
     names: BTreeMap<String, String>,
@@ -59,7 +59,8 @@ impl<'a> Follower<'a> {
         let is_public = program.crate_name() == TEST_TARGET;
         let root = if is_public { self.check.unit.crate_name() } else { "crate".into() };
         let (missed, broken) = self.missed(generated, said, &root);
-        let (before, mut followed) = (generated.clone(), Vec::new());
+        let before = generated.clone();
+        let mut followed = Vec::new();
         for (missing, uses) in &missed {
             // The places of a member hold only until its file is edited.
             let is_stale = matches!(missing, Missing::Member { .. })
@@ -116,7 +117,8 @@ impl<'a> Follower<'a> {
         said: &[Diagnostic],
         root: &str,
     ) -> (BTreeMap<Missing, Uses>, BTreeSet<PathBuf>) {
-        let (mut missed, mut broken) = (BTreeMap::<_, Uses>::new(), BTreeSet::new());
+        let mut missed = BTreeMap::<_, Uses>::new();
+        let mut broken = BTreeSet::new();
         for error in said.iter().filter(|said| said.is_error) {
             let places = error.places.iter().filter(|place| place.is_primary);
             for place in places.filter(|place| generated.files.contains_key(&place.file)) {

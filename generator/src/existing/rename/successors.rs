@@ -24,7 +24,7 @@ pub struct Successors {
 
 pub struct Untested {
     pub label: String,
-    /// The name that suits the file of its tests, if the run calls it.
+    /// The name that suits the file of the function's tests, if the run calls it.
     pub module: Option<String>,
 }
 
@@ -88,16 +88,19 @@ impl Successors {
         !self.labels.contains(label)
     }
 
-    /// Whether it names a newcomer, or a type or a variant that no test has used.
+    /// Whether a name is of a function without tests, or of a type or a variant that no test has
+    /// used.
     pub(super) fn is_new(&self, name: &str) -> bool {
         name.starts_with(char::is_uppercase)
             || self.untested_targets.iter().any(|one| words(&one.label).any(|word| word == name))
     }
 
-    /// The newcomer that a function has become by these new names, in whichever module.
+    /// The untested function that the one with this label has become, given the new `names`. It may
+    /// be in any module.
     pub fn of(&self, label: &str, names: &BTreeMap<String, String>) -> Option<&Untested> {
         let is_it = |one: &&Untested| {
-            let (old, new) = (without_modules(label), without_modules(&one.label));
+            let old = without_modules(label);
+            let new = without_modules(&one.label);
             let is_same = |(old, new): (&&str, &&str)| {
                 old == new || names.get(*old).is_some_and(|name| name == new)
             };

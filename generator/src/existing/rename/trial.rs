@@ -51,7 +51,8 @@ impl Trial<'_> {
         {
             return Ok(Some(only.clone()));
         }
-        let (text, mut fitting) = (self.generated.text(self.file).unwrap_or_default(), Vec::new());
+        let text = self.generated.text(self.file).unwrap_or_default();
+        let mut fitting = Vec::new();
         for new in candidates.iter().take(MOST_TRIALS) {
             let passes = self.run(replaced(&text, missing, &uses[self.file], new))?;
             fitting.extend(passes.map(|passes| (new, passes)));
@@ -80,7 +81,8 @@ impl Trial<'_> {
         if said.iter().any(|said| said.is_error) {
             return Ok(None);
         }
-        let (built, mut passes) = (TestProgram::new(built, self.check.setup)?, Vec::new());
+        let built = TestProgram::new(built, self.check.setup)?;
+        let mut passes = Vec::new();
         for (test, is_ignored) in built.tests()? {
             if !is_ignored
                 && locate(self.generated, test, self.program)

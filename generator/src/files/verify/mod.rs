@@ -39,7 +39,8 @@ impl Verifier<'_> {
         let is_public = |case: &TestCase| self.layout.targets[case.target.0].call.home.is_none();
         let mut cases = Vec::new();
         for mut case in std::mem::take(&mut suite.cases) {
-            // Only the new tests are run together below, so no others may meet one that shares state.
+            // Only the new tests are run together below, so a test that shares state must not meet
+            // any others.
             let has_neighbours = !is_public(&case)
                 || self.layout.is_shared
                 || !self.layout.generated.files.is_empty();

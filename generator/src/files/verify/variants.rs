@@ -20,7 +20,8 @@ const NOT_CHECKED: &str =
     "The result depends on the version or on a variable of the build, so it is not checked.";
 const NEEDS_DEBUG_CODE: &str = "it does not compile with --release";
 
-/// Most crates are the same in both, and have neither.
+/// The crate as it is built elsewhere and with `--release`. Most crates are the same in both, and
+/// have neither variant.
 #[derive(Default)]
 pub struct Variants {
     elsewhere: Option<BuildVariant>,
@@ -35,7 +36,8 @@ enum Trouble {
 
 impl Verifier<'_> {
     pub(super) fn variants(&self) -> Result<Variants> {
-        let (unit, secrets) = (self.layout.unit, self.secrets);
+        let unit = self.layout.unit;
+        let secrets = self.secrets;
         let (elsewhere, release) =
             util::both(|| secrets.elsewhere(unit), || BuildVariant::release(unit));
         Ok(Variants { elsewhere: elsewhere?, release: release? })

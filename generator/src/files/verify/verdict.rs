@@ -9,14 +9,15 @@ use crate::model::{Failure, FailureKind, TestCase};
 /// What must happen to a case that is not yet right.
 pub enum Verdict {
     Drop(String),
-    /// It is dropped only if it was already written in the cautious way.
+    /// The case is written again in the cautious way. If it already was, it is dropped for this
+    /// reason.
     Retry(String),
-    /// On the real build it fails in another way than it did with probes.
+    /// On the real build the case fails in another way than it did with probes.
     Correct(Failure),
     Allow(Vec<String>),
     AllowDeprecated,
     DebugOnly,
-    /// It makes its call and asserts nothing, with this remark.
+    /// The case makes its call and asserts nothing, with this remark.
     Uncheck(&'static str),
 }
 
@@ -29,7 +30,8 @@ pub fn tests_of(draft: &Draft) -> BTreeMap<&str, Vec<usize>> {
     tests
 }
 
-/// Which of a test's cases is at fault shows once each has a test of its own.
+/// Gives a verdict to a test's only case. Several cases are first retried apart, to show which is
+/// at fault.
 pub fn blame(members: &[usize], verdict: Verdict, verdicts: &mut BTreeMap<usize, Verdict>) {
     match members {
         [only] => drop(verdicts.insert(*only, verdict)),

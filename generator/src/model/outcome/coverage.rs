@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use crate::model::function::Item;
 use crate::util;
 
 #[derive(Serialize)]
@@ -12,19 +13,19 @@ pub struct TargetOutcome {
     pub function: ListedFunction,
     pub covered: usize,
     pub tests: usize,
-    /// Those of them that this run adds.
+    /// How many of the tests this run adds.
     pub new_tests: usize,
     pub test_file: Option<PathBuf>,
     pub taken: Vec<CoveredBranch>,
     pub uncovered: Vec<UncoveredBranch>,
     /// The inputs that did not become tests.
     pub left_out: Vec<LeftOutInput>,
-    /// Anything else that limited its search.
+    /// Anything else that limited the function's search.
     pub notes: Vec<String>,
 }
 
 impl TargetOutcome {
-    /// Each with whether it is covered.
+    /// The function's branches, each with whether it is covered.
     pub fn branches(&self) -> impl Iterator<Item = (&Branch, bool)> {
         self.taken
             .iter()
@@ -90,7 +91,7 @@ pub struct UncoveredBranch {
 pub struct ClosestInput {
     pub input: String,
     pub approach_level: u32,
-    /// As text, because it may be infinite, or too large for a JSON number.
+    /// The branch distance as text, because it may be infinite, or too large for a JSON number.
     pub distance: String,
     pub fitness: f64,
     /// Why no test covers the branch, if the input does take it.

@@ -8,10 +8,10 @@ use super::coverage::Branch;
 pub struct Exploration {
     pub explored: String,
     pub complete: bool,
-    /// Why it is not.
+    /// The reasons why the exploration is not complete.
     pub incomplete: Vec<String>,
     pub states: Option<u64>,
-    /// How many the calls that were made lead to, whether or not those are all the calls.
+    /// How many states the calls that were made lead to, whether or not those are all the calls.
     pub states_reached: Option<u64>,
     /// Whether the user's bounds, factories or preconditions say which arguments there are.
     pub is_bounded: bool,
@@ -35,9 +35,9 @@ pub struct Exploration {
 #[derive(Serialize)]
 pub struct Invariant {
     pub name: String,
-    /// The states that break it.
+    /// How many states break the invariant, if the exploration is complete.
     pub violations: Option<u64>,
-    /// Whether any state that was visited does.
+    /// Whether any state that was visited breaks it.
     #[serde(skip)]
     pub is_broken: bool,
 }
@@ -55,7 +55,7 @@ pub struct ExploredArgument {
     pub values: Vec<String>,
     /// The further values that a search found.
     pub searched: Vec<String>,
-    /// The name of its type, if it is an integer that was taken whole.
+    /// The name of the argument's type, if it is an integer that was taken whole.
     #[serde(skip)]
     pub whole: Option<&'static str>,
 }
@@ -65,12 +65,12 @@ pub struct ExploredArgument {
 #[serde(rename_all = "kebab-case")]
 pub enum ArgumentSource {
     Type,
-    /// Each stands for all the values that the function treats alike.
+    /// Each value stands for all the values that the function treats alike.
     Comparisons,
     Bound,
-    /// It is only a sample.
+    /// The values are only a sample.
     Constants,
 }
 
-/// The verdict gives this many reasons, and the notes the rest.
+/// The verdict gives this many reasons why it is incomplete, and the notes give the rest.
 pub const MOST_REASONS: usize = 3;

@@ -14,7 +14,7 @@ pub struct Finding {
     /// The file, line and column of a panic.
     pub place: Option<String>,
     pub input: String,
-    /// The same as statements.
+    /// The input as statements.
     pub calls: Vec<String>,
     pub test: Option<String>,
 }

@@ -11,7 +11,7 @@ pub struct LandscapeOutcome {
     pub target: String,
     pub seed: u64,
     pub fitness: &'static str,
-    /// That of the hardest branch.
+    /// The verdict of the hardest branch.
     pub verdict: &'static str,
     pub branches: Vec<BranchLandscape>,
     /// The branches for which there was no time.
@@ -40,18 +40,18 @@ pub struct BranchLandscape {
 }
 
 pub struct Plot {
-    /// The call that it goes through.
+    /// The call at the centre of the plot.
     pub centre: String,
     /// The name and the values of the columns, and then of the rows if there are several.
     pub axes: Vec<(String, Vec<String>)>,
-    /// From the greatest value of the second axis down.
+    /// The cells, from the greatest value of the second axis down.
     pub rows: Vec<Vec<Cell>>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Cell {
     pub fitness: Option<Fitness>,
-    /// By the rank of its fitness, from 0 for the nearest miss to 1 for the worst.
+    /// The rank of the cell's fitness, from 0 for the nearest miss to 1 for the worst.
     pub height: f64,
 }
 

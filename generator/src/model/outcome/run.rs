@@ -9,6 +9,7 @@ use super::coverage::{CoveredBranch, TargetOutcome};
 use super::exploration::Exploration;
 use super::finding::{Finding, InternalError};
 use crate::model::existing::Regression;
+use crate::model::function::Item;
 use crate::model::settings::Sandbox;
 
 /// The version of the JSON. Fields are added without changing it.
@@ -151,7 +152,7 @@ pub struct RecordedTest {
 #[derive(Default, Serialize)]
 pub struct Mutants {
     pub hunted: usize,
-    /// Those of them that a new test kills.
+    /// How many of the hunted mutants a new test kills.
     pub killed: usize,
 }
 
@@ -173,7 +174,7 @@ impl Seconds {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct OutOfScope {
     pub file: PathBuf,
-    /// There is none where the whole file is meant.
+    /// The line of the change, unless the whole file is meant.
     pub line: Option<usize>,
     pub name: Option<String>,
     pub reason: String,

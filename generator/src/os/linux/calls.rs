@@ -7,7 +7,8 @@ use libc::*;
 use sbst::abi::SideEffect;
 use seccompiler::{SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompRule};
 
-/// As the sixth argument, lets a watched call through. It is no secret: those calls only read.
+/// A watched call goes through if this is its sixth argument. The value is no secret, because
+/// watched calls only read.
 pub const PASS: u64 = 0x5b57_5b57;
 pub const WRITING: c_int = O_WRONLY | O_RDWR | O_CREAT | O_TRUNC | O_APPEND;
 
@@ -18,7 +19,8 @@ macro_rules! calls {
     };
 }
 
-/// They affect nothing outside the process. No descriptor that it has leads to a file or a network.
+/// Calls that affect nothing outside the process. No descriptor that a worker has leads to a file
+/// or a network.
 const HARMLESS: &[c_long] = calls! {
     SYS_brk SYS_mmap SYS_munmap SYS_mremap SYS_mprotect SYS_madvise SYS_mlock SYS_munlock SYS_membarrier
     SYS_write SYS_writev SYS_pread64 SYS_lseek SYS_close SYS_fstat SYS_fstatfs SYS_getdents64
@@ -32,7 +34,7 @@ const HARMLESS: &[c_long] = calls! {
     SYS_poll SYS_select SYS_pipe SYS_dup2 SYS_epoll_wait SYS_arch_prctl SYS_time
 };
 
-/// They only read, but what they read differs from one run or machine to the next.
+/// Calls that only read, but whose answers differ from one run or machine to the next.
 const LOOK_UP_FILES: &[c_long] = calls! {
     SYS_newfstatat SYS_statx SYS_statfs SYS_readlinkat SYS_faccessat SYS_faccessat2;
     SYS_stat SYS_lstat SYS_readlink SYS_access
@@ -41,7 +43,7 @@ const ASK_ABOUT_THE_MACHINE: &[c_long] = calls! {
     SYS_getcwd SYS_uname SYS_sysinfo SYS_getuid SYS_geteuid SYS_getgid SYS_getegid SYS_getppid;
 };
 const ASK_ABOUT_THE_TERMINAL: [Ioctl; 3] = [TCGETS, TCGETS2, TIOCGWINSZ];
-/// With the index of their flags.
+/// The calls that open a file, each with the index of its argument for flags.
 const OPEN: &[(c_long, u8)] = &[
     (SYS_openat, 2),
     #[cfg(target_arch = "x86_64")]
@@ -124,7 +126,7 @@ pub fn allowed(watched: bool) -> Result<BTreeMap<i64, Vec<SeccompRule>>> {
     Ok(calls)
 }
 
-/// What a call that did not go through was after.
+/// The side effect that a trapped call would have had.
 pub fn purpose(call: c_long, arguments: &[c_long; 6]) -> SideEffect {
     let is_among = |calls: &[c_long]| calls.contains(&call);
     match OPEN.iter().find(|(open, _)| *open == call) {

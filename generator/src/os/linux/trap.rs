@@ -36,7 +36,8 @@ struct Package {
 }
 
 impl Package {
-    /// A folder that holds something hidden would show its name.
+    /// Whether a path may be read. A folder that holds something hidden may not, as it would show
+    /// the hidden name.
     fn shows(&self, path: &Path) -> bool {
         path.starts_with(&self.folder)
             && !self.hidden.iter().any(|one| path.starts_with(one) || one.starts_with(path))
@@ -54,12 +55,12 @@ pub fn install(trace: &'static TraceBuffer, package: &Path, hidden: &[PathBuf]) 
     Ok(())
 }
 
-/// From now on, shared libraries can no longer be read.
+/// Ends the time in which shared libraries can be read.
 pub fn finish_loading() {
     IS_LOADED.store(true, Relaxed);
 }
 
-/// It neither allocates nor locks.
+/// The handler of `SIGSYS`. It neither allocates nor locks.
 extern "C" fn on_trap(_: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
     // SAFETY: the kernel passes the context of the thread that it interrupted, which is this one.
     let (machine, errno) = unsafe {
@@ -79,7 +80,8 @@ extern "C" fn on_trap(_: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
 
 fn answer(call: c_long, arguments: [c_long; 6]) -> (Option<SideEffect>, c_long) {
     let [a, b, c, d, e, _] = arguments;
-    // SAFETY: it is the call that the code made, and none of these has a sixth argument.
+    // SAFETY: this is the call that the user's code made, and none of these calls has a sixth
+    // argument.
     let repeat = || match unsafe { libc::syscall(call, a, b, c, d, e, PASS) } {
         -1 => -c_long::from(io::Error::last_os_error().raw_os_error().unwrap_or(libc::EIO)),
         result => result,
@@ -105,7 +107,8 @@ fn answer(call: c_long, arguments: [c_long; 6]) -> (Option<SideEffect>, c_long) 
             } else if is_in_package(folder, path) {
                 (Some(SideEffect::PackageFile), repeat())
             } else {
-                // What would be done with a file that is not there yet has not been seen.
+                // The file may be there on another machine, and what the code would do with it has
+                // not been seen.
                 (Some(SideEffect::OtherFile), missing)
             }
         }
@@ -125,7 +128,8 @@ fn is_library(path: &[u8]) -> bool {
 /// Whether a path leads to a file that may be read. The kernel resolves it, so that no link and no
 /// other spelling leads round the list.
 fn is_in_package(folder: c_long, path: &CStr) -> bool {
-    let (mut link, mut real) = ([0u8; 32], [0u8; libc::PATH_MAX as usize]);
+    let mut link = [0u8; 32];
+    let mut real = [0u8; libc::PATH_MAX as usize];
     let flags = libc::O_PATH | libc::O_CLOEXEC;
     // SAFETY: both paths end in a zero, the buffer has the length that is given, and the descriptor
     // is this function's own.
@@ -134,7 +138,9 @@ fn is_in_package(folder: c_long, path: &CStr) -> bool {
         if file < 0 || write!(&mut link[..], "/proc/self/fd/{file}").is_err() {
             return false;
         }
-        let (link, into, room) = (link.as_ptr(), real.as_mut_ptr(), real.len());
+        let link = link.as_ptr();
+        let into = real.as_mut_ptr();
+        let room = real.len();
         let len = libc::syscall(libc::SYS_readlinkat, libc::AT_FDCWD, link, into, room, 0, PASS);
         libc::close(file as c_int);
         len

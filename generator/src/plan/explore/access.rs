@@ -12,13 +12,13 @@ const BUILT_IN: [&str; 5] = ["Clone", "Default", "Drop", "PartialEq", "Hash"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Access {
-    /// It gives a state, and takes none.
+    /// The function gives a state, and takes none.
     Makes,
-    /// It changes a state, or gives one for another.
+    /// The function changes a state, or gives one for another.
     Changes,
-    /// It takes a state, and leaves no new one behind.
+    /// The function takes a state, and leaves no new one behind.
     Looks,
-    /// Its signature has no state, or has one only inside another type.
+    /// The function's signature has no state, or has one only inside another type.
     Indirect,
 }
 
@@ -37,8 +37,8 @@ pub struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub fn new(code: Code<'a>, name: &'a str, ty: Type) -> Self {
         let catalogue = code.catalogue;
-        let (own, changes_when_shared) =
-            (&catalogue.types[name], contents::has_cell(&ty, catalogue));
+        let own = &catalogue.types[name];
+        let changes_when_shared = contents::has_cell(&ty, catalogue);
         let mut survey =
             Self { code, name, own, ty, changes_when_shared, holders: BTreeSet::new() };
         let covering =
@@ -122,7 +122,8 @@ impl<'a> Survey<'a> {
     }
 
     pub fn access(&self, function: &Function) -> Access {
-        let (inputs, output) = (self.inputs(function), self.resolved(function, &function.output));
+        let inputs = self.inputs(function);
+        let output = self.resolved(function, &function.output);
         let has_it = |ty: &Type| ty.any(|part| self.is_it(part));
         let is_writable = |part: &Type| match part {
             Type::Reference { to, mutable, .. } => {

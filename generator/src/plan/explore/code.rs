@@ -6,7 +6,7 @@ use proc_macro2::Delimiter;
 
 use super::tokens::{self, Token};
 use crate::analysis::Catalogue;
-use crate::model::{Function, FunctionIndex, Owner, Type};
+use crate::model::{Function, FunctionIndex, Item, Owner, Type};
 use crate::plan::Planner;
 
 pub struct Code<'a> {
@@ -21,12 +21,12 @@ pub struct Code<'a> {
 /// An item that is no function.
 pub struct Definition {
     pub kind: Kind,
-    /// What follows its name.
+    /// The tokens that follow the item's name.
     pub tokens: Vec<Token>,
 }
 
 impl Definition {
-    /// Whether it imports one of the crate's items under that item's name.
+    /// Whether the item imports one of the crate's items under that item's name.
     pub fn is_own_import(&self) -> bool {
         let is_own = |root: &Token| ["crate", "super", "self"].contains(&root.text());
         self.kind == Kind::Alias && matches!(&self.tokens[..], [root] if is_own(root))
@@ -36,7 +36,7 @@ impl Definition {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Constant,
-    /// It is mutable if it is `mut`. Its type may make it so too.
+    /// A static is mutable if it is `mut`. Its type may make it so too.
     Static {
         is_mut: bool,
         is_public: bool,
@@ -47,7 +47,7 @@ pub enum Kind {
     Alias,
 }
 
-/// What some functions may run, and every name in that.
+/// The functions that some others may run, and every name in their code.
 #[derive(Default)]
 pub struct Reach {
     pub functions: BTreeSet<FunctionIndex>,
@@ -89,7 +89,7 @@ impl<'a> Code<'a> {
         let read = |Function { place, name, .. }: &Function| {
             let extent = sources.function(place, name)?.extent.clone();
             let all = tokens::tokenise(sources.files.get(&place.file)?.text.get(extent)?)?;
-            // What stands for a macro's parameter may be any code.
+            // A macro's parameter may stand for any code.
             (!tokens::any(&all, |_, rest| rest[0].is("$"))).then_some(all)
         };
         let functions: Vec<_> = catalogue.functions.iter().map(read).collect();
@@ -105,7 +105,7 @@ impl<'a> Code<'a> {
         Self { catalogue, words: words.collect(), functions, definitions }
     }
 
-    /// All its tokens, from its visibility to its body.
+    /// All of a function's tokens, from its visibility to its body.
     pub fn tokens(&self, function: FunctionIndex) -> Option<&[Token]> {
         self.functions.get(function.0)?.as_deref()
     }
@@ -130,13 +130,14 @@ impl<'a> Code<'a> {
         (0..).map(FunctionIndex).zip(&self.catalogue.functions)
     }
 
-    /// What the `roots` may run, without entering a function at which it `stops`.
+    /// The code that the `roots` may run, without entering a function at which the search `stops`.
     pub fn reach(
         &self,
         roots: impl IntoIterator<Item = FunctionIndex>,
         stops: impl Fn(FunctionIndex) -> bool,
     ) -> Reach {
-        let (mut reach, mut new) = (Reach::default(), Vec::from_iter(roots));
+        let mut reach = Reach::default();
+        let mut new = Vec::from_iter(roots);
         while !new.is_empty() {
             reach.functions.extend(&new);
             let words = new.iter().flat_map(|&at| self.words(at)).cloned();
@@ -213,7 +214,8 @@ fn defined(before: &[Token], rest: &[Token]) -> Vec<(String, Definition)> {
         ("type", [name, tail @ ..]) => vec![one(name, Kind::Alias, tail)],
         ("use", path) => {
             // An import stands for the root of its path, and for the name that it renames.
-            let (mut names, root) = (Vec::new(), path.iter().find(|token| !token.is("::")));
+            let mut names = Vec::new();
+            let root = path.iter().find(|token| !token.is("::"));
             let root = root.filter(|root| matches!(root, Token::Word(_)));
             tokens::visit(path, &mut |before, rest| {
                 let is_last = rest.get(1).is_none_or(|next| next.is(","));

@@ -4,16 +4,18 @@ use std::collections::BTreeSet;
 
 use sbst_search::Constant;
 
-use crate::model::{Function, Owner, Type};
+use crate::model::{Function, Item, Owner, Type};
 use crate::plan::Planner;
 
 /// Functions and constants that name further ones are followed this far.
 const ROUNDS: usize = 4;
 
-/// Those in its methods and in the methods of its fields' types, in the free functions and the
-/// `const` items that these name, and the lengths of its arrays.
+/// The constants in a type's methods and in the methods of its fields' types, in the free functions
+/// and the `const` items that these name, and the lengths of its arrays.
 pub(super) fn of(ty: &Type, Planner { catalogue, sources, .. }: Planner) -> Vec<Constant> {
-    let (mut found, mut words, mut types) = (Vec::new(), BTreeSet::new(), ty.names());
+    let mut found = Vec::new();
+    let mut words = BTreeSet::new();
+    let mut types = ty.names();
     let fields = catalogue
         .definition(ty)
         .into_iter()

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::code::{self, Code};
 use crate::analysis::{Catalogue, TypeDefinition};
-use crate::model::{Function, FunctionIndex, Owner, Type};
+use crate::model::{Function, FunctionIndex, Item, Owner, Type};
 
 /// The standard types that own their arguments, borrow nothing, and whose `==` sees all of them.
 const PLAIN: &str = "Option Result Vec VecDeque LinkedList String Box Rc Arc Cow BTreeMap BTreeSet \
@@ -26,7 +26,9 @@ pub fn is_cell(name: &str) -> bool {
 
 /// The type, and each type inside it or its fields.
 pub fn parts(ty: &Type, catalogue: &Catalogue) -> Vec<Type> {
-    let (mut parts, mut opened, mut pending) = (Vec::new(), BTreeSet::new(), vec![ty.clone()]);
+    let mut parts = Vec::new();
+    let mut opened = BTreeSet::new();
+    let mut pending = vec![ty.clone()];
     while let Some(ty) = pending.pop() {
         ty.map(&mut |part| {
             // The arguments of a generic type are parts already, so its fields keep their parameters.
@@ -57,7 +59,7 @@ pub fn is_shared_cell(ty: &Type, catalogue: &Catalogue) -> bool {
     is_pointer && has_cell(ty, catalogue)
 }
 
-/// Whether it may hide state from `==`, or change behind a `&`, in ways that sbst cannot know.
+/// Whether a type may hide state from `==`, or change behind a `&`, in ways that sbst cannot know.
 pub fn is_opaque(ty: &Type, catalogue: &Catalogue) -> bool {
     match (ty, ty.standard()) {
         (_, Some((name, _))) => !is_plain(name) && !is_cell(name),
@@ -82,7 +84,7 @@ pub fn implements(function: &Function, name: &str, own: &TypeDefinition, of: &Ca
             .is_some_and(|other| std::ptr::eq(other, own))
 }
 
-/// Whether its `clone` is hand-written, and is more than `*self`.
+/// Whether a type's `clone` is hand-written, and is more than `*self`.
 pub fn has_own_clone(own: &TypeDefinition, code: &Code) -> bool {
     let copies = |at: FunctionIndex| matches!(code.body(at), Some([star, me]) if star.is("*") && me.is("self"));
     let mut functions = (0..).map(FunctionIndex).zip(code.catalogue.usable_functions());

@@ -25,12 +25,12 @@ pub enum Reading {
     Number,
     Length,
     IsSome,
-    /// The position of its variant among these.
+    /// The position of the value's variant among these.
     Variant(Vec<ItemPath>),
 }
 
 impl Field {
-    /// The name of its `nth` number. The items of nested lists are counted through.
+    /// The name of the field's `nth` number. The items of nested lists are counted through.
     pub fn name(&self, nth: usize) -> String {
         let innermost = self.way.iter().rposition(|hop| *hop == Hop::Items);
         let hops = self.way.iter().enumerate().map(|(at, hop)| match hop {
@@ -53,7 +53,7 @@ impl Field {
     }
 }
 
-/// Those that code in `module` can see.
+/// The fields of a type that code in `module` can see.
 pub(super) fn of(ty: &Type, catalogue: &Catalogue, module: &ItemPath) -> Vec<Field> {
     let mut finder = Finder { catalogue, module, found: Vec::new() };
     finder.visit(ty, &[]);

@@ -11,7 +11,7 @@ use super::access::{Access, Survey};
 use super::code::{Kind, Reach};
 use super::contents;
 use super::tokens::{self, Token};
-use crate::model::{Function, FunctionIndex, Owner, Type, Visibility};
+use crate::model::{Function, FunctionIndex, Item, Owner, Type, Visibility};
 
 /// A derived implementation of any other trait may make or change a value.
 const HARMLESS_TRAITS: &str = "Clone Copy Debug Default Display Eq Error ExactSizeIterator \
@@ -20,7 +20,7 @@ const HARMLESS_TRAITS: &str = "Clone Copy Debug Default Display Eq Error ExactSi
 /// Methods of standard types whose results differ between equal values.
 const HIDDEN_STATE: [&str; 7] =
     ["as_slices", "as_mut_slices", "as_ptr", "capacity", "ptr_eq", "strong_count", "weak_count"];
-/// What makes a call differ from run to run, without a system call that shows it.
+/// Names of things that make a call differ from run to run, without a system call that shows it.
 const VARYING: [&str; 2] = ["RandomState", "thread"];
 const ITERATION: [&str; 9] =
     ["drain", "for", "into_iter", "iter", "iter_mut", "keys", "retain", "values", "values_mut"];
@@ -29,7 +29,7 @@ const ITERATION: [&str; 9] =
 #[derive(Clone, PartialEq)]
 pub struct Gap {
     pub reason: String,
-    /// Whether it may hide a way out of a state, so that no state is known to be a dead end.
+    /// Whether the gap may hide a way out of a state, so that no state is known to be a dead end.
     pub hides_transitions: bool,
 }
 
@@ -62,16 +62,18 @@ impl Survey<'_> {
         };
         self.code.definitions().filter_map(move |(name, definition)| {
             let Kind::Static { is_mut, .. } = definition.kind else { return None };
-            let (ty, mut inside) = (tokens::until(&definition.tokens, "="), BTreeSet::new());
+            let ty = tokens::until(&definition.tokens, "=");
+            let mut inside = BTreeSet::new();
             words.contains(name).then_some(())?;
             self.code.follow(tokens::words(ty).into_iter().collect(), &mut inside);
             (is_mut || !inside.iter().all(is_constant)).then_some(name)
         })
     }
 
-    /// What the running code may depend on that is no part of a state.
+    /// A gap for each thing outside a state that the running code may depend on.
     pub fn gaps_in_state(&self, reach: &Reach) -> Vec<Gap> {
-        let (catalogue, mut reasons) = (self.code.catalogue, Vec::new());
+        let catalogue = self.code.catalogue;
+        let mut reasons = Vec::new();
         let statics = self.mutable_statics(&reach.words);
         reasons.extend(statics.map(|name| format!("the static `{name}` is no part of a state")));
         let parts = contents::parts(&self.ty, catalogue);
@@ -112,7 +114,8 @@ impl Survey<'_> {
 
     /// The ways to a state that the type's definition opens, and that are no function of the crate.
     pub fn gaps_in_definition(&self) -> Vec<Gap> {
-        let (catalogue, mut gaps) = (self.code.catalogue, Vec::new());
+        let catalogue = self.code.catalogue;
+        let mut gaps = Vec::new();
         if !self.own.type_parameters.is_empty() {
             gaps.push(Gap::in_first_states(format!("only `{}` was explored", self.ty)));
         }
@@ -187,7 +190,8 @@ impl Survey<'_> {
     }
 
     fn touches_private_parts(&self, at: FunctionIndex, accesses: &[Access]) -> bool {
-        let (function, short) = (&self.code.catalogue.functions[at.0], self.own.item.path.name());
+        let function = &self.code.catalogue.functions[at.0];
+        let short = self.own.item.path.name();
         let fields = self.own.variants.iter().flat_map(|variant| &variant.fields);
         let private: Vec<_> = fields.filter(|one| one.visibility != Visibility::Public).collect();
         let Some(body) = self.code.body(at) else {

@@ -9,31 +9,31 @@ use crate::model::{Function, ItemPath, Type};
 /// A recursive type has no key, and this ends the attempt.
 const DEEPEST: usize = 12;
 const ASSIGNMENTS: [&str; 3] = ["=", "+=", "-="];
-/// What a field that only keeps statistics may be updated with.
+/// The methods that a field which only keeps statistics may be updated with.
 const ARITHMETIC: [&str; 2] = ["wrapping_add", "saturating_add"];
 
 /// How to write a value to a hasher, so that different values write different bytes.
 pub enum Key {
-    /// Nothing has to be written, because `==` compares it.
+    /// Nothing has to be written, because `==` compares the value.
     Compared,
-    /// Its `Hash` is derived or standard throughout.
+    /// The value's `Hash` is derived or standard throughout.
     Hashed,
     /// The path and the fields of each variant, or of the struct.
     Variants(Vec<(ItemPath, Vec<(String, Key)>)>),
     Tuple(Vec<Key>),
     /// Whatever `iter` gives.
     Items(Box<Key>),
-    /// The same for a map.
+    /// The entries of a map, with a key for the map's keys and one for its values.
     Entries(Box<[Key; 2]>),
-    /// What an expression of the reference `__v` refers to.
+    /// The key of the value that an expression of the reference `__v` refers to.
     Through(&'static str, Box<Key>),
 }
 
 pub struct KeyPlanner<'a> {
     pub code: &'a Code<'a>,
-    /// Where the harness goes.
+    /// The module that the harness goes in.
     pub module: &'a ItemPath,
-    /// All that runs during an exploration.
+    /// All the code that runs during an exploration.
     pub reach: &'a Reach,
 }
 
@@ -43,7 +43,7 @@ impl KeyPlanner<'_> {
         self.plan(ty, true, DEEPEST)
     }
 
-    /// It `is_compared` if each `==` around it is derived.
+    /// The key of a type. A value `is_compared` if each `==` around it is derived.
     fn plan(&self, ty: &Type, is_compared: bool, depth: usize) -> Result<Key, Type> {
         let catalogue = self.code.catalogue;
         let parts = contents::parts(ty, catalogue);

@@ -52,9 +52,9 @@ pub struct Question {
 /// The type that is explored.
 pub struct Machine {
     pub name: String,
-    /// Where its harness goes, to see its private fields.
+    /// The module that the harness goes in, to see the type's private fields.
     pub module: ItemPath,
-    /// Its makers give the first states, and its steps are the transitions.
+    /// The recipe whose makers give the first states, and whose steps are the transitions.
     pub type_recipe: TypeRecipeId,
     pub is_copy: bool,
     pub fields: Vec<Field>,
@@ -62,11 +62,11 @@ pub struct Machine {
     pub constants: Vec<sbst_search::Constant>,
     /// Whether a call that takes `&self` may change a state.
     pub changes_when_shared: bool,
-    /// Whether its code uses a static that can change.
+    /// Whether the type's code uses a static that can change.
     pub has_statics: bool,
-    /// What tells apart the states that a hand-written `==` does not.
+    /// The key that tells apart the states which a hand-written `==` does not.
     pub key: Option<Key>,
-    /// What no exploration of it covers, whatever the arguments.
+    /// The gaps that no exploration of the type can close, whatever the arguments.
     pub gaps: Vec<Gap>,
     /// Every name in the code that runs.
     pub words: BTreeSet<String>,
@@ -83,7 +83,8 @@ pub struct Machine {
 impl Planner<'_> {
     /// A call for each function that makes or changes a state, on the states that those reach.
     pub fn exploration(&self, question: &Question, name: &str) -> Result<(TestPlan, Machine)> {
-        let (catalogue, mut plan_state) = (self.catalogue, PlanState::default());
+        let catalogue = self.catalogue;
+        let mut plan_state = PlanState::default();
         let own = &catalogue.types[name];
         let label = own.item.path.to_string();
         let module = Some(own.item.path.parent()).filter(|module| self.can_hold_tests(module));
@@ -135,7 +136,8 @@ impl Planner<'_> {
             gaps: Vec::new(),
             receivers: BTreeMap::new(),
         };
-        let (makers, steps) = (ways.makers(), ways.steps());
+        let makers = ways.makers();
+        let steps = ways.steps();
         let called: BTreeSet<_> = ways.plan.calls.iter().map(|call| call.function).collect();
         let invariants = queries.iter().filter(|query| query.role == Role::Invariant);
         invariants.for_each(|query| ways.add_invariant(query.function));
@@ -164,8 +166,8 @@ impl Planner<'_> {
         gaps.extend(survey.gaps_in_conversions());
 
         let planned = makers.len() + steps.len();
-        let (noun, variants) =
-            (heck::ToSnakeCase::to_snake_case(own.item.path.name()), own.variants.len());
+        let noun = heck::ToSnakeCase::to_snake_case(own.item.path.name());
+        let variants = own.variants.len();
         plan_state.recipes.by_type.push(TypeRecipe {
             home,
             ty: spelled,

@@ -15,7 +15,7 @@ use crate::plan::grammar::GrammarBuilder;
 pub struct Extent {
     /// An integer with at most this many values is taken whole.
     pub widest: u128,
-    /// Whether it also writes out variants, and assigns to public fields.
+    /// Whether the round also writes out variants, and assigns to public fields.
     pub has_literals: bool,
     /// Whether states are told apart by the machine's key as well as by `==`.
     pub has_key: bool,
@@ -44,7 +44,7 @@ pub struct Moves<'a> {
     pub has_key: bool,
     /// Whether some arguments are only samples.
     pub has_samples: bool,
-    /// What it leaves out that another round might not.
+    /// The gaps of this round, which another round might not have.
     pub gaps: Vec<Gap>,
 }
 
@@ -57,12 +57,15 @@ impl<'a> Moves<'a> {
         extent: &Extent,
         spell: fn(&Application) -> String,
     ) -> Self {
-        let (type_recipe, mut builder) =
-            (&recipes[machine.type_recipe], GrammarBuilder::new(recipes));
+        let type_recipe = &recipes[machine.type_recipe];
+        let mut builder = GrammarBuilder::new(recipes);
         let sets = Sets { machine, recipes, planner, widest: extent.widest };
-        let (mut ways, mut gaps, mut has_samples) = (Vec::new(), Vec::new(), false);
+        let mut ways = Vec::new();
+        let mut gaps = Vec::new();
+        let mut has_samples = false;
         let mut list = |options: &'a [Application], found: &[Value], hides_transitions: bool| {
-            let (mut calls, mut sampled) = (Vec::new(), Vec::new());
+            let mut calls = Vec::new();
+            let mut sampled = Vec::new();
             let has_literals = extent.has_literals || options.iter().all(Application::is_literal);
             for (at, application) in options.iter().enumerate() {
                 let name = match application.function() {

@@ -11,9 +11,9 @@ use crate::util;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Role {
-    /// It holds in every state.
+    /// The query has to hold in every state.
     Invariant,
-    /// It holds in the states that may be dead ends.
+    /// The query holds in the states that are allowed to be dead ends.
     Done,
     Progress,
 }
@@ -22,9 +22,10 @@ pub struct Query {
     pub name: String,
     pub function: FunctionIndex,
     pub role: Role,
-    /// The state is its first place.
+    /// The call of the query, with the state as its first place.
     pub template: Template,
-    /// Without one, it is an invariant that asserts for itself.
+    /// Whether the query returns a value. One that does not is an invariant that asserts for
+    /// itself.
     pub has_value: bool,
 }
 
@@ -108,8 +109,8 @@ fn query(builder: &RecipeBuilder, ty: &Type, path: &str, role: Role) -> Result<Q
             (Role::Invariant, _, Some(("Result", _))) => "$$.is_ok()",
             _ => return None,
         };
-        let (template, has_value) =
-            (Template::new(notation, &[&form.template]), form.output != Type::UNIT);
+        let template = Template::new(notation, &[&form.template]);
+        let has_value = form.output != Type::UNIT;
         Some(Query { name: function.name.clone(), function: index, role, template, has_value })
     };
     let mut named = methods.iter().filter(|(_, function)| function.name == name).peekable();

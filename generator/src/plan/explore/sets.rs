@@ -6,7 +6,9 @@ use sbst_search::{Constant, IntKind, IntRange, Integer, Value};
 
 use super::Machine;
 use super::uses::Uses;
-use crate::model::{Application, Argument, ArgumentSource, Recipe, Type, TypeRecipe, TypeRecipes};
+use crate::model::{
+    Application, Argument, ArgumentSource, Item, Recipe, Type, TypeRecipe, TypeRecipes,
+};
 use crate::plan::Planner;
 use crate::plan::builder::LARGEST_SIZE;
 
@@ -59,7 +61,7 @@ pub(super) struct Sets<'a> {
 #[derive(Clone, Copy)]
 struct Context {
     is_bounded: bool,
-    /// Whether its standard types can be written in full.
+    /// Whether every value of the argument's standard types can be written.
     is_writable: bool,
 }
 
@@ -272,7 +274,7 @@ fn is_always_built(recipe: &Recipe) -> bool {
     }
 }
 
-/// Those of some numbers and their neighbours that are in a range.
+/// The numbers in a range that are among the `centres`, or next to one.
 fn around(centres: impl Iterator<Item = Integer>, range: IntRange) -> impl Iterator<Item = u128> {
     // The range of the type may be wider, and the neighbour of a constant outside it inside.
     let whole = IntRange::of(range.kind == IntKind::Signed, 128);

@@ -10,15 +10,17 @@ const HOLE: &str = "#";
 
 /// The transitions of one function.
 pub struct Statements {
-    /// Each has the parameters without the state, and says whether a `&` to the state will do.
+    /// The statements. Each has the parameters without the state, and says whether a `&` to the
+    /// state will do.
     pub forms: Vec<(Form, bool)>,
-    /// Whether its result may lead to states that these do not.
+    /// Whether the call's result may lead to states that these statements do not.
     pub is_partial: bool,
 }
 
 /// The state is the parameter `at` of the form.
 pub fn of(form: &Form, at: usize, survey: &Survey) -> Statements {
-    let (passed, output) = (&form.parameters[at].ty, &form.output);
+    let passed = &form.parameters[at].ty;
+    let output = &form.output;
     let is_copy = survey.own.traits.iter().any(|name| name == "Copy");
     let statement = |notation: &str, extra: Option<Slot>, is_moved: bool| {
         let mut parameters = form.parameters.clone();

@@ -58,7 +58,8 @@ pub fn select_type(target: &str, crates: &[Candidate]) -> Result<(String, Select
     let refuse = |reason: &str, help: &str| {
         Err(Exit::Usage.because(format!("`{}` cannot be explored: {reason}", own.item.path), help))
     };
-    let (lacking, functions) = (lacking_traits(own).join(", "), &crates[unit].catalogue.functions);
+    let lacking = lacking_traits(own).join(", ");
+    let functions = &crates[unit].catalogue.functions;
     if !lacking.is_empty() {
         return refuse(
             &format!("it lacks {lacking}"),

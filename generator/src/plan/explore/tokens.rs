@@ -44,7 +44,8 @@ pub fn tokenise(text: &str) -> Option<Vec<Token>> {
 }
 
 fn convert(stream: TokenStream) -> Vec<Token> {
-    let (mut tokens, mut is_joint) = (Vec::new(), false);
+    let mut tokens = Vec::new();
+    let mut is_joint = false;
     for tree in stream {
         let was_joint = std::mem::take(&mut is_joint);
         let token = match tree {
@@ -99,7 +100,8 @@ pub fn words(tokens: &[Token]) -> BTreeSet<String> {
     words
 }
 
-/// The same without those that only name a field, which may share its name with a method.
+/// The names in some tokens, without the ones that only name a field, which may share its name with
+/// a method.
 pub fn item_names(tokens: &[Token]) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
     visit(tokens, &mut |before, rest| {

@@ -18,14 +18,15 @@ const KEYWORDS: [&str; 5] = ["if", "while", "return", "match", "else"];
 /// All that a function can learn of an argument.
 #[derive(Default)]
 pub struct Uses {
-    /// What it is compared with. Two values between the same neighbours among these act alike.
+    /// The constants that the argument is compared with. Two values between the same neighbours
+    /// among these act alike.
     pub constants: Vec<Integer>,
-    /// It is used in other ways too, but only while it is at most this.
+    /// The argument is used in other ways too, but only while it is at most this.
     pub ceiling: Option<u128>,
 }
 
 impl Uses {
-    /// There are none if the body may tell any two values apart.
+    /// The uses of a parameter, unless the body may tell any two of its values apart.
     pub fn of(name: &str, body: &[Token], code: &Code) -> Option<Self> {
         let mut reader = Reader { name, code, uses: Self::default() };
         if name != "_" {
@@ -49,16 +50,19 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// The argument is known to be at most the `ceiling` in these tokens.
     fn read(&mut self, all: &[Token], ceiling: Option<u128>) -> Option<()> {
-        let (mut at, mut ceiling) = (0, ceiling);
+        let mut at = 0;
+        let mut ceiling = ceiling;
         while let Some(token) = all.get(at) {
-            let (before, after) = (&all[..at], &all[at + 1..]);
+            let before = &all[..at];
+            let after = &all[at + 1..];
             let starts_statement = before.last().is_none_or(|last| last.is(";") || last.is_block());
             at += 1;
             match token {
                 Token::Word(word) if word == "if" => {
                     let Some(end) = after.iter().position(Token::is_block) else { continue };
-                    let (condition, block) = (&after[..end], after[end].inside(Delimiter::Brace)?);
-                    // In these, the first braces need not be the block of the `if`.
+                    let condition = &after[..end];
+                    let block = after[end].inside(Delimiter::Brace)?;
+                    // After these words, the first braces need not be the block of the `if`.
                     let nested = ["let", "if", "match", "unsafe", "=>", "|"];
                     let is_nested = |token: &Token| nested.contains(&token.text());
                     let is_cut = matches!(condition.last(), Some(Token::Operator(_)));

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use anyhow::Context;
+
 use super::access::{Access, Survey};
 use super::gaps::Gap;
 use super::statement::{self, Statements};
@@ -32,7 +34,8 @@ impl Ways<'_, '_> {
 
     /// The factories, or else the constructors, the constants and the literals.
     pub fn makers(&mut self) -> Vec<Application> {
-        let (Survey { ty, own, .. }, context) = (self.survey, self.context());
+        let Survey { ty, own, .. } = self.survey;
+        let context = self.context();
         let mut functions = self.survey.offered(Access::Makes);
         let factories = &self.planner.user_rules.factories;
         let is_factory = |at: &FunctionIndex| factories.iter().any(|one| one.rule == *at);
@@ -49,7 +52,8 @@ impl Ways<'_, '_> {
         if has_factory {
             return makers;
         }
-        let (catalogue, from) = (self.planner.catalogue, self.builder.speller.from);
+        let catalogue = self.planner.catalogue;
+        let from = self.builder.speller.from;
         let constants = self.builder.constants(ty, own, usize::MAX);
         let declared = catalogue.constants.iter().filter(|constant| {
             constant.visibility.includes(from) && constant.ty.any(|part| self.survey.is_it(part))
@@ -125,7 +129,8 @@ impl Ways<'_, '_> {
         index: FunctionIndex,
         function: &Function,
     ) -> Result<Vec<Application>, String> {
-        let (survey, mut bindings) = (self.survey, Bindings::default());
+        let survey = self.survey;
+        let mut bindings = Bindings::default();
         let is_state = |ty: &Type| match ty {
             Type::Reference { to, is_static: false, .. } => survey.is_it(to),
             other => survey.is_it(other),
@@ -139,7 +144,8 @@ impl Ways<'_, '_> {
         let mut form = form.ok_or("no test can call it on this type")?;
 
         let Statements { forms, mut is_partial } = statement::of(&form, at, survey);
-        let (mut steps, mut missing) = (Vec::new(), None);
+        let mut steps = Vec::new();
+        let mut missing = None;
         for (form, is_shared) in forms {
             match self.builder.application(form, self.context()) {
                 Ok(step) => steps.push(Application { is_shared, ..step }),
@@ -150,7 +156,8 @@ impl Ways<'_, '_> {
             let no_result = || format!("sbst cannot take a state out of a `{}`", form.output);
             return Err(missing.unwrap_or_else(no_result));
         }
-        let (state, output) = (form.parameters.remove(at), form.output.clone());
+        let state = form.parameters.remove(at);
+        let output = form.output.clone();
         self.call(index, form).map_err(cannot_build)?;
         self.receivers.insert(index, (at, state.name, state.ty));
         if is_partial {
@@ -164,7 +171,8 @@ impl Ways<'_, '_> {
 
     /// A call of an invariant gives the search the branches in it to aim at.
     pub fn add_invariant(&mut self, index: FunctionIndex) {
-        let (state, mut bindings) = (Type::shared(self.survey.ty.clone()), Bindings::default());
+        let state = Type::shared(self.survey.ty.clone());
+        let mut bindings = Bindings::default();
         bindings.unify(&self.planner.catalogue.functions[index.0].parameters[0].ty, &state);
         // A passing test must not assert that it is broken, so it gets none of its own. But a type
         // that has only public fields needs one function, in whose file a finding can go.
@@ -248,9 +256,10 @@ impl Ways<'_, '_> {
     }
 
     fn call(&mut self, function: FunctionIndex, form: Form) -> Result<(), Missing> {
-        let (catalogue, from) = (self.planner.catalogue, self.builder.speller.from);
-        let (result, is_operator) =
-            (ShapeFinder { catalogue, from }.shape(&form.output), form.is_operator);
+        let catalogue = self.planner.catalogue;
+        let from = self.builder.speller.from;
+        let result = ShapeFinder { catalogue, from }.shape(&form.output);
+        let is_operator = form.is_operator;
         let variations =
             vec![Variation { application: self.builder.call(form, 0)?, is_operator, result }];
         let path = self.planner.path_of(function, from);

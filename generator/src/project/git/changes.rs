@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 
 use super::run;
 use crate::error::Exit;
@@ -19,7 +19,7 @@ pub struct Base {
     commit: String,
 }
 
-/// What a changed file held at the base. There is none for a new file.
+/// The contents of each changed file at the base. A new file has none.
 pub type OldFiles = BTreeMap<PathBuf, Option<Blob>>;
 
 pub struct Blob {
@@ -30,7 +30,7 @@ pub struct Blob {
 #[derive(Clone, Default)]
 struct Repository {
     top: PathBuf,
-    /// Its git folder, if that cannot be found from the working tree.
+    /// The repository's git folder, if that cannot be found from the working tree.
     folder: Option<PathBuf>,
     /// The variables that tie git to one repository. A hook inherits them, and they hold only in
     /// the folder that the hook started in.
@@ -93,7 +93,7 @@ impl Repository {
             .is_ok_and(|all| all.lines().any(names_it))
     }
 
-    /// Without a commit, every file is new.
+    /// Adds the files that differ from a commit. Without a commit, every file is new.
     fn add_changes(&self, commit: Option<&str>, files: &mut OldFiles) -> Result<(), String> {
         let which = if commit.is_some() { "--others" } else { "--cached" };
         let new = self.bytes(&["ls-files", "-z", "--others", which, "--exclude-standard"])?;

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// These hold secrets by convention, so they count as ignored unless they are committed.
+/// `.env` files hold secrets by convention, so they count as ignored unless they are committed.
 const ENV_FILES: [&str; 2] = ["--exclude=.env", "--exclude=.env.*"];
 
 /// The files of one project.
@@ -15,8 +15,8 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// That of the repository which has a package. Without one, the `.gitignore` files in the
-    /// `workspace` still count, and an empty repository is made in `scratch` to read them.
+    /// The tree of the repository that has a package. Without a repository, the `.gitignore` files
+    /// in the `workspace` still count, and an empty repository is made in `scratch` to read them.
     pub fn around(package: &Path, workspace: &Path, scratch: &Path) -> Self {
         let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
         let package = real(package);
@@ -61,7 +61,7 @@ impl Tree {
         Some(Self { ignored, root })
     }
 
-    /// Nothing tells what is ignored, so all that is hidden by its name counts.
+    /// Without git nothing tells what is ignored, so every name that starts with a dot counts.
     fn without_git(root: PathBuf) -> Self {
         let entries = root.read_dir().into_iter().flatten().flatten();
         let dotted = entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."));

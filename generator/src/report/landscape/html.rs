@@ -33,9 +33,10 @@ pub fn landscape_html(outcome: &LandscapeOutcome) -> String {
 }
 
 fn picture(plot: &Plot) -> Markup {
-    let (width, height) = (SIDE / plot.rows[0].len() as f64, SIDE / plot.rows.len() as f64);
-    let ((across, left, right), (up, bottom, top)) =
-        (plot.ends(0).unwrap_or_default(), plot.ends(1).unwrap_or(("", "near", "far")));
+    let width = SIDE / plot.rows[0].len() as f64;
+    let height = SIDE / plot.rows.len() as f64;
+    let (across, left, right) = plot.ends(0).unwrap_or_default();
+    let (up, bottom, top) = plot.ends(1).unwrap_or(("", "near", "far"));
     let class = |cell: &Cell| if cell.takes_the_branch() { "taken" } else { "near" };
     let shade = |cell: &Cell| {
         format!("{:.2}", if cell.takes_the_branch() { 1.0 } else { 0.9 * (1.0 - cell.height) })

@@ -35,7 +35,7 @@ impl LandscapeOutcome {
         [headings.into()].into_iter().chain(self.branches.iter().map(row)).collect()
     }
 
-    /// What is left unsaid, if anything, and then the verdict.
+    /// The last lines of the report: any caveats, and then the verdict.
     fn conclusion(&self) -> Vec<String> {
         let rest = (self.unmeasured > 0)
             .then(|| format!("{} more could not be measured within --time.", self.unmeasured));

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use crate::model::{Cell, LandscapeOutcome, Plot};
 
-/// From near to far.
+/// The characters of a plot, from near to far.
 const SHADES: [char; 6] = ['#', '+', '=', '-', ':', '.'];
 const TAKEN: char = 'o';
 /// The lines of a plot over one argument.

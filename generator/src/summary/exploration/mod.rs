@@ -1,4 +1,4 @@
-//! What an exploration shows. It claims something of all states only if it is complete, which
+//! Sums up an exploration. It claims something of all states only if it is complete, which
 //! takes every argument and every way to make or change a state.
 
 mod calls;
@@ -18,7 +18,7 @@ use crate::plan::{Machine, Moves, Role};
 pub struct ExplorationSummary {
     pub exploration: Exploration,
     pub notes: Vec<String>,
-    /// Each is a finding, whether or not a test shows it.
+    /// The failures that were found. Each is a finding, whether or not a test shows it.
     failures: Vec<Failure>,
 }
 
@@ -34,7 +34,8 @@ impl ExplorationSummary {
         let failing = searched.archives.iter().flat_map(Archive::covered_by_failures);
         let failing: BranchSet = failing.map(|(branch, _)| branch).collect();
         let ExploreRound { moves, traversal } = rounds.widest();
-        let (explored, incomplete) = (&traversal.explored, wording::reasons(machine, rounds));
+        let explored = &traversal.explored;
+        let incomplete = wording::reasons(machine, rounds);
         let in_any = |test: &dyn Fn(&Explored) -> bool| {
             rounds.all.iter().any(|round| test(&round.traversal.explored))
         };
@@ -100,7 +101,7 @@ impl ExplorationSummary {
         Self { exploration, notes, failures }
     }
 
-    /// What it found that none of the `findings` shows, because there can be no test of it.
+    /// The failures that none of the `findings` shows, because there can be no test of them.
     pub(super) fn untested(&self, findings: &[Finding]) -> Vec<Finding> {
         let is_shown = |failure: &&Failure| {
             findings.iter().any(|one| {

@@ -14,7 +14,8 @@ use crate::model::{BranchLandscape, LandscapeOutcome, Target};
 /// The version of the JSON. Fields are added without changing it.
 const SCHEMA: u32 = 1;
 
-/// The `landscapes` are those of the first of the survey's goals. There is no outcome without any.
+/// Sums up the `landscapes`, which are of the survey's first goals. There is no outcome without
+/// any.
 pub fn landscape_outcome(
     target: &Target,
     problem: &Problem,

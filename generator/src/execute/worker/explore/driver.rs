@@ -19,7 +19,7 @@ fn table() -> &'static Table {
     TABLE.get().expect("a driver comes before any state")
 }
 
-/// It owns a value that the library has boxed.
+/// A state of the user's type. It owns a value that the library has boxed.
 pub struct State {
     value: NonNull<c_void>,
     pub hash: u64,
@@ -44,7 +44,7 @@ impl Hash for State {
 
 impl Drop for State {
     fn drop(&mut self) {
-        // SAFETY: it came from `apply`, and nothing else refers to it.
+        // SAFETY: the value came from `apply`, and nothing else refers to it.
         unsafe { (table().free)(self.value.as_ptr()) }
     }
 }
@@ -68,7 +68,7 @@ impl State {
 pub struct Applied {
     pub status: Status,
     pub panic_place: u64,
-    /// There is none if the state stayed as it was.
+    /// The next state, unless the state stayed as it was.
     pub state: Option<State>,
     pub answer: i64,
 }
@@ -88,7 +88,7 @@ impl<'a> Driver<'a> {
         Self { library, shared, job, calls: 0 }
     }
 
-    /// A call that is known to be fatal is not made.
+    /// Makes a call, unless it is known to kill the worker.
     #[inline]
     pub fn apply(&mut self, call: Move, state: Option<&State>) -> Option<Applied> {
         self.calls += 1;
@@ -101,10 +101,8 @@ impl<'a> Driver<'a> {
             Move::Step(label) => (STEP, &steps[label as usize][..]),
             Move::Ask(query) => (FIRST_QUERY + query, &[][..]),
         };
-        let (call, mut product) = (
-            self.library.request(target, input, Mode::Trace),
-            Product { state: null_mut(), number: 0 },
-        );
+        let call = self.library.request(target, input, Mode::Trace);
+        let mut product = Product { state: null_mut(), number: 0 };
         self.shared.calls.store(self.calls, Relaxed);
         self.shared.in_call.store(true, Relaxed);
         // SAFETY: the input and the state outlive the call, and the trace is never freed.

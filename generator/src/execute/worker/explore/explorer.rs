@@ -35,15 +35,16 @@ const VISITS_BETWEEN_WEIGHINGS: u64 = 64;
 enum Phase {
     Sampling,
     Sweeping,
-    /// It only follows calls, to count states or to shorten a path.
+    /// The explorer only follows calls, to count states or to shorten a path.
     Following,
 }
 
 /// What came of a call.
 pub enum Effect {
-    /// There is no state if it stayed as it was.
+    /// The call returned. It has the next state, unless that stayed as it was, and a query's
+    /// answer.
     Returned(Option<State>, i64),
-    /// It panicked, or its precondition did not hold. That is no transition.
+    /// The call panicked, or its precondition did not hold. Neither is a transition.
     Failed,
     Unknown,
 }
@@ -69,7 +70,8 @@ pub struct Explorer<'a> {
 }
 
 pub fn sweep_states(runner: &Runner, job: &ExploreJob, trail: impl Write) -> io::Result<Explored> {
-    let (started, mut explorer) = (Instant::now(), Explorer::new(runner, job));
+    let started = Instant::now();
+    let mut explorer = Explorer::new(runner, job);
     // A new process starts with the peak of the one that forked it.
     (explorer.phase, explorer.max_memory) =
         (Phase::Sampling, job.max_memory.max(os::peak_memory()));
@@ -77,23 +79,27 @@ pub fn sweep_states(runner: &Runner, job: &ExploreJob, trail: impl Write) -> io:
 
     explorer.begin(Phase::Sweeping);
     let mut sweep = Sweep::run(&mut explorer, BufWriter::with_capacity(TRAIL_BUFFER, trail))?;
-    let (limit, calls, seconds) =
-        (explorer.found.limit, explorer.driver.calls, started.elapsed().as_secs_f64());
+    let limit = explorer.found.limit;
+    let calls = explorer.driver.calls;
+    let seconds = started.elapsed().as_secs_f64();
     if sweep.is_complete() && sweep.sweeps() > 1 {
         explorer.begin(Phase::Following);
     }
     let states = sweep.count_states(&mut explorer);
-    let (visits, peak_stored, sweeps) = (sweep.visits(), sweep.peak_stored(), sweep.sweeps());
+    let visits = sweep.visits();
+    let peak_stored = sweep.peak_stored();
+    let sweeps = sweep.sweeps();
     // The process is about to end, which frees the states sooner.
     std::mem::forget(sweep);
-    // A call that depends on more than its state may leave one that it did not leave this time.
+    // A call that depends on more than its state may, another time, leave a state that seemed a
+    // dead end.
     let varies = |flaw: &Flaw| matches!(flaw, Flaw::Unsteady | Flaw::SideEffects(_));
     if explorer.found.flaws.iter().any(|(call, flaw)| matches!(call, Move::Step(_)) && varies(flaw))
     {
         explorer.found.dead_ends = Tally::default();
     }
-    let ((reached, witnesses, failures), weights) =
-        (explorer.witnesses.finish(), explorer.measure.weights().into());
+    let (reached, witnesses, failures) = explorer.witnesses.finish();
+    let weights = explorer.measure.weights().into();
     Ok(Explored {
         limit,
         states,
@@ -139,7 +145,8 @@ impl<'a> Explorer<'a> {
 
     /// Finds the measure. It also makes each call twice, which shows if one depends on more than its state.
     fn sample(&mut self) {
-        let (mut widths, mut counts) = (vec![0; self.job.fields], vec![0; self.job.fields]);
+        let mut widths = vec![0; self.job.fields];
+        let mut counts = vec![0; self.job.fields];
         for (_, state) in self.first_states() {
             state.read(&[], &mut counts);
             widths
@@ -165,7 +172,8 @@ impl<'a> Explorer<'a> {
         (self.found.widths, self.numbers) = (widths, vec![0; len]);
     }
 
-    /// Each state comes up once in the last phase, so that one's tallies are exact.
+    /// Starts a phase with fresh tallies. Each state comes up once in the last phase, so its
+    /// tallies are exact.
     fn begin(&mut self, phase: Phase) {
         (self.phase, self.found.limit, self.visits) = (phase, None, 0);
         self.found
@@ -296,7 +304,7 @@ impl<'a> Explorer<'a> {
         Some((is_step, self.job.calls[usize::from(is_step)].get(label as usize)?[0]))
     }
 
-    /// An invariant that panics is broken.
+    /// Whether a state breaks an invariant. An invariant that panics is broken.
     pub fn breaks(&mut self, state: &State, query: Label) -> bool {
         matches!(
             self.attempt(Move::Ask(query), Some(state), None),
@@ -412,7 +420,8 @@ impl System for Explorer<'_> {
         if self.found.limit.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
-    /// Where the user's measure fails it is zero, which is still a function of the state.
+    /// The measure of a state. Where the user's measure fails it is zero, which is still a function
+    /// of the state.
     #[inline]
     fn progress(&mut self, state: &State) -> i64 {
         match self.query(Role::Progress).map(|query| self.attempt(query, Some(state), None)) {

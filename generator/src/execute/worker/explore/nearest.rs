@@ -12,7 +12,7 @@ pub struct NearestCalls {
     /// calls are kept apart.
     distances: Vec<[Distance; 2]>,
     calls: Vec<[Option<Witness>; 2]>,
-    /// By the function that was called, and how and where it failed.
+    /// The first call for each function that was called, and each way and place in which it failed.
     failures: BTreeMap<(u128, u64), Witness>,
 }
 
@@ -57,7 +57,8 @@ impl NearestCalls {
 
     /// The branches that were taken, the distinct witnesses of branches, and those of failures.
     pub fn finish(self) -> (BranchSet, Vec<Witness>, Vec<Witness>) {
-        let (mut reached, mut all) = (BranchSet::default(), BTreeSet::new());
+        let mut reached = BranchSet::default();
+        let mut all = BTreeSet::new();
         for (site, (distances, calls)) in
             (0..).map(SiteId).zip(self.distances.iter().zip(self.calls))
         {

@@ -16,9 +16,11 @@ pub fn shorten(
     job: &ExploreJob,
     Counterexample { path, broken, .. }: Counterexample,
 ) -> Counterexample {
-    let (mut explorer, maker) = (Explorer::new(runner, job), path[0]);
+    let mut explorer = Explorer::new(runner, job);
+    let maker = path[0];
     let mut arrives = |steps: &[Label]| {
-        let (mut idle, state) = (Vec::new(), follow(&mut explorer, maker, steps));
+        let mut idle = Vec::new();
+        let state = follow(&mut explorer, maker, steps);
         let is_wrong = state.is_some_and(|state| match broken {
             Some(query) => explorer.breaks(&state, query),
             None => explorer.try_all(&state, None, |label, _| idle.push(label)),
