@@ -40,7 +40,7 @@ fn it_tells_the_guided_fitness_of_classify_from_a_flat_one() {
 
 #[test]
 fn each_kind_of_trouble_gets_its_verdict_and_names_its_predicate() {
-    let project = Project::library(include_str!("subjects/terrain.rs"));
+    let project = Project::library(include_str!("subjects/landscapes.rs"));
     for (target, verdict) in [
         ("hashed", "rugged: `(mixed"),
         ("opaque", "plateau: `y.is_power_of_two()` on line 7 gives no gradient"),
