@@ -1,23 +1,36 @@
-//! Checks the attribute's arguments, such as `month = 1..=12`. Only the generator acts on them.
+//! Checks the attribute's arguments, such as `month = 1..=12`, against the parameters of the item.
+//! Only the generator acts on them.
+
+use std::cmp::Reverse;
 
 use proc_macro2::{Ident, TokenStream};
+use sbst_attribute::{not_a_range, Argument, Range, Value};
 use syn::ext::IdentExt;
-use syn::parse::{ParseStream, Parser};
+use syn::parse::Parser;
 use syn::punctuated::Punctuated;
-use syn::{Error, Expr, FnArg, GenericArgument, Lit, Pat, PathArguments, RangeLimits};
-use syn::{Result, Token, Type, UnOp};
+use syn::{Error, Expr, FnArg, GenericArgument, Pat, PathArguments, Result, Token, Type};
 
 use crate::functions::map_bodies;
+use crate::rewrite::is_screaming;
 
-const EXAMPLE: &str = "as in `month = 1..=12`";
-
-/// One end of a range.
+/// One end of a range, in a form whose derived order is the order of the values.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum End {
-    Negative(std::cmp::Reverse<u128>),
+    Negative(Reverse<u128>),
     Natural(u128),
     Float(f64),
     Char(char),
+}
+
+impl From<Value> for End {
+    fn from(value: Value) -> Self {
+        match value {
+            Value::Integer { is_negative: true, magnitude: n @ 1.. } => Self::Negative(Reverse(n)),
+            Value::Integer { magnitude, .. } => Self::Natural(magnitude),
+            Value::Float(x) => Self::Float(x),
+            Value::Char(c) => Self::Char(c),
+        }
+    }
 }
 
 impl End {
@@ -36,9 +49,17 @@ pub fn check(arguments: TokenStream, item: TokenStream) -> Result<()> {
     }
     let parameters = parameters(item);
     let mut seen: Vec<Ident> = Vec::new();
-    let parse =
-        |input: ParseStream| Punctuated::<_, Token![,]>::parse_terminated_with(input, bound);
-    for (name, range) in parse.parse2(arguments)?.into_iter().flatten() {
+    for argument in sbst_attribute::parse(arguments)? {
+        let (name, range) = match argument {
+            Argument::Bound(name, range) => (name, Some(range)),
+            // A constant is more likely to be a mistaken range than a factory.
+            Argument::Factory(_, path) if is_screaming(&path.path) => {
+                return Err(not_a_range(&Expr::Path(path)));
+            }
+            // Only the generator can look a factory up.
+            Argument::Factory(name, _) => (name, None),
+            Argument::Requires(_) => continue,
+        };
         if seen.contains(&name) {
             return Err(Error::new(name.span(), format!("`{name}` is bounded twice")));
         }
@@ -46,30 +67,13 @@ pub fn check(arguments: TokenStream, item: TokenStream) -> Result<()> {
         if types.peek().is_none() {
             return Err(unknown_parameter(&name, &parameters));
         }
-        // The generator looks a factory up. A constant is more likely a range that was meant.
-        let is_factory =
-            matches!(&range, Expr::Path(path) if !crate::rewrite::is_screaming(&path.path));
-        let ends = if is_factory { Vec::new() } else { ends(&range)? };
-        types.filter(|_| !is_factory).try_for_each(|(_, ty)| check_type(&name, ty, &ends))?;
+        if let Some(range) = range {
+            let ends = checked_ends(&range)?;
+            types.try_for_each(|(_, ty)| check_type(&name, ty, &ends))?;
+        }
         seen.push(name);
     }
     Ok(())
-}
-
-/// A parameter and what is said of it. There is none for a precondition.
-fn bound(input: ParseStream) -> Result<Option<(Ident, Expr)>> {
-    let expected =
-        |what| move |e: Error| Error::new(e.span(), format!("expected {what}, {EXAMPLE}"));
-    let name = Ident::parse_any(input).map_err(expected("a parameter's name"))?;
-    if name == "requires" && input.peek(syn::token::Paren) {
-        let conditions;
-        syn::parenthesized!(conditions in input);
-        return Punctuated::<Expr, Token![,]>::parse_terminated(&conditions).map(|_| None);
-    }
-    let at_name = |e: Error| if input.is_empty() { Error::new(name.span(), e) } else { e };
-    input.parse::<Token![=]>().map_err(at_name).map_err(expected("`=` and a range"))?;
-    let range = input.parse().map_err(at_name).map_err(expected("a range"))?;
-    Ok(Some((name.unraw(), range)))
 }
 
 fn parameters(item: TokenStream) -> Vec<(Ident, Type)> {
@@ -100,49 +104,20 @@ fn unknown_parameter(name: &Ident, parameters: &[(Ident, Type)]) -> Error {
     Error::new(name.span(), format!("no parameter is called `{name}`{known}"))
 }
 
-fn ends(range: &Expr) -> Result<Vec<(End, &Expr)>> {
-    let Expr::Range(parts) = range else {
-        return Err(Error::new_spanned(range, format!("expected a range, {EXAMPLE}")));
-    };
-    let written = parts.start.iter().chain(&parts.end);
-    let ends = written.map(|expr| Ok((end(expr, false)?, &**expr))).collect::<Result<Vec<_>>>()?;
+/// The ends that are written. Fails if they are of two kinds, or if the range is empty.
+fn checked_ends(range: &Range) -> Result<Vec<(End, &Expr)>> {
+    let ends = range.start.iter().chain(&range.end);
+    let ends: Vec<_> = ends.map(|end| (End::from(end.value), &end.written)).collect();
     if let [(start, _), (end, written)] = ends[..] {
         if start.kind() != end.kind() {
             let message = format!("expected {}, like the start of the range", start.kind());
             return Err(Error::new_spanned(written, message));
         }
-        if start > end || (start == end && matches!(parts.limits, RangeLimits::HalfOpen(_))) {
-            return Err(Error::new_spanned(range, "this range is empty"));
+        if start > end || (start == end && !range.is_inclusive) {
+            return Err(Error::new_spanned(&range.written, "this range is empty"));
         }
     }
     Ok(ends)
-}
-
-fn end(expr: &Expr, negated: bool) -> Result<End> {
-    let literal = match expr {
-        Expr::Group(group) => return end(&group.expr, negated),
-        Expr::Unary(minus) if matches!(minus.op, UnOp::Neg(_)) => {
-            return end(&minus.expr, !negated)
-        }
-        Expr::Lit(literal) => Some(&literal.lit),
-        _ => None,
-    };
-    Ok(match literal {
-        Some(Lit::Int(n)) => match n.base10_parse()? {
-            n if negated && n > 0 => End::Negative(std::cmp::Reverse(n)),
-            n => End::Natural(n),
-        },
-        Some(Lit::Float(x)) => {
-            End::Float(x.base10_parse::<f64>()? * if negated { -1. } else { 1. })
-        }
-        Some(Lit::Byte(byte)) if !negated => End::Natural(byte.value().into()),
-        Some(Lit::Char(c)) if !negated => End::Char(c.value()),
-        _ => {
-            let message = "a bound must be a literal number or character; \
-                           leave an end out to mean the type's limit";
-            return Err(Error::new_spanned(expr, message));
-        }
-    })
 }
 
 /// Checks what the spelling of a type shows. An alias passes, and the generator checks it later.
@@ -201,7 +176,7 @@ fn integer_limits(name: &str) -> Option<std::ops::RangeInclusive<End>> {
     let max = u128::MAX.checked_shr(128u32.checked_sub(bits)?)?;
     match sign {
         "u" => Some(End::Natural(0)..=End::Natural(max)),
-        "i" => Some(End::Negative(std::cmp::Reverse(max / 2 + 1))..=End::Natural(max / 2)),
+        "i" => Some(End::Negative(Reverse(max / 2 + 1))..=End::Natural(max / 2)),
         _ => None,
     }
 }

@@ -10,6 +10,7 @@ mod functions;
 mod legacy;
 mod options;
 mod rewrite;
+#[cfg(feature = "__embed")]
 mod sources;
 mod table;
 #[cfg(test)]
@@ -47,7 +48,8 @@ pub fn probe_fragment(input: TokenStream) -> TokenStream {
     expand::fragment(input.into()).into()
 }
 
-/// This crate's source files, as pairs of a path and a text.
+/// Expands to the source files that the generator builds, as pairs of a path and a text.
+#[cfg(feature = "__embed")]
 #[doc(hidden)]
 #[proc_macro]
 pub fn sources(_: TokenStream) -> TokenStream {

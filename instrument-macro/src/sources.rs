@@ -1,38 +1,57 @@
-//! This crate's own text, which the generator builds for each toolchain.
+//! Lists the source files that the generator builds for each toolchain.
+//!
+//! A procedural macro crate can export nothing but macros, so the list is the expansion of one.
+//! cargo notices a change to any listed file. A new file only counts once a `mod` line names it,
+//! and adding that line is such a change.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use include_dir::{include_dir, Dir, DirEntry};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-macro_rules! files {
-    ($($path:literal),* $(,)?) => { [$(($path, include_str!($path))),*] };
+static OWN_SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src");
+
+/// For each file's path in the build folder, an expression for its text.
+type Files = BTreeMap<String, TokenStream>;
+
+/// A slice of pairs of a path and a text. It must be expanded in the runtime crate.
+pub fn list() -> TokenStream {
+    let mut files = Files::new();
+    add_embedded(&mut files, "macro/src", &OWN_SOURCES);
+    add_embedded(&mut files, "macro/attribute/src", &sbst_attribute::SOURCES);
+    // Reading the runtime's folder from here saves the runtime a dependency on `include_dir`.
+    let runtime = std::env::var_os("CARGO_MANIFEST_DIR").expect("cargo sets this variable");
+    add_from_disk(&mut files, "runtime/src", &Path::new(&runtime).join("src"))
+        .expect("the runtime's sources can be read");
+    let files = files.iter().filter(|(path, _)| path.ends_with(".rs"));
+    let pairs = files.map(|(path, text)| quote!((#path, #text)));
+    quote!(&[#(#pairs),*])
 }
 
-pub fn list() -> TokenStream {
-    let files = files![
-        "bounds.rs",
-        "expand.rs",
-        "flow.rs",
-        "functions.rs",
-        "legacy.rs",
-        "lib.rs",
-        "options.rs",
-        "rewrite/comparison.rs",
-        "rewrite/condition.rs",
-        "rewrite/control.rs",
-        "rewrite/flags.rs",
-        "rewrite/macros.rs",
-        "rewrite/matching.rs",
-        "rewrite/mod.rs",
-        "rewrite/mutation.rs",
-        "rewrite/pattern.rs",
-        "rewrite/predicate.rs",
-        "rewrite/syntax.rs",
-        "rewrite/unspecified.rs",
-        "sources.rs",
-        "table.rs",
-        "text.rs",
-        "verbatim.rs",
-    ];
-    let pairs = files.iter().map(|(path, text)| quote!((#path, #text)));
-    quote!(&[#(#pairs),*])
+fn add_embedded(files: &mut Files, root: &str, folder: &Dir) {
+    for entry in folder.entries() {
+        match entry {
+            DirEntry::Dir(inner) => add_embedded(files, root, inner),
+            DirEntry::File(file) => {
+                let text = file.contents_utf8();
+                files.insert(format!("{root}/{}", file.path().display()), quote!(#text));
+            }
+        }
+    }
+}
+
+fn add_from_disk(files: &mut Files, destination: &str, folder: &Path) -> std::io::Result<()> {
+    for entry in folder.read_dir()? {
+        let entry = entry?;
+        let destination = format!("{destination}/{}", entry.file_name().display());
+        if entry.path().is_dir() {
+            add_from_disk(files, &destination, &entry.path())?;
+        } else {
+            let path = entry.path().display().to_string();
+            files.insert(destination, quote!(include_str!(#path)));
+        }
+    }
+    Ok(())
 }

@@ -35,9 +35,6 @@ pub mod mutant;
 #[cfg(feature = "probes")]
 #[doc(hidden)]
 pub mod probes;
-#[cfg(feature = "__embed")]
-#[doc(hidden)]
-pub mod sources;
 #[cfg(feature = "probes")]
 mod trace;
 
@@ -63,3 +60,9 @@ pub use sbst_macro::instrument_with_probes as instrument;
 pub use sbst_macro::{probe, probe_fragment};
 #[cfg(feature = "probes")]
 pub use trace::{Branch, Trace, trace};
+
+/// Each source file of this crate, the macro and the attribute's parser, as its path in the folder
+/// where the generator builds them, and its text.
+#[cfg(feature = "__embed")]
+#[doc(hidden)]
+pub const SOURCES: &[(&str, &str)] = sbst_macro::sources!();

@@ -19,9 +19,13 @@ edition = "2021"
 [lib]
 proc-macro = true
 
+[features]
+__embed = []
+
 [dependencies]
 proc-macro2 = { version = "1.0.107", features = ["span-locations"] }
 quote = "1.0.47"
+sbst-attribute.path = "attribute"
 syn = { version = "3.0.10", features = ["full", "visit-mut"] }
 
 [profile.dev]
@@ -29,6 +33,20 @@ debug = false
 incremental = false
 
 [workspace]
+# Chooses versions of the dependencies that the user's toolchain can build.
+resolver = "3"
+"#;
+const ATTRIBUTE_MANIFEST: &str = r#"
+[package]
+name = "sbst-attribute"
+edition = "2024"
+
+[features]
+__embed = []
+
+[dependencies]
+proc-macro2 = "1"
+syn = { version = "3", features = ["full"] }
 "#;
 const LIBRARY: &str = "libsbst_probes.rlib";
 
@@ -40,11 +58,8 @@ pub struct Runtime {
 impl Runtime {
     /// Finds the build for this toolchain, or calls `announce` and makes it.
     pub fn prepare(toolchain: &Toolchain, offline: bool, announce: impl FnOnce()) -> Result<Self> {
-        let texts =
-            sbst::sources::RUNTIME.iter().chain(sbst::sources::MACRO).map(|(_, text)| *text);
-        let key = util::stable_hash(
-            texts.chain([MACRO_MANIFEST, &toolchain.identity]).collect::<String>(),
-        );
+        let texts = embedded_files().map(|(_, text)| text);
+        let key = util::stable_hash(texts.chain([&*toolchain.identity]).collect::<String>());
         let cache = std::env::var_os("SBST_CACHE_DIR").map(PathBuf::from);
         let cache = cache
             .or_else(|| Some(dirs::cache_dir()?.join("sbst")))
@@ -81,14 +96,7 @@ impl Runtime {
     fn build(&self, toolchain: &Toolchain, offline: bool) -> Result<()> {
         let work = self.folder.join("work");
         util::fresh_folder(&work)?;
-        for (package, files) in
-            [("macro", sbst::sources::MACRO), ("runtime", sbst::sources::RUNTIME)]
-        {
-            files.iter().try_for_each(|(name, text)| {
-                util::write(&work.join(package).join("src").join(name), text)
-            })?;
-        }
-        util::write(&work.join("macro/Cargo.toml"), MACRO_MANIFEST)?;
+        embedded_files().try_for_each(|(path, text)| util::write(&work.join(path), text))?;
         let built = build_macro(&work.join("macro"), toolchain, offline)?;
         let macros = self.folder.join(built.file_name().unwrap_or_default());
         std::fs::rename(&built, &macros).context("cannot move the macro into the cache")?;
@@ -121,7 +129,14 @@ impl Runtime {
     }
 }
 
-/// Installing sbst has usually left the dependencies in cargo's cache, so that is tried first.
+/// Each file of the three crates, as its path in the build folder and its text.
+fn embedded_files() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let manifests =
+        [("macro/Cargo.toml", MACRO_MANIFEST), ("macro/attribute/Cargo.toml", ATTRIBUTE_MANIFEST)];
+    sbst::SOURCES.iter().copied().chain(manifests)
+}
+
+/// Tries offline first: installing sbst has usually left the dependencies in cargo's cache.
 fn build_macro(package: &Path, toolchain: &Toolchain, offline: bool) -> Result<PathBuf> {
     let mut said = String::new();
     for flag in [Some("--offline"), None].into_iter().take(if offline { 1 } else { 2 }) {

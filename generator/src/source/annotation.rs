@@ -1,21 +1,20 @@
-//! Recognises `#[sbst::instrument]`, and reads its arguments.
+//! Recognises `#[sbst::instrument]`, and turns its arguments into plain data.
 //!
-//! The macro checks them too, with better errors, but under `cfg_attr(test, …)` it has not run.
+//! The macro reports mistakes in the arguments, but under `cfg_attr(test, …)` it has not run, so
+//! parsing can still fail here.
 
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::ToTokens;
+use sbst_attribute::{Argument, Range, Value};
 use sbst_search::Integer;
-use syn::ext::IdentExt;
-use syn::parse::{ParseStream, Parser};
-use syn::punctuated::Punctuated;
-use syn::{Expr, Ident, Lit, RangeLimits, Token, UnOp};
+use syn::Expr;
 
 #[derive(Clone, Debug, Default)]
 pub struct Annotation {
     /// A later bound on a parameter overrides an earlier one.
     pub bounds: Vec<Bound>,
     pub factories: Vec<Factory>,
-    /// Each is an expression, on one line.
+    /// Each precondition is an expression on one line.
     pub preconditions: Vec<String>,
 }
 
@@ -23,7 +22,7 @@ pub struct Annotation {
 pub struct Factory {
     pub parameter: String,
     pub path: String,
-    /// As for a bound.
+    /// Whether it is on an enclosing item, where not every function need have the parameter.
     pub inherited: bool,
 }
 
@@ -71,42 +70,28 @@ pub fn find(attribute: TokenStream, imports: bool) -> Option<(Span, Span, TokenS
 impl Annotation {
     /// Adds the arguments of an attribute.
     pub fn add(&mut self, arguments: TokenStream) -> syn::Result<()> {
-        let list = |input: ParseStream| {
-            while !input.is_empty() {
-                self.argument(input)?;
-                if !input.is_empty() {
-                    input.parse::<Token![,]>()?;
+        for argument in sbst_attribute::parse(arguments)? {
+            match argument {
+                Argument::Bound(parameter, range) => {
+                    self.bounds.push(Bound::new(parameter.to_string(), &range));
+                }
+                Argument::Factory(parameter, path) => self.factories.push(Factory {
+                    parameter: parameter.to_string(),
+                    path: on_one_line(&path).replace(' ', ""),
+                    inherited: false,
+                }),
+                Argument::Requires(conditions) => {
+                    self.preconditions.extend(conditions.iter().map(on_one_line));
                 }
             }
-            Ok(())
-        };
-        list.parse2(arguments)
+        }
+        Ok(())
     }
 
-    /// Marks all that it has as being on an enclosing item.
+    /// Marks each bound and factory as coming from an enclosing item.
     pub fn inherit(&mut self) {
         self.bounds.iter_mut().for_each(|bound| bound.inherited = true);
         self.factories.iter_mut().for_each(|factory| factory.inherited = true);
-    }
-
-    fn argument(&mut self, input: ParseStream) -> syn::Result<()> {
-        let parameter = Ident::parse_any(input)?.unraw().to_string();
-        if parameter == "requires" && input.peek(syn::token::Paren) {
-            let inside;
-            syn::parenthesized!(inside in input);
-            let conditions = Punctuated::<Expr, Token![,]>::parse_terminated(&inside)?;
-            self.preconditions.extend(conditions.iter().map(on_one_line));
-            return Ok(());
-        }
-        input.parse::<Token![=]>()?;
-        match input.parse()? {
-            Expr::Path(path) => {
-                let path = on_one_line(&path).replace(' ', "");
-                self.factories.push(Factory { parameter, path, inherited: false });
-            }
-            range => self.bounds.push(Bound::new(parameter, &range)?),
-        }
-        Ok(())
     }
 }
 
@@ -115,47 +100,35 @@ pub fn precondition(text: &str) -> syn::Result<String> {
     Ok(on_one_line(&syn::parse_str::<Expr>(text)?))
 }
 
-/// Only a string can still hold a line break.
+/// Prints tokens on one line. Only a string literal can hold a line break, which is escaped.
 fn on_one_line(code: &impl ToTokens) -> String {
     code.to_token_stream().to_string().replace('\n', "\\n")
 }
 
 impl Bound {
     pub fn parse(parameter: &str, range: &str) -> syn::Result<Self> {
-        Self::new(parameter.into(), &syn::parse_str(range)?)
+        Ok(Self::new(parameter.into(), &syn::parse_str::<Expr>(range)?.try_into()?))
     }
 
-    fn new(parameter: String, range: &Expr) -> syn::Result<Self> {
-        let Expr::Range(range) = range else {
-            return Err(syn::Error::new_spanned(range, "expected a range"));
-        };
-        Ok(Self {
+    fn new(parameter: String, range: &Range) -> Self {
+        Self {
             parameter,
-            start: range.start.as_deref().map(end).transpose()?,
-            end: range.end.as_deref().map(end).transpose()?,
-            inclusive: matches!(range.limits, RangeLimits::Closed(_)),
+            start: range.start.as_ref().map(|start| start.value.into()),
+            end: range.end.as_ref().map(|end| end.value.into()),
+            inclusive: range.is_inclusive,
             inherited: false,
-        })
+        }
     }
 }
 
-fn end(expr: &Expr) -> syn::Result<End> {
-    let found = match expr {
-        Expr::Unary(minus) if matches!(minus.op, UnOp::Neg(_)) => match end(&minus.expr)? {
-            End::Integer(n) => Some(End::Integer(Integer { negative: !n.negative, ..n })),
-            End::Float(x) => Some(End::Float(-x)),
-            End::Char(_) => None,
-        },
-        Expr::Lit(literal) => match &literal.lit {
-            Lit::Int(n) => Some(End::Integer(n.base10_parse::<u128>()?.into())),
-            Lit::Byte(byte) => Some(End::Integer(u128::from(byte.value()).into())),
-            Lit::Float(x) => Some(End::Float(x.base10_parse()?)),
-            Lit::Char(c) => Some(End::Char(c.value())),
-            _ => None,
-        },
-        _ => None,
-    };
-    found.ok_or_else(|| {
-        syn::Error::new_spanned(expr, "a bound must be a literal number or character")
-    })
+impl From<Value> for End {
+    fn from(value: Value) -> Self {
+        match value {
+            Value::Integer { is_negative, magnitude } => {
+                Self::Integer(Integer { negative: is_negative, ..magnitude.into() })
+            }
+            Value::Float(x) => Self::Float(x),
+            Value::Char(c) => Self::Char(c),
+        }
+    }
 }
