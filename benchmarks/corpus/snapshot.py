@@ -85,7 +85,9 @@ def main() -> None:
     for subject in [*map(local, folders), *published(options.only)]:
         if not options.only or subject.name in options.only:
             started = time.monotonic()
-            save(options.sbst.resolve(), subject, options.work.resolve(), options.out / subject.name)
+            save(
+                options.sbst.resolve(), subject, options.work.resolve(), options.out / subject.name
+            )
             print(f"{subject.name:20} {time.monotonic() - started:.1f} s", flush=True)
 
 
