@@ -1,4 +1,4 @@
-//! The real binary, on real cargo projects.
+//! End-to-end tests: each runs the real binary on a throwaway cargo project.
 
 mod arguments;
 mod config;
@@ -20,6 +20,7 @@ mod mutants;
 mod probes;
 mod project;
 mod projects;
+mod released;
 mod renames;
 mod reports;
 #[cfg(target_os = "linux")]
