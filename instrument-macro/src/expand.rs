@@ -53,7 +53,7 @@ pub fn for_library(arguments: TokenStream, item: TokenStream) -> TokenStream {
     output
 }
 
-/// Each nested function has an attribute of its own, so this probes just the outermost.
+/// Probes only the outermost function, because the generator gives each nested one an attribute.
 pub fn for_generator(arguments: TokenStream, item: TokenStream) -> TokenStream {
     match syn::parse2::<Options>(arguments) {
         Ok(options) => map_bodies(item, false, &mut |function| match has_probes(&function.body) {
@@ -64,7 +64,7 @@ pub fn for_generator(arguments: TokenStream, item: TokenStream) -> TokenStream {
     }
 }
 
-/// Whether an attribute on an enclosing item got here first.
+/// Whether an attribute on an enclosing item has already probed this body.
 fn has_probes(body: &Group) -> bool {
     body.stream().into_iter().any(|token| is_word(&token, SITES))
 }
@@ -84,7 +84,7 @@ fn probe_body(function: Function, options: &Options) -> Group {
     with_stream(&function.body, quote!(#(#attributes)* #prologue #preconditions #stub #code))
 }
 
-/// Inner attributes have to stay first in a body.
+/// Splits off a body's inner attributes, which have to stay in front of the probes.
 fn split_inner_attributes(body: TokenStream) -> (Vec<Attribute>, TokenStream) {
     let split = |input: ParseStream| Ok((Attribute::parse_inner(input)?, input.parse()?));
     let starts_with_one = body.clone().into_iter().next().is_some_and(|t| t.to_string() == "#");
@@ -107,7 +107,8 @@ pub fn fragment(input: TokenStream) -> TokenStream {
     if !statements.iter().all(fits_in_a_block) {
         return input;
     }
-    let (mut table, options) = (Table::new(None), Options::generator());
+    let mut table = Table::new(None);
+    let options = Options::generator();
     let code = Rewriter::new(&mut table, &options).run(statements);
     if table.len() == 1 {
         return input;

@@ -7,7 +7,7 @@ use syn::{Label, Lifetime};
 
 use crate::table::{Outcome, SiteId};
 
-/// Outcomes of which any one leads somewhere. Empty where nothing does.
+/// The outcomes that each lead to a place in the code. Empty if the place is unreachable.
 pub type Paths = Vec<Outcome>;
 
 pub fn join(mut first: Paths, second: Paths) -> Paths {
@@ -70,23 +70,23 @@ impl Flow {
         self.scopes.pop().map(|scope| scope.breaks).unwrap_or_default()
     }
 
-    /// A `return` or a panic.
+    /// Notes a `return` or a panic.
     pub fn leave_function(&mut self) {
         self.jumps.push(0);
         self.current.clear();
     }
 
-    /// A decision that leaves the function unless it comes out as one of `paths`.
+    /// Notes a decision that leaves the function unless it comes out as one of `paths`.
     pub fn carry_on_only(&mut self, paths: Paths) {
         self.leave_function();
         self.current = paths;
     }
 
-    /// A `break` or a `continue`.
+    /// Notes a `break` or a `continue`.
     pub fn jump(&mut self, label: Option<&Lifetime>, is_break: bool) {
         let label = label.map(Lifetime::to_string);
         let is_target = |s: &Scope| if label.is_some() { s.label == label } else { s.is_loop };
-        // In a macro's expansion the target may be outside of what we see.
+        // In a macro's expansion the target may be outside the expansion.
         let Some(at) = self.scopes.iter().rposition(is_target) else {
             return self.leave_function();
         };

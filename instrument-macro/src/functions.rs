@@ -10,12 +10,12 @@ pub struct Function {
     pub is_const: bool,
     /// The parenthesised parameters.
     pub parameters: Option<Group>,
-    /// The type of its result, if one is written.
+    /// The return type, or nothing if none is written.
     pub output: TokenStream,
     pub body: Group,
 }
 
-/// Replaces the body of each function. With `deep`, also of those inside other items and bodies.
+/// Replaces the body of each function. With `deep`, also inside nested items and bodies.
 pub fn map_bodies(
     tokens: TokenStream,
     deep: bool,
@@ -70,7 +70,9 @@ fn function_at(tokens: &[TokenTree], at: usize) -> Option<(Function, usize)> {
         return None;
     }
     let TokenTree::Ident(name) = unwrapped(tokens.get(at + 1)?) else { return None };
-    let (mut parameters, mut angles, mut signature_end) = (None, 0, at);
+    let mut parameters = None;
+    let mut angles = 0;
+    let mut signature_end = at;
     for index in at + 2..tokens.len() {
         let token = &tokens[index];
         match token {

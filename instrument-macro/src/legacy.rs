@@ -9,7 +9,8 @@ pub fn modernise(tokens: TokenStream) -> TokenStream {
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
     let mut output: Vec<TokenTree> = Vec::new();
     for (at, token) in tokens.iter().enumerate() {
-        let (before, next) = (&tokens[..at], tokens.get(at + 1));
+        let before = &tokens[..at];
+        let next = tokens.get(at + 1);
         let respelled = match token {
             TokenTree::Group(group) if !verbatim::is_macro_body(before) => {
                 with_stream(group, modernise(group.stream())).into()

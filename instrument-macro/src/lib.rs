@@ -1,7 +1,7 @@
 //! The procedural macros behind the `sbst` crate. Depend on that crate, not on this one.
 //!
-//! They turn a function into the same function with probes, and a table of its branches and their
-//! control dependences. They see tokens only: never cargo, files or the search.
+//! The macros turn a function into the same function with probes, and a table of its branches and
+//! their control dependences. They see tokens only: never cargo, files or the search.
 
 mod bounds;
 mod expand;

@@ -1,4 +1,4 @@
-//! Who the probes are for, and which of them the generator has asked to weaken.
+//! Who the probes are for, and which probes the generator has asked to weaken.
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
@@ -10,13 +10,13 @@ use syn::{parenthesized, Expr, Ident, LitInt, Token};
 pub struct Options {
     /// Whether this is the generator's copy of a crate, and not a user's own build.
     pub for_generator: bool,
-    /// Lines on which rustc rejected a probe. They record outcomes, but no distances.
+    /// Lines on which rustc rejected a probe. Their probes record outcomes, but no distances.
     flat_lines: Vec<usize>,
-    /// The same, for every line.
+    /// Whether every line records only outcomes.
     flat: bool,
     /// Whether to record nothing but the call.
     pub entry_only: bool,
-    /// The crate's own macros. One may have a well-known name and another meaning.
+    /// The crate's own macros, which may have a standard macro's name and another meaning.
     pub own_macros: Vec<Ident>,
     /// What the user requires of the arguments.
     pub preconditions: Vec<Expr>,

@@ -32,7 +32,7 @@ pub struct Cause {
     pub is_avoided: bool,
 }
 
-/// For false and for true, the ways to that value. Each way needs all of its causes.
+/// The alternative ways in which a flag becomes false, and then true. A way needs all its causes.
 pub type Ways = [Vec<Vec<Cause>>; 2];
 
 /// The runtime's `SiteKind`.
@@ -51,9 +51,9 @@ pub struct Site {
     pub span: Span,
     pub text: String,
     pub parents: Paths,
-    /// If it tests a flag, what decides that.
+    /// If the site tests a flag, the outcomes that decide the flag.
     pub ways: Ways,
-    /// The predicates of the `#[cfg]` attributes around it.
+    /// The predicates of the `#[cfg]` attributes around the site.
     pub cfgs: Vec<TokenStream>,
 }
 
@@ -69,14 +69,21 @@ impl Table {
     pub fn new(function: Option<Ident>) -> Self {
         static EXPANSIONS: AtomicU32 = AtomicU32::new(0);
         let serial = EXPANSIONS.fetch_add(1, Ordering::Relaxed);
-        // A macro's arguments may hold probes of the code around it, so it must not hide their table.
+        // A macro's arguments may hold probes of the enclosing function, so the table of a macro's
+        // expansion needs a name that does not shadow the function's table.
         let name = match function {
             Some(_) => format_ident!("{SITES}"),
             None => format_ident!("{SITES}_{serial}"),
         };
         let span = function.as_ref().map_or_else(Span::call_site, Ident::span);
-        let (text, parents, ways, cfgs) = Default::default();
-        let entry = Site { kind: Kind::Entry, span, text, parents, ways, cfgs };
+        let entry = Site {
+            kind: Kind::Entry,
+            span,
+            text: String::new(),
+            parents: Paths::new(),
+            ways: Ways::default(),
+            cfgs: Vec::new(),
+        };
         Self { function, name, serial, sites: vec![entry] }
     }
 
@@ -89,12 +96,12 @@ impl Table {
         SiteId(self.sites.len() as u32 - 1)
     }
 
-    pub fn explain(&mut self, id: SiteId, ways: Ways) {
+    pub fn set_ways(&mut self, id: SiteId, ways: Ways) {
         self.sites[id.0 as usize].ways = ways;
     }
 
-    /// Makes every decision so far a mere guide.
-    pub fn demote_all(&mut self) {
+    /// Turns every site so far into a guide, which steers the search but counts as no branch.
+    pub fn turn_all_into_guides(&mut self) {
         self.sites[1..].iter_mut().for_each(|site| site.kind = Kind::Guide);
     }
 
@@ -106,10 +113,11 @@ impl Table {
         quote_spanned!(span=> #name[#index])
     }
 
-    /// The statements that open a probed body. `unprobed` says why it has no other probes.
+    /// The statements that open a probed body. `unprobed` says why the body has no other probes.
     pub fn prologue(&self, options: &Options, unprobed: &str) -> TokenStream {
         let runtime = options.runtime(Span::call_site());
-        let (sites, count) = (&self.name, Literal::usize_unsuffixed(self.sites.len()));
+        let sites = &self.name;
+        let count = Literal::usize_unsuffixed(self.sites.len());
         let function = format_ident!("{sites}_FUNCTION");
         let name = self.function.as_ref().map(Ident::to_string).unwrap_or_default();
         let name = name.trim_start_matches("r#");
@@ -143,26 +151,30 @@ impl Site {
             true => quote!(true),
             false => quote!(::core::cfg!(all(#(#cfgs),*))),
         };
-        let (file, line) = (self.span.file(), Literal::usize_unsuffixed(self.span.start().line));
+        let file = self.span.file();
+        let line = Literal::usize_unsuffixed(self.span.start().line);
         let spell = |Outcome(SiteId(at), side): &Outcome| {
             let at = Literal::u32_unsuffixed(*at);
             quote!((#at, #side))
         };
-        let (parents, mut causes) = (self.parents.iter().map(spell), Vec::new());
+        let parents = self.parents.iter().map(spell);
+        let mut causes = Vec::new();
         for (value, ways) in [false, true].into_iter().zip(&self.ways) {
             for (number, way) in (0u8..).zip(ways) {
                 causes.extend(way.iter().map(|Cause { outcome, is_avoided }| {
                     let outcome = spell(outcome);
-                    quote!((#value, #number, #outcome, #is_avoided))
+                    quote!(#runtime::probes::Cause {
+                        value: #value, way: #number, outcome: #outcome, is_avoided: #is_avoided,
+                    })
                 }));
             }
         }
         let causes = (!causes.is_empty()).then(|| quote!(.caused_by(&[#(#causes),*])));
         quote! {
-                    #runtime::probes::Site::new(
-                        &#function, #runtime::probes::SiteKind::#kind, #compiled,
-                        (#file, #line), #text, &[#(#parents),*],
-                    ) #causes
+            #runtime::probes::Site::new(
+                &#function, #runtime::probes::SiteKind::#kind, #compiled,
+                (#file, #line), #text, &[#(#parents),*],
+            ) #causes
         }
     }
 }

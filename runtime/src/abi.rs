@@ -1,25 +1,27 @@
 //! The data that crosses between an instrumented library and the generator that loads it.
 //!
-//! The two are built by different compilers, so all of it is `repr(C)` or plain bytes. They are
-//! built from the same text, so none of it needs a version.
+//! The library and the generator may be built by different compilers, so this data is `repr(C)` or
+//! plain bytes. Both are built from this one file, so the layout needs no version.
+//!
+//! A *site* is a place in the source that has a probe, such as a condition or a `match` arm.
 
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 /// The most sites that one run can record. Later ones are dropped.
 pub const TRACE_CAPACITY: usize = 1 << 16;
 
-/// What comes before the trace of a test program, in its standard error.
+/// Separates a test program's own standard error from the trace that is appended to it.
 pub const TRACE_MARK: &[u8] = b"\n\0sbst trace\0";
 
-/// No test spells out a longer list or string than these. Of such a one, it checks just the start.
+/// The longest list that a test spells out. Of a longer one, the test checks only the start.
 pub const LONGEST_LIST: usize = 48;
-/// See [`LONGEST_LIST`].
+/// The longest string, in bytes, that a test spells out.
 pub const LONGEST_TEXT: usize = 400;
 
 /// Reruns cannot try enough of the orders of a hash table with more items than this.
 pub const LONGEST_HASH_ORDER: usize = 64;
 
-/// The world in which the standard library is told to capture backtraces.
+/// The perturbation under which the standard library is told to capture backtraces.
 pub const WITH_BACKTRACES: u64 = u64::MAX;
 
 /// The most words in the log of one run's comparisons.
@@ -32,12 +34,13 @@ pub struct TraceBuffer {
     pub(crate) effects: AtomicU32,
     pub(crate) log_len: AtomicU32,
     pub(crate) records: [Record; TRACE_CAPACITY],
-    /// Each comparison as a [`Heading`] and its operands, if the mode asks for them. In a survey, each mutant.
+    /// With [`Mode::Operands`], each comparison as a [`ComparisonHeader`] and its operands. In a
+    /// survey of mutants, a word for each mutant that the run reached.
     pub(crate) log: [AtomicU64; LOG_CAPACITY],
 }
 
 impl TraceBuffer {
-    /// Notes a side effect. It is safe to call in a signal handler.
+    /// Notes a side effect. Safe to call in a signal handler.
     pub fn touch(&self, effect: SideEffect) {
         self.effects.fetch_or(1 << effect as u32, Relaxed);
     }
@@ -49,20 +52,22 @@ impl TraceBuffer {
     }
 
     /// The comparisons of the last run, each with the words of its left and its right operand.
-    pub fn comparisons(&self) -> impl Iterator<Item = (Heading, &[AtomicU64], &[AtomicU64])> {
+    pub fn comparisons(
+        &self,
+    ) -> impl Iterator<Item = (ComparisonHeader, &[AtomicU64], &[AtomicU64])> {
         let mut rest = &self.log[..(self.log_len.load(Relaxed) as usize).min(LOG_CAPACITY)];
         std::iter::from_fn(move || {
-            let heading = Heading::from_word(rest.split_off_first()?.load(Relaxed));
+            let header = ComparisonHeader::from_word(rest.split_off_first()?.load(Relaxed));
             Some((
-                heading,
-                rest.split_off(..heading.lens[0].into())?,
-                rest.split_off(..heading.lens[1].into())?,
+                header,
+                rest.split_off(..header.lens[0].into())?,
+                rest.split_off(..header.lens[1].into())?,
             ))
         })
     }
 
-    /// After a survey, each mutant that the run reached. The bits of its gap, as an `f32`, are zero
-    /// if it would have made a difference at its site.
+    /// After a survey, the number and the gap of each mutant that the run reached. The gap is the
+    /// bits of an `f32`, and is zero if the mutant would have made a difference at its site.
     pub fn mutants(&self) -> impl Iterator<Item = (u32, u32)> {
         let words = self
             .log
@@ -79,19 +84,19 @@ impl TraceBuffer {
     }
 }
 
-/// What opens a comparison in the log.
+/// The first word of a comparison in the log, before its operands.
 #[derive(Clone, Copy)]
-pub struct Heading {
-    /// The number of its site.
+pub struct ComparisonHeader {
+    /// The number of the comparison's site.
     pub site: u32,
-    /// What it asks.
+    /// The kind of operator.
     pub split: Split,
-    /// How to read its operands.
+    /// How to read the operands.
     pub kind: OperandKind,
     pub(crate) lens: [u8; 2],
 }
 
-/// Which order of the operands a comparison tells from the others.
+/// Which ordering of the operands a comparison separates from the other two.
 #[derive(Clone, Copy)]
 pub enum Split {
     /// As `==` and `!=` do.
@@ -102,7 +107,7 @@ pub enum Split {
     Greater,
 }
 
-/// What the words of an operand are.
+/// How the words of a logged operand are encoded.
 #[derive(Clone, Copy)]
 pub enum OperandKind {
     /// The low and the high half of an integer.
@@ -111,12 +116,12 @@ pub enum OperandKind {
     Floats,
     /// Characters, or the items of a slice.
     Sequences,
-    /// There are none, as it is the last comparison again.
+    /// No words: the operands are those of the previous comparison.
     Repeat,
 }
 
-impl Heading {
-    /// As the log holds it.
+impl ComparisonHeader {
+    /// Packs the header into one word of the log.
     pub fn to_word(self) -> u64 {
         let tags =
             u32::from_le_bytes([self.split as u8, self.kind as u8, self.lens[0], self.lens[1]]);
@@ -139,40 +144,40 @@ impl Heading {
     }
 }
 
-/// A way in which a run meets the world outside its arguments, from the mildest to the gravest.
+/// Something that a run reads or changes beside its arguments, from the mildest to the gravest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum SideEffect {
-    /// It calls the platform's maths library.
+    /// Calls the platform's maths library.
     Maths,
-    /// It iterates over a hash table.
+    /// Iterates over a hash table.
     HashOrder,
-    /// It iterates over a hash table with more items than [`LONGEST_HASH_ORDER`].
+    /// Iterates over a hash table with more items than [`LONGEST_HASH_ORDER`].
     LongHashOrder,
-    /// It uses a value that another toolchain may change: a default hash, or the name of a type.
+    /// Uses a value that another toolchain may change: a default hash, or the name of a type.
     Toolchain,
-    /// It asks whether to capture a backtrace.
+    /// Asks whether to capture a backtrace.
     Backtrace,
-    /// It reads a clock.
+    /// Reads a clock.
     Clock,
-    /// It asks for random bytes, other than the keys of a hash map.
+    /// Asks for random bytes, other than the keys of a hash map.
     Random,
-    /// It reads a file that is part of its package.
+    /// Reads a file that is part of its package.
     PackageFile,
-    /// It reads an environment variable, or asks about the machine.
+    /// Reads an environment variable, or asks about the machine.
     Environment,
-    /// It looks for any other file.
+    /// Looks for a file outside its package.
     OtherFile,
-    /// It reads standard input.
+    /// Reads standard input.
     StandardInput,
-    /// It tries a system call of none of these kinds.
+    /// Tries a system call that no other variant covers.
     OtherCall,
-    /// It tries to use the network.
+    /// Tries to use the network.
     Network,
-    /// It sets or removes an environment variable.
+    /// Sets or removes an environment variable.
     SetsVariable,
-    /// It tries to start or signal a process.
+    /// Tries to start or signal a process.
     Process,
-    /// It tries to change a file.
+    /// Tries to change a file.
     Write,
 }
 
@@ -251,14 +256,14 @@ pub enum SiteKind {
     Entry,
     /// A decision with a true and a false branch.
     Condition,
-    /// The start of a `match`. It is no branch, but tells that the arms were in reach.
+    /// The start of a `match`: not a branch, but it shows that the arms were in reach.
     Match,
     /// One arm, which is only ever true. Its one parent is its `Match`.
     Arm,
     /// A decision that is no branch of the code, but steers the search: a predicate of the
     /// standard library, or a part of a precondition.
     Guide,
-    /// An arithmetic or a bit operator. It decides nothing, but has mutants.
+    /// An arithmetic or a bit operator, which decides nothing but has mutants.
     Operator,
 }
 
@@ -272,13 +277,13 @@ impl SiteKind {
 #[repr(u32)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
-    /// Nothing.
+    /// Only the trace.
     Trace,
-    /// Nothing, but the trace logs the operands that were compared.
+    /// Only the trace, which also logs the operands that were compared.
     Operands,
     /// The result and then each `&mut` argument; or a panic's place and message.
     Observe,
-    /// Report other words for some of the arguments, which may make the same values from text.
+    /// Alternative input words for some arguments, which may build the same values by parsing text.
     Paraphrase,
 }
 
@@ -286,17 +291,17 @@ pub enum Mode {
 #[repr(u32)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
-    /// It returned.
+    /// The call returned.
     Returned,
-    /// It panicked.
+    /// The call panicked.
     Panicked,
-    /// It panicked on a lock that some panic had poisoned.
+    /// The call panicked on a lock that some panic had poisoned.
     Poisoned,
-    /// It was stopped for too many calls and loop turns.
+    /// The call was stopped for too many calls and loop turns.
     OutOfSteps,
-    /// It was stopped for recursing too deeply.
+    /// The call was stopped for recursing too deeply.
     OutOfStack,
-    /// It asked for more memory than there is.
+    /// The call asked for more memory than there is.
     OutOfMemory,
     /// Building an argument failed, or a precondition did not hold.
     Rejected,
@@ -315,9 +320,9 @@ pub struct Call {
     pub input_len: usize,
     /// Where to record the trace.
     pub trace: *const TraceBuffer,
-    /// Zero for the real world. Any other number shifts the clocks and the maths library.
+    /// Zero for the real answers. Any other number shifts the clocks and the maths library.
     pub perturbation: u64,
-    /// The number of the mutant to switch on, or a special one.
+    /// The number of the mutant to switch on, or `mutant::OFF` or `mutant::SURVEY`.
     pub switch: u32,
     /// How many calls and loop turns are allowed.
     pub max_steps: u64,
@@ -332,7 +337,7 @@ pub struct Reply {
     pub status: Status,
     /// A hash of the place of a panic.
     pub panic_place: u64,
-    /// How many calls and loop turns it took.
+    /// How many calls and loop turns the call took.
     pub steps: u64,
     /// What the mode asked for.
     pub report: Bytes,
@@ -360,7 +365,7 @@ pub enum Datum {
     Text(String),
     /// Anything with parts.
     List(Vec<Datum>),
-    /// A value of which nothing can be said.
+    /// A value that could not be observed.
     Unknown,
 }
 

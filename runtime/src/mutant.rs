@@ -11,7 +11,7 @@ macro_rules! changes {
         impl Change {
             const ALL: &[Self] = &[$(Self::$variant),*];
 
-            /// What it does, for reports.
+            /// Describes the change, for reports.
             pub fn describe(self) -> &'static str {
                 match self {
                     $(Self::$variant => $words,)*
@@ -42,11 +42,11 @@ changes! {
     Omit = "loses its operator",
 }
 
-/// How many numbers the mutants of one site have.
+/// How many mutant numbers are reserved for each site.
 pub const PER_SITE: u32 = Change::ALL.len() as u32;
 /// The switch with which no mutant is on.
 pub const OFF: u32 = 0;
-/// The switch with which none is on either, but the log lists each one that the run reaches.
+/// The switch for a survey: no mutant is on, and the log lists each mutant that the run reaches.
 pub const SURVEY: u32 = u32::MAX;
 
 /// The number of a mutant, which is also the switch that turns it on.

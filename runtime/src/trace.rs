@@ -149,7 +149,7 @@ pub struct Branch {
 }
 
 impl Branch {
-    /// The name of the function that it is in.
+    /// The name of the function that has the decision.
     pub fn function(&self) -> &str {
         self.function
     }
@@ -185,13 +185,13 @@ impl Branch {
         self.approach_level
     }
 
-    /// Tracey's branch distance (K = 1) at the place where the run turned away. It is infinite
-    /// if an operand was NaN, or if just one was infinite.
+    /// Tracey's branch distance (K = 1) at the place where the run turned away. The distance is
+    /// infinite if an operand was NaN, or if just one was infinite.
     pub fn distance(&self) -> f64 {
         self.distance
     }
 
-    /// The approach level plus d/(d+1). It is zero exactly when the branch was taken.
+    /// The approach level plus d/(d+1), which is zero exactly when the branch was taken.
     pub fn fitness(&self) -> f64 {
         // Rounding must not let a large distance count as a whole level.
         let normalised = (self.distance / (self.distance + 1.0)).min(1.0 - f64::EPSILON);

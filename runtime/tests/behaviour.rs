@@ -94,7 +94,9 @@ subjects! {
     }
 
     fn left_is_read_first(a: u8, b: u8, c: u8) -> u8 {
-        let (mut n, mut list, mut pair) = (a, vec![b, c], (c, a));
+        let mut n = a;
+        let mut list = vec![b, c];
+        let mut pair = (c, a);
         let at = &raw mut n;
         // SAFETY: `at` points to a live local, and the read ends before the borrow starts.
         let through_pointer = unsafe { *at < bump(&mut *at) };
@@ -106,9 +108,13 @@ subjects! {
 
     fn pointers_are_read_first(a: u8, b: u8, c: u8) -> u8 {
         let items = [a, b, c];
-        let (first, second) = (&raw const items[0], &raw const items[usize::from(a % 2)]);
-        let (mut at, boxed, packed) = (first, Box::new((first, 0)), PackedPointers(b, first, bump));
-        let (cell, other) = (std::cell::Cell::new(usize::from(b)), bump as fn(&mut u8) -> u8);
+        let first = &raw const items[0];
+        let second = &raw const items[usize::from(a % 2)];
+        let mut at = first;
+        let boxed = Box::new((first, 0));
+        let packed = PackedPointers(b, first, bump);
+        let cell = std::cell::Cell::new(usize::from(b));
+        let other = bump as fn(&mut u8) -> u8;
         #[allow(unpredictable_function_pointer_comparisons)]
         let is_same_function = packed.2 == other;
         u8::from(at == { at = second; at })
@@ -118,7 +124,8 @@ subjects! {
     }
 
     fn places_are_evaluated_once(a: u8, b: u8, c: u8) -> u8 {
-        let (held, name) = (noisy(a), b.to_string());
+        let held = noisy(a);
+        let name = b.to_string();
         let found = if let [2 | 3] = held[..] { 1 } else { 0 };
         found + u8::from(held[0] > noisy(b).0) + u8::from(name == c.to_string().as_str()) + name.len() as u8
     }
@@ -148,8 +155,10 @@ subjects! {
 
     fn untested_fields_stay_free(a: u8, b: u8, c: u8) -> u8 {
         struct Entry { name: Noisy, kind: u8 }
-        let (entry, mut other) = (Entry { name: noisy(a), kind: b }, Entry { name: noisy(c), kind: a });
-        let (name, borrowed) = (entry.name, &mut other);
+        let entry = Entry { name: noisy(a), kind: b };
+        let mut other = Entry { name: noisy(c), kind: a };
+        let name = entry.name;
+        let borrowed = &mut other;
         let held = &mut borrowed.name;
         if let Entry { kind: 2, .. } = *borrowed { held.0 += 1 }
         if let Entry { kind: 1, .. } = entry { name.0 } else { match c { 0 => { 1 } _ => 3 } }

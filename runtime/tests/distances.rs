@@ -204,7 +204,8 @@ fn the_right_shape_is_nearer_than_a_wrong_one() {
         let trace = run(|| shapes::arms(0, "", bytes, (9, second)));
         (near(&trace, "[MAGIC, .., 3]", true).1, near(&trace, "(9, Some(4))", true).1)
     };
-    let (right, wrong) = (distance(&[255, 255], Some(255)), distance(&[0x7e], None));
+    let right = distance(&[255, 255], Some(255));
+    let wrong = distance(&[0x7e], None);
     assert!(right.0 < wrong.0 && right.1 < wrong.1);
 }
 

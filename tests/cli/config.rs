@@ -22,7 +22,7 @@ const SHOP: &str = "
     }
     pub fn wipe(_: u8) { panic!() }";
 
-/// It is of format 1, and so must stay readable as it is.
+/// A file of format 1, which every later version must read unchanged.
 const CONFIG: &str = r#"format = 1
 targets = ["days"]
 exclude = ["wipe", "Sku::unchecked"]

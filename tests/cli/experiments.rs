@@ -40,7 +40,7 @@ fn runs(project: &Project, folder: &str) -> Vec<Value> {
         .collect()
 }
 
-/// What does not depend on a clock.
+/// The fields of each run that do not depend on a clock.
 fn outcomes(runs: &[Value]) -> Vec<Value> {
     runs.iter()
         .map(|run| {
@@ -54,15 +54,21 @@ fn outcomes(runs: &[Value]) -> Vec<Value> {
 
 #[test]
 fn a_solver_that_hangs_crashes_or_lies_is_disqualified_and_the_experiment_finishes() {
+    struct Fault {
+        manner: &'static str,
+        status: &'static str,
+        words: &'static str,
+    }
+    let fault = |manner, status, words| Fault { manner, status, words };
     let faults = [
-        ("hangs", "timed-out", "it was killed after 6 s"),
-        ("crashes", "crashed", "it ended with exit status: 42\nout of ideas"),
-        ("lies", "invalid", "it claims a value of 9, but its solution has 5"),
-        ("overfills", "invalid", "it is over the budget"),
-        ("peeks", "invalid", "better than any that it had evaluated"),
-        ("babbles", "invalid", "print anything else to standard error: thinking"),
+        fault("hangs", "timed-out", "it was killed after 6 s"),
+        fault("crashes", "crashed", "it ended with exit status: 42\nout of ideas"),
+        fault("lies", "invalid", "it claims a value of 9, but its solution has 5"),
+        fault("overfills", "invalid", "it is over the budget"),
+        fault("peeks", "invalid", "better than any that it had evaluated"),
+        fault("babbles", "invalid", "print anything else to standard error: thinking"),
     ];
-    let faulty = faults.map(|(manner, ..)| external(manner)).join(", ");
+    let faulty = faults.each_ref().map(|fault| external(fault.manner)).join(", ");
     let project = project(&format!(
         "{faulty}, {}, optimise/random, {{id: a/b, command: ./missing}}",
         external("honest")
@@ -77,14 +83,14 @@ fn a_solver_that_hangs_crashes_or_lies_is_disqualified_and_the_experiment_finish
     let of = |manner: &str| {
         Vec::from_iter(runs.iter().filter(|run| run["solver"] == format!("shell/{manner}")))
     };
-    for (manner, status, words) in faults {
+    for Fault { manner, status, words } in faults {
         assert_eq!(
             Vec::from_iter(of(manner).iter().map(|run| &run["status"])),
             [status, status, status, "skipped"]
         );
         assert!(of(manner)[0]["error"].as_str().unwrap().contains(words), "{}", of(manner)[0]);
     }
-    // The bench's own count stands, and one process served every run.
+    // sbst counts the evaluations itself, and one process of the solver served every run.
     assert!(of("honest").iter().all(|run| run["status"] == "valid" && run["evaluations"] == 20));
     let processes = |manner| {
         let log = project.read(&format!("{manner}.log"));
@@ -118,7 +124,8 @@ fn an_interrupted_experiment_resumes_and_all_else_is_rebuilt_from_its_runs() {
     let project = project("optimise/*");
     project.sbst("experiment trial.yaml").exits_with(0);
     let folder = &folders(&project, "trial")[0];
-    let (file, whole) = (format!("{folder}/runs.jsonl"), runs(&project, folder));
+    let file = format!("{folder}/runs.jsonl");
+    let whole = runs(&project, folder);
     let solvers: Vec<_> = whole.iter().map(|run| &run["solver"]).collect();
     assert!(
         whole.len() == 24 && solvers.windows(2).filter(|pair| pair[0] != pair[1]).count() > 12,
@@ -134,7 +141,8 @@ fn an_interrupted_experiment_resumes_and_all_else_is_rebuilt_from_its_runs() {
         (outcomes(&whole), 1)
     );
 
-    let (files, text) = (project.files(), project.read(&file));
+    let files = project.files();
+    let text = project.read(&file);
     std::fs::remove_dir_all(project.path(folder)).unwrap();
     project.write(&file, &text);
     project.sbst(&format!("experiment {folder}")).exits_with(0);

@@ -220,33 +220,31 @@ fn a_small_integer_is_taken_whole_so_only_a_true_dead_end_is_reported() {
 #[test]
 fn the_search_finds_the_wide_arguments_that_are_left_and_the_verdict_names_the_sample() {
     let project = Project::library(CLAIMS);
-    for (target, sample, call) in [
-        ("Vault", "`key` of `unlock`", "vault.unlock(987_654_"),
-        ("Scale", "`grams` of `weigh`", "scale.weigh(77"),
-    ] {
+    let check = |target: &str, sample: &str, call: &str| {
         let run = explore(&project, &format!("{target} --invariant ok --dry-run"))
             .says(&format!("incomplete: it only sampled {sample}"))
             .says("from a search");
         claims_nothing(&run);
         assert!(way_to(&run, "invariant").contains(call), "{}", run.stdout);
-    }
+    };
+    check("Vault", "`key` of `unlock`", "vault.unlock(987_654_");
+    check("Scale", "`grams` of `weigh`", "scale.weigh(77");
 }
 
 #[test]
 fn every_way_to_change_a_state_that_a_test_can_write_is_a_transition() {
     let project = Project::library(CLAIMS);
-    for (target, states, call) in [
-        ("Consumed", 6, "consumed = consumed.bump();"),
-        ("Exposed", 256, "exposed.level = -6"),
-        ("Shared", 4, "shared.peek();"),
-        ("Lender", 4 * 256, "lender[true] = true;"),
-        ("Forgetful", 5, "for _ in 0..4 { forgetful.fail(); }"),
-        ("Light", 3, "Light::Blown"),
-    ] {
+    let check = |target: &str, states: u32, call: &str| {
         let run = explore(&project, &format!("{target} --invariant ok"));
         assert_eq!(fields(&run, ["complete", "states"]), json!([true, states]), "{}", run.stdout);
         assert!(way_to(&run, "invariant").contains(call), "{}", run.stdout);
-    }
+    };
+    check("Consumed", 6, "consumed = consumed.bump();");
+    check("Exposed", 256, "exposed.level = -6");
+    check("Shared", 4, "shared.peek();");
+    check("Lender", 4 * 256, "lender[true] = true;");
+    check("Forgetful", 5, "for _ in 0..4 { forgetful.fail(); }");
+    check("Light", 3, "Light::Blown");
     project.cargo("test breaks_ok -- --ignored").exits_with(101).says("0 passed; 6 failed");
 }
 

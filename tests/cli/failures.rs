@@ -22,7 +22,7 @@ fn each_failure_is_survived_confirmed_and_reported() {
     ];
     assert_eq!(run.findings(), expected, "{}", run.stdout);
 
-    // All that is left is the one branch to each failure that no passing test can take.
+    // Only the branch that leads to each failure stays uncovered, as no passing test can take it.
     let failing =
         ["spins", "deadlocks", "recurses", "exits", "aborts", "segfaults", "allocates", "poisons"];
     assert_eq!(run.incomplete(), failing, "{}", run.stdout);

@@ -41,7 +41,8 @@ fn the_page_has_each_part_and_no_text_becomes_markup() {
 fn chromium_shows_the_source_as_text_in_light_and_dark() {
     let project = project_with_a_page();
     let chromium = |arguments: &str| {
-        let (mut command, profile) = (project.command("chromium"), tempfile::tempdir().unwrap());
+        let mut command = project.command("chromium");
+        let profile = tempfile::tempdir().unwrap();
         let quiet = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
             --disable-component-update --disable-sync";
         command.args(quiet.split_whitespace()).args(arguments.split_whitespace());

@@ -7,10 +7,10 @@ use std::time::Duration;
 use crate::project::{CLASSIFY, Project};
 use crate::sandbox::break_call;
 
-/// A search of it never ends by itself.
+/// A function with an unreachable branch, so that its search never ends by itself.
 const ENDLESS: &str = "pub fn endless(n: u8) -> bool { u32::from(n) > 999 }";
 
-/// In a group of its own, as a shell would start it.
+/// Starts sbst in a process group of its own, as a shell would.
 fn start(project: &Project, arguments: &str) -> Child {
     project
         .sbst_command(arguments)
@@ -22,7 +22,7 @@ fn start(project: &Project, arguments: &str) -> Child {
 }
 
 fn press_ctrl_c(child: &Child) {
-    // SAFETY: it has no preconditions, and the group is the child's.
+    // SAFETY: `kill` has no preconditions, and the group is the child's.
     unsafe { libc::kill(-(child.id() as i32), libc::SIGINT) };
 }
 

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::project::{CLASSIFY, Project};
 
-/// What it printed, and its JSON.
+/// Runs `sbst landscape`, and returns what it printed and its JSON report.
 fn landscape(project: &Project, arguments: &str) -> (String, Value) {
     let run = project
         .sbst(&format!("landscape --evaluations 20000 --json out.json --target {arguments}"))

@@ -25,7 +25,7 @@ pub fn repository() -> &'static Path {
 }
 
 pub struct Project {
-    /// It holds the project, and the report beside it.
+    /// The folder that holds the project, and the JSON report beside the project.
     outer: TempDir,
 }
 
@@ -110,7 +110,13 @@ impl Project {
         command
             .current_dir(self.path(""))
             .env("SBST_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
-        command.env_remove("CARGO_TARGET_DIR").env_remove("RUSTFLAGS").env("NO_COLOR", "1");
+        // The project is built as a user's would be, whatever settings these tests were built with.
+        for name in
+            ["CARGO_TARGET_DIR", "CARGO_INCREMENTAL", "CARGO_PROFILE_DEV_DEBUG", "RUSTFLAGS"]
+        {
+            command.env_remove(name);
+        }
+        command.env("NO_COLOR", "1");
         command
     }
 
@@ -155,7 +161,7 @@ impl Project {
         self.finished(self.command("cargo").args(arguments.split_whitespace()).output().unwrap())
     }
 
-    /// `cargo test` must pass without a warning. Returns how many tests it ran.
+    /// Runs `cargo test`, which must pass without a warning. Returns how many tests passed.
     #[track_caller]
     pub fn cargo_test(&self, arguments: &str) -> usize {
         let run = self.cargo(&format!("test --tests {arguments}")).exits_with(0);
@@ -205,7 +211,7 @@ impl Run {
         self.report["findings"].as_array().unwrap().iter().map(line).collect()
     }
 
-    /// A function must have had an input left out, for a reason with these words.
+    /// Asserts that an input of the function was left out, for a reason that contains `words`.
     #[track_caller]
     pub fn leaves_out(&self, name: &str, words: &str) {
         let left_out = self.target(name)["left_out"].as_array().unwrap();
@@ -231,7 +237,7 @@ impl Run {
     }
 }
 
-/// Every file by its relative path, but for cargo's own.
+/// The text of each file by its relative path, except `target`, `.git` and `Cargo.lock`.
 pub fn files_under(folder: &Path) -> BTreeMap<String, String> {
     let mut files = BTreeMap::new();
     for entry in std::fs::read_dir(folder).into_iter().flatten().map(Result::unwrap) {

@@ -1,5 +1,5 @@
-//! The user's code changes nothing outside its process, during the search or as a test. Whatever
-//! it aims at here, the test has made for it.
+//! The user's code changes nothing outside its process, during the search or as a test. Each
+//! test makes the files, sockets and processes that its subject tries to touch.
 
 use std::collections::BTreeMap;
 use std::net::{TcpListener, UdpSocket};
@@ -12,7 +12,8 @@ use crate::project::{CLASSIFY, Project, files_under};
 
 /// Makes one system call fail, for a command and all that it starts.
 pub fn break_call(command: &mut Command, call: libc::c_long, error: libc::c_int) -> &mut Command {
-    let (rules, fail) = (BTreeMap::from([(call, Vec::new())]), SeccompAction::Errno(error as u32));
+    let rules = BTreeMap::from([(call, Vec::new())]);
+    let fail = SeccompAction::Errno(error as u32);
     let filter = SeccompFilter::new(
         rules,
         SeccompAction::Allow,
@@ -60,8 +61,8 @@ fn a_canary_folder_outlives_the_search_and_the_tests() {
 
 #[test]
 fn no_packet_process_or_signal_gets_out() {
-    let (tcp, udp) =
-        (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+    let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
+    let udp = UdpSocket::bind("127.0.0.1:0").unwrap();
     let mut bystander = Command::new("sleep").arg("600").spawn().unwrap();
     let project = Project::library(&format!(
         "unsafe extern \"C\" {{ safe fn kill(process: i32, signal: i32) -> i32; }}

@@ -44,7 +44,8 @@ fn shardable() -> Project {
 
 #[test]
 fn the_files_of_shards_never_conflict() {
-    let (whole, mut written) = (shardable(), BTreeMap::new());
+    let whole = shardable();
+    let mut written = BTreeMap::new();
     for shard in 1..=3 {
         let project = shardable();
         project.generate(&format!("--target * --shard {shard}/3"));

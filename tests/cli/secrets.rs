@@ -3,7 +3,7 @@
 use crate::project::{MANIFEST, Project, Run};
 
 const TOKEN: &str = "tok-qzxwv-4417";
-/// Each secret has one of these in it, and nothing else does.
+/// Each secret contains one of these markers, and no other text does.
 const MARKS: [&str; 2] = ["qzxwv", "80417733"];
 const BUILD_SCRIPT: &str = r#"fn main() {
     let token = std::env::var("TOKEN").unwrap_or_default();

@@ -15,18 +15,22 @@ impl Rewriter<'_> {
         let text = text::of(expr);
         let original = expr.to_token_stream();
         let Expr::Binary(binary) = expr else { unreachable!("a comparison is binary") };
-        let (left, right, op) = (&mut *binary.left, &mut *binary.right, binary.op);
-        // A borrowed operand would see what the other one writes, and a packed field cannot be
-        // borrowed at all.
+        let left = &mut *binary.left;
+        let right = &mut *binary.right;
+        let op = binary.op;
+        // `Held` copies an operand where a borrow is wrong: a borrowed operand would see what the
+        // other one writes, and a packed field cannot be borrowed at all.
         let hold_left = is_field(left) || (syntax::is_addressable(left) && may_change(right, left));
         let hold_right = is_field(right);
         self.visit_expr_mut(left);
         self.visit_expr_mut(right);
 
         let probe = self.probe(Kind::Condition, syntax::start(&op), text);
-        let (site, span) = (&probe.site, probe.span);
+        let site = &probe.site;
+        let span = probe.span;
         *expr = Expr::Verbatim(if probe.measures {
-            let (left, right) = (probe.operand(left, hold_left), probe.operand(right, hold_right));
+            let left = probe.operand(left, hold_left);
+            let right = probe.operand(right, hold_right);
             let probes = &probe.probes;
             let (measure, split) = match op {
                 BinOp::Eq(_) | BinOp::Ne(_) => {
@@ -64,7 +68,7 @@ impl Rewriter<'_> {
 }
 
 impl Probe {
-    /// A reference to an operand, which is read at once if it is `held` and a primitive.
+    /// A reference to an operand. With `held`, a primitive operand is copied at once instead.
     pub(super) fn operand(&self, expr: &Expr, held: bool) -> TokenStream {
         let probes = &self.probes;
         if !held {
@@ -78,8 +82,8 @@ impl Probe {
     }
 }
 
-/// Whether evaluating `operand` may change a `place`. Without a pointer or a macro, it would have to
-/// name the place's variable.
+/// Whether evaluating `operand` may change a `place`. Without a pointer or a macro, the operand
+/// would have to name the place's variable.
 fn may_change(operand: &Expr, place: &Expr) -> bool {
     let can_reach = |variable: String| {
         syntax::has_token(operand.to_token_stream(), &|token| token == variable || token == "!")

@@ -25,7 +25,7 @@ impl Probe {
 }
 
 impl Rewriter<'_> {
-    /// A condition whose value is stored or returned, and not tested here.
+    /// Probes a condition whose value is stored or returned, and not tested here.
     pub(super) fn stored_condition(&mut self, expr: &mut Expr) -> Exits {
         let fork = self.flow.fork();
         let exits = self.condition(expr);
@@ -80,15 +80,17 @@ impl Rewriter<'_> {
         self.condition(tail)
     }
 
-    /// A condition with no comparison of its own.
+    /// Probes a condition with no comparison of its own.
     fn flag(&mut self, expr: &mut Expr) -> Exits {
-        let (at, text, leads) = (syntax::start(expr), text::of(expr), self.takes_the_lead(expr));
-        let ways = self.truth(expr);
+        let at = syntax::start(expr);
+        let text = text::of(expr);
+        let inherits = self.inherits_distance(expr);
+        let ways = self.flag_value(expr);
         let probe = self.probe(Kind::Condition, at, text);
-        self.table.explain(probe.id, ways.unwrap_or_default());
+        self.table.set_ways(probe.id, ways.unwrap_or_default());
         let site = &probe.site;
-        let decided = match leads {
-            true => quote_spanned!(probe.span=> #site.listen().conclude(#expr)),
+        let decided = match inherits {
+            true => quote_spanned!(probe.span=> #site.forget_distance().decide_by_call(#expr)),
             false => quote_spanned!(probe.span=> #site.decide(#expr)),
         };
         *expr = Expr::Verbatim(self.switched(decided, &probe));

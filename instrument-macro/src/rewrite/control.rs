@@ -13,8 +13,8 @@ use crate::table::{Kind, SiteId};
 use crate::text;
 
 impl Rewriter<'_> {
-    /// The condition of an `if` or a `while`. A lone `let` cannot be wrapped or chained in every
-    /// edition, so its probes go in the blocks that follow.
+    /// Probes the condition of an `if` or a `while`. A lone `let` cannot be wrapped or chained in
+    /// every edition, so its probes go in the blocks that follow.
     fn test(&mut self, condition: &mut Expr) -> (Exits, Option<Hooks>) {
         syntax::ungroup(condition);
         let Expr::Let(binding) = condition else { return (self.condition(condition), None) };
@@ -65,7 +65,9 @@ impl Rewriter<'_> {
         if let Some(Hooks { on_match, on_miss }) = hooks {
             // This is how the compiler itself lowers `while let`.
             prepend(&mut repeat.body, on_match);
-            let (label, condition, body) = (&repeat.label, &repeat.cond, &repeat.body);
+            let label = &repeat.label;
+            let condition = &repeat.cond;
+            let body = &repeat.body;
             let span = Span::mixed_site().located_at(repeat.while_token.span);
             *expr = Expr::Verbatim(quote_spanned! {span=>
                 #label loop { if #condition #body else { #on_miss break; } }
@@ -77,7 +79,8 @@ impl Rewriter<'_> {
         let text = format!("for {} in {}", text::of(&each.pat), text::of(&each.expr));
         self.visit_expr_mut(&mut each.expr);
         let probe = self.probe(Kind::Condition, each.for_token.span, text);
-        let (site, items) = (&probe.site, measured_range(&each.expr, &probe));
+        let site = &probe.site;
+        let items = measured_range(&each.expr, &probe);
         *each.expr = Expr::Verbatim(quote_spanned!(probe.span=> #site.turns(#items)));
 
         let fork = self.flow.fork();
@@ -106,7 +109,7 @@ impl Rewriter<'_> {
         self.flow.merge(fork, ends);
     }
 
-    /// Only the generator limits how long a loop runs.
+    /// The statement that counts a loop turn. Only the generator limits how long a loop runs.
     fn step(&self) -> TokenStream {
         if !self.options.for_generator {
             return TokenStream::new();
@@ -125,15 +128,15 @@ impl Rewriter<'_> {
         *expr = Expr::Verbatim(probe.carried_on(quote::quote!(#operand #mark)));
     }
 
-    /// The operand of `?` or `try!`. Any type may stand there, so the probe does not look at it:
-    /// it records a failure, and takes that back if the function carries on.
+    /// Probes the operand of `?` or `try!`. The operand may have any type, so the probe does not
+    /// look at it: the probe records a failure, and takes that back if the function carries on.
     pub(super) fn fallible(&mut self, operand: &mut Expr, at: Span, text: String) -> Probe {
-        let leads = self.takes_the_lead(operand);
+        let inherits = self.inherits_distance(operand);
         self.visit_expr_mut(operand);
         let probe = self.probe(Kind::Condition, at, text);
         let site = &probe.site;
-        *operand = Expr::Verbatim(match leads {
-            true => quote_spanned!(probe.span=> #site.listen().conclude_attempt(#operand)),
+        *operand = Expr::Verbatim(match inherits {
+            true => quote_spanned!(probe.span=> #site.forget_distance().attempt_by_call(#operand)),
             false => quote_spanned!(probe.span=> #site.attempt(#operand)),
         });
         self.flow.carry_on_only(probe.exits().when_true);

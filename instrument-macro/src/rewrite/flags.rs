@@ -1,7 +1,8 @@
 //! Flags: `bool` variables that are computed in one place and tested in another.
 //!
-//! The table lists the outcomes that decide each, so that the search can give its test a distance.
-//! Variables are told by their names alone. A mistake costs only guidance.
+//! The table lists the outcomes that decide each flag, so that the search can give a distance to a
+//! condition that tests the flag. Variables are identified by name alone, so shadowing can mislead
+//! this module. Such a mistake only weakens the guidance.
 
 use std::collections::HashSet;
 
@@ -30,7 +31,8 @@ fn taking(outcomes: &[Outcome]) -> Vec<Vec<Cause>> {
 
 /// The ways of `a & b` if `decisive` is false, and of `a | b` if it is true.
 fn combine(a: Ways, b: Ways, decisive: bool) -> Ways {
-    let (either, both) = (usize::from(decisive), usize::from(!decisive));
+    let either = usize::from(decisive);
+    let both = usize::from(!decisive);
     let mut ways = Ways::default();
     ways[either] = a[either].iter().chain(&b[either]).take(MOST_WAYS).cloned().collect();
     let pairs = a[both].iter().flat_map(|a| b[both].iter().map(move |b| [&a[..], b].concat()));
@@ -38,7 +40,8 @@ fn combine(a: Ways, b: Ways, decisive: bool) -> Ways {
     ways
 }
 
-/// The same for a flag that any of `setting` gives the value `decisive`, perhaps in a loop.
+/// The ways of a flag after an assignment, perhaps in a loop: any way in `setting` gives the flag
+/// the value `decisive`, and a run that avoids them all keeps the old value.
 fn overwrite(flag: Ways, setting: Vec<Vec<Cause>>, decisive: bool) -> Ways {
     let last_causes = setting.iter().filter_map(|way| way.last());
     let avoided =
@@ -82,9 +85,36 @@ pub(super) fn tested(statements: &mut [Stmt]) -> HashSet<String> {
     finder.0
 }
 
+/// An assignment with `=`, `&=` or `|=`.
+struct Assignment<'a> {
+    target: &'a Expr,
+    value: &'a mut Expr,
+    /// The value that decides the result alone: false for `&=`, and true for `|=`.
+    decisive: Option<bool>,
+}
+
+impl<'a> Assignment<'a> {
+    fn of(expr: &'a mut Expr) -> Option<Self> {
+        match expr {
+            Expr::Assign(assign) => {
+                Some(Self { target: &assign.left, value: &mut assign.right, decisive: None })
+            }
+            Expr::Binary(both) => {
+                let decisive = match both.op {
+                    BinOp::BitAndAssign(_) => false,
+                    BinOp::BitOrAssign(_) => true,
+                    _ => return None,
+                };
+                Some(Self { target: &both.left, value: &mut both.right, decisive: Some(decisive) })
+            }
+            _ => None,
+        }
+    }
+}
+
 impl Rewriter<'_> {
     /// Rewrites an expression. If it is a `bool` of known origin, returns the ways to its values.
-    pub(super) fn truth(&mut self, expr: &mut Expr) -> Option<Ways> {
+    pub(super) fn flag_value(&mut self, expr: &mut Expr) -> Option<Ways> {
         syntax::ungroup(expr);
         if !self.options.for_generator || syntax::has_attributes(expr) {
             self.visit_expr_mut(expr);
@@ -94,14 +124,14 @@ impl Rewriter<'_> {
         match expr {
             Expr::Lit(syn::ExprLit { lit: Lit::Bool(value), .. }) => Some(constant(value.value)),
             Expr::Path(_) => self.flags.get(&name_of(expr)?).cloned(),
-            Expr::Paren(inner) => self.truth(&mut inner.expr),
+            Expr::Paren(inner) => self.flag_value(&mut inner.expr),
             Expr::Unary(not) if matches!(not.op, UnOp::Not(_)) => {
-                let ways = self.truth(&mut not.expr).map(|[no, yes]| [yes, no]);
+                let ways = self.flag_value(&mut not.expr).map(|[no, yes]| [yes, no]);
                 self.switch_operator(expr, operator);
                 ways
             }
             Expr::Binary(both) if matches!(both.op, BinOp::BitAnd(_) | BinOp::BitOr(_)) => {
-                let sides = [self.truth(&mut both.left), self.truth(&mut both.right)];
+                let sides = [self.flag_value(&mut both.left), self.flag_value(&mut both.right)];
                 let decisive = matches!(both.op, BinOp::BitOr(_));
                 self.switch_operator(expr, operator);
                 sides.into_iter().flatten().reduce(|a, b| combine(a, b, decisive))
@@ -132,36 +162,32 @@ impl Rewriter<'_> {
         let pat = if let Pat::Type(typed) = pat { &typed.pat } else { pat };
         let Pat::Ident(name) = pat else { return self.visit_expr_mut(value) };
         let name = name.ident.to_string();
-        let ways = match self.tested.contains(&name) && self.takes_the_lead(value) {
+        let ways = match self.tested.contains(&name) && self.inherits_distance(value) {
             true => Some(self.guide(value)),
-            false => self.truth(value),
+            false => self.flag_value(value),
         };
         self.flags.remove(&name);
         self.flags.extend(ways.map(|ways| (name, ways)));
     }
 
-    /// Gives a call a site that is no branch, with the distance of its last comparison.
+    /// Adds a guide site for a call, with the distance of the last comparison inside the call.
     fn guide(&mut self, call: &mut Expr) -> Ways {
-        let (at, text) = (syntax::start(call), text::of(call));
+        let at = syntax::start(call);
+        let text = text::of(call);
         self.visit_expr_mut(call);
         let probe = self.probe(Kind::Guide, at, text);
         let site = &probe.site;
-        *call = Expr::Verbatim(quote_spanned!(probe.span=> #site.listen().conclude(#call)));
+        *call = Expr::Verbatim(
+            quote_spanned!(probe.span=> #site.forget_distance().decide_by_call(#call)),
+        );
         [false, true].map(|side| taking(&[probe.id.outcome(side)]))
     }
 
     /// Rewrites `expr` if it assigns to a flag, and returns whether it does.
     pub(super) fn assign_to_flag(&mut self, expr: &mut Expr) -> bool {
         let operator = self.operator_of(expr);
-        let (target, value, decisive) = match expr {
-            Expr::Assign(assign) => (&assign.left, &mut assign.right, None),
-            Expr::Binary(and) if matches!(and.op, BinOp::BitAndAssign(_)) => {
-                (&and.left, &mut and.right, Some(false))
-            }
-            Expr::Binary(or) if matches!(or.op, BinOp::BitOrAssign(_)) => {
-                (&or.left, &mut or.right, Some(true))
-            }
-            _ => return false,
+        let Some(Assignment { target, value, decisive }) = Assignment::of(expr) else {
+            return false;
         };
         let Some((name, old)) =
             name_of(target).and_then(|name| Some((name.clone(), self.flags.get(&name)?.clone())))
@@ -172,11 +198,11 @@ impl Rewriter<'_> {
             (Expr::Lit(syn::ExprLit { lit: Lit::Bool(set), .. }), None) => {
                 Some(overwrite(old, taking(&self.flow.current), set.value))
             }
-            (_, Some(decisive)) => Some(match self.truth(value) {
+            (_, Some(decisive)) => Some(match self.flag_value(value) {
                 Some(ways) => overwrite(old, ways[usize::from(decisive)].clone(), decisive),
                 None => old,
             }),
-            (_, None) => self.truth(value),
+            (_, None) => self.flag_value(value),
         };
         self.flags.remove(&name);
         self.flags.extend(new.map(|ways| (name, ways)));

@@ -99,14 +99,14 @@ impl Rewriter<'_> {
     fn assertion(&mut self, call: &mut Macro, name: &str) -> Option<()> {
         let mut rest = expressions(call).filter(|list| !list.is_empty())?;
         let mut condition = rest.remove(0);
-        // Each `ensure!` words its own message from the condition, so that one has to stay.
+        // Each `ensure!` words its own message from the condition, so the condition has to stay.
         if syntax::is_fixed(&condition) || (name == "ensure" && rest.is_empty()) {
             return None;
         }
         let written = written_condition(call, &condition);
         let exits = self.condition(&mut condition);
         self.flow.carry_on_only(exits.when_true);
-        rest.iter_mut().for_each(|argument| self.apart(|this| this.visit_expr_mut(argument)));
+        rest.iter_mut().for_each(|argument| self.in_own_flow(|this| this.visit_expr_mut(argument)));
         call.tokens = match rest.is_empty() {
             true => quote!(#condition, "{}", ::core::concat!("assertion failed: ", #written)),
             false => quote!(#condition, #(#rest),*),
@@ -114,7 +114,8 @@ impl Rewriter<'_> {
         Some(())
     }
 
-    /// The macro still does the comparing, so `eq` runs once and the message is the same.
+    /// Probes `assert_eq!` and its like. The original macro still compares, so `eq` runs once and
+    /// the message is the same.
     fn assert_equality(&mut self, call: &mut Macro, name: &str) -> Option<TokenStream> {
         let mut list = expressions(call).filter(|list| list.len() >= 2)?;
         let op = if name.ends_with("eq") { "==" } else { "!=" };
@@ -122,9 +123,14 @@ impl Rewriter<'_> {
         list[..2].iter_mut().for_each(|operand| self.visit_expr_mut(operand));
         let probe = self.probe(Kind::Condition, syntax::start(call), text);
         self.flow.carry_on_only(probe.exits().when_true);
-        list[2..].iter_mut().for_each(|argument| self.apart(|this| this.visit_expr_mut(argument)));
+        list[2..]
+            .iter_mut()
+            .for_each(|argument| self.in_own_flow(|this| this.visit_expr_mut(argument)));
 
-        let (site, probes, span, rest) = (&probe.site, &probe.probes, probe.span, &list[2..]);
+        let site = &probe.site;
+        let probes = &probe.probes;
+        let span = probe.span;
+        let rest = &list[2..];
         let [left, right] = [0, 1].map(|at| probe.operand(&list[at], false));
         call.tokens = quote_spanned!(span=> *__sbst_l, *__sbst_r #(, #rest)*);
         let enabled = match name.starts_with("debug") {

@@ -5,7 +5,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::parse::{ParseStream, Parser};
+use syn::parse::{Parse, ParseStream};
 use syn::visit_mut::VisitMut;
 use syn::{Arm, BinOp, Expr, ExprBinary, ExprMatch, Local, Pat, PatGuard, Token};
 
@@ -20,6 +20,24 @@ use crate::text;
 pub(super) struct Hooks {
     pub on_match: TokenStream,
     pub on_miss: TokenStream,
+}
+
+/// The arguments of `matches!`.
+struct MatchesArguments {
+    scrutinee: Expr,
+    pat: Pat,
+    guard: Option<Expr>,
+}
+
+impl Parse for MatchesArguments {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let scrutinee = input.parse()?;
+        input.parse::<Token![,]>()?;
+        let pat = Pat::parse_multi_with_leading_vert(input)?;
+        let guard = input.parse::<Option<Token![if]>>()?.map(|_| input.parse()).transpose()?;
+        input.parse::<Option<Token![,]>>()?;
+        Ok(Self { scrutinee, pat, guard })
+    }
 }
 
 impl Rewriter<'_> {
@@ -42,13 +60,16 @@ impl Rewriter<'_> {
             .is_some_and(|last| matches!(last.pat, Pat::Wild(_)) && last.attrs.is_empty());
         for arm in &mut choice.arms {
             self.flow.current = head.exits().when_true;
-            self.under(&arm.attrs.clone(), |this| extra_arms.extend(this.arm(arm, has_wildcard)));
+            self.under_cfgs(&arm.attrs.clone(), |this| {
+                extra_arms.extend(this.arm(arm, has_wildcard))
+            });
             ends = join(ends, self.flow.take());
         }
         self.flow.merge(fork, ends);
-        // syn has no verbatim arm, so the extra ones ride in front of the first pattern.
+        // syn has no verbatim arm, so the extra arms are put in front of the first pattern.
         let first = &mut choice.arms[0];
-        let (attributes, pat) = (std::mem::take(&mut first.attrs), &first.pat);
+        let attributes = std::mem::take(&mut first.attrs);
+        let pat = &first.pat;
         first.pat = Pat::Verbatim(quote!(#extra_arms #(#attributes)* #pat));
     }
 
@@ -91,7 +112,7 @@ impl Rewriter<'_> {
     /// Probes a guard, and makes it first record that its pattern `matched`.
     fn guard(&mut self, guard: &mut Expr, matched: TokenStream, probe: &Probe) -> Exits {
         let exits = self.condition(guard);
-        // To the left of the whole chain, or syn would put a `let` in parentheses.
+        // The probe goes leftmost in the chain, or syn would put a `let` in parentheses.
         let mut first = guard;
         while matches!(first, Expr::Binary(ExprBinary { op: BinOp::And(_), .. })) {
             let Expr::Binary(and) = first else { break };
@@ -115,21 +136,16 @@ impl Rewriter<'_> {
     }
 
     pub(super) fn matches_call(&mut self, call: &syn::Macro) -> Option<(TokenStream, Exits)> {
-        let parse = |input: ParseStream| {
-            let (scrutinee, _) = (input.parse::<Expr>()?, input.parse::<Token![,]>()?);
-            let pat = Pat::parse_multi_with_leading_vert(input)?;
-            let guard = input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<Expr>());
-            input.parse::<Option<Token![,]>>()?;
-            Ok((scrutinee, pat, guard.transpose()?))
-        };
         if !syntax::ends_with(&call.path, &["matches"]) || self.is_own(call) {
             return None;
         }
-        let (mut scrutinee, pat, guard) = parse.parse2(macros::arguments(call)?).ok()?;
+        let MatchesArguments { mut scrutinee, pat, guard } =
+            syn::parse2(macros::arguments(call)?).ok()?;
         let text = format!("matches!({}, {})", text::of(&scrutinee), text::of(&pat));
         self.visit_expr_mut(&mut scrutinee);
         let probe = self.probe(Kind::Condition, syntax::start(&call.path), text);
-        let (site, span) = (&probe.site, probe.span);
+        let site = &probe.site;
+        let span = probe.span;
         let mut exits = probe.exits();
         let mut matched = quote_spanned!(span=> #site.succeed());
         if let Some(mut guard) = guard {
@@ -170,16 +186,17 @@ impl Rewriter<'_> {
         Some(quote!(#(#cfgs)* { #on_match }))
     }
 
-    /// A `let` that is a whole condition, or has an `else`.
+    /// Probes a `let` that is a whole condition, or has an `else`.
     pub(super) fn lone_let(&mut self, pat: &Pat, scrutinee: &mut Expr) -> (Exits, Hooks) {
-        let leads = self.takes_the_lead(scrutinee) && !pattern::is_graded(pat);
+        let inherits = self.inherits_distance(scrutinee) && !pattern::has_gradient(pat);
         let (probe, measure) = self.refutable(pat, scrutinee);
         let site = &probe.site;
         let mut decide = quote_spanned!(probe.span=> #site.decide);
-        if leads {
-            *scrutinee =
-                Expr::Verbatim(quote_spanned!(probe.span=> #site.listen().pass(#scrutinee)));
-            decide = quote_spanned!(probe.span=> #site.conclude);
+        if inherits {
+            *scrutinee = Expr::Verbatim(
+                quote_spanned!(probe.span=> #site.forget_distance().pass(#scrutinee)),
+            );
+            decide = quote_spanned!(probe.span=> #site.decide_by_call);
         }
         let hooks = Hooks {
             on_match: quote_spanned!(probe.span=> #decide(true);),
@@ -188,12 +205,13 @@ impl Rewriter<'_> {
         (probe.exits(), hooks)
     }
 
-    /// A `let` between `&&`s, where a miss runs no code of its own.
+    /// Probes a `let` between `&&`s, where a miss runs no code of its own.
     pub(super) fn let_in_chain(&mut self, expr: &mut Expr) -> Exits {
         let Expr::Let(binding) = expr else { unreachable!("the caller matched a `let`") };
         let is_place = syntax::is_place(&binding.expr);
         let (probe, measure) = self.refutable(&binding.pat, &mut binding.expr);
-        let (site, span) = (&probe.site, probe.span);
+        let site = &probe.site;
+        let span = probe.span;
         // A chain needs edition 2024, which rustc reads from the tokens at each end of the `let`.
         let own = binding.let_token.span;
         let chain = if is_place {
@@ -229,7 +247,7 @@ impl Rewriter<'_> {
         let bindings = pattern::bindings(pat);
         let replacement = match syntax::bare(scrutinee) {
             Expr::Path(_) => return (probe, measure(quote!(#scrutinee))),
-            // A `let else` may extend the life of a temporary that these borrow.
+            // A `let else` may extend the life of a borrowed temporary, which a wrapper would end.
             Expr::Reference(borrow) if !syntax::is_addressable(&borrow.expr) => None,
             Expr::Tuple(tuple) if tuple.elems.iter().any(borrows_a_temporary) => None,
             _ if !is_place => Some(tapped(
@@ -243,7 +261,7 @@ impl Rewriter<'_> {
             place if is_field(place) && !pattern::is_number(pat) && !self.options.for_generator => {
                 None
             }
-            // Through a shared borrow nothing can be moved or changed. Nor can it out of an index.
+            // A shared borrow will do if the pattern binds nothing, or only copies out of an index.
             place
                 if syntax::is_addressable(place)
                     && (!bindings.any || (matches!(place, Expr::Index(_)) && !bindings.by_ref)) =>
@@ -251,7 +269,7 @@ impl Rewriter<'_> {
                 let is_held = is_field(scrutinee) && !bindings.any && pattern::is_number(pat);
                 let borrow = probe.operand(scrutinee, is_held);
                 let borrow = tapped(borrow, quote_spanned!(span=> *__sbst_value));
-                // The user's span, for the edition of a chain.
+                // The `*` has the user's span, from which rustc reads the edition of a `let` chain.
                 Some(quote_spanned!(syntax::start(scrutinee)=> *(#borrow)))
             }
             _ => None,

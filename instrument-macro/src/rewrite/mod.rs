@@ -50,24 +50,24 @@ struct Probe {
     id: SiteId,
     /// The expression that names the site.
     site: TokenStream,
-    /// Points at the user's code, so errors do. Belongs to the macro, so lints stay quiet.
+    /// Located at the user's code, so that errors point there, but with the macro's hygiene, so
+    /// that lints stay quiet.
     span: Span,
     /// The path of the runtime's `probes` module.
     probes: TokenStream,
-    /// Whether it may look at operands.
+    /// Whether the probe may look at operands.
     measures: bool,
 }
 
 impl<'a> Rewriter<'a> {
     pub fn new(table: &'a mut Table, options: &'a Options) -> Self {
-        let (cfgs, flags, tested) = Default::default();
         Self {
             table,
             options,
             flow: Flow::at_entry(),
-            cfgs,
-            flags,
-            tested,
+            cfgs: Vec::new(),
+            flags: HashMap::new(),
+            tested: HashSet::new(),
             is_borrowed: false,
             ignores_order: false,
         }
@@ -80,7 +80,7 @@ impl<'a> Rewriter<'a> {
     }
 
     /// The statements that discard an input unless it meets the preconditions. The whole body
-    /// depends on them, so their distances lead to it.
+    /// depends on the preconditions, so their distances guide the search towards the body.
     pub fn preconditions(&mut self) -> TokenStream {
         let span = Span::mixed_site();
         let site = self.table.site(SiteId::ENTRY, span);
@@ -89,23 +89,24 @@ impl<'a> Rewriter<'a> {
             let exits = self.condition(&mut condition);
             self.flow.carry_on_only(exits.when_true);
             statements.extend(quote::quote_spanned! {span=>
-                match #site.suppose() {
+                match #site.begin_precondition() {
                     __sbst_pause => if (#condition) { #site.accept(__sbst_pause) } else { #site.reject() },
                 };
             });
         }
-        self.table.demote_all();
+        self.table.turn_all_into_guides();
         statements
     }
 
-    /// Whether the distance of a condition is that of the last comparison in the call that it is.
-    fn takes_the_lead(&self, condition: &Expr) -> bool {
+    /// Whether a condition is a call, and inherits the distance of the last comparison inside it.
+    fn inherits_distance(&self, condition: &Expr) -> bool {
         syntax::is_call(condition) && self.options.follows_calls(syntax::start(condition))
     }
 
     /// Adds a site that depends on the paths to the current code.
     fn probe(&mut self, kind: Kind, at: Span, text: String) -> Probe {
-        let (parents, cfgs) = (self.flow.current.clone(), self.cfgs.clone());
+        let parents = self.flow.current.clone();
+        let cfgs = self.cfgs.clone();
         let id =
             self.table.add(Site { kind, span: at, text, parents, ways: Ways::default(), cfgs });
         let span = Span::mixed_site().located_at(at);
@@ -121,7 +122,11 @@ impl<'a> Rewriter<'a> {
     }
 
     /// Rewrites code that the `cfg`s among `attributes` may remove.
-    fn under<R>(&mut self, attributes: &[Attribute], rewrite: impl FnOnce(&mut Self) -> R) -> R {
+    fn under_cfgs<R>(
+        &mut self,
+        attributes: &[Attribute],
+        rewrite: impl FnOnce(&mut Self) -> R,
+    ) -> R {
         let outer = self.cfgs.len();
         self.cfgs.extend(attributes.iter().filter_map(syntax::cfg_predicate));
         let without = (self.cfgs.len() > outer).then(|| self.flow.current.clone());
@@ -134,7 +139,7 @@ impl<'a> Rewriter<'a> {
     }
 
     /// Rewrites a closure or an async block, which no jump leaves.
-    fn apart(&mut self, rewrite: impl FnOnce(&mut Self)) {
+    fn in_own_flow(&mut self, rewrite: impl FnOnce(&mut Self)) {
         let inner = Flow::new(self.flow.current.clone());
         let outer = std::mem::replace(&mut self.flow, inner);
         rewrite(self);
@@ -169,8 +174,10 @@ impl<'a> Rewriter<'a> {
                     self.stored_condition(expr);
                 }
             }
-            Expr::Closure(closure) => self.apart(|this| this.visit_expr_mut(&mut closure.body)),
-            Expr::Async(task) => self.apart(|this| this.visit_block_mut(&mut task.block)),
+            Expr::Closure(closure) => {
+                self.in_own_flow(|this| this.visit_expr_mut(&mut closure.body))
+            }
+            Expr::Async(task) => self.in_own_flow(|this| this.visit_block_mut(&mut task.block)),
             Expr::Repeat(array) => self.visit_expr_mut(&mut array.expr),
             Expr::Const(_) => {}
             Expr::Reference(borrow) => {
@@ -179,9 +186,10 @@ impl<'a> Rewriter<'a> {
                 self.is_borrowed = outer;
             }
             _ => {
-                let (operator, unspecified) = (self.operator_of(expr), self.unspecified_call(expr));
+                let operator = self.operator_of(expr);
+                let unspecified = self.unspecified_call(expr);
                 visit_mut::visit_expr_mut(self, expr);
-                self.notice(expr, unspecified);
+                self.mark_unspecified(expr, unspecified);
                 self.switch_operator(expr, operator);
                 match expr {
                     Expr::Return(_) => self.flow.leave_function(),
@@ -198,24 +206,26 @@ impl VisitMut for Rewriter<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         syntax::ungroup(expr);
         let attributes = syntax::take_outer_attributes(expr);
-        self.under(&attributes, |this| this.expression(expr));
+        self.under_cfgs(&attributes, |this| this.expression(expr));
         syntax::put_outer_attributes(expr, attributes);
     }
 
     fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
         match statement {
             Stmt::Local(local) => {
-                if let Some(after) = self.under(&local.attrs.clone(), |this| this.local(local)) {
+                if let Some(after) = self.under_cfgs(&local.attrs.clone(), |this| this.local(local))
+                {
                     *statement = Stmt::Expr(Expr::Verbatim(quote!(#local #after)), None);
                 }
             }
             Stmt::Expr(expr, _) => {
                 let attributes = syntax::attributes_of_left_operand(expr);
-                self.under(&attributes, |this| this.visit_expr_mut(expr));
+                self.under_cfgs(&attributes, |this| this.visit_expr_mut(expr));
             }
             Stmt::Macro(call) => {
                 let attributes = call.attrs.clone();
-                let replacement = self.under(&attributes, |this| this.macro_call(&mut call.mac));
+                let replacement =
+                    self.under_cfgs(&attributes, |this| this.macro_call(&mut call.mac));
                 if let Some(replacement) = replacement {
                     let expr = Expr::Verbatim(quote!(#(#attributes)* { #replacement }));
                     *statement = Stmt::Expr(expr, call.semi_token);
@@ -227,7 +237,7 @@ impl VisitMut for Rewriter<'_> {
     }
 
     fn visit_field_value_mut(&mut self, field: &mut FieldValue) {
-        self.under(&field.attrs, |this| this.visit_expr_mut(&mut field.expr));
+        self.under_cfgs(&field.attrs, |this| this.visit_expr_mut(&mut field.expr));
     }
 
     // Expressions in these places are constant.

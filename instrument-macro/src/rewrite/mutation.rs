@@ -1,6 +1,7 @@
 //! The places where a switch can turn the code into a mutant: operators, and a function's result.
 //!
-//! Only the generator's copy has them, where rustc's refusal costs just that line's probes.
+//! Only the generator's copy of a crate has these probes. If rustc rejects one, the generator
+//! builds again with weaker probes on that line.
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
@@ -13,10 +14,10 @@ use crate::text;
 
 /// An operator, as it was before its operands were rewritten.
 pub(super) struct Operator {
-    /// The runtime's name for it.
+    /// The character by which the runtime knows the operator.
     sign: char,
     assigns: bool,
-    /// The start of its expression, which is where an overflow is reported.
+    /// The start of the whole expression, which is where an overflow is reported.
     start: Span,
     at: Span,
     text: String,
@@ -76,11 +77,9 @@ impl Rewriter<'_> {
     pub(super) fn switch_operator(&mut self, expr: &mut Expr, operator: Option<Operator>) {
         let Some(Operator { sign, assigns, start, at, text }) = operator else { return };
         let Probe { site, span, .. } = self.probe(Kind::Operator, at, text);
-        let [l, r, place] = [
-            quote_spanned!(start=> __sbst_l),
-            quote_spanned!(start=> __sbst_r),
-            quote_spanned!(start=> *__sbst_l),
-        ];
+        let l = quote_spanned!(start=> __sbst_l);
+        let r = quote_spanned!(start=> __sbst_r);
+        let place = quote_spanned!(start=> *__sbst_l);
         *expr = Expr::Verbatim(match &*expr {
             Expr::Binary(syn::ExprBinary { left, op, right, .. }) if assigns => {
                 quote_spanned! {span=>
@@ -103,7 +102,7 @@ impl Rewriter<'_> {
         });
     }
 
-    /// A condition that a mutant can force either way.
+    /// Wraps a condition so that a mutant can force it either way.
     pub(super) fn switched(&self, condition: TokenStream, probe: &Probe) -> TokenStream {
         let site = &probe.site;
         match self.options.for_generator {
@@ -114,7 +113,8 @@ impl Rewriter<'_> {
 
     /// The statement with which a mutant returns from a function at once.
     pub fn stub(&self, function: &Function) -> TokenStream {
-        let (output, at) = (&function.output, function.name.span());
+        let output = &function.output;
+        let at = function.name.span();
         let never_returns =
             output.clone().into_iter().next().is_some_and(|first| is_punct(&first, '!'));
         // A stub of `default` would call itself.
@@ -126,7 +126,8 @@ impl Rewriter<'_> {
             return TokenStream::new();
         }
         let span = Span::mixed_site().located_at(at);
-        let (site, runtime) = (self.table.site(SiteId::ENTRY, span), self.options.runtime(span));
+        let site = self.table.site(SiteId::ENTRY, span);
+        let runtime = self.options.runtime(span);
         let output = if output.is_empty() { quote!(()) } else { output.clone() };
         if function.is_const {
             return quote_spanned!(span=> if #site.returns_a_number::<#output>() { return #site.altered(); };);

@@ -7,9 +7,9 @@ use syn::{Expr, Lit, Pat, PatIdent, PatRange, PatStruct, RangeLimits, UnOp};
 
 use super::{syntax, Probe};
 
-/// An arm that measures `pat` and is never taken. There is none if all misses are alike.
+/// An arm that measures `pat` and is never taken. `None` if all misses are equally far.
 pub fn measuring_arm(pat: &Pat, probe: &Probe) -> Option<TokenStream> {
-    if !probe.measures || !is_graded(pat) {
+    if !probe.measures || !has_gradient(pat) {
         return None;
     }
     let mut measurer = Measurer { probe, names: 0 };
@@ -21,13 +21,13 @@ pub fn measuring_arm(pat: &Pat, probe: &Probe) -> Option<TokenStream> {
 }
 
 /// Whether one miss can be nearer than another.
-pub fn is_graded(pat: &Pat) -> bool {
+pub fn has_gradient(pat: &Pat) -> bool {
     match pat {
         Pat::Slice(_) => is_refutable(pat),
         Pat::Tuple(tuple) if tuple.elems.iter().filter(|one| is_refutable(one)).count() > 1 => true,
         Pat::Lit(literal) => !matches!(literal.lit, Lit::Bool(_)),
         Pat::Range(_) => true,
-        _ => constant(pat).is_some() || children(pat).into_iter().any(is_graded),
+        _ => constant(pat).is_some() || children(pat).into_iter().any(has_gradient),
     }
 }
 
@@ -41,7 +41,7 @@ fn is_refutable(pat: &Pat) -> bool {
     }
 }
 
-/// Whether it matches only a number or a character.
+/// Whether a pattern matches only a number or a character.
 pub fn is_number(pat: &Pat) -> bool {
     match pat {
         Pat::Lit(literal) => !matches!(literal.lit, Lit::Str(_) | Lit::ByteStr(_) | Lit::CStr(_)),
@@ -135,7 +135,7 @@ impl Measurer<'_> {
     }
 
     /// A pattern that borrows just the places that `pat` tests, since others may have been moved.
-    /// Their distances are added to `parts`. Below the `top`, the whole is borrowed already.
+    /// Their distances are added to `parts`. Unless `top`, the whole is borrowed already.
     fn destructure(&mut self, pat: &Pat, top: bool, parts: &mut Vec<TokenStream>) -> TokenStream {
         let span = self.probe.span;
         match pat {
@@ -145,7 +145,7 @@ impl Measurer<'_> {
                 let fields = tuple.elems.iter().map(|field| self.destructure(field, top, parts));
                 quote_spanned!(span=> (#(#fields,)*))
             }
-            // With a longer path it is more likely a variant, whose miss has to be measured too.
+            // A struct pattern with a longer path is more likely a variant, whose miss counts too.
             Pat::Struct(record) if top && record.path.segments.len() == 1 => {
                 self.record(record, true, parts)
             }
@@ -163,10 +163,12 @@ impl Measurer<'_> {
         top: bool,
         parts: &mut Vec<TokenStream>,
     ) -> TokenStream {
-        let (span, path) = (self.probe.span, &record.path);
+        let span = self.probe.span;
+        let path = &record.path;
         let fields = record.fields.iter().map(|field| {
-            let (attributes, member, pat) =
-                (&field.attrs, &field.member, self.destructure(&field.pat, top, parts));
+            let attributes = &field.attrs;
+            let member = &field.member;
+            let pat = self.destructure(&field.pat, top, parts);
             quote_spanned!(span=> #(#attributes)* #member: #pat,)
         });
         quote_spanned!(span=> #path { #(#fields)* .. })
@@ -185,7 +187,8 @@ impl Measurer<'_> {
         }
         match pat {
             Pat::Range(PatRange { start, end, limits, .. }) => {
-                let (start, end) = (self.end(start.as_deref()), self.end(end.as_deref()));
+                let start = self.end(start.as_deref());
+                let end = self.end(end.as_deref());
                 let inclusive = matches!(limits, RangeLimits::Closed(_));
                 quote_spanned!(*span=> #site.to_range(#operand, #start, #end, #inclusive))
             }
@@ -202,7 +205,7 @@ impl Measurer<'_> {
         }
     }
 
-    /// A pattern with a shape: a variant, a struct, a tuple, a slice or a reference.
+    /// The distance to a pattern with parts: a variant, a struct, a tuple, a slice or a reference.
     fn structure(&mut self, pat: &Pat, value: &Ident) -> TokenStream {
         let Probe { site, probes, span, .. } = self.probe;
         let mut parts = Vec::new();
@@ -253,7 +256,7 @@ impl Measurer<'_> {
         }
     }
 
-    /// A number is spelled at the widest type, because here it has no scrutinee to take one from.
+    /// A literal as an `Operand`. A number gets the widest type, as no scrutinee gives it one here.
     fn literal(&self, literal: &Lit, negated: bool) -> TokenStream {
         let Probe { probes, span, .. } = self.probe;
         let sign = if negated { "-" } else { "" };

@@ -1,8 +1,8 @@
 //! Calls of the standard library's predicates, such as `starts_with` and `get`.
 //!
-//! Each gets a *hint*: a site that guides the search, but is no branch. Only a name tells such a
-//! call, and a method of the same name may not bear the probe. So only the generator's copy has
-//! them, where rustc's refusal costs just that line's distances.
+//! Each call gets a site that guides the search, but is no branch. Calls are recognised by name
+//! alone, and the probe may not compile for another method of the same name. So only the
+//! generator's copy of a crate has these probes, as the generator can build again without them.
 
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote_spanned, ToTokens};
@@ -13,15 +13,15 @@ use super::{syntax, unspecified, Probe, Rewriter};
 use crate::table::Kind;
 use crate::text;
 
-/// What to measure. Most name a method of the runtime.
+/// What to measure. A string names the runtime's method that measures it.
 enum Predicate {
-    /// Of both operands.
+    /// A relation between the receiver and the argument.
     Relation(&'static str),
-    /// Of a collection and a key.
+    /// Whether a collection has a key.
     LookUp(&'static str),
-    /// The first and the last byte of each range.
+    /// A class of characters, as the first and the last byte of each range.
     Class(&'static [u8]),
-    /// An operator.
+    /// Checked arithmetic with this operator.
     Checked(char),
     IsEmpty,
     Parse,
@@ -69,7 +69,7 @@ fn recognise(call: &ExprMethodCall) -> Option<Predicate> {
 }
 
 /// Whether the receiver can be named twice, once to look at it and once for the call, and both
-/// after the argument. That would be too late in `n.checked_add(grow(&mut n))`.
+/// after the argument. In `n.checked_add(grow(&mut n))` it cannot, as the argument changes `n`.
 fn has_plain_receiver(call: &ExprMethodCall) -> bool {
     let may_change = |variable: &Ident| {
         call.args.iter().any(|argument| {
@@ -93,7 +93,8 @@ pub(super) fn variable_of(expr: &Expr) -> Option<&Ident> {
 impl Rewriter<'_> {
     pub(super) fn method_call(&mut self, expr: &mut Expr) {
         let Expr::MethodCall(call) = expr else { unreachable!("the caller matched a call") };
-        let (at, is_plain) = (call.method.span(), has_plain_receiver(call));
+        let at = call.method.span();
+        let is_plain = has_plain_receiver(call);
         let predicate = recognise(call).filter(|_| self.options.follows_calls(at));
         let predicate = predicate.map(|predicate| (predicate, text::of(call)));
         let unspecified = self.unspecified_method(call);
@@ -101,10 +102,14 @@ impl Rewriter<'_> {
         self.visit_expr_mut(&mut call.receiver);
         self.ignores_order = false;
         call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
-        let Some((predicate, text)) = predicate else { return self.notice(expr, unspecified) };
+        let Some((predicate, text)) = predicate else {
+            return self.mark_unspecified(expr, unspecified);
+        };
 
         let probe = self.probe(Kind::Guide, at, text);
-        let (span, site, verdict) = (probe.span, &probe.site, probe.verdict(predicate));
+        let span = probe.span;
+        let site = &probe.site;
+        let prediction = probe.prediction(predicate);
         let ExprMethodCall { receiver, method, turbofish, args, .. } = &*call;
         let (evaluated, receiver) = match is_plain {
             true => (quote_spanned!(span=> ()), quote_spanned!(span=> (#receiver))),
@@ -120,7 +125,7 @@ impl Rewriter<'_> {
             (match (#evaluated, #argument) {
                 (__sbst_r, __sbst_a) => {
                     match (&#receiver, &__sbst_a) {
-                        (__sbst_on, __sbst_with) => #site.hint(|| #verdict),
+                        (__sbst_on, __sbst_with) => #site.hint(|| #prediction),
                     }
                     #receiver #dot #method #turbofish(#passed)
                 }
@@ -130,15 +135,17 @@ impl Rewriter<'_> {
 }
 
 impl Probe {
-    /// What a predicate will say of `__sbst_on` and `__sbst_with`.
-    fn verdict(&self, predicate: Predicate) -> TokenStream {
-        let (span, site, probes) = (self.span, &self.site, &self.probes);
+    /// The expression that predicts a predicate's answer for `__sbst_on` and `__sbst_with`.
+    fn prediction(&self, predicate: Predicate) -> TokenStream {
+        let span = self.span;
+        let site = &self.site;
+        let probes = &self.probes;
         let on = quote_spanned!(span=> #probes::Operand::of(__sbst_on));
         let with = quote_spanned!(span=> #probes::Operand::of(__sbst_with));
         let look = |call: TokenStream| {
             quote_spanned! {span=> {
                 use #probes::collection::{Known as _, Unknown as _};
-                (&#probes::collection::Look(__sbst_on)).#call
+                (&#probes::collection::Receiver(__sbst_on)).#call
             }}
         };
         let named = |name: &str| format_ident!("{name}", span = span);

@@ -39,7 +39,7 @@ pub fn is_comparison(op: BinOp) -> bool {
     matches!(op, Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_))
 }
 
-/// Whether it may name a place in memory, and not a value. A macro may do either.
+/// Whether `expr` may name a place in memory, and not a value. A macro may do either.
 pub fn is_place(expr: &Expr) -> bool {
     match bare(expr) {
         Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Macro(_) => true,
@@ -48,7 +48,7 @@ pub fn is_place(expr: &Expr) -> bool {
     }
 }
 
-/// Whether it is surely a place that is part of no temporary, so that `&raw const` accepts it.
+/// Whether `expr` is surely a place outside any temporary, so that `&raw const` accepts it.
 pub fn is_addressable(expr: &Expr) -> bool {
     match bare(expr) {
         Expr::Path(name) => name.qself.is_none() && is_local(&name.path),
@@ -70,7 +70,7 @@ pub fn is_screaming(path: &Path) -> bool {
     name.starts_with(char::is_uppercase) && !name.contains(char::is_lowercase)
 }
 
-/// Whether evaluating it might assign to something.
+/// Whether evaluating `expr` might assign to something.
 pub fn may_write(expr: &Expr) -> bool {
     match bare(expr) {
         Expr::Lit(_) | Expr::Path(_) => false,
@@ -84,7 +84,7 @@ pub fn may_write(expr: &Expr) -> bool {
     }
 }
 
-/// Whether its value is that of a call.
+/// Whether `expr` is a call, perhaps under unary operators or `?`.
 pub fn is_call(expr: &Expr) -> bool {
     match bare(expr) {
         Expr::Call(_) | Expr::MethodCall(_) => true,
@@ -94,7 +94,7 @@ pub fn is_call(expr: &Expr) -> bool {
     }
 }
 
-/// Whether it is made of nothing but literals and constants.
+/// Whether `expr` is made of nothing but literals and constants.
 pub fn looks_constant(expr: &Expr) -> bool {
     match bare(expr) {
         Expr::Path(name) => is_screaming(&name.path),
@@ -107,7 +107,7 @@ pub fn looks_constant(expr: &Expr) -> bool {
     }
 }
 
-/// Whether it is a literal or `cfg!`, and so decides nothing at run time.
+/// Whether `expr` is a literal or `cfg!`, and so decides nothing at run time.
 pub fn is_fixed(expr: &Expr) -> bool {
     match bare(expr) {
         Expr::Lit(_) => true,

@@ -10,20 +10,23 @@ use super::{syntax, Rewriter};
 
 /// What a call may depend on, to judge by its name.
 pub enum Unspecified {
-    /// The order of the items that it returns.
+    /// The order of the items that the call returns.
     Order,
-    /// The order of the items in its last argument.
+    /// The order of the items in the call's last argument.
     OrderOfArgument,
-    /// The algorithm of this hasher. Without one, it is surely `DefaultHasher`.
+    /// The algorithm of this hasher. `None` if the hasher is spelled as a `DefaultHasher`.
     Hash(Option<TokenStream>),
     TypeName,
 }
 
-/// `is_so` tells the same of the call's own result.
-pub fn receiver_may_be_in_any_order(call: &ExprMethodCall, is_so: bool) -> bool {
+/// Whether the order of the receiver's items cannot show in the program's result.
+/// `result_ignores_order` says the same about the items that the call itself returns.
+pub fn receiver_may_be_in_any_order(call: &ExprMethodCall, result_ignores_order: bool) -> bool {
     match call.method.to_string().as_str() {
         "sum" | "product" | "count" | "len" | "min" | "max" | "any" | "all" => true,
-        "map" | "filter" | "filter_map" | "flat_map" | "flatten" | "copied" | "cloned" => is_so,
+        "map" | "filter" | "filter_map" | "flat_map" | "flatten" | "copied" | "cloned" => {
+            result_ignores_order
+        }
         "collect" => {
             let is_unordered = |name: &str| name.starts_with("Hash") || name.starts_with("BTree");
             syntax::has_token(call.turbofish.to_token_stream(), &is_unordered)
@@ -32,7 +35,8 @@ pub fn receiver_may_be_in_any_order(call: &ExprMethodCall, is_so: bool) -> bool 
     }
 }
 
-/// A variable can be looked at before the call. Any other hasher is known only by its spelling.
+/// Identifies the hasher of a call. A probe can look at a variable's type before the call, but any
+/// other expression is known only by its spelling.
 fn hash_of(hasher: &Expr) -> Option<Unspecified> {
     let hasher = match syntax::bare(hasher) {
         Expr::Reference(borrow) => &borrow.expr,
@@ -75,7 +79,7 @@ impl Rewriter<'_> {
     }
 
     /// Passes the result of a call, or its argument, through the runtime.
-    pub(super) fn notice(&self, call: &mut Expr, unspecified: Option<Unspecified>) {
+    pub(super) fn mark_unspecified(&self, call: &mut Expr, unspecified: Option<Unspecified>) {
         let Some(unspecified) = unspecified else { return };
         let span = Span::mixed_site().located_at(syntax::start(call));
         let runtime = self.options.runtime(span);

@@ -1,5 +1,6 @@
-//! Counts allocated memory as steps. Filling or copying it passes no probe, so a call with a large
-//! size would otherwise look as cheap as any other. The linker sends the allocator here.
+//! Counts allocated memory as steps. Filling or copying memory passes no probe, so a call with a
+//! large size would otherwise look as cheap as any other. The linker's `--wrap` sends each call of
+//! the allocator here.
 
 // Only the generator's build links with `--wrap`.
 #![cfg_attr(not(sbst_unstable), allow(dead_code))]
@@ -7,7 +8,7 @@
 use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 
-use super::limits::affords;
+use super::limits::charge_allocation;
 
 const NO_MEMORY: c_int = 12;
 
@@ -20,12 +21,16 @@ unsafe extern "C" {
 
 #[cfg_attr(sbst_unstable, unsafe(no_mangle))]
 extern "C" fn __wrap_malloc(size: usize) -> *mut c_void {
-    if affords(size) { __real_malloc(size) } else { null_mut() }
+    if charge_allocation(size) { __real_malloc(size) } else { null_mut() }
 }
 
 #[cfg_attr(sbst_unstable, unsafe(no_mangle))]
 extern "C" fn __wrap_calloc(count: usize, size: usize) -> *mut c_void {
-    if affords(count.saturating_mul(size)) { __real_calloc(count, size) } else { null_mut() }
+    if charge_allocation(count.saturating_mul(size)) {
+        __real_calloc(count, size)
+    } else {
+        null_mut()
+    }
 }
 
 #[cfg_attr(sbst_unstable, unsafe(no_mangle))]
@@ -34,11 +39,11 @@ extern "C" fn __wrap_posix_memalign(
     alignment: usize,
     size: usize,
 ) -> c_int {
-    if affords(size) { __real_posix_memalign(place, alignment, size) } else { NO_MEMORY }
+    if charge_allocation(size) { __real_posix_memalign(place, alignment, size) } else { NO_MEMORY }
 }
 
 #[cfg_attr(sbst_unstable, unsafe(no_mangle))]
 unsafe extern "C" fn __wrap_realloc(old: *mut c_void, size: usize) -> *mut c_void {
     // SAFETY: the caller passes what the original requires.
-    if affords(size) { unsafe { __real_realloc(old, size) } } else { null_mut() }
+    if charge_allocation(size) { unsafe { __real_realloc(old, size) } } else { null_mut() }
 }

@@ -22,7 +22,7 @@ pub struct Input<'a> {
 struct Owned {
     value: *mut (),
     free: unsafe fn(*mut ()),
-    /// A `fn(&T) -> Datum`, and a way to call it.
+    /// A type-erased `fn(&T) -> Datum`, and the function that calls it on `value`.
     observer: Option<(*const (), Observe)>,
 }
 
@@ -40,25 +40,25 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// An integer in two's complement, a `bool`, or the number of a variant.
+    /// Decodes an integer in two's complement, a `bool`, or the number of a variant.
     #[inline]
     pub fn word(&mut self) -> u128 {
         self.words.next().copied().unwrap_or_default()
     }
 
-    /// A float of either width.
+    /// Decodes a float of either width.
     #[inline]
     pub fn float(&mut self) -> f64 {
         f64::from_bits(self.word() as u64)
     }
 
-    /// A character.
+    /// Decodes a character.
     #[inline]
     pub fn char(&mut self) -> char {
         char::from_u32(self.word() as u32).unwrap_or_default()
     }
 
-    /// A length, and that many characters.
+    /// Decodes a length, and that many characters.
     pub fn string(&mut self) -> String {
         let len = self.word() as usize;
         let mut text = String::with_capacity(len);
@@ -66,7 +66,7 @@ impl<'a> Input<'a> {
         text
     }
 
-    /// A length, and that many items.
+    /// Decodes a length, and that many items.
     pub fn vec<T>(&mut self, mut item: impl FnMut(&mut Self) -> Option<T>) -> Option<Vec<T>> {
         let len = self.word() as usize;
         let mut items = Vec::with_capacity(len);
@@ -76,7 +76,7 @@ impl<'a> Input<'a> {
         Some(items)
     }
 
-    /// A length, which must be `N`, and that many items.
+    /// Decodes a length, which must be `N`, and that many items.
     pub fn array<T, const N: usize>(
         &mut self,
         item: impl FnMut(&mut Self) -> Option<T>,
@@ -98,11 +98,11 @@ impl<'a> Input<'a> {
     /// `value` borrows must have been lent before it.
     pub unsafe fn lend<'b, T>(&mut self, value: T, observer: Option<fn(&T) -> Datum>) -> &'b mut T {
         unsafe fn free<T>(value: *mut ()) {
-            // SAFETY: it came from `Box::into_raw` below, and is freed once.
+            // SAFETY: `value` came from `Box::into_raw` below, and is freed once.
             drop(unsafe { Box::from_raw(value.cast::<T>()) });
         }
         unsafe fn observe<T>(observer: *const (), value: *mut ()) -> Datum {
-            // SAFETY: both were made below, from these types, and the loan has ended.
+            // SAFETY: both pointers were made below, from these types, and the loan has ended.
             unsafe { std::mem::transmute::<*const (), fn(&T) -> Datum>(observer)(&*value.cast()) }
         }
         let value = Box::into_raw(Box::new(value));
@@ -112,7 +112,7 @@ impl<'a> Input<'a> {
         unsafe { &mut *value }
     }
 
-    /// Describes the result, if the generator asked for it. That is no part of the trace.
+    /// Describes the result, if the generator asked for it. The trace is paused meanwhile.
     #[inline]
     pub fn observe(&mut self, describe: impl FnOnce() -> Datum) {
         if self.mode == Mode::Observe {
@@ -132,8 +132,8 @@ impl<'a> Input<'a> {
         self.last_literal = self.left();
     }
 
-    /// Offers to make a value from its text, if it has a wide literal in it. It began where `start`
-    /// words were left.
+    /// Proposes input words that build the value just decoded by parsing its text, if the value
+    /// has a wide struct literal in it. `start` is how many words were left before the value.
     #[inline]
     pub fn paraphrase(
         &mut self,
@@ -153,12 +153,13 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// Each offer, as the words left before and after the value, and those to put in its place.
+    /// Each proposal of `paraphrase`: how many words were left before and after the value, and
+    /// then the words to put in its place.
     pub(super) fn paraphrases(mut self) -> Vec<Datum> {
         std::mem::take(&mut *self.observed)
     }
 
-    /// The result, and then each observed loan in the order it was made.
+    /// Describes the result, and then each observed argument in the order it was lent.
     pub(super) fn finish(mut self) -> Vec<Datum> {
         for Owned { value, observer, .. } in self.owned.iter() {
             // SAFETY: `lend` stored these together, and the harness function has returned.

@@ -17,7 +17,7 @@ fn stack_address() -> usize {
     (&raw const marker).addr()
 }
 
-/// Makes a failed allocation unwind, which is far cheaper than the abort that it would be.
+/// Makes a failed allocation unwind. The default is an abort, which would cost a new worker.
 pub(super) fn survive_failed_allocations() {
     #[cfg(sbst_unstable)]
     std::alloc::set_alloc_error_hook(|_| unwind(Status::OutOfMemory));
@@ -29,7 +29,7 @@ pub(super) fn start(max_steps: u64, max_stack: usize) {
     STOPPED.store(Status::Returned as u32, Relaxed);
 }
 
-/// Lifts the limits. Returns the one that stopped the call, if any, and the steps left.
+/// Lifts the limits. Returns the limit that stopped the call, if any, and the steps left.
 pub(super) fn stop() -> (Option<Status>, u64) {
     let steps_left = STEPS_LEFT.load(Relaxed);
     let stopped = STOPPED.load(Relaxed);
@@ -54,14 +54,16 @@ pub(crate) fn step() {
     }
 }
 
-/// Charges for an allocation. A large one that the steps left cannot pay for is refused.
+/// Counts an allocation as steps. Returns false to refuse a large one that exceeds the steps left.
 #[cfg(target_os = "linux")]
 #[inline]
-pub(super) fn affords(bytes: usize) -> bool {
+pub(super) fn charge_allocation(bytes: usize) -> bool {
     const BYTES_PER_STEP: usize = 32;
-    // Unwinding needs a little memory. And what no machine has must fail as it really would.
+    // Small allocations pass, because unwinding needs some. Sizes that no machine has pass too, so
+    // that they fail in the real allocator as they would in a test.
     const REFUSABLE: std::ops::Range<usize> = 1 << 16..1 << 40;
-    let (left, cost) = (STEPS_LEFT.load(Relaxed), (bytes / BYTES_PER_STEP) as u64);
+    let left = STEPS_LEFT.load(Relaxed);
+    let cost = (bytes / BYTES_PER_STEP) as u64;
     if cost > left && REFUSABLE.contains(&bytes) {
         STOPPED.store(Status::OutOfSteps as u32, Relaxed);
         return false;

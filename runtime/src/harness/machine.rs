@@ -12,33 +12,33 @@ use crate::machine::{FIRST_QUERY, MAKE, Product, Reading, STEP, Table};
 static TABLE: OnceLock<Table> = OnceLock::new();
 static USES_KEYS: AtomicBool = AtomicBool::new(false);
 
-/// What the generated harness says of the type.
+/// The operations on the explored type, which the generated harness implements.
 pub trait Machine {
-    /// The type.
+    /// The explored type.
     type State: Clone + Eq + Hash + 'static;
-    /// Whether a hand-written `==` may ignore a part of it.
+    /// Whether a hand-written `==` may ignore a part of the state.
     const HAS_KEY: bool;
 
     /// Calls the constructor that the input names.
     fn make(input: &mut Input) -> Option<Self::State>;
     /// Calls the method that the input names.
     fn step(input: &mut Input, state: &mut Self::State) -> Option<()>;
-    /// Calls a method that only looks.
+    /// Calls a query method, which does not change the state.
     fn ask(query: u32, state: &Self::State) -> i128;
-    /// Writes what `==` may ignore.
+    /// Hashes the fields that `==` may ignore.
     fn key(state: &Self::State, hasher: &mut impl Hasher);
-    /// Puts each field that has numbers, always in the same order.
+    /// Passes each field that has numbers to `fields`, always in the same order.
     fn read(state: &Self::State, fields: &mut Fields);
 }
 
-/// Takes the numbers in a state.
+/// Collects the numbers in a state, field by field.
 pub struct Fields<'a> {
     widths: std::slice::Iter<'a, usize>,
     numbers: std::slice::IterMut<'a, i64>,
 }
 
 impl Fields<'_> {
-    /// A list that is too short is filled up with zeroes, and one that is too long is cut.
+    /// Writes one field's numbers, padded with zeroes or cut to the width that was asked for.
     #[inline]
     pub fn put(&mut self, mut field: impl Iterator<Item = i64>) {
         match self.widths.next() {
@@ -50,7 +50,7 @@ impl Fields<'_> {
     }
 }
 
-/// Makes this the type that is explored.
+/// Registers `M` as the type that is explored.
 pub fn register_machine<M: Machine>() {
     let _ = TABLE.set(Table {
         apply: apply::<M>,
@@ -61,13 +61,14 @@ pub fn register_machine<M: Machine>() {
     });
 }
 
-/// The functions of the type, if there is one.
+/// The functions of the explored type, if one is registered.
 #[unsafe(no_mangle)]
 extern "C" fn sbst_machine() -> Option<&'static Table> {
     TABLE.get()
 }
 
-/// Copying, comparing and hashing are no part of the trace, as no test does them.
+/// Makes one call on a copy of `from`. Copying, comparing and hashing stay out of the trace,
+/// because no test does them.
 unsafe extern "C" fn apply<M: Machine>(
     call: &Call,
     from: *const c_void,
@@ -75,7 +76,8 @@ unsafe extern "C" fn apply<M: Machine>(
 ) -> Reply {
     // SAFETY: the caller passes null, or a live state that was boxed below.
     let from = unsafe { from.cast::<M::State>().as_ref() };
-    let (mut next, mut answer) = (from.filter(|_| call.target == STEP).cloned(), None);
+    let mut next = from.filter(|_| call.target == STEP).cloned();
+    let mut answer = None;
     let action = |input: &mut Input| {
         input.built();
         answer = match (call.target, &mut next) {
@@ -90,14 +92,14 @@ unsafe extern "C" fn apply<M: Machine>(
     };
     // SAFETY: the caller promises what this requires.
     let mut reply = unsafe { super::run(call, action) };
-    // It is compared where it lies, as most calls change nothing.
+    // Most calls change nothing, so the new state is compared before it is boxed.
     next.take_if(|next| {
         reply.status != Status::Returned || from.is_some_and(|from| are_same::<M>(from, next))
     });
     match (reply.status, answer, next) {
         (Status::Returned, None, _) => reply.status = Status::Rejected,
         (Status::Returned, _, Some(next)) => {
-            let mut hasher = Mixer(0);
+            let mut hasher = MultiplyHasher(0);
             next.hash(&mut hasher);
             if is_keyed::<M>() {
                 M::key(&next, &mut hasher);
@@ -128,17 +130,17 @@ fn is_keyed<M: Machine>() -> bool {
 #[inline]
 fn are_same<M: Machine>(a: &M::State, b: &M::State) -> bool {
     let key = |state| {
-        let mut bytes = Transcript(Vec::new());
+        let mut bytes = ByteRecorder(Vec::new());
         M::key(state, &mut bytes);
         bytes.0
     };
     a == b && (!is_keyed::<M>() || key(a) == key(b))
 }
 
-/// Keeps all that it is given, so that no two keys clash.
-struct Transcript(Vec<u8>);
+/// A hasher that keeps every byte, so that keys can be compared without collisions.
+struct ByteRecorder(Vec<u8>);
 
-impl Hasher for Transcript {
+impl Hasher for ByteRecorder {
     fn write(&mut self, bytes: &[u8]) {
         self.0.extend_from_slice(bytes);
     }
@@ -154,22 +156,20 @@ unsafe extern "C" fn free<M: Machine>(state: *mut c_void) {
 }
 
 unsafe extern "C" fn read<M: Machine>(state: *const c_void, reading: &Reading) {
-    // SAFETY: the caller passes a live state, and arrays that are valid for their lengths.
-    let (state, widths, numbers) = unsafe {
-        (
-            &*state.cast(),
-            std::slice::from_raw_parts(reading.widths, reading.fields),
-            std::slice::from_raw_parts_mut(reading.numbers, reading.len),
-        )
-    };
+    // SAFETY: the caller passes a live state.
+    let state = unsafe { &*state.cast() };
+    // SAFETY: the caller passes `widths` that are valid for `fields` items.
+    let widths = unsafe { std::slice::from_raw_parts(reading.widths, reading.fields) };
+    // SAFETY: the caller passes `numbers` that are valid for `len` items.
+    let numbers = unsafe { std::slice::from_raw_parts_mut(reading.numbers, reading.len) };
     M::read(state, &mut Fields { widths: widths.iter(), numbers: numbers.iter_mut() });
 }
 
-/// One multiplication for each word. The standard hasher would cost more than most transitions,
-/// and this crate can have no dependency.
-struct Mixer(u64);
+/// A hasher with one multiplication for each word. The standard hasher would cost more than most
+/// transitions, and this crate can have no dependency.
+struct MultiplyHasher(u64);
 
-impl Hasher for Mixer {
+impl Hasher for MultiplyHasher {
     #[inline]
     fn write(&mut self, bytes: &[u8]) {
         for chunk in bytes.chunks(size_of::<u64>()) {

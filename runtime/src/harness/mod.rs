@@ -30,7 +30,8 @@ pub use crate::abi::Datum;
 use crate::abi::{Bytes, Call, Mode, Reply, Status, TraceBuffer};
 use crate::probes::{recorder, unspecified};
 
-/// The address of the last call's trace, if that call asked for nothing more. Else zero.
+/// The address of the last call's trace buffer if that call was plain, and else zero. A plain call
+/// asks only for a trace, with no perturbation and no mutant.
 static PLAIN_TRACE: AtomicUsize = AtomicUsize::new(0);
 
 /// Lists the probed functions and their sites, and numbers the sites in that order.
@@ -38,7 +39,7 @@ static PLAIN_TRACE: AtomicUsize = AtomicUsize::new(0);
 pub extern "C" fn sbst_load() -> Bytes {
     panics::install_hook();
     limits::survive_failed_allocations();
-    publish(&registry::describe())
+    encode_report(&registry::describe())
 }
 
 /// Makes one call.
@@ -56,19 +57,20 @@ pub unsafe extern "C" fn sbst_call(call: &Call) -> Reply {
     unsafe { run(call, action) }
 }
 
-/// Does something with the input of a call, within its limits and into its trace.
+/// Runs `action` on the input of a call, within the call's limits, and records its trace.
 ///
 /// # Safety
 ///
 /// As for [`sbst_call`].
 #[inline(always)]
 unsafe fn run(call: &Call, action: impl FnOnce(&mut Input)) -> Reply {
-    // SAFETY: the caller promises both.
-    let (words, trace) =
-        unsafe { (std::slice::from_raw_parts(call.input, call.input_len), &*call.trace) };
+    // SAFETY: the caller promises that `input` points to `input_len` words.
+    let words = unsafe { std::slice::from_raw_parts(call.input, call.input_len) };
+    // SAFETY: the caller promises that the buffer is never freed.
+    let trace = unsafe { &*call.trace };
     let is_built = Cell::new(false);
     let mut observed = None;
-    // Nearly every call is a plain one after another, and then these settings stand.
+    // Nearly every call is a plain one that follows a plain one, and so can skip `configure`.
     let is_plain =
         call.mode == Mode::Trace && call.perturbation == 0 && call.switch == crate::mutant::OFF;
     let plain_trace = if is_plain { call.trace.addr() } else { 0 };
@@ -104,7 +106,7 @@ unsafe fn run(call: &Call, action: impl FnOnce(&mut Input)) -> Reply {
         report: Bytes { start: std::ptr::dangling(), len: 0 },
     };
     if status != Status::Returned || observed.is_some() {
-        explain(&mut reply, call.mode, observed.take().filter(|_| ended));
+        add_report(&mut reply, call.mode, observed.take().filter(|_| ended));
     }
     reply
 }
@@ -114,7 +116,7 @@ fn configure(call: &Call, trace: &'static TraceBuffer) {
     operands::start(call.mode == Mode::Operands, trace);
     switch::set(call.switch, trace);
     panics::keep_messages(call.mode == Mode::Observe);
-    recorder::stand_for_a_test(call.mode == Mode::Observe);
+    recorder::record_as_test(call.mode == Mode::Observe);
     unspecified::watch(call.mode == Mode::Observe, call.perturbation);
     #[cfg(target_os = "linux")]
     perturbation::enter(call.perturbation, trace);
@@ -122,17 +124,17 @@ fn configure(call: &Call, trace: &'static TraceBuffer) {
 
 /// Adds the place of a panic, and whatever the mode asks for.
 #[cold]
-fn explain(reply: &mut Reply, mode: Mode, observed: Option<Vec<Datum>>) {
+fn add_report(reply: &mut Reply, mode: Mode, observed: Option<Vec<Datum>>) {
     let mut panic = Vec::new();
     if matches!(reply.status, Status::Panicked | Status::Poisoned) {
         (reply.panic_place, panic) = panics::last();
     }
     if matches!(mode, Mode::Observe | Mode::Paraphrase) {
-        reply.report = publish(&Datum::List(observed.unwrap_or(panic)));
+        reply.report = encode_report(&Datum::List(observed.unwrap_or(panic)));
     }
 }
 
-fn publish(datum: &Datum) -> Bytes {
+fn encode_report(datum: &Datum) -> Bytes {
     thread_local!(static REPORT: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) });
     REPORT.with_borrow_mut(|report| {
         report.clear();

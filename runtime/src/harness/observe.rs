@@ -4,21 +4,21 @@ use std::fmt::{Debug, Display, Write};
 
 use crate::abi::{Datum, LONGEST_LIST, LONGEST_TEXT};
 
-// What is observed is just what a test can assert, so a mutant that changes it is killed.
+// These limits match what a test asserts, so that a mutant that changes an observation is killed.
 const FIRST_ITEMS: usize = 3;
 const FIRST_CHARACTERS: usize = 40;
 const LONGEST_FORMATTED: usize = 2048;
-/// Past this, a value's other sides read better than its `Debug` text.
+/// Past this length, a value's getters and fields read better than its `Debug` text.
 const LONGEST_DEBUG: usize = 200;
 
-/// A list as its length and its items, or the first of them.
+/// Describes a list as its length and its items. Of a long list, only the first few items.
 pub fn list<I: ExactSizeIterator>(items: I, describe: impl FnMut(I::Item) -> Datum) -> Datum {
     let len = items.len();
     let items = items.take(if len > LONGEST_LIST { FIRST_ITEMS } else { len });
     Datum::List(vec![Datum::Unsigned(len as u128), Datum::List(items.map(describe).collect())])
 }
 
-/// A hash map or set as its length, and a few entries that are the same in any order.
+/// Describes a hash map or set as its length and a few entries, chosen regardless of hash order.
 pub fn entries<I: ExactSizeIterator>(items: I, describe: impl FnMut(I::Item) -> Datum) -> Datum {
     let len = items.len();
     let mut entries: Vec<_> = items.filter(|_| len <= LONGEST_LIST).map(describe).collect();
@@ -31,7 +31,7 @@ pub fn entries<I: ExactSizeIterator>(items: I, describe: impl FnMut(I::Item) -> 
     Datum::List(vec![Datum::Unsigned(len as u128), Datum::List(entries)])
 }
 
-/// A string as its length and its text, or the start of that.
+/// Describes a string as its length and its text. Of a long string, only the start.
 pub fn text(text: &str) -> Datum {
     let shown = match text.len() > LONGEST_TEXT {
         true => text.chars().take(FIRST_CHARACTERS).collect(),
@@ -40,7 +40,8 @@ pub fn text(text: &str) -> Datum {
     Datum::List(vec![Datum::Unsigned(text.len() as u128), Datum::Text(shown)])
 }
 
-/// A formatted value that has other sides to check, unless it is long or seems to hold a pointer.
+/// Drops formatted text that is long or seems to hold an address. For values that can also be
+/// checked in other ways.
 pub fn brief(formatted: Datum) -> Datum {
     match formatted {
         Datum::Text(text) if text.len() > LONGEST_DEBUG || text.contains(": 0x") => Datum::Unknown,
@@ -71,12 +72,12 @@ pub trait ByDisplay {
 
 /// See [`Opaque`].
 pub trait Neither {
-    /// Nothing.
+    /// The fallback for a type that lacks the formatting trait.
     fn sbst_debug(&self) -> Datum {
         Datum::Unknown
     }
 
-    /// Nothing.
+    /// The fallback for a type that lacks the formatting trait.
     fn sbst_display(&self) -> Datum {
         Datum::Unknown
     }
@@ -113,7 +114,7 @@ fn formatted(arguments: std::fmt::Arguments) -> Datum {
     }
 }
 
-/// What a getter gives, unless it panics.
+/// Describes the result of a getter, or gives `Unknown` if the getter panics.
 pub fn attempt(describe: impl FnOnce() -> Datum) -> Datum {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(describe)).unwrap_or(Datum::Unknown)
 }

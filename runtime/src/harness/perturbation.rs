@@ -1,10 +1,11 @@
-//! Notices when a run reads the clock, the environment or facts of the machine, or calls the maths library, and can give
-//! it other answers. A result that changes with them must not be asserted.
+//! Notices when a run reads a clock, the environment or facts of the machine, or calls the maths
+//! library. A *perturbation* gives the run other answers, and a result that changes under one must
+//! not be asserted.
 //!
-//! None of these makes a system call, so the linker sends them here: `--wrap=sin` makes each use of
-//! `sin` one of `__wrap_sin`, and `__real_sin` the original.
+//! The sandbox cannot see these calls, so the linker sends them here: `--wrap=sin` turns each call
+//! of `sin` into a call of `__wrap_sin`, and names the original `__real_sin`.
 
-// Only the generator's build links with those flags.
+// Only the generator's build links with `--wrap`.
 #![cfg_attr(not(sbst_unstable), allow(dead_code))]
 
 use std::ffi::{CStr, c_char, c_int, c_long};
@@ -26,8 +27,8 @@ pub(super) fn enter(perturbation: u64, trace: &'static TraceBuffer) {
     TRACE.store(std::ptr::from_ref(trace).cast_mut(), Relaxed);
 }
 
-/// Notes a side effect, and returns the world.
-fn touch(effect: SideEffect) -> u64 {
+/// Notes a side effect, and returns the current perturbation.
+fn note_effect(effect: SideEffect) -> u64 {
     // SAFETY: the pointer is null or comes from the `&'static` given to `enter`.
     if let Some(trace) = unsafe { TRACE.load(Relaxed).as_ref() }
         && !trace.effects().has(effect)
@@ -70,9 +71,9 @@ unsafe extern "C" fn __wrap_pthread_create(
 #[cfg_attr(sbst_unstable, unsafe(no_mangle))]
 extern "C" fn __wrap_clock_gettime(clock: c_int, time: &mut Time) -> c_int {
     const WALL_CLOCKS: [c_int; 2] = [0, 5];
+    let perturbation = note_effect(SideEffect::Clock);
     // SAFETY: the arguments are those of the original.
-    let (perturbation, result) =
-        (touch(SideEffect::Clock), unsafe { __real_clock_gettime(clock, time) });
+    let result = unsafe { __real_clock_gettime(clock, time) };
     let ahead = if WALL_CLOCKS.contains(&clock) {
         perturbation.wrapping_mul(0x9e37_79b9_7f4a_7c15) % (40 * YEAR * 1_000_000_000)
     } else {
@@ -90,33 +91,33 @@ extern "C" fn __wrap_clock_gettime(clock: c_int, time: &mut Time) -> c_int {
 unsafe extern "C" fn __wrap_getenv(name: *const c_char) -> *mut c_char {
     // SAFETY: the caller passes a C string, as the original requires.
     match unsafe { CStr::from_ptr(name) }.to_bytes() {
-        // The standard library reads it to start a thread, and it changes no result.
+        // The standard library reads this variable to start a thread. No result depends on it.
         b"RUST_MIN_STACK" => {}
         b"RUST_BACKTRACE" | b"RUST_LIB_BACKTRACE" => {
-            if touch(SideEffect::Backtrace) == WITH_BACKTRACES {
+            if note_effect(SideEffect::Backtrace) == WITH_BACKTRACES {
                 return c"1".as_ptr().cast_mut();
             }
         }
-        _ => drop(touch(SideEffect::Environment)),
+        _ => drop(note_effect(SideEffect::Environment)),
     }
     // SAFETY: as above.
     unsafe { __real_getenv(name) }
 }
 
-/// `env::vars` and `env::args` call no function of their own, but they measure each entry.
+/// Notices `env::vars` and `env::args`, whose only C call is `strlen` on each entry.
 #[cfg_attr(sbst_unstable, unsafe(no_mangle))]
 unsafe extern "C" fn __wrap_strlen(text: *const c_char) -> usize {
     // SAFETY: `environ` is null or a list that ends in null, and the caller passes a C string.
     unsafe {
         if text == program_invocation_name || (!environ.is_null() && *environ == text) {
-            touch(SideEffect::Environment);
+            note_effect(SideEffect::Environment);
         }
         __real_strlen(text)
     }
 }
 
-/// Wraps C functions whose every call is a side effect, or those for which a condition holds.
-macro_rules! noticed {
+/// Wraps C functions so that each call notes a side effect, or only a call that meets a condition.
+macro_rules! side_effects {
     ($($name:ident($($argument:ident: $ty:ty),*) -> $output:ty => $effect:ident $(if $condition:expr)?;)*) => {$(
         const _: () = {
             unsafe extern "C" {
@@ -126,7 +127,7 @@ macro_rules! noticed {
             #[cfg_attr(sbst_unstable, unsafe(export_name = concat!("__wrap_", stringify!($name))))]
             unsafe extern "C" fn wrapper($($argument: $ty),*) -> $output {
                 $(if $condition)? {
-                    touch(SideEffect::$effect);
+                    note_effect(SideEffect::$effect);
                 }
                 // SAFETY: the caller passes what the original requires.
                 unsafe { real($($argument),*) }
@@ -138,8 +139,8 @@ macro_rules! noticed {
 /// What `sysconf` calls the numbers of cores and of pages of memory.
 const SIZES_OF_THE_MACHINE: std::ops::RangeInclusive<c_int> = 83..=86;
 
-// The C library makes these system calls for itself too, so the sandbox cannot tell whose they are.
-noticed! {
+// The C library makes these system calls for itself too, so the sandbox cannot attribute them.
+side_effects! {
     setenv(name: Any, value: Any, overwrite: c_int) -> c_int => SetsVariable;
     unsetenv(name: Any) -> c_int => SetsVariable;
     putenv(entry: Any) -> c_int => SetsVariable;
@@ -148,10 +149,11 @@ noticed! {
     sysconf(name: c_int) -> c_long => Environment if SIZES_OF_THE_MACHINE.contains(&name);
 }
 
-/// Moves a result by its last digit, as another platform's library might. All agree on whole ones.
-macro_rules! nudged {
+/// Moves a result by its last digit, as another platform's maths library might. Whole numbers stay,
+/// because all libraries agree on them.
+macro_rules! perturbed {
     ($result:expr) => {
-        match (touch(SideEffect::Maths), $result) {
+        match (note_effect(SideEffect::Maths), $result) {
             (perturbation, result)
                 if perturbation == 0 || !result.is_finite() || result.fract() == 0.0 =>
             {
@@ -172,7 +174,7 @@ macro_rules! wrap {
             }
             #[cfg_attr(sbst_unstable, unsafe(export_name = concat!("__wrap_", stringify!($name))))]
             extern "C" fn wrapper($($argument: $float),*) -> $float {
-                nudged!(real($($argument),*))
+                perturbed!(real($($argument),*))
             }
         };
     };
@@ -186,7 +188,7 @@ macro_rules! wrap_all {
 }
 with_maths_functions!(wrap_all);
 
-// The optimiser makes this one call of a sine and a cosine of the same angle.
+// The optimiser merges a sine and a cosine of the same angle into one call of `sincos`.
 macro_rules! wrap_sincos {
     ($wrapper:ident, $real:ident, $float:ty) => {
         unsafe extern "C" {
@@ -195,7 +197,7 @@ macro_rules! wrap_sincos {
         #[cfg_attr(sbst_unstable, unsafe(no_mangle))]
         extern "C" fn $wrapper(x: $float, sine: &mut $float, cosine: &mut $float) {
             $real(x, sine, cosine);
-            (*sine, *cosine) = (nudged!(*sine), nudged!(*cosine));
+            (*sine, *cosine) = (perturbed!(*sine), perturbed!(*cosine));
         }
     };
 }

@@ -1,7 +1,7 @@
 //! The probed functions and the targets of a library.
 //!
 //! Macro calls cannot share a list, and no path leads from the crate root into a private module.
-//! So each entry adds itself as the library is loaded. That also lists functions that nothing
+//! So each entry adds itself as the library is loaded. This way also lists functions that nothing
 //! calls, and leaves out those that `cfg` removed.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -9,9 +9,9 @@ use std::sync::{Mutex, OnceLock};
 
 use super::Input;
 use crate::abi::Datum;
-use crate::probes::{Function, Site};
+use crate::probes::{Cause, Function, Site};
 
-/// It gives nothing if an argument could not be built.
+/// A harness function. Returns `None` if an argument could not be built.
 type Target = fn(&mut Input) -> Option<()>;
 
 static FUNCTIONS: Mutex<Vec<&Function>> = Mutex::new(Vec::new());
@@ -35,7 +35,7 @@ macro_rules! at_load {
     };
 }
 
-/// Adds a probed function to the table. Its sites are numbered anew if the table is described.
+/// Adds a probed function to the table. `describe` later renumbers its sites in source order.
 pub fn register_function(function: &'static Function) {
     static SITES: AtomicU32 = AtomicU32::new(0);
     number(function.sites.iter(), SITES.fetch_add(function.sites.len() as u32, Relaxed));
@@ -62,7 +62,7 @@ pub(super) fn target(number: u32) -> Target {
     targets[number as usize].expect("the generator only calls the targets that were listed")
 }
 
-/// The name, the file, the line, the serial and the count of sites of each function, in the order of the sites.
+/// Lists each function's name, file, line, serial and number of sites, in the order of the sites.
 pub(super) fn outline() -> Datum {
     let row = |function: &&Function| {
         Datum::List(vec![
@@ -76,7 +76,7 @@ pub(super) fn outline() -> Datum {
     Datum::List(FUNCTIONS.lock().unwrap().iter().map(row).collect())
 }
 
-/// A list of the functions, and a list of the numbers of the targets.
+/// Numbers the sites, and lists the functions and then the numbers of the targets.
 pub(super) fn describe() -> Datum {
     let mut functions = FUNCTIONS.lock().unwrap();
     functions.sort_by_key(|function| (function.file, function.line, function.serial));
@@ -102,7 +102,7 @@ fn describe_function(function: &Function) -> Datum {
 
 fn describe_site(site: &Site) -> Datum {
     let parent = |&(at, side): &(u32, bool)| Datum::Unsigned(u128::from(at) * 2 + u128::from(side));
-    let cause = |&(value, way, outcome, is_avoided): &(bool, u8, _, bool)| {
+    let cause = |&Cause { value, way, outcome, is_avoided }: &Cause| {
         Datum::List(vec![
             Datum::Unsigned(value.into()),
             Datum::Unsigned(way.into()),

@@ -1,4 +1,4 @@
-//! The switch that turns one mutant on, and the survey of those that a run would notice.
+//! The switch that turns one mutant on, and the survey that lists the mutants a run reaches.
 
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, AtomicU16, AtomicU32, Ordering::Relaxed};
@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicPtr, AtomicU16, AtomicU32, Ordering::Relaxed};
 use crate::abi::TraceBuffer;
 use crate::mutant::{self, Change, OFF, SURVEY};
 
-/// Later ones are never surveyed. The pages of the table that are not used cost nothing.
+/// Mutants with higher numbers are never surveyed. Unused pages of `POSITIONS` cost no memory.
 const MOST_MUTANTS: usize = 1 << 22;
 
 static SWITCH: AtomicU32 = AtomicU32::new(OFF);
 static TRACE: AtomicPtr<TraceBuffer> = AtomicPtr::new(null_mut());
-/// Where each mutant last was in the log. The log itself tells whether that still holds.
+/// Where each mutant last was in the log. An entry may be stale, so `note` checks it.
 static POSITIONS: [AtomicU16; MOST_MUTANTS] = [const { AtomicU16::new(0) }; MOST_MUTANTS];
 
 pub(super) fn set(switch: u32, trace: &'static TraceBuffer) {
@@ -19,7 +19,7 @@ pub(super) fn set(switch: u32, trace: &'static TraceBuffer) {
     SWITCH.store(switch, Relaxed);
 }
 
-/// This is all that a mutant costs while the switch is off.
+/// Whether a mutant or a survey is on. This check is all that mutants cost while neither is.
 #[inline(always)]
 pub(crate) fn is_set() -> bool {
     SWITCH.load(Relaxed) != OFF
@@ -31,11 +31,12 @@ pub(crate) fn concerns(site: u32) -> bool {
     switch == SURVEY || switch.wrapping_sub(1) / mutant::PER_SITE == site
 }
 
-/// Whether to make a change now. `gap` is zero if that would make a difference here, and else
-/// says how far it is from making one.
+/// Whether to make a change now. `gap` is zero if the change would make a difference here, and
+/// otherwise says how far the run is from such a difference.
 #[inline]
 pub(crate) fn applies(site: u32, change: Change, gap: f32) -> bool {
-    let (switch, number) = (SWITCH.load(Relaxed), mutant::number(site, change));
+    let switch = SWITCH.load(Relaxed);
+    let number = mutant::number(site, change);
     if switch == SURVEY {
         note(number, gap.to_bits());
     }
@@ -46,7 +47,8 @@ pub(crate) fn applies(site: u32, change: Change, gap: f32) -> bool {
 fn note(number: u32, gap: u32) -> Option<()> {
     // SAFETY: the pointer is null or comes from the `&'static` given to `set`.
     let trace = unsafe { TRACE.load(Relaxed).as_ref() }?;
-    let (position, len) = (POSITIONS.get(number as usize)?, trace.log_len.load(Relaxed));
+    let position = POSITIONS.get(number as usize)?;
+    let len = trace.log_len.load(Relaxed);
     let word = u64::from(number) << 32 | u64::from(gap);
     let known = trace.log.get(..len as usize)?.get(usize::from(position.load(Relaxed)));
     match known.filter(|known| known.load(Relaxed) >> 32 == u64::from(number)) {

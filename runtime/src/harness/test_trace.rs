@@ -12,7 +12,7 @@ unsafe extern "C" {
     safe fn atexit(action: extern "C" fn()) -> std::ffi::c_int;
 }
 
-/// Starts the trace.
+/// Starts a trace that lasts until the program exits.
 pub fn watch_the_program() {
     // SAFETY: the layout is not empty, zeroes are a valid buffer, and it is never freed.
     let trace =
@@ -24,7 +24,7 @@ pub fn watch_the_program() {
 }
 
 /// Writes the table of functions, the outcomes that were taken and the mutants that would have
-/// made a difference. They follow whatever the tests have written to standard error.
+/// made a difference. The report follows whatever the tests have written to standard error.
 extern "C" fn report() {
     let Some(trace) = recorder::buffer() else { return };
     recorder::stop();

@@ -74,7 +74,7 @@ mod stable {
     ///
     /// `value` must point to a `[S; len]`, which must outlive the result.
     unsafe fn array<S: Scalar>(value: *const (), len: usize) -> Sequence<'static> {
-        // SAFETY: the caller promises it.
+        // SAFETY: the caller promises that `value` points to `len` items.
         Sequence::new(unsafe { std::slice::from_raw_parts(value.cast::<S>(), len) })
     }
 
@@ -82,22 +82,23 @@ mod stable {
     ///
     /// `value` must point to a `&[S; len]`, which must outlive the result.
     unsafe fn reference<S: Scalar>(value: *const (), len: usize) -> Sequence<'static> {
-        // SAFETY: the caller promises it, and a reference to an array is just an address.
+        // SAFETY: `value` points to a reference to an array, which is just an address.
         unsafe { array::<S>(*value.cast::<*const ()>(), len) }
     }
 
     pub fn each_length<S: Scalar>() -> Known {
         macro_rules! ids {
             ($($len:literal)*) => {
-                [$(($len, TypeId::of::<[S; $len]>(), TypeId::of::<&[S; $len]>())),*]
+                [$(($len, [TypeId::of::<[S; $len]>(), TypeId::of::<&[S; $len]>()])),*]
             };
         }
         let ids = ids!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28
             29 30 31 32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57
             58 59 60 61 62 63 64 128 256 512 1024);
         let readers: [Reader; 2] = [array::<S>, reference::<S>];
-        let entries =
-            |(len, owned, borrowed)| [(owned, (readers[0], len)), (borrowed, (readers[1], len))];
+        let entries = |(len, [owned, borrowed]): (_, [_; 2])| {
+            [(owned, (readers[0], len)), (borrowed, (readers[1], len))]
+        };
         ids.into_iter().flat_map(entries).collect()
     }
 }

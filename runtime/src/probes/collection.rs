@@ -1,73 +1,73 @@
 //! How near a collection or a range is to holding a value, or to being empty.
 //!
-//! These types have parameters, so no `TypeId` tells them. But a method's receiver always has a
-//! known type, so `(&Look(&receiver)).sbst_has(…)` can find the method of [`Known`] for a standard
-//! collection, and after one more borrow that of [`Unknown`].
+//! Collections are generic, so no one `TypeId` identifies them. This module uses autoref
+//! specialisation instead: `(&Receiver(&receiver)).sbst_has(…)` finds the method of [`Known`] for
+//! a standard collection, and falls back to the method of [`Unknown`] for any other type.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::ops::{Range, RangeInclusive};
 
-use super::predicate::{Verdict, closing};
+use super::predicate::{Prediction, holds_at_zero};
 use super::{Distance, Operand, Site, Split};
 
 /// A larger collection is not searched. To look at only a part would depend on hash order.
 const MOST_KEYS: usize = 256;
 
-/// See the module.
-pub struct Look<'a, T: ?Sized>(pub &'a T);
+/// Wraps the receiver of a method call, so that its type selects [`Known`] or [`Unknown`].
+pub struct Receiver<'a, T: ?Sized>(pub &'a T);
 
 /// A standard collection.
 pub trait Collection {
     /// Whether `get` takes a position, and not a key.
     const IS_INDEXED: bool = false;
-    /// Whether it holds `key`.
-    fn has(&self, site: &'static Site, key: Operand) -> Verdict;
-    /// How many items it has.
+    /// Whether the collection holds `key`.
+    fn has(&self, site: &'static Site, key: Operand) -> Prediction;
+    /// The number of items, or `None` for a range.
     fn count(&self) -> Option<usize>;
 }
 
-/// See the module.
+/// The predictions for a standard collection.
 pub trait Known {
     /// For `contains`, `contains_key` and `binary_search`.
-    fn sbst_has(&self, site: &'static Site, key: Operand) -> Verdict;
+    fn sbst_has(&self, site: &'static Site, key: Operand) -> Prediction;
     /// For `get` and `remove`.
-    fn sbst_get(&self, site: &'static Site, key: Operand) -> Verdict;
+    fn sbst_get(&self, site: &'static Site, key: Operand) -> Prediction;
     /// For `is_empty`.
-    fn sbst_is_empty(&self) -> Verdict;
+    fn sbst_is_empty(&self) -> Prediction;
 }
 
-/// See the module.
+/// The fallback for any other type.
 pub trait Unknown {
-    /// Nothing.
-    fn sbst_has(&self, _: &'static Site, _: Operand) -> Verdict {
+    /// No prediction.
+    fn sbst_has(&self, _: &'static Site, _: Operand) -> Prediction {
         None
     }
-    /// Nothing.
-    fn sbst_get(&self, _: &'static Site, _: Operand) -> Verdict {
+    /// No prediction.
+    fn sbst_get(&self, _: &'static Site, _: Operand) -> Prediction {
         None
     }
-    /// Nothing.
-    fn sbst_is_empty(&self) -> Verdict {
+    /// No prediction.
+    fn sbst_is_empty(&self) -> Prediction {
         None
     }
 }
 
-impl<T: ?Sized> Unknown for &Look<'_, T> {}
+impl<T: ?Sized> Unknown for &Receiver<'_, T> {}
 
-impl<T: Collection + ?Sized> Known for Look<'_, T> {
-    fn sbst_has(&self, site: &'static Site, key: Operand) -> Verdict {
+impl<T: Collection + ?Sized> Known for Receiver<'_, T> {
+    fn sbst_has(&self, site: &'static Site, key: Operand) -> Prediction {
         self.0.has(site, key)
     }
 
-    fn sbst_get(&self, site: &'static Site, key: Operand) -> Verdict {
+    fn sbst_get(&self, site: &'static Site, key: Operand) -> Prediction {
         if !T::IS_INDEXED {
             return self.0.has(site, key);
         }
         within(site, key, Operand::Unknown, Operand::Unsigned(self.0.count()? as u128), false)
     }
 
-    fn sbst_is_empty(&self) -> Verdict {
-        closing(Distance::exact(self.0.count()? as u128))
+    fn sbst_is_empty(&self) -> Prediction {
+        holds_at_zero(Distance::exact(self.0.count()? as u128))
     }
 }
 
@@ -75,10 +75,10 @@ fn nearest<'a, T: 'a>(
     site: &'static Site,
     keys: impl ExactSizeIterator<Item = &'a T>,
     wanted: Operand,
-) -> Verdict {
+) -> Prediction {
     match keys.len() {
         // Any key is nearer than none.
-        0 => return closing(Distance::exact(u128::MAX)),
+        0 => return holds_at_zero(Distance::exact(u128::MAX)),
         1..=MOST_KEYS => {}
         _ => return None,
     }
@@ -91,17 +91,17 @@ fn nearest<'a, T: 'a>(
         })
     })?;
     site.compared(Split::Equal, wanted, key);
-    closing(gap)
+    holds_at_zero(gap)
 }
 
-/// Inside a range, the distance is that to its nearer end.
+/// Whether `value` is in a range, and its distance to the nearer end.
 fn within(
     site: &'static Site,
     value: Operand,
     start: Operand,
     end: Operand,
     inclusive: bool,
-) -> Verdict {
+) -> Prediction {
     let to_end = value.order(end)?;
     let is_low = value.order(start).is_some_and(|order| order.is_lt());
     let gap = [start, end].into_iter().filter_map(|end| value.difference(end)).min()?;
@@ -114,7 +114,7 @@ macro_rules! collections {
         impl<$($generics)*> Collection for $collection {
             const IS_INDEXED: bool = $is_indexed;
 
-            fn has(&self, site: &'static Site, key: Operand) -> Verdict {
+            fn has(&self, site: &'static Site, key: Operand) -> Prediction {
                 nearest(site, self.$keys(), key)
             }
 
@@ -141,7 +141,7 @@ macro_rules! texts {
         impl Collection for $text {
             const IS_INDEXED: bool = true;
 
-            fn has(&self, site: &'static Site, key: Operand) -> Verdict {
+            fn has(&self, site: &'static Site, key: Operand) -> Prediction {
                 site.infix(Operand::Text(self), key)
             }
 
@@ -155,7 +155,7 @@ macro_rules! texts {
 texts!(str, String, std::borrow::Cow<'_, str>);
 
 impl<T> Collection for Range<T> {
-    fn has(&self, site: &'static Site, key: Operand) -> Verdict {
+    fn has(&self, site: &'static Site, key: Operand) -> Prediction {
         within(site, key, Operand::of(&self.start), Operand::of(&self.end), false)
     }
 
@@ -165,7 +165,7 @@ impl<T> Collection for Range<T> {
 }
 
 impl<T> Collection for RangeInclusive<T> {
-    fn has(&self, site: &'static Site, key: Operand) -> Verdict {
+    fn has(&self, site: &'static Site, key: Operand) -> Prediction {
         within(site, key, Operand::of(self.start()), Operand::of(self.end()), true)
     }
 
@@ -179,7 +179,7 @@ macro_rules! pointers {
         impl<T: Collection + ?Sized> Collection for $pointer {
             const IS_INDEXED: bool = T::IS_INDEXED;
 
-            fn has(&self, site: &'static Site, key: Operand) -> Verdict {
+            fn has(&self, site: &'static Site, key: Operand) -> Prediction {
                 T::has(self, site, key)
             }
 

@@ -18,7 +18,7 @@ pub struct Held<T: ?Sized> {
     copy: Option<MaybeUninit<u128>>,
 }
 
-// SAFETY: it stands for a `&T`, and must cross an `.await` wherever that can.
+// SAFETY: a `Held<T>` stands for a `&T`, and must cross an `.await` wherever a `&T` can.
 unsafe impl<T: ?Sized + Sync> Send for Held<T> {}
 // SAFETY: as for `Send`.
 unsafe impl<T: ?Sized + Sync> Sync for Held<T> {}
@@ -80,7 +80,7 @@ fn is_copied<T: ?Sized>(as_pointer: fn(Kind<T>) -> Option<Layout>) -> bool {
 }
 
 /// Tells pointers, which have no one `TypeId`, from other types. A call of `as_pointer` finds the
-/// method here if its bounds hold, and otherwise that of [`NoPointer`].
+/// method here if its bounds hold, and otherwise the method of [`NoPointer`].
 pub struct Kind<T: ?Sized>(PhantomData<T>);
 
 impl<T: Pointer + Copy> Kind<T> {
@@ -91,7 +91,7 @@ impl<T: Pointer + Copy> Kind<T> {
     }
 }
 
-/// What every other [`Kind`] is.
+/// The fallback that a [`Kind`] dereferences to when its type is not a pointer.
 pub struct NoPointer;
 
 impl NoPointer {

@@ -25,13 +25,15 @@ pub mod collection;
 mod distance;
 mod held;
 #[cfg(feature = "__harness")]
-mod lead;
+mod last_distance;
 #[cfg(feature = "__harness")]
 pub mod mutation;
 #[cfg(feature = "__harness")]
 mod number;
 mod operand;
 mod pattern;
+#[cfg(feature = "__harness")]
+mod precondition;
 #[cfg(feature = "__harness")]
 mod predicate;
 pub(crate) mod recorder;
@@ -43,7 +45,7 @@ pub use crate::abi::{SiteKind, Split};
 pub use distance::Distance;
 pub use held::Held;
 pub use operand::Operand;
-pub use site::{Function, Site, Turns};
+pub use site::{Cause, Function, Site, Turns};
 
 /// Calls `action` at run time, and gives `at_compile_time` in a constant.
 #[cfg(sbst_unstable)]

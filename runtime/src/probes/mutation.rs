@@ -13,17 +13,17 @@ use crate::mutant::Change;
 /// The word of the value that a mutant gives in place of the real one.
 static ALTERED: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];
 
-fn leave(word: u128) {
+fn store_altered(word: u128) {
     ALTERED[0].store(word as u64, Relaxed);
     ALTERED[1].store((word >> 64) as u64, Relaxed);
 }
 
-fn left() -> u128 {
+fn load_altered() -> u128 {
     u128::from(ALTERED[1].load(Relaxed)) << 64 | u128::from(ALTERED[0].load(Relaxed))
 }
 
-/// An operator, and the ones that are mistaken for it. `n` is negation.
-fn rivals(operator: char) -> (Option<Change>, &'static [Change]) {
+/// The change that is the operator itself, and the changes that replace it. `n` is negation.
+fn replacements(operator: char) -> (Option<Change>, &'static [Change]) {
     use Change::{
         Add, And, Divide, Multiply, Omit, Or, Remainder, ShiftLeft, ShiftRight, Subtract, Xor,
     };
@@ -56,11 +56,11 @@ impl Site {
             at_run_time(false, || switch::is_set() && self.applies(Change::Skip, 0.0))
         }
 
-        /// Whether a mutant gives another result than the operator does. `altered` then has it.
+        /// Whether a mutant gives another result than the operator does. If so, call `altered`.
         #[inline]
         pub fn alters[A, B](&'static self, a: &A, operator: char, b: &B) -> bool {
             at_run_time(false, || match Number::of(a).zip(Number::of(b)) {
-                Some((a, b)) => switch::is_set() && self.miscalculate(a, operator, b),
+                Some((a, b)) => switch::is_set() && self.mutate_operator(a, operator, b),
                 None => false,
             })
         }
@@ -71,7 +71,7 @@ impl Site {
             at_run_time(false, || Number::of(place).is_none() && switch::is_set() && self.applies(Change::Omit, 0.0))
         }
 
-        /// Whether a mutant returns a number at once. `altered` then has it.
+        /// Whether a mutant returns a number at once. If so, call `altered`.
         #[inline]
         pub fn returns_a_number[T](&'static self) -> bool {
             at_run_time(false, || switch::is_set() && is_number(erased_id::<T>()) && self.pick_number::<T>())
@@ -80,7 +80,7 @@ impl Site {
         /// The value that a mutant has just chosen.
         #[inline]
         pub fn altered[T](&'static self) -> T {
-            let word = at_run_time(0, || from_word::<T>(left()));
+            let word = at_run_time(0, || from_word::<T>(load_altered()));
             // SAFETY: `from_word` returns only if these bytes are a valid `T`. Nothing calls this
             // at compile time, as no mutant is on then.
             unsafe { transmute_copy(&word) }
@@ -120,18 +120,19 @@ impl Site {
         if !switch::is_set() {
             return outcome;
         }
-        let (gap, is_whole) =
-            (a.deciding_difference(b), matches!(a, Operand::Signed(_) | Operand::Unsigned(_)));
+        let gap = a.deciding_difference(b);
+        let is_whole = matches!(a, Operand::Signed(_) | Operand::Unsigned(_));
         let is_strict = a.order(b).filter(|_| is_whole).map(|order| match split {
             Split::Less => order.is_lt(),
             _ => order.is_gt(),
         });
-        self.misplace(gap.map(|gap| gap.to_f64()), is_strict, outcome)
+        self.mutate_boundary(gap.map(|gap| gap.to_f64()), is_strict, outcome)
     }
 
-    /// `is_strict` says whether two integers are on the side of the boundary that equal ones are not.
+    /// The outcome of a comparison whose boundary a mutant may move. For two integers, `is_strict`
+    /// says whether they are on the other side of the boundary than equal integers would be.
     #[cold]
-    fn misplace(&self, gap: Option<f64>, is_strict: Option<bool>, outcome: bool) -> bool {
+    fn mutate_boundary(&self, gap: Option<f64>, is_strict: Option<bool>, outcome: bool) -> bool {
         let Some(gap) = gap.filter(|_| self.is_concerned()) else { return self.force(outcome) };
         // No gap may be rounded down to none.
         let narrowed =
@@ -143,24 +144,24 @@ impl Site {
     }
 
     #[cold]
-    fn miscalculate(&self, a: Number, operator: char, b: Number) -> bool {
+    fn mutate_operator(&self, a: Number, operator: char, b: Number) -> bool {
         if !self.is_concerned() {
             return false;
         }
-        let (own, rivals) = rivals(operator);
+        let (own, replacements) = replacements(operator);
         let real = own.map(|own| a.apply(own, b));
-        rivals.iter().any(|&rival| {
-            let result = a.apply(rival, b);
+        replacements.iter().any(|&replacement| {
+            let result = a.apply(replacement, b);
             let is_same = real.map_or(operator == 'n' && a.word() == 0, |real| real == result);
-            let applies = self.applies(rival, f32::from(is_same));
+            let applies = self.applies(replacement, f32::from(is_same));
             if applies {
-                leave(result.expect("the mutant overflows"));
+                store_altered(result.expect("the mutant overflows"));
             }
             applies
         })
     }
 
-    /// Whether a mutant returns at once, and then whether with the other value than the default.
+    /// `None` unless a mutant returns at once. Then false for the default value, and true for one.
     fn pick(&self, has_other: bool) -> Option<bool> {
         match self.applies(Change::Default, 0.0) {
             true => Some(false),
@@ -175,7 +176,7 @@ impl Site {
             id if id == erased_id::<f64>() => 1f64.to_bits().into(),
             _ => 1,
         };
-        self.pick(true).map(|is_one| leave(if is_one { one } else { 0 })).is_some()
+        self.pick(true).map(|is_one| store_altered(if is_one { one } else { 0 })).is_some()
     }
 
     #[cold]
@@ -192,7 +193,7 @@ impl Site {
 pub struct Returned<T>(PhantomData<T>);
 
 impl<T> Returned<T> {
-    /// The only value.
+    /// The only value of this marker type.
     pub const ANY: Self = Self(PhantomData);
 }
 
@@ -210,7 +211,7 @@ pub trait Plain<T> {
 
 /// See [`Returned`].
 pub trait Unknown<T> {
-    /// Nothing.
+    /// No value, as the type has no default.
     fn sbst_stub(&self, _: &'static Site) -> Option<T> {
         None
     }

@@ -42,7 +42,8 @@ numbers! {
 
 #[inline(always)]
 fn read<T, S: Copy + 'static>(value: &T) -> Option<S> {
-    let (id, address) = (erased_id::<T>(), std::ptr::from_ref(value));
+    let id = erased_id::<T>();
+    let address = std::ptr::from_ref(value);
     // SAFETY: `T` is the type that it is read as, but for a lifetime that outlives the read.
     unsafe {
         if id == TypeId::of::<S>() {
@@ -54,7 +55,7 @@ fn read<T, S: Copy + 'static>(value: &T) -> Option<S> {
 }
 
 impl Number {
-    /// The bits that its own type would hold, in the low end.
+    /// The bits of the number in its original type, in the low end of a word.
     pub fn word(self) -> u128 {
         match self {
             Self::Signed(n, bits) => n as u128 & mask(bits),
@@ -125,7 +126,7 @@ fn float(a: f64, operator: Change, b: f64) -> f64 {
     }
 }
 
-/// A word, laid out so that its first bytes are a valid `T`. It panics unless `T` is a number.
+/// Lays a word out so that its first bytes are a valid `T`. Panics unless `T` is a number.
 #[inline]
 pub(super) fn from_word<T>(word: u128) -> u128 {
     let id = erased_id::<T>();
@@ -139,7 +140,9 @@ fn operators_agree_with_the_compilers() {
     use Change::{Add, Divide, Multiply, ShiftLeft, ShiftRight, Subtract, Xor};
     macro_rules! check {
         ($a:expr, $b:expr) => {
-            let (a, b, by) = ($a, $b, $b as u8 as u32);
+            let a = $a;
+            let b = $b;
+            let by = $b as u8 as u32;
             let real = [
                 a.checked_add(b),
                 a.checked_sub(b),
@@ -149,7 +152,8 @@ fn operators_agree_with_the_compilers() {
                 a.checked_shl(by),
                 a.checked_shr(by),
             ];
-            let (x, y) = (Number::of(&a).unwrap(), Number::of(&&b).unwrap());
+            let x = Number::of(&a).unwrap();
+            let y = Number::of(&&b).unwrap();
             let own = [Add, Subtract, Multiply, Divide, Xor, ShiftLeft, ShiftRight]
                 .map(|operator| x.apply(operator, y));
             assert_eq!(own, real.map(|n| n.map(|n| u128::from(n as u8))), "{a} {b}");

@@ -28,7 +28,7 @@ pub enum Operand<'a> {
     Text(&'a str),
     /// A slice, array or vector of primitives.
     Sequence(Sequence<'a>),
-    /// Anything else. It gives a flat distance.
+    /// A value of any other type, which gives no gradient.
     Unknown,
 }
 
@@ -78,13 +78,13 @@ impl<'a> Sequence<'a> {
         Self { start, len: len.min(self.len - at), ..self }
     }
 
-    /// What the elements that only one of the two has add to their distance.
+    /// The part of the distance that comes from the difference in length.
     #[inline]
     pub(super) fn missing(self, other: Self) -> Distance {
         Distance::exact(self.missing.saturating_mul(self.len.abs_diff(other.len) as u128))
     }
 
-    /// The elements, if they are `u8`s. Text is by far the commonest sequence, so it has a quick way.
+    /// The elements, if they are `u8`s. Text is by far the commonest sequence, hence a fast path.
     #[inline]
     pub(super) fn bytes(self) -> Option<&'a [u8]> {
         // SAFETY: `start` and `len` come from one slice of `u8`s, which `'a` keeps alive.
@@ -169,11 +169,11 @@ pub(super) fn erased_id<T: ?Sized>() -> TypeId {
     marker.id()
 }
 
-/// A borrowed value of some type. It is not generic, so the tests on it are compiled once.
+/// A borrowed value of some type. The struct is not generic, so its type tests are compiled once.
 #[derive(Clone, Copy)]
 struct Erased<'a> {
     id: TypeId,
-    /// The address of a `&'a T`, where `id` is that of `T`.
+    /// The address of a `&'a T`, where `id` identifies `T`.
     reference: *const (),
     borrow: PhantomData<&'a ()>,
 }
@@ -307,7 +307,8 @@ impl<'a> Operand<'a> {
 
 /// A character costs at most what its absence would, so one wrong character never hides progress.
 fn text_difference(a: &str, b: &str) -> Distance {
-    let (mut a, mut b) = (a.chars(), b.chars());
+    let mut a = a.chars();
+    let mut b = b.chars();
     let mut sum = 0;
     for _ in 0..MEASURED_ELEMENTS {
         sum += match (a.next(), b.next()) {

@@ -5,14 +5,14 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 use super::{Distance, Operand, Site, Split};
 
 impl Site {
-    /// To a literal or a constant.
+    /// The distance to a literal or a constant.
     #[inline]
     pub fn to_value(&'static self, value: Operand, wanted: Operand) -> Distance {
         self.compared(Split::Equal, value, wanted);
         value.difference(wanted).map_or(Distance::ZERO, Distance::unless_equal)
     }
 
-    /// To a range. An end that is left out is `Operand::Unknown`.
+    /// The distance to a range. An end that is left out is `Operand::Unknown`.
     #[inline]
     pub fn to_range(
         &'static self,
@@ -44,9 +44,9 @@ impl Site {
         self.compared(if inclusive { Split::Greater } else { Split::Less }, value, end);
     }
 
-    /// To a slice pattern of another length.
+    /// The distance to a slice pattern of another length.
     ///
-    /// If the pattern `has_values`, they cannot be measured yet. A weight then keeps the right
+    /// If the pattern `has_values`, those cannot be measured yet. A weight then keeps the right
     /// length nearer than any wrong one, whatever the elements hold.
     #[inline]
     pub fn to_length(&'static self, len: usize, wanted: usize, has_values: bool) -> Distance {
@@ -59,7 +59,7 @@ impl Site {
         Distance::exact(if has_values { gap << 64 } else { gap }).unless_equal()
     }
 
-    /// To a variant other than the value's, whose fields would have been measured.
+    /// The distance to a variant other than the value's, whose fields would have been measured.
     ///
     /// As with lengths, the right variant is nearer than a wrong one, whatever its fields hold.
     #[inline]

@@ -1,4 +1,4 @@
-//! The trace of the current run. It is process-wide, as a function may branch on other threads.
+//! The trace of the current run, which is process-wide: a function may branch on other threads.
 //!
 //! A run costs only the sites that it reaches: each site remembers in which run it was last seen
 //! and which record it was given, so nothing is cleared in between.
@@ -14,7 +14,7 @@ static BUFFER: AtomicPtr<TraceBuffer> = AtomicPtr::new(null_mut());
 static RUN: AtomicU64 = AtomicU64::new(0);
 
 /// Whether there may be other threads. A locked update would be a fifth of the cost of a probe, so
-/// there is none while the harness knows that no thread has been started.
+/// probes avoid it while the harness knows that no thread has been started.
 pub(crate) static MAY_RACE: AtomicBool =
     AtomicBool::new(!cfg!(all(sbst_unstable, target_os = "linux")));
 
@@ -34,7 +34,7 @@ pub(crate) fn stop() {
     BUFFER.store(null_mut(), Relaxed);
 }
 
-/// Runs code that is no part of the run.
+/// Runs `action` without recording it.
 #[cfg(feature = "__harness")]
 pub(crate) fn paused<R>(action: impl FnOnce() -> R) -> R {
     let buffer = BUFFER.swap(null_mut(), Relaxed);
@@ -49,8 +49,8 @@ static IS_TEST: AtomicBool = AtomicBool::new(false);
 
 #[cfg(feature = "__harness")]
 #[inline]
-pub(crate) fn stand_for_a_test(it_does: bool) {
-    IS_TEST.store(it_does, Relaxed);
+pub(crate) fn record_as_test(is_test: bool) {
+    IS_TEST.store(is_test, Relaxed);
 }
 
 /// A pause in the trace, which `resume` ends.
@@ -58,9 +58,9 @@ pub(crate) fn stand_for_a_test(it_does: bool) {
 #[derive(Clone, Copy)]
 pub struct Pause(pub(super) Option<&'static TraceBuffer>);
 
-/// Pauses a run that stands for a test.
+/// Pauses the trace, if the run records only what a test would do.
 #[cfg(feature = "__harness")]
-pub(super) fn leave_the_test() -> Pause {
+pub(super) fn pause_if_test() -> Pause {
     Pause(buffer().filter(|_| IS_TEST.load(Relaxed)).inspect(|_| stop()))
 }
 
@@ -71,7 +71,7 @@ pub(super) fn resume(Pause(buffer): Pause) {
     }
 }
 
-/// That of the current run.
+/// The buffer of the current run, or `None` while nothing is recorded.
 #[inline]
 pub(crate) fn buffer() -> Option<&'static TraceBuffer> {
     // SAFETY: the pointer is null or comes from the `&'static` given to `start`.
@@ -81,8 +81,9 @@ pub(crate) fn buffer() -> Option<&'static TraceBuffer> {
 /// Adds to how often a site came out false and true, and keeps its least distance.
 #[inline(always)]
 pub(super) fn update(site: &'static Site, counts: [i32; 2], distance: Distance) -> Option<()> {
-    lead(distance);
-    let (buffer, run) = (buffer()?, RUN.load(Relaxed));
+    remember(distance);
+    let buffer = buffer()?;
+    let run = RUN.load(Relaxed);
     if let Some(record) = buffer.records.get(site.stamp.load(Relaxed).wrapping_sub(run) as usize) {
         // Not a locked update, which would double a probe's cost. Racing threads may lose a count.
         for (count, change) in record.taken.iter().zip(counts) {
@@ -125,12 +126,12 @@ impl Record {
     }
 }
 
-/// Leaves a distance for a caller that has none of its own.
+/// Keeps a distance for an enclosing condition to inherit. See the `last_distance` module.
 #[inline(always)]
-fn lead(_distance: Distance) {
+fn remember(_distance: Distance) {
     #[cfg(feature = "__harness")]
     if _distance.whole != 0 {
-        super::lead::set(_distance);
+        super::last_distance::set(_distance);
     }
 }
 

@@ -8,23 +8,31 @@ use super::{Distance, Operand, SiteKind, Split, at_run_time, recorder};
 pub struct Function {
     /// The function's name. Empty for a macro's expansion.
     pub name: &'static str,
-    /// Its `module_path!()`.
+    /// The function's `module_path!()`.
     pub module: &'static str,
     /// The file of the function, or of the macro call that made it.
     pub file: &'static str,
-    /// The line of the same.
+    /// The line of the function, or of the macro call that made it.
     pub line: u32,
-    /// The order in which the compiler expanded it.
+    /// The function's place in the order in which the compiler expanded the probe macros.
     pub serial: u32,
-    /// Why the body has no probes. Empty if it has.
+    /// Why the body has no probes. Empty if the body has probes.
     pub unprobed: &'static str,
-    /// Its sites. The first is the entry, and each comes after those that it depends on.
+    /// The function's sites. The first is the entry, and each comes after the sites it depends on.
     pub sites: &'static [Site],
 }
 
-/// A value of a flag, the number of a way to it, an outcome as in `parents`, and whether that way
-/// has to avoid the outcome and not to take it.
-pub type Cause = (bool, u8, (u32, bool), bool);
+/// An outcome that helps to decide a flag: a `bool` variable that a site tests.
+pub struct Cause {
+    /// The value that the flag gets.
+    pub value: bool,
+    /// Which of the alternative ways to that value this belongs to. A way needs all its causes.
+    pub way: u8,
+    /// An index into the function's sites, and a side.
+    pub outcome: (u32, bool),
+    /// Whether the run has to avoid the outcome, instead of taking it.
+    pub is_avoided: bool,
+}
 
 /// One decision in the source.
 pub struct Site {
@@ -53,7 +61,8 @@ impl Site {
         text: &'static str,
         parents: &'static [(u32, bool)],
     ) -> Self {
-        let (id, stamp) = (AtomicU32::new(u32::MAX), AtomicU64::new(0));
+        let id = AtomicU32::new(u32::MAX);
+        let stamp = AtomicU64::new(0);
         Self { function, kind, compiled, file, line, text, parents, causes: &[], id, stamp }
     }
 
@@ -75,19 +84,19 @@ impl Site {
         recorder::update(self, [(!outcome).into(), outcome.into()], Distance::ZERO);
     }
 
-    /// It takes the distance in parts, so that those are passed in registers.
+    /// Takes the distance in two parts, so that they are passed in registers.
     #[inline(never)]
     fn count_with(&'static self, outcome: bool, whole: u128, rest: u64) {
         recorder::update(self, [(!outcome).into(), outcome.into()], Distance { whole, rest });
     }
 
     #[inline(never)]
-    fn approach(&'static self, distance: Distance) {
+    fn record_distance(&'static self, distance: Distance) {
         recorder::update(self, [0, 0], distance);
     }
 
     #[inline(never)]
-    fn overturn(&'static self) {
+    fn turn_true(&'static self) {
         recorder::update(self, [-1, 1], Distance::ZERO);
     }
 
@@ -139,7 +148,8 @@ impl Site {
         #[inline]
         pub fn equality[A: ?Sized, B: ?Sized](&'static self, a: &A, b: &B, outcome: bool) -> bool {
             at_run_time(outcome, || {
-                let (a, b) = (Operand::of(a), Operand::of(b));
+                let a = Operand::of(a);
+                let b = Operand::of(b);
                 self.compared(Split::Equal, a, b);
                 self.record(outcome, plus_k(a.difference(b)));
                 #[cfg(feature = "__harness")]
@@ -152,7 +162,8 @@ impl Site {
         #[inline]
         pub fn ordering[A: ?Sized, B: ?Sized](&'static self, split: Split, a: &A, b: &B, outcome: bool) -> bool {
             at_run_time(outcome, || {
-                let (a, b) = (Operand::of(a), Operand::of(b));
+                let a = Operand::of(a);
+                let b = Operand::of(b);
                 self.compared(split, a, b);
                 self.record(outcome, plus_k(a.deciding_difference(b)));
                 #[cfg(feature = "__harness")]
@@ -161,11 +172,11 @@ impl Site {
             })
         }
 
-        /// Records the distance to a pattern. It takes a closure so that the measuring need not
+        /// Records the distance to a pattern. Takes a closure so that the measuring need not
         /// be `const`, and returns false so that it can be the guard of an arm that never runs.
         #[inline]
         pub fn measure[F: FnOnce() -> Distance + Copy](&'static self, distance: F) -> bool {
-            at_run_time((), || self.approach(distance()));
+            at_run_time((), || self.record_distance(distance()));
             false
         }
 
@@ -179,13 +190,14 @@ impl Site {
         /// Turns the false outcome of `attempt` into a true one, and returns true.
         #[inline]
         pub fn succeed(&'static self) -> bool {
-            at_run_time((), || self.overturn());
+            at_run_time((), || self.turn_true());
             true
         }
     }
 }
 
-/// Operands that cannot be measured record nothing, so they do not hide those that can.
+/// Adds K to a difference. Operands that cannot be measured give zero, which the recorder ignores,
+/// so they do not hide a distance that was measured.
 #[inline(always)]
 fn plus_k(difference: Option<Distance>) -> Distance {
     difference.map_or(Distance::ZERO, |difference| difference.and(Distance::K))

@@ -1,7 +1,8 @@
 //! Notices what the standard library leaves unspecified, so that no test depends on it: the order
 //! of a hash table, the values of `DefaultHasher`, and the text of `type_name`.
 //!
-//! Only a name tells these calls, so each probe passes a value of any other type through.
+//! The macro recognises these calls by name alone, so a probe must accept a value of any type, and
+//! passes it through unchanged unless it is one of the standard library's.
 
 use std::any::TypeId;
 use std::hash::{BuildHasherDefault, DefaultHasher};
@@ -11,7 +12,7 @@ use super::operand::erased_id;
 use super::{at_run_time, recorder};
 use crate::abi::{LONGEST_HASH_ORDER, SideEffect};
 
-/// Whether the run stands for a test. The search itself has no use for these side effects.
+/// Whether the run is observed for a test. The search itself has no use for these side effects.
 static IS_WATCHED: AtomicBool = AtomicBool::new(false);
 /// Zero for this toolchain's own answers.
 static PERTURBATION: AtomicU64 = AtomicU64::new(0);
@@ -21,9 +22,9 @@ pub(crate) fn watch(is_watched: bool, perturbation: u64) {
     PERTURBATION.store(perturbation, Relaxed);
 }
 
-/// Notes a side effect, and returns the world.
+/// Notes a side effect, and returns the current perturbation.
 #[inline]
-fn touch(effect: SideEffect) -> u64 {
+fn note_effect(effect: SideEffect) -> u64 {
     if let Some(trace) = recorder::buffer().filter(|_| IS_WATCHED.load(Relaxed)) {
         trace.touch(effect);
     }
@@ -31,7 +32,7 @@ fn touch(effect: SideEffect) -> u64 {
 }
 
 trait Unordered {
-    /// How many items it gives in the order of a hash table.
+    /// How many items the value yields in the order of a hash table.
     fn unordered_len(&self) -> usize;
 }
 
@@ -82,7 +83,7 @@ const _: () = {
 fn note_order<T>(items: &T) {
     let len = items.unordered_len();
     if len > 1 {
-        touch(if len > LONGEST_HASH_ORDER {
+        note_effect(if len > LONGEST_HASH_ORDER {
             SideEffect::LongHashOrder
         } else {
             SideEffect::HashOrder
@@ -101,11 +102,11 @@ fn is_std_hasher<T: ?Sized>() -> bool {
     is::<T, DefaultHasher>() || is::<T, BuildHasherDefault<DefaultHasher>>()
 }
 
-/// Another toolchain's answer in the place of this one's, if the value is a `U`.
+/// If the value is a `U`, replaces it under a perturbation by what another toolchain might give.
 #[inline(always)]
 fn replace<T, U: Copy + 'static>(value: *mut T, other: fn(U, u64) -> U) {
     if erased_id::<T>() == TypeId::of::<U>() {
-        let perturbation = touch(SideEffect::Toolchain);
+        let perturbation = note_effect(SideEffect::Toolchain);
         if perturbation != 0 {
             // SAFETY: `T` is `U` but for lifetimes, the callers point to a local of their own, and
             // what `other` returns borrows nothing.
@@ -150,7 +151,7 @@ const_if_unstable! {
     }
 }
 
-/// Equal hashes stay equal, and unequal ones unequal.
+/// Scrambles a hash. Equal hashes stay equal, and unequal ones unequal.
 fn other_hash(hash: u64, perturbation: u64) -> u64 {
     const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
     let mixed = (hash ^ perturbation.wrapping_mul(ODD)).wrapping_mul(ODD);
