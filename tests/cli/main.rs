@@ -1,0 +1,33 @@
+//! End-to-end tests: each runs the real binary on a throwaway cargo project.
+
+mod arguments;
+mod config;
+mod coverage;
+mod diffs;
+mod examples;
+mod existing;
+mod experiments;
+mod explorations;
+mod failures;
+mod faults;
+mod flakiness;
+mod html_report;
+#[cfg(target_os = "linux")]
+mod interruptions;
+mod landscapes;
+mod mistakes;
+mod mutants;
+mod probes;
+mod project;
+mod projects;
+mod released;
+mod renames;
+mod reports;
+#[cfg(target_os = "linux")]
+mod sandbox;
+mod search;
+#[cfg(target_os = "linux")]
+mod secrets;
+mod types;
+mod users_work;
+mod workflow;
