@@ -1,12 +1,30 @@
 //! Compares solvers on instances: repeated runs, statistics and plots.
 //!
-//! Data moves one way: `file → manifest → bench → store → analysis → report`. This crate knows
-//! nothing of Rust source, and starts no solver. Its caller does both, as a [`Runner`].
-//!
-//! It only serves `cargo-sbst`, and has no stable API.
+//! The crate knows nothing of Rust source, and starts no solver: the caller does both, as a
+//! [`Runner`]. It serves only `cargo-sbst`, and has no stable API.
+
+// A module imports only from the modules above it in this table, and never through the re-exports
+// at the end of this file.
+//
+// | Module          | Job                                                       |
+// | --------------- | --------------------------------------------------------- |
+// | `statistics`    | Rank tests and summary figures                            |
+// | `configuration` | An experiment's settings and budget                       |
+// | `meter`         | Counting a run's evaluations, and keeping its budget      |
+// | `protocol`      | The messages to and from a solver's process               |
+// | `selection`     | Knapsack and Next Release instances                       |
+// | `solver`        | The algorithms that are compared, with their parameters   |
+// | `file`          | Reading an experiment's YAML file                         |
+// | `provenance`    | The machine, the commit and the hashes of solvers         |
+// | `manifest`      | The record of what was run                                |
+// | `run`           | The result of one run                                     |
+// | `store`         | A folder of results                                       |
+// | `runner`        | Making the runs that a store lacks                        |
+// | `analysis`      | From runs to figures                                      |
+// | `report`        | From figures to text, CSV, JSON and HTML                  |
 
 mod analysis;
-mod bench;
+mod configuration;
 mod file;
 mod manifest;
 mod meter;
@@ -14,17 +32,19 @@ pub mod protocol;
 mod provenance;
 pub mod report;
 mod run;
+mod runner;
 mod selection;
 mod solver;
 pub mod statistics;
 mod store;
 
-pub use bench::{Runner, conduct};
+pub use configuration::Budget;
 pub use file::{Contents, Experiment, Functions, Mistake, Optimum, Source};
-pub use manifest::{Budget, Instance, Manifest};
+pub use manifest::{Instance, Manifest};
 pub use meter::{Improvement, Meter, Reading};
 pub use provenance::sha256;
 pub use run::{Fault, Finish, Run, Status};
+pub use runner::{Runner, conduct};
 pub use selection::Selection;
 pub use solver::{Engine, Solver};
 pub use store::{Results, Store};

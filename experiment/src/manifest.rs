@@ -5,8 +5,10 @@ use std::time::SystemTime;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use crate::configuration::Configuration;
 use crate::file::Experiment;
 use crate::provenance::{Machine, Origin, Revision};
+use crate::solver::{Engine, Solver};
 
 /// The version of everything in a folder of results.
 pub(crate) const FORMAT: u32 = 1;
@@ -29,29 +31,6 @@ pub struct Manifest {
     pub(crate) machine: Machine,
     #[serde(flatten)]
     pub(crate) revision: Revision,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Configuration {
-    pub name: String,
-    pub description: String,
-    pub runs: u64,
-    pub first_seed: u64,
-    pub warmup_runs: u64,
-    pub budget: Budget,
-    /// The whole file.
-    pub text: String,
-}
-
-/// What one run may use.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Budget {
-    /// If they are limited.
-    pub max_evaluations: Option<u64>,
-    /// No evaluation starts after this.
-    pub max_seconds: f64,
 }
 
 /// Something to solve.
@@ -84,13 +63,13 @@ impl Manifest {
         instances: Vec<Instance>,
         in_process: bool,
     ) -> Result<Self> {
-        let entrant = |solver: &crate::Solver| {
+        let entrant = |solver: &Solver| {
             let origin = Origin::of(solver, &experiment.folder)?;
             Ok(Entrant {
                 name: solver.name.clone(),
                 id: solver.id.clone(),
                 parameters: solver.parameters(),
-                command: if let crate::solver::Engine::External { command, .. } = &solver.engine {
+                command: if let Engine::External { command, .. } = &solver.engine {
                     command.clone()
                 } else {
                     Vec::new()

@@ -5,7 +5,7 @@ use std::time::Instant;
 use sbst_search::optimise::Stop;
 use serde::{Deserialize, Serialize};
 
-use crate::manifest::Budget;
+use crate::configuration::Budget;
 
 /// Every evaluation of a run passes one.
 pub struct Meter {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::manifest::Budget;
+use crate::configuration::Budget;
 use crate::meter::Reading;
 
 /// The version of these messages.

@@ -1,6 +1,6 @@
 //! The machine, the commit and the solvers' sources. What cannot be found out is left empty.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
@@ -78,34 +78,45 @@ impl Revision {
 }
 
 impl Origin {
+    /// Hashes a solver's sources. `folder` holds the experiment's file.
     pub fn of(solver: &Solver, folder: &Path) -> Result<Self> {
         if let Engine::External { sources, .. } = &solver.engine {
             let read = |name: &String| {
                 std::fs::read(folder.join(name)).with_context(|| format!("cannot read {name}"))
             };
             let texts: Vec<_> = sources.iter().map(read).collect::<Result<_>>()?;
-            return Ok(Self::new(
-                sources.iter().map(String::as_str).zip(texts.iter().map(Vec::as_slice)).collect(),
-                folder,
-            ));
+            let names = sources.iter().map(String::as_str);
+            let files: Vec<_> = names.zip(texts.iter().map(Vec::as_slice)).collect();
+            return Ok(Self::new(&files, Some(folder)));
         }
-        let files = solver.strategy().iter().flat_map(sources::of).collect();
-        Ok(Self::new(files, sources::FOLDER.as_ref()))
+        let files: Vec<_> = solver.strategy().iter().flat_map(sources::of).collect();
+        Ok(Self::new(&files, checkout_of(&files, folder).as_deref()))
     }
 
-    fn new(files: Vec<(&str, &[u8])>, folder: &Path) -> Self {
+    /// The authors come from the git history of `checkout`, where the files' paths start.
+    fn new(files: &[(&str, &[u8])], checkout: Option<&Path>) -> Self {
         let sources: Vec<_> = files.iter().map(|(name, _)| name.to_string()).collect();
         // With no path, git would give the authors of everything.
-        let mut authors = if files.is_empty() {
-            Vec::new()
-        } else {
-            lines(git(folder).args(["log", "--format=%aN", "--"]).args(&sources))
-        };
+        let mut authors = checkout
+            .filter(|_| !files.is_empty())
+            .map(|folder| lines(git(folder).args(["log", "--format=%aN", "--"]).args(&sources)))
+            .unwrap_or_default();
         authors.sort();
         authors.dedup();
         let listing = files.iter().map(|(name, text)| format!("{}  {name}\n", sha256([text])));
         Self { source_hash: sha256(listing), sources, authors }
     }
+}
+
+/// The folder of the search's sources, if the experiment is inside a checkout of sbst that has
+/// exactly the embedded `files`. The history of any other text would credit the wrong authors.
+fn checkout_of(files: &[(&str, &[u8])], experiment_folder: &Path) -> Option<PathBuf> {
+    let root = said(git(experiment_folder).args(["rev-parse", "--show-toplevel"]))?;
+    let checkout = Path::new(&root).join(sources::FOLDER);
+    let is_same = |(name, text): &(&str, &[u8])| {
+        std::fs::read(checkout.join(name)).is_ok_and(|found| found == *text)
+    };
+    files.iter().all(is_same).then_some(checkout)
 }
 
 fn git(folder: &Path) -> Command {
@@ -122,4 +133,28 @@ fn said(command: &mut Command) -> Option<String> {
 
 fn lines(command: &mut Command) -> Vec<String> {
     said(command).unwrap_or_default().lines().map(String::from).collect()
+}
+
+#[test]
+fn a_built_in_solver_has_authors_only_in_a_checkout_of_the_same_text() {
+    let solver = &Solver::built_in()[0];
+    let folder = tempfile::tempdir().unwrap();
+    let origin = || Origin::of(solver, folder.path()).unwrap();
+    let outside = origin();
+    assert!(outside.authors.is_empty() && !outside.sources.is_empty());
+
+    let checkout = folder.path().join(sources::FOLDER);
+    for (name, text) in sources::of(&solver.strategy().unwrap()) {
+        std::fs::create_dir_all(checkout.join(name).parent().unwrap()).unwrap();
+        std::fs::write(checkout.join(name), text).unwrap();
+    }
+    let commit = "-c user.name=x -c user.email=x commit --author=Ada<ada> --no-gpg-sign -m first";
+    for command in ["init", "add .", commit] {
+        said(git(folder.path()).args(command.split(' '))).unwrap();
+    }
+    assert_eq!(origin().authors, ["Ada"]);
+
+    std::fs::write(checkout.join(&outside.sources[0]), "").unwrap();
+    assert!(origin().authors.is_empty());
+    assert_eq!(origin().source_hash, outside.source_hash);
 }

@@ -4,7 +4,7 @@ use sbst_search::optimise::{Annealing, Genetic, Method, Tabu};
 use sbst_search::{Algorithm, Formulation, Strategy};
 use serde::{Deserialize, Serialize};
 
-use crate::manifest::Budget;
+use crate::configuration::Budget;
 use crate::selection::Constraints;
 
 /// An algorithm with its parameters.

@@ -11,6 +11,8 @@ use crate::manifest::{FORMAT, Manifest};
 use crate::run::Run;
 
 const RUNS: &str = "runs.jsonl";
+/// A solver is disqualified by this many failed runs.
+pub(crate) const STRIKES: usize = 3;
 
 /// The runs of an experiment so far.
 pub struct Results {
@@ -72,6 +74,14 @@ impl Results {
     /// Whether every run has been made or skipped.
     pub fn is_finished(&self) -> bool {
         self.runs.len() as u64 >= self.manifest.planned_runs()
+    }
+
+    pub(crate) fn failures(&self, solver: &str) -> impl Iterator<Item = &Run> {
+        self.runs.iter().filter(move |run| run.solver == solver && run.status.is_failure())
+    }
+
+    pub(crate) fn is_disqualified(&self, solver: &str) -> bool {
+        self.failures(solver).count() >= STRIKES
     }
 
     /// The last finished results of the same experiment before these.

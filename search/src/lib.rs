@@ -1,69 +1,68 @@
 //! Search algorithms for any problem, and the search behind sbst's test generation.
 //!
-//! [`optimise`] and [`sweep`] are the public API. The rest is hidden, serves `cargo-sbst`, and is not stable:
-//! inputs, goals, fitness, the archive, the algorithms for tests and shrinking.
+//! [`optimise`] and [`sweep`] are the public API. The other modules serve `cargo-sbst`, and are
+//! hidden because they are not stable.
 //!
-//! The crate is pure. It is handed a way to evaluate and a seed, and knows nothing of cargo, Rust
-//! syntax, processes or files. The same seed and the same answers always give the same result.
+//! The crate is pure. The caller supplies a seed and a way to evaluate an input, and the crate knows
+//! nothing of cargo, Rust syntax, processes or files. The same seed and the same answers always give
+//! the same result.
 
-mod agenda;
+// A module imports only from the modules above it in this table. It names them as
+// `crate::coverage::Archive`, and never goes through the re-exports at the end of this file.
+//
+// | Module       | Job                                                                  |
+// | ------------ | -------------------------------------------------------------------- |
+// | `random`     | The seeded generator and its draws                                   |
+// | `stop`       | The signal that ends a search                                        |
+// | `optimise`   | Metaheuristics for any problem                                       |
+// | `sweep`      | Exploration of a state space                                         |
+// | `input`      | The grammar of inputs, and sampling and mutating them                |
+// | `coverage`   | Branches, runs, approach level, branch distance and the archive      |
+// | `engine`     | The evaluator that every algorithm uses, and the choice of goals     |
+// | `techniques` | Solving for a comparison from its operands                           |
+// | `algorithms` | The algorithms of `--algorithm`, each in a file                      |
+// | `campaign`   | Rounds, and the sharing of a budget among targets                    |
+// | `mutation`   | The search for inputs that kill mutants                              |
+// | `minimise`   | Shrinking inputs, and choosing tests by set cover                    |
+// | `landscape`  | Measuring why a branch is hard                                       |
+// | `validate`   | Checks on results from a process that ran the code under test        |
+// | `sources`    | The text of this crate, which experiments hash                       |
+
 mod algorithms;
-mod approach;
-mod archive;
-mod attempt;
 mod campaign;
-mod chase;
-mod comparison;
-mod cover;
-mod dice;
-mod executor;
-mod fitness;
-mod flag;
-mod gate;
-mod graph;
-mod hunt;
+mod coverage;
+mod engine;
 mod input;
 #[doc(hidden)]
 pub mod landscape;
-mod mutant;
+mod minimise;
+mod mutation;
 pub mod optimise;
-mod pantry;
-mod problem;
-mod round;
-mod scoreboard;
-mod set;
-mod shrink;
+mod random;
 #[cfg(feature = "__embed")]
 #[doc(hidden)]
 pub mod sources;
+mod stop;
 pub mod sweep;
 mod techniques;
-mod thrift;
 mod validate;
 
 #[doc(hidden)]
 pub use {
     algorithms::Algorithm,
-    approach::Formulation,
-    archive::{Archive, Closest},
-    attempt::{Attempt, Strategy},
-    campaign::{Budget, Campaign},
-    chase::MutantJob,
-    comparison::{Log, Split},
-    cover::{Candidate, Choice, Rank, choose_tests},
-    executor::{Ask, Executor, FailureId, Hit, Run, Stop},
-    fitness::{Distance, Fitness},
-    flag::{Cause, Causes},
-    graph::{BranchId, BranchSet, FunctionId, Graph, SiteId, SiteKind},
-    hunt::{Kill, MutantSearch},
+    campaign::{Attempt, Budget, Campaign, Round, Strategy},
+    coverage::{
+        Archive, Ask, BranchId, BranchSet, Cause, Causes, Closest, Distance, Executor, FailureId,
+        Fitness, FunctionId, Graph, Hit, Log, Problem, Run, Sieve, SiteId, SiteKind, Split, Target,
+        TargetId,
+    },
+    engine::Formulation,
     input::{
         Constant, Constants, FloatRange, Grammar, Input, IntKind, IntRange, Integer, Shape,
         ShapeId, Value,
     },
-    mutant::{Examiner, Gap, Goal, MutantId, MutantSet},
-    problem::{Problem, Target, TargetId},
-    round::Round,
-    scoreboard::Sieve,
-    shrink::shrink,
+    minimise::{Candidate, Choice, Rank, choose_tests, shrink},
+    mutation::{Examiner, Gap, Goal, Kill, MutantId, MutantJob, MutantSearch, MutantSet},
+    stop::Stop,
     validate::Validator,
 };

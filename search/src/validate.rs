@@ -1,14 +1,10 @@
 //! Checks what comes back from a process that ran the code under test. Unsafe code may have written
 //! over it, and everything else trusts that an id names something and that an input has its shape.
 
-use crate::archive::Archive;
-use crate::chase::MutantJob;
-use crate::executor::Run;
-use crate::graph::SiteId;
+use crate::campaign::Round;
+use crate::coverage::{Archive, Problem, Run, SiteId, TargetId};
 use crate::input::{Grammar, Shape, ShapeId, Value};
-use crate::mutant::MutantId;
-use crate::problem::{Problem, TargetId};
-use crate::round::Round;
+use crate::mutation::{MutantId, MutantJob};
 
 /// No round comes near this effort, and sums of many such cannot overflow.
 const MOST_EFFORT: u64 = 1 << 48;
@@ -126,7 +122,8 @@ fn fits(grammar: &Grammar, shape: ShapeId, value: &Value) -> bool {
 
 #[test]
 fn made_up_sites_mutants_and_inputs_are_refused() {
-    use crate::{Distance, FloatRange, Hit, SiteKind, Target};
+    use crate::coverage::{Distance, Hit, SiteKind, Target};
+    use crate::input::FloatRange;
 
     let mut problem = Problem::default();
     let function = problem.graph.add_function([(SiteKind::Entry, Vec::new())]);

@@ -1,6 +1,7 @@
 //! Convergence curves and performance profiles.
 
-use super::{Analysis, Cell};
+use super::cell::Cell;
+use super::comparison::Analysis;
 use crate::statistics;
 
 /// Points whose heights are from 0 to 1.

@@ -1,5 +1,9 @@
-use super::*;
-use crate::{Experiment, Fault, Finish, Improvement, Instance, Manifest, Reading, Run, Status};
+use super::comparison::Analysis;
+use crate::file::Experiment;
+use crate::manifest::{Instance, Manifest};
+use crate::meter::{Improvement, Reading};
+use crate::run::{Fault, Finish, Run, Status};
+use crate::store::Results;
 
 /// For each instance and solver, its one run's value and the evaluation that found it.
 fn results(table: [[Option<(u64, u64)>; 3]; 2]) -> Results {

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::mistake::Mistake;
+use super::paths::{expand, read_text, shown};
 use super::yaml::{Node, Table};
-use super::{Mistake, expand, read_text, shown};
 use crate::selection::Selection;
 
 const KEYS: [&str; 6] = ["path", "optimum", "targets", "branch", "outcome", "features"];

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use sbst_search::Formulation;
 use sbst_search::optimise::Method;
 
+use super::instances::{Contents, Source};
+use super::mistake::Mistake;
+use super::paths::{expand, shown};
 use super::yaml::{Node, Table, suggestion};
-use super::{Contents, Mistake, Source, expand, shown};
 use crate::selection::Constraints;
 use crate::solver::{Engine, Solver};
 

@@ -1,4 +1,6 @@
-use super::*;
+use super::experiment::Experiment;
+use super::mistake::Mistake;
+use crate::configuration::Configuration;
 
 const PLAIN: &str = "name: trial
 instances: [a/*.json]

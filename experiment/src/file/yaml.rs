@@ -8,7 +8,7 @@ use std::str::FromStr;
 
 use saphyr_parser::{Event, Parser, ScalarStyle, Span};
 
-use super::Mistake;
+use super::mistake::Mistake;
 
 const DEEPEST: usize = 16;
 

@@ -1,6 +1,7 @@
 //! What has changed since the previous run of an experiment.
 
-use super::tables::{Table, rounded};
+use super::columns::rounded;
+use super::tables::Table;
 use crate::analysis::Analysis;
 use crate::statistics;
 

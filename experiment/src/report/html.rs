@@ -4,7 +4,8 @@ use maud::{Markup, html};
 
 use super::change::Change;
 use super::charts::{self, Shape};
-use super::{page, tables};
+use super::page::page;
+use super::tables;
 use crate::analysis::Analysis;
 
 pub fn report(analysis: &Analysis, change: Option<&Change>) -> String {

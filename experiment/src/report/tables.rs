@@ -1,75 +1,9 @@
 //! The figures as rows of text. The first row of a table has its headings.
 
-use anyhow::Result;
-
-use crate::analysis::{Analysis, Cell, Pair};
-use crate::statistics;
+use super::columns::{COLUMNS, decimal, p_value, rounded};
+use crate::analysis::{Analysis, Pair};
 
 pub type Table = Vec<Vec<String>>;
-
-/// Each figure of a cell, with its heading in a CSV file and that for people.
-type Column = (&'static str, &'static str, fn(&Cell, Option<u64>) -> Option<f64>);
-const COLUMNS: [Column; 15] = [
-    ("valid_runs", "valid", |cell, _| Some(cell.valid.len() as f64)),
-    ("failed_runs", "failed", |cell, _| Some(cell.failed as f64)),
-    ("skipped_runs", "", |cell, _| Some(cell.skipped as f64)),
-    ("best", "best", |cell, _| cell.best().map(|value| value as f64)),
-    ("mean", "mean", |cell, _| cell.mean()),
-    ("median", "median", |cell, _| statistics::median(&cell.values)),
-    ("deviation", "deviation", |cell, _| statistics::deviation(&cell.values)),
-    ("worst", "worst", |cell, _| cell.worst().map(|value| value as f64)),
-    ("optimum", "", |_, optimum| optimum.map(|value| value as f64)),
-    ("gap_percent", "gap, %", |cell, optimum| cell.gap(optimum)),
-    ("hits", "hits", |cell, _| cell.hits.map(|hits| hits as f64)),
-    ("median_evaluations", "evaluations", |cell, _| cell.median_count(|run| run.evaluations)),
-    ("median_evaluations_to_best", "to best", |cell, _| {
-        cell.median_count(|run| run.evaluations_to(run.value?))
-    }),
-    ("median_iterations", "iterations", |cell, _| cell.median_count(|run| run.iterations)),
-    ("median_seconds", "seconds", |cell, _| cell.median(|run| run.seconds)),
-];
-
-pub fn summary_csv(analysis: &Analysis) -> Result<String> {
-    // The byte order mark tells Excel that it is UTF-8. Other readers may take it for a letter.
-    let manifest = &analysis.results.manifest;
-    let mut names = manifest
-        .instances
-        .iter()
-        .map(|one| &one.name)
-        .chain(manifest.solvers.iter().map(|one| &one.name));
-    let mut csv = csv::Writer::from_writer(Vec::from(if names.all(|name| name.is_ascii()) {
-        ""
-    } else {
-        "\u{feff}"
-    }));
-    csv.write_record(
-        ["instance", "solver"].into_iter().chain(COLUMNS.map(|(heading, ..)| heading)),
-    )?;
-    for (instance, row) in manifest.instances.iter().zip(&analysis.cells) {
-        for (solver, cell) in manifest.solvers.iter().zip(row) {
-            let figures = COLUMNS.map(|(.., figure)| {
-                figure(cell, instance.optimum).map(|x| decimal(x, 6)).unwrap_or_default()
-            });
-            csv.write_record(
-                [as_text(&instance.name), as_text(&solver.name)].into_iter().chain(figures),
-            )?;
-        }
-    }
-    Ok(String::from_utf8(csv.into_inner()?)?)
-}
-
-/// Puts an apostrophe before what a spreadsheet would take for a formula, a number or a date.
-fn as_text(name: &str) -> String {
-    const MONTHS: [&str; 12] =
-        ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-    let lower = name.to_lowercase();
-    let is_date = MONTHS.iter().any(|month| lower.starts_with(month))
-        && lower.ends_with(|c: char| c.is_ascii_digit());
-    let is_plain = name.starts_with(char::is_alphabetic)
-        && !is_date
-        && !matches!(lower.trim(), "true" | "false");
-    if is_plain { name.into() } else { format!("'{name}") }
-}
 
 /// The solvers on one instance, or on all. A column without any figure is left out.
 pub fn solvers(analysis: &Analysis, instance: Option<usize>) -> Table {
@@ -183,37 +117,4 @@ pub fn extent(analysis: &Analysis) -> String {
             .unwrap_or_default(),
         budget.max_seconds,
     )
-}
-
-/// With no zeroes at the end.
-fn decimal(x: f64, places: usize) -> String {
-    let text = format!("{x:.places$}");
-    text.trim_end_matches('0').trim_end_matches('.').into()
-}
-
-pub fn rounded(x: f64) -> String {
-    decimal(
-        x,
-        if x.abs() >= 100.0 {
-            1
-        } else if x.abs() >= 0.1 {
-            2
-        } else {
-            4
-        },
-    )
-}
-
-fn p_value(p: f64) -> String {
-    if p < 0.001 { format!("{p:.1e}") } else { format!("{p:.3}") }
-}
-
-#[test]
-fn a_name_stays_text_in_a_spreadsheet() {
-    for name in ["=1+1", "+1", "-1", "@A1", "\t=1", " =1", "007", "1-2", "1e5", "TRUE", "Mar-1"] {
-        assert_eq!(as_text(name), format!("'{name}"));
-    }
-    for name in ["generate/auto", "markup::parse", "größe"] {
-        assert_eq!(as_text(name), name);
-    }
 }

@@ -1,7 +1,7 @@
 //! The short form of the report.
 
 use super::change::Change;
-use super::{aligned, tables};
+use super::tables;
 use crate::analysis::Analysis;
 
 pub fn summary(analysis: &Analysis, change: Option<&Change>) -> String {
@@ -24,4 +24,25 @@ pub fn summary(analysis: &Analysis, change: Option<&Change>) -> String {
         analysis.warnings().iter().map(|warning| format!("warning: {warning}\n")).collect();
     parts.extend(Some(warnings).filter(|text| !text.is_empty()));
     parts.join("\n")
+}
+
+/// Rows as lines, with the first column to the left and the others to the right.
+pub fn aligned(rows: &[Vec<String>]) -> String {
+    let width = |column: usize| {
+        rows.iter()
+            .filter_map(|row| row.get(column))
+            .map(|cell| cell.chars().count())
+            .max()
+            .unwrap_or(0)
+    };
+    let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
+    let cell = |(column, (text, &width)): (usize, (&String, &usize))| {
+        if column == 0 { format!("{text:width$}") } else { format!("  {text:>width$}") }
+    };
+    rows.iter()
+        .map(|row| {
+            row.iter().zip(&widths).enumerate().map(cell).collect::<String>().trim_end().to_owned()
+                + "\n"
+        })
+        .collect()
 }

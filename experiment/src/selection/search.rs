@@ -5,7 +5,7 @@ use sbst_search::optimise::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::Selection;
+use super::instance::Selection;
 use crate::meter::Meter;
 
 /// What is done about a selection that is over the budget, or lacks a dependency.
@@ -158,7 +158,7 @@ impl Selection {
 fn each_way_with_constraints_finds_the_optimum_of_small_random_instances() {
     for seed in 0..20 {
         let mut random = Random::new(seed);
-        let mut item = |_| super::Item {
+        let mut item = |_| super::instance::Item {
             value: 1 + random.below(50) as u64,
             cost: random.below(20) as u64,
             // They may form cycles.
@@ -172,8 +172,10 @@ fn each_way_with_constraints_finds_the_optimum_of_small_random_instances() {
             .filter(|(_, is_feasible)| *is_feasible)
             .max();
         for (name, constraints) in Constraints::NAMED {
-            let mut meter =
-                Meter::start(crate::Budget { max_evaluations: Some(2000), max_seconds: 1e6 }, None);
+            let mut meter = Meter::start(
+                crate::configuration::Budget { max_evaluations: Some(2000), max_seconds: 1e6 },
+                None,
+            );
             let (best, _) =
                 selection.search(&Method::HillClimb, constraints, u64::MAX, seed, &mut meter);
             assert_eq!(selection.evaluate(&best).ok(), optimum, "{name} with seed {seed}");

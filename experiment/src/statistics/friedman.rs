@@ -4,7 +4,7 @@ use sbst_search::landscape::ranks;
 use serde::Serialize;
 use statrs::distribution::{ChiSquared, Continuous, ContinuousCDF, Normal};
 
-use super::{ALPHA, ties};
+use super::significance::{ALPHA, ties};
 
 /// Whether the solvers differ at all.
 #[derive(Clone, Debug, Serialize)]

@@ -3,7 +3,7 @@
 use sbst_search::landscape::ranks;
 use serde::Serialize;
 
-use super::{exact_p, normal_p, ties};
+use super::significance::{exact_p, normal_p, ties};
 
 const MOST_EXACT: usize = 8;
 

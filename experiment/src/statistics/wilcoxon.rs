@@ -2,7 +2,7 @@
 
 use sbst_search::landscape::ranks;
 
-use super::{exact_p, normal_p, ties};
+use super::significance::{exact_p, normal_p, ties};
 
 const MOST_EXACT: usize = 50;
 

@@ -3,10 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::walk::Walker;
-use crate::approach::Moves;
-use crate::executor::Stop;
-use crate::gate::Gate;
+use crate::engine::{Gate, Moves};
 use crate::optimise::Annealing;
+use crate::stop::Stop;
 
 /// At first, doubling the distance is accepted more often than not.
 const SCHEDULE: Annealing = Annealing { temperature: 2.0, cooling: 0.9, moves: 24 };

@@ -4,11 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::avm::Avm;
 use super::random::RandomSearch;
-use crate::agenda::Purpose;
-use crate::dice::Dice;
-use crate::executor::Stop;
-use crate::gate::Gate;
+use crate::engine::{Gate, Purpose};
 use crate::input::{Input, Specimen};
+use crate::random::Dice;
+use crate::stop::Stop;
 use crate::techniques;
 
 /// Random inputs come first, because they take the easy branches for next to nothing.

@@ -4,11 +4,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::walk::Walker;
-use crate::dice::Dice;
-use crate::executor::Stop;
-use crate::gate::Gate;
+use crate::engine::{Gate, line_search};
 use crate::input::Domain;
-use crate::techniques::line;
+use crate::random::Dice;
+use crate::stop::Stop;
 
 /// A cycle over a long list takes only this many of its numbers.
 const LONGEST_CYCLE: usize = 12;
@@ -35,7 +34,7 @@ impl Avm {
                 if let Domain::Float(_) = variable.domain {
                     walk.step_in_decimal(variable, buffers, gate)?;
                 }
-                line::descend(
+                line_search::descend(
                     gate,
                     walk.goal,
                     &mut walk.at.solution,

@@ -4,10 +4,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::individual::{Nursery, Test};
-use crate::dice::Dice;
-use crate::executor::Stop;
-use crate::fitness::Distance;
-use crate::gate::Gate;
+use crate::coverage::Distance;
+use crate::engine::Gate;
+use crate::random::Dice;
+use crate::stop::Stop;
 
 const POPULATION: usize = 32;
 

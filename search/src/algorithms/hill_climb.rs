@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::walk::Walker;
-use crate::dice::Dice;
-use crate::executor::Stop;
-use crate::gate::Gate;
+use crate::engine::Gate;
+use crate::random::Dice;
+use crate::stop::Stop;
 
 /// A step looks at this many of an input's numbers, and this many of its mutants.
 const NUMBERS_PER_STEP: usize = 6;

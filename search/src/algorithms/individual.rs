@@ -2,11 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::executor::Stop;
-use crate::fitness::Distance;
-use crate::gate::Gate;
-use crate::graph::BranchId;
+use crate::coverage::{BranchId, Distance};
+use crate::engine::Gate;
 use crate::input::{Input, Specimen};
+use crate::stop::Stop;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Test {

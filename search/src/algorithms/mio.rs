@@ -6,12 +6,11 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::individual::{Nursery, Test};
-use crate::dice::Dice;
-use crate::executor::Stop;
-use crate::fitness::Distance;
-use crate::gate::Gate;
-use crate::graph::BranchId;
+use crate::coverage::{BranchId, Distance};
+use crate::engine::Gate;
 use crate::input::Input;
+use crate::random::Dice;
+use crate::stop::Stop;
 
 /// The paper focuses halfway through the budget. That is unknown here, so it does so in cycles.
 const CYCLE: u32 = 2_000;

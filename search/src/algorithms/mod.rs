@@ -17,8 +17,8 @@ mod whole_suite;
 
 use serde::{Deserialize, Serialize};
 
-use crate::executor::Stop;
-use crate::gate::Gate;
+use crate::engine::Gate;
+use crate::stop::Stop;
 
 macro_rules! algorithms {
     ($($(#[$doc:meta])* $variant:ident($state:ty) = $name:literal,)*) => {

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::executor::Stop;
-use crate::gate::Gate;
+use crate::engine::Gate;
 use crate::input::Input;
+use crate::stop::Stop;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RandomSearch {

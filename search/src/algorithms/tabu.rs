@@ -5,11 +5,10 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::walk::Walker;
-use crate::approach::Moves;
-use crate::executor::Stop;
-use crate::gate::Gate;
+use crate::engine::{Gate, Moves};
 use crate::input::Input;
 use crate::optimise;
+use crate::stop::Stop;
 
 const PATIENCE: u32 = 16;
 

@@ -2,15 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::agenda::Purpose;
-use crate::approach::{Approach, Buffers, Formulation, Moves};
-use crate::executor::Stop;
-use crate::fitness::Fitness;
-use crate::gate::Gate;
-use crate::graph::BranchId;
+use crate::coverage::{BranchId, Fitness};
+use crate::engine::{Approach, Buffers, Formulation, Gate, Moves, Purpose};
 use crate::input::{Input, Variable};
-use crate::optimise::position::Position;
-use crate::optimise::{Random, hill_climb};
+use crate::optimise::{Position, Random, hill_climb};
+use crate::stop::Stop;
 
 /// A walk that creeps is given up as well, so that other goals get their turn.
 const LONGEST_WALK: u32 = 400;

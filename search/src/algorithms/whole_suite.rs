@@ -5,10 +5,9 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use super::individual::{Nursery, Test};
-use crate::executor::Stop;
-use crate::fitness::Distance;
-use crate::gate::Gate;
-use crate::graph::SiteKind;
+use crate::coverage::{Distance, SiteKind};
+use crate::engine::Gate;
+use crate::stop::Stop;
 
 const POPULATION: usize = 16;
 const ELITE: usize = 2;

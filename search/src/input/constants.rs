@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Integer;
-use crate::comparison::{Log, Operands};
+use super::integer::Integer;
 
 /// Of each kind. A new one then pushes out the oldest.
 const CAPACITY: usize = 256;
@@ -34,22 +33,6 @@ pub struct Constants {
 }
 
 impl Constants {
-    /// Adds both operands of a comparison.
-    pub(crate) fn harvest(&mut self, log: &Log, operands: &Operands) {
-        let sequence = |range| {
-            Constant::Sequence(log.items(range).iter().map(|&word| (word as i128).into()).collect())
-        };
-        let constants = match *operands {
-            Operands::Integers(left, right) => {
-                vec![Constant::Integer(left.into()), Constant::Integer(right.into())]
-            }
-            Operands::Floats(left, right) => vec![Constant::Float(left), Constant::Float(right)],
-            // The left one is mostly the input itself.
-            Operands::Sequences(_, ref right) => vec![sequence(right)],
-        };
-        constants.into_iter().for_each(|constant| self.insert(constant));
-    }
-
     pub(crate) fn absorb(&mut self, other: Self) {
         let numbers = other
             .integers

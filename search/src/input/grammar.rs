@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Domain, FloatRange, Input, IntRange, Value, float_of};
+use super::integer::IntRange;
+use super::number::{Domain, FloatRange, float_of};
+use super::value::Value;
 
 /// An index into a [`Grammar`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -244,3 +246,7 @@ impl Grammar {
         }
     }
 }
+
+/// An input as [flat words](Grammar::encode). The search works on these, so that a copy is one
+/// `memcpy` and the harness reads them as they are.
+pub type Input = Vec<u128>;

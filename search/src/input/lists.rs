@@ -2,8 +2,12 @@
 
 use std::ops::Range;
 
-use super::{Domain, Input, Integer, Part, Sampler, Shape, ShapeId, Specimen, replace};
-use crate::dice::Dice;
+use super::grammar::{Input, Shape, ShapeId};
+use super::integer::{IntRange, Integer};
+use super::number::Domain;
+use super::parsed::{Part, Specimen, replace};
+use super::sampler::Sampler;
+use crate::random::Dice;
 
 /// The items in a range give way to so many that were put in a buffer.
 type Splice = (Range<usize>, usize);
@@ -156,10 +160,8 @@ impl Items<'_, '_, '_> {
             new.push(domain.flipped(self.words[at], 0x20));
             return (at..at + 1, 1);
         }
-        let whole = Domain::Int(super::IntRange::of(
-            false,
-            if self.sampler.random.one_in(4) { 64 } else { 12 },
-        ));
+        let whole =
+            Domain::Int(IntRange::of(false, if self.sampler.random.one_in(4) { 64 } else { 12 }));
         Integer::from(self.sampler.vary(whole, n.min(u64::MAX.into()))).spell(new);
         // A field of a fixed width keeps it.
         while new.len() < count && !self.sampler.random.one_in(8) {

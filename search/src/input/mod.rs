@@ -1,25 +1,24 @@
-//! Inputs: the grammar that they follow, and the ways to draw and vary them.
+//! Inputs: the grammar that they follow, and the ways to draw and mutate them.
 
 mod constants;
+mod fragment_pool;
 mod grammar;
 mod integer;
 mod lists;
 mod mutate;
 mod number;
-mod sample;
-mod specimen;
+mod parsed;
+mod sampler;
 mod value;
+mod vary;
 
 pub use constants::{Constant, Constants};
+pub(crate) use fragment_pool::Pantry;
 pub(crate) use grammar::Node;
-pub use grammar::{Grammar, Shape, ShapeId};
+pub use grammar::{Grammar, Input, Shape, ShapeId};
 pub use integer::{IntKind, IntRange, Integer};
 pub use number::FloatRange;
 pub(crate) use number::{Domain, Variable, float_of};
-pub(crate) use sample::{Sampler, Scratch};
-pub(crate) use specimen::{Part, Row, Specimen, replace};
+pub(crate) use parsed::{Row, Specimen, replace};
+pub(crate) use sampler::{Sampler, Scratch};
 pub use value::Value;
-
-/// An input as [flat words](Grammar::encode). The search works on these, so that a copy is one
-/// `memcpy` and the harness reads them as they are.
-pub type Input = Vec<u128>;

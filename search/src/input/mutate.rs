@@ -1,9 +1,10 @@
 //! Small random changes to an input.
 
-use rand::RngExt;
-
-use super::{Domain, FloatRange, Input, Part, Sampler, Shape, Specimen, float_of, replace};
-use crate::dice::Dice;
+use super::grammar::{Input, Shape};
+use super::number::{Domain, float_of};
+use super::parsed::{Part, Specimen, replace};
+use super::sampler::Sampler;
+use crate::random::Dice;
 
 impl Sampler<'_> {
     /// Makes `child` a copy of `parent` that is changed in one place or a few. Parts of `donor`,
@@ -63,13 +64,6 @@ impl Sampler<'_> {
         replace(words, part.start..part.end, new);
     }
 
-    /// The words of one of the donor's parts that has the same shape.
-    pub(super) fn like<'d>(&mut self, part: Part, donor: &'d Specimen) -> Option<&'d [u128]> {
-        let (before, after) = donor.parts.split_at(self.random.below(donor.parts.len()));
-        let found = after.iter().chain(before).find(|other| other.shape == part.shape)?;
-        Some(&donor.words[found.start..found.end])
-    }
-
     /// Any of the donor's words will do for an integer, so a list's length can be an argument too.
     fn borrowed_number(&mut self, domain: Domain, donor: &Specimen) -> Option<u128> {
         match domain {
@@ -82,37 +76,5 @@ impl Sampler<'_> {
                 is_float.then(|| range.word(float_of(donor.words[part.start])))
             }
         }
-    }
-
-    /// A number near this one, or a new one.
-    #[inline]
-    pub fn vary(&mut self, domain: Domain, word: u128) -> u128 {
-        let (up, bits) = (self.random.one_in(2), domain.bits());
-        match (domain, self.random.below(16)) {
-            (Domain::Int(_), 0..3) => domain.step(word, up, 1),
-            (Domain::Int(_), 3..7) | (Domain::Float(_), 0..2) => {
-                domain.step(word, up, self.random.of_any_scale(bits))
-            }
-            (_, 7 | 8) => domain.flipped(word, 1 << self.random.below(bits as usize)),
-            (Domain::Int(range), _) => range.flip(self.integer(&range)),
-            (Domain::Float(range), 2..10) if float_of(word).is_finite() => {
-                self.nudge(&range, float_of(word), up)
-            }
-            (Domain::Float(range), _) => self.float(&range),
-        }
-    }
-
-    fn nudge(&mut self, range: &FloatRange, x: f64, up: bool) -> u128 {
-        let size = self.random.random::<f64>() * if up { 1.0 } else { -1.0 };
-        let kind = self.random.below(7);
-        let mut power =
-            |base: f64, low: i32, count| base.powi(low + self.random.below(count) as i32);
-        range.word(match kind {
-            0 => -x,
-            1 => x.round(),
-            2 => x * power(2.0, -8, 17),
-            3 | 4 => x * (1.0 + size * power(0.5, 0, 50)),
-            _ => x + size * power(10.0, -6, 12),
-        })
     }
 }

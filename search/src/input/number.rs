@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{IntKind, IntRange};
+use super::integer::{IntKind, IntRange};
 
 /// The values that a float may take. NaN is among them only if neither end is bounded.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,8 +4,8 @@
 //! d/(d+1) hides the differences between large distances.
 
 mod correlation;
+mod local_optima;
 mod slice;
-mod traps;
 mod verdict;
 mod walks;
 
@@ -13,21 +13,17 @@ use std::cell::Cell;
 
 use serde::{Deserialize, Serialize};
 
+use crate::algorithms::Algorithm;
+use crate::campaign::{Budget, Campaign};
+use crate::coverage::{Archive, Ask, BranchId, Executor, Problem, Run, TargetId};
+use crate::engine::{Approach, Buffers, Formulation, Gate, Moves, Tools};
+use crate::input::Input;
+use crate::minimise::shrink;
+use crate::stop::Stop;
+
 pub use correlation::ranks;
 pub use slice::{Axis, Slice};
 pub use verdict::Verdict;
-
-use crate::algorithms::Algorithm;
-use crate::approach::{Approach, Buffers, Formulation, Moves};
-use crate::archive::Archive;
-use crate::campaign::{Budget, Campaign};
-use crate::executor::{Ask, Executor, Run, Stop};
-use crate::gate::Gate;
-use crate::graph::BranchId;
-use crate::input::Input;
-use crate::problem::{Problem, TargetId};
-use crate::round::Tools;
-use crate::shrink::shrink;
 
 /// What is to be measured.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -148,7 +144,7 @@ impl Survey {
         let mut verdict =
             verdict::judge(&sample, is_guided, is_solved, fitness_distance_correlation);
         if let (Verdict::Smooth, Some(solution)) = (verdict, &solution) {
-            verdict = traps::find(approach, solution)?.map_or(verdict, Verdict::Rugged);
+            verdict = local_optima::find(approach, solution)?.map_or(verdict, Verdict::Rugged);
         }
         Ok(Landscape {
             goal,

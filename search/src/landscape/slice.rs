@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::approach::Approach;
-use crate::executor::Stop;
-use crate::fitness::Fitness;
+use crate::coverage::Fitness;
+use crate::engine::Approach;
 use crate::input::{Domain, Input, Specimen, Variable, float_of};
+use crate::stop::Stop;
 
 /// The points to each side of the centre.
 const REACH: i32 = 20;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::correlation::{autocorrelation, share};
 use super::walks::{Sample, Step};
-use crate::graph::BranchId;
+use crate::coverage::BranchId;
 
 /// A predicate without a gradient is no obstacle if this share of the steps, or of the random
 /// inputs, get past it anyway.

@@ -3,13 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::correlation;
-use crate::approach::Approach;
-use crate::executor::Stop;
-use crate::fitness::Fitness;
-use crate::graph::BranchId;
+use crate::coverage::{BranchId, Fitness};
+use crate::engine::Approach;
 use crate::input::{Input, Specimen};
-use crate::optimise::position::Position;
-use crate::optimise::{Problem, Random, hill_climb};
+use crate::optimise::{Position, Problem, Random, hill_climb};
+use crate::stop::Stop;
 
 /// The random walk starts again after this many steps, so that it sees the whole space.
 const LEG: usize = 20;

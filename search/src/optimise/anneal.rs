@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::position::PositionIn;
-use super::{Fitness, Problem, Random, Stop};
+use super::problem::{Fitness, Problem};
+use super::random::Random;
+use crate::stop::Stop;
 
 /// A worse neighbour is taken with a chance that falls as the search cools.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,7 +2,9 @@
 
 use std::ops::{Deref, DerefMut, Range};
 
-use super::{Problem, Random, Stop};
+use super::problem::Problem;
+use super::random::Random;
+use crate::stop::Stop;
 
 /// A string of bits, which reads and changes as a slice of `bool`.
 #[derive(Debug, PartialEq, Eq, Hash)]

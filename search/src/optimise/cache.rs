@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use super::{Problem, Random, Stop, same_moves};
+use super::problem::{Problem, same_moves};
+use crate::stop::Stop;
 
 /// Remembers the fitness of solutions. It pays where an evaluation costs more than a look-up.
 ///

@@ -1,7 +1,9 @@
 //! Three ways to deal with solutions that break a constraint (Michalewicz, 1995).
 
-use super::bits::bit_moves;
-use super::{BitString, Problem, Random, Stop, same_moves};
+use super::bits::{BitString, bit_moves};
+use super::problem::{Problem, same_moves};
+use super::random::Random;
+use crate::stop::Stop;
 
 /// Adds a penalty to the fitness. The search can then cross forbidden ground, but it ends there if
 /// the penalty is too small.

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Problem, Random, Stop};
+use super::problem::Problem;
+use super::random::Random;
+use crate::stop::Stop;
 
 /// Parents win tournaments of two, and the best of each generation lives on.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

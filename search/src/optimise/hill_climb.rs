@@ -1,7 +1,9 @@
 //! Hill climbing. Each function is one iteration, and tells whether it gained.
 
 use super::position::PositionIn;
-use super::{Problem, Random, Stop};
+use super::problem::Problem;
+use super::random::Random;
+use crate::stop::Stop;
 
 /// Steepest ascent: tries every neighbour, and moves to the best if that is a gain.
 pub(crate) fn steepest<P: Problem>(

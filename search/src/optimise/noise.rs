@@ -1,6 +1,7 @@
 //! Averaging, for a fitness that differs from one measurement to the next.
 
-use super::{Problem, Random, Stop, same_moves};
+use super::problem::{Problem, same_moves};
+use crate::stop::Stop;
 
 /// The mean of several measurements. Four of them halve the noise, and count as one evaluation.
 pub struct Averaged<P> {

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fitness, Problem, Random, Stop};
+use super::problem::{Fitness, Problem};
+use super::random::Random;
+use crate::stop::Stop;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Position<S, F> {

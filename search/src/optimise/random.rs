@@ -2,16 +2,16 @@
 
 use rand::{RngExt, SeedableRng};
 
-use crate::dice::{self, Dice};
+use crate::random::Dice;
 
 /// A seeded generator. A seed gives the same numbers on every platform.
 #[derive(Clone, Debug)]
-pub struct Random(pub(crate) dice::Random);
+pub struct Random(pub(crate) crate::random::Random);
 
 impl Random {
     /// A generator with this seed.
     pub fn new(seed: u64) -> Self {
-        Self(dice::Random::seed_from_u64(seed))
+        Self(crate::random::Random::seed_from_u64(seed))
     }
 
     /// A number below `bound`, or zero if that is zero.

@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::{Fitness, Problem, Random, Stop, same_moves};
+use super::problem::{Fitness, Problem, same_moves};
+use crate::stop::Stop;
 
 pub(super) struct Ranked<'a, P> {
     pub problem: &'a mut P,

@@ -4,9 +4,15 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
+use super::anneal::Annealing;
+use super::genetic::Genetic;
+use super::hill_climb;
 use super::position::{Position, PositionIn};
+use super::problem::{Problem, same_moves};
+use super::random::Random;
 use super::ranked::{Ranked, is_nan};
-use super::{Annealing, Genetic, Problem, Random, Stop, Tabu, hill_climb, same_moves};
+use super::tabu::Tabu;
+use crate::stop::Stop;
 
 /// Annealing starts again after this many temperatures at which the fitness stayed the same.
 const FROZEN: u32 = 8;

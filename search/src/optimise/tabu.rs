@@ -5,7 +5,9 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::position::PositionIn;
-use super::{Problem, Random, Stop};
+use super::problem::Problem;
+use super::random::Random;
+use crate::stop::Stop;
 
 /// Always moves to the best of some neighbours, even a worse one, but never back to a solution that
 /// it has just left.

@@ -9,7 +9,7 @@ use num_rational::Ratio;
 use num_traits::{CheckedDiv, CheckedMul, CheckedSub, One, Zero};
 use rand::SeedableRng;
 
-use crate::dice::{Dice, Random};
+use crate::random::{Dice, Random};
 
 /// How many independent sets are tried.
 const CHOICES: usize = 24;

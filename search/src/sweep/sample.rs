@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rand::SeedableRng;
 
-use super::{Label, Measure, System};
-use crate::dice::{Dice, Random};
+use super::measure::Measure;
+use super::system::System;
+use super::trail::Label;
+use crate::random::{Dice, Random};
 
 const LONGEST_WALK: usize = 256;
 /// The sample ends after this many edges, whatever the number of its states.

@@ -4,12 +4,13 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use serde::{Deserialize, Serialize};
 
-use super::Label;
-
 /// A record is the number of the visit before, and then the label, both little-endian.
 const RECORD_BYTES: usize = size_of::<u64>() + size_of::<Label>();
 /// What comes before a first state.
 const NOWHERE: u64 = u64::MAX;
+
+/// The number that a system gives to one of its transitions, or to one of its first states.
+pub type Label = u32;
 
 /// One arrival at a state, as a place in the trail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -1,9 +1,9 @@
 //! Makes two integers equal one bit at a time, where masks, shifts or wrapping leave no slope.
 
-use super::{End, Solver};
-use crate::comparison::{Comparison, Key, Operands, Split};
-use crate::dice::Dice;
+use super::solver::{End, Solver};
+use crate::coverage::{Comparison, Key, Operands, Split};
 use crate::input::Variable;
+use crate::random::Dice;
 
 impl Solver<'_, '_> {
     /// Flips each bit of a variable, and keeps the flip if the operands then differ less.

@@ -3,10 +3,10 @@
 
 use std::ops::Range;
 
-use crate::comparison::{Comparison, Log, Operands, Split};
-use crate::dice::Dice;
-use crate::gate::Gate;
+use crate::coverage::{Comparison, Log, Operands, Split};
+use crate::engine::Gate;
 use crate::input::{Domain, Grammar, Input, Integer, Row, Specimen, Variable, float_of, replace};
+use crate::random::Dice;
 
 /// Of the edits at a place where the operand was found, and of those that are mere guesses.
 const MOST_MATCHES: usize = 20;

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::dice::{Dice, Random};
+use crate::random::{Dice, Random};
 
 const MOST_RELAXATIONS: u32 = 200;
 

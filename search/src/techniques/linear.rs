@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use super::lattice::{self, Direction};
-use super::{End, Solver};
-use crate::comparison::{Key, Log, Operands, Split};
-use crate::input::{Domain, Input, IntRange};
+use super::solver::{End, Solver};
+use crate::coverage::{Key, Log, Operands, Split};
+use crate::input::{Domain, Input, IntKind, IntRange};
 
 /// A longer path is a loop over data, where this does not pay.
 const LONGEST_PATH: usize = 160;
@@ -95,7 +95,7 @@ impl Solver<'_, '_> {
             match one.domain {
                 Domain::Int(range)
                     if !one.domain.is_char()
-                        && (range.bits() < 128 || range.kind == crate::IntKind::Signed) =>
+                        && (range.bits() < 128 || range.kind == IntKind::Signed) =>
                 {
                     Some((one.at, range))
                 }

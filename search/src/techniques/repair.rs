@@ -1,15 +1,26 @@
 //! Wins back the earlier conditions that a move has broken, without undoing the move. So a byte can
 //! change although a checksum covers it.
 
-use super::{End, Solver, copy, line};
-use crate::dice::Dice;
-use crate::fitness::Fitness;
+use super::copy;
+use super::solver::{End, Solver};
+use crate::coverage::{BranchId, Fitness};
+use crate::engine::line_search;
 use crate::input::{Input, Specimen, Variable};
+use crate::random::Dice;
 
 const MOST_TURNS: u32 = 12;
 const SIDESTEPS: usize = 32;
 
 impl Solver<'_, '_> {
+    /// Runs an input, and repairs it if it has lost the way. Returns it if it reaches the goal's site.
+    pub(super) fn consider(&mut self, input: &[u128]) -> Result<Option<Input>, End> {
+        match self.aim {
+            Some((key, _)) => self.measure(input, key).map(|_| ())?,
+            None => self.gate.evaluate(input).map_err(End::from).and_then(|()| self.check())?,
+        }
+        if self.is_at_the_goal() { Ok(Some(input.into())) } else { self.repair(input) }
+    }
+
     /// An input that keeps what `moved` has changed in the start, and reaches the goal's site.
     pub(super) fn repair(&mut self, moved: &[u128]) -> Result<Option<Input>, End> {
         let Some(left) = self.repairs_left.checked_sub(1) else { return Ok(None) };
@@ -51,7 +62,7 @@ impl Solver<'_, '_> {
     fn copy_past(
         &mut self,
         input: &Specimen,
-        obstacle: crate::BranchId,
+        obstacle: BranchId,
         before: Fitness,
         frozen: &[usize],
     ) -> Result<Option<Input>, End> {
@@ -85,7 +96,7 @@ impl Solver<'_, '_> {
         let mut variables = self.variables(input, frozen);
         for &variable in &variables {
             if fitness.level >= before.level {
-                line::descend(self.gate, self.goal, &mut words, &mut fitness, variable)?;
+                line_search::descend(self.gate, self.goal, &mut words, &mut fitness, variable)?;
             }
         }
         variables.retain(|one| !one.domain.is_char());
@@ -102,7 +113,7 @@ impl Solver<'_, '_> {
             };
             fitness = self.gate.fitness(&words, self.goal)?;
             if fitness >= before && other.at != at {
-                line::descend(self.gate, self.goal, &mut words, &mut fitness, other)?;
+                line_search::descend(self.gate, self.goal, &mut words, &mut fitness, other)?;
             }
         }
         Ok((fitness < before).then_some(words))

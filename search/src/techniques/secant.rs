@@ -1,7 +1,7 @@
 //! Finds where a comparison's signed difference crosses zero along one number, from its slope.
 
-use super::{End, Solver};
-use crate::comparison::{Comparison, Key, Operands};
+use super::solver::{End, Solver};
+use crate::coverage::{Comparison, Key, Operands};
 use crate::input::{Domain, Variable, float_of};
 
 const MOST_ITERATIONS: u32 = 10;

@@ -1,0 +1,191 @@
+//! Ranks the solvers, and tests each pair of them.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use super::cell::Cell;
+use crate::manifest::Instance;
+use crate::statistics::{self, ALPHA, Friedman, MannWhitney};
+use crate::store::Results;
+
+/// The score of a solver that has none on an instance. Any other is from 0 to 1.
+const LAST: f64 = -1.0;
+
+pub struct Analysis<'a> {
+    pub results: &'a Results,
+    /// For each instance, and in that for each solver.
+    pub cells: Vec<Vec<Cell<'a>>>,
+    /// For each instance, the best value that is known: its optimum, or that of any run.
+    pub references: Vec<u64>,
+    pub is_disqualified: Vec<bool>,
+    pub friedman: Friedman,
+    pub critical_difference: f64,
+    /// Over all instances.
+    pub pairs: Vec<Pair<Tally>>,
+    /// For each instance.
+    pub duels: Vec<Vec<Pair<MannWhitney>>>,
+}
+
+/// A test of two solvers.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Pair<T> {
+    #[serde(skip)]
+    pub solvers: [usize; 2],
+    #[serde(flatten)]
+    pub test: T,
+    /// Adjusted by Holm, over all pairs.
+    pub adjusted_p: f64,
+}
+
+/// The instances on which the first solver is better, and worse, with Wilcoxon's p-value.
+#[derive(Clone, Copy, Serialize)]
+pub struct Tally {
+    pub wins: usize,
+    pub losses: usize,
+    pub p: f64,
+}
+
+impl<'a> Analysis<'a> {
+    pub fn new(results: &'a Results) -> Self {
+        let (instances, solvers) = (&results.manifest.instances, &results.manifest.solvers);
+        let mut runs: HashMap<_, Vec<_>> = HashMap::new();
+        results
+            .runs
+            .iter()
+            .for_each(|run| runs.entry((&run.instance, &run.solver)).or_default().push(run));
+        let mut row = |instance: &'a Instance| -> Vec<_> {
+            solvers
+                .iter()
+                .map(|solver| {
+                    Cell::new(
+                        runs.remove(&(&instance.name, &solver.name)).unwrap_or_default(),
+                        instance.optimum,
+                    )
+                })
+                .collect()
+        };
+        let cells: Vec<_> = instances.iter().map(&mut row).collect();
+        let reference = |(row, instance): (&Vec<Cell>, &Instance)| {
+            row.iter().map(Cell::best).chain([instance.optimum]).max().flatten().unwrap_or(0)
+        };
+        let references: Vec<_> = cells.iter().zip(instances).map(reference).collect();
+        let is_disqualified: Vec<_> =
+            solvers.iter().map(|solver| results.is_disqualified(&solver.name)).collect();
+
+        // As shares of the best value, so that a large instance does not outweigh a small one.
+        let score = |instance: usize, solver: usize| match cells[instance][solver].mean() {
+            Some(mean) if !is_disqualified[solver] => mean / references[instance].max(1) as f64,
+            _ => LAST,
+        };
+        let blocks: Vec<Vec<_>> = (0..instances.len())
+            .map(|at| (0..solvers.len()).map(|solver| score(at, solver)).collect())
+            .collect();
+        let tally = |a: usize, b: usize| {
+            // Rounded, so that differences which are equal as fractions tie.
+            let differences: Vec<_> =
+                blocks.iter().map(|block| ((block[a] - block[b]) * 1e13).round()).collect();
+            let count = |sign: f64| {
+                differences.iter().filter(|&difference| difference * sign > 0.0).count()
+            };
+            Some(Tally {
+                wins: count(1.0),
+                losses: count(-1.0),
+                p: statistics::wilcoxon(&differences),
+            })
+        };
+        let duels = |row: &Vec<Cell>| {
+            pairs(
+                solvers.len(),
+                |a, b| statistics::mann_whitney(&row[a].values, &row[b].values),
+                |test| test.p,
+            )
+        };
+        Self {
+            results,
+            friedman: statistics::friedman(&blocks),
+            critical_difference: statistics::critical_difference(solvers.len(), instances.len()),
+            pairs: pairs(solvers.len(), tally, |test| test.p),
+            duels: cells.iter().map(duels).collect(),
+            cells,
+            references,
+            is_disqualified,
+        }
+    }
+
+    pub fn solver_name(&self, solver: usize) -> &'a str {
+        &self.results.manifest.solvers[solver].name
+    }
+
+    /// The solvers by their mean ranks, the best first.
+    pub fn ranking(&self) -> Vec<usize> {
+        let mut order: Vec<_> = (0..self.is_disqualified.len()).collect();
+        order.sort_by(|&a, &b| self.friedman.mean_ranks[a].total_cmp(&self.friedman.mean_ranks[b]));
+        order
+    }
+
+    /// A solver's runs on all instances together.
+    pub fn overall(&self, solver: usize) -> Cell<'a> {
+        Cell::merged(self.cells.iter().map(|row| &row[solver]))
+    }
+
+    /// Whether the tests over instances mean anything.
+    pub fn has_blocks(&self) -> bool {
+        self.cells.len() > 1 && !self.pairs.is_empty()
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let (results, mut warnings) = (self.results, Vec::new());
+        if !results.is_finished() {
+            warnings.push(format!(
+                "Only {} of the {} runs have been made.",
+                results.runs.len(),
+                results.manifest.planned_runs()
+            ));
+        }
+        // Winning on all of n instances gives a p-value of 2/2ⁿ, which Holm multiplies by the pairs.
+        let needed = (2.0 * self.pairs.len() as f64 / ALPHA).log2().floor() as usize + 1;
+        if !self.pairs.is_empty() && self.cells.len() < needed {
+            warnings.push(format!(
+                "There are too few instances for Wilcoxon's test to find any pair different: it takes {needed}. The tests on each instance still hold."
+            ));
+        }
+        for solver in (0..self.is_disqualified.len()).filter(|&solver| self.is_disqualified[solver])
+        {
+            warnings.push(format!(
+                "{} failed three times, so it is disqualified and ranks last.",
+                self.solver_name(solver)
+            ));
+        }
+        for (instance, &best) in results.manifest.instances.iter().zip(&self.references) {
+            let beaten = instance.optimum.filter(|&optimum| optimum < best);
+            warnings.extend(beaten.map(|optimum| {
+                format!("The optimum of {} is not {optimum}: a run found {best}.", instance.name)
+            }));
+        }
+        warnings
+    }
+}
+
+fn pairs<T>(
+    solvers: usize,
+    test: impl Fn(usize, usize) -> Option<T>,
+    p: impl Fn(&T) -> f64,
+) -> Vec<Pair<T>> {
+    let all = (0..solvers).flat_map(|a| (a + 1..solvers).map(move |b| [a, b]));
+    let tests: Vec<_> = all.filter_map(|[a, b]| Some(([a, b], test(a, b)?))).collect();
+    let adjusted = statistics::holm(&tests.iter().map(|(_, test)| p(test)).collect::<Vec<_>>());
+    tests
+        .into_iter()
+        .zip(adjusted)
+        .map(|((solvers, test), adjusted_p)| Pair { solvers, test, adjusted_p })
+        .collect()
+}
+
+impl<T> Pair<T> {
+    /// The test of two solvers, and whether it has them in the other order.
+    pub fn find(pairs: &[Self], a: usize, b: usize) -> Option<(&Self, bool)> {
+        pairs.iter().find(|pair| pair.solvers == [a.min(b), a.max(b)]).map(|pair| (pair, a > b))
+    }
+}

@@ -1,0 +1,49 @@
+//! The traces and the statistical tests, as JSON.
+
+use serde::Serialize;
+use serde_json::json;
+
+use crate::analysis::{Analysis, Pair};
+use crate::store::Results;
+
+pub fn traces(results: &Results) -> String {
+    let lines = results.runs.iter().flat_map(|run| {
+        run.trace.iter().map(move |point| {
+            let line = json!({
+                "instance": run.instance, "solver": run.solver, "seed": run.seed,
+                "evaluation": point.evaluation, "seconds": point.seconds, "value": point.value,
+            });
+            format!("{line}\n")
+        })
+    });
+    lines.collect()
+}
+
+pub fn statistics(analysis: &Analysis) -> serde_json::Value {
+    fn named<T: Serialize>(analysis: &Analysis, pairs: &[Pair<T>]) -> Vec<serde_json::Value> {
+        let one = |pair: &Pair<T>| {
+            let mut value = json!(pair);
+            value["solvers"] = json!(pair.solvers.map(|solver| analysis.solver_name(solver)));
+            value
+        };
+        pairs.iter().map(one).collect()
+    }
+    let manifest = &analysis.results.manifest;
+    let solvers = manifest.solvers.iter().enumerate().map(|(at, solver)| {
+        json!({"name": solver.name, "meanRank": analysis.friedman.mean_ranks[at], "disqualified": analysis.is_disqualified[at]})
+    });
+    let duels = manifest
+        .instances
+        .iter()
+        .zip(&analysis.duels)
+        .map(|(instance, pairs)| (instance.name.clone(), named(analysis, pairs).into()));
+    json!({
+        "format": crate::manifest::FORMAT,
+        "solvers": solvers.collect::<Vec<_>>(),
+        "friedman": analysis.has_blocks().then(|| json!({"statistic": analysis.friedman.statistic, "p": analysis.friedman.p})),
+        "criticalDifference": analysis.has_blocks().then_some(analysis.critical_difference),
+        "wilcoxon": named(analysis, &analysis.pairs),
+        "mannWhitney": duels.collect::<serde_json::Map<_, _>>(),
+        "warnings": analysis.warnings(),
+    })
+}

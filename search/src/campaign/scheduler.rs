@@ -1,0 +1,237 @@
+//! Shares a budget among targets, in waves of rounds.
+//!
+//! What a round is given depends only on the waves before it, and results merge in a fixed order.
+//! So the rounds of a wave may run in any order, or at once, with the same result.
+
+use std::collections::HashMap;
+
+use rand::SeedableRng;
+
+use super::round::Round;
+use crate::algorithms::{Algorithm, State};
+use crate::coverage::{Archive, BranchId, BranchSet, Distance, Executor, Fuse, Problem, TargetId};
+use crate::engine::{LEAST_EVALUATIONS, Tally, Tools};
+use crate::input::{Constants, Pantry};
+use crate::random::Random;
+
+/// Waves start short, so that every target is heard early, and double up to the longest. Targets
+/// learn from each other only between waves.
+const FIRST_ROUND: u64 = 512;
+const LONGEST_WAVE: u64 = 4 << 20;
+/// A target's share is split into lanes of at least this effort, so that one target can use many
+/// cores. How many lanes there are must not depend on how many cores.
+const LANE: u64 = 100_000;
+const MOST_LANES: u64 = 16;
+/// The effort without an improvement after which a target has stalled.
+const STALL: u64 = 400_000;
+/// The same, where all that is left is to find passing inputs for branches that failing ones took.
+const STALL_AFTER_FAILURES: u64 = 5_000;
+
+/// When to stop, short of covering everything. A time limit is the caller's to keep.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    /// The most evaluations, over all targets.
+    pub evaluations: Option<u64>,
+    /// Whether to give up on a target that has stopped improving.
+    pub until_stalled: bool,
+}
+
+/// The search of a whole crate.
+pub struct Campaign<'a> {
+    problem: &'a Problem,
+    algorithm: Algorithm,
+    seed: u64,
+    budget: Budget,
+    searches: Vec<Search>,
+    covered: BranchSet,
+    /// That of the next wave, for each target that is still active.
+    mean_effort: u64,
+    pantry: Pantry,
+    random: Random,
+}
+
+/// The state of one target's search.
+#[derive(Default)]
+struct Search {
+    archive: Archive,
+    operands: Constants,
+    lanes: Vec<(Random, State)>,
+    evaluations: u64,
+    effort: u64,
+    /// The effort since the last clear improvement of the archive.
+    idle: u64,
+    /// The effort that it has been given and has not spent. A long last run leaves it in debt.
+    credit: i64,
+    is_retired: bool,
+}
+
+impl Search {
+    /// What it costs to hand a round to a worker. A shorter round would be mostly that.
+    fn overhead(&self) -> u64 {
+        (self.archive.size() / 4 + 2 * self.archive.records.len()) as u64
+    }
+
+    /// From one just after a gain, towards zero. One that has gone on gaining for long gets longer.
+    fn freshness(&self) -> f64 {
+        let patience = (STALL / 8 + self.effort.saturating_sub(self.idle) / 2) as f64;
+        patience / (patience + self.idle as f64)
+    }
+}
+
+impl<'a> Campaign<'a> {
+    /// Starts a search of every target in `problem`.
+    pub fn new(problem: &'a Problem, algorithm: Algorithm, seed: u64, budget: Budget) -> Self {
+        Self {
+            problem,
+            algorithm,
+            seed,
+            budget,
+            searches: problem.targets.iter().map(|_| Search::default()).collect(),
+            covered: BranchSet::default(),
+            mean_effort: FIRST_ROUND,
+            pantry: Pantry::default(),
+            random: Random::seed_from_u64(seed),
+        }
+    }
+
+    /// The next rounds, the longest first. There are none when the search is over.
+    pub fn next_wave(&mut self) -> Vec<Round> {
+        let left = self.budget.evaluations.map_or(u64::MAX, |most| most - self.evaluations());
+        let weights = self.weights();
+        let total: f64 = weights.iter().map(|(_, weight)| weight).sum();
+        let mut efforts = Vec::new();
+        while efforts.is_empty() && !weights.is_empty() {
+            let count = weights.len() as u64;
+            let wave = (self.mean_effort * count).min(LONGEST_WAVE.max(FIRST_ROUND * count));
+            self.mean_effort = (2 * self.mean_effort).min(LONGEST_WAVE);
+            for &(at, weight) in &weights {
+                let search = &mut self.searches[at];
+                search.credit += 1 + (wave as f64 * weight / total) as i64;
+                let (credit, overhead) = (search.credit.max(0) as u64, search.overhead());
+                if credit > 4 * overhead {
+                    // A power of two divides evenly among the usual numbers of cores.
+                    let lanes =
+                        1 << (credit / LANE.max(32 * overhead)).clamp(1, MOST_LANES).ilog2();
+                    efforts.extend((0..lanes).map(|lane| (credit / lanes as u64, at, lane)));
+                }
+            }
+        }
+        efforts.sort_by_key(|&(effort, at, lane)| (std::cmp::Reverse(effort), at, lane));
+        efforts.truncate(usize::try_from(left).unwrap_or(usize::MAX));
+        let evaluations = left / efforts.len().max(1) as u64;
+        efforts
+            .into_iter()
+            .map(|(effort, at, lane)| self.round(TargetId(at), lane, effort, evaluations))
+            .collect()
+    }
+
+    /// The active targets, each with its claim on the effort: more for more open goals within its
+    /// reach, less for those that others reach too, and less the longer it has gained nothing.
+    fn weights(&self) -> Vec<(usize, f64)> {
+        let active: Vec<_> =
+            (0..self.searches.len()).filter_map(|at| Some((at, self.within_reach(at)?))).collect();
+        let mut rivals: HashMap<BranchId, f64> = HashMap::new();
+        for &goal in active.iter().flat_map(|(_, goals)| goals) {
+            *rivals.entry(goal).or_default() += 1.0;
+        }
+        let weight = |at: usize, goals: &[BranchId]| {
+            let claim: f64 = goals.iter().map(|goal| 1.0 / rivals[goal]).sum();
+            (claim + 0.25).sqrt() * self.searches[at].freshness()
+        };
+        active.iter().map(|(at, goals)| (*at, weight(*at, goals))).collect()
+    }
+
+    /// The open goals whose sites a target has reached. There is no list once it is finished.
+    fn within_reach(&self, at: usize) -> Option<Vec<BranchId>> {
+        let (target, search) = (&self.problem.targets[at], &self.searches[at]);
+        let distance = |goal| Some(search.archive.entry(goal)?.distance);
+        let mut open =
+            target.open_goals(&self.problem.graph, &search.archive, &self.covered, distance);
+        let is_active = match open.is_empty() {
+            true => search.evaluations < LEAST_EVALUATIONS,
+            false if open.iter().all(|&goal| distance(goal) == Some(Distance::FAILED)) => {
+                search.idle < STALL_AFTER_FAILURES
+            }
+            false => !self.budget.until_stalled || search.idle < STALL,
+        };
+        open.retain(|&goal| distance(goal).is_some());
+        (is_active && !search.is_retired).then_some(open)
+    }
+
+    fn round(
+        &mut self,
+        target: TargetId,
+        lane: usize,
+        effort: u64,
+        most_evaluations: u64,
+    ) -> Round {
+        let (subject, search) = (&self.problem.targets[target.0], &mut self.searches[target.0]);
+        while search.lanes.len() <= lane {
+            let seed = (self.seed ^ subject.salt).wrapping_add((search.lanes.len() as u64) << 48);
+            search.lanes.push((Random::seed_from_u64(seed), State::new(self.algorithm)));
+        }
+        let (random, algorithm) = search.lanes[lane].clone();
+        let tools = Tools {
+            random,
+            operands: search.operands.clone(),
+            settled: self.covered.clone(),
+            parts: self.pantry.serve(&self.problem.grammar, subject.input, &mut self.random),
+            tally: Tally { earlier: search.evaluations, most_evaluations, ..Tally::default() },
+        };
+        Round { target, lane, algorithm, archive: search.archive.clone(), tools, effort }
+    }
+
+    /// Takes a round that has been run. Those of a wave must come back in the order they went out.
+    pub fn merge(&mut self, Round { target, lane, algorithm, archive, tools, effort }: Round) {
+        let (search, Tools { random, operands, tally, .. }) = (&mut self.searches[target.0], tools);
+        search.lanes[lane] = (random, algorithm);
+        search.operands.absorb(operands);
+        search.archive.absorb(archive);
+        search.evaluations += tally.evaluations;
+        search.effort += tally.effort;
+        search.credit -= effort.max(tally.effort) as i64;
+        search.idle = tally.idle + if tally.gains == 0 { search.idle } else { 0 };
+        let new = search
+            .archive
+            .covered()
+            .filter(|(branch, _)| self.problem.seeding && !self.covered.contains(*branch));
+        let mut new: Vec<_> = new.map(|(_, input)| input).collect();
+        new.sort();
+        new.dedup();
+        for input in new {
+            self.pantry.store(&self.problem.grammar, self.problem.targets[target.0].input, input);
+        }
+        self.covered.extend(search.archive.covered().map(|(branch, _)| branch));
+    }
+
+    /// Runs every round on one executor, until the search is over or the executor has ended it.
+    pub(crate) fn run_alone(mut self, executor: &mut dyn Executor) -> Vec<Archive> {
+        let mut fuse = Fuse { executor, is_blown: false };
+        while let Some(wave) =
+            (!fuse.is_blown).then(|| self.next_wave()).filter(|wave| !wave.is_empty())
+        {
+            wave.into_iter().for_each(|round| self.merge(round.run(self.problem, &mut fuse)));
+        }
+        self.finish()
+    }
+
+    /// Gives a target no more rounds.
+    pub fn retire(&mut self, target: TargetId) {
+        self.searches[target.0].is_retired = true;
+    }
+
+    /// The evaluations so far, over all targets.
+    pub fn evaluations(&self) -> u64 {
+        self.searches.iter().map(|search| search.evaluations).sum()
+    }
+
+    /// The branches that a passing input of any target has taken.
+    pub fn covered(&self) -> &BranchSet {
+        &self.covered
+    }
+
+    /// Each target's archive, in the order of the targets.
+    pub fn finish(self) -> Vec<Archive> {
+        self.searches.into_iter().map(|search| search.archive).collect()
+    }
+}

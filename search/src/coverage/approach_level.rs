@@ -1,0 +1,69 @@
+//! Finds where a run turned away from a goal, by walking up the control dependences of that goal.
+
+use std::collections::VecDeque;
+
+use super::fitness::{Distance, Fitness};
+use super::graph::{BranchId, Graph, SiteKind};
+
+/// The branches that lead to a goal, each with its approach level, the nearest first.
+pub(crate) struct Ladder(Vec<Rung>);
+
+struct Rung {
+    level: u32,
+    branch: BranchId,
+    /// For an arm, the start of its `match`. That decides nothing, so it adds no level.
+    start: Option<BranchId>,
+}
+
+impl Graph {
+    /// How many control dependences a goal has above it, by its longest way.
+    pub fn depth(&self, goal: BranchId) -> u32 {
+        self.ladder(goal).0.last().map_or(0, |rung| rung.level)
+    }
+
+    pub(crate) fn ladder(&self, goal: BranchId) -> Ladder {
+        let (mut rungs, mut seen) = (Vec::new(), Vec::new());
+        let mut queue = VecDeque::from([(0, goal)]);
+        while let Some((level, branch)) = queue.pop_front() {
+            let start = self
+                .parents(branch.site())
+                .first()
+                .copied()
+                .filter(|_| self.kind(branch.site()) == SiteKind::Arm);
+            rungs.push(Rung { level, branch, start });
+            let site = start.unwrap_or(branch).site();
+            if !seen.contains(&site) {
+                seen.push(site);
+                queue.extend(self.parents(site).iter().map(|&parent| (level + 1, parent)));
+            }
+        }
+        Ladder(rungs)
+    }
+}
+
+impl Ladder {
+    /// The fitness for the goal, and the branch at which it was measured. `distance` answers for the
+    /// sites that were reached. There is none if the goal's function was never entered.
+    #[inline]
+    pub fn approach(
+        &self,
+        distance: impl Fn(BranchId) -> Option<Distance>,
+    ) -> Option<(Fitness, BranchId)> {
+        let mut nearest: Option<(Fitness, BranchId)> = None;
+        for &Rung { level, branch, start } in &self.0 {
+            if nearest.is_some_and(|(fitness, _)| fitness.level < level) {
+                break;
+            }
+            let found = match distance(branch) {
+                Some(Distance::UNMEASURED) => Some((Distance::K, branch)),
+                Some(distance) => Some((distance, branch)),
+                None => {
+                    start.and_then(|start| Some((Distance::K, distance(start).and(Some(start))?)))
+                }
+            };
+            let found = found.map(|(distance, branch)| (Fitness { level, distance }, branch));
+            nearest = [nearest, found].into_iter().flatten().min();
+        }
+        nearest
+    }
+}

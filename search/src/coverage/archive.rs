@@ -1,0 +1,216 @@
+//! The best input so far for each branch, the stepping stones, and an input for each failure.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::fitness::{Distance, Fitness};
+use super::graph::{BranchId, Graph, SiteId};
+use super::run::FailureId;
+use crate::input::Input;
+
+/// A target with more distinct failures than this is not told apart any further.
+const MOST_FAILURES: usize = 32;
+
+/// In a weight, a cost of one counts as this many words.
+pub(crate) const WEIGHT_OF_COST: u64 = 8;
+
+/// An index into an archive's inputs. One input is mostly the best for many branches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct InputId(pub u32);
+
+/// What the search of one target has found. Every algorithm feeds the same one.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Archive {
+    /// Oldest first.
+    pub(crate) inputs: Vec<Input>,
+    /// Each site that was reached. Between rounds they are sorted.
+    pub(crate) records: Vec<Record>,
+    pub(crate) stones: Vec<Stone>,
+    pub(crate) failures: BTreeMap<FailureId, InputId>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Record {
+    pub site: SiteId,
+    /// For false, and for true.
+    pub sides: [Entry; 2],
+}
+
+/// The input that came nearest to a branch. Of equally near ones, it is the lightest.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub distance: Distance,
+    /// Its size and the cost of running it. A side that is no objective has none, and no input.
+    pub weight: u32,
+    pub input: InputId,
+    /// How often it has been mutated, and how often solved for, since it last came clearly nearer.
+    pub tries: [u16; 2],
+    /// A bit for each kind of stepping stone that it has.
+    pub features: u32,
+}
+
+/// The first input with some feature, such as taking a branch three times.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Stone {
+    pub branch: BranchId,
+    pub feature: u32,
+    pub input: InputId,
+}
+
+/// The input that came nearest to a branch.
+#[derive(Clone, Copy, Debug)]
+pub struct Closest<'a> {
+    /// The input.
+    pub input: &'a [u128],
+    /// How near it came.
+    pub fitness: Fitness,
+}
+
+impl Entry {
+    pub const UNREACHED: Self = Self {
+        distance: Distance::UNREACHED,
+        weight: u32::MAX,
+        input: InputId(0),
+        tries: [0; 2],
+        features: 0,
+    };
+    /// No run beats it.
+    pub const UNWANTED: Self =
+        Self { distance: Distance::ZERO, weight: 0, features: u32::MAX, ..Self::UNREACHED };
+
+    pub fn has_input(&self) -> bool {
+        self.weight != 0 && self.distance != Distance::UNREACHED
+    }
+}
+
+impl Archive {
+    pub(crate) fn input(&self, id: InputId) -> &[u128] {
+        &self.inputs[id.0 as usize]
+    }
+
+    pub(crate) fn add(&mut self, input: &[u128]) -> InputId {
+        self.inputs.push(input.into());
+        InputId(self.inputs.len() as u32 - 1)
+    }
+
+    pub(crate) fn wants(&self, failure: FailureId) -> bool {
+        self.failures.len() < MOST_FAILURES && !self.failures.contains_key(&failure)
+    }
+
+    pub(crate) fn store_failure(&mut self, failure: FailureId, input: InputId) {
+        self.failures.insert(failure, input);
+    }
+
+    /// The words in all its inputs.
+    pub(crate) fn size(&self) -> usize {
+        self.inputs.iter().map(Vec::len).sum()
+    }
+
+    /// Only between rounds.
+    pub(crate) fn entry(&self, branch: BranchId) -> Option<&Entry> {
+        let at = self.records.binary_search_by_key(&branch.site(), |record| record.site).ok()?;
+        Some(&self.records[at].sides[usize::from(branch.side())]).filter(|entry| entry.has_input())
+    }
+
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (BranchId, &Entry)> {
+        let sides = self.records.iter().flat_map(|record| {
+            [false, true].into_iter().map(|side| record.site.branch(side)).zip(&record.sides)
+        });
+        sides.filter(|(_, entry)| entry.has_input())
+    }
+
+    /// Takes whatever is better in the archive that a round made from a copy of this one.
+    pub(crate) fn absorb(&mut self, mut other: Self) {
+        let offset = self.inputs.len() as u32;
+        let moved = |InputId(at)| InputId(offset + at);
+        self.inputs.append(&mut other.inputs);
+        let sorted = self.records.len();
+        let position = |records: &[Record], site| {
+            records[..sorted].binary_search_by_key(&site, |record| record.site)
+        };
+        for stone in other.stones {
+            let known = position(&self.records, stone.branch.site())
+                .map(|at| self.records[at].sides[usize::from(stone.branch.side())].features);
+            if known.unwrap_or(0) & stone.feature == 0 {
+                self.stones.push(Stone { input: moved(stone.input), ..stone });
+            }
+        }
+        for Record { site, sides } in other.records {
+            let sides = sides.map(|entry| Entry { input: moved(entry.input), ..entry });
+            let Ok(at) = position(&self.records, site) else {
+                self.records.push(Record { site, sides });
+                continue;
+            };
+            for (own, new) in self.records[at].sides.iter_mut().zip(sides) {
+                let features = own.features | new.features;
+                let tries = match new.distance.clearly_beats(own.distance) {
+                    true => new.tries,
+                    false if own.distance.clearly_beats(new.distance) => own.tries,
+                    false => [0, 1].map(|at| own.tries[at].max(new.tries[at])),
+                };
+                let best = if (new.distance, new.weight) < (own.distance, own.weight) {
+                    new
+                } else {
+                    *own
+                };
+                *own = Entry { features, tries, ..best };
+            }
+        }
+        self.records.sort_by_key(|record| record.site);
+        for (failure, input) in other.failures {
+            if self.wants(failure) {
+                self.store_failure(failure, moved(input));
+            }
+        }
+        self.compact();
+    }
+
+    /// Drops the inputs that are best for nothing any more.
+    fn compact(&mut self) {
+        let entries = self
+            .records
+            .iter_mut()
+            .flat_map(|record| &mut record.sides)
+            .filter(|entry| entry.has_input());
+        let stones = self.stones.iter_mut().map(|stone| &mut stone.input);
+        let mut ids: Vec<_> = entries
+            .map(|entry| &mut entry.input)
+            .chain(stones)
+            .chain(self.failures.values_mut())
+            .collect();
+        let mut kept: Vec<_> = ids.iter().map(|id| id.0).collect();
+        kept.sort_unstable();
+        kept.dedup();
+        ids.iter_mut().for_each(|id| id.0 = kept.partition_point(|&at| at < id.0) as u32);
+        self.inputs =
+            kept.iter().map(|&at| std::mem::take(&mut self.inputs[at as usize])).collect();
+    }
+
+    /// The branches that an input took and then returned, each with that input.
+    pub fn covered(&self) -> impl Iterator<Item = (BranchId, &[u128])> {
+        self.at(Distance::ZERO)
+    }
+
+    /// The branches that only failing inputs took, each with such an input.
+    pub fn covered_by_failures(&self) -> impl Iterator<Item = (BranchId, &[u128])> {
+        self.at(Distance::FAILED)
+    }
+
+    fn at(&self, distance: Distance) -> impl Iterator<Item = (BranchId, &[u128])> {
+        let entries = self.entries().filter(move |(_, entry)| entry.distance == distance);
+        entries.map(|(branch, entry)| (branch, self.input(entry.input)))
+    }
+
+    /// The first input of each distinct failure.
+    pub fn failures(&self) -> impl Iterator<Item = (FailureId, &[u128])> {
+        self.failures.iter().map(|(failure, input)| (*failure, self.input(*input)))
+    }
+
+    /// The input that came nearest to `goal`, if any entered its function.
+    pub fn closest(&self, graph: &Graph, goal: BranchId) -> Option<Closest<'_>> {
+        let (fitness, at) =
+            graph.ladder(goal).approach(|branch| Some(self.entry(branch)?.distance))?;
+        Some(Closest { input: self.input(self.entry(at)?.input), fitness })
+    }
+}

@@ -1,0 +1,192 @@
+//! The branches of a crate, and their control dependences.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::set::{Dense, Set};
+
+/// One decision in the source. Dense from zero within a build.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct SiteId(pub u32);
+
+/// One outcome of a site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct BranchId(u32);
+
+/// A probed function, or one expansion of a probed macro. Dense from zero within a build.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct FunctionId(pub u32);
+
+impl SiteId {
+    /// The branch that this site takes when it comes out as `side`.
+    pub fn branch(self, side: bool) -> BranchId {
+        BranchId(self.0 * 2 + u32::from(side))
+    }
+}
+
+impl BranchId {
+    /// The site that decides it.
+    pub fn site(self) -> SiteId {
+        SiteId(self.0 / 2)
+    }
+
+    /// The way that the site has to come out.
+    pub fn side(self) -> bool {
+        self.0 % 2 == 1
+    }
+}
+
+/// What a site stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SiteKind {
+    /// The start of a function. It is only ever true.
+    Entry,
+    /// A decision with two branches.
+    Condition,
+    /// The start of a `match`. It is no goal, but tells that the arms were in reach.
+    Match,
+    /// One arm. It is only ever true, and its one parent is its `Match`.
+    Arm,
+    /// A decision that is no goal, but whose outcomes are steps towards one.
+    Guide,
+    /// No decision: an operator, or code that `cfg` removed.
+    Absent,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Site {
+    kind: SiteKind,
+    function: FunctionId,
+    parents: Vec<BranchId>,
+    causes: Causes,
+}
+
+/// Every site of a build. Each function's are adjacent, and start with its entry.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Graph {
+    sites: Vec<Site>,
+    functions: Vec<Range<u32>>,
+    /// The true branches of the sites that have causes.
+    flags: BranchSet,
+}
+
+impl Graph {
+    /// Adds a function. A site's parents are the outcomes of which any one leads to it, each given
+    /// as an index among the function's earlier sites and a side.
+    pub fn add_function(
+        &mut self,
+        sites: impl IntoIterator<Item = (SiteKind, Vec<(u32, bool)>)>,
+    ) -> FunctionId {
+        let (function, first) = (FunctionId(self.functions.len() as u32), self.sites.len() as u32);
+        self.sites.extend(sites.into_iter().map(|(kind, parents)| {
+            let parents = parents.into_iter().map(|(at, side)| SiteId(first + at).branch(side));
+            Site { kind, function, parents: parents.collect(), causes: Causes::default() }
+        }));
+        self.functions.push(first..self.sites.len() as u32);
+        function
+    }
+
+    /// Says what decides the `bool` that a site tests.
+    pub fn explain(&mut self, site: SiteId, causes: Causes) {
+        self.sites[site.0 as usize].causes = causes;
+        self.flags.extend([site.branch(true)]);
+    }
+
+    pub(crate) fn causes(&self, site: SiteId) -> &Causes {
+        &self.sites[site.0 as usize].causes
+    }
+
+    #[inline]
+    pub(crate) fn is_flag(&self, site: SiteId) -> bool {
+        self.flags.contains(site.branch(true))
+    }
+
+    /// The arms of a `match`. Any other site has none.
+    pub(crate) fn arms(&self, start: SiteId) -> impl Iterator<Item = SiteId> {
+        let sites = self
+            .sites_of(self.function(start))
+            .take_while(move |_| self.kind(start) == SiteKind::Match);
+        sites.filter(move |&arm| {
+            self.kind(arm) == SiteKind::Arm && self.parents(arm) == [start.branch(true)]
+        })
+    }
+
+    /// What a site stands for.
+    pub fn kind(&self, site: SiteId) -> SiteKind {
+        self.sites[site.0 as usize].kind
+    }
+
+    /// The function that a site is in.
+    pub fn function(&self, site: SiteId) -> FunctionId {
+        self.sites[site.0 as usize].function
+    }
+
+    /// The goal of calling a function at all.
+    pub fn entry(&self, function: FunctionId) -> BranchId {
+        SiteId(self.functions[function.0 as usize].start).branch(true)
+    }
+
+    /// A function's entry, and then each of its branches.
+    pub fn goals(&self, function: FunctionId) -> impl Iterator<Item = BranchId> {
+        let branches = self.sites_of(function).flat_map(|s| [s.branch(true), s.branch(false)]);
+        branches.filter(|&branch| self.is_goal(branch))
+    }
+
+    pub(crate) fn sites_of(&self, function: FunctionId) -> impl Iterator<Item = SiteId> + use<> {
+        self.functions[function.0 as usize].clone().map(SiteId)
+    }
+
+    /// Whether a test should cover it.
+    pub fn is_goal(&self, branch: BranchId) -> bool {
+        match self.kind(branch.site()) {
+            SiteKind::Condition => true,
+            SiteKind::Entry | SiteKind::Arm => branch.side(),
+            SiteKind::Match | SiteKind::Guide | SiteKind::Absent => false,
+        }
+    }
+
+    /// Whether it is a goal, or a step towards one.
+    pub(crate) fn is_objective(&self, branch: BranchId) -> bool {
+        self.is_goal(branch) || self.kind(branch.site()) == SiteKind::Guide
+    }
+
+    pub(crate) fn parents(&self, site: SiteId) -> &[BranchId] {
+        &self.sites[site.0 as usize].parents
+    }
+
+    /// How many sites there are.
+    #[inline]
+    pub fn site_count(&self) -> usize {
+        self.sites.len()
+    }
+}
+
+/// A set of branches.
+pub type BranchSet = Set<BranchId>;
+
+impl Dense for BranchId {
+    #[inline]
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Something that a run has to do for a flag to get a value.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Cause {
+    /// It takes the branch.
+    Take(BranchId),
+    /// It never takes the branch.
+    Avoid(BranchId),
+}
+
+/// For false and for true, the ways to that value. Each way needs all of its causes.
+pub type Causes = [Vec<Vec<Cause>>; 2];
+
+impl Cause {
+    pub(crate) fn branch(self) -> BranchId {
+        let (Self::Take(branch) | Self::Avoid(branch)) = self;
+        branch
+    }
+}

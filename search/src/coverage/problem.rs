@@ -1,0 +1,84 @@
+//! What is searched for.
+
+use serde::{Deserialize, Serialize};
+
+use super::archive::Archive;
+use super::fitness::Distance;
+use super::graph::{BranchId, BranchSet, FunctionId, Graph, SiteKind};
+use crate::input::{Constants, Grammar, Input, ShapeId, Value};
+
+/// Everything about a crate that stays the same during a search.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Problem {
+    /// The branches.
+    pub graph: Graph,
+    /// The shapes of the inputs.
+    pub grammar: Grammar,
+    /// The functions that can be called.
+    pub targets: Vec<Target>,
+    /// The literals of the whole crate.
+    pub literals: Constants,
+    /// The literals in each function, by its id, for when a goal in it is aimed at.
+    pub local_literals: Vec<Constants>,
+    /// Whether inputs are drawn from literals, operands, limits and small values. Without it they
+    /// are uniform, and nothing but the fitness guides the search.
+    pub seeding: bool,
+}
+
+impl Problem {
+    /// The same with only one of its targets, which becomes the first.
+    pub(crate) fn only(&self, target: TargetId, seeding: bool) -> Self {
+        Self { targets: vec![self.targets[target.0].clone()], seeding, ..self.clone() }
+    }
+
+    /// An input of a target, as flat words.
+    pub fn encode(&self, target: TargetId, input: &Value) -> Input {
+        let mut words = Input::new();
+        self.grammar.encode(self.targets[target.0].input, input, &mut words);
+        words
+    }
+
+    /// The tree that such words stand for.
+    pub fn decode(&self, target: TargetId, words: &[u128]) -> Value {
+        self.grammar.decode(self.targets[target.0].input, words)
+    }
+}
+
+/// An index into a problem's targets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct TargetId(pub usize);
+
+/// A function that the search calls.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Target {
+    /// Mixed into the seed, so that adding a target does not change the search of another.
+    pub salt: u64,
+    /// The shape of its arguments.
+    pub input: ShapeId,
+    /// Its own probes, and those of the macros that it expands.
+    pub functions: Vec<FunctionId>,
+    /// The literals in its body.
+    pub literals: Constants,
+}
+
+impl Target {
+    /// What it has yet to cover: all its own goals, and those of its callees that are not `settled`.
+    pub(crate) fn open_goals(
+        &self,
+        graph: &Graph,
+        archive: &Archive,
+        settled: &BranchSet,
+        distance: impl Fn(BranchId) -> Option<Distance>,
+    ) -> Vec<BranchId> {
+        let entered = archive
+            .records
+            .iter()
+            .map(|record| record.site)
+            .filter(|&site| graph.kind(site) == SiteKind::Entry);
+        let callees =
+            entered.map(|site| graph.function(site)).filter(|f| !self.functions.contains(f));
+        let own = self.functions.iter().flat_map(|&function| graph.goals(function));
+        let others = callees.flat_map(|f| graph.goals(f)).filter(|&goal| !settled.contains(goal));
+        own.chain(others).filter(|&goal| distance(goal) != Some(Distance::ZERO)).collect()
+    }
+}

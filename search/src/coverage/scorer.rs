@@ -1,0 +1,252 @@
+//! An archive during a round. Scoring a run touches only the sites that the run reached.
+
+use super::archive::{Archive, Entry, InputId, Record, Stone};
+use super::executor::{Ask, Executor};
+use super::fitness::Distance;
+use super::graph::{BranchId, Graph, SiteId, SiteKind};
+use super::run::{Hit, Run};
+use super::sieve::{Bar, Place, Sieve, weight};
+use crate::input::Input;
+
+/// No more stepping stones are kept once the inputs have this many words.
+const MOST_WORDS: usize = 120_000;
+/// Nor one that costs more than this to run.
+const COSTLIEST_STONE: u64 = 1_000;
+/// The counts at which taking a branch is something new. Each small one is a state of its own.
+const COUNTS: [u32; 16] = [2, 3, 4, 5, 6, 7, 8, 9, 11, 13, 17, 25, 33, 49, 65, 129];
+/// So is each distance up to this, where calls change a state: it is mostly that of a counter.
+const STATE_DISTANCES: u128 = 8;
+
+const COUNT_FEATURES: [u32; 256] = {
+    let (mut features, mut count, mut passed) = ([0; 256], 0, 0);
+    while count < features.len() {
+        passed += (passed < COUNTS.len() && count as u32 == COUNTS[passed]) as usize;
+        features[count] = 1 << passed >> 1;
+        count += 1;
+    }
+    features
+};
+
+pub(crate) struct Scoreboard<'a> {
+    pub archive: Archive,
+    graph: &'a Graph,
+    /// One for each site.
+    places: Vec<Place>,
+    has_state: bool,
+    words: usize,
+    /// The flags that the last run reached.
+    flags: Vec<usize>,
+}
+
+/// What a run added to the archive.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Gain {
+    /// It came clearly nearer to some branch.
+    pub is_clear: bool,
+    /// It reached a site or took a branch for the first time.
+    pub is_new: bool,
+}
+
+/// The run that is being scored.
+struct Scoring<'r> {
+    input: &'r [u128],
+    id: Option<InputId>,
+    weight: u32,
+    has_failed: bool,
+    may_be_stone: bool,
+    gain: Gain,
+}
+
+impl<'a> Scoreboard<'a> {
+    pub fn new(archive: Archive, graph: &'a Graph, has_state: bool) -> Self {
+        let mut places = vec![Place::default(); graph.site_count()];
+        for (index, record) in (1..).zip(&archive.records) {
+            places[record.site.0 as usize] =
+                Place { record: index, position: 0, bar: Bar::of(record, graph) };
+        }
+        Self { words: archive.size(), archive, graph, places, has_state, flags: Vec::new() }
+    }
+
+    #[inline]
+    pub fn entry(&self, branch: BranchId) -> Option<&Entry> {
+        let index = self.places[branch.site().0 as usize].record.checked_sub(1)?;
+        Some(&self.archive.records[index as usize].sides[usize::from(branch.side())])
+            .filter(|entry| entry.has_input())
+    }
+
+    #[inline]
+    pub fn sieve(&self) -> Option<Sieve<'_>> {
+        (!self.has_state).then_some(Sieve(&self.places))
+    }
+
+    /// The branch's site must have been reached.
+    pub fn entry_mut(&mut self, branch: BranchId) -> &mut Entry {
+        let index = self.places[branch.site().0 as usize].record - 1;
+        &mut self.archive.records[index as usize].sides[usize::from(branch.side())]
+    }
+
+    /// What happened at a site in the run that was scored last.
+    #[inline]
+    pub fn hit<'r>(&self, run: &'r Run, site: SiteId) -> Option<&'r Hit> {
+        run.hits.get(self.places[site.0 as usize].position as usize).filter(|hit| hit.site == site)
+    }
+
+    /// Whether a run that was cut short was on its way to something new.
+    pub fn is_promising(&self, run: &Run) -> bool {
+        let is_new = |hit: &Hit, side: bool| {
+            let branch = hit.site.branch(side);
+            hit.taken[usize::from(side)] > 0
+                && self.graph.is_goal(branch)
+                && self.entry(branch).is_none_or(|entry| entry.distance >= Distance::K)
+        };
+        run.hits.iter().any(|hit| is_new(hit, false) || is_new(hit, true))
+    }
+
+    /// Keeps the input wherever it does best, and gives the run's flags their distances.
+    #[inline(always)]
+    pub fn score(&mut self, input: &[u128], run: &mut Run) -> Gain {
+        let mut scoring = Scoring {
+            input,
+            id: None,
+            weight: weight(input, run.cost),
+            has_failed: run.failure.is_some(),
+            may_be_stone: run.failure.is_none()
+                && run.cost < COSTLIEST_STONE
+                && self.words < MOST_WORDS,
+            gain: Gain::default(),
+        };
+        self.flags.clear();
+        for (position, hit) in run.hits.iter().enumerate() {
+            let place = &mut self.places[hit.site.0 as usize];
+            place.position = position as u32;
+            if place.bar.turns_away(hit, scoring.weight)
+                && !(self.has_state && hit.distance.whole() <= STATE_DISTANCES)
+            {
+                continue;
+            }
+            match self.graph.is_flag(hit.site) {
+                true => self.flags.push(position),
+                false => self.score_hit(hit, &mut scoring),
+            }
+        }
+        // In order, as one flag may be a cause of the next.
+        for at in 0..self.flags.len() {
+            let position = self.flags[at];
+            if let Some(distance) =
+                self.graph.flag_distance(&run.hits[position], |site| self.hit(run, site))
+            {
+                run.hits[position].distance = distance;
+            }
+            self.score_hit(&run.hits[position], &mut scoring);
+        }
+        if let Some(failure) = run.failure.filter(|&failure| self.archive.wants(failure)) {
+            let id = self.keep(&mut scoring);
+            self.archive.store_failure(failure, id);
+        }
+        scoring.gain
+    }
+
+    #[inline]
+    fn score_hit(&mut self, hit: &Hit, scoring: &mut Scoring) {
+        let index = match self.places[hit.site.0 as usize].record {
+            0 => self.reach(hit.site, scoring),
+            index => index as usize - 1,
+        };
+        for side in [false, true] {
+            let (entry, count) = (
+                &self.archive.records[index].sides[usize::from(side)],
+                hit.taken[usize::from(side)],
+            );
+            let (distance, feature) = match (count, scoring.has_failed) {
+                (0, _) if self.has_state && hit.distance.whole() <= STATE_DISTANCES => {
+                    (hit.distance, 1 << (COUNTS.len() as u128 + hit.distance.whole()))
+                }
+                (0, _) => (hit.distance, 0),
+                (_, true) => (Distance::FAILED, 0),
+                (_, false) => (Distance::ZERO, COUNT_FEATURES[count.min(255) as usize]),
+            };
+            let is_stone = feature & !entry.features != 0 && scoring.may_be_stone;
+            if distance <= entry.distance
+                && (distance != entry.distance || scoring.weight < entry.weight)
+            {
+                self.improve(hit.site.branch(side), distance, scoring);
+            }
+            if is_stone {
+                self.lay_stone(hit.site.branch(side), feature, scoring);
+            }
+        }
+    }
+
+    #[cold]
+    fn reach(&mut self, site: SiteId, scoring: &mut Scoring) -> usize {
+        let entry = |side| {
+            if self.graph.is_objective(site.branch(side))
+                || (side && self.graph.kind(site) == SiteKind::Match)
+            {
+                Entry::UNREACHED
+            } else {
+                Entry::UNWANTED
+            }
+        };
+        self.archive.records.push(Record { site, sides: [entry(false), entry(true)] });
+        let index = self.archive.records.len();
+        self.places[site.0 as usize].record = index as u32;
+        // An arm with nothing to measure reports only when it is taken, but is in reach all the same.
+        for arm in self.graph.arms(site) {
+            if self.places[arm.0 as usize].record == 0 {
+                self.reach(arm, scoring);
+                self.improve(arm.branch(true), Distance::UNMEASURED, scoring);
+            }
+        }
+        index - 1
+    }
+
+    #[cold]
+    fn improve(&mut self, branch: BranchId, distance: Distance, scoring: &mut Scoring) {
+        let input = self.keep(scoring);
+        let entry = self.entry_mut(branch);
+        let (is_clear, before) = (distance.clearly_beats(entry.distance), entry.distance);
+        *entry = Entry {
+            distance,
+            weight: scoring.weight,
+            input,
+            tries: if is_clear { [0; 2] } else { entry.tries },
+            ..*entry
+        };
+        let place = &mut self.places[branch.site().0 as usize];
+        place.bar = Bar::of(&self.archive.records[place.record as usize - 1], self.graph);
+        scoring.gain.is_clear |= is_clear;
+        scoring.gain.is_new |=
+            before == Distance::UNREACHED || (distance < Distance::K && distance < before);
+    }
+
+    #[cold]
+    fn lay_stone(&mut self, branch: BranchId, feature: u32, scoring: &mut Scoring) {
+        let input = self.keep(scoring);
+        self.entry_mut(branch).features |= feature;
+        self.archive.stones.push(Stone { branch, feature, input });
+    }
+
+    fn keep(&mut self, scoring: &mut Scoring) -> InputId {
+        *scoring.id.get_or_insert_with(|| {
+            self.words += scoring.input.len();
+            self.archive.add(scoring.input)
+        })
+    }
+}
+
+impl Archive {
+    /// The archive of some inputs that were found in another way.
+    pub fn of(inputs: &[Input], graph: &Graph, executor: &mut dyn Executor) -> Self {
+        let (mut scoreboard, mut run) =
+            (Scoreboard::new(Self::default(), graph, false), Run::default());
+        for input in inputs {
+            if executor.execute(input, &mut run, Ask::default()).is_ok() {
+                scoreboard.score(input, &mut run);
+            }
+        }
+        let mut sorted = Self::default();
+        sorted.absorb(scoreboard.archive);
+        sorted
+    }
+}

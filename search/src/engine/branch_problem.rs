@@ -1,0 +1,171 @@
+//! Reaching one branch, as a problem for the [general methods](crate::optimise).
+
+use rand::{Rng, RngExt};
+use serde::{Deserialize, Serialize};
+
+use super::evaluator::Gate;
+use crate::coverage::{BranchId, Distance, Fitness};
+use crate::input::{Domain, Input, IntKind, Specimen, Variable};
+use crate::optimise::{self, Random};
+use crate::stop::Stop;
+
+/// Losing a level costs as much as this many bits of distance.
+const LEVEL: f64 = 8.0;
+/// The neighbours that change the lengths and the variants of an input, which are no numbers.
+const RESHAPINGS: usize = 24;
+
+/// How a branch is stated as a problem.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Formulation {
+    /// Whether the fitness only tells if the branch was taken.
+    pub is_flat: bool,
+    /// The numbers of a first input are at most this far from zero.
+    pub within: Option<u64>,
+    /// An integer steps by each power of ten up to this.
+    pub largest_step: Option<u64>,
+}
+
+/// Which inputs are the neighbours of one.
+#[derive(Clone, Copy)]
+pub(crate) enum Moves {
+    /// This many random mutants.
+    Mutants(usize),
+    /// The steps of one number in decimal.
+    Number(Variable),
+    /// Those of every number, and some mutants if there is more than numbers.
+    All,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Buffers {
+    /// The input whose neighbours were asked for last.
+    pub specimen: Specimen,
+    /// Where each of its steps goes, and the word that it puts there.
+    steps: Vec<(usize, u128)>,
+    numbers: Vec<u128>,
+    donor: Specimen,
+}
+
+/// It draws from the gate's generator, whose state a round keeps, and not from the one it is handed.
+pub(crate) struct Approach<'s, 'a> {
+    pub gate: &'s mut Gate<'a>,
+    pub goal: BranchId,
+    pub moves: Moves,
+    pub formulation: Formulation,
+    pub buffers: &'s mut Buffers,
+}
+
+impl Approach<'_, '_> {
+    /// A generator for a method's own choices.
+    pub fn fork(&mut self) -> Random {
+        Random::new(self.gate.random().next_u64())
+    }
+
+    /// The fitness of an input, and the branch at which it turned away.
+    pub fn measure(&mut self, input: &[u128]) -> Result<(Fitness, Option<BranchId>), Stop> {
+        self.gate.evaluate(input)?;
+        Ok(match self.gate.approach(self.goal) {
+            Some((fitness, _)) if fitness.is_zero() => (fitness, None),
+            _ if self.formulation.is_flat => {
+                (Fitness { level: 0, distance: Distance::K }, Some(self.goal))
+            }
+            Some((fitness, at)) => (fitness, Some(at)),
+            None => (Fitness::WORST, None),
+        })
+    }
+
+    fn survey(&mut self, input: &[u128]) {
+        if self.buffers.specimen.parts.is_empty() || self.buffers.specimen.words != input {
+            self.gate.survey(&mut self.buffers.specimen, input);
+        }
+    }
+}
+
+impl optimise::Problem for Approach<'_, '_> {
+    type Solution = Input;
+    type Fitness = Fitness;
+
+    fn random_solution(&mut self, _: &mut Random) -> Input {
+        let mut input = Input::new();
+        self.gate.sampler().draw(&mut input);
+        let Some(within) = self.formulation.within else { return input };
+        self.survey(&input);
+        for Variable { at, domain } in self.buffers.specimen.variables(self.gate.input().0) {
+            input[at] = match domain {
+                Domain::Int(range) if range.kind == IntKind::Char => continue,
+                Domain::Int(range) => {
+                    let [min, max] =
+                        [false, true].map(|up| range.step(range.zero(), up, within.into()));
+                    range.flip(self.gate.random().random_range(min..=max))
+                }
+                Domain::Float(range) => {
+                    range.word(within as f64 * self.gate.random().random_range(-1.0..=1.0))
+                }
+            };
+        }
+        input
+    }
+
+    fn neighbours(&mut self, input: &Input) -> usize {
+        self.survey(input);
+        let (Buffers { specimen, steps, numbers, .. }, grammar) =
+            (&mut *self.buffers, self.gate.input().0);
+        steps.clear();
+        let largest = self.formulation.largest_step.map_or(u128::MAX, u128::from);
+        let mut add = |Variable { at, domain }| {
+            domain.decimal_neighbours(input[at], largest, numbers);
+            steps.extend(numbers.iter().map(|&word| (at, word)));
+        };
+        let mutants = match self.moves {
+            Moves::Mutants(count) => count,
+            Moves::Number(variable) => {
+                add(variable);
+                0
+            }
+            Moves::All => {
+                specimen.variables(grammar).for_each(add);
+                if specimen.scalars(grammar).count() < input.len() { RESHAPINGS } else { 0 }
+            }
+        };
+        steps.len() + mutants
+    }
+
+    fn step(&mut self, input: &mut Input, index: usize, _: &mut Random) {
+        let Buffers { specimen, steps, .. } = &*self.buffers;
+        match steps.get(index) {
+            Some(&(at, word)) => input[at] = word,
+            None => self.gate.sampler().mutate(specimen, specimen, input),
+        }
+    }
+
+    fn fitness(&mut self, input: &Input) -> Result<Fitness, Stop> {
+        Ok(self.measure(input)?.0)
+    }
+
+    /// Each argument comes from the donor half of the time.
+    fn crossover(&mut self, child: &mut Input, donor: &Input, random: &mut Random) {
+        self.survey(child);
+        self.gate.survey(&mut self.buffers.donor, donor);
+        let (Buffers { specimen, donor, .. }, grammar) = (&*self.buffers, self.gate.input().0);
+        let pairs: Vec<_> = specimen.arguments(grammar).zip(donor.arguments(grammar)).collect();
+        // From the last, so that a new length moves none of those to come.
+        for (own, other) in pairs.into_iter().rev() {
+            if own.shape == other.shape && random.below(2) == 1 {
+                child.splice(
+                    own.start..own.end,
+                    donor.words[other.start..other.end].iter().copied(),
+                );
+            }
+        }
+    }
+}
+
+impl optimise::Fitness for Fitness {
+    /// In bits, because d/(d+1) would make every move between large distances look harmless.
+    fn loss(self, worse: Self) -> f64 {
+        match worse.level - self.level {
+            0 => (worse.distance.to_f64() / self.distance.to_f64()).log2(),
+            levels => LEVEL * f64::from(levels),
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! The state that an evaluator is lent for one round, and that outlives it.
+
+use rand::SeedableRng;
+use serde::{Deserialize, Serialize};
+
+use crate::coverage::BranchSet;
+use crate::input::{Constants, Input, ShapeId};
+use crate::random::Random;
+
+/// An overflow lies on no branch, so even a function that is covered at once gets this many inputs.
+pub(crate) const LEAST_EVALUATIONS: u64 = 48;
+
+/// What the gate works with.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Tools {
+    pub random: Random,
+    /// The operands that were seen at run time.
+    pub operands: Constants,
+    /// What other targets have covered.
+    pub settled: BranchSet,
+    /// Parts of inputs that did well for any target, sorted by their shapes.
+    pub parts: Vec<(ShapeId, Input)>,
+    pub tally: Tally,
+}
+
+/// The counts of one round.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    /// The evaluations of the rounds before it.
+    pub earlier: u64,
+    pub most_evaluations: u64,
+    /// Whether it goes on when nothing is left to cover.
+    pub is_tireless: bool,
+    pub evaluations: u64,
+    /// Evaluations weighted by their cost. It stands in for time, and is the same on every run.
+    pub effort: u64,
+    /// The effort since the last clear improvement of the archive, or else since the start.
+    pub idle: u64,
+    pub gains: u64,
+}
+
+impl Tools {
+    /// For a search of one target that is no part of a campaign, and that its executor ends.
+    pub fn alone(seed: u64) -> Self {
+        Self {
+            random: Random::seed_from_u64(seed),
+            operands: Constants::default(),
+            settled: BranchSet::default(),
+            parts: Vec::new(),
+            tally: Tally { most_evaluations: u64::MAX, is_tireless: true, ..Tally::default() },
+        }
+    }
+}
+
+impl Tally {
+    pub fn is_first_round(&self) -> bool {
+        self.earlier == 0
+    }
+
+    pub fn note_gain(&mut self) {
+        (self.idle, self.gains) = (0, self.gains + 1);
+    }
+}

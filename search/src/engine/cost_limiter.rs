@@ -1,0 +1,77 @@
+//! Saves the calls that cannot pay: repeats of a costly input, and runs far longer than any that
+//! has been of use.
+
+use crate::coverage::{Archive, Distance, WEIGHT_OF_COST};
+
+/// A call that costs less than this is cheaper than looking it up.
+const WORTH_A_LOOK_UP: u64 = 8;
+const REMEMBERED: usize = 1 << 13;
+/// No run is cut short at a lower cost than this.
+const LEAST_PATIENCE: u64 = 1_000;
+/// Runs that go on past that get one part in this many of the effort. So hangs are still found.
+const LONG_SHARE: u64 = 8;
+/// What a target's first round may spend on them regardless.
+const FIRST_ALLOWANCE: u64 = 150_000;
+
+pub(crate) struct Thrift {
+    /// A moving mean of the cost of a call, in sixteenths.
+    usual_cost: u64,
+    /// The hashes of recent inputs, each in the place that it chooses.
+    seen: Vec<u64>,
+    patience: u64,
+    long_runs: u64,
+    allowance: u64,
+}
+
+impl Thrift {
+    pub fn new(archive: &Archive, is_first_round: bool) -> Self {
+        let covering = archive.entries().filter(|(_, entry)| entry.distance == Distance::ZERO);
+        let patience = covering
+            .map(|(_, entry)| 4 * u64::from(entry.weight) / WEIGHT_OF_COST)
+            .fold(LEAST_PATIENCE, u64::max);
+        let allowance = if is_first_round { FIRST_ALLOWANCE } else { 0 };
+        Self { usual_cost: 0, seen: Vec::new(), patience, long_runs: 0, allowance }
+    }
+
+    #[inline]
+    pub fn note(&mut self, cost: u64) {
+        self.usual_cost = self.usual_cost - self.usual_cost / 16 + cost;
+    }
+
+    #[inline]
+    pub fn is_cheap(&self) -> bool {
+        self.usual_cost < 16 * WORTH_A_LOOK_UP
+    }
+
+    #[inline]
+    pub fn is_repeat(&mut self, input: &[u128]) -> bool {
+        if self.is_cheap() {
+            return false;
+        }
+        self.seen.resize(REMEMBERED, 0);
+        let hash = digest(input);
+        std::mem::replace(&mut self.seen[(hash >> 40) as usize % REMEMBERED], hash) == hash
+    }
+
+    #[inline]
+    pub fn patience(&self) -> u64 {
+        self.patience
+    }
+
+    pub fn affords_a_long_run(&self, effort: u64) -> bool {
+        self.long_runs + 8 * self.patience <= self.allowance + effort / LONG_SHARE
+    }
+
+    pub fn note_long_run(&mut self, cost: u64) {
+        self.long_runs += cost;
+    }
+}
+
+/// A quick hash that is the same on every run.
+fn digest(input: &[u128]) -> u64 {
+    let mix = |hash: u64, word: &u128| {
+        (hash.rotate_left(23) ^ *word as u64 ^ ((word >> 64) as u64).rotate_left(32))
+            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    };
+    input.iter().fold(1, mix)
+}

@@ -1,0 +1,314 @@
+//! The one gate that every evaluation passes. It counts, feeds the archive, and stops the search.
+
+use super::context::{LEAST_EVALUATIONS, Tools};
+use super::cost_limiter::Thrift;
+use super::goal_selector::{Agenda, Purpose};
+use crate::coverage::{
+    Archive, Ask, BranchId, Distance, Executor, Fitness, Graph, Ladder, Log, Problem, Run,
+    Scoreboard, SiteId, Target,
+};
+use crate::input::{Constants, Grammar, Sampler, Scratch, ShapeId, Specimen};
+use crate::random::{Dice, Random};
+use crate::stop::Stop;
+
+/// A few slow runs must not look like a long search without progress. Those that fail count for
+/// more, as they may each have run up to the limit on steps.
+const MOST_IDLE_PER_RUN: u64 = 100;
+const MOST_IDLE_PER_FAILURE: u64 = 1_000;
+/// A logged run costs this much more, with the work that is then done on its log.
+const LOG_COST: u64 = 4;
+
+pub(crate) struct Gate<'a> {
+    problem: &'a Problem,
+    target: &'a Target,
+    executor: &'a mut dyn Executor,
+    tools: &'a mut Tools,
+    board: Scoreboard<'a>,
+    agenda: Agenda,
+    thrift: Thrift,
+    scratch: Scratch,
+    /// The literals around the goal that was picked last.
+    focus: &'a Constants,
+    ladder: Option<(BranchId, Ladder)>,
+    run: Run,
+}
+
+impl<'a> Gate<'a> {
+    pub fn new(
+        problem: &'a Problem,
+        target: &'a Target,
+        executor: &'a mut dyn Executor,
+        tools: &'a mut Tools,
+        archive: Archive,
+    ) -> Self {
+        let thrift = Thrift::new(&archive, tools.tally.is_first_round());
+        let board =
+            Scoreboard::new(archive, &problem.graph, problem.grammar.has_calls(target.input));
+        let agenda = Agenda::new(&problem.graph, target, &board, &tools.settled);
+        Self {
+            problem,
+            target,
+            executor,
+            tools,
+            board,
+            agenda,
+            thrift,
+            scratch: Scratch::default(),
+            focus: &target.literals,
+            ladder: None,
+            run: Run::default(),
+        }
+    }
+
+    pub fn finish(self) -> Archive {
+        self.board.archive
+    }
+
+    /// Runs an input. It stops the search once the budget is spent or nothing is left to cover.
+    #[inline]
+    pub fn evaluate(&mut self, input: &[u128]) -> Result<(), Stop> {
+        self.pass(input, None, true)
+    }
+
+    /// The same for an input whose result is not wanted, so that a repeat can be passed over.
+    #[inline]
+    pub fn offer(&mut self, input: &[u128]) -> Result<(), Stop> {
+        if self.thrift.is_repeat(input) {
+            self.charge(0, 0);
+            return Ok(());
+        }
+        self.pass(input, None, false)
+    }
+
+    /// Runs an input, and overwrites `log` with its comparisons.
+    pub fn trace(&mut self, input: &[u128], log: &mut Log) -> Result<(), Stop> {
+        self.pass(input, Some(log), true)?;
+        self.tools.tally.effort += LOG_COST + log.comparisons.len() as u64 / 8;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn pass(
+        &mut self,
+        input: &[u128],
+        mut log: Option<&mut Log>,
+        is_wanted: bool,
+    ) -> Result<(), Stop> {
+        self.execute(input, log.as_deref_mut(), Some(self.thrift.patience()), is_wanted)?;
+        if self.run.is_cut {
+            if !self.thrift.affords_a_long_run(self.tools.tally.effort)
+                && !self.board.is_promising(&self.run)
+            {
+                self.run.hits.clear();
+                return Ok(());
+            }
+            self.execute(input, log, None, true)?;
+            self.thrift.note_long_run(self.run.cost);
+        }
+        self.thrift.note(self.run.cost);
+        let gain = self.board.score(input, &mut self.run);
+        if gain.is_clear {
+            self.tools.tally.note_gain();
+        }
+        if gain.is_new {
+            self.agenda =
+                Agenda::new(&self.problem.graph, self.target, &self.board, &self.tools.settled);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn execute(
+        &mut self,
+        input: &[u128],
+        log: Option<&mut Log>,
+        patience: Option<u64>,
+        is_wanted: bool,
+    ) -> Result<(), Stop> {
+        let tally = &self.tools.tally;
+        if tally.evaluations >= tally.most_evaluations
+            || (self.agenda.open.is_empty()
+                && !tally.is_tireless
+                && tally.earlier + tally.evaluations >= LEAST_EVALUATIONS)
+        {
+            return Err(Stop);
+        }
+        let sieve = self.board.sieve().filter(|_| !is_wanted);
+        self.executor.execute(input, &mut self.run, Ask { log, patience, sieve })?;
+        self.tools.tally.evaluations += 1;
+        self.charge(
+            self.run.cost,
+            if self.run.failure.is_some() { MOST_IDLE_PER_FAILURE } else { MOST_IDLE_PER_RUN },
+        );
+        Ok(())
+    }
+
+    #[inline]
+    fn charge(&mut self, cost: u64, most_idle: u64) {
+        self.tools.tally.effort += 1 + cost;
+        self.tools.tally.idle += 1 + cost.min(most_idle);
+    }
+
+    /// Runs an input, and returns how near it came to `goal`.
+    pub fn fitness(&mut self, input: &[u128], goal: BranchId) -> Result<Fitness, Stop> {
+        self.evaluate(input)?;
+        Ok(self.approach(goal).map_or(Fitness::WORST, |(fitness, _)| fitness))
+    }
+
+    /// How near the last run came to `goal`, and the branch that it would have had to take.
+    pub fn approach(&mut self, goal: BranchId) -> Option<(Fitness, BranchId)> {
+        self.ladder.take_if(|(known, _)| *known != goal);
+        let (_, ladder) =
+            self.ladder.get_or_insert_with(|| (goal, self.problem.graph.ladder(goal)));
+        ladder.approach(|branch| {
+            Some(self.run.distance(self.board.hit(&self.run, branch.site())?, branch.side()))
+        })
+    }
+
+    /// Whether the last run took a branch.
+    pub fn took(&self, branch: BranchId) -> bool {
+        self.board
+            .hit(&self.run, branch.site())
+            .is_some_and(|hit| hit.taken[usize::from(branch.side())] > 0)
+    }
+
+    /// The open goals whose sites the last run reached, each with how often, and its distance.
+    pub fn misses(&self) -> impl Iterator<Item = (BranchId, u32, Distance)> {
+        self.agenda.near.iter().filter_map(|&goal| {
+            let hit = self.board.hit(&self.run, goal.site())?;
+            // An arm that was measured and missed has no count, but did run.
+            Some((
+                goal,
+                hit.taken[0].saturating_add(hit.taken[1]).max(1),
+                self.run.distance(hit, goal.side()),
+            ))
+        })
+    }
+
+    /// A branch to aim at, and how often it has been picked for this purpose in vain.
+    pub fn pick_goal(&mut self, purpose: Purpose) -> Option<(BranchId, u16)> {
+        let (goal, tries) = self.agenda.pick(purpose, &mut self.board, &mut self.tools.random)?;
+        let function = self.problem.graph.function(goal.site());
+        self.focus =
+            self.problem.local_literals.get(function.0 as usize).unwrap_or(&self.target.literals);
+        Some((goal, tries))
+    }
+
+    /// The input that came nearest to a goal whose site has been reached.
+    pub fn nearest(&self, goal: BranchId) -> Option<&[u128]> {
+        Some(self.board.archive.input(self.board.entry(goal)?.input))
+    }
+
+    /// Makes `specimen` any input from the archive, if it has one. Newer and shorter are likelier.
+    pub fn pick_archived(&mut self, specimen: &mut Specimen) -> bool {
+        let (archive, random) = (&self.board.archive, &mut self.tools.random);
+        let mut draw = || match random.below(4) {
+            0 => random
+                .pick(&archive.inputs[archive.inputs.len().saturating_sub(16)..])
+                .map(|input| &input[..]),
+            1 if !archive.stones.is_empty() => {
+                random.pick(&archive.stones).map(|stone| archive.input(stone.input))
+            }
+            _ => {
+                let sides = &random.pick(&archive.records)?.sides;
+                let first = random.below(2);
+                [sides[first], sides[1 - first]]
+                    .iter()
+                    .find(|entry| entry.has_input())
+                    .map(|entry| archive.input(entry.input))
+            }
+        };
+        let (first, second) = (draw(), draw());
+        let shorter = first.zip(second).filter(|(a, b)| a.len() > 2 * b.len() + 32).map(|(_, b)| b);
+        shorter
+            .or(first)
+            .inspect(|input| specimen.set(&self.problem.grammar, self.target.input, input))
+            .is_some()
+    }
+
+    pub fn survey(&self, specimen: &mut Specimen, input: &[u128]) {
+        specimen.set(&self.problem.grammar, self.target.input, input);
+    }
+
+    #[inline]
+    pub fn sampler(&mut self) -> Sampler<'_> {
+        let Tools { random, operands, parts, .. } = &mut *self.tools;
+        let seeds = self.problem.seeding.then_some([
+            &self.target.literals,
+            self.focus,
+            &self.problem.literals,
+            &*operands,
+        ]);
+        Sampler {
+            grammar: &self.problem.grammar,
+            root: self.target.input,
+            random,
+            seeds,
+            parts,
+            scratch: &mut self.scratch,
+        }
+    }
+
+    /// Keeps the operands that were compared at the sites of missed branches, as seeds.
+    pub fn harvest(&mut self, log: &Log) {
+        let is_missed = |site: SiteId| {
+            [false, true].iter().any(|&side| {
+                self.board.entry(site.branch(side)).is_some_and(|e| e.distance >= Distance::K)
+            })
+        };
+        let useful = log.comparisons.iter().rev().filter(|one| is_missed(one.site));
+        useful
+            .take(8)
+            .for_each(|comparison| self.tools.operands.harvest(log, &comparison.operands));
+    }
+
+    /// Whether a call costs little more than making its input.
+    pub fn is_cheap(&self) -> bool {
+        self.thrift.is_cheap()
+    }
+
+    /// Whether values may come from anywhere but the fitness.
+    pub fn is_seeding(&self) -> bool {
+        self.problem.seeding
+    }
+
+    pub fn random(&mut self) -> &mut Random {
+        &mut self.tools.random
+    }
+
+    pub fn one_in(&mut self, chances: usize) -> bool {
+        self.tools.random.one_in(chances)
+    }
+
+    /// That of this round.
+    pub fn effort(&self) -> u64 {
+        self.tools.tally.effort
+    }
+
+    /// How many clear gains this round has made.
+    pub fn gains(&self) -> u64 {
+        self.tools.tally.gains
+    }
+
+    /// The goals that this target still has to cover, in the functions that it has entered.
+    pub fn open_goals(&self) -> &[BranchId] {
+        &self.agenda.open
+    }
+
+    /// Those whose sites have been reached, and the steps towards them.
+    pub fn near_goals(&self) -> &[BranchId] {
+        &self.agenda.near
+    }
+
+    pub fn is_covered(&self, branch: BranchId) -> bool {
+        self.board.entry(branch).is_some_and(|entry| entry.distance == Distance::ZERO)
+    }
+
+    pub fn graph(&self) -> &'a Graph {
+        &self.problem.graph
+    }
+
+    pub fn input(&self) -> (&'a Grammar, ShapeId) {
+        (&self.problem.grammar, self.target.input)
+    }
+}

@@ -1,0 +1,15 @@
+//! What every algorithm is built on. All evaluations go through an [`Evaluator`], which counts
+//! them, updates the archive, picks goals and ends the search.
+
+mod branch_problem;
+mod context;
+mod cost_limiter;
+mod evaluator;
+mod goal_selector;
+pub(crate) mod line_search;
+
+pub use branch_problem::Formulation;
+pub(crate) use branch_problem::{Approach, Buffers, Moves};
+pub(crate) use context::{LEAST_EVALUATIONS, Tally, Tools};
+pub(crate) use evaluator::Gate;
+pub(crate) use goal_selector::Purpose;

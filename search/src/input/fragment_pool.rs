@@ -1,0 +1,53 @@
+//! The parts of inputs that covered something new, kept for every target to reuse. Without it, each
+//! method of a type would have to find out for itself which strings the type's parser accepts.
+
+use std::collections::BTreeMap;
+
+use rand::seq::IndexedRandom;
+
+use super::grammar::{Grammar, Input, ShapeId};
+use super::parsed::Specimen;
+use crate::random::Random;
+
+const MOST_OF_A_SHAPE: usize = 256;
+/// A round is handed this many of each shape, and this many in all.
+const SERVED_OF_A_SHAPE: usize = 24;
+const MOST_SERVED: usize = 300;
+/// A smaller part is as easily drawn afresh, and a larger one is slow to pass around.
+const SIZES: std::ops::RangeInclusive<usize> = 2..=300;
+
+#[derive(Default)]
+pub(crate) struct Pantry(BTreeMap<ShapeId, Vec<Input>>);
+
+impl Pantry {
+    pub fn store(&mut self, grammar: &Grammar, shape: ShapeId, input: &[u128]) {
+        for part in Specimen::of(grammar, shape, input).parts {
+            let words = &input[part.start..part.end];
+            let shelf = self.0.entry(part.shape).or_default();
+            if SIZES.contains(&words.len()) && !shelf.iter().any(|known| known == words) {
+                shelf.drain(..(shelf.len() + 1).saturating_sub(MOST_OF_A_SHAPE));
+                shelf.push(words.into());
+            }
+        }
+    }
+
+    /// A sample of the parts that fit into an input of this shape, sorted by their shapes.
+    pub fn serve(
+        &self,
+        grammar: &Grammar,
+        shape: ShapeId,
+        random: &mut Random,
+    ) -> Vec<(ShapeId, Input)> {
+        let shelves = grammar
+            .reachable(shape)
+            .into_iter()
+            .filter_map(|shape| Some((shape, self.0.get(&shape)?)));
+        let shelves: Vec<_> = shelves.collect();
+        let each = (MOST_SERVED / shelves.len().max(1)).clamp(2, SERVED_OF_A_SHAPE);
+        let mut parts = Vec::new();
+        for (shape, shelf) in shelves {
+            parts.extend(shelf.sample(random, each).map(|part| (shape, part.clone())));
+        }
+        parts
+    }
+}

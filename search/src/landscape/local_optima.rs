@@ -1,0 +1,95 @@
+//! Looks for local optima beside a solution, with steps of no round size.
+//!
+//! Hill climbing steps by powers of ten. On a landscape whose period is one of those, such as
+//! Rastrigin's, it goes from valley to valley and never sees the ridges.
+
+use crate::coverage::{BranchId, Fitness};
+use crate::engine::Approach;
+use crate::input::{Domain, Input, Specimen, Variable, float_of};
+use crate::stop::Stop;
+
+const MOST_VARIABLES: usize = 6;
+/// How far from the solution the descents start, as multiples of each scale.
+const STARTS: [f64; 6] = [-0.917, -0.613, -0.359, 0.337, 0.587, 0.953];
+const SCALES: [f64; 7] = [1e-2, 1e-1, 1e0, 1e1, 1e2, 1e3, 1e5];
+/// The first step of a descent, as a share of its scale.
+const FIRST_STEP: f64 = 0.0137;
+const HALVINGS: u32 = 24;
+const LONGEST_DESCENT: u32 = 200;
+/// So many distinct optima at one scale are no accident of a polynomial.
+const RUGGED: usize = 4;
+/// A descent that has lost all but this share of its gap has found a root, which floats can miss.
+const ROOT: f64 = 1e-4;
+
+/// The branch whose distance has local optima along some number of the solution, if there is one.
+pub(super) fn find(approach: &mut Approach, solution: &Input) -> Result<Option<BranchId>, Stop> {
+    let (grammar, shape) = approach.gate.input();
+    let specimen = Specimen::of(grammar, shape, solution);
+    let numbers = specimen.variables(grammar).filter(|one| !one.domain.is_text());
+    for variable in numbers.take(MOST_VARIABLES).collect::<Vec<_>>() {
+        let mut line = Line { approach, input: solution.clone(), variable };
+        for scale in SCALES {
+            let mut traps: Vec<(f64, BranchId)> = Vec::new();
+            for start in STARTS {
+                let is_new = |&(at, _): &(f64, _)| {
+                    traps.iter().all(|(known, _)| (known - at).abs() > scale * FIRST_STEP)
+                };
+                traps.extend(line.descend(scale * start, scale * FIRST_STEP)?.filter(is_new));
+            }
+            if traps.len() >= RUGGED {
+                return Ok(Some(traps[0].1));
+            }
+        }
+    }
+    Ok(None)
+}
+
+/// The inputs that differ from a solution in one number.
+struct Line<'l, 's, 'a> {
+    approach: &'l mut Approach<'s, 'a>,
+    input: Input,
+    variable: Variable,
+}
+
+impl Line<'_, '_, '_> {
+    fn measure(&mut self, offset: f64) -> Result<(Fitness, Option<BranchId>), Stop> {
+        let (Variable { at, domain }, centre) = (self.variable, self.input[self.variable.at]);
+        self.input[at] = match domain {
+            Domain::Int(_) => domain.step(centre, offset > 0.0, offset.abs().round() as u128),
+            Domain::Float(range) => range.word(float_of(centre) + offset),
+        };
+        let measured = self.approach.measure(&self.input);
+        self.input[at] = centre;
+        measured
+    }
+
+    /// Where a descent ends, if that is between two higher points and short of the goal.
+    fn descend(&mut self, mut at: f64, mut step: f64) -> Result<Option<(f64, BranchId)>, Stop> {
+        let least_step = match self.variable.domain {
+            Domain::Int(_) => 1.0,
+            Domain::Float(_) => step / f64::from(HALVINGS).exp2(),
+        };
+        let (first, mut barrier) = self.measure(at)?;
+        let (mut fitness, mut is_in_a_dip) = (first, false);
+        for _ in 0..LONGEST_DESCENT {
+            step = step.max(least_step);
+            let sides = [(self.measure(at - step)?, -step), (self.measure(at + step)?, step)];
+            let ((nearest, in_the_way), by) = sides[usize::from(sides[1].0.0 < sides[0].0.0)];
+            if nearest < fitness {
+                (at, fitness, barrier) = (at + by, nearest, in_the_way);
+                continue;
+            }
+            // A neighbour that falls back to an earlier predicate says nothing of this one.
+            is_in_a_dip |=
+                nearest > fitness && sides.iter().all(|((_, other), _)| *other == barrier);
+            if step > least_step {
+                step /= 2.0;
+                continue;
+            }
+            let gap = |fitness: Fitness| fitness.distance.to_f64() - 1.0;
+            let is_short = !fitness.is_zero() && gap(fitness) > ROOT * gap(first);
+            return Ok(barrier.filter(|_| is_in_a_dip && is_short).map(|barrier| (at, barrier)));
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,84 @@
+//! The traits that a problem implements.
+
+use super::random::Random;
+use crate::stop::Stop;
+
+/// Something to minimise. To maximise a value, make the fitness its negation.
+pub trait Problem {
+    /// A point of the search space.
+    type Solution: Clone + PartialEq;
+    /// Usually `f64`.
+    type Fitness: Fitness;
+
+    /// A new solution.
+    fn random_solution(&mut self, random: &mut Random) -> Self::Solution;
+
+    /// How many neighbours a solution has. Where they are too many, how many to draw.
+    fn neighbours(&mut self, solution: &Self::Solution) -> usize;
+
+    /// Changes a solution into one of its neighbours. The last call of [`neighbours`] was for an
+    /// equal solution, and `index` is less than what it returned.
+    ///
+    /// A solution may carry sums that this keeps up to date, which makes its fitness incremental.
+    ///
+    /// [`neighbours`]: Self::neighbours
+    fn step(&mut self, solution: &mut Self::Solution, index: usize, random: &mut Random);
+
+    /// Less is better. [`Stop`] ends the search.
+    fn fitness(&mut self, solution: &Self::Solution) -> Result<Self::Fitness, Stop>;
+
+    /// Mixes a donor into a child. Without it, the genetic algorithm only selects and mutates.
+    fn crossover(
+        &mut self,
+        child: &mut Self::Solution,
+        donor: &Self::Solution,
+        random: &mut Random,
+    ) {
+        let _ = (child, donor, random);
+    }
+}
+
+/// How bad a solution is. A value that does not compare with itself, as NaN does not, is worse
+/// than any other.
+pub trait Fitness: Copy + PartialOrd {
+    /// What it costs to move to a `worse` fitness, on the scale of annealing's temperature.
+    fn loss(self, worse: Self) -> f64;
+}
+
+impl Fitness for f64 {
+    fn loss(self, worse: Self) -> f64 {
+        worse - self
+    }
+}
+
+/// The methods of a problem that moves as the one in its field `problem` does.
+macro_rules! same_moves {
+    () => {
+        fn random_solution(&mut self, random: &mut super::random::Random) -> Self::Solution {
+            self.problem.random_solution(random)
+        }
+
+        fn neighbours(&mut self, solution: &Self::Solution) -> usize {
+            self.problem.neighbours(solution)
+        }
+
+        fn step(
+            &mut self,
+            solution: &mut Self::Solution,
+            index: usize,
+            random: &mut super::random::Random,
+        ) {
+            self.problem.step(solution, index, random);
+        }
+
+        fn crossover(
+            &mut self,
+            child: &mut Self::Solution,
+            donor: &Self::Solution,
+            random: &mut super::random::Random,
+        ) {
+            self.problem.crossover(child, donor, random);
+        }
+    };
+}
+pub(super) use same_moves;

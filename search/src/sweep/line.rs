@@ -1,0 +1,168 @@
+//! The sweep-line search itself: layers of states by progress, which are expanded and then forgotten.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::Hash;
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+
+use foldhash::fast::FixedState;
+use indexmap::IndexMap;
+use indexmap::map::Entry;
+
+use super::system::System;
+use super::trail::{Trail, Visit};
+
+/// An exploration that has ended.
+pub struct Sweep<S> {
+    layers: BTreeMap<i64, Layer<S>>,
+    /// The layers with states to expand in this sweep.
+    front: BTreeSet<i64>,
+    /// The same for the next sweep.
+    behind: BTreeSet<i64>,
+    stored: u64,
+    peak: u64,
+    visits: u64,
+    sweeps: u64,
+    is_complete: bool,
+}
+
+/// The stored states of one progress value.
+struct Layer<S> {
+    states: IndexMap<S, Visit, FixedState>,
+    /// The first this many are stored for good.
+    persistent: usize,
+    /// The first this many have been expanded.
+    finished: usize,
+}
+
+impl<S: Eq + Hash> Sweep<S> {
+    /// Expands every reachable state at least once, unless the system ends the exploration. Twelve
+    /// bytes go to the `trail` for each state that is stored, so it had better be buffered.
+    ///
+    /// # Errors
+    ///
+    /// If the trail cannot be written.
+    pub fn run(system: &mut impl System<State = S>, trail: impl Write) -> io::Result<Self> {
+        let mut trail = Trail::new(trail);
+        let mut sweep = Self {
+            layers: BTreeMap::new(),
+            front: BTreeSet::new(),
+            behind: BTreeSet::new(),
+            stored: 0,
+            peak: 0,
+            visits: 0,
+            sweeps: 0,
+            is_complete: true,
+        };
+        for (label, state) in system.first_states() {
+            sweep.store(system.progress(&state), state, true, || trail.record(None, label))?;
+        }
+        while sweep.is_complete && !sweep.behind.is_empty() {
+            sweep.sweeps += 1;
+            let mut visits = 0;
+            sweep.is_complete = sweep.pass(system, Some(&mut trail), &mut visits)?.is_continue();
+            sweep.visits += visits;
+        }
+        trail.flush().map(|()| sweep)
+    }
+
+    /// The exact number of distinct states, if every one was visited.
+    ///
+    /// Several sweeps may visit the same state. So it then makes one more, from all the persistent
+    /// states at once, in which each state comes up exactly once.
+    pub fn count_states(&mut self, system: &mut impl System<State = S>) -> Option<u64> {
+        if !self.is_complete || self.sweeps <= 1 {
+            return self.is_complete.then_some(self.visits);
+        }
+        self.layers.values_mut().for_each(|layer| layer.finished = 0);
+        self.behind = self.layers.keys().copied().collect();
+        let mut states = 0;
+        let flow = self.pass(system, None::<&mut Trail<io::Sink>>, &mut states).ok()?;
+        (flow.is_continue() && self.behind.is_empty()).then_some(states)
+    }
+
+    /// Whether every reachable state was visited.
+    pub fn is_complete(&self) -> bool {
+        self.is_complete
+    }
+
+    /// How many times a state was expanded, not counting [`count_states`](Self::count_states).
+    pub fn visits(&self) -> u64 {
+        self.visits
+    }
+
+    /// How many sweeps those visits took.
+    pub fn sweeps(&self) -> u64 {
+        self.sweeps
+    }
+
+    /// The most states that have been in memory at once.
+    pub fn peak_stored(&self) -> u64 {
+        self.peak
+    }
+
+    /// One sweep, from the persistent states that have yet to be expanded.
+    fn pass(
+        &mut self,
+        system: &mut impl System<State = S>,
+        mut trail: Option<&mut Trail<impl Write>>,
+        visits: &mut u64,
+    ) -> io::Result<ControlFlow<()>> {
+        self.front = std::mem::take(&mut self.behind);
+        let mut successors = Vec::new();
+        while let Some(line) = self.front.first().copied() {
+            let layer = self.layers.get_mut(&line).expect("the front is stored");
+            let Some((state, &visit)) = layer.states.get_index(layer.finished) else {
+                self.forget(line);
+                continue;
+            };
+            if system.expand(state, trail.is_some().then_some(visit), &mut successors).is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+            layer.finished += 1;
+            *visits += 1;
+            for (label, next) in successors.drain(..) {
+                let progress = system.progress(&next);
+                self.store(progress, next, progress < line, || match &mut trail {
+                    Some(trail) => trail.record(Some(visit), label),
+                    None => Ok(visit),
+                })?;
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    /// A layer behind the line holds only persistent states, so those stay at its start.
+    #[inline]
+    fn store(
+        &mut self,
+        progress: i64,
+        state: S,
+        is_persistent: bool,
+        record: impl FnOnce() -> io::Result<Visit>,
+    ) -> io::Result<()> {
+        let empty = || Layer { states: IndexMap::default(), persistent: 0, finished: 0 };
+        let layer = self.layers.entry(progress).or_insert_with(empty);
+        let was_idle = layer.finished == layer.states.len();
+        let Entry::Vacant(place) = layer.states.entry(state) else { return Ok(()) };
+        place.insert(record()?);
+        layer.persistent += usize::from(is_persistent);
+        if was_idle {
+            if is_persistent { &mut self.behind } else { &mut self.front }.insert(progress);
+        }
+        self.stored += 1;
+        self.peak = self.peak.max(self.stored);
+        Ok(())
+    }
+
+    fn forget(&mut self, line: i64) {
+        self.front.remove(&line);
+        let Some(mut layer) = self.layers.remove(&line) else { return };
+        self.stored -= (layer.states.len() - layer.persistent) as u64;
+        if layer.persistent > 0 {
+            layer.states.truncate(layer.persistent);
+            layer.states.shrink_to_fit();
+            self.layers.insert(line, Layer { finished: layer.persistent, ..layer });
+        }
+    }
+}
