@@ -47,8 +47,8 @@ impl Backlog {
         if std::mem::replace(&mut release.chosen[at], is_wanted) == is_wanted {
             return;
         }
-        let (Requirement { value, cost, requires }, sign) =
-            (&self.requirements[at], if is_wanted { 1 } else { -1 });
+        let Requirement { value, cost, requires } = &self.requirements[at];
+        let sign = if is_wanted { 1 } else { -1 };
         release.value += sign * value;
         release.cost += sign * cost;
         if is_wanted {

@@ -81,11 +81,13 @@ fn main() -> io::Result<()> {
     println!("{:24} {:>7} {:>8} {:>7} {:>6}   deadlocks", "", "states", "visits", "peak", "sweeps");
     for (name, net) in [("pipeline", pipeline(40)), ("philosophers", philosophers(12))] {
         for (manner, is_reduced) in [("in full", false), ("reduced", true)] {
-            let (mut search, mut trail) =
-                (DeadlockSearch::new(&net, is_reduced), tempfile::tempfile()?);
+            let mut search = DeadlockSearch::new(&net, is_reduced);
+            let mut trail = tempfile::tempfile()?;
             let mut sweep = Sweep::run(&mut search, BufWriter::new(&mut trail))?;
             let states = sweep.count_states(&mut search).expect("nothing ends the search");
-            let (visits, peak, sweeps) = (sweep.visits(), sweep.peak_stored(), sweep.sweeps());
+            let visits = sweep.visits();
+            let peak = sweep.peak_stored();
+            let sweeps = sweep.sweeps();
             print!("{:24} {states:7} {visits:8} {peak:7} {sweeps:6}", format!("{name}, {manner}"));
             for &visit in search.deadlocks.values() {
                 let path = sweep::path(&mut trail, visit, usize::MAX)?.unwrap_or_default();

@@ -48,8 +48,8 @@ impl Net {
     /// There is no next marking unless the transition is enabled.
     pub fn fire(&self, marking: &Marking, transition: usize) -> Option<Marking> {
         self.obstacles(marking, transition).next().is_none().then(|| {
-            let (Transition { takes, gives }, mut next) =
-                (&self.transitions[transition], marking.clone());
+            let Transition { takes, gives } = &self.transitions[transition];
+            let mut next = marking.clone();
             takes.iter().for_each(|&place| next[place] -= 1);
             gives.iter().for_each(|&place| next[place] += 1);
             next

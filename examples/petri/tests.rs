@@ -22,7 +22,8 @@ fn random_net(random: &mut Random) -> Net {
 
 /// The reachable markings, and those of them that are deadlocks.
 fn breadth_first(net: &Net) -> (BTreeSet<Marking>, BTreeSet<Marking>) {
-    let (mut seen, mut dead) = (BTreeSet::from([net.first.clone()]), BTreeSet::new());
+    let mut seen = BTreeSet::from([net.first.clone()]);
+    let mut dead = BTreeSet::new();
     let mut queue = VecDeque::from([net.first.clone()]);
     while let Some(marking) = queue.pop_front() {
         let next: Vec<_> =
@@ -94,7 +95,8 @@ fn under_any_measure_the_sweep_visits_just_what_breadth_first_search_does() {
     let mut with_revisits = 0;
     for seed in 0..400 {
         let random = &mut Random::new(seed);
-        let (net, mut trail) = (random_net(random), Vec::new());
+        let net = random_net(random);
+        let mut trail = Vec::new();
         let weights = net.first.iter().map(|_| random.below(11) as i64 - 5).collect();
         let modulus = [1, 3, 7, i64::MAX][random.below(4)];
         let mut tour =
@@ -102,8 +104,8 @@ fn under_any_measure_the_sweep_visits_just_what_breadth_first_search_does() {
         if seed % 4 == 0 {
             tour.weights = Measure::sampled(&mut tour, vector, 20, seed).weights().into();
         }
-        let (mut sweep, states) =
-            (Sweep::run(&mut tour, &mut trail).unwrap(), breadth_first(&net).0);
+        let mut sweep = Sweep::run(&mut tour, &mut trail).unwrap();
+        let states = breadth_first(&net).0;
         assert_eq!(sweep.count_states(&mut tour), Some(states.len() as u64), "seed {seed}");
         assert_eq!(sweep.visits(), tour.visits.len() as u64, "seed {seed}");
         assert!(sweep.peak_stored() <= states.len() as u64, "seed {seed}");
@@ -124,9 +126,10 @@ fn under_any_measure_the_sweep_visits_just_what_breadth_first_search_does() {
 fn the_reduction_finds_the_same_deadlocks() {
     let mut reduced = 0;
     for seed in 0..1000 {
-        let (net, mut trail) = (random_net(&mut Random::new(seed)), Vec::new());
-        let ((states, deadlocks), mut search) =
-            (breadth_first(&net), DeadlockSearch::new(&net, true));
+        let net = random_net(&mut Random::new(seed));
+        let mut trail = Vec::new();
+        let (states, deadlocks) = breadth_first(&net);
+        let mut search = DeadlockSearch::new(&net, true);
         let left = Sweep::run(&mut search, &mut trail).unwrap().count_states(&mut search).unwrap();
         assert!(search.deadlocks.keys().eq(&deadlocks), "seed {seed}");
         for (marking, visit) in search.deadlocks {

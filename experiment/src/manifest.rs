@@ -26,7 +26,7 @@ pub struct Manifest {
     in_process: bool,
     /// In the order of the file.
     pub instances: Vec<Instance>,
-    pub(crate) solvers: Vec<Entrant>,
+    pub(crate) solvers: Vec<SolverRecord>,
     #[serde(flatten)]
     pub(crate) machine: Machine,
     #[serde(flatten)]
@@ -46,7 +46,7 @@ pub struct Instance {
 
 /// A solver.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Entrant {
+pub(crate) struct SolverRecord {
     pub name: String,
     pub id: String,
     pub parameters: serde_json::Map<String, serde_json::Value>,
@@ -63,9 +63,9 @@ impl Manifest {
         instances: Vec<Instance>,
         in_process: bool,
     ) -> Result<Self> {
-        let entrant = |solver: &Solver| {
+        let record = |solver: &Solver| {
             let origin = Origin::of(solver, &experiment.folder)?;
-            Ok(Entrant {
+            Ok(SolverRecord {
                 name: solver.name.clone(),
                 id: solver.id.clone(),
                 parameters: solver.parameters(),
@@ -84,7 +84,7 @@ impl Manifest {
             configuration: experiment.configuration.clone(),
             in_process,
             instances,
-            solvers: experiment.solvers.iter().map(entrant).collect::<Result<_>>()?,
+            solvers: experiment.solvers.iter().map(record).collect::<Result<_>>()?,
             machine: Machine::here(),
             revision: Revision::of(&experiment.folder),
         };

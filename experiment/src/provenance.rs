@@ -59,8 +59,8 @@ impl Machine {
         let memory_kib = field("/proc/meminfo", "MemTotal")
             .and_then(|size| size.trim_end_matches(" kB").parse::<u64>().ok());
         Self {
-            toolchain: said(Command::new("rustc").arg("--version")),
-            os: said(Command::new("uname").arg("-srm")).unwrap_or(std::env::consts::OS.into()),
+            toolchain: output_of(Command::new("rustc").arg("--version")),
+            os: output_of(Command::new("uname").arg("-srm")).unwrap_or(std::env::consts::OS.into()),
             cpu: field("/proc/cpuinfo", "model name"),
             cores: std::thread::available_parallelism().ok().map(usize::from),
             memory_mib: memory_kib.map(|size| size >> 10),
@@ -71,7 +71,7 @@ impl Machine {
 impl Revision {
     pub fn of(folder: &Path) -> Self {
         Self {
-            commit: said(git(folder).args(["rev-parse", "HEAD"])),
+            commit: output_of(git(folder).args(["rev-parse", "HEAD"])),
             uncommitted_changes: lines(git(folder).args(["status", "--porcelain"])),
         }
     }
@@ -111,7 +111,7 @@ impl Origin {
 /// The folder of the search's sources, if the experiment is inside a checkout of sbst that has
 /// exactly the embedded `files`. The history of any other text would credit the wrong authors.
 fn checkout_of(files: &[(&str, &[u8])], experiment_folder: &Path) -> Option<PathBuf> {
-    let root = said(git(experiment_folder).args(["rev-parse", "--show-toplevel"]))?;
+    let root = output_of(git(experiment_folder).args(["rev-parse", "--show-toplevel"]))?;
     let checkout = Path::new(&root).join(sources::FOLDER);
     let is_same = |(name, text): &(&str, &[u8])| {
         std::fs::read(checkout.join(name)).is_ok_and(|found| found == *text)
@@ -125,14 +125,14 @@ fn git(folder: &Path) -> Command {
     git
 }
 
-fn said(command: &mut Command) -> Option<String> {
+fn output_of(command: &mut Command) -> Option<String> {
     let output =
         command.stdin(Stdio::null()).output().ok().filter(|output| output.status.success())?;
     Some(String::from_utf8_lossy(&output.stdout).trim_end().into())
 }
 
 fn lines(command: &mut Command) -> Vec<String> {
-    said(command).unwrap_or_default().lines().map(String::from).collect()
+    output_of(command).unwrap_or_default().lines().map(String::from).collect()
 }
 
 #[test]
@@ -150,7 +150,7 @@ fn a_built_in_solver_has_authors_only_in_a_checkout_of_the_same_text() {
     }
     let commit = "-c user.name=x -c user.email=x commit --author=Ada<ada> --no-gpg-sign -m first";
     for command in ["init", "add .", commit] {
-        said(git(folder.path()).args(command.split(' '))).unwrap();
+        output_of(git(folder.path()).args(command.split(' '))).unwrap();
     }
     assert_eq!(origin().authors, ["Ada"]);
 

@@ -79,10 +79,9 @@ impl Run {
         seed: u64,
         outcome: Result<Finish, Fault>,
     ) -> Self {
-        let (status, error, finish) = match outcome {
-            Ok(finish) => (Status::Valid, None, Some(finish)),
-            Err(Fault(status, error)) => (status, Some(error), None),
-        };
+        let status = outcome.as_ref().map_or_else(|fault| fault.0, |_| Status::Valid);
+        let error = outcome.as_ref().err().map(|fault| fault.1.clone());
+        let finish = outcome.ok();
         // A solver may return less than the best that it had evaluated.
         let trace = finish.iter().flat_map(|finish| {
             finish

@@ -1,14 +1,15 @@
 //! Makes the runs, one at a time.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use sbst_search::optimise::Random;
 
 use crate::configuration::Budget;
+use crate::manifest::Manifest;
 use crate::run::{Fault, Finish, Run, Status};
 use crate::solver::Solver;
-use crate::store::{STRIKES, Store};
+use crate::store::{MOST_FAILURES, Results, Store};
 
 /// Runs solvers, and checks what they claim.
 pub trait Runner {
@@ -28,14 +29,15 @@ pub fn conduct(
     store: &mut Store,
     solvers: &[Solver],
     runner: &mut dyn Runner,
-    mut tell: impl FnMut(&Run),
+    mut on_run: impl FnMut(&Run),
 ) -> Result<()> {
     let manifest = store.results.manifest.clone();
-    let (configuration, instances) = (&manifest.configuration, &manifest.instances);
+    let configuration = &manifest.configuration;
+    let instances = &manifest.instances;
     let seeds = configuration.first_seed..configuration.first_seed + configuration.runs;
-    let mut strikes: Vec<_> =
+    let mut failures: Vec<_> =
         solvers.iter().map(|solver| store.results.failures(&solver.name).count()).collect();
-    for (at, solver) in solvers.iter().enumerate().filter(|(at, _)| strikes[*at] < STRIKES) {
+    for (at, solver) in solvers.iter().enumerate().filter(|(at, _)| failures[*at] < MOST_FAILURES) {
         for (instance, seed) in
             (0..instances.len()).cycle().zip(seeds.end..seeds.end + configuration.warmup_runs)
         {
@@ -45,21 +47,9 @@ pub fn conduct(
         }
     }
 
-    // Shuffled, so that a slow spell of the machine hits no solver more than another.
-    let pairs = (0..solvers.len())
-        .flat_map(|solver| (0..instances.len()).map(move |instance| (solver, instance)));
-    let mut order: Vec<_> =
-        pairs.flat_map(|pair| seeds.clone().map(move |seed| (pair, seed))).collect();
-    Random::new(configuration.first_seed).shuffle(&mut order);
-    let done: HashSet<_> =
-        store.results.runs.iter().map(|run| (&run.solver, &run.instance, run.seed)).collect();
-    order.retain(|&((solver, instance), seed)| {
-        !done.contains(&(&solvers[solver].name, &instances[instance].name, seed))
-    });
-
-    for ((solver, instance), seed) in order {
-        let outcome = match strikes[solver] {
-            STRIKES.. => Err(Fault(Status::Skipped, "its solver is disqualified".into())),
+    for PlannedRun { solver, instance, seed } in missing_runs(&store.results) {
+        let outcome = match failures[solver] {
+            MOST_FAILURES.. => Err(Fault(Status::Skipped, "its solver is disqualified".into())),
             _ => runner.run(
                 solver,
                 instance,
@@ -68,9 +58,39 @@ pub fn conduct(
             )?,
         };
         let run = Run::new(&instances[instance].name, &solvers[solver].name, seed, outcome);
-        strikes[solver] += usize::from(run.status.is_failure());
-        tell(&run);
+        failures[solver] += usize::from(run.status.is_failure());
+        on_run(&run);
         store.append(run)?;
     }
     Ok(())
+}
+
+/// A run that has yet to be made, by the indices of its solver and its instance.
+struct PlannedRun {
+    solver: usize,
+    instance: usize,
+    seed: u64,
+}
+
+/// The runs that `results` lacks. They are shuffled, so that a slow spell of the machine hits no
+/// solver more than another.
+fn missing_runs(results: &Results) -> Vec<PlannedRun> {
+    let Manifest { configuration, instances, solvers, .. } = &results.manifest;
+    let mut order = Vec::new();
+    for solver in 0..solvers.len() {
+        for instance in 0..instances.len() {
+            let seeds = configuration.first_seed..configuration.first_seed + configuration.runs;
+            order.extend(seeds.map(|seed| PlannedRun { solver, instance, seed }));
+        }
+    }
+    Random::new(configuration.first_seed).shuffle(&mut order);
+    let mut done: HashMap<_, HashSet<_>> = HashMap::new();
+    for run in &results.runs {
+        done.entry((&run.solver, &run.instance)).or_default().insert(run.seed);
+    }
+    order.retain(|run| {
+        let seeds = done.get(&(&solvers[run.solver].name, &instances[run.instance].name));
+        !seeds.is_some_and(|seeds| seeds.contains(&run.seed))
+    });
+    order
 }

@@ -71,7 +71,8 @@ impl Solver {
             ("genetic", Method::Genetic(Genetic::default())),
         ];
         let general = methods.map(|(name, method)| {
-            let (formulation, constraints) = (Formulation::default(), Constraints::Repair);
+            let formulation = Formulation::default();
+            let constraints = Constraints::Repair;
             Self::new(
                 format!("optimise/{name}"),
                 Engine::Optimise { method, formulation, constraints, iterations: u64::MAX },
@@ -88,7 +89,7 @@ impl Solver {
         match self.engine {
             Engine::Generate(algorithm) => Some(Strategy::Generate(algorithm)),
             Engine::Optimise { method, formulation, iterations, .. } => {
-                Some(Strategy::Optimise(method, formulation, iterations))
+                Some(Strategy::Optimise { method, formulation, iterations })
             }
             Engine::External { .. } => None,
         }

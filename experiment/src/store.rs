@@ -12,7 +12,7 @@ use crate::run::Run;
 
 const RUNS: &str = "runs.jsonl";
 /// A solver is disqualified by this many failed runs.
-pub(crate) const STRIKES: usize = 3;
+pub(crate) const MOST_FAILURES: usize = 3;
 
 /// The runs of an experiment so far.
 pub struct Results {
@@ -50,7 +50,8 @@ impl Results {
     pub fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(RUNS);
         let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-        let (mut manifest, mut runs) = (None, Vec::new());
+        let mut manifest = None;
+        let mut runs = Vec::new();
         for (number, text) in (1..)
             .zip(whole_lines(&bytes).split(|&byte| byte == b'\n'))
             .filter(|(_, text)| !text.trim_ascii().is_empty())
@@ -81,7 +82,7 @@ impl Results {
     }
 
     pub(crate) fn is_disqualified(&self, solver: &str) -> bool {
-        self.failures(solver).count() >= STRIKES
+        self.failures(solver).count() >= MOST_FAILURES
     }
 
     /// The last finished results of the same experiment before these.

@@ -5,7 +5,7 @@ use rand::Rng;
 /// Named, and not `StdRng`, so that a seed means the same after an upgrade of `rand`.
 pub(crate) type Random = rand_pcg::Pcg64Mcg;
 
-pub(crate) trait Dice: Rng {
+pub(crate) trait RngExt: Rng {
     /// A number below `bound`, or zero if that is zero. Its bias is too small to matter.
     #[inline]
     fn below(&mut self, bound: usize) -> usize {
@@ -46,4 +46,4 @@ pub(crate) trait Dice: Rng {
     }
 }
 
-impl Dice for Random {}
+impl RngExt for Random {}

@@ -58,28 +58,34 @@ impl Validator<'_> {
     fn archive_from(self, archive: &Archive, omitted: usize) -> bool {
         let inputs = &archive.inputs;
         let mut ids = (archive.entries().map(|(_, entry)| entry.input))
-            .chain(archive.stones.iter().map(|stone| stone.input))
+            .chain(archive.stepping_stones.iter().map(|stone| stone.input))
             .chain(archive.failures.values().copied());
         archive.records.iter().all(|record| self.site(record.site))
-            && archive.stones.iter().all(|stone| self.site(stone.branch.site()))
+            && archive.stepping_stones.iter().all(|stone| self.site(stone.branch.site()))
             && ids.all(|id| (id.0 as usize) < inputs.len())
             && inputs.get(omitted..).is_some_and(|new| new.iter().all(|input| self.input(input)))
     }
 
     /// Whether a round can have come of the one that was `sent`.
     pub fn round(self, round: &Round, sent: &Round) -> bool {
-        let tally = round.tools.tally;
-        (round.target, round.lane, round.effort) == (sent.target, sent.lane, sent.effort)
-            && tally.evaluations <= sent.tools.tally.most_evaluations
-            && [tally.evaluations, tally.effort, tally.idle].iter().all(|&n| n < MOST_EFFORT)
+        let counters = round.context.counters;
+        round.target == sent.target
+            && round.lane == sent.lane
+            && round.effort == sent.effort
+            && counters.evaluations <= sent.context.counters.most_evaluations
+            && [counters.evaluations, counters.effort, counters.idle]
+                .iter()
+                .all(|&n| n < MOST_EFFORT)
             && self.archive_from(&round.archive, sent.archive.inputs.len())
     }
 
     /// Whether the chase has only mutants that exist, and whole inputs for them.
-    pub fn mutant_job(self, chase: &MutantJob) -> bool {
-        let leads = chase.leads.iter().map(|(mutant, lead)| (mutant, &lead.input));
-        let mut found = leads.chain(chase.kills.iter().map(|(mutant, input)| (mutant, input)));
-        chase.target == self.target
+    pub fn mutant_job(self, job: &MutantJob) -> bool {
+        let nearest_inputs =
+            job.nearest_inputs.iter().map(|(mutant, nearest)| (mutant, &nearest.input));
+        let mut found =
+            nearest_inputs.chain(job.kills.iter().map(|(mutant, input)| (mutant, input)));
+        job.target == self.target
             && found.all(|(&mutant, input)| self.mutant(mutant) && self.input(input))
     }
 }
@@ -130,7 +136,8 @@ fn made_up_sites_mutants_and_inputs_are_refused() {
     let float = problem.grammar.add(Shape::Float(FloatRange { min: 0.0, max: 1.0, single: false }));
     let list = problem.grammar.add(Shape::List { item: float, min: 0, max: 2 });
     let input = problem.grammar.add(Shape::Variants(vec![float, list]));
-    let (functions, literals) = (vec![function], Default::default());
+    let functions = vec![function];
+    let literals = Default::default();
     problem.targets.push(Target { salt: 0, input, functions, literals });
     let valid = Validator { problem: &problem, target: TargetId(0), last_mutant: 3 };
 

@@ -45,7 +45,8 @@ fn integers(problem: &Problem, input: &Value) -> Vec<i128> {
 
 /// Two nested conditions over two integers.
 fn problem(range: IntRange, seeding: bool) -> Problem {
-    let (mut graph, mut grammar) = (Graph::default(), Grammar::default());
+    let mut graph = Graph::default();
+    let mut grammar = Grammar::default();
     let function = graph.add_function([
         (SiteKind::Entry, vec![]),
         (SiteKind::Condition, vec![(0, true)]),
@@ -103,10 +104,8 @@ fn uniform_random_search_misses_the_equality() {
 
 #[test]
 fn the_evaluations_are_spent_exactly_and_repeatably() {
-    let (problem, budget) = (
-        problem(IntRange::of(true, 32), true),
-        Budget { evaluations: Some(1234), until_stalled: false },
-    );
+    let problem = problem(IntRange::of(true, 32), true);
+    let budget = Budget { evaluations: Some(1234), until_stalled: false };
     for algorithm in Algorithm::ALL {
         let [first, second] = [(); 2].map(|()| search(&problem, impossible, algorithm, 7, budget));
         assert_eq!(first.1, 1234);
@@ -228,16 +227,17 @@ impl Examiner for Boundary {
 }
 
 #[test]
-fn a_hunt_follows_the_gap_to_a_kill_and_gives_up_on_an_equivalent_mutant() {
+fn the_mutant_search_follows_the_gap_to_a_kill_and_gives_up_on_an_equivalent_mutant() {
     let problem = problem(IntRange::of(true, 32), true);
     for seed in 1..=10 {
         let (archive, _) = search(&problem, classify, Algorithm::Auto, seed, UNTIL_STALLED);
-        let mut hunt =
+        let mut mutant_search =
             MutantSearch::new(&problem, &[archive], seed, None, MutantSet::default(), &|_| None);
-        while let Some(wave) = Some(hunt.next_wave()).filter(|wave| !wave.is_empty()) {
-            wave.into_iter().for_each(|chase| hunt.merge(chase.run(&problem, &mut Boundary(0))));
+        while let Some(wave) = Some(mutant_search.next_wave()).filter(|wave| !wave.is_empty()) {
+            wave.into_iter()
+                .for_each(|job| mutant_search.merge(job.run(&problem, &mut Boundary(0))));
         }
-        let (kills, alive) = hunt.finish();
+        let (kills, alive) = mutant_search.finish();
         assert_eq!(
             kills.iter().map(|kill| (kill.mutant, kill.input[0])).collect::<Vec<_>>(),
             [(MutantId(1), 700)]
@@ -272,8 +272,10 @@ fn is_valid(grammar: &Grammar, shape: ShapeId, value: &Value) -> bool {
 
 impl Executor for Checking<'_> {
     fn execute(&mut self, input: &[u128], run: &mut Run, ask: Ask) -> Result<(), Stop> {
-        let (grammar, shape) = (&self.0.grammar, self.0.targets[0].input);
-        let (value, mut again) = (grammar.decode(shape, input), Vec::new());
+        let grammar = &self.0.grammar;
+        let shape = self.0.targets[0].input;
+        let value = grammar.decode(shape, input);
+        let mut again = Vec::new();
         grammar.encode(shape, &value, &mut again);
         assert!(again == input && is_valid(grammar, shape, &value), "{input:?}");
         let sum = input.iter().fold(0, |sum: i128, &word| sum.wrapping_add(word as i128));
@@ -282,8 +284,8 @@ impl Executor for Checking<'_> {
             && decide(run, 1, sum % 3 != 0, 1)
             && decide(run, 2, false, 1 + (sum % 977).abs());
         if let Some(log) = ask.log {
-            let (word, middle) =
-                (input[sum.unsigned_abs() as usize % input.len()], input.len() / 2);
+            let word = input[sum.unsigned_abs() as usize % input.len()];
+            let middle = input.len() / 2;
             log.clear();
             log.integers(SiteId(1), Split::Less, sum % 3, 1);
             log.integers(SiteId(2), Split::Equal, word as i128, sum);

@@ -17,8 +17,8 @@ pub struct Cell<'a> {
 impl<'a> Cell<'a> {
     pub fn new(runs: Vec<&'a Run>, optimum: Option<u64>) -> Self {
         let count = |is: fn(Status) -> bool| runs.iter().filter(|run| is(run.status)).count();
-        let (failed, skipped) =
-            (count(Status::is_failure), count(|status| status == Status::Skipped));
+        let failed = count(Status::is_failure);
+        let skipped = count(|status| status == Status::Skipped);
         let valid: Vec<_> = runs.into_iter().filter(|run| run.status == Status::Valid).collect();
         Self {
             values: valid.iter().filter_map(|run| run.value).map(|value| value as f64).collect(),

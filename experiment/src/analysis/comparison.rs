@@ -22,9 +22,9 @@ pub struct Analysis<'a> {
     pub friedman: Friedman,
     pub critical_difference: f64,
     /// Over all instances.
-    pub pairs: Vec<Pair<Tally>>,
+    pub pairs: Vec<Pair<Wilcoxon>>,
     /// For each instance.
-    pub duels: Vec<Vec<Pair<MannWhitney>>>,
+    pub instance_pairs: Vec<Vec<Pair<MannWhitney>>>,
 }
 
 /// A test of two solvers.
@@ -41,7 +41,7 @@ pub struct Pair<T> {
 
 /// The instances on which the first solver is better, and worse, with Wilcoxon's p-value.
 #[derive(Clone, Copy, Serialize)]
-pub struct Tally {
+pub struct Wilcoxon {
     pub wins: usize,
     pub losses: usize,
     pub p: f64,
@@ -49,7 +49,8 @@ pub struct Tally {
 
 impl<'a> Analysis<'a> {
     pub fn new(results: &'a Results) -> Self {
-        let (instances, solvers) = (&results.manifest.instances, &results.manifest.solvers);
+        let instances = &results.manifest.instances;
+        let solvers = &results.manifest.solvers;
         let mut runs: HashMap<_, Vec<_>> = HashMap::new();
         results
             .runs
@@ -82,20 +83,20 @@ impl<'a> Analysis<'a> {
         let blocks: Vec<Vec<_>> = (0..instances.len())
             .map(|at| (0..solvers.len()).map(|solver| score(at, solver)).collect())
             .collect();
-        let tally = |a: usize, b: usize| {
+        let wilcoxon = |a: usize, b: usize| {
             // Rounded, so that differences which are equal as fractions tie.
             let differences: Vec<_> =
                 blocks.iter().map(|block| ((block[a] - block[b]) * 1e13).round()).collect();
             let count = |sign: f64| {
                 differences.iter().filter(|&difference| difference * sign > 0.0).count()
             };
-            Some(Tally {
+            Some(Wilcoxon {
                 wins: count(1.0),
                 losses: count(-1.0),
                 p: statistics::wilcoxon(&differences),
             })
         };
-        let duels = |row: &Vec<Cell>| {
+        let instance_pairs = |row: &Vec<Cell>| {
             pairs(
                 solvers.len(),
                 |a, b| statistics::mann_whitney(&row[a].values, &row[b].values),
@@ -106,8 +107,8 @@ impl<'a> Analysis<'a> {
             results,
             friedman: statistics::friedman(&blocks),
             critical_difference: statistics::critical_difference(solvers.len(), instances.len()),
-            pairs: pairs(solvers.len(), tally, |test| test.p),
-            duels: cells.iter().map(duels).collect(),
+            pairs: pairs(solvers.len(), wilcoxon, |test| test.p),
+            instance_pairs: cells.iter().map(instance_pairs).collect(),
             cells,
             references,
             is_disqualified,
@@ -136,7 +137,8 @@ impl<'a> Analysis<'a> {
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        let (results, mut warnings) = (self.results, Vec::new());
+        let results = self.results;
+        let mut warnings = Vec::new();
         if !results.is_finished() {
             warnings.push(format!(
                 "Only {} of the {} runs have been made.",

@@ -66,7 +66,8 @@ impl Analysis<'_> {
     /// The median of the evaluations that it takes to reach the best median value of any solver. A
     /// run that never does, or that fails, takes for ever.
     fn cost(&self, solver: usize, instance: usize) -> f64 {
-        let (row, cell) = (&self.cells[instance], &self.cells[instance][solver]);
+        let row = &self.cells[instance];
+        let cell = &self.cells[instance][solver];
         // Of two middle values it is the lower, which more than half of that solver's runs reach.
         let middle = |cell: &Cell| {
             let mut values: Vec<_> = cell.valid.iter().filter_map(|run| run.value).collect();

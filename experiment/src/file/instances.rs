@@ -69,7 +69,8 @@ pub fn read(node: &Node, folder: &Path) -> Result<Vec<Source>, Mistake> {
             return Err(pattern.mistake(format!("`{}` matches no instance", pattern.text()?), help));
         }
         for path in paths {
-            let (name, optimum) = (shown(&path, folder), keys.optional("optimum", optimum)?);
+            let name = shown(&path, folder);
+            let optimum = keys.optional("optimum", optimum)?;
             let (contents, own_optimum) = match path.is_dir() {
                 true => (Contents::Functions(functions(&keys)?), None),
                 false => {

@@ -48,8 +48,9 @@ pub fn read(node: &Node, sources: &[Source], folder: &Path) -> Result<Vec<Solver
                     format!("there are two solvers called `{}`", solver.name),
                     "give one of them a `name`",
                 ));
-            } else if let Some((source, help)) =
-                sources.iter().find_map(|source| Some((source, misfit(&solver.engine, source)?)))
+            } else if let Some((source, help)) = sources
+                .iter()
+                .find_map(|source| Some((source, incompatibility(&solver.engine, source)?)))
             {
                 return Err(
                     id.mistake(format!("`{}` cannot solve {}", solver.id, source.name), help)
@@ -66,7 +67,7 @@ pub fn read(node: &Node, sources: &[Source], folder: &Path) -> Result<Vec<Solver
     Ok(solvers)
 }
 
-fn misfit(engine: &Engine, source: &Source) -> Option<&'static str> {
+fn incompatibility(engine: &Engine, source: &Source) -> Option<&'static str> {
     match (engine, &source.contents) {
         (Engine::Generate(_), Contents::Selection(_)) => {
             Some("`generate/*` only searches crates; `optimise/*` takes any instance")
@@ -79,7 +80,8 @@ fn misfit(engine: &Engine, source: &Source) -> Option<&'static str> {
 }
 
 fn built_in(id: &Node) -> Result<Vec<Solver>, Mistake> {
-    let (text, all) = (id.text()?, Solver::built_in());
+    let text = id.text()?;
+    let all = Solver::built_in();
     let options =
         glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
     let pattern = glob::Pattern::new(text).ok();
@@ -167,7 +169,8 @@ fn parameters_of(engine: &Engine, has_crates: bool, has_files: bool) -> Vec<&'st
 }
 
 fn set(solver: &mut Solver, key: &str, value: &Node) -> Result<(), Mistake> {
-    let (count, share) = (|| value.whole(1..=u64::MAX), || value.number(0.0..=1.0));
+    let count = || value.whole(1..=u64::MAX);
+    let share = || value.number(0.0..=1.0);
     let size = |least| value.whole(least..=LARGEST_SIZE).map(|size| size as usize);
     match (key, &mut solver.engine) {
         ("evaluations", _) => solver.evaluations = Some(count()?),

@@ -72,7 +72,8 @@ impl Reader<'_> {
     /// There is none at the end of a list, a mapping or the text.
     fn node(&mut self, depth: usize) -> Result<Option<Node>, Mistake> {
         let Some((event, span)) = self.events.next() else { return Ok(None) };
-        let (line, key) = (span.start.line(), String::new());
+        let line = span.start.line();
+        let key = String::new();
         if depth > DEEPEST {
             return Err(Mistake::new(
                 line,

@@ -30,8 +30,9 @@ impl Change<'_> {
     /// What makes the two less comparable.
     pub fn caveats(&self) -> Vec<String> {
         let [before, after] = [self.before, self.after].map(|side| &side.results.manifest);
-        let (old, new, same) =
-            (&before.configuration, &after.configuration, self.instances().len());
+        let old = &before.configuration;
+        let new = &after.configuration;
+        let same = self.instances().len();
         let caveats = [
             (old.budget != new.budget).then(|| "The budget has changed.".into()),
             ((old.runs, old.first_seed) != (new.runs, new.first_seed))

@@ -67,12 +67,15 @@ pub fn lines(analysis: &Analysis, curves: &[Curve], shape: Shape, label: &str) -
 /// Demšar's diagram: the solvers on an axis of mean ranks, with a bar under each group that does not
 /// differ.
 pub fn critical_differences(analysis: &Analysis) -> Markup {
-    let (order, difference) = (analysis.ranking(), analysis.critical_difference);
+    let order = analysis.ranking();
+    let difference = analysis.critical_difference;
     let ranks: Vec<_> = order.iter().map(|&solver| analysis.friedman.mean_ranks[solver]).collect();
     let x = |rank: f64| {
         (NAMES + (rank - 1.0) / (order.len() - 1) as f64 * (WIDTH - 2.0 * NAMES)).round()
     };
-    let (groups, half, axis) = (groups(&ranks, difference), order.len().div_ceil(2), 56.0);
+    let groups = groups(&ranks, difference);
+    let half = order.len().div_ceil(2);
+    let axis = 56.0;
     let first_row = axis + ROW + 8.0 * groups.len() as f64;
     html! {
         svg viewBox=(format!("0 0 {WIDTH} {}", first_row + ROW * half as f64)) role="img" aria-label="Critical-difference diagram" {
@@ -84,8 +87,10 @@ pub fn critical_differences(analysis: &Analysis) -> Markup {
                 text x=(x(rank as f64)) y=(axis - 10.0) text-anchor="middle" { (rank) }
             }
             @for (place, (&solver, &rank)) in order.iter().zip(&ranks).enumerate() {
-                @let (row, side, anchor) = if place < half { (place, -1.0, "end") } else { (order.len() - 1 - place, 1.0, "start") };
-                @let (y, edge) = (first_row + ROW * row as f64, WIDTH / 2.0 + side * (WIDTH / 2.0 - NAMES + 8.0));
+                @let row = if place < half { place } else { order.len() - 1 - place };
+                @let (side, anchor) = if place < half { (-1.0, "end") } else { (1.0, "start") };
+                @let y = first_row + ROW * row as f64;
+                @let edge = WIDTH / 2.0 + side * (WIDTH / 2.0 - NAMES + 8.0);
                 path class=(format!("series c{}", solver % COLOURS)) d=(format!("M{} {axis}V{y}H{edge}", x(rank))) {}
                 text.name x=(edge + side * 6.0) y=(y + 4.0) text-anchor=(anchor) { (analysis.solver_name(solver)) (format!(" ({rank:.2})")) }
             }

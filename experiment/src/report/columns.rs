@@ -3,26 +3,39 @@
 use crate::analysis::Cell;
 use crate::statistics;
 
-/// Each figure of a cell, with its heading in a CSV file and that for people.
-pub type Column = (&'static str, &'static str, fn(&Cell, Option<u64>) -> Option<f64>);
+/// Computes a figure from a cell and from its instance's optimum, if that is known.
+type Figure = fn(&Cell, Option<u64>) -> Option<f64>;
+
+pub struct Column {
+    /// The heading in `summary.csv`.
+    pub key: &'static str,
+    /// The heading in tables for people. A column with an empty one is left out of those tables.
+    pub heading: &'static str,
+    pub figure: Figure,
+}
+
+const fn column(key: &'static str, heading: &'static str, figure: Figure) -> Column {
+    Column { key, heading, figure }
+}
+
 pub const COLUMNS: [Column; 15] = [
-    ("valid_runs", "valid", |cell, _| Some(cell.valid.len() as f64)),
-    ("failed_runs", "failed", |cell, _| Some(cell.failed as f64)),
-    ("skipped_runs", "", |cell, _| Some(cell.skipped as f64)),
-    ("best", "best", |cell, _| cell.best().map(|value| value as f64)),
-    ("mean", "mean", |cell, _| cell.mean()),
-    ("median", "median", |cell, _| statistics::median(&cell.values)),
-    ("deviation", "deviation", |cell, _| statistics::deviation(&cell.values)),
-    ("worst", "worst", |cell, _| cell.worst().map(|value| value as f64)),
-    ("optimum", "", |_, optimum| optimum.map(|value| value as f64)),
-    ("gap_percent", "gap, %", |cell, optimum| cell.gap(optimum)),
-    ("hits", "hits", |cell, _| cell.hits.map(|hits| hits as f64)),
-    ("median_evaluations", "evaluations", |cell, _| cell.median_count(|run| run.evaluations)),
-    ("median_evaluations_to_best", "to best", |cell, _| {
+    column("valid_runs", "valid", |cell, _| Some(cell.valid.len() as f64)),
+    column("failed_runs", "failed", |cell, _| Some(cell.failed as f64)),
+    column("skipped_runs", "", |cell, _| Some(cell.skipped as f64)),
+    column("best", "best", |cell, _| cell.best().map(|value| value as f64)),
+    column("mean", "mean", |cell, _| cell.mean()),
+    column("median", "median", |cell, _| statistics::median(&cell.values)),
+    column("deviation", "deviation", |cell, _| statistics::deviation(&cell.values)),
+    column("worst", "worst", |cell, _| cell.worst().map(|value| value as f64)),
+    column("optimum", "", |_, optimum| optimum.map(|value| value as f64)),
+    column("gap_percent", "gap, %", |cell, optimum| cell.gap(optimum)),
+    column("hits", "hits", |cell, _| cell.hits.map(|hits| hits as f64)),
+    column("median_evaluations", "evaluations", |cell, _| cell.median_count(|run| run.evaluations)),
+    column("median_evaluations_to_best", "to best", |cell, _| {
         cell.median_count(|run| run.evaluations_to(run.value?))
     }),
-    ("median_iterations", "iterations", |cell, _| cell.median_count(|run| run.iterations)),
-    ("median_seconds", "seconds", |cell, _| cell.median(|run| run.seconds)),
+    column("median_iterations", "iterations", |cell, _| cell.median_count(|run| run.iterations)),
+    column("median_seconds", "seconds", |cell, _| cell.median(|run| run.seconds)),
 ];
 
 /// With no zeroes at the end.

@@ -9,7 +9,8 @@ use super::tables;
 use crate::analysis::Analysis;
 
 pub fn report(analysis: &Analysis, change: Option<&Change>) -> String {
-    let (manifest, instances) = (&analysis.results.manifest, analysis.cells.len());
+    let manifest = &analysis.results.manifest;
+    let instances = analysis.cells.len();
     let only = (instances == 1).then_some(0);
     let failures: Vec<_> =
         analysis.results.runs.iter().filter(|run| run.status.is_failure()).collect();
@@ -63,7 +64,8 @@ fn convergence(analysis: &Analysis, instances: std::ops::Range<usize>) -> Markup
 
 fn provenance(analysis: &Analysis) -> Markup {
     let manifest = &analysis.results.manifest;
-    let (machine, revision) = (&manifest.machine, &manifest.revision);
+    let machine = &manifest.machine;
+    let revision = &manifest.revision;
     let facts = [
         machine.toolchain.clone(),
         Some(machine.os.clone()),

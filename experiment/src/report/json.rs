@@ -32,10 +32,10 @@ pub fn statistics(analysis: &Analysis) -> serde_json::Value {
     let solvers = manifest.solvers.iter().enumerate().map(|(at, solver)| {
         json!({"name": solver.name, "meanRank": analysis.friedman.mean_ranks[at], "disqualified": analysis.is_disqualified[at]})
     });
-    let duels = manifest
+    let instance_pairs = manifest
         .instances
         .iter()
-        .zip(&analysis.duels)
+        .zip(&analysis.instance_pairs)
         .map(|(instance, pairs)| (instance.name.clone(), named(analysis, pairs).into()));
     json!({
         "format": crate::manifest::FORMAT,
@@ -43,7 +43,7 @@ pub fn statistics(analysis: &Analysis) -> serde_json::Value {
         "friedman": analysis.has_blocks().then(|| json!({"statistic": analysis.friedman.statistic, "p": analysis.friedman.p})),
         "criticalDifference": analysis.has_blocks().then_some(analysis.critical_difference),
         "wilcoxon": named(analysis, &analysis.pairs),
-        "mannWhitney": duels.collect::<serde_json::Map<_, _>>(),
+        "mannWhitney": instance_pairs.collect::<serde_json::Map<_, _>>(),
         "warnings": analysis.warnings(),
     })
 }

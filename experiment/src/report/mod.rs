@@ -29,7 +29,8 @@ pub struct Report {
 impl Report {
     /// It also tells what has changed since the `previous` results.
     pub fn new(results: &Results, previous: Option<&Results>) -> Result<Self> {
-        let (analysis, previous) = (Analysis::new(results), previous.map(Analysis::new));
+        let analysis = Analysis::new(results);
+        let previous = previous.map(Analysis::new);
         let change = previous.as_ref().map(|before| Change { before, after: &analysis });
         let files = vec![
             ("manifest.json", serde_json::to_string_pretty(&results.manifest)? + "\n"),

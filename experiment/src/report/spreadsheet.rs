@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::columns::{COLUMNS, decimal};
+use super::columns::{COLUMNS, Column, decimal};
 use crate::analysis::Analysis;
 
 pub fn summary_csv(analysis: &Analysis) -> Result<String> {
@@ -18,12 +18,10 @@ pub fn summary_csv(analysis: &Analysis) -> Result<String> {
     } else {
         "\u{feff}"
     }));
-    csv.write_record(
-        ["instance", "solver"].into_iter().chain(COLUMNS.map(|(heading, ..)| heading)),
-    )?;
+    csv.write_record(["instance", "solver"].into_iter().chain(COLUMNS.map(|column| column.key)))?;
     for (instance, row) in manifest.instances.iter().zip(&analysis.cells) {
         for (solver, cell) in manifest.solvers.iter().zip(row) {
-            let figures = COLUMNS.map(|(.., figure)| {
+            let figures = COLUMNS.map(|Column { figure, .. }| {
                 figure(cell, instance.optimum).map(|x| decimal(x, 6)).unwrap_or_default()
             });
             csv.write_record(

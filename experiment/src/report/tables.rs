@@ -1,6 +1,6 @@
 //! The figures as rows of text. The first row of a table has its headings.
 
-use super::columns::{COLUMNS, decimal, p_value, rounded};
+use super::columns::{COLUMNS, Column, decimal, p_value, rounded};
 use crate::analysis::{Analysis, Pair};
 
 pub type Table = Vec<Vec<String>>;
@@ -17,7 +17,7 @@ pub fn solvers(analysis: &Analysis, instance: Option<usize>) -> Table {
         "median_seconds",
     ];
     let columns = || {
-        COLUMNS.iter().filter(|(key, heading, _)| {
+        COLUMNS.iter().filter(|Column { key, heading, .. }| {
             !heading.is_empty() && (instance.is_some() || overall.contains(key))
         })
     };
@@ -25,7 +25,7 @@ pub fn solvers(analysis: &Analysis, instance: Option<usize>) -> Table {
     let mut table = vec![
         ["solver", "mean rank"]
             .into_iter()
-            .chain(columns().map(|(_, heading, _)| *heading))
+            .chain(columns().map(|column| column.heading))
             .map(String::from)
             .collect(),
     ];
@@ -34,8 +34,8 @@ pub fn solvers(analysis: &Analysis, instance: Option<usize>) -> Table {
         let cell = instance.map_or(&all, |at| &analysis.cells[at][solver]);
         let rank =
             instance.is_none().then(|| format!("{:.2}", analysis.friedman.mean_ranks[solver]));
-        let figures =
-            columns().map(|(.., figure)| figure(cell, optimum).map(rounded).unwrap_or_default());
+        let figures = columns()
+            .map(|Column { figure, .. }| figure(cell, optimum).map(rounded).unwrap_or_default());
         table.push(
             [analysis.solver_name(solver).into(), rank.unwrap_or_default()]
                 .into_iter()
@@ -66,13 +66,20 @@ pub fn pairs(analysis: &Analysis, instance: Option<usize>, leaders: usize) -> Ta
         .map(|(a, b)| (ranking[a], ranking[b]))
     {
         let figures = match instance {
-            Some(at) => Pair::find(&analysis.duels[at], a, b).map(|(pair, is_reversed)| {
-                let a12 = if is_reversed { 1.0 - pair.test.a12 } else { pair.test.a12 };
-                let u = a12
-                    * (analysis.cells[at][a].values.len() * analysis.cells[at][b].values.len())
-                        as f64;
-                [decimal(u, 1), format!("{a12:.2}"), p_value(pair.test.p), p_value(pair.adjusted_p)]
-            }),
+            Some(at) => {
+                Pair::find(&analysis.instance_pairs[at], a, b).map(|(pair, is_reversed)| {
+                    let a12 = if is_reversed { 1.0 - pair.test.a12 } else { pair.test.a12 };
+                    let u = a12
+                        * (analysis.cells[at][a].values.len() * analysis.cells[at][b].values.len())
+                            as f64;
+                    [
+                        decimal(u, 1),
+                        format!("{a12:.2}"),
+                        p_value(pair.test.p),
+                        p_value(pair.adjusted_p),
+                    ]
+                })
+            }
             None => Pair::find(&analysis.pairs, a, b).map(|(pair, is_reversed)| {
                 let (wins, losses) = if is_reversed {
                     (pair.test.losses, pair.test.wins)

@@ -72,9 +72,10 @@ impl Selection {
         seed: u64,
         meter: &mut Meter,
     ) -> (Vec<usize>, u64) {
-        let (mut best, random) = (Vec::new(), &mut Random::new(seed));
+        let mut best = Vec::new();
+        let random = &mut Random::new(seed);
         let problem = Unconstrained { selection: self, meter, best: &mut best };
-        let yields: Vec<_> =
+        let densities: Vec<_> =
             self.items.iter().map(|item| item.value as f64 / item.cost.max(1) as f64).collect();
         let iterations = match constraints {
             Constraints::Repair => {
@@ -88,7 +89,7 @@ impl Selection {
                 method.run(&mut Repaired::new(problem, repair), iterations, random)
             }
             Constraints::Penalty => {
-                let per_cost = 1.0 + yields.iter().copied().fold(0.0, f64::max);
+                let per_cost = 1.0 + densities.iter().copied().fold(0.0, f64::max);
                 let per_dependency =
                     1.0 + self.items.iter().map(|item| item.value).max().unwrap_or(0) as f64;
                 let penalty = |bits: &BitString| {
@@ -99,10 +100,10 @@ impl Selection {
             }
             Constraints::Decoder => {
                 let mut order: Vec<_> = (0..self.size()).collect();
-                order.sort_by(|&a, &b| yields[b].total_cmp(&yields[a]));
+                order.sort_by(|&a, &b| densities[b].total_cmp(&densities[a]));
                 method.run(
-                    &mut Decoded::new(problem, self.size(), |wishes: &BitString| {
-                        self.decode(wishes, &order)
+                    &mut Decoded::new(problem, self.size(), |genotype: &BitString| {
+                        self.decode(genotype, &order)
                     }),
                     iterations,
                     random,
@@ -127,8 +128,8 @@ impl Selection {
     fn repair(&self, bits: &mut BitString, dependants: &[Vec<usize>], random: &mut Random) {
         let required = bits.ones().flat_map(|at| &self.items[at].requires).copied().collect();
         self.choose(bits, required);
-        let (mut chosen, mut cost) =
-            (Vec::from_iter(bits.ones()), self.sum(bits, |item| item.cost));
+        let mut chosen = Vec::from_iter(bits.ones());
+        let mut cost = self.sum(bits, |item| item.cost);
         while cost > self.budget {
             let mut pending = vec![chosen.swap_remove(random.below(chosen.len()))];
             while let Some(at) = pending.pop() {
@@ -140,11 +141,11 @@ impl Selection {
         }
     }
 
-    fn decode(&self, wishes: &BitString, order: &[usize]) -> BitString {
-        let (mut bits, mut left): (BitString, _) =
-            (wishes.iter().map(|_| false).collect(), self.budget);
-        for &wish in order.iter().filter(|&&at| wishes[at]) {
-            let added = self.choose(&mut bits, vec![wish]);
+    fn decode(&self, genotype: &BitString, order: &[usize]) -> BitString {
+        let mut bits: BitString = genotype.iter().map(|_| false).collect();
+        let mut left = self.budget;
+        for &item in order.iter().filter(|&&at| genotype[at]) {
+            let added = self.choose(&mut bits, vec![item]);
             match left.checked_sub(added.iter().map(|&at| self.items[at].cost).sum()) {
                 Some(rest) => left = rest,
                 None => added.into_iter().for_each(|at| bits[at] = false),

@@ -20,7 +20,8 @@ pub struct Friedman {
 
 /// Each block has a score for each solver, and more is better. There must be a block.
 pub fn friedman(blocks: &[Vec<f64>]) -> Friedman {
-    let (n, k) = (blocks.len() as f64, blocks[0].len() as f64);
+    let n = blocks.len() as f64;
+    let k = blocks[0].len() as f64;
     let mut sums = vec![0.0; blocks[0].len()];
     for block in blocks {
         sums.iter_mut().zip(ranks(block)).for_each(|(sum, rank)| *sum += k + 1.0 - rank);
@@ -35,7 +36,8 @@ pub fn friedman(blocks: &[Vec<f64>]) -> Friedman {
 
 /// Two mean ranks that are further apart than this differ significantly.
 pub fn critical_difference(solvers: usize, instances: usize) -> f64 {
-    let (mut low, mut high) = (0.0, 16.0);
+    let mut low = 0.0;
+    let mut high = 16.0;
     for _ in 0..40 {
         let middle = f64::midpoint(low, high);
         *if range_cdf(middle, solvers) < 1.0 - ALPHA { &mut low } else { &mut high } = middle;

@@ -20,9 +20,11 @@ pub struct MannWhitney {
 
 /// There is none if a sample is empty.
 pub fn mann_whitney(first: &[f64], second: &[f64]) -> Option<MannWhitney> {
-    let (all, m, n) = ([first, second].concat(), first.len() as f64, second.len() as f64);
-    let (u, tied) =
-        (ranks(&all)[..first.len()].iter().sum::<f64>() - m * (m + 1.0) / 2.0, ties(&all));
+    let all = [first, second].concat();
+    let m = first.len() as f64;
+    let n = second.len() as f64;
+    let u = ranks(&all)[..first.len()].iter().sum::<f64>() - m * (m + 1.0) / 2.0;
+    let tied = ties(&all);
     let p = match tied == 0.0 && first.len().max(second.len()) <= MOST_EXACT {
         true => exact_p(&ways(first.len(), second.len()), u),
         false => normal_p(

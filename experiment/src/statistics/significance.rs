@@ -9,7 +9,8 @@ pub const ALPHA: f64 = 0.05;
 pub fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut order: Vec<_> = (0..p_values.len()).collect();
     order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
-    let (mut adjusted, mut highest) = (p_values.to_vec(), 0.0);
+    let mut adjusted = p_values.to_vec();
+    let mut highest = 0.0;
     for (passed, at) in order.into_iter().enumerate() {
         highest = (p_values[at] * (p_values.len() - passed) as f64).clamp(highest, 1.0);
         adjusted[at] = highest;

@@ -17,7 +17,8 @@ pub fn wilcoxon(differences: &[f64]) -> f64 {
         .filter(|(_, difference)| **difference > 0.0)
         .map(|(rank, _)| rank)
         .sum();
-    let (count, tied) = (signed.len(), ties(&sizes));
+    let count = signed.len();
+    let tied = ties(&sizes);
     if tied == 0.0 && count == differences.len() && count <= MOST_EXACT {
         let mut ways = vec![0.0; count * (count + 1) / 2 + 1];
         ways[0] = 1.0;

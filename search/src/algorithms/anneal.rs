@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::walk::Walker;
-use crate::engine::{Gate, Moves};
+use crate::engine::{Evaluator, Moves};
 use crate::optimise::Annealing;
 use crate::stop::Stop;
 
@@ -17,9 +17,9 @@ pub struct Anneal(Walker);
 
 impl Anneal {
     /// The moves at one temperature.
-    pub fn step(&mut self, gate: &mut Gate) -> Result<(), Stop> {
-        self.0.step(gate, PATIENCE, |walk, buffers, gate| {
-            let mut problem = walk.problem(Moves::Mutants(1), buffers, gate);
+    pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
+        self.0.step(evaluator, PATIENCE, |walk, buffers, evaluator| {
+            let mut problem = walk.problem(Moves::Mutations(1), buffers, evaluator);
             let mut random = problem.fork();
             SCHEDULE.iterate(walk.steps, &mut walk.at, &mut problem, &mut random).map(drop)
         })

@@ -4,16 +4,16 @@ use serde::{Deserialize, Serialize};
 
 use super::avm::Avm;
 use super::random::RandomSearch;
-use crate::engine::{Gate, Purpose};
-use crate::input::{Input, Specimen};
-use crate::random::Dice;
+use crate::engine::{Evaluator, Purpose};
+use crate::input::{Input, ParsedInput};
+use crate::random::RngExt;
 use crate::stop::Stop;
 use crate::techniques;
 
 /// Random inputs come first, because they take the easy branches for next to nothing.
 const OPENING: u32 = 10;
-const MUTANTS_PER_STEP: u32 = 48;
-const SWEEPS_PER_STEP: u32 = 3;
+const MUTATIONS_PER_STEP: u32 = 48;
+const SCANS_PER_STEP: u32 = 3;
 const RANDOM_PER_STEP: u32 = 8;
 /// For each such effort without a gain, a tactic pays once more for its turns.
 const PATIENCE: u64 = 20_000;
@@ -28,86 +28,129 @@ enum Tactic {
     Random,
 }
 
-/// Each tactic with its share of the effort, and the most by which that is divided.
-const TACTICS: [(Tactic, u64, u64); 4] =
-    [(Tactic::Solve, 8, 4), (Tactic::Mutate, 12, 1), (Tactic::Avm, 3, 3), (Tactic::Random, 1, 1)];
+/// A tactic's claim on the effort.
+struct Quota {
+    tactic: Tactic,
+    /// The tactic's share of the effort while it gains.
+    share: u64,
+    /// The most that the share is divided by once the tactic has stopped gaining.
+    most_penalty: u64,
+}
+
+const TACTICS: [Quota; 4] = [
+    Quota { tactic: Tactic::Solve, share: 8, most_penalty: 4 },
+    Quota { tactic: Tactic::Mutate, share: 12, most_penalty: 1 },
+    Quota { tactic: Tactic::Avm, share: 3, most_penalty: 3 },
+    Quota { tactic: Tactic::Random, share: 1, most_penalty: 1 },
+];
+
+/// What a tactic has spent.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct Account {
+    /// The tactic's effort, multiplied by its penalties.
+    paid: u64,
+    /// The effort since the tactic last gained.
+    idle: u64,
+}
+
+/// Inputs that are reused between steps, so that mutation allocates nothing.
+#[derive(Clone, Debug, Default)]
+struct Buffers {
+    parent: ParsedInput,
+    donor: ParsedInput,
+    offspring: Input,
+}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Auto {
+    /// How many steps of the opening have been made.
     opened: u32,
-    /// For each tactic, what it has paid, and its effort since it last gained.
-    accounts: [(u64, u64); TACTICS.len()],
+    /// One for each of `TACTICS`.
+    accounts: [Account; TACTICS.len()],
     avm: Avm,
     random: RandomSearch,
     #[serde(skip)]
-    buffers: (Specimen, Specimen, Input),
+    buffers: Buffers,
 }
 
 impl Auto {
-    pub fn step(&mut self, gate: &mut Gate) -> Result<(), Stop> {
+    pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
         // With nothing left to cover, what is left to find is an overflow.
-        if self.opened < OPENING || gate.open_goals().is_empty() {
+        if self.opened < OPENING || evaluator.open_goals().is_empty() {
             self.opened += 1;
-            return self.random.step(gate).and_then(|()| self.random.extreme_step(gate));
+            return self.random.step(evaluator).and_then(|()| self.random.extreme_step(evaluator));
         }
         let wait = |tactic| if tactic == Tactic::Solve { 0 } else { HEAD_START };
-        let behind = |&at: &usize| (self.accounts[at].0 + wait(TACTICS[at].0)) / TACTICS[at].1;
+        let behind =
+            |&at: &usize| (self.accounts[at].paid + wait(TACTICS[at].tactic)) / TACTICS[at].share;
         let next = (0..TACTICS.len()).min_by_key(behind).unwrap_or(0);
-        let (effort, gains) = (gate.effort(), gate.gains());
-        let result = match TACTICS[next].0 {
-            Tactic::Solve => techniques::solve(gate)
-                .and_then(|had_goal| if had_goal { Ok(()) } else { self.random.step(gate) }),
-            Tactic::Mutate => self.mutate(gate),
-            Tactic::Avm => self.avm.step(gate),
-            Tactic::Random => (0..RANDOM_PER_STEP).try_for_each(|_| self.random.step(gate)),
+        let effort = evaluator.effort();
+        let gains = evaluator.gains();
+        let result = match TACTICS[next].tactic {
+            Tactic::Solve => techniques::solve(evaluator)
+                .and_then(|had_goal| if had_goal { Ok(()) } else { self.random.step(evaluator) }),
+            Tactic::Mutate => self.mutate(evaluator),
+            Tactic::Avm => self.avm.step(evaluator),
+            Tactic::Random => (0..RANDOM_PER_STEP).try_for_each(|_| self.random.step(evaluator)),
         };
-        let ((paid, idle), spent) = (&mut self.accounts[next], gate.effort() - effort);
-        *idle = if gate.gains() > gains { 0 } else { *idle + spent };
-        *paid += spent * (1 + *idle / PATIENCE).min(TACTICS[next].2);
+        let Account { paid, idle } = &mut self.accounts[next];
+        let spent = evaluator.effort() - effort;
+        *idle = if evaluator.gains() > gains { 0 } else { *idle + spent };
+        *paid += spent * (1 + *idle / PATIENCE).min(TACTICS[next].most_penalty);
         result
     }
 
     /// Tries mutants of the input that came nearest to some goal, or of any in the archive.
-    fn mutate(&mut self, gate: &mut Gate) -> Result<(), Stop> {
-        let (parent, other, mutant) = &mut self.buffers;
-        if !gate.pick_archived(other) {
-            return self.random.step(gate);
+    fn mutate(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
+        let Buffers { parent, donor, offspring } = &mut self.buffers;
+        if !evaluator.pick_archived(donor) {
+            return self.random.step(evaluator);
         }
         // The nearest input to a flat goal is just the lightest, so half of the steps start elsewhere.
-        let goal = gate.one_in(2).then(|| gate.pick_goal(Purpose::Vary)).flatten();
-        match goal.and_then(|(goal, _)| gate.nearest(goal)) {
-            Some(nearest) => gate.survey(parent, nearest),
-            None => drop(gate.pick_archived(parent)),
+        let goal = evaluator.one_in(2).then(|| evaluator.pick_goal(Purpose::Vary)).flatten();
+        match goal.and_then(|(goal, _)| evaluator.nearest(goal)) {
+            Some(nearest) => evaluator.parse(parent, nearest),
+            None => drop(evaluator.pick_archived(parent)),
         }
-        for turn in 0..MUTANTS_PER_STEP {
-            gate.sampler().mutate(parent, if turn % 2 == 0 { other } else { parent }, mutant);
-            gate.offer(mutant)?;
+        for turn in 0..MUTATIONS_PER_STEP {
+            evaluator.sampler().mutate(
+                parent,
+                if turn % 2 == 0 { donor } else { parent },
+                offspring,
+            );
+            evaluator.offer(offspring)?;
         }
-        (0..SWEEPS_PER_STEP).try_for_each(|_| sweep(parent, mutant, gate))
+        (0..SCANS_PER_STEP).try_for_each(|_| scan_number(parent, offspring, evaluator))
     }
 }
 
 /// Picks a part as a mutation does. If it is a number, flips each of its bits in turn, or moves it
 /// by a step of each scale. That needs no choice for each mutant, which pays where calls are cheap.
-fn sweep(parent: &Specimen, mutant: &mut Input, gate: &mut Gate) -> Result<(), Stop> {
+fn scan_number(
+    parent: &ParsedInput,
+    offspring: &mut Input,
+    evaluator: &mut Evaluator,
+) -> Result<(), Stop> {
     let Some(part) =
-        gate.random().pick(&parent.tickets).map(|&ticket| parent.parts[ticket as usize])
+        evaluator.random().pick(&parent.weighted_parts).map(|&index| parent.parts[index as usize])
     else {
         return Ok(());
     };
-    let Some(domain) = gate.input().0.domain(part.shape).filter(|_| gate.is_cheap()) else {
+    let Some(domain) = evaluator.input().0.domain(part.shape).filter(|_| evaluator.is_cheap())
+    else {
         return Ok(());
     };
-    let (word, kind, digits) =
-        (parent.words[part.start], gate.random().below(5), gate.random().word() | 1 << 127);
-    mutant.clone_from(&parent.words);
+    let word = parent.words[part.start];
+    let kind = evaluator.random().below(5);
+    let digits = evaluator.random().word() | 1 << 127;
+    offspring.clone_from(&parent.words);
     for bit in 0..domain.bits() {
-        mutant[part.start] = if kind == 0 {
+        offspring[part.start] = if kind == 0 {
             domain.flipped(word, 1 << bit)
         } else {
             domain.step(word, kind < 3, digits >> (127 - bit))
         };
-        gate.offer(mutant)?;
+        evaluator.offer(offspring)?;
     }
     Ok(())
 }

@@ -4,15 +4,15 @@
 use serde::{Deserialize, Serialize};
 
 use super::walk::Walker;
-use crate::engine::{Gate, line_search};
+use crate::engine::{Evaluator, line_search};
 use crate::input::Domain;
-use crate::random::Dice;
+use crate::random::RngExt;
 use crate::stop::Stop;
 
 /// A cycle over a long list takes only this many of its numbers.
 const LONGEST_CYCLE: usize = 12;
 /// The lengths and the variants of an input are no numbers, so mutants move those.
-const MUTANTS_PER_CYCLE: usize = 16;
+const MUTATIONS_PER_CYCLE: usize = 16;
 const PATIENCE: u32 = 2;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -20,29 +20,28 @@ pub struct Avm(Walker);
 
 impl Avm {
     /// One cycle.
-    pub fn step(&mut self, gate: &mut Gate) -> Result<(), Stop> {
-        self.0.step(gate, PATIENCE, |walk, buffers, gate| {
-            let grammar = gate.input().0;
-            let count = buffers.specimen.variables(grammar).count();
-            let first = gate.random().below(count);
+    pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
+        self.0.step(evaluator, PATIENCE, |walk, buffers, evaluator| {
+            let grammar = evaluator.input().0;
+            let count = buffers.parsed.variables(grammar).count();
+            let first = evaluator.random().below(count);
             for turn in 0..count.min(LONGEST_CYCLE) {
-                let Some(variable) =
-                    buffers.specimen.variables(grammar).nth((first + turn) % count)
+                let Some(variable) = buffers.parsed.variables(grammar).nth((first + turn) % count)
                 else {
                     break;
                 };
                 if let Domain::Float(_) = variable.domain {
-                    walk.step_in_decimal(variable, buffers, gate)?;
+                    walk.step_in_decimal(variable, buffers, evaluator)?;
                 }
                 line_search::descend(
-                    gate,
+                    evaluator,
                     walk.goal,
                     &mut walk.at.solution,
                     &mut walk.at.fitness,
                     variable,
                 )?;
             }
-            walk.drift(MUTANTS_PER_CYCLE, buffers, gate)
+            walk.drift(MUTATIONS_PER_CYCLE, buffers, evaluator)
         })
     }
 }

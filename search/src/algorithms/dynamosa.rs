@@ -3,10 +3,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::individual::{Nursery, Test};
+use super::individual::{Breeder, Individual};
 use crate::coverage::Distance;
-use crate::engine::Gate;
-use crate::random::Dice;
+use crate::engine::Evaluator;
+use crate::random::RngExt;
 use crate::stop::Stop;
 
 const POPULATION: usize = 32;
@@ -14,33 +14,34 @@ const POPULATION: usize = 32;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct DynaMosa {
     /// The best first.
-    population: Vec<Test>,
+    population: Vec<Individual>,
     #[serde(skip)]
-    nursery: Nursery,
+    breeder: Breeder,
 }
 
 impl DynaMosa {
     /// One generation.
-    pub fn step(&mut self, gate: &mut Gate) -> Result<(), Stop> {
+    pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
         let parents = self.population.len();
         for _ in 0..POPULATION {
             // A tournament of two, in a population that is ranked.
-            let [parent, donor] =
-                [(); 2].map(|()| gate.random().below(parents).min(gate.random().below(parents)));
-            let child = match parents == 0 || gate.one_in(10) {
-                true => self.nursery.random(gate)?,
-                false => self.nursery.mutant(
+            let [parent, donor] = [(); 2]
+                .map(|()| evaluator.random().below(parents).min(evaluator.random().below(parents)));
+            let child = match parents == 0 || evaluator.one_in(10) {
+                true => self.breeder.random(evaluator)?,
+                false => self.breeder.offspring(
                     &self.population[parent].input,
                     &self.population[donor].input,
-                    gate,
+                    evaluator,
                 )?,
             };
             self.population.push(child);
         }
         // The young go first, so that they win ties and the population can cross a plateau.
         self.population.reverse();
-        let objectives =
-            |test: &Test| gate.near_goals().iter().map(|&goal| test.distance(goal)).collect();
+        let objectives = |test: &Individual| {
+            evaluator.reached_goals().iter().map(|&goal| test.distance(goal)).collect()
+        };
         let order = preference_order(&self.population.iter().map(objectives).collect::<Vec<_>>());
         self.population =
             order.into_iter().take(POPULATION).map(|at| self.population[at].clone()).collect();

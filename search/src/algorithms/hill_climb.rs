@@ -3,13 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::walk::Walker;
-use crate::engine::Gate;
-use crate::random::Dice;
+use crate::engine::Evaluator;
+use crate::random::RngExt;
 use crate::stop::Stop;
 
 /// A step looks at this many of an input's numbers, and this many of its mutants.
 const NUMBERS_PER_STEP: usize = 6;
-const MUTANTS_PER_STEP: usize = 24;
+const MUTATIONS_PER_STEP: usize = 24;
 /// Steps sample the neighbourhood, so it takes a few without a gain to call a point an optimum.
 const PATIENCE: u32 = 3;
 
@@ -17,14 +17,14 @@ const PATIENCE: u32 = 3;
 pub struct HillClimb(Walker);
 
 impl HillClimb {
-    pub fn step(&mut self, gate: &mut Gate) -> Result<(), Stop> {
-        self.0.step(gate, PATIENCE, |walk, buffers, gate| {
-            let mut variables = buffers.specimen.variables(gate.input().0).collect();
-            gate.random().sample(&mut variables, NUMBERS_PER_STEP);
+    pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
+        self.0.step(evaluator, PATIENCE, |walk, buffers, evaluator| {
+            let mut variables = buffers.parsed.variables(evaluator.input().0).collect();
+            evaluator.random().sample(&mut variables, NUMBERS_PER_STEP);
             variables
                 .into_iter()
-                .try_for_each(|variable| walk.step_in_decimal(variable, buffers, gate))?;
-            walk.drift(MUTANTS_PER_STEP, buffers, gate)
+                .try_for_each(|variable| walk.step_in_decimal(variable, buffers, evaluator))?;
+            walk.drift(MUTATIONS_PER_STEP, buffers, evaluator)
         })
     }
 }

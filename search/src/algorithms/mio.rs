@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::individual::{Nursery, Test};
+use super::individual::{Breeder, Individual};
 use crate::coverage::{BranchId, Distance};
-use crate::engine::Gate;
+use crate::engine::{Evaluator, Miss};
 use crate::input::Input;
-use crate::random::Dice;
+use crate::random::RngExt;
 use crate::stop::Stop;
 
 /// The paper focuses halfway through the budget. That is unknown here, so it does so in cycles.
@@ -22,7 +22,7 @@ pub struct Mio {
     populations: BTreeMap<BranchId, Population>,
     steps: u32,
     #[serde(skip)]
-    nursery: Nursery,
+    breeder: Breeder,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -35,35 +35,36 @@ struct Population {
 
 impl Mio {
     /// One test, or a run of mutants of one.
-    pub fn step(&mut self, gate: &mut Gate) -> Result<(), Stop> {
+    pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
         self.steps = (self.steps + 1) % CYCLE;
         let focus = (100 * self.steps / (CYCLE / 2)).min(100) as usize;
         let capacity = FIRST_POPULATION - (FIRST_POPULATION - 1) * focus / 100;
-        self.populations.retain(|&goal, _| !gate.is_covered(goal));
+        self.populations.retain(|&goal, _| !evaluator.is_covered(goal));
         let least_sampled =
             self.populations.iter_mut().min_by_key(|(_, population)| population.samples);
         let Some((&goal, population)) =
-            least_sampled.filter(|_| gate.random().below(200) >= 100 - focus)
+            least_sampled.filter(|_| evaluator.random().below(200) >= 100 - focus)
         else {
-            let test = self.nursery.random(gate)?;
+            let test = self.breeder.random(evaluator)?;
             self.add(&test, capacity);
             return Ok(());
         };
         population.samples += 1;
         let (mut distance, mut input) =
-            population.tests[gate.random().below(population.tests.len())].clone();
+            population.tests[evaluator.random().below(population.tests.len())].clone();
         for _ in 0..1 + (LAST_MUTATIONS - 1) * focus / 100 {
-            let mutant = self.nursery.mutant(&input, &input, gate)?;
-            self.add(&mutant, capacity);
-            if mutant.distance(goal) <= distance {
-                (distance, input) = (mutant.distance(goal), mutant.input);
+            let offspring = self.breeder.offspring(&input, &input, evaluator)?;
+            self.add(&offspring, capacity);
+            if offspring.distance(goal) <= distance {
+                distance = offspring.distance(goal);
+                input = offspring.input;
             }
         }
         Ok(())
     }
 
-    fn add(&mut self, test: &Test, capacity: usize) {
-        for &(goal, _, distance) in &test.misses {
+    fn add(&mut self, test: &Individual, capacity: usize) {
+        for &Miss { goal, distance, .. } in &test.misses {
             let Population { tests, samples } = self.populations.entry(goal).or_default();
             let at = tests.partition_point(|(other, input)| {
                 (*other, input.len()) < (distance, test.input.len())

@@ -17,7 +17,7 @@ mod whole_suite;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::Gate;
+use crate::engine::Evaluator;
 use crate::stop::Stop;
 
 macro_rules! algorithms {
@@ -41,11 +41,11 @@ macro_rules! algorithms {
         }
 
         #[derive(Clone, Debug, Serialize, Deserialize)]
-        pub(crate) enum State {
+        pub(crate) enum AlgorithmState {
             $($variant(Box<$state>),)*
         }
 
-        impl State {
+        impl AlgorithmState {
             pub fn new(algorithm: Algorithm) -> Self {
                 match algorithm {
                     $(Algorithm::$variant => Self::$variant(Box::default()),)*
@@ -53,9 +53,9 @@ macro_rules! algorithms {
             }
 
             /// Spends some effort.
-            pub fn step(&mut self, gate: &mut Gate) -> Result<(), Stop> {
+            pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
                 match self {
-                    $(Self::$variant(state) => state.step(gate),)*
+                    $(Self::$variant(state) => state.step(evaluator),)*
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::Gate;
+use crate::engine::Evaluator;
 use crate::input::Input;
 use crate::stop::Stop;
 
@@ -13,14 +13,14 @@ pub struct RandomSearch {
 }
 
 impl RandomSearch {
-    pub fn step(&mut self, gate: &mut Gate) -> Result<(), Stop> {
-        gate.sampler().draw(&mut self.input);
-        gate.evaluate(&self.input)
+    pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
+        evaluator.sampler().draw(&mut self.input);
+        evaluator.evaluate(&self.input)
     }
 
     /// A step with numbers at their limits.
-    pub fn extreme_step(&mut self, gate: &mut Gate) -> Result<(), Stop> {
-        gate.sampler().draw_extreme(&mut self.input);
-        gate.evaluate(&self.input)
+    pub fn extreme_step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
+        evaluator.sampler().draw_extreme(&mut self.input);
+        evaluator.evaluate(&self.input)
     }
 }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::walk::Walker;
-use crate::engine::{Gate, Moves};
+use crate::engine::{Evaluator, Moves};
 use crate::input::Input;
 use crate::optimise;
 use crate::stop::Stop;
@@ -20,13 +20,13 @@ pub struct Tabu {
 
 impl Tabu {
     /// One move.
-    pub fn step(&mut self, gate: &mut Gate) -> Result<(), Stop> {
-        self.walker.step(gate, PATIENCE, |walk, buffers, gate| {
+    pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
+        self.walker.step(evaluator, PATIENCE, |walk, buffers, evaluator| {
             if walk.steps == 0 {
                 self.recent.clear();
             }
             let tabu = optimise::Tabu::default();
-            let mut problem = walk.problem(Moves::Mutants(tabu.neighbours), buffers, gate);
+            let mut problem = walk.problem(Moves::Mutations(tabu.neighbours), buffers, evaluator);
             let mut random = problem.fork();
             tabu.iterate(&mut self.recent, &mut walk.at, &mut problem, &mut random).map(drop)
         })

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::coverage::{BranchId, Fitness};
-use crate::engine::{Approach, Buffers, Formulation, Gate, Moves, Purpose};
+use crate::engine::{BranchProblem, Buffers, Evaluator, Formulation, Moves, Purpose};
 use crate::input::{Input, Variable};
 use crate::optimise::{Position, Random, hill_climb};
 use crate::stop::Stop;
@@ -32,18 +32,18 @@ impl Walker {
     /// Takes a step, or starts again after `patience` steps that gained nothing.
     pub fn step(
         &mut self,
-        gate: &mut Gate,
+        evaluator: &mut Evaluator,
         patience: u32,
-        step: impl FnOnce(&mut Walk, &mut Buffers, &mut Gate) -> Result<(), Stop>,
+        step: impl FnOnce(&mut Walk, &mut Buffers, &mut Evaluator) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
         self.walk.take_if(|walk| {
-            gate.is_covered(walk.goal)
+            evaluator.is_covered(walk.goal)
                 || walk.steps_without_gain >= patience
                 || walk.steps >= LONGEST_WALK
         });
-        let Some(walk) = &mut self.walk else { return self.restart(gate) };
-        gate.survey(&mut self.buffers.specimen, &walk.at.solution);
-        step(walk, &mut self.buffers, gate)?;
+        let Some(walk) = &mut self.walk else { return self.restart(evaluator) };
+        evaluator.parse(&mut self.buffers.parsed, &walk.at.solution);
+        step(walk, &mut self.buffers, evaluator)?;
         walk.steps += 1;
         walk.steps_without_gain =
             if walk.at.fitness < walk.best { 0 } else { walk.steps_without_gain + 1 };
@@ -52,14 +52,15 @@ impl Walker {
     }
 
     /// Starts from a random input, or from the nearest one so far.
-    fn restart(&mut self, gate: &mut Gate) -> Result<(), Stop> {
-        let (goal, mut input) = (gate.pick_goal(Purpose::Vary), Input::new());
-        match goal.filter(|_| gate.one_in(2)).and_then(|(goal, _)| gate.nearest(goal)) {
+    fn restart(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
+        let goal = evaluator.pick_goal(Purpose::Vary);
+        let mut input = Input::new();
+        match goal.filter(|_| evaluator.one_in(2)).and_then(|(goal, _)| evaluator.nearest(goal)) {
             Some(nearest) => input.extend(nearest),
-            None => gate.sampler().draw(&mut input),
+            None => evaluator.sampler().draw(&mut input),
         }
-        let Some((goal, _)) = goal else { return gate.evaluate(&input) };
-        let fitness = gate.fitness(&input, goal)?;
+        let Some((goal, _)) = goal else { return evaluator.evaluate(&input) };
+        let fitness = evaluator.fitness(&input, goal)?;
         self.walk = Some(Walk {
             goal,
             at: Position::new(input, fitness),
@@ -77,19 +78,25 @@ impl Walk {
         &self,
         moves: Moves,
         buffers: &'s mut Buffers,
-        gate: &'s mut Gate<'a>,
-    ) -> Approach<'s, 'a> {
-        Approach { gate, goal: self.goal, moves, formulation: Formulation::default(), buffers }
+        evaluator: &'s mut Evaluator<'a>,
+    ) -> BranchProblem<'s, 'a> {
+        BranchProblem {
+            evaluator,
+            goal: self.goal,
+            moves,
+            formulation: Formulation::default(),
+            buffers,
+        }
     }
 
     /// Tries some mutants. One is taken if it is no worse, which crosses plateaus.
     pub fn drift(
         &mut self,
-        mutants: usize,
+        mutations: usize,
         buffers: &mut Buffers,
-        gate: &mut Gate,
+        evaluator: &mut Evaluator,
     ) -> Result<(), Stop> {
-        let mut problem = self.problem(Moves::Mutants(mutants), buffers, gate);
+        let mut problem = self.problem(Moves::Mutations(mutations), buffers, evaluator);
         // Mutants are random already, so their order does not matter.
         hill_climb::next(&mut self.at, &mut problem, &mut Random::new(0)).map(drop)
     }
@@ -99,9 +106,9 @@ impl Walk {
         &mut self,
         variable: Variable,
         buffers: &mut Buffers,
-        gate: &mut Gate,
+        evaluator: &mut Evaluator,
     ) -> Result<(), Stop> {
-        let mut problem = self.problem(Moves::Number(variable), buffers, gate);
+        let mut problem = self.problem(Moves::Number(variable), buffers, evaluator);
         hill_climb::steepest(&mut self.at, &mut problem, &mut Random::new(0)).map(drop)
     }
 }

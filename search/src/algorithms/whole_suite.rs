@@ -4,9 +4,9 @@
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use super::individual::{Nursery, Test};
+use super::individual::{Breeder, Individual};
 use crate::coverage::{Distance, SiteKind};
-use crate::engine::Gate;
+use crate::engine::Evaluator;
 use crate::stop::Stop;
 
 const POPULATION: usize = 16;
@@ -22,10 +22,10 @@ pub struct WholeSuite {
     best: Option<Score>,
     generations_without_gain: u32,
     #[serde(skip)]
-    nursery: Nursery,
+    breeder: Breeder,
 }
 
-type Suite = Vec<Test>;
+type Suite = Vec<Individual>;
 
 /// Less is better.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
@@ -37,31 +37,34 @@ struct Score {
 
 impl WholeSuite {
     /// One generation.
-    pub fn step(&mut self, gate: &mut Gate) -> Result<(), Stop> {
+    pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
         if self.generations_without_gain >= PATIENCE {
             *self = Self::default();
         }
         while self.population.len() < POPULATION {
-            self.population.push(vec![self.nursery.random(gate)?, self.nursery.random(gate)?]);
+            self.population
+                .push(vec![self.breeder.random(evaluator)?, self.breeder.random(evaluator)?]);
         }
-        self.rank(gate);
+        self.rank(evaluator);
 
         let mut next = self.population[..ELITE].to_vec();
         while next.len() < POPULATION {
-            let (mut first, mut second) = (self.select(gate), self.select(gate));
-            if gate.random().random_bool(CROSSOVER_RATE) {
-                crossover(&mut first, &mut second, gate.random().random());
+            let mut first = self.select(evaluator);
+            let mut second = self.select(evaluator);
+            if evaluator.random().random_bool(CROSSOVER_RATE) {
+                crossover(&mut first, &mut second, evaluator.random().random());
             }
-            next.push(mutate(first, &mut self.nursery, gate)?);
-            next.push(mutate(second, &mut self.nursery, gate)?);
+            next.push(mutate(first, &mut self.breeder, evaluator)?);
+            next.push(mutate(second, &mut self.breeder, evaluator)?);
         }
         self.population = next;
         Ok(())
     }
 
     /// Sorts the population, best first, and shorter first among equals.
-    fn rank(&mut self, gate: &Gate) {
-        let mut scored: Vec<_> = self.population.drain(..).map(|s| (score(&s, gate), s)).collect();
+    fn rank(&mut self, evaluator: &Evaluator) {
+        let mut scored: Vec<_> =
+            self.population.drain(..).map(|s| (score(&s, evaluator), s)).collect();
         scored.sort_by(|(a, first), (b, second)| {
             let by_score =
                 a.fitness.total_cmp(&b.fitness).then(a.log_distance.total_cmp(&b.log_distance));
@@ -75,22 +78,22 @@ impl WholeSuite {
     }
 
     /// A tournament of three, in a population that is ranked.
-    fn select(&self, gate: &mut Gate) -> Suite {
-        let entrants = [(); 3].map(|()| gate.random().random_range(0..POPULATION));
-        self.population[entrants.into_iter().min().unwrap_or(0)].clone()
+    fn select(&self, evaluator: &mut Evaluator) -> Suite {
+        let drawn = [(); 3].map(|()| evaluator.random().random_range(0..POPULATION));
+        self.population[drawn.into_iter().min().unwrap_or(0)].clone()
     }
 }
 
 /// One for each function never entered. For each other goal, its normalised least distance if its
 /// predicate ran at least twice in the suite, else one: a single run could only flip between sides.
-fn score(suite: &Suite, gate: &Gate) -> Score {
+fn score(suite: &Suite, evaluator: &Evaluator) -> Score {
     let mut score = Score { fitness: 0.0, log_distance: 0.0 };
-    for &goal in gate.open_goals() {
-        let misses = suite.iter().flat_map(|test| &test.misses).filter(|miss| miss.0 == goal);
+    for &goal in evaluator.open_goals() {
+        let misses = suite.iter().flat_map(|test| &test.misses).filter(|miss| miss.goal == goal);
         let (runs, least) = misses.fold((0u32, Distance::UNREACHED), |(runs, least), miss| {
-            (runs.saturating_add(miss.1), least.min(miss.2))
+            (runs.saturating_add(miss.executions), least.min(miss.distance))
         });
-        let is_measured = runs >= 2 && gate.graph().kind(goal.site()) != SiteKind::Entry;
+        let is_measured = runs >= 2 && evaluator.graph().kind(goal.site()) != SiteKind::Entry;
         score.fitness += if is_measured { least.normalised() } else { 1.0 };
         score.log_distance +=
             if is_measured { least.to_f64() } else { f64::MAX }.min(f64::MAX).ln_1p();
@@ -101,26 +104,31 @@ fn score(suite: &Suite, gate: &Gate) -> Score {
 /// Swaps the tails of two suites, cut at the same share of their lengths, so neither outgrows both.
 fn crossover(first: &mut Suite, second: &mut Suite, share: f64) {
     let cut = |suite: &mut Suite| suite.split_off((suite.len() as f64 * share).round() as usize);
-    let (first_tail, second_tail) = (cut(first), cut(second));
+    let first_tail = cut(first);
+    let second_tail = cut(second);
     first.extend(second_tail);
     second.extend(first_tail);
 }
 
 /// Changes each test with probability 1/n, and at least one. It may also add or drop a test.
-fn mutate(mut suite: Suite, nursery: &mut Nursery, gate: &mut Gate) -> Result<Suite, Stop> {
+fn mutate(
+    mut suite: Suite,
+    breeder: &mut Breeder,
+    evaluator: &mut Evaluator,
+) -> Result<Suite, Stop> {
     let len = suite.len();
-    let surely = gate.random().random_range(0..len.max(1));
+    let surely = evaluator.random().random_range(0..len.max(1));
     for at in 0..len {
-        if at == surely || gate.random().random_ratio(1, 2 * len as u32) {
-            let donor = gate.random().random_range(0..len);
-            suite[at] = nursery.mutant(&suite[at].input, &suite[donor].input, gate)?;
+        if at == surely || evaluator.random().random_ratio(1, 2 * len as u32) {
+            let donor = evaluator.random().random_range(0..len);
+            suite[at] = breeder.offspring(&suite[at].input, &suite[donor].input, evaluator)?;
         }
     }
-    if len > 2 && gate.random().random_ratio(1, 10) {
-        suite.remove(gate.random().random_range(0..len));
+    if len > 2 && evaluator.random().random_ratio(1, 10) {
+        suite.remove(evaluator.random().random_range(0..len));
     }
-    if len < 2 || (len < LARGEST_SUITE && gate.random().random_ratio(1, 5)) {
-        suite.push(nursery.random(gate)?);
+    if len < 2 || (len < LARGEST_SUITE && evaluator.random().random_ratio(1, 5)) {
+        suite.push(breeder.random(evaluator)?);
     }
     Ok(suite)
 }

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::scheduler::{Budget, Campaign};
 use crate::algorithms::Algorithm;
-use crate::coverage::{Archive, Ask, BranchId, Executor, Fuse, Problem, Run, TargetId};
-use crate::engine::{Approach, Buffers, Formulation, Gate, Moves, Tools};
+use crate::coverage::{Archive, Ask, BranchId, Executor, Problem, Run, StopLatch, TargetId};
+use crate::engine::{BranchProblem, Buffers, Evaluator, Formulation, Moves, RoundContext};
 use crate::optimise::Method;
 use crate::stop::Stop;
 
@@ -18,7 +18,14 @@ pub enum Strategy {
     /// As test generation does.
     Generate(Algorithm),
     /// With a general method, for one goal after another, and for at most so many iterations.
-    Optimise(Method, Formulation, u64),
+    Optimise {
+        /// The metaheuristic.
+        method: Method,
+        /// How a goal is stated as a problem for the method.
+        formulation: Formulation,
+        /// The most iterations, over all goals.
+        iterations: u64,
+    },
 }
 
 /// A search whose executor keeps the budget and the results.
@@ -48,11 +55,11 @@ impl Attempt {
         let iterations = match self.strategy {
             Strategy::Generate(algorithm) => {
                 let budget = Budget { evaluations: None, until_stalled: false };
-                Campaign::new(&problem, algorithm, self.seed, budget).run_alone(&mut executor);
+                Campaign::new(&problem, algorithm, self.seed, budget).run_to_end(&mut executor);
                 None
             }
-            Strategy::Optimise(method, formulation, most) => {
-                Some(self.in_turns(&problem, (method, formulation, most), &mut executor))
+            Strategy::Optimise { method, formulation, iterations } => {
+                Some(self.in_turns(&problem, method, formulation, iterations, &mut executor))
             }
         };
         (executor, iterations)
@@ -61,36 +68,41 @@ impl Attempt {
     fn in_turns(
         &self,
         problem: &Problem,
-        (method, formulation, most): (Method, Formulation, u64),
+        method: Method,
+        formulation: Formulation,
+        most: u64,
         executor: &mut dyn Executor,
     ) -> u64 {
-        let (mut fuse, mut tools) = (Fuse { executor, is_blown: false }, Tools::alone(self.seed));
-        let (mut open, mut length, mut iterations) = (self.goals.clone(), FIRST_TURN, 0);
+        let mut latch = StopLatch { executor, has_stopped: false };
+        let mut context = RoundContext::standalone(self.seed);
+        let mut open = self.goals.clone();
+        let mut length = FIRST_TURN;
+        let mut iterations = 0;
         while !open.is_empty() {
             for goal in open.clone() {
-                if fuse.is_blown || iterations == most {
+                if latch.has_stopped || iterations == most {
                     return iterations;
                 } else if !open.contains(&goal) {
                     continue;
                 }
                 let left = if open.len() == 1 { u64::MAX } else { length };
-                let mut turn = Turn { executor: &mut fuse, goal, open: &mut open, left };
-                let gate = &mut Gate::new(
+                let mut turn = Turn { executor: &mut latch, goal, open: &mut open, left };
+                let evaluator = &mut Evaluator::new(
                     problem,
                     &problem.targets[0],
                     &mut turn,
-                    &mut tools,
+                    &mut context,
                     Archive::default(),
                 );
-                let mut approach = Approach {
-                    gate,
+                let mut branch_problem = BranchProblem {
+                    evaluator,
                     goal,
                     moves: Moves::All,
                     formulation,
                     buffers: &mut Buffers::default(),
                 };
-                let mut random = approach.fork();
-                iterations += method.run(&mut approach, most - iterations, &mut random);
+                let mut random = branch_problem.fork();
+                iterations += method.run(&mut branch_problem, most - iterations, &mut random);
             }
             length = length.saturating_mul(2);
         }

@@ -5,9 +5,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::algorithms::State;
-use crate::coverage::{Archive, Executor, Problem, TargetId};
-use crate::engine::{Gate, Tools};
+use crate::algorithms::AlgorithmState;
+use crate::coverage::{Archive, BranchSet, Executor, Problem, TargetId};
+use crate::engine::{Evaluator, RoundContext};
 use crate::input::Input;
 
 /// A short piece of one target's search.
@@ -17,9 +17,9 @@ pub struct Round {
     pub target: TargetId,
     /// Which of the searches that go side by side from the target's one archive.
     pub(crate) lane: usize,
-    pub(crate) algorithm: State,
+    pub(crate) algorithm: AlgorithmState,
     pub(crate) archive: Archive,
-    pub(crate) tools: Tools,
+    pub(crate) context: RoundContext,
     /// The effort after which no new step is started.
     pub(crate) effort: u64,
 }
@@ -27,15 +27,18 @@ pub struct Round {
 impl Round {
     /// Runs the round, and returns it with what it found.
     pub fn run(mut self, problem: &Problem, executor: &mut dyn Executor) -> Self {
-        let (inputs, stones) = (self.archive.inputs.len(), self.archive.stones.len());
+        let inputs = self.archive.inputs.len();
+        let stepping_stones = self.archive.stepping_stones.len();
         let target = &problem.targets[self.target.0];
-        let mut gate = Gate::new(problem, target, executor, &mut self.tools, self.archive);
-        while gate.effort() < self.effort && self.algorithm.step(&mut gate).is_ok() {}
-        self.archive = gate.finish();
+        let mut evaluator =
+            Evaluator::new(problem, target, executor, &mut self.context, self.archive);
+        while evaluator.effort() < self.effort && self.algorithm.step(&mut evaluator).is_ok() {}
+        self.archive = evaluator.finish();
         // The campaign has these already.
         self.archive.inputs[..inputs].fill(Input::new());
-        self.archive.stones.drain(..stones);
-        (self.tools.parts, self.tools.settled) = Default::default();
+        self.archive.stepping_stones.drain(..stepping_stones);
+        self.context.fragments = Vec::new();
+        self.context.settled = BranchSet::default();
         self
     }
 }

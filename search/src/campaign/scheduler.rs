@@ -8,10 +8,12 @@ use std::collections::HashMap;
 use rand::SeedableRng;
 
 use super::round::Round;
-use crate::algorithms::{Algorithm, State};
-use crate::coverage::{Archive, BranchId, BranchSet, Distance, Executor, Fuse, Problem, TargetId};
-use crate::engine::{LEAST_EVALUATIONS, Tally, Tools};
-use crate::input::{Constants, Pantry};
+use crate::algorithms::{Algorithm, AlgorithmState};
+use crate::coverage::{
+    Archive, BranchId, BranchSet, Distance, Executor, Problem, StopLatch, TargetId,
+};
+use crate::engine::{Counters, LEAST_EVALUATIONS, RoundContext};
+use crate::input::{Constants, FragmentPool};
 use crate::random::Random;
 
 /// Waves start short, so that every target is heard early, and double up to the longest. Targets
@@ -42,20 +44,20 @@ pub struct Campaign<'a> {
     algorithm: Algorithm,
     seed: u64,
     budget: Budget,
-    searches: Vec<Search>,
+    searches: Vec<TargetSearch>,
     covered: BranchSet,
     /// That of the next wave, for each target that is still active.
     mean_effort: u64,
-    pantry: Pantry,
+    fragment_pool: FragmentPool,
     random: Random,
 }
 
 /// The state of one target's search.
 #[derive(Default)]
-struct Search {
+struct TargetSearch {
     archive: Archive,
     operands: Constants,
-    lanes: Vec<(Random, State)>,
+    lanes: Vec<(Random, AlgorithmState)>,
     evaluations: u64,
     effort: u64,
     /// The effort since the last clear improvement of the archive.
@@ -65,7 +67,14 @@ struct Search {
     is_retired: bool,
 }
 
-impl Search {
+/// The effort that one lane of a target gets in a wave.
+struct Allotment {
+    target: TargetId,
+    lane: usize,
+    effort: u64,
+}
+
+impl TargetSearch {
     /// What it costs to hand a round to a worker. A shorter round would be mostly that.
     fn overhead(&self) -> u64 {
         (self.archive.size() / 4 + 2 * self.archive.records.len()) as u64
@@ -86,10 +95,10 @@ impl<'a> Campaign<'a> {
             algorithm,
             seed,
             budget,
-            searches: problem.targets.iter().map(|_| Search::default()).collect(),
+            searches: problem.targets.iter().map(|_| TargetSearch::default()).collect(),
             covered: BranchSet::default(),
             mean_effort: FIRST_ROUND,
-            pantry: Pantry::default(),
+            fragment_pool: FragmentPool::default(),
             random: Random::seed_from_u64(seed),
         }
     }
@@ -99,30 +108,33 @@ impl<'a> Campaign<'a> {
         let left = self.budget.evaluations.map_or(u64::MAX, |most| most - self.evaluations());
         let weights = self.weights();
         let total: f64 = weights.iter().map(|(_, weight)| weight).sum();
-        let mut efforts = Vec::new();
-        while efforts.is_empty() && !weights.is_empty() {
+        let mut allotments = Vec::new();
+        while allotments.is_empty() && !weights.is_empty() {
             let count = weights.len() as u64;
             let wave = (self.mean_effort * count).min(LONGEST_WAVE.max(FIRST_ROUND * count));
             self.mean_effort = (2 * self.mean_effort).min(LONGEST_WAVE);
             for &(at, weight) in &weights {
                 let search = &mut self.searches[at];
                 search.credit += 1 + (wave as f64 * weight / total) as i64;
-                let (credit, overhead) = (search.credit.max(0) as u64, search.overhead());
+                let credit = search.credit.max(0) as u64;
+                let overhead = search.overhead();
                 if credit > 4 * overhead {
                     // A power of two divides evenly among the usual numbers of cores.
                     let lanes =
                         1 << (credit / LANE.max(32 * overhead)).clamp(1, MOST_LANES).ilog2();
-                    efforts.extend((0..lanes).map(|lane| (credit / lanes as u64, at, lane)));
+                    let effort = credit / lanes as u64;
+                    allotments.extend((0..lanes).map(|lane| Allotment {
+                        target: TargetId(at),
+                        lane,
+                        effort,
+                    }));
                 }
             }
         }
-        efforts.sort_by_key(|&(effort, at, lane)| (std::cmp::Reverse(effort), at, lane));
-        efforts.truncate(usize::try_from(left).unwrap_or(usize::MAX));
-        let evaluations = left / efforts.len().max(1) as u64;
-        efforts
-            .into_iter()
-            .map(|(effort, at, lane)| self.round(TargetId(at), lane, effort, evaluations))
-            .collect()
+        allotments.sort_by_key(|one| (std::cmp::Reverse(one.effort), one.target, one.lane));
+        allotments.truncate(usize::try_from(left).unwrap_or(usize::MAX));
+        let evaluations = left / allotments.len().max(1) as u64;
+        allotments.into_iter().map(|allotment| self.round(allotment, evaluations)).collect()
     }
 
     /// The active targets, each with its claim on the effort: more for more open goals within its
@@ -130,20 +142,21 @@ impl<'a> Campaign<'a> {
     fn weights(&self) -> Vec<(usize, f64)> {
         let active: Vec<_> =
             (0..self.searches.len()).filter_map(|at| Some((at, self.within_reach(at)?))).collect();
-        let mut rivals: HashMap<BranchId, f64> = HashMap::new();
+        let mut reached_by: HashMap<BranchId, f64> = HashMap::new();
         for &goal in active.iter().flat_map(|(_, goals)| goals) {
-            *rivals.entry(goal).or_default() += 1.0;
+            *reached_by.entry(goal).or_default() += 1.0;
         }
         let weight = |at: usize, goals: &[BranchId]| {
-            let claim: f64 = goals.iter().map(|goal| 1.0 / rivals[goal]).sum();
-            (claim + 0.25).sqrt() * self.searches[at].freshness()
+            let share: f64 = goals.iter().map(|goal| 1.0 / reached_by[goal]).sum();
+            (share + 0.25).sqrt() * self.searches[at].freshness()
         };
         active.iter().map(|(at, goals)| (*at, weight(*at, goals))).collect()
     }
 
     /// The open goals whose sites a target has reached. There is no list once it is finished.
     fn within_reach(&self, at: usize) -> Option<Vec<BranchId>> {
-        let (target, search) = (&self.problem.targets[at], &self.searches[at]);
+        let target = &self.problem.targets[at];
+        let search = &self.searches[at];
         let distance = |goal| Some(search.archive.entry(goal)?.distance);
         let mut open =
             target.open_goals(&self.problem.graph, &search.archive, &self.covered, distance);
@@ -160,37 +173,46 @@ impl<'a> Campaign<'a> {
 
     fn round(
         &mut self,
-        target: TargetId,
-        lane: usize,
-        effort: u64,
+        Allotment { target, lane, effort }: Allotment,
         most_evaluations: u64,
     ) -> Round {
-        let (subject, search) = (&self.problem.targets[target.0], &mut self.searches[target.0]);
+        let definition = &self.problem.targets[target.0];
+        let search = &mut self.searches[target.0];
         while search.lanes.len() <= lane {
-            let seed = (self.seed ^ subject.salt).wrapping_add((search.lanes.len() as u64) << 48);
-            search.lanes.push((Random::seed_from_u64(seed), State::new(self.algorithm)));
+            let seed =
+                (self.seed ^ definition.salt).wrapping_add((search.lanes.len() as u64) << 48);
+            search.lanes.push((Random::seed_from_u64(seed), AlgorithmState::new(self.algorithm)));
         }
         let (random, algorithm) = search.lanes[lane].clone();
-        let tools = Tools {
+        let context = RoundContext {
             random,
             operands: search.operands.clone(),
             settled: self.covered.clone(),
-            parts: self.pantry.serve(&self.problem.grammar, subject.input, &mut self.random),
-            tally: Tally { earlier: search.evaluations, most_evaluations, ..Tally::default() },
+            fragments: self.fragment_pool.sample(
+                &self.problem.grammar,
+                definition.input,
+                &mut self.random,
+            ),
+            counters: Counters {
+                earlier: search.evaluations,
+                most_evaluations,
+                ..Counters::default()
+            },
         };
-        Round { target, lane, algorithm, archive: search.archive.clone(), tools, effort }
+        Round { target, lane, algorithm, archive: search.archive.clone(), context, effort }
     }
 
     /// Takes a round that has been run. Those of a wave must come back in the order they went out.
-    pub fn merge(&mut self, Round { target, lane, algorithm, archive, tools, effort }: Round) {
-        let (search, Tools { random, operands, tally, .. }) = (&mut self.searches[target.0], tools);
+    pub fn merge(&mut self, Round { target, lane, algorithm, archive, context, effort }: Round) {
+        let search = &mut self.searches[target.0];
+        let RoundContext { random, operands, counters, .. } = context;
         search.lanes[lane] = (random, algorithm);
         search.operands.absorb(operands);
         search.archive.absorb(archive);
-        search.evaluations += tally.evaluations;
-        search.effort += tally.effort;
-        search.credit -= effort.max(tally.effort) as i64;
-        search.idle = tally.idle + if tally.gains == 0 { search.idle } else { 0 };
+        search.evaluations += counters.evaluations;
+        search.effort += counters.effort;
+        search.credit -= effort.max(counters.effort) as i64;
+        search.idle = counters.idle + if counters.gains == 0 { search.idle } else { 0 };
         let new = search
             .archive
             .covered()
@@ -199,18 +221,22 @@ impl<'a> Campaign<'a> {
         new.sort();
         new.dedup();
         for input in new {
-            self.pantry.store(&self.problem.grammar, self.problem.targets[target.0].input, input);
+            self.fragment_pool.store(
+                &self.problem.grammar,
+                self.problem.targets[target.0].input,
+                input,
+            );
         }
         self.covered.extend(search.archive.covered().map(|(branch, _)| branch));
     }
 
     /// Runs every round on one executor, until the search is over or the executor has ended it.
-    pub(crate) fn run_alone(mut self, executor: &mut dyn Executor) -> Vec<Archive> {
-        let mut fuse = Fuse { executor, is_blown: false };
+    pub(crate) fn run_to_end(mut self, executor: &mut dyn Executor) -> Vec<Archive> {
+        let mut latch = StopLatch { executor, has_stopped: false };
         while let Some(wave) =
-            (!fuse.is_blown).then(|| self.next_wave()).filter(|wave| !wave.is_empty())
+            (!latch.has_stopped).then(|| self.next_wave()).filter(|wave| !wave.is_empty())
         {
-            wave.into_iter().for_each(|round| self.merge(round.run(self.problem, &mut fuse)));
+            wave.into_iter().for_each(|round| self.merge(round.run(self.problem, &mut latch)));
         }
         self.finish()
     }

@@ -6,9 +6,9 @@ use super::fitness::{Distance, Fitness};
 use super::graph::{BranchId, Graph, SiteKind};
 
 /// The branches that lead to a goal, each with its approach level, the nearest first.
-pub(crate) struct Ladder(Vec<Rung>);
+pub(crate) struct Dependences(Vec<Dependence>);
 
-struct Rung {
+struct Dependence {
     level: u32,
     branch: BranchId,
     /// For an arm, the start of its `match`. That decides nothing, so it adds no level.
@@ -18,11 +18,12 @@ struct Rung {
 impl Graph {
     /// How many control dependences a goal has above it, by its longest way.
     pub fn depth(&self, goal: BranchId) -> u32 {
-        self.ladder(goal).0.last().map_or(0, |rung| rung.level)
+        self.dependences(goal).0.last().map_or(0, |dependence| dependence.level)
     }
 
-    pub(crate) fn ladder(&self, goal: BranchId) -> Ladder {
-        let (mut rungs, mut seen) = (Vec::new(), Vec::new());
+    pub(crate) fn dependences(&self, goal: BranchId) -> Dependences {
+        let mut dependences = Vec::new();
+        let mut seen = Vec::new();
         let mut queue = VecDeque::from([(0, goal)]);
         while let Some((level, branch)) = queue.pop_front() {
             let start = self
@@ -30,18 +31,18 @@ impl Graph {
                 .first()
                 .copied()
                 .filter(|_| self.kind(branch.site()) == SiteKind::Arm);
-            rungs.push(Rung { level, branch, start });
+            dependences.push(Dependence { level, branch, start });
             let site = start.unwrap_or(branch).site();
             if !seen.contains(&site) {
                 seen.push(site);
                 queue.extend(self.parents(site).iter().map(|&parent| (level + 1, parent)));
             }
         }
-        Ladder(rungs)
+        Dependences(dependences)
     }
 }
 
-impl Ladder {
+impl Dependences {
     /// The fitness for the goal, and the branch at which it was measured. `distance` answers for the
     /// sites that were reached. There is none if the goal's function was never entered.
     #[inline]
@@ -50,7 +51,7 @@ impl Ladder {
         distance: impl Fn(BranchId) -> Option<Distance>,
     ) -> Option<(Fitness, BranchId)> {
         let mut nearest: Option<(Fitness, BranchId)> = None;
-        for &Rung { level, branch, start } in &self.0 {
+        for &Dependence { level, branch, start } in &self.0 {
             if nearest.is_some_and(|(fitness, _)| fitness.level < level) {
                 break;
             }

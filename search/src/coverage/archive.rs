@@ -26,7 +26,7 @@ pub struct Archive {
     pub(crate) inputs: Vec<Input>,
     /// Each site that was reached. Between rounds they are sorted.
     pub(crate) records: Vec<Record>,
-    pub(crate) stones: Vec<Stone>,
+    pub(crate) stepping_stones: Vec<SteppingStone>,
     pub(crate) failures: BTreeMap<FailureId, InputId>,
 }
 
@@ -52,7 +52,7 @@ pub(crate) struct Entry {
 
 /// The first input with some feature, such as taking a branch three times.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Stone {
+pub(crate) struct SteppingStone {
     pub branch: BranchId,
     pub feature: u32,
     pub input: InputId,
@@ -129,11 +129,11 @@ impl Archive {
         let position = |records: &[Record], site| {
             records[..sorted].binary_search_by_key(&site, |record| record.site)
         };
-        for stone in other.stones {
+        for stone in other.stepping_stones {
             let known = position(&self.records, stone.branch.site())
                 .map(|at| self.records[at].sides[usize::from(stone.branch.side())].features);
             if known.unwrap_or(0) & stone.feature == 0 {
-                self.stones.push(Stone { input: moved(stone.input), ..stone });
+                self.stepping_stones.push(SteppingStone { input: moved(stone.input), ..stone });
             }
         }
         for Record { site, sides } in other.records {
@@ -173,10 +173,10 @@ impl Archive {
             .iter_mut()
             .flat_map(|record| &mut record.sides)
             .filter(|entry| entry.has_input());
-        let stones = self.stones.iter_mut().map(|stone| &mut stone.input);
+        let stepping_stones = self.stepping_stones.iter_mut().map(|stone| &mut stone.input);
         let mut ids: Vec<_> = entries
             .map(|entry| &mut entry.input)
-            .chain(stones)
+            .chain(stepping_stones)
             .chain(self.failures.values_mut())
             .collect();
         let mut kept: Vec<_> = ids.iter().map(|id| id.0).collect();
@@ -210,7 +210,7 @@ impl Archive {
     /// The input that came nearest to `goal`, if any entered its function.
     pub fn closest(&self, graph: &Graph, goal: BranchId) -> Option<Closest<'_>> {
         let (fitness, at) =
-            graph.ladder(goal).approach(|branch| Some(self.entry(branch)?.distance))?;
+            graph.dependences(goal).approach(|branch| Some(self.entry(branch)?.distance))?;
         Some(Closest { input: self.input(self.entry(at)?.input), fitness })
     }
 }

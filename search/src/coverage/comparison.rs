@@ -145,7 +145,7 @@ impl Operands {
 
 impl Constants {
     /// Adds both operands of a comparison.
-    pub(crate) fn harvest(&mut self, log: &Log, operands: &Operands) {
+    pub(crate) fn collect_operands(&mut self, log: &Log, operands: &Operands) {
         let sequence = |range| {
             Constant::Sequence(log.items(range).iter().map(|&word| (word as i128).into()).collect())
         };

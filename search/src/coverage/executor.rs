@@ -12,15 +12,15 @@ pub trait Executor {
 }
 
 /// Tells an executor's [`Stop`] from that of a round, and lets no call through after it.
-pub(crate) struct Fuse<'a> {
+pub(crate) struct StopLatch<'a> {
     pub executor: &'a mut dyn Executor,
-    pub is_blown: bool,
+    pub has_stopped: bool,
 }
 
-impl Executor for Fuse<'_> {
+impl Executor for StopLatch<'_> {
     fn execute(&mut self, input: &[u128], run: &mut Run, ask: Ask) -> Result<(), Stop> {
-        self.is_blown = self.is_blown || self.executor.execute(input, run, ask).is_err();
-        if self.is_blown { Err(Stop) } else { Ok(()) }
+        self.has_stopped = self.has_stopped || self.executor.execute(input, run, ask).is_err();
+        if self.has_stopped { Err(Stop) } else { Ok(()) }
     }
 }
 

@@ -28,7 +28,8 @@ impl Graph {
         cause: Cause,
         hit: &impl Fn(SiteId) -> Option<&'r Hit>,
     ) -> Distance {
-        let (branch, whole) = (cause.branch(), |n| Distance::new(n, 0));
+        let branch = cause.branch();
+        let whole = |n| Distance::new(n, 0);
         match (
             cause,
             hit(branch.site()).map(|hit| (hit.taken[usize::from(branch.side())], hit.distance)),

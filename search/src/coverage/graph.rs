@@ -78,7 +78,8 @@ impl Graph {
         &mut self,
         sites: impl IntoIterator<Item = (SiteKind, Vec<(u32, bool)>)>,
     ) -> FunctionId {
-        let (function, first) = (FunctionId(self.functions.len() as u32), self.sites.len() as u32);
+        let function = FunctionId(self.functions.len() as u32);
+        let first = self.sites.len() as u32;
         self.sites.extend(sites.into_iter().map(|(kind, parents)| {
             let parents = parents.into_iter().map(|(at, side)| SiteId(first + at).branch(side));
             Site { kind, function, parents: parents.collect(), causes: Causes::default() }

@@ -1,11 +1,11 @@
 //! An archive during a round. Scoring a run touches only the sites that the run reached.
 
-use super::archive::{Archive, Entry, InputId, Record, Stone};
+use super::archive::{Archive, Entry, InputId, Record, SteppingStone};
 use super::executor::{Ask, Executor};
 use super::fitness::Distance;
 use super::graph::{BranchId, Graph, SiteId, SiteKind};
 use super::run::{Hit, Run};
-use super::sieve::{Bar, Place, Sieve, weight};
+use super::sieve::{Sieve, SiteState, Threshold, weight};
 use crate::input::Input;
 
 /// No more stepping stones are kept once the inputs have this many words.
@@ -18,7 +18,9 @@ const COUNTS: [u32; 16] = [2, 3, 4, 5, 6, 7, 8, 9, 11, 13, 17, 25, 33, 49, 65, 1
 const STATE_DISTANCES: u128 = 8;
 
 const COUNT_FEATURES: [u32; 256] = {
-    let (mut features, mut count, mut passed) = ([0; 256], 0, 0);
+    let mut features = [0; 256];
+    let mut count = 0;
+    let mut passed = 0;
     while count < features.len() {
         passed += (passed < COUNTS.len() && count as u32 == COUNTS[passed]) as usize;
         features[count] = 1 << passed >> 1;
@@ -27,11 +29,11 @@ const COUNT_FEATURES: [u32; 256] = {
     features
 };
 
-pub(crate) struct Scoreboard<'a> {
+pub(crate) struct Scorer<'a> {
     pub archive: Archive,
     graph: &'a Graph,
     /// One for each site.
-    places: Vec<Place>,
+    sites: Vec<SiteState>,
     has_state: bool,
     words: usize,
     /// The flags that the last run reached.
@@ -57,38 +59,38 @@ struct Scoring<'r> {
     gain: Gain,
 }
 
-impl<'a> Scoreboard<'a> {
+impl<'a> Scorer<'a> {
     pub fn new(archive: Archive, graph: &'a Graph, has_state: bool) -> Self {
-        let mut places = vec![Place::default(); graph.site_count()];
+        let mut sites = vec![SiteState::default(); graph.site_count()];
         for (index, record) in (1..).zip(&archive.records) {
-            places[record.site.0 as usize] =
-                Place { record: index, position: 0, bar: Bar::of(record, graph) };
+            sites[record.site.0 as usize] =
+                SiteState { record: index, position: 0, threshold: Threshold::of(record, graph) };
         }
-        Self { words: archive.size(), archive, graph, places, has_state, flags: Vec::new() }
+        Self { words: archive.size(), archive, graph, sites, has_state, flags: Vec::new() }
     }
 
     #[inline]
     pub fn entry(&self, branch: BranchId) -> Option<&Entry> {
-        let index = self.places[branch.site().0 as usize].record.checked_sub(1)?;
+        let index = self.sites[branch.site().0 as usize].record.checked_sub(1)?;
         Some(&self.archive.records[index as usize].sides[usize::from(branch.side())])
             .filter(|entry| entry.has_input())
     }
 
     #[inline]
     pub fn sieve(&self) -> Option<Sieve<'_>> {
-        (!self.has_state).then_some(Sieve(&self.places))
+        (!self.has_state).then_some(Sieve(&self.sites))
     }
 
     /// The branch's site must have been reached.
     pub fn entry_mut(&mut self, branch: BranchId) -> &mut Entry {
-        let index = self.places[branch.site().0 as usize].record - 1;
+        let index = self.sites[branch.site().0 as usize].record - 1;
         &mut self.archive.records[index as usize].sides[usize::from(branch.side())]
     }
 
     /// What happened at a site in the run that was scored last.
     #[inline]
     pub fn hit<'r>(&self, run: &'r Run, site: SiteId) -> Option<&'r Hit> {
-        run.hits.get(self.places[site.0 as usize].position as usize).filter(|hit| hit.site == site)
+        run.hits.get(self.sites[site.0 as usize].position as usize).filter(|hit| hit.site == site)
     }
 
     /// Whether a run that was cut short was on its way to something new.
@@ -117,9 +119,9 @@ impl<'a> Scoreboard<'a> {
         };
         self.flags.clear();
         for (position, hit) in run.hits.iter().enumerate() {
-            let place = &mut self.places[hit.site.0 as usize];
-            place.position = position as u32;
-            if place.bar.turns_away(hit, scoring.weight)
+            let state = &mut self.sites[hit.site.0 as usize];
+            state.position = position as u32;
+            if state.threshold.rejects(hit, scoring.weight)
                 && !(self.has_state && hit.distance.whole() <= STATE_DISTANCES)
             {
                 continue;
@@ -148,15 +150,13 @@ impl<'a> Scoreboard<'a> {
 
     #[inline]
     fn score_hit(&mut self, hit: &Hit, scoring: &mut Scoring) {
-        let index = match self.places[hit.site.0 as usize].record {
+        let index = match self.sites[hit.site.0 as usize].record {
             0 => self.reach(hit.site, scoring),
             index => index as usize - 1,
         };
         for side in [false, true] {
-            let (entry, count) = (
-                &self.archive.records[index].sides[usize::from(side)],
-                hit.taken[usize::from(side)],
-            );
+            let entry = &self.archive.records[index].sides[usize::from(side)];
+            let count = hit.taken[usize::from(side)];
             let (distance, feature) = match (count, scoring.has_failed) {
                 (0, _) if self.has_state && hit.distance.whole() <= STATE_DISTANCES => {
                     (hit.distance, 1 << (COUNTS.len() as u128 + hit.distance.whole()))
@@ -172,7 +172,7 @@ impl<'a> Scoreboard<'a> {
                 self.improve(hit.site.branch(side), distance, scoring);
             }
             if is_stone {
-                self.lay_stone(hit.site.branch(side), feature, scoring);
+                self.add_stepping_stone(hit.site.branch(side), feature, scoring);
             }
         }
     }
@@ -190,10 +190,10 @@ impl<'a> Scoreboard<'a> {
         };
         self.archive.records.push(Record { site, sides: [entry(false), entry(true)] });
         let index = self.archive.records.len();
-        self.places[site.0 as usize].record = index as u32;
+        self.sites[site.0 as usize].record = index as u32;
         // An arm with nothing to measure reports only when it is taken, but is in reach all the same.
         for arm in self.graph.arms(site) {
-            if self.places[arm.0 as usize].record == 0 {
+            if self.sites[arm.0 as usize].record == 0 {
                 self.reach(arm, scoring);
                 self.improve(arm.branch(true), Distance::UNMEASURED, scoring);
             }
@@ -205,7 +205,8 @@ impl<'a> Scoreboard<'a> {
     fn improve(&mut self, branch: BranchId, distance: Distance, scoring: &mut Scoring) {
         let input = self.keep(scoring);
         let entry = self.entry_mut(branch);
-        let (is_clear, before) = (distance.clearly_beats(entry.distance), entry.distance);
+        let is_clear = distance.clearly_beats(entry.distance);
+        let before = entry.distance;
         *entry = Entry {
             distance,
             weight: scoring.weight,
@@ -213,18 +214,19 @@ impl<'a> Scoreboard<'a> {
             tries: if is_clear { [0; 2] } else { entry.tries },
             ..*entry
         };
-        let place = &mut self.places[branch.site().0 as usize];
-        place.bar = Bar::of(&self.archive.records[place.record as usize - 1], self.graph);
+        let state = &mut self.sites[branch.site().0 as usize];
+        state.threshold =
+            Threshold::of(&self.archive.records[state.record as usize - 1], self.graph);
         scoring.gain.is_clear |= is_clear;
         scoring.gain.is_new |=
             before == Distance::UNREACHED || (distance < Distance::K && distance < before);
     }
 
     #[cold]
-    fn lay_stone(&mut self, branch: BranchId, feature: u32, scoring: &mut Scoring) {
+    fn add_stepping_stone(&mut self, branch: BranchId, feature: u32, scoring: &mut Scoring) {
         let input = self.keep(scoring);
         self.entry_mut(branch).features |= feature;
-        self.archive.stones.push(Stone { branch, feature, input });
+        self.archive.stepping_stones.push(SteppingStone { branch, feature, input });
     }
 
     fn keep(&mut self, scoring: &mut Scoring) -> InputId {
@@ -238,15 +240,15 @@ impl<'a> Scoreboard<'a> {
 impl Archive {
     /// The archive of some inputs that were found in another way.
     pub fn of(inputs: &[Input], graph: &Graph, executor: &mut dyn Executor) -> Self {
-        let (mut scoreboard, mut run) =
-            (Scoreboard::new(Self::default(), graph, false), Run::default());
+        let mut scorer = Scorer::new(Self::default(), graph, false);
+        let mut run = Run::default();
         for input in inputs {
             if executor.execute(input, &mut run, Ask::default()).is_ok() {
-                scoreboard.score(input, &mut run);
+                scorer.score(input, &mut run);
             }
         }
         let mut sorted = Self::default();
-        sorted.absorb(scoreboard.archive);
+        sorted.absorb(scorer.archive);
         sorted
     }
 }

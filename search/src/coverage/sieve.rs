@@ -6,17 +6,17 @@ use super::graph::Graph;
 use super::run::Hit;
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Place {
+pub(super) struct SiteState {
     /// One more than the index of its record, or zero.
     pub record: u32,
     /// Its index in the last run that reached it.
     pub position: u32,
-    pub bar: Bar,
+    pub threshold: Threshold,
 }
 
 /// What it takes to beat a site's record, in a form that turns most runs away at a glance.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Bar {
+pub(super) struct Threshold {
     /// A run that is at least this heavy has to come nearer. At zero, every run is looked at.
     weight: u32,
     /// For each side, all ones if taking it would be new.
@@ -25,7 +25,7 @@ pub(super) struct Bar {
     distance: u64,
 }
 
-impl Bar {
+impl Threshold {
     pub fn of(Record { site, sides }: &Record, graph: &Graph) -> Self {
         let is_missed = sides.map(|entry| entry.distance != Distance::ZERO);
         let distance = u64::try_from(sides[0].distance.max(sides[1].distance).ceiling());
@@ -46,17 +46,17 @@ impl Bar {
 
     /// A count above one may make a stepping stone, so that is looked at too.
     #[inline(always)]
-    pub fn turns_away(&self, hit: &Hit, weight: u32) -> bool {
-        let news = hit.taken[0] & (self.missed[0] | !1) | hit.taken[1] & (self.missed[1] | !1);
+    pub fn rejects(&self, hit: &Hit, weight: u32) -> bool {
+        let novelty = hit.taken[0] & (self.missed[0] | !1) | hit.taken[1] & (self.missed[1] | !1);
         (self.weight.wrapping_sub(1) < weight)
-            & (news == 0)
+            & (novelty == 0)
             & (hit.distance.whole() >= self.distance.into())
     }
 }
 
 /// Tells of a run that it adds nothing, before its hits have been copied.
 #[derive(Clone, Copy)]
-pub struct Sieve<'a>(pub(super) &'a [Place]);
+pub struct Sieve<'a>(pub(super) &'a [SiteState]);
 
 impl Sieve<'_> {
     /// Whether each hit is of no interest, in a run of this input and cost.
@@ -64,7 +64,9 @@ impl Sieve<'_> {
     pub fn stops(self, mut hits: impl Iterator<Item = Hit>, input: &[u128], cost: u64) -> bool {
         let weight = weight(input, cost);
         hits.all(|hit| {
-            self.0.get(hit.site.0 as usize).is_some_and(|place| place.bar.turns_away(&hit, weight))
+            self.0
+                .get(hit.site.0 as usize)
+                .is_some_and(|state| state.threshold.rejects(&hit, weight))
         })
     }
 }

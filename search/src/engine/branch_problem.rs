@@ -3,9 +3,9 @@
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
-use super::evaluator::Gate;
+use super::evaluator::Evaluator;
 use crate::coverage::{BranchId, Distance, Fitness};
-use crate::input::{Domain, Input, IntKind, Specimen, Variable};
+use crate::input::{Domain, Input, IntKind, ParsedInput, Variable};
 use crate::optimise::{self, Random};
 use crate::stop::Stop;
 
@@ -29,7 +29,7 @@ pub struct Formulation {
 #[derive(Clone, Copy)]
 pub(crate) enum Moves {
     /// This many random mutants.
-    Mutants(usize),
+    Mutations(usize),
     /// The steps of one number in decimal.
     Number(Variable),
     /// Those of every number, and some mutants if there is more than numbers.
@@ -39,32 +39,32 @@ pub(crate) enum Moves {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Buffers {
     /// The input whose neighbours were asked for last.
-    pub specimen: Specimen,
+    pub parsed: ParsedInput,
     /// Where each of its steps goes, and the word that it puts there.
     steps: Vec<(usize, u128)>,
     numbers: Vec<u128>,
-    donor: Specimen,
+    donor: ParsedInput,
 }
 
 /// It draws from the gate's generator, whose state a round keeps, and not from the one it is handed.
-pub(crate) struct Approach<'s, 'a> {
-    pub gate: &'s mut Gate<'a>,
+pub(crate) struct BranchProblem<'s, 'a> {
+    pub evaluator: &'s mut Evaluator<'a>,
     pub goal: BranchId,
     pub moves: Moves,
     pub formulation: Formulation,
     pub buffers: &'s mut Buffers,
 }
 
-impl Approach<'_, '_> {
+impl BranchProblem<'_, '_> {
     /// A generator for a method's own choices.
     pub fn fork(&mut self) -> Random {
-        Random::new(self.gate.random().next_u64())
+        Random::new(self.evaluator.random().next_u64())
     }
 
     /// The fitness of an input, and the branch at which it turned away.
     pub fn measure(&mut self, input: &[u128]) -> Result<(Fitness, Option<BranchId>), Stop> {
-        self.gate.evaluate(input)?;
-        Ok(match self.gate.approach(self.goal) {
+        self.evaluator.evaluate(input)?;
+        Ok(match self.evaluator.approach(self.goal) {
             Some((fitness, _)) if fitness.is_zero() => (fitness, None),
             _ if self.formulation.is_flat => {
                 (Fitness { level: 0, distance: Distance::K }, Some(self.goal))
@@ -74,32 +74,32 @@ impl Approach<'_, '_> {
         })
     }
 
-    fn survey(&mut self, input: &[u128]) {
-        if self.buffers.specimen.parts.is_empty() || self.buffers.specimen.words != input {
-            self.gate.survey(&mut self.buffers.specimen, input);
+    fn parse(&mut self, input: &[u128]) {
+        if self.buffers.parsed.parts.is_empty() || self.buffers.parsed.words != input {
+            self.evaluator.parse(&mut self.buffers.parsed, input);
         }
     }
 }
 
-impl optimise::Problem for Approach<'_, '_> {
+impl optimise::Problem for BranchProblem<'_, '_> {
     type Solution = Input;
     type Fitness = Fitness;
 
     fn random_solution(&mut self, _: &mut Random) -> Input {
         let mut input = Input::new();
-        self.gate.sampler().draw(&mut input);
+        self.evaluator.sampler().draw(&mut input);
         let Some(within) = self.formulation.within else { return input };
-        self.survey(&input);
-        for Variable { at, domain } in self.buffers.specimen.variables(self.gate.input().0) {
+        self.parse(&input);
+        for Variable { at, domain } in self.buffers.parsed.variables(self.evaluator.input().0) {
             input[at] = match domain {
                 Domain::Int(range) if range.kind == IntKind::Char => continue,
                 Domain::Int(range) => {
                     let [min, max] =
                         [false, true].map(|up| range.step(range.zero(), up, within.into()));
-                    range.flip(self.gate.random().random_range(min..=max))
+                    range.flip(self.evaluator.random().random_range(min..=max))
                 }
                 Domain::Float(range) => {
-                    range.word(within as f64 * self.gate.random().random_range(-1.0..=1.0))
+                    range.word(within as f64 * self.evaluator.random().random_range(-1.0..=1.0))
                 }
             };
         }
@@ -107,34 +107,34 @@ impl optimise::Problem for Approach<'_, '_> {
     }
 
     fn neighbours(&mut self, input: &Input) -> usize {
-        self.survey(input);
-        let (Buffers { specimen, steps, numbers, .. }, grammar) =
-            (&mut *self.buffers, self.gate.input().0);
+        self.parse(input);
+        let Buffers { parsed, steps, numbers, .. } = &mut *self.buffers;
+        let grammar = self.evaluator.input().0;
         steps.clear();
         let largest = self.formulation.largest_step.map_or(u128::MAX, u128::from);
         let mut add = |Variable { at, domain }| {
             domain.decimal_neighbours(input[at], largest, numbers);
             steps.extend(numbers.iter().map(|&word| (at, word)));
         };
-        let mutants = match self.moves {
-            Moves::Mutants(count) => count,
+        let mutations = match self.moves {
+            Moves::Mutations(count) => count,
             Moves::Number(variable) => {
                 add(variable);
                 0
             }
             Moves::All => {
-                specimen.variables(grammar).for_each(add);
-                if specimen.scalars(grammar).count() < input.len() { RESHAPINGS } else { 0 }
+                parsed.variables(grammar).for_each(add);
+                if parsed.scalars(grammar).count() < input.len() { RESHAPINGS } else { 0 }
             }
         };
-        steps.len() + mutants
+        steps.len() + mutations
     }
 
     fn step(&mut self, input: &mut Input, index: usize, _: &mut Random) {
-        let Buffers { specimen, steps, .. } = &*self.buffers;
+        let Buffers { parsed, steps, .. } = &*self.buffers;
         match steps.get(index) {
             Some(&(at, word)) => input[at] = word,
-            None => self.gate.sampler().mutate(specimen, specimen, input),
+            None => self.evaluator.sampler().mutate(parsed, parsed, input),
         }
     }
 
@@ -144,10 +144,11 @@ impl optimise::Problem for Approach<'_, '_> {
 
     /// Each argument comes from the donor half of the time.
     fn crossover(&mut self, child: &mut Input, donor: &Input, random: &mut Random) {
-        self.survey(child);
-        self.gate.survey(&mut self.buffers.donor, donor);
-        let (Buffers { specimen, donor, .. }, grammar) = (&*self.buffers, self.gate.input().0);
-        let pairs: Vec<_> = specimen.arguments(grammar).zip(donor.arguments(grammar)).collect();
+        self.parse(child);
+        self.evaluator.parse(&mut self.buffers.donor, donor);
+        let Buffers { parsed, donor, .. } = &*self.buffers;
+        let grammar = self.evaluator.input().0;
+        let pairs: Vec<_> = parsed.arguments(grammar).zip(donor.arguments(grammar)).collect();
         // From the last, so that a new length moves none of those to come.
         for (own, other) in pairs.into_iter().rev() {
             if own.shape == other.shape && random.below(2) == 1 {

@@ -12,25 +12,25 @@ pub(crate) const LEAST_EVALUATIONS: u64 = 48;
 
 /// What the gate works with.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Tools {
+pub(crate) struct RoundContext {
     pub random: Random,
     /// The operands that were seen at run time.
     pub operands: Constants,
     /// What other targets have covered.
     pub settled: BranchSet,
     /// Parts of inputs that did well for any target, sorted by their shapes.
-    pub parts: Vec<(ShapeId, Input)>,
-    pub tally: Tally,
+    pub fragments: Vec<(ShapeId, Input)>,
+    pub counters: Counters,
 }
 
 /// The counts of one round.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Tally {
+pub(crate) struct Counters {
     /// The evaluations of the rounds before it.
     pub earlier: u64,
     pub most_evaluations: u64,
     /// Whether it goes on when nothing is left to cover.
-    pub is_tireless: bool,
+    pub outlasts_coverage: bool,
     pub evaluations: u64,
     /// Evaluations weighted by their cost. It stands in for time, and is the same on every run.
     pub effort: u64,
@@ -39,25 +39,30 @@ pub(crate) struct Tally {
     pub gains: u64,
 }
 
-impl Tools {
+impl RoundContext {
     /// For a search of one target that is no part of a campaign, and that its executor ends.
-    pub fn alone(seed: u64) -> Self {
+    pub fn standalone(seed: u64) -> Self {
         Self {
             random: Random::seed_from_u64(seed),
             operands: Constants::default(),
             settled: BranchSet::default(),
-            parts: Vec::new(),
-            tally: Tally { most_evaluations: u64::MAX, is_tireless: true, ..Tally::default() },
+            fragments: Vec::new(),
+            counters: Counters {
+                most_evaluations: u64::MAX,
+                outlasts_coverage: true,
+                ..Counters::default()
+            },
         }
     }
 }
 
-impl Tally {
+impl Counters {
     pub fn is_first_round(&self) -> bool {
         self.earlier == 0
     }
 
     pub fn note_gain(&mut self) {
-        (self.idle, self.gains) = (0, self.gains + 1);
+        self.idle = 0;
+        self.gains += 1;
     }
 }

@@ -7,30 +7,30 @@ use crate::coverage::{Archive, Distance, WEIGHT_OF_COST};
 const WORTH_A_LOOK_UP: u64 = 8;
 const REMEMBERED: usize = 1 << 13;
 /// No run is cut short at a lower cost than this.
-const LEAST_PATIENCE: u64 = 1_000;
+const LEAST_COST_LIMIT: u64 = 1_000;
 /// Runs that go on past that get one part in this many of the effort. So hangs are still found.
 const LONG_SHARE: u64 = 8;
 /// What a target's first round may spend on them regardless.
 const FIRST_ALLOWANCE: u64 = 150_000;
 
-pub(crate) struct Thrift {
+pub(crate) struct CostLimiter {
     /// A moving mean of the cost of a call, in sixteenths.
     usual_cost: u64,
     /// The hashes of recent inputs, each in the place that it chooses.
     seen: Vec<u64>,
-    patience: u64,
+    cost_limit: u64,
     long_runs: u64,
     allowance: u64,
 }
 
-impl Thrift {
+impl CostLimiter {
     pub fn new(archive: &Archive, is_first_round: bool) -> Self {
         let covering = archive.entries().filter(|(_, entry)| entry.distance == Distance::ZERO);
-        let patience = covering
+        let cost_limit = covering
             .map(|(_, entry)| 4 * u64::from(entry.weight) / WEIGHT_OF_COST)
-            .fold(LEAST_PATIENCE, u64::max);
+            .fold(LEAST_COST_LIMIT, u64::max);
         let allowance = if is_first_round { FIRST_ALLOWANCE } else { 0 };
-        Self { usual_cost: 0, seen: Vec::new(), patience, long_runs: 0, allowance }
+        Self { usual_cost: 0, seen: Vec::new(), cost_limit, long_runs: 0, allowance }
     }
 
     #[inline]
@@ -54,12 +54,12 @@ impl Thrift {
     }
 
     #[inline]
-    pub fn patience(&self) -> u64 {
-        self.patience
+    pub fn cost_limit(&self) -> u64 {
+        self.cost_limit
     }
 
     pub fn affords_a_long_run(&self, effort: u64) -> bool {
-        self.long_runs + 8 * self.patience <= self.allowance + effort / LONG_SHARE
+        self.long_runs + 8 * self.cost_limit <= self.allowance + effort / LONG_SHARE
     }
 
     pub fn note_long_run(&mut self, cost: u64) {

@@ -1,14 +1,16 @@
 //! The one gate that every evaluation passes. It counts, feeds the archive, and stops the search.
 
-use super::context::{LEAST_EVALUATIONS, Tools};
-use super::cost_limiter::Thrift;
-use super::goal_selector::{Agenda, Purpose};
+use serde::{Deserialize, Serialize};
+
+use super::context::{LEAST_EVALUATIONS, RoundContext};
+use super::cost_limiter::CostLimiter;
+use super::goal_selector::{GoalSelector, Purpose};
 use crate::coverage::{
-    Archive, Ask, BranchId, Distance, Executor, Fitness, Graph, Ladder, Log, Problem, Run,
-    Scoreboard, SiteId, Target,
+    Archive, Ask, BranchId, Dependences, Distance, Executor, Fitness, Graph, Log, Problem, Run,
+    Scorer, SiteId, Target,
 };
-use crate::input::{Constants, Grammar, Sampler, Scratch, ShapeId, Specimen};
-use crate::random::{Dice, Random};
+use crate::input::{Constants, Grammar, ParsedInput, Sampler, Scratch, ShapeId};
+use crate::random::{Random, RngExt};
 use crate::stop::Stop;
 
 /// A few slow runs must not look like a long search without progress. Those that fail count for
@@ -18,101 +20,113 @@ const MOST_IDLE_PER_FAILURE: u64 = 1_000;
 /// A logged run costs this much more, with the work that is then done on its log.
 const LOG_COST: u64 = 4;
 
-pub(crate) struct Gate<'a> {
+pub(crate) struct Evaluator<'a> {
     problem: &'a Problem,
     target: &'a Target,
     executor: &'a mut dyn Executor,
-    tools: &'a mut Tools,
-    board: Scoreboard<'a>,
-    agenda: Agenda,
-    thrift: Thrift,
+    context: &'a mut RoundContext,
+    scorer: Scorer<'a>,
+    selector: GoalSelector,
+    limiter: CostLimiter,
     scratch: Scratch,
     /// The literals around the goal that was picked last.
     focus: &'a Constants,
-    ladder: Option<(BranchId, Ladder)>,
+    dependences: Option<(BranchId, Dependences)>,
     run: Run,
 }
 
-impl<'a> Gate<'a> {
+/// An open goal whose site a run reached.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Miss {
+    pub goal: BranchId,
+    /// How often the run passed the site.
+    pub executions: u32,
+    pub distance: Distance,
+}
+
+impl<'a> Evaluator<'a> {
     pub fn new(
         problem: &'a Problem,
         target: &'a Target,
         executor: &'a mut dyn Executor,
-        tools: &'a mut Tools,
+        context: &'a mut RoundContext,
         archive: Archive,
     ) -> Self {
-        let thrift = Thrift::new(&archive, tools.tally.is_first_round());
-        let board =
-            Scoreboard::new(archive, &problem.graph, problem.grammar.has_calls(target.input));
-        let agenda = Agenda::new(&problem.graph, target, &board, &tools.settled);
+        let limiter = CostLimiter::new(&archive, context.counters.is_first_round());
+        let scorer = Scorer::new(archive, &problem.graph, problem.grammar.has_calls(target.input));
+        let selector = GoalSelector::new(&problem.graph, target, &scorer, &context.settled);
         Self {
             problem,
             target,
             executor,
-            tools,
-            board,
-            agenda,
-            thrift,
+            context,
+            scorer,
+            selector,
+            limiter,
             scratch: Scratch::default(),
             focus: &target.literals,
-            ladder: None,
+            dependences: None,
             run: Run::default(),
         }
     }
 
     pub fn finish(self) -> Archive {
-        self.board.archive
+        self.scorer.archive
     }
 
     /// Runs an input. It stops the search once the budget is spent or nothing is left to cover.
     #[inline]
     pub fn evaluate(&mut self, input: &[u128]) -> Result<(), Stop> {
-        self.pass(input, None, true)
+        self.run_and_score(input, None, true)
     }
 
     /// The same for an input whose result is not wanted, so that a repeat can be passed over.
     #[inline]
     pub fn offer(&mut self, input: &[u128]) -> Result<(), Stop> {
-        if self.thrift.is_repeat(input) {
+        if self.limiter.is_repeat(input) {
             self.charge(0, 0);
             return Ok(());
         }
-        self.pass(input, None, false)
+        self.run_and_score(input, None, false)
     }
 
     /// Runs an input, and overwrites `log` with its comparisons.
     pub fn trace(&mut self, input: &[u128], log: &mut Log) -> Result<(), Stop> {
-        self.pass(input, Some(log), true)?;
-        self.tools.tally.effort += LOG_COST + log.comparisons.len() as u64 / 8;
+        self.run_and_score(input, Some(log), true)?;
+        self.context.counters.effort += LOG_COST + log.comparisons.len() as u64 / 8;
         Ok(())
     }
 
     #[inline(always)]
-    fn pass(
+    fn run_and_score(
         &mut self,
         input: &[u128],
         mut log: Option<&mut Log>,
         is_wanted: bool,
     ) -> Result<(), Stop> {
-        self.execute(input, log.as_deref_mut(), Some(self.thrift.patience()), is_wanted)?;
+        self.execute(input, log.as_deref_mut(), Some(self.limiter.cost_limit()), is_wanted)?;
         if self.run.is_cut {
-            if !self.thrift.affords_a_long_run(self.tools.tally.effort)
-                && !self.board.is_promising(&self.run)
+            if !self.limiter.affords_a_long_run(self.context.counters.effort)
+                && !self.scorer.is_promising(&self.run)
             {
                 self.run.hits.clear();
                 return Ok(());
             }
             self.execute(input, log, None, true)?;
-            self.thrift.note_long_run(self.run.cost);
+            self.limiter.note_long_run(self.run.cost);
         }
-        self.thrift.note(self.run.cost);
-        let gain = self.board.score(input, &mut self.run);
+        self.limiter.note(self.run.cost);
+        let gain = self.scorer.score(input, &mut self.run);
         if gain.is_clear {
-            self.tools.tally.note_gain();
+            self.context.counters.note_gain();
         }
         if gain.is_new {
-            self.agenda =
-                Agenda::new(&self.problem.graph, self.target, &self.board, &self.tools.settled);
+            self.selector = GoalSelector::new(
+                &self.problem.graph,
+                self.target,
+                &self.scorer,
+                &self.context.settled,
+            );
         }
         Ok(())
     }
@@ -125,17 +139,17 @@ impl<'a> Gate<'a> {
         patience: Option<u64>,
         is_wanted: bool,
     ) -> Result<(), Stop> {
-        let tally = &self.tools.tally;
-        if tally.evaluations >= tally.most_evaluations
-            || (self.agenda.open.is_empty()
-                && !tally.is_tireless
-                && tally.earlier + tally.evaluations >= LEAST_EVALUATIONS)
+        let counters = &self.context.counters;
+        if counters.evaluations >= counters.most_evaluations
+            || (self.selector.open.is_empty()
+                && !counters.outlasts_coverage
+                && counters.earlier + counters.evaluations >= LEAST_EVALUATIONS)
         {
             return Err(Stop);
         }
-        let sieve = self.board.sieve().filter(|_| !is_wanted);
+        let sieve = self.scorer.sieve().filter(|_| !is_wanted);
         self.executor.execute(input, &mut self.run, Ask { log, patience, sieve })?;
-        self.tools.tally.evaluations += 1;
+        self.context.counters.evaluations += 1;
         self.charge(
             self.run.cost,
             if self.run.failure.is_some() { MOST_IDLE_PER_FAILURE } else { MOST_IDLE_PER_RUN },
@@ -145,8 +159,8 @@ impl<'a> Gate<'a> {
 
     #[inline]
     fn charge(&mut self, cost: u64, most_idle: u64) {
-        self.tools.tally.effort += 1 + cost;
-        self.tools.tally.idle += 1 + cost.min(most_idle);
+        self.context.counters.effort += 1 + cost;
+        self.context.counters.idle += 1 + cost.min(most_idle);
     }
 
     /// Runs an input, and returns how near it came to `goal`.
@@ -157,37 +171,38 @@ impl<'a> Gate<'a> {
 
     /// How near the last run came to `goal`, and the branch that it would have had to take.
     pub fn approach(&mut self, goal: BranchId) -> Option<(Fitness, BranchId)> {
-        self.ladder.take_if(|(known, _)| *known != goal);
-        let (_, ladder) =
-            self.ladder.get_or_insert_with(|| (goal, self.problem.graph.ladder(goal)));
-        ladder.approach(|branch| {
-            Some(self.run.distance(self.board.hit(&self.run, branch.site())?, branch.side()))
+        self.dependences.take_if(|(known, _)| *known != goal);
+        let (_, dependences) =
+            self.dependences.get_or_insert_with(|| (goal, self.problem.graph.dependences(goal)));
+        dependences.approach(|branch| {
+            Some(self.run.distance(self.scorer.hit(&self.run, branch.site())?, branch.side()))
         })
     }
 
     /// Whether the last run took a branch.
     pub fn took(&self, branch: BranchId) -> bool {
-        self.board
+        self.scorer
             .hit(&self.run, branch.site())
             .is_some_and(|hit| hit.taken[usize::from(branch.side())] > 0)
     }
 
     /// The open goals whose sites the last run reached, each with how often, and its distance.
-    pub fn misses(&self) -> impl Iterator<Item = (BranchId, u32, Distance)> {
-        self.agenda.near.iter().filter_map(|&goal| {
-            let hit = self.board.hit(&self.run, goal.site())?;
+    pub fn misses(&self) -> impl Iterator<Item = Miss> {
+        self.selector.reached.iter().filter_map(|&goal| {
+            let hit = self.scorer.hit(&self.run, goal.site())?;
             // An arm that was measured and missed has no count, but did run.
-            Some((
+            Some(Miss {
                 goal,
-                hit.taken[0].saturating_add(hit.taken[1]).max(1),
-                self.run.distance(hit, goal.side()),
-            ))
+                executions: hit.taken[0].saturating_add(hit.taken[1]).max(1),
+                distance: self.run.distance(hit, goal.side()),
+            })
         })
     }
 
     /// A branch to aim at, and how often it has been picked for this purpose in vain.
     pub fn pick_goal(&mut self, purpose: Purpose) -> Option<(BranchId, u16)> {
-        let (goal, tries) = self.agenda.pick(purpose, &mut self.board, &mut self.tools.random)?;
+        let (goal, tries) =
+            self.selector.pick(purpose, &mut self.scorer, &mut self.context.random)?;
         let function = self.problem.graph.function(goal.site());
         self.focus =
             self.problem.local_literals.get(function.0 as usize).unwrap_or(&self.target.literals);
@@ -196,18 +211,19 @@ impl<'a> Gate<'a> {
 
     /// The input that came nearest to a goal whose site has been reached.
     pub fn nearest(&self, goal: BranchId) -> Option<&[u128]> {
-        Some(self.board.archive.input(self.board.entry(goal)?.input))
+        Some(self.scorer.archive.input(self.scorer.entry(goal)?.input))
     }
 
-    /// Makes `specimen` any input from the archive, if it has one. Newer and shorter are likelier.
-    pub fn pick_archived(&mut self, specimen: &mut Specimen) -> bool {
-        let (archive, random) = (&self.board.archive, &mut self.tools.random);
+    /// Makes `parsed` any input from the archive, if it has one. Newer and shorter are likelier.
+    pub fn pick_archived(&mut self, parsed: &mut ParsedInput) -> bool {
+        let archive = &self.scorer.archive;
+        let random = &mut self.context.random;
         let mut draw = || match random.below(4) {
             0 => random
                 .pick(&archive.inputs[archive.inputs.len().saturating_sub(16)..])
                 .map(|input| &input[..]),
-            1 if !archive.stones.is_empty() => {
-                random.pick(&archive.stones).map(|stone| archive.input(stone.input))
+            1 if !archive.stepping_stones.is_empty() => {
+                random.pick(&archive.stepping_stones).map(|stone| archive.input(stone.input))
             }
             _ => {
                 let sides = &random.pick(&archive.records)?.sides;
@@ -218,21 +234,22 @@ impl<'a> Gate<'a> {
                     .map(|entry| archive.input(entry.input))
             }
         };
-        let (first, second) = (draw(), draw());
+        let first = draw();
+        let second = draw();
         let shorter = first.zip(second).filter(|(a, b)| a.len() > 2 * b.len() + 32).map(|(_, b)| b);
         shorter
             .or(first)
-            .inspect(|input| specimen.set(&self.problem.grammar, self.target.input, input))
+            .inspect(|input| parsed.set(&self.problem.grammar, self.target.input, input))
             .is_some()
     }
 
-    pub fn survey(&self, specimen: &mut Specimen, input: &[u128]) {
-        specimen.set(&self.problem.grammar, self.target.input, input);
+    pub fn parse(&self, parsed: &mut ParsedInput, input: &[u128]) {
+        parsed.set(&self.problem.grammar, self.target.input, input);
     }
 
     #[inline]
     pub fn sampler(&mut self) -> Sampler<'_> {
-        let Tools { random, operands, parts, .. } = &mut *self.tools;
+        let RoundContext { random, operands, fragments, .. } = &mut *self.context;
         let seeds = self.problem.seeding.then_some([
             &self.target.literals,
             self.focus,
@@ -244,27 +261,27 @@ impl<'a> Gate<'a> {
             root: self.target.input,
             random,
             seeds,
-            parts,
+            fragments,
             scratch: &mut self.scratch,
         }
     }
 
     /// Keeps the operands that were compared at the sites of missed branches, as seeds.
-    pub fn harvest(&mut self, log: &Log) {
+    pub fn collect_operands(&mut self, log: &Log) {
         let is_missed = |site: SiteId| {
             [false, true].iter().any(|&side| {
-                self.board.entry(site.branch(side)).is_some_and(|e| e.distance >= Distance::K)
+                self.scorer.entry(site.branch(side)).is_some_and(|e| e.distance >= Distance::K)
             })
         };
         let useful = log.comparisons.iter().rev().filter(|one| is_missed(one.site));
-        useful
-            .take(8)
-            .for_each(|comparison| self.tools.operands.harvest(log, &comparison.operands));
+        useful.take(8).for_each(|comparison| {
+            self.context.operands.collect_operands(log, &comparison.operands)
+        });
     }
 
     /// Whether a call costs little more than making its input.
     pub fn is_cheap(&self) -> bool {
-        self.thrift.is_cheap()
+        self.limiter.is_cheap()
     }
 
     /// Whether values may come from anywhere but the fitness.
@@ -273,35 +290,35 @@ impl<'a> Gate<'a> {
     }
 
     pub fn random(&mut self) -> &mut Random {
-        &mut self.tools.random
+        &mut self.context.random
     }
 
     pub fn one_in(&mut self, chances: usize) -> bool {
-        self.tools.random.one_in(chances)
+        self.context.random.one_in(chances)
     }
 
     /// That of this round.
     pub fn effort(&self) -> u64 {
-        self.tools.tally.effort
+        self.context.counters.effort
     }
 
     /// How many clear gains this round has made.
     pub fn gains(&self) -> u64 {
-        self.tools.tally.gains
+        self.context.counters.gains
     }
 
     /// The goals that this target still has to cover, in the functions that it has entered.
     pub fn open_goals(&self) -> &[BranchId] {
-        &self.agenda.open
+        &self.selector.open
     }
 
     /// Those whose sites have been reached, and the steps towards them.
-    pub fn near_goals(&self) -> &[BranchId] {
-        &self.agenda.near
+    pub fn reached_goals(&self) -> &[BranchId] {
+        &self.selector.reached
     }
 
     pub fn is_covered(&self, branch: BranchId) -> bool {
-        self.board.entry(branch).is_some_and(|entry| entry.distance == Distance::ZERO)
+        self.scorer.entry(branch).is_some_and(|entry| entry.distance == Distance::ZERO)
     }
 
     pub fn graph(&self) -> &'a Graph {

@@ -1,25 +1,28 @@
 //! Geometric search along one number (Kempka, McMinn and Sudholt, 2015). A float moves over its
 //! ordered bit patterns, so every value is in reach.
 
-use super::evaluator::Gate;
+use super::evaluator::Evaluator;
 use crate::coverage::{BranchId, Fitness};
 use crate::input::Variable;
 use crate::stop::Stop;
 
 /// Moves a variable to a local optimum for `goal`, or until the goal's site is one level nearer.
 pub(crate) fn descend(
-    gate: &mut Gate,
+    evaluator: &mut Evaluator,
     goal: BranchId,
     input: &mut [u128],
     best: &mut Fitness,
     variable: Variable,
 ) -> Result<(), Stop> {
-    let (Variable { at, domain }, level) = (variable, best.level);
+    let Variable { at, domain } = variable;
+    let level = best.level;
     // Takes a step if it is better, and says how it compared.
     let mut step = |up: bool, by: u128, best: &mut Fitness| {
-        let (old, before) = (input[at], *best);
+        let old = input[at];
+        let before = *best;
         input[at] = domain.step(old, up, by);
-        let fitness = if input[at] == old { Fitness::WORST } else { gate.fitness(input, goal)? };
+        let fitness =
+            if input[at] == old { Fitness::WORST } else { evaluator.fitness(input, goal)? };
         if fitness < before {
             *best = fitness
         } else {

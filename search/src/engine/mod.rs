@@ -9,7 +9,7 @@ mod goal_selector;
 pub(crate) mod line_search;
 
 pub use branch_problem::Formulation;
-pub(crate) use branch_problem::{Approach, Buffers, Moves};
-pub(crate) use context::{LEAST_EVALUATIONS, Tally, Tools};
-pub(crate) use evaluator::Gate;
+pub(crate) use branch_problem::{BranchProblem, Buffers, Moves};
+pub(crate) use context::{Counters, LEAST_EVALUATIONS, RoundContext};
+pub(crate) use evaluator::{Evaluator, Miss};
 pub(crate) use goal_selector::Purpose;

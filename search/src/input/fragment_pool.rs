@@ -6,47 +6,47 @@ use std::collections::BTreeMap;
 use rand::seq::IndexedRandom;
 
 use super::grammar::{Grammar, Input, ShapeId};
-use super::parsed::Specimen;
+use super::parsed::ParsedInput;
 use crate::random::Random;
 
 const MOST_OF_A_SHAPE: usize = 256;
 /// A round is handed this many of each shape, and this many in all.
-const SERVED_OF_A_SHAPE: usize = 24;
-const MOST_SERVED: usize = 300;
+const SAMPLE_OF_A_SHAPE: usize = 24;
+const LARGEST_SAMPLE: usize = 300;
 /// A smaller part is as easily drawn afresh, and a larger one is slow to pass around.
 const SIZES: std::ops::RangeInclusive<usize> = 2..=300;
 
 #[derive(Default)]
-pub(crate) struct Pantry(BTreeMap<ShapeId, Vec<Input>>);
+pub(crate) struct FragmentPool(BTreeMap<ShapeId, Vec<Input>>);
 
-impl Pantry {
+impl FragmentPool {
     pub fn store(&mut self, grammar: &Grammar, shape: ShapeId, input: &[u128]) {
-        for part in Specimen::of(grammar, shape, input).parts {
+        for part in ParsedInput::of(grammar, shape, input).parts {
             let words = &input[part.start..part.end];
-            let shelf = self.0.entry(part.shape).or_default();
-            if SIZES.contains(&words.len()) && !shelf.iter().any(|known| known == words) {
-                shelf.drain(..(shelf.len() + 1).saturating_sub(MOST_OF_A_SHAPE));
-                shelf.push(words.into());
+            let stored = self.0.entry(part.shape).or_default();
+            if SIZES.contains(&words.len()) && !stored.iter().any(|known| known == words) {
+                stored.drain(..(stored.len() + 1).saturating_sub(MOST_OF_A_SHAPE));
+                stored.push(words.into());
             }
         }
     }
 
     /// A sample of the parts that fit into an input of this shape, sorted by their shapes.
-    pub fn serve(
+    pub fn sample(
         &self,
         grammar: &Grammar,
         shape: ShapeId,
         random: &mut Random,
     ) -> Vec<(ShapeId, Input)> {
-        let shelves = grammar
+        let fitting = grammar
             .reachable(shape)
             .into_iter()
             .filter_map(|shape| Some((shape, self.0.get(&shape)?)));
-        let shelves: Vec<_> = shelves.collect();
-        let each = (MOST_SERVED / shelves.len().max(1)).clamp(2, SERVED_OF_A_SHAPE);
+        let fitting: Vec<_> = fitting.collect();
+        let each = (LARGEST_SAMPLE / fitting.len().max(1)).clamp(2, SAMPLE_OF_A_SHAPE);
         let mut parts = Vec::new();
-        for (shape, shelf) in shelves {
-            parts.extend(shelf.sample(random, each).map(|part| (shape, part.clone())));
+        for (shape, stored) in fitting {
+            parts.extend(stored.sample(random, each).map(|part| (shape, part.clone())));
         }
         parts
     }

@@ -180,7 +180,8 @@ impl Grammar {
 
     /// Every shape that can occur in a value of this one.
     pub(crate) fn reachable(&self, shape: ShapeId) -> BTreeSet<ShapeId> {
-        let (mut found, mut pending) = (BTreeSet::new(), vec![shape]);
+        let mut found = BTreeSet::new();
+        let mut pending = vec![shape];
         while let Some(shape) = pending.pop() {
             match &self[shape] {
                 _ if !found.insert(shape) => {}
@@ -209,7 +210,8 @@ impl Grammar {
         else {
             return fill(shapes[index], new);
         };
-        let (mut had, mut rest) = (&had[..], &words[1..]);
+        let mut had = &had[..];
+        let mut rest = &words[1..];
         for field in wanted {
             let Some(at) = had.iter().position(|other| other == field) else {
                 fill(*field, new);
@@ -218,7 +220,8 @@ impl Grammar {
             rest = had[..at].iter().fold(rest, |rest, skipped| &rest[self.size(*skipped, rest)..]);
             let (kept, after) = rest.split_at(self.size(*field, rest));
             new.extend_from_slice(kept);
-            (had, rest) = (&had[at + 1..], after);
+            had = &had[at + 1..];
+            rest = after;
         }
     }
 

@@ -44,7 +44,8 @@ impl Integer {
     /// Appends its characters in decimal.
     pub(crate) fn spell(self, words: &mut Vec<u128>) {
         words.extend(self.negative.then_some(u128::from('-')));
-        let (start, mut rest) = (words.len(), self.magnitude);
+        let start = words.len();
+        let mut rest = self.magnitude;
         while rest > 0 || words.len() == start {
             // Dividing a `u128` is slow.
             let tens = u64::try_from(rest).map_or_else(|_| rest / 10, |small| (small / 10).into());
@@ -141,7 +142,8 @@ impl IntRange {
     pub(crate) fn clamp(&self, ordinal: u128) -> u128 {
         match ordinal.max(self.min).min(self.max) {
             gap if self.kind == IntKind::Char && SURROGATES.contains(&gap) => {
-                let (below, above) = (SURROGATES.start() - 1, SURROGATES.end() + 1);
+                let below = SURROGATES.start() - 1;
+                let above = SURROGATES.end() + 1;
                 if above <= self.max && (gap >= 0xdc00 || below < self.min) { above } else { below }
             }
             valid => valid,

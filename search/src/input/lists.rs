@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::grammar::{Input, Shape, ShapeId};
 use super::integer::{IntRange, Integer};
 use super::number::Domain;
-use super::parsed::{Part, Specimen, replace};
+use super::parsed::{ParsedInput, Part, replace};
 use super::sampler::Sampler;
-use crate::random::Dice;
+use crate::random::RngExt;
 
 /// The items in a range give way to so many that were put in a buffer.
 type Splice = (Range<usize>, usize);
@@ -17,12 +17,14 @@ impl Sampler<'_> {
     pub(super) fn edit_list(
         &mut self,
         list: Part,
-        donor: &Specimen,
+        donor: &ParsedInput,
         words: &mut Input,
         new: &mut Input,
     ) {
         let Shape::List { item, min, max } = self.grammar[list.shape] else { return };
-        let (grammar, len, first) = (self.grammar, words[list.start] as usize, list.start + 1);
+        let grammar = self.grammar;
+        let len = words[list.start] as usize;
+        let first = list.start + 1;
         let old = Items { sampler: self, item, depth: list.depth + 1, words: &words[first..], len };
         let (replaced, count) = old.edit(list, donor, min == max, new);
         let new_len = len - replaced.len() + count;
@@ -44,8 +46,9 @@ struct Items<'s, 'a, 'w> {
 }
 
 impl Items<'_, '_, '_> {
-    fn edit(mut self, list: Part, donor: &Specimen, is_array: bool, new: &mut Input) -> Splice {
-        let (domain, len) = (self.sampler.grammar.domain(self.item), self.len);
+    fn edit(mut self, list: Part, donor: &ParsedInput, is_array: bool, new: &mut Input) -> Splice {
+        let domain = self.sampler.grammar.domain(self.item);
+        let len = self.len;
         let random = &mut *self.sampler.random;
         // A parser mostly wants more at the end, and so does a sequence of calls.
         let at = if random.one_in(4) && !is_array {
@@ -54,7 +57,8 @@ impl Items<'_, '_, '_> {
             random.below(len + usize::from(!is_array))
         };
         let run = at..len.min(at + random.of_any_scale(4) as usize);
-        let (kind, is_inside) = (random.below(20), at < len);
+        let kind = random.below(20);
+        let is_inside = at < len;
         match (kind, domain) {
             (0..5, Some(domain)) if is_inside => {
                 new.push(self.sampler.vary(domain, self.words[at]));
@@ -65,7 +69,7 @@ impl Items<'_, '_, '_> {
             (8 | 9, _) if len > 0 => self.repeat(at, is_array || kind == 9, new),
             (10, _) if is_inside => self.rotate(run, new),
             (11 | 12, _) => self.splice(list, donor, run, is_array, new),
-            (13, Some(domain)) if domain.is_text() && is_inside => self.retype(domain, at, new),
+            (13, Some(domain)) if domain.is_text() && is_inside => self.edit_text(domain, at, new),
             (13..17, Some(_)) => match self.sampler.token(self.item, new) {
                 0 => self.fresh(at..at + usize::from(is_array && is_inside), new),
                 count if is_array || kind == 14 => (at..len.min(at + count), count),
@@ -116,18 +120,19 @@ impl Items<'_, '_, '_> {
     fn splice(
         &mut self,
         list: Part,
-        donor: &Specimen,
+        donor: &ParsedInput,
         run: Range<usize>,
         is_array: bool,
         new: &mut Input,
     ) -> Splice {
-        let served =
-            self.sampler.random.one_in(4).then(|| self.sampler.served(list.shape)).flatten();
-        let other = served.or_else(|| self.sampler.like(list, donor));
+        let fragment =
+            self.sampler.random.one_in(4).then(|| self.sampler.fragment(list.shape)).flatten();
+        let other = fragment.or_else(|| self.sampler.like(list, donor));
         let Some((&len @ 1.., items)) = other.and_then(<[u128]>::split_first) else {
             return (0..0, 0);
         };
-        let (random, len) = (&mut *self.sampler.random, len as usize);
+        let random = &mut *self.sampler.random;
+        let len = len as usize;
         let start = if random.one_in(3) { 0 } else { random.below(len) };
         let end = if random.one_in(2) { len } else { start + 1 + random.below(len - start) };
         let replaced = match random.below(3) {
@@ -148,7 +153,7 @@ impl Items<'_, '_, '_> {
     }
 
     /// Changes the number around a place in a text, or else the case of the letter there.
-    fn retype(&mut self, domain: Domain, at: usize, new: &mut Input) -> Splice {
+    fn edit_text(&mut self, domain: Domain, at: usize, new: &mut Input) -> Splice {
         let digit =
             |at: &usize| self.words[*at].checked_sub(b'0'.into()).filter(|&digit| digit < 10);
         let start = (0..=at).rev().take_while(|at| digit(at).is_some()).last().unwrap_or(at);

@@ -13,12 +13,12 @@ mod value;
 mod vary;
 
 pub use constants::{Constant, Constants};
-pub(crate) use fragment_pool::Pantry;
+pub(crate) use fragment_pool::FragmentPool;
 pub(crate) use grammar::Node;
 pub use grammar::{Grammar, Input, Shape, ShapeId};
 pub use integer::{IntKind, IntRange, Integer};
 pub use number::FloatRange;
 pub(crate) use number::{Domain, Variable, float_of};
-pub(crate) use parsed::{Row, Specimen, replace};
+pub(crate) use parsed::{NumberList, ParsedInput, replace};
 pub(crate) use sampler::{Sampler, Scratch};
 pub use value::Value;

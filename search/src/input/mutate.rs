@@ -2,23 +2,23 @@
 
 use super::grammar::{Input, Shape};
 use super::number::{Domain, float_of};
-use super::parsed::{Part, Specimen, replace};
+use super::parsed::{ParsedInput, Part, replace};
 use super::sampler::Sampler;
-use crate::random::Dice;
+use crate::random::RngExt;
 
 impl Sampler<'_> {
     /// Makes `child` a copy of `parent` that is changed in one place or a few. Parts of `donor`,
     /// which may be the parent, are copied in.
-    pub fn mutate(&mut self, parent: &Specimen, donor: &Specimen, child: &mut Input) {
+    pub fn mutate(&mut self, parent: &ParsedInput, donor: &ParsedInput, child: &mut Input) {
         child.clear();
         child.extend_from_slice(&parent.words);
         let mut is_reshaped = self.change_one(parent, donor, child);
         while self.random.one_in(4) {
             if is_reshaped {
-                let mut reshaped = std::mem::take(&mut self.scratch.specimen);
+                let mut reshaped = std::mem::take(&mut self.scratch.parsed);
                 reshaped.set(self.grammar, self.root, child);
                 self.change_one(&reshaped, donor, child);
-                self.scratch.specimen = reshaped;
+                self.scratch.parsed = reshaped;
             } else {
                 is_reshaped = self.change_one(parent, donor, child);
             }
@@ -27,9 +27,9 @@ impl Sampler<'_> {
 
     /// Returns whether the parts may have moved.
     #[inline]
-    fn change_one(&mut self, layout: &Specimen, donor: &Specimen, words: &mut Input) -> bool {
-        let Some(&ticket) = self.random.pick(&layout.tickets) else { return false };
-        let part = layout.parts[ticket as usize];
+    fn change_one(&mut self, layout: &ParsedInput, donor: &ParsedInput, words: &mut Input) -> bool {
+        let Some(&index) = self.random.pick(&layout.weighted_parts) else { return false };
+        let part = layout.parts[index as usize];
         let Some(domain) = self.grammar.domain(part.shape) else {
             let mut new = std::mem::take(&mut self.scratch.words);
             new.clear();
@@ -46,7 +46,7 @@ impl Sampler<'_> {
     }
 
     /// `new` is an empty buffer.
-    fn reshape(&mut self, part: Part, donor: &Specimen, words: &mut Input, new: &mut Input) {
+    fn reshape(&mut self, part: Part, donor: &ParsedInput, words: &mut Input, new: &mut Input) {
         let is_copied = self.seeds.is_some() && self.random.one_in(12);
         match (&self.grammar[part.shape], is_copied.then(|| self.like(part, donor)).flatten()) {
             (_, Some(copy)) => new.extend_from_slice(copy),
@@ -54,7 +54,8 @@ impl Sampler<'_> {
                 return self.edit_list(part, donor, words, new);
             }
             (Shape::Variants(shapes), _) if self.random.one_in(2) => {
-                let (grammar, index) = (self.grammar, self.random.below(shapes.len()));
+                let grammar = self.grammar;
+                let index = self.random.below(shapes.len());
                 grammar.recast(part.shape, &words[part.start..], index, new, &mut |shape, new| {
                     self.value(shape, part.depth, new)
                 });
@@ -65,7 +66,7 @@ impl Sampler<'_> {
     }
 
     /// Any of the donor's words will do for an integer, so a list's length can be an argument too.
-    fn borrowed_number(&mut self, domain: Domain, donor: &Specimen) -> Option<u128> {
+    fn borrowed_number(&mut self, domain: Domain, donor: &ParsedInput) -> Option<u128> {
         match domain {
             Domain::Int(range) => {
                 self.random.pick(&donor.words).copied().filter(|&word| range.fit(word) == word)

@@ -21,17 +21,17 @@ pub(crate) struct Part {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Specimen {
+pub(crate) struct ParsedInput {
     pub words: Input,
     /// Each comes before those inside it.
     pub parts: Vec<Part>,
     /// The indices of the parts, each as often as it deserves to be mutated.
-    pub tickets: Vec<u32>,
+    pub weighted_parts: Vec<u32>,
 }
 
 /// A list of numbers in an input.
 #[derive(Clone, Copy)]
-pub(crate) struct Row {
+pub(crate) struct NumberList {
     /// The index of its length, which its items follow.
     pub start: usize,
     pub len: usize,
@@ -40,33 +40,33 @@ pub(crate) struct Row {
     pub domain: Domain,
 }
 
-impl Row {
+impl NumberList {
     pub fn items(&self) -> Range<usize> {
         self.start + 1..self.start + 1 + self.len
     }
 }
 
-impl Specimen {
+impl ParsedInput {
     pub fn of(grammar: &Grammar, shape: ShapeId, words: &[u128]) -> Self {
-        let mut specimen = Self::default();
-        specimen.set(grammar, shape, words);
-        specimen
+        let mut parsed = Self::default();
+        parsed.set(grammar, shape, words);
+        parsed
     }
 
     pub fn set(&mut self, grammar: &Grammar, shape: ShapeId, words: &[u128]) {
         self.words.clear();
         self.words.extend_from_slice(words);
         self.parts.clear();
-        self.tickets.clear();
-        self.survey(grammar, shape, 0, 0);
+        self.weighted_parts.clear();
+        self.add_part(grammar, shape, 0, 0);
     }
 
     /// Adds the part that starts at `start` and those inside it, and returns its end.
-    fn survey(&mut self, grammar: &Grammar, shape: ShapeId, start: usize, depth: u32) -> usize {
-        let (index, first) =
-            (self.parts.len(), self.words.get(start).map_or(0, |&word| word as usize));
+    fn add_part(&mut self, grammar: &Grammar, shape: ShapeId, start: usize, depth: u32) -> usize {
+        let index = self.parts.len();
+        let first = self.words.get(start).map_or(0, |&word| word as usize);
         self.parts.push(Part { shape, start, end: start, depth, next: 0 });
-        let (end, tickets) = match &grammar[shape] {
+        let (end, weight) = match &grammar[shape] {
             Shape::Int(range) => (start + 1, if range.bits() > 3 { 2 } else { 1 }),
             Shape::Float(_) => (start + 1, 2),
             &Shape::List { item, .. } if grammar.domain(item).is_some() => {
@@ -74,28 +74,32 @@ impl Specimen {
             }
             &Shape::List { item, .. } => {
                 let end =
-                    (0..first).fold(start + 1, |at, _| self.survey(grammar, item, at, depth + 1));
+                    (0..first).fold(start + 1, |at, _| self.add_part(grammar, item, at, depth + 1));
                 (end, 3 + first / 2)
             }
             Shape::Record(fields) => {
-                (fields.iter().fold(start, |at, &f| self.survey(grammar, f, at, depth)), 0)
+                (fields.iter().fold(start, |at, &f| self.add_part(grammar, f, at, depth)), 0)
             }
             Shape::Variants(shapes) => (
-                self.survey(grammar, shapes[first], start + 1, depth),
+                self.add_part(grammar, shapes[first], start + 1, depth),
                 usize::from(shapes.len() > 1),
             ),
         };
-        (self.parts[index].end, self.parts[index].next) = (end, self.parts.len() as u32);
+        self.parts[index].end = end;
+        self.parts[index].next = self.parts.len() as u32;
         // The arguments of a call must not drown in the many steps that prepare its receiver.
-        let tickets = if depth == 0 { 2 * tickets } else { tickets };
-        self.tickets.extend(std::iter::repeat_n(index as u32, tickets));
+        let weight = if depth == 0 { 2 * weight } else { weight };
+        self.weighted_parts.extend(std::iter::repeat_n(index as u32, weight));
         end
     }
 
-    pub fn rows<'a>(&'a self, grammar: &'a Grammar) -> impl Iterator<Item = Row> + 'a {
+    pub fn number_lists<'a>(
+        &'a self,
+        grammar: &'a Grammar,
+    ) -> impl Iterator<Item = NumberList> + 'a {
         self.parts.iter().filter_map(|part| {
             let Shape::List { item, min, max } = grammar[part.shape] else { return None };
-            Some(Row {
+            Some(NumberList {
                 start: part.start,
                 len: part.end - part.start - 1,
                 min,
@@ -128,8 +132,8 @@ impl Specimen {
     /// Every number.
     pub fn variables<'a>(&'a self, grammar: &'a Grammar) -> impl Iterator<Item = Variable> + 'a {
         let items = self
-            .rows(grammar)
-            .flat_map(|row| row.items().map(move |at| Variable { at, domain: row.domain }));
+            .number_lists(grammar)
+            .flat_map(|list| list.items().map(move |at| Variable { at, domain: list.domain }));
         self.scalars(grammar).chain(items)
     }
 }
@@ -137,7 +141,8 @@ impl Specimen {
 /// As `Vec::splice`, which is slower.
 #[inline]
 pub(crate) fn replace(words: &mut Input, range: Range<usize>, with: &[u128]) {
-    let (old_len, new_end) = (words.len(), range.start + with.len());
+    let old_len = words.len();
+    let new_end = range.start + with.len();
     if new_end != range.end {
         let new_len = old_len - range.len() + with.len();
         words.resize(new_len.max(old_len), 0);

@@ -1,13 +1,13 @@
 //! Draws random inputs.
 
-use rand::RngExt;
+use rand::RngExt as _;
 
 use super::constants::Constants;
 use super::grammar::{Grammar, Input, Shape, ShapeId};
 use super::integer::{IntKind, IntRange, Integer};
 use super::number::{Domain, FloatRange};
-use super::parsed::{Part, Specimen};
-use crate::random::{Dice, Random};
+use super::parsed::{ParsedInput, Part};
+use crate::random::{Random, RngExt};
 
 /// Draws and varies the inputs of one target.
 pub(crate) struct Sampler<'a> {
@@ -17,7 +17,7 @@ pub(crate) struct Sampler<'a> {
     /// The constants to draw from. Without any, every value of a number is as likely as another.
     pub seeds: Option<[&'a Constants; 4]>,
     /// Values to reuse, sorted by their shapes.
-    pub parts: &'a [(ShapeId, Input)],
+    pub fragments: &'a [(ShapeId, Input)],
     pub scratch: &'a mut Scratch,
 }
 
@@ -25,7 +25,7 @@ pub(crate) struct Sampler<'a> {
 #[derive(Default)]
 pub(crate) struct Scratch {
     pub(super) words: Input,
-    pub(super) specimen: Specimen,
+    pub(super) parsed: ParsedInput,
 }
 
 impl<'a> Sampler<'a> {
@@ -39,14 +39,14 @@ impl<'a> Sampler<'a> {
     pub fn draw_extreme(&mut self, input: &mut Input) {
         self.draw(input);
         if self.seeds.is_some() {
-            let mut specimen = std::mem::take(&mut self.scratch.specimen);
-            specimen.set(self.grammar, self.root, input);
-            for variable in specimen.variables(self.grammar) {
+            let mut parsed = std::mem::take(&mut self.scratch.parsed);
+            parsed.set(self.grammar, self.root, input);
+            for variable in parsed.variables(self.grammar) {
                 if let Domain::Int(range) = variable.domain {
                     input[variable.at] = range.flip(self.limit(&range));
                 }
             }
-            self.scratch.specimen = specimen;
+            self.scratch.parsed = parsed;
         }
     }
 
@@ -86,20 +86,22 @@ impl<'a> Sampler<'a> {
 
     /// Now and then, appends a value that did well elsewhere, such as a string that parses.
     fn reuse(&mut self, shape: ShapeId, words: &mut Input) -> bool {
-        let part =
-            (!self.parts.is_empty() && self.random.one_in(3)).then(|| self.served(shape)).flatten();
+        let part = (!self.fragments.is_empty() && self.random.one_in(3))
+            .then(|| self.fragment(shape))
+            .flatten();
         part.inspect(|part| words.extend_from_slice(part)).is_some()
     }
 
-    pub(super) fn served(&mut self, shape: ShapeId) -> Option<&'a [u128]> {
-        let start = self.parts.partition_point(|(known, _)| *known < shape);
-        let end = self.parts.partition_point(|(known, _)| *known <= shape);
-        self.random.pick(&self.parts[start..end]).map(|(_, part)| &part[..])
+    pub(super) fn fragment(&mut self, shape: ShapeId) -> Option<&'a [u128]> {
+        let start = self.fragments.partition_point(|(known, _)| *known < shape);
+        let end = self.fragments.partition_point(|(known, _)| *known <= shape);
+        self.random.pick(&self.fragments[start..end]).map(|(_, part)| &part[..])
     }
 
     /// One of the constants that `kind` selects. Later ones are likelier, as they are the newer.
     fn seed<T>(&mut self, kind: impl Fn(&'a Constants) -> &'a [T]) -> Option<&'a T> {
-        let (sets, first) = (self.seeds?, self.random.below(4));
+        let sets = self.seeds?;
+        let first = self.random.below(4);
         let list = (first..first + 4).map(|at| kind(sets[at % 4])).find(|list| !list.is_empty())?;
         let recent = if self.random.one_in(3) { list.len().saturating_sub(8) } else { 0 };
         self.random.pick(&list[recent..])
@@ -149,7 +151,8 @@ impl<'a> Sampler<'a> {
             false => *self.seed(|set| &set.integers)?,
         };
         n.negative ^= range.kind == IntKind::Signed && self.random.one_in(4);
-        let (up, by) = (self.random.one_in(2), u128::from(self.random.one_in(3)));
+        let up = self.random.one_in(2);
+        let by = u128::from(self.random.one_in(3));
         Some(range.step(range.ordinal(n)?, up, by))
     }
 
@@ -207,7 +210,8 @@ impl<'a> Sampler<'a> {
     /// Appends the items of a constant: a string, a slice, or a number written in decimal. Returns
     /// how many they are.
     pub(super) fn token(&mut self, item: ShapeId, words: &mut Input) -> usize {
-        let (Shape::Int(range), start) = (&self.grammar[item], words.len()) else { return 0 };
+        let Shape::Int(range) = &self.grammar[item] else { return 0 };
+        let start = words.len();
         if range.is_text() && self.seeds.is_some() && self.random.one_in(3) {
             let n = match self.random.below(4) {
                 0 => self.random.of_any_scale(8).into(),
@@ -225,7 +229,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// The words of one of the donor's parts that has the same shape.
-    pub(super) fn like<'d>(&mut self, part: Part, donor: &'d Specimen) -> Option<&'d [u128]> {
+    pub(super) fn like<'d>(&mut self, part: Part, donor: &'d ParsedInput) -> Option<&'d [u128]> {
         let (before, after) = donor.parts.split_at(self.random.below(donor.parts.len()));
         let found = after.iter().chain(before).find(|other| other.shape == part.shape)?;
         Some(&donor.words[found.start..found.end])

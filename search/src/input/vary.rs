@@ -1,16 +1,17 @@
 //! Small random changes to one number.
 
-use rand::RngExt;
+use rand::RngExt as _;
 
 use super::number::{Domain, FloatRange, float_of};
 use super::sampler::Sampler;
-use crate::random::Dice;
+use crate::random::RngExt;
 
 impl Sampler<'_> {
     /// A number near this one, or a new one.
     #[inline]
     pub fn vary(&mut self, domain: Domain, word: u128) -> u128 {
-        let (up, bits) = (self.random.one_in(2), domain.bits());
+        let up = self.random.one_in(2);
+        let bits = domain.bits();
         match (domain, self.random.below(16)) {
             (Domain::Int(_), 0..3) => domain.step(word, up, 1),
             (Domain::Int(_), 3..7) | (Domain::Float(_), 0..2) => {

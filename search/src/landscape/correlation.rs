@@ -6,7 +6,8 @@ use super::walks::Step;
 pub fn ranks<T: PartialOrd>(values: &[T]) -> Vec<f64> {
     let mut order: Vec<_> = (0..values.len()).collect();
     order.sort_by(|&a, &b| values[a].partial_cmp(&values[b]).expect("no value is NaN"));
-    let (mut ranks, mut passed) = (vec![0.0; values.len()], 0);
+    let mut ranks = vec![0.0; values.len()];
+    let mut passed = 0;
     for group in order.chunk_by(|&a, &b| values[a] == values[b]) {
         group.iter().for_each(|&at| ranks[at] = passed as f64 + (group.len() + 1) as f64 / 2.0);
         passed += group.len();
@@ -19,7 +20,9 @@ pub(super) fn of_ranks<A: PartialOrd, B: PartialOrd>(
     pairs: impl Iterator<Item = (A, B)>,
 ) -> Option<f64> {
     let (first, second): (Vec<_>, Vec<_>) = pairs.unzip();
-    let (mean, first, second) = ((first.len() + 1) as f64 / 2.0, ranks(&first), ranks(&second));
+    let mean = (first.len() + 1) as f64 / 2.0;
+    let first = ranks(&first);
+    let second = ranks(&second);
     let moment =
         |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| (a - mean) * (b - mean)).sum::<f64>();
     let spread = (moment(&first, &first) * moment(&second, &second)).sqrt();

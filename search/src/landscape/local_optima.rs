@@ -4,8 +4,8 @@
 //! Rastrigin's, it goes from valley to valley and never sees the ridges.
 
 use crate::coverage::{BranchId, Fitness};
-use crate::engine::Approach;
-use crate::input::{Domain, Input, Specimen, Variable, float_of};
+use crate::engine::BranchProblem;
+use crate::input::{Domain, Input, ParsedInput, Variable, float_of};
 use crate::stop::Stop;
 
 const MOST_VARIABLES: usize = 6;
@@ -22,22 +22,25 @@ const RUGGED: usize = 4;
 const ROOT: f64 = 1e-4;
 
 /// The branch whose distance has local optima along some number of the solution, if there is one.
-pub(super) fn find(approach: &mut Approach, solution: &Input) -> Result<Option<BranchId>, Stop> {
-    let (grammar, shape) = approach.gate.input();
-    let specimen = Specimen::of(grammar, shape, solution);
-    let numbers = specimen.variables(grammar).filter(|one| !one.domain.is_text());
+pub(super) fn find(
+    problem: &mut BranchProblem,
+    solution: &Input,
+) -> Result<Option<BranchId>, Stop> {
+    let (grammar, shape) = problem.evaluator.input();
+    let parsed = ParsedInput::of(grammar, shape, solution);
+    let numbers = parsed.variables(grammar).filter(|one| !one.domain.is_text());
     for variable in numbers.take(MOST_VARIABLES).collect::<Vec<_>>() {
-        let mut line = Line { approach, input: solution.clone(), variable };
+        let mut line = Line { problem, input: solution.clone(), variable };
         for scale in SCALES {
-            let mut traps: Vec<(f64, BranchId)> = Vec::new();
+            let mut optima: Vec<(f64, BranchId)> = Vec::new();
             for start in STARTS {
                 let is_new = |&(at, _): &(f64, _)| {
-                    traps.iter().all(|(known, _)| (known - at).abs() > scale * FIRST_STEP)
+                    optima.iter().all(|(known, _)| (known - at).abs() > scale * FIRST_STEP)
                 };
-                traps.extend(line.descend(scale * start, scale * FIRST_STEP)?.filter(is_new));
+                optima.extend(line.descend(scale * start, scale * FIRST_STEP)?.filter(is_new));
             }
-            if traps.len() >= RUGGED {
-                return Ok(Some(traps[0].1));
+            if optima.len() >= RUGGED {
+                return Ok(Some(optima[0].1));
             }
         }
     }
@@ -46,19 +49,20 @@ pub(super) fn find(approach: &mut Approach, solution: &Input) -> Result<Option<B
 
 /// The inputs that differ from a solution in one number.
 struct Line<'l, 's, 'a> {
-    approach: &'l mut Approach<'s, 'a>,
+    problem: &'l mut BranchProblem<'s, 'a>,
     input: Input,
     variable: Variable,
 }
 
 impl Line<'_, '_, '_> {
     fn measure(&mut self, offset: f64) -> Result<(Fitness, Option<BranchId>), Stop> {
-        let (Variable { at, domain }, centre) = (self.variable, self.input[self.variable.at]);
+        let Variable { at, domain } = self.variable;
+        let centre = self.input[self.variable.at];
         self.input[at] = match domain {
             Domain::Int(_) => domain.step(centre, offset > 0.0, offset.abs().round() as u128),
             Domain::Float(range) => range.word(float_of(centre) + offset),
         };
-        let measured = self.approach.measure(&self.input);
+        let measured = self.problem.measure(&self.input);
         self.input[at] = centre;
         measured
     }
@@ -69,26 +73,31 @@ impl Line<'_, '_, '_> {
             Domain::Int(_) => 1.0,
             Domain::Float(_) => step / f64::from(HALVINGS).exp2(),
         };
-        let (first, mut barrier) = self.measure(at)?;
-        let (mut fitness, mut is_in_a_dip) = (first, false);
+        let (first, mut critical_branch) = self.measure(at)?;
+        let mut fitness = first;
+        let mut is_in_a_dip = false;
         for _ in 0..LONGEST_DESCENT {
             step = step.max(least_step);
             let sides = [(self.measure(at - step)?, -step), (self.measure(at + step)?, step)];
             let ((nearest, in_the_way), by) = sides[usize::from(sides[1].0.0 < sides[0].0.0)];
             if nearest < fitness {
-                (at, fitness, barrier) = (at + by, nearest, in_the_way);
+                at += by;
+                fitness = nearest;
+                critical_branch = in_the_way;
                 continue;
             }
             // A neighbour that falls back to an earlier predicate says nothing of this one.
             is_in_a_dip |=
-                nearest > fitness && sides.iter().all(|((_, other), _)| *other == barrier);
+                nearest > fitness && sides.iter().all(|((_, other), _)| *other == critical_branch);
             if step > least_step {
                 step /= 2.0;
                 continue;
             }
             let gap = |fitness: Fitness| fitness.distance.to_f64() - 1.0;
             let is_short = !fitness.is_zero() && gap(fitness) > ROOT * gap(first);
-            return Ok(barrier.filter(|_| is_in_a_dip && is_short).map(|barrier| (at, barrier)));
+            return Ok(critical_branch
+                .filter(|_| is_in_a_dip && is_short)
+                .map(|critical_branch| (at, critical_branch)));
         }
         Ok(None)
     }

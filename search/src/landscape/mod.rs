@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::algorithms::Algorithm;
 use crate::campaign::{Budget, Campaign};
 use crate::coverage::{Archive, Ask, BranchId, Executor, Problem, Run, TargetId};
-use crate::engine::{Approach, Buffers, Formulation, Gate, Moves, Tools};
+use crate::engine::{BranchProblem, Buffers, Evaluator, Formulation, Moves, RoundContext};
 use crate::input::Input;
 use crate::minimise::shrink;
 use crate::stop::Stop;
@@ -71,12 +71,12 @@ pub struct Landscape {
 
 /// Counts the runs and the failures among them. A run that is cut short is one, and has still taken
 /// its branches.
-struct Tally<'a> {
+struct CountingExecutor<'a> {
     executor: &'a mut dyn Executor,
     counts: &'a Cell<[u32; 2]>,
 }
 
-impl Executor for Tally<'_> {
+impl Executor for CountingExecutor<'_> {
     fn execute(&mut self, input: &[u128], run: &mut Run, ask: Ask) -> Result<(), Stop> {
         self.executor.execute(input, run, ask)?;
         run.is_cut = false;
@@ -97,54 +97,62 @@ impl Survey {
         let budget = Budget { evaluations: Some(self.evaluations), until_stalled: false };
         let archive =
             Campaign::new(&problem.only(target, true), Algorithm::Auto, self.seed, budget)
-                .run_alone(executor)
+                .run_to_end(executor)
                 .remove(0);
         // Seeded values would hide what the fitness alone can do.
-        let (problem, mut tools) = (problem.only(target, false), Tools::alone(self.seed));
+        let problem = problem.only(target, false);
+        let mut context = RoundContext::standalone(self.seed);
         let counts = &Cell::new([0; 2]);
-        let executor = &mut Tally { executor, counts };
-        let gate =
-            &mut Gate::new(&problem, &problem.targets[0], executor, &mut tools, archive.clone());
+        let executor = &mut CountingExecutor { executor, counts };
+        let evaluator = &mut Evaluator::new(
+            &problem,
+            &problem.targets[0],
+            executor,
+            &mut context,
+            archive.clone(),
+        );
         let formulation = Formulation { is_flat: self.is_flat, ..Formulation::default() };
         let measure = |&goal| {
-            let mut approach = Approach {
-                gate,
+            let mut problem = BranchProblem {
+                evaluator,
                 goal,
                 moves: Moves::All,
                 formulation,
                 buffers: &mut Buffers::default(),
             };
-            let landscape = self.measure(&mut approach, &archive).ok()?;
+            let landscape = self.measure(&mut problem, &archive).ok()?;
             let [runs, failures] = counts.take().map(f64::from);
             Some(Landscape { failure_share: failures / runs.max(1.0), ..landscape })
         };
         self.goals.iter().map_while(measure).collect()
     }
 
-    fn measure(&self, approach: &mut Approach, archive: &Archive) -> Result<Landscape, Stop> {
-        let (goal, graph) = (approach.goal, approach.gate.graph());
+    fn measure(&self, problem: &mut BranchProblem, archive: &Archive) -> Result<Landscape, Stop> {
+        let goal = problem.goal;
+        let graph = problem.evaluator.graph();
         let closest = archive.closest(graph, goal);
         let solution = closest
             .filter(|one| one.fitness.is_zero())
-            .map(|one| simplest_solution(approach, one.input));
+            .map(|one| simplest_solution(problem, one.input));
         // Inputs from the search get to the predicates that a random one never would.
-        let mut footholds: Vec<_> = archive.entries().map(|(_, entry)| entry.input.0).collect();
-        footholds.sort_unstable();
-        footholds.dedup();
-        let footholds: Vec<_> =
-            footholds.into_iter().map(|at| &archive.inputs[at as usize]).collect();
+        let mut archived: Vec<_> = archive.entries().map(|(_, entry)| entry.input.0).collect();
+        archived.sort_unstable();
+        archived.dedup();
+        let archived: Vec<_> =
+            archived.into_iter().map(|at| &archive.inputs[at as usize]).collect();
 
-        let sample = walks::Sample::take(approach, &footholds, self.steps)?;
+        let sample = walks::Sample::take(problem, &archived, self.steps)?;
         let solution = solution
-            .or_else(|| sample.solutions().next().map(|one| simplest_solution(approach, one)));
+            .or_else(|| sample.solutions().next().map(|one| simplest_solution(problem, one)));
         let centre = solution.clone().or(closest.map(|closest| closest.input.into()));
         let fitness_distance_correlation =
-            solution.as_ref().and_then(|one| sample.fitness_distance_correlation(approach, one));
-        let (is_guided, is_solved) = (!self.is_flat, solution.is_some());
+            solution.as_ref().and_then(|one| sample.fitness_distance_correlation(problem, one));
+        let is_guided = !self.is_flat;
+        let is_solved = solution.is_some();
         let mut verdict =
             verdict::judge(&sample, is_guided, is_solved, fitness_distance_correlation);
         if let (Verdict::Smooth, Some(solution)) = (verdict, &solution) {
-            verdict = local_optima::find(approach, solution)?.map_or(verdict, Verdict::Rugged);
+            verdict = local_optima::find(problem, solution)?.map_or(verdict, Verdict::Rugged);
         }
         Ok(Landscape {
             goal,
@@ -159,7 +167,7 @@ impl Survey {
             ),
             verdict,
             slice: centre
-                .map(|centre| slice::cut(approach, centre, &self.arguments, self.span))
+                .map(|centre| slice::cut(problem, centre, &self.arguments, self.span))
                 .transpose()?
                 .flatten(),
             solution,
@@ -167,13 +175,13 @@ impl Survey {
     }
 }
 
-fn simplest_solution(approach: &mut Approach, input: &[u128]) -> Input {
-    let (grammar, shape) = approach.gate.input();
+fn simplest_solution(problem: &mut BranchProblem, input: &[u128]) -> Input {
+    let (grammar, shape) = problem.evaluator.input();
     let encode = |value: &_| {
         let mut words = Input::new();
         grammar.encode(shape, value, &mut words);
         words
     };
-    let mut keeps = |value: &_| Ok(approach.measure(&encode(value))?.0.is_zero());
+    let mut keeps = |value: &_| Ok(problem.measure(&encode(value))?.0.is_zero());
     encode(&shrink(grammar, shape, grammar.decode(shape, input), &mut keeps))
 }

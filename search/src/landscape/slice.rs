@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::coverage::Fitness;
-use crate::engine::Approach;
-use crate::input::{Domain, Input, Specimen, Variable, float_of};
+use crate::engine::BranchProblem;
+use crate::input::{Domain, Input, ParsedInput, Variable, float_of};
 use crate::stop::Stop;
 
 /// The points to each side of the centre.
@@ -32,55 +32,62 @@ pub struct Axis {
     pub values: Vec<String>,
 }
 
+/// A number of the input that could become an [`Axis`].
+struct Number {
+    argument: usize,
+    nth: Option<usize>,
+    variable: Variable,
+}
+
 /// There is none if the arguments hold no number.
 pub(super) fn cut(
-    approach: &mut Approach,
+    problem: &mut BranchProblem,
     centre: Input,
     arguments: &[usize],
     span: u64,
 ) -> Result<Option<Slice>, Stop> {
-    let (grammar, shape) = approach.gate.input();
-    let specimen = Specimen::of(grammar, shape, &centre);
+    let (grammar, shape) = problem.evaluator.input();
+    let parsed = ParsedInput::of(grammar, shape, &centre);
     let mut numbers = Vec::new();
-    for (argument, part) in specimen.arguments(grammar).enumerate() {
-        let mut inside: Vec<_> = specimen
+    for (argument, part) in parsed.arguments(grammar).enumerate() {
+        let mut inside: Vec<_> = parsed
             .variables(grammar)
             .filter(|one| (part.start..part.end).contains(&one.at))
             .collect();
         inside.sort_by_key(|one| one.at);
         let is_plain = grammar.domain(part.shape).is_some();
-        numbers.extend(
-            inside
-                .into_iter()
-                .enumerate()
-                .map(|(nth, one)| (argument, (!is_plain).then_some(nth), one)),
-        );
+        numbers.extend(inside.into_iter().enumerate().map(|(nth, one)| Number {
+            argument,
+            nth: (!is_plain).then_some(nth),
+            variable: one,
+        }));
     }
     let wanted = |argument| arguments.iter().position(|&named| named == argument);
-    numbers.retain(|&(argument, ..)| arguments.is_empty() || wanted(argument).is_some());
-    numbers.sort_by_key(|&(argument, number, _)| (number.unwrap_or(0), wanted(argument)));
+    numbers.retain(|one| arguments.is_empty() || wanted(one.argument).is_some());
+    numbers.sort_by_key(|one| (one.nth.unwrap_or(0), wanted(one.argument)));
     numbers.truncate(if arguments.len() == 1 { 1 } else { 2 });
 
-    let words: Vec<_> =
-        numbers.iter().map(|&(.., one)| around(one.domain, centre[one.at], span)).collect();
+    let words: Vec<_> = numbers
+        .iter()
+        .map(|one| around(one.variable.domain, centre[one.variable.at], span))
+        .collect();
     let Some(columns) = words.first() else { return Ok(None) };
-    let (mut input, mut fitness) = (centre.clone(), Vec::new());
+    let mut input = centre.clone();
+    let mut fitness = Vec::new();
     for cell in 0..words.iter().map(Vec::len).product() {
         for (axis, index) in
             [cell % columns.len(), cell / columns.len()].into_iter().enumerate().take(words.len())
         {
-            input[numbers[axis].2.at] = words[axis][index];
+            input[numbers[axis].variable.at] = words[axis][index];
         }
-        fitness
-            .push(Some(approach.measure(&input)?.0).filter(|&fitness| fitness != Fitness::WORST));
+        fitness.push(Some(problem.measure(&input)?.0).filter(|&fitness| fitness != Fitness::WORST));
     }
-    let axes = numbers.into_iter().zip(&words).map(
-        |((argument, number, Variable { domain, .. }), words)| Axis {
+    let axes =
+        numbers.into_iter().zip(&words).map(|(Number { argument, nth, variable }, words)| Axis {
             argument,
-            number,
-            values: words.iter().map(|&word| spelled(domain, word)).collect(),
-        },
-    );
+            number: nth,
+            values: words.iter().map(|&word| spelled(variable.domain, word)).collect(),
+        });
     Ok(Some(Slice { axes: axes.collect(), centre, fitness }))
 }
 

@@ -36,41 +36,46 @@ pub(super) fn judge(
     let level = |steps: &[Step]| steps[0].from.fitness.level;
     let is_easy = |steps| is_guided && sample.share_past(level(steps)) >= Some(EASY);
     let flat = sample.probes.iter().filter(|(_, steps)| is_flat(steps) && !is_easy(steps));
-    if let Some((&barrier, _)) = flat.min_by_key(|(_, steps)| level(steps)) {
-        return Verdict::Plateau(Some(barrier));
+    if let Some((&critical_branch, _)) = flat.min_by_key(|(_, steps)| level(steps)) {
+        return Verdict::Plateau(Some(critical_branch));
     }
     let stuck: Vec<_> =
         sample.climbs.iter().filter(|end| end.is_stuck && !end.point.fitness.is_zero()).collect();
     if 2 * stuck.len() < sample.climbs.len() {
         return Verdict::Smooth;
     }
-    let at = |barrier| stuck.iter().filter(move |end| end.point.barrier == barrier);
-    let commonest =
-        stuck.iter().map(|end| end.point.barrier).max_by_key(|&barrier| at(barrier).count());
-    let Some((barrier, steps)) =
-        commonest.flatten().and_then(|barrier| Some((barrier, sample.probes.get(&barrier)?)))
+    let at = |critical_branch| {
+        stuck.iter().filter(move |end| end.point.critical_branch == critical_branch)
+    };
+    let commonest = stuck
+        .iter()
+        .map(|end| end.point.critical_branch)
+        .max_by_key(|&critical_branch| at(critical_branch).count());
+    let Some((critical_branch, steps)) = commonest
+        .flatten()
+        .and_then(|critical_branch| Some((critical_branch, sample.probes.get(&critical_branch)?)))
     else {
         return Verdict::Plateau(None);
     };
     let changes = steps.iter().filter(|step| stays(step) && step.from.fitness != step.to.fitness);
     let ends_at_one_height =
-        at(Some(barrier)).all(|end| end.point.fitness == stuck[0].point.fitness);
-    if share(at(Some(barrier)), |end| end.is_level).is_some_and(|level| level >= 0.5) {
-        Verdict::Plateau(Some(barrier))
+        at(Some(critical_branch)).all(|end| end.point.fitness == stuck[0].point.fitness);
+    if share(at(Some(critical_branch)), |end| end.is_level).is_some_and(|level| level >= 0.5) {
+        Verdict::Plateau(Some(critical_branch))
     } else if autocorrelation(changes).is_some_and(|correlation| correlation < RUGGED) {
-        Verdict::Rugged(barrier)
+        Verdict::Rugged(critical_branch)
     } else if fitness_distance_correlation.is_some_and(|correlation| correlation <= MISLEADING)
         || (!is_solved && ends_at_one_height)
         || (stuck.len() > 1 && stuck.iter().all(|end| end.input == stuck[0].input))
     {
-        Verdict::Deceptive(barrier)
+        Verdict::Deceptive(critical_branch)
     } else {
-        Verdict::Rugged(barrier)
+        Verdict::Rugged(critical_branch)
     }
 }
 
 fn stays(step: &Step) -> bool {
-    step.from.barrier == step.to.barrier
+    step.from.critical_branch == step.to.critical_branch
 }
 
 /// Whether a barrier's distance never changes, and few steps get past it.

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use super::correlation;
 use crate::coverage::{BranchId, Fitness};
-use crate::engine::Approach;
-use crate::input::{Input, Specimen};
+use crate::engine::BranchProblem;
+use crate::input::{Input, ParsedInput};
 use crate::optimise::{Position, Problem, Random, hill_climb};
 use crate::stop::Stop;
 
 /// The random walk starts again after this many steps, so that it sees the whole space.
-const LEG: usize = 20;
+const WALK_LENGTH: usize = 20;
 /// The steps that are tried at each predicate.
 const PROBES: usize = 400;
 const CLIMBS: usize = 12;
@@ -23,7 +23,7 @@ const MOST_SOLUTIONS: usize = 64;
 pub struct Point {
     pub fitness: Fitness,
     /// The branch that it would have had to take next.
-    pub barrier: Option<BranchId>,
+    pub critical_branch: Option<BranchId>,
 }
 
 pub struct Step {
@@ -32,7 +32,7 @@ pub struct Step {
 }
 
 /// Where a climb ended.
-pub struct End {
+pub struct ClimbEnd {
     pub input: Input,
     pub point: Point,
     /// Otherwise it was still gaining.
@@ -46,31 +46,36 @@ pub struct Sample {
     pub walk: Vec<Step>,
     /// For each barrier, steps from the inputs that it turns away.
     pub probes: BTreeMap<BranchId, Vec<Step>>,
-    pub climbs: Vec<End>,
+    pub climbs: Vec<ClimbEnd>,
     /// Where each leg of the walk began.
     starts: Vec<(Input, Fitness)>,
     solutions: Vec<Input>,
     /// Some inputs that each barrier turns away.
-    waiting: BTreeMap<BranchId, Vec<(Input, Point)>>,
+    turned_away: BTreeMap<BranchId, Vec<(Input, Point)>>,
 }
 
 impl Sample {
-    pub fn take(approach: &mut Approach, footholds: &[&Input], steps: usize) -> Result<Self, Stop> {
-        let (mut sample, random) = (Self::default(), &mut approach.fork());
-        for leg in 0..steps.div_ceil(LEG) {
-            let mut input = approach.random_solution(random);
-            let mut from = sample.visit(approach, &input)?;
+    pub fn take(
+        problem: &mut BranchProblem,
+        archived: &[&Input],
+        steps: usize,
+    ) -> Result<Self, Stop> {
+        let mut sample = Self::default();
+        let random = &mut problem.fork();
+        for walk in 0..steps.div_ceil(WALK_LENGTH) {
+            let mut input = problem.random_solution(random);
+            let mut from = sample.visit(problem, &input)?;
             sample.starts.push((input.clone(), from.fitness));
-            for _ in 0..LEG.min(steps - leg * LEG) {
-                wander(approach, &mut input, random);
-                let to = sample.visit(approach, &input)?;
+            for _ in 0..WALK_LENGTH.min(steps - walk * WALK_LENGTH) {
+                random_step(problem, &mut input, random);
+                let to = sample.visit(problem, &input)?;
                 sample.walk.push(Step { from: std::mem::replace(&mut from, to), to });
             }
         }
-        footholds.iter().try_for_each(|input| sample.visit(approach, input).map(drop))?;
-        (0..CLIMBS).try_for_each(|_| sample.climb(approach, random))?;
-        for (barrier, inputs) in std::mem::take(&mut sample.waiting) {
-            sample.probes.insert(barrier, probe(approach, inputs, random)?);
+        archived.iter().try_for_each(|input| sample.visit(problem, input).map(drop))?;
+        (0..CLIMBS).try_for_each(|_| sample.climb(problem, random))?;
+        for (critical_branch, inputs) in std::mem::take(&mut sample.turned_away) {
+            sample.probes.insert(critical_branch, probe(problem, inputs, random)?);
         }
         Ok(sample)
     }
@@ -90,45 +95,54 @@ impl Sample {
         correlation::share(self.starts.iter(), |(_, fitness)| fitness.is_zero()).unwrap_or(0.0)
     }
 
-    fn visit(&mut self, approach: &mut Approach, input: &Input) -> Result<Point, Stop> {
-        let point = measure(approach, input)?;
+    fn visit(&mut self, problem: &mut BranchProblem, input: &Input) -> Result<Point, Stop> {
+        let point = measure(problem, input)?;
         if point.fitness.is_zero() && self.solutions.len() < MOST_SOLUTIONS {
             self.solutions.push(input.clone());
         }
-        let waiting = point.barrier.map(|barrier| self.waiting.entry(barrier).or_default());
-        waiting
+        let turned_away = point
+            .critical_branch
+            .map(|critical_branch| self.turned_away.entry(critical_branch).or_default());
+        turned_away
             .into_iter()
             .filter(|inputs| inputs.len() < PROBES)
             .for_each(|inputs| inputs.push((input.clone(), point)));
         Ok(point)
     }
 
-    fn climb(&mut self, approach: &mut Approach, random: &mut Random) -> Result<(), Stop> {
-        let (mut at, mut spent, mut idle) = (Position::random(approach, random)?, 0, 0);
+    fn climb(&mut self, problem: &mut BranchProblem, random: &mut Random) -> Result<(), Stop> {
+        let mut at = Position::random(problem, random)?;
+        let mut spent = 0;
+        let mut idle = 0;
         while !at.fitness.is_zero() && idle < PATIENCE && spent < LONGEST_CLIMB {
-            spent += approach.neighbours(&at.solution);
-            idle = if hill_climb::next(&mut at, approach, random)? { 0 } else { idle + 1 };
+            spent += problem.neighbours(&at.solution);
+            idle = if hill_climb::next(&mut at, problem, random)? { 0 } else { idle + 1 };
         }
         let mut is_level = true;
-        for index in 0..approach.neighbours(&at.solution) {
+        for index in 0..problem.neighbours(&at.solution) {
             // One that falls back to an earlier predicate says nothing of this one.
-            let fitness = at.try_neighbour(approach, index, random)?;
+            let fitness = at.try_neighbour(problem, index, random)?;
             is_level &= fitness == at.fitness || fitness.level > at.fitness.level;
         }
-        let point = self.visit(approach, &at.solution)?;
-        self.climbs.push(End { input: at.solution, point, is_stuck: idle == PATIENCE, is_level });
+        let point = self.visit(problem, &at.solution)?;
+        self.climbs.push(ClimbEnd {
+            input: at.solution,
+            point,
+            is_stuck: idle == PATIENCE,
+            is_level,
+        });
         Ok(())
     }
 
     pub fn fitness_distance_correlation(
         &self,
-        approach: &Approach,
+        problem: &BranchProblem,
         solution: &Input,
     ) -> Option<f64> {
-        let (grammar, shape) = approach.gate.input();
+        let (grammar, shape) = problem.evaluator.input();
         let numbers = |input: &Input| {
-            let specimen = Specimen::of(grammar, shape, input);
-            specimen
+            let parsed = ParsedInput::of(grammar, shape, input);
+            parsed
                 .variables(grammar)
                 .map(|one| (one.domain.ordinal(input[one.at]), one.domain.bits()))
                 .collect::<Vec<_>>()
@@ -151,29 +165,29 @@ fn distance(a: &[(u128, u32)], b: &[(u128, u32)]) -> f64 {
     gaps.sum::<f64>() + a.len().abs_diff(b.len()) as f64
 }
 
-fn measure(approach: &mut Approach, input: &Input) -> Result<Point, Stop> {
-    approach.measure(input).map(|(fitness, barrier)| Point { fitness, barrier })
+fn measure(problem: &mut BranchProblem, input: &Input) -> Result<Point, Stop> {
+    problem.measure(input).map(|(fitness, critical_branch)| Point { fitness, critical_branch })
 }
 
-fn wander(approach: &mut Approach, input: &mut Input, random: &mut Random) {
-    if let count @ 1.. = approach.neighbours(input) {
-        approach.step(input, random.below(count), random);
+fn random_step(problem: &mut BranchProblem, input: &mut Input, random: &mut Random) {
+    if let count @ 1.. = problem.neighbours(input) {
+        problem.step(input, random.below(count), random);
     }
 }
 
 /// Takes steps from inputs that one barrier turns away. One that stays there is a start in its turn.
 fn probe(
-    approach: &mut Approach,
+    problem: &mut BranchProblem,
     mut inputs: Vec<(Input, Point)>,
     random: &mut Random,
 ) -> Result<Vec<Step>, Stop> {
     let mut steps = Vec::new();
     for _ in 0..PROBES {
         let (mut input, from) = inputs[random.below(inputs.len())].clone();
-        wander(approach, &mut input, random);
-        let to = measure(approach, &input)?;
+        random_step(problem, &mut input, random);
+        let to = measure(problem, &input)?;
         steps.push(Step { from, to });
-        inputs.extend((to.barrier == from.barrier).then_some((input, to)));
+        inputs.extend((to.critical_branch == from.critical_branch).then_some((input, to)));
     }
     Ok(steps)
 }

@@ -58,16 +58,16 @@ pub fn choose_tests(candidates: &[Candidate]) -> Vec<Choice> {
             };
             // A test that is written anyway meets more for free.
             chosen.iter().for_each(|&at| meet(at, &mut met));
-            let worth = |at: usize, met: &BTreeMap<_, _>| {
+            let priority = |at: usize, met: &BTreeMap<_, _>| {
                 let new = candidates[at].goals(own_only).filter(|goal| !met.contains_key(goal));
                 (((new.count() as u64) << 32) / candidates[at].weight as u64, Reverse(at))
             };
             let ranked = (0..candidates.len()).filter(|&at| candidates[at].rank == rank);
-            let mut offers: BinaryHeap<_> = ranked.map(|at| worth(at, &met)).collect();
+            let mut queue: BinaryHeap<_> = ranked.map(|at| priority(at, &met)).collect();
             // A worth only ever falls, so just the best offer needs a fresh look.
-            while let Some(offer @ (1.., Reverse(at))) = offers.pop() {
-                match worth(at, &met) {
-                    fresh if fresh < offer => offers.push(fresh),
+            while let Some(queued @ (1.., Reverse(at))) = queue.pop() {
+                match priority(at, &met) {
+                    fresh if fresh < queued => queue.push(fresh),
                     _ => {
                         meet(at, &mut met);
                         chosen.push(at);
@@ -76,13 +76,13 @@ pub fn choose_tests(candidates: &[Candidate]) -> Vec<Choice> {
             }
         }
     }
-    let duties = |at: usize| -> BTreeSet<Goal> {
+    let required = |at: usize| -> BTreeSet<Goal> {
         let one = &candidates[at];
         let others = one.others.iter().filter(|goal| !met[*goal].1);
         one.own.iter().chain(others).copied().filter(|goal| one.rank <= met[goal].0).collect()
     };
     chosen.sort_by_key(|&at| (candidates[at].weight, at));
-    assign(chosen.into_iter().map(|at| (at, duties(at))).collect())
+    assign(chosen.into_iter().map(|at| (at, required(at))).collect())
 }
 
 /// Drops the tests that later choices made needless, and gives each goal to the first that is left.

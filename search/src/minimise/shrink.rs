@@ -68,7 +68,8 @@ impl Shrinker<'_> {
 
     /// Parents come before their parts, so a change moves only the nodes that are yet to come.
     fn structure(&mut self) -> Result<(), Stop> {
-        let (mut nodes, grammar) = (self.nodes(), self.grammar);
+        let mut nodes = self.nodes();
+        let grammar = self.grammar;
         let mut at = 0;
         while let Some(node) = nodes.get(at) {
             let before = self.accepted;
@@ -80,12 +81,12 @@ impl Shrinker<'_> {
                 self.recast(node)?;
                 self.shorten(&[node])?;
                 // Lists that must stay alike, or as long as each other, lose items together.
-                let twins = nodes[at + 1..].iter().filter(|other| {
+                let alike = nodes[at + 1..].iter().filter(|other| {
                     other.shape == node.shape && !other.path.starts_with(&node.path)
                 });
-                for twin in twins.take(MOST_PAIRED) {
+                for other in alike.take(MOST_PAIRED) {
                     if self.accepted == before {
-                        self.shorten(&[node, twin])?;
+                        self.shorten(&[node, other])?;
                     }
                 }
             }

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::mutant::{Examiner, Gap, MutantId, MutantSet};
 use crate::coverage::{Problem, TargetId};
-use crate::input::{Constants, Input, Sampler, Scratch, ShapeId, Specimen};
-use crate::random::{Dice, Random};
+use crate::input::{Constants, Input, ParsedInput, Sampler, Scratch, ShapeId};
+use crate::random::{Random, RngExt};
 use crate::stop::Stop;
 
 /// A mutant that is not the one being aimed at is tried ever less often after this many misses.
@@ -30,20 +30,28 @@ pub struct MutantJob {
     pub(crate) random: Random,
     /// The inputs to start from. Each is tried as it is, if there is no quarry yet.
     pub(crate) pool: Vec<Input>,
-    pub(crate) parts: Vec<(ShapeId, Input)>,
+    pub(crate) fragments: Vec<(ShapeId, Input)>,
     /// The mutants to aim at, each with inputs that killed its neighbours.
-    pub(crate) quarry: Vec<(MutantId, Vec<Input>)>,
+    pub(crate) aims: Vec<Aim>,
     /// What each may cost.
     pub(crate) effort: u64,
     pub(crate) settled: MutantSet,
-    pub(crate) leads: BTreeMap<MutantId, Lead>,
+    pub(crate) nearest_inputs: BTreeMap<MutantId, NearestInput>,
     pub(crate) kills: Vec<(MutantId, Input)>,
     pub(crate) inputs: u64,
 }
 
+/// A mutant that a job tries to kill.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Aim {
+    pub mutant: MutantId,
+    /// Inputs that killed nearby mutants, from which a stuck search starts over.
+    pub hints: Vec<Input>,
+}
+
 /// The input that came nearest to killing a mutant.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Lead {
+pub(crate) struct NearestInput {
     pub gap: Gap,
     pub input: Input,
     misses: usize,
@@ -52,12 +60,13 @@ pub(crate) struct Lead {
 impl MutantJob {
     /// Runs it, and returns it with what it found.
     pub fn run(mut self, problem: &Problem, examiner: &mut dyn Examiner) -> Self {
-        let (pool, parts) = (std::mem::take(&mut self.pool), std::mem::take(&mut self.parts));
+        let pool = std::mem::take(&mut self.pool);
+        let fragments = std::mem::take(&mut self.fragments);
         let mut reached = Vec::new();
-        let _ = match self.quarry.is_empty() {
+        let _ = match self.aims.is_empty() {
             true => self.replay(&pool, &mut reached, examiner),
-            false => std::mem::take(&mut self.quarry).into_iter().try_for_each(|quarry| {
-                self.pursue(quarry, problem, (&pool, &parts), &mut reached, examiner)
+            false => std::mem::take(&mut self.aims).into_iter().try_for_each(|aim| {
+                self.search_for(aim, problem, &pool, &fragments, &mut reached, examiner)
             }),
         };
         self.settled = MutantSet::default();
@@ -80,19 +89,23 @@ impl MutantJob {
         Ok(())
     }
 
-    fn pursue(
+    fn search_for(
         &mut self,
-        (mutant, hints): (MutantId, Vec<Input>),
+        Aim { mutant, hints }: Aim,
         problem: &Problem,
-        (pool, parts): (&[Input], &[(ShapeId, Input)]),
+        pool: &[Input],
+        fragments: &[(ShapeId, Input)],
         reached: &mut Vec<(MutantId, Gap)>,
         examiner: &mut dyn Examiner,
     ) -> Result<(), Stop> {
-        let (grammar, target) = (&problem.grammar, &problem.targets[self.target.0]);
-        let (mut parent, mut donor, mut child) =
-            (Specimen::default(), Specimen::default(), Input::new());
-        let (mut scratch, none, end) =
-            (Scratch::default(), Constants::default(), examiner.effort() + self.effort);
+        let grammar = &problem.grammar;
+        let target = &problem.targets[self.target.0];
+        let mut parent = ParsedInput::default();
+        let mut donor = ParsedInput::default();
+        let mut child = Input::new();
+        let mut scratch = Scratch::default();
+        let none = Constants::default();
+        let end = examiner.effort() + self.effort;
         let seeds = problem.seeding.then_some([
             &target.literals,
             &problem.literals,
@@ -101,17 +114,25 @@ impl MutantJob {
         ]);
         for turn in 0.. {
             let is_stuck = turn % PATIENCE == 0
-                && self.leads.get(&mutant).is_some_and(|lead| lead.gap == Gap::INFECTED);
+                && self
+                    .nearest_inputs
+                    .get(&mutant)
+                    .is_some_and(|nearest| nearest.gap == Gap::INFECTED);
             if let Some(hint) = self.random.pick(&hints).filter(|_| is_stuck) {
                 self.start_over(mutant, hint, reached, examiner)?;
             }
-            let Some(lead) = self.leads.get(&mutant).filter(|_| examiner.effort() < end) else {
+            let Some(nearest) =
+                self.nearest_inputs.get(&mutant).filter(|_| examiner.effort() < end)
+            else {
                 break;
             };
             if turn % CHILDREN == 0 {
-                let other = self.random.pick(pool).unwrap_or(&lead.input);
-                let (first, second) =
-                    if self.random.one_in(5) { (other, &lead.input) } else { (&lead.input, other) };
+                let other = self.random.pick(pool).unwrap_or(&nearest.input);
+                let (first, second) = if self.random.one_in(5) {
+                    (other, &nearest.input)
+                } else {
+                    (&nearest.input, other)
+                };
                 parent.set(grammar, target.input, first);
                 donor.set(grammar, target.input, second);
             }
@@ -120,7 +141,7 @@ impl MutantJob {
                 root: target.input,
                 random: &mut self.random,
                 seeds,
-                parts,
+                fragments,
                 scratch: &mut scratch,
             };
             match turn % 16 {
@@ -147,8 +168,9 @@ impl MutantJob {
     ) -> Result<(), Stop> {
         examiner.survey(hint, reached)?;
         let gap = reached.iter().find(|(one, _)| *one == mutant).map(|(_, gap)| *gap);
-        if let Some((lead, gap)) = self.leads.get_mut(&mutant).zip(gap) {
-            (lead.gap, lead.input) = (gap, hint.into());
+        if let Some((nearest, gap)) = self.nearest_inputs.get_mut(&mutant).zip(gap) {
+            nearest.gap = gap;
+            nearest.input = hint.into();
         }
         Ok(())
     }
@@ -168,27 +190,29 @@ impl MutantJob {
             if self.settled.contains(mutant) {
                 continue;
             }
-            let lead = self.leads.entry(mutant).or_insert_with(|| Lead {
+            let nearest = self.nearest_inputs.entry(mutant).or_insert_with(|| NearestInput {
                 gap,
                 input: input.into(),
                 misses: 0,
             });
             let is_aim = aim == Some(mutant);
-            let is_due = is_aim || (!is_slow && self.random.one_in(1 + lead.misses / FREE_TRIES));
+            let is_due =
+                is_aim || (!is_slow && self.random.one_in(1 + nearest.misses / FREE_TRIES));
             if gap == Gap::INFECTED && is_due {
                 if examiner.kills(input, mutant)? {
-                    self.leads.remove(&mutant);
+                    self.nearest_inputs.remove(&mutant);
                     self.settled.insert(mutant);
                     self.kills.push((mutant, input.into()));
                     continue;
                 }
-                lead.misses += 1;
+                nearest.misses += 1;
             }
-            let may_drift =
-                is_aim && !is_slow && input.len() <= lead.input.len() + self.random.below(GROWTH);
-            if gap < lead.gap || (gap == lead.gap && may_drift) {
-                lead.gap = gap;
-                input.clone_into(&mut lead.input);
+            let may_drift = is_aim
+                && !is_slow
+                && input.len() <= nearest.input.len() + self.random.below(GROWTH);
+            if gap < nearest.gap || (gap == nearest.gap && may_drift) {
+                nearest.gap = gap;
+                input.clone_into(&mut nearest.input);
             }
         }
         Ok(())

@@ -8,24 +8,26 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use rand::SeedableRng;
 
-use super::job::{Lead, MutantJob};
-use super::mutant::{MutantId, MutantSet};
+use super::job::{Aim, MutantJob, NearestInput};
+use super::mutant::{Gap, MutantId, MutantSet};
 use crate::coverage::{Archive, Problem, TargetId};
-use crate::input::{Input, Pantry};
-use crate::random::{Dice, Random};
+use crate::input::{FragmentPool, Input};
+use crate::random::{Random, RngExt};
 
 /// The effort for each live mutant in each stage. The last ones follow only while stages kill.
 const STAGES: [u64; 6] = [200, 800, 3_200, 12_800, 51_200, 204_800];
 const SURE_STAGES: usize = 3;
 /// A target tries its smallest inputs before the first stage, and all of them before this one.
 const FIRST_REPLAY_EFFORT: u64 = 8_000;
-const FULL_REPLAY: (usize, u64) = (2, 400_000);
+/// Before this stage, a target tries all its inputs, within the effort that follows.
+const FULL_REPLAY_STAGE: usize = 2;
+const FULL_REPLAY_EFFORT: u64 = 400_000;
 /// A chase may start over from the inputs that killed this many mutants on each side of its own.
 const NEIGHBOURS: usize = 3;
 /// Waves are small, so that a mutant that many targets reach is mostly killed once.
 const WAVE: usize = 8;
 /// A chase has this effort at most, so that one target can use many cores.
-const LONGEST_CHASE: u64 = 400_000;
+const LONGEST_JOB: u64 = 400_000;
 /// A chase takes this many inputs along to borrow from.
 const DONORS: usize = 96;
 
@@ -34,12 +36,12 @@ pub struct MutantSearch<'a> {
     problem: &'a Problem,
     random: Random,
     pools: Vec<Vec<Input>>,
-    leads: Vec<BTreeMap<MutantId, Lead>>,
+    nearest_inputs: Vec<BTreeMap<MutantId, NearestInput>>,
     /// For each target, the place in its pool of the input that killed each mutant.
     killers: Vec<BTreeMap<MutantId, usize>>,
-    pantry: Pantry,
+    fragment_pool: FragmentPool,
     /// The chases of this stage that are yet to go out: a target, its quarry, and the effort.
-    pending: VecDeque<(TargetId, Vec<MutantId>, u64)>,
+    pending: VecDeque<PendingJob>,
     stage: usize,
     kills_before: usize,
     inputs_left: u64,
@@ -49,8 +51,25 @@ pub struct MutantSearch<'a> {
     owner: &'a dyn Fn(MutantId) -> Option<TargetId>,
     /// Those that only another target has killed. Their owners go on for the first stages, or
     /// their own tests would check little.
-    owed: BTreeMap<MutantId, TargetId>,
+    killed_elsewhere: BTreeMap<MutantId, TargetId>,
     kills: Vec<Kill>,
+}
+
+/// A job that has been planned, and not yet handed out.
+struct PendingJob {
+    target: TargetId,
+    /// Empty for a job that only replays the target's known inputs.
+    aims: Vec<MutantId>,
+    effort: u64,
+}
+
+/// A target that reaches some mutant. The least contender is the likeliest to kill it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Contender {
+    gap: Gap,
+    /// How many live mutants the target reaches.
+    reach: usize,
+    target: usize,
 }
 
 /// The first input that was found to kill a mutant.
@@ -74,7 +93,8 @@ impl<'a> MutantSearch<'a> {
         unwanted: MutantSet,
         owner: &'a dyn Fn(MutantId) -> Option<TargetId>,
     ) -> Self {
-        let (mut pantry, mut pools) = (Pantry::default(), Vec::new());
+        let mut fragment_pool = FragmentPool::default();
+        let mut pools = Vec::new();
         for (archive, target) in archives.iter().zip(&problem.targets) {
             let mut pool = archive.inputs.clone();
             pool.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
@@ -83,23 +103,23 @@ impl<'a> MutantSearch<'a> {
             covering
                 .into_iter()
                 .filter(|_| problem.seeding)
-                .for_each(|input| pantry.store(&problem.grammar, target.input, input));
+                .for_each(|input| fragment_pool.store(&problem.grammar, target.input, input));
             pools.push(pool);
         }
         Self {
             problem,
             random: Random::seed_from_u64(seed),
-            leads: vec![BTreeMap::new(); pools.len()],
+            nearest_inputs: vec![BTreeMap::new(); pools.len()],
             pending: replays(pools.len(), FIRST_REPLAY_EFFORT).collect(),
             killers: vec![BTreeMap::new(); pools.len()],
             pools,
-            pantry,
+            fragment_pool,
             stage: 0,
             kills_before: 0,
             inputs_left: most_inputs.unwrap_or(u64::MAX),
             settled: unwanted,
             owner,
-            owed: BTreeMap::new(),
+            killed_elsewhere: BTreeMap::new(),
             kills: Vec::new(),
         }
     }
@@ -110,11 +130,13 @@ impl<'a> MutantSearch<'a> {
         while wave.len() < WAVE
             && (!self.pending.is_empty() || (wave.is_empty() && self.plan_a_stage()))
         {
-            let Some((target, mut quarry, effort)) = self.pending.pop_front() else { continue };
-            let is_replay = quarry.is_empty();
-            quarry.retain(|&mutant| self.is_open(mutant, target));
-            if is_replay || !quarry.is_empty() {
-                wave.push(self.chase(target, quarry, effort));
+            let Some(PendingJob { target, mut aims, effort }) = self.pending.pop_front() else {
+                continue;
+            };
+            let is_replay = aims.is_empty();
+            aims.retain(|&mutant| self.is_open(mutant, target));
+            if is_replay || !aims.is_empty() {
+                wave.push(self.job(target, aims, effort));
             }
         }
         wave
@@ -122,7 +144,7 @@ impl<'a> MutantSearch<'a> {
 
     fn is_open(&self, mutant: MutantId, target: TargetId) -> bool {
         !self.settled.contains(mutant)
-            || (self.stage <= SURE_STAGES && self.owed.get(&mutant) == Some(&target))
+            || (self.stage <= SURE_STAGES && self.killed_elsewhere.get(&mutant) == Some(&target))
     }
 
     /// Gives each live mutant to the target that came nearest, and to any other that reaches it.
@@ -134,72 +156,84 @@ impl<'a> MutantSearch<'a> {
         else {
             return false;
         };
-        if self.stage == FULL_REPLAY.0 {
-            self.pending.extend(replays(self.pools.len(), FULL_REPLAY.1));
+        if self.stage == FULL_REPLAY_STAGE {
+            self.pending.extend(replays(self.pools.len(), FULL_REPLAY_EFFORT));
         }
         self.stage += 1;
-        let mut chasers: BTreeMap<MutantId, Vec<_>> = BTreeMap::new();
-        for (at, leads) in self.leads.iter().enumerate() {
-            let open = || leads.iter().filter(|(mutant, _)| self.is_open(**mutant, TargetId(at)));
+        let mut candidates: BTreeMap<MutantId, Vec<_>> = BTreeMap::new();
+        for (at, nearest_inputs) in self.nearest_inputs.iter().enumerate() {
+            let open =
+                || nearest_inputs.iter().filter(|(mutant, _)| self.is_open(**mutant, TargetId(at)));
             let reach = open().count();
-            open().for_each(|(&mutant, lead)| {
-                chasers.entry(mutant).or_default().push((lead.gap, reach, at))
+            open().for_each(|(&mutant, nearest)| {
+                candidates.entry(mutant).or_default().push(Contender {
+                    gap: nearest.gap,
+                    reach,
+                    target: at,
+                })
             });
         }
         // An input costs some effort, so this keeps the count of inputs too.
-        let effort = effort.min(self.inputs_left / (2 * chasers.len().max(1) as u64));
-        let mut quarries = vec![Vec::new(); self.leads.len()];
-        for (mutant, targets) in chasers.into_iter().filter(|_| effort > 0) {
+        let effort = effort.min(self.inputs_left / (2 * candidates.len().max(1) as u64));
+        let mut assigned = vec![Vec::new(); self.nearest_inputs.len()];
+        for (mutant, targets) in candidates.into_iter().filter(|_| effort > 0) {
             let chosen = [targets.iter().min(), self.random.pick(&targets)];
-            chosen.into_iter().flatten().for_each(|&(.., at)| quarries[at].push(mutant));
+            chosen.into_iter().flatten().for_each(|one| assigned[one.target].push(mutant));
         }
-        for (at, quarry) in quarries.iter().enumerate() {
-            let pieces = quarry.chunks((LONGEST_CHASE / effort.max(1)).max(1) as usize);
-            self.pending.extend(pieces.map(|piece| (TargetId(at), piece.to_vec(), effort)));
+        for (at, aims) in assigned.iter().enumerate() {
+            let pieces = aims.chunks((LONGEST_JOB / effort.max(1)).max(1) as usize);
+            self.pending.extend(pieces.map(|piece| PendingJob {
+                target: TargetId(at),
+                aims: piece.to_vec(),
+                effort,
+            }));
         }
         true
     }
 
-    fn chase(&mut self, target: TargetId, quarry: Vec<MutantId>, effort: u64) -> MutantJob {
-        let (known, shape) = (&self.pools[target.0], self.problem.targets[target.0].input);
-        let pool = match quarry.is_empty() {
+    fn job(&mut self, target: TargetId, aims: Vec<MutantId>, effort: u64) -> MutantJob {
+        let known = &self.pools[target.0];
+        let shape = self.problem.targets[target.0].input;
+        let pool = match aims.is_empty() {
             true => known.clone(),
             false => (0..DONORS).filter_map(|_| self.random.pick(known).cloned()).collect(),
         };
-        let mut leads = self.leads[target.0].clone();
-        leads.retain(|&mutant, _| self.is_open(mutant, target));
+        let mut nearest_inputs = self.nearest_inputs[target.0].clone();
+        nearest_inputs.retain(|&mutant, _| self.is_open(mutant, target));
         let mut settled = self.settled.clone();
-        self.owed
+        self.killed_elsewhere
             .keys()
             .filter(|&&mutant| self.is_open(mutant, target))
             .for_each(|&mutant| settled.remove(mutant));
         let killers = &self.killers[target.0];
-        let near = |&mutant: &MutantId| {
-            let (before, after) = (killers.range(..mutant).rev(), killers.range(mutant..));
+        let with_hints = |&mutant: &MutantId| {
+            let before = killers.range(..mutant).rev();
+            let after = killers.range(mutant..);
             let places = before.take(NEIGHBOURS).chain(after.take(NEIGHBOURS)).map(|(_, at)| *at);
-            (mutant, BTreeSet::from_iter(places).into_iter().map(|at| known[at].clone()).collect())
+            let hints = BTreeSet::from_iter(places).into_iter().map(|at| known[at].clone());
+            Aim { mutant, hints: hints.collect() }
         };
         MutantJob {
             target,
             random: Random::from_rng(&mut self.random),
             pool,
-            parts: self.pantry.serve(&self.problem.grammar, shape, &mut self.random),
-            quarry: quarry.iter().map(near).collect(),
+            fragments: self.fragment_pool.sample(&self.problem.grammar, shape, &mut self.random),
+            aims: aims.iter().map(with_hints).collect(),
             effort,
             settled,
-            leads,
+            nearest_inputs,
             kills: Vec::new(),
             inputs: 0,
         }
     }
 
     /// Takes a chase that has been run. Those of a wave must come back in the order they went out.
-    pub fn merge(&mut self, MutantJob { target, leads, kills, inputs, .. }: MutantJob) {
+    pub fn merge(&mut self, MutantJob { target, nearest_inputs, kills, inputs, .. }: MutantJob) {
         self.inputs_left = self.inputs_left.saturating_sub(inputs);
-        for (mutant, lead) in leads {
-            let own = self.leads[target.0].get(&mutant);
-            if own.is_none_or(|own| lead.gap <= own.gap) {
-                self.leads[target.0].insert(mutant, lead);
+        for (mutant, nearest) in nearest_inputs {
+            let own = self.nearest_inputs[target.0].get(&mutant);
+            if own.is_none_or(|own| nearest.gap <= own.gap) {
+                self.nearest_inputs[target.0].insert(mutant, nearest);
             }
         }
         for (mutant, input) in kills {
@@ -208,7 +242,7 @@ impl<'a> MutantSearch<'a> {
             self.killers[target.0].insert(mutant, at);
             if at == pool.len() {
                 if self.problem.seeding {
-                    self.pantry.store(
+                    self.fragment_pool.store(
                         &self.problem.grammar,
                         self.problem.targets[target.0].input,
                         &input,
@@ -217,9 +251,9 @@ impl<'a> MutantSearch<'a> {
                 pool.push(input.clone());
             }
             match (self.owner)(mutant) {
-                Some(owner) if owner == target => _ = self.owed.remove(&mutant),
+                Some(owner) if owner == target => _ = self.killed_elsewhere.remove(&mutant),
                 Some(owner) if !self.settled.contains(mutant) => {
-                    _ = self.owed.insert(mutant, owner)
+                    _ = self.killed_elsewhere.insert(mutant, owner)
                 }
                 _ => {}
             }
@@ -230,12 +264,12 @@ impl<'a> MutantSearch<'a> {
 
     /// The kills, and the mutants that were reached and are still alive.
     pub fn finish(self) -> (Vec<Kill>, BTreeSet<MutantId>) {
-        let reached = self.leads.iter().flat_map(BTreeMap::keys).copied();
+        let reached = self.nearest_inputs.iter().flat_map(BTreeMap::keys).copied();
         let alive = reached.filter(|mutant| !self.settled.contains(*mutant)).collect();
         (self.kills, alive)
     }
 }
 
-fn replays(targets: usize, effort: u64) -> impl Iterator<Item = (TargetId, Vec<MutantId>, u64)> {
-    (0..targets).map(move |at| (TargetId(at), Vec::new(), effort))
+fn replays(targets: usize, effort: u64) -> impl Iterator<Item = PendingJob> {
+    (0..targets).map(move |at| PendingJob { target: TargetId(at), aims: Vec::new(), effort })
 }

@@ -33,8 +33,8 @@ impl Annealing {
         problem: &mut P,
         random: &mut Random,
     ) -> Result<bool, Stop> {
-        let (temperature, mut has_moved) =
-            (self.temperature * self.cooling.powf(iteration.into()), false);
+        let temperature = self.temperature * self.cooling.powf(iteration.into());
+        let mut has_moved = false;
         for _ in 0..self.moves {
             let count @ 1.. = problem.neighbours(&at.solution) else { break };
             let fitness = at.try_neighbour(problem, random.below(count), random)?;

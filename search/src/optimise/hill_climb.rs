@@ -11,7 +11,8 @@ pub(crate) fn steepest<P: Problem>(
     problem: &mut P,
     random: &mut Random,
 ) -> Result<bool, Stop> {
-    let (count, before) = (problem.neighbours(&at.solution), at.fitness);
+    let count = problem.neighbours(&at.solution);
+    let before = at.fitness;
     at.move_to_best(problem, 0..count, random, |_, fitness| fitness < before)
 }
 
@@ -22,8 +23,10 @@ pub(crate) fn next<P: Problem>(
     problem: &mut P,
     random: &mut Random,
 ) -> Result<bool, Stop> {
-    let (mut count, before) = (problem.neighbours(&at.solution), at.fitness);
-    let (first, turns) = (random.below(count), count);
+    let mut count = problem.neighbours(&at.solution);
+    let before = at.fitness;
+    let first = random.below(count);
+    let turns = count;
     for turn in first..first + turns {
         let Some(index) = turn.checked_rem(count) else { break };
         let fitness = at.try_neighbour(problem, index, random)?;

@@ -1,8 +1,8 @@
 //! The random generator that problems are handed.
 
-use rand::{RngExt, SeedableRng};
+use rand::{RngExt as _, SeedableRng};
 
-use crate::random::Dice;
+use crate::random::RngExt;
 
 /// A seeded generator. A seed gives the same numbers on every platform.
 #[derive(Clone, Debug)]

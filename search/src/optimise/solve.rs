@@ -112,10 +112,12 @@ impl<P: Problem> State<P> {
             }
             Method::Tabu(tabu) => (tabu.iterate(&mut self.recent, at, problem, random)?, 1),
         };
-        (self.age, self.failures) =
-            (self.age.saturating_add(1), if has_moved { 0 } else { self.failures + 1 });
+        self.age = self.age.saturating_add(1);
+        self.failures = if has_moved { 0 } else { self.failures + 1 };
         if self.failures >= patience {
-            (self.position, self.age, self.failures) = (None, 0, 0);
+            self.position = None;
+            self.age = 0;
+            self.failures = 0;
             self.recent.clear();
         }
         Ok(())

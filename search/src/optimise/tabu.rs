@@ -43,7 +43,8 @@ impl Tabu {
         }
         // One from each of as many equal stretches, so that none is tried twice.
         let count = problem.neighbours(&at.solution);
-        let (tried, first) = (self.neighbours.min(count), random.below(count));
+        let tried = self.neighbours.min(count);
+        let first = random.below(count);
         let indices = (0..tried).map(|turn| (first + turn * count / tried) % count);
         at.move_to_best(problem, indices, random, |solution, _| !recent.contains(solution))
     }

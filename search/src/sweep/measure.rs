@@ -9,7 +9,7 @@ use num_rational::Ratio;
 use num_traits::{CheckedDiv, CheckedMul, CheckedSub, One, Zero};
 use rand::SeedableRng;
 
-use crate::random::{Dice, Random};
+use crate::random::{Random, RngExt};
 
 /// How many independent sets are tried.
 const CHOICES: usize = 24;
@@ -23,6 +23,13 @@ pub struct Measure {
     weights: Vec<i64>,
 }
 
+/// A measure that has been tried, with the order of the changes that gave it.
+struct Candidate<'a> {
+    measure: Measure,
+    cost: (u64, u64),
+    order: Vec<&'a (Vec<i64>, u64)>,
+}
+
 impl Measure {
     /// The best of several measures, for transitions that each add a constant vector to the state.
     /// Each change comes with how often it occurs, so that regress edges can be kept rare.
@@ -32,20 +39,21 @@ impl Measure {
     /// If the changes differ in length.
     pub fn of_changes(changes: &[(Vec<i64>, u64)], seed: u64) -> Self {
         assert!(changes.iter().all(|(change, _)| change.len() == changes[0].0.len()));
-        let (mut random, mut order) = (Random::seed_from_u64(seed), Vec::from_iter(changes));
+        let mut random = Random::seed_from_u64(seed);
+        let mut order = Vec::from_iter(changes);
         order.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-        let mut best: Option<(_, Self, Vec<_>)> = None;
+        let mut best: Option<Candidate> = None;
         for choice in 0..CHOICES {
             if let Some(measure) = Self::solve(order.iter().map(|(change, _)| &change[..])) {
                 let cost = measure.cost(changes);
-                if best.as_ref().is_none_or(|(least, ..)| cost < *least) {
-                    best = Some((cost, measure, order.clone()));
+                if best.as_ref().is_none_or(|best| cost < best.cost) {
+                    best = Some(Candidate { measure, cost, order: order.clone() });
                 }
             }
             match &best {
-                Some(((0, 0), ..)) => break,
+                Some(Candidate { cost: (0, 0), .. }) => break,
                 // The earliest changes are the independent ones, so one that goes back moves up.
-                Some((_, measure, good)) if choice % 3 != 2 => {
+                Some(Candidate { measure, order: good, .. }) if choice % 3 != 2 => {
                     order.clone_from(good);
                     let lags = |at: &usize| measure.progress(&order[*at].0) <= 0;
                     let lagging: Vec<_> = (0..order.len()).filter(lags).collect();
@@ -54,7 +62,7 @@ impl Measure {
                 _ => random.sample(&mut order, usize::MAX),
             }
         }
-        best.map(|(_, measure, _)| measure).unwrap_or_default()
+        best.map(|best| best.measure).unwrap_or_default()
     }
 
     /// The weight of each component. Any further component has none.
@@ -144,7 +152,9 @@ mod tests {
     #[test]
     fn what_cannot_be_solved_gives_a_constant() {
         assert_eq!(Measure::of_changes(&[], 1), Measure::default());
-        let (a, b, c) = (i64::MAX, i64::MAX - 1, i64::MAX - 2);
+        let a = i64::MAX;
+        let b = i64::MAX - 1;
+        let c = i64::MAX - 2;
         assert_eq!(offsets(&[(&[a, 0, 0], 1), (&[0, b, 0], 1), (&[0, 0, c], 1)]), [0; 3]);
     }
 }

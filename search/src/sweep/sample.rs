@@ -7,7 +7,7 @@ use rand::SeedableRng;
 use super::measure::Measure;
 use super::system::System;
 use super::trail::Label;
-use crate::random::{Dice, Random};
+use crate::random::{Random, RngExt};
 
 const LONGEST_WALK: usize = 256;
 /// The sample ends after this many edges, whatever the number of its states.
@@ -32,7 +32,8 @@ impl Measure {
         seed: u64,
     ) -> Self {
         let edges = walk(system, vector, states, seed);
-        let (is_regular, mut changes) = (regular_components(&edges), BTreeMap::new());
+        let is_regular = regular_components(&edges);
+        let mut changes = BTreeMap::new();
         for ((_, mut change), count) in edges {
             change.iter_mut().zip(&is_regular).for_each(|(x, &stays)| *x *= i64::from(stays));
             if change.iter().any(|&x| x != 0) {
@@ -52,8 +53,11 @@ fn walk<S: System>(
     states: usize,
     seed: u64,
 ) -> Edges {
-    let (mut random, mut edges, mut seen) = (Random::seed_from_u64(seed), Edges::new(), 0);
-    let (mut taken, mut choices) = (BTreeMap::<Label, u64>::new(), Vec::new());
+    let mut random = Random::seed_from_u64(seed);
+    let mut edges = Edges::new();
+    let mut seen = 0;
+    let mut taken = BTreeMap::<Label, u64>::new();
+    let mut choices = Vec::new();
     for step in 0..states {
         if choices.is_empty() || step % LONGEST_WALK == 0 {
             choices = system.first_states();

@@ -43,8 +43,9 @@ fn closure<S: Structure>(
     seed: usize,
     bound: usize,
 ) -> Option<Vec<usize>> {
-    let (mut is_in, mut pending, mut enabled) =
-        (vec![false; is_enabled.len()], vec![seed], Vec::new());
+    let mut is_in = vec![false; is_enabled.len()];
+    let mut pending = vec![seed];
+    let mut enabled = Vec::new();
     is_in[seed] = true;
     while let Some(transition) = pending.pop() {
         // Any one obstacle keeps a transition disabled, so the scapegoat is the cheapest.

@@ -1,9 +1,9 @@
 //! Makes two integers equal one bit at a time, where masks, shifts or wrapping leave no slope.
 
-use super::solver::{End, Solver};
+use super::solver::{Interruption, Solver};
 use crate::coverage::{Comparison, Key, Operands, Split};
 use crate::input::Variable;
-use crate::random::Dice;
+use crate::random::RngExt;
 
 impl Solver<'_, '_> {
     /// Flips each bit of a variable, and keeps the flip if the operands then differ less.
@@ -12,13 +12,14 @@ impl Solver<'_, '_> {
         key: Key,
         first: &Comparison,
         Variable { at, domain }: Variable,
-    ) -> Result<(), End> {
+    ) -> Result<(), Interruption> {
         if first.split != Split::Equal || domain.is_text() {
             return Ok(());
         }
         // By Hamming distance, or by the first difference from either end: a carry only moves up,
         // and a shift to the right only down.
-        let (order, is_downwards) = (self.gate.random().below(3), self.gate.one_in(2));
+        let order = self.evaluator.random().below(3);
+        let is_downwards = self.evaluator.one_in(2);
         let distance = |comparison: &Comparison| match comparison.operands {
             Operands::Integers(left, right) => {
                 let differing = (left ^ right) as u128;
@@ -26,7 +27,8 @@ impl Solver<'_, '_> {
             }
             _ => u128::MAX,
         };
-        let (mut input, mut best) = (self.start.words.clone(), distance(first));
+        let mut input = self.start.words.clone();
+        let mut best = distance(first);
         for bit in 0..domain.bits() {
             let old = input[at];
             input[at] =

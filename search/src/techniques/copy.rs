@@ -4,9 +4,11 @@
 use std::ops::Range;
 
 use crate::coverage::{Comparison, Log, Operands, Split};
-use crate::engine::Gate;
-use crate::input::{Domain, Grammar, Input, Integer, Row, Specimen, Variable, float_of, replace};
-use crate::random::Dice;
+use crate::engine::Evaluator;
+use crate::input::{
+    Domain, Grammar, Input, Integer, NumberList, ParsedInput, Variable, float_of, replace,
+};
+use crate::random::RngExt;
 
 /// Of the edits at a place where the operand was found, and of those that are mere guesses.
 const MOST_MATCHES: usize = 20;
@@ -23,24 +25,26 @@ struct Edit {
 
 struct Copier<'a> {
     grammar: &'a Grammar,
-    input: &'a Specimen,
+    input: &'a ParsedInput,
     edits: Vec<Edit>,
 }
 
 /// The inputs in which a comparison may come out differently, the likeliest first.
 pub(super) fn candidates(
-    gate: &mut Gate,
-    input: &Specimen,
+    evaluator: &mut Evaluator,
+    input: &ParsedInput,
     log: &Log,
     comparison: &Comparison,
 ) -> Vec<Input> {
-    let copier = || Copier { grammar: gate.input().0, input, edits: Vec::new() };
-    let (mut matches, mut guesses) = (copier(), copier());
+    let copier = || Copier { grammar: evaluator.input().0, input, edits: Vec::new() };
+    let mut matches = copier();
+    let mut guesses = copier();
     match &comparison.operands {
         &Operands::Integers(left, right) => {
             let answer = |a: i128, b: i128| comparison.split.answer(a.cmp(&b));
             for offset in [0, 1, -1] {
-                let (for_left, for_right) = (right.wrapping_add(offset), left.wrapping_add(offset));
+                let for_left = right.wrapping_add(offset);
+                let for_right = left.wrapping_add(offset);
                 let flips = [answer(for_left, right), answer(left, for_right)]
                     .map(|new| new != answer(left, right));
                 for (from, to) in [(left, for_left), (right, for_right)]
@@ -69,8 +73,8 @@ pub(super) fn candidates(
             guesses.attach(log.items(right));
         }
     }
-    gate.random().sample(&mut matches.edits, MOST_MATCHES);
-    gate.random().sample(&mut guesses.edits, MOST_GUESSES);
+    evaluator.random().sample(&mut matches.edits, MOST_MATCHES);
+    evaluator.random().sample(&mut guesses.edits, MOST_GUESSES);
     let apply = |Edit { list, range, words }: Edit| {
         let mut edited = input.words.clone();
         list.inspect(|&at| edited[at] = edited[at] + words.len() as u128 - range.len() as u128);
@@ -91,13 +95,13 @@ impl Copier<'_> {
         }
     }
 
-    fn splice(&mut self, row: Row, range: Range<usize>, words: &[u128]) {
-        let fits = (row.min..=row.max).contains(&(row.len - range.len() + words.len()));
+    fn splice(&mut self, list: NumberList, range: Range<usize>, words: &[u128]) {
+        let fits = (list.min..=list.max).contains(&(list.len - range.len() + words.len()));
         if fits
             && self.input.words[range.clone()] != *words
-            && words.iter().all(|&word| row.domain.flipped(word, 0) == word)
+            && words.iter().all(|&word| list.domain.flipped(word, 0) == word)
         {
-            self.edits.push(Edit { list: Some(row.start), range, words: words.into() });
+            self.edits.push(Edit { list: Some(list.start), range, words: words.into() });
         }
     }
 
@@ -118,13 +122,13 @@ impl Copier<'_> {
                 _ => {}
             }
         }
-        for row in input.rows(grammar).filter(|row| row.domain.is_text()) {
-            self.bytes(row, from, to);
+        for list in input.number_lists(grammar).filter(|list| list.domain.is_text()) {
+            self.bytes(list, from, to);
             for radix in [10, 16] {
                 let spelled =
                     if radix == 10 { Integer::from(to).to_string() } else { format!("{to:x}") };
                 self.numerals(
-                    row,
+                    list,
                     |c| c.is_digit(radix),
                     &spelled,
                     |text| i128::from_str_radix(text, radix) == Ok(from),
@@ -136,15 +140,16 @@ impl Copier<'_> {
     fn float(&mut self, from: f64, to: f64) {
         let Self { grammar, input, .. } = *self;
         for variable in input.variables(grammar) {
-            if let (Domain::Float(range), x) = (variable.domain, float_of(input.words[variable.at]))
+            let x = float_of(input.words[variable.at]);
+            if let Domain::Float(range) = variable.domain
                 && x.abs() == from.abs()
             {
                 self.set(variable, range.word(if x == from { to } else { -to }));
             }
         }
-        for row in input.rows(grammar).filter(|row| row.domain.is_text()) {
+        for list in input.number_lists(grammar).filter(|list| list.domain.is_text()) {
             self.numerals(
-                row,
+                list,
                 |c| c.is_ascii_digit() || c == '.',
                 &to.to_string(),
                 |text| text.parse() == Ok(from),
@@ -153,16 +158,16 @@ impl Copier<'_> {
     }
 
     /// In either order, and of each usual width.
-    fn bytes(&mut self, row: Row, from: i128, to: i128) {
-        for width in [2, 3, 4, 8].into_iter().filter(|_| !row.domain.is_char()) {
+    fn bytes(&mut self, list: NumberList, from: i128, to: i128) {
+        for width in [2, 3, 4, 8].into_iter().filter(|_| !list.domain.is_char()) {
             let fits = |n: i128| [0, -1].contains(&(n >> (8 * width)));
             let [mut old, mut new] = [from, to].map(|n| {
                 n.to_le_bytes()[..width].iter().map(|&byte| byte.into()).collect::<Input>()
             });
             for _ in (0..2).filter(|_| fits(from) && fits(to)) {
-                self.places(row, &old, |word| word)
+                self.places(list, &old, |word| word)
                     .into_iter()
-                    .for_each(|at| self.splice(row, at..at + width, &new));
+                    .for_each(|at| self.splice(list, at..at + width, &new));
                 old.reverse();
                 new.reverse();
             }
@@ -173,21 +178,22 @@ impl Copier<'_> {
     /// number is also padded, as its field may have a fixed width.
     fn numerals(
         &mut self,
-        row: Row,
+        list: NumberList,
         is_digit: impl Fn(char) -> bool,
         with: &str,
         is_it: impl Fn(&str) -> bool,
     ) {
         let input = self.input;
         let character = |word: u128| char::from_u32(word as u32).unwrap_or_default();
-        let mut end = row.items().start;
-        for run in input.words[row.items()]
+        let mut end = list.items().start;
+        for run in input.words[list.items()]
             .chunk_by(|&a, &b| is_digit(character(a)) == is_digit(character(b)))
         {
             end += run.len();
             let digits = end - run.len();
-            let signed = (digits > row.items().start && input.words[digits - 1] == u128::from('-'))
-                .then(|| digits - 1);
+            let signed = (digits > list.items().start
+                && input.words[digits - 1] == u128::from('-'))
+            .then(|| digits - 1);
             for start in [digits].into_iter().chain(signed).filter(|_| is_digit(character(run[0])))
             {
                 if is_it(
@@ -200,7 +206,7 @@ impl Copier<'_> {
                         (with.len() < run.len()).then(|| format!("{with:0>0$}", run.len()));
                     for text in [with].into_iter().chain(padded.as_deref()) {
                         self.splice(
-                            row,
+                            list,
                             start..end,
                             &text.bytes().map(u128::from).collect::<Input>(),
                         );
@@ -215,7 +221,8 @@ impl Copier<'_> {
         let Self { grammar, input, .. } = *self;
         let Some(highest @ ..64) = (from | to).checked_ilog2() else { return };
         for variable in input.scalars(grammar).filter(|one| !one.domain.is_char()).take(8) {
-            let (word, domain) = (input.words[variable.at], variable.domain);
+            let word = input.words[variable.at];
+            let domain = variable.domain;
             // Unless the operand is large, a mask may have cleared bits in it, so only those that differ count.
             let mask = if from >> 8 == 0 { from ^ to } else { (2 << highest) - 1 };
             for shift in (0..domain.bits().saturating_sub(highest))
@@ -229,16 +236,18 @@ impl Copier<'_> {
     /// The operand may be a length, less or more some constant.
     fn resize(&mut self, by: i128) {
         let Self { grammar, input, .. } = *self;
-        for row in
-            input.rows(grammar).filter(|_| by.unsigned_abs() <= LONGEST_RESIZE.unsigned_abs())
+        for list in input
+            .number_lists(grammar)
+            .filter(|_| by.unsigned_abs() <= LONGEST_RESIZE.unsigned_abs())
         {
-            let (items, size) = (row.items(), by.unsigned_abs() as usize);
+            let items = list.items();
+            let size = by.unsigned_abs() as usize;
             let filler = input.words[items.clone()].last().copied().unwrap_or(
-                row.domain.flipped(if row.domain.is_char() { 'a'.into() } else { 0 }, 0),
+                list.domain.flipped(if list.domain.is_char() { 'a'.into() } else { 0 }, 0),
             );
             match by > 0 {
-                true => self.splice(row, items.end..items.end, &vec![filler; size]),
-                false if size <= row.len => self.splice(row, items.end - size..items.end, &[]),
+                true => self.splice(list, items.end..items.end, &vec![filler; size]),
+                false if size <= list.len => self.splice(list, items.end - size..items.end, &[]),
                 false => {}
             }
         }
@@ -247,28 +256,27 @@ impl Copier<'_> {
     /// `to` may have to be all of `from`, or its start, its end or anywhere in it.
     fn sequence(&mut self, from: &[u128], to: &[u128]) {
         let Self { grammar, input, .. } = *self;
-        for row in input.rows(grammar) {
-            let fold = |word| if row.domain.is_text() { lower_case(word) } else { word };
-            let mut places = self.places(row, from, fold);
+        for list in input.number_lists(grammar) {
+            let fold = |word| if list.domain.is_text() { lower_case(word) } else { word };
+            let mut places = self.places(list, from, fold);
             if from.is_empty() {
                 // An empty field is at an end, or beside something that is no letter or digit.
                 let is_plain = |at: usize| {
                     u8::try_from(input.words[at]).is_ok_and(|byte| byte.is_ascii_alphanumeric())
                 };
-                places.extend(
-                    row.items().filter(|&at| {
-                        !is_plain(at) && (at == row.items().start || !is_plain(at - 1))
-                    }),
-                );
-                places.extend([row.items().end; 2]);
+                places.extend(list.items().filter(|&at| {
+                    !is_plain(at) && (at == list.items().start || !is_plain(at - 1))
+                }));
+                places.extend([list.items().end; 2]);
             }
             for at in places {
-                let (end, shared) = (at + from.len(), from.len().min(to.len()));
+                let end = at + from.len();
+                let shared = from.len().min(to.len());
                 let mut ranges =
                     vec![at..end, at..at + shared, at..at, end - shared..end, end..end];
                 ranges.dedup();
-                ranges.into_iter().for_each(|range| self.splice(row, range, to));
-                self.splice(row, at..row.items().end.min(at + to.len()), to);
+                ranges.into_iter().for_each(|range| self.splice(list, range, to));
+                self.splice(list, at..list.items().end.min(at + to.len()), to);
             }
         }
     }
@@ -276,17 +284,17 @@ impl Copier<'_> {
     /// Where the other operand is nowhere to be seen, as after it was decoded.
     fn attach(&mut self, items: &[u128]) {
         let Self { grammar, input, .. } = *self;
-        for row in input.rows(grammar) {
-            let Range { start, end } = row.items();
+        for list in input.number_lists(grammar) {
+            let Range { start, end } = list.items();
             [start..end, start..start, end..end]
                 .into_iter()
-                .for_each(|range| self.splice(row, range, items));
+                .for_each(|range| self.splice(list, range, items));
         }
     }
 
     /// Where some items start in a row.
-    fn places(&self, row: Row, items: &[u128], fold: impl Fn(u128) -> u128) -> Vec<usize> {
-        let windows = self.input.words[row.items()].windows(items.len().max(1)).zip(row.items());
+    fn places(&self, list: NumberList, items: &[u128], fold: impl Fn(u128) -> u128) -> Vec<usize> {
+        let windows = self.input.words[list.items()].windows(items.len().max(1)).zip(list.items());
         let is_it = |window: &[u128]| {
             window.iter().map(|&word| fold(word)).eq(items.iter().map(|&word| fold(word)))
         };

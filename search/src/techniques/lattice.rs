@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::random::{Dice, Random};
+use crate::random::{Random, RngExt};
 
 const MOST_RELAXATIONS: u32 = 200;
 
@@ -80,7 +80,8 @@ pub(super) fn relax(
 fn an_equation_is_solved_within_limits() {
     use rand::SeedableRng;
     // The quantities are x, y and 6x + 10y − 1002, which has to be zero.
-    let (mut basis, mut point) = (vec![vec![1, 0, 6], vec![0, 1, 10]], [0, 0, -1002]);
+    let mut basis = vec![vec![1, 0, 6], vec![0, 1, 10]];
+    let mut point = [0, 0, -1002];
     let pivot = eliminate(&mut basis, 2).unwrap();
     assert_eq!((pivot[2].abs(), basis.len()), (2, 1));
     add(&mut point, 1002 / pivot[2], &pivot).unwrap();

@@ -7,14 +7,14 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use super::lattice::{self, Direction};
-use super::solver::{End, Solver};
+use super::solver::{Interruption, Solver};
 use crate::coverage::{Key, Log, Operands, Split};
 use crate::input::{Domain, Input, IntKind, IntRange};
 
 /// A longer path is a loop over data, where this does not pay.
 const LONGEST_PATH: usize = 160;
 
-const MOST_SURVEYS: usize = 24;
+const MOST_MEASUREMENTS: usize = 24;
 
 /// A comparison of integers in the run of the start.
 struct Condition {
@@ -90,7 +90,7 @@ impl System {
 }
 
 impl Solver<'_, '_> {
-    pub(super) fn linear(&mut self, log: &Log, at: usize) -> Result<(), End> {
+    pub(super) fn linear(&mut self, log: &Log, at: usize) -> Result<(), Interruption> {
         let variables = self.variables(&self.start.clone(), &[]).into_iter().filter_map(|one| {
             match one.domain {
                 Domain::Int(range)
@@ -119,8 +119,8 @@ impl Solver<'_, '_> {
         let system = System { variables, conditions, target, origin };
         let unit = |at| (0..system.origin.len()).map(|other| i128::from(other == at)).collect();
         let mut basis: Vec<Direction> = (0..system.variables.len()).map(unit).collect();
-        for _ in 0..MOST_SURVEYS {
-            let Some((blocker, held)) = self.survey(&system, &mut basis)? else {
+        for _ in 0..MOST_MEASUREMENTS {
+            let Some((blocker, held)) = self.measure_slopes(&system, &mut basis)? else {
                 return self.solve_system(&system, basis);
             };
             let is_freed = self.bend(&system, &mut basis, held, blocker);
@@ -152,7 +152,7 @@ impl Solver<'_, '_> {
         let bent = [1, -1].into_iter().find_map(|sign| {
             let mut point = system.origin.clone();
             lattice::add(&mut point, sign, &direction)?;
-            lattice::relax(&mut point, basis, &limits, self.gate.random()).then_some(())?;
+            lattice::relax(&mut point, basis, &limits, self.evaluator.random()).then_some(())?;
             lattice::add(&mut point, -1, &system.origin).map(|()| point)
         });
         let is_bent = bent.map(|bent| direction = bent).is_some();
@@ -162,12 +162,13 @@ impl Solver<'_, '_> {
 
     /// Fills in the slopes of each direction. Returns the first condition that holds any of them
     /// back, and the index of that one.
-    fn survey(
+    fn measure_slopes(
         &mut self,
         system: &System,
         basis: &mut Vec<Direction>,
-    ) -> Result<Option<(usize, usize)>, End> {
-        let (mut first, mut index) = (None, 0);
+    ) -> Result<Option<(usize, usize)>, Interruption> {
+        let mut first = None;
+        let mut index = 0;
         while index < basis.len() {
             let mut reach = None;
             for sign in [1, -1] {
@@ -196,13 +197,14 @@ impl Solver<'_, '_> {
         system: &System,
         direction: &mut Direction,
         sign: i128,
-    ) -> Result<Option<usize>, End> {
-        let (count, mut point) = (system.variables.len(), system.origin.clone());
+    ) -> Result<Option<usize>, Interruption> {
+        let count = system.variables.len();
+        let mut point = system.origin.clone();
         let moved = lattice::add(&mut point, sign, &direction[..count]);
         let Some(input) = moved.and_then(|()| system.input(&self.start.words, &point)) else {
             return Ok(None);
         };
-        self.gate.trace(&input, &mut self.log)?;
+        self.evaluator.trace(&input, &mut self.log)?;
         self.check()?;
         let seen: BTreeMap<_, _> =
             conditions(&self.log).map(|one| (one.key, one.difference)).collect();
@@ -219,9 +221,14 @@ impl Solver<'_, '_> {
         })
     }
 
-    fn solve_system(&mut self, system: &System, mut basis: Vec<Direction>) -> Result<(), End> {
+    fn solve_system(
+        &mut self,
+        system: &System,
+        mut basis: Vec<Direction>,
+    ) -> Result<(), Interruption> {
         let limits = system.limits();
-        let (mut point, target) = (system.origin.clone(), system.variables.len() + system.target);
+        let mut point = system.origin.clone();
+        let target = system.variables.len() + system.target;
         if limits[target] == (0..=0) {
             let Some(pivot) = lattice::eliminate(&mut basis, target) else { return Ok(()) };
             let times = point[target].checked_div(pivot[target]).and_then(i128::checked_neg);
@@ -231,7 +238,7 @@ impl Solver<'_, '_> {
             point[target] = 0;
         }
         // A condition may not matter to the goal, so a point that breaks some is still worth a run.
-        lattice::relax(&mut point, &basis, &limits, self.gate.random());
+        lattice::relax(&mut point, &basis, &limits, self.evaluator.random());
         system
             .input(&self.start.words, &point)
             .map_or(Ok(()), |input| self.consider(&input).map(drop))

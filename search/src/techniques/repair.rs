@@ -2,27 +2,31 @@
 //! change although a checksum covers it.
 
 use super::copy;
-use super::solver::{End, Solver};
+use super::solver::{Interruption, Solver};
 use crate::coverage::{BranchId, Fitness};
 use crate::engine::line_search;
-use crate::input::{Input, Specimen, Variable};
-use crate::random::Dice;
+use crate::input::{Input, ParsedInput, Variable};
+use crate::random::RngExt;
 
 const MOST_TURNS: u32 = 12;
 const SIDESTEPS: usize = 32;
 
 impl Solver<'_, '_> {
     /// Runs an input, and repairs it if it has lost the way. Returns it if it reaches the goal's site.
-    pub(super) fn consider(&mut self, input: &[u128]) -> Result<Option<Input>, End> {
+    pub(super) fn consider(&mut self, input: &[u128]) -> Result<Option<Input>, Interruption> {
         match self.aim {
             Some((key, _)) => self.measure(input, key).map(|_| ())?,
-            None => self.gate.evaluate(input).map_err(End::from).and_then(|()| self.check())?,
+            None => self
+                .evaluator
+                .evaluate(input)
+                .map_err(Interruption::from)
+                .and_then(|()| self.check())?,
         }
         if self.is_at_the_goal() { Ok(Some(input.into())) } else { self.repair(input) }
     }
 
     /// An input that keeps what `moved` has changed in the start, and reaches the goal's site.
-    pub(super) fn repair(&mut self, moved: &[u128]) -> Result<Option<Input>, End> {
+    pub(super) fn repair(&mut self, moved: &[u128]) -> Result<Option<Input>, Interruption> {
         let Some(left) = self.repairs_left.checked_sub(1) else { return Ok(None) };
         self.repairs_left = left;
         let changed = (0..moved.len().min(self.start.words.len()))
@@ -31,19 +35,19 @@ impl Solver<'_, '_> {
         let mut frozen: Vec<_> = changed
             .take(if moved.len() == self.start.words.len() { usize::MAX } else { 1 })
             .collect();
-        let (grammar, shape) = self.gate.input();
-        let mut input = Specimen::of(grammar, shape, moved);
+        let (grammar, shape) = self.evaluator.input();
+        let mut input = ParsedInput::of(grammar, shape, moved);
         // A number that an equality has pinned would only have to be put back.
-        if self.gate.one_in(2) {
+        if self.evaluator.one_in(2) {
             frozen.extend(self.start.scalars(grammar).map(|one| one.at).filter(|&at| {
                 self.pinned.contains(&self.start.words[at]) && moved.len() == self.start.words.len()
             }));
         }
 
         for _ in 0..MOST_TURNS {
-            self.gate.trace(&input.words, &mut self.log)?;
+            self.evaluator.trace(&input.words, &mut self.log)?;
             self.check()?;
-            match self.gate.approach(self.goal) {
+            match self.evaluator.approach(self.goal) {
                 Some((Fitness { level: 0, .. }, _)) => return Ok(Some(input.words)),
                 Some((fitness, obstacle)) => {
                     let mut words = self.copy_past(&input, obstacle, fitness, &frozen)?;
@@ -61,23 +65,26 @@ impl Solver<'_, '_> {
 
     fn copy_past(
         &mut self,
-        input: &Specimen,
+        input: &ParsedInput,
         obstacle: BranchId,
         before: Fitness,
         frozen: &[usize],
-    ) -> Result<Option<Input>, End> {
-        let Some(at) = self.choose(obstacle, 0).filter(|_| self.gate.is_seeding()) else {
+    ) -> Result<Option<Input>, Interruption> {
+        let Some(at) = self.choose(obstacle, 0).filter(|_| self.evaluator.is_seeding()) else {
             return Ok(None);
         };
-        for candidate in copy::candidates(self.gate, input, &self.log, &self.log.comparisons[at]) {
+        for candidate in
+            copy::candidates(self.evaluator, input, &self.log, &self.log.comparisons[at])
+        {
             let keeps_the_move = frozen.iter().all(|&at| {
-                let (now, was) =
-                    (input.words.get(at).copied().unwrap_or_default(), self.start.words[at]);
+                let now = input.words.get(at).copied().unwrap_or_default();
+                let was = self.start.words[at];
                 // A wide word may have fields, so the move is only in the bits that it changed.
                 let mask = if was > u16::MAX.into() && now != was { now ^ was } else { u128::MAX };
                 candidate.get(at).is_some_and(|new| (new ^ now) & mask == 0)
             });
-            if keeps_the_move && self.gate.fitness(&candidate, self.goal)?.level < before.level {
+            if keeps_the_move && self.evaluator.fitness(&candidate, self.goal)?.level < before.level
+            {
                 return Ok(Some(candidate));
             }
         }
@@ -88,15 +95,22 @@ impl Solver<'_, '_> {
     /// another make up for it, as a day does for a month.
     fn climb(
         &mut self,
-        input: &Specimen,
+        input: &ParsedInput,
         before: Fitness,
         frozen: &[usize],
-    ) -> Result<Option<Input>, End> {
-        let (mut words, mut fitness) = (input.words.clone(), before);
+    ) -> Result<Option<Input>, Interruption> {
+        let mut words = input.words.clone();
+        let mut fitness = before;
         let mut variables = self.variables(input, frozen);
         for &variable in &variables {
             if fitness.level >= before.level {
-                line_search::descend(self.gate, self.goal, &mut words, &mut fitness, variable)?;
+                line_search::descend(
+                    self.evaluator,
+                    self.goal,
+                    &mut words,
+                    &mut fitness,
+                    variable,
+                )?;
             }
         }
         variables.retain(|one| !one.domain.is_char());
@@ -105,15 +119,15 @@ impl Solver<'_, '_> {
                 break;
             }
             let [Variable { at, domain }, other] =
-                [(); 2].map(|()| variables[self.gate.random().below(variables.len())]);
+                [(); 2].map(|()| variables[self.evaluator.random().below(variables.len())]);
             words.clone_from(&input.words);
             words[at] = match other.at == at {
                 true => self.nudge(domain, words[at]),
-                false => domain.step(words[at], self.gate.one_in(2), 1),
+                false => domain.step(words[at], self.evaluator.one_in(2), 1),
             };
-            fitness = self.gate.fitness(&words, self.goal)?;
+            fitness = self.evaluator.fitness(&words, self.goal)?;
             if fitness >= before && other.at != at {
-                line_search::descend(self.gate, self.goal, &mut words, &mut fitness, other)?;
+                line_search::descend(self.evaluator, self.goal, &mut words, &mut fitness, other)?;
             }
         }
         Ok((fitness < before).then_some(words))

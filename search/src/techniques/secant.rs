@@ -1,6 +1,6 @@
 //! Finds where a comparison's signed difference crosses zero along one number, from its slope.
 
-use super::solver::{End, Solver};
+use super::solver::{Interruption, Solver};
 use crate::coverage::{Comparison, Key, Operands};
 use crate::input::{Domain, Variable, float_of};
 
@@ -39,9 +39,10 @@ impl Solver<'_, '_> {
         key: Key,
         first: &Comparison,
         Variable { at, domain }: Variable,
-    ) -> Result<bool, End> {
+    ) -> Result<bool, Interruption> {
         let is_real = matches!((domain, &first.operands), (Domain::Float(_), Operands::Floats(..)));
-        let (axis, mut input) = (Axis { domain, is_real }, self.start.words.clone());
+        let axis = Axis { domain, is_real };
+        let mut input = self.start.words.clone();
         let mut old = (input[at], first.operands.clone());
         let Some(mut new) = self.probe(key, &mut input, at, axis, &old.1)? else {
             return Ok(false);
@@ -81,10 +82,10 @@ impl Solver<'_, '_> {
         at: usize,
         axis: Axis,
         before: &Operands,
-    ) -> Result<Option<(u128, Operands)>, End> {
+    ) -> Result<Option<(u128, Operands)>, Interruption> {
         let word = input[at];
-        let (mut by, mut has_turned) =
-            (if axis.is_real { float_of(word).abs().max(1e-3) * 1e-5 } else { 1.0 }, false);
+        let mut by = if axis.is_real { float_of(word).abs().max(1e-3) * 1e-5 } else { 1.0 };
+        let mut has_turned = false;
         for _ in 0..=if axis.is_real { 2 } else { axis.domain.bits() / 8 } {
             input[at] = axis.moved(word, by);
             match if input[at] == word { None } else { self.measure(input, key)? } {

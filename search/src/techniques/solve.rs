@@ -1,11 +1,11 @@
 //! Picks a goal, and tries each technique in turn on the comparison that decides it.
 
 use super::copy;
-use super::solver::{End, Solver};
+use super::solver::{Interruption, Solver};
 use crate::coverage::{Log, Operands, Split};
-use crate::engine::{Gate, Purpose};
-use crate::input::{Input, Specimen, Variable};
-use crate::random::Dice;
+use crate::engine::{Evaluator, Purpose};
+use crate::input::{Input, ParsedInput, Variable};
+use crate::random::RngExt;
 use crate::stop::Stop;
 
 /// How many moves that lose the way to the goal one attempt repairs.
@@ -15,12 +15,12 @@ const MOST_REPAIRS: u32 = 3;
 const LONGEST_CHAIN: u32 = 10;
 
 /// Makes one attempt at some goal. Returns whether there was any.
-pub(crate) fn solve(gate: &mut Gate) -> Result<bool, Stop> {
-    let Some((goal, tries)) = gate.pick_goal(Purpose::Solve) else { return Ok(false) };
-    let (grammar, shape) = gate.input();
-    let start = Specimen::of(grammar, shape, gate.nearest(goal).unwrap_or_default());
+pub(crate) fn solve(evaluator: &mut Evaluator) -> Result<bool, Stop> {
+    let Some((goal, tries)) = evaluator.pick_goal(Purpose::Solve) else { return Ok(false) };
+    let (grammar, shape) = evaluator.input();
+    let start = ParsedInput::of(grammar, shape, evaluator.nearest(goal).unwrap_or_default());
     let mut solver = Solver {
-        gate,
+        evaluator,
         goal,
         start,
         log: Log::default(),
@@ -30,55 +30,58 @@ pub(crate) fn solve(gate: &mut Gate) -> Result<bool, Stop> {
     };
     for link in 0..LONGEST_CHAIN {
         match solver.attempt(if link == 0 { tries } else { 0 }) {
-            Err(End::Stopped) => return Err(Stop),
-            Err(End::Advanced(input)) => solver.start.set(grammar, shape, &input),
-            Ok(()) | Err(End::Solved) => break,
+            Err(Interruption::Stopped) => return Err(Stop),
+            Err(Interruption::Advanced(input)) => solver.start.set(grammar, shape, &input),
+            Ok(()) | Err(Interruption::Solved) => break,
         }
     }
     Ok(true)
 }
 
 impl Solver<'_, '_> {
-    fn attempt(&mut self, tries: u16) -> Result<(), End> {
+    fn attempt(&mut self, tries: u16) -> Result<(), Interruption> {
         self.aim = None;
         self.trace_start()?;
         // The nearest input may be a dead end, so a later attempt starts somewhere else.
-        if tries > 1 && !self.gate.one_in(4) {
-            if !self.wander()? {
+        if tries > 1 && !self.evaluator.one_in(4) {
+            if !self.move_start()? {
                 return Ok(());
             }
             self.trace_start()?;
         }
         let log = self.log.clone();
-        self.gate.harvest(&log);
+        self.evaluator.collect_operands(&log);
         let Some(at) = self.choose(self.goal, tries) else { return Ok(()) };
-        let (key, comparison) = (log.key(at), &log.comparisons[at]);
+        let key = log.key(at);
+        let comparison = &log.comparisons[at];
         self.aim = (key.0 != self.goal.site()).then(|| (key, comparison.answer()));
-        if self.gate.is_seeding() {
-            for candidate in copy::candidates(self.gate, &self.start, &log, comparison) {
+        if self.evaluator.is_seeding() {
+            for candidate in copy::candidates(self.evaluator, &self.start, &log, comparison) {
                 self.consider(&candidate)?;
             }
         }
         if comparison.operands.difference().is_none() {
             return Ok(());
         }
-        let mut telling = Vec::new();
+        let mut influential = Vec::new();
         for variable in self.variables(&self.start.clone(), &[]) {
             if self.secant(key, comparison, variable)? {
-                telling.push(variable);
+                influential.push(variable);
             }
         }
         if let Operands::Integers(..) = comparison.operands {
             self.linear(&log, at)?;
-            if let Some(&variable) = self.gate.random().pick(&telling).filter(|_| tries > 0) {
+            if let Some(&variable) =
+                self.evaluator.random().pick(&influential).filter(|_| tries > 0)
+            {
                 self.match_bits(key, comparison, variable)?;
             }
         }
         Ok(())
     }
 
-    fn trace_start(&mut self) -> Result<(), End> {
-        self.gate.trace(&self.start.words, &mut self.log)?;
+    fn trace_start(&mut self) -> Result<(), Interruption> {
+        self.evaluator.trace(&self.start.words, &mut self.log)?;
         let equal = self.log.comparisons.iter().filter_map(|one| match one.operands {
             Operands::Integers(left, right) if left == right && one.split == Split::Equal => {
                 Some(left as u128)
@@ -90,19 +93,20 @@ impl Solver<'_, '_> {
     }
 
     /// Moves the start to a mutant that reaches the goal's site too. Returns whether it found one.
-    fn wander(&mut self) -> Result<bool, End> {
-        let (mut mutant, mut donor) = (Input::new(), Specimen::default());
-        self.gate.pick_archived(&mut donor);
-        let scalars: Vec<_> = self.start.scalars(self.gate.input().0).collect();
-        match (self.gate.random().below(4), self.gate.random().pick(&scalars)) {
-            (0, _) => mutant.clone_from(&donor.words),
+    fn move_start(&mut self) -> Result<bool, Interruption> {
+        let mut offspring = Input::new();
+        let mut donor = ParsedInput::default();
+        self.evaluator.pick_archived(&mut donor);
+        let scalars: Vec<_> = self.start.scalars(self.evaluator.input().0).collect();
+        match (self.evaluator.random().below(4), self.evaluator.random().pick(&scalars)) {
+            (0, _) => offspring.clone_from(&donor.words),
             (1 | 2, Some(&Variable { at, domain })) => {
-                mutant.clone_from(&self.start.words);
-                mutant[at] = self.nudge(domain, mutant[at]);
+                offspring.clone_from(&self.start.words);
+                offspring[at] = self.nudge(domain, offspring[at]);
             }
-            _ => self.gate.sampler().mutate(&self.start, &donor, &mut mutant),
+            _ => self.evaluator.sampler().mutate(&self.start, &donor, &mut offspring),
         }
-        let reached = self.consider(&mutant)?;
-        Ok(reached.inspect(|input| self.gate.survey(&mut self.start, input)).is_some())
+        let reached = self.consider(&offspring)?;
+        Ok(reached.inspect(|input| self.evaluator.parse(&mut self.start, input)).is_some())
     }
 }

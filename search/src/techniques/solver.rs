@@ -1,9 +1,9 @@
 //! The state of one attempt at a goal, and the steps that all techniques share.
 
 use crate::coverage::{BranchId, Cause, Comparison, Key, Log};
-use crate::engine::Gate;
-use crate::input::{Domain, Input, Specimen, Variable};
-use crate::random::Dice;
+use crate::engine::Evaluator;
+use crate::input::{Domain, Input, ParsedInput, Variable};
+use crate::random::RngExt;
 use crate::stop::Stop;
 
 /// How many of an input's numbers one attempt looks at.
@@ -12,14 +12,14 @@ const MOST_VARIABLES: usize = 10;
 const MOST_CHARACTERS: usize = 2;
 
 /// Why an attempt ends early.
-pub(super) enum End {
+pub(super) enum Interruption {
     Solved,
     /// The comparison has changed, but is only one of those that the goal needs. This input goes on.
     Advanced(Input),
     Stopped,
 }
 
-impl From<Stop> for End {
+impl From<Stop> for Interruption {
     fn from(_: Stop) -> Self {
         Self::Stopped
     }
@@ -27,10 +27,10 @@ impl From<Stop> for End {
 
 /// One attempt at one goal.
 pub(super) struct Solver<'g, 'a> {
-    pub gate: &'g mut Gate<'a>,
+    pub evaluator: &'g mut Evaluator<'a>,
     pub goal: BranchId,
     /// The input that it starts from, which reaches the goal's site.
-    pub start: Specimen,
+    pub start: ParsedInput,
     /// That of the last traced run.
     pub log: Log,
     pub repairs_left: u32,
@@ -43,20 +43,24 @@ pub(super) struct Solver<'g, 'a> {
 impl Solver<'_, '_> {
     /// Mostly a small step, which the conditions so far are likeliest to bear.
     pub fn nudge(&mut self, domain: Domain, word: u128) -> u128 {
-        match matches!(domain, Domain::Int(_)) && !self.gate.one_in(3) {
-            true => domain.step(word, self.gate.one_in(2), self.gate.random().of_any_scale(4)),
-            false => self.gate.sampler().vary(domain, word),
+        match matches!(domain, Domain::Int(_)) && !self.evaluator.one_in(3) {
+            true => {
+                domain.step(word, self.evaluator.one_in(2), self.evaluator.random().of_any_scale(4))
+            }
+            false => self.evaluator.sampler().vary(domain, word),
         }
     }
 
     /// The comparison in the log that decides `branch`, as far as is known.
     pub fn choose(&mut self, branch: BranchId, tries: u16) -> Option<usize> {
-        let way = self.gate.graph().causes(branch.site())[usize::from(branch.side())].as_slice();
-        let causes = self.gate.random().pick(way).into_iter().flatten();
+        let way =
+            self.evaluator.graph().causes(branch.site())[usize::from(branch.side())].as_slice();
+        let causes = self.evaluator.random().pick(way).into_iter().flatten();
         let unmet: Vec<_> = causes
-            .filter(|cause| self.gate.took(cause.branch()) == matches!(cause, Cause::Avoid(_)))
+            .filter(|cause| self.evaluator.took(cause.branch()) == matches!(cause, Cause::Avoid(_)))
             .collect();
-        let (random, all) = (self.gate.random(), &self.log.comparisons);
+        let random = self.evaluator.random();
+        let all = &self.log.comparisons;
         let site = random.pick(&unmet).map_or(branch, |cause| cause.branch()).site();
         let own: Vec<_> = (0..all.len()).filter(|&at| all[at].site == site).collect();
         let gap = |at: &&usize| all[**at].operands.difference().map(|gap| gap.abs().to_bits());
@@ -77,37 +81,41 @@ impl Solver<'_, '_> {
     }
 
     /// Some of an input's numbers, but none that is `frozen`.
-    pub fn variables(&mut self, input: &Specimen, frozen: &[usize]) -> Vec<Variable> {
+    pub fn variables(&mut self, input: &ParsedInput, frozen: &[usize]) -> Vec<Variable> {
         let free = input
-            .variables(self.gate.input().0)
+            .variables(self.evaluator.input().0)
             .filter(|one| !frozen.contains(&one.at) && one.domain.bits() > 1);
         let (mut characters, mut numbers): (Vec<_>, Vec<_>) =
             free.partition(|one| one.domain.is_char());
-        self.gate.random().sample(&mut numbers, MOST_VARIABLES);
-        self.gate.random().sample(&mut characters, MOST_CHARACTERS);
+        self.evaluator.random().sample(&mut numbers, MOST_VARIABLES);
+        self.evaluator.random().sample(&mut characters, MOST_CHARACTERS);
         numbers.extend(characters);
         numbers
     }
 
     /// Runs an input, and returns what became of a comparison.
-    pub fn measure(&mut self, input: &[u128], key: Key) -> Result<Option<Comparison>, End> {
-        self.gate.trace(input, &mut self.log)?;
+    pub fn measure(
+        &mut self,
+        input: &[u128],
+        key: Key,
+    ) -> Result<Option<Comparison>, Interruption> {
+        self.evaluator.trace(input, &mut self.log)?;
         self.check()?;
         let found = self.log.find(key).cloned();
         let has_changed =
             self.aim.zip(found.as_ref()).is_some_and(|((_, before), now)| now.answer() != before);
         if has_changed && self.is_at_the_goal() {
-            Err(End::Advanced(input.into()))
+            Err(Interruption::Advanced(input.into()))
         } else {
             Ok(found)
         }
     }
 
     pub fn is_at_the_goal(&mut self) -> bool {
-        self.gate.approach(self.goal).is_some_and(|(fitness, _)| fitness.level == 0)
+        self.evaluator.approach(self.goal).is_some_and(|(fitness, _)| fitness.level == 0)
     }
 
-    pub fn check(&self) -> Result<(), End> {
-        if self.gate.is_covered(self.goal) { Err(End::Solved) } else { Ok(()) }
+    pub fn check(&self) -> Result<(), Interruption> {
+        if self.evaluator.is_covered(self.goal) { Err(Interruption::Solved) } else { Ok(()) }
     }
 }
