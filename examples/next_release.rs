@@ -20,7 +20,8 @@ struct Backlog {
     budget: i64,
 }
 
-/// It carries its sums, so a move costs only what it changes and the fitness costs nothing.
+/// A solution. It carries its sums, so a move costs only what it changes and the fitness costs
+/// nothing.
 #[derive(Clone, PartialEq)]
 struct Release {
     chosen: BitString,
@@ -29,7 +30,8 @@ struct Release {
 }
 
 impl Backlog {
-    /// A third of its requirements depend on another, and its budget is 30% of their cost.
+    /// A random backlog. A third of the requirements depend on another, and the budget is 30% of
+    /// their cost.
     fn generate(size: usize, random: &mut Random) -> Self {
         let requirement = |at| Requirement {
             value: 1 + random.below(100) as i64,

@@ -13,7 +13,8 @@ use std::ops::ControlFlow;
 use net::{Marking, Net, Transition};
 use sbst_search::sweep::{self, Label, Measure, Structure, Sweep, System, Visit};
 
-/// Each takes the left fork, takes the right, puts down the left and puts down the right.
+/// Dining philosophers. Each takes the left fork, takes the right, puts down the left and puts down
+/// the right.
 fn philosophers(seats: usize) -> Net {
     let transitions = (0..seats).flat_map(|seat| {
         let [thinks, has_left, eats, has_right, left] = [0, 1, 2, 3, 4].map(|at| 5 * seat + at);
@@ -28,7 +29,7 @@ fn philosophers(seats: usize) -> Net {
     Net::new([1, 0, 0, 0, 1].repeat(seats), transitions.collect())
 }
 
-/// Each token goes through five places.
+/// A pipeline in which each token goes through five places.
 fn pipeline(tokens: u16) -> Net {
     let onward = |place| Transition { takes: vec![place], gives: vec![place + 1] };
     Net::new(vec![tokens, 0, 0, 0, 0], (0..4).map(onward).collect())

@@ -5,7 +5,7 @@ use sbst_search::sweep::{Measure, Structure};
 /// The tokens on each place.
 pub type Marking = Vec<u16>;
 
-/// Its arcs, as a place for each token that it takes and gives.
+/// A transition's arcs, as a place for each token that it takes and gives.
 pub struct Transition {
     pub takes: Vec<usize>,
     pub gives: Vec<usize>,
@@ -45,7 +45,7 @@ impl Net {
         Self { first, transitions, producers, rivals }
     }
 
-    /// There is no next marking unless the transition is enabled.
+    /// The marking after a transition, or `None` if the transition is not enabled.
     pub fn fire(&self, marking: &Marking, transition: usize) -> Option<Marking> {
         self.obstacles(marking, transition).next().is_none().then(|| {
             let Transition { takes, gives } = &self.transitions[transition];
@@ -56,7 +56,7 @@ impl Net {
         })
     }
 
-    /// The measure that follows from its incidence matrix.
+    /// The progress measure that follows from the net's incidence matrix.
     pub fn measure(&self) -> Measure {
         let column =
             |one: &Transition| (0..self.first.len()).map(|place| one.change(place)).collect();

@@ -11,7 +11,7 @@ pub(crate) struct Configuration {
     pub first_seed: u64,
     pub warmup_runs: u64,
     pub budget: Budget,
-    /// The whole file.
+    /// The text of the whole file.
     pub text: String,
 }
 
@@ -19,8 +19,8 @@ pub(crate) struct Configuration {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Budget {
-    /// If they are limited.
+    /// The most evaluations, if there is a limit.
     pub max_evaluations: Option<u64>,
-    /// No evaluation starts after this.
+    /// No evaluation starts after this many seconds.
     pub max_seconds: f64,
 }

@@ -14,17 +14,17 @@ use crate::solver::{Engine, Solver};
 pub(crate) const FORMAT: u32 = 1;
 const MOST_RUNS: u64 = 2_000_000;
 
-/// All that it takes to understand an experiment's runs.
+/// The record of an experiment's settings, instances, solvers and machine.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Manifest {
     format: u32,
     sbst: String,
-    /// In RFC 3339.
+    /// When the experiment started, in RFC 3339.
     pub(crate) started: String,
     pub(crate) configuration: Configuration,
     in_process: bool,
-    /// In the order of the file.
+    /// The instances, in the order of the file.
     pub instances: Vec<Instance>,
     pub(crate) solvers: Vec<SolverRecord>,
     #[serde(flatten)]
@@ -33,18 +33,18 @@ pub struct Manifest {
     pub(crate) revision: Revision,
 }
 
-/// Something to solve.
+/// A problem that each solver is given.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Instance {
-    /// No other has it.
+    /// A name that no other instance has.
     pub name: String,
-    /// Of its file, or of its crate's sources.
+    /// The hash of the instance's file, or of its crate's sources.
     pub sha256: String,
     /// The best value, if that is known.
     pub optimum: Option<u64>,
 }
 
-/// A solver.
+/// What the manifest records of a solver.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct SolverRecord {
     pub name: String,
@@ -57,7 +57,7 @@ pub(crate) struct SolverRecord {
 }
 
 impl Manifest {
-    /// That of an experiment which starts now, on this machine.
+    /// The manifest of an experiment that starts now, on this machine.
     pub fn new(
         experiment: &Experiment,
         instances: Vec<Instance>,
@@ -96,12 +96,13 @@ impl Manifest {
         Ok(manifest)
     }
 
-    /// How many runs there are when it is finished.
+    /// The number of runs in the finished experiment.
     pub fn planned_runs(&self) -> u64 {
         (self.instances.len() * self.solvers.len()) as u64 * self.configuration.runs
     }
 
-    /// What keeps the runs of this one from being mixed with those of another.
+    /// The reason, if there is one, why runs under this manifest cannot be mixed with runs under
+    /// `other`.
     pub(crate) fn difference(&self, other: &Self) -> Option<&'static str> {
         let hashes = |of: &Self| {
             of.solvers.iter().map(|one| one.origin.source_hash.clone()).collect::<Vec<_>>()

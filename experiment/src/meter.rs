@@ -1,4 +1,5 @@
-//! Counts a run's evaluations and keeps its budget, so that no solver is trusted to.
+//! Counts a run's evaluations and keeps its budget, so that no solver has to be trusted with
+//! either.
 
 use std::time::Instant;
 
@@ -7,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::configuration::Budget;
 
-/// Every evaluation of a run passes one.
+/// The counter and the clock of one run.
 pub struct Meter {
     budget: Budget,
     /// The value at which nothing is left to find.
@@ -19,7 +20,7 @@ pub struct Meter {
 /// What a meter has seen.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reading {
-    /// How many there were.
+    /// The number of evaluations.
     pub evaluations: u64,
     /// Each time that the best value rose.
     pub trace: Vec<Improvement>,
@@ -28,11 +29,11 @@ pub struct Reading {
 /// A new best value.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Improvement {
-    /// The number of its evaluation, from one.
+    /// The number of the evaluation that found the value, counted from one.
     pub evaluation: u64,
-    /// Since the start of the run.
+    /// The time since the start of the run.
     pub seconds: f64,
-    /// More is better.
+    /// The value. More is better.
     pub value: u64,
 }
 
@@ -67,7 +68,7 @@ impl Meter {
         }
     }
 
-    /// Before any improvement, it is that of choosing or covering nothing.
+    /// The best value so far. It starts at zero, the value of choosing or covering nothing.
     #[inline]
     pub fn best(&self) -> u64 {
         self.reading.best()

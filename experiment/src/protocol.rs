@@ -1,4 +1,4 @@
-//! What the bench and a solver's process say to each other. Each message is one line of JSON.
+//! What the runner and a solver's process say to each other. Each message is one line of JSON.
 
 use std::path::PathBuf;
 
@@ -11,23 +11,23 @@ use crate::meter::Reading;
 /// The version of these messages.
 pub const FORMAT: u32 = 1;
 
-/// Starts a run.
+/// The message that starts a run.
 #[derive(Serialize, Deserialize)]
 pub struct Task {
     /// Always [`FORMAT`].
     pub format: u32,
     /// The instance's name.
     pub instance: String,
-    /// Its file or its crate.
+    /// The instance's file or crate.
     pub path: PathBuf,
-    /// How many items or branches it has.
+    /// The number of items or branches in the instance.
     pub size: usize,
-    /// For the solver's random generator.
+    /// The seed for the solver's random generator.
     pub seed: u64,
     /// What the run may use.
     #[serde(flatten)]
     pub budget: Budget,
-    /// The solver's own.
+    /// The solver's parameters from the experiment's file.
     pub parameters: Map<String, Value>,
 }
 
@@ -35,7 +35,7 @@ pub struct Task {
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Message {
-    /// Its first line.
+    /// The solver's first line.
     Ready {
         /// Always true.
         ready: bool,
@@ -49,15 +49,15 @@ pub enum Message {
     Claim(Claim),
 }
 
-/// What an evaluation gives.
+/// The runner's reply to [`Message::Evaluate`].
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum Answer {
-    /// It was counted.
+    /// The evaluation was counted, and has this result.
     Value {
         /// The sum of the items' values.
         value: u64,
-        /// Whether they are within the budget, and have their dependencies.
+        /// Whether the items are within the budget, and have their dependencies.
         feasible: bool,
     },
     /// The run is over, and the solver has to make its claim.
@@ -72,10 +72,10 @@ pub enum Answer {
 pub struct Claim {
     /// The indices of the chosen items, or the inputs of a function.
     pub solution: Value,
-    /// What it is said to be worth.
+    /// The value that the solver claims for its solution.
     pub value: u64,
     /// How many steps the solver made, by its own count.
     pub iterations: Option<u64>,
-    /// That of the meter in a built-in solver's process. Any other solver's is ignored.
+    /// The reading of the meter in a built-in solver's process. It is ignored for any other solver.
     pub reading: Option<Reading>,
 }

@@ -20,7 +20,7 @@ pub struct Machine {
     memory_mib: Option<u64>,
 }
 
-/// That of the repository which holds the experiment's file.
+/// The state of the git repository that holds the experiment's file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Revision {

@@ -14,14 +14,14 @@ pub struct Run {
     pub instance: String,
     /// The solver's name.
     pub solver: String,
-    /// Its seed.
+    /// The seed that the solver was given.
     pub seed: u64,
-    /// How it ended.
+    /// How the run ended.
     pub status: Status,
-    /// What went wrong.
+    /// What went wrong, unless the run is valid.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
-    /// Only a valid run has this, and what follows.
+    /// Only a valid run has a value, and the fields below.
     pub(crate) value: Option<u64>,
     pub(crate) evaluations: Option<u64>,
     pub(crate) iterations: Option<u64>,
@@ -35,27 +35,27 @@ pub struct Run {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
-    /// Its result was checked.
+    /// The result was checked, and is true.
     Valid,
-    /// It was killed at the hard limit.
+    /// The solver was killed at the hard limit on time.
     TimedOut,
-    /// Its process died, or did not start.
+    /// The solver's process died, or did not start.
     Crashed,
-    /// Its result was false, or it broke the protocol.
+    /// The result was false, or the solver broke the protocol.
     Invalid,
-    /// It was not made, because its solver had been disqualified.
+    /// The run was not made, because the solver had been disqualified.
     Skipped,
 }
 
 /// A result that has been checked.
 pub struct Finish {
-    /// As the bench found it to be.
+    /// The solution's value, as the runner measured it.
     pub value: u64,
-    /// As the bench counted.
+    /// The evaluations and the improvements, as the runner counted them.
     pub reading: Reading,
-    /// As the solver counted.
+    /// The iterations, as the solver counted them.
     pub iterations: Option<u64>,
-    /// From the task to the claim.
+    /// The time from the task to the claim.
     pub seconds: f64,
     /// The chosen items of a selection.
     pub solution: Option<Vec<usize>>,
@@ -66,7 +66,7 @@ pub struct Finish {
 pub struct Fault(pub Status, pub String);
 
 impl Status {
-    /// Whether it counts against its solver.
+    /// Whether the run counts towards disqualifying its solver.
     pub fn is_failure(self) -> bool {
         !matches!(self, Self::Valid | Self::Skipped)
     }
@@ -108,14 +108,14 @@ impl Run {
         }
     }
 
-    /// The evaluation at which it first had this value or more.
+    /// The evaluation at which the run first had this value or more.
     pub(crate) fn evaluations_to(&self, value: u64) -> Option<u64> {
         let found =
             self.trace.iter().find(|point| point.value >= value).map(|point| point.evaluation);
         if value == 0 { Some(0) } else { found }
     }
 
-    /// Its best value after so many evaluations.
+    /// The run's best value after this many evaluations.
     pub(crate) fn value_at(&self, evaluations: u64) -> u64 {
         self.trace
             .iter()

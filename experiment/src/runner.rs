@@ -13,8 +13,8 @@ use crate::store::{MOST_FAILURES, Results, Store};
 
 /// Runs solvers, and checks what they claim.
 pub trait Runner {
-    /// One run, of a solver and an instance by their indices. The outer error is the bench's own,
-    /// and ends the experiment.
+    /// Makes one run of a solver on an instance, both given by index. An outer error is the
+    /// runner's own, and ends the experiment.
     fn run(
         &mut self,
         solver: usize,
@@ -24,7 +24,7 @@ pub trait Runner {
     ) -> Result<Result<Finish, Fault>>;
 }
 
-/// Makes the runs that the store lacks, and tells of each.
+/// Makes the runs that the store lacks, and calls `on_run` after each.
 pub fn conduct(
     store: &mut Store,
     solvers: &[Solver],

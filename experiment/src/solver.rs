@@ -1,4 +1,4 @@
-//! The things that are compared.
+//! Solvers: the algorithms that an experiment compares.
 
 use sbst_search::optimise::{Annealing, Genetic, Method, Tabu};
 use sbst_search::{Algorithm, Formulation, Strategy};
@@ -10,17 +10,17 @@ use crate::selection::Constraints;
 /// An algorithm with its parameters.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Solver {
-    /// As `family/variant`.
+    /// The id, in the form `family/variant`.
     pub id: String,
-    /// What the results call it.
+    /// The solver's name in the results.
     pub name: String,
-    /// What it runs.
+    /// What the solver runs.
     pub engine: Engine,
-    /// Whether it seeds the inputs of a function.
+    /// Whether the inputs of a function are seeded with constants.
     pub seeding: bool,
-    /// It stops after this many, even if the budget has more.
+    /// The solver stops after this many evaluations, even if the budget has more.
     pub(crate) evaluations: Option<u64>,
-    /// As they were given, each value as JSON text.
+    /// The parameters as they were given, each value as JSON text.
     pub(crate) parameters: Vec<(String, String)>,
 }
 
@@ -29,22 +29,22 @@ pub struct Solver {
 pub enum Engine {
     /// An algorithm of `sbst generate`.
     Generate(Algorithm),
-    /// One of the search library's general methods.
+    /// A method of `sbst_search::optimise`.
     Optimise {
-        /// Which.
+        /// The method, with its settings.
         method: Method,
-        /// For a function.
+        /// How the branches of a function are stated as problems.
         formulation: Formulation,
-        /// For a selection.
+        /// How the constraints of a selection are handled.
         constraints: Constraints,
-        /// The most that it makes.
+        /// The most iterations of the method.
         iterations: u64,
     },
     /// A program that speaks the [protocol](crate::protocol).
     External {
         /// The program and its arguments.
         command: Vec<String>,
-        /// Their paths from the experiment's file.
+        /// The paths of the program's sources, from the experiment's file.
         sources: Vec<String>,
     },
 }
@@ -84,7 +84,7 @@ impl Solver {
         own.into_iter().chain(general).collect()
     }
 
-    /// How it searches a function, if it is built in.
+    /// How the solver searches a function, or `None` if it is external.
     pub fn strategy(&self) -> Option<Strategy> {
         match self.engine {
             Engine::Generate(algorithm) => Some(Strategy::Generate(algorithm)),
@@ -95,7 +95,7 @@ impl Solver {
         }
     }
 
-    /// Its parameters as a JSON object.
+    /// The parameters as a JSON object.
     pub fn parameters(&self) -> serde_json::Map<String, serde_json::Value> {
         self.parameters
             .iter()
@@ -103,7 +103,7 @@ impl Solver {
             .collect()
     }
 
-    /// As much of a budget as it uses.
+    /// The budget, with the solver's own limit on evaluations applied.
     pub(crate) fn share_of(&self, budget: Budget) -> Budget {
         Budget {
             max_evaluations: budget.max_evaluations.into_iter().chain(self.evaluations).min(),

@@ -16,22 +16,22 @@ pub(crate) const MOST_FAILURES: usize = 3;
 
 /// The runs of an experiment so far.
 pub struct Results {
-    /// Where they are.
+    /// The folder that holds the results.
     pub folder: PathBuf,
-    /// What they are of.
+    /// The experiment that the runs belong to.
     pub manifest: Manifest,
-    /// In the order in which they were made.
+    /// The runs, in the order in which they were made.
     pub runs: Vec<Run>,
 }
 
 /// Results that are being added to.
 pub struct Store {
-    /// Those so far.
+    /// The results so far.
     pub results: Results,
     file: File,
 }
 
-/// The first line also has the manifest, so that the file stands alone.
+/// A line of `runs.jsonl`. The first line also has the manifest, so that the file stands alone.
 #[derive(Serialize, Deserialize)]
 struct Line<R, M> {
     #[serde(flatten)]
@@ -46,7 +46,7 @@ struct Version {
 }
 
 impl Results {
-    /// Reads a folder. A last line without an end was cut short, and does not count.
+    /// Reads a folder of results. A last line with no line end was cut short, and is ignored.
     pub fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(RUNS);
         let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
@@ -117,8 +117,8 @@ impl Store {
         Ok(Self { results: Results { folder, manifest, runs: Vec::new() }, file })
     }
 
-    /// Goes on with the newest results in `home`, if they are unfinished. The inner error says why
-    /// those cannot be gone on with.
+    /// Resumes the newest results in `home`, if they are unfinished. The inner error says why they
+    /// cannot be resumed.
     pub fn resume(home: &Path, manifest: &Manifest) -> Result<Option<Result<Self, String>>> {
         let Some(folder) = newest_first(home).into_iter().next() else { return Ok(None) };
         let results = Results::read(&folder)?;

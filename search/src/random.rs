@@ -1,12 +1,15 @@
-//! The few draws that the inner loop makes, each in one multiplication.
+//! The seeded generator, and the cheap draws that the inner loop makes.
 
 use rand::Rng;
 
-/// Named, and not `StdRng`, so that a seed means the same after an upgrade of `rand`.
+/// The generator is a named one, and not `StdRng`, so that a seed means the same after an upgrade
+/// of `rand`.
 pub(crate) type Random = rand_pcg::Pcg64Mcg;
 
+/// Draws that are cheaper than those of `rand`.
 pub(crate) trait RngExt: Rng {
-    /// A number below `bound`, or zero if that is zero. Its bias is too small to matter.
+    /// A number below `bound`, or zero if `bound` is zero. It takes one multiplication, and its
+    /// bias is too small to matter.
     #[inline]
     fn below(&mut self, bound: usize) -> usize {
         ((u128::from(self.next_u64()) * bound as u128) >> 64) as usize
@@ -27,7 +30,7 @@ pub(crate) trait RngExt: Rng {
         u128::from(self.next_u64()) << 64 | u128::from(self.next_u64())
     }
 
-    /// A number whose count of bits is uniform, so that small and large ones are equally likely.
+    /// A number of 1 to `bits` bits, where each length is equally likely.
     #[inline]
     fn of_any_scale(&mut self, bits: u32) -> u128 {
         match 1 + self.below(bits as usize) {

@@ -1,5 +1,6 @@
-//! Checks what comes back from a process that ran the code under test. Unsafe code may have written
-//! over it, and everything else trusts that an id names something and that an input has its shape.
+//! Checks what comes back from a process that ran the code under test. Unsafe code may have
+//! overwritten the results, and the rest of the crate trusts that each id exists and that each
+//! input has its shape.
 
 use crate::campaign::Round;
 use crate::coverage::{Archive, Problem, Run, SiteId, TargetId};
@@ -9,12 +10,12 @@ use crate::mutation::{MutantId, MutantJob};
 /// No round comes near this effort, and sums of many such cannot overflow.
 const MOST_EFFORT: u64 = 1 << 48;
 
-/// What the results of one target must keep to.
+/// Checks the results of one target.
 #[derive(Clone, Copy)]
 pub struct Validator<'a> {
-    /// The search that they are part of.
+    /// The problem that the results belong to.
     pub problem: &'a Problem,
-    /// Whose results they are.
+    /// The target that the results belong to.
     pub target: TargetId,
     /// The greatest number that a mutant can have. The least is one.
     pub last_mutant: u32,
@@ -49,12 +50,13 @@ impl Validator<'_> {
         run.cost < MOST_EFFORT && run.hits.iter().all(|hit| self.site(hit.site))
     }
 
-    /// Whether the archive is whole.
+    /// Whether each site and each input of the archive is valid.
     pub fn archive(self, archive: &Archive) -> bool {
         self.archive_from(archive, 0)
     }
 
-    /// The first `omitted` inputs are blank, as the receiver has them already.
+    /// Checks an archive whose first `omitted` inputs are blank, because the receiver has them
+    /// already.
     fn archive_from(self, archive: &Archive, omitted: usize) -> bool {
         let inputs = &archive.inputs;
         let mut ids = (archive.entries().map(|(_, entry)| entry.input))
@@ -66,7 +68,7 @@ impl Validator<'_> {
             && inputs.get(omitted..).is_some_and(|new| new.iter().all(|input| self.input(input)))
     }
 
-    /// Whether a round can have come of the one that was `sent`.
+    /// Whether `round` can be the result of the round that was `sent`.
     pub fn round(self, round: &Round, sent: &Round) -> bool {
         let counters = round.context.counters;
         round.target == sent.target
@@ -79,7 +81,7 @@ impl Validator<'_> {
             && self.archive_from(&round.archive, sent.archive.inputs.len())
     }
 
-    /// Whether the chase has only mutants that exist, and whole inputs for them.
+    /// Whether the job has only mutants that exist, and whole inputs for them.
     pub fn mutant_job(self, job: &MutantJob) -> bool {
         let nearest_inputs =
             job.nearest_inputs.iter().map(|(mutant, nearest)| (mutant, &nearest.input));

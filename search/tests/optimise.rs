@@ -1,4 +1,4 @@
-//! The general methods and what can be put around a problem, through the public API.
+//! The methods of `optimise` and its wrappers of problems, through the public API.
 
 use std::cell::Cell;
 

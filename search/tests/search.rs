@@ -24,7 +24,7 @@ fn impossible(input: &[i128], run: &mut Run) {
     let _ = decide(run, 1, input[0] > 100, input[0] - 100) && decide(run, 2, false, 0);
 }
 
-/// It logs no operands, so only distances guide the search.
+/// Calls a subject and counts the calls. It logs no operands, so only distances guide the search.
 struct Direct(Subject, u64);
 
 impl Executor for Direct {

@@ -3,14 +3,14 @@
 use crate::run::{Run, Status};
 use crate::statistics;
 
-/// Every figure is of the valid runs alone.
+/// The runs of one solver on one instance. Every figure is of the valid runs alone.
 #[derive(Default)]
 pub struct Cell<'a> {
     pub valid: Vec<&'a Run>,
     pub values: Vec<f64>,
     pub failed: usize,
     pub skipped: usize,
-    /// The runs that found the optimum, if one is known.
+    /// The number of runs that found the optimum, if one is known.
     pub hits: Option<usize>,
 }
 

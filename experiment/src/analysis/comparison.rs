@@ -9,25 +9,25 @@ use crate::manifest::Instance;
 use crate::statistics::{self, ALPHA, Friedman, MannWhitney};
 use crate::store::Results;
 
-/// The score of a solver that has none on an instance. Any other is from 0 to 1.
+/// The score of a solver with no valid result on an instance. Any other score is from 0 to 1.
 const LAST: f64 = -1.0;
 
 pub struct Analysis<'a> {
     pub results: &'a Results,
-    /// For each instance, and in that for each solver.
+    /// Indexed by instance, and then by solver.
     pub cells: Vec<Vec<Cell<'a>>>,
-    /// For each instance, the best value that is known: its optimum, or that of any run.
+    /// For each instance, the best value that is known: its optimum, or the best of any run.
     pub references: Vec<u64>,
     pub is_disqualified: Vec<bool>,
     pub friedman: Friedman,
     pub critical_difference: f64,
-    /// Over all instances.
+    /// The test of each pair of solvers over all instances.
     pub pairs: Vec<Pair<Wilcoxon>>,
-    /// For each instance.
+    /// For each instance, the test of each pair of solvers on it.
     pub instance_pairs: Vec<Vec<Pair<MannWhitney>>>,
 }
 
-/// A test of two solvers.
+/// A statistical test of two solvers.
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Pair<T> {
@@ -35,11 +35,11 @@ pub struct Pair<T> {
     pub solvers: [usize; 2],
     #[serde(flatten)]
     pub test: T,
-    /// Adjusted by Holm, over all pairs.
+    /// The p-value after Holm's adjustment over all pairs.
     pub adjusted_p: f64,
 }
 
-/// The instances on which the first solver is better, and worse, with Wilcoxon's p-value.
+/// The number of instances on which the first solver is better, and worse, with Wilcoxon's p-value.
 #[derive(Clone, Copy, Serialize)]
 pub struct Wilcoxon {
     pub wins: usize,
@@ -75,7 +75,8 @@ impl<'a> Analysis<'a> {
         let is_disqualified: Vec<_> =
             solvers.iter().map(|solver| results.is_disqualified(&solver.name)).collect();
 
-        // As shares of the best value, so that a large instance does not outweigh a small one.
+        // Scores are shares of the best value, so that a large instance does not outweigh a small
+        // one.
         let score = |instance: usize, solver: usize| match cells[instance][solver].mean() {
             Some(mean) if !is_disqualified[solver] => mean / references[instance].max(1) as f64,
             _ => LAST,
@@ -84,7 +85,7 @@ impl<'a> Analysis<'a> {
             .map(|at| (0..solvers.len()).map(|solver| score(at, solver)).collect())
             .collect();
         let wilcoxon = |a: usize, b: usize| {
-            // Rounded, so that differences which are equal as fractions tie.
+            // Differences are rounded, so that two which are equal as fractions tie.
             let differences: Vec<_> =
                 blocks.iter().map(|block| ((block[a] - block[b]) * 1e13).round()).collect();
             let count = |sign: f64| {
@@ -131,7 +132,8 @@ impl<'a> Analysis<'a> {
         Cell::merged(self.cells.iter().map(|row| &row[solver]))
     }
 
-    /// Whether the tests over instances mean anything.
+    /// Whether there are several instances and several solvers, which the tests over instances
+    /// need.
     pub fn has_blocks(&self) -> bool {
         self.cells.len() > 1 && !self.pairs.is_empty()
     }
@@ -186,7 +188,7 @@ fn pairs<T>(
 }
 
 impl<T> Pair<T> {
-    /// The test of two solvers, and whether it has them in the other order.
+    /// Finds the test of solvers `a` and `b`. Also returns whether it has them in the other order.
     pub fn find(pairs: &[Self], a: usize, b: usize) -> Option<(&Self, bool)> {
         pairs.iter().find(|pair| pair.solvers == [a.min(b), a.max(b)]).map(|pair| (pair, a > b))
     }

@@ -4,7 +4,7 @@ use super::cell::Cell;
 use super::comparison::Analysis;
 use crate::statistics;
 
-/// Points whose heights are from 0 to 1.
+/// The points of a curve, whose heights are from 0 to 1.
 pub type Curve = Vec<(f64, f64)>;
 
 impl Analysis<'_> {
@@ -63,12 +63,13 @@ impl Analysis<'_> {
         solvers.clone().map(profile).collect()
     }
 
-    /// The median of the evaluations that it takes to reach the best median value of any solver. A
-    /// run that never does, or that fails, takes for ever.
+    /// The median number of evaluations that a solver takes to reach the best median value of any
+    /// solver. A run that never reaches that value, or that fails, counts as infinite.
     fn cost(&self, solver: usize, instance: usize) -> f64 {
         let row = &self.cells[instance];
         let cell = &self.cells[instance][solver];
-        // Of two middle values it is the lower, which more than half of that solver's runs reach.
+        // Of two middle values the lower is taken, so that more than half of that solver's runs
+        // reach it.
         let middle = |cell: &Cell| {
             let mut values: Vec<_> = cell.valid.iter().filter_map(|run| run.value).collect();
             values.sort_unstable();

@@ -10,7 +10,7 @@ use super::yaml::{self, Node};
 use crate::configuration::{Budget, Configuration};
 use crate::solver::Solver;
 
-/// The newest version of the format, which is also that of a file that states none.
+/// The newest version of the format. A file that states no version has this one.
 const FORMAT: u64 = 1;
 const KEYS: [&str; 9] = [
     "format",
@@ -27,20 +27,20 @@ const MOST_BYTES: u64 = 1 << 20;
 const MOST_RUNS: u64 = 10_000;
 const LONGEST_NAME: usize = 100;
 
-/// What a file asks for.
+/// An experiment, as its file describes it.
 #[derive(Debug)]
 pub struct Experiment {
     pub(crate) configuration: Configuration,
-    /// That of the file, which its paths start from.
+    /// The folder of the file, which the paths in it start from.
     pub folder: PathBuf,
     /// Where the instances come from.
     pub sources: Vec<Source>,
-    /// In the order of the file.
+    /// The solvers, in the order of the file.
     pub solvers: Vec<Solver>,
 }
 
 impl Experiment {
-    /// Reads a file.
+    /// Reads an experiment's YAML file.
     pub fn read(path: &Path) -> Result<Self, Mistake> {
         let text = read_text(path, MOST_BYTES).map_err(|reason| {
             Mistake::new(
@@ -53,14 +53,14 @@ impl Experiment {
         Self::parse(&text, path.parent().unwrap_or(&path))
     }
 
-    /// The folder of its results has this name.
+    /// The experiment's name, which also names the folder of its results.
     pub fn name(&self) -> &str {
         &self.configuration.name
     }
 
     fn parse(text: &str, folder: &Path) -> Result<Self, Mistake> {
         let root = yaml::parse(text)?;
-        // A later format may have keys that are unknown here.
+        // The format is checked first, because a later format may have keys that are unknown here.
         if let Some(format) = root.entries(|_| Ok(()))?.get("format")
             && format.whole(0..=u64::MAX)? != FORMAT
         {

@@ -1,4 +1,4 @@
-//! The `instances` of a file.
+//! Reads the `instances` key of an experiment's file.
 
 use std::path::{Path, PathBuf};
 
@@ -13,15 +13,15 @@ const MOST_BYTES: u64 = 64 << 20;
 /// A crate, or an instance file.
 #[derive(Debug)]
 pub struct Source {
-    /// That of its entry.
+    /// The line of the source's entry in the experiment's file.
     pub line: usize,
     /// A folder with a `Cargo.toml`, or a JSON file.
     pub path: PathBuf,
-    /// The same, as the file would spell it.
+    /// The path as the experiment's file would spell it.
     pub name: String,
     /// What is known of the best value.
     pub optimum: Option<Optimum>,
-    /// What is in it.
+    /// The instances that the source holds.
     pub contents: Contents,
 }
 
@@ -34,10 +34,10 @@ pub enum Contents {
     Selection(Selection),
 }
 
-/// Which functions of a crate.
+/// The functions of a crate that become instances.
 #[derive(Debug)]
 pub struct Functions {
-    /// Names and globs. With none, the public API.
+    /// Names and globs of functions. If empty, the public API is taken.
     pub targets: Vec<String>,
     /// The one condition that counts, and the way that it has to come out.
     pub branch: Option<(String, bool)>,
@@ -50,7 +50,7 @@ pub struct Functions {
 pub enum Optimum {
     /// Every branch can be reached.
     All,
-    /// This one.
+    /// The best value is this number.
     Value(u64),
 }
 
@@ -91,7 +91,8 @@ pub fn read(node: &Node, folder: &Path) -> Result<Vec<Source>, Mistake> {
     Ok(sources)
 }
 
-/// A manifest stands for its crate.
+/// The crate's folder or the JSON file that a path stands for. A `Cargo.toml` stands for its
+/// folder.
 fn source_path(path: PathBuf) -> Option<PathBuf> {
     if path.ends_with("Cargo.toml") {
         return path.parent().map(PathBuf::from);

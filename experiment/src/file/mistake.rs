@@ -4,11 +4,11 @@
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct Mistake {
-    /// From one.
+    /// The line, counted from one.
     pub line: usize,
-    /// It names the key.
+    /// What is wrong, starting with the key.
     pub message: String,
-    /// The next step.
+    /// What the user should do about it.
     pub help: String,
 }
 

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use super::mistake::Mistake;
 use super::yaml::Node;
 
-/// A file's text without a byte order mark. Windows PowerShell saves it as UTF-16.
+/// Reads a file as text without a byte order mark. UTF-16 is accepted, because Windows PowerShell
+/// saves files that way.
 pub fn read_text(path: &Path, most_bytes: u64) -> Result<String, String> {
     let mut bytes = Vec::new();
     let read = std::fs::File::open(path)
@@ -52,7 +53,7 @@ pub fn expand(node: &Node, folder: &Path) -> Result<Vec<PathBuf>, Mistake> {
     Ok(paths.flatten().filter(|path| !is_built(path)).collect())
 }
 
-/// A path as the file would spell it.
+/// A path as the experiment's file would spell it.
 pub fn shown(path: &Path, folder: &Path) -> String {
     path.strip_prefix(folder).unwrap_or(path).display().to_string()
 }

@@ -1,4 +1,4 @@
-//! The `solvers` of a file.
+//! Reads the `solvers` key of an experiment's file.
 
 use std::path::{Path, PathBuf};
 
@@ -14,7 +14,7 @@ use crate::solver::{Engine, Solver};
 
 const KEYS: [&str; 5] = ["id", "name", "parameters", "command", "sources"];
 const MOST_SOLVERS: usize = 50;
-/// Of a population, a tabu list and the like.
+/// The largest size of a population, a tabu list and the like.
 const LARGEST_SIZE: u64 = 100_000;
 
 pub fn read(node: &Node, sources: &[Source], folder: &Path) -> Result<Vec<Solver>, Mistake> {
@@ -108,7 +108,7 @@ fn external(keys: &Table, command: &Node, folder: &Path) -> Result<Solver, Mista
             "give a list, as in `[python3, solver.py]`",
         ));
     }
-    // Unless they are listed, its sources are the files that its command names.
+    // Unless the entry lists them, a solver's sources are the files that its command names.
     let mut files: Vec<PathBuf> = words.iter().map(|word| folder.join(word)).collect();
     if let Some(patterns) = keys.get("sources") {
         files.clear();
@@ -131,7 +131,7 @@ fn external(keys: &Table, command: &Node, folder: &Path) -> Result<Solver, Mista
     ))
 }
 
-/// Gives each solver those of the parameters that it has. Each must be of use to some solver.
+/// Gives each solver the parameters that apply to it. Each parameter must apply to some solver.
 fn configure(solvers: &mut [Solver], node: &Node, sources: &[Source]) -> Result<(), Mistake> {
     let has_crates = sources.iter().any(|source| matches!(source.contents, Contents::Functions(_)));
     let has_files = sources.iter().any(|source| matches!(source.contents, Contents::Selection(_)));

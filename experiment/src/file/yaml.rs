@@ -15,15 +15,15 @@ const DEEPEST: usize = 16;
 #[derive(Clone)]
 pub struct Node {
     pub line: usize,
-    /// The keys that lead to it, as in `budget.maxSeconds`.
+    /// The keys that lead to the value, as in `budget.maxSeconds`.
     pub key: String,
-    /// Shared, so that an alias costs nothing however much it stands for.
+    /// The value is shared, so that an alias costs nothing however much it stands for.
     value: Rc<Value>,
 }
 
 enum Value {
     Null,
-    /// With whether it was quoted.
+    /// The text, and whether it was quoted.
     Scalar(String, bool),
     List(Vec<Node>),
     Table(Vec<(Node, Node)>),
@@ -69,7 +69,7 @@ pub fn parse(text: &str) -> Result<Node, Mistake> {
 }
 
 impl Reader<'_> {
-    /// There is none at the end of a list, a mapping or the text.
+    /// Reads the next value. Returns `None` at the end of a list, a mapping or the text.
     fn node(&mut self, depth: usize) -> Result<Option<Node>, Mistake> {
         let Some((event, span)) = self.events.next() else { return Ok(None) };
         let line = span.start.line();
@@ -150,7 +150,8 @@ impl Node {
         }
     }
 
-    /// Its digits may be grouped with `_`, and it may have an exponent, as in `1e6`.
+    /// Reads a whole number. Digits may be grouped with `_`, and an exponent is allowed, as in
+    /// `1e6`.
     pub fn whole(&self, range: RangeInclusive<u64>) -> Result<u64, Mistake> {
         let exact = |x: &f64| x.fract() == 0.0 && (0.0..=9e15).contains(x);
         let number = self.parsed().or_else(|| self.parsed().filter(exact).map(|x: f64| x as u64));
@@ -196,7 +197,7 @@ impl Node {
         found.map(|(_, value)| *value).ok_or_else(|| self.expected(&words()))
     }
 
-    /// A value on its own is a list of one.
+    /// Reads a list. A value on its own counts as a list of one.
     pub fn list(&self) -> Result<Vec<Node>, Mistake> {
         match &*self.value {
             Value::List(items) if items.is_empty() => {
@@ -214,7 +215,7 @@ impl Node {
         self.list()?.iter().map(|item| item.text().map(String::from)).collect()
     }
 
-    /// Its keys and their values, but for those without a value. `check` may refuse a key.
+    /// Reads a mapping, and leaves out the keys that have no value. `check` may refuse a key.
     pub fn entries(&self, check: impl Fn(&str) -> Result<(), String>) -> Result<Table, Mistake> {
         let Value::Table(pairs) = &*self.value else {
             return Err(self.expected("keys, as in `key: value`"));
@@ -246,7 +247,7 @@ impl Node {
         self.entries(|key| if keys.contains(&key) { Ok(()) } else { Err(suggestion(key, keys)) })
     }
 
-    /// As `table`, but text alone stands for the first key with that value.
+    /// Reads a mapping with these keys. Text alone stands for the first key with that value.
     pub fn table_or_first(&self, keys: &[&str]) -> Result<Table, Mistake> {
         match self.text() {
             Ok(_) => {
@@ -256,7 +257,7 @@ impl Node {
         }
     }
 
-    /// A number, a truth value or text, as JSON.
+    /// Reads a number, a truth value or text, as JSON.
     pub fn json(&self) -> Result<serde_json::Value, Mistake> {
         let Value::Scalar(text, is_quoted) = &*self.value else {
             return Err(self.expected("a number or text"));

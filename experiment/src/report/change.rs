@@ -15,7 +15,7 @@ impl Change<'_> {
         format!("Change since {}", self.before.results.manifest.started)
     }
 
-    /// Each instance that both have unchanged, by its index before and after.
+    /// The instances that both experiments have unchanged, each by its index before and after.
     fn instances(&self) -> Vec<(usize, usize)> {
         let [before, after] =
             [self.before, self.after].map(|side| &side.results.manifest.instances);
@@ -27,7 +27,7 @@ impl Change<'_> {
         (0..after.len()).filter_map(|at| Some((earlier(at)?, at))).collect()
     }
 
-    /// What makes the two less comparable.
+    /// The differences that make the two experiments less comparable.
     pub fn caveats(&self) -> Vec<String> {
         let [before, after] = [self.before, self.after].map(|side| &side.results.manifest);
         let old = &before.configuration;

@@ -12,7 +12,7 @@ const BOTTOM: f64 = 44.0;
 /// The room for names, to each side of the diagram's axis.
 const NAMES: f64 = 220.0;
 const ROW: f64 = 20.0;
-/// As many as the style sheet has.
+/// The number of colours that the style sheet defines.
 const COLOURS: usize = 6;
 const DASHES: [&str; 3] = ["none", "7 4", "2 3"];
 

@@ -38,7 +38,7 @@ pub const COLUMNS: [Column; 15] = [
     column("median_seconds", "seconds", |cell, _| cell.median(|run| run.seconds)),
 ];
 
-/// With no zeroes at the end.
+/// Prints a number to at most this many places, with no zeroes at the end.
 pub fn decimal(x: f64, places: usize) -> String {
     let text = format!("{x:.places$}");
     text.trim_end_matches('0').trim_end_matches('.').into()

@@ -18,16 +18,16 @@ use change::Change;
 pub use page::page;
 pub use terminal::aligned;
 
-/// What results come to.
+/// The report on an experiment's results.
 pub struct Report {
-    /// Each with its name in the folder of results.
+    /// The name and the text of each file for the folder of results.
     pub files: Vec<(&'static str, String)>,
-    /// For a terminal.
+    /// The summary for a terminal.
     pub text: String,
 }
 
 impl Report {
-    /// It also tells what has changed since the `previous` results.
+    /// Analyses the results. With `previous` results, the report also tells what has changed.
     pub fn new(results: &Results, previous: Option<&Results>) -> Result<Self> {
         let analysis = Analysis::new(results);
         let previous = previous.map(Analysis::new);

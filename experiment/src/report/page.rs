@@ -2,7 +2,8 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-/// A page that needs no script and no other file, in light and dark. maud escapes all text.
+/// Wraps a body in a page that needs no script and no other file, and has a light and a dark theme.
+/// maud escapes all text.
 pub fn page(title: &str, style: &'static str, body: Markup) -> String {
     let page = html! {
         (DOCTYPE)

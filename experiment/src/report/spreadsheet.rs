@@ -6,7 +6,8 @@ use super::columns::{COLUMNS, Column, decimal};
 use crate::analysis::Analysis;
 
 pub fn summary_csv(analysis: &Analysis) -> Result<String> {
-    // The byte order mark tells Excel that it is UTF-8. Other readers may take it for a letter.
+    // A byte order mark tells Excel that the file is UTF-8. Other readers may take it for a letter,
+    // so it is written only if a name needs it.
     let manifest = &analysis.results.manifest;
     let mut names = manifest
         .instances

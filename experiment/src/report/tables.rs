@@ -5,7 +5,7 @@ use crate::analysis::{Analysis, Pair};
 
 pub type Table = Vec<Vec<String>>;
 
-/// The solvers on one instance, or on all. A column without any figure is left out.
+/// The table of the solvers on one instance, or on all. A column without any figure is left out.
 pub fn solvers(analysis: &Analysis, instance: Option<usize>) -> Table {
     let overall = [
         "valid_runs",
@@ -51,7 +51,8 @@ pub fn solvers(analysis: &Analysis, instance: Option<usize>) -> Table {
     table
 }
 
-/// Each solver against those that rank below it: over all instances, or on one.
+/// The table of each of the first `leaders` solvers against those that rank below it, over all
+/// instances or on one.
 pub fn pairs(analysis: &Analysis, instance: Option<usize>, leaders: usize) -> Table {
     let headings = if instance.is_some() {
         ["Mann-Whitney", "U", "Â12"]

@@ -26,7 +26,7 @@ pub fn summary(analysis: &Analysis, change: Option<&Change>) -> String {
     parts.join("\n")
 }
 
-/// Rows as lines, with the first column to the left and the others to the right.
+/// Lays out rows as lines, with the first column aligned left and the others right.
 pub fn aligned(rows: &[Vec<String>]) -> String {
     let width = |column: usize| {
         rows.iter()

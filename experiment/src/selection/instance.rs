@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 const FORMAT: u32 = 1;
 const MOST_ITEMS: usize = 100_000;
-/// So that every sum is exact as a float.
+/// The largest value or cost. With this limit, every sum is exact as a float.
 const LARGEST_NUMBER: u64 = 10_000_000_000;
 
 /// Items to choose from, for the greatest value within a budget.
@@ -21,7 +21,7 @@ pub(super) struct Item {
     pub value: u64,
     #[serde(alias = "weight")]
     pub cost: u64,
-    /// The indices of those that have to be chosen with it.
+    /// The indices of the items that have to be chosen with this one.
     #[serde(default)]
     pub requires: Vec<usize>,
 }
@@ -81,7 +81,7 @@ impl Selection {
         Ok(Self { budget, items, optimum })
     }
 
-    /// How many items it has.
+    /// The number of items.
     pub fn size(&self) -> usize {
         self.items.len()
     }

@@ -1,4 +1,4 @@
-//! A selection as a problem for the general methods.
+//! States a selection as a problem for the methods of `sbst_search::optimise`.
 
 use sbst_search::optimise::{
     BitString, Decoded, Method, Penalised, Problem, Random, Repaired, Stop,
@@ -11,11 +11,12 @@ use crate::meter::Meter;
 /// What is done about a selection that is over the budget, or lacks a dependency.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Constraints {
-    /// What it lacks is added, and then random items are dropped until it fits.
+    /// Missing dependencies are added, and then random items are dropped until the selection fits.
     Repair,
-    /// It loses more value than the violation could bring.
+    /// The selection loses more value than the violation could bring.
     Penalty,
-    /// Each set bit is a wish, which is granted if it still fits, the best value for money first.
+    /// Each set bit asks for an item, which is added if it still fits, the best value for its cost
+    /// first.
     Decoder,
 }
 
@@ -63,7 +64,7 @@ impl Problem for Unconstrained<'_> {
 }
 
 impl Selection {
-    /// Searches until the meter says stop. Returns the best items, and how many iterations it made.
+    /// Searches until the meter says stop. Returns the best items, and the number of iterations.
     pub fn search(
         &self,
         method: &Method,
@@ -113,7 +114,8 @@ impl Selection {
         (best, iterations)
     }
 
-    /// Chooses these items and all that they require. Returns those that are new.
+    /// Chooses the `pending` items and all that they require. Returns the items that were not
+    /// chosen before.
     fn choose(&self, bits: &mut [bool], mut pending: Vec<usize>) -> Vec<usize> {
         let mut added = Vec::new();
         while let Some(at) = pending.pop() {
@@ -162,7 +164,7 @@ fn each_way_with_constraints_finds_the_optimum_of_small_random_instances() {
         let mut item = |_| super::instance::Item {
             value: 1 + random.below(50) as u64,
             cost: random.below(20) as u64,
-            // They may form cycles.
+            // Dependencies may form cycles.
             requires: random.chance(0.4).then(|| random.below(8)).into_iter().collect(),
         };
         let selection =

@@ -6,19 +6,20 @@ use statrs::distribution::{ChiSquared, Continuous, ContinuousCDF, Normal};
 
 use super::significance::{ALPHA, ties};
 
-/// Whether the solvers differ at all.
+/// The result of Friedman's test, of whether the solvers differ at all.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Friedman {
-    /// For each solver. The best has rank one.
+    /// The mean rank of each solver. The best has rank one.
     pub mean_ranks: Vec<f64>,
     /// χ², corrected for ties.
     pub statistic: f64,
-    /// Its p-value.
+    /// The p-value of the statistic.
     pub p: f64,
 }
 
-/// Each block has a score for each solver, and more is better. There must be a block.
+/// Tests `blocks`, each of which has a score for each solver. More is better. There must be a
+/// block.
 pub fn friedman(blocks: &[Vec<f64>]) -> Friedman {
     let n = blocks.len() as f64;
     let k = blocks[0].len() as f64;
@@ -34,7 +35,7 @@ pub fn friedman(blocks: &[Vec<f64>]) -> Friedman {
     Friedman { mean_ranks: sums.into_iter().map(|sum| sum / n).collect(), statistic, p }
 }
 
-/// Two mean ranks that are further apart than this differ significantly.
+/// Nemenyi's critical difference. Two mean ranks that are further apart differ significantly.
 pub fn critical_difference(solvers: usize, instances: usize) -> f64 {
     let mut low = 0.0;
     let mut high = 16.0;

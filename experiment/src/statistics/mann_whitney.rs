@@ -10,15 +10,17 @@ const MOST_EXACT: usize = 8;
 /// Whether, and by how much, one sample tends to be above another.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct MannWhitney {
-    /// That of the first sample.
+    /// The U statistic of the first sample.
     pub u: f64,
-    /// Two-sided. It is exact if there are no ties, and neither sample has more than eight values.
+    /// The two-sided p-value. It is exact if there are no ties, and neither sample has more than
+    /// eight values.
     pub p: f64,
-    /// Vargha and Delaney's chance that a value of the first is the greater. A tie counts half.
+    /// Vargha and Delaney's Â12: the chance that a value of the first sample is the greater. A tie
+    /// counts half.
     pub a12: f64,
 }
 
-/// There is none if a sample is empty.
+/// Tests two samples. Returns `None` if either is empty.
 pub fn mann_whitney(first: &[f64], second: &[f64]) -> Option<MannWhitney> {
     let all = [first, second].concat();
     let m = first.len() as f64;
@@ -35,7 +37,8 @@ pub fn mann_whitney(first: &[f64], second: &[f64]) -> Option<MannWhitney> {
     (m * n > 0.0).then(|| MannWhitney { u, p, a12: u / (m * n) })
 }
 
-/// How many orders give each U. They are the coefficients of a Gaussian binomial.
+/// For each U, the number of orders of the two samples that give it. These are the coefficients of
+/// a Gaussian binomial.
 fn ways(m: usize, n: usize) -> Vec<f64> {
     let mut ways = vec![0.0; m * n + 1];
     ways[0] = 1.0;

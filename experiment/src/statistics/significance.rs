@@ -37,7 +37,8 @@ pub(super) fn normal_p(offset: f64, variance: f64) -> f64 {
     }
 }
 
-/// The same from the number of ways to get each sum, where the distribution is symmetric.
+/// The exact two-sided p-value of a rank sum, from the number of ways to get each sum. The
+/// distribution must be symmetric.
 pub(super) fn exact_p(ways: &[f64], sum: f64) -> f64 {
     let nearer_end = (sum as usize).min(ways.len() - 1 - sum as usize);
     (2.0 * ways[..=nearer_end].iter().sum::<f64>() / ways.iter().sum::<f64>()).min(1.0)

@@ -6,7 +6,8 @@ use super::significance::{exact_p, normal_p, ties};
 
 const MOST_EXACT: usize = 50;
 
-/// The two-sided p-value. A difference of zero is dropped, and counts as a tie.
+/// The two-sided p-value of paired differences. A difference of zero is dropped, and counts as a
+/// tie.
 pub fn wilcoxon(differences: &[f64]) -> f64 {
     let signed: Vec<_> =
         differences.iter().copied().filter(|&difference| difference != 0.0).collect();

@@ -1,4 +1,4 @@
-//! Simulated annealing over the mutants of an input (Tracey et al., 1998).
+//! Simulated annealing (Tracey et al., 1998), where a neighbour is a random mutation of the input.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,14 +9,14 @@ use crate::stop::Stop;
 
 /// At first, doubling the distance is accepted more often than not.
 const SCHEDULE: Annealing = Annealing { temperature: 2.0, cooling: 0.9, moves: 24 };
-/// Temperatures without a gain, after which the search is frozen.
+/// The search is frozen, and restarts, after this many temperatures without a gain.
 const PATIENCE: u32 = 12;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Anneal(Walker);
 
 impl Anneal {
-    /// The moves at one temperature.
+    /// Makes the moves of one temperature.
     pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
         self.0.step(evaluator, PATIENCE, |walk, buffers, evaluator| {
             let mut problem = walk.problem(Moves::Mutations(1), buffers, evaluator);

@@ -1,4 +1,5 @@
-//! Takes turns among tactics over one archive. One that has stopped gaining gets fewer turns.
+//! The default algorithm. Four tactics take turns over one archive, and a tactic that has stopped
+//! gaining gets fewer turns.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,14 +11,15 @@ use crate::random::RngExt;
 use crate::stop::Stop;
 use crate::techniques;
 
-/// Random inputs come first, because they take the easy branches for next to nothing.
+/// The first steps draw random inputs, which cover the easy branches at almost no cost.
 const OPENING: u32 = 10;
 const MUTATIONS_PER_STEP: u32 = 48;
 const SCANS_PER_STEP: u32 = 3;
 const RANDOM_PER_STEP: u32 = 8;
-/// For each such effort without a gain, a tactic pays once more for its turns.
+/// A tactic's penalty rises by one for each such amount of effort without a gain.
 const PATIENCE: u64 = 20_000;
-/// Solving is the quickest way to most branches, so the others wait until it has had this effort.
+/// Solving is the quickest way to most branches, so the other tactics start this much effort
+/// behind.
 const HEAD_START: u64 = 400;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -75,7 +77,8 @@ pub struct Auto {
 
 impl Auto {
     pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
-        // With nothing left to cover, what is left to find is an overflow.
+        // Once every goal is covered, only overflows are left to find, and extreme inputs find
+        // them.
         if self.opened < OPENING || evaluator.open_goals().is_empty() {
             self.opened += 1;
             return self.random.step(evaluator).and_then(|()| self.random.extreme_step(evaluator));
@@ -100,13 +103,14 @@ impl Auto {
         result
     }
 
-    /// Tries mutants of the input that came nearest to some goal, or of any in the archive.
+    /// Tries mutations of the input that came nearest to some goal, or of any input in the archive.
     fn mutate(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
         let Buffers { parent, donor, offspring } = &mut self.buffers;
         if !evaluator.pick_archived(donor) {
             return self.random.step(evaluator);
         }
-        // The nearest input to a flat goal is just the lightest, so half of the steps start elsewhere.
+        // Where a goal has no gradient, its nearest input is merely the smallest. So half of the
+        // steps start from another input.
         let goal = evaluator.one_in(2).then(|| evaluator.pick_goal(Purpose::Vary)).flatten();
         match goal.and_then(|(goal, _)| evaluator.nearest(goal)) {
             Some(nearest) => evaluator.parse(parent, nearest),
@@ -124,8 +128,10 @@ impl Auto {
     }
 }
 
-/// Picks a part as a mutation does. If it is a number, flips each of its bits in turn, or moves it
-/// by a step of each scale. That needs no choice for each mutant, which pays where calls are cheap.
+/// Picks a part of `parent` as a mutation does. If the part is a number, flips each of its bits in
+/// turn, or moves it by a step of each scale.
+///
+/// One random choice then serves many inputs, which pays where calls are cheap.
 fn scan_number(
     parent: &ParsedInput,
     offspring: &mut Input,

@@ -11,7 +11,8 @@ use crate::stop::Stop;
 
 /// A cycle over a long list takes only this many of its numbers.
 const LONGEST_CYCLE: usize = 12;
-/// The lengths and the variants of an input are no numbers, so mutants move those.
+/// AVM moves only numbers, so each cycle ends with mutations, which also change lengths and
+/// variants.
 const MUTATIONS_PER_CYCLE: usize = 16;
 const PATIENCE: u32 = 2;
 
@@ -19,7 +20,7 @@ const PATIENCE: u32 = 2;
 pub struct Avm(Walker);
 
 impl Avm {
-    /// One cycle.
+    /// Makes one cycle through the input's numbers.
     pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
         self.0.step(evaluator, PATIENCE, |walk, buffers, evaluator| {
             let grammar = evaluator.input().0;

@@ -1,5 +1,5 @@
 //! DynaMOSA (Panichella, Kifetew and Tonella, 2018): a genetic algorithm with an objective for each
-//! goal. A goal becomes one only when the branch that it depends on is covered.
+//! goal. A goal becomes an objective only once the branch that it depends on is covered.
 
 use serde::{Deserialize, Serialize};
 
@@ -13,18 +13,18 @@ const POPULATION: usize = 32;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct DynaMosa {
-    /// The best first.
+    /// Sorted with the best individual first.
     population: Vec<Individual>,
     #[serde(skip)]
     breeder: Breeder,
 }
 
 impl DynaMosa {
-    /// One generation.
+    /// Breeds one generation.
     pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
         let parents = self.population.len();
         for _ in 0..POPULATION {
-            // A tournament of two, in a population that is ranked.
+            // A tournament of two. The population is ranked, so the lower index wins.
             let [parent, donor] = [(); 2]
                 .map(|()| evaluator.random().below(parents).min(evaluator.random().below(parents)));
             let child = match parents == 0 || evaluator.one_in(10) {
@@ -37,7 +37,7 @@ impl DynaMosa {
             };
             self.population.push(child);
         }
-        // The young go first, so that they win ties and the population can cross a plateau.
+        // The offspring go first, so that they win ties and the population can cross a plateau.
         self.population.reverse();
         let objectives = |test: &Individual| {
             evaluator.reached_goals().iter().map(|&goal| test.distance(goal)).collect()
@@ -49,8 +49,10 @@ impl DynaMosa {
     }
 }
 
-/// First the best test for each objective. Then the others by their fronts of dominance, and within
-/// a front those that are hardest to beat.
+/// Ranks tests by their distances to each objective, and returns their indices.
+///
+/// The best test for each objective comes first. The others follow by their fronts of dominance,
+/// and within a front the tests that are hardest to beat come first.
 fn preference_order(tests: &[Vec<Distance>]) -> Vec<usize> {
     let objectives = tests.first().map_or(0, Vec::len);
     let mut order: Vec<_> = (0..objectives)
@@ -58,7 +60,7 @@ fn preference_order(tests: &[Vec<Distance>]) -> Vec<usize> {
         .collect();
     order.sort_unstable();
     order.dedup();
-    // In how many objectives one test is better than another.
+    // The number of objectives in which test `a` is better than test `b`.
     let wins = |a: usize, b: usize| tests[a].iter().zip(&tests[b]).filter(|(a, b)| a < b).count();
     let mut rest: Vec<_> = (0..tests.len()).filter(|at| !order.contains(at)).collect();
     while order.len() < POPULATION && !rest.is_empty() {

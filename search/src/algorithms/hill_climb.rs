@@ -7,10 +7,10 @@ use crate::engine::Evaluator;
 use crate::random::RngExt;
 use crate::stop::Stop;
 
-/// A step looks at this many of an input's numbers, and this many of its mutants.
+/// One step tries this many of an input's numbers, and then `MUTATIONS_PER_STEP` mutations.
 const NUMBERS_PER_STEP: usize = 6;
 const MUTATIONS_PER_STEP: usize = 24;
-/// Steps sample the neighbourhood, so it takes a few without a gain to call a point an optimum.
+/// A step only samples the neighbourhood, so a local optimum takes this many steps without a gain.
 const PATIENCE: u32 = 3;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -1,4 +1,4 @@
-//! What the algorithms with a population share: a test, and the ways to get a new one.
+//! What the algorithms with a population share: an individual, and the ways to make a new one.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,14 +7,15 @@ use crate::engine::{Evaluator, Miss};
 use crate::input::{Input, ParsedInput};
 use crate::stop::Stop;
 
+/// A test input that has been evaluated.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Individual {
     pub input: Input,
-    /// For each goal that was open and whose site it reached: how often, and the least distance.
+    /// The open goals whose sites the input reached.
     pub misses: Vec<Miss>,
 }
 
-/// Holds the buffers that making a test needs.
+/// Makes individuals, and holds the buffers for doing so.
 #[derive(Clone, Debug, Default)]
 pub struct Breeder {
     parent: ParsedInput,
@@ -36,7 +37,7 @@ impl Individual {
 }
 
 impl Breeder {
-    /// A new input, or now and then one from the archive.
+    /// Evaluates a new random input, or now and then an input from the archive.
     pub fn random(&mut self, evaluator: &mut Evaluator) -> Result<Individual, Stop> {
         let mut input = Input::new();
         match evaluator.one_in(4) && evaluator.pick_archived(&mut self.parent) {
@@ -46,7 +47,7 @@ impl Breeder {
         Individual::run(input, evaluator)
     }
 
-    /// A mutant of `parent`, which may take parts of `donor`.
+    /// Evaluates a mutation of `parent`, which may take parts of `donor`.
     pub fn offspring(
         &mut self,
         parent: &[u128],

@@ -12,7 +12,8 @@ use crate::input::Input;
 use crate::random::RngExt;
 use crate::stop::Stop;
 
-/// The paper focuses halfway through the budget. That is unknown here, so it does so in cycles.
+/// The paper narrows the search until half of the budget is spent. The budget is unknown here, so
+/// the search narrows anew in each cycle of this many steps.
 const CYCLE: u32 = 2_000;
 const FIRST_POPULATION: usize = 10;
 const LAST_MUTATIONS: usize = 10;
@@ -27,14 +28,14 @@ pub struct Mio {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Population {
-    /// The nearest first.
+    /// Sorted with the nearest input first.
     tests: Vec<(Distance, Input)>,
-    /// How often it has been sampled since it last improved.
+    /// How often the population has been sampled since it last improved.
     samples: u32,
 }
 
 impl Mio {
-    /// One test, or a run of mutants of one.
+    /// Evaluates one random input, or a series of mutations from the least sampled population.
     pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
         self.steps = (self.steps + 1) % CYCLE;
         let focus = (100 * self.steps / (CYCLE / 2)).min(100) as usize;

@@ -1,7 +1,8 @@
 //! The algorithms, each in a file of its own.
 //!
-//! An algorithm is a plain value with a `step` of bounded length. Counting, archiving and stopping
-//! are all behind the gate that it evaluates through.
+//! An algorithm is a serialisable value with a `Default`, and with a `step` that does a bounded
+//! amount of work. It runs inputs through an [`Evaluator`], which does all counting, archiving and
+//! stopping. The table at the end of this file registers it.
 
 mod anneal;
 mod auto;
@@ -22,7 +23,7 @@ use crate::stop::Stop;
 
 macro_rules! algorithms {
     ($($(#[$doc:meta])* $variant:ident($state:ty) = $name:literal,)*) => {
-        /// A way to search.
+        /// An algorithm that `--algorithm` can name.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
         pub enum Algorithm {
             $($(#[$doc])* $variant,)*
@@ -32,7 +33,7 @@ macro_rules! algorithms {
             /// Every algorithm.
             pub const ALL: [Self; [$($name),*].len()] = [$(Self::$variant),*];
 
-            /// Its name on the command line and in reports.
+            /// The algorithm's name on the command line and in reports.
             pub fn name(self) -> &'static str {
                 match self {
                     $(Self::$variant => $name,)*
@@ -52,7 +53,7 @@ macro_rules! algorithms {
                 }
             }
 
-            /// Spends some effort.
+            /// Makes one step of the algorithm.
             pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
                 match self {
                     $(Self::$variant(state) => state.step(evaluator),)*

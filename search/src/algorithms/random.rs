@@ -18,7 +18,7 @@ impl RandomSearch {
         evaluator.evaluate(&self.input)
     }
 
-    /// A step with numbers at their limits.
+    /// Evaluates a random input whose integers are at their limits.
     pub fn extreme_step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
         evaluator.sampler().draw_extreme(&mut self.input);
         evaluator.evaluate(&self.input)

@@ -1,4 +1,4 @@
-//! Tabu search over the mutants of an input (Díaz et al., 2008).
+//! Tabu search (Díaz et al., 2008), where a neighbour is a random mutation of the input.
 
 use std::collections::VecDeque;
 
@@ -19,7 +19,7 @@ pub struct Tabu {
 }
 
 impl Tabu {
-    /// One move.
+    /// Makes one move.
     pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
         self.walker.step(evaluator, PATIENCE, |walk, buffers, evaluator| {
             if walk.steps == 0 {

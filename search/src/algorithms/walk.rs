@@ -1,4 +1,4 @@
-//! What the local searches share: one input on its way to one goal, and when to start another.
+//! What the local searches share: a walk of one input towards one goal, and when to restart.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,9 +8,10 @@ use crate::input::{Input, Variable};
 use crate::optimise::{Position, Random, hill_climb};
 use crate::stop::Stop;
 
-/// A walk that creeps is given up as well, so that other goals get their turn.
+/// A walk ends after this many steps even if it still gains, so that other goals get their turn.
 const LONGEST_WALK: u32 = 400;
 
+/// A local search in progress, towards one goal.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Walk {
     pub goal: BranchId,
@@ -51,7 +52,7 @@ impl Walker {
         Ok(())
     }
 
-    /// Starts from a random input, or from the nearest one so far.
+    /// Picks a goal, and starts a walk from a random input or from the goal's nearest input so far.
     fn restart(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
         let goal = evaluator.pick_goal(Purpose::Vary);
         let mut input = Input::new();
@@ -73,7 +74,7 @@ impl Walker {
 }
 
 impl Walk {
-    /// The problem of reaching its goal by these moves.
+    /// States the walk's goal as an optimisation problem with these moves.
     pub fn problem<'s, 'a>(
         &self,
         moves: Moves,
@@ -89,7 +90,7 @@ impl Walk {
         }
     }
 
-    /// Tries some mutants. One is taken if it is no worse, which crosses plateaus.
+    /// Tries some mutations, and accepts each one that is no worse, which crosses plateaus.
     pub fn drift(
         &mut self,
         mutations: usize,
@@ -97,7 +98,7 @@ impl Walk {
         evaluator: &mut Evaluator,
     ) -> Result<(), Stop> {
         let mut problem = self.problem(Moves::Mutations(mutations), buffers, evaluator);
-        // Mutants are random already, so their order does not matter.
+        // Mutations are random already, so the order of neighbours needs no real generator.
         hill_climb::next(&mut self.at, &mut problem, &mut Random::new(0)).map(drop)
     }
 

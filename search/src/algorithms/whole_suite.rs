@@ -13,7 +13,7 @@ const POPULATION: usize = 16;
 const ELITE: usize = 2;
 const CROSSOVER_RATE: f64 = 0.75;
 const LARGEST_SUITE: usize = 8;
-/// Generations without a gain, after which the population has converged and is drawn anew.
+/// After this many generations without a gain, the population has converged and is drawn anew.
 const PATIENCE: u32 = 100;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -27,7 +27,7 @@ pub struct WholeSuite {
 
 type Suite = Vec<Individual>;
 
-/// Less is better.
+/// The fitness of a suite. Less is better.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
 struct Score {
     fitness: f64,
@@ -36,7 +36,7 @@ struct Score {
 }
 
 impl WholeSuite {
-    /// One generation.
+    /// Breeds one generation.
     pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
         if self.generations_without_gain >= PATIENCE {
             *self = Self::default();
@@ -77,15 +77,16 @@ impl WholeSuite {
         self.population = scored.into_iter().map(|(_, suite)| suite).collect();
     }
 
-    /// A tournament of three, in a population that is ranked.
+    /// Picks a parent by a tournament of three. The population is ranked, so the lowest index wins.
     fn select(&self, evaluator: &mut Evaluator) -> Suite {
         let drawn = [(); 3].map(|()| evaluator.random().random_range(0..POPULATION));
         self.population[drawn.into_iter().min().unwrap_or(0)].clone()
     }
 }
 
-/// One for each function never entered. For each other goal, its normalised least distance if its
-/// predicate ran at least twice in the suite, else one: a single run could only flip between sides.
+/// Sums a term for each open goal. The term is the goal's least normalised distance if its
+/// predicate ran at least twice in the suite, and otherwise one: a single run could only flip
+/// between the two sides. A function that was never entered also counts one.
 fn score(suite: &Suite, evaluator: &Evaluator) -> Score {
     let mut score = Score { fitness: 0.0, log_distance: 0.0 };
     for &goal in evaluator.open_goals() {
@@ -110,7 +111,8 @@ fn crossover(first: &mut Suite, second: &mut Suite, share: f64) {
     second.extend(first_tail);
 }
 
-/// Changes each test with probability 1/n, and at least one. It may also add or drop a test.
+/// Mutates one test of the suite, and each other with probability 1/2n. May also add or drop a
+/// test.
 fn mutate(
     mut suite: Suite,
     breeder: &mut Breeder,

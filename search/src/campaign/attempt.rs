@@ -9,15 +9,16 @@ use crate::engine::{BranchProblem, Buffers, Evaluator, Formulation, Moves, Round
 use crate::optimise::Method;
 use crate::stop::Stop;
 
-/// While several goals are open, each gets this many evaluations in its turn, and then twice as many.
+/// While several goals are open, each gets this many evaluations in its first turn. Later turns
+/// double.
 const FIRST_TURN: u64 = 1_000;
 
 /// How to search a target.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Strategy {
-    /// As test generation does.
+    /// Runs an algorithm of test generation.
     Generate(Algorithm),
-    /// With a general method, for one goal after another, and for at most so many iterations.
+    /// Runs a method of [`optimise`](crate::optimise) on one goal after another.
     Optimise {
         /// The metaheuristic.
         method: Method,
@@ -28,22 +29,22 @@ pub enum Strategy {
     },
 }
 
-/// A search whose executor keeps the budget and the results.
+/// One search of one target. The executor keeps the budget and the results.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Attempt {
-    /// What a general method aims at.
+    /// The branches that [`Strategy::Optimise`] aims at.
     pub goals: Vec<BranchId>,
-    /// How.
+    /// The algorithm or the method.
     pub strategy: Strategy,
-    /// As [`Problem::seeding`].
+    /// Replaces [`Problem::seeding`].
     pub seeding: bool,
-    /// That of the random generator.
+    /// The seed of the random generator.
     pub seed: u64,
 }
 
 impl Attempt {
-    /// Runs it on the executor that `start` gives once all is ready. Returns that, and the
-    /// iterations of a general method.
+    /// Runs the search. `start` makes the executor after the set-up, so that its clock times only
+    /// the search. Returns the executor, and for [`Strategy::Optimise`] the number of iterations.
     pub fn run<E: Executor>(
         &self,
         problem: &Problem,
@@ -110,7 +111,7 @@ impl Attempt {
     }
 }
 
-/// Ends a goal's turn when that is covered or has had its share.
+/// An executor that stops once `goal` is covered or has had its share of evaluations.
 struct Turn<'a> {
     executor: &'a mut dyn Executor,
     goal: BranchId,

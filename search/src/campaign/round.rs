@@ -1,7 +1,7 @@
-//! The search of one target, which goes in short rounds.
+//! A round: a short piece of one target's search.
 //!
-//! Between rounds its whole state is a plain value, the random generator included. So a round can
-//! run in any process, and after a crash it can be run again to the same point.
+//! Between rounds the search's whole state is a plain value, the random generator included. So a
+//! round can run in any process, and after a crash it can be run again to the same point.
 
 use serde::{Deserialize, Serialize};
 
@@ -13,9 +13,10 @@ use crate::input::Input;
 /// A short piece of one target's search.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Round {
-    /// Which target.
+    /// The target that is searched.
     pub target: TargetId,
-    /// Which of the searches that go side by side from the target's one archive.
+    /// A target may have several lanes: independent searches that share its archive, and run at
+    /// once.
     pub(crate) lane: usize,
     pub(crate) algorithm: AlgorithmState,
     pub(crate) archive: Archive,
@@ -34,7 +35,7 @@ impl Round {
             Evaluator::new(problem, target, executor, &mut self.context, self.archive);
         while evaluator.effort() < self.effort && self.algorithm.step(&mut evaluator).is_ok() {}
         self.archive = evaluator.finish();
-        // The campaign has these already.
+        // The campaign still has the old inputs and stepping stones, so they are not sent back.
         self.archive.inputs[..inputs].fill(Input::new());
         self.archive.stepping_stones.drain(..stepping_stones);
         self.context.fragments = Vec::new();

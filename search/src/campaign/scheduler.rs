@@ -16,20 +16,20 @@ use crate::engine::{Counters, LEAST_EVALUATIONS, RoundContext};
 use crate::input::{Constants, FragmentPool};
 use crate::random::Random;
 
-/// Waves start short, so that every target is heard early, and double up to the longest. Targets
-/// learn from each other only between waves.
+/// The effort of each target in the first wave. Targets learn from each other only between waves,
+/// so waves start short, and then double up to `LONGEST_WAVE`.
 const FIRST_ROUND: u64 = 512;
 const LONGEST_WAVE: u64 = 4 << 20;
 /// A target's share is split into lanes of at least this effort, so that one target can use many
-/// cores. How many lanes there are must not depend on how many cores.
+/// cores. The number of lanes must not depend on the number of cores, or the results would too.
 const LANE: u64 = 100_000;
 const MOST_LANES: u64 = 16;
 /// The effort without an improvement after which a target has stalled.
 const STALL: u64 = 400_000;
-/// The same, where all that is left is to find passing inputs for branches that failing ones took.
+/// Replaces `STALL` when the only goals left are branches that failing inputs have already taken.
 const STALL_AFTER_FAILURES: u64 = 5_000;
 
-/// When to stop, short of covering everything. A time limit is the caller's to keep.
+/// When a campaign stops, short of covering everything. The caller keeps any time limit.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
     /// The most evaluations, over all targets.
@@ -46,7 +46,7 @@ pub struct Campaign<'a> {
     budget: Budget,
     searches: Vec<TargetSearch>,
     covered: BranchSet,
-    /// That of the next wave, for each target that is still active.
+    /// The mean effort that an active target gets in the next wave.
     mean_effort: u64,
     fragment_pool: FragmentPool,
     random: Random,
@@ -57,12 +57,13 @@ pub struct Campaign<'a> {
 struct TargetSearch {
     archive: Archive,
     operands: Constants,
+    /// The generator and the algorithm's state of each lane.
     lanes: Vec<(Random, AlgorithmState)>,
     evaluations: u64,
     effort: u64,
     /// The effort since the last clear improvement of the archive.
     idle: u64,
-    /// The effort that it has been given and has not spent. A long last run leaves it in debt.
+    /// Effort that the target was given and has not spent. A long last run can make it negative.
     credit: i64,
     is_retired: bool,
 }
@@ -75,12 +76,14 @@ struct Allotment {
 }
 
 impl TargetSearch {
-    /// What it costs to hand a round to a worker. A shorter round would be mostly that.
+    /// The effort that it costs to send a round to a worker. A round must be much longer to be
+    /// worth it.
     fn overhead(&self) -> u64 {
         (self.archive.size() / 4 + 2 * self.archive.records.len()) as u64
     }
 
-    /// From one just after a gain, towards zero. One that has gone on gaining for long gets longer.
+    /// A factor that is one just after a gain, and falls towards zero while the target gains
+    /// nothing. It falls more slowly for a target that has kept gaining for long.
     fn freshness(&self) -> f64 {
         let patience = (STALL / 8 + self.effort.saturating_sub(self.idle) / 2) as f64;
         patience / (patience + self.idle as f64)
@@ -103,7 +106,7 @@ impl<'a> Campaign<'a> {
         }
     }
 
-    /// The next rounds, the longest first. There are none when the search is over.
+    /// Plans the next rounds, the longest first. The list is empty when the search is over.
     pub fn next_wave(&mut self) -> Vec<Round> {
         let left = self.budget.evaluations.map_or(u64::MAX, |most| most - self.evaluations());
         let weights = self.weights();
@@ -137,8 +140,10 @@ impl<'a> Campaign<'a> {
         allotments.into_iter().map(|allotment| self.round(allotment, evaluations)).collect()
     }
 
-    /// The active targets, each with its claim on the effort: more for more open goals within its
-    /// reach, less for those that others reach too, and less the longer it has gained nothing.
+    /// The index of each active target, with its weight in the sharing of effort.
+    ///
+    /// The weight rises with the open goals that the target reaches, counts a goal less if other
+    /// targets reach it too, and falls while the target gains nothing.
     fn weights(&self) -> Vec<(usize, f64)> {
         let active: Vec<_> =
             (0..self.searches.len()).filter_map(|at| Some((at, self.within_reach(at)?))).collect();
@@ -153,7 +158,8 @@ impl<'a> Campaign<'a> {
         active.iter().map(|(at, goals)| (*at, weight(*at, goals))).collect()
     }
 
-    /// The open goals whose sites a target has reached. There is no list once it is finished.
+    /// The open goals whose sites a target has reached, or `None` if the target needs no more
+    /// rounds.
     fn within_reach(&self, at: usize) -> Option<Vec<BranchId>> {
         let target = &self.problem.targets[at];
         let search = &self.searches[at];
@@ -202,7 +208,8 @@ impl<'a> Campaign<'a> {
         Round { target, lane, algorithm, archive: search.archive.clone(), context, effort }
     }
 
-    /// Takes a round that has been run. Those of a wave must come back in the order they went out.
+    /// Takes the results of a round. The rounds of a wave must be merged in the order they were
+    /// given out.
     pub fn merge(&mut self, Round { target, lane, algorithm, archive, context, effort }: Round) {
         let search = &mut self.searches[target.0];
         let RoundContext { random, operands, counters, .. } = context;

@@ -5,18 +5,18 @@ use std::collections::VecDeque;
 use super::fitness::{Distance, Fitness};
 use super::graph::{BranchId, Graph, SiteKind};
 
-/// The branches that lead to a goal, each with its approach level, the nearest first.
+/// The branches that lead to a goal, each with its approach level, sorted by level.
 pub(crate) struct Dependences(Vec<Dependence>);
 
 struct Dependence {
     level: u32,
     branch: BranchId,
-    /// For an arm, the start of its `match`. That decides nothing, so it adds no level.
+    /// For an arm, the start of its `match`. Starting decides nothing, so it adds no level.
     start: Option<BranchId>,
 }
 
 impl Graph {
-    /// How many control dependences a goal has above it, by its longest way.
+    /// The highest approach level that a run can have for `goal`.
     pub fn depth(&self, goal: BranchId) -> u32 {
         self.dependences(goal).0.last().map_or(0, |dependence| dependence.level)
     }
@@ -43,8 +43,10 @@ impl Graph {
 }
 
 impl Dependences {
-    /// The fitness for the goal, and the branch at which it was measured. `distance` answers for the
-    /// sites that were reached. There is none if the goal's function was never entered.
+    /// The fitness of a run for the goal, and the critical branch, at which the run turned away.
+    ///
+    /// `distance` gives the run's distance to a branch, if the run reached that branch's site.
+    /// Returns `None` if the run never entered the goal's function.
     #[inline]
     pub fn approach(
         &self,

@@ -1,4 +1,5 @@
-//! The best input so far for each branch, the stepping stones, and an input for each failure.
+//! The archive: the best input so far for each branch, stepping stones, and an input for each
+//! failure.
 
 use std::collections::BTreeMap;
 
@@ -9,22 +10,23 @@ use super::graph::{BranchId, Graph, SiteId};
 use super::run::FailureId;
 use crate::input::Input;
 
-/// A target with more distinct failures than this is not told apart any further.
+/// An archive keeps this many distinct failures, and ignores further ones.
 const MOST_FAILURES: usize = 32;
 
-/// In a weight, a cost of one counts as this many words.
+/// In the weight of an input, one unit of cost counts as this many words.
 pub(crate) const WEIGHT_OF_COST: u64 = 8;
 
-/// An index into an archive's inputs. One input is mostly the best for many branches.
+/// An index into an archive's inputs. Entries share inputs, as one input is often the best for
+/// many.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct InputId(pub u32);
 
-/// What the search of one target has found. Every algorithm feeds the same one.
+/// What the search of one target has found, whichever algorithm found it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Archive {
-    /// Oldest first.
+    /// The inputs that entries refer to, oldest first.
     pub(crate) inputs: Vec<Input>,
-    /// Each site that was reached. Between rounds they are sorted.
+    /// A record for each site that was reached. Between rounds they are sorted by site.
     pub(crate) records: Vec<Record>,
     pub(crate) stepping_stones: Vec<SteppingStone>,
     pub(crate) failures: BTreeMap<FailureId, InputId>,
@@ -33,24 +35,27 @@ pub struct Archive {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Record {
     pub site: SiteId,
-    /// For false, and for true.
+    /// The entries for the outcomes false and true.
     pub sides: [Entry; 2],
 }
 
-/// The input that came nearest to a branch. Of equally near ones, it is the lightest.
+/// The input that came nearest to a branch. Of equally near inputs, the lightest is kept.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub distance: Distance,
-    /// Its size and the cost of running it. A side that is no objective has none, and no input.
+    /// The input's size plus the cost of running it. Zero for a branch that is no objective, which
+    /// has no input.
     pub weight: u32,
     pub input: InputId,
-    /// How often it has been mutated, and how often solved for, since it last came clearly nearer.
+    /// How often the goal was picked for mutation, and for solving, since it last came clearly
+    /// nearer.
     pub tries: [u16; 2],
-    /// A bit for each kind of stepping stone that it has.
+    /// A bit for each feature that already has a stepping stone at this branch.
     pub features: u32,
 }
 
-/// The first input with some feature, such as taking a branch three times.
+/// The first input with some feature, such as taking a branch three times. It covers nothing new,
+/// but mutating it may.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct SteppingStone {
     pub branch: BranchId,
@@ -61,9 +66,9 @@ pub(crate) struct SteppingStone {
 /// The input that came nearest to a branch.
 #[derive(Clone, Copy, Debug)]
 pub struct Closest<'a> {
-    /// The input.
+    /// The input, as flat words.
     pub input: &'a [u128],
-    /// How near it came.
+    /// How near the input came.
     pub fitness: Fitness,
 }
 
@@ -75,7 +80,7 @@ impl Entry {
         tries: [0; 2],
         features: 0,
     };
-    /// No run beats it.
+    /// The entry of a branch that is no objective. No run can improve on it.
     pub const UNWANTED: Self =
         Self { distance: Distance::ZERO, weight: 0, features: u32::MAX, ..Self::UNREACHED };
 
@@ -102,12 +107,13 @@ impl Archive {
         self.failures.insert(failure, input);
     }
 
-    /// The words in all its inputs.
+    /// The number of words in all the inputs.
     pub(crate) fn size(&self) -> usize {
         self.inputs.iter().map(Vec::len).sum()
     }
 
-    /// Only between rounds.
+    /// The entry of a branch that has an input. Needs sorted records, so it works only between
+    /// rounds.
     pub(crate) fn entry(&self, branch: BranchId) -> Option<&Entry> {
         let at = self.records.binary_search_by_key(&branch.site(), |record| record.site).ok()?;
         Some(&self.records[at].sides[usize::from(branch.side())]).filter(|entry| entry.has_input())
@@ -120,7 +126,8 @@ impl Archive {
         sides.filter(|(_, entry)| entry.has_input())
     }
 
-    /// Takes whatever is better in the archive that a round made from a copy of this one.
+    /// Merges in `other`, which a round made from a copy of this archive, and keeps the better of
+    /// each pair of entries.
     pub(crate) fn absorb(&mut self, mut other: Self) {
         let offset = self.inputs.len() as u32;
         let moved = |InputId(at)| InputId(offset + at);
@@ -166,7 +173,7 @@ impl Archive {
         self.compact();
     }
 
-    /// Drops the inputs that are best for nothing any more.
+    /// Drops the inputs that nothing refers to any more.
     fn compact(&mut self) {
         let entries = self
             .records
@@ -187,7 +194,7 @@ impl Archive {
             kept.iter().map(|&at| std::mem::take(&mut self.inputs[at as usize])).collect();
     }
 
-    /// The branches that an input took and then returned, each with that input.
+    /// Each branch that a passing input took, with that input.
     pub fn covered(&self) -> impl Iterator<Item = (BranchId, &[u128])> {
         self.at(Distance::ZERO)
     }
@@ -207,7 +214,7 @@ impl Archive {
         self.failures.iter().map(|(failure, input)| (*failure, self.input(*input)))
     }
 
-    /// The input that came nearest to `goal`, if any entered its function.
+    /// The input that came nearest to `goal`, if any input entered the goal's function.
     pub fn closest(&self, graph: &Graph, goal: BranchId) -> Option<Closest<'_>> {
         let (fitness, at) =
             graph.dependences(goal).approach(|branch| Some(self.entry(branch)?.distance))?;

@@ -21,32 +21,33 @@ pub(crate) struct Comparison {
     is_repeat: bool,
 }
 
-/// Which orders of the operands a comparison tells from the others.
+/// The kind of a comparison. An operator and its negation are of one kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Split {
-    /// As `==` and `!=` do.
+    /// `==` or `!=`.
     Equal,
-    /// As `<` and `>=` do.
+    /// `<` or `>=`.
     Less,
-    /// As `>` and `<=` do.
+    /// `>` or `<=`.
     Greater,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) enum Operands {
-    /// In two's complement, as an input has them.
+    /// Two integers in two's complement, as they are in an input.
     Integers(i128, i128),
     Floats(f64, f64),
-    /// Among the log's items.
+    /// Two ranges of the log's `items`.
     Sequences(Range<usize>, Range<usize>),
 }
 
-/// A comparison in the runs of similar inputs: its site, and how many there came before it.
+/// Identifies a comparison across the runs of similar inputs: its site, and the number of earlier
+/// comparisons at that site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Key(pub SiteId, pub usize);
 
 impl Split {
-    /// The outcome, or its opposite, where the left operand has this order to the right.
+    /// The result of `==`, `<` or `>` when the left operand has this order to the right one.
     pub(crate) fn answer(self, order: Ordering) -> bool {
         order == [Ordering::Equal, Ordering::Less, Ordering::Greater][self as usize]
     }
@@ -79,7 +80,7 @@ impl Log {
         });
     }
 
-    /// Adds a comparison of strings or slices, or a search for the right one in the left.
+    /// Adds a comparison of strings or slices, or a search for `right` in `left`.
     pub fn sequences<I: Iterator<Item = u128>>(&mut self, site: SiteId, left: I, right: I) {
         let [left, right] = [left, right].map(|items| {
             let start = self.items.len();
@@ -90,7 +91,7 @@ impl Log {
         self.comparisons.push(Comparison { site, split: Split::Equal, operands, is_repeat: false });
     }
 
-    /// Adds the last comparison again, as that of a site which has none of its own.
+    /// Adds a copy of the last comparison for `site`, a condition that makes no comparison itself.
     pub fn repeat(&mut self, site: SiteId) {
         let last = self.comparisons.last().cloned();
         self.comparisons.extend(last.map(|last| Comparison { site, is_repeat: true, ..last }));
@@ -100,7 +101,8 @@ impl Log {
         &self.items[range.clone()]
     }
 
-    /// A call that is a condition repeats the last comparison inside it. This finds that one.
+    /// The index of the comparison that the one at `at` repeats, or else `at`. A condition that is
+    /// a call repeats the last comparison inside that call.
     pub(crate) fn original(&self, at: usize) -> usize {
         (0..=at).rfind(|&at| !self.comparisons[at].is_repeat).unwrap_or(at)
     }
@@ -116,14 +118,15 @@ impl Log {
 }
 
 impl Comparison {
-    /// How it came out, or the opposite. That is known only for numbers.
+    /// The result by [`Split::answer`], which is known only for numbers.
     pub fn answer(&self) -> Option<bool> {
         Some(self.split.answer(self.operands.difference()?.partial_cmp(&0.0)?))
     }
 }
 
 impl Operands {
-    /// The left less the right. Integers are subtracted first, so wide ones lose nothing near zero.
+    /// Left minus right. Integers are subtracted before they become a float, so that a small
+    /// difference of wide integers is exact.
     pub fn difference(&self) -> Option<f64> {
         match *self {
             Self::Integers(left, right) => Some(left.wrapping_sub(right) as f64),
@@ -144,7 +147,7 @@ impl Operands {
 }
 
 impl Constants {
-    /// Adds both operands of a comparison.
+    /// Adds the operands of a comparison, as values for later inputs.
     pub(crate) fn collect_operands(&mut self, log: &Log, operands: &Operands) {
         let sequence = |range| {
             Constant::Sequence(log.items(range).iter().map(|&word| (word as i128).into()).collect())
@@ -154,7 +157,7 @@ impl Constants {
                 vec![Constant::Integer(left.into()), Constant::Integer(right.into())]
             }
             Operands::Floats(left, right) => vec![Constant::Float(left), Constant::Float(right)],
-            // The left one is mostly the input itself.
+            // The left sequence is usually the input itself, which is no use as a constant.
             Operands::Sequences(_, ref right) => vec![sequence(right)],
         };
         constants.into_iter().for_each(|constant| self.insert(constant));

@@ -1,4 +1,4 @@
-//! The way to evaluate an input, which the caller supplies.
+//! How the search runs the code under test. The caller supplies the executor.
 
 use super::comparison::Log;
 use super::run::Run;
@@ -11,7 +11,8 @@ pub trait Executor {
     fn execute(&mut self, input: &[u128], run: &mut Run, ask: Ask) -> Result<(), Stop>;
 }
 
-/// Tells an executor's [`Stop`] from that of a round, and lets no call through after it.
+/// Remembers that an executor has said [`Stop`], and refuses every later call. The caller can then
+/// tell the end of the whole search from the end of a round.
 pub(crate) struct StopLatch<'a> {
     pub executor: &'a mut dyn Executor,
     pub has_stopped: bool,
@@ -24,13 +25,13 @@ impl Executor for StopLatch<'_> {
     }
 }
 
-/// How to run an input.
+/// The options for one execution.
 #[derive(Default)]
 pub struct Ask<'a> {
-    /// What to overwrite with its comparisons.
+    /// If given, the executor overwrites this log with the run's comparisons.
     pub log: Option<&'a mut Log>,
-    /// The cost at which it may be cut short.
+    /// The cost at which the executor may cut the run short.
     pub patience: Option<u64>,
-    /// The hits of a run that returns may be left out if this stops them all.
+    /// The executor may leave out the hits of a passing run if this sieve stops them all.
     pub sieve: Option<Sieve<'a>>,
 }

@@ -1,4 +1,4 @@
-//! Approach level and branch distance.
+//! Branch distance, and fitness as approach level with branch distance.
 //!
 //! Fitness is reported as level + d/(d+1), but ranked as the pair (level, exact d): in an `f64`,
 //! d/(d+1) cannot tell d from d + 1 near 10⁹, so an ordinary `i32` search would be on a plateau.
@@ -7,27 +7,29 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// How far a run was from an outcome. Zero only if it took it; never negative or NaN.
+/// Branch distance: how far a run was from an outcome. It is zero only if the run took the outcome,
+/// and never negative or NaN.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Distance {
     whole: u128,
-    /// The bits of the fraction as an `f64`. Past `u128::MAX`, those of the whole value.
+    /// The bits of the fraction as an `f64`. For a distance above `u128::MAX`, the bits of the
+    /// whole value.
     rest: u64,
 }
 
 impl Distance {
     /// The outcome was taken.
     pub const ZERO: Self = Self::new(0, 0);
-    /// The outcome was taken, but by a run that failed. It is nearer than any miss.
+    /// The outcome was taken, but by a run that failed. This is nearer than any miss.
     pub const FAILED: Self = Self::new(0, 1);
     /// The least distance of a miss.
     pub const K: Self = Self::new(1, 0);
-    /// That of an arm whose `match` was reached. Any measured distance replaces it.
+    /// The distance of an arm whose `match` was reached. Any measured distance replaces it.
     pub(crate) const UNMEASURED: Self = Self::new(u128::MAX, u64::MAX - 1);
-    /// That of a branch whose site no run has reached.
+    /// The distance of a branch whose site no run has reached.
     pub const UNREACHED: Self = Self::new(u128::MAX, u64::MAX);
 
-    /// From a whole part, and the bits of the rest as an `f64`.
+    /// Makes a distance from its whole part, and the bits of the rest as an `f64`.
     #[inline]
     pub const fn new(whole: u128, rest: u64) -> Self {
         Self { whole, rest }
@@ -38,12 +40,12 @@ impl Distance {
         self.whole
     }
 
-    /// The least whole distance that is no nearer.
+    /// The distance rounded up to a whole number.
     pub(crate) fn ceiling(self) -> u128 {
         self.whole.saturating_add((self.rest != 0).into())
     }
 
-    /// The sum, as near as it can be held.
+    /// The sum of two distances. It saturates.
     pub(crate) fn plus(self, other: Self) -> Self {
         let rest = f64::from_bits(self.rest) + f64::from_bits(other.rest);
         let carry = (1.0..2.0).contains(&rest);
@@ -51,18 +53,18 @@ impl Distance {
         Self::new(whole, if carry { rest - 1.0 } else { rest }.to_bits())
     }
 
-    /// The nearest float.
+    /// The distance as the nearest float.
     pub fn to_f64(self) -> f64 {
         let rest = f64::from_bits(self.rest);
         if rest >= u128::MAX as f64 { rest } else { self.whole as f64 + rest }
     }
 
-    /// d/(d+1), kept below one.
+    /// Maps the distance d to d/(d+1), and keeps that below one.
     pub fn normalised(self) -> f64 {
         (self.to_f64() / (self.to_f64() + 1.0)).min(1.0 - f64::EPSILON)
     }
 
-    /// Whether this is nearer than `other` by a step that matters: about an eighth of the gap.
+    /// Whether this distance is less than `other` by enough to count as progress: about an eighth.
     pub(crate) fn clearly_beats(self, other: Self) -> bool {
         let scale = |d: Self| Self::new(d.whole.saturating_sub(1), d.rest).to_f64().to_bits() >> 49;
         self < other && (self < Self::K || other >= Self::UNMEASURED || scale(self) < scale(other))
@@ -81,9 +83,10 @@ impl fmt::Display for Distance {
 /// How near a run came to a goal. Less is better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Fitness {
-    /// The control dependences left between the place where the run turned away and the goal.
+    /// The approach level: the number of control dependences between the place where the run turned
+    /// away and the goal.
     pub level: u32,
-    /// The branch distance at that place.
+    /// The branch distance at the place where the run turned away.
     pub distance: Distance,
 }
 

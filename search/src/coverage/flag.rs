@@ -4,13 +4,15 @@ use super::fitness::Distance;
 use super::graph::{Cause, Graph, SiteId};
 use super::run::Hit;
 
-/// A decision that was never reached is further than any that was.
+/// The distance for each decision that was never reached. It exceeds that of any decision that was.
 const LEVEL: u128 = 1 << 100;
-/// And one turn of a loop that went the wrong way counts for more than how wrong it went.
+/// The distance for each turn of a loop that went the wrong way. The number of such turns matters
+/// more than how wrong they were.
 const WRONG_TURN: u128 = 1 << 66;
 
 impl Graph {
-    /// The distance to the outcome that a flag missed, by the nearest of its ways.
+    /// The distance to the outcome that a flag missed: the least, over the ways to that outcome, of
+    /// the summed distances of a way's causes.
     pub(crate) fn flag_distance<'r>(
         &self,
         flag: &Hit,

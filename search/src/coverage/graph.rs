@@ -6,15 +6,15 @@ use serde::{Deserialize, Serialize};
 
 use super::set::{Dense, Set};
 
-/// One decision in the source. Dense from zero within a build.
+/// A site: one decision in the source. Sites are numbered from zero within a build, with no gaps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct SiteId(pub u32);
 
-/// One outcome of a site.
+/// A branch: one outcome of a site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct BranchId(u32);
 
-/// A probed function, or one expansion of a probed macro. Dense from zero within a build.
+/// A probed function, or one expansion of a probed macro. Numbered from zero within a build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct FunctionId(pub u32);
 
@@ -26,12 +26,12 @@ impl SiteId {
 }
 
 impl BranchId {
-    /// The site that decides it.
+    /// The site that decides this branch.
     pub fn site(self) -> SiteId {
         SiteId(self.0 / 2)
     }
 
-    /// The way that the site has to come out.
+    /// The outcome of the site that this branch stands for.
     pub fn side(self) -> bool {
         self.0 % 2 == 1
     }
@@ -40,15 +40,15 @@ impl BranchId {
 /// What a site stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SiteKind {
-    /// The start of a function. It is only ever true.
+    /// The start of a function, whose only outcome is true.
     Entry,
     /// A decision with two branches.
     Condition,
-    /// The start of a `match`. It is no goal, but tells that the arms were in reach.
+    /// The start of a `match`. It is no goal, but shows that the arms were in reach.
     Match,
-    /// One arm. It is only ever true, and its one parent is its `Match`.
+    /// An arm of a `match`. Its only outcome is true, and its one parent is the `Match`.
     Arm,
-    /// A decision that is no goal, but whose outcomes are steps towards one.
+    /// A decision whose outcomes are not goals, but are steps towards a goal.
     Guide,
     /// No decision: an operator, or code that `cfg` removed.
     Absent,
@@ -62,7 +62,8 @@ struct Site {
     causes: Causes,
 }
 
-/// Every site of a build. Each function's are adjacent, and start with its entry.
+/// The control dependence graph of a build. The sites of a function are adjacent, and start with
+/// its entry.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Graph {
     sites: Vec<Site>,
@@ -72,8 +73,10 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// Adds a function. A site's parents are the outcomes of which any one leads to it, each given
-    /// as an index among the function's earlier sites and a side.
+    /// Adds a function, given each site's kind and parents.
+    ///
+    /// A site is reached if any one of its parents is taken. A parent is given as the index of an
+    /// earlier site of the function, and a side.
     pub fn add_function(
         &mut self,
         sites: impl IntoIterator<Item = (SiteKind, Vec<(u32, bool)>)>,
@@ -88,7 +91,7 @@ impl Graph {
         function
     }
 
-    /// Says what decides the `bool` that a site tests.
+    /// Marks a site as a flag, and records what decides the `bool` that it tests.
     pub fn explain(&mut self, site: SiteId, causes: Causes) {
         self.sites[site.0 as usize].causes = causes;
         self.flags.extend([site.branch(true)]);
@@ -103,7 +106,7 @@ impl Graph {
         self.flags.contains(site.branch(true))
     }
 
-    /// The arms of a `match`. Any other site has none.
+    /// The arms of the `match` that starts at a site. A site of another kind has no arms.
     pub(crate) fn arms(&self, start: SiteId) -> impl Iterator<Item = SiteId> {
         let sites = self
             .sites_of(self.function(start))
@@ -138,7 +141,7 @@ impl Graph {
         self.functions[function.0 as usize].clone().map(SiteId)
     }
 
-    /// Whether a test should cover it.
+    /// Whether a test should cover the branch.
     pub fn is_goal(&self, branch: BranchId) -> bool {
         match self.kind(branch.site()) {
             SiteKind::Condition => true,
@@ -147,7 +150,7 @@ impl Graph {
         }
     }
 
-    /// Whether it is a goal, or a step towards one.
+    /// Whether the branch is a goal, or a step towards a goal.
     pub(crate) fn is_objective(&self, branch: BranchId) -> bool {
         self.is_goal(branch) || self.kind(branch.site()) == SiteKind::Guide
     }
@@ -176,13 +179,13 @@ impl Dense for BranchId {
 /// Something that a run has to do for a flag to get a value.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Cause {
-    /// It takes the branch.
+    /// The run takes the branch.
     Take(BranchId),
-    /// It never takes the branch.
+    /// The run never takes the branch.
     Avoid(BranchId),
 }
 
-/// For false and for true, the ways to that value. Each way needs all of its causes.
+/// The ways in which a flag becomes false, and true. A way needs all of its causes.
 pub type Causes = [Vec<Vec<Cause>>; 2];
 
 impl Cause {

@@ -1,4 +1,8 @@
-//! What the search aims at and how near it is: branches, runs, fitness and the archive.
+//! What the search aims at, and how near it has come: branches, runs, fitness and the archive.
+//!
+//! A *site* is a decision in the source, and a *branch* is one of its outcomes. A *goal* is a
+//! branch that a test should cover. An [`Executor`] turns an input into a [`Run`], and a [`Scorer`]
+//! keeps the input in the [`Archive`] wherever it has come nearest to a branch.
 
 mod approach_level;
 mod archive;

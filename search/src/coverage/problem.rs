@@ -1,4 +1,4 @@
-//! What is searched for.
+//! The problem of covering a crate: its branches, its targets and the shapes of their inputs.
 
 use serde::{Deserialize, Serialize};
 
@@ -18,27 +18,28 @@ pub struct Problem {
     pub targets: Vec<Target>,
     /// The literals of the whole crate.
     pub literals: Constants,
-    /// The literals in each function, by its id, for when a goal in it is aimed at.
+    /// The literals of each function, by [`FunctionId`]. They seed inputs while a goal in that
+    /// function is aimed at.
     pub local_literals: Vec<Constants>,
-    /// Whether inputs are drawn from literals, operands, limits and small values. Without it they
-    /// are uniform, and nothing but the fitness guides the search.
+    /// Whether inputs are drawn from literals, operands, limits and small values. Without seeding,
+    /// inputs are uniform and only the fitness guides the search.
     pub seeding: bool,
 }
 
 impl Problem {
-    /// The same with only one of its targets, which becomes the first.
+    /// A copy of the problem with one target, which becomes `TargetId(0)`.
     pub(crate) fn only(&self, target: TargetId, seeding: bool) -> Self {
         Self { targets: vec![self.targets[target.0].clone()], seeding, ..self.clone() }
     }
 
-    /// An input of a target, as flat words.
+    /// Encodes an input of a target as flat words.
     pub fn encode(&self, target: TargetId, input: &Value) -> Input {
         let mut words = Input::new();
         self.grammar.encode(self.targets[target.0].input, input, &mut words);
         words
     }
 
-    /// The tree that such words stand for.
+    /// Decodes the flat words of a target's input as a tree.
     pub fn decode(&self, target: TargetId, words: &[u128]) -> Value {
         self.grammar.decode(self.targets[target.0].input, words)
     }
@@ -53,16 +54,17 @@ pub struct TargetId(pub usize);
 pub struct Target {
     /// Mixed into the seed, so that adding a target does not change the search of another.
     pub salt: u64,
-    /// The shape of its arguments.
+    /// The shape of the function's arguments.
     pub input: ShapeId,
-    /// Its own probes, and those of the macros that it expands.
+    /// The function itself, and the probed macros that it expands.
     pub functions: Vec<FunctionId>,
-    /// The literals in its body.
+    /// The literals in the function's body.
     pub literals: Constants,
 }
 
 impl Target {
-    /// What it has yet to cover: all its own goals, and those of its callees that are not `settled`.
+    /// The goals that the target has yet to cover: its own, and those goals of its callees that are
+    /// not `settled` by another target.
     pub(crate) fn open_goals(
         &self,
         graph: &Graph,

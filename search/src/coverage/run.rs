@@ -5,31 +5,32 @@ use serde::{Deserialize, Serialize};
 use super::fitness::Distance;
 use super::graph::{BranchId, Graph, SiteId};
 
-/// Tells failures apart. Two runs that fail in the same way and place have the same one.
+/// Identifies a failure. Two runs that fail in the same way and place have the same id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct FailureId(pub u64);
 
 /// What one input did.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Run {
-    /// The sites that it reached. A site may be listed more than once.
+    /// The sites that the run reached. A site may be listed more than once.
     pub hits: Vec<Hit>,
-    /// How it failed, if it did not return.
+    /// How the run failed, if it did not return.
     pub failure: Option<FailureId>,
-    /// Its cost beyond that of the cheapest call, in such calls. It must not depend on a clock.
+    /// How much longer the run was than the cheapest possible call, in such calls. The cost must
+    /// not depend on a clock.
     pub cost: u64,
-    /// Whether it was stopped for want of patience, so that how it ends is unknown.
+    /// Whether the run was cut short at its limit on cost, so that its ending is unknown.
     pub is_cut: bool,
 }
 
 /// What happened at one site.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hit {
-    /// Which site.
+    /// The site that was reached.
     pub site: SiteId,
-    /// How often it came out false, and how often true.
+    /// How often the site came out false, and how often true.
     pub taken: [u32; 2],
-    /// The least distance to an outcome that it did not take.
+    /// The least distance to an outcome that was not taken.
     pub distance: Distance,
 }
 
@@ -44,14 +45,15 @@ impl Run {
         }
     }
 
-    /// The branches that it took, however it then ended. One may come more than once.
+    /// The branches that the run took, even if it then failed. A branch may be listed more than
+    /// once.
     pub fn taken(&self) -> impl Iterator<Item = BranchId> {
         let sides = self.hits.iter().flat_map(|hit| [false, true].map(|side| (hit, side)));
         let taken = sides.filter(|(hit, side)| hit.taken[usize::from(*side)] > 0);
         taken.map(|(hit, side)| hit.site.branch(side))
     }
 
-    /// The goals that it took, in order.
+    /// The goals that the run took, sorted and without repeats.
     pub fn covered(&self, graph: &Graph) -> Vec<BranchId> {
         let mut goals: Vec<_> = self.taken().filter(|&branch| graph.is_goal(branch)).collect();
         goals.sort();

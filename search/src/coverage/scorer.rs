@@ -1,4 +1,4 @@
-//! An archive during a round. Scoring a run touches only the sites that the run reached.
+//! Updates an archive from runs. Scoring a run touches only the sites that the run reached.
 
 use super::archive::{Archive, Entry, InputId, Record, SteppingStone};
 use super::executor::{Ask, Executor};
@@ -8,13 +8,15 @@ use super::run::{Hit, Run};
 use super::sieve::{Sieve, SiteState, Threshold, weight};
 use crate::input::Input;
 
-/// No more stepping stones are kept once the inputs have this many words.
+/// No more stepping stones are kept once the archive's inputs have this many words.
 const MOST_WORDS: usize = 120_000;
-/// Nor one that costs more than this to run.
+/// An input that costs this much to run is not kept as a stepping stone.
 const COSTLIEST_STONE: u64 = 1_000;
-/// The counts at which taking a branch is something new. Each small one is a state of its own.
+/// Taking a branch this many times is a feature, which earns a stepping stone. Each small count is
+/// a feature of its own, and larger counts share buckets.
 const COUNTS: [u32; 16] = [2, 3, 4, 5, 6, 7, 8, 9, 11, 13, 17, 25, 33, 49, 65, 129];
-/// So is each distance up to this, where calls change a state: it is mostly that of a counter.
+/// In a target with state, each distance up to this one is a feature too. Such a distance usually
+/// comes from a counter that calls have changed.
 const STATE_DISTANCES: u128 = 8;
 
 const COUNT_FEATURES: [u32; 256] = {
@@ -29,23 +31,25 @@ const COUNT_FEATURES: [u32; 256] = {
     features
 };
 
+/// An archive during a round, with an index by site.
 pub(crate) struct Scorer<'a> {
     pub archive: Archive,
     graph: &'a Graph,
-    /// One for each site.
+    /// Indexed by site.
     sites: Vec<SiteState>,
+    /// Whether the target's input has a sequence of calls, which may build up state.
     has_state: bool,
     words: usize,
-    /// The flags that the last run reached.
+    /// The positions of the flags among the last run's hits.
     flags: Vec<usize>,
 }
 
 /// What a run added to the archive.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Gain {
-    /// It came clearly nearer to some branch.
+    /// The run came clearly nearer to some branch.
     pub is_clear: bool,
-    /// It reached a site or took a branch for the first time.
+    /// The run reached a site or took a branch for the first time.
     pub is_new: bool,
 }
 
@@ -81,7 +85,7 @@ impl<'a> Scorer<'a> {
         (!self.has_state).then_some(Sieve(&self.sites))
     }
 
-    /// The branch's site must have been reached.
+    /// The entry of a branch. Its site must have been reached.
     pub fn entry_mut(&mut self, branch: BranchId) -> &mut Entry {
         let index = self.sites[branch.site().0 as usize].record - 1;
         &mut self.archive.records[index as usize].sides[usize::from(branch.side())]
@@ -93,7 +97,7 @@ impl<'a> Scorer<'a> {
         run.hits.get(self.sites[site.0 as usize].position as usize).filter(|hit| hit.site == site)
     }
 
-    /// Whether a run that was cut short was on its way to something new.
+    /// Whether a run that was cut short had already taken a goal that no other run has.
     pub fn is_promising(&self, run: &Run) -> bool {
         let is_new = |hit: &Hit, side: bool| {
             let branch = hit.site.branch(side);
@@ -104,7 +108,8 @@ impl<'a> Scorer<'a> {
         run.hits.iter().any(|hit| is_new(hit, false) || is_new(hit, true))
     }
 
-    /// Keeps the input wherever it does best, and gives the run's flags their distances.
+    /// Archives the input for each branch that it improves, and fills in the distances of the run's
+    /// flags.
     #[inline(always)]
     pub fn score(&mut self, input: &[u128], run: &mut Run) -> Gain {
         let mut scoring = Scoring {
@@ -131,7 +136,7 @@ impl<'a> Scorer<'a> {
                 false => self.score_hit(hit, &mut scoring),
             }
         }
-        // In order, as one flag may be a cause of the next.
+        // Flags are scored in order, because one flag may be a cause of the next.
         for at in 0..self.flags.len() {
             let position = self.flags[at];
             if let Some(distance) =
@@ -191,7 +196,8 @@ impl<'a> Scorer<'a> {
         self.archive.records.push(Record { site, sides: [entry(false), entry(true)] });
         let index = self.archive.records.len();
         self.sites[site.0 as usize].record = index as u32;
-        // An arm with nothing to measure reports only when it is taken, but is in reach all the same.
+        // An arm with no distance reports only when it is taken, but is in reach as soon as its
+        // `match` is.
         for arm in self.graph.arms(site) {
             if self.sites[arm.0 as usize].record == 0 {
                 self.reach(arm, scoring);
@@ -238,7 +244,7 @@ impl<'a> Scorer<'a> {
 }
 
 impl Archive {
-    /// The archive of some inputs that were found in another way.
+    /// Builds the archive of inputs that were found in another way, by running each of them.
     pub fn of(inputs: &[Input], graph: &Graph, executor: &mut dyn Executor) -> Self {
         let mut scorer = Scorer::new(Self::default(), graph, false);
         let mut run = Run::default();

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// An id that is counted from zero.
 pub trait Dense: Copy {
-    /// Its number.
+    /// The id as a number.
     fn index(self) -> usize;
 }
 

@@ -5,23 +5,24 @@ use super::fitness::Distance;
 use super::graph::Graph;
 use super::run::Hit;
 
+/// What the scorer keeps for each site.
 #[derive(Clone, Copy, Default)]
 pub(super) struct SiteState {
-    /// One more than the index of its record, or zero.
+    /// One more than the index of the site's record in the archive, or zero if it has no record.
     pub record: u32,
-    /// Its index in the last run that reached it.
+    /// The site's index among the hits of the last run that reached it.
     pub position: u32,
     pub threshold: Threshold,
 }
 
-/// What it takes to beat a site's record, in a form that turns most runs away at a glance.
+/// What a hit needs in order to beat a site's record, in a form that rejects most hits at once.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Threshold {
-    /// A run that is at least this heavy has to come nearer. At zero, every run is looked at.
+    /// A run that is at least this heavy has to come nearer. With zero, no hit is rejected.
     weight: u32,
-    /// For each side, all ones if taking it would be new.
+    /// For each side, all bits are set if no run has covered it.
     missed: [u32; 2],
-    /// A run is no nearer if its distance is at least this.
+    /// A hit is no nearer if its distance is at least this.
     distance: u64,
 }
 
@@ -44,7 +45,8 @@ impl Threshold {
         }
     }
 
-    /// A count above one may make a stepping stone, so that is looked at too.
+    /// Whether the hit cannot improve the record. A count above one is never rejected, because it
+    /// may earn a stepping stone.
     #[inline(always)]
     pub fn rejects(&self, hit: &Hit, weight: u32) -> bool {
         let novelty = hit.taken[0] & (self.missed[0] | !1) | hit.taken[1] & (self.missed[1] | !1);
@@ -54,12 +56,12 @@ impl Threshold {
     }
 }
 
-/// Tells of a run that it adds nothing, before its hits have been copied.
+/// Lets an executor see that a run adds nothing to the archive, before it copies the run's hits.
 #[derive(Clone, Copy)]
 pub struct Sieve<'a>(pub(super) &'a [SiteState]);
 
 impl Sieve<'_> {
-    /// Whether each hit is of no interest, in a run of this input and cost.
+    /// Whether none of the hits can improve the archive, in a run of this input and cost.
     #[inline(always)]
     pub fn stops(self, mut hits: impl Iterator<Item = Hit>, input: &[u128], cost: u64) -> bool {
         let weight = weight(input, cost);
@@ -71,6 +73,7 @@ impl Sieve<'_> {
     }
 }
 
+/// An input's size plus its cost. Of two equally near inputs, the archive keeps the lighter.
 #[inline(always)]
 pub(super) fn weight(input: &[u128], cost: u64) -> u32 {
     (1 + input.len() as u64 + WEIGHT_OF_COST * cost).min(u64::from(u32::MAX) - 1) as u32

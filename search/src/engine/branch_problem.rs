@@ -1,4 +1,4 @@
-//! Reaching one branch, as a problem for the [general methods](crate::optimise).
+//! States the covering of one branch as a problem for the methods of [`optimise`].
 
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
@@ -9,9 +9,10 @@ use crate::input::{Domain, Input, IntKind, ParsedInput, Variable};
 use crate::optimise::{self, Random};
 use crate::stop::Stop;
 
-/// Losing a level costs as much as this many bits of distance.
+/// For annealing, losing one approach level is as bad as doubling the distance this many times.
 const LEVEL: f64 = 8.0;
-/// The neighbours that change the lengths and the variants of an input, which are no numbers.
+/// How many random mutations join the neighbours of an input that has lengths or variants, which
+/// steps of numbers cannot change.
 const RESHAPINGS: usize = 24;
 
 /// How a branch is stated as a problem.
@@ -19,20 +20,20 @@ const RESHAPINGS: usize = 24;
 pub struct Formulation {
     /// Whether the fitness only tells if the branch was taken.
     pub is_flat: bool,
-    /// The numbers of a first input are at most this far from zero.
+    /// If given, the numbers of a first input are at most this far from zero.
     pub within: Option<u64>,
-    /// An integer steps by each power of ten up to this.
+    /// If given, an integer steps only by the powers of ten up to this one.
     pub largest_step: Option<u64>,
 }
 
-/// Which inputs are the neighbours of one.
+/// Which inputs count as the neighbours of an input.
 #[derive(Clone, Copy)]
 pub(crate) enum Moves {
-    /// This many random mutants.
+    /// This many random mutations.
     Mutations(usize),
-    /// The steps of one number in decimal.
+    /// The steps of one number by powers of ten.
     Number(Variable),
-    /// Those of every number, and some mutants if there is more than numbers.
+    /// The steps of every number, and some mutations if the input is more than numbers.
     All,
 }
 
@@ -40,13 +41,16 @@ pub(crate) enum Moves {
 pub(crate) struct Buffers {
     /// The input whose neighbours were asked for last.
     pub parsed: ParsedInput,
-    /// Where each of its steps goes, and the word that it puts there.
+    /// For each step from that input, the index of the word that changes, and the new word.
     steps: Vec<(usize, u128)>,
     numbers: Vec<u128>,
     donor: ParsedInput,
 }
 
-/// It draws from the gate's generator, whose state a round keeps, and not from the one it is handed.
+/// The problem of covering `goal`.
+///
+/// Inputs are drawn from the evaluator's generator, and not from the one that a method passes in,
+/// because only the evaluator's is kept between rounds.
 pub(crate) struct BranchProblem<'s, 'a> {
     pub evaluator: &'s mut Evaluator<'a>,
     pub goal: BranchId,
@@ -56,12 +60,13 @@ pub(crate) struct BranchProblem<'s, 'a> {
 }
 
 impl BranchProblem<'_, '_> {
-    /// A generator for a method's own choices.
+    /// Derives a generator for a method's own choices.
     pub fn fork(&mut self) -> Random {
         Random::new(self.evaluator.random().next_u64())
     }
 
-    /// The fitness of an input, and the branch at which it turned away.
+    /// Runs an input. Returns its fitness and, unless it took the goal, the branch at which it
+    /// turned away.
     pub fn measure(&mut self, input: &[u128]) -> Result<(Fitness, Option<BranchId>), Stop> {
         self.evaluator.evaluate(input)?;
         Ok(match self.evaluator.approach(self.goal) {
@@ -149,7 +154,8 @@ impl optimise::Problem for BranchProblem<'_, '_> {
         let Buffers { parsed, donor, .. } = &*self.buffers;
         let grammar = self.evaluator.input().0;
         let pairs: Vec<_> = parsed.arguments(grammar).zip(donor.arguments(grammar)).collect();
-        // From the last, so that a new length moves none of those to come.
+        // Arguments are replaced from the last, so that a change of length moves none that is yet
+        // to come.
         for (own, other) in pairs.into_iter().rev() {
             if own.shape == other.shape && random.below(2) == 1 {
                 child.splice(
@@ -162,7 +168,8 @@ impl optimise::Problem for BranchProblem<'_, '_> {
 }
 
 impl optimise::Fitness for Fitness {
-    /// In bits, because d/(d+1) would make every move between large distances look harmless.
+    /// The loss is in bits, because with d/(d+1) every move between large distances would look
+    /// harmless.
     fn loss(self, worse: Self) -> f64 {
         match worse.level - self.level {
             0 => (worse.distance.to_f64() / self.distance.to_f64()).log2(),

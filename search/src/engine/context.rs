@@ -1,4 +1,4 @@
-//! The state that an evaluator is lent for one round, and that outlives it.
+//! What an evaluator borrows for a round: the random generator, seed values and counters.
 
 use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
@@ -10,13 +10,13 @@ use crate::random::Random;
 /// An overflow lies on no branch, so even a function that is covered at once gets this many inputs.
 pub(crate) const LEAST_EVALUATIONS: u64 = 48;
 
-/// What the gate works with.
+/// The state that an evaluator reads and updates, and that the campaign gets back after the round.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct RoundContext {
     pub random: Random,
     /// The operands that were seen at run time.
     pub operands: Constants,
-    /// What other targets have covered.
+    /// The branches that any target had covered when the round began.
     pub settled: BranchSet,
     /// Parts of inputs that did well for any target, sorted by their shapes.
     pub fragments: Vec<(ShapeId, Input)>,
@@ -26,21 +26,22 @@ pub(crate) struct RoundContext {
 /// The counts of one round.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Counters {
-    /// The evaluations of the rounds before it.
+    /// The number of evaluations in the target's earlier rounds.
     pub earlier: u64,
     pub most_evaluations: u64,
-    /// Whether it goes on when nothing is left to cover.
+    /// Whether the search goes on when nothing is left to cover.
     pub outlasts_coverage: bool,
     pub evaluations: u64,
-    /// Evaluations weighted by their cost. It stands in for time, and is the same on every run.
+    /// Evaluations weighted by their cost. Effort stands in for time, and is the same on every
+    /// machine.
     pub effort: u64,
-    /// The effort since the last clear improvement of the archive, or else since the start.
+    /// The effort since the last clear improvement of the archive, or else since the round began.
     pub idle: u64,
     pub gains: u64,
 }
 
 impl RoundContext {
-    /// For a search of one target that is no part of a campaign, and that its executor ends.
+    /// The context for a search outside a campaign, which only its executor ends.
     pub fn standalone(seed: u64) -> Self {
         Self {
             random: Random::seed_from_u64(seed),

@@ -1,24 +1,29 @@
-//! Saves the calls that cannot pay: repeats of a costly input, and runs far longer than any that
-//! has been of use.
+//! Avoids calls that cannot pay: repeats of a costly input, and runs far longer than any useful
+//! one.
 
 use crate::coverage::{Archive, Distance, WEIGHT_OF_COST};
 
-/// A call that costs less than this is cheaper than looking it up.
+/// Repeats are looked up only if a call usually costs this much. A cheaper call is quicker to
+/// rerun.
 const WORTH_A_LOOK_UP: u64 = 8;
 const REMEMBERED: usize = 1 << 13;
 /// No run is cut short at a lower cost than this.
 const LEAST_COST_LIMIT: u64 = 1_000;
-/// Runs that go on past that get one part in this many of the effort. So hangs are still found.
+/// Runs that go past the cost limit may finish within one part in this many of the effort, so that
+/// hangs are still found.
 const LONG_SHARE: u64 = 8;
-/// What a target's first round may spend on them regardless.
+/// The effort that a target's first round may spend on long runs, beyond that share.
 const FIRST_ALLOWANCE: u64 = 150_000;
 
+/// Tracks what calls cost during one round.
 pub(crate) struct CostLimiter {
     /// A moving mean of the cost of a call, in sixteenths.
     usual_cost: u64,
-    /// The hashes of recent inputs, each in the place that it chooses.
+    /// The hashes of recent inputs, as a direct-mapped cache.
     seen: Vec<u64>,
+    /// The cost at which a run is cut short.
     cost_limit: u64,
+    /// The total cost of the runs that were allowed past the limit.
     long_runs: u64,
     allowance: u64,
 }

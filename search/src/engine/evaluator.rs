@@ -1,4 +1,4 @@
-//! The one gate that every evaluation passes. It counts, feeds the archive, and stops the search.
+//! Runs every input of a search: counts it, scores it against the archive, and says when to stop.
 
 use serde::{Deserialize, Serialize};
 
@@ -13,13 +13,15 @@ use crate::input::{Constants, Grammar, ParsedInput, Sampler, Scratch, ShapeId};
 use crate::random::{Random, RngExt};
 use crate::stop::Stop;
 
-/// A few slow runs must not look like a long search without progress. Those that fail count for
-/// more, as they may each have run up to the limit on steps.
+/// The most idle effort that one run adds, so that a few slow runs do not look like a long search
+/// without progress. A failing run may add more, as it may have run up to the limit on steps.
 const MOST_IDLE_PER_RUN: u64 = 100;
 const MOST_IDLE_PER_FAILURE: u64 = 1_000;
-/// A logged run costs this much more, with the work that is then done on its log.
+/// The extra effort of a logged run, which stands for the work that is then done on the log.
 const LOG_COST: u64 = 4;
 
+/// An algorithm's view of one target during one round. Methods such as [`took`](Self::took) and
+/// [`approach`](Self::approach) answer for the input that ran last.
 pub(crate) struct Evaluator<'a> {
     problem: &'a Problem,
     target: &'a Target,
@@ -74,13 +76,14 @@ impl<'a> Evaluator<'a> {
         self.scorer.archive
     }
 
-    /// Runs an input. It stops the search once the budget is spent or nothing is left to cover.
+    /// Runs an input. Returns [`Stop`] once the budget is spent or nothing is left to cover.
     #[inline]
     pub fn evaluate(&mut self, input: &[u128]) -> Result<(), Stop> {
         self.run_and_score(input, None, true)
     }
 
-    /// The same for an input whose result is not wanted, so that a repeat can be passed over.
+    /// Runs an input only for the archive's sake. The caller must not ask about the run afterwards,
+    /// because a repeat is skipped and hits may be left out.
     #[inline]
     pub fn offer(&mut self, input: &[u128]) -> Result<(), Stop> {
         if self.limiter.is_repeat(input) {
@@ -97,6 +100,8 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
+    /// Runs an input within the cost limit, and scores it. A run that is cut short is repeated in
+    /// full if it looks promising or the round can afford it.
     #[inline(always)]
     fn run_and_score(
         &mut self,
@@ -169,7 +174,7 @@ impl<'a> Evaluator<'a> {
         Ok(self.approach(goal).map_or(Fitness::WORST, |(fitness, _)| fitness))
     }
 
-    /// How near the last run came to `goal`, and the branch that it would have had to take.
+    /// How near the last run came to `goal`, and the branch at which it turned away.
     pub fn approach(&mut self, goal: BranchId) -> Option<(Fitness, BranchId)> {
         self.dependences.take_if(|(known, _)| *known != goal);
         let (_, dependences) =
@@ -186,7 +191,7 @@ impl<'a> Evaluator<'a> {
             .is_some_and(|hit| hit.taken[usize::from(branch.side())] > 0)
     }
 
-    /// The open goals whose sites the last run reached, each with how often, and its distance.
+    /// The open goals whose sites the last run reached.
     pub fn misses(&self) -> impl Iterator<Item = Miss> {
         self.selector.reached.iter().filter_map(|&goal| {
             let hit = self.scorer.hit(&self.run, goal.site())?;
@@ -199,7 +204,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// A branch to aim at, and how often it has been picked for this purpose in vain.
+    /// Picks a branch to aim at. Also returns how often it was picked for this purpose in vain.
     pub fn pick_goal(&mut self, purpose: Purpose) -> Option<(BranchId, u16)> {
         let (goal, tries) =
             self.selector.pick(purpose, &mut self.scorer, &mut self.context.random)?;
@@ -214,7 +219,8 @@ impl<'a> Evaluator<'a> {
         Some(self.scorer.archive.input(self.scorer.entry(goal)?.input))
     }
 
-    /// Makes `parsed` any input from the archive, if it has one. Newer and shorter are likelier.
+    /// Sets `parsed` to a random input from the archive, and returns whether there was one. Newer
+    /// and shorter inputs are likelier.
     pub fn pick_archived(&mut self, parsed: &mut ParsedInput) -> bool {
         let archive = &self.scorer.archive;
         let random = &mut self.context.random;
@@ -243,6 +249,7 @@ impl<'a> Evaluator<'a> {
             .is_some()
     }
 
+    /// Sets `parsed` to an input of this target.
     pub fn parse(&self, parsed: &mut ParsedInput, input: &[u128]) {
         parsed.set(&self.problem.grammar, self.target.input, input);
     }
@@ -284,7 +291,7 @@ impl<'a> Evaluator<'a> {
         self.limiter.is_cheap()
     }
 
-    /// Whether values may come from anywhere but the fitness.
+    /// Whether inputs may use literals and operands. Otherwise only the fitness guides the search.
     pub fn is_seeding(&self) -> bool {
         self.problem.seeding
     }
@@ -297,7 +304,7 @@ impl<'a> Evaluator<'a> {
         self.context.random.one_in(chances)
     }
 
-    /// That of this round.
+    /// The effort that this round has spent.
     pub fn effort(&self) -> u64 {
         self.context.counters.effort
     }
@@ -312,7 +319,7 @@ impl<'a> Evaluator<'a> {
         &self.selector.open
     }
 
-    /// Those whose sites have been reached, and the steps towards them.
+    /// The open goals whose sites have been reached, and the guides that lead towards goals.
     pub fn reached_goals(&self) -> &[BranchId] {
         &self.selector.reached
     }

@@ -1,5 +1,5 @@
-//! Which branch to aim at next. One that does not yield gives way to those that have been tried
-//! less (Arcuri, 2018).
+//! Picks the branch to aim at next. Branches that have been tried less are preferred, so that an
+//! infeasible one does not take the whole budget (Arcuri, 2018).
 
 use crate::coverage::{BranchId, BranchSet, Distance, Graph, Scorer, Target};
 use crate::random::{Random, RngExt};
@@ -7,19 +7,23 @@ use crate::random::{Random, RngExt};
 /// Of this many branches, the one that has been tried least is picked.
 const TOURNAMENT: usize = 4;
 
-/// Each has its own count of tries, so that a new goal is solved for however often it was mutated.
+/// Why a goal is picked. Each purpose has its own count of tries, so that a goal is still solved
+/// for after many mutations have failed.
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
     Vary,
     Solve,
 }
 
+/// The goals of one target, by how near the search is to them. Rebuilt when a run finds something
+/// new.
 pub(crate) struct GoalSelector {
     /// The goals that the target has yet to cover.
     pub open: Vec<BranchId>,
-    /// Those whose sites have been reached, and the guides that no target has taken.
+    /// The open goals whose sites have been reached, and the guides that no target has taken.
     pub reached: Vec<BranchId>,
-    /// What only another target has covered. It may be on the way to something new.
+    /// The branches of callees that only other targets have covered. They may lead to something
+    /// new.
     covered_elsewhere: Vec<BranchId>,
 }
 
@@ -37,6 +41,8 @@ impl GoalSelector {
         Self { open, reached, covered_elsewhere }
     }
 
+    /// Picks a branch and counts the try. Returns the branch, and its earlier tries for this
+    /// purpose.
     pub fn pick(
         &self,
         purpose: Purpose,

@@ -16,7 +16,7 @@ pub(crate) fn descend(
 ) -> Result<(), Stop> {
     let Variable { at, domain } = variable;
     let level = best.level;
-    // Takes a step if it is better, and says how it compared.
+    // Tries a step, keeps it if it is better, and returns how its fitness compared.
     let mut step = |up: bool, by: u128, best: &mut Fitness| {
         let old = input[at];
         let before = *best;
@@ -30,7 +30,8 @@ pub(crate) fn descend(
         }
         Ok(fitness.cmp(&before))
     };
-    // Exploratory moves. They grow while they change nothing, as after a division or in a float.
+    // Exploratory moves find the direction. They grow while the fitness stays the same, as it does
+    // after a division or in the low bits of a float.
     let mut scale = 0;
     let up = loop {
         let ahead = step(true, 1 << scale, best)?;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::integer::Integer;
 
-/// Of each kind. A new one then pushes out the oldest.
+/// How many constants of each kind are kept. A further one pushes out the oldest.
 const CAPACITY: usize = 256;
 
 /// A literal or an operand.

@@ -1,4 +1,4 @@
-//! The parts of inputs that covered something new, kept for every target to reuse. Without it, each
+//! Keeps the parts of inputs that covered something new, for every target to reuse. Otherwise each
 //! method of a type would have to find out for itself which strings the type's parser accepts.
 
 use std::collections::BTreeMap;
@@ -10,12 +10,14 @@ use super::parsed::ParsedInput;
 use crate::random::Random;
 
 const MOST_OF_A_SHAPE: usize = 256;
-/// A round is handed this many of each shape, and this many in all.
+/// A round gets at most this many fragments of each shape, and about `LARGEST_SAMPLE` in all.
 const SAMPLE_OF_A_SHAPE: usize = 24;
 const LARGEST_SAMPLE: usize = 300;
-/// A smaller part is as easily drawn afresh, and a larger one is slow to pass around.
+/// The sizes of fragments, in words. A smaller one is as easily drawn afresh, and a larger one is
+/// slow to send.
 const SIZES: std::ops::RangeInclusive<usize> = 2..=300;
 
+/// The fragments of each shape, oldest first.
 #[derive(Default)]
 pub(crate) struct FragmentPool(BTreeMap<ShapeId, Vec<Input>>);
 
@@ -31,7 +33,7 @@ impl FragmentPool {
         }
     }
 
-    /// A sample of the parts that fit into an input of this shape, sorted by their shapes.
+    /// Draws fragments that fit somewhere in an input of this shape, sorted by their shapes.
     pub fn sample(
         &self,
         grammar: &Grammar,

@@ -20,7 +20,8 @@ pub enum Shape {
     Int(IntRange),
     /// A float.
     Float(FloatRange),
-    /// A sequence. A string is one of characters, and an array one of a single length.
+    /// A sequence. A string is a list of characters, and an array is a list whose `min` is its
+    /// `max`.
     List {
         /// The shape of each item.
         item: ShapeId,
@@ -56,7 +57,7 @@ impl std::ops::Index<ShapeId> for Grammar {
 }
 
 impl Grammar {
-    /// Adds a shape. Equal shapes get the same id, so a value of one can be copied to the other.
+    /// Adds a shape. Equal shapes get the same id, so values can be copied between their places.
     pub fn add(&mut self, shape: Shape) -> ShapeId {
         ShapeId(self.shapes.iter().position(|known| *known == shape).unwrap_or_else(|| {
             self.shapes.push(shape);
@@ -77,7 +78,7 @@ impl Grammar {
         self.parts(shape, value).for_each(|(shape, part)| self.encode(shape, part, words));
     }
 
-    /// The tree that some words stand for.
+    /// Decodes the words that [`encode`](Self::encode) gave.
     pub fn decode(&self, shape: ShapeId, words: &[u128]) -> Value {
         self.read(shape, &mut words.iter().copied())
     }
@@ -100,7 +101,7 @@ impl Grammar {
         }
     }
 
-    /// There is one if the shape is a number.
+    /// The values that a shape may take, if it is a number.
     #[inline]
     pub(crate) fn domain(&self, shape: ShapeId) -> Option<Domain> {
         match self[shape] {
@@ -110,7 +111,7 @@ impl Grammar {
         }
     }
 
-    /// How many of the words the value at their start has.
+    /// The number of words in the value that `words` start with.
     fn size(&self, shape: ShapeId, words: &[u128]) -> usize {
         match &self[shape] {
             Shape::Int(_) | Shape::Float(_) => 1,
@@ -122,7 +123,8 @@ impl Grammar {
         }
     }
 
-    /// Where some of the items are, in the words of a list after its length.
+    /// The range of words that a range of a list's items takes. `words` start after the list's
+    /// length.
     #[inline]
     pub(crate) fn span(&self, item: ShapeId, words: &[u128], items: Range<usize>) -> Range<usize> {
         if self.domain(item).is_some() {
@@ -133,7 +135,8 @@ impl Grammar {
         start..skip(start, items.len())
     }
 
-    /// Whether a value of this shape can have a list of alternatives, as a sequence of calls is.
+    /// Whether a value of this shape can contain a list of variants, which is how a sequence of
+    /// calls is encoded.
     pub(crate) fn has_calls(&self, shape: ShapeId) -> bool {
         let is_calls = |shape| matches!(self[shape], Shape::List { item, .. } if matches!(self[item], Shape::Variants(_)));
         self.reachable(shape).into_iter().any(is_calls)
@@ -193,8 +196,8 @@ impl Grammar {
         found
     }
 
-    /// Appends a value of another variant than the one that `words` start with. It keeps each field
-    /// for which that one has a place, and `fill` appends the rest.
+    /// Converts the variant that `words` start with into variant `index`, and appends that to
+    /// `new`. Fields of a shape that both variants have are kept, and `fill` appends the others.
     pub(crate) fn recast(
         &self,
         shape: ShapeId,
@@ -225,7 +228,8 @@ impl Grammar {
         }
     }
 
-    /// A value of another variant, with as much of this one as it has a place for.
+    /// Converts a value into variant `index`. Fields that both variants have are kept, and the
+    /// others are the simplest.
     pub fn as_variant(&self, shape: ShapeId, words: &[u128], index: usize) -> Value {
         let mut new = Input::new();
         self.recast(shape, words, index, &mut new, &mut |shape, new| {
@@ -250,6 +254,6 @@ impl Grammar {
     }
 }
 
-/// An input as [flat words](Grammar::encode). The search works on these, so that a copy is one
+/// An input as [flat words](Grammar::encode). The search works on words, so that a copy is one
 /// `memcpy` and the harness reads them as they are.
 pub type Input = Vec<u128>;

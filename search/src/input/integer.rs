@@ -11,9 +11,9 @@ const SURROGATES: std::ops::RangeInclusive<u128> = 0xd800..=0xdfff;
 /// An integer of no particular type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Integer {
-    /// Whether it is below zero.
+    /// Whether the integer is below zero.
     pub negative: bool,
-    /// Its absolute value.
+    /// The absolute value.
     pub magnitude: u128,
 }
 
@@ -36,12 +36,12 @@ impl std::fmt::Display for Integer {
 }
 
 impl Integer {
-    /// In two's complement.
+    /// The integer in two's complement.
     pub(crate) fn word(self) -> u128 {
         if self.negative { self.magnitude.wrapping_neg() } else { self.magnitude }
     }
 
-    /// Appends its characters in decimal.
+    /// Appends the integer in decimal, a word for each character.
     pub(crate) fn spell(self, words: &mut Vec<u128>) {
         words.extend(self.negative.then_some(u128::from('-')));
         let start = words.len();
@@ -74,7 +74,7 @@ pub enum IntKind {
 /// The values that an integer may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct IntRange {
-    /// How its ordinals are read.
+    /// How the range's ordinals are read.
     pub kind: IntKind,
     /// The least ordinal.
     pub min: u128,
@@ -109,7 +109,7 @@ impl IntRange {
         Integer { negative: ordinal < self.zero(), magnitude: ordinal.abs_diff(self.zero()) }
     }
 
-    /// Between an ordinal and two's complement, either way.
+    /// Converts an ordinal to two's complement, or back.
     pub(crate) fn flip(&self, word: u128) -> u128 {
         word ^ self.zero()
     }
@@ -130,7 +130,7 @@ impl IntRange {
         ((word as i128) << unused >> unused) as u128
     }
 
-    /// Whether it is of characters or of bytes.
+    /// Whether the range holds characters or bytes.
     pub(crate) fn is_text(&self) -> bool {
         self.kind == IntKind::Char || self.max == 0xff
     }
@@ -154,17 +154,17 @@ impl IntRange {
         self.clamp(if up { ordinal.saturating_add(by) } else { ordinal.saturating_sub(by) })
     }
 
-    /// How many bits it takes to span the range.
+    /// The number of bits that span the range.
     pub(crate) fn bits(&self) -> u32 {
         128 - (self.max - self.min).leading_zeros()
     }
 
-    /// The simplest value: zero, or the letter `a`, or the nearest to it.
+    /// The simplest value: zero or the letter `a`, or else the value in the range that is nearest.
     pub(crate) fn origin(&self) -> u128 {
         self.clamp(if self.kind == IntKind::Char { 'a' as u128 } else { self.zero() })
     }
 
-    /// The values that read best, best first.
+    /// The values that read best in a test, best first.
     pub(crate) fn simple_values(&self) -> Vec<u128> {
         let values: Vec<u128> = match self.kind {
             IntKind::Char => "abc012AB .-é".chars().map(u128::from).collect(),
@@ -173,7 +173,8 @@ impl IntRange {
         values.into_iter().filter(|&value| self.clamp(value) == value).collect()
     }
 
-    /// How far a value can be lowered. One that already reads well stays where it is.
+    /// How far shrinking can move a value towards the origin. A character that reads well stays
+    /// put.
     pub(crate) fn room(&self, ordinal: u128) -> u128 {
         let reads_well = self.kind == IntKind::Char && self.simple_values().contains(&ordinal);
         if reads_well { 0 } else { ordinal.abs_diff(self.origin()) }

@@ -1,4 +1,4 @@
-//! Mutations of a list, be it of characters or of calls.
+//! Mutations of a list, whether of characters, numbers or calls.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use super::parsed::{ParsedInput, Part, replace};
 use super::sampler::Sampler;
 use crate::random::RngExt;
 
-/// The items in a range give way to so many that were put in a buffer.
+/// A range of items to replace, and the number of new items, which are in a separate buffer.
 type Splice = (Range<usize>, usize);
 
 impl Sampler<'_> {
@@ -50,7 +50,7 @@ impl Items<'_, '_, '_> {
         let domain = self.sampler.grammar.domain(self.item);
         let len = self.len;
         let random = &mut *self.sampler.random;
-        // A parser mostly wants more at the end, and so does a sequence of calls.
+        // The end is favoured, because a parser or a sequence of calls usually needs more there.
         let at = if random.one_in(4) && !is_array {
             len
         } else {
@@ -88,7 +88,7 @@ impl Items<'_, '_, '_> {
         new.extend_from_slice(&self.words[self.sampler.grammar.span(self.item, self.words, items)]);
     }
 
-    /// Puts copies of a run of its own items at a place.
+    /// Inserts copies of a run of the list's own items at `at`, or overwrites the items there.
     fn repeat(&mut self, at: usize, overwrites: bool, new: &mut Input) -> Splice {
         let random = &mut *self.sampler.random;
         let size = (random.of_any_scale(3) as usize).min(self.len);
@@ -116,7 +116,7 @@ impl Items<'_, '_, '_> {
         (run.clone(), run.len())
     }
 
-    /// Takes a run from a list of another input.
+    /// Copies in a run of items from a list of another input, or from a fragment.
     fn splice(
         &mut self,
         list: Part,
@@ -152,7 +152,7 @@ impl Items<'_, '_, '_> {
         (replaced, end - start)
     }
 
-    /// Changes the number around a place in a text, or else the case of the letter there.
+    /// Changes the decimal number around a place in a text, or else the case of the letter there.
     fn edit_text(&mut self, domain: Domain, at: usize, new: &mut Input) -> Splice {
         let digit =
             |at: &usize| self.words[*at].checked_sub(b'0'.into()).filter(|&digit| digit < 10);
@@ -168,7 +168,7 @@ impl Items<'_, '_, '_> {
         let whole =
             Domain::Int(IntRange::of(false, if self.sampler.random.one_in(4) { 64 } else { 12 }));
         Integer::from(self.sampler.vary(whole, n.min(u64::MAX.into()))).spell(new);
-        // A field of a fixed width keeps it.
+        // Usually pads with zeroes, because the field may have a fixed width.
         while new.len() < count && !self.sampler.random.one_in(8) {
             new.insert(0, b'0'.into());
         }

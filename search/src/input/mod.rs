@@ -1,4 +1,7 @@
 //! Inputs: the grammar that they follow, and the ways to draw and mutate them.
+//!
+//! An input has two forms. The search works on flat words, an [`Input`]. Shrinking and the writing
+//! of tests work on a tree, a [`Value`]. A [`Grammar`] converts between them.
 
 mod constants;
 mod fragment_pool;

@@ -7,8 +7,8 @@ use super::sampler::Sampler;
 use crate::random::RngExt;
 
 impl Sampler<'_> {
-    /// Makes `child` a copy of `parent` that is changed in one place or a few. Parts of `donor`,
-    /// which may be the parent, are copied in.
+    /// Sets `child` to a copy of `parent` that is changed in one place or a few. A change may copy
+    /// in a part of `donor`, which may be the parent itself.
     pub fn mutate(&mut self, parent: &ParsedInput, donor: &ParsedInput, child: &mut Input) {
         child.clear();
         child.extend_from_slice(&parent.words);
@@ -25,7 +25,8 @@ impl Sampler<'_> {
         }
     }
 
-    /// Returns whether the parts may have moved.
+    /// Changes one part of `words`. Returns whether parts may have moved, which makes `layout`
+    /// stale.
     #[inline]
     fn change_one(&mut self, layout: &ParsedInput, donor: &ParsedInput, words: &mut Input) -> bool {
         let Some(&index) = self.random.pick(&layout.weighted_parts) else { return false };
@@ -37,7 +38,7 @@ impl Sampler<'_> {
             self.scratch.words = new;
             return true;
         };
-        // Copying makes equal arguments, which drawing them at random almost never does.
+        // Copying a number makes equal arguments, which random draws almost never do.
         words[part.start] = match self.seeds.is_some() && self.random.one_in(8) {
             true => self.borrowed_number(domain, donor).unwrap_or(words[part.start]),
             false => self.vary(domain, words[part.start]),
@@ -45,7 +46,7 @@ impl Sampler<'_> {
         false
     }
 
-    /// `new` is an empty buffer.
+    /// Changes a list or a variant. `new` is an empty buffer.
     fn reshape(&mut self, part: Part, donor: &ParsedInput, words: &mut Input, new: &mut Input) {
         let is_copied = self.seeds.is_some() && self.random.one_in(12);
         match (&self.grammar[part.shape], is_copied.then(|| self.like(part, donor)).flatten()) {
@@ -65,7 +66,8 @@ impl Sampler<'_> {
         replace(words, part.start..part.end, new);
     }
 
-    /// Any of the donor's words will do for an integer, so a list's length can be an argument too.
+    /// Picks a number of the donor. Any word will do for an integer, so that an argument can become
+    /// equal to a list's length.
     fn borrowed_number(&mut self, domain: Domain, donor: &ParsedInput) -> Option<u128> {
         match domain {
             Domain::Int(range) => {

@@ -4,17 +4,18 @@ use serde::{Deserialize, Serialize};
 
 use super::integer::{IntKind, IntRange};
 
-/// The values that a float may take. NaN is among them only if neither end is bounded.
+/// The values that a float may take. NaN is included only if neither end is bounded.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FloatRange {
     /// The least value.
     pub min: f64,
     /// The greatest value.
     pub max: f64,
-    /// Whether it is an `f32`.
+    /// Whether the float is an `f32`.
     pub single: bool,
 }
 
+/// The values that a number of either kind may take.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Domain {
     Int(IntRange),
@@ -24,7 +25,7 @@ pub(crate) enum Domain {
 /// A number in an input.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Variable {
-    /// The index of its word.
+    /// The index of the number's word in the input.
     pub at: usize,
     pub domain: Domain,
 }
@@ -34,7 +35,8 @@ pub(crate) fn float_of(word: u128) -> f64 {
 }
 
 impl FloatRange {
-    /// The word of the nearest value. An `f32` has one NaN, as its bits would not survive as an `f64`.
+    /// The word of the value in the range that is nearest to `x`. All NaNs of an `f32` become one,
+    /// because their bits would not survive as an `f64`.
     pub(crate) fn word(&self, x: f64) -> u128 {
         let Self { min, max, single } = *self;
         let fitted = match x {
@@ -67,7 +69,7 @@ impl Domain {
         }
     }
 
-    /// Whether it is a character or a byte.
+    /// Whether the number is a character or a byte.
     pub fn is_text(&self) -> bool {
         matches!(self, Self::Int(range) if range.is_text())
     }
@@ -84,7 +86,8 @@ impl Domain {
         }
     }
 
-    /// The word that has some of those bits flipped, or the nearest one.
+    /// Flips the bits of `mask` in the number's [pattern](Self::pattern), and fits the result into
+    /// the range.
     #[inline]
     pub fn flipped(&self, word: u128, mask: u128) -> u128 {
         let pattern = self.pattern(word) ^ mask;
@@ -95,7 +98,8 @@ impl Domain {
         }
     }
 
-    /// Floats of one sign order as their bits do, so they have ordinals too.
+    /// Maps a word to a `u128` that orders as the number does. Floats of one sign order as their
+    /// bits do, so they have ordinals too.
     pub fn ordinal(&self, word: u128) -> u128 {
         match self {
             Self::Int(range) => range.flip(word),
@@ -106,7 +110,7 @@ impl Domain {
         }
     }
 
-    /// The word that is so many ordinals away, or as far as there is one.
+    /// Moves a word up or down by some ordinals, and stops at the end of the range.
     #[inline]
     pub fn step(&self, word: u128, up: bool, by: u128) -> u128 {
         let ordinal = self.ordinal(word);
@@ -123,8 +127,8 @@ impl Domain {
         }
     }
 
-    /// The number, plus and minus each power of ten that matters to it. An integer takes no step
-    /// above `largest`.
+    /// Overwrites `neighbours` with the number plus and minus each power of ten that changes it. An
+    /// integer takes no step above `largest`.
     pub fn decimal_neighbours(&self, word: u128, largest: u128, neighbours: &mut Vec<u128>) {
         neighbours.clear();
         match (self, float_of(word)) {
@@ -135,7 +139,8 @@ impl Domain {
                     .extend(steps.flat_map(|by| [true, false].map(|up| self.step(word, up, by))));
             }
             (Self::Float(range), x) if x.is_finite() => {
-                // A float has digits around its own size, and the way to zero is by division.
+                // A float steps at the digits that it has at its own size, and nears zero by
+                // division.
                 let size = x.abs().max(1.0).log10() as i32;
                 let steps = (size - 15..=size + 2).map(|power| 10f64.powi(power));
                 let moves = steps.flat_map(|by| [x + by, x - by]).chain([x / 1e3, x / 1e30, -x]);

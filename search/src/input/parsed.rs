@@ -1,7 +1,7 @@
 //! An input, with a table of its parts.
 //!
-//! No word holds the size of what follows it, but for a list's own length. So a part can be
-//! replaced by one of another size without touching anything around it.
+//! Only a list's own length says how much follows it. So a part can be replaced by one of another
+//! size without touching anything around it.
 
 use std::ops::Range;
 
@@ -14,25 +14,27 @@ pub(crate) struct Part {
     pub shape: ShapeId,
     pub start: usize,
     pub end: usize,
-    /// How many lists it is inside.
+    /// The number of lists that the part is inside.
     pub depth: u32,
-    /// The index of the first part that is not inside it.
+    /// The index of the first later part that is not inside this one.
     next: u32,
 }
 
+/// An input's words, and where each of its parts starts and ends.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ParsedInput {
     pub words: Input,
-    /// Each comes before those inside it.
+    /// Each part comes before the parts inside it.
     pub parts: Vec<Part>,
-    /// The indices of the parts, each as often as it deserves to be mutated.
+    /// Indices into `parts`. Each is repeated in proportion to how often its part should be
+    /// mutated.
     pub weighted_parts: Vec<u32>,
 }
 
 /// A list of numbers in an input.
 #[derive(Clone, Copy)]
 pub(crate) struct NumberList {
-    /// The index of its length, which its items follow.
+    /// The index of the list's length word, which the items follow.
     pub start: usize,
     pub len: usize,
     pub min: usize,
@@ -61,7 +63,7 @@ impl ParsedInput {
         self.add_part(grammar, shape, 0, 0);
     }
 
-    /// Adds the part that starts at `start` and those inside it, and returns its end.
+    /// Adds the part that starts at `start`, and the parts inside it. Returns where the part ends.
     fn add_part(&mut self, grammar: &Grammar, shape: ShapeId, start: usize, depth: u32) -> usize {
         let index = self.parts.len();
         let first = self.words.get(start).map_or(0, |&word| word as usize);
@@ -87,7 +89,8 @@ impl ParsedInput {
         };
         self.parts[index].end = end;
         self.parts[index].next = self.parts.len() as u32;
-        // The arguments of a call must not drown in the many steps that prepare its receiver.
+        // Parts outside any list count double, or the many calls that prepare a receiver would get
+        // most of the mutations.
         let weight = if depth == 0 { 2 * weight } else { weight };
         self.weighted_parts.extend(std::iter::repeat_n(index as u32, weight));
         end
@@ -109,7 +112,8 @@ impl ParsedInput {
         })
     }
 
-    /// The parts that are the arguments of the call. With several variations, those of this one.
+    /// The parts that are the arguments of the call. If the target can be called in several ways,
+    /// they belong to the way that this input chose.
     pub fn arguments<'a>(&'a self, grammar: &Grammar) -> impl Iterator<Item = Part> + use<'a> {
         let record = usize::from(matches!(grammar[self.parts[0].shape], Shape::Variants(_)));
         let count = if let Shape::Record(fields) = &grammar[self.parts[record].shape] {
@@ -122,7 +126,7 @@ impl ParsedInput {
         indices.take(count).map(|at| self.parts[at])
     }
 
-    /// The numbers that are in no row.
+    /// The numbers that are not items of a list of numbers.
     pub fn scalars<'a>(&'a self, grammar: &'a Grammar) -> impl Iterator<Item = Variable> + 'a {
         self.parts.iter().filter_map(|part| {
             Some(Variable { at: part.start, domain: grammar.domain(part.shape)? })
@@ -138,7 +142,7 @@ impl ParsedInput {
     }
 }
 
-/// As `Vec::splice`, which is slower.
+/// Replaces a range of words. This does what `Vec::splice` does, and is faster.
 #[inline]
 pub(crate) fn replace(words: &mut Input, range: Range<usize>, with: &[u128]) {
     let old_len = words.len();

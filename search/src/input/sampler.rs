@@ -9,19 +9,19 @@ use super::number::{Domain, FloatRange};
 use super::parsed::{ParsedInput, Part};
 use crate::random::{Random, RngExt};
 
-/// Draws and varies the inputs of one target.
+/// Draws and mutates the inputs of one target.
 pub(crate) struct Sampler<'a> {
     pub grammar: &'a Grammar,
     pub root: ShapeId,
     pub random: &'a mut Random,
-    /// The constants to draw from. Without any, every value of a number is as likely as another.
+    /// The sets of constants to draw from. With `None`, numbers are drawn uniformly.
     pub seeds: Option<[&'a Constants; 4]>,
-    /// Values to reuse, sorted by their shapes.
+    /// Parts of earlier inputs to reuse, sorted by their shapes.
     pub fragments: &'a [(ShapeId, Input)],
     pub scratch: &'a mut Scratch,
 }
 
-/// Buffers that outlive a mutation, so that it allocates nothing.
+/// Buffers that are reused, so that a mutation allocates nothing.
 #[derive(Default)]
 pub(crate) struct Scratch {
     pub(super) words: Input,
@@ -29,13 +29,14 @@ pub(crate) struct Scratch {
 }
 
 impl<'a> Sampler<'a> {
-    /// Overwrites `input` with a new one.
+    /// Overwrites `input` with a random input.
     pub fn draw(&mut self, input: &mut Input) {
         input.clear();
         self.value(self.root, 0, input);
     }
 
-    /// The same, with numbers at or beside their limits, where overflows are.
+    /// Overwrites `input` with a random input whose integers are at or beside their limits, where
+    /// overflows are.
     pub fn draw_extreme(&mut self, input: &mut Input) {
         self.draw(input);
         if self.seeds.is_some() {
@@ -50,7 +51,8 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    /// Appends a value. A list inside `depth` others is kept shorter, or sizes would multiply.
+    /// Appends a random value. A list inside `depth` other lists is kept shorter, or sizes would
+    /// multiply.
     pub(super) fn value(&mut self, shape: ShapeId, depth: u32, words: &mut Input) {
         match &self.grammar[shape] {
             Shape::Int(range) => words.push(range.flip(self.integer(range))),
@@ -84,7 +86,7 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    /// Now and then, appends a value that did well elsewhere, such as a string that parses.
+    /// Now and then appends a fragment, such as a string that parses. Returns whether it did.
     fn reuse(&mut self, shape: ShapeId, words: &mut Input) -> bool {
         let part = (!self.fragments.is_empty() && self.random.one_in(3))
             .then(|| self.fragment(shape))
@@ -98,7 +100,7 @@ impl<'a> Sampler<'a> {
         self.random.pick(&self.fragments[start..end]).map(|(_, part)| &part[..])
     }
 
-    /// One of the constants that `kind` selects. Later ones are likelier, as they are the newer.
+    /// Picks one of the constants that `kind` selects. The newest constants are likelier.
     fn seed<T>(&mut self, kind: impl Fn(&'a Constants) -> &'a [T]) -> Option<&'a T> {
         let sets = self.seeds?;
         let first = self.random.below(4);
@@ -107,7 +109,7 @@ impl<'a> Sampler<'a> {
         self.random.pick(&list[recent..])
     }
 
-    /// An ordinal.
+    /// Draws an integer, as an ordinal of its range.
     pub(super) fn integer(&mut self, range: &IntRange) -> u128 {
         let from_origin =
             |up: bool, by| Some(range.step(range.origin(), up || range.origin() == range.min, by));
@@ -141,7 +143,8 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    /// A constant, its negation, or a neighbour: a comparison has a boundary on each side.
+    /// Draws a constant, its negation, or a neighbour, since a comparison has a boundary on each
+    /// side.
     fn seeded_integer(&mut self, range: &IntRange) -> Option<u128> {
         let mut n = match range.is_text() && self.random.one_in(2) {
             true => {
@@ -169,7 +172,7 @@ impl<'a> Sampler<'a> {
         (first as usize + self.random.below(last as usize - first as usize + 1)) as u128
     }
 
-    /// A word.
+    /// Draws a float, as a word.
     pub(super) fn float(&mut self, range: &FloatRange) -> u128 {
         let FloatRange { min, max, single } = *range;
         let (tiny, huge) = match single {
@@ -182,7 +185,7 @@ impl<'a> Sampler<'a> {
             _ if self.seeds.is_none() => None,
             0..2 => self.seed(|set| &set.floats).map(|x| x * sign),
             2 if self.random.one_in(2) => self.seed(|set| &set.integers).map(|n| n.to_f64() * sign),
-            // Numerical code spells a float by its bits, or by the high half of them.
+            // Numerical code often writes a float as its bits, or as the high half of them.
             2 => self.seed(|set| &set.integers).map(|n| match u32::try_from(n.magnitude) {
                 Ok(bits) if single => f64::from(f32::from_bits(bits)) * sign,
                 Ok(high) => f64::from_bits(u64::from(high) << 32) * sign,
@@ -208,7 +211,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// Appends the items of a constant: a string, a slice, or a number written in decimal. Returns
-    /// how many they are.
+    /// the number of items.
     pub(super) fn token(&mut self, item: ShapeId, words: &mut Input) -> usize {
         let Shape::Int(range) = &self.grammar[item] else { return 0 };
         let start = words.len();
@@ -228,7 +231,7 @@ impl<'a> Sampler<'a> {
         words.len() - start
     }
 
-    /// The words of one of the donor's parts that has the same shape.
+    /// Picks a part of the donor that has the same shape as `part`, and returns its words.
     pub(super) fn like<'d>(&mut self, part: Part, donor: &'d ParsedInput) -> Option<&'d [u128]> {
         let (before, after) = donor.parts.split_at(self.random.below(donor.parts.len()));
         let found = after.iter().chain(before).find(|other| other.shape == part.shape)?;

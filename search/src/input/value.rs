@@ -1,9 +1,9 @@
-//! An input as a tree, which is how it is shrunk and written.
+//! An input as a tree, the form in which it is shrunk and written into a test.
 
 use serde::{Deserialize, Serialize};
 
-/// A tree that follows a [`Shape`](super::Shape). It has no aliasing, so whatever is built from
-/// it passes the borrow checker.
+/// A tree that follows a [`Shape`](super::Shape). No two nodes alias, so whatever is built from the
+/// tree passes the borrow checker.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Value {
     /// An integer, a `bool` or a `char`, as an ordinal of its [`IntRange`](super::IntRange).
@@ -17,7 +17,7 @@ pub enum Value {
 }
 
 impl Value {
-    /// The items of a list or a record. Anything else has none.
+    /// The items of a list, or the fields of a record. Empty for any other value.
     pub fn items(&self) -> &[Value] {
         match self {
             Self::List(items) => items,
@@ -25,7 +25,7 @@ impl Value {
         }
     }
 
-    /// The ordinal of an integer. Anything else gives zero.
+    /// The ordinal of an integer. Zero for any other value.
     pub fn ordinal(&self) -> u128 {
         match self {
             Self::Int(ordinal) => *ordinal,

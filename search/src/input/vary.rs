@@ -7,7 +7,7 @@ use super::sampler::Sampler;
 use crate::random::RngExt;
 
 impl Sampler<'_> {
-    /// A number near this one, or a new one.
+    /// Draws a number near `word`, or a new number.
     #[inline]
     pub fn vary(&mut self, domain: Domain, word: u128) -> u128 {
         let up = self.random.one_in(2);

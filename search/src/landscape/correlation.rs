@@ -1,8 +1,9 @@
-//! Ranks, and the figures that come of them.
+//! Rank correlations, and shares of steps.
 
 use super::walks::Step;
 
-/// The rank of each value, from one for the least. Equal values share the mean of their ranks.
+/// The rank of each value, where the least has rank one. Equal values share the mean of their
+/// ranks.
 pub fn ranks<T: PartialOrd>(values: &[T]) -> Vec<f64> {
     let mut order: Vec<_> = (0..values.len()).collect();
     order.sort_by(|&a, &b| values[a].partial_cmp(&values[b]).expect("no value is NaN"));
@@ -15,7 +16,7 @@ pub fn ranks<T: PartialOrd>(values: &[T]) -> Vec<f64> {
     ranks
 }
 
-/// Spearman's correlation.
+/// Spearman's correlation, or `None` if either side never varies.
 pub(super) fn of_ranks<A: PartialOrd, B: PartialOrd>(
     pairs: impl Iterator<Item = (A, B)>,
 ) -> Option<f64> {
@@ -29,7 +30,7 @@ pub(super) fn of_ranks<A: PartialOrd, B: PartialOrd>(
     (spread > 0.0).then(|| moment(&first, &second) / spread)
 }
 
-/// At lag 1 (Weinberger, 1990).
+/// The correlation of the fitness before each step with the fitness after it (Weinberger, 1990).
 pub(super) fn autocorrelation<'a>(steps: impl Iterator<Item = &'a Step>) -> Option<f64> {
     of_ranks(steps.map(|step| (step.from.fitness, step.to.fitness)))
 }

@@ -1,7 +1,7 @@
 //! Looks for local optima beside a solution, with steps of no round size.
 //!
-//! Hill climbing steps by powers of ten. On a landscape whose period is one of those, such as
-//! Rastrigin's, it goes from valley to valley and never sees the ridges.
+//! Hill climbing steps by powers of ten. On a landscape with such a period, such as Rastrigin's
+//! function, it goes from valley to valley and never sees the ridges.
 
 use crate::coverage::{BranchId, Fitness};
 use crate::engine::BranchProblem;
@@ -16,9 +16,10 @@ const SCALES: [f64; 7] = [1e-2, 1e-1, 1e0, 1e1, 1e2, 1e3, 1e5];
 const FIRST_STEP: f64 = 0.0137;
 const HALVINGS: u32 = 24;
 const LONGEST_DESCENT: u32 = 200;
-/// So many distinct optima at one scale are no accident of a polynomial.
+/// This many distinct optima at one scale mean a rugged landscape. A usual polynomial has fewer.
 const RUGGED: usize = 4;
-/// A descent that has lost all but this share of its gap has found a root, which floats can miss.
+/// A descent that ends within this share of its first gap has found a root, even if no float is
+/// exactly on it.
 const ROOT: f64 = 1e-4;
 
 /// The branch whose distance has local optima along some number of the solution, if there is one.
@@ -67,7 +68,8 @@ impl Line<'_, '_, '_> {
         measured
     }
 
-    /// Where a descent ends, if that is between two higher points and short of the goal.
+    /// Descends from offset `at`. Returns the end and its critical branch, if the end is a local
+    /// optimum that misses the goal.
     fn descend(&mut self, mut at: f64, mut step: f64) -> Result<Option<(f64, BranchId)>, Stop> {
         let least_step = match self.variable.domain {
             Domain::Int(_) => 1.0,
@@ -86,7 +88,7 @@ impl Line<'_, '_, '_> {
                 critical_branch = in_the_way;
                 continue;
             }
-            // A neighbour that falls back to an earlier predicate says nothing of this one.
+            // A neighbour that turns away at another predicate says nothing about this predicate.
             is_in_a_dip |=
                 nearest > fitness && sides.iter().all(|((_, other), _)| *other == critical_branch);
             if step > least_step {

@@ -1,6 +1,6 @@
 //! Measures the fitness landscape of each branch of a target, to tell why it is hard to reach.
 //!
-//! A step is one of hill climbing's. Correlations are of ranks, because fitness is a pair and
+//! A step is one move of hill climbing. Correlations are of ranks, because fitness is a pair and
 //! d/(d+1) hides the differences between large distances.
 
 mod correlation;
@@ -25,37 +25,38 @@ pub use correlation::ranks;
 pub use slice::{Axis, Slice};
 pub use verdict::Verdict;
 
-/// What is to be measured.
+/// The settings for measuring the landscapes of one target.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Survey {
-    /// The branches.
+    /// The branches to measure.
     pub goals: Vec<BranchId>,
-    /// That of the random generator.
+    /// The seed of the random generator.
     pub seed: u64,
-    /// The evaluations for finding solutions first.
+    /// The budget of the search that first looks for solutions.
     pub evaluations: u64,
-    /// The steps of the random walk, for each branch.
+    /// The number of random steps for each branch.
     pub steps: usize,
     /// Whether the fitness only tells if the branch was taken.
     pub is_flat: bool,
-    /// The arguments to plot, by their positions. With none, the first that hold numbers.
+    /// The positions of the arguments to plot. If empty, the first that hold numbers are plotted.
     pub arguments: Vec<usize>,
     /// How far the plot goes to each side.
     pub span: u64,
 }
 
-/// The landscape of one branch. A correlation is missing where one of its sides never varies.
+/// The landscape of one branch. A correlation is `None` where one of its sides never varies.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Landscape {
-    /// Which branch.
+    /// The branch.
     pub goal: BranchId,
-    /// An input that takes it, if one is known.
+    /// An input that takes the branch, if one is known.
     pub solution: Option<Input>,
-    /// Of the fitness before a step with that after it.
+    /// The correlation of the fitness before a random step with the fitness after it.
     pub autocorrelation: Option<f64>,
     /// Of the steps that miss the branch, the share that leave the fitness as it was.
     pub plateau_share: Option<f64>,
-    /// Of the fitness with the distance to the nearest known solution (Jones and Forrest, 1995).
+    /// The correlation of the fitness with the distance to the nearest known solution (Jones and
+    /// Forrest, 1995).
     pub fitness_distance_correlation: Option<f64>,
     /// The share of random inputs that take the branch.
     pub chance: f64,
@@ -63,14 +64,14 @@ pub struct Landscape {
     pub failure_share: f64,
     /// How many climbs were made from random inputs, and how many of them took the branch.
     pub climbs: (usize, usize),
-    /// What it all comes to.
+    /// The kind of landscape that the figures show.
     pub verdict: Verdict,
     /// The fitness around the solution, or else around the nearest input.
     pub slice: Option<Slice>,
 }
 
-/// Counts the runs and the failures among them. A run that is cut short is one, and has still taken
-/// its branches.
+/// Counts runs and failures. A run that was cut short counts as a failure, and keeps the branches
+/// that it took.
 struct CountingExecutor<'a> {
     executor: &'a mut dyn Executor,
     counts: &'a Cell<[u32; 2]>,
@@ -87,7 +88,7 @@ impl Executor for CountingExecutor<'_> {
 }
 
 impl Survey {
-    /// Measures each branch, for as long as the executor goes on.
+    /// Measures each branch in turn, until the executor stops.
     pub fn run(
         &self,
         problem: &Problem,
@@ -134,7 +135,7 @@ impl Survey {
         let solution = closest
             .filter(|one| one.fitness.is_zero())
             .map(|one| simplest_solution(problem, one.input));
-        // Inputs from the search get to the predicates that a random one never would.
+        // Inputs from the search reach predicates that random inputs never would.
         let mut archived: Vec<_> = archive.entries().map(|(_, entry)| entry.input.0).collect();
         archived.sort_unstable();
         archived.dedup();

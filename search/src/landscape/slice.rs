@@ -7,28 +7,28 @@ use crate::engine::BranchProblem;
 use crate::input::{Domain, Input, ParsedInput, Variable, float_of};
 use crate::stop::Stop;
 
-/// The points to each side of the centre.
+/// The number of points to each side of the centre.
 const REACH: i32 = 20;
 
 /// A grid of fitness values.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Slice {
-    /// The input that it goes through.
+    /// The input at the centre of the grid.
     pub centre: Input,
-    /// That of the columns, and then that of the rows if there are several.
+    /// The axis of the columns, and then the axis of the rows if there are several rows.
     pub axes: Vec<Axis>,
-    /// Row by row. There is none where the function was not entered.
+    /// The fitness at each point, row by row. `None` where the function was not entered.
     pub fitness: Vec<Option<Fitness>>,
 }
 
-/// A number that varies.
+/// The number of an input that varies along one axis.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Axis {
-    /// The position of the argument that it is in.
+    /// The position of the argument that holds the number.
     pub argument: usize,
-    /// Which of that argument's numbers it is, if the argument is more than a number.
+    /// Which of the argument's numbers varies, if the argument is more than one number.
     pub number: Option<usize>,
-    /// Its values in rising order, as text.
+    /// The number's values in rising order, as text.
     pub values: Vec<String>,
 }
 
@@ -39,7 +39,7 @@ struct Number {
     variable: Variable,
 }
 
-/// There is none if the arguments hold no number.
+/// Measures the grid around `centre`. Returns `None` if the arguments hold no number.
 pub(super) fn cut(
     problem: &mut BranchProblem,
     centre: Input,

@@ -1,4 +1,4 @@
-//! From the measurements to a plain word.
+//! Classifies a landscape from its measurements.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,21 +9,22 @@ use crate::coverage::BranchId;
 /// A predicate without a gradient is no obstacle if this share of the steps, or of the random
 /// inputs, get past it anyway.
 const EASY: f64 = 0.1;
-/// Below this autocorrelation of the steps that change a predicate's distance, they are noise.
+/// If the steps that change a predicate's distance have a lower autocorrelation, the distance is
+/// noise.
 const RUGGED: f64 = 0.4;
-/// Jones and Forrest's bound for a misleading problem.
+/// Jones and Forrest call a problem misleading at this fitness-distance correlation or below.
 const MISLEADING: f64 = -0.15;
 
-/// What a search for a branch is up against. Each but the first names the branch that is in the way.
+/// The kind of a landscape. Each kind but `Smooth` names the branch that is in the way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Verdict {
-    /// Following the fitness leads there.
+    /// Following the fitness leads to the goal.
     Smooth,
     /// A step changes the distance erratically, or climbs end on local optima.
     Rugged(BranchId),
     /// The fitness leads away from the solutions, or to none.
     Deceptive(BranchId),
-    /// There is no gradient. Without a branch, no input even gets into the function.
+    /// There is no gradient. `None` means that no input even enters the function.
     Plateau(Option<BranchId>),
 }
 
@@ -78,7 +79,7 @@ fn stays(step: &Step) -> bool {
     step.from.critical_branch == step.to.critical_branch
 }
 
-/// Whether a barrier's distance never changes, and few steps get past it.
+/// Whether a critical branch's distance never changes, and few steps get past the branch.
 fn is_flat(steps: &[Step]) -> bool {
     let mut stayed = steps.iter().filter(|step| stays(step));
     let ahead = steps.iter().filter(|step| step.to.fitness <= step.from.fitness);

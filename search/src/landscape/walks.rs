@@ -11,10 +11,10 @@ use crate::stop::Stop;
 
 /// The random walk starts again after this many steps, so that it sees the whole space.
 const WALK_LENGTH: usize = 20;
-/// The steps that are tried at each predicate.
+/// The number of steps that are tried at each critical branch.
 const PROBES: usize = 400;
 const CLIMBS: usize = 12;
-/// A climb ends after this many evaluations, or this many passes that gained nothing.
+/// A climb ends after this many evaluations, or after `PATIENCE` passes that gained nothing.
 const LONGEST_CLIMB: usize = 20_000;
 const PATIENCE: u32 = 3;
 const MOST_SOLUTIONS: usize = 64;
@@ -22,7 +22,7 @@ const MOST_SOLUTIONS: usize = 64;
 #[derive(Clone, Copy)]
 pub struct Point {
     pub fitness: Fitness,
-    /// The branch that it would have had to take next.
+    /// The branch at which the run turned away from the goal.
     pub critical_branch: Option<BranchId>,
 }
 
@@ -35,22 +35,22 @@ pub struct Step {
 pub struct ClimbEnd {
     pub input: Input,
     pub point: Point,
-    /// Otherwise it was still gaining.
+    /// Whether the climb had stopped gaining, and did not just run out of evaluations.
     pub is_stuck: bool,
-    /// Whether no neighbour has another fitness.
+    /// Whether every neighbour that gets as far has the same fitness.
     pub is_level: bool,
 }
 
 #[derive(Default)]
 pub struct Sample {
     pub walk: Vec<Step>,
-    /// For each barrier, steps from the inputs that it turns away.
+    /// For each critical branch, steps from inputs that turned away there.
     pub probes: BTreeMap<BranchId, Vec<Step>>,
     pub climbs: Vec<ClimbEnd>,
-    /// Where each leg of the walk began.
+    /// The random input at which each walk began.
     starts: Vec<(Input, Fitness)>,
     solutions: Vec<Input>,
-    /// Some inputs that each barrier turns away.
+    /// For each critical branch, some inputs that turned away there.
     turned_away: BTreeMap<BranchId, Vec<(Input, Point)>>,
 }
 
@@ -120,7 +120,8 @@ impl Sample {
         }
         let mut is_level = true;
         for index in 0..problem.neighbours(&at.solution) {
-            // One that falls back to an earlier predicate says nothing of this one.
+            // A neighbour that turns away at an earlier predicate says nothing about this
+            // predicate.
             let fitness = at.try_neighbour(problem, index, random)?;
             is_level &= fitness == at.fitness || fitness.level > at.fitness.level;
         }
@@ -157,8 +158,8 @@ impl Sample {
     }
 }
 
-/// The gaps between the numbers of two inputs, each as a share of its range. A number that only one
-/// of them has counts as one.
+/// Sums the gaps between the numbers of two inputs, each as a share of its range. A number that
+/// only one input has counts as one.
 fn distance(a: &[(u128, u32)], b: &[(u128, u32)]) -> f64 {
     let gaps =
         a.iter().zip(b).map(|(a, b)| (a.0.abs_diff(b.0) as f64 / f64::from(a.1).exp2()).min(1.0));
@@ -175,7 +176,8 @@ fn random_step(problem: &mut BranchProblem, input: &mut Input, random: &mut Rand
     }
 }
 
-/// Takes steps from inputs that one barrier turns away. One that stays there is a start in its turn.
+/// Takes random steps from inputs that turn away at one branch. A step that still turns away there
+/// becomes a further start.
 fn probe(
     problem: &mut BranchProblem,
     mut inputs: Vec<(Input, Point)>,

@@ -7,33 +7,33 @@ use crate::mutation::Goal;
 
 /// A test that could be written.
 pub struct Candidate {
-    /// The goals that it meets in the function that it calls.
+    /// The goals that the test meets in the function that it calls.
     pub own: Vec<Goal>,
-    /// Those that it meets in any other.
+    /// The goals that the test meets in other functions.
     pub others: Vec<Goal>,
-    /// It is chosen only for what no test of an earlier rank meets.
+    /// The test is chosen only for goals that no test of a better rank meets.
     pub rank: Rank,
-    /// What it costs to read and to run. It must not be zero.
+    /// What the test costs to read and to run. Must not be zero.
     pub weight: usize,
 }
 
 /// How good a test a call makes, best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
-    /// It returns, and is made in the usual way.
+    /// The call returns, and is made in the usual way.
     Plain,
-    /// It returns, but takes something unusual, such as a writer that fails.
+    /// The call returns, but takes something unusual, such as a writer that fails.
     Unusual,
-    /// It fails.
+    /// The call fails.
     Fails,
 }
 
 /// A test that should be written.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Choice {
-    /// Its index among the candidates.
+    /// The test's index among the candidates.
     pub candidate: usize,
-    /// The goals that it was chosen for. Shrinking it must keep these.
+    /// The goals that the test was chosen for, which shrinking must keep.
     pub goals: Vec<Goal>,
 }
 
@@ -43,11 +43,13 @@ impl Candidate {
     }
 }
 
-/// Each function's tests meet its own goals, so that they stand alone. Any test may then meet
-/// those of callees. Ties go to the earlier candidate.
+/// Chooses tests that together meet every goal of the candidates.
+///
+/// A function's own goals are met by its own tests, so that those stand alone. Any test may then
+/// meet the goals of callees. Ties go to the earlier candidate.
 pub fn choose_tests(candidates: &[Candidate]) -> Vec<Choice> {
     let mut chosen: Vec<usize> = Vec::new();
-    // Each goal, with the terms on which it was first met.
+    // Each goal that is met, with the `rank` and the `own_only` of the pass that first met it.
     let mut met = BTreeMap::new();
     for rank in [Rank::Plain, Rank::Unusual, Rank::Fails] {
         for own_only in [true, false] {
@@ -56,7 +58,7 @@ pub fn choose_tests(candidates: &[Candidate]) -> Vec<Choice> {
                     met.entry(goal).or_insert((rank, own_only));
                 });
             };
-            // A test that is written anyway meets more for free.
+            // The tests that are already chosen meet further goals for free.
             chosen.iter().for_each(|&at| meet(at, &mut met));
             let priority = |at: usize, met: &BTreeMap<_, _>| {
                 let new = candidates[at].goals(own_only).filter(|goal| !met.contains_key(goal));
@@ -64,7 +66,7 @@ pub fn choose_tests(candidates: &[Candidate]) -> Vec<Choice> {
             };
             let ranked = (0..candidates.len()).filter(|&at| candidates[at].rank == rank);
             let mut queue: BinaryHeap<_> = ranked.map(|at| priority(at, &met)).collect();
-            // A worth only ever falls, so just the best offer needs a fresh look.
+            // A priority only ever falls, so only the top of the queue has to be computed again.
             while let Some(queued @ (1.., Reverse(at))) = queue.pop() {
                 match priority(at, &met) {
                     fresh if fresh < queued => queue.push(fresh),
@@ -85,7 +87,8 @@ pub fn choose_tests(candidates: &[Candidate]) -> Vec<Choice> {
     assign(chosen.into_iter().map(|at| (at, required(at))).collect())
 }
 
-/// Drops the tests that later choices made needless, and gives each goal to the first that is left.
+/// Drops the tests that later choices made needless, and gives each goal to the first test that is
+/// left.
 fn assign(mut tests: Vec<(usize, BTreeSet<Goal>)>) -> Vec<Choice> {
     let mut counts: BTreeMap<Goal, usize> = BTreeMap::new();
     tests

@@ -1,18 +1,18 @@
-//! Makes an input as small as it can be while it still does its job.
+//! Shrinks an input, while a predicate on it still holds.
 //!
 //! Each accepted step is strictly simpler, so shrinking ends. Numbers also move in groups, because
-//! `y == x - 50` holds on only if both go down together.
+//! `y == x - 50` stays true only if both go down together.
 
 use crate::input::{FloatRange, Grammar, IntKind, IntRange, Node, Shape, ShapeId, Value};
 use crate::stop::Stop;
 
-/// Pairs are tried among this many parts at most.
+/// Only this many parts of an input are tried in pairs.
 const MOST_PAIRED: usize = 8;
-/// Runs of every length up to this are removed from a list.
+/// Runs of items are removed at every length up to this one. Longer runs go by halves.
 const SHORT_RUN: usize = 4;
 
-/// The simplest input found for which `keeps` holds. It must hold for `input`. When it gives
-/// `Stop`, the best so far is returned.
+/// Returns the simplest input found for which `keeps` holds. `keeps` must hold for `input`. If
+/// `keeps` gives `Stop`, the best input so far is returned.
 pub fn shrink(
     grammar: &Grammar,
     shape: ShapeId,
@@ -33,7 +33,7 @@ struct Shrinker<'a> {
 }
 
 impl Shrinker<'_> {
-    /// Returns whether anything got simpler.
+    /// Tries each kind of simplification once. Returns whether anything got simpler.
     fn pass(&mut self) -> Result<bool, Stop> {
         let before = self.accepted;
         self.structure()?;
@@ -66,7 +66,8 @@ impl Shrinker<'_> {
         Ok(accepted)
     }
 
-    /// Parents come before their parts, so a change moves only the nodes that are yet to come.
+    /// Simplifies lists, records and variants. Parents come before their parts, so a change moves
+    /// only nodes that are yet to come.
     fn structure(&mut self) -> Result<(), Stop> {
         let mut nodes = self.nodes();
         let grammar = self.grammar;
@@ -98,7 +99,7 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    /// Tries the simpler variants, each with as much of this one as it has a place for.
+    /// Tries each earlier variant in place of a node, with the fields that the two share.
     fn recast(&mut self, node: &Node) -> Result<(), Stop> {
         let value = self.best.at(&node.path);
         let &Value::Variant(index, _) = value else { return Ok(()) };
@@ -194,7 +195,8 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    /// A float is simpler if it prints shorter, and then if it is smaller.
+    /// Tries simpler values for a float. One is simpler if it prints shorter, or as short and is
+    /// smaller.
     fn float(&mut self, node: &Node, (min, max): (f64, f64), single: bool) -> Result<(), Stop> {
         let Value::Float(current) = *self.best.at(&node.path) else { return Ok(()) };
         let narrow = |x: f64| if single { f64::from(x as f32) } else { x };

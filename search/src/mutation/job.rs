@@ -1,8 +1,8 @@
 //! One target's search for inputs that kill mutants.
 //!
-//! To kill a mutant, a run must reach it, change the state there, and carry that change to its
-//! result (DeMillo and Offutt, 1991). The gap leads to the second; a walk among the inputs that get
-//! that far looks for the third.
+//! To kill a mutant, a run must reach it, infect the state there, and propagate that change to the
+//! result (DeMillo and Offutt, 1991). The [`Gap`] guides the search to an infection. A random walk
+//! among the infecting inputs then looks for propagation.
 
 use std::collections::BTreeMap;
 
@@ -14,26 +14,29 @@ use crate::input::{Constants, Input, ParsedInput, Sampler, Scratch, ShapeId};
 use crate::random::{Random, RngExt};
 use crate::stop::Stop;
 
-/// A mutant that is not the one being aimed at is tried ever less often after this many misses.
+/// A mutant that is not being aimed at is tried ever less often after it has survived this many
+/// inputs.
 const FREE_TRIES: usize = 12;
+/// A walk picks its parents anew after this many inputs.
 const CHILDREN: usize = 6;
-/// After this many inputs, a walk whose changes never show starts over.
+/// A walk whose infections never propagate starts over after this many inputs.
 const PATIENCE: usize = 10 * CHILDREN;
-/// A walk may move to an input that is this many words longer.
+/// A walk may move to an input that is longer by fewer than this many words.
 const GROWTH: usize = 12;
 
-/// A piece of a [`MutantSearch`](crate::Hunt). Like a round, it can run in any process, and run again.
+/// A piece of a [`MutantSearch`](super::MutantSearch). Like a round, a job can run in any process,
+/// and can be run again after a crash.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct MutantJob {
-    /// Which target.
+    /// The target that is called.
     pub target: TargetId,
     pub(crate) random: Random,
-    /// The inputs to start from. Each is tried as it is, if there is no quarry yet.
+    /// Known inputs. A job without `aims` replays them, and any other job borrows parts of them.
     pub(crate) pool: Vec<Input>,
     pub(crate) fragments: Vec<(ShapeId, Input)>,
-    /// The mutants to aim at, each with inputs that killed its neighbours.
+    /// The mutants to aim at, one after another.
     pub(crate) aims: Vec<Aim>,
-    /// What each may cost.
+    /// The effort for each aim, or for the whole replay.
     pub(crate) effort: u64,
     pub(crate) settled: MutantSet,
     pub(crate) nearest_inputs: BTreeMap<MutantId, NearestInput>,
@@ -58,7 +61,7 @@ pub(crate) struct NearestInput {
 }
 
 impl MutantJob {
-    /// Runs it, and returns it with what it found.
+    /// Runs the job, and returns it with what it found.
     pub fn run(mut self, problem: &Problem, examiner: &mut dyn Examiner) -> Self {
         let pool = std::mem::take(&mut self.pool);
         let fragments = std::mem::take(&mut self.fragments);
@@ -89,6 +92,7 @@ impl MutantJob {
         Ok(())
     }
 
+    /// Mutates the nearest input of one mutant, until that mutant is killed or its effort is spent.
     fn search_for(
         &mut self,
         Aim { mutant, hints }: Aim,
@@ -158,7 +162,8 @@ impl MutantJob {
         Ok(())
     }
 
-    /// What carried a change at a nearby site to the result is likely to carry this one.
+    /// Restarts a mutant's walk from `hint`. An input that propagated a nearby mutant's infection
+    /// is likely to propagate this one's too.
     fn start_over(
         &mut self,
         mutant: MutantId,
@@ -175,7 +180,8 @@ impl MutantJob {
         Ok(())
     }
 
-    /// Tries an input on every live mutant that it infects, and keeps it where it leads.
+    /// Tries an input on the live mutants that it infects, and keeps it for each mutant that it has
+    /// come nearest to.
     fn attempt(
         &mut self,
         input: &[u128],

@@ -1,8 +1,8 @@
 //! Shares the search for killing inputs among targets, once their branches have been searched.
 //!
-//! First each target tries what its archive holds. Then each live mutant is chased by the targets
-//! that came nearest, with more effort in each stage. As in a campaign, a wave depends only on
-//! those before it.
+//! First each target replays its archive. Then, in stages of rising effort, each live mutant goes
+//! to the targets that came nearest to it. As in a campaign, a wave of jobs depends only on the
+//! waves before it.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -14,43 +14,47 @@ use crate::coverage::{Archive, Problem, TargetId};
 use crate::input::{FragmentPool, Input};
 use crate::random::{Random, RngExt};
 
-/// The effort for each live mutant in each stage. The last ones follow only while stages kill.
+/// The effort for each live mutant in each stage. After the first `SURE_STAGES`, a stage follows
+/// only if the one before it killed a mutant.
 const STAGES: [u64; 6] = [200, 800, 3_200, 12_800, 51_200, 204_800];
 const SURE_STAGES: usize = 3;
-/// A target tries its smallest inputs before the first stage, and all of them before this one.
+/// Before the first stage, each target replays its inputs, smallest first, within this effort.
 const FIRST_REPLAY_EFFORT: u64 = 8_000;
-/// Before this stage, a target tries all its inputs, within the effort that follows.
+/// Before this stage, each target replays its inputs again, within `FULL_REPLAY_EFFORT`.
 const FULL_REPLAY_STAGE: usize = 2;
 const FULL_REPLAY_EFFORT: u64 = 400_000;
-/// A chase may start over from the inputs that killed this many mutants on each side of its own.
+/// A mutant's hints are the inputs that killed this many mutants on each side of it.
 const NEIGHBOURS: usize = 3;
-/// Waves are small, so that a mutant that many targets reach is mostly killed once.
+/// The number of jobs in a wave. It is small, so that a mutant that many targets reach is seldom
+/// killed twice.
 const WAVE: usize = 8;
-/// A chase has this effort at most, so that one target can use many cores.
+/// The most effort of one job, so that one target can use many cores.
 const LONGEST_JOB: u64 = 400_000;
-/// A chase takes this many inputs along to borrow from.
+/// The number of inputs that a job takes along to borrow parts from.
 const DONORS: usize = 96;
 
 /// The search for inputs that kill a crate's mutants.
 pub struct MutantSearch<'a> {
     problem: &'a Problem,
     random: Random,
+    /// For each target, its known inputs.
     pools: Vec<Vec<Input>>,
     nearest_inputs: Vec<BTreeMap<MutantId, NearestInput>>,
-    /// For each target, the place in its pool of the input that killed each mutant.
+    /// For each target and each mutant that it killed, the index of the killing input in the
+    /// target's pool.
     killers: Vec<BTreeMap<MutantId, usize>>,
     fragment_pool: FragmentPool,
-    /// The chases of this stage that are yet to go out: a target, its quarry, and the effort.
+    /// The jobs of this stage that are yet to be given out.
     pending: VecDeque<PendingJob>,
     stage: usize,
     kills_before: usize,
     inputs_left: u64,
-    /// Those that are dead, or not wanted.
+    /// The mutants that are dead, or not wanted.
     settled: MutantSet,
-    /// The target whose own code a mutant is in.
+    /// Gives the target whose own code a mutant is in.
     owner: &'a dyn Fn(MutantId) -> Option<TargetId>,
-    /// Those that only another target has killed. Their owners go on for the first stages, or
-    /// their own tests would check little.
+    /// The mutants that only another target has killed, each with its owner. The owner keeps trying
+    /// for the first stages, or its own tests would check little.
     killed_elsewhere: BTreeMap<MutantId, TargetId>,
     kills: Vec<Kill>,
 }
@@ -74,17 +78,17 @@ struct Contender {
 
 /// The first input that was found to kill a mutant.
 pub struct Kill {
-    /// The mutant.
+    /// The mutant that was killed.
     pub mutant: MutantId,
     /// The target that the input is for.
     pub target: TargetId,
-    /// The input.
+    /// The killing input.
     pub input: Input,
 }
 
 impl<'a> MutantSearch<'a> {
-    /// Starts from each target's archive. It tries `most_inputs` new ones at most, and leaves the
-    /// `unwanted` mutants alone.
+    /// Starts from each target's archive. The search tries at most `most_inputs` new inputs, and
+    /// ignores the `unwanted` mutants.
     pub fn new(
         problem: &'a Problem,
         archives: &[Archive],
@@ -124,7 +128,7 @@ impl<'a> MutantSearch<'a> {
         }
     }
 
-    /// The next chases. There are none when the hunt is over.
+    /// Plans the next jobs. The list is empty when the search is over.
     pub fn next_wave(&mut self) -> Vec<MutantJob> {
         let mut wave = Vec::new();
         while wave.len() < WAVE
@@ -147,7 +151,8 @@ impl<'a> MutantSearch<'a> {
             || (self.stage <= SURE_STAGES && self.killed_elsewhere.get(&mutant) == Some(&target))
     }
 
-    /// Gives each live mutant to the target that came nearest, and to any other that reaches it.
+    /// Gives each live mutant to the target that came nearest, and to a random target that reaches
+    /// it. Returns false if no stage is left.
     fn plan_a_stage(&mut self) -> bool {
         let has_killed =
             std::mem::replace(&mut self.kills_before, self.kills.len()) < self.kills.len();
@@ -173,7 +178,7 @@ impl<'a> MutantSearch<'a> {
                 })
             });
         }
-        // An input costs some effort, so this keeps the count of inputs too.
+        // Each input costs some effort, so a limit on effort also limits the number of inputs.
         let effort = effort.min(self.inputs_left / (2 * candidates.len().max(1) as u64));
         let mut assigned = vec![Vec::new(); self.nearest_inputs.len()];
         for (mutant, targets) in candidates.into_iter().filter(|_| effort > 0) {
@@ -227,7 +232,8 @@ impl<'a> MutantSearch<'a> {
         }
     }
 
-    /// Takes a chase that has been run. Those of a wave must come back in the order they went out.
+    /// Takes the results of a job. The jobs of a wave must be merged in the order they were given
+    /// out.
     pub fn merge(&mut self, MutantJob { target, nearest_inputs, kills, inputs, .. }: MutantJob) {
         self.inputs_left = self.inputs_left.saturating_sub(inputs);
         for (mutant, nearest) in nearest_inputs {

@@ -7,7 +7,8 @@ use super::problem::{Fitness, Problem};
 use super::random::Random;
 use crate::stop::Stop;
 
-/// A worse neighbour is taken with a chance that falls as the search cools.
+/// The settings of simulated annealing, which takes a worse neighbour with a chance that falls as
+/// the search cools.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Annealing {
     /// The first temperature. A loss of this size is then taken about one time in three.
@@ -25,7 +26,7 @@ impl Default for Annealing {
 }
 
 impl Annealing {
-    /// The moves at one temperature. Returns whether any changed the fitness; if not, it is frozen.
+    /// Makes the moves of one temperature. Returns whether any of them changed the fitness.
     pub(crate) fn iterate<P: Problem>(
         &self,
         iteration: u32,

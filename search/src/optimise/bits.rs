@@ -25,14 +25,15 @@ impl BitString {
         (0..len).map(|_| random.below(2) == 1).collect()
     }
 
-    /// The lowest `len` bits of a number's code. It panics if `len` is above 64.
+    /// The lowest `len` bits of a number's code. Panics if `len` is above 64.
     pub fn of_number(number: u64, len: usize, coding: Coding) -> Self {
         assert!(len <= 64, "a number has 64 bits at most");
         let code = if coding == Coding::Gray { number ^ number >> 1 } else { number };
         (0..len).rev().map(|bit| code >> bit & 1 == 1).collect()
     }
 
-    /// The number in some of the bits. It panics if they are more than 64, or past the end.
+    /// Decodes a range of the bits as a number. Panics if the range is longer than 64, or past the
+    /// end.
     pub fn number(&self, bits: Range<usize>, coding: Coding) -> u64 {
         assert!(bits.len() <= 64, "a number has 64 bits at most");
         let carried = u64::from(coding == Coding::Gray);
@@ -57,7 +58,7 @@ impl Clone for BitString {
         Self(self.0.clone())
     }
 
-    // The derived one would allocate for each neighbour.
+    // The derived `clone_from` would allocate for each neighbour.
     fn clone_from(&mut self, source: &Self) {
         self.0.clone_from(&source.0);
     }
@@ -90,13 +91,13 @@ pub struct Bits<F> {
 }
 
 impl<F: FnMut(&BitString) -> f64> Bits<F> {
-    /// Its strings have this length.
+    /// The problem over strings of `len` bits.
     pub fn new(len: usize, fitness: F) -> Self {
         Self { len, fitness }
     }
 }
 
-/// The methods of a problem over the bit strings whose length is its field `len`.
+/// Implements the moves of a `Problem` over bit strings whose length is `self.len`.
 macro_rules! bit_moves {
     () => {
         fn random_solution(&mut self, random: &mut Random) -> BitString {

@@ -6,7 +6,7 @@ use std::hash::Hash;
 use super::problem::{Problem, same_moves};
 use crate::stop::Stop;
 
-/// Remembers the fitness of solutions. It pays where an evaluation costs more than a look-up.
+/// Remembers the fitness of solutions, which pays where an evaluation costs more than a look-up.
 ///
 /// A look-up still counts against the budget of [`solve`](super::solve()), so a search always ends.
 pub struct Cached<P: Problem> {
@@ -17,12 +17,12 @@ pub struct Cached<P: Problem> {
 }
 
 impl<P: Problem> Cached<P> {
-    /// Once it holds `capacity` solutions, it forgets them all.
+    /// Wraps a problem. The cache is emptied whenever it holds `capacity` solutions.
     pub fn new(problem: P, capacity: usize) -> Self {
         Self { problem, known: HashMap::new(), capacity, hits: 0 }
     }
 
-    /// How many evaluations it has saved.
+    /// How many evaluations the cache has saved.
     pub fn hits(&self) -> u64 {
         self.hits
     }

@@ -5,8 +5,8 @@ use super::problem::{Problem, same_moves};
 use super::random::Random;
 use crate::stop::Stop;
 
-/// Adds a penalty to the fitness. The search can then cross forbidden ground, but it ends there if
-/// the penalty is too small.
+/// Adds a penalty to the fitness. The search can then cross infeasible solutions, but may end on
+/// one if the penalty is too small.
 pub struct Penalised<P, F> {
     problem: P,
     penalty: F,

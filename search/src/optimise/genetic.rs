@@ -6,10 +6,11 @@ use super::problem::Problem;
 use super::random::Random;
 use crate::stop::Stop;
 
-/// Parents win tournaments of two, and the best of each generation lives on.
+/// The settings of a genetic algorithm. Parents win tournaments of two, and the best solution of
+/// each generation lives on.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Genetic {
-    /// How many solutions a generation has. It is at least two.
+    /// The number of solutions in a generation. Less than two counts as two.
     pub population: usize,
     /// The chance that a child has a second parent.
     pub crossover: f64,
@@ -26,7 +27,7 @@ impl Default for Genetic {
 type Population<P> = Vec<(<P as Problem>::Solution, <P as Problem>::Fitness)>;
 
 impl Genetic {
-    /// The next generation. That after an empty one is random.
+    /// Breeds the next generation. If there are no parents, it is random.
     pub(crate) fn breed<P: Problem>(
         &self,
         parents: &Population<P>,

@@ -1,4 +1,4 @@
-//! Hill climbing. Each function is one iteration, and tells whether it gained.
+//! Hill climbing. Each function makes one iteration, and returns whether the fitness improved.
 
 use super::position::PositionIn;
 use super::problem::Problem;
@@ -16,7 +16,7 @@ pub(crate) fn steepest<P: Problem>(
     at.move_to_best(problem, 0..count, random, |_, fitness| fitness < before)
 }
 
-/// Next ascent: goes once through the neighbours, and moves whenever one is no worse. That also
+/// Next ascent: goes once through the neighbours, and moves whenever one is no worse, which also
 /// crosses plateaus.
 pub(crate) fn next<P: Problem>(
     at: &mut PositionIn<P>,

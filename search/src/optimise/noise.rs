@@ -3,14 +3,14 @@
 use super::problem::{Problem, same_moves};
 use crate::stop::Stop;
 
-/// The mean of several measurements. Four of them halve the noise, and count as one evaluation.
+/// Takes the mean of several measurements, which count as one evaluation. Four halve the noise.
 pub struct Averaged<P> {
     problem: P,
     samples: u32,
 }
 
 impl<P: Problem<Fitness = f64>> Averaged<P> {
-    /// It takes at least one sample.
+    /// Wraps a problem. A `samples` of zero counts as one.
     pub fn new(problem: P, samples: u32) -> Self {
         Self { problem, samples: samples.max(1) }
     }

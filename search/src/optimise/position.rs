@@ -1,4 +1,4 @@
-//! Where a local search stands.
+//! The current solution of a local search.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,8 @@ use crate::stop::Stop;
 pub(crate) struct Position<S, F> {
     pub solution: S,
     pub fitness: F,
-    /// The neighbour that was tried last. It and `chosen` are reused, so a move allocates nothing.
+    /// The neighbour that was tried last. This buffer and `chosen` are reused, so a move allocates
+    /// nothing.
     pub candidate: S,
     chosen: S,
 }

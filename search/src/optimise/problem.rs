@@ -7,27 +7,29 @@ use crate::stop::Stop;
 pub trait Problem {
     /// A point of the search space.
     type Solution: Clone + PartialEq;
-    /// Usually `f64`.
+    /// The type of a solution's fitness, usually `f64`.
     type Fitness: Fitness;
 
-    /// A new solution.
+    /// Draws a random solution.
     fn random_solution(&mut self, random: &mut Random) -> Self::Solution;
 
-    /// How many neighbours a solution has. Where they are too many, how many to draw.
+    /// How many neighbours a solution has. If there are too many to list, how many to draw.
     fn neighbours(&mut self, solution: &Self::Solution) -> usize;
 
     /// Changes a solution into one of its neighbours. The last call of [`neighbours`] was for an
     /// equal solution, and `index` is less than what it returned.
     ///
-    /// A solution may carry sums that this keeps up to date, which makes its fitness incremental.
+    /// A solution may carry sums that this method keeps up to date, which makes its fitness
+    /// incremental.
     ///
     /// [`neighbours`]: Self::neighbours
     fn step(&mut self, solution: &mut Self::Solution, index: usize, random: &mut Random);
 
-    /// Less is better. [`Stop`] ends the search.
+    /// Evaluates a solution. Less is better. Return [`Stop`] to end the search.
     fn fitness(&mut self, solution: &Self::Solution) -> Result<Self::Fitness, Stop>;
 
-    /// Mixes a donor into a child. Without it, the genetic algorithm only selects and mutates.
+    /// Mixes a donor into a child. By default nothing happens, and the genetic algorithm only
+    /// selects and mutates.
     fn crossover(
         &mut self,
         child: &mut Self::Solution,
@@ -51,7 +53,7 @@ impl Fitness for f64 {
     }
 }
 
-/// The methods of a problem that moves as the one in its field `problem` does.
+/// Implements the moves of a `Problem` by passing them on to `self.problem`.
 macro_rules! same_moves {
     () => {
         fn random_solution(&mut self, random: &mut super::random::Random) -> Self::Solution {

@@ -41,14 +41,14 @@ pub enum Method {
 pub struct Best<S, F> {
     /// The first solution with the least fitness.
     pub solution: S,
-    /// Its fitness.
+    /// The solution's fitness.
     pub fitness: F,
-    /// The number of the evaluation that found it, from one.
+    /// The number of the evaluation that found the solution, counted from one.
     pub evaluation: u64,
 }
 
-/// Searches until the `evaluations` are spent or the problem says [`Stop`]. The same seed gives
-/// the same result. There is none if nothing was evaluated, or if every fitness was NaN.
+/// Searches until the `evaluations` are spent or the problem says [`Stop`]. The same seed gives the
+/// same result. Returns `None` if nothing was evaluated, or if every fitness was NaN.
 pub fn solve<P: Problem>(
     problem: &mut P,
     method: &Method,
@@ -61,8 +61,9 @@ pub fn solve<P: Problem>(
 }
 
 impl Method {
-    /// Searches until the problem says [`Stop`], or for this many iterations. Returns how many it
-    /// began. It is for a problem that keeps its own budget and its own best solution.
+    /// Searches until the problem says [`Stop`], or for this many iterations, and returns the
+    /// number of iterations begun. Use this in place of [`solve`] for a problem that keeps its own
+    /// budget and its own best solution.
     pub fn run<P: Problem>(&self, problem: &mut P, iterations: u64, random: &mut Random) -> u64 {
         let problem = &mut Ranked { problem };
         let mut state = State {
@@ -82,7 +83,7 @@ struct State<P: Problem> {
     position: Option<PositionIn<P>>,
     /// The iterations since the last start.
     age: u32,
-    /// How many of the last of them got nowhere.
+    /// How many iterations in a row have got nowhere.
     failures: u32,
     recent: VecDeque<P::Solution>,
     population: Vec<(P::Solution, P::Fitness)>,

@@ -9,8 +9,8 @@ use super::problem::Problem;
 use super::random::Random;
 use crate::stop::Stop;
 
-/// Always moves to the best of some neighbours, even a worse one, but never back to a solution that
-/// it has just left.
+/// The settings of tabu search, which always moves to the best of some neighbours, even a worse
+/// one, but never back to a solution that it has just left.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tabu {
     /// For how many iterations a solution stays tabu.
@@ -26,7 +26,7 @@ impl Default for Tabu {
 }
 
 impl Tabu {
-    /// One move. Returns whether any neighbour was allowed.
+    /// Makes one move. Returns whether any neighbour was allowed.
     pub(crate) fn iterate<P: Problem>(
         &self,
         recent: &mut VecDeque<P::Solution>,
@@ -41,7 +41,7 @@ impl Tabu {
             }
             None => recent.push_front(at.solution.clone()),
         }
-        // One from each of as many equal stretches, so that none is tried twice.
+        // The neighbours that are tried are evenly spaced, so that none is tried twice.
         let count = problem.neighbours(&at.solution);
         let tried = self.neighbours.min(count);
         let first = random.below(count);

@@ -15,9 +15,9 @@ use super::trail::{Trail, Visit};
 /// An exploration that has ended.
 pub struct Sweep<S> {
     layers: BTreeMap<i64, Layer<S>>,
-    /// The layers with states to expand in this sweep.
+    /// The progress values of the layers with states to expand in this sweep.
     front: BTreeSet<i64>,
-    /// The same for the next sweep.
+    /// The progress values of the layers with states to expand in the next sweep.
     behind: BTreeSet<i64>,
     stored: u64,
     peak: u64,
@@ -29,15 +29,15 @@ pub struct Sweep<S> {
 /// The stored states of one progress value.
 struct Layer<S> {
     states: IndexMap<S, Visit, FixedState>,
-    /// The first this many are stored for good.
+    /// The number of states, from the first, that are stored for good.
     persistent: usize,
-    /// The first this many have been expanded.
+    /// The number of states, from the first, that have been expanded.
     finished: usize,
 }
 
 impl<S: Eq + Hash> Sweep<S> {
     /// Expands every reachable state at least once, unless the system ends the exploration. Twelve
-    /// bytes go to the `trail` for each state that is stored, so it had better be buffered.
+    /// bytes go to the `trail` for each state that is stored, so pass a buffered writer.
     ///
     /// # Errors
     ///
@@ -68,8 +68,8 @@ impl<S: Eq + Hash> Sweep<S> {
 
     /// The exact number of distinct states, if every one was visited.
     ///
-    /// Several sweeps may visit the same state. So it then makes one more, from all the persistent
-    /// states at once, in which each state comes up exactly once.
+    /// Several sweeps may visit the same state. In that case this makes one more sweep, from all
+    /// the persistent states at once, in which each state comes up exactly once.
     pub fn count_states(&mut self, system: &mut impl System<State = S>) -> Option<u64> {
         if !self.is_complete || self.sweeps <= 1 {
             return self.is_complete.then_some(self.visits);
@@ -91,7 +91,7 @@ impl<S: Eq + Hash> Sweep<S> {
         self.visits
     }
 
-    /// How many sweeps those visits took.
+    /// How many sweeps the exploration took.
     pub fn sweeps(&self) -> u64 {
         self.sweeps
     }
@@ -101,7 +101,7 @@ impl<S: Eq + Hash> Sweep<S> {
         self.peak
     }
 
-    /// One sweep, from the persistent states that have yet to be expanded.
+    /// Makes one sweep, from the persistent states that have yet to be expanded.
     fn pass(
         &mut self,
         system: &mut impl System<State = S>,
@@ -132,7 +132,8 @@ impl<S: Eq + Hash> Sweep<S> {
         Ok(ControlFlow::Continue(()))
     }
 
-    /// A layer behind the line holds only persistent states, so those stay at its start.
+    /// Stores a state, unless it is known. A layer behind the line holds only persistent states, so
+    /// persistent states are always at the start of their layer.
     #[inline]
     fn store(
         &mut self,

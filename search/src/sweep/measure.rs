@@ -14,7 +14,7 @@ use crate::random::{Random, RngExt};
 /// How many independent sets are tried.
 const CHOICES: usize = 24;
 
-/// Every operation on it is checked, and a choice that overflows is passed over.
+/// An exact fraction. Each operation is checked, and a choice that overflows is skipped.
 type Rational = Ratio<i128>;
 
 /// A weighted sum of the components of a state. The default is zero everywhere.
@@ -52,7 +52,8 @@ impl Measure {
             }
             match &best {
                 Some(Candidate { cost: (0, 0), .. }) => break,
-                // The earliest changes are the independent ones, so one that goes back moves up.
+                // The earliest changes get a positive offset, so a change that lags moves to the
+                // front.
                 Some(Candidate { measure, order: good, .. }) if choice % 3 != 2 => {
                     order.clone_from(good);
                     let lags = |at: &usize| measure.progress(&order[*at].0) <= 0;
@@ -70,14 +71,15 @@ impl Measure {
         &self.weights
     }
 
-    /// The progress of a state, or the offset of a change. It wraps, and so stays a function.
+    /// The progress of a state, or the offset of a change. The sum wraps on overflow, and so stays
+    /// a function of the state.
     #[inline]
     pub fn progress(&self, vector: &[i64]) -> i64 {
         let terms = self.weights.iter().zip(vector);
         terms.fold(0, |sum, (weight, x)| sum.wrapping_add(weight.wrapping_mul(*x)))
     }
 
-    /// How many edges go back, and then how many stand still.
+    /// The number of edges that lower progress, and the number that leave it unchanged.
     fn cost(&self, changes: &[(Vec<i64>, u64)]) -> (u64, u64) {
         let edges = |sign| {
             let alike = changes.iter().filter(|(change, _)| self.progress(change).signum() == sign);
@@ -118,7 +120,7 @@ impl Measure {
     }
 }
 
-/// `x − a·b`. Most entries are zero, and those need no common divisor.
+/// Computes `x − a·b`. Most entries are zero, and skipping them saves finding a common divisor.
 fn less_product(x: Rational, a: Rational, b: Rational) -> Option<Rational> {
     if a.is_zero() || b.is_zero() { Some(x) } else { x.checked_sub(&a.checked_mul(&b)?) }
 }

@@ -1,4 +1,5 @@
-//! Learns the changes that transitions make from random walks, where no structure tells them.
+//! Learns the changes that transitions make by random walks, for a system whose structure is
+//! unknown.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,7 +13,8 @@ use crate::random::{Random, RngExt};
 const LONGEST_WALK: usize = 256;
 /// The sample ends after this many edges, whatever the number of its states.
 const MOST_EDGES: usize = 20_000;
-/// A transition may add this many different amounts to a component, as a toggle does, and be regular.
+/// A transition is *regular* in a component if it adds at most this many different amounts, as a
+/// toggle does.
 const MOST_AMOUNTS: usize = 2;
 /// Elimination is cubic, so only the commonest changes are kept.
 const MOST_CHANGES: usize = 256;
@@ -62,7 +64,7 @@ fn walk<S: System>(
         if choices.is_empty() || step % LONGEST_WALK == 0 {
             choices = system.first_states();
         }
-        // Of two choices it takes the less used, so that rare transitions get their turn.
+        // Takes the less used of two transitions, so that rare ones get their turn.
         random.sample(&mut choices, 2);
         let rarer = choices.drain(..).min_by_key(|(label, _)| taken.get(label).copied());
         let Some((label, state)) = rarer.filter(|_| seen < MOST_EDGES) else { break };
@@ -82,7 +84,8 @@ fn walk<S: System>(
     edges
 }
 
-/// Whether most edges that change each component come from a transition that is regular in it.
+/// For each component, whether most edges that change it come from transitions that are regular in
+/// it.
 fn regular_components(edges: &Edges) -> Vec<bool> {
     let is_regular = |component: usize| {
         let mut transitions: BTreeMap<Label, (BTreeSet<i64>, u64)> = BTreeMap::new();

@@ -1,8 +1,9 @@
 //! Stubborn sets (Valmari, 1991), which leave out the orders of transitions that cannot matter.
 
-/// What the transitions of a system read and write, known exactly. They are numbered from zero.
+/// What the transitions of a system read and write, known exactly. Transitions are numbered from
+/// zero.
 pub trait Structure {
-    /// That of the system.
+    /// The system's type of state.
     type State;
 
     /// How many transitions there are.
@@ -17,7 +18,7 @@ pub trait Structure {
     fn obstacles(&self, state: &Self::State, transition: usize) -> impl Iterator<Item = &[usize]>;
 }
 
-/// The enabled transitions of a small stubborn set. There are none only in a deadlock.
+/// The enabled transitions of a small stubborn set. The list is empty only in a deadlock.
 ///
 /// A search that fires only these reaches every deadlock that the full search does, and each path
 /// that it finds is a real one. It says nothing of the states that it leaves out, so it cannot show
@@ -35,7 +36,7 @@ pub fn stubborn_set<S: Structure>(structure: &S, state: &S::State) -> Vec<usize>
     best
 }
 
-/// The enabled transitions that come with `seed`, if they are fewer than `bound`.
+/// The enabled transitions of the stubborn set around `seed`, if they are fewer than `bound`.
 fn closure<S: Structure>(
     structure: &S,
     state: &S::State,
@@ -48,7 +49,8 @@ fn closure<S: Structure>(
     let mut enabled = Vec::new();
     is_in[seed] = true;
     while let Some(transition) = pending.pop() {
-        // Any one obstacle keeps a transition disabled, so the scapegoat is the cheapest.
+        // Any one obstacle keeps a transition disabled, so Valmari's scapegoat is the obstacle that
+        // adds the fewest transitions.
         let cost = |helpers: &&[usize]| {
             let new = || helpers.iter().filter(|&&one| !is_in[one]);
             (new().filter(|&&one| is_enabled[one]).count(), new().count())

@@ -7,16 +7,16 @@ use super::trail::{Label, Visit};
 
 /// States, and the transitions between them. Each answer must depend on the state alone.
 pub trait System {
-    /// Two are the same only if they are equal, whatever their hashes.
+    /// A state. Two states are the same only if they are equal, whatever their hashes.
     type State: Eq + Hash;
 
-    /// Where it may start.
+    /// The states in which the system may start, each with a label.
     fn first_states(&mut self) -> Vec<(Label, Self::State)>;
 
     /// Appends the state that each transition leads to, or ends the exploration.
     ///
-    /// From a `visit`, [`path`](super::path) rebuilds the way to the state. There is none while states are only
-    /// being sampled or counted.
+    /// From a `visit`, [`path`](super::path) rebuilds the way to the state. `visit` is `None` while
+    /// states are only being sampled or counted.
     fn expand(
         &mut self,
         state: &Self::State,
@@ -24,7 +24,8 @@ pub trait System {
         successors: &mut Vec<(Label, Self::State)>,
     ) -> ControlFlow<()>;
 
-    /// Any function of the state will do. The fewer transitions lower it and the more values it
-    /// has, the fewer states are stored. A constant makes the search breadth-first.
+    /// The progress of a state. Any function of the state will do. The fewer transitions lower it
+    /// and the more values it has, the fewer states are stored. A constant makes the search
+    /// breadth-first.
     fn progress(&mut self, state: &Self::State) -> i64;
 }

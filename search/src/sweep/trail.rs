@@ -1,12 +1,13 @@
-//! How each state was reached. It is written once and in order, so it can go to a disk.
+//! The trail records how each state was reached. It is written once and in order, so it can go to a
+//! disk.
 
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use serde::{Deserialize, Serialize};
 
-/// A record is the number of the visit before, and then the label, both little-endian.
+/// A record is the number of the previous visit, and then the label, both little-endian.
 const RECORD_BYTES: usize = size_of::<u64>() + size_of::<Label>();
-/// What comes before a first state.
+/// The previous visit of a first state.
 const NOWHERE: u64 = u64::MAX;
 
 /// The number that a system gives to one of its transitions, or to one of its first states.
@@ -39,8 +40,8 @@ impl<W: Write> Trail<W> {
     }
 }
 
-/// The label of a first state, and then those of the transitions that led from it to a visit.
-/// There is none if it takes more than `most` transitions.
+/// The label of a first state, and then the labels of the transitions from there to a visit.
+/// Returns `None` if that takes more than `most` transitions.
 ///
 /// # Errors
 ///

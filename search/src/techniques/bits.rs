@@ -16,8 +16,8 @@ impl Solver<'_, '_> {
         if first.split != Split::Equal || domain.is_text() {
             return Ok(());
         }
-        // By Hamming distance, or by the first difference from either end: a carry only moves up,
-        // and a shift to the right only down.
+        // The operands are compared by Hamming distance, or by their first difference from either
+        // end: a carry only moves up, and a shift to the right only down.
         let order = self.evaluator.random().below(3);
         let is_downwards = self.evaluator.one_in(2);
         let distance = |comparison: &Comparison| match comparison.operands {

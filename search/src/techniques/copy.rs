@@ -1,5 +1,5 @@
 //! Finds one operand of a comparison in the input, and puts the other in its place (Aschermann et
-//! al., 2019). It may be there as a number, as bytes, as bits, as digits or in another case.
+//! al., 2019). The operand may appear as a number, as bytes, as bits, as digits or in another case.
 
 use std::ops::Range;
 
@@ -10,26 +10,28 @@ use crate::input::{
 };
 use crate::random::RngExt;
 
-/// Of the edits at a place where the operand was found, and of those that are mere guesses.
+/// The most edits to try at places where the operand was found. `MOST_GUESSES` limits the others.
 const MOST_MATCHES: usize = 20;
 const MOST_GUESSES: usize = 8;
 /// A list is not resized by more than this.
 const LONGEST_RESIZE: i128 = 300;
 
-/// Other words for a range of an input, inside the list that starts at `list` if there is one.
+/// Replaces a range of an input's words. If the range is in a list, `list` is the index of its
+/// length.
 struct Edit {
     list: Option<usize>,
     range: Range<usize>,
     words: Input,
 }
 
+/// Collects the edits of one input.
 struct Copier<'a> {
     grammar: &'a Grammar,
     input: &'a ParsedInput,
     edits: Vec<Edit>,
 }
 
-/// The inputs in which a comparison may come out differently, the likeliest first.
+/// Edits of `input` for which the comparison may come out differently, the likeliest first.
 pub(super) fn candidates(
     evaluator: &mut Evaluator,
     input: &ParsedInput,
@@ -157,7 +159,7 @@ impl Copier<'_> {
         }
     }
 
-    /// In either order, and of each usual width.
+    /// Replaces `from` where it appears as bytes, in either order and at each usual width.
     fn bytes(&mut self, list: NumberList, from: i128, to: i128) {
         for width in [2, 3, 4, 8].into_iter().filter(|_| !list.domain.is_char()) {
             let fits = |n: i128| [0, -1].contains(&(n >> (8 * width)));
@@ -174,8 +176,8 @@ impl Copier<'_> {
         }
     }
 
-    /// Replaces each run of digits that `is_it`, with or without a minus sign before it. A shorter
-    /// number is also padded, as its field may have a fixed width.
+    /// Replaces each run of digits for which `is_it` holds, with or without a minus sign before it.
+    /// A shorter number is also tried padded, as its field may have a fixed width.
     fn numerals(
         &mut self,
         list: NumberList,
@@ -216,14 +218,15 @@ impl Copier<'_> {
         }
     }
 
-    /// Wherever some of a number's bits spell the operand, as after a shift and a mask.
+    /// Replaces `from` where it appears in some bits of a number, as after a shift and a mask.
     fn bit_field(&mut self, from: u128, to: u128) {
         let Self { grammar, input, .. } = *self;
         let Some(highest @ ..64) = (from | to).checked_ilog2() else { return };
         for variable in input.scalars(grammar).filter(|one| !one.domain.is_char()).take(8) {
             let word = input.words[variable.at];
             let domain = variable.domain;
-            // Unless the operand is large, a mask may have cleared bits in it, so only those that differ count.
+            // A mask may have cleared bits of a small operand, so only the bits that must change
+            // are matched.
             let mask = if from >> 8 == 0 { from ^ to } else { (2 << highest) - 1 };
             for shift in (0..domain.bits().saturating_sub(highest))
                 .filter(|shift| ((domain.pattern(word) >> shift) ^ from) & mask == 0)
@@ -233,7 +236,7 @@ impl Copier<'_> {
         }
     }
 
-    /// The operand may be a length, less or more some constant.
+    /// Changes the length of each list, in case the operand is a length plus some constant.
     fn resize(&mut self, by: i128) {
         let Self { grammar, input, .. } = *self;
         for list in input
@@ -253,7 +256,8 @@ impl Copier<'_> {
         }
     }
 
-    /// `to` may have to be all of `from`, or its start, its end or anywhere in it.
+    /// Replaces `from` with `to`. The code may want `to` as all of `from`, as its start or its end,
+    /// or anywhere inside, so each of those is tried.
     fn sequence(&mut self, from: &[u128], to: &[u128]) {
         let Self { grammar, input, .. } = *self;
         for list in input.number_lists(grammar) {
@@ -281,7 +285,8 @@ impl Copier<'_> {
         }
     }
 
-    /// Where the other operand is nowhere to be seen, as after it was decoded.
+    /// Puts `items` in place of each list, before it and after it. This helps where the other
+    /// operand is not visible in the input, as after decoding.
     fn attach(&mut self, items: &[u128]) {
         let Self { grammar, input, .. } = *self;
         for list in input.number_lists(grammar) {
@@ -292,7 +297,7 @@ impl Copier<'_> {
         }
     }
 
-    /// Where some items start in a row.
+    /// The indices at which `items` occur in a list, once `fold` is applied to both.
     fn places(&self, list: NumberList, items: &[u128], fold: impl Fn(u128) -> u128) -> Vec<usize> {
         let windows = self.input.words[list.items()].windows(items.len().max(1)).zip(list.items());
         let is_it = |window: &[u128]| {

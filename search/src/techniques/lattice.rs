@@ -6,10 +6,10 @@ use crate::random::{Random, RngExt};
 
 const MOST_RELAXATIONS: u32 = 200;
 
-/// A move, as how much it changes each of some quantities.
+/// A move, given as how much it changes each quantity of a system.
 pub(super) type Direction = Vec<i128>;
 
-/// Adds a multiple of a direction. There is no result if it overflows.
+/// Adds a multiple of a direction to a point. Returns `None` on overflow.
 pub(super) fn add(to: &mut [i128], times: i128, direction: &[i128]) -> Option<()> {
     to.iter_mut().zip(direction).try_for_each(|(value, step)| {
         *value = value.checked_add(times.checked_mul(*step)?)?;
@@ -17,8 +17,8 @@ pub(super) fn add(to: &mut [i128], times: i128, direction: &[i128]) -> Option<()
     })
 }
 
-/// Combines the directions by Euclid's algorithm, so that at most one changes a quantity, and takes
-/// that one out. The others then span every move that leaves the quantity as it is.
+/// Combines the directions by Euclid's algorithm until at most one changes `quantity`, and removes
+/// and returns that one. The others then span every move that leaves the quantity as it is.
 pub(super) fn eliminate(basis: &mut Vec<Direction>, quantity: usize) -> Option<Direction> {
     loop {
         let changing = (0..basis.len()).filter(|&at| basis[at][quantity] != 0);
@@ -52,7 +52,7 @@ pub(super) fn relax(
         };
         let need = point[broken].clamp(*limits[broken].start(), *limits[broken].end()) as f64
             - point[broken] as f64;
-        // Moving in a few directions alone finds corners that rounding the whole move would miss.
+        // Moving along one direction alone finds corners that rounding the whole move would miss.
         let is_partial = random.one_in(2);
         let useful: Vec<_> = basis.iter().filter(|one| one[broken] != 0).collect();
         let chosen = if is_partial {

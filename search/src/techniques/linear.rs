@@ -11,19 +11,20 @@ use super::solver::{Interruption, Solver};
 use crate::coverage::{Key, Log, Operands, Split};
 use crate::input::{Domain, Input, IntKind, IntRange};
 
-/// A longer path is a loop over data, where this does not pay.
+/// A path with more comparisons is a loop over data, where solving does not pay.
 const LONGEST_PATH: usize = 160;
 
 const MOST_MEASUREMENTS: usize = 24;
 
-/// A comparison of integers in the run of the start.
+/// A comparison of integers in the run of the start input.
 struct Condition {
     key: Key,
     split: Split,
     difference: i128,
 }
 
-/// Its quantities are the variables, and then the differences of the conditions.
+/// A linear model of a path. Its quantities are the variables, and then each condition's left
+/// operand minus its right.
 struct System {
     variables: Vec<(usize, IntRange)>,
     conditions: Vec<Condition>,
@@ -51,8 +52,8 @@ impl Condition {
         self.split.answer(difference.cmp(&0)) == self.split.answer(self.difference.cmp(&0))
     }
 
-    /// The differences that keep its outcome, or else that change it. An inequality is hard to break
-    /// by chance, so it sets no limit.
+    /// The differences for which the condition keeps its outcome, or else changes it. A `!=` that
+    /// holds is hard to break by chance, so keeping it sets no limit.
     fn limits(&self, keeps: bool) -> RangeInclusive<i128> {
         match (self.split, self.split.answer(self.difference.cmp(&0)) == keeps) {
             (Split::Equal, true) => 0..=0,
@@ -66,7 +67,7 @@ impl Condition {
 }
 
 impl System {
-    /// Those of each quantity, with the target changed and all else kept.
+    /// The limits of each quantity, so that the target condition changes and all others are kept.
     fn limits(&self) -> Vec<RangeInclusive<i128>> {
         let ranges = self
             .variables
@@ -79,7 +80,7 @@ impl System {
             .collect()
     }
 
-    /// There is none if the point is out of range.
+    /// The input at a point, or `None` if a variable is out of its range there.
     fn input(&self, start: &[u128], point: &[i128]) -> Option<Input> {
         let mut input = start.to_vec();
         for (&(at, range), &value) in self.variables.iter().zip(point) {
@@ -90,6 +91,7 @@ impl System {
 }
 
 impl Solver<'_, '_> {
+    /// Tries to change the comparison at index `at` of `log`, while the others keep their outcomes.
     pub(super) fn linear(&mut self, log: &Log, at: usize) -> Result<(), Interruption> {
         let variables = self.variables(&self.start.clone(), &[]).into_iter().filter_map(|one| {
             match one.domain {
@@ -110,7 +112,8 @@ impl Solver<'_, '_> {
         let Some(target) = conditions.iter().position(|one| one.key == log.key(at)) else {
             return Ok(());
         };
-        // What comes later matters if the comparison is only stored, and is tested with others.
+        // Later conditions matter only if the comparison's result is stored, and tested together
+        // with them.
         if log.comparisons[at].site == self.goal.site() {
             conditions.truncate(target + 1);
         }
@@ -133,8 +136,9 @@ impl Solver<'_, '_> {
         Ok(())
     }
 
-    /// In a corner, a direction breaks an inequality whichever way it points. This adds others to it
-    /// until it keeps the conditions up to `blocker`, and returns whether that could be done.
+    /// In a corner, direction `held` breaks an inequality whichever way it points. Adds other
+    /// directions to it until it keeps the conditions up to `blocker`, and returns whether that
+    /// worked.
     fn bend(
         &mut self,
         system: &System,
@@ -160,8 +164,8 @@ impl Solver<'_, '_> {
         is_bent
     }
 
-    /// Fills in the slopes of each direction. Returns the first condition that holds any of them
-    /// back, and the index of that one.
+    /// Fills in the slopes of each direction. Returns the first condition that blocks any
+    /// direction, and the index of that direction.
     fn measure_slopes(
         &mut self,
         system: &System,
@@ -190,8 +194,8 @@ impl Solver<'_, '_> {
         Ok(first)
     }
 
-    /// Notes the slopes that one step shows. Returns how many conditions it kept before it broke one
-    /// that matters, or nothing if it lost the way for another reason.
+    /// Takes one step, and records the slopes that it shows. Returns how many conditions the step
+    /// kept before it broke one that matters, or `None` if it missed the target for another reason.
     fn probe_along(
         &mut self,
         system: &System,

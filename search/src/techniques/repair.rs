@@ -1,4 +1,4 @@
-//! Wins back the earlier conditions that a move has broken, without undoing the move. So a byte can
+//! Repairs the earlier conditions that a move has broken, without undoing the move. So a byte can
 //! change although a checksum covers it.
 
 use super::copy;
@@ -12,7 +12,8 @@ const MOST_TURNS: u32 = 12;
 const SIDESTEPS: usize = 32;
 
 impl Solver<'_, '_> {
-    /// Runs an input, and repairs it if it has lost the way. Returns it if it reaches the goal's site.
+    /// Runs an input, and repairs it if it no longer reaches the goal's site. Returns the input
+    /// that does reach the site, if there is one.
     pub(super) fn consider(&mut self, input: &[u128]) -> Result<Option<Input>, Interruption> {
         match self.aim {
             Some((key, _)) => self.measure(input, key).map(|_| ())?,
@@ -25,19 +26,21 @@ impl Solver<'_, '_> {
         if self.is_at_the_goal() { Ok(Some(input.into())) } else { self.repair(input) }
     }
 
-    /// An input that keeps what `moved` has changed in the start, and reaches the goal's site.
+    /// Looks for an input that reaches the goal's site, and keeps what `moved` changed in the
+    /// start.
     pub(super) fn repair(&mut self, moved: &[u128]) -> Result<Option<Input>, Interruption> {
         let Some(left) = self.repairs_left.checked_sub(1) else { return Ok(None) };
         self.repairs_left = left;
         let changed = (0..moved.len().min(self.start.words.len()))
             .filter(|&at| moved[at] != self.start.words[at]);
-        // Where a list has grown, only the first difference is one: its length.
+        // If a list was resized, later words have shifted, so only the first difference is real:
+        // the length.
         let mut frozen: Vec<_> = changed
             .take(if moved.len() == self.start.words.len() { usize::MAX } else { 1 })
             .collect();
         let (grammar, shape) = self.evaluator.input();
         let mut input = ParsedInput::of(grammar, shape, moved);
-        // A number that an equality has pinned would only have to be put back.
+        // Changing a number that an equality has pinned would only break that equality.
         if self.evaluator.one_in(2) {
             frozen.extend(self.start.scalars(grammar).map(|one| one.at).filter(|&at| {
                 self.pinned.contains(&self.start.words[at]) && moved.len() == self.start.words.len()
@@ -63,6 +66,7 @@ impl Solver<'_, '_> {
         Ok(None)
     }
 
+    /// Tries to get past `obstacle` by copying an operand, without changing a `frozen` word.
     fn copy_past(
         &mut self,
         input: &ParsedInput,
@@ -79,7 +83,8 @@ impl Solver<'_, '_> {
             let keeps_the_move = frozen.iter().all(|&at| {
                 let now = input.words.get(at).copied().unwrap_or_default();
                 let was = self.start.words[at];
-                // A wide word may have fields, so the move is only in the bits that it changed.
+                // A wide word may pack several fields, so only the bits that the move changed are
+                // frozen.
                 let mask = if was > u16::MAX.into() && now != was { now ^ was } else { u128::MAX };
                 candidate.get(at).is_some_and(|new| (new ^ now) & mask == 0)
             });
@@ -91,8 +96,8 @@ impl Solver<'_, '_> {
         Ok(None)
     }
 
-    /// Follows the fitness along each free number. At a local optimum it moves one number, and lets
-    /// another make up for it, as a day does for a month.
+    /// Follows the fitness along each number that is not frozen. At a local optimum, moves one
+    /// number and lets another make up for it, as a day does for a month.
     fn climb(
         &mut self,
         input: &ParsedInput,

@@ -1,4 +1,4 @@
-//! Finds where a comparison's signed difference crosses zero along one number, from its slope.
+//! The secant method: finds where a comparison's signed difference crosses zero along one number.
 
 use super::solver::{Interruption, Solver};
 use crate::coverage::{Comparison, Key, Operands};
@@ -8,8 +8,8 @@ const MOST_ITERATIONS: u32 = 10;
 /// A probe that changes nothing is made this many times longer.
 const GROWTH: f64 = 256.0;
 
-/// A number that moves by real amounts: in value where both it and the operands are floats, and
-/// else in ordinals, as code that takes a float apart compares its bits.
+/// How a number moves. If both it and the operands are floats, it moves by real amounts. Otherwise
+/// it moves by ordinals, because code that takes a float apart compares its bits.
 #[derive(Clone, Copy)]
 struct Axis {
     domain: Domain,
@@ -33,7 +33,7 @@ impl Axis {
 }
 
 impl Solver<'_, '_> {
-    /// Returns whether the variable has any say in the comparison.
+    /// Moves one variable to the root. Returns whether the variable affects the comparison at all.
     pub(super) fn secant(
         &mut self,
         key: Key,
@@ -74,7 +74,8 @@ impl Solver<'_, '_> {
         Ok(true)
     }
 
-    /// The nearest value of the variable at which the comparison is still made, but is another.
+    /// Finds a nearby value of the variable at which the comparison is still made, with another
+    /// difference.
     fn probe(
         &mut self,
         key: Key,

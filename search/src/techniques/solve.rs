@@ -8,13 +8,14 @@ use crate::input::{Input, ParsedInput, Variable};
 use crate::random::RngExt;
 use crate::stop::Stop;
 
-/// How many moves that lose the way to the goal one attempt repairs.
+/// One attempt repairs at most this many moves that no longer reach the goal's site.
 const MOST_REPAIRS: u32 = 3;
 
-/// How many comparisons behind a flag or a helper one attempt changes in a row.
+/// One attempt changes at most this many comparisons in a row, where a flag or a helper depends on
+/// several.
 const LONGEST_CHAIN: u32 = 10;
 
-/// Makes one attempt at some goal. Returns whether there was any.
+/// Makes one attempt at some goal. Returns whether there was a goal to pick.
 pub(crate) fn solve(evaluator: &mut Evaluator) -> Result<bool, Stop> {
     let Some((goal, tries)) = evaluator.pick_goal(Purpose::Solve) else { return Ok(false) };
     let (grammar, shape) = evaluator.input();
@@ -39,6 +40,7 @@ pub(crate) fn solve(evaluator: &mut Evaluator) -> Result<bool, Stop> {
 }
 
 impl Solver<'_, '_> {
+    /// Applies each technique to one comparison. `tries` counts the earlier attempts at the goal.
     fn attempt(&mut self, tries: u16) -> Result<(), Interruption> {
         self.aim = None;
         self.trace_start()?;
@@ -92,7 +94,8 @@ impl Solver<'_, '_> {
         Ok(())
     }
 
-    /// Moves the start to a mutant that reaches the goal's site too. Returns whether it found one.
+    /// Moves the start to another input that reaches the goal's site. Returns whether one was
+    /// found.
     fn move_start(&mut self) -> Result<bool, Interruption> {
         let mut offspring = Input::new();
         let mut donor = ParsedInput::default();

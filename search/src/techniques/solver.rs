@@ -6,7 +6,8 @@ use crate::input::{Domain, Input, ParsedInput, Variable};
 use crate::random::RngExt;
 use crate::stop::Stop;
 
-/// How many of an input's numbers one attempt looks at.
+/// One attempt looks at this many of an input's numbers, and at `MOST_CHARACTERS` of its
+/// characters.
 const MOST_VARIABLES: usize = 10;
 
 const MOST_CHARACTERS: usize = 2;
@@ -14,7 +15,8 @@ const MOST_CHARACTERS: usize = 2;
 /// Why an attempt ends early.
 pub(super) enum Interruption {
     Solved,
-    /// The comparison has changed, but is only one of those that the goal needs. This input goes on.
+    /// The comparison has changed, but the goal needs others too. The attempt goes on from this
+    /// input.
     Advanced(Input),
     Stopped,
 }
@@ -29,19 +31,21 @@ impl From<Stop> for Interruption {
 pub(super) struct Solver<'g, 'a> {
     pub evaluator: &'g mut Evaluator<'a>,
     pub goal: BranchId,
-    /// The input that it starts from, which reaches the goal's site.
+    /// The input that the attempt starts from, which reaches the goal's site.
     pub start: ParsedInput,
-    /// That of the last traced run.
+    /// The comparisons of the last traced run.
     pub log: Log,
     pub repairs_left: u32,
-    /// The integers that the start has made equal to something.
+    /// The integers that satisfied an equality in the run of the start.
     pub pinned: Vec<u128>,
-    /// If the comparison is not the goal's own: which it is, and how it came out in the start.
+    /// If the comparison to change is not the goal's own: its key, and its result in the run of the
+    /// start.
     pub aim: Option<(Key, Option<bool>)>,
 }
 
 impl Solver<'_, '_> {
-    /// Mostly a small step, which the conditions so far are likeliest to bear.
+    /// Changes a number, usually by a small step, which is the likeliest to keep the earlier
+    /// conditions.
     pub fn nudge(&mut self, domain: Domain, word: u128) -> u128 {
         match matches!(domain, Domain::Int(_)) && !self.evaluator.one_in(3) {
             true => {
@@ -51,7 +55,7 @@ impl Solver<'_, '_> {
         }
     }
 
-    /// The comparison in the log that decides `branch`, as far as is known.
+    /// Picks the comparison in the log that probably decides `branch`, and returns its index.
     pub fn choose(&mut self, branch: BranchId, tries: u16) -> Option<usize> {
         let way =
             self.evaluator.graph().causes(branch.site())[usize::from(branch.side())].as_slice();
@@ -72,7 +76,7 @@ impl Solver<'_, '_> {
             0 | 1 if !own.is_empty() => own.iter().rev().min_by_key(gap).copied(),
             2 | 3 if !own.is_empty() => own.last().copied(),
             4..7 if !own.is_empty() => random.pick(&own).copied(),
-            // What decides it may be any comparison, but is likelier to be a late one.
+            // Any comparison may decide the branch, but a late one is likelier.
             _ => {
                 all.len().checked_sub(1 + (random.of_any_scale(8) as usize - 1) % all.len().max(1))
             }
@@ -80,7 +84,7 @@ impl Solver<'_, '_> {
         at.map(|at| self.log.original(at))
     }
 
-    /// Some of an input's numbers, but none that is `frozen`.
+    /// A random sample of the input's numbers that are not `frozen`.
     pub fn variables(&mut self, input: &ParsedInput, frozen: &[usize]) -> Vec<Variable> {
         let free = input
             .variables(self.evaluator.input().0)
@@ -93,7 +97,7 @@ impl Solver<'_, '_> {
         numbers
     }
 
-    /// Runs an input, and returns what became of a comparison.
+    /// Runs an input, and returns the comparison with this key, if the run made it.
     pub fn measure(
         &mut self,
         input: &[u128],
@@ -115,6 +119,7 @@ impl Solver<'_, '_> {
         self.evaluator.approach(self.goal).is_some_and(|(fitness, _)| fitness.level == 0)
     }
 
+    /// Ends the attempt if the goal is covered.
     pub fn check(&self) -> Result<(), Interruption> {
         if self.evaluator.is_covered(self.goal) { Err(Interruption::Solved) } else { Ok(()) }
     }
