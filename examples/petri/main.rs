@@ -13,7 +13,8 @@ use std::ops::ControlFlow;
 use net::{Marking, Net, Transition};
 use sbst_search::sweep::{self, Label, Measure, Structure, Sweep, System, Visit};
 
-/// Each takes the left fork, takes the right, puts down the left and puts down the right.
+/// Dining philosophers. Each takes the left fork, takes the right, puts down the left and puts down
+/// the right.
 fn philosophers(seats: usize) -> Net {
     let transitions = (0..seats).flat_map(|seat| {
         let [thinks, has_left, eats, has_right, left] = [0, 1, 2, 3, 4].map(|at| 5 * seat + at);
@@ -28,7 +29,7 @@ fn philosophers(seats: usize) -> Net {
     Net::new([1, 0, 0, 0, 1].repeat(seats), transitions.collect())
 }
 
-/// Each token goes through five places.
+/// A pipeline in which each token goes through five places.
 fn pipeline(tokens: u16) -> Net {
     let onward = |place| Transition { takes: vec![place], gives: vec![place + 1] };
     Net::new(vec![tokens, 0, 0, 0, 0], (0..4).map(onward).collect())
@@ -81,11 +82,13 @@ fn main() -> io::Result<()> {
     println!("{:24} {:>7} {:>8} {:>7} {:>6}   deadlocks", "", "states", "visits", "peak", "sweeps");
     for (name, net) in [("pipeline", pipeline(40)), ("philosophers", philosophers(12))] {
         for (manner, is_reduced) in [("in full", false), ("reduced", true)] {
-            let (mut search, mut trail) =
-                (DeadlockSearch::new(&net, is_reduced), tempfile::tempfile()?);
+            let mut search = DeadlockSearch::new(&net, is_reduced);
+            let mut trail = tempfile::tempfile()?;
             let mut sweep = Sweep::run(&mut search, BufWriter::new(&mut trail))?;
             let states = sweep.count_states(&mut search).expect("nothing ends the search");
-            let (visits, peak, sweeps) = (sweep.visits(), sweep.peak_stored(), sweep.sweeps());
+            let visits = sweep.visits();
+            let peak = sweep.peak_stored();
+            let sweeps = sweep.sweeps();
             print!("{:24} {states:7} {visits:8} {peak:7} {sweeps:6}", format!("{name}, {manner}"));
             for &visit in search.deadlocks.values() {
                 let path = sweep::path(&mut trail, visit, usize::MAX)?.unwrap_or_default();

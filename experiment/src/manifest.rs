@@ -5,69 +5,48 @@ use std::time::SystemTime;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use crate::configuration::Configuration;
 use crate::file::Experiment;
 use crate::provenance::{Machine, Origin, Revision};
+use crate::solver::{Engine, Solver};
 
 /// The version of everything in a folder of results.
 pub(crate) const FORMAT: u32 = 1;
 const MOST_RUNS: u64 = 2_000_000;
 
-/// All that it takes to understand an experiment's runs.
+/// The record of an experiment's settings, instances, solvers and machine.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Manifest {
     format: u32,
     sbst: String,
-    /// In RFC 3339.
+    /// When the experiment started, in RFC 3339.
     pub(crate) started: String,
     pub(crate) configuration: Configuration,
     in_process: bool,
-    /// In the order of the file.
+    /// The instances, in the order of the file.
     pub instances: Vec<Instance>,
-    pub(crate) solvers: Vec<Entrant>,
+    pub(crate) solvers: Vec<SolverRecord>,
     #[serde(flatten)]
     pub(crate) machine: Machine,
     #[serde(flatten)]
     pub(crate) revision: Revision,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Configuration {
-    pub name: String,
-    pub description: String,
-    pub runs: u64,
-    pub first_seed: u64,
-    pub warmup_runs: u64,
-    pub budget: Budget,
-    /// The whole file.
-    pub text: String,
-}
-
-/// What one run may use.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Budget {
-    /// If they are limited.
-    pub max_evaluations: Option<u64>,
-    /// No evaluation starts after this.
-    pub max_seconds: f64,
-}
-
-/// Something to solve.
+/// A problem that each solver is given.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Instance {
-    /// No other has it.
+    /// A name that no other instance has.
     pub name: String,
-    /// Of its file, or of its crate's sources.
+    /// The hash of the instance's file, or of its crate's sources.
     pub sha256: String,
     /// The best value, if that is known.
     pub optimum: Option<u64>,
 }
 
-/// A solver.
+/// What the manifest records of a solver.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Entrant {
+pub(crate) struct SolverRecord {
     pub name: String,
     pub id: String,
     pub parameters: serde_json::Map<String, serde_json::Value>,
@@ -78,19 +57,19 @@ pub(crate) struct Entrant {
 }
 
 impl Manifest {
-    /// That of an experiment which starts now, on this machine.
+    /// The manifest of an experiment that starts now, on this machine.
     pub fn new(
         experiment: &Experiment,
         instances: Vec<Instance>,
         in_process: bool,
     ) -> Result<Self> {
-        let entrant = |solver: &crate::Solver| {
+        let record = |solver: &Solver| {
             let origin = Origin::of(solver, &experiment.folder)?;
-            Ok(Entrant {
+            Ok(SolverRecord {
                 name: solver.name.clone(),
                 id: solver.id.clone(),
                 parameters: solver.parameters(),
-                command: if let crate::solver::Engine::External { command, .. } = &solver.engine {
+                command: if let Engine::External { command, .. } = &solver.engine {
                     command.clone()
                 } else {
                     Vec::new()
@@ -105,7 +84,7 @@ impl Manifest {
             configuration: experiment.configuration.clone(),
             in_process,
             instances,
-            solvers: experiment.solvers.iter().map(entrant).collect::<Result<_>>()?,
+            solvers: experiment.solvers.iter().map(record).collect::<Result<_>>()?,
             machine: Machine::here(),
             revision: Revision::of(&experiment.folder),
         };
@@ -117,12 +96,13 @@ impl Manifest {
         Ok(manifest)
     }
 
-    /// How many runs there are when it is finished.
+    /// The number of runs in the finished experiment.
     pub fn planned_runs(&self) -> u64 {
         (self.instances.len() * self.solvers.len()) as u64 * self.configuration.runs
     }
 
-    /// What keeps the runs of this one from being mixed with those of another.
+    /// The reason, if there is one, why runs under this manifest cannot be mixed with runs under
+    /// `other`.
     pub(crate) fn difference(&self, other: &Self) -> Option<&'static str> {
         let hashes = |of: &Self| {
             of.solvers.iter().map(|one| one.origin.source_hash.clone()).collect::<Vec<_>>()

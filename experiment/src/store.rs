@@ -11,25 +11,27 @@ use crate::manifest::{FORMAT, Manifest};
 use crate::run::Run;
 
 const RUNS: &str = "runs.jsonl";
+/// A solver is disqualified by this many failed runs.
+pub(crate) const MOST_FAILURES: usize = 3;
 
 /// The runs of an experiment so far.
 pub struct Results {
-    /// Where they are.
+    /// The folder that holds the results.
     pub folder: PathBuf,
-    /// What they are of.
+    /// The experiment that the runs belong to.
     pub manifest: Manifest,
-    /// In the order in which they were made.
+    /// The runs, in the order in which they were made.
     pub runs: Vec<Run>,
 }
 
 /// Results that are being added to.
 pub struct Store {
-    /// Those so far.
+    /// The results so far.
     pub results: Results,
     file: File,
 }
 
-/// The first line also has the manifest, so that the file stands alone.
+/// A line of `runs.jsonl`. The first line also has the manifest, so that the file stands alone.
 #[derive(Serialize, Deserialize)]
 struct Line<R, M> {
     #[serde(flatten)]
@@ -44,11 +46,12 @@ struct Version {
 }
 
 impl Results {
-    /// Reads a folder. A last line without an end was cut short, and does not count.
+    /// Reads a folder of results. A last line with no line end was cut short, and is ignored.
     pub fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(RUNS);
         let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-        let (mut manifest, mut runs) = (None, Vec::new());
+        let mut manifest = None;
+        let mut runs = Vec::new();
         for (number, text) in (1..)
             .zip(whole_lines(&bytes).split(|&byte| byte == b'\n'))
             .filter(|(_, text)| !text.trim_ascii().is_empty())
@@ -72,6 +75,14 @@ impl Results {
     /// Whether every run has been made or skipped.
     pub fn is_finished(&self) -> bool {
         self.runs.len() as u64 >= self.manifest.planned_runs()
+    }
+
+    pub(crate) fn failures(&self, solver: &str) -> impl Iterator<Item = &Run> {
+        self.runs.iter().filter(move |run| run.solver == solver && run.status.is_failure())
+    }
+
+    pub(crate) fn is_disqualified(&self, solver: &str) -> bool {
+        self.failures(solver).count() >= MOST_FAILURES
     }
 
     /// The last finished results of the same experiment before these.
@@ -106,8 +117,8 @@ impl Store {
         Ok(Self { results: Results { folder, manifest, runs: Vec::new() }, file })
     }
 
-    /// Goes on with the newest results in `home`, if they are unfinished. The inner error says why
-    /// those cannot be gone on with.
+    /// Resumes the newest results in `home`, if they are unfinished. The inner error says why they
+    /// cannot be resumed.
     pub fn resume(home: &Path, manifest: &Manifest) -> Result<Option<Result<Self, String>>> {
         let Some(folder) = newest_first(home).into_iter().next() else { return Ok(None) };
         let results = Results::read(&folder)?;

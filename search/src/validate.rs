@@ -1,24 +1,21 @@
-//! Checks what comes back from a process that ran the code under test. Unsafe code may have written
-//! over it, and everything else trusts that an id names something and that an input has its shape.
+//! Checks what comes back from a process that ran the code under test. Unsafe code may have
+//! overwritten the results, and the rest of the crate trusts that each id exists and that each
+//! input has its shape.
 
-use crate::archive::Archive;
-use crate::chase::MutantJob;
-use crate::executor::Run;
-use crate::graph::SiteId;
+use crate::campaign::Round;
+use crate::coverage::{Archive, Problem, Run, SiteId, TargetId};
 use crate::input::{Grammar, Shape, ShapeId, Value};
-use crate::mutant::MutantId;
-use crate::problem::{Problem, TargetId};
-use crate::round::Round;
+use crate::mutation::{MutantId, MutantJob};
 
 /// No round comes near this effort, and sums of many such cannot overflow.
 const MOST_EFFORT: u64 = 1 << 48;
 
-/// What the results of one target must keep to.
+/// Checks the results of one target.
 #[derive(Clone, Copy)]
 pub struct Validator<'a> {
-    /// The search that they are part of.
+    /// The problem that the results belong to.
     pub problem: &'a Problem,
-    /// Whose results they are.
+    /// The target that the results belong to.
     pub target: TargetId,
     /// The greatest number that a mutant can have. The least is one.
     pub last_mutant: u32,
@@ -53,37 +50,44 @@ impl Validator<'_> {
         run.cost < MOST_EFFORT && run.hits.iter().all(|hit| self.site(hit.site))
     }
 
-    /// Whether the archive is whole.
+    /// Whether each site and each input of the archive is valid.
     pub fn archive(self, archive: &Archive) -> bool {
         self.archive_from(archive, 0)
     }
 
-    /// The first `omitted` inputs are blank, as the receiver has them already.
+    /// Checks an archive whose first `omitted` inputs are blank, because the receiver has them
+    /// already.
     fn archive_from(self, archive: &Archive, omitted: usize) -> bool {
         let inputs = &archive.inputs;
         let mut ids = (archive.entries().map(|(_, entry)| entry.input))
-            .chain(archive.stones.iter().map(|stone| stone.input))
+            .chain(archive.stepping_stones.iter().map(|stone| stone.input))
             .chain(archive.failures.values().copied());
         archive.records.iter().all(|record| self.site(record.site))
-            && archive.stones.iter().all(|stone| self.site(stone.branch.site()))
+            && archive.stepping_stones.iter().all(|stone| self.site(stone.branch.site()))
             && ids.all(|id| (id.0 as usize) < inputs.len())
             && inputs.get(omitted..).is_some_and(|new| new.iter().all(|input| self.input(input)))
     }
 
-    /// Whether a round can have come of the one that was `sent`.
+    /// Whether `round` can be the result of the round that was `sent`.
     pub fn round(self, round: &Round, sent: &Round) -> bool {
-        let tally = round.tools.tally;
-        (round.target, round.lane, round.effort) == (sent.target, sent.lane, sent.effort)
-            && tally.evaluations <= sent.tools.tally.most_evaluations
-            && [tally.evaluations, tally.effort, tally.idle].iter().all(|&n| n < MOST_EFFORT)
+        let counters = round.context.counters;
+        round.target == sent.target
+            && round.lane == sent.lane
+            && round.effort == sent.effort
+            && counters.evaluations <= sent.context.counters.most_evaluations
+            && [counters.evaluations, counters.effort, counters.idle]
+                .iter()
+                .all(|&n| n < MOST_EFFORT)
             && self.archive_from(&round.archive, sent.archive.inputs.len())
     }
 
-    /// Whether the chase has only mutants that exist, and whole inputs for them.
-    pub fn mutant_job(self, chase: &MutantJob) -> bool {
-        let leads = chase.leads.iter().map(|(mutant, lead)| (mutant, &lead.input));
-        let mut found = leads.chain(chase.kills.iter().map(|(mutant, input)| (mutant, input)));
-        chase.target == self.target
+    /// Whether the job has only mutants that exist, and whole inputs for them.
+    pub fn mutant_job(self, job: &MutantJob) -> bool {
+        let nearest_inputs =
+            job.nearest_inputs.iter().map(|(mutant, nearest)| (mutant, &nearest.input));
+        let mut found =
+            nearest_inputs.chain(job.kills.iter().map(|(mutant, input)| (mutant, input)));
+        job.target == self.target
             && found.all(|(&mutant, input)| self.mutant(mutant) && self.input(input))
     }
 }
@@ -126,14 +130,16 @@ fn fits(grammar: &Grammar, shape: ShapeId, value: &Value) -> bool {
 
 #[test]
 fn made_up_sites_mutants_and_inputs_are_refused() {
-    use crate::{Distance, FloatRange, Hit, SiteKind, Target};
+    use crate::coverage::{Distance, Hit, SiteKind, Target};
+    use crate::input::FloatRange;
 
     let mut problem = Problem::default();
     let function = problem.graph.add_function([(SiteKind::Entry, Vec::new())]);
     let float = problem.grammar.add(Shape::Float(FloatRange { min: 0.0, max: 1.0, single: false }));
     let list = problem.grammar.add(Shape::List { item: float, min: 0, max: 2 });
     let input = problem.grammar.add(Shape::Variants(vec![float, list]));
-    let (functions, literals) = (vec![function], Default::default());
+    let functions = vec![function];
+    let literals = Default::default();
     problem.targets.push(Target { salt: 0, input, functions, literals });
     let valid = Validator { problem: &problem, target: TargetId(0), last_mutant: 3 };
 

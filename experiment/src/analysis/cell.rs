@@ -3,22 +3,22 @@
 use crate::run::{Run, Status};
 use crate::statistics;
 
-/// Every figure is of the valid runs alone.
+/// The runs of one solver on one instance. Every figure is of the valid runs alone.
 #[derive(Default)]
 pub struct Cell<'a> {
     pub valid: Vec<&'a Run>,
     pub values: Vec<f64>,
     pub failed: usize,
     pub skipped: usize,
-    /// The runs that found the optimum, if one is known.
+    /// The number of runs that found the optimum, if one is known.
     pub hits: Option<usize>,
 }
 
 impl<'a> Cell<'a> {
     pub fn new(runs: Vec<&'a Run>, optimum: Option<u64>) -> Self {
         let count = |is: fn(Status) -> bool| runs.iter().filter(|run| is(run.status)).count();
-        let (failed, skipped) =
-            (count(Status::is_failure), count(|status| status == Status::Skipped));
+        let failed = count(Status::is_failure);
+        let skipped = count(|status| status == Status::Skipped);
         let valid: Vec<_> = runs.into_iter().filter(|run| run.status == Status::Valid).collect();
         Self {
             values: valid.iter().filter_map(|run| run.value).map(|value| value as f64).collect(),

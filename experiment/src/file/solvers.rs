@@ -1,18 +1,20 @@
-//! The `solvers` of a file.
+//! Reads the `solvers` key of an experiment's file.
 
 use std::path::{Path, PathBuf};
 
 use sbst_search::Formulation;
 use sbst_search::optimise::Method;
 
+use super::instances::{Contents, Source};
+use super::mistake::Mistake;
+use super::paths::{expand, shown};
 use super::yaml::{Node, Table, suggestion};
-use super::{Contents, Mistake, Source, expand, shown};
 use crate::selection::Constraints;
 use crate::solver::{Engine, Solver};
 
 const KEYS: [&str; 5] = ["id", "name", "parameters", "command", "sources"];
 const MOST_SOLVERS: usize = 50;
-/// Of a population, a tabu list and the like.
+/// The largest size of a population, a tabu list and the like.
 const LARGEST_SIZE: u64 = 100_000;
 
 pub fn read(node: &Node, sources: &[Source], folder: &Path) -> Result<Vec<Solver>, Mistake> {
@@ -46,8 +48,9 @@ pub fn read(node: &Node, sources: &[Source], folder: &Path) -> Result<Vec<Solver
                     format!("there are two solvers called `{}`", solver.name),
                     "give one of them a `name`",
                 ));
-            } else if let Some((source, help)) =
-                sources.iter().find_map(|source| Some((source, misfit(&solver.engine, source)?)))
+            } else if let Some((source, help)) = sources
+                .iter()
+                .find_map(|source| Some((source, incompatibility(&solver.engine, source)?)))
             {
                 return Err(
                     id.mistake(format!("`{}` cannot solve {}", solver.id, source.name), help)
@@ -64,7 +67,7 @@ pub fn read(node: &Node, sources: &[Source], folder: &Path) -> Result<Vec<Solver
     Ok(solvers)
 }
 
-fn misfit(engine: &Engine, source: &Source) -> Option<&'static str> {
+fn incompatibility(engine: &Engine, source: &Source) -> Option<&'static str> {
     match (engine, &source.contents) {
         (Engine::Generate(_), Contents::Selection(_)) => {
             Some("`generate/*` only searches crates; `optimise/*` takes any instance")
@@ -77,7 +80,8 @@ fn misfit(engine: &Engine, source: &Source) -> Option<&'static str> {
 }
 
 fn built_in(id: &Node) -> Result<Vec<Solver>, Mistake> {
-    let (text, all) = (id.text()?, Solver::built_in());
+    let text = id.text()?;
+    let all = Solver::built_in();
     let options =
         glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
     let pattern = glob::Pattern::new(text).ok();
@@ -104,7 +108,7 @@ fn external(keys: &Table, command: &Node, folder: &Path) -> Result<Solver, Mista
             "give a list, as in `[python3, solver.py]`",
         ));
     }
-    // Unless they are listed, its sources are the files that its command names.
+    // Unless the entry lists them, a solver's sources are the files that its command names.
     let mut files: Vec<PathBuf> = words.iter().map(|word| folder.join(word)).collect();
     if let Some(patterns) = keys.get("sources") {
         files.clear();
@@ -127,7 +131,7 @@ fn external(keys: &Table, command: &Node, folder: &Path) -> Result<Solver, Mista
     ))
 }
 
-/// Gives each solver those of the parameters that it has. Each must be of use to some solver.
+/// Gives each solver the parameters that apply to it. Each parameter must apply to some solver.
 fn configure(solvers: &mut [Solver], node: &Node, sources: &[Source]) -> Result<(), Mistake> {
     let has_crates = sources.iter().any(|source| matches!(source.contents, Contents::Functions(_)));
     let has_files = sources.iter().any(|source| matches!(source.contents, Contents::Selection(_)));
@@ -165,7 +169,8 @@ fn parameters_of(engine: &Engine, has_crates: bool, has_files: bool) -> Vec<&'st
 }
 
 fn set(solver: &mut Solver, key: &str, value: &Node) -> Result<(), Mistake> {
-    let (count, share) = (|| value.whole(1..=u64::MAX), || value.number(0.0..=1.0));
+    let count = || value.whole(1..=u64::MAX);
+    let share = || value.number(0.0..=1.0);
     let size = |least| value.whole(least..=LARGEST_SIZE).map(|size| size as usize);
     match (key, &mut solver.engine) {
         ("evaluations", _) => solver.evaluations = Some(count()?),

@@ -1,6 +1,7 @@
 //! What has changed since the previous run of an experiment.
 
-use super::tables::{Table, rounded};
+use super::columns::rounded;
+use super::tables::Table;
 use crate::analysis::Analysis;
 use crate::statistics;
 
@@ -14,7 +15,7 @@ impl Change<'_> {
         format!("Change since {}", self.before.results.manifest.started)
     }
 
-    /// Each instance that both have unchanged, by its index before and after.
+    /// The instances that both experiments have unchanged, each by its index before and after.
     fn instances(&self) -> Vec<(usize, usize)> {
         let [before, after] =
             [self.before, self.after].map(|side| &side.results.manifest.instances);
@@ -26,11 +27,12 @@ impl Change<'_> {
         (0..after.len()).filter_map(|at| Some((earlier(at)?, at))).collect()
     }
 
-    /// What makes the two less comparable.
+    /// The differences that make the two experiments less comparable.
     pub fn caveats(&self) -> Vec<String> {
         let [before, after] = [self.before, self.after].map(|side| &side.results.manifest);
-        let (old, new, same) =
-            (&before.configuration, &after.configuration, self.instances().len());
+        let old = &before.configuration;
+        let new = &after.configuration;
+        let same = self.instances().len();
         let caveats = [
             (old.budget != new.budget).then(|| "The budget has changed.".into()),
             ((old.runs, old.first_seed) != (new.runs, new.first_seed))

@@ -1,21 +1,22 @@
-//! A selection as a problem for the general methods.
+//! States a selection as a problem for the methods of `sbst_search::optimise`.
 
 use sbst_search::optimise::{
     BitString, Decoded, Method, Penalised, Problem, Random, Repaired, Stop,
 };
 use serde::{Deserialize, Serialize};
 
-use super::Selection;
+use super::instance::Selection;
 use crate::meter::Meter;
 
 /// What is done about a selection that is over the budget, or lacks a dependency.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Constraints {
-    /// What it lacks is added, and then random items are dropped until it fits.
+    /// Missing dependencies are added, and then random items are dropped until the selection fits.
     Repair,
-    /// It loses more value than the violation could bring.
+    /// The selection loses more value than the violation could bring.
     Penalty,
-    /// Each set bit is a wish, which is granted if it still fits, the best value for money first.
+    /// Each set bit asks for an item, which is added if it still fits, the best value for its cost
+    /// first.
     Decoder,
 }
 
@@ -63,7 +64,7 @@ impl Problem for Unconstrained<'_> {
 }
 
 impl Selection {
-    /// Searches until the meter says stop. Returns the best items, and how many iterations it made.
+    /// Searches until the meter says stop. Returns the best items, and the number of iterations.
     pub fn search(
         &self,
         method: &Method,
@@ -72,9 +73,10 @@ impl Selection {
         seed: u64,
         meter: &mut Meter,
     ) -> (Vec<usize>, u64) {
-        let (mut best, random) = (Vec::new(), &mut Random::new(seed));
+        let mut best = Vec::new();
+        let random = &mut Random::new(seed);
         let problem = Unconstrained { selection: self, meter, best: &mut best };
-        let yields: Vec<_> =
+        let densities: Vec<_> =
             self.items.iter().map(|item| item.value as f64 / item.cost.max(1) as f64).collect();
         let iterations = match constraints {
             Constraints::Repair => {
@@ -88,7 +90,7 @@ impl Selection {
                 method.run(&mut Repaired::new(problem, repair), iterations, random)
             }
             Constraints::Penalty => {
-                let per_cost = 1.0 + yields.iter().copied().fold(0.0, f64::max);
+                let per_cost = 1.0 + densities.iter().copied().fold(0.0, f64::max);
                 let per_dependency =
                     1.0 + self.items.iter().map(|item| item.value).max().unwrap_or(0) as f64;
                 let penalty = |bits: &BitString| {
@@ -99,10 +101,10 @@ impl Selection {
             }
             Constraints::Decoder => {
                 let mut order: Vec<_> = (0..self.size()).collect();
-                order.sort_by(|&a, &b| yields[b].total_cmp(&yields[a]));
+                order.sort_by(|&a, &b| densities[b].total_cmp(&densities[a]));
                 method.run(
-                    &mut Decoded::new(problem, self.size(), |wishes: &BitString| {
-                        self.decode(wishes, &order)
+                    &mut Decoded::new(problem, self.size(), |genotype: &BitString| {
+                        self.decode(genotype, &order)
                     }),
                     iterations,
                     random,
@@ -112,7 +114,8 @@ impl Selection {
         (best, iterations)
     }
 
-    /// Chooses these items and all that they require. Returns those that are new.
+    /// Chooses the `pending` items and all that they require. Returns the items that were not
+    /// chosen before.
     fn choose(&self, bits: &mut [bool], mut pending: Vec<usize>) -> Vec<usize> {
         let mut added = Vec::new();
         while let Some(at) = pending.pop() {
@@ -127,8 +130,8 @@ impl Selection {
     fn repair(&self, bits: &mut BitString, dependants: &[Vec<usize>], random: &mut Random) {
         let required = bits.ones().flat_map(|at| &self.items[at].requires).copied().collect();
         self.choose(bits, required);
-        let (mut chosen, mut cost) =
-            (Vec::from_iter(bits.ones()), self.sum(bits, |item| item.cost));
+        let mut chosen = Vec::from_iter(bits.ones());
+        let mut cost = self.sum(bits, |item| item.cost);
         while cost > self.budget {
             let mut pending = vec![chosen.swap_remove(random.below(chosen.len()))];
             while let Some(at) = pending.pop() {
@@ -140,11 +143,11 @@ impl Selection {
         }
     }
 
-    fn decode(&self, wishes: &BitString, order: &[usize]) -> BitString {
-        let (mut bits, mut left): (BitString, _) =
-            (wishes.iter().map(|_| false).collect(), self.budget);
-        for &wish in order.iter().filter(|&&at| wishes[at]) {
-            let added = self.choose(&mut bits, vec![wish]);
+    fn decode(&self, genotype: &BitString, order: &[usize]) -> BitString {
+        let mut bits: BitString = genotype.iter().map(|_| false).collect();
+        let mut left = self.budget;
+        for &item in order.iter().filter(|&&at| genotype[at]) {
+            let added = self.choose(&mut bits, vec![item]);
             match left.checked_sub(added.iter().map(|&at| self.items[at].cost).sum()) {
                 Some(rest) => left = rest,
                 None => added.into_iter().for_each(|at| bits[at] = false),
@@ -158,10 +161,10 @@ impl Selection {
 fn each_way_with_constraints_finds_the_optimum_of_small_random_instances() {
     for seed in 0..20 {
         let mut random = Random::new(seed);
-        let mut item = |_| super::Item {
+        let mut item = |_| super::instance::Item {
             value: 1 + random.below(50) as u64,
             cost: random.below(20) as u64,
-            // They may form cycles.
+            // Dependencies may form cycles.
             requires: random.chance(0.4).then(|| random.below(8)).into_iter().collect(),
         };
         let selection =
@@ -172,8 +175,10 @@ fn each_way_with_constraints_finds_the_optimum_of_small_random_instances() {
             .filter(|(_, is_feasible)| *is_feasible)
             .max();
         for (name, constraints) in Constraints::NAMED {
-            let mut meter =
-                Meter::start(crate::Budget { max_evaluations: Some(2000), max_seconds: 1e6 }, None);
+            let mut meter = Meter::start(
+                crate::configuration::Budget { max_evaluations: Some(2000), max_seconds: 1e6 },
+                None,
+            );
             let (best, _) =
                 selection.search(&Method::HillClimb, constraints, u64::MAX, seed, &mut meter);
             assert_eq!(selection.evaluate(&best).ok(), optimum, "{name} with seed {seed}");

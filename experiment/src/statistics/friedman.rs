@@ -4,23 +4,25 @@ use sbst_search::landscape::ranks;
 use serde::Serialize;
 use statrs::distribution::{ChiSquared, Continuous, ContinuousCDF, Normal};
 
-use super::{ALPHA, ties};
+use super::significance::{ALPHA, ties};
 
-/// Whether the solvers differ at all.
+/// The result of Friedman's test, of whether the solvers differ at all.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Friedman {
-    /// For each solver. The best has rank one.
+    /// The mean rank of each solver. The best has rank one.
     pub mean_ranks: Vec<f64>,
     /// χ², corrected for ties.
     pub statistic: f64,
-    /// Its p-value.
+    /// The p-value of the statistic.
     pub p: f64,
 }
 
-/// Each block has a score for each solver, and more is better. There must be a block.
+/// Tests `blocks`, each of which has a score for each solver. More is better. There must be a
+/// block.
 pub fn friedman(blocks: &[Vec<f64>]) -> Friedman {
-    let (n, k) = (blocks.len() as f64, blocks[0].len() as f64);
+    let n = blocks.len() as f64;
+    let k = blocks[0].len() as f64;
     let mut sums = vec![0.0; blocks[0].len()];
     for block in blocks {
         sums.iter_mut().zip(ranks(block)).for_each(|(sum, rank)| *sum += k + 1.0 - rank);
@@ -33,9 +35,10 @@ pub fn friedman(blocks: &[Vec<f64>]) -> Friedman {
     Friedman { mean_ranks: sums.into_iter().map(|sum| sum / n).collect(), statistic, p }
 }
 
-/// Two mean ranks that are further apart than this differ significantly.
+/// Nemenyi's critical difference. Two mean ranks that are further apart differ significantly.
 pub fn critical_difference(solvers: usize, instances: usize) -> f64 {
-    let (mut low, mut high) = (0.0, 16.0);
+    let mut low = 0.0;
+    let mut high = 16.0;
     for _ in 0..40 {
         let middle = f64::midpoint(low, high);
         *if range_cdf(middle, solvers) < 1.0 - ALPHA { &mut low } else { &mut high } = middle;

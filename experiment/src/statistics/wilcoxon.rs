@@ -2,11 +2,12 @@
 
 use sbst_search::landscape::ranks;
 
-use super::{exact_p, normal_p, ties};
+use super::significance::{exact_p, normal_p, ties};
 
 const MOST_EXACT: usize = 50;
 
-/// The two-sided p-value. A difference of zero is dropped, and counts as a tie.
+/// The two-sided p-value of paired differences. A difference of zero is dropped, and counts as a
+/// tie.
 pub fn wilcoxon(differences: &[f64]) -> f64 {
     let signed: Vec<_> =
         differences.iter().copied().filter(|&difference| difference != 0.0).collect();
@@ -17,7 +18,8 @@ pub fn wilcoxon(differences: &[f64]) -> f64 {
         .filter(|(_, difference)| **difference > 0.0)
         .map(|(rank, _)| rank)
         .sum();
-    let (count, tied) = (signed.len(), ties(&sizes));
+    let count = signed.len();
+    let tied = ties(&sizes);
     if tied == 0.0 && count == differences.len() && count <= MOST_EXACT {
         let mut ways = vec![0.0; count * (count + 1) / 2 + 1];
         ways[0] = 1.0;

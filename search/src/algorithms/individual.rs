@@ -1,60 +1,63 @@
-//! What the algorithms with a population share: a test, and the ways to get a new one.
+//! What the algorithms with a population share: an individual, and the ways to make a new one.
 
 use serde::{Deserialize, Serialize};
 
-use crate::executor::Stop;
-use crate::fitness::Distance;
-use crate::gate::Gate;
-use crate::graph::BranchId;
-use crate::input::{Input, Specimen};
+use crate::coverage::{BranchId, Distance};
+use crate::engine::{Evaluator, Miss};
+use crate::input::{Input, ParsedInput};
+use crate::stop::Stop;
 
+/// A test input that has been evaluated.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Test {
+pub struct Individual {
     pub input: Input,
-    /// For each goal that was open and whose site it reached: how often, and the least distance.
-    pub misses: Vec<(BranchId, u32, Distance)>,
+    /// The open goals whose sites the input reached.
+    pub misses: Vec<Miss>,
 }
 
-/// Holds the buffers that making a test needs.
+/// Makes individuals, and holds the buffers for doing so.
 #[derive(Clone, Debug, Default)]
-pub struct Nursery {
-    parent: Specimen,
-    donor: Specimen,
+pub struct Breeder {
+    parent: ParsedInput,
+    donor: ParsedInput,
 }
 
-impl Test {
-    pub fn run(input: Input, gate: &mut Gate) -> Result<Self, Stop> {
-        gate.evaluate(&input)?;
-        Ok(Self { input, misses: gate.misses().collect() })
+impl Individual {
+    pub fn run(input: Input, evaluator: &mut Evaluator) -> Result<Self, Stop> {
+        evaluator.evaluate(&input)?;
+        Ok(Self { input, misses: evaluator.misses().collect() })
     }
 
     pub fn distance(&self, goal: BranchId) -> Distance {
-        self.misses.iter().find(|miss| miss.0 == goal).map_or(Distance::UNREACHED, |miss| miss.2)
+        self.misses
+            .iter()
+            .find(|miss| miss.goal == goal)
+            .map_or(Distance::UNREACHED, |miss| miss.distance)
     }
 }
 
-impl Nursery {
-    /// A new input, or now and then one from the archive.
-    pub fn random(&mut self, gate: &mut Gate) -> Result<Test, Stop> {
+impl Breeder {
+    /// Evaluates a new random input, or now and then an input from the archive.
+    pub fn random(&mut self, evaluator: &mut Evaluator) -> Result<Individual, Stop> {
         let mut input = Input::new();
-        match gate.one_in(4) && gate.pick_archived(&mut self.parent) {
+        match evaluator.one_in(4) && evaluator.pick_archived(&mut self.parent) {
             true => input.clone_from(&self.parent.words),
-            false => gate.sampler().draw(&mut input),
+            false => evaluator.sampler().draw(&mut input),
         }
-        Test::run(input, gate)
+        Individual::run(input, evaluator)
     }
 
-    /// A mutant of `parent`, which may take parts of `donor`.
-    pub fn mutant(
+    /// Evaluates a mutation of `parent`, which may take parts of `donor`.
+    pub fn offspring(
         &mut self,
         parent: &[u128],
         donor: &[u128],
-        gate: &mut Gate,
-    ) -> Result<Test, Stop> {
-        gate.survey(&mut self.parent, parent);
-        gate.survey(&mut self.donor, donor);
+        evaluator: &mut Evaluator,
+    ) -> Result<Individual, Stop> {
+        evaluator.parse(&mut self.parent, parent);
+        evaluator.parse(&mut self.donor, donor);
         let mut input = Input::new();
-        gate.sampler().mutate(&self.parent, &self.donor, &mut input);
-        Test::run(input, gate)
+        evaluator.sampler().mutate(&self.parent, &self.donor, &mut input);
+        Individual::run(input, evaluator)
     }
 }

@@ -1,15 +1,14 @@
-//! Tabu search over the mutants of an input (Díaz et al., 2008).
+//! Tabu search (Díaz et al., 2008), where a neighbour is a random mutation of the input.
 
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
 use super::walk::Walker;
-use crate::approach::Moves;
-use crate::executor::Stop;
-use crate::gate::Gate;
+use crate::engine::{Evaluator, Moves};
 use crate::input::Input;
 use crate::optimise;
+use crate::stop::Stop;
 
 const PATIENCE: u32 = 16;
 
@@ -20,14 +19,14 @@ pub struct Tabu {
 }
 
 impl Tabu {
-    /// One move.
-    pub fn step(&mut self, gate: &mut Gate) -> Result<(), Stop> {
-        self.walker.step(gate, PATIENCE, |walk, buffers, gate| {
+    /// Makes one move.
+    pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
+        self.walker.step(evaluator, PATIENCE, |walk, buffers, evaluator| {
             if walk.steps == 0 {
                 self.recent.clear();
             }
             let tabu = optimise::Tabu::default();
-            let mut problem = walk.problem(Moves::Mutants(tabu.neighbours), buffers, gate);
+            let mut problem = walk.problem(Moves::Mutations(tabu.neighbours), buffers, evaluator);
             let mut random = problem.fork();
             tabu.iterate(&mut self.recent, &mut walk.at, &mut problem, &mut random).map(drop)
         })

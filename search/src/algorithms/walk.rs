@@ -1,20 +1,17 @@
-//! What the local searches share: one input on its way to one goal, and when to start another.
+//! What the local searches share: a walk of one input towards one goal, and when to restart.
 
 use serde::{Deserialize, Serialize};
 
-use crate::agenda::Purpose;
-use crate::approach::{Approach, Buffers, Formulation, Moves};
-use crate::executor::Stop;
-use crate::fitness::Fitness;
-use crate::gate::Gate;
-use crate::graph::BranchId;
+use crate::coverage::{BranchId, Fitness};
+use crate::engine::{BranchProblem, Buffers, Evaluator, Formulation, Moves, Purpose};
 use crate::input::{Input, Variable};
-use crate::optimise::position::Position;
-use crate::optimise::{Random, hill_climb};
+use crate::optimise::{Position, Random, hill_climb};
+use crate::stop::Stop;
 
-/// A walk that creeps is given up as well, so that other goals get their turn.
+/// A walk ends after this many steps even if it still gains, so that other goals get their turn.
 const LONGEST_WALK: u32 = 400;
 
+/// A local search in progress, towards one goal.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Walk {
     pub goal: BranchId,
@@ -36,18 +33,18 @@ impl Walker {
     /// Takes a step, or starts again after `patience` steps that gained nothing.
     pub fn step(
         &mut self,
-        gate: &mut Gate,
+        evaluator: &mut Evaluator,
         patience: u32,
-        step: impl FnOnce(&mut Walk, &mut Buffers, &mut Gate) -> Result<(), Stop>,
+        step: impl FnOnce(&mut Walk, &mut Buffers, &mut Evaluator) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
         self.walk.take_if(|walk| {
-            gate.is_covered(walk.goal)
+            evaluator.is_covered(walk.goal)
                 || walk.steps_without_gain >= patience
                 || walk.steps >= LONGEST_WALK
         });
-        let Some(walk) = &mut self.walk else { return self.restart(gate) };
-        gate.survey(&mut self.buffers.specimen, &walk.at.solution);
-        step(walk, &mut self.buffers, gate)?;
+        let Some(walk) = &mut self.walk else { return self.restart(evaluator) };
+        evaluator.parse(&mut self.buffers.parsed, &walk.at.solution);
+        step(walk, &mut self.buffers, evaluator)?;
         walk.steps += 1;
         walk.steps_without_gain =
             if walk.at.fitness < walk.best { 0 } else { walk.steps_without_gain + 1 };
@@ -55,15 +52,16 @@ impl Walker {
         Ok(())
     }
 
-    /// Starts from a random input, or from the nearest one so far.
-    fn restart(&mut self, gate: &mut Gate) -> Result<(), Stop> {
-        let (goal, mut input) = (gate.pick_goal(Purpose::Vary), Input::new());
-        match goal.filter(|_| gate.one_in(2)).and_then(|(goal, _)| gate.nearest(goal)) {
+    /// Picks a goal, and starts a walk from a random input or from the goal's nearest input so far.
+    fn restart(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
+        let goal = evaluator.pick_goal(Purpose::Vary);
+        let mut input = Input::new();
+        match goal.filter(|_| evaluator.one_in(2)).and_then(|(goal, _)| evaluator.nearest(goal)) {
             Some(nearest) => input.extend(nearest),
-            None => gate.sampler().draw(&mut input),
+            None => evaluator.sampler().draw(&mut input),
         }
-        let Some((goal, _)) = goal else { return gate.evaluate(&input) };
-        let fitness = gate.fitness(&input, goal)?;
+        let Some((goal, _)) = goal else { return evaluator.evaluate(&input) };
+        let fitness = evaluator.fitness(&input, goal)?;
         self.walk = Some(Walk {
             goal,
             at: Position::new(input, fitness),
@@ -76,25 +74,31 @@ impl Walker {
 }
 
 impl Walk {
-    /// The problem of reaching its goal by these moves.
+    /// States the walk's goal as an optimisation problem with these moves.
     pub fn problem<'s, 'a>(
         &self,
         moves: Moves,
         buffers: &'s mut Buffers,
-        gate: &'s mut Gate<'a>,
-    ) -> Approach<'s, 'a> {
-        Approach { gate, goal: self.goal, moves, formulation: Formulation::default(), buffers }
+        evaluator: &'s mut Evaluator<'a>,
+    ) -> BranchProblem<'s, 'a> {
+        BranchProblem {
+            evaluator,
+            goal: self.goal,
+            moves,
+            formulation: Formulation::default(),
+            buffers,
+        }
     }
 
-    /// Tries some mutants. One is taken if it is no worse, which crosses plateaus.
+    /// Tries some mutations, and accepts each one that is no worse, which crosses plateaus.
     pub fn drift(
         &mut self,
-        mutants: usize,
+        mutations: usize,
         buffers: &mut Buffers,
-        gate: &mut Gate,
+        evaluator: &mut Evaluator,
     ) -> Result<(), Stop> {
-        let mut problem = self.problem(Moves::Mutants(mutants), buffers, gate);
-        // Mutants are random already, so their order does not matter.
+        let mut problem = self.problem(Moves::Mutations(mutations), buffers, evaluator);
+        // Mutations are random already, so the order of neighbours needs no real generator.
         hill_climb::next(&mut self.at, &mut problem, &mut Random::new(0)).map(drop)
     }
 
@@ -103,9 +107,9 @@ impl Walk {
         &mut self,
         variable: Variable,
         buffers: &mut Buffers,
-        gate: &mut Gate,
+        evaluator: &mut Evaluator,
     ) -> Result<(), Stop> {
-        let mut problem = self.problem(Moves::Number(variable), buffers, gate);
+        let mut problem = self.problem(Moves::Number(variable), buffers, evaluator);
         hill_climb::steepest(&mut self.at, &mut problem, &mut Random::new(0)).map(drop)
     }
 }

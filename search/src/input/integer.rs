@@ -11,9 +11,9 @@ const SURROGATES: std::ops::RangeInclusive<u128> = 0xd800..=0xdfff;
 /// An integer of no particular type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Integer {
-    /// Whether it is below zero.
+    /// Whether the integer is below zero.
     pub negative: bool,
-    /// Its absolute value.
+    /// The absolute value.
     pub magnitude: u128,
 }
 
@@ -36,15 +36,16 @@ impl std::fmt::Display for Integer {
 }
 
 impl Integer {
-    /// In two's complement.
+    /// The integer in two's complement.
     pub(crate) fn word(self) -> u128 {
         if self.negative { self.magnitude.wrapping_neg() } else { self.magnitude }
     }
 
-    /// Appends its characters in decimal.
+    /// Appends the integer in decimal, a word for each character.
     pub(crate) fn spell(self, words: &mut Vec<u128>) {
         words.extend(self.negative.then_some(u128::from('-')));
-        let (start, mut rest) = (words.len(), self.magnitude);
+        let start = words.len();
+        let mut rest = self.magnitude;
         while rest > 0 || words.len() == start {
             // Dividing a `u128` is slow.
             let tens = u64::try_from(rest).map_or_else(|_| rest / 10, |small| (small / 10).into());
@@ -73,7 +74,7 @@ pub enum IntKind {
 /// The values that an integer may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct IntRange {
-    /// How its ordinals are read.
+    /// How the range's ordinals are read.
     pub kind: IntKind,
     /// The least ordinal.
     pub min: u128,
@@ -108,7 +109,7 @@ impl IntRange {
         Integer { negative: ordinal < self.zero(), magnitude: ordinal.abs_diff(self.zero()) }
     }
 
-    /// Between an ordinal and two's complement, either way.
+    /// Converts an ordinal to two's complement, or back.
     pub(crate) fn flip(&self, word: u128) -> u128 {
         word ^ self.zero()
     }
@@ -129,7 +130,7 @@ impl IntRange {
         ((word as i128) << unused >> unused) as u128
     }
 
-    /// Whether it is of characters or of bytes.
+    /// Whether the range holds characters or bytes.
     pub(crate) fn is_text(&self) -> bool {
         self.kind == IntKind::Char || self.max == 0xff
     }
@@ -141,7 +142,8 @@ impl IntRange {
     pub(crate) fn clamp(&self, ordinal: u128) -> u128 {
         match ordinal.max(self.min).min(self.max) {
             gap if self.kind == IntKind::Char && SURROGATES.contains(&gap) => {
-                let (below, above) = (SURROGATES.start() - 1, SURROGATES.end() + 1);
+                let below = SURROGATES.start() - 1;
+                let above = SURROGATES.end() + 1;
                 if above <= self.max && (gap >= 0xdc00 || below < self.min) { above } else { below }
             }
             valid => valid,
@@ -152,17 +154,17 @@ impl IntRange {
         self.clamp(if up { ordinal.saturating_add(by) } else { ordinal.saturating_sub(by) })
     }
 
-    /// How many bits it takes to span the range.
+    /// The number of bits that span the range.
     pub(crate) fn bits(&self) -> u32 {
         128 - (self.max - self.min).leading_zeros()
     }
 
-    /// The simplest value: zero, or the letter `a`, or the nearest to it.
+    /// The simplest value: zero or the letter `a`, or else the value in the range that is nearest.
     pub(crate) fn origin(&self) -> u128 {
         self.clamp(if self.kind == IntKind::Char { 'a' as u128 } else { self.zero() })
     }
 
-    /// The values that read best, best first.
+    /// The values that read best in a test, best first.
     pub(crate) fn simple_values(&self) -> Vec<u128> {
         let values: Vec<u128> = match self.kind {
             IntKind::Char => "abc012AB .-é".chars().map(u128::from).collect(),
@@ -171,7 +173,8 @@ impl IntRange {
         values.into_iter().filter(|&value| self.clamp(value) == value).collect()
     }
 
-    /// How far a value can be lowered. One that already reads well stays where it is.
+    /// How far shrinking can move a value towards the origin. A character that reads well stays
+    /// put.
     pub(crate) fn room(&self, ordinal: u128) -> u128 {
         let reads_well = self.kind == IntKind::Char && self.simple_values().contains(&ordinal);
         if reads_well { 0 } else { ordinal.abs_diff(self.origin()) }

@@ -1,12 +1,14 @@
-//! Ranks, and the figures that come of them.
+//! Rank correlations, and shares of steps.
 
 use super::walks::Step;
 
-/// The rank of each value, from one for the least. Equal values share the mean of their ranks.
+/// The rank of each value, where the least has rank one. Equal values share the mean of their
+/// ranks.
 pub fn ranks<T: PartialOrd>(values: &[T]) -> Vec<f64> {
     let mut order: Vec<_> = (0..values.len()).collect();
     order.sort_by(|&a, &b| values[a].partial_cmp(&values[b]).expect("no value is NaN"));
-    let (mut ranks, mut passed) = (vec![0.0; values.len()], 0);
+    let mut ranks = vec![0.0; values.len()];
+    let mut passed = 0;
     for group in order.chunk_by(|&a, &b| values[a] == values[b]) {
         group.iter().for_each(|&at| ranks[at] = passed as f64 + (group.len() + 1) as f64 / 2.0);
         passed += group.len();
@@ -14,19 +16,21 @@ pub fn ranks<T: PartialOrd>(values: &[T]) -> Vec<f64> {
     ranks
 }
 
-/// Spearman's correlation.
+/// Spearman's correlation, or `None` if either side never varies.
 pub(super) fn of_ranks<A: PartialOrd, B: PartialOrd>(
     pairs: impl Iterator<Item = (A, B)>,
 ) -> Option<f64> {
     let (first, second): (Vec<_>, Vec<_>) = pairs.unzip();
-    let (mean, first, second) = ((first.len() + 1) as f64 / 2.0, ranks(&first), ranks(&second));
+    let mean = (first.len() + 1) as f64 / 2.0;
+    let first = ranks(&first);
+    let second = ranks(&second);
     let moment =
         |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| (a - mean) * (b - mean)).sum::<f64>();
     let spread = (moment(&first, &first) * moment(&second, &second)).sqrt();
     (spread > 0.0).then(|| moment(&first, &second) / spread)
 }
 
-/// At lag 1 (Weinberger, 1990).
+/// The correlation of the fitness before each step with the fitness after it (Weinberger, 1990).
 pub(super) fn autocorrelation<'a>(steps: impl Iterator<Item = &'a Step>) -> Option<f64> {
     of_ranks(steps.map(|step| (step.from.fitness, step.to.fitness)))
 }

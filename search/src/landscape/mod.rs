@@ -1,11 +1,11 @@
 //! Measures the fitness landscape of each branch of a target, to tell why it is hard to reach.
 //!
-//! A step is one of hill climbing's. Correlations are of ranks, because fitness is a pair and
+//! A step is one move of hill climbing. Correlations are of ranks, because fitness is a pair and
 //! d/(d+1) hides the differences between large distances.
 
 mod correlation;
+mod local_optima;
 mod slice;
-mod traps;
 mod verdict;
 mod walks;
 
@@ -13,53 +13,50 @@ use std::cell::Cell;
 
 use serde::{Deserialize, Serialize};
 
+use crate::algorithms::Algorithm;
+use crate::campaign::{Budget, Campaign};
+use crate::coverage::{Archive, Ask, BranchId, Executor, Problem, Run, TargetId};
+use crate::engine::{BranchProblem, Buffers, Evaluator, Formulation, Moves, RoundContext};
+use crate::input::Input;
+use crate::minimise::shrink;
+use crate::stop::Stop;
+
 pub use correlation::ranks;
 pub use slice::{Axis, Slice};
 pub use verdict::Verdict;
 
-use crate::algorithms::Algorithm;
-use crate::approach::{Approach, Buffers, Formulation, Moves};
-use crate::archive::Archive;
-use crate::campaign::{Budget, Campaign};
-use crate::executor::{Ask, Executor, Run, Stop};
-use crate::gate::Gate;
-use crate::graph::BranchId;
-use crate::input::Input;
-use crate::problem::{Problem, TargetId};
-use crate::round::Tools;
-use crate::shrink::shrink;
-
-/// What is to be measured.
+/// The settings for measuring the landscapes of one target.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Survey {
-    /// The branches.
+    /// The branches to measure.
     pub goals: Vec<BranchId>,
-    /// That of the random generator.
+    /// The seed of the random generator.
     pub seed: u64,
-    /// The evaluations for finding solutions first.
+    /// The budget of the search that first looks for solutions.
     pub evaluations: u64,
-    /// The steps of the random walk, for each branch.
+    /// The number of random steps for each branch.
     pub steps: usize,
     /// Whether the fitness only tells if the branch was taken.
     pub is_flat: bool,
-    /// The arguments to plot, by their positions. With none, the first that hold numbers.
+    /// The positions of the arguments to plot. If empty, the first that hold numbers are plotted.
     pub arguments: Vec<usize>,
     /// How far the plot goes to each side.
     pub span: u64,
 }
 
-/// The landscape of one branch. A correlation is missing where one of its sides never varies.
+/// The landscape of one branch. A correlation is `None` where one of its sides never varies.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Landscape {
-    /// Which branch.
+    /// The branch.
     pub goal: BranchId,
-    /// An input that takes it, if one is known.
+    /// An input that takes the branch, if one is known.
     pub solution: Option<Input>,
-    /// Of the fitness before a step with that after it.
+    /// The correlation of the fitness before a random step with the fitness after it.
     pub autocorrelation: Option<f64>,
     /// Of the steps that miss the branch, the share that leave the fitness as it was.
     pub plateau_share: Option<f64>,
-    /// Of the fitness with the distance to the nearest known solution (Jones and Forrest, 1995).
+    /// The correlation of the fitness with the distance to the nearest known solution (Jones and
+    /// Forrest, 1995).
     pub fitness_distance_correlation: Option<f64>,
     /// The share of random inputs that take the branch.
     pub chance: f64,
@@ -67,20 +64,20 @@ pub struct Landscape {
     pub failure_share: f64,
     /// How many climbs were made from random inputs, and how many of them took the branch.
     pub climbs: (usize, usize),
-    /// What it all comes to.
+    /// The kind of landscape that the figures show.
     pub verdict: Verdict,
     /// The fitness around the solution, or else around the nearest input.
     pub slice: Option<Slice>,
 }
 
-/// Counts the runs and the failures among them. A run that is cut short is one, and has still taken
-/// its branches.
-struct Tally<'a> {
+/// Counts runs and failures. A run that was cut short counts as a failure, and keeps the branches
+/// that it took.
+struct CountingExecutor<'a> {
     executor: &'a mut dyn Executor,
     counts: &'a Cell<[u32; 2]>,
 }
 
-impl Executor for Tally<'_> {
+impl Executor for CountingExecutor<'_> {
     fn execute(&mut self, input: &[u128], run: &mut Run, ask: Ask) -> Result<(), Stop> {
         self.executor.execute(input, run, ask)?;
         run.is_cut = false;
@@ -91,7 +88,7 @@ impl Executor for Tally<'_> {
 }
 
 impl Survey {
-    /// Measures each branch, for as long as the executor goes on.
+    /// Measures each branch in turn, until the executor stops.
     pub fn run(
         &self,
         problem: &Problem,
@@ -101,54 +98,62 @@ impl Survey {
         let budget = Budget { evaluations: Some(self.evaluations), until_stalled: false };
         let archive =
             Campaign::new(&problem.only(target, true), Algorithm::Auto, self.seed, budget)
-                .run_alone(executor)
+                .run_to_end(executor)
                 .remove(0);
         // Seeded values would hide what the fitness alone can do.
-        let (problem, mut tools) = (problem.only(target, false), Tools::alone(self.seed));
+        let problem = problem.only(target, false);
+        let mut context = RoundContext::standalone(self.seed);
         let counts = &Cell::new([0; 2]);
-        let executor = &mut Tally { executor, counts };
-        let gate =
-            &mut Gate::new(&problem, &problem.targets[0], executor, &mut tools, archive.clone());
+        let executor = &mut CountingExecutor { executor, counts };
+        let evaluator = &mut Evaluator::new(
+            &problem,
+            &problem.targets[0],
+            executor,
+            &mut context,
+            archive.clone(),
+        );
         let formulation = Formulation { is_flat: self.is_flat, ..Formulation::default() };
         let measure = |&goal| {
-            let mut approach = Approach {
-                gate,
+            let mut problem = BranchProblem {
+                evaluator,
                 goal,
                 moves: Moves::All,
                 formulation,
                 buffers: &mut Buffers::default(),
             };
-            let landscape = self.measure(&mut approach, &archive).ok()?;
+            let landscape = self.measure(&mut problem, &archive).ok()?;
             let [runs, failures] = counts.take().map(f64::from);
             Some(Landscape { failure_share: failures / runs.max(1.0), ..landscape })
         };
         self.goals.iter().map_while(measure).collect()
     }
 
-    fn measure(&self, approach: &mut Approach, archive: &Archive) -> Result<Landscape, Stop> {
-        let (goal, graph) = (approach.goal, approach.gate.graph());
+    fn measure(&self, problem: &mut BranchProblem, archive: &Archive) -> Result<Landscape, Stop> {
+        let goal = problem.goal;
+        let graph = problem.evaluator.graph();
         let closest = archive.closest(graph, goal);
         let solution = closest
             .filter(|one| one.fitness.is_zero())
-            .map(|one| simplest_solution(approach, one.input));
-        // Inputs from the search get to the predicates that a random one never would.
-        let mut footholds: Vec<_> = archive.entries().map(|(_, entry)| entry.input.0).collect();
-        footholds.sort_unstable();
-        footholds.dedup();
-        let footholds: Vec<_> =
-            footholds.into_iter().map(|at| &archive.inputs[at as usize]).collect();
+            .map(|one| simplest_solution(problem, one.input));
+        // Inputs from the search reach predicates that random inputs never would.
+        let mut archived: Vec<_> = archive.entries().map(|(_, entry)| entry.input.0).collect();
+        archived.sort_unstable();
+        archived.dedup();
+        let archived: Vec<_> =
+            archived.into_iter().map(|at| &archive.inputs[at as usize]).collect();
 
-        let sample = walks::Sample::take(approach, &footholds, self.steps)?;
+        let sample = walks::Sample::take(problem, &archived, self.steps)?;
         let solution = solution
-            .or_else(|| sample.solutions().next().map(|one| simplest_solution(approach, one)));
+            .or_else(|| sample.solutions().next().map(|one| simplest_solution(problem, one)));
         let centre = solution.clone().or(closest.map(|closest| closest.input.into()));
         let fitness_distance_correlation =
-            solution.as_ref().and_then(|one| sample.fitness_distance_correlation(approach, one));
-        let (is_guided, is_solved) = (!self.is_flat, solution.is_some());
+            solution.as_ref().and_then(|one| sample.fitness_distance_correlation(problem, one));
+        let is_guided = !self.is_flat;
+        let is_solved = solution.is_some();
         let mut verdict =
             verdict::judge(&sample, is_guided, is_solved, fitness_distance_correlation);
         if let (Verdict::Smooth, Some(solution)) = (verdict, &solution) {
-            verdict = traps::find(approach, solution)?.map_or(verdict, Verdict::Rugged);
+            verdict = local_optima::find(problem, solution)?.map_or(verdict, Verdict::Rugged);
         }
         Ok(Landscape {
             goal,
@@ -163,7 +168,7 @@ impl Survey {
             ),
             verdict,
             slice: centre
-                .map(|centre| slice::cut(approach, centre, &self.arguments, self.span))
+                .map(|centre| slice::cut(problem, centre, &self.arguments, self.span))
                 .transpose()?
                 .flatten(),
             solution,
@@ -171,13 +176,13 @@ impl Survey {
     }
 }
 
-fn simplest_solution(approach: &mut Approach, input: &[u128]) -> Input {
-    let (grammar, shape) = approach.gate.input();
+fn simplest_solution(problem: &mut BranchProblem, input: &[u128]) -> Input {
+    let (grammar, shape) = problem.evaluator.input();
     let encode = |value: &_| {
         let mut words = Input::new();
         grammar.encode(shape, value, &mut words);
         words
     };
-    let mut keeps = |value: &_| Ok(approach.measure(&encode(value))?.0.is_zero());
+    let mut keeps = |value: &_| Ok(problem.measure(&encode(value))?.0.is_zero());
     encode(&shrink(grammar, shape, grammar.decode(shape, input), &mut keeps))
 }

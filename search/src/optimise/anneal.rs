@@ -3,9 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::position::PositionIn;
-use super::{Fitness, Problem, Random, Stop};
+use super::problem::{Fitness, Problem};
+use super::random::Random;
+use crate::stop::Stop;
 
-/// A worse neighbour is taken with a chance that falls as the search cools.
+/// The settings of simulated annealing, which takes a worse neighbour with a chance that falls as
+/// the search cools.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Annealing {
     /// The first temperature. A loss of this size is then taken about one time in three.
@@ -23,7 +26,7 @@ impl Default for Annealing {
 }
 
 impl Annealing {
-    /// The moves at one temperature. Returns whether any changed the fitness; if not, it is frozen.
+    /// Makes the moves of one temperature. Returns whether any of them changed the fitness.
     pub(crate) fn iterate<P: Problem>(
         &self,
         iteration: u32,
@@ -31,8 +34,8 @@ impl Annealing {
         problem: &mut P,
         random: &mut Random,
     ) -> Result<bool, Stop> {
-        let (temperature, mut has_moved) =
-            (self.temperature * self.cooling.powf(iteration.into()), false);
+        let temperature = self.temperature * self.cooling.powf(iteration.into());
+        let mut has_moved = false;
         for _ in 0..self.moves {
             let count @ 1.. = problem.neighbours(&at.solution) else { break };
             let fitness = at.try_neighbour(problem, random.below(count), random)?;

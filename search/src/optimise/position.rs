@@ -1,14 +1,17 @@
-//! Where a local search stands.
+//! The current solution of a local search.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fitness, Problem, Random, Stop};
+use super::problem::{Fitness, Problem};
+use super::random::Random;
+use crate::stop::Stop;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Position<S, F> {
     pub solution: S,
     pub fitness: F,
-    /// The neighbour that was tried last. It and `chosen` are reused, so a move allocates nothing.
+    /// The neighbour that was tried last. This buffer and `chosen` are reused, so a move allocates
+    /// nothing.
     pub candidate: S,
     chosen: S,
 }

@@ -4,9 +4,15 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
+use super::anneal::Annealing;
+use super::genetic::Genetic;
+use super::hill_climb;
 use super::position::{Position, PositionIn};
+use super::problem::{Problem, same_moves};
+use super::random::Random;
 use super::ranked::{Ranked, is_nan};
-use super::{Annealing, Genetic, Problem, Random, Stop, Tabu, hill_climb, same_moves};
+use super::tabu::Tabu;
+use crate::stop::Stop;
 
 /// Annealing starts again after this many temperatures at which the fitness stayed the same.
 const FROZEN: u32 = 8;
@@ -35,14 +41,14 @@ pub enum Method {
 pub struct Best<S, F> {
     /// The first solution with the least fitness.
     pub solution: S,
-    /// Its fitness.
+    /// The solution's fitness.
     pub fitness: F,
-    /// The number of the evaluation that found it, from one.
+    /// The number of the evaluation that found the solution, counted from one.
     pub evaluation: u64,
 }
 
-/// Searches until the `evaluations` are spent or the problem says [`Stop`]. The same seed gives
-/// the same result. There is none if nothing was evaluated, or if every fitness was NaN.
+/// Searches until the `evaluations` are spent or the problem says [`Stop`]. The same seed gives the
+/// same result. Returns `None` if nothing was evaluated, or if every fitness was NaN.
 pub fn solve<P: Problem>(
     problem: &mut P,
     method: &Method,
@@ -55,8 +61,9 @@ pub fn solve<P: Problem>(
 }
 
 impl Method {
-    /// Searches until the problem says [`Stop`], or for this many iterations. Returns how many it
-    /// began. It is for a problem that keeps its own budget and its own best solution.
+    /// Searches until the problem says [`Stop`], or for this many iterations, and returns the
+    /// number of iterations begun. Use this in place of [`solve`] for a problem that keeps its own
+    /// budget and its own best solution.
     pub fn run<P: Problem>(&self, problem: &mut P, iterations: u64, random: &mut Random) -> u64 {
         let problem = &mut Ranked { problem };
         let mut state = State {
@@ -76,7 +83,7 @@ struct State<P: Problem> {
     position: Option<PositionIn<P>>,
     /// The iterations since the last start.
     age: u32,
-    /// How many of the last of them got nowhere.
+    /// How many iterations in a row have got nowhere.
     failures: u32,
     recent: VecDeque<P::Solution>,
     population: Vec<(P::Solution, P::Fitness)>,
@@ -106,10 +113,12 @@ impl<P: Problem> State<P> {
             }
             Method::Tabu(tabu) => (tabu.iterate(&mut self.recent, at, problem, random)?, 1),
         };
-        (self.age, self.failures) =
-            (self.age.saturating_add(1), if has_moved { 0 } else { self.failures + 1 });
+        self.age = self.age.saturating_add(1);
+        self.failures = if has_moved { 0 } else { self.failures + 1 };
         if self.failures >= patience {
-            (self.position, self.age, self.failures) = (None, 0, 0);
+            self.position = None;
+            self.age = 0;
+            self.failures = 0;
             self.recent.clear();
         }
         Ok(())

@@ -5,10 +5,12 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::position::PositionIn;
-use super::{Problem, Random, Stop};
+use super::problem::Problem;
+use super::random::Random;
+use crate::stop::Stop;
 
-/// Always moves to the best of some neighbours, even a worse one, but never back to a solution that
-/// it has just left.
+/// The settings of tabu search, which always moves to the best of some neighbours, even a worse
+/// one, but never back to a solution that it has just left.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tabu {
     /// For how many iterations a solution stays tabu.
@@ -24,7 +26,7 @@ impl Default for Tabu {
 }
 
 impl Tabu {
-    /// One move. Returns whether any neighbour was allowed.
+    /// Makes one move. Returns whether any neighbour was allowed.
     pub(crate) fn iterate<P: Problem>(
         &self,
         recent: &mut VecDeque<P::Solution>,
@@ -39,9 +41,10 @@ impl Tabu {
             }
             None => recent.push_front(at.solution.clone()),
         }
-        // One from each of as many equal stretches, so that none is tried twice.
+        // The neighbours that are tried are evenly spaced, so that none is tried twice.
         let count = problem.neighbours(&at.solution);
-        let (tried, first) = (self.neighbours.min(count), random.below(count));
+        let tried = self.neighbours.min(count);
+        let first = random.below(count);
         let indices = (0..tried).map(|turn| (first + turn * count / tried) % count);
         at.move_to_best(problem, indices, random, |solution, _| !recent.contains(solution))
     }

@@ -9,18 +9,25 @@ use num_rational::Ratio;
 use num_traits::{CheckedDiv, CheckedMul, CheckedSub, One, Zero};
 use rand::SeedableRng;
 
-use crate::dice::{Dice, Random};
+use crate::random::{Random, RngExt};
 
 /// How many independent sets are tried.
 const CHOICES: usize = 24;
 
-/// Every operation on it is checked, and a choice that overflows is passed over.
+/// An exact fraction. Each operation is checked, and a choice that overflows is skipped.
 type Rational = Ratio<i128>;
 
 /// A weighted sum of the components of a state. The default is zero everywhere.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Measure {
     weights: Vec<i64>,
+}
+
+/// A measure that has been tried, with the order of the changes that gave it.
+struct Candidate<'a> {
+    measure: Measure,
+    cost: (u64, u64),
+    order: Vec<&'a (Vec<i64>, u64)>,
 }
 
 impl Measure {
@@ -32,20 +39,22 @@ impl Measure {
     /// If the changes differ in length.
     pub fn of_changes(changes: &[(Vec<i64>, u64)], seed: u64) -> Self {
         assert!(changes.iter().all(|(change, _)| change.len() == changes[0].0.len()));
-        let (mut random, mut order) = (Random::seed_from_u64(seed), Vec::from_iter(changes));
+        let mut random = Random::seed_from_u64(seed);
+        let mut order = Vec::from_iter(changes);
         order.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-        let mut best: Option<(_, Self, Vec<_>)> = None;
+        let mut best: Option<Candidate> = None;
         for choice in 0..CHOICES {
             if let Some(measure) = Self::solve(order.iter().map(|(change, _)| &change[..])) {
                 let cost = measure.cost(changes);
-                if best.as_ref().is_none_or(|(least, ..)| cost < *least) {
-                    best = Some((cost, measure, order.clone()));
+                if best.as_ref().is_none_or(|best| cost < best.cost) {
+                    best = Some(Candidate { measure, cost, order: order.clone() });
                 }
             }
             match &best {
-                Some(((0, 0), ..)) => break,
-                // The earliest changes are the independent ones, so one that goes back moves up.
-                Some((_, measure, good)) if choice % 3 != 2 => {
+                Some(Candidate { cost: (0, 0), .. }) => break,
+                // The earliest changes get a positive offset, so a change that lags moves to the
+                // front.
+                Some(Candidate { measure, order: good, .. }) if choice % 3 != 2 => {
                     order.clone_from(good);
                     let lags = |at: &usize| measure.progress(&order[*at].0) <= 0;
                     let lagging: Vec<_> = (0..order.len()).filter(lags).collect();
@@ -54,7 +63,7 @@ impl Measure {
                 _ => random.sample(&mut order, usize::MAX),
             }
         }
-        best.map(|(_, measure, _)| measure).unwrap_or_default()
+        best.map(|best| best.measure).unwrap_or_default()
     }
 
     /// The weight of each component. Any further component has none.
@@ -62,14 +71,15 @@ impl Measure {
         &self.weights
     }
 
-    /// The progress of a state, or the offset of a change. It wraps, and so stays a function.
+    /// The progress of a state, or the offset of a change. The sum wraps on overflow, and so stays
+    /// a function of the state.
     #[inline]
     pub fn progress(&self, vector: &[i64]) -> i64 {
         let terms = self.weights.iter().zip(vector);
         terms.fold(0, |sum, (weight, x)| sum.wrapping_add(weight.wrapping_mul(*x)))
     }
 
-    /// How many edges go back, and then how many stand still.
+    /// The number of edges that lower progress, and the number that leave it unchanged.
     fn cost(&self, changes: &[(Vec<i64>, u64)]) -> (u64, u64) {
         let edges = |sign| {
             let alike = changes.iter().filter(|(change, _)| self.progress(change).signum() == sign);
@@ -110,7 +120,7 @@ impl Measure {
     }
 }
 
-/// `x − a·b`. Most entries are zero, and those need no common divisor.
+/// Computes `x − a·b`. Most entries are zero, and skipping them saves finding a common divisor.
 fn less_product(x: Rational, a: Rational, b: Rational) -> Option<Rational> {
     if a.is_zero() || b.is_zero() { Some(x) } else { x.checked_sub(&a.checked_mul(&b)?) }
 }
@@ -144,7 +154,9 @@ mod tests {
     #[test]
     fn what_cannot_be_solved_gives_a_constant() {
         assert_eq!(Measure::of_changes(&[], 1), Measure::default());
-        let (a, b, c) = (i64::MAX, i64::MAX - 1, i64::MAX - 2);
+        let a = i64::MAX;
+        let b = i64::MAX - 1;
+        let c = i64::MAX - 2;
         assert_eq!(offsets(&[(&[a, 0, 0], 1), (&[0, b, 0], 1), (&[0, 0, c], 1)]), [0; 3]);
     }
 }

@@ -1,16 +1,20 @@
-//! Learns the changes that transitions make from random walks, where no structure tells them.
+//! Learns the changes that transitions make by random walks, for a system whose structure is
+//! unknown.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use rand::SeedableRng;
 
-use super::{Label, Measure, System};
-use crate::dice::{Dice, Random};
+use super::measure::Measure;
+use super::system::System;
+use super::trail::Label;
+use crate::random::{Random, RngExt};
 
 const LONGEST_WALK: usize = 256;
 /// The sample ends after this many edges, whatever the number of its states.
 const MOST_EDGES: usize = 20_000;
-/// A transition may add this many different amounts to a component, as a toggle does, and be regular.
+/// A transition is *regular* in a component if it adds at most this many different amounts, as a
+/// toggle does.
 const MOST_AMOUNTS: usize = 2;
 /// Elimination is cubic, so only the commonest changes are kept.
 const MOST_CHANGES: usize = 256;
@@ -30,7 +34,8 @@ impl Measure {
         seed: u64,
     ) -> Self {
         let edges = walk(system, vector, states, seed);
-        let (is_regular, mut changes) = (regular_components(&edges), BTreeMap::new());
+        let is_regular = regular_components(&edges);
+        let mut changes = BTreeMap::new();
         for ((_, mut change), count) in edges {
             change.iter_mut().zip(&is_regular).for_each(|(x, &stays)| *x *= i64::from(stays));
             if change.iter().any(|&x| x != 0) {
@@ -50,13 +55,16 @@ fn walk<S: System>(
     states: usize,
     seed: u64,
 ) -> Edges {
-    let (mut random, mut edges, mut seen) = (Random::seed_from_u64(seed), Edges::new(), 0);
-    let (mut taken, mut choices) = (BTreeMap::<Label, u64>::new(), Vec::new());
+    let mut random = Random::seed_from_u64(seed);
+    let mut edges = Edges::new();
+    let mut seen = 0;
+    let mut taken = BTreeMap::<Label, u64>::new();
+    let mut choices = Vec::new();
     for step in 0..states {
         if choices.is_empty() || step % LONGEST_WALK == 0 {
             choices = system.first_states();
         }
-        // Of two choices it takes the less used, so that rare transitions get their turn.
+        // Takes the less used of two transitions, so that rare ones get their turn.
         random.sample(&mut choices, 2);
         let rarer = choices.drain(..).min_by_key(|(label, _)| taken.get(label).copied());
         let Some((label, state)) = rarer.filter(|_| seen < MOST_EDGES) else { break };
@@ -76,7 +84,8 @@ fn walk<S: System>(
     edges
 }
 
-/// Whether most edges that change each component come from a transition that is regular in it.
+/// For each component, whether most edges that change it come from transitions that are regular in
+/// it.
 fn regular_components(edges: &Edges) -> Vec<bool> {
     let is_regular = |component: usize| {
         let mut transitions: BTreeMap<Label, (BTreeSet<i64>, u64)> = BTreeMap::new();

@@ -7,23 +7,24 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use super::lattice::{self, Direction};
-use super::{End, Solver};
-use crate::comparison::{Key, Log, Operands, Split};
-use crate::input::{Domain, Input, IntRange};
+use super::solver::{Interruption, Solver};
+use crate::coverage::{Key, Log, Operands, Split};
+use crate::input::{Domain, Input, IntKind, IntRange};
 
-/// A longer path is a loop over data, where this does not pay.
+/// A path with more comparisons is a loop over data, where solving does not pay.
 const LONGEST_PATH: usize = 160;
 
-const MOST_SURVEYS: usize = 24;
+const MOST_MEASUREMENTS: usize = 24;
 
-/// A comparison of integers in the run of the start.
+/// A comparison of integers in the run of the start input.
 struct Condition {
     key: Key,
     split: Split,
     difference: i128,
 }
 
-/// Its quantities are the variables, and then the differences of the conditions.
+/// A linear model of a path. Its quantities are the variables, and then each condition's left
+/// operand minus its right.
 struct System {
     variables: Vec<(usize, IntRange)>,
     conditions: Vec<Condition>,
@@ -51,8 +52,8 @@ impl Condition {
         self.split.answer(difference.cmp(&0)) == self.split.answer(self.difference.cmp(&0))
     }
 
-    /// The differences that keep its outcome, or else that change it. An inequality is hard to break
-    /// by chance, so it sets no limit.
+    /// The differences for which the condition keeps its outcome, or else changes it. A `!=` that
+    /// holds is hard to break by chance, so keeping it sets no limit.
     fn limits(&self, keeps: bool) -> RangeInclusive<i128> {
         match (self.split, self.split.answer(self.difference.cmp(&0)) == keeps) {
             (Split::Equal, true) => 0..=0,
@@ -66,7 +67,7 @@ impl Condition {
 }
 
 impl System {
-    /// Those of each quantity, with the target changed and all else kept.
+    /// The limits of each quantity, so that the target condition changes and all others are kept.
     fn limits(&self) -> Vec<RangeInclusive<i128>> {
         let ranges = self
             .variables
@@ -79,7 +80,7 @@ impl System {
             .collect()
     }
 
-    /// There is none if the point is out of range.
+    /// The input at a point, or `None` if a variable is out of its range there.
     fn input(&self, start: &[u128], point: &[i128]) -> Option<Input> {
         let mut input = start.to_vec();
         for (&(at, range), &value) in self.variables.iter().zip(point) {
@@ -90,12 +91,13 @@ impl System {
 }
 
 impl Solver<'_, '_> {
-    pub(super) fn linear(&mut self, log: &Log, at: usize) -> Result<(), End> {
+    /// Tries to change the comparison at index `at` of `log`, while the others keep their outcomes.
+    pub(super) fn linear(&mut self, log: &Log, at: usize) -> Result<(), Interruption> {
         let variables = self.variables(&self.start.clone(), &[]).into_iter().filter_map(|one| {
             match one.domain {
                 Domain::Int(range)
                     if !one.domain.is_char()
-                        && (range.bits() < 128 || range.kind == crate::IntKind::Signed) =>
+                        && (range.bits() < 128 || range.kind == IntKind::Signed) =>
                 {
                     Some((one.at, range))
                 }
@@ -110,7 +112,8 @@ impl Solver<'_, '_> {
         let Some(target) = conditions.iter().position(|one| one.key == log.key(at)) else {
             return Ok(());
         };
-        // What comes later matters if the comparison is only stored, and is tested with others.
+        // Later conditions matter only if the comparison's result is stored, and tested together
+        // with them.
         if log.comparisons[at].site == self.goal.site() {
             conditions.truncate(target + 1);
         }
@@ -119,8 +122,8 @@ impl Solver<'_, '_> {
         let system = System { variables, conditions, target, origin };
         let unit = |at| (0..system.origin.len()).map(|other| i128::from(other == at)).collect();
         let mut basis: Vec<Direction> = (0..system.variables.len()).map(unit).collect();
-        for _ in 0..MOST_SURVEYS {
-            let Some((blocker, held)) = self.survey(&system, &mut basis)? else {
+        for _ in 0..MOST_MEASUREMENTS {
+            let Some((blocker, held)) = self.measure_slopes(&system, &mut basis)? else {
                 return self.solve_system(&system, basis);
             };
             let is_freed = self.bend(&system, &mut basis, held, blocker);
@@ -133,8 +136,9 @@ impl Solver<'_, '_> {
         Ok(())
     }
 
-    /// In a corner, a direction breaks an inequality whichever way it points. This adds others to it
-    /// until it keeps the conditions up to `blocker`, and returns whether that could be done.
+    /// In a corner, direction `held` breaks an inequality whichever way it points. Adds other
+    /// directions to it until it keeps the conditions up to `blocker`, and returns whether that
+    /// worked.
     fn bend(
         &mut self,
         system: &System,
@@ -152,7 +156,7 @@ impl Solver<'_, '_> {
         let bent = [1, -1].into_iter().find_map(|sign| {
             let mut point = system.origin.clone();
             lattice::add(&mut point, sign, &direction)?;
-            lattice::relax(&mut point, basis, &limits, self.gate.random()).then_some(())?;
+            lattice::relax(&mut point, basis, &limits, self.evaluator.random()).then_some(())?;
             lattice::add(&mut point, -1, &system.origin).map(|()| point)
         });
         let is_bent = bent.map(|bent| direction = bent).is_some();
@@ -160,14 +164,15 @@ impl Solver<'_, '_> {
         is_bent
     }
 
-    /// Fills in the slopes of each direction. Returns the first condition that holds any of them
-    /// back, and the index of that one.
-    fn survey(
+    /// Fills in the slopes of each direction. Returns the first condition that blocks any
+    /// direction, and the index of that direction.
+    fn measure_slopes(
         &mut self,
         system: &System,
         basis: &mut Vec<Direction>,
-    ) -> Result<Option<(usize, usize)>, End> {
-        let (mut first, mut index) = (None, 0);
+    ) -> Result<Option<(usize, usize)>, Interruption> {
+        let mut first = None;
+        let mut index = 0;
         while index < basis.len() {
             let mut reach = None;
             for sign in [1, -1] {
@@ -189,20 +194,21 @@ impl Solver<'_, '_> {
         Ok(first)
     }
 
-    /// Notes the slopes that one step shows. Returns how many conditions it kept before it broke one
-    /// that matters, or nothing if it lost the way for another reason.
+    /// Takes one step, and records the slopes that it shows. Returns how many conditions the step
+    /// kept before it broke one that matters, or `None` if it missed the target for another reason.
     fn probe_along(
         &mut self,
         system: &System,
         direction: &mut Direction,
         sign: i128,
-    ) -> Result<Option<usize>, End> {
-        let (count, mut point) = (system.variables.len(), system.origin.clone());
+    ) -> Result<Option<usize>, Interruption> {
+        let count = system.variables.len();
+        let mut point = system.origin.clone();
         let moved = lattice::add(&mut point, sign, &direction[..count]);
         let Some(input) = moved.and_then(|()| system.input(&self.start.words, &point)) else {
             return Ok(None);
         };
-        self.gate.trace(&input, &mut self.log)?;
+        self.evaluator.trace(&input, &mut self.log)?;
         self.check()?;
         let seen: BTreeMap<_, _> =
             conditions(&self.log).map(|one| (one.key, one.difference)).collect();
@@ -219,9 +225,14 @@ impl Solver<'_, '_> {
         })
     }
 
-    fn solve_system(&mut self, system: &System, mut basis: Vec<Direction>) -> Result<(), End> {
+    fn solve_system(
+        &mut self,
+        system: &System,
+        mut basis: Vec<Direction>,
+    ) -> Result<(), Interruption> {
         let limits = system.limits();
-        let (mut point, target) = (system.origin.clone(), system.variables.len() + system.target);
+        let mut point = system.origin.clone();
+        let target = system.variables.len() + system.target;
         if limits[target] == (0..=0) {
             let Some(pivot) = lattice::eliminate(&mut basis, target) else { return Ok(()) };
             let times = point[target].checked_div(pivot[target]).and_then(i128::checked_neg);
@@ -231,7 +242,7 @@ impl Solver<'_, '_> {
             point[target] = 0;
         }
         // A condition may not matter to the goal, so a point that breaks some is still worth a run.
-        lattice::relax(&mut point, &basis, &limits, self.gate.random());
+        lattice::relax(&mut point, &basis, &limits, self.evaluator.random());
         system
             .input(&self.start.words, &point)
             .map_or(Ok(()), |input| self.consider(&input).map(drop))

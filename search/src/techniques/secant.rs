@@ -1,15 +1,15 @@
-//! Finds where a comparison's signed difference crosses zero along one number, from its slope.
+//! The secant method: finds where a comparison's signed difference crosses zero along one number.
 
-use super::{End, Solver};
-use crate::comparison::{Comparison, Key, Operands};
+use super::solver::{Interruption, Solver};
+use crate::coverage::{Comparison, Key, Operands};
 use crate::input::{Domain, Variable, float_of};
 
 const MOST_ITERATIONS: u32 = 10;
 /// A probe that changes nothing is made this many times longer.
 const GROWTH: f64 = 256.0;
 
-/// A number that moves by real amounts: in value where both it and the operands are floats, and
-/// else in ordinals, as code that takes a float apart compares its bits.
+/// How a number moves. If both it and the operands are floats, it moves by real amounts. Otherwise
+/// it moves by ordinals, because code that takes a float apart compares its bits.
 #[derive(Clone, Copy)]
 struct Axis {
     domain: Domain,
@@ -33,15 +33,16 @@ impl Axis {
 }
 
 impl Solver<'_, '_> {
-    /// Returns whether the variable has any say in the comparison.
+    /// Moves one variable to the root. Returns whether the variable affects the comparison at all.
     pub(super) fn secant(
         &mut self,
         key: Key,
         first: &Comparison,
         Variable { at, domain }: Variable,
-    ) -> Result<bool, End> {
+    ) -> Result<bool, Interruption> {
         let is_real = matches!((domain, &first.operands), (Domain::Float(_), Operands::Floats(..)));
-        let (axis, mut input) = (Axis { domain, is_real }, self.start.words.clone());
+        let axis = Axis { domain, is_real };
+        let mut input = self.start.words.clone();
         let mut old = (input[at], first.operands.clone());
         let Some(mut new) = self.probe(key, &mut input, at, axis, &old.1)? else {
             return Ok(false);
@@ -73,7 +74,8 @@ impl Solver<'_, '_> {
         Ok(true)
     }
 
-    /// The nearest value of the variable at which the comparison is still made, but is another.
+    /// Finds a nearby value of the variable at which the comparison is still made, with another
+    /// difference.
     fn probe(
         &mut self,
         key: Key,
@@ -81,10 +83,10 @@ impl Solver<'_, '_> {
         at: usize,
         axis: Axis,
         before: &Operands,
-    ) -> Result<Option<(u128, Operands)>, End> {
+    ) -> Result<Option<(u128, Operands)>, Interruption> {
         let word = input[at];
-        let (mut by, mut has_turned) =
-            (if axis.is_real { float_of(word).abs().max(1e-3) * 1e-5 } else { 1.0 }, false);
+        let mut by = if axis.is_real { float_of(word).abs().max(1e-3) * 1e-5 } else { 1.0 };
+        let mut has_turned = false;
         for _ in 0..=if axis.is_real { 2 } else { axis.domain.bits() / 8 } {
             input[at] = axis.moved(word, by);
             match if input[at] == word { None } else { self.measure(input, key)? } {

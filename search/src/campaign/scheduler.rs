@@ -1,0 +1,270 @@
+//! Shares a budget among targets, in waves of rounds.
+//!
+//! What a round is given depends only on the waves before it, and results merge in a fixed order.
+//! So the rounds of a wave may run in any order, or at once, with the same result.
+
+use std::collections::HashMap;
+
+use rand::SeedableRng;
+
+use super::round::Round;
+use crate::algorithms::{Algorithm, AlgorithmState};
+use crate::coverage::{
+    Archive, BranchId, BranchSet, Distance, Executor, Problem, StopLatch, TargetId,
+};
+use crate::engine::{Counters, LEAST_EVALUATIONS, RoundContext};
+use crate::input::{Constants, FragmentPool};
+use crate::random::Random;
+
+/// The effort of each target in the first wave. Targets learn from each other only between waves,
+/// so waves start short, and then double up to `LONGEST_WAVE`.
+const FIRST_ROUND: u64 = 512;
+const LONGEST_WAVE: u64 = 4 << 20;
+/// A target's share is split into lanes of at least this effort, so that one target can use many
+/// cores. The number of lanes must not depend on the number of cores, or the results would too.
+const LANE: u64 = 100_000;
+const MOST_LANES: u64 = 16;
+/// The effort without an improvement after which a target has stalled.
+const STALL: u64 = 400_000;
+/// Replaces `STALL` when the only goals left are branches that failing inputs have already taken.
+const STALL_AFTER_FAILURES: u64 = 5_000;
+
+/// When a campaign stops, short of covering everything. The caller keeps any time limit.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    /// The most evaluations, over all targets.
+    pub evaluations: Option<u64>,
+    /// Whether to give up on a target that has stopped improving.
+    pub until_stalled: bool,
+}
+
+/// The search of a whole crate.
+pub struct Campaign<'a> {
+    problem: &'a Problem,
+    algorithm: Algorithm,
+    seed: u64,
+    budget: Budget,
+    searches: Vec<TargetSearch>,
+    covered: BranchSet,
+    /// The mean effort that an active target gets in the next wave.
+    mean_effort: u64,
+    fragment_pool: FragmentPool,
+    random: Random,
+}
+
+/// The state of one target's search.
+#[derive(Default)]
+struct TargetSearch {
+    archive: Archive,
+    operands: Constants,
+    /// The generator and the algorithm's state of each lane.
+    lanes: Vec<(Random, AlgorithmState)>,
+    evaluations: u64,
+    effort: u64,
+    /// The effort since the last clear improvement of the archive.
+    idle: u64,
+    /// Effort that the target was given and has not spent. A long last run can make it negative.
+    credit: i64,
+    is_retired: bool,
+}
+
+/// The effort that one lane of a target gets in a wave.
+struct Allotment {
+    target: TargetId,
+    lane: usize,
+    effort: u64,
+}
+
+impl TargetSearch {
+    /// The effort that it costs to send a round to a worker. A round must be much longer to be
+    /// worth it.
+    fn overhead(&self) -> u64 {
+        (self.archive.size() / 4 + 2 * self.archive.records.len()) as u64
+    }
+
+    /// A factor that is one just after a gain, and falls towards zero while the target gains
+    /// nothing. It falls more slowly for a target that has kept gaining for long.
+    fn freshness(&self) -> f64 {
+        let patience = (STALL / 8 + self.effort.saturating_sub(self.idle) / 2) as f64;
+        patience / (patience + self.idle as f64)
+    }
+}
+
+impl<'a> Campaign<'a> {
+    /// Starts a search of every target in `problem`.
+    pub fn new(problem: &'a Problem, algorithm: Algorithm, seed: u64, budget: Budget) -> Self {
+        Self {
+            problem,
+            algorithm,
+            seed,
+            budget,
+            searches: problem.targets.iter().map(|_| TargetSearch::default()).collect(),
+            covered: BranchSet::default(),
+            mean_effort: FIRST_ROUND,
+            fragment_pool: FragmentPool::default(),
+            random: Random::seed_from_u64(seed),
+        }
+    }
+
+    /// Plans the next rounds, the longest first. The list is empty when the search is over.
+    pub fn next_wave(&mut self) -> Vec<Round> {
+        let left = self.budget.evaluations.map_or(u64::MAX, |most| most - self.evaluations());
+        let weights = self.weights();
+        let total: f64 = weights.iter().map(|(_, weight)| weight).sum();
+        let mut allotments = Vec::new();
+        while allotments.is_empty() && !weights.is_empty() {
+            let count = weights.len() as u64;
+            let wave = (self.mean_effort * count).min(LONGEST_WAVE.max(FIRST_ROUND * count));
+            self.mean_effort = (2 * self.mean_effort).min(LONGEST_WAVE);
+            for &(at, weight) in &weights {
+                let search = &mut self.searches[at];
+                search.credit += 1 + (wave as f64 * weight / total) as i64;
+                let credit = search.credit.max(0) as u64;
+                let overhead = search.overhead();
+                if credit > 4 * overhead {
+                    // A power of two divides evenly among the usual numbers of cores.
+                    let lanes =
+                        1 << (credit / LANE.max(32 * overhead)).clamp(1, MOST_LANES).ilog2();
+                    let effort = credit / lanes as u64;
+                    allotments.extend((0..lanes).map(|lane| Allotment {
+                        target: TargetId(at),
+                        lane,
+                        effort,
+                    }));
+                }
+            }
+        }
+        allotments.sort_by_key(|one| (std::cmp::Reverse(one.effort), one.target, one.lane));
+        allotments.truncate(usize::try_from(left).unwrap_or(usize::MAX));
+        let evaluations = left / allotments.len().max(1) as u64;
+        allotments.into_iter().map(|allotment| self.round(allotment, evaluations)).collect()
+    }
+
+    /// The index of each active target, with its weight in the sharing of effort.
+    ///
+    /// The weight rises with the open goals that the target reaches, counts a goal less if other
+    /// targets reach it too, and falls while the target gains nothing.
+    fn weights(&self) -> Vec<(usize, f64)> {
+        let active: Vec<_> =
+            (0..self.searches.len()).filter_map(|at| Some((at, self.within_reach(at)?))).collect();
+        let mut reached_by: HashMap<BranchId, f64> = HashMap::new();
+        for &goal in active.iter().flat_map(|(_, goals)| goals) {
+            *reached_by.entry(goal).or_default() += 1.0;
+        }
+        let weight = |at: usize, goals: &[BranchId]| {
+            let share: f64 = goals.iter().map(|goal| 1.0 / reached_by[goal]).sum();
+            (share + 0.25).sqrt() * self.searches[at].freshness()
+        };
+        active.iter().map(|(at, goals)| (*at, weight(*at, goals))).collect()
+    }
+
+    /// The open goals whose sites a target has reached, or `None` if the target needs no more
+    /// rounds.
+    fn within_reach(&self, at: usize) -> Option<Vec<BranchId>> {
+        let target = &self.problem.targets[at];
+        let search = &self.searches[at];
+        let distance = |goal| Some(search.archive.entry(goal)?.distance);
+        let mut open =
+            target.open_goals(&self.problem.graph, &search.archive, &self.covered, distance);
+        let is_active = match open.is_empty() {
+            true => search.evaluations < LEAST_EVALUATIONS,
+            false if open.iter().all(|&goal| distance(goal) == Some(Distance::FAILED)) => {
+                search.idle < STALL_AFTER_FAILURES
+            }
+            false => !self.budget.until_stalled || search.idle < STALL,
+        };
+        open.retain(|&goal| distance(goal).is_some());
+        (is_active && !search.is_retired).then_some(open)
+    }
+
+    fn round(
+        &mut self,
+        Allotment { target, lane, effort }: Allotment,
+        most_evaluations: u64,
+    ) -> Round {
+        let definition = &self.problem.targets[target.0];
+        let search = &mut self.searches[target.0];
+        while search.lanes.len() <= lane {
+            let seed =
+                (self.seed ^ definition.salt).wrapping_add((search.lanes.len() as u64) << 48);
+            search.lanes.push((Random::seed_from_u64(seed), AlgorithmState::new(self.algorithm)));
+        }
+        let (random, algorithm) = search.lanes[lane].clone();
+        let context = RoundContext {
+            random,
+            operands: search.operands.clone(),
+            settled: self.covered.clone(),
+            fragments: self.fragment_pool.sample(
+                &self.problem.grammar,
+                definition.input,
+                &mut self.random,
+            ),
+            counters: Counters {
+                earlier: search.evaluations,
+                most_evaluations,
+                ..Counters::default()
+            },
+        };
+        Round { target, lane, algorithm, archive: search.archive.clone(), context, effort }
+    }
+
+    /// Takes the results of a round. The rounds of a wave must be merged in the order they were
+    /// given out.
+    pub fn merge(&mut self, Round { target, lane, algorithm, archive, context, effort }: Round) {
+        let search = &mut self.searches[target.0];
+        let RoundContext { random, operands, counters, .. } = context;
+        search.lanes[lane] = (random, algorithm);
+        search.operands.absorb(operands);
+        search.archive.absorb(archive);
+        search.evaluations += counters.evaluations;
+        search.effort += counters.effort;
+        search.credit -= effort.max(counters.effort) as i64;
+        search.idle = counters.idle + if counters.gains == 0 { search.idle } else { 0 };
+        let new = search
+            .archive
+            .covered()
+            .filter(|(branch, _)| self.problem.seeding && !self.covered.contains(*branch));
+        let mut new: Vec<_> = new.map(|(_, input)| input).collect();
+        new.sort();
+        new.dedup();
+        for input in new {
+            self.fragment_pool.store(
+                &self.problem.grammar,
+                self.problem.targets[target.0].input,
+                input,
+            );
+        }
+        self.covered.extend(search.archive.covered().map(|(branch, _)| branch));
+    }
+
+    /// Runs every round on one executor, until the search is over or the executor has ended it.
+    pub(crate) fn run_to_end(mut self, executor: &mut dyn Executor) -> Vec<Archive> {
+        let mut latch = StopLatch { executor, has_stopped: false };
+        while let Some(wave) =
+            (!latch.has_stopped).then(|| self.next_wave()).filter(|wave| !wave.is_empty())
+        {
+            wave.into_iter().for_each(|round| self.merge(round.run(self.problem, &mut latch)));
+        }
+        self.finish()
+    }
+
+    /// Gives a target no more rounds.
+    pub fn retire(&mut self, target: TargetId) {
+        self.searches[target.0].is_retired = true;
+    }
+
+    /// The evaluations so far, over all targets.
+    pub fn evaluations(&self) -> u64 {
+        self.searches.iter().map(|search| search.evaluations).sum()
+    }
+
+    /// The branches that a passing input of any target has taken.
+    pub fn covered(&self) -> &BranchSet {
+        &self.covered
+    }
+
+    /// Each target's archive, in the order of the targets.
+    pub fn finish(self) -> Vec<Archive> {
+        self.searches.into_iter().map(|search| search.archive).collect()
+    }
+}

@@ -1,0 +1,72 @@
+//! Finds where a run turned away from a goal, by walking up the control dependences of that goal.
+
+use std::collections::VecDeque;
+
+use super::fitness::{Distance, Fitness};
+use super::graph::{BranchId, Graph, SiteKind};
+
+/// The branches that lead to a goal, each with its approach level, sorted by level.
+pub(crate) struct Dependences(Vec<Dependence>);
+
+struct Dependence {
+    level: u32,
+    branch: BranchId,
+    /// For an arm, the start of its `match`. Starting decides nothing, so it adds no level.
+    start: Option<BranchId>,
+}
+
+impl Graph {
+    /// The highest approach level that a run can have for `goal`.
+    pub fn depth(&self, goal: BranchId) -> u32 {
+        self.dependences(goal).0.last().map_or(0, |dependence| dependence.level)
+    }
+
+    pub(crate) fn dependences(&self, goal: BranchId) -> Dependences {
+        let mut dependences = Vec::new();
+        let mut seen = Vec::new();
+        let mut queue = VecDeque::from([(0, goal)]);
+        while let Some((level, branch)) = queue.pop_front() {
+            let start = self
+                .parents(branch.site())
+                .first()
+                .copied()
+                .filter(|_| self.kind(branch.site()) == SiteKind::Arm);
+            dependences.push(Dependence { level, branch, start });
+            let site = start.unwrap_or(branch).site();
+            if !seen.contains(&site) {
+                seen.push(site);
+                queue.extend(self.parents(site).iter().map(|&parent| (level + 1, parent)));
+            }
+        }
+        Dependences(dependences)
+    }
+}
+
+impl Dependences {
+    /// The fitness of a run for the goal, and the critical branch, at which the run turned away.
+    ///
+    /// `distance` gives the run's distance to a branch, if the run reached that branch's site.
+    /// Returns `None` if the run never entered the goal's function.
+    #[inline]
+    pub fn approach(
+        &self,
+        distance: impl Fn(BranchId) -> Option<Distance>,
+    ) -> Option<(Fitness, BranchId)> {
+        let mut nearest: Option<(Fitness, BranchId)> = None;
+        for &Dependence { level, branch, start } in &self.0 {
+            if nearest.is_some_and(|(fitness, _)| fitness.level < level) {
+                break;
+            }
+            let found = match distance(branch) {
+                Some(Distance::UNMEASURED) => Some((Distance::K, branch)),
+                Some(distance) => Some((distance, branch)),
+                None => {
+                    start.and_then(|start| Some((Distance::K, distance(start).and(Some(start))?)))
+                }
+            };
+            let found = found.map(|(distance, branch)| (Fitness { level, distance }, branch));
+            nearest = [nearest, found].into_iter().flatten().min();
+        }
+        nearest
+    }
+}
