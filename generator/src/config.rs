@@ -177,3 +177,58 @@ impl Config {
         format!("{}:{line}", util::shown_path(&self.path).display())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::Advice;
+
+    fn mistake(text: &str) -> String {
+        let Err(error) = Config::parse("sbst.toml".into(), text) else {
+            panic!("{text} is accepted")
+        };
+        let Advice { message, help, .. } = error.downcast().unwrap();
+        format!("{message}; {help}")
+    }
+
+    #[test]
+    fn an_unknown_key_is_shown_with_its_line_and_the_nearest_key() {
+        assert!(
+            mistake("exclud = []")
+                .starts_with("unknown key `exclud`\n  --> sbst.toml:1; the nearest is `exclude`.")
+        );
+        assert!(
+            mistake("[functions.f]\nbound = {}")
+                .starts_with("unknown key `bound`\n  --> sbst.toml:2; the nearest is `bounds`.")
+        );
+    }
+
+    #[test]
+    fn a_lone_name_is_told_to_be_a_list() {
+        assert!(mistake("targets = \"f\"").starts_with("expected a list\n  --> sbst.toml:1;"));
+        assert!(
+            mistake("[functions.f]\n\nrequires = \"n > 0\"")
+                .starts_with("expected a list\n  --> sbst.toml:3;")
+        );
+    }
+
+    #[test]
+    fn a_later_format_is_refused_before_its_keys_are_read() {
+        assert!(mistake("format = 2\nnovelty = 1").starts_with("format 2 is unknown"));
+    }
+
+    #[test]
+    fn every_listed_key_is_read() {
+        let lines = |keys: &[(&str, Form)]| -> String {
+            let line = |(name, form): &(&str, Form)| match form {
+                Form::List => format!("{name} = []\n"),
+                Form::Other if *name == "format" => "format = 1\n".into(),
+                Form::Other => format!("{name} = {{}}\n"),
+            };
+            keys.iter().map(line).collect()
+        };
+        for text in [lines(&KEYS), format!("\u{feff}[functions.f]\r\n{}", lines(&FUNCTION_KEYS))] {
+            assert!(Config::parse("sbst.toml".into(), &text).is_ok(), "{text}");
+        }
+    }
+}

@@ -15,6 +15,7 @@ mod html_report;
 #[cfg(target_os = "linux")]
 mod interruptions;
 mod landscapes;
+mod logging;
 mod mistakes;
 mod mutants;
 mod probes;

@@ -30,6 +30,22 @@ fn one_target_in_many_lanes_gives_the_same_files_for_any_jobs() {
     assert_eq!(one.report["targets"], three.report["targets"]);
 }
 
+#[test]
+fn code_that_keeps_state_in_its_worker_gives_the_same_files_for_any_jobs() {
+    let project = Project::library(
+        "use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+        static WIDTH: AtomicU32 = AtomicU32::new(80);
+        pub fn set_width(columns: u32) { WIDTH.store(columns, Relaxed) }
+        pub fn wraps(length: u32) -> u8 { if length > WIDTH.load(Relaxed) { 1 } else { 0 } }
+        pub fn is_exact(length: u32) -> bool { length ^ 77 == WIDTH.load(Relaxed).swap_bytes() }",
+    );
+    let [one, three] = [1, 3].map(|jobs| {
+        project.generate(&format!("--all --dry-run --evaluations 20000 --jobs {jobs}"))
+    });
+    assert_eq!(one.stdout, three.stdout);
+    assert_eq!(one.report["targets"], three.report["targets"]);
+}
+
 fn shardable() -> Project {
     let root = "mod inner; pub fn a(n: u8) -> bool { n > 3 } pub fn b(n: u8) -> bool { inner::c(n) && inner::d(n) }
         pub fn silent() { let _ = std::fs::remove_file(\"nothing\"); } pub fn e(n: i8) -> bool { n < 0 }";

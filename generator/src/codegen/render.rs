@@ -106,3 +106,90 @@ fn attributes(case: &TestCase) -> String {
     });
     [profile, ignore, panic].into_iter().flatten().collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use sbst_search::{IntRange, Value};
+
+    use super::*;
+    use crate::model::fixtures::{
+        Fixture, U8, case, int, list, option_shape, returning, struct_shape, vector_shape,
+    };
+    use crate::model::{Failure, FailureKind, Observed, Outcome, Recipe, Referent, ResultShape};
+
+    fn file(fixture: &Fixture, cases: &[TestCase]) -> String {
+        render(&fixture.target(), cases, &Dialect { root: "demo".into(), ..Dialect::default() })
+            .alone
+    }
+
+    fn panicking(intent: Intent, message: &str) -> TestCase {
+        let failure = Failure { message: Some(message.into()), ..Failure::of(FailureKind::Panic) };
+        TestCase { intent: Some(intent), ..case(0, Outcome::Failed(failure)) }
+    }
+
+    #[test]
+    fn each_behaviour_gets_a_test_that_is_named_after_its_condition() {
+        let fixture = Fixture::new("digit", option_shape(ResultShape::Int(U8)));
+        let some = Observed::Variant { index: 1, fields: vec![int(3)] };
+        let none = Observed::Variant { index: 0, fields: Vec::new() };
+        insta::assert_snapshot!(file(&fixture, &[returning(3, some), returning(10, none)]), @"");
+    }
+
+    #[test]
+    fn a_value_without_a_literal_is_asserted_in_parts() {
+        let fixture = Fixture::new("point", struct_shape(&["x", "y", "type"]));
+        let point = Observed::Fields(vec![int(1), Observed::Unknown, int(3)]);
+        insta::assert_snapshot!(file(&fixture, &[returning(1, point)]), @"");
+    }
+
+    #[test]
+    fn a_list_in_any_order_is_sorted_and_a_rounded_float_has_a_tolerance() {
+        let fixture = Fixture::new(
+            "spread",
+            ResultShape::Tuple(vec![vector_shape(), ResultShape::Float { single: false }]),
+        );
+        let sorted = Observed::List { len: 2, items: vec![int(1), int(2)], is_sorted: true };
+        let rounded = Observed::Approximate { value: -0.5, tolerance: 1e-9 };
+        insta::assert_snapshot!(file(&fixture, &[returning(1, Observed::Fields(vec![sorted, rounded]))]), @"");
+    }
+
+    #[test]
+    fn a_changed_argument_is_asserted_after_the_call() {
+        let owner = Recipe::Vec(Box::new(Recipe::Int(U8, IntRange::of(false, 8))), 4);
+        let referent = Referent {
+            owner,
+            is_unsized: false,
+            mutable: true,
+            is_static: false,
+            after: Some(vector_shape()),
+        };
+        let fixture = Fixture::with_argument(
+            "grow",
+            Recipe::Reference(Box::new(referent)),
+            ResultShape::Tuple(Vec::new()),
+        );
+        let input = Value::List(vec![Value::List(vec![Value::Int(4)])]);
+        let outcome = Outcome::Returned(vec![Observed::Fields(Vec::new()), list(&[4, 0])]);
+        insta::assert_snapshot!(file(&fixture, &[TestCase { input, ..case(0, outcome) }]), @"");
+    }
+
+    #[test]
+    fn a_deliberate_panic_is_expected_and_a_likely_bug_is_ignored() {
+        let fixture = Fixture::new("invert", ResultShape::Int(U8));
+        let cases = [
+            panicking(Intent::Deliberate, "zero has no \"inverse\""),
+            panicking(Intent::Accident, "attempt to divide by zero"),
+        ];
+        insta::assert_snapshot!(file(&fixture, &cases), @"");
+    }
+
+    #[test]
+    fn a_name_that_the_file_has_is_not_imported_again() {
+        let fixture = Fixture::new("is_big", ResultShape::Bool);
+        let mut dialect = Dialect { root: "demo".into(), ..Dialect::default() };
+        dialect.namespace.items.insert("is_big".into());
+        let rendered = render(&fixture.target(), &[returning(10, Observed::Bool(true))], &dialect);
+        assert_eq!(rendered.imports, "");
+        assert!(rendered.items.contains("assert!(demo::is_big(10));"), "{}", rendered.items);
+    }
+}

@@ -182,3 +182,17 @@ fn finish(mut command: Command, timeout: Duration) -> Result<(Option<ExitStatus>
     }
     Ok((status, death::tail(&mut output, MOST_OUTPUT)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_panic_is_read_from_a_tests_output() {
+        let output = "thread 'a' panicked at src/a.rs:1:2:\ncaught\nthread 'a' (7) panicked at C:/b.rs:30:9:\ntwo\nlines\nnote: run with `RUST_BACKTRACE=1`\n";
+        let Failure { message, place, .. } = panic_in(output).unwrap();
+        assert_eq!(message.as_deref(), Some("two\nlines"));
+        assert_eq!(place, Some(PanicPlace { file: "C:/b.rs".into(), line: 30, column: 9 }));
+        assert_eq!(panic_in("test result: ok"), None);
+    }
+}

@@ -85,3 +85,42 @@ fn appended(text: &str, lines: &[String]) -> String {
     let finish = if text.ends_with('\n') { "" } else { "\n" };
     format!("{text}{finish}{ending}{}{ending}", lines.join(ending))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const INDEX: &str = "sbst_tests/a/mod.rs";
+
+    fn end(text: &str, is_inline: bool) -> ModuleEnd<'static> {
+        let offset = if is_inline { text.rfind('}').unwrap() } else { text.len() };
+        ModuleEnd { file: "src/lib.rs".as_ref(), offset, is_inline }
+    }
+
+    fn declared(old: &str, is_inline: bool) -> String {
+        let mut text = old.to_owned();
+        test_module(&mut text, end(old, is_inline), INDEX);
+        text
+    }
+
+    #[test]
+    fn a_file_gets_a_declaration_once_and_in_its_own_line_endings() {
+        let text = declared("fn f() {}\r\n", false);
+        assert_eq!(
+            text,
+            "fn f() {}\r\n\r\n#[cfg(test)]\r\n#[path = \"sbst_tests/a/mod.rs\"]\r\nmod sbst_tests;\r\n"
+        );
+        assert_eq!(declared(&text, false), text);
+        assert_eq!(declared_index(&text, end(&text, false)), Some(INDEX));
+    }
+
+    #[test]
+    fn an_inline_module_includes_its_tests() {
+        let text = declared("mod a {\n    fn f() {}\n}\n", true);
+        assert_eq!(
+            text,
+            "mod a {\n    fn f() {}\n\n    #[cfg(test)]\n    mod sbst_tests {\n        include!(\"sbst_tests/a/mod.rs\");\n    }\n}\n"
+        );
+        assert_eq!(declared_index(&text, end(&text, true)), Some(INDEX));
+    }
+}

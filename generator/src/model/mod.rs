@@ -7,6 +7,7 @@
 mod call;
 mod existing;
 mod failure;
+pub mod fixtures;
 mod function;
 mod helper;
 mod inventory;

@@ -50,3 +50,31 @@ pub fn restrict(recipe: &mut Recipe, bound: &Bound) -> Result<(), &'static str> 
         _ => Err("only numbers and characters can be bounded"),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::fixtures::U8;
+
+    fn bounded(range: &str) -> Result<(u128, u128), &'static str> {
+        let mut recipe = Recipe::Option(Box::new(Recipe::Int(U8, IntRange::of(false, 8))));
+        restrict(&mut recipe, &Bound::parse("n", range).unwrap())?;
+        let Recipe::Option(inner) = recipe else { panic!("it is still an option") };
+        let Recipe::Int(_, range) = *inner else { panic!("it is still an integer") };
+        Ok((range.min, range.max))
+    }
+
+    #[test]
+    fn a_bound_narrows_the_numbers_inside_a_value() {
+        assert_eq!(bounded("1..=12"), Ok((1, 12)));
+        assert_eq!(bounded("..12"), Ok((0, 11)));
+        assert_eq!(bounded("200.."), Ok((200, 255)));
+    }
+
+    #[test]
+    fn a_bound_that_cannot_hold_says_why() {
+        assert_eq!(bounded("5..5"), Err("the range is empty"));
+        assert_eq!(bounded("0..=256"), Err("the range does not fit its type"));
+        assert_eq!(bounded("'a'..='z'"), Err("the range is of another type"));
+    }
+}

@@ -83,3 +83,28 @@ fn drop_summary(diagnostics: &mut Vec<Diagnostic>) {
         diagnostics.remove(last);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn after_summary(said: &[(bool, &str)]) -> usize {
+        let diagnostic = |&(is_error, code): &(bool, &str)| Diagnostic {
+            is_error,
+            message: String::new(),
+            rendered: String::new(),
+            code: code.into(),
+            places: Vec::new(),
+        };
+        let mut diagnostics: Vec<_> = said.iter().map(diagnostic).collect();
+        drop_summary(&mut diagnostics);
+        diagnostics.iter().filter(|said| said.is_error).count()
+    }
+
+    #[test]
+    fn the_count_of_errors_is_dropped_but_never_the_only_error() {
+        assert_eq!(after_summary(&[(true, "E0308"), (true, ""), (false, "")]), 1);
+        assert_eq!(after_summary(&[(false, "unused"), (true, "")]), 1);
+        assert_eq!(after_summary(&[(true, ""), (true, "E0308")]), 2);
+    }
+}

@@ -299,3 +299,35 @@ pub fn recorded_maker(records: &Path, made: &Path) -> Option<Invocation> {
     let name = if made.extension().is_some() { stem.strip_prefix("lib")? } else { stem };
     serde_json::from_slice(&std::fs::read(records.join(format!("{name}.json"))).ok()?).ok()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn invocation(line: &str) -> Invocation {
+        Invocation::parse("rustc".into(), line.split(' ').map(String::from), "/project".into())
+            .unwrap()
+    }
+
+    #[test]
+    fn a_flag_is_read_in_each_of_its_spellings() {
+        let call = invocation(
+            "--crate-name demo --edition=2021 src/lib.rs -Copt-level=1 -C overflow-checks=on --test",
+        );
+        assert_eq!((call.crate_name(), call.value("--edition")), ("demo", Some("2021")));
+        assert_eq!(call.resolve(&call.root), Path::new("/project/src/lib.rs"));
+        assert_eq!(Vec::from_iter(call.settings()), ["2021", "overflow-checks=on"]);
+        assert!(call.is_test());
+    }
+
+    #[test]
+    fn a_derived_call_drops_the_output_and_links_code() {
+        let call = invocation(
+            "--crate-name demo src/lib.rs --emit=metadata -C incremental=/i --cfg unix --extern a=/t/liba.rmeta -l z",
+        );
+        assert_eq!(
+            Vec::from_iter(call.rustc().get_args()),
+            ["--cfg=unix", "--extern=a=/t/liba.rlib", "-l", "z"]
+        );
+    }
+}

@@ -172,7 +172,7 @@ fn file(at: usize, path: &Path, text: &str, lines: &Lines) -> Markup {
                 summary { code { (path.display()) } " " span.faint { (taken) " of " (counted(taken + missed, "branch")) } }
                 @for (number, code) in (1..).zip(text.lines()) {
                     @let id = format!("f{at}-{number}");
-    let code = printable(&code.replace('\t', "    "));
+                @let code = printable(&code.replace('\t', "    "));
                     @match lines.get(&number) {
                         None => div.line id=(id) { i { (number) } i {} code { (code) } },
                         Some(line) => (marked_line(&id, number, &code, line)),

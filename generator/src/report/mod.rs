@@ -8,6 +8,7 @@ mod lcov;
 mod plot;
 mod recognise;
 mod terminal;
+mod tests;
 
 pub use html::html;
 pub use json::json;

@@ -174,3 +174,82 @@ fn order(a: &Observed, b: &Observed) -> Ordering {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::fixtures::{U8, int, list, option_shape, struct_shape, text, vector_shape};
+    use crate::model::{FailureKind, TextKind};
+
+    const CONSENSUS: Consensus = Consensus { checkout: "/home/me/demo", allows_rounding: true };
+
+    fn common(shape: &ResultShape, a: Observed, b: Observed) -> Observed {
+        CONSENSUS.common(shape, &[&a, &b])
+    }
+
+    #[test]
+    fn only_the_parts_that_every_run_has_are_kept() {
+        let point = |x, y| Observed::Fields(vec![int(x), int(y)]);
+        assert_eq!(
+            common(&struct_shape(&["x", "y"]), point(1, 2), point(1, 3)),
+            Observed::Fields(vec![int(1), Observed::Unknown])
+        );
+        let string = ResultShape::Text(TextKind::String);
+        assert_eq!(common(&string, text("ab"), text("cd")), Observed::Text { len: 2, start: None });
+        assert_eq!(common(&string, text("ab"), text("abc")), Observed::Unknown);
+        let variant = |index, fields| Observed::Variant { index, fields };
+        assert_eq!(
+            common(
+                &option_shape(ResultShape::Int(U8)),
+                variant(0, Vec::new()),
+                variant(1, vec![int(1)])
+            ),
+            Observed::Unknown
+        );
+    }
+
+    #[test]
+    fn lists_that_differ_only_in_order_are_sorted_as_rust_would() {
+        let items = [-30, -2, 0, 11].map(int).into();
+        assert_eq!(
+            common(&vector_shape(), list(&[0, -2, 11, -30]), list(&[11, -30, 0, -2])),
+            Observed::List { len: 4, items, is_sorted: true }
+        );
+        assert_eq!(common(&vector_shape(), list(&[2, 1]), list(&[2, 1])), list(&[2, 1]));
+    }
+
+    #[test]
+    fn a_float_may_differ_in_its_last_digits_and_no_more() {
+        let float = |a, b| {
+            common(&ResultShape::Float { single: false }, Observed::Float(a), Observed::Float(b))
+        };
+        assert_eq!(
+            float(2.0, 2f64.next_up()),
+            Observed::Approximate { value: 2.0, tolerance: 1e-11 }
+        );
+        assert_eq!(float(2.0, 2.1), Observed::Unknown);
+    }
+
+    #[test]
+    fn a_text_that_names_the_project_is_never_kept() {
+        let path = text("/home/me/demo/data.txt");
+        assert_eq!(
+            common(&ResultShape::Text(TextKind::String), path.clone(), path),
+            Observed::Unknown
+        );
+    }
+
+    #[test]
+    fn a_message_is_cut_before_the_word_that_varies() {
+        let panic = |message: &str| Failure {
+            message: Some(message.into()),
+            ..Failure::of(FailureKind::Panic)
+        };
+        let other = Outcome::Failed(panic("bad pointer 0x7f20"));
+        assert_eq!(
+            CONSENSUS.failure(&panic("bad pointer 0x7f10"), &[other]),
+            Some(panic("bad pointer "))
+        );
+        assert_eq!(CONSENSUS.failure(&panic("bad"), &[Outcome::Returned(Vec::new())]), None);
+    }
+}

@@ -191,3 +191,47 @@ fn forget_all_but(paths: &[&[usize]], first: usize, values: &mut [Observed]) {
 fn paths_within<'p>(paths: &[&'p [usize]], index: usize) -> Vec<&'p [usize]> {
     paths.iter().filter_map(|path| path.strip_prefix(&[index])).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use sbst_search::MutantId;
+
+    use super::*;
+    use crate::model::fixtures::{Fixture, int, option_shape, returning, struct_shape};
+
+    fn wide() -> (Fixture, TestCase) {
+        let fixture = Fixture::new("wide", option_shape(struct_shape(&["a", "b", "c", "d", "e"])));
+        let fields = vec![Observed::Fields((1..=5).map(int).collect())];
+        (fixture, returning(0, Observed::Variant { index: 1, fields }))
+    }
+
+    /// The fields of the struct that would still be asserted.
+    fn asserted(case: &TestCase) -> Vec<Observed> {
+        let Outcome::Returned(values) = &case.outcome else { panic!("the case returns") };
+        let fields = values[0].fields()[0].fields().iter();
+        fields.filter(|field| **field != Observed::Unknown).cloned().collect()
+    }
+
+    #[test]
+    fn paths_count_a_variants_index_as_its_first_part() {
+        let (fixture, case) = wide();
+        assert_eq!(paths(&fixture.target(), &case)[..3], [&[0, 0][..], &[0, 1, 0], &[0, 1, 1]]);
+    }
+
+    #[test]
+    fn without_mutants_the_first_few_parts_are_kept() {
+        let (fixture, mut case) = wide();
+        prune(&fixture.target(), &mut case, false);
+        assert_eq!(asserted(&case), [1, 2, 3].map(int));
+    }
+
+    #[test]
+    fn the_part_in_which_a_mutant_shows_is_kept() {
+        let (fixture, mut case) = wide();
+        let only_the_last = Witnesses::among((0..6).map(|part| part == 5)).unwrap();
+        case.kills = vec![(MutantId(1), only_the_last)];
+        prune(&fixture.target(), &mut case, true);
+        assert_eq!(asserted(&case), [1, 5].map(int));
+        assert_eq!(case.kills.len(), 1);
+    }
+}

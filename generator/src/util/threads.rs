@@ -59,3 +59,19 @@ pub fn in_rotation<W: Send, T: Send, R: Send>(
     results.sort_by_key(|(at, _)| *at);
     results.into_iter().map(|(_, result)| result).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn in_rotation_each_worker_sees_the_same_items_on_any_count_of_threads() {
+        for threads in [1, 2, 5] {
+            let sums = in_rotation(&mut [0; 3], threads, (1..=7).collect(), |sum, item: u32| {
+                *sum += item;
+                *sum
+            });
+            assert_eq!(sums, [1, 2, 3, 5, 7, 9, 12]);
+        }
+    }
+}

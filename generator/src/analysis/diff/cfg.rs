@@ -46,3 +46,17 @@ impl Cfg {
         tokens.split(|token| is(token, ",")).filter(|one| !one.is_empty()).map(holds).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn predicates_are_evaluated_as_rustc_does() {
+        let cfg = Cfg(["unix", "feature=\"std\""].map(String::from).into());
+        let holds = |predicate: &str, is_test| cfg.holds(predicate.parse().unwrap(), is_test);
+        assert!(holds("all(unix, feature = \"std\", not(windows),)", false));
+        assert!(holds("all()", false) && !holds("any()", false));
+        assert!(holds("any(test, windows)", true) && !holds("any(test, windows)", false));
+    }
+}

@@ -357,3 +357,27 @@ mod tests {
         assert_eq!(literals, ["a".into(), Constant::Integer((-2i128).into()), "b".into()]);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn functions_are_found_in_modules_and_macros_with_their_annotations() {
+        let text = "\u{feff}/// Doc.\n#[cfg_attr(test, sbst::instrument(n = 1..=5))]\npub const fn a(n: u8) -> u8 {\n    n\n}\nmod inner { fn b() {} }\nmacro_rules! make { ($name:ident) => { fn $name() {} } }\n";
+        let file = scan(text.into()).unwrap();
+        let names: Vec<_> = file.functions.iter().map(|one| one.name.as_deref()).collect();
+        assert_eq!(names, [Some("a"), Some("b"), None]);
+        let first = &file.functions[0];
+        assert_eq!(&text[first.extent.clone()], "pub const fn a(n: u8) -> u8 {\n    n\n}");
+        assert_eq!((first.first_doc_line, first.lines.clone()), (1, 3..=5));
+        assert_eq!(first.annotation.as_ref().unwrap().bounds[0].parameter, "n");
+        assert_eq!(file.inline_modules[0].name, "inner");
+    }
+
+    #[test]
+    fn a_mistake_in_an_annotation_has_its_line() {
+        let mistake = scan("\n#[sbst::instrument(n = 1 + 2)]\nfn a(n: u8) {}".into()).err();
+        assert_eq!(mistake.map(|(line, _)| line), Some(2));
+    }
+}

@@ -187,3 +187,25 @@ impl std::fmt::Display for OutOfScope {
         write!(f, "{}{line}{name}: {}", self.file.display(), self.reason)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_later_crate_continues_the_history_and_the_notes() {
+        let outcome = |note: &str, history| CrateOutcome {
+            evaluations: 10,
+            notes: vec![note.into()],
+            history,
+            ..CrateOutcome::default()
+        };
+        let crates =
+            vec![outcome("first", vec![(1.0, 3), (2.0, 5)]), outcome("second", vec![(0.5, 2)])];
+        let preparation = Preparation { notes: vec!["before".into()], ..Preparation::default() };
+        let run = RunOutcome::new(1, "auto", Sandbox::None, preparation, crates);
+        assert_eq!(run.history, [(1.0, 3), (2.0, 5), (2.5, 7)]);
+        assert_eq!(run.notes, ["before", "first", "second"]);
+        assert_eq!(run.evaluations, 20);
+    }
+}

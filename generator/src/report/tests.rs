@@ -1,0 +1,106 @@
+//! Each report of one small outcome.
+
+#![cfg(test)]
+
+use sbst_search::SiteId;
+
+use crate::model::{
+    Branch, ClosestInput, CoveredBranch, CrateOutcome, FailureKind, Finding, ListedFunction,
+    Preparation, RunOutcome, Sandbox, TargetOutcome, UncoveredBranch,
+};
+
+/// A function with one of two branches covered, and a bug whose message could steer a terminal.
+fn outcome() -> RunOutcome {
+    let branch = |side: bool| Branch {
+        file: "src/lib.rs".into(),
+        line: 2,
+        condition: "n < 9".into(),
+        outcome: if side { "true" } else { "false" },
+        id: SiteId(1).branch(side),
+    };
+    let closest = ClosestInput {
+        input: "digit(8)".into(),
+        approach_level: 0,
+        distance: "1".into(),
+        fitness: 0.5,
+        obstacle: "",
+    };
+    let target = TargetOutcome {
+        function: ListedFunction {
+            name: "digit".into(),
+            r#trait: None,
+            file: "src/lib.rs".into(),
+            line: 1,
+            branches: 2,
+            skipped: None,
+        },
+        covered: 1,
+        tests: 1,
+        new_tests: 1,
+        test_file: Some("tests/sbst_generated/digit.rs".into()),
+        taken: vec![CoveredBranch {
+            branch: branch(true),
+            test: "digit::digit_returns_0".into(),
+            is_new: true,
+            input: Some("digit(0)".into()),
+        }],
+        uncovered: vec![UncoveredBranch { branch: branch(false), closest: Some(closest) }],
+        left_out: Vec::new(),
+        notes: Vec::new(),
+    };
+    let finding = Finding {
+        target: "digit".into(),
+        kind: FailureKind::Panic,
+        deliberate: false,
+        message: Some("\u{1b}[2J<script>".into()),
+        place: Some("src/lib.rs:3:5".into()),
+        input: "digit(7)".into(),
+        calls: vec!["digit(7);".into()],
+        test: Some("digit::digit_panics".into()),
+    };
+    let tested = CrateOutcome {
+        evaluations: 48,
+        targets: vec![target],
+        findings: vec![finding],
+        ..CrateOutcome::default()
+    };
+    RunOutcome::new(1, "auto", Sandbox::Seccomp, Preparation::default(), vec![tested])
+}
+
+fn shown(show: fn(&mut dyn std::io::Write, &RunOutcome) -> std::io::Result<()>) -> String {
+    let mut text = Vec::new();
+    show(&mut text, &outcome()).unwrap();
+    anstream::adapter::strip_str(&String::from_utf8(text).unwrap()).to_string()
+}
+
+#[test]
+fn generate_shows_the_table_the_closest_input_and_the_findings() {
+    insta::assert_snapshot!(shown(super::show_report), @"");
+}
+
+#[test]
+fn check_shows_what_only_a_new_test_would_cover() {
+    insta::assert_snapshot!(shown(super::show_check), @"");
+}
+
+#[test]
+fn the_tracefile_has_a_line_for_each_branch() {
+    insta::assert_snapshot!(super::lcov(&outcome()), @"");
+}
+
+#[test]
+fn the_page_keeps_the_users_text_as_text() {
+    let page = super::html(&outcome(), "a<b");
+    assert!(page.contains("&lt;script&gt;") && page.contains("a&lt;b"), "{page}");
+    assert!(!page.contains("<script>") && !page.contains('\u{1b}'), "{page}");
+}
+
+#[test]
+fn a_later_run_recognises_each_report() {
+    let outcome = outcome();
+    for text in
+        [super::json(&outcome).unwrap(), super::html(&outcome, "demo"), super::lcov(&outcome)]
+    {
+        assert!(super::is_report(&text), "{text}");
+    }
+}
