@@ -54,6 +54,25 @@ pub enum SiteKind {
     Absent,
 }
 
+/// Something that a run has to do for a flag to get a value.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Cause {
+    /// The run takes the branch.
+    Take(BranchId),
+    /// The run never takes the branch.
+    Avoid(BranchId),
+}
+
+/// The ways in which a flag becomes false, and true. A way needs all of its causes.
+pub type Causes = [Vec<Vec<Cause>>; 2];
+
+impl Cause {
+    pub(crate) fn branch(self) -> BranchId {
+        let (Self::Take(branch) | Self::Avoid(branch)) = self;
+        branch
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Site {
     kind: SiteKind,
@@ -173,24 +192,5 @@ impl Dense for BranchId {
     #[inline]
     fn index(self) -> usize {
         self.0 as usize
-    }
-}
-
-/// Something that a run has to do for a flag to get a value.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub enum Cause {
-    /// The run takes the branch.
-    Take(BranchId),
-    /// The run never takes the branch.
-    Avoid(BranchId),
-}
-
-/// The ways in which a flag becomes false, and true. A way needs all of its causes.
-pub type Causes = [Vec<Vec<Cause>>; 2];
-
-impl Cause {
-    pub(crate) fn branch(self) -> BranchId {
-        let (Self::Take(branch) | Self::Avoid(branch)) = self;
-        branch
     }
 }

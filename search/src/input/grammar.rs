@@ -9,6 +9,10 @@ use super::integer::IntRange;
 use super::number::{Domain, FloatRange, float_of};
 use super::value::Value;
 
+/// An input as [flat words](Grammar::encode). The search works on words, so that a copy is one
+/// `memcpy` and the harness reads them as they are.
+pub type Input = Vec<u128>;
+
 /// An index into a [`Grammar`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ShapeId(usize);
@@ -253,7 +257,3 @@ impl Grammar {
         }
     }
 }
-
-/// An input as [flat words](Grammar::encode). The search works on words, so that a copy is one
-/// `memcpy` and the harness reads them as they are.
-pub type Input = Vec<u128>;

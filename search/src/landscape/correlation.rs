@@ -1,6 +1,4 @@
-//! Rank correlations, and shares of steps.
-
-use super::walks::Step;
+//! Rank correlations, and shares.
 
 /// The rank of each value, where the least has rank one. Equal values share the mean of their
 /// ranks.
@@ -28,17 +26,6 @@ pub(super) fn of_ranks<A: PartialOrd, B: PartialOrd>(
         |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| (a - mean) * (b - mean)).sum::<f64>();
     let spread = (moment(&first, &first) * moment(&second, &second)).sqrt();
     (spread > 0.0).then(|| moment(&first, &second) / spread)
-}
-
-/// The correlation of the fitness before each step with the fitness after it (Weinberger, 1990).
-pub(super) fn autocorrelation<'a>(steps: impl Iterator<Item = &'a Step>) -> Option<f64> {
-    of_ranks(steps.map(|step| (step.from.fitness, step.to.fitness)))
-}
-
-pub(super) fn plateau_share<'a>(steps: impl Iterator<Item = &'a Step>) -> Option<f64> {
-    share(steps.filter(|step| !step.from.fitness.is_zero()), |step| {
-        step.from.fitness == step.to.fitness
-    })
 }
 
 pub(super) fn share<T>(items: impl Iterator<Item = T>, counts: impl Fn(T) -> bool) -> Option<f64> {

@@ -157,8 +157,8 @@ impl Survey {
         }
         Ok(Landscape {
             goal,
-            autocorrelation: correlation::autocorrelation(sample.walk.iter()),
-            plateau_share: correlation::plateau_share(sample.walk.iter()),
+            autocorrelation: walks::autocorrelation(sample.walk.iter()),
+            plateau_share: walks::plateau_share(sample.walk.iter()),
             fitness_distance_correlation,
             chance: sample.share_of_solutions(),
             failure_share: 0.0,

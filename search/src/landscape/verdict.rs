@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::correlation::{autocorrelation, share};
-use super::walks::{Sample, Step};
+use super::correlation::share;
+use super::walks::{Sample, Step, autocorrelation};
 use crate::coverage::BranchId;
 
 /// A predicate without a gradient is no obstacle if this share of the steps, or of the random

@@ -158,6 +158,17 @@ impl Sample {
     }
 }
 
+/// The correlation of the fitness before each step with the fitness after it (Weinberger, 1990).
+pub(super) fn autocorrelation<'a>(steps: impl Iterator<Item = &'a Step>) -> Option<f64> {
+    correlation::of_ranks(steps.map(|step| (step.from.fitness, step.to.fitness)))
+}
+
+pub(super) fn plateau_share<'a>(steps: impl Iterator<Item = &'a Step>) -> Option<f64> {
+    correlation::share(steps.filter(|step| !step.from.fitness.is_zero()), |step| {
+        step.from.fitness == step.to.fitness
+    })
+}
+
 /// Sums the gaps between the numbers of two inputs, each as a share of its range. A number that
 /// only one input has counts as one.
 fn distance(a: &[(u128, u32)], b: &[(u128, u32)]) -> f64 {
