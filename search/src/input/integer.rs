@@ -49,7 +49,7 @@ impl Integer {
         while rest > 0 || words.len() == start {
             // Dividing a `u128` is slow.
             let tens = u64::try_from(rest).map_or_else(|_| rest / 10, |small| (small / 10).into());
-            words.push(u128::from('0') + rest - 10 * tens);
+            words.push(u128::from('0') + (rest - 10 * tens));
             rest = tens;
         }
         words[start..].reverse();
