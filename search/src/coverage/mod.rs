@@ -16,6 +16,8 @@ mod run;
 mod scorer;
 mod set;
 mod sieve;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use approach_level::Dependences;
 pub(crate) use archive::WEIGHT_OF_COST;

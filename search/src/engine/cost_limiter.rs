@@ -80,3 +80,20 @@ fn digest(input: &[u128]) -> u64 {
     };
     input.iter().fold(1, mix)
 }
+
+#[test]
+fn repeats_are_skipped_only_while_calls_are_costly() {
+    let mut limiter = CostLimiter::new(&Archive::default(), true);
+    assert!(!limiter.is_repeat(&[1]) && !limiter.is_repeat(&[1]));
+    limiter.note(500);
+    assert_eq!([[1], [2], [1]].map(|input| limiter.is_repeat(&input)), [false, false, true]);
+    (0..100).for_each(|_| limiter.note(0));
+    assert!(!limiter.is_repeat(&[1]));
+}
+
+#[test]
+fn long_runs_get_an_eighth_of_the_effort() {
+    let mut limiter = CostLimiter::new(&Archive::default(), false);
+    limiter.note_long_run(92_000);
+    assert!(!limiter.affords_a_long_run(799_000) && limiter.affords_a_long_run(800_000));
+}

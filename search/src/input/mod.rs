@@ -12,6 +12,8 @@ mod mutate;
 mod number;
 mod parsed;
 mod sampler;
+#[cfg(test)]
+mod tests;
 mod value;
 mod vary;
 

@@ -11,5 +11,7 @@ mod repair;
 mod secant;
 mod solve;
 mod solver;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use solve::solve;

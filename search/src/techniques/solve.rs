@@ -2,14 +2,11 @@
 
 use super::copy;
 use super::solver::{Interruption, Solver};
-use crate::coverage::{Log, Operands, Split};
+use crate::coverage::Operands;
 use crate::engine::{Evaluator, Purpose};
 use crate::input::{Input, ParsedInput, Variable};
 use crate::random::RngExt;
 use crate::stop::Stop;
-
-/// One attempt repairs at most this many moves that no longer reach the goal's site.
-const MOST_REPAIRS: u32 = 3;
 
 /// One attempt changes at most this many comparisons in a row, where a flag or a helper depends on
 /// several.
@@ -20,15 +17,7 @@ pub(crate) fn solve(evaluator: &mut Evaluator) -> Result<bool, Stop> {
     let Some((goal, tries)) = evaluator.pick_goal(Purpose::Solve) else { return Ok(false) };
     let (grammar, shape) = evaluator.input();
     let start = ParsedInput::of(grammar, shape, evaluator.nearest(goal).unwrap_or_default());
-    let mut solver = Solver {
-        evaluator,
-        goal,
-        start,
-        log: Log::default(),
-        repairs_left: MOST_REPAIRS,
-        pinned: Vec::new(),
-        aim: None,
-    };
+    let mut solver = Solver::new(evaluator, goal, start);
     for link in 0..LONGEST_CHAIN {
         match solver.attempt(if link == 0 { tries } else { 0 }) {
             Err(Interruption::Stopped) => return Err(Stop),
@@ -79,18 +68,6 @@ impl Solver<'_, '_> {
                 self.match_bits(key, comparison, variable)?;
             }
         }
-        Ok(())
-    }
-
-    fn trace_start(&mut self) -> Result<(), Interruption> {
-        self.evaluator.trace(&self.start.words, &mut self.log)?;
-        let equal = self.log.comparisons.iter().filter_map(|one| match one.operands {
-            Operands::Integers(left, right) if left == right && one.split == Split::Equal => {
-                Some(left as u128)
-            }
-            _ => None,
-        });
-        self.pinned = equal.collect();
         Ok(())
     }
 

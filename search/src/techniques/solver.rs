@@ -1,6 +1,6 @@
 //! The state of one attempt at a goal, and the steps that all techniques share.
 
-use crate::coverage::{BranchId, Cause, Comparison, Key, Log};
+use crate::coverage::{BranchId, Cause, Comparison, Key, Log, Operands, Split};
 use crate::engine::Evaluator;
 use crate::input::{Domain, Input, ParsedInput, Variable};
 use crate::random::RngExt;
@@ -11,6 +11,8 @@ use crate::stop::Stop;
 const MOST_VARIABLES: usize = 10;
 
 const MOST_CHARACTERS: usize = 2;
+/// One attempt repairs at most this many moves that no longer reach the goal's site.
+const MOST_REPAIRS: u32 = 3;
 
 /// Why an attempt ends early.
 pub(super) enum Interruption {
@@ -28,8 +30,8 @@ impl From<Stop> for Interruption {
 }
 
 /// One attempt at one goal.
-pub(super) struct Solver<'g, 'a> {
-    pub evaluator: &'g mut Evaluator<'a>,
+pub(super) struct Solver<'e, 'a> {
+    pub evaluator: &'e mut Evaluator<'a>,
     pub goal: BranchId,
     /// The input that the attempt starts from, which reaches the goal's site.
     pub start: ParsedInput,
@@ -43,7 +45,32 @@ pub(super) struct Solver<'g, 'a> {
     pub aim: Option<(Key, Option<bool>)>,
 }
 
-impl Solver<'_, '_> {
+impl<'e, 'a> Solver<'e, 'a> {
+    pub fn new(evaluator: &'e mut Evaluator<'a>, goal: BranchId, start: ParsedInput) -> Self {
+        Self {
+            evaluator,
+            goal,
+            start,
+            log: Log::default(),
+            repairs_left: MOST_REPAIRS,
+            pinned: Vec::new(),
+            aim: None,
+        }
+    }
+
+    /// Runs the start input, and keeps its comparisons.
+    pub fn trace_start(&mut self) -> Result<(), Interruption> {
+        self.evaluator.trace(&self.start.words, &mut self.log)?;
+        let equal = self.log.comparisons.iter().filter_map(|one| match one.operands {
+            Operands::Integers(left, right) if left == right && one.split == Split::Equal => {
+                Some(left as u128)
+            }
+            _ => None,
+        });
+        self.pinned = equal.collect();
+        Ok(())
+    }
+
     /// Changes a number, usually by a small step, which is the likeliest to keep the earlier
     /// conditions.
     pub fn nudge(&mut self, domain: Domain, word: u128) -> u128 {
