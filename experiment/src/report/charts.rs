@@ -2,13 +2,9 @@
 
 use maud::{Markup, html};
 
+use super::log_chart::{Joins, LogChart, WIDTH};
 use crate::analysis::{Analysis, Curve};
 
-const WIDTH: f64 = 880.0;
-const HEIGHT: f64 = 300.0;
-const LEFT: f64 = 48.0;
-const MARGIN: f64 = 20.0;
-const BOTTOM: f64 = 44.0;
 /// The room for names, to each side of the diagram's axis.
 const NAMES: f64 = 220.0;
 const ROW: f64 = 20.0;
@@ -16,46 +12,22 @@ const ROW: f64 = 20.0;
 const COLOURS: usize = 6;
 const DASHES: [&str; 3] = ["none", "7 4", "2 3"];
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Shape {
-    Slopes,
-    /// Each height holds until the next point, and the last for ever.
-    Steps,
-}
-
 /// A curve for each solver, over a logarithmic axis that starts at one.
-pub fn lines(analysis: &Analysis, curves: &[Curve], shape: Shape, label: &str) -> Markup {
+pub fn lines(analysis: &Analysis, curves: &[Curve], joins: Joins, label: &str) -> Markup {
     let furthest = curves.iter().flatten().map(|point| point.0).fold(1.0, f64::max);
-    let last = (if shape == Shape::Steps { 1.5 * furthest } else { furthest }).log10().max(1.0);
-    let x = |count: f64| (LEFT + count.log10() / last * (WIDTH - LEFT - MARGIN)).round();
-    let y =
-        |share: f64| (10.0 * (HEIGHT - BOTTOM - share * (HEIGHT - BOTTOM - MARGIN))).round() / 10.0;
-    let path = |curve: &Curve| {
-        let piece = |(at, &(count, share)): (usize, &(f64, f64))| match (at, shape) {
-            (0, _) => format!("M{} {}", x(count), y(share)),
-            (_, Shape::Slopes) => format!("L{} {}", x(count), y(share)),
-            (_, Shape::Steps) => format!("H{}V{}", x(count), y(share)),
-        };
-        let end = (shape == Shape::Steps).then(|| format!("H{}", WIDTH - MARGIN));
-        curve.iter().enumerate().map(piece).chain(end).collect::<String>()
-    };
+    let last = (if joins == Joins::Steps { 1.5 * furthest } else { furthest }).log10().max(1.0);
+    let description = &format!("Each solver by {label}");
+    let chart = LogChart { description, caption: Some(label), height: 300.0, powers: 0.0..last };
+    let shares =
+        [0, 25, 50, 75, 100].map(|percent| (f64::from(percent) / 100.0, format!("{percent}%")));
     let stroke = |solver: usize, path: String| {
         html! { path class=(format!("series c{}", solver % COLOURS)) stroke-dasharray=(DASHES[solver / COLOURS % DASHES.len()]) d=(path) { title { (analysis.solver_name(solver)) } } }
     };
+    let strokes = html! {
+        @for solver in analysis.ranking().into_iter().rev() { (stroke(solver, chart.line(&curves[solver], joins))) }
+    };
     html! {
-        svg viewBox=(format!("0 0 {WIDTH} {HEIGHT}")) role="img" aria-label=(format!("Each solver by {label}")) {
-            @for percent in (0..=100).step_by(25) {
-                @let y = y(f64::from(percent) / 100.0);
-                path.grid d=(format!("M{LEFT} {y}H{}", WIDTH - MARGIN)) {}
-                text x=(LEFT - 8.0) y=(y + 4.0) text-anchor="end" { (percent) "%" }
-            }
-            @for count in (0..=last as i32).map(|power| 10f64.powi(power)) {
-                path.grid d=(format!("M{} {}V{}", x(count), y(0.0), y(1.0))) {}
-                text x=(x(count)) y=(y(0.0) + 16.0) text-anchor="middle" { (count) }
-            }
-            text x=(WIDTH / 2.0) y=(HEIGHT - 8.0) text-anchor="middle" { (label) }
-            @for solver in analysis.ranking().into_iter().rev() { (stroke(solver, path(&curves[solver]))) }
-        }
+        (chart.draw(&shares, |power| 10f64.powi(power).to_string(), strokes))
         ul.legend {
             @for solver in analysis.ranking() {
                 li { svg width="28" height="10" { (stroke(solver, "M0 5H28".into())) } " " (analysis.solver_name(solver)) }

@@ -3,7 +3,8 @@
 use maud::{Markup, html};
 
 use super::change::Change;
-use super::charts::{self, Shape};
+use super::charts;
+use super::log_chart::Joins;
 use super::page::page;
 use super::tables;
 use crate::analysis::Analysis;
@@ -37,7 +38,7 @@ pub fn report(analysis: &Analysis, change: Option<&Change>) -> String {
         (convergence(analysis, 0..instances))
         h2 { "Performance profile" }
         p { "The share of the instances on which a solver reaches the best median value of any, within a multiple of the evaluations that the quickest takes." }
-        (charts::lines(analysis, &analysis.profiles(), Shape::Steps, "multiple of the fewest evaluations"))
+        (charts::lines(analysis, &analysis.profiles(), Joins::Steps, "multiple of the fewest evaluations"))
         h2 { "Instances" }
         @for (at, instance) in manifest.instances.iter().enumerate() {
             details open[only.is_some()] {
@@ -59,7 +60,7 @@ pub fn report(analysis: &Analysis, change: Option<&Change>) -> String {
 }
 
 fn convergence(analysis: &Analysis, instances: std::ops::Range<usize>) -> Markup {
-    charts::lines(analysis, &analysis.convergence(instances), Shape::Slopes, "evaluations")
+    charts::lines(analysis, &analysis.convergence(instances), Joins::Slopes, "evaluations")
 }
 
 fn provenance(analysis: &Analysis) -> Markup {

@@ -5,6 +5,7 @@ mod charts;
 mod columns;
 mod html;
 mod json;
+mod log_chart;
 mod page;
 mod spreadsheet;
 mod tables;
@@ -15,6 +16,7 @@ use anyhow::Result;
 use crate::analysis::Analysis;
 use crate::store::Results;
 use change::Change;
+pub use log_chart::{Joins, LogChart};
 pub use page::page;
 pub use terminal::aligned;
 
