@@ -1,7 +1,6 @@
 //! Reads `sbst.toml`. The stages that know the crate resolve the names in it.
 
 use crate::error::Exit;
-use crate::model::Item;
 use crate::util;
 use anyhow::Result;
 use serde::Deserialize;

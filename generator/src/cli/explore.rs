@@ -11,7 +11,7 @@ use super::sandbox::choose_sandbox;
 use crate::commands::{Delivery, ExploreBudget, Outputs, explore};
 use crate::pipeline::Scope;
 use crate::plan::{Question, Selection};
-use crate::project::{CargoOptions, Project, command};
+use crate::project::{CargoOptions, Project};
 
 #[derive(Args)]
 pub struct Arguments {

@@ -6,13 +6,12 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, value_parser};
-use sbst_search::{Algorithm, Value};
+use sbst_search::Algorithm;
 
 use crate::commands::Effort;
 use crate::model::{Limits, Pacing, Sandbox, SearchSettings};
 use crate::pipeline::{Policy, Scope};
 use crate::plan::Selection;
-use crate::project::command;
 
 // What becomes of the tests.
 #[derive(Args)]

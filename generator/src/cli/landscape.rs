@@ -12,7 +12,7 @@ use super::flags::seconds;
 use super::sandbox::choose_sandbox;
 use crate::commands::{LandscapeRequest, landscape};
 use crate::plan;
-use crate::project::{CargoOptions, Project, command};
+use crate::project::{CargoOptions, Project};
 
 #[derive(Args)]
 pub struct Arguments {

@@ -8,7 +8,7 @@ use crate::commands::list;
 use crate::execute;
 use crate::model::Sandbox;
 use crate::plan::Selection;
-use crate::project::{CargoOptions, Project, command};
+use crate::project::{CargoOptions, Project};
 
 #[derive(Args)]
 pub struct Arguments {

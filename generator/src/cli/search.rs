@@ -10,7 +10,7 @@ use crate::commands::{Delivery, Effort, Outputs, check, generate};
 use crate::model::Pacing;
 use crate::pipeline::{Policy, Scope};
 use crate::plan::{self, Selection, Shard};
-use crate::project::{CargoOptions, Project, command};
+use crate::project::{CargoOptions, Project};
 
 #[derive(Args)]
 pub struct Generate {

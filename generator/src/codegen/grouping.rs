@@ -5,7 +5,7 @@ use sbst_search::Goal;
 use super::names::Names;
 use super::naming::{self, Condition, Effect, words};
 use super::statements::{Borrowed, arguments, body, width};
-use crate::model::{Item, Target, TestCase};
+use crate::model::{Target, TestCase};
 use crate::util;
 
 /// Cases share a test only while its body stays this short.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::helpers;
 use crate::analysis::Namespace;
-use crate::model::{Helper, Item, ItemPath};
+use crate::model::{Helper, ItemPath};
 
 /// Names that a test uses unqualified, so no import may hide them.
 const PRELUDE: [&str; 11] =

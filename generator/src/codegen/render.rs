@@ -132,14 +132,35 @@ mod tests {
         let fixture = Fixture::new("digit", option_shape(ResultShape::Int(U8)));
         let some = Observed::Variant { index: 1, fields: vec![int(3)] };
         let none = Observed::Variant { index: 0, fields: Vec::new() };
-        insta::assert_snapshot!(file(&fixture, &[returning(3, some), returning(10, none)]), @"");
+        insta::assert_snapshot!(file(&fixture, &[returning(3, some), returning(10, none)]), @r#"
+        use demo::digit;
+
+        #[test]
+        fn digit_when_n_is_at_most_9_returns_3() {
+            assert_eq!(digit(3), Some(3));
+        }
+
+        #[test]
+        fn digit_when_n_is_above_9_returns_none() {
+            assert_eq!(digit(10), None);
+        }
+        "#);
     }
 
     #[test]
     fn a_value_without_a_literal_is_asserted_in_parts() {
         let fixture = Fixture::new("point", struct_shape(&["x", "y", "type"]));
         let point = Observed::Fields(vec![int(1), Observed::Unknown, int(3)]);
-        insta::assert_snapshot!(file(&fixture, &[returning(1, point)]), @"");
+        insta::assert_snapshot!(file(&fixture, &[returning(1, point)]), @r#"
+        use demo::point;
+
+        #[test]
+        fn point_when_n_is_at_most_9() {
+            let result = point(1);
+            assert_eq!(result.x, 1);
+            assert_eq!(result.r#type, 3);
+        }
+        "#);
     }
 
     #[test]
@@ -150,7 +171,18 @@ mod tests {
         );
         let sorted = Observed::List { len: 2, items: vec![int(1), int(2)], is_sorted: true };
         let rounded = Observed::Approximate { value: -0.5, tolerance: 1e-9 };
-        insta::assert_snapshot!(file(&fixture, &[returning(1, Observed::Fields(vec![sorted, rounded]))]), @"");
+        insta::assert_snapshot!(file(&fixture, &[returning(1, Observed::Fields(vec![sorted, rounded]))]), @r#"
+        use demo::spread;
+
+        #[test]
+        fn spread_when_n_is_at_most_9() {
+            let result = spread(1);
+            let mut sorted = result.0.to_vec();
+            sorted.sort();
+            assert_eq!(sorted, [1, 2]);
+            assert!((result.1 + 0.5).abs() <= 1e-9);
+        }
+        "#);
     }
 
     #[test]
@@ -170,7 +202,16 @@ mod tests {
         );
         let input = Value::List(vec![Value::List(vec![Value::Int(4)])]);
         let outcome = Outcome::Returned(vec![Observed::Fields(Vec::new()), list(&[4, 0])]);
-        insta::assert_snapshot!(file(&fixture, &[TestCase { input, ..case(0, outcome) }]), @"");
+        insta::assert_snapshot!(file(&fixture, &[TestCase { input, ..case(0, outcome) }]), @r#"
+        use demo::grow;
+
+        #[test]
+        fn grow_when_n_is_at_most_9() {
+            let mut n = vec![4];
+            grow(&mut n);
+            assert_eq!(n, [4, 0]);
+        }
+        "#);
     }
 
     #[test]
@@ -180,7 +221,21 @@ mod tests {
             panicking(Intent::Deliberate, "zero has no \"inverse\""),
             panicking(Intent::Accident, "attempt to divide by zero"),
         ];
-        insta::assert_snapshot!(file(&fixture, &cases), @"");
+        insta::assert_snapshot!(file(&fixture, &cases), @r##"
+        use demo::invert;
+
+        #[test]
+        #[should_panic(expected = r#"zero has no "inverse""#)]
+        fn invert_panics_on_zero_has_no() {
+            let _ = invert(0);
+        }
+
+        #[test]
+        #[ignore = "likely bug: attempt to divide by zero"]
+        fn invert_panics_on_divide_by_zero() {
+            let _ = invert(0);
+        }
+        "##);
     }
 
     #[test]

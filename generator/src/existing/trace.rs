@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use sbst::abi::{Datum, TRACE_MARK};
 use sbst_search::{BranchId, MutantId, SiteId};
 

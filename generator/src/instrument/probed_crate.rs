@@ -4,7 +4,7 @@ use sbst_search::Problem;
 
 use super::build::Build;
 use crate::analysis::{Diff, Secrets, TestLiteral};
-use crate::model::{Entry, Inventory, Item, RunSetup, Target};
+use crate::model::{Entry, Inventory, RunSetup, Target};
 use crate::plan::{self, Planner, TestPlan};
 use crate::project::Unit;
 

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::extension::HarnessExtension;
 use crate::analysis::SourceFile;
 use crate::codegen::harness;
-use crate::model::{Item, ItemPath, TypeRecipeId};
+use crate::model::{ItemPath, TypeRecipeId};
 use crate::plan::{Planner, TestPlan};
 use crate::project::{DiagnosticPlace, Unit};
 

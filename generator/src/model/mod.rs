@@ -22,6 +22,7 @@ mod settings;
 mod target;
 mod template;
 mod test_case;
+mod tests;
 mod types;
 mod witnesses;
 

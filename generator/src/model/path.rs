@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use super::function::Item;
-
 /// A path from the crate root, which is the empty one. Names have no `r#`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ItemPath(pub Vec<String>);

@@ -1,6 +1,5 @@
 //! How to look at a result. The harness's observer and the test's assertions are derived from it.
 
-use super::function::Item;
 use super::path::ItemPath;
 use super::types::IntType;
 

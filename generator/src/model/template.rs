@@ -1,6 +1,5 @@
 //! An expression with holes. The harness and the test spell the same template, each in its own way.
 
-use super::function::Item;
 use super::helper::Helper;
 use super::path::ItemPath;
 

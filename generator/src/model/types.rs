@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use super::function::Item;
-
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
     Bool,

@@ -2,8 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::function::Item;
-
 /// The parts in which a mutant shows, as a bit for each.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Witnesses(u128);

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Pipeline;
 use super::parse::ParsedCrate;
 use crate::analysis::{Catalogue, Diff};
-use crate::model::{FunctionIndex, InternalError, Item, OutOfScope};
+use crate::model::{FunctionIndex, InternalError, OutOfScope};
 use crate::plan::{self, Reason, Selections, UserRules};
 use crate::project::{Base, Crates};
 use crate::util;

@@ -3,7 +3,7 @@
 
 use super::rules::Stated;
 use crate::analysis::{Catalogue, Impl};
-use crate::model::{Function, FunctionIndex, Generic, Helper, Item, TraitBound, Type};
+use crate::model::{Function, FunctionIndex, Generic, Helper, TraitBound, Type};
 
 /// How many choices of types are tried for one function.
 pub const TURNS: usize = 6;

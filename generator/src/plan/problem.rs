@@ -6,7 +6,7 @@ use sbst_search::{Constant, Constants, Problem};
 
 use super::grammar::GrammarBuilder;
 use crate::analysis::{Sources, TestLiteral};
-use crate::model::{Entry, Inventory, Item, Target, TypeRecipes};
+use crate::model::{Entry, Inventory, Target, TypeRecipes};
 use crate::util;
 
 pub fn search_problem(

@@ -9,7 +9,7 @@ use super::select::{Candidate, Names, is_glob};
 use crate::analysis::{self, Annotation, Bound, Catalogue, Sources};
 use crate::config::{Config, FunctionKeys, Text};
 use crate::error::Exit;
-use crate::model::{Function, FunctionIndex, Item};
+use crate::model::{Function, FunctionIndex};
 use crate::util;
 
 #[derive(Default)]

@@ -8,8 +8,8 @@ use super::instantiate::{Bindings, TURNS};
 use super::speller::Position;
 use crate::analysis::{TypeDefinition, Variant};
 use crate::model::{
-    Application, Argument, Extract, Function, FunctionIndex, Item, ItemPath, Owner, Piece, Recipe,
-    Style, Template, Type, TypeRecipe, TypeRecipeId,
+    Application, Argument, Extract, Function, FunctionIndex, ItemPath, Owner, Piece, Recipe, Style,
+    Template, Type, TypeRecipe, TypeRecipeId,
 };
 
 /// Beside its literals and constants, a type is made by at most this many functions that take only

@@ -77,7 +77,7 @@ impl CargoOptions {
     }
 }
 
-pub fn command() -> Command {
+fn command() -> Command {
     Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
 }
 

@@ -8,7 +8,6 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::dep_info;
-use crate::model::Item;
 use crate::util;
 
 /// The long flags that take the next word as their value.

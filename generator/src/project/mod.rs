@@ -24,7 +24,7 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use cargo_metadata::{Artifact, Package};
 
-pub use cargo::{CargoOptions, command};
+pub use cargo::CargoOptions;
 pub use diagnostics::{Diagnostic, DiagnosticPlace, compile};
 pub use git::{Base, OldFiles, Tree};
 pub use invocation::{Invocation, Substitutes};

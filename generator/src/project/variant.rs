@@ -13,7 +13,6 @@ use super::invocation::{Invocation, Substitutes};
 use super::mirror::Mirror;
 use super::overlay::Overlay;
 use super::unit::Unit;
-use crate::model::Item;
 use crate::util;
 
 /// The variables in which cargo tells a crate its version.

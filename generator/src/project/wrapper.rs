@@ -12,7 +12,6 @@ use cargo_metadata::Artifact;
 
 use super::dep_info;
 use super::invocation::Invocation;
-use crate::model::Item;
 use crate::util;
 
 /// Names the folder of records. Its presence makes this program the wrapper.

@@ -168,18 +168,18 @@ fn file(at: usize, path: &Path, text: &str, lines: &Lines) -> Markup {
     let taken = count(|line| line.taken.len());
     let missed = count(|line| line.missed.len());
     html! {
-            details.file open {
-                summary { code { (path.display()) } " " span.faint { (taken) " of " (counted(taken + missed, "branch")) } }
-                @for (number, code) in (1..).zip(text.lines()) {
-                    @let id = format!("f{at}-{number}");
-                @let code = printable(&code.replace('\t', "    "));
-                    @match lines.get(&number) {
-                        None => div.line id=(id) { i { (number) } i {} code { (code) } },
-                        Some(line) => (marked_line(&id, number, &code, line)),
-                    }
+        details.file open {
+            summary { code { (path.display()) } " " span.faint { (taken) " of " (counted(taken + missed, "branch")) } }
+            @for (number, code) in (1..).zip(text.lines()) {
+                @let id = format!("f{at}-{number}");
+            @let code = printable(&code.replace('\t', "    "));
+                @match lines.get(&number) {
+                    None => div.line id=(id) { i { (number) } i {} code { (code) } },
+                    Some(line) => (marked_line(&id, number, &code, line)),
                 }
             }
         }
+    }
 }
 
 fn marked_line(id: &str, number: usize, code: &str, Line { taken, missed }: &Line) -> Markup {

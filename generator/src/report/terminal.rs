@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 
 use crate::model::{
-    Branch, Exploration, FailureKind, Finding, Item, ListedFunction, OutOfScope, RecordedTest,
+    Branch, Exploration, FailureKind, Finding, ListedFunction, OutOfScope, RecordedTest,
     Regression, Remedy, RunOutcome, TargetOutcome, UncoveredBranch,
 };
 use crate::util::{counted, printable};

@@ -75,17 +75,54 @@ fn shown(show: fn(&mut dyn std::io::Write, &RunOutcome) -> std::io::Result<()>) 
 
 #[test]
 fn generate_shows_the_table_the_closest_input_and_the_findings() {
-    insta::assert_snapshot!(shown(super::show_report), @"");
+    insta::assert_snapshot!(shown(super::show_report), @r#"
+    digit   1/2 branches   1 test    tests/sbst_generated/digit.rs
+
+    Not covered:
+      src/lib.rs:2: `n < 9` is never false
+        closest: digit(8), at level 0 and distance 1
+
+    Findings:
+      likely bug: panic at src/lib.rs:3:5: \u{1b}[2J<script>
+        digit(7)
+
+    1 of 2 branches covered by 1 test, after 48 evaluations in 0.0 s (seed 1)
+    "#);
 }
 
 #[test]
 fn check_shows_what_only_a_new_test_would_cover() {
-    insta::assert_snapshot!(shown(super::show_check), @"");
+    insta::assert_snapshot!(shown(super::show_check), @r#"
+    Not tested:
+      src/lib.rs:2: no test has `n < 9` true
+        digit(0) does
+
+    Findings:
+      likely bug: panic at src/lib.rs:3:5: \u{1b}[2J<script>
+        digit(7)
+
+    The tests cover 0 of 2 branches, and sbst can cover 1 more (seed 1)
+    "#);
 }
 
 #[test]
 fn the_tracefile_has_a_line_for_each_branch() {
-    insta::assert_snapshot!(super::lcov(&outcome()), @"");
+    insta::assert_snapshot!(super::lcov(&outcome()), @r#"
+    SF:src/lib.rs
+    FN:1,digit
+    FNDA:1,digit
+    FNF:1
+    FNH:1
+    BRDA:2,0,0,0
+    BRDA:2,0,1,1
+    BRF:2
+    BRH:1
+    DA:1,1
+    DA:2,1
+    LF:2
+    LH:2
+    end_of_record
+    "#);
 }
 
 #[test]

@@ -14,9 +14,7 @@ use crate::codegen::{Dialect, call_text, render};
 use crate::error::Faults;
 use crate::execute::{Examination, MutantWorkers, Observation, Pool, Shrinking};
 use crate::instrument::{Build, ProbedCrate};
-use crate::model::{
-    ExistingCoverage, Item, LeftOut, Outcome, SearchSettings, Suite, Target, TestCase,
-};
+use crate::model::{ExistingCoverage, LeftOut, Outcome, SearchSettings, Suite, Target, TestCase};
 use crate::project::Invocation;
 
 /// For a branch of a callee, the inputs of this many targets are looked at.

@@ -8,7 +8,7 @@ use sbst_search::{
 
 use crate::codegen::render;
 use crate::codegen::statements::body;
-use crate::model::{ExistingCoverage, ExistingFailure, FailureKind, Item, Target, TestCase};
+use crate::model::{ExistingCoverage, ExistingFailure, FailureKind, Target, TestCase};
 
 /// A case weighs this many characters beside its text. The next constant converts its cost to
 /// characters.

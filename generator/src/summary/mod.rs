@@ -21,7 +21,7 @@ use crate::existing::ExistingTests;
 use crate::files::TestFile;
 use crate::instrument::ProbedCrate;
 use crate::model::{
-    CrateOutcome, Item, Mutants, RecordedTest, Regression, Seconds, Suite, Target, TargetOutcome,
+    CrateOutcome, Mutants, RecordedTest, Regression, Seconds, Suite, Target, TargetOutcome,
     TestCase,
 };
 use crate::plan::explorable;

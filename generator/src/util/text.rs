@@ -1,7 +1,5 @@
 //! Small operations on text that several stages share.
 
-use crate::model::Item;
-
 /// Text from the user's code, with whatever could steer a terminal spelled out.
 pub fn printable(text: &str) -> String {
     let steers =

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::{Catalogue, items, rustdoc};
-use crate::model::{Function, Item, Type, Visibility};
+use crate::model::{Function, Type, Visibility};
 use crate::project::{Toolchain, Unit};
 
 impl Catalogue {

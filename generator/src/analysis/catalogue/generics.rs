@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::rustdoc::{Document, list, text};
 use super::types::{last_name, type_parameters};
-use crate::model::{Function, Generic, Item, TraitBound, Type};
+use crate::model::{Function, Generic, TraitBound, Type};
 
 impl TraitBound {
     pub(super) fn read(document: &Document, path: &Value) -> Self {

@@ -8,7 +8,6 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::error::Exit;
-use crate::model::Item;
 use crate::progress::Logged;
 use crate::project::{Invocation, Toolchain, Unit};
 use crate::util;

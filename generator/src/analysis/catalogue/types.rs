@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::rustdoc::{Document, list, tagged, text};
-use crate::model::{Item, TraitBound, Type, is_standard};
+use crate::model::{TraitBound, Type, is_standard};
 
 pub(super) fn type_parameters(generics: &Value) -> impl Iterator<Item = &Value> {
     list(&generics["params"]).iter().filter(|parameter| {

@@ -356,11 +356,6 @@ mod tests {
             scan(source.into()).unwrap().literals.into_iter().map(|(_, c)| c).collect();
         assert_eq!(literals, ["a".into(), Constant::Integer((-2i128).into()), "b".into()]);
     }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
 
     #[test]
     fn functions_are_found_in_modules_and_macros_with_their_annotations() {

@@ -5,8 +5,7 @@ use sbst::abi::LONGEST_TEXT;
 use crate::codegen::literal;
 use crate::codegen::names::Names;
 use crate::model::{
-    Constructor, Item, ItemPath, ListKind, Observed, Pointer, ResultShape, Style, TextKind,
-    VariantShape,
+    Constructor, ItemPath, ListKind, Observed, Pointer, ResultShape, Style, TextKind, VariantShape,
 };
 
 pub fn constructor(constructor: &Constructor, names: &mut Names) -> Option<String> {

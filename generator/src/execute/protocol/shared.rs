@@ -8,7 +8,6 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use sbst::abi::{OperandKind, TraceBuffer};
 use sbst_search::{Distance, Hit, Log, SiteId, Split};
 
-use crate::model::Item;
 use crate::os;
 
 /// The most words in an encoded input. A larger one is not run.

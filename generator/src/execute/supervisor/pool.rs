@@ -12,7 +12,7 @@ use super::recovery::{STRIKES_TO_RETIRE, Supervisor};
 use super::rerun::{Rerun, Reruns};
 use super::workers::Workers;
 use crate::execute::protocol::{self, Job, Reply, Request, Start};
-use crate::model::{Item, RunSetup};
+use crate::model::RunSetup;
 
 /// The workers of one crate. Each starts when it is first needed.
 pub struct Pool<'a> {

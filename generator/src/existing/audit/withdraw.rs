@@ -8,7 +8,7 @@ use super::Audit;
 use crate::analysis::TestItem;
 use crate::existing::edit;
 use crate::existing::generated::{self, Authorship};
-use crate::model::{Item, Remedy};
+use crate::model::Remedy;
 use crate::project::Diagnostic;
 use crate::util;
 

@@ -2,7 +2,7 @@
 
 use heck::ToSnakeCase;
 
-use crate::model::{Item, ItemPath};
+use crate::model::ItemPath;
 use crate::util::line_ending;
 
 fn declared(line: &str) -> Option<&str> {

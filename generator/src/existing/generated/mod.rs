@@ -18,7 +18,6 @@ pub use index::file_name;
 
 use crate::analysis::Sources;
 use crate::error::Exit;
-use crate::model::Item;
 use crate::project::{Revisions, TEST_MODULE, Unit, api_index};
 use crate::util;
 

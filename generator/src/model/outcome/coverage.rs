@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::model::function::Item;
 use crate::util;
 
 #[derive(Serialize)]

@@ -9,7 +9,6 @@ use super::coverage::{CoveredBranch, TargetOutcome};
 use super::exploration::Exploration;
 use super::finding::{Finding, InternalError};
 use crate::model::existing::Regression;
-use crate::model::function::Item;
 use crate::model::settings::Sandbox;
 
 /// The version of the JSON. Fields are added without changing it.

@@ -6,7 +6,7 @@ use proc_macro2::Delimiter;
 
 use super::tokens::{self, Token};
 use crate::analysis::Catalogue;
-use crate::model::{Function, FunctionIndex, Item, Owner, Type};
+use crate::model::{Function, FunctionIndex, Owner, Type};
 use crate::plan::Planner;
 
 pub struct Code<'a> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use sbst_search::Constant;
 
-use crate::model::{Function, Item, Owner, Type};
+use crate::model::{Function, Owner, Type};
 use crate::plan::Planner;
 
 /// Functions and constants that name further ones are followed this far.

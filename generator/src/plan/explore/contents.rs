@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::code::{self, Code};
 use crate::analysis::{Catalogue, TypeDefinition};
-use crate::model::{Function, FunctionIndex, Item, Owner, Type};
+use crate::model::{Function, FunctionIndex, Owner, Type};
 
 /// The standard types that own their arguments, borrow nothing, and whose `==` sees all of them.
 const PLAIN: &str = "Option Result Vec VecDeque LinkedList String Box Rc Arc Cow BTreeMap BTreeSet \

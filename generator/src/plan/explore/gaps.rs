@@ -11,7 +11,7 @@ use super::access::{Access, Survey};
 use super::code::{Kind, Reach};
 use super::contents;
 use super::tokens::{self, Token};
-use crate::model::{Function, FunctionIndex, Item, Owner, Type, Visibility};
+use crate::model::{Function, FunctionIndex, Owner, Type, Visibility};
 
 /// A derived implementation of any other trait may make or change a value.
 const HARMLESS_TRAITS: &str = "Clone Copy Debug Default Display Eq Error ExactSizeIterator \

@@ -6,9 +6,7 @@ use sbst_search::{Constant, IntKind, IntRange, Integer, Value};
 
 use super::Machine;
 use super::uses::Uses;
-use crate::model::{
-    Application, Argument, ArgumentSource, Item, Recipe, Type, TypeRecipe, TypeRecipes,
-};
+use crate::model::{Application, Argument, ArgumentSource, Recipe, Type, TypeRecipe, TypeRecipes};
 use crate::plan::Planner;
 use crate::plan::builder::LARGEST_SIZE;
 

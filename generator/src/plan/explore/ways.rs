@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Context;
-
 use super::access::{Access, Survey};
 use super::gaps::Gap;
 use super::statement::{self, Statements};

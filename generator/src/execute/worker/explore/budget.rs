@@ -2,8 +2,6 @@
 
 use std::collections::HashSet;
 
-use crate::model::Item;
-
 /// What a panic and a call that runs into a limit cost, in calls that return.
 pub const PANIC_SURCHARGE: u64 = 64;
 pub const CUT_SURCHARGE: u64 = 1 << 20;
