@@ -142,9 +142,10 @@ fn a_stored_experiment_reports_all_its_runs_and_its_file_runs_again() {
     let new = folders(&project, "trial").into_iter().find(|folder| folder != stored).unwrap();
     assert_eq!(results(&new)["runs.jsonl"].lines().count(), before["runs.jsonl"].lines().count());
     for name in ["manifest.json", "statistics.json"] {
-        assert_keeps_schema(
-            &read_json(&project, &format!("{stored}/{name}")),
-            &read_json(&project, &format!("{new}/{name}")),
-        );
+        let mut old = read_json(&project, &format!("{stored}/{name}"));
+        // A built-in solver has authors only when the experiment is inside a checkout of sbst.
+        let solvers = old["solvers"].as_array_mut().into_iter().flatten();
+        solvers.filter_map(|solver| solver.get_mut("authors")).for_each(|list| *list = json!([]));
+        assert_keeps_schema(&old, &read_json(&project, &format!("{new}/{name}")));
     }
 }

@@ -100,3 +100,22 @@ fn a_gitignore_counts_without_a_repository_and_a_checked_secret_keeps_its_shape(
     run.leaves_out("on_disk", "it depends on files");
     assert_eq!(project.cargo_test(""), 1);
 }
+
+#[test]
+fn a_path_dependency_outside_the_workspace_keeps_its_secret_when_all_lints_are_capped() {
+    let keys = Project::with_files(&[
+        ("Cargo.toml", "[package]\nname = 'keys'\nedition = '2021'\n"),
+        (".gitignore", "*.key\n"),
+        ("signing.key", "qzxwv-77"),
+        ("src/lib.rs", "pub const KEY: &str = include_str!(\"../signing.key\");"),
+    ]);
+    let project = Project::with_files(&[
+        (".cargo/config.toml", "build.rustflags = ['--cap-lints=warn']\n"),
+        ("src/lib.rs", "pub fn signs(given: &str) -> bool { given == keys::KEY }"),
+    ]);
+    let dependency = format!("\n[dependencies.keys]\npath = {:?}\n", keys.path(""));
+    project.write("Cargo.toml", &(project.read("Cargo.toml") + &dependency));
+    run_without_a_leak(&project, "generate --all --evaluations 5000")
+        .exits_with(0)
+        .says("signing.key");
+}

@@ -87,7 +87,7 @@ impl Runtime {
     pub fn link(&self, rustc: &mut Command) {
         rustc.arg("--extern").arg(assignment("sbst_probes", &self.folder.join(LIBRARY)));
         rustc.arg("-L").arg(assignment("dependency", &self.folder));
-        rustc.args(os::flag_to_wrap(&sbst::abi::WRAPPED).map(|flag| format!("-Clink-arg={flag}")));
+        rustc.args(os::flag_to_wrap(sbst::abi::WRAPPED).map(|flag| format!("-Clink-arg={flag}")));
     }
 
     fn build(&self, toolchain: &Toolchain, offline: bool) -> Result<()> {

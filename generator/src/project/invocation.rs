@@ -188,11 +188,21 @@ impl Invocation {
         Ok(inputs.iter().map(|input| self.resolve(input)).collect())
     }
 
-    /// Whether the crate is of a package on a path. Cargo caps the lints of other packages, but
-    /// rustflags may cap them all. Cargo names only the root of a workspace member by a relative
-    /// path.
+    /// Whether the crate is of a package on a path, which may hold the user's secrets.
+    ///
+    /// Cargo caps the lints of other packages, but rustflags may cap them all. So a package also has
+    /// to be in cargo's own folder, or be vendored, to count as someone else's.
     pub fn is_local(&self) -> bool {
-        self.root.is_relative() || self.value("--cap-lints").is_none()
+        let is_fetched = || {
+            let Some(package) = self.variable("CARGO_MANIFEST_DIR").map(Path::new) else {
+                return false;
+            };
+            let home = home::cargo_home_with_cwd(&self.folder);
+            let is_in =
+                |folder| home.as_ref().is_ok_and(|home| package.starts_with(home.join(folder)));
+            is_in("registry") || is_in("git") || package.join(".cargo-checksum.json").exists()
+        };
+        self.value("--cap-lints").is_none() || !is_fetched()
     }
 
     /// The call that made one of the crate's dependencies, unless that is a procedural macro.

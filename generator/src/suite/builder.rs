@@ -261,9 +261,7 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
         others: &[TestCase],
         left_out: &mut Vec<LeftOut>,
     ) -> Result<Vec<TestCase>> {
-        let mut reruns = self.pool.rerun(
-            cases.iter().map(|case| (case.target, &case.input, case.is_reproduction())).collect(),
-        )?;
+        let mut reruns = self.pool.rerun(&cases)?;
         // Each passing case also runs after all the others, in both directions.
         let passing: Vec<_> =
             (0..cases.len()).filter(|&at| cases[at].failure().is_none()).collect();

@@ -57,7 +57,7 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
     }
     let mut functions = Vec::new();
     let mut constants = Vec::new();
-    for (item, owner, generics) in reader.members() {
+    for Member { item, owner, generics } in reader.members() {
         reader.contained(item, || match item["inner"]["function"].is_null() {
             true => constants.extend(reader.constant(item, owner)),
             false => functions.extend(reader.function(item, owner, generics, &impls)),
@@ -75,6 +75,13 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
         constants,
         internal_errors: reader.faults.into_errors(),
     }
+}
+
+/// A function or a constant, with its owner and the generics around it.
+struct Member<'a> {
+    item: &'a Value,
+    owner: Owner,
+    generics: Vec<Generic>,
 }
 
 struct Reader<'a> {
@@ -118,13 +125,16 @@ impl Reader<'_> {
         Some(Place { file, line: item["span"]["begin"][0].as_u64()? as usize })
     }
 
-    /// Each function and constant, with its owner and the generics around it.
-    fn members(&self) -> Vec<(&Value, Owner, Vec<Generic>)> {
+    fn members(&self) -> Vec<Member<'_>> {
         let document = self.document;
         let mut members = Vec::new();
         for module in document.own("module") {
             let items = document.items(&module["inner"]["module"]["items"]);
-            members.extend(items.map(|item| (item, Owner::Free(self.item(item)), Vec::new())));
+            members.extend(items.map(|item| Member {
+                item,
+                owner: Owner::Free(self.item(item)),
+                generics: Vec::new(),
+            }));
         }
         for block in
             self.impl_blocks().filter(|block| !has_attribute(block, "automatically_derived"))
@@ -137,20 +147,22 @@ impl Reader<'_> {
                 }
             };
             let generics = Generic::list(document, &inner["generics"], Vec::new());
-            members.extend(
-                document.items(&inner["items"]).map(|item| (item, owner(), generics.clone())),
-            );
+            members.extend(document.items(&inner["items"]).map(|item| Member {
+                item,
+                owner: owner(),
+                generics: generics.clone(),
+            }));
         }
         for declared in document.own("trait") {
             let inner = &declared["inner"]["trait"];
             let mut generics = Generic::list(document, &inner["generics"], Vec::new());
             let name = Type::name_of(document, &declared["id"]).unwrap_or_default();
             generics.push(Generic::implementor(name));
-            members.extend(
-                document
-                    .items(&inner["items"])
-                    .map(|item| (item, Owner::Trait(self.item(declared)), generics.clone())),
-            );
+            members.extend(document.items(&inner["items"]).map(|item| Member {
+                item,
+                owner: Owner::Trait(self.item(declared)),
+                generics: generics.clone(),
+            }));
         }
         members
     }

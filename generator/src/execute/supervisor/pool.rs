@@ -12,7 +12,7 @@ use super::recovery::{STRIKES_TO_RETIRE, Supervisor};
 use super::rerun::{Rerun, Reruns};
 use super::workers::Workers;
 use crate::execute::protocol::{self, Job, Reply, Request, Start};
-use crate::model::RunSetup;
+use crate::model::{RunSetup, TestCase};
 
 /// The workers of one crate. Each starts when it is first needed.
 pub struct Pool<'a> {
@@ -155,21 +155,24 @@ impl<'a> Pool<'a> {
         inputs.map(|(target, input)| self.supervisor.observe(&mut worker, target, input)).collect()
     }
 
-    /// Runs each input in fresh processes: many times, or just once if its flag is set.
-    pub fn rerun(&self, inputs: Vec<(TargetId, &Value, bool)>) -> Result<Vec<Reruns>> {
-        self.each(inputs, |supervisor, _, (target, input, once)| {
-            let words = supervisor.problem.encode(target, input);
-            match supervisor.death(target, &words) {
-                Some(_) => Ok(Reruns::default()),
-                None => Rerun {
-                    setup: supervisor.setup,
-                    problem: supervisor.problem,
-                    start: &supervisor.observer_start,
-                    target,
-                    input: &words,
+    /// Runs each case's input in fresh processes. A reproduction need not be stable, so it runs once.
+    pub fn rerun(&self, cases: &[TestCase]) -> Result<Vec<Reruns>> {
+        self.each(
+            cases.iter().collect(),
+            |supervisor, _, case @ &TestCase { target, ref input, .. }| {
+                let words = supervisor.problem.encode(target, input);
+                match supervisor.death(target, &words) {
+                    Some(_) => Ok(Reruns::default()),
+                    None => Rerun {
+                        setup: supervisor.setup,
+                        problem: supervisor.problem,
+                        start: &supervisor.observer_start,
+                        target,
+                        input: &words,
+                    }
+                    .run(case.is_reproduction()),
                 }
-                .run(once),
-            }
-        })
+            },
+        )
     }
 }

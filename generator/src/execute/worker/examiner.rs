@@ -31,6 +31,13 @@ pub struct MutantTrial<'r, 'a> {
     effort: u64,
 }
 
+/// How one call ended, with or without a mutant.
+struct Ended {
+    status: Status,
+    steps: u64,
+    report: Vec<u8>,
+}
+
 /// What the real code does with an input.
 struct Baseline {
     status: Status,
@@ -96,7 +103,7 @@ impl<'r, 'a> MutantTrial<'r, 'a> {
             Some(known) => known,
             None => self.measure(input)?,
         };
-        let (status, _, report) =
+        let Ended { status, report, .. } =
             self.observe(input, mutant.0, SLOWDOWN * baseline.steps + SPARE_STEPS)?;
         let witnesses = match (baseline.status, status) {
             // Another panic may well have the expected message.
@@ -119,17 +126,12 @@ impl<'r, 'a> MutantTrial<'r, 'a> {
 
     fn measure(&mut self, input: &[u128]) -> Result<Baseline, Stop> {
         let most = self.runner.max_steps;
-        let (status, steps, report) = self.observe(input, OFF, most)?;
-        let (_, _, again) = self.observe(input, OFF, most)?;
+        let Ended { status, steps, report } = self.observe(input, OFF, most)?;
+        let again = self.observe(input, OFF, most)?.report;
         Ok(Baseline { status, steps, steady: agreed(decoded(&report), &decoded(&again)), report })
     }
 
-    fn observe(
-        &mut self,
-        input: &[u128],
-        switch: u32,
-        most_steps: u64,
-    ) -> Result<(Status, u64, Vec<u8>), Stop> {
+    fn observe(&mut self, input: &[u128], switch: u32, most_steps: u64) -> Result<Ended, Stop> {
         self.runner.count_a_call()?;
         let shared = self.runner.shared;
         let harness = self.runner.harness();
@@ -147,7 +149,7 @@ impl<'r, 'a> MutantTrial<'r, 'a> {
             Status::Poisoned => self.blame_a_mutant(),
             _ => (self.runner.last_failed_mutant, self.effort) = (switch, self.effort + PANIC_COST),
         }
-        Ok((answer.status, answer.steps, answer.report.into()))
+        Ok(Ended { status: answer.status, steps: answer.steps, report: answer.report.into() })
     }
 
     /// A poisoned lock spoils every later call, so the process ends as if the mutant had crashed.

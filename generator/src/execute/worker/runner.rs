@@ -112,7 +112,7 @@ impl Runner<'_> {
         if is_plain {
             Ending::Returned
         } else {
-            self.note_trouble(input, (status, place, steps), run)
+            self.note_trouble(input, status, place, steps, run)
         }
     }
 
@@ -120,7 +120,9 @@ impl Runner<'_> {
     pub fn note_trouble(
         &mut self,
         input: &[u128],
-        (status, panic_place, steps): (Status, u64, u64),
+        status: Status,
+        panic_place: u64,
+        steps: u64,
         run: &mut Run,
     ) -> Ending {
         let ending = Ending::from(status);

@@ -98,7 +98,7 @@ pub fn sweep_states(runner: &Runner, job: &ExploreJob, trail: impl Write) -> io:
     {
         explorer.found.dead_ends = Tally::default();
     }
-    let (reached, witnesses, failures) = explorer.witnesses.finish();
+
     let weights = explorer.measure.weights().into();
     Ok(Explored {
         limit,
@@ -108,11 +108,8 @@ pub fn sweep_states(runner: &Runner, job: &ExploreJob, trail: impl Write) -> io:
         sweeps,
         calls,
         weights,
-        reached,
-        witnesses,
-        failures,
         seconds,
-        ..explorer.found
+        ..explorer.witnesses.add_to(explorer.found)
     })
 }
 

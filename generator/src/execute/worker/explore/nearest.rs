@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use sbst::abi::TraceBuffer;
 use sbst_search::{BranchSet, Distance, Graph, SiteId};
 
-use crate::execute::protocol::Witness;
+use crate::execute::protocol::{Explored, Witness};
 
 pub struct NearestCalls {
     /// For each site, how near its false and its true side have been. Few are looked up, so the
@@ -55,8 +55,8 @@ impl NearestCalls {
         self.failures.entry((way, failure)).or_insert(witness);
     }
 
-    /// The branches that were taken, the distinct witnesses of branches, and those of failures.
-    pub fn finish(self) -> (BranchSet, Vec<Witness>, Vec<Witness>) {
+    /// Adds the branches that were taken, and the distinct witnesses of branches and of failures.
+    pub fn add_to(self, explored: Explored) -> Explored {
         let mut reached = BranchSet::default();
         let mut all = BTreeSet::new();
         for (site, (distances, calls)) in
@@ -68,6 +68,7 @@ impl NearestCalls {
                 all.extend(call);
             }
         }
-        (reached, all.into_iter().collect(), self.failures.into_values().collect())
+        let failures = self.failures.into_values().collect();
+        Explored { reached, witnesses: all.into_iter().collect(), failures, ..explored }
     }
 }
