@@ -116,3 +116,25 @@ pub fn counted(count: usize, noun: &str) -> String {
 pub fn line_ending(text: &str) -> &'static str {
     if text.contains("\r\n") { "\r\n" } else { "\n" }
 }
+
+/// As `in_parallel`, but each item always goes to the same worker, in turn, however many `threads`
+/// there are. What a worker keeps from its earlier items is then the same in every run.
+pub fn in_rotation<H: Send, T: Send, R: Send>(
+    workers: &mut [H],
+    threads: usize,
+    items: Vec<T>,
+    work: impl Fn(&mut H, T) -> R + Sync,
+) -> Vec<R> {
+    let count = workers.len();
+    let mut queues: Vec<_> = workers.iter_mut().map(|worker| (worker, Vec::new())).collect();
+    for (at, item) in items.into_iter().enumerate() {
+        queues[at % count].1.push((at, item));
+    }
+    queues.retain(|(_, queue)| !queue.is_empty());
+    let done = in_parallel(&mut vec![(); threads], queues, |(), (worker, queue)| {
+        Vec::from_iter(queue.into_iter().map(|(at, item)| (at, work(worker, item))))
+    });
+    let mut results: Vec<_> = done.into_iter().flatten().collect();
+    results.sort_by_key(|(at, _)| *at);
+    results.into_iter().map(|(_, result)| result).collect()
+}

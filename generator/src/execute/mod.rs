@@ -22,6 +22,7 @@ mod shrink;
 mod study;
 mod supervisor;
 mod worker;
+mod workers;
 
 use std::io::Seek;
 use std::path::{Path, PathBuf};

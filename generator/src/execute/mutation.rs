@@ -11,11 +11,11 @@ use sbst_search::{
     Archive, FailureId, Goal, Hunt, Kill, MutantId, MutantSet, SiteId, TargetId, Value,
 };
 
-use super::process::{Deadline, Process};
+use super::process::Deadline;
 use super::protocol::{Examination, Job, Reply, Request, Witnesses};
+use super::workers::Workers;
 use super::{Pacing, Pool, SearchSettings};
 use crate::os::interrupt;
-use crate::util;
 
 /// The backstop for a hunt that was given no budget.
 const DEFAULT_TIME: Duration = Duration::from_secs(15);
@@ -37,7 +37,7 @@ pub struct Shrinking {
 
 pub struct Laboratory<'a, 'p> {
     pool: &'a Pool<'p>,
-    workers: Vec<Option<Process>>,
+    workers: Workers,
     /// The failures that a passing test may have.
     deliberate: Vec<FailureId>,
     /// The mutants that have killed a worker. They are not run again.
@@ -49,7 +49,7 @@ pub struct Laboratory<'a, 'p> {
 
 impl<'a, 'p> Laboratory<'a, 'p> {
     pub fn new(pool: &'a Pool<'p>, deliberate: Vec<FailureId>, has_unsafe_code: bool) -> Self {
-        let workers = (0..pool.size()).map(|_| None).collect();
+        let workers = Workers::new(pool.setting().limits.pacing, pool.size());
         Self {
             pool,
             workers,
@@ -141,7 +141,7 @@ impl<'a, 'p> Laboratory<'a, 'p> {
         while jobs.peek().is_some() {
             let (batch, fatal_before) =
                 (jobs.by_ref().take(self.batch).collect(), self.fatal.len());
-            let done = util::in_parallel(&mut self.workers, batch, |worker, (target, job)| {
+            let done = self.workers.each(batch, |worker, (target, job)| {
                 let soft = end.into_iter().chain(by_clock.then(|| Instant::now() + JOB_TIME)).min();
                 let deadline = Deadline {
                     soft,

@@ -12,6 +12,7 @@ use sbst_search::{FailureId, MutantId, Problem, Round, Run, TargetId, Value};
 use super::process::{Deadline, Death, Process};
 use super::protocol::{self, Job, Reply, Request, Start};
 use super::rerun::Rerun;
+use super::workers::Workers;
 use super::{Failure, FailureKind, Observation, Outcome, Reruns, Setting};
 use crate::{os, util};
 
@@ -28,7 +29,7 @@ const DEATH_COST: u64 = 100;
 
 /// The workers of one crate. Each starts when it is first needed.
 pub struct Pool<'a> {
-    workers: Mutex<Vec<Option<Process>>>,
+    workers: Mutex<Workers>,
     supervisor: Supervisor<'a>,
 }
 
@@ -72,7 +73,7 @@ impl<'a> Pool<'a> {
         start.problem = problem.clone();
         let start = protocol::encode(&start)?;
         let records = problem.targets.iter().map(|_| Mutex::default()).collect();
-        let workers = Mutex::new((0..jobs).map(|_| None).collect());
+        let workers = Mutex::new(Workers::new(setting.limits.pacing, jobs));
         Ok(Self {
             workers,
             supervisor: Supervisor { setting, problem, start, observer_start, records, jobs },
@@ -90,7 +91,7 @@ impl<'a> Pool<'a> {
     ) -> Result<Vec<R>> {
         let work = |worker: &mut _, item| work(&self.supervisor, worker, item);
         let mut workers = self.workers.lock().unwrap_or_else(PoisonError::into_inner);
-        util::in_parallel(&mut workers, items, work).into_iter().collect()
+        workers.each(items, work).into_iter().collect()
     }
 
     /// Runs a wave. No round goes on past `deadline`, nor for longer than `slice`.
