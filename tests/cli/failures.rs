@@ -125,3 +125,24 @@ fn inputs_stay_within_the_limit_on_length() {
     assert_eq!(run.target("long")["uncovered"][0]["closest"]["distance"], "1");
     project.sbst("generate --all --max-length 70000").exits_with(2).says("1..=65536");
 }
+
+#[test]
+fn a_panic_under_track_caller_has_its_own_place_and_intent() {
+    let project = Project::library(
+        "#[track_caller]
+        pub fn strict(n: u8) -> u8 { if n == 7 { panic!(\"seven\") } else { n } }
+        #[cfg_attr(not(miri), track_caller)]
+        pub fn first(items: &[u8]) -> u8 { *items.first().unwrap() }",
+    );
+    let run = project.generate("--all --evaluations 5000");
+    assert_eq!(run.findings(), ["strict panic deliberate", "first panic bug"]);
+    let places =
+        run.report["findings"].as_array().unwrap().iter().map(|one| one["place"].as_str().unwrap());
+    let lines: Vec<_> = places.map(|place| place.rsplit_once(':').unwrap().0).collect();
+    assert_eq!(lines, ["src/lib.rs:2", "src/lib.rs:4"]);
+    assert!(
+        project.generated().contains("#[should_panic(expected = \"seven\")]"),
+        "{}",
+        project.generated()
+    );
+}

@@ -26,6 +26,7 @@ mod renames;
 mod reports;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod scale;
 mod search;
 #[cfg(target_os = "linux")]
 mod secrets;

@@ -194,6 +194,7 @@ mod tests {
             mutable: true,
             is_static: false,
             after: Some(vector_shape()),
+            owner_type: None,
         };
         let fixture = Fixture::with_argument(
             "grow",

@@ -78,7 +78,7 @@ fn test_crate(
     seconds.search = watch.lap();
 
     pipeline.progress.stage("looking for inputs that catch bugs");
-    let builder = SuiteBuilder::new(probed, &pool, targets, &existing.coverage);
+    let builder = SuiteBuilder::new(probed, &pool, targets, &existing.coverage, pipeline.progress);
     let mut candidates = builder.gather(&searched.archives)?;
     seconds.verify += watch.lap();
     if searches_mutants {
@@ -94,7 +94,6 @@ fn test_crate(
     }
     seconds.mutation = watch.lap();
 
-    pipeline.progress.stage("shrinking");
     let suite = builder.finish(candidates, Vec::new())?;
     let VerifiedTests { suite, files, changes } =
         pipeline.verify(probed, targets, existing, suite)?;

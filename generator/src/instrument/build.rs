@@ -3,19 +3,22 @@
 use std::collections::BTreeMap;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::path::PathBuf;
+use std::process::Command;
 
 use anyhow::{Result, anyhow};
 
+use super::culprit::{Culprit, Weakenings};
 use super::extension::HarnessExtension;
 use super::fallback::fall_back;
-use super::probed_source::{Culprit, ProbedSource, Weakenings};
+use super::pieces::{HarnessPieces, harness_pieces};
+use super::probed_source::ProbedSource;
 use super::runtime::Runtime;
 use crate::model::{Function, Place};
 use crate::plan::{Planner, TestPlan};
-use crate::project::{self, BuildVariant, Mirror, Unit};
+use crate::project::{self, BuildVariant, Diagnostic, Invocation, Mirror, Unit};
 
 /// rustc reports one phase's errors at a time, and each function has four steps to fall.
-const MOST_ATTEMPTS: usize = 16;
+const MOST_ATTEMPTS: usize = 32;
 
 pub struct Build {
     pub library: PathBuf,
@@ -68,34 +71,31 @@ pub fn build_with_probes(
         Ok((spot?, stated.rule.as_str()))
     });
     let preconditions = preconditions.collect::<Result<Vec<_>>>()?;
+    // The harness is most of the code, so a probe that was rejected is tried again without it.
+    let mut has_harness = true;
     for _ in 0..MOST_ATTEMPTS {
-        let probed_source =
-            ProbedSource::new(unit, planner, plan, extension, &weakenings, &preconditions);
+        let harness = match has_harness {
+            true => harness_pieces(unit, plan, extension, &weakenings),
+            false => HarnessPieces::new(),
+        };
+        let probed_source = ProbedSource::new(unit, planner, harness, &weakenings, &preconditions);
         probed_source.texts().try_for_each(|(path, text)| mirror.write(path, text))?;
+        let bytes: usize = probed_source.texts().map(|(_, text)| text.len()).sum();
+        log::info!(
+            "the crate has {} KiB {} its harness",
+            bytes >> 10,
+            if has_harness { "with" } else { "without" }
+        );
 
-        let mut rustc = mirror.rustc(invocation);
-        rustc.args([
-            "--crate-name",
-            &unit.crate_name(),
-            "--crate-type=cdylib",
-            "--cap-lints=allow",
-        ]);
-        rustc.args(["-Copt-level=2", "-Cpanic=unwind", "-Cdebuginfo=0", "-Cstrip=debuginfo"]);
-        rustc.arg(format!("-Cdebug-assertions={}", unit.debug_assertions));
-        rustc.arg(format!("-Coverflow-checks={}", unit.overflow_checks));
-        runtime.link(&mut rustc);
-        // Cargo's folders get longer names here, so that a result that depends on them fails to
-        // verify.
-        for (name, folder) in &unit.invocation.environment {
-            let is_replaced = invocation.substitutes.variables.contains_key(name);
-            if (name == "CARGO_MANIFEST_DIR" || name == "OUT_DIR") && !is_replaced {
-                rustc.env(name, format!("{folder}/."));
-            }
-        }
+        let mut rustc = rustc_with_probes(&mirror, unit, invocation, &runtime);
         rustc.arg("--out-dir").arg(&folder).args(is_linkable.then_some("--crate-type=rlib"));
+        rustc.args((!has_harness).then_some("--emit=metadata"));
         errors = project::compile(rustc, &unit.invocation)?;
         errors.retain(|said| said.is_error);
-        if errors.is_empty() {
+        if errors.is_empty() && !has_harness {
+            has_harness = true;
+            continue;
+        } else if errors.is_empty() {
             let texts =
                 probed_source.texts().map(|(path, text)| (path.into(), text.into())).collect();
             let has_unsafe_code = planner.sources.files.values().any(|file| file.has_unsafe_code);
@@ -109,7 +109,9 @@ pub fn build_with_probes(
                 masked,
             });
         }
+        log::info!("rustc rejects {} places", errors.len());
         for error in &errors {
+            log::debug!("{}", error.message);
             // The probes in a precondition may be at fault, so it is blamed only once they have
             // been weakened.
             if let Some(Culprit::Precondition(at)) =
@@ -122,10 +124,38 @@ pub fn build_with_probes(
                 )));
             }
         }
+        let is_in_the_harness = |error: &Diagnostic| {
+            let culprit = error.places.iter().find_map(|place| probed_source.culprit(place));
+            culprit.is_some_and(|culprit| !culprit.is_a_probe())
+        };
+        has_harness = errors.iter().all(is_in_the_harness);
         if !fall_back(&errors, &probed_source, plan, extension, &mut weakenings, &preconditions)? {
             break;
         }
     }
     let said: String = errors.iter().take(5).map(|error| error.rendered.as_str()).collect();
     Err(anyhow!("{said}").context(format!("`{}` does not compile with probes", unit.crate_name())))
+}
+
+/// rustc for the copy with probes: optimised, but with the checks of the test profile.
+fn rustc_with_probes(
+    mirror: &Mirror,
+    unit: &Unit,
+    invocation: &Invocation,
+    runtime: &Runtime,
+) -> Command {
+    let mut rustc = mirror.rustc(invocation);
+    rustc.args(["--crate-name", &unit.crate_name(), "--crate-type=cdylib", "--cap-lints=allow"]);
+    rustc.args(["-Copt-level=2", "-Cpanic=unwind", "-Cdebuginfo=0", "-Cstrip=debuginfo"]);
+    rustc.arg(format!("-Cdebug-assertions={}", unit.debug_assertions));
+    rustc.arg(format!("-Coverflow-checks={}", unit.overflow_checks));
+    runtime.link(&mut rustc);
+    // Cargo's folders get longer names here, so that a result that depends on them fails to verify.
+    for (name, folder) in &unit.invocation.environment {
+        let is_replaced = invocation.substitutes.variables.contains_key(name);
+        if (name == "CARGO_MANIFEST_DIR" || name == "OUT_DIR") && !is_replaced {
+            rustc.env(name, format!("{folder}/."));
+        }
+    }
+    rustc
 }

@@ -4,13 +4,16 @@ use anyhow::Result;
 
 use crate::codegen::harness;
 use crate::error::Exit;
-use crate::model::{ItemPath, TypeRecipes};
+use crate::model::{ItemPath, TypeRecipeId, TypeRecipes};
 use crate::plan::Machine;
 
 /// An addition to the harness. It comes in pieces, so that rustc's errors can be blamed on one.
 pub trait HarnessExtension {
     /// Each piece of code, with the module whose items it uses.
     fn pieces(&self, recipes: &TypeRecipes) -> Vec<(ItemPath, String)>;
+
+    /// The type recipe whose code the pieces call, if there is one.
+    fn type_recipe(&self) -> Option<TypeRecipeId>;
 
     /// Does without the piece with this index, which rustc rejected with `message`, or fails.
     fn give_up(&mut self, piece: usize, message: &str) -> Result<()>;
@@ -22,6 +25,10 @@ pub struct NoExtension;
 impl HarnessExtension for NoExtension {
     fn pieces(&self, _: &TypeRecipes) -> Vec<(ItemPath, String)> {
         Vec::new()
+    }
+
+    fn type_recipe(&self) -> Option<TypeRecipeId> {
+        None
     }
 
     fn give_up(&mut self, _: usize, _: &str) -> Result<()> {
@@ -38,6 +45,10 @@ impl HarnessExtension for Machine {
         [harness::machine_code(self, recipe), harness::fields_code(self, recipe)]
             .map(|code| (self.module.clone(), code))
             .into()
+    }
+
+    fn type_recipe(&self) -> Option<TypeRecipeId> {
+        Some(self.type_recipe)
     }
 
     fn give_up(&mut self, piece: usize, message: &str) -> Result<()> {

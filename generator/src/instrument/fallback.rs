@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
+use super::culprit::{Culprit, Spot, Strength, Weakenings};
 use super::extension::HarnessExtension;
-use super::probed_source::{Culprit, ProbedSource, Spot, Strength, Weakenings};
-use crate::model::ResultShape;
+use super::probed_source::ProbedSource;
+use crate::codegen::harness::Observer;
+use crate::model::{ResultShape, Template, Variation};
 use crate::plan::TestPlan;
 use crate::project::Diagnostic;
 
@@ -36,7 +38,8 @@ pub fn fall_back(
     if blamed.is_empty() {
         return Ok(!std::mem::replace(&mut weakenings.no_fragments, true));
     }
-    let mut reasons = BTreeMap::new();
+    let mut rejected = BTreeMap::new();
+    let mut observers = BTreeMap::new();
     // The last culprit goes first, so that removing a way does not renumber those still to come.
     for (culprit, (lines, message)) in blamed.into_iter().rev() {
         match culprit {
@@ -50,15 +53,29 @@ pub fn fall_back(
             Culprit::Step(id, at) => drop(plan.recipes.by_type[id.0].steps.remove(at)),
             Culprit::Extension(piece) => extension.give_up(piece, message)?,
             Culprit::Fragment(spot) => drop(weakenings.fragments.insert(spot)),
-            Culprit::Call(at, one) => match &mut plan.calls[at].variations[one].result {
-                ResultShape::Opaque => {
-                    plan.calls[at].variations.remove(one);
-                    reasons.insert(at, message);
+            Culprit::Observer(id) => drop(observers.insert(id, Rejected::Body)),
+            Culprit::ObserverType(id) => drop(observers.insert(id, Rejected::Type)),
+            Culprit::Observation(at, one) => {
+                let Variation { result, result_type, .. } = &mut plan.calls[at].variations[one];
+                // The result may have another type than the one that a shared observer was written for.
+                if Observer::of(result, result_type.take().as_ref()).is_none() {
+                    let was_opaque = matches!(
+                        std::mem::replace(result, ResultShape::Opaque),
+                        ResultShape::Opaque
+                    );
+                    rejected.extend(was_opaque.then_some(((at, one), message)));
                 }
-                // The result is then seen through `Debug` alone.
-                closer => *closer = ResultShape::Opaque,
-            },
+            }
+            Culprit::Call(at, one) => drop(rejected.insert((at, one), message)),
         }
+    }
+    let mut reasons = BTreeMap::new();
+    for ((at, one), message) in rejected.into_iter().rev() {
+        plan.calls[at].variations.remove(one);
+        reasons.insert(at, message);
+    }
+    for variation in plan.calls.iter_mut().flat_map(|call| &mut call.variations) {
+        give_up_observers(variation, &observers);
     }
     plan.recipes.prune();
     for (at, call) in plan.calls.iter_mut().enumerate() {
@@ -69,4 +86,31 @@ pub fn fall_back(
         }
     }
     Ok(true)
+}
+
+/// The part of a shared observer that does not compile.
+enum Rejected {
+    Type,
+    Body,
+}
+
+/// Without its type, a value is described where it is used. Without its body, it is seen through
+/// `Debug` alone.
+fn give_up_observers(variation: &mut Variation, rejected: &BTreeMap<u64, Rejected>) {
+    let give_up =
+        |shape: &mut ResultShape, ty: &mut Option<Template>| match Observer::of(shape, ty.as_ref())
+            .and_then(|observer| rejected.get(&observer.id))
+        {
+            Some(Rejected::Type) => *ty = None,
+            Some(Rejected::Body) => *shape = ResultShape::Opaque,
+            None => {}
+        };
+    give_up(&mut variation.result, &mut variation.result_type);
+    for argument in &mut variation.application.arguments {
+        if let Some(to) = argument.recipe.referent_mut()
+            && let Some(shape) = &mut to.after
+        {
+            give_up(shape, &mut to.owner_type);
+        }
+    }
 }

@@ -4,9 +4,11 @@
 //! form and the crate is compiled again.
 
 mod build;
+mod culprit;
 mod extension;
 mod fallback;
 mod inventory;
+mod pieces;
 mod probed_crate;
 mod probed_source;
 mod runtime;

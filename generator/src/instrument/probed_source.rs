@@ -6,82 +6,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::extension::HarnessExtension;
+use super::culprit::{Culprit, Spot, Strength, Weakenings};
+use super::pieces::HarnessPieces;
 use crate::analysis::SourceFile;
 use crate::codegen::harness;
-use crate::model::{ItemPath, TypeRecipeId};
-use crate::plan::{Planner, TestPlan};
+use crate::model::ItemPath;
+use crate::plan::Planner;
 use crate::project::{DiagnosticPlace, Unit};
-
-/// A file, and the index of one of its functions or fragments.
-pub type Spot = (PathBuf, usize);
-
-/// Something that sbst added, and that an error can be blamed on.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Culprit {
-    /// The probes in a function.
-    Function(Spot),
-    /// The attribute itself, which the macro around it may not accept.
-    Attribute(Spot),
-    Fragment(Spot),
-    /// A precondition of a function, by its index among all of them.
-    Precondition(usize),
-    /// The harness of the call with this index, and of its variation with that.
-    Call(usize, usize),
-    TypeRecipe(TypeRecipeId),
-    /// One way to make a type recipe, by its index.
-    Maker(TypeRecipeId, usize),
-    Step(TypeRecipeId, usize),
-    /// The piece of the harness's extension with this index.
-    Extension(usize),
-}
-
-#[derive(Default)]
-pub struct Weakenings {
-    pub functions: BTreeMap<Spot, Strength>,
-    pub fragments: BTreeSet<Spot>,
-    pub no_fragments: bool,
-
-    pub rejected_calls: BTreeMap<usize, String>,
-}
-
-/// How much a function's probes record.
-#[derive(Default)]
-pub enum Strength {
-    #[default]
-    Full,
-    /// Outcomes but no distances, on these lines.
-    FlatOn(BTreeSet<usize>),
-    Flat,
-    EntryOnly,
-    Absent,
-}
-
-impl Strength {
-    pub fn weaken(&mut self, lines: BTreeSet<usize>) {
-        *self = match self {
-            Self::Full => Self::FlatOn(lines),
-            Self::FlatOn(known) if !lines.is_subset(known) => Self::FlatOn(&lines | known),
-            Self::FlatOn(_) => Self::Flat,
-            Self::Flat => Self::EntryOnly,
-            Self::EntryOnly | Self::Absent => Self::Absent,
-        };
-    }
-
-    /// The attribute up to its preconditions. `own_macros` are those of the crate's macros that the function may call.
-    fn attribute(&self, own_macros: &str) -> Option<String> {
-        let arguments = match self {
-            Self::Full => String::new(),
-            Self::FlatOn(lines) => {
-                format!("flat({})", lines.iter().map(|n| format!("{n},")).collect::<String>())
-            }
-            Self::Flat => "flat".into(),
-            Self::EntryOnly => "entry_only".into(),
-            Self::Absent => return None,
-        };
-        Some(format!("#[crate::__sbst::probe({arguments} own({own_macros}) requires("))
-    }
-}
 
 pub struct ProbedSource {
     files: BTreeMap<PathBuf, ProbedFile>,
@@ -110,8 +41,7 @@ impl ProbedSource {
     pub fn new(
         unit: &Unit,
         planner: Planner,
-        plan: &TestPlan,
-        extension: &dyn HarnessExtension,
+        harness_pieces: HarnessPieces,
         weakenings: &Weakenings,
         preconditions: &[(Spot, &str)],
     ) -> Self {
@@ -133,7 +63,7 @@ impl ProbedSource {
             }
         };
         append(end_of_root, "extern crate sbst_probes as __sbst;".into(), Vec::new());
-        for (home, pieces) in harness_pieces(unit, plan, extension, weakenings) {
+        for (home, pieces) in harness_pieces {
             let end = planner.module_end(&home).map_or(end_of_root, |end| (end.file, end.offset));
             append(end, harness::opening(), Vec::new());
             pieces.into_iter().for_each(|(text, culprit)| append(end, text, vec![(culprit, None)]));
@@ -158,52 +88,6 @@ impl ProbedSource {
         });
         around.min_by_key(|(range, _)| range.len()).map(|(_, culprit)| culprit.clone())
     }
-}
-
-/// The harness's functions, by the module whose items they use.
-fn harness_pieces(
-    unit: &Unit,
-    plan: &TestPlan,
-    extension: &dyn HarnessExtension,
-    weakenings: &Weakenings,
-) -> BTreeMap<ItemPath, Vec<(String, Culprit)>> {
-    let mut modules: BTreeMap<ItemPath, Vec<_>> = BTreeMap::new();
-    for (at, call) in
-        plan.calls.iter().enumerate().filter(|(at, _)| !weakenings.rejected_calls.contains_key(at))
-    {
-        let home = call.home.clone().unwrap_or_default();
-        let module_path =
-            [unit.crate_name()].into_iter().chain(home.0.clone()).collect::<Vec<_>>().join("::");
-        let pieces = modules.entry(home).or_default();
-        pieces.push((harness::call(at, call, &module_path), Culprit::Call(at, 0)));
-        pieces.extend(
-            (0..call.variations.len())
-                .map(|one| (harness::variation(at, call, one), Culprit::Call(at, one))),
-        );
-    }
-    for (at, type_recipe) in plan
-        .recipes
-        .by_type
-        .iter()
-        .enumerate()
-        .filter(|(_, type_recipe)| !type_recipe.makers.is_empty())
-    {
-        let id = TypeRecipeId(at);
-        let pieces = modules.entry(type_recipe.home.clone().unwrap_or_default()).or_default();
-        pieces.push((harness::type_recipe(id, type_recipe), Culprit::TypeRecipe(id)));
-        pieces.extend(
-            (0..type_recipe.makers.len())
-                .map(|at| (harness::maker(id, type_recipe, at), Culprit::Maker(id, at))),
-        );
-        pieces.extend(
-            (0..type_recipe.steps.len())
-                .map(|at| (harness::step(id, type_recipe, at), Culprit::Step(id, at))),
-        );
-    }
-    for (at, (module, code)) in extension.pieces(&plan.recipes).into_iter().enumerate() {
-        modules.entry(module).or_default().push((code, Culprit::Extension(at)));
-    }
-    modules
 }
 
 fn probes(
@@ -253,8 +137,8 @@ fn probes(
             edits.push(Edit::insert(inside.end, "}".into(), Vec::new()));
         }
     }
-    // The user's own annotation would probe the function first if its `probes` feature were on.
-    for range in file.annotations.iter().cloned() {
+    // The user's own annotation, for one, would probe the function first if the `probes` feature were on.
+    for range in file.inert_attributes.iter().cloned() {
         let breaks = "\n".repeat(file.text[range.clone()].matches('\n').count());
         edits.push(Edit { range, text: format!("allow(){breaks}"), culprits: Vec::new() });
     }

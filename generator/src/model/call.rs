@@ -6,6 +6,7 @@ use super::function::FunctionIndex;
 use super::path::ItemPath;
 use super::recipe::Application;
 use super::result_shape::ResultShape;
+use super::template::Template;
 
 /// How a test calls one function.
 pub struct Call {
@@ -34,4 +35,6 @@ pub struct Variation {
     /// Whether the call needs parentheses before a `.`.
     pub is_operator: bool,
     pub result: ResultShape,
+    /// The result's type, if it can be named. Results of one type then share an observer.
+    pub result_type: Option<Template>,
 }

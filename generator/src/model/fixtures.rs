@@ -36,7 +36,8 @@ impl Fixture {
             origin: Origin::Function(FunctionIndex(0)),
             is_shared: false,
         };
-        let variations = vec![Variation { application, is_operator: false, result }];
+        let variations =
+            vec![Variation { application, is_operator: false, result, result_type: None }];
         let item = Item {
             path: path.clone(),
             public_path: Some(path.clone()),

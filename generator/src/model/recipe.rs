@@ -1,6 +1,8 @@
 //! How to build an argument. The search's grammar, the harness's decoder and the test's
 //! expression are each derived from it.
 
+use std::collections::BTreeSet;
+
 use sbst_search::IntRange;
 
 use super::function::FunctionIndex;
@@ -11,6 +13,7 @@ use super::types::{IntType, Type};
 
 const MOST_NARROW_FIELDS: usize = 2;
 
+#[derive(Clone)]
 pub enum Recipe {
     Bool,
     Char(IntRange),
@@ -39,6 +42,7 @@ pub enum Recipe {
 }
 
 /// What a reference points to.
+#[derive(Clone)]
 pub struct Referent {
     pub owner: Recipe,
     /// Whether the reference is to the `str` or the slice inside the owner.
@@ -47,9 +51,13 @@ pub struct Referent {
     pub is_static: bool,
     /// How to look at the owner after the call, if the call could have changed it.
     pub after: Option<ResultShape>,
+    /// The owner's type, if it can be named and the reference is a whole argument of a target.
+    /// Owners of one type then share an observer.
+    pub owner_type: Option<Template>,
 }
 
 /// An expression, and how to build what goes into its holes.
+#[derive(Clone)]
 pub struct Application {
     pub template: Template,
     pub arguments: Vec<Argument>,
@@ -71,6 +79,7 @@ pub enum Origin {
     Function(FunctionIndex),
 }
 
+#[derive(Clone)]
 pub struct Argument {
     pub name: String,
     pub ty: Type,
@@ -127,15 +136,37 @@ impl TypeRecipes {
     pub fn prune(&mut self) {
         let mut can_make = Vec::new();
         for type_recipe in &mut self.by_type {
-            let is_possible = |way: &Application| way.needs_only(&|id| can_make[id.0]);
+            let is_possible = |way: &Application| way.needs_only(&mut |id| can_make[id.0]);
             type_recipe.makers.retain(is_possible);
             type_recipe.steps.retain(is_possible);
             can_make.push(!type_recipe.makers.is_empty());
         }
     }
 
+    /// The type recipes that some expressions need, directly or through others, and all that the
+    /// recipe `also` needs, itself included.
+    pub fn reachable<'a>(
+        &'a self,
+        roots: impl Iterator<Item = &'a Application>,
+        also: Option<TypeRecipeId>,
+    ) -> BTreeSet<TypeRecipeId> {
+        let ways = |id: TypeRecipeId| self[id].makers.iter().chain(&self[id].steps);
+        let mut reached = BTreeSet::from_iter(also);
+        let mut pending: Vec<_> = roots.chain(also.into_iter().flat_map(ways)).collect();
+        while let Some(application) = pending.pop() {
+            application.needs_only(&mut |id| {
+                if reached.insert(id) {
+                    pending.extend(ways(id));
+                }
+                true
+            });
+        }
+        reached.retain(|&id| !self[id].makers.is_empty());
+        reached
+    }
+
     pub fn can_build(&self, application: &Application) -> bool {
-        application.needs_only(&|id| !self[id].makers.is_empty())
+        application.needs_only(&mut |id| !self[id].makers.is_empty())
     }
 }
 
@@ -150,7 +181,7 @@ impl Application {
         if let Origin::Function(function) = self.origin { Some(function) } else { None }
     }
 
-    fn needs_only(&self, is_available: &dyn Fn(TypeRecipeId) -> bool) -> bool {
+    fn needs_only(&self, is_available: &mut dyn FnMut(TypeRecipeId) -> bool) -> bool {
         self.arguments.iter().all(|argument| argument.recipe.needs_only(is_available))
     }
 
@@ -168,12 +199,29 @@ impl Application {
 
     /// Whether the arguments are built from none of the crate's own types.
     pub fn is_basic(&self) -> bool {
-        self.needs_only(&|_| false)
+        self.needs_only(&mut |_| false)
     }
 }
 
 impl Recipe {
-    fn needs_only(&self, is_available: &dyn Fn(TypeRecipeId) -> bool) -> bool {
+    /// What the value points to, if it is a reference.
+    pub fn referent(&self) -> Option<&Referent> {
+        match self {
+            Self::Reference(to) => Some(to),
+            Self::Typed(_, inner) => inner.referent(),
+            _ => None,
+        }
+    }
+
+    pub fn referent_mut(&mut self) -> Option<&mut Referent> {
+        match self {
+            Self::Reference(to) => Some(to),
+            Self::Typed(_, inner) => inner.referent_mut(),
+            _ => None,
+        }
+    }
+
+    fn needs_only(&self, is_available: &mut dyn FnMut(TypeRecipeId) -> bool) -> bool {
         match self {
             Self::Vec(inner, _)
             | Self::Array(inner, _)

@@ -88,7 +88,12 @@ impl Type {
     /// Changes each type inside it, and then the whole.
     pub fn map(&self, change: &mut dyn FnMut(Self) -> Self) -> Self {
         let mut mapped = self.clone();
-        let parts: Vec<&mut Self> = match &mut mapped {
+        mapped.change_in_place(change);
+        mapped
+    }
+
+    fn change_in_place(&mut self, change: &mut dyn FnMut(Self) -> Self) {
+        let parts: Vec<&mut Self> = match self {
             Self::Tuple(parts) | Self::Named { arguments: parts, .. } => parts.iter_mut().collect(),
             Self::Slice(inner)
             | Self::Array(inner, _)
@@ -99,18 +104,34 @@ impl Type {
             Self::Dyn(bound) | Self::FnPointer(bound) => bound.types_mut().collect(),
             _ => Vec::new(),
         };
-        parts.into_iter().for_each(|part| *part = part.map(change));
-        change(mapped)
+        parts.into_iter().for_each(|part| part.change_in_place(change));
+        *self = change(std::mem::replace(self, Self::UNIT));
     }
 
     /// Whether this type, or any type inside it, passes a test.
     pub fn any(&self, test: impl Fn(&Self) -> bool) -> bool {
-        let mut found = false;
-        self.map(&mut |ty| {
-            found |= test(&ty);
-            ty
-        });
-        found
+        self.has(&test)
+    }
+
+    fn has(&self, test: &dyn Fn(&Self) -> bool) -> bool {
+        let in_bound = |bound: &TraitBound| {
+            let associated = bound.associated_types.iter().map(|(_, ty)| ty);
+            bound.arguments.iter().chain(associated).any(|ty| ty.has(test))
+        };
+        test(self)
+            || match self {
+                Self::Tuple(parts) | Self::Named { arguments: parts, .. } => {
+                    parts.iter().any(|part| part.has(test))
+                }
+                Self::Slice(inner)
+                | Self::Array(inner, _)
+                | Self::GenericArray(inner, _)
+                | Self::Reference { to: inner, .. }
+                | Self::Associated { of: inner, .. } => inner.has(test),
+                Self::Impl(bounds) => bounds.iter().any(in_bound),
+                Self::Dyn(bound) | Self::FnPointer(bound) => in_bound(bound),
+                _ => false,
+            }
     }
 
     /// The name and the arguments of a type from the standard library, without its module.

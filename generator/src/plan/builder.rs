@@ -6,14 +6,14 @@ use std::collections::HashMap;
 use sbst_search::IntRange;
 
 use super::calling::{Form, Slot};
-use super::instantiate::Chooser;
+use super::instantiate::{Choices, Chooser};
 use super::rules::UserRules;
 use super::shape_finder::ShapeFinder;
 use super::speller::{Position, Speller};
 use super::{bounds, standard};
 use crate::model::{
-    self, Application, Argument, FunctionIndex, Origin, Owner, Piece, Recipe, Referent, Template,
-    TraitBound, Type, TypeRecipeId, TypeRecipes,
+    self, Application, Argument, FunctionIndex, ItemPath, Origin, Owner, Piece, Recipe, Referent,
+    Template, TraitBound, Type, TypeRecipeId, TypeRecipes,
 };
 
 /// How many of the crate's own types may be nested in building an argument.
@@ -25,8 +25,23 @@ const MOST_FUNCTIONS: usize = 4;
 /// In preparing an argument, a `usize` is mostly a size, and a large one only makes it slow.
 pub(super) const LARGEST_SIZE: u128 = 1024;
 
-/// The type recipes so far, by their module, their type and their depth.
-pub type TypeCache = HashMap<(Option<String>, String, usize), Option<TypeRecipeId>>;
+/// What has been planned so far, whether or not a way was found. Without the failures, a type that
+/// cannot be built would be tried again for each function that takes it, at every depth.
+#[derive(Default)]
+pub struct TypeCache {
+    pub types: HashMap<CacheKey, Option<TypeRecipeId>>,
+    /// The calls that give a reference to a type that no test can own.
+    pub lenders: HashMap<CacheKey, Option<Recipe>>,
+    choices: Choices,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub struct CacheKey {
+    /// The module that the test is in.
+    from: Option<String>,
+    ty: String,
+    depth: usize,
+}
 
 pub struct RecipeBuilder<'a> {
     pub speller: Speller<'a>,
@@ -172,6 +187,7 @@ impl RecipeBuilder<'_> {
         {
             return Ok(object);
         }
+        let is_whole = context.is_direct && !context.is_inside;
         let context = BuildContext { is_inside: true, ..context };
         // The limit of a nested list is lower, so that the whole input stays in proportion.
         let max = context.max_length;
@@ -224,6 +240,8 @@ impl RecipeBuilder<'_> {
                         owner => (owner?, false),
                     },
                 };
+                let owner_type =
+                    (is_whole && !is_unsized).then(|| self.speller.exact(&stand_in)).flatten();
                 let finder =
                     ShapeFinder { catalogue: self.speller.catalogue, from: self.speller.from };
                 let after = (mutable && !is_static && context.is_direct)
@@ -234,6 +252,7 @@ impl RecipeBuilder<'_> {
                     mutable,
                     is_static,
                     after,
+                    owner_type,
                 }))
             }
             (Type::Impl(bounds), _) if bounds.first().is_some_and(|bound| bound.is_callable()) => {
@@ -251,8 +270,16 @@ impl RecipeBuilder<'_> {
         })
     }
 
+    pub(super) fn cache_key(&self, ty: &Type, depth: usize) -> CacheKey {
+        CacheKey { from: self.speller.from.map(ItemPath::to_string), ty: format!("{ty:?}"), depth }
+    }
+
     pub(super) fn chooser(&self, turn: usize) -> Chooser<'_> {
-        Chooser::new(self.speller.catalogue).on_turn(turn, &self.user_rules.factories)
+        Chooser::new(self.speller.catalogue).on_turn(
+            turn,
+            &self.user_rules.factories,
+            &self.cache.choices,
+        )
     }
 
     /// A type that can be built, and that a reference or a box of `ty` coerces from.

@@ -1,6 +1,9 @@
 //! Chooses types for generic parameters. rustc has the last word: a choice that it rejects costs
 //! only that one call.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use super::rules::Stated;
 use crate::analysis::{Catalogue, Impl};
 use crate::model::{Function, FunctionIndex, Generic, Helper, TraitBound, Type};
@@ -80,6 +83,11 @@ impl Bindings {
     }
 }
 
+/// The types that have been chosen, by their bounds, depth and turn. An implementor's own parameters
+/// have bounds too, so choosing afresh each time would take exponentially long.
+#[derive(Default)]
+pub struct Choices(RefCell<HashMap<(String, usize, usize), Option<Type>>>);
+
 #[derive(Clone, Copy)]
 pub struct Chooser<'a> {
     catalogue: &'a Catalogue,
@@ -87,17 +95,23 @@ pub struct Chooser<'a> {
     /// Where several types would do, which of them to take. Past the last, it is the first.
     turn: usize,
     factories: &'a [Stated<FunctionIndex>],
+    choices: Option<&'a Choices>,
 }
 
 impl<'a> Chooser<'a> {
     pub fn new(catalogue: &'a Catalogue) -> Self {
-        Self { catalogue, depth: 0, turn: 0, factories: &[] }
+        Self { catalogue, depth: 0, turn: 0, factories: &[], choices: None }
     }
 
     /// A chooser for one turn. The types that the `factories` give are tried for a trait with no
     /// known implementor.
-    pub fn on_turn(self, turn: usize, factories: &'a [Stated<FunctionIndex>]) -> Self {
-        Self { turn, factories, ..self }
+    pub fn on_turn(
+        self,
+        turn: usize,
+        factories: &'a [Stated<FunctionIndex>],
+        choices: &'a Choices,
+    ) -> Self {
+        Self { turn, factories, choices: Some(choices), ..self }
     }
 
     fn take_turn<T>(&self, choices: impl IntoIterator<Item = T>) -> Option<T> {
@@ -185,6 +199,17 @@ impl<'a> Chooser<'a> {
 
     /// A type that is likely to meet all the bounds. The most demanding one decides.
     pub fn meeting(&self, bounds: &[TraitBound]) -> Option<Type> {
+        let Some(Choices(known)) = self.choices else { return self.choose(bounds) };
+        let key = (format!("{bounds:?}"), self.depth, self.turn);
+        if let Some(choice) = known.borrow().get(&key) {
+            return choice.clone();
+        }
+        let choice = self.choose(bounds);
+        known.borrow_mut().insert(key, choice.clone());
+        choice
+    }
+
+    fn choose(&self, bounds: &[TraitBound]) -> Option<Type> {
         let deeper = Some(Self { depth: self.depth + 1, turn: 0, ..*self })
             .filter(|chooser| chooser.depth <= DEEPEST)?;
         let own: Vec<_> = bounds.iter().filter(|bound| bound.standard().is_none()).collect();

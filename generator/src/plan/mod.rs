@@ -260,8 +260,11 @@ fn variations(index: FunctionIndex, mut builder: RecipeBuilder) -> Result<Vec<Va
             drive(&mut form, function, catalogue);
             let result = shape_finder::ShapeFinder { catalogue, from }.shape(&form.output);
             let is_operator = form.is_operator;
+            let result_type = builder.speller.exact(&form.output);
             match builder.call(form, turn) {
-                Ok(application) => variations.push(Variation { application, is_operator, result }),
+                Ok(application) => {
+                    variations.push(Variation { application, is_operator, result, result_type })
+                }
                 Err(missing) => obstacle = obstacle.or(Some(cannot_build(missing))),
             }
         }

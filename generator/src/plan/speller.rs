@@ -83,6 +83,12 @@ impl Speller<'_> {
         Some(if position == Position::Path { Template::new("<$$>", &[&spelled]) } else { spelled })
     }
 
+    /// Spells a type for a function's parameter, unless some part of it has no name of its own.
+    pub fn exact(&self, ty: &Type) -> Option<Template> {
+        let is_exact = !ty.any(|part| matches!(part, Type::Impl(_) | Type::Dyn(_)));
+        is_exact.then(|| self.ty(ty, Position::Type))?
+    }
+
     /// Spells a callable type. It has lifetimes of its own, so they are always left out.
     fn signature(&self, keyword: &str, signature: &TraitBound) -> Option<Template> {
         let spell = |ty: &Type| self.ty(ty, Position::Type);

@@ -8,8 +8,8 @@ use super::instantiate::{Bindings, TURNS};
 use super::speller::Position;
 use crate::analysis::{TypeDefinition, Variant};
 use crate::model::{
-    Application, Argument, Extract, Function, FunctionIndex, ItemPath, Owner, Piece, Recipe, Style,
-    Template, Type, TypeRecipe, TypeRecipeId,
+    Application, Argument, Extract, Function, FunctionIndex, Owner, Piece, Recipe, Style, Template,
+    Type, TypeRecipe, TypeRecipeId,
 };
 
 /// Beside its literals and constants, a type is made by at most this many functions that take only
@@ -30,8 +30,8 @@ impl<'a> RecipeBuilder<'a> {
                 .all(|field| !matches!(field.ty, Type::Str | Type::Slice(_)))
         };
         let own = self.speller.catalogue.definition(ty).filter(is_sized)?;
-        let key = (self.speller.from.map(ItemPath::to_string), format!("{ty:?}"), depth);
-        if let Some(&known) = self.cache.get(&key) {
+        let key = self.cache_key(ty, depth);
+        if let Some(&known) = self.cache.types.get(&key) {
             return known;
         }
         let context = BuildContext::preparing(depth.checked_sub(1)?, self.max_length);
@@ -77,7 +77,7 @@ impl<'a> RecipeBuilder<'a> {
             });
             TypeRecipeId(self.recipes.by_type.len() - 1)
         });
-        self.cache.insert(key, id);
+        self.cache.types.insert(key, id);
         id
     }
 
@@ -174,8 +174,7 @@ impl<'a> RecipeBuilder<'a> {
                     .ok()
                     .filter(|form| !form.is_operator)?;
                 let takes_one = form.parameters.iter().any(|slot| slot.ty.any(|part| part == ty));
-                // Calls that lend are not cached as type recipes are, so they must not be nested in
-                // each other.
+                // A call that lends is written out wherever it is used, so such calls must not nest.
                 (!takes_one || !matches!(ty, Type::Reference { .. })).then_some(())?;
                 let way = Application {
                     extraction: extraction.clone(),
@@ -198,7 +197,8 @@ impl<'a> RecipeBuilder<'a> {
         wanted: &Type,
     ) -> Option<(Vec<Extract>, Bindings)> {
         let mut bindings = Bindings::default();
-        if !matches!(output, Type::Parameter(_)) && bindings.unify(output, wanted) {
+        // A function that gives back a `T`, or lends one, has to have been given it first.
+        if !matches!(output.peeled(), Type::Parameter(_)) && bindings.unify(output, wanted) {
             return Some((Vec::new(), bindings));
         }
         let has_debug = |ty| self.speller.catalogue.has_debug(ty);
@@ -241,12 +241,18 @@ impl<'a> RecipeBuilder<'a> {
 
     /// The calls that give a reference, to a type that no test can own.
     pub(super) fn lenders(&mut self, reference: &Type, context: BuildContext) -> Option<Recipe> {
+        let key = self.cache_key(reference, context.depth);
+        if let Some(known) = self.cache.lenders.get(&key) {
+            return known.clone();
+        }
         let mut ways = self.producers(
             reference,
             BuildContext::preparing(context.depth.checked_sub(1)?, self.max_length),
         );
         ways.truncate(MOST_LENDERS);
-        (!ways.is_empty()).then_some(Recipe::AnyOf(ways))
+        let recipe = (!ways.is_empty()).then_some(Recipe::AnyOf(ways));
+        self.cache.lenders.insert(key, recipe.clone());
+        recipe
     }
 
     /// The methods that change a value, and the assignments to fields that no literal can set.

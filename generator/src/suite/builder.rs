@@ -15,6 +15,7 @@ use crate::error::Faults;
 use crate::execute::{Examination, MutantWorkers, Observation, Pool, Shrinking};
 use crate::instrument::{Build, ProbedCrate};
 use crate::model::{ExistingCoverage, LeftOut, Outcome, SearchSettings, Suite, Target, TestCase};
+use crate::progress::Progress;
 use crate::project::Invocation;
 
 /// For a branch of a callee, the inputs of this many targets are looked at.
@@ -26,6 +27,7 @@ pub struct SuiteBuilder<'a, 'p> {
     known: &'a ExistingCoverage,
     build: &'a Build,
     invocation: &'a Invocation,
+    progress: &'a Progress,
     faults: Faults,
 }
 
@@ -47,9 +49,18 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
         pool: &'a Pool<'p>,
         targets: &'a [Target<'a>],
         known: &'a ExistingCoverage,
+        progress: &'a Progress,
     ) -> Self {
         let invocation = &probed.unit.invocation;
-        Self { pool, targets, known, build: &probed.build, invocation, faults: Faults::default() }
+        Self {
+            pool,
+            targets,
+            known,
+            build: &probed.build,
+            invocation,
+            progress,
+            faults: Faults::default(),
+        }
     }
 
     fn needs(&self) -> Needs<'_> {
@@ -108,6 +119,7 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
 
     /// The cases to write, in the order of their targets. The `replays` are ready as they are.
     pub fn finish(self, mut candidates: Candidates, mut replays: Vec<TestCase>) -> Result<Suite> {
+        self.progress.stage("choosing tests");
         self.examine(&mut candidates, |_| vec![Vec::new()])?;
         let found = std::mem::take(&mut candidates.cases);
         let needs = self.needs();
@@ -133,6 +145,8 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
             failure,
         });
         let mut shrunk: Vec<_> = chosen.chain(refused).collect();
+        self.progress.stage("shrinking");
+        log::info!("{} inputs are chosen, of {}", shrunk.len(), found.len());
         candidates.mutant_workers.shrink(&mut shrunk)?;
 
         let (mut cases, refused) =
@@ -143,8 +157,10 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
             case.goals = same.flat_map(|one| one.goals.clone()).collect();
         }
         let mut left_out: Vec<_> = refused.into_iter().map(|(left_out, _)| left_out).collect();
+        self.progress.stage("rerunning, to find flaky tests");
         candidates.cases = self.stabilise(cases, &found, &mut left_out)?;
         candidates.cases.sort_by_key(|case| case.target);
+        self.progress.stage("choosing assertions");
         let target = |case: &TestCase| &self.targets[case.target.0];
         self.examine(&mut candidates, |case| parts::paths(target(case), case))?;
 

@@ -114,10 +114,15 @@ impl<'a> Input<'a> {
 
     /// Describes the result, if the generator asked for it. The trace is paused meanwhile.
     #[inline]
-    pub fn observe(&mut self, describe: impl FnOnce() -> Datum) {
+    pub fn observe(&mut self, describe: &dyn Fn() -> Datum) {
         if self.mode == Mode::Observe {
-            self.observed.push(recorder::paused(describe));
+            self.record(describe);
         }
+    }
+
+    #[cold]
+    fn record(&mut self, describe: &dyn Fn() -> Datum) {
+        self.observed.push(recorder::paused(describe));
     }
 
     /// How many words are left.

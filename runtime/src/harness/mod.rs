@@ -3,6 +3,7 @@
 
 #[cfg(target_os = "linux")]
 mod allocation;
+pub mod decode;
 mod input;
 pub(crate) mod limits;
 mod machine;

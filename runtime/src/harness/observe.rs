@@ -14,8 +14,13 @@ const LONGEST_DEBUG: usize = 200;
 /// Describes a list as its length and its items. Of a long list, only the first few items.
 pub fn list<I: ExactSizeIterator>(items: I, describe: impl FnMut(I::Item) -> Datum) -> Datum {
     let len = items.len();
+    first_items(len, &mut items.map(describe))
+}
+
+/// The harness describes thousands of lists, and this part is compiled only once for them all.
+fn first_items(len: usize, items: &mut dyn Iterator<Item = Datum>) -> Datum {
     let items = items.take(if len > LONGEST_LIST { FIRST_ITEMS } else { len });
-    Datum::List(vec![Datum::Unsigned(len as u128), Datum::List(items.map(describe).collect())])
+    Datum::List(vec![Datum::Unsigned(len as u128), Datum::List(items.collect())])
 }
 
 /// Describes a hash map or set as its length and a few entries, chosen regardless of hash order.
@@ -115,6 +120,6 @@ fn formatted(arguments: std::fmt::Arguments) -> Datum {
 }
 
 /// Describes the result of a getter, or gives `Unknown` if the getter panics.
-pub fn attempt(describe: impl FnOnce() -> Datum) -> Datum {
+pub fn attempt(describe: &dyn Fn() -> Datum) -> Datum {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(describe)).unwrap_or(Datum::Unknown)
 }

@@ -32,8 +32,8 @@ pub struct SourceFile {
     pub functions: Vec<FunctionSpot>,
     /// The insides of the `macro_rules!` transcribers that may expand to a branching expression.
     pub fragments: Vec<Range<usize>>,
-    /// The attributes that hold an annotation, or their parts that do.
-    pub annotations: Vec<Range<usize>>,
+    /// The attributes, or their parts, that must do nothing in the copy with probes.
+    pub inert_attributes: Vec<Range<usize>>,
     pub inline_modules: Vec<InlineModule>,
     /// The literals outside tests, each with its line.
     pub literals: Vec<(usize, Constant)>,

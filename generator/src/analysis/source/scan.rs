@@ -1,5 +1,7 @@
 //! One pass over the tokens of a file.
 
+use std::ops::Range;
+
 use proc_macro2::{Delimiter, Group, Literal, TokenStream, TokenTree};
 use sbst_search::{Constant, Integer};
 use syn::Lit;
@@ -36,10 +38,23 @@ pub fn scan(text: String) -> Result<SourceFile, Mistake> {
         file: SourceFile { text, ..SourceFile::default() },
         imports_instrument: false,
         in_example: false,
+        caller_attributes: Vec::new(),
     };
     scanner.file.depends_on_test = depends_on_test(tokens.clone());
     scanner.stream(tokens, &Context::default())?;
+    scanner.mark_caller_attributes();
     Ok(scanner.file)
+}
+
+/// The bytes of the word `track_caller`, if an attribute is that, or a `cfg_attr` that ends in it.
+fn track_caller(attribute: TokenStream) -> Option<Range<usize>> {
+    match &Vec::from_iter(attribute)[..] {
+        [name, TokenTree::Group(inside)] if is(name, "cfg_attr") => {
+            track_caller(inside.stream().into_iter().last()?.into())
+        }
+        [word] if is(word, "track_caller") => Some(word.span().byte_range()),
+        _ => None,
+    }
 }
 
 struct Scanner {
@@ -47,6 +62,8 @@ struct Scanner {
     imports_instrument: bool,
     /// Whether the last line of documentation was inside a code block.
     in_example: bool,
+    /// The word in each `#[track_caller]`.
+    caller_attributes: Vec<Range<usize>>,
 }
 
 #[derive(Clone, Default)]
@@ -117,14 +134,25 @@ impl Scanner {
         }
         let text = attribute.stream().to_string().replace(' ', "");
         item.in_test |= text == "test" || text == "cfg(test)" || text.starts_with("cfg(all(test");
+        self.caller_attributes.extend(track_caller(attribute.stream()));
         if let Some((first, last, arguments)) =
             annotation::find(attribute.stream(), self.imports_instrument)
         {
-            self.file.annotations.push(first.byte_range().start..last.byte_range().end);
+            self.file.inert_attributes.push(first.byte_range().start..last.byte_range().end);
             let added = item.annotation.get_or_insert_default().add(arguments);
             added.map_err(|error| (first.start().line, error.to_string()))?;
         }
         Ok(())
+    }
+
+    /// With `#[track_caller]`, a function's panic would have the place of its call in the harness.
+    /// So the attribute stays only on a function that may ask for its caller's place.
+    fn mark_caller_attributes(&mut self) {
+        let SourceFile { text, functions, inert_attributes, .. } = &mut self.file;
+        inert_attributes.extend(self.caller_attributes.drain(..).filter(|attribute| {
+            let function = functions.iter().find(|one| one.extent.start >= attribute.end);
+            function.is_none_or(|function| !text[function.extent.clone()].contains("caller("))
+        }));
     }
 
     /// Takes the literals of the examples in a doc comment. Returns whether it is one.

@@ -4,21 +4,25 @@
 //! input, and `__v` refers to the value in shape. `None` rejects an input that cannot be built.
 
 mod machine;
+mod observer;
+mod spelling;
 
 pub use machine::{fields_code, machine_code};
 
+pub use observer::Observer;
+
 use super::helpers;
 use crate::model::{
-    Application, Call, Constructor, Extract, Helper, Inspector, ItemPath, Piece, Recipe,
-    ResultShape, Template, TypeRecipe, TypeRecipeId, VariantShape, Variation,
+    Application, Call, Extract, Helper, Recipe, TypeRecipe, TypeRecipeId, Variation,
 };
+use spelling::{imports, spell};
 
 pub fn opening() -> String {
     let helpers =
         Helper::ALL.map(|helper| spell(&helpers::declaration(helper), &[]).replace('\n', " "));
     format!(
         "#[cfg(not(test))] mod __sbst_harness {{ \
-    use crate::__sbst::harness::{{Datum as __Datum, Input as __Input, observe as __observe, std as __std}}; \
+    use crate::__sbst::harness::{{Datum as __Datum, Input as __Input, decode as __decode, observe as __observe, std as __std}}; \
     use crate::__sbst::harness::observe::{{ByDebug as _, ByDisplay as _, Neither as _}}; \
     use crate::__sbst::harness::std::prelude::v1::*; {}",
         helpers.concat()
@@ -39,21 +43,28 @@ pub fn call(number: usize, call: &Call, module_path: &str) -> String {
     )
 }
 
-pub fn variation(number: usize, call: &Call, at: usize) -> String {
-    let Variation { application, result, .. } = &call.variations[at];
+/// The function for one variation of a call. It has two pieces, so that rustc's errors tell a call
+/// that cannot be made from a result that cannot be looked into.
+pub struct VariationCode {
+    pub call: String,
+    pub observation: String,
+}
+
+pub fn variation(number: usize, call: &Call, at: usize) -> VariationCode {
+    let Variation { application, result, result_type, .. } = &call.variations[at];
     let arguments = arguments(application);
     let expression = expression(application);
-    let result = observe(result);
-    format!(
-        "fn __call{number}_{at}(__i: &mut __Input) -> Option<()> {{ \
-            {arguments} \
-            __i.built(); \
-            let __result = {expression}; \
-            let __v = __std::hint::black_box(&__result); \
-            __i.observe(|| {result}); \
-            Some(()) \
-        }}"
-    )
+    let description = observer::description(result, result_type.as_ref());
+    VariationCode {
+        call: format!(
+            "fn __call{number}_{at}(__i: &mut __Input) -> Option<()> {{ \
+                {arguments} \
+                __i.built(); \
+                let __result = {expression}; \
+                let __v = __std::hint::black_box(&__result);"
+        ),
+        observation: format!("__i.observe(&|| {description}); Some(()) }}"),
+    }
 }
 
 /// The function that builds a type recipe. It calls one for each of its makers and steps.
@@ -75,7 +86,7 @@ pub fn type_recipe(TypeRecipeId(id): TypeRecipeId, type_recipe: &TypeRecipe) -> 
         )
     });
     format!(
-        "fn __dish{id}(__i: &mut __Input) -> Option<{}> {{ let __start = __i.left(); \
+        "#[inline(never)] fn __build{id}(__i: &mut __Input) -> Option<{}> {{ let __start = __i.left(); \
          let mut __value = match __i.word() {{ {makers} _ => return None }}; {steps} {} Some(__value) }}",
         spell(&type_recipe.ty, &[]),
         paraphrase.unwrap_or_default(),
@@ -151,35 +162,14 @@ fn applied(application: &Application) -> String {
     format!("{{ {} let __made = {}; __made }}", arguments(application), expression(application))
 }
 
-pub fn imports(template: &Template) -> String {
-    let paths = template.0.iter().filter_map(|piece| match piece {
-        Piece::Import(path) => Some(path.spelled("crate")),
-        Piece::ImportStd(path) => Some(format!("self::__std::{path}")),
-        _ => None,
-    });
-    paths.map(|path| format!("use {path} as _; ")).collect()
-}
-
-pub fn spell(template: &Template, places: &[[String; 2]]) -> String {
-    let pieces = template.0.iter().map(|piece| match piece {
-        Piece::Text(text) => text.clone(),
-        Piece::Item(path) => path.spelled("crate"),
-        Piece::Std(path) => format!("__std::{path}"),
-        Piece::Helper(helper) => helper.name().into(),
-        Piece::Macro(name) => format!("__std::{name}!"),
-        Piece::Import(_) | Piece::ImportStd(_) => String::new(),
-        Piece::Value(at) => places[*at][0].clone(),
-        Piece::Place(at) => places[*at][1].clone(),
-        Piece::Switch(at, options) => {
-            let arms: String = options
-                .iter()
-                .enumerate()
-                .map(|(n, option)| format!("{n} => {}, ", spell(option, places)))
-                .collect();
-            format!("match __a{at} {{ {arms} _ => return None }}")
-        }
-    });
-    pieces.collect()
+/// A function that decodes a list's item. Each closure would have its own copy of the loop, so the
+/// commonest items have named ones.
+fn decoder(item: &Recipe) -> String {
+    match item {
+        Recipe::Int(ty, _) => format!("__decode::{}", ty.name),
+        Recipe::OfType(TypeRecipeId(id)) => format!("__build{id}"),
+        _ => format!("|__i| Some({})", decode(item)),
+    }
 }
 
 fn decode(recipe: &Recipe) -> String {
@@ -190,8 +180,8 @@ fn decode(recipe: &Recipe) -> String {
         Recipe::Float { single: true, .. } => "(__i.float() as f32)".into(),
         Recipe::Float { .. } => "__i.float()".into(),
         Recipe::String(_) => "__i.string()".into(),
-        Recipe::Vec(item, _) => format!("__i.vec(|__i| Some({}))?", decode(item)),
-        Recipe::Array(item, len) => format!("__i.array::<_, {len}>(|__i| Some({}))?", decode(item)),
+        Recipe::Vec(item, _) => format!("__i.vec({})?", decoder(item)),
+        Recipe::Array(item, len) => format!("__i.array::<_, {len}>({})?", decoder(item)),
         Recipe::Tuple(fields) => {
             format!("({})", fields.iter().map(|f| decode(f) + ",").collect::<String>())
         }
@@ -202,7 +192,8 @@ fn decode(recipe: &Recipe) -> String {
             let lent = match &to.after {
                 _ if to.is_static => "Box::leak(Box::new(__owner))".into(),
                 Some(shape) => {
-                    format!("unsafe {{ __i.lend(__owner, Some(|__v| {})) }}", observe(shape))
+                    let description = observer::description(shape, to.owner_type.as_ref());
+                    format!("unsafe {{ __i.lend(__owner, Some(|__v| {description})) }}")
                 }
                 None => "unsafe { __i.lend(__owner, None) }".into(),
             };
@@ -227,79 +218,6 @@ fn decode(recipe: &Recipe) -> String {
                 .collect();
             format!("match __i.word() {{ {arms} _ => return None }}")
         }
-        Recipe::OfType(TypeRecipeId(id)) => format!("__dish{id}(__i)?"),
+        Recipe::OfType(TypeRecipeId(id)) => format!("__build{id}(__i)?"),
     }
-}
-
-fn observe(shape: &ResultShape) -> String {
-    let field = |name: &str, shape: &ResultShape| {
-        format!("{{ let __v = &__v.{name}; {} }},", observe(shape))
-    };
-    let parts = |parts: String| format!("__observe::parts([{parts}])");
-    match shape {
-        ResultShape::Never => "__Datum::Unknown".into(),
-        ResultShape::Int(ty) if ty.is_signed() => "__Datum::Signed(*__v as _)".into(),
-        ResultShape::Bool | ResultShape::Char | ResultShape::Int(_) => {
-            "__Datum::Unsigned(*__v as _)".into()
-        }
-        ResultShape::Float { .. } => "__Datum::Float(*__v as _)".into(),
-        ResultShape::Text(_) => "__observe::text(__v)".into(),
-        ResultShape::List(item, _) => {
-            format!("__observe::list(__v.iter(), |__v| {})", observe(item))
-        }
-        ResultShape::Tuple(fields) => {
-            parts(fields.iter().enumerate().map(|(at, f)| field(&at.to_string(), f)).collect())
-        }
-        ResultShape::Pointer(to, _) => format!("{{ let __v = &**__v; {} }}", observe(to)),
-        ResultShape::Struct(only) => parts(
-            only.fields.iter().map(|(name, f)| field(&ItemPath::identifier(name), f)).collect(),
-        ),
-        ResultShape::Enum(variants) => {
-            let arms: String =
-                variants.iter().enumerate().map(|(at, variant)| arm(at, variant)).collect();
-            format!("match *__v {{ {arms} _ => __Datum::Unknown }}")
-        }
-        ResultShape::Sealed(inspectors) => parts(
-            inspectors
-                .iter()
-                .map(|(inspector, shape)| match inspector {
-                    Inspector::Getter(name) => format!(
-                        "__observe::attempt(|| {{ let __v = &__v.{}(); {} }}),",
-                        ItemPath::identifier(name),
-                        observe(shape)
-                    ),
-                    Inspector::Display | Inspector::Debug => {
-                        format!("__observe::brief({}),", observe(shape))
-                    }
-                })
-                .collect(),
-        ),
-        ResultShape::Unordered(entry) => {
-            let each = entry
-                .iter()
-                .enumerate()
-                .map(|(at, shape)| format!("{{ let __v = __e{at}; {} }},", observe(shape)));
-            let pattern = ["_", "__e0", "(__e0, __e1)"][entry.len()];
-            format!("__observe::entries(__v.iter(), |{pattern}| {})", parts(each.collect()))
-        }
-        ResultShape::Displayed => "(&__observe::Opaque(__v)).sbst_display()".into(),
-        ResultShape::Opaque => "(&__observe::Opaque(__v)).sbst_debug()".into(),
-    }
-}
-
-fn arm(index: usize, variant: &VariantShape) -> String {
-    let path = match &variant.constructor {
-        Constructor::Prelude(name @ ("Some" | "None")) => format!("__std::option::Option::{name}"),
-        Constructor::Prelude(name) => format!("__std::result::Result::{name}"),
-        Constructor::Ordering(name) => format!("__std::cmp::Ordering::{name}"),
-        Constructor::Variant(of, name) => of.join(name).spelled("crate"),
-        Constructor::Struct(_) | Constructor::Unnameable => unreachable!("a struct is no variant"),
-    };
-    let mut bindings = String::new();
-    let mut parts = String::new();
-    for (at, (name, shape)) in variant.fields.iter().enumerate() {
-        bindings += &format!("{}: ref __f{at}, ", ItemPath::identifier(name));
-        parts += &format!("{{ let __v = __f{at}; {} }},", observe(shape));
-    }
-    format!("{path} {{ {bindings}.. }} => __observe::parts([__Datum::Unsigned({index}), {parts}]),")
 }

@@ -88,8 +88,7 @@ fn test_type(
     let explored = ExplorationSummary::new(probed, machine, rounds, searched);
     seconds.search = watch.lap();
 
-    pipeline.progress.stage("shrinking");
-    let builder = SuiteBuilder::new(probed, &pool, targets, &existing.coverage);
+    let builder = SuiteBuilder::new(probed, &pool, targets, &existing.coverage, pipeline.progress);
     let candidates = builder.gather(&searched.archives)?;
     let suite = builder.finish(candidates, paths.replays())?;
     let VerifiedTests { suite, files, changes } =

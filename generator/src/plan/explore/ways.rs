@@ -203,6 +203,7 @@ impl Ways<'_, '_> {
                     mutable,
                     is_static: false,
                     after: mutable.then(|| finder.shape(&self.survey.ty)),
+                    owner_type: self.builder.speller.exact(&self.survey.ty),
                 })),
                 _ => Recipe::OfType(type_recipe),
             };
@@ -258,8 +259,9 @@ impl Ways<'_, '_> {
         let from = self.builder.speller.from;
         let result = ShapeFinder { catalogue, from }.shape(&form.output);
         let is_operator = form.is_operator;
-        let variations =
-            vec![Variation { application: self.builder.call(form, 0)?, is_operator, result }];
+        let result_type = self.builder.speller.exact(&form.output);
+        let application = self.builder.call(form, 0)?;
+        let variations = vec![Variation { application, is_operator, result, result_type }];
         let path = self.planner.path_of(function, from);
         self.plan.calls.push(Call { function, home: from.cloned(), path, variations });
         Ok(())

@@ -1,0 +1,34 @@
+//! Spells templates as the harness names things.
+
+use crate::model::{Piece, Template};
+
+pub fn imports(template: &Template) -> String {
+    let paths = template.0.iter().filter_map(|piece| match piece {
+        Piece::Import(path) => Some(path.spelled("crate")),
+        Piece::ImportStd(path) => Some(format!("self::__std::{path}")),
+        _ => None,
+    });
+    paths.map(|path| format!("use {path} as _; ")).collect()
+}
+
+pub fn spell(template: &Template, places: &[[String; 2]]) -> String {
+    let pieces = template.0.iter().map(|piece| match piece {
+        Piece::Text(text) => text.clone(),
+        Piece::Item(path) => path.spelled("crate"),
+        Piece::Std(path) => format!("__std::{path}"),
+        Piece::Helper(helper) => helper.name().into(),
+        Piece::Macro(name) => format!("__std::{name}!"),
+        Piece::Import(_) | Piece::ImportStd(_) => String::new(),
+        Piece::Value(at) => places[*at][0].clone(),
+        Piece::Place(at) => places[*at][1].clone(),
+        Piece::Switch(at, options) => {
+            let arms: String = options
+                .iter()
+                .enumerate()
+                .map(|(n, option)| format!("{n} => {}, ", spell(option, places)))
+                .collect();
+            format!("match __a{at} {{ {arms} _ => return None }}")
+        }
+    });
+    pieces.collect()
+}

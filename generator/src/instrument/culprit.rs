@@ -1,0 +1,91 @@
+//! What sbst adds to a crate, and how each part is weakened if rustc rejects it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use crate::model::TypeRecipeId;
+
+/// A file, and the index of one of its functions or fragments.
+pub type Spot = (PathBuf, usize);
+
+/// Something that sbst added, and that an error can be blamed on.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Culprit {
+    /// The probes in a function.
+    Function(Spot),
+    /// The attribute itself, which the macro around it may not accept.
+    Attribute(Spot),
+    Fragment(Spot),
+    /// A precondition of a function, by its index among all of them.
+    Precondition(usize),
+    /// The harness of the call with this index, and of its variation with that.
+    Call(usize, usize),
+    /// The part of such a variation that describes its result.
+    Observation(usize, usize),
+    /// The signature of the shared observer with this id, which names the type of its values.
+    ObserverType(u64),
+    Observer(u64),
+    TypeRecipe(TypeRecipeId),
+    /// One way to make a type recipe, by its index.
+    Maker(TypeRecipeId, usize),
+    Step(TypeRecipeId, usize),
+    /// The piece of the harness's extension with this index.
+    Extension(usize),
+}
+
+impl Culprit {
+    /// Whether it is in the crate's own code, and not in the harness.
+    pub fn is_a_probe(&self) -> bool {
+        matches!(
+            self,
+            Self::Function(_) | Self::Attribute(_) | Self::Fragment(_) | Self::Precondition(_)
+        )
+    }
+}
+
+#[derive(Default)]
+pub struct Weakenings {
+    pub functions: BTreeMap<Spot, Strength>,
+    pub fragments: BTreeSet<Spot>,
+    pub no_fragments: bool,
+
+    pub rejected_calls: BTreeMap<usize, String>,
+}
+
+/// How much a function's probes record.
+#[derive(Default)]
+pub enum Strength {
+    #[default]
+    Full,
+    /// Outcomes but no distances, on these lines.
+    FlatOn(BTreeSet<usize>),
+    Flat,
+    EntryOnly,
+    Absent,
+}
+
+impl Strength {
+    pub fn weaken(&mut self, lines: BTreeSet<usize>) {
+        *self = match self {
+            Self::Full => Self::FlatOn(lines),
+            Self::FlatOn(known) if !lines.is_subset(known) => Self::FlatOn(&lines | known),
+            Self::FlatOn(_) => Self::Flat,
+            Self::Flat => Self::EntryOnly,
+            Self::EntryOnly | Self::Absent => Self::Absent,
+        };
+    }
+
+    /// The attribute up to its preconditions. `own_macros` are those of the crate's macros that the function may call.
+    pub fn attribute(&self, own_macros: &str) -> Option<String> {
+        let arguments = match self {
+            Self::Full => String::new(),
+            Self::FlatOn(lines) => {
+                format!("flat({})", lines.iter().map(|n| format!("{n},")).collect::<String>())
+            }
+            Self::Flat => "flat".into(),
+            Self::EntryOnly => "entry_only".into(),
+            Self::Absent => return None,
+        };
+        Some(format!("#[crate::__sbst::probe({arguments} own({own_macros}) requires("))
+    }
+}
