@@ -81,3 +81,16 @@ fn a_shared_observer_that_does_not_compile_costs_no_call() {
     project.generate("--target wrap --evaluations 2000").covers_everything();
     assert!(project.generated().contains("Boxed(1)"), "{}", project.generated());
 }
+
+#[test]
+fn a_box_of_a_trait_object_does_not_stand_for_its_own_contents() {
+    let project = Project::library(
+        "pub trait Rule { fn limit(&self) -> u8; }
+         impl Rule for Box<dyn Rule> { fn limit(&self) -> u8 { (**self).limit() } }
+         pub struct Nine;
+         impl Rule for Nine { fn limit(&self) -> u8 { 9 } }
+         pub fn allows(rule: Box<dyn Rule>, n: u8) -> bool { n <= rule.limit() }",
+    );
+    project.generate("--target allows --evaluations 2000").covers_everything();
+    assert!(project.generated().contains("Nine"), "{}", project.generated());
+}

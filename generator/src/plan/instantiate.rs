@@ -220,7 +220,10 @@ impl<'a> Chooser<'a> {
                         self.catalogue.impls.iter().filter(|other| other.of.name == bound.name);
                     blocks.any(|other| Bindings::fits(&other.on, &block.on))
                 };
-                block.of.name == first.name && own.iter().all(has)
+                // An implementor such as `Box<dyn Trait>` would itself need an implementor, without end.
+                let is_an_object =
+                    |part: &Type| matches!(part, Type::Dyn(bound) if bound.standard().is_none());
+                block.of.name == first.name && !block.on.any(is_an_object) && own.iter().all(has)
             };
             let mut blocks: Vec<_> = self.catalogue.impls.iter().filter(implements_all).collect();
             // A dependency's mock need not keep the trait's promises, and would give false findings.
