@@ -77,7 +77,7 @@ pub fn fall_back(
     for variation in plan.calls.iter_mut().flat_map(|call| &mut call.variations) {
         give_up_observers(variation, &observers);
     }
-    plan.recipes.prune();
+    plan.recipes.settle();
     for (at, call) in plan.calls.iter_mut().enumerate() {
         call.variations.retain(|one| plan.recipes.can_build(&one.application));
         if call.variations.is_empty() {

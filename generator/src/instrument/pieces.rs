@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::culprit::{Culprit, Weakenings};
 use super::extension::HarnessExtension;
 use crate::codegen::harness::{self, Observer};
-use crate::model::{ItemPath, Variation};
+use crate::model::{Inputs, ItemPath, Variation};
 use crate::plan::TestPlan;
 use crate::project::Unit;
 
@@ -45,8 +45,9 @@ pub fn harness_pieces(
         }
     }
     // The planner also makes recipes for ways that it then discards, and those need no code.
-    let roots = plan.calls.iter().flat_map(|call| &call.variations).map(|one| &one.application);
-    for id in plan.recipes.reachable(roots, extension.type_recipe()) {
+    let roots = plan.calls.iter().flat_map(|call| &call.variations);
+    let roots = roots.flat_map(|one| one.application.needs(Inputs::All));
+    for id in plan.recipes.reachable(roots.chain(extension.type_recipe())) {
         let type_recipe = &plan.recipes[id];
         let pieces = modules.entry(type_recipe.home.clone().unwrap_or_default()).or_default();
         pieces.push((harness::type_recipe(id, type_recipe), Culprit::TypeRecipe(id)));

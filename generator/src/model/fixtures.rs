@@ -5,9 +5,10 @@
 use sbst_search::{IntRange, SiteId, SiteKind, TargetId, Value};
 
 use super::{
-    Application, Argument, Call, Constructor, Entry, Function, FunctionIndex, IntType, Inventory,
-    Item, ItemPath, Observed, Origin, Outcome, Owner, Piece, Place, Recipe, ResultShape, Site,
-    Style, Target, Template, TestCase, Type, TypeRecipes, VariantShape, Variation, Visibility,
+    Access, Application, Argument, Call, Constructor, Entry, Function, FunctionIndex, IntType,
+    Inventory, Item, ItemPath, Observed, Origin, Outcome, Owner, Piece, Place, Recipe, ResultShape,
+    Site, Style, Target, Template, TestCase, Type, TypeRecipes, VariantShape, Variation,
+    Visibility,
 };
 
 pub const U8: IntType = IntType { name: "u8", bits: 8 };
@@ -34,7 +35,7 @@ impl Fixture {
             arguments: vec![Argument { name: "n".into(), ty: Type::UNIT, recipe }],
             extraction: Vec::new(),
             origin: Origin::Function(FunctionIndex(0)),
-            is_shared: false,
+            receiver: Access::Mutable,
         };
         let variations =
             vec![Variation { application, is_operator: false, result, result_type: None }];
@@ -66,6 +67,18 @@ impl Fixture {
     pub fn target(&self) -> Target<'_> {
         let Self { call, recipes, function, inventory } = self;
         Target { harness: 0, call, recipes, function, entry: &inventory.entries[0], inventory }
+    }
+}
+
+/// An expression in the notation of a template, whose arguments are all called `value`.
+pub fn application(notation: &str, recipes: Vec<Recipe>) -> Application {
+    let argument = |recipe| Argument { name: "value".into(), ty: Type::UNIT, recipe };
+    Application {
+        template: Template::new(notation, &[]),
+        arguments: recipes.into_iter().map(argument).collect(),
+        extraction: Vec::new(),
+        origin: Origin::Literal,
+        receiver: Access::Mutable,
     }
 }
 

@@ -23,6 +23,7 @@ mod target;
 mod template;
 mod test_case;
 mod tests;
+mod type_recipes;
 mod types;
 mod witnesses;
 
@@ -41,9 +42,7 @@ pub use outcome::{
 };
 pub use path::{ItemPath, Visibility};
 pub use place::{PanicPlace, Place};
-pub use recipe::{
-    Application, Argument, Extract, Origin, Recipe, Referent, TypeRecipe, TypeRecipeId, TypeRecipes,
-};
+pub use recipe::{Access, Application, Argument, Extract, Inputs, Origin, Recipe, Referent};
 pub use replay::{Replay, ReplayCheck};
 pub use result_shape::{
     Constructor, Inspector, ListKind, Pointer, ResultShape, Style, TextKind, VariantShape,
@@ -54,5 +53,6 @@ pub use template::{Piece, Template};
 pub use test_case::{
     CHILD_VARIABLE, HANG_SECONDS, Intent, LIKELY_BUG, LeftOut, Outcome, Suite, TestCase,
 };
+pub use type_recipes::{TypeRecipe, TypeRecipeId, TypeRecipes};
 pub use types::{IntType, TraitBound, Type, is_standard};
 pub use witnesses::Witnesses;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// A path from the crate root, which is the empty one. Names have no `r#`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ItemPath(pub Vec<String>);
 
 impl ItemPath {

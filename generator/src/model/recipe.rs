@@ -1,14 +1,14 @@
 //! How to build an argument. The search's grammar, the harness's decoder and the test's
 //! expression are each derived from it.
 
-use std::collections::BTreeSet;
-
 use sbst_search::IntRange;
+use serde::{Deserialize, Serialize};
 
 use super::function::FunctionIndex;
 use super::path::ItemPath;
 use super::result_shape::ResultShape;
 use super::template::{Piece, Template};
+use super::type_recipes::TypeRecipeId;
 use super::types::{IntType, Type};
 
 const MOST_NARROW_FIELDS: usize = 2;
@@ -65,9 +65,17 @@ pub struct Application {
     /// rejected.
     pub extraction: Vec<Extract>,
     pub origin: Origin,
-    /// Whether, as a step, the expression changes the value through a `&`, so that the variable
-    /// needs no `mut`.
-    pub is_shared: bool,
+    /// How, as a step, the expression takes the value that it changes.
+    pub receiver: Access,
+}
+
+/// How a call takes a value that is in a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Access {
+    Mutable,
+    Shared,
+    /// By value. A step that takes its value so gives the changed one back.
+    Moved,
 }
 
 /// What gives an expression its value.
@@ -97,77 +105,12 @@ pub enum Extract {
     Variant(ItemPath, String),
 }
 
-/// An index into the type recipes. A type recipe only ever needs those before it, so every input is finite.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct TypeRecipeId(pub usize);
-
-/// The ways to build the crate's own types.
-#[derive(Default)]
-pub struct TypeRecipes {
-    pub by_type: Vec<TypeRecipe>,
-}
-
-/// A value that is made in one way, and then changed by a sequence of steps.
-pub struct TypeRecipe {
-    /// The module whose private items it may use.
-    pub home: Option<ItemPath>,
-    pub ty: Template,
-    /// A name for a variable that holds it.
-    pub noun: String,
-    /// How many literals it takes to write every value.
-    pub variants: usize,
-    /// The simplest is first.
-    pub makers: Vec<Application>,
-    /// The calls that change the value. In each template, the place after the last argument is the
-    /// value itself.
-    pub steps: Vec<Application>,
-}
-
-impl std::ops::Index<TypeRecipeId> for TypeRecipes {
-    type Output = TypeRecipe;
-
-    fn index(&self, id: TypeRecipeId) -> &TypeRecipe {
-        &self.by_type[id.0]
-    }
-}
-
-impl TypeRecipes {
-    /// Removes each way that needs a type recipe which cannot be made any more.
-    pub fn prune(&mut self) {
-        let mut can_make = Vec::new();
-        for type_recipe in &mut self.by_type {
-            let is_possible = |way: &Application| way.needs_only(&mut |id| can_make[id.0]);
-            type_recipe.makers.retain(is_possible);
-            type_recipe.steps.retain(is_possible);
-            can_make.push(!type_recipe.makers.is_empty());
-        }
-    }
-
-    /// The type recipes that some expressions need, directly or through others, and all that the
-    /// recipe `also` needs, itself included.
-    pub fn reachable<'a>(
-        &'a self,
-        roots: impl Iterator<Item = &'a Application>,
-        also: Option<TypeRecipeId>,
-    ) -> BTreeSet<TypeRecipeId> {
-        let ways = |id: TypeRecipeId| self[id].makers.iter().chain(&self[id].steps);
-        let mut reached = BTreeSet::from_iter(also);
-        let mut pending: Vec<_> = roots.chain(also.into_iter().flat_map(ways)).collect();
-        while let Some(application) = pending.pop() {
-            application.needs_only(&mut |id| {
-                if reached.insert(id) {
-                    pending.extend(ways(id));
-                }
-                true
-            });
-        }
-        reached.retain(|&id| !self[id].makers.is_empty());
-        reached
-    }
-
-    pub fn can_build(&self, application: &Application) -> bool {
-        application.needs_only(&mut |id| !self[id].makers.is_empty())
-    }
+/// Which of a recipe's inputs are meant.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Inputs {
+    All,
+    /// The one with empty lists, no optional values, and the first of any choice.
+    Simplest,
 }
 
 impl Application {
@@ -181,8 +124,15 @@ impl Application {
         if let Origin::Function(function) = self.origin { Some(function) } else { None }
     }
 
-    fn needs_only(&self, is_available: &mut dyn FnMut(TypeRecipeId) -> bool) -> bool {
-        self.arguments.iter().all(|argument| argument.recipe.needs_only(is_available))
+    /// The type recipes that its arguments are built with.
+    pub fn needs(&self, inputs: Inputs) -> Vec<TypeRecipeId> {
+        let mut needs = Vec::new();
+        self.add_needs(inputs, &mut needs);
+        needs
+    }
+
+    fn add_needs(&self, inputs: Inputs, needs: &mut Vec<TypeRecipeId>) {
+        self.arguments.iter().for_each(|argument| argument.recipe.add_needs(inputs, needs));
     }
 
     /// Whether rustfmt is likely to give each of its fields a line.
@@ -199,7 +149,7 @@ impl Application {
 
     /// Whether the arguments are built from none of the crate's own types.
     pub fn is_basic(&self) -> bool {
-        self.needs_only(&mut |_| false)
+        self.needs(Inputs::All).is_empty()
     }
 }
 
@@ -221,18 +171,22 @@ impl Recipe {
         }
     }
 
-    fn needs_only(&self, is_available: &mut dyn FnMut(TypeRecipeId) -> bool) -> bool {
+    fn add_needs(&self, inputs: Inputs, needs: &mut Vec<TypeRecipeId>) {
         match self {
+            Self::Vec(..) | Self::Option(_) if inputs == Inputs::Simplest => {}
             Self::Vec(inner, _)
             | Self::Array(inner, _)
             | Self::Option(inner)
             | Self::Typed(_, inner)
-            | Self::Closure(_, inner) => inner.needs_only(is_available),
-            Self::Tuple(fields) => fields.iter().all(|field| field.needs_only(is_available)),
-            Self::Reference(to) => to.owner.needs_only(is_available),
-            Self::AnyOf(options) => options.iter().all(|option| option.needs_only(is_available)),
-            Self::OfType(id) => is_available(*id),
-            _ => true,
+            | Self::Closure(_, inner) => inner.add_needs(inputs, needs),
+            Self::Tuple(fields) => fields.iter().for_each(|field| field.add_needs(inputs, needs)),
+            Self::Reference(to) => to.owner.add_needs(inputs, needs),
+            Self::AnyOf(options) => {
+                let count = if inputs == Inputs::Simplest { 1 } else { options.len() };
+                options.iter().take(count).for_each(|option| option.add_needs(inputs, needs))
+            }
+            Self::OfType(id) => needs.push(*id),
+            _ => {}
         }
     }
 }

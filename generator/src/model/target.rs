@@ -3,7 +3,7 @@
 use super::call::Call;
 use super::function::Function;
 use super::inventory::{Entry, Inventory};
-use super::recipe::TypeRecipes;
+use super::type_recipes::TypeRecipes;
 use crate::util;
 
 /// A function that is called, with all that the stages know of it. A list of targets is indexed by

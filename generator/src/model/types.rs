@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     Bool,
     Char,
@@ -162,6 +162,20 @@ impl Type {
         names
     }
 
+    /// How many named types and tuples it has inside each other: none in `&u8`, and two in `Vec<Box<u8>>`.
+    pub fn nesting(&self) -> usize {
+        match self {
+            Self::Named { arguments, .. } => {
+                1 + arguments.iter().map(Self::nesting).max().unwrap_or(0)
+            }
+            Self::Tuple(fields) => 1 + fields.iter().map(Self::nesting).max().unwrap_or(0),
+            Self::Slice(inner) | Self::Array(inner, _) | Self::Reference { to: inner, .. } => {
+                inner.nesting()
+            }
+            _ => 0,
+        }
+    }
+
     /// The type behind any references.
     pub fn peeled(&self) -> &Self {
         match self {
@@ -209,7 +223,7 @@ impl fmt::Display for Type {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct IntType {
     pub name: &'static str,
     pub bits: u32,
@@ -235,7 +249,7 @@ pub fn is_standard(name: &str) -> bool {
 
 /// A trait with its arguments. For `Fn(A) -> R`, the arguments are the `A`s, and `R` is the
 /// `Output`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct TraitBound {
     /// The path of the trait's definition. The crate's own traits start with `crate`.
     pub name: String,

@@ -1,47 +1,28 @@
 //! Finds a recipe for any type, using only what the test may use. So no invariant is bypassed, and
 //! a panic is a real one.
 
-use std::collections::HashMap;
-
 use sbst_search::IntRange;
 
 use super::calling::{Form, Slot};
-use super::instantiate::{Choices, Chooser};
+use super::instantiate::Chooser;
 use super::rules::UserRules;
 use super::shape_finder::ShapeFinder;
 use super::speller::{Position, Speller};
+use super::type_cache::TypeCache;
 use super::{bounds, standard};
 use crate::model::{
-    self, Application, Argument, FunctionIndex, ItemPath, Origin, Owner, Piece, Recipe, Referent,
-    Template, TraitBound, Type, TypeRecipeId, TypeRecipes,
+    self, Access, Application, Argument, FunctionIndex, Origin, Owner, Piece, Recipe, Referent,
+    Template, TraitBound, Type, TypeRecipes,
 };
 
-/// How many of the crate's own types may be nested in building an argument.
-pub(super) const DEEPEST: usize = 4;
+/// How many of the crate's own types may be nested in the simplest way to build an argument.
+pub(super) const DEEPEST: usize = 6;
 /// A longer array would not fit in a test.
 const LONGEST_ARRAY: usize = 4096;
 /// A function pointer may be to this many of the crate's functions.
 const MOST_FUNCTIONS: usize = 4;
 /// In preparing an argument, a `usize` is mostly a size, and a large one only makes it slow.
 pub(super) const LARGEST_SIZE: u128 = 1024;
-
-/// What has been planned so far, whether or not a way was found. Without the failures, a type that
-/// cannot be built would be tried again for each function that takes it, at every depth.
-#[derive(Default)]
-pub struct TypeCache {
-    pub types: HashMap<CacheKey, Option<TypeRecipeId>>,
-    /// The calls that give a reference to a type that no test can own.
-    pub lenders: HashMap<CacheKey, Option<Recipe>>,
-    choices: Choices,
-}
-
-#[derive(PartialEq, Eq, Hash)]
-pub struct CacheKey {
-    /// The module that the test is in.
-    from: Option<String>,
-    ty: String,
-    depth: usize,
-}
 
 pub struct RecipeBuilder<'a> {
     pub speller: Speller<'a>,
@@ -57,7 +38,7 @@ pub struct RecipeBuilder<'a> {
 /// Where in an input a value goes.
 #[derive(Clone, Copy)]
 pub(super) struct BuildContext {
-    /// How many more of the crate's own types may be nested.
+    /// How many types that have no recipe yet may be nested in the value.
     pub depth: usize,
     max_length: usize,
     /// Whether the value is handed to the target itself, and not used to prepare an argument.
@@ -67,6 +48,8 @@ pub(super) struct BuildContext {
     /// Whether the value is inside a list, a tuple or an `Option`, where nothing coerces to a
     /// `dyn`.
     is_inside: bool,
+    /// Whether a vector is left empty if its items cannot be built.
+    may_be_empty: bool,
     /// Which of the implementors of a trait stands for a `dyn`.
     turn: usize,
     /// The factory that the user named for the parameter that this is part of.
@@ -81,9 +64,15 @@ impl BuildContext {
             is_direct: false,
             has_small_sizes: true,
             is_inside: false,
+            may_be_empty: false,
             turn: 0,
             factory: None,
         }
+    }
+
+    /// A struct with a vector of its own type can be written out before that type has a recipe.
+    pub fn of_fields(self) -> Self {
+        Self { may_be_empty: true, ..self }
     }
 
     /// An exploration's calls prepare one another, and each may take any value.
@@ -132,7 +121,7 @@ impl RecipeBuilder<'_> {
             arguments,
             extraction: Vec::new(),
             origin,
-            is_shared: false,
+            receiver: Access::Mutable,
         })
     }
 
@@ -219,12 +208,18 @@ impl RecipeBuilder<'_> {
                 Recipe::Array(Box::new(self.recipe(of, nested)?), *len)
             }
             (_, Some(("String", []))) => Recipe::String(max),
-            (_, Some(("Vec", [of]))) => Recipe::Vec(Box::new(self.recipe(of, nested)?), max),
+            (_, Some(("Vec", [of]))) => match self.recipe(of, nested) {
+                Err(_) if context.may_be_empty => {
+                    Recipe::AnyOf(vec![plain(Template::new("$[vec][]", &[]))])
+                }
+                item => Recipe::Vec(Box::new(item?), max),
+            },
             (_, Some(("Option", [of]))) => match self.recipe(of, context) {
                 Ok(some) => Recipe::Option(Box::new(some)),
                 Err(_) => Recipe::AnyOf(vec![plain(Template::text("None"))]),
             },
             (&Type::Reference { ref to, mutable, is_static }, _) => {
+                let context = BuildContext { may_be_empty: false, ..context };
                 let stand_in = self.stand_in(to, context);
                 let (owner, is_unsized) = match &stand_in {
                     Type::Str | Type::Slice(_) => {
@@ -264,14 +259,11 @@ impl RecipeBuilder<'_> {
             }
             (Type::FnPointer(signature), _) => self.function_pointer(ty, signature)?,
             (Type::Named { .. }, None) if model::Helper::of(ty).is_none() => {
-                Recipe::OfType(self.type_recipe(ty, context.depth).ok_or_else(|| ty.clone())?)
+                let found = self.type_recipe(ty, context.depth, context.is_direct);
+                Recipe::OfType(found.ok_or_else(|| ty.clone())?)
             }
             _ => self.standard(ty, context)?,
         })
-    }
-
-    pub(super) fn cache_key(&self, ty: &Type, depth: usize) -> CacheKey {
-        CacheKey { from: self.speller.from.map(ItemPath::to_string), ty: format!("{ty:?}"), depth }
     }
 
     pub(super) fn chooser(&self, turn: usize) -> Chooser<'_> {
@@ -351,7 +343,8 @@ impl RecipeBuilder<'_> {
             let slots =
                 way.arguments.iter().map(|ty| Slot::new("items", ty.clone(), way.is_open(ty)));
             let form = Form::of(Template::new(way.notation, &[&path, &path]), slots.collect());
-            match self.application(form, BuildContext { is_direct: false, ..context }) {
+            let context = BuildContext { is_direct: false, may_be_empty: false, ..context };
+            match self.application(form, context) {
                 Ok(option) => options.push(option),
                 Err((_, part)) => missing = part,
             }
@@ -366,7 +359,7 @@ pub(super) fn plain(template: Template) -> Application {
         arguments: Vec::new(),
         extraction: Vec::new(),
         origin: Origin::Constant,
-        is_shared: false,
+        receiver: Access::Mutable,
     }
 }
 

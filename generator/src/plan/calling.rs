@@ -230,9 +230,8 @@ impl Caller<'_> {
 
     fn trait_method(&self, on: &Type, of: &TraitBound, count: usize) -> Option<Template> {
         let catalogue = self.speller.catalogue;
-        let is_inherent_too = catalogue.usable_functions().any(|other| {
-            other.name == self.function.name
-                && matches!(&other.owner, Owner::Inherent(ty) if Bindings::fits(ty, on))
+        let is_inherent_too = catalogue.index.named(&self.function.name).iter().any(|other| {
+            matches!(&catalogue.function(other.0).owner, Owner::Inherent(ty) if Bindings::fits(ty, on))
         });
         let has_receiver =
             self.function.parameters.first().is_some_and(|first| first.name == "self");

@@ -12,19 +12,34 @@ const MOST_STEPS: usize = 64;
 pub struct GrammarBuilder<'a> {
     recipes: &'a TypeRecipes,
     by_type: BTreeMap<TypeRecipeId, ShapeId>,
+    /// The types whose shapes are declared, and have no fields yet.
+    undefined: Vec<(TypeRecipeId, ShapeId)>,
     pub grammar: Grammar,
 }
 
 impl<'a> GrammarBuilder<'a> {
     pub fn new(recipes: &'a TypeRecipes) -> Self {
-        Self { recipes, by_type: BTreeMap::new(), grammar: Grammar::default() }
+        Self {
+            recipes,
+            by_type: BTreeMap::new(),
+            undefined: Vec::new(),
+            grammar: Grammar::default(),
+        }
     }
 
     /// The shape of a call's input. With one variation, that is just the arguments.
     pub fn of_call(&mut self, call: &Call) -> ShapeId {
         let builder: Vec<_> =
             call.variations.iter().map(|one| self.of_application(&one.application)).collect();
+        self.define_types();
         if let [only] = builder[..] { only } else { self.grammar.add(Shape::Variants(builder)) }
+    }
+
+    /// The shape of a choice among makers or steps.
+    pub(super) fn of_ways(&mut self, ways: &[Application]) -> ShapeId {
+        let shape = self.any_of(ways);
+        self.define_types();
+        shape
     }
 
     fn of_application(&mut self, application: &Application) -> ShapeId {
@@ -33,7 +48,7 @@ impl<'a> GrammarBuilder<'a> {
         self.grammar.add(Shape::Record(fields))
     }
 
-    pub(super) fn any_of(&mut self, options: &[Application]) -> ShapeId {
+    fn any_of(&mut self, options: &[Application]) -> ShapeId {
         let variants = options.iter().map(|option| self.of_application(option)).collect();
         self.grammar.add(Shape::Variants(variants))
     }
@@ -64,19 +79,24 @@ impl<'a> GrammarBuilder<'a> {
         self.grammar.add(shape)
     }
 
-    /// A record of the maker and, if there can be any, the list of steps.
     fn of_type(&mut self, id: TypeRecipeId) -> ShapeId {
-        if let Some(&known) = self.by_type.get(&id) {
-            return known;
+        *self.by_type.entry(id).or_insert_with(|| {
+            let shape = self.grammar.declare(self.recipes[id].height);
+            self.undefined.push((id, shape));
+            shape
+        })
+    }
+
+    /// A type is a record of the maker and, if there can be any, the list of steps.
+    fn define_types(&mut self) {
+        while let Some((id, shape)) = self.undefined.pop() {
+            let type_recipe = &self.recipes[id];
+            let mut fields = vec![self.any_of(&type_recipe.makers)];
+            if !type_recipe.steps.is_empty() {
+                let item = self.any_of(&type_recipe.steps);
+                fields.push(self.grammar.add(Shape::List { item, min: 0, max: MOST_STEPS }));
+            }
+            self.grammar.define(shape, fields);
         }
-        let type_recipe = &self.recipes[id];
-        let mut fields = vec![self.any_of(&type_recipe.makers)];
-        if !type_recipe.steps.is_empty() {
-            let item = self.any_of(&type_recipe.steps);
-            fields.push(self.grammar.add(Shape::List { item, min: 0, max: MOST_STEPS }));
-        }
-        let shape = self.grammar.add(Shape::Record(fields));
-        self.by_type.insert(id, shape);
-        shape
     }
 }

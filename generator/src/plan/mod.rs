@@ -10,6 +10,7 @@ mod explore;
 mod factory;
 mod grammar;
 mod instantiate;
+mod makers;
 mod problem;
 mod rules;
 mod select;
@@ -17,6 +18,8 @@ mod shape_finder;
 mod shard;
 mod speller;
 mod standard;
+mod steps;
+mod type_cache;
 mod type_recipes;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -36,13 +39,14 @@ pub use shard::Shard;
 use crate::analysis::{Catalogue, ModuleEnd, Sources};
 use crate::error::Faults;
 use crate::model::{
-    Call, Function, FunctionIndex, InternalError, Item, ItemPath, Owner, Template, Type,
-    TypeRecipes, Variation, Visibility,
+    Call, Function, FunctionIndex, Inputs, InternalError, Item, ItemPath, Owner, Template, Type,
+    TypeRecipeId, TypeRecipes, Variation, Visibility,
 };
-use builder::{Missing, RecipeBuilder, TypeCache};
+use builder::{Missing, RecipeBuilder};
 use calling::{Form, Obstacle};
 use instantiate::{Bindings, Chooser, TURNS};
 use speller::Speller;
+use type_cache::TypeCache;
 
 /// Each variation of a call is compiled, so a function has this many at most.
 const MOST_VARIATIONS: usize = 4;
@@ -80,15 +84,6 @@ struct PlanState {
     recipes: TypeRecipes,
     cache: TypeCache,
     mistakes: Vec<anyhow::Error>,
-}
-
-impl PlanState {
-    fn finish(self, plan: TestPlan) -> Result<TestPlan> {
-        match self.mistakes.into_iter().next() {
-            Some(mistake) => Err(mistake),
-            None => Ok(TestPlan { recipes: self.recipes, ..plan }),
-        }
-    }
 }
 
 /// What a plan is made from.
@@ -137,7 +132,23 @@ impl<'a> Planner<'a> {
                 Decision::Skip(reason) => drop(plan.skipped.insert(index, reason)),
             }
         }
-        plan_state.finish(TestPlan { internal_errors: faults.into_errors(), ..plan })
+        self.finish(plan_state, TestPlan { internal_errors: faults.into_errors(), ..plan }, None)
+    }
+
+    /// Adds the recipes that the calls need to a plan, and `also` one more.
+    fn finish(
+        &self,
+        mut plan_state: PlanState,
+        plan: TestPlan,
+        also: Option<TypeRecipeId>,
+    ) -> Result<TestPlan> {
+        let variations = plan.calls.iter().flat_map(|call| &call.variations);
+        let roots = variations.flat_map(|one| one.application.needs(Inputs::All));
+        self.complete_recipes(&mut plan_state, also.into_iter().chain(roots).collect());
+        match plan_state.mistakes.into_iter().next() {
+            Some(mistake) => Err(mistake),
+            None => Ok(TestPlan { recipes: plan_state.recipes, ..plan }),
+        }
     }
 
     fn builder<'k>(

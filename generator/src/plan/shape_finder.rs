@@ -137,7 +137,9 @@ impl ShapeFinder<'_> {
                 }
             })
         };
-        let getters = self.catalogue.usable_functions().filter(|function| {
+        let methods =
+            self.catalogue.index.taking(ty).iter().map(|at| self.catalogue.function(at.0));
+        let getters = methods.filter(|function| {
             matches!(&function.parameters[..], [only] if only.name == "self" && Bindings::fits(&only.ty, &receiver))
                 && matches!(function.owner, Owner::Inherent(_))
                 && function.visibility.includes(self.from)

@@ -41,7 +41,7 @@ impl FragmentPool {
         random: &mut Random,
     ) -> Vec<(ShapeId, Input)> {
         let fitting = grammar
-            .reachable(shape)
+            .nearby(shape)
             .into_iter()
             .filter_map(|shape| Some((shape, self.0.get(&shape)?)));
         let fitting: Vec<_> = fitting.collect();

@@ -1,6 +1,6 @@
 //! The shapes that inputs take, and their flat encoding.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -40,10 +40,29 @@ pub enum Shape {
     Variants(Vec<ShapeId>),
 }
 
-/// A set of shapes that refer to each other.
+/// The most [declared](Grammar::declare) shapes that a mutation nests inside each other. Every walk
+/// over an input is recursive, so its depth must fit a thread's stack.
+pub const MOST_NESTING: u32 = 256;
+
+/// In a large crate nearly every shape leads to every other, and only the nearest matter.
+const MOST_NEARBY: usize = 256;
+
+/// A set of shapes that refer to each other, perhaps in a circle.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Grammar {
     shapes: Vec<Shape>,
+    nestings: Vec<Nesting>,
+    /// The shapes that were added, by their `Debug` text, as a float has no hash.
+    #[serde(skip)]
+    added: HashMap<String, ShapeId>,
+}
+
+/// The part that a shape has in recursion.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Nesting {
+    is_declared: bool,
+    /// The fewest declared shapes that a value has inside each other, its own included.
+    height: u32,
 }
 
 /// A place in an input.
@@ -63,10 +82,50 @@ impl std::ops::Index<ShapeId> for Grammar {
 impl Grammar {
     /// Adds a shape. Equal shapes get the same id, so values can be copied between their places.
     pub fn add(&mut self, shape: Shape) -> ShapeId {
-        ShapeId(self.shapes.iter().position(|known| *known == shape).unwrap_or_else(|| {
-            self.shapes.push(shape);
-            self.shapes.len() - 1
-        }))
+        let key = format!("{shape:?}");
+        if let Some(&known) = self.added.get(&key) {
+            return known;
+        }
+        let height = |part: &ShapeId| self.height(*part);
+        let height = match &shape {
+            Shape::List { item, min: 1.., .. } => Some(height(item)),
+            Shape::Record(fields) => fields.iter().map(height).max(),
+            Shape::Variants(shapes) => shapes.iter().map(height).min(),
+            _ => None,
+        };
+        let id = self.push(shape, Nesting { is_declared: false, height: height.unwrap_or(0) });
+        self.added.insert(key, id);
+        id
+    }
+
+    /// Gives an id to a record whose fields are [defined](Self::define) later, and may contain it.
+    ///
+    /// The simplest value of those fields must have only declared shapes of a smaller `height`,
+    /// which is at least one.
+    pub fn declare(&mut self, height: u32) -> ShapeId {
+        self.push(Shape::Record(Vec::new()), Nesting { is_declared: true, height })
+    }
+
+    /// Sets the fields of a declared record.
+    pub fn define(&mut self, declared: ShapeId, fields: Vec<ShapeId>) {
+        self.shapes[declared.0] = Shape::Record(fields);
+    }
+
+    fn push(&mut self, shape: Shape, nesting: Nesting) -> ShapeId {
+        self.shapes.push(shape);
+        self.nestings.push(nesting);
+        ShapeId(self.shapes.len() - 1)
+    }
+
+    #[inline]
+    pub(crate) fn is_declared(&self, shape: ShapeId) -> bool {
+        self.nestings[shape.0].is_declared
+    }
+
+    /// The fewest declared shapes that a value of this shape has inside each other.
+    #[inline]
+    pub(crate) fn height(&self, shape: ShapeId) -> u32 {
+        self.nestings[shape.0].height
     }
 
     /// Appends a value as words: an integer in two's complement, a float as its bits, a list as
@@ -116,7 +175,7 @@ impl Grammar {
     }
 
     /// The number of words in the value that `words` start with.
-    fn size(&self, shape: ShapeId, words: &[u128]) -> usize {
+    pub fn size(&self, shape: ShapeId, words: &[u128]) -> usize {
         match &self[shape] {
             Shape::Int(_) | Shape::Float(_) => 1,
             Shape::List { item, .. } => 1 + self.span(*item, &words[1..], 0..words[0] as usize).end,
@@ -143,7 +202,7 @@ impl Grammar {
     /// calls is encoded.
     pub(crate) fn has_calls(&self, shape: ShapeId) -> bool {
         let is_calls = |shape| matches!(self[shape], Shape::List { item, .. } if matches!(self[item], Shape::Variants(_)));
-        self.reachable(shape).into_iter().any(is_calls)
+        self.nearby(shape).into_iter().any(is_calls)
     }
 
     /// The values directly inside a value, with their shapes.
@@ -185,14 +244,14 @@ impl Grammar {
         }
     }
 
-    /// Every shape that can occur in a value of this one.
-    pub(crate) fn reachable(&self, shape: ShapeId) -> BTreeSet<ShapeId> {
+    /// The shapes that can occur in a value of this one, or the nearest of them if there are many.
+    pub(crate) fn nearby(&self, shape: ShapeId) -> BTreeSet<ShapeId> {
         let mut found = BTreeSet::new();
-        let mut pending = vec![shape];
-        while let Some(shape) = pending.pop() {
+        let mut pending = VecDeque::from([shape]);
+        while let Some(shape) = pending.pop_front().filter(|_| found.len() < MOST_NEARBY) {
             match &self[shape] {
                 _ if !found.insert(shape) => {}
-                Shape::List { item, .. } => pending.push(*item),
+                Shape::List { item, .. } => pending.push_back(*item),
                 Shape::Record(shapes) | Shape::Variants(shapes) => pending.extend(shapes),
                 Shape::Int(_) | Shape::Float(_) => {}
             }

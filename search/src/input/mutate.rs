@@ -1,6 +1,6 @@
 //! Small random changes to an input.
 
-use super::grammar::{Input, Shape};
+use super::grammar::{Input, MOST_NESTING, Shape};
 use super::number::{Domain, float_of};
 use super::parsed::{ParsedInput, Part, replace};
 use super::sampler::Sampler;
@@ -23,6 +23,17 @@ impl Sampler<'_> {
                 is_reshaped = self.change_one(parent, donor, child);
             }
         }
+        if is_reshaped && child.len() > parent.words.len() && self.nests_too_deeply(child) {
+            child.clone_from(&parent.words);
+        }
+    }
+
+    /// Each level takes a word, so a short input needs no look.
+    fn nests_too_deeply(&mut self, words: &[u128]) -> bool {
+        words.len() > MOST_NESTING as usize && {
+            self.scratch.parsed.set(self.grammar, self.root, words);
+            self.scratch.parsed.parts.iter().any(|part| part.nesting > MOST_NESTING)
+        }
     }
 
     /// Changes one part of `words`. Returns whether parts may have moved, which makes `layout`
@@ -34,7 +45,10 @@ impl Sampler<'_> {
         let Some(domain) = self.grammar.domain(part.shape) else {
             let mut new = std::mem::take(&mut self.scratch.words);
             new.clear();
-            self.reshape(part, donor, words, &mut new);
+            match self.inner_twin(layout, index as usize) {
+                Some(inner) => self.nest(part, inner, words, &mut new),
+                None => self.reshape(part, donor, words, &mut new),
+            }
             self.scratch.words = new;
             return true;
         };
@@ -46,8 +60,28 @@ impl Sampler<'_> {
         false
     }
 
+    /// Now and then picks a part of the same shape inside the part with this index.
+    fn inner_twin(&mut self, layout: &ParsedInput, index: usize) -> Option<Part> {
+        let shape = layout.parts[index].shape;
+        let mut twins = layout.inside(index).iter().filter(|inner| inner.shape == shape);
+        let count = twins.clone().count();
+        (count > 0 && self.random.one_in(3))
+            .then(|| twins.nth(self.random.below(count)).copied())?
+    }
+
+    /// Repeats what lies between a part and its `inner` twin, or takes that away. `new` is an empty
+    /// buffer.
+    fn nest(&mut self, outer: Part, inner: Part, words: &mut Input, new: &mut Input) {
+        let times = if self.random.one_in(4) { 0 } else { 1 + self.random.of_any_scale(3) };
+        (0..times).for_each(|_| new.extend_from_slice(&words[outer.start..inner.start]));
+        new.extend_from_slice(&words[inner.start..inner.end]);
+        (0..times).for_each(|_| new.extend_from_slice(&words[inner.end..outer.end]));
+        replace(words, outer.start..outer.end, new);
+    }
+
     /// Changes a list or a variant. `new` is an empty buffer.
     fn reshape(&mut self, part: Part, donor: &ParsedInput, words: &mut Input, new: &mut Input) {
+        self.enter(part);
         let is_copied = self.seeds.is_some() && self.random.one_in(12);
         match (&self.grammar[part.shape], is_copied.then(|| self.like(part, donor)).flatten()) {
             (_, Some(copy)) => new.extend_from_slice(copy),

@@ -16,6 +16,8 @@ pub(crate) struct Part {
     pub end: usize,
     /// The number of lists that the part is inside.
     pub depth: u32,
+    /// The number of declared shapes that the part is inside.
+    pub nesting: u32,
     /// The index of the first later part that is not inside this one.
     next: u32,
 }
@@ -60,14 +62,21 @@ impl ParsedInput {
         self.words.extend_from_slice(words);
         self.parts.clear();
         self.weighted_parts.clear();
-        self.add_part(grammar, shape, 0, 0);
+        self.add_part(grammar, shape, 0, 0, 0);
     }
 
     /// Adds the part that starts at `start`, and the parts inside it. Returns where the part ends.
-    fn add_part(&mut self, grammar: &Grammar, shape: ShapeId, start: usize, depth: u32) -> usize {
+    fn add_part(
+        &mut self,
+        grammar: &Grammar,
+        shape: ShapeId,
+        start: usize,
+        depth: u32,
+        nesting: u32,
+    ) -> usize {
         let index = self.parts.len();
         let first = self.words.get(start).map_or(0, |&word| word as usize);
-        self.parts.push(Part { shape, start, end: start, depth, next: 0 });
+        self.parts.push(Part { shape, start, end: start, depth, nesting, next: 0 });
         let (end, weight) = match &grammar[shape] {
             Shape::Int(range) => (start + 1, if range.bits() > 3 { 2 } else { 1 }),
             Shape::Float(_) => (start + 1, 2),
@@ -75,15 +84,21 @@ impl ParsedInput {
                 (start + 1 + first, 4 + (first / 4).min(12))
             }
             &Shape::List { item, .. } => {
-                let end =
-                    (0..first).fold(start + 1, |at, _| self.add_part(grammar, item, at, depth + 1));
+                let end = (0..first)
+                    .fold(start + 1, |at, _| self.add_part(grammar, item, at, depth + 1, nesting));
                 (end, 3 + first / 2)
             }
             Shape::Record(fields) => {
-                (fields.iter().fold(start, |at, &f| self.add_part(grammar, f, at, depth)), 0)
+                let nesting = nesting + u32::from(grammar.is_declared(shape));
+                (
+                    fields
+                        .iter()
+                        .fold(start, |at, &f| self.add_part(grammar, f, at, depth, nesting)),
+                    0,
+                )
             }
             Shape::Variants(shapes) => (
-                self.add_part(grammar, shapes[first], start + 1, depth),
+                self.add_part(grammar, shapes[first], start + 1, depth, nesting),
                 usize::from(shapes.len() > 1),
             ),
         };
@@ -94,6 +109,11 @@ impl ParsedInput {
         let weight = if depth == 0 { 2 * weight } else { weight };
         self.weighted_parts.extend(std::iter::repeat_n(index as u32, weight));
         end
+    }
+
+    /// The parts inside the part with this index.
+    pub fn inside(&self, index: usize) -> &[Part] {
+        &self.parts[index + 1..self.parts[index].next as usize]
     }
 
     pub fn number_lists<'a>(

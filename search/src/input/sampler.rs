@@ -9,6 +9,10 @@ use super::number::{Domain, FloatRange};
 use super::parsed::{ParsedInput, Part};
 use crate::random::{Random, RngExt};
 
+/// Inside this many declared shapes, a random value takes the shortest way to end. Deeper values
+/// come about by mutation.
+const DRAWN_NESTING: u32 = 3;
+
 /// Draws and mutates the inputs of one target.
 pub(crate) struct Sampler<'a> {
     pub grammar: &'a Grammar,
@@ -26,13 +30,25 @@ pub(crate) struct Sampler<'a> {
 pub(crate) struct Scratch {
     pub(super) words: Input,
     pub(super) parsed: ParsedInput,
+    /// The number of declared shapes around the value that is being drawn.
+    nesting: u32,
 }
 
 impl<'a> Sampler<'a> {
     /// Overwrites `input` with a random input.
     pub fn draw(&mut self, input: &mut Input) {
         input.clear();
+        self.scratch.nesting = 0;
         self.value(self.root, 0, input);
+    }
+
+    /// Makes the next values fit into `part`. They can always be a level deeper than it.
+    pub(super) fn enter(&mut self, part: Part) {
+        self.scratch.nesting = part.nesting.min(DRAWN_NESTING - 1);
+    }
+
+    fn is_deep(&self) -> bool {
+        self.scratch.nesting >= DRAWN_NESTING
     }
 
     /// Overwrites `input` with a random input whose integers are at or beside their limits, where
@@ -65,6 +81,7 @@ impl<'a> Sampler<'a> {
                     if self.random.one_in(3) { self.token(item, words).min(max) } else { 0 };
                 words.truncate(start + 1 + drawn);
                 let usual = match self.grammar[item] {
+                    _ if self.is_deep() && self.grammar.height(item) > 0 => 0,
                     // Lists of calls nest, and each call may fail, so they start short and grow by mutation.
                     Shape::Variants(_) if !self.random.one_in(4) => 2 >> depth.min(2),
                     _ if depth == 0 && self.random.one_in(8) => 64,
@@ -76,10 +93,18 @@ impl<'a> Sampler<'a> {
                 (drawn..len).for_each(|_| self.value(item, depth + 1, words));
             }
             Shape::Record(fields) => {
-                fields.iter().for_each(|&field| self.value(field, depth, words))
+                let level = u32::from(self.grammar.is_declared(shape));
+                self.scratch.nesting += level;
+                fields.iter().for_each(|&field| self.value(field, depth, words));
+                self.scratch.nesting -= level;
             }
             Shape::Variants(shapes) => {
-                let index = self.random.below(shapes.len());
+                let mut index = self.random.below(shapes.len());
+                while self.is_deep()
+                    && self.grammar.height(shapes[index]) > self.grammar.height(shape)
+                {
+                    index = self.random.below(shapes.len());
+                }
                 words.push(index as u128);
                 self.value(shapes[index], depth, words);
             }

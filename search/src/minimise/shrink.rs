@@ -78,6 +78,7 @@ impl Shrinker<'_> {
             if is_whole
                 && !self
                     .attempt(|input| *input.at_mut(&node.path) = grammar.simplest(node.shape))?
+                && !self.hoist(node, &nodes[at + 1..])?
             {
                 self.recast(node)?;
                 self.shorten(&[node])?;
@@ -97,6 +98,23 @@ impl Shrinker<'_> {
             at += 1;
         }
         Ok(())
+    }
+
+    /// Tries values of the same shape from inside a node in its place. `later` are the nodes after
+    /// it. Returns whether one would do.
+    fn hoist(&mut self, node: &Node, later: &[Node]) -> Result<bool, Stop> {
+        let inside = later.iter().take_while(|other| other.path.starts_with(&node.path));
+        let twins: Vec<_> = inside.filter(|other| other.shape == node.shape).collect();
+        // Halving gets through a deep value in few attempts.
+        let mut at = twins.len();
+        while at > 0 {
+            at = if at <= MOST_PAIRED { at - 1 } else { at / 2 };
+            let inner = self.best.at(&twins[at].path).clone();
+            if self.attempt(|input| *input.at_mut(&node.path) = inner)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Tries each earlier variant in place of a node, with the fields that the two share.

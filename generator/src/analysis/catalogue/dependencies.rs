@@ -3,8 +3,9 @@
 
 use std::collections::BTreeSet;
 
+use super::index::Index;
 use super::{Catalogue, items, rustdoc};
-use crate::model::{Function, Type, Visibility};
+use crate::model::{Function, FunctionIndex, Type, Visibility};
 use crate::project::{Toolchain, Unit};
 
 impl Catalogue {
@@ -39,19 +40,18 @@ impl Catalogue {
                 self.foreign_functions.extend(other.functions);
             }
         }
+        self.index = Index::of(self);
     }
 
     /// The types and traits that the arguments of the functions may be built from.
     fn needs<'a>(&'a self, functions: impl Iterator<Item = &'a Function>) -> BTreeSet<String> {
         let mut pending: Vec<String> = functions.flat_map(Function::takes).collect();
         let mut needs = BTreeSet::new();
-        let gives = |function: &Function| {
+        let changes = |function: &&Function| {
             let receiver = function.parameters.first().filter(|first| first.name == "self");
-            let changed =
-                receiver.filter(|r| matches!(r.ty, Type::Reference { mutable: true, .. }));
-            [function.output.names(), changed.map(|r| r.ty.names()).unwrap_or_default()].concat()
+            receiver.is_some_and(|one| matches!(one.ty, Type::Reference { mutable: true, .. }))
         };
-        let givers: Vec<_> = self.functions.iter().map(|one| (gives(one), one)).collect();
+        let functions = |found: &'a [FunctionIndex]| found.iter().map(|at| self.function(at.0));
         while let Some(name) = pending.pop() {
             if needs.insert(name.clone())
                 && let Some(own) = self.types.get(&name)
@@ -60,8 +60,10 @@ impl Catalogue {
                 let is_hidden = own.item.public_path.is_none();
                 let open = fields.filter(|f| is_hidden || f.visibility == Visibility::Public);
                 pending.extend(open.flat_map(|field| field.ty.names()));
-                let makers = givers.iter().filter(|(given, _)| given.contains(&name));
-                pending.extend(makers.flat_map(|(_, function)| function.takes()));
+                let ty = Type::Named { name, arguments: Vec::new() };
+                let steps = functions(self.index.taking(&ty)).filter(changes);
+                let ways = functions(self.index.giving(&ty)).chain(steps);
+                pending.extend(ways.flat_map(Function::takes));
             }
         }
         needs

@@ -5,6 +5,7 @@
 
 mod dependencies;
 mod generics;
+mod index;
 mod items;
 mod paths;
 mod rustdoc;
@@ -35,6 +36,7 @@ pub struct Catalogue {
     pub constants: Vec<Constant>,
     /// An error for each item that could not be read.
     pub internal_errors: Vec<InternalError>,
+    pub index: index::Index,
 }
 
 pub struct Impl {
@@ -95,7 +97,9 @@ impl Catalogue {
     }
 
     pub fn read(unit: &Unit, toolchain: &Toolchain) -> Result<Self> {
-        Ok(items::read(&rustdoc::Document::make(unit, &unit.invocation, toolchain)?, unit, None))
+        let document = rustdoc::Document::make(unit, &unit.invocation, toolchain)?;
+        let catalogue = items::read(&document, unit, None);
+        Ok(Self { index: index::Index::of(&catalogue), ..catalogue })
     }
 
     /// The functions that can make or change a value.

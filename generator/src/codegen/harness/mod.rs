@@ -13,7 +13,7 @@ pub use observer::Observer;
 
 use super::helpers;
 use crate::model::{
-    Application, Call, Extract, Helper, Recipe, TypeRecipe, TypeRecipeId, Variation,
+    Access, Application, Call, Extract, Helper, Recipe, TypeRecipe, TypeRecipeId, Variation,
 };
 use spelling::{imports, spell};
 
@@ -69,11 +69,14 @@ pub fn variation(number: usize, call: &Call, at: usize) -> VariationCode {
 
 /// The function that builds a type recipe. It calls one for each of its makers and steps.
 pub fn type_recipe(TypeRecipeId(id): TypeRecipeId, type_recipe: &TypeRecipe) -> String {
-    let arms = |name: &str, count: usize, more: &str| -> String {
-        (0..count).map(|at| format!("{at} => __{name}{id}_{at}(__i{more})?, ")).collect()
+    let makers: String = (0..type_recipe.makers.len())
+        .map(|at| format!("{at} => __make{id}_{at}(__i)?, "))
+        .collect();
+    let step = |(at, step): (usize, &Application)| match step.receiver {
+        Access::Moved => format!("{at} => __value = __step{id}_{at}(__i, __value)?, "),
+        _ => format!("{at} => __step{id}_{at}(__i, &mut __value)?, "),
     };
-    let makers = arms("make", type_recipe.makers.len(), "");
-    let steps = arms("step", type_recipe.steps.len(), ", &mut __value");
+    let steps: String = type_recipe.steps.iter().enumerate().map(step).collect();
     let steps = if steps.is_empty() {
         steps
     } else {
@@ -106,6 +109,12 @@ pub fn step(TypeRecipeId(id): TypeRecipeId, type_recipe: &TypeRecipe, at: usize)
     let ty = spell(&type_recipe.ty, &[]);
     let step = &type_recipe.steps[at];
     let arguments = arguments(step);
+    if step.receiver == Access::Moved {
+        return format!(
+            "fn __step{id}_{at}(__i: &mut __Input, __moved: {ty}) -> Option<{ty}> {{ {arguments} Some({}) }}",
+            expression(step)
+        );
+    }
     let imports = imports(&step.template);
     let statement = spell(&step.template, &places(step));
     format!(
@@ -137,8 +146,12 @@ fn places(application: &Application) -> Vec<[String; 2]> {
             }
             _ => [format!("__a{at}"), format!("__a{at}")],
         });
-    // The harness has only a reference, so a step that consumes the value is given a copy.
-    each.chain([["Clone::clone(&*__value)".into(), "(*__value)".into()]]).collect()
+    let changed = match application.receiver {
+        Access::Moved => ["__moved"; 2],
+        // An exploration has only a reference, so a step that consumes the state is given a copy.
+        _ => ["Clone::clone(&*__value)", "(*__value)"],
+    };
+    each.chain([changed.map(String::from)]).collect()
 }
 
 fn expression(application: &Application) -> String {

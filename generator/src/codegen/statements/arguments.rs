@@ -7,12 +7,17 @@ use super::width;
 use crate::codegen::names::{Dialect, Names};
 use crate::codegen::{helpers, literal};
 use crate::model::{
-    Application, Extract, ItemPath, Piece, Recipe, Referent, ResultShape, Target, Template,
-    TypeRecipes, Variation,
+    Access, Application, Extract, ItemPath, Piece, Recipe, Referent, ResultShape, Target, Template,
+    TypeRecipe, TypeRecipes, Variation,
 };
 
 /// A longer argument or receiver may read better with a name.
 const SHORT: usize = 24;
+/// More calls than this in one chain may be repeats, which read better as a loop.
+const LONGEST_CHAIN: usize = 8;
+/// Every so many levels, a nested value gets a variable. rustfmt takes exponential time on nested
+/// calls, and so does a reader.
+const DEEPEST_EXPRESSION: usize = 4;
 
 #[derive(Default)]
 pub struct Written<'r> {
@@ -114,6 +119,8 @@ pub struct Writer<'r, 'n, 'd> {
     borrowed: Borrowed,
     parameter: &'r str,
     recipes: &'r TypeRecipes,
+    /// How many of the crate's types the current value is inside.
+    nesting: usize,
 }
 
 impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
@@ -122,7 +129,7 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
             variables: ["result", "hasher"].map(String::from).into(),
             ..Written::default()
         };
-        Self { done, names, borrowed: Borrowed::Inline, parameter: "", recipes }
+        Self { done, names, borrowed: Borrowed::Inline, parameter: "", recipes, nesting: 0 }
     }
 
     /// Each argument, as the value or the place that the template wants. Only the call under test
@@ -167,7 +174,7 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
             by_value => by_value,
         };
         let Recipe::OfType(id) = owner else { return None };
-        let text = steps(value).is_empty().then(|| self.value(owner, value, false))?;
+        let text = self.is_one_expression(owner, value).then(|| self.value(owner, value, false))?;
         let is_inline = width::is_atom(&text) && !(is_named && text.len() > SHORT / 2);
         Some(if is_inline { text } else { self.name(&text, Some(&self.recipes[*id].noun)) })
     }
@@ -265,6 +272,10 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
             Rows(inputs.clone().map(|input| self.lasting_holes(application, input)).collect());
         let statement = |writer: &mut Self, holes: &[String], input| {
             let text = writer.applied(application, &[holes, &[variable.into()]].concat(), input);
+            let text = match application.receiver {
+                Access::Moved => format!("{variable} = {text}"),
+                _ => text,
+            };
             let end = if text.ends_with("; }") { "" } else { ";" };
             text + end + after
         };
@@ -314,6 +325,25 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
         text
     }
 
+    /// The maker of a value, with the chain of setters that follows it.
+    fn made(&mut self, type_recipe: &'r TypeRecipe, value: &Value) -> String {
+        self.nesting += 1;
+        let mut text = self.apply(&type_recipe.makers, &value.items()[0]);
+        for setter in split_steps(type_recipe, value).0 {
+            let (application, input) = chosen(&type_recipe.steps, setter);
+            let mut holes = self.lasting_holes(application, input);
+            holes.push(text);
+            text = self.applied(application, &holes, input);
+        }
+        self.nesting -= 1;
+        text
+    }
+
+    /// Whether a value takes no statements after the one that makes it.
+    fn is_one_expression(&self, recipe: &Recipe, value: &Value) -> bool {
+        !matches!(recipe, Recipe::OfType(id) if !split_steps(&self.recipes[*id], value).1.is_empty())
+    }
+
     /// Puts a value in a new variable, and returns its name.
     pub fn bind(&mut self, recipe: &'r Recipe, value: &Value, mutable: bool) -> String {
         let mut annotation = String::new();
@@ -323,18 +353,16 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
                 annotation = format!(": {}", self.spell(ty, &[], value));
                 self.value(inner, value, true)
             }
-            Recipe::OfType(id) => {
-                self.apply(&type_recipe.insert(&self.recipes[*id]).makers, &value.items()[0])
-            }
+            Recipe::OfType(id) => self.made(type_recipe.insert(&self.recipes[*id]), value),
             _ => self.value(recipe, value, false),
         };
         let variable = self.variable(type_recipe.map(|type_recipe| type_recipe.noun.as_str()));
         // What the steps borrow is declared first, so that it outlives the value.
-        let is_changed =
-            type_recipe.is_some_and(|type_recipe| needs_mut(&type_recipe.steps, steps(value)));
-        let steps = type_recipe
-            .map(|type_recipe| self.calls(&type_recipe.steps, steps(value), &variable, ""))
+        let (options, calls) = type_recipe
+            .map(|type_recipe| (&type_recipe.steps[..], split_steps(type_recipe, value).1))
             .unwrap_or_default();
+        let is_changed = needs_mut(options, calls);
+        let steps = self.calls(options, calls, &variable, "");
         let mutable = if mutable || is_changed { "mut " } else { "" };
         self.done.statements.push(format!("let {mutable}{variable}{annotation} = {expression};"));
         self.done.statements.extend(steps);
@@ -392,8 +420,11 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
                 )
             }
             (Recipe::AnyOf(options), _) => self.apply(options, value),
-            (Recipe::OfType(id), _) if steps(value).is_empty() => {
-                self.apply(&self.recipes[*id].makers, &value.items()[0])
+            (Recipe::OfType(id), _)
+                if self.is_one_expression(recipe, value)
+                    && (self.nesting == 0 || !self.nesting.is_multiple_of(DEEPEST_EXPRESSION)) =>
+            {
+                self.made(&self.recipes[*id], value)
             }
             (Recipe::OfType(_) | Recipe::Typed(..), _) => self.bind(recipe, value, false),
             (Recipe::Float { .. }, _) => unreachable!("an input follows its recipe"),
@@ -425,7 +456,7 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
         };
         let is_leaked = to.is_static && (to.mutable || allocates);
         let needs_variable = match (&to.owner, self.borrowed) {
-            (Recipe::OfType(_), _) if !steps(value).is_empty() => true,
+            (owner, _) if !self.is_one_expression(owner, value) => true,
             // A range, for one, could not follow a `&` without parentheses.
             (Recipe::Typed(..) | Recipe::AnyOf(_), _) => true,
             (_, Borrowed::ChangedInVariables) => to.mutable,
@@ -471,12 +502,15 @@ fn chosen<'r, 'v>(options: &'r [Application], choice: &'v Value) -> (&'r Applica
 
 /// Whether the variable that some calls are made on has to be `mut`.
 pub fn needs_mut(options: &[Application], calls: &[Value]) -> bool {
-    calls.iter().any(|call| !chosen(options, call).0.is_shared)
+    calls.iter().any(|call| chosen(options, call).0.receiver != Access::Shared)
 }
 
-/// The steps in the input for a type recipe.
-fn steps(type_recipe: &Value) -> &[Value] {
-    type_recipe.items().get(1).map_or(&[], Value::items)
+/// The steps in the input for a type recipe: those that are chained to its maker, and the rest.
+fn split_steps<'v>(type_recipe: &TypeRecipe, value: &'v Value) -> (&'v [Value], &'v [Value]) {
+    let steps = value.items().get(1).map_or(&[][..], Value::items);
+    let is_setter = |step: &&Value| chosen(&type_recipe.steps, step).0.receiver == Access::Moved;
+    let setters = steps.iter().take_while(is_setter).count();
+    steps.split_at(if setters > LONGEST_CHAIN { 0 } else { setters })
 }
 
 fn is_str(to: &Referent) -> bool {

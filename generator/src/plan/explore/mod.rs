@@ -175,6 +175,7 @@ impl Planner<'_> {
             variants,
             makers,
             steps,
+            ..TypeRecipe::default()
         });
         plan.calls.sort_by_key(|call| call.function);
         plan.calls.iter_mut().for_each(|call| queries::hide_invariants(call, &queries));
@@ -196,7 +197,7 @@ impl Planner<'_> {
             receivers: receivers.into_iter().map(|(function, (at, ..))| (function, at)).collect(),
             uses: called.iter().flat_map(|&function| self.uses(function, &survey.code)).collect(),
         };
-        Ok((plan_state.finish(plan)?, machine))
+        Ok((self.finish(plan_state, plan, Some(type_recipe))?, machine))
     }
 
     /// The type with the first choice for each of its parameters.

@@ -59,7 +59,7 @@ impl<'a> Moves<'a> {
     ) -> Self {
         let type_recipe = &recipes[machine.type_recipe];
         let mut builder = GrammarBuilder::new(recipes);
-        let sets = Sets { machine, recipes, planner, widest: extent.widest };
+        let sets = Sets { machine, recipes, planner, widest: extent.widest, nesting: 0 };
         let mut ways = Vec::new();
         let mut gaps = Vec::new();
         let mut has_samples = false;
@@ -101,7 +101,7 @@ impl<'a> Moves<'a> {
                 let reason = format!("it only sampled {}", sampled.join(", "));
                 gaps.push(Gap { reason, hides_transitions });
             }
-            let shape = builder.any_of(options);
+            let shape = builder.of_ways(options);
             let encode = |call| {
                 let mut words = Input::new();
                 builder.grammar.encode(shape, call, &mut words);

@@ -18,6 +18,8 @@ const LARGEST_COUNT: u128 = 32;
 pub const MOST_COMBINATIONS: usize = 1 << 18;
 /// Of more combinations of samples than this, only some are taken.
 const MOST_SAMPLES: usize = 1 << 14;
+/// A type may contain itself, so values inside this many others are only the simplest.
+const MOST_NESTING: u32 = 4;
 /// The standard types of which a test can write every value, if it can write their arguments.
 const WRITABLE: [&str; 9] = [
     "Box",
@@ -53,6 +55,8 @@ pub(super) struct Sets<'a> {
     pub planner: Planner<'a>,
     /// An integer with at most this many values is taken whole.
     pub widest: u128,
+    /// How many of the crate's types the value is inside.
+    pub nesting: u32,
 }
 
 /// What is known of the argument that a recipe is part of.
@@ -85,7 +89,13 @@ impl Sets<'_> {
     fn of(&self, recipe: &Recipe, context: Context) -> Set {
         let guessed = |values| Set { values, source: ArgumentSource::Constants };
         let constants = &self.machine.constants;
+        let is_deep = self.nesting >= MOST_NESTING;
         match recipe {
+            Recipe::Vec(..) if is_deep => guessed(vec![Value::List(Vec::new())]),
+            Recipe::Option(_) if is_deep => variants([(0, product(&[]))]).sample_if(true),
+            Recipe::AnyOf(options) if is_deep => {
+                self.any_of(options.iter().enumerate().take(1)).sample_if(true)
+            }
             Recipe::Bool => {
                 Set { values: vec![Value::Int(0), Value::Int(1)], source: ArgumentSource::Type }
             }
@@ -153,11 +163,17 @@ impl Sets<'_> {
             0 => way.is_basic() || !makers.iter().any(Application::is_basic),
             _ => way.is_literal(),
         };
-        let made = self.any_of(makers.iter().enumerate().filter(|(_, way)| is_simple(way)));
+        let inner = Self { nesting: self.nesting + 1, ..*self };
+        let is_cut = inner.nesting >= MOST_NESTING && !makers.iter().all(Application::is_basic);
+        let is_taken = |&(at, way): &(usize, &Application)| match is_cut {
+            true => at == 0,
+            false => is_simple(way),
+        };
+        let made = inner.any_of(makers.iter().enumerate().filter(is_taken));
         let no_steps = (!steps.is_empty()).then(|| Value::List(Vec::new()));
         let unchanged = |maker| Value::List([maker].into_iter().chain(no_steps.clone()).collect());
         let set = Set { values: made.values.into_iter().map(unchanged).collect(), ..made };
-        set.sample_if(literals < *variants)
+        set.sample_if(literals < *variants || is_cut)
     }
 
     fn any_of<'w>(&self, ways: impl Iterator<Item = (usize, &'w Application)>) -> Set {

@@ -6,8 +6,8 @@ use super::access::{Access, Survey};
 use super::gaps::Gap;
 use super::statement::{self, Statements};
 use crate::model::{
-    Application, Argument, Call, Function, FunctionIndex, Recipe, Referent, Type, TypeRecipeId,
-    Variation, Visibility,
+    self, Application, Argument, Call, Function, FunctionIndex, Recipe, Referent, Type,
+    TypeRecipeId, Variation, Visibility,
 };
 use crate::plan::builder::{BuildContext, Missing, RecipeBuilder};
 use crate::plan::calling::Form;
@@ -146,7 +146,10 @@ impl Ways<'_, '_> {
         let mut missing = None;
         for (form, is_shared) in forms {
             match self.builder.application(form, self.context()) {
-                Ok(step) => steps.push(Application { is_shared, ..step }),
+                Ok(step) if is_shared => {
+                    steps.push(Application { receiver: model::Access::Shared, ..step })
+                }
+                Ok(step) => steps.push(step),
                 Err(part) => (is_partial, missing) = (true, Some(cannot_build(part))),
             }
         }

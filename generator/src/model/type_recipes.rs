@@ -1,0 +1,156 @@
+//! The ways to build the crate's own types. There is one recipe for each type, so recipes may need
+//! each other in a circle, and an input decides how deeply its values nest.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::path::ItemPath;
+use super::recipe::{Application, Inputs};
+use super::template::Template;
+
+/// An index into the type recipes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct TypeRecipeId(pub usize);
+
+#[derive(Default)]
+pub struct TypeRecipes {
+    pub by_type: Vec<TypeRecipe>,
+}
+
+/// A value that is made in one way, and then changed by a sequence of steps.
+#[derive(Default)]
+pub struct TypeRecipe {
+    /// The module whose private items it may use.
+    pub home: Option<ItemPath>,
+    pub ty: Template,
+    /// A name for a variable that holds it.
+    pub noun: String,
+    /// How many literals it takes to write every value.
+    pub variants: usize,
+    /// The simplest is first. Its simplest input needs only recipes of a smaller height.
+    pub makers: Vec<Application>,
+    /// The calls that change the value. In each template, the place after the last argument is the
+    /// value itself.
+    pub steps: Vec<Application>,
+    /// The fewest type recipes that a value has inside each other, its own included.
+    pub height: u32,
+}
+
+impl std::ops::Index<TypeRecipeId> for TypeRecipes {
+    type Output = TypeRecipe;
+
+    fn index(&self, id: TypeRecipeId) -> &TypeRecipe {
+        &self.by_type[id.0]
+    }
+}
+
+impl TypeRecipe {
+    pub fn ways(&self) -> impl Iterator<Item = &Application> {
+        self.makers.iter().chain(&self.steps)
+    }
+}
+
+impl TypeRecipes {
+    /// Removes each way that needs a type which no finite input makes, and finds the heights.
+    pub fn settle(&mut self) {
+        loop {
+            let heights = self.heights();
+            let is_possible =
+                |way: &Application| way.needs(Inputs::All).iter().all(|id| heights[id.0].is_some());
+            if self.by_type.iter().flat_map(TypeRecipe::ways).all(is_possible) {
+                return self.put_lowest_first(&heights);
+            }
+            for type_recipe in &mut self.by_type {
+                type_recipe.makers.retain(is_possible);
+                type_recipe.steps.retain(is_possible);
+            }
+        }
+    }
+
+    /// The height of each recipe, unless it cannot be made.
+    fn heights(&self) -> Vec<Option<u32>> {
+        let needs = |one: &TypeRecipe| -> Vec<_> {
+            one.makers.iter().map(|maker| maker.needs(Inputs::Simplest)).collect()
+        };
+        let needs: Vec<_> = self.by_type.iter().map(needs).collect();
+        let mut heights = vec![None; needs.len()];
+        for height in 1.. {
+            let is_met = |ids: &Vec<TypeRecipeId>| ids.iter().all(|id| heights[id.0].is_some());
+            let new: Vec<_> = (0..needs.len())
+                .filter(|&at| heights[at].is_none() && needs[at].iter().any(is_met))
+                .collect();
+            if new.is_empty() {
+                break;
+            }
+            new.into_iter().for_each(|at| heights[at] = Some(height));
+        }
+        heights
+    }
+
+    fn put_lowest_first(&mut self, heights: &[Option<u32>]) {
+        for (type_recipe, &height) in self.by_type.iter_mut().zip(heights) {
+            let is_lowest = |maker: &Application| {
+                maker.needs(Inputs::Simplest).iter().all(|id| heights[id.0] < height)
+            };
+            if let Some(at) = type_recipe.makers.iter().position(is_lowest) {
+                type_recipe.makers[..=at].rotate_right(1);
+            }
+            type_recipe.height = height.unwrap_or_default();
+        }
+    }
+
+    /// These type recipes, and all those that they need, directly or through others.
+    pub fn reachable(&self, roots: impl Iterator<Item = TypeRecipeId>) -> BTreeSet<TypeRecipeId> {
+        let mut reached = BTreeSet::new();
+        let mut pending: Vec<_> = roots.collect();
+        while let Some(id) = pending.pop() {
+            if !self[id].makers.is_empty() && reached.insert(id) {
+                pending.extend(self[id].ways().flat_map(|way| way.needs(Inputs::All)));
+            }
+        }
+        reached
+    }
+
+    pub fn can_build(&self, application: &Application) -> bool {
+        application.needs(Inputs::All).iter().all(|&id| !self[id].makers.is_empty())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Recipe;
+    use crate::model::fixtures::application;
+
+    /// Recipes whose makers each take one argument.
+    fn settled<const N: usize>(types: [Vec<Recipe>; N]) -> TypeRecipes {
+        let type_recipe = |makers: Vec<Recipe>| TypeRecipe {
+            makers: makers.into_iter().map(|one| application("$0", vec![one])).collect(),
+            ..TypeRecipe::default()
+        };
+        let mut recipes = TypeRecipes { by_type: types.map(type_recipe).into() };
+        recipes.settle();
+        recipes
+    }
+
+    fn of(at: usize) -> Recipe {
+        Recipe::OfType(TypeRecipeId(at))
+    }
+
+    #[test]
+    fn the_first_maker_ends_a_recursion() {
+        let list = Recipe::Vec(Box::new(of(1)), 9);
+        let recipes = settled([vec![of(0), of(1)], vec![of(0), list]]);
+        assert_eq!([0, 1].map(|at| recipes.by_type[at].height), [2, 1]);
+        let firsts = [0, 1].map(|at| recipes.by_type[at].makers[0].needs(Inputs::Simplest));
+        assert_eq!(firsts, [vec![TypeRecipeId(1)], Vec::new()]);
+    }
+
+    #[test]
+    fn types_that_only_make_each_other_are_given_up_with_all_that_needs_them() {
+        let list = Recipe::Vec(Box::new(of(0)), 9);
+        let recipes = settled([vec![of(1)], vec![of(0)], vec![list], vec![of(2), Recipe::Bool]]);
+        assert_eq!([0, 1, 2, 3].map(|at| recipes.by_type[at].makers.len()), [0, 0, 0, 1]);
+    }
+}
