@@ -285,6 +285,35 @@ pub enum Mode {
     Observe,
     /// Alternative input words for some arguments, which may build the same values by parsing text.
     Paraphrase,
+    /// Only the trace of the call under test, without what prepares it.
+    LastCall,
+}
+
+/// In place of a harness function's number, starts a statement that drops a variable. The
+/// variable's number follows.
+pub const DROP: u128 = u128::MAX;
+
+/// How an argument takes the value of a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Use {
+    /// The variable is gone afterwards.
+    Move = 1,
+    /// The variable's type is `Copy`.
+    Copy,
+    /// The argument is a reference to the variable.
+    Borrow,
+}
+
+impl Use {
+    /// The word that stands for an argument in place of a maker's number and arguments.
+    pub fn word(self, variable: usize) -> u128 {
+        (self as u128) << u64::BITS | variable as u128
+    }
+
+    /// The variable that a word names, if it is taken in this way.
+    pub fn variable(self, word: u128) -> Option<usize> {
+        (word >> u64::BITS == self as u128).then_some(word as usize)
+    }
 }
 
 /// How a call ended.
@@ -312,6 +341,12 @@ pub enum Status {
 pub struct Call {
     /// Which harness function to run.
     pub target: u32,
+    /// How many statements come before the call. The input starts with them, each as the number
+    /// of its harness function and the words that this reads.
+    pub statements: u32,
+    /// A wait of this many seconds is a hang, and need not be sat out. Zero if another thread makes
+    /// calls at the same time, and so may end any wait.
+    pub longest_wait: u32,
     /// What to report.
     pub mode: Mode,
     /// The encoded arguments.
@@ -427,7 +462,7 @@ macro_rules! wrapped_names {
         /// The C functions that the linker must send through the harness, with `--wrap`.
         pub const WRAPPED: &[&str] =
             &["clock_gettime", "getenv", "setenv", "unsetenv", "putenv", "strlen", "getpid", "sysconf",
-              "sched_getaffinity", "pthread_create", "malloc", "calloc", "realloc", "posix_memalign", "sincos", "sincosf", $($(stringify!($name),)*)*];
+              "sched_getaffinity", "pthread_create", "syscall", "nanosleep", "clock_nanosleep", "malloc", "calloc", "realloc", "posix_memalign", "sincos", "sincosf", $($(stringify!($name),)*)*];
     };
 }
 with_maths_functions!(wrapped_names);

@@ -16,6 +16,8 @@ impl Executor for Bare {
     fn execute(&mut self, input: &[u128], run: &mut Run, _: Ask) -> Result<(), Stop> {
         let (input, input_len, trace) = (input.as_ptr(), input.len(), self.trace);
         let call = Call {
+            statements: 0,
+            longest_wait: 0,
             switch: sbst::mutant::OFF,
             target: 0,
             mode: Mode::Trace,

@@ -6,6 +6,7 @@ mod secrets;
 mod source;
 mod statics;
 mod syntax;
+mod thread_settings;
 
 pub use catalogue::{Catalogue, Impl, TypeDefinition, Variant};
 pub use diff::{Diff, module_condition};
@@ -18,3 +19,4 @@ pub use statics::SharedState;
 pub use syntax::{
     Import, Leaf, Namespace, Outline, TestItem, Token, extent, start_with_comments, tokens,
 };
+pub use thread_settings::thread_settings;

@@ -124,7 +124,7 @@ fn collect(tokens: TokenStream, items: &mut Vec<Item>) {
     }
 }
 
-fn words(tokens: TokenStream) -> Vec<String> {
+pub(super) fn words(tokens: TokenStream) -> Vec<String> {
     let each = tokens.into_iter().flat_map(|token| match token {
         TokenTree::Group(group) => words(group.stream()),
         token => vec![token.to_string()],

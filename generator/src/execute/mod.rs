@@ -15,7 +15,8 @@ mod worker;
 pub use death::tail;
 pub use launch::{CONFINE_ARGUMENT, WORKER_ARGUMENT, available_sandbox, run_confined};
 pub use protocol::{
-    Attempted, Counterexample, Examination, ExploreJob, Explored, Flaw, Limit, Measured, Move,
+    Attempted, Counterexample, Examination, ExploreJob, Explored, Flaw, Harnesses, Limit, Measured,
+    Move,
 };
 pub use supervisor::{
     ExploreRound, ExploreRounds, Hazard, LONGEST_SEQUENCE, MutantWorkers, Observation, Pool,

@@ -22,6 +22,10 @@ pub enum Culprit {
     Call(usize, usize),
     /// The part of such a variation that describes its result.
     Observation(usize, usize),
+    /// The part of such a variation that puts its result in variables.
+    Keeping(usize, usize),
+    /// The shared decoder with this id.
+    Decoder(u64),
     /// The signature of the shared observer with this id, which names the type of its values.
     ObserverType(u64),
     Observer(u64),
@@ -48,7 +52,8 @@ pub struct Weakenings {
     pub functions: BTreeMap<Spot, Strength>,
     pub fragments: BTreeSet<Spot>,
     pub no_fragments: bool,
-
+    /// The ids of the decoders that cannot be functions of their own.
+    pub unshared: BTreeSet<u64>,
     pub rejected_calls: BTreeMap<usize, String>,
 }
 

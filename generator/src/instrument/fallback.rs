@@ -53,6 +53,8 @@ pub fn fall_back(
             Culprit::Step(id, at) => drop(plan.recipes.by_type[id.0].steps.remove(at)),
             Culprit::Extension(piece) => extension.give_up(piece, message)?,
             Culprit::Fragment(spot) => drop(weakenings.fragments.insert(spot)),
+            Culprit::Keeping(at, one) => plan.calls[at].variations[one].kept = None,
+            Culprit::Decoder(id) => drop(weakenings.unshared.insert(id)),
             Culprit::Observer(id) => drop(observers.insert(id, Rejected::Body)),
             Culprit::ObserverType(id) => drop(observers.insert(id, Rejected::Type)),
             Culprit::Observation(at, one) => {

@@ -1,13 +1,15 @@
 //! Reads the instrumented library's table of sites, and finds each site's function in the catalogue.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result};
 use sbst::abi::{self, Datum};
 use sbst_search::{Cause, Causes, FunctionId, SiteId, SiteKind};
 
 use super::build::Build;
 use crate::analysis::SharedState;
-use crate::model::{Call, Entry, FunctionIndex, Inventory, Owner, Place, Site};
-use crate::plan::Planner;
+use crate::model::{Entry, FunctionIndex, Inventory, Owner, Place, Site};
+use crate::plan::{Planner, TestPlan};
 use crate::project::Invocation;
 
 /// A row of the library's table.
@@ -45,10 +47,11 @@ pub fn read_inventory(
 /// The planned calls that cannot be searched after all, each with the reason.
 pub fn uncallable(
     inventory: &Inventory,
-    calls: &[Call],
+    plan: &TestPlan,
     build: &Build,
 ) -> Vec<(FunctionIndex, String)> {
-    let reasons = calls.iter().enumerate().filter_map(|(at, call)| {
+    let built = (0..).zip(plan.selected_calls()).filter(|(at, _)| !plan.unbuilt.contains(at));
+    let reasons = built.filter_map(|(at, call)| {
         let entry = inventory.entry(call.function)?;
         let reason = match build.rejected.get(&at) {
             Some(said) => format!(
@@ -140,14 +143,17 @@ fn read(inventory: &mut Inventory, table: &Datum, invocation: &Invocation) -> Op
 
 /// Pairs the catalogue's functions with the table's. A macro can make several of one name at
 /// one place, and those pair up in order.
-fn list(inventory: &mut Inventory, mut rows: Vec<Probed>, planner: Planner) {
+fn list(inventory: &mut Inventory, rows: Vec<Probed>, planner: Planner) {
+    let mut by_place = BTreeMap::<_, Vec<_>>::new();
+    rows.into_iter().for_each(|row| by_place.entry(row.place.clone()).or_default().push(row));
     let catalogue = planner.catalogue;
     for (at, function) in catalogue.functions.iter().enumerate() {
         let is_it = |row: &Probed| {
             let is_in_module = !matches!(&function.owner, Owner::Free(item) if item.path.parent().to_string() != row.module);
-            row.name == function.name && row.place == function.place && is_in_module
+            row.name == function.name && is_in_module
         };
-        let row = rows.iter().position(is_it).map(|at| rows.remove(at));
+        let rows = by_place.get_mut(&function.place);
+        let row = rows.and_then(|rows| Some(rows.remove(rows.iter().position(is_it)?)));
         inventory.entries.push(Entry {
             name: catalogue.name_of(function),
             of_trait: if let Owner::TraitImpl { of, .. } = &function.owner {
@@ -162,7 +168,7 @@ fn list(inventory: &mut Inventory, mut rows: Vec<Probed>, planner: Planner) {
                 .map_or_else(|| Some("sbst could not add probes to it".into()), |row| row.unprobed),
         });
     }
-    for row in rows {
+    for row in by_place.into_values().flatten() {
         let around = around(inventory, &row.place, planner)
             .map_or(&row.module, |at| &inventory.entries[at].name);
         let name = if around.is_empty() { row.name } else { format!("{around}::{}", row.name) };
@@ -179,6 +185,8 @@ fn list(inventory: &mut Inventory, mut rows: Vec<Probed>, planner: Planner) {
         });
     }
     inventory.entries.sort_by(|a, b| a.place.cmp(&b.place));
+    let functions = inventory.entries.iter().zip(0..);
+    inventory.positions = functions.filter_map(|(entry, at)| Some((entry.function?, at))).collect();
 }
 
 /// Gives each expansion of a macro to the function that it is in.

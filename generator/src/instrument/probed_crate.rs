@@ -28,7 +28,7 @@ impl ProbedCrate<'_> {
         self.callable().filter(|target| !self.is_excluded(target.entry)).collect()
     }
 
-    /// The functions that have a harness but get no tests here: those of other shards, and an
+    /// The functions that can be called but get no tests here: those of other shards, and an
     /// exploration's invariants.
     pub fn excluded_targets(&self) -> Vec<Target<'_>> {
         self.callable().filter(|target| self.is_excluded(target.entry)).collect()
@@ -69,12 +69,14 @@ impl ProbedCrate<'_> {
     }
 
     fn callable(&self) -> impl Iterator<Item = Target<'_>> {
-        let calls = self.plan.calls.iter().enumerate();
+        let calls = self.plan.selected_calls().iter().enumerate();
         let calls = calls.filter(|(_, call)| !self.plan.skipped.contains_key(&call.function));
         calls.filter_map(|(harness, call)| {
             Some(Target {
                 harness,
                 call,
+                calls: &self.plan.calls,
+                operations: &self.plan.operations,
                 recipes: &self.plan.recipes,
                 function: &self.planner.catalogue.functions[call.function.0],
                 entry: self.inventory.entry(call.function)?,

@@ -66,7 +66,9 @@ impl ProbedSource {
         for (home, pieces) in harness_pieces {
             let end = planner.module_end(&home).map_or(end_of_root, |end| (end.file, end.offset));
             append(end, harness::opening(), Vec::new());
-            pieces.into_iter().for_each(|(text, culprit)| append(end, text, vec![(culprit, None)]));
+            for (text, culprit) in pieces {
+                append(end, text, Vec::from_iter(culprit.map(|culprit| (culprit, None))));
+            }
             append(end, harness::CLOSING.into(), Vec::new());
         }
         let files =

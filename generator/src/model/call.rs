@@ -1,12 +1,12 @@
 //! How a test calls a function.
 
-use sbst_search::Value;
-
 use super::function::FunctionIndex;
 use super::path::ItemPath;
-use super::recipe::Application;
+use super::recipe::{Application, Extract};
 use super::result_shape::ResultShape;
 use super::template::Template;
+use super::type_recipes::TypeRecipeId;
+use super::types::Type;
 
 /// How a test calls one function.
 pub struct Call {
@@ -20,16 +20,6 @@ pub struct Call {
     pub variations: Vec<Variation>,
 }
 
-impl Call {
-    /// The variation that an input is for, and its arguments.
-    pub fn variation<'v>(&self, input: &'v Value) -> (&Variation, &'v Value) {
-        match input {
-            Value::Variant(index, arguments) => (&self.variations[*index], arguments),
-            arguments => (&self.variations[0], arguments),
-        }
-    }
-}
-
 pub struct Variation {
     pub application: Application,
     /// Whether the call needs parentheses before a `.`.
@@ -37,4 +27,16 @@ pub struct Variation {
     pub result: ResultShape,
     /// The result's type, if it can be named. Results of one type then share an observer.
     pub result_type: Option<Template>,
+    pub output: Type,
+    /// What goes into variables when the call is an earlier statement of some scenario.
+    pub kept: Option<Kept>,
+}
+
+/// The parts of a result that later statements can take.
+#[derive(Clone)]
+pub struct Kept {
+    /// How to get them out of an `Option` or a `Result`.
+    pub extraction: Vec<Extract>,
+    /// The type of the whole, or else of each field of a tuple that is wanted.
+    pub parts: Vec<Option<TypeRecipeId>>,
 }

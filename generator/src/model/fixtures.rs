@@ -6,9 +6,9 @@ use sbst_search::{IntRange, SiteId, SiteKind, TargetId, Value};
 
 use super::{
     Access, Application, Argument, Call, Constructor, Entry, Function, FunctionIndex, IntType,
-    Inventory, Item, ItemPath, Observed, Origin, Outcome, Owner, Piece, Place, Recipe, ResultShape,
-    Site, Style, Target, Template, TestCase, Type, TypeRecipes, VariantShape, Variation,
-    Visibility,
+    Inventory, Item, ItemPath, Observed, Operations, Origin, Outcome, Owner, Piece, Place, Recipe,
+    ResultShape, Site, Style, Target, Template, TestCase, Type, TypeRecipes, VariantShape,
+    Variation, Visibility,
 };
 
 pub const U8: IntType = IntType { name: "u8", bits: 8 };
@@ -16,6 +16,7 @@ pub const U8: IntType = IntType { name: "u8", bits: 8 };
 /// A public function whose only condition is `n > 9`.
 pub struct Fixture {
     call: Call,
+    operations: Operations,
     recipes: TypeRecipes,
     function: Function,
     inventory: Inventory,
@@ -32,13 +33,19 @@ impl Fixture {
         let place = Place { file: "src/lib.rs".into(), line: 1 };
         let application = Application {
             template: Template::new("$$($0)", &[&Piece::Item(path.clone()).into()]),
-            arguments: vec![Argument { name: "n".into(), ty: Type::UNIT, recipe }],
+            arguments: vec![Argument::new("n", Type::UNIT, recipe)],
             extraction: Vec::new(),
             origin: Origin::Function(FunctionIndex(0)),
             receiver: Access::Mutable,
         };
-        let variations =
-            vec![Variation { application, is_operator: false, result, result_type: None }];
+        let variations = vec![Variation {
+            application,
+            is_operator: false,
+            result,
+            result_type: None,
+            output: Type::UNIT,
+            kept: None,
+        }];
         let item = Item {
             path: path.clone(),
             public_path: Some(path.clone()),
@@ -46,6 +53,7 @@ impl Fixture {
         };
         Self {
             call: Call { function: FunctionIndex(0), home: None, path, variations },
+            operations: Operations::default(),
             recipes: TypeRecipes::default(),
             inventory: inventory(name, &place),
             function: Function {
@@ -65,14 +73,24 @@ impl Fixture {
     }
 
     pub fn target(&self) -> Target<'_> {
-        let Self { call, recipes, function, inventory } = self;
-        Target { harness: 0, call, recipes, function, entry: &inventory.entries[0], inventory }
+        let Self { call, operations, recipes, function, inventory } = self;
+        let calls = std::slice::from_ref(call);
+        Target {
+            harness: 0,
+            call,
+            calls,
+            operations,
+            recipes,
+            function,
+            entry: &inventory.entries[0],
+            inventory,
+        }
     }
 }
 
 /// An expression in the notation of a template, whose arguments are all called `value`.
 pub fn application(notation: &str, recipes: Vec<Recipe>) -> Application {
-    let argument = |recipe| Argument { name: "value".into(), ty: Type::UNIT, recipe };
+    let argument = |recipe| Argument::new("value", Type::UNIT, recipe);
     Application {
         template: Template::new(notation, &[]),
         arguments: recipes.into_iter().map(argument).collect(),

@@ -46,6 +46,9 @@ pub struct Parameter {
     /// The name as it was written, which may be a pattern.
     pub name: String,
     pub ty: Type,
+    /// Whether the signature asks that what the argument borrows lives for ever. A reference that
+    /// is the whole parameter says so itself.
+    pub is_static: bool,
 }
 
 /// A function, a type or a trait, with its paths.

@@ -14,8 +14,10 @@ pub struct Inventory {
     pub sites: Vec<Site>,
     /// The crate's functions, in the order of the source.
     pub entries: Vec<Entry>,
-    /// The indices of the calls whose harness is there.
-    pub callable: Vec<usize>,
+    /// The position among the `entries` of each of the catalogue's functions.
+    pub positions: BTreeMap<FunctionIndex, usize>,
+    /// The numbers of the harness functions that are there.
+    pub callable: BTreeSet<usize>,
     /// The sites of the functions of each name and place, in the order of their expansion.
     pub spans: BTreeMap<(String, Place), Vec<Range<u32>>>,
     /// The functions that use a static which can change.
@@ -69,7 +71,7 @@ impl Inventory {
     }
 
     pub fn entry(&self, function: FunctionIndex) -> Option<&Entry> {
-        self.entries.iter().find(|entry| entry.function == Some(function))
+        self.positions.get(&function).map(|&at| &self.entries[at])
     }
 
     /// An entry's branches. A function with none has one: being called.

@@ -1,7 +1,7 @@
 //! The plain data that stages hand to each other.
 //!
 //! Nothing here reads a file, starts a process or writes Rust. The central types are [`Target`] (a
-//! function to call), [`Observed`] (a value that a call gave), [`TestCase`] (an input and its
+//! function to call), [`Scenario`] (the statements of a test), [`Observed`] (a value that a call gave), [`TestCase`] (an input and its
 //! outcome), [`Finding`] (a failure to report) and [`RunOutcome`] (all that a run found).
 
 mod call;
@@ -12,12 +12,14 @@ mod function;
 mod helper;
 mod inventory;
 mod observed;
+mod operation;
 mod outcome;
 mod path;
 mod place;
 mod recipe;
 mod replay;
 mod result_shape;
+mod scenario;
 mod settings;
 mod target;
 mod template;
@@ -27,13 +29,16 @@ mod type_recipes;
 mod types;
 mod witnesses;
 
-pub use call::{Call, Variation};
+pub use call::{Call, Kept, Variation};
 pub use existing::{ExistingCoverage, ExistingFailure, Regression, Remedy};
 pub use failure::{Failure, FailureKind};
 pub use function::{Function, FunctionIndex, Generic, Item, Owner, Parameter};
 pub use helper::Helper;
 pub use inventory::{Entry, Inventory, Site};
 pub use observed::Observed;
+pub use operation::{
+    Action, Operand, Operation, OperationId, Operations, Ownership, VariableType, Vocabulary,
+};
 pub use outcome::{
     ArgumentSource, Branch, BranchLandscape, Cell, ClosestInput, CoveredBranch, CrateOutcome,
     Exploration, ExploredArgument, ExploredCall, Finding, HOW_TO_REPORT, InternalError, Invariant,
@@ -47,8 +52,9 @@ pub use replay::{Replay, ReplayCheck};
 pub use result_shape::{
     Constructor, Inspector, ListKind, Pointer, ResultShape, Style, TextKind, VariantShape,
 };
+pub use scenario::{Node, Run, Scenario, Statement, Variable};
 pub use settings::{Limits, Pacing, RunSetup, Sandbox, SearchSettings};
-pub use target::{Target, harnesses};
+pub use target::Target;
 pub use template::{Piece, Template};
 pub use test_case::{
     CHILD_VARIABLE, HANG_SECONDS, Intent, LIKELY_BUG, LeftOut, Outcome, Suite, TestCase,

@@ -107,6 +107,15 @@ impl Observed {
         }
     }
 
+    /// Whether there is anything in it to assert.
+    pub fn is_known(&self) -> bool {
+        match self {
+            Self::Unknown => false,
+            Self::Fields(fields) => fields.iter().any(Self::is_known),
+            _ => true,
+        }
+    }
+
     /// The struct or the variant that this value is, and its fields.
     pub fn variant<'a>(&'a self, shape: &'a ResultShape) -> Option<(&'a VariantShape, &'a [Self])> {
         match (shape, self) {

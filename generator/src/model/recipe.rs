@@ -1,7 +1,7 @@
 //! How to build an argument. The search's grammar, the harness's decoder and the test's
 //! expression are each derived from it.
 
-use sbst_search::IntRange;
+use sbst_search::{IntRange, Value};
 use serde::{Deserialize, Serialize};
 
 use super::function::FunctionIndex;
@@ -92,6 +92,17 @@ pub struct Argument {
     pub name: String,
     pub ty: Type,
     pub recipe: Recipe,
+    /// The type as a signature has it, if it can be named. Arguments of one type then share a
+    /// decoder.
+    pub spelled: Option<Template>,
+    /// Whether the callee may keep it for ever, so that what it borrows must never be freed.
+    pub is_static: bool,
+}
+
+impl Argument {
+    pub fn new(name: &str, ty: Type, recipe: Recipe) -> Self {
+        Self { name: name.into(), ty, recipe, spelled: None, is_static: false }
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -160,6 +171,26 @@ impl Recipe {
             Self::Reference(to) => Some(to),
             Self::Typed(_, inner) => inner.referent(),
             _ => None,
+        }
+    }
+
+    /// Adds the shapes of what a call may change through the `&mut`s in a value, in the order in
+    /// which they are lent.
+    pub fn add_changed<'r>(&'r self, value: &Value, shapes: &mut Vec<&'r ResultShape>) {
+        match (self, value) {
+            (Self::Vec(item, _) | Self::Array(item, _), _) => {
+                value.items().iter().for_each(|one| item.add_changed(one, shapes))
+            }
+            (Self::Tuple(fields), _) => {
+                fields.iter().zip(value.items()).for_each(|(of, one)| of.add_changed(one, shapes))
+            }
+            (Self::Option(some), Value::Variant(1, inner)) => some.add_changed(inner, shapes),
+            (Self::Typed(_, inner), _) => inner.add_changed(value, shapes),
+            (Self::Reference(to), _) => {
+                to.owner.add_changed(value, shapes);
+                shapes.extend(&to.after);
+            }
+            _ => {}
         }
     }
 

@@ -1,8 +1,13 @@
 //! A function under test.
 
-use super::call::Call;
+use sbst_search::Value;
+
+use super::call::{Call, Variation};
 use super::function::Function;
 use super::inventory::{Entry, Inventory};
+use super::operation::{Action, Operations, Vocabulary};
+use super::result_shape::ResultShape;
+use super::scenario::{Node, Scenario};
 use super::type_recipes::TypeRecipes;
 use crate::util;
 
@@ -12,20 +17,54 @@ pub struct Target<'a> {
     /// The number of the function's harness in the library.
     pub harness: usize,
     pub call: &'a Call,
+    /// All the calls of the plan, which earlier statements may make.
+    pub calls: &'a [Call],
+    pub operations: &'a Operations,
     pub recipes: &'a TypeRecipes,
     pub function: &'a Function,
     pub entry: &'a Entry,
     pub inventory: &'a Inventory,
 }
 
-impl Target<'_> {
+impl<'a> Target<'a> {
+    /// The variation that an input is for, and the arguments of the call under test.
+    pub fn variation<'v>(&self, input: &'v Value) -> (&'a Variation, &'v Value) {
+        let (choice, contents) = input.variant();
+        let last = self.vocabulary(input).map(|vocabulary| self.operations[vocabulary.last].action);
+        match (last, contents.items()) {
+            (Some(Action::Call { variation, .. }), [.., arguments]) => {
+                (&self.call.variations[variation], arguments)
+            }
+            _ => (&self.call.variations[choice], contents),
+        }
+    }
+
+    /// The vocabulary of an input that has statements before its call.
+    pub fn vocabulary(&self, input: &Value) -> Option<&'a Vocabulary> {
+        self.operations.vocabulary(self.harness, input.variant().0)
+    }
+
+    pub fn scenario<'v>(&self, input: &'v Value) -> Option<Scenario<'a, &'v Value>> {
+        Scenario::resolve(self.operations, self.vocabulary(input)?, input.variant().1)
+    }
+
+    /// Whether the call under test is prepared by other statements, or with the crate's own types.
+    pub fn has_set_up(&self, input: &Value) -> bool {
+        self.vocabulary(input).is_some() || !self.variation(input).0.application.is_basic()
+    }
+
+    /// The shapes of what a call gives: its result, and then each `&mut` argument.
+    pub fn observed_shapes(&self, input: &Value) -> Vec<&'a ResultShape> {
+        let (variation, arguments) = self.variation(input);
+        let mut shapes = vec![&variation.result];
+        for (argument, value) in variation.application.arguments.iter().zip(arguments.items()) {
+            argument.recipe.add_changed(value, &mut shapes);
+        }
+        shapes
+    }
+
     /// Whether a generated file with this label in its header tests this function.
     pub fn has_label(&self, label: &str) -> bool {
         util::printable(&self.entry.label()) == label
     }
-}
-
-/// The number of each target's harness.
-pub fn harnesses(targets: &[Target]) -> Vec<usize> {
-    targets.iter().map(|target| target.harness).collect()
 }

@@ -37,6 +37,8 @@ pub struct TestCase {
     pub intent: Option<Intent>,
     /// The branches that the case takes.
     pub covered: Vec<BranchId>,
+    /// Those of them that the call under test takes, and not only what prepares it.
+    pub covered_by_call: Vec<BranchId>,
     /// The sites that the case reached while its arguments were being made.
     pub set_up: Vec<SiteId>,
     /// The mutants that the case kills, each with the parts of the result in which that shows.
@@ -67,6 +69,7 @@ impl TestCase {
             outcome,
             intent: None,
             covered: Vec::new(),
+            covered_by_call: Vec::new(),
             set_up: Vec::new(),
             kills: Vec::new(),
             goals: Vec::new(),
@@ -97,6 +100,10 @@ impl TestCase {
     /// Whether the call returns, and the case may assert something of the result.
     pub fn is_checked(&self) -> bool {
         self.failure().is_none() && self.remark.is_none()
+    }
+
+    pub fn asserts_anything(&self) -> bool {
+        matches!(&self.outcome, Outcome::Returned(values) if values.iter().any(Observed::is_known))
     }
 
     /// Keeps the call and drops its assertions, for a reason that the test then gives.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::operation::Ownership;
 use super::path::ItemPath;
 use super::recipe::{Application, Inputs};
 use super::template::Template;
@@ -35,6 +36,7 @@ pub struct TypeRecipe {
     pub steps: Vec<Application>,
     /// The fewest type recipes that a value has inside each other, its own included.
     pub height: u32,
+    pub ownership: Ownership,
 }
 
 impl std::ops::Index<TypeRecipeId> for TypeRecipes {

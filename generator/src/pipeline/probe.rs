@@ -15,13 +15,20 @@ impl Pipeline<'_> {
         let probe = |one: &'s SelectedCrate| {
             self.progress.stage("planning");
             let has_no_api = one.parsed.unit.rlib.is_none();
-            let plan = self.planner(one).plan_calls(
-                &one.functions,
-                has_no_api,
-                self.scope.selection.all,
-            )?;
+            let planner = self.planner(one);
+            let mut plan =
+                planner.plan_calls(&one.functions, has_no_api, self.scope.selection.all)?;
+            let shard = self.scope.shard;
+            let others = shard.map(|shard| shard.others(plan.selected_calls(), planner));
+            plan.excluded.extend(others.into_iter().flatten());
+            planner.plan_scenarios(&mut plan, |_| true);
+            planner.keep_what_is_needed(&mut plan);
             let prefix = (selected.crates.len() > 1).then(|| one.parsed.unit.crate_name());
-            Ok(ProbedCrate { prefix, ..self.build(one, plan, &mut NoExtension)? })
+            let mut probed = ProbedCrate { prefix, ..self.build(one, plan, &mut NoExtension)? };
+            // rustc may have rejected some of the calls.
+            let ProbedCrate { plan, inventory, .. } = &mut probed;
+            planner.plan_scenarios(plan, |harness| inventory.callable.contains(&harness));
+            Ok(probed)
         };
         selected.crates.iter().map(probe).collect()
     }
@@ -75,9 +82,7 @@ impl Pipeline<'_> {
         };
         let inventory =
             instrument::read_inventory(&execute::describe(&setup)?, planner, &unit.invocation)?;
-        plan.skipped.extend(instrument::uncallable(&inventory, &plan.calls, &build));
-        plan.excluded
-            .extend(scope.shard.iter().flat_map(|shard| shard.others(&plan.calls, planner)));
+        plan.skipped.extend(instrument::uncallable(&inventory, &plan, &build));
         let diff = selected.diff.as_ref();
         Ok(ProbedCrate {
             unit,

@@ -4,9 +4,9 @@ use anyhow::Result;
 use sbst_search::{BranchSet, Problem};
 
 use super::Pipeline;
-use crate::execute::{self, Pool, Searched};
+use crate::execute::{self, Harnesses, Pool, Searched};
 use crate::instrument::ProbedCrate;
-use crate::model::{self, SearchSettings, Target};
+use crate::model::{SearchSettings, Target};
 
 impl Pipeline<'_> {
     /// The workers that run these targets.
@@ -16,7 +16,7 @@ impl Pipeline<'_> {
         targets: &[Target],
         problem: &'p Problem,
     ) -> Result<Pool<'p>> {
-        Pool::new(&probed.setup, problem, model::harnesses(targets), self.scope.jobs.get())
+        Pool::new(&probed.setup, problem, Harnesses::of(targets), self.scope.jobs.get())
     }
 
     /// If the search `leaves_time`, it ends somewhat early, so that a search for mutants has some.

@@ -113,7 +113,9 @@ impl RecipeBuilder<'_> {
                 self.mistakes
                     .push(bound.mistake(format!("cannot bound `{}`: {reason}", slot.name)));
             }
-            arguments.push(Argument { name: slot.name, ty: slot.ty, recipe });
+            let spelled = self.speller.lasting(&slot.ty);
+            let is_static = slot.is_static && self.speller.catalogue.has_lifetimes(&slot.ty);
+            arguments.push(Argument { name: slot.name, ty: slot.ty, recipe, spelled, is_static });
         }
         let origin = form.function.map_or(Origin::Literal, Origin::Function);
         Ok(Application {

@@ -3,7 +3,7 @@
 
 use super::instantiate::{Bindings, Chooser};
 use super::speller::{Position, Speller};
-use crate::model::{Function, FunctionIndex, Owner, Piece, Template, TraitBound, Type};
+use crate::model::{Function, FunctionIndex, Owner, Parameter, Piece, Template, TraitBound, Type};
 
 const OPERATORS: [(&str, &str); 10] = [
     ("Add", "+"),
@@ -65,6 +65,8 @@ pub struct Slot {
     pub ty: Type,
     /// Whether the call alone would not tell the compiler this type.
     pub is_open: bool,
+    /// Whether what the value borrows has to live for ever.
+    pub is_static: bool,
     /// For an argument that is one of the first few numbers, how many those are.
     pub choices: Option<usize>,
 }
@@ -90,7 +92,7 @@ impl Form {
 
 impl Slot {
     pub fn new(name: &str, ty: Type, is_open: bool) -> Self {
-        Self { name: name.into(), ty, is_open, choices: None }
+        Self { name: name.into(), ty, is_open, is_static: false, choices: None }
     }
 
     fn choice(name: &str, choices: usize) -> Self {
@@ -145,7 +147,8 @@ pub fn form(
     };
     let parameters = function.parameters.iter().map(|parameter| Slot {
         name: parameter.name.clone(),
-        ty: chooser.argument(&parameter.ty, &bindings),
+        ty: with_lifetimes(parameter, chooser.argument(&parameter.ty, &bindings)),
+        is_static: parameter.is_static,
         is_open: is_overloaded(&parameter.name) || is_generic(&parameter.ty),
         choices: None,
     });
@@ -155,6 +158,23 @@ pub fn form(
     let is_visible = function.visibility.includes(speller.from);
     form.template = caller.template(&mut form).filter(|_| is_visible).ok_or(Obstacle::Hidden)?;
     Ok(form)
+}
+
+/// Makes the references in the type that was `chosen` for a parameter `'static`, if it asks for that.
+fn with_lifetimes(parameter: &Parameter, chosen: Type) -> Type {
+    let lasting = |ty: &Type| {
+        ty.map(&mut |part| match part {
+            Type::Reference { to, mutable, .. } => Type::Reference { to, mutable, is_static: true },
+            other => other,
+        })
+    };
+    match (&parameter.ty, chosen) {
+        (_, chosen) if !parameter.is_static => chosen,
+        (Type::Reference { .. }, Type::Reference { to, mutable, is_static }) => {
+            Type::Reference { to: Box::new(lasting(&to)), mutable, is_static }
+        }
+        (_, chosen) => lasting(&chosen),
+    }
 }
 
 struct Caller<'a> {

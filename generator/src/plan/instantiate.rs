@@ -218,7 +218,9 @@ impl<'a> Chooser<'a> {
                 let has = |bound: &&TraitBound| {
                     let mut blocks =
                         self.catalogue.impls.iter().filter(|other| other.of.name == bound.name);
-                    blocks.any(|other| Bindings::fits(&other.on, &block.on))
+                    blocks.any(|other| {
+                        Bindings::fits(&other.on, &block.on) && bindings_for(other, bound).is_some()
+                    })
                 };
                 // An implementor such as `Box<dyn Trait>` would itself need an implementor, without end.
                 let is_an_object =
@@ -240,10 +242,20 @@ impl<'a> Chooser<'a> {
                 // A macro may list arrays of many lengths. A small one that holds something is
                 // best.
                 let oddness = if let Type::Array(_, len) = block.on { len.abs_diff(4) } else { 0 };
-                (is_hidden(block), block.generics.len(), block.on == Type::UNIT, oddness)
+                // An adaptor needs another implementor, which could as well be taken itself.
+                let mut bounds = block.generics.iter().flat_map(|generic| &generic.bounds);
+                let is_adaptor = bounds.any(|bound| bound.name == first.name);
+                (
+                    is_hidden(block),
+                    is_adaptor,
+                    block.generics.len(),
+                    block.on == Type::UNIT,
+                    oddness,
+                )
             });
+            let has_implementors = !blocks.is_empty();
             let known = blocks.into_iter().filter_map(|block| {
-                let mut bindings = Bindings::default();
+                let mut bindings = bindings_for(block, first)?;
                 deeper
                     .complete(&block.generics, &mut bindings)
                     .ok()
@@ -254,10 +266,9 @@ impl<'a> Chooser<'a> {
                 .iter()
                 .map(|factory| product(self.catalogue.function(factory.rule.0)));
             // A trait that relates two types mostly relates one to itself.
-            return self
-                .take_turn(known)
-                .or_else(|| self.take_turn(made))
-                .or_else(|| first.arguments.first().cloned());
+            return self.take_turn(known).or_else(|| self.take_turn(made)).or_else(|| {
+                first.arguments.first().filter(|_| !has_implementors || self.depth == 0).cloned()
+            });
         }
         if bounds.iter().any(TraitBound::is_callable) {
             return Some(Type::Impl(
@@ -268,6 +279,21 @@ impl<'a> Chooser<'a> {
             bounds.iter().find_map(standard_implementor).unwrap_or_else(|| Type::primitive("i32"));
         self.take_turn([usual].into_iter().chain(bounds.iter().find_map(awkward_implementor)))
     }
+}
+
+/// What an `impl`'s parameters have to be for it to meet a bound, if it can.
+fn bindings_for(block: &Impl, bound: &TraitBound) -> Option<Bindings> {
+    let associated = bound.associated_types.iter().filter_map(|(name, wanted)| {
+        Some((&block.associated_types.iter().find(|(own, _)| own == name)?.1, wanted))
+    });
+    let is_open = |ty: &Type| matches!(ty, Type::Impl(_) | Type::Associated { .. });
+    let is_known = |(pattern, wanted): &(&Type, &Type)| {
+        !pattern.any(is_open) && !wanted.any(|ty| is_open(ty) || matches!(ty, Type::Parameter(_)))
+    };
+    let mut pairs =
+        block.of.arguments.iter().zip(&bound.arguments).chain(associated).filter(is_known);
+    let mut bindings = Bindings::default();
+    pairs.all(|(pattern, wanted)| bindings.unify(pattern, wanted)).then_some(bindings)
 }
 
 /// The type that a person would pass for a standard trait, unless a number will do.

@@ -13,6 +13,7 @@ mod instantiate;
 mod makers;
 mod problem;
 mod rules;
+mod scenarios;
 mod select;
 mod shape_finder;
 mod shard;
@@ -36,11 +37,11 @@ pub use rules::{UserRules, factory_roots};
 pub use select::{Candidate, Reason, Selection, Selections, is_glob, select};
 pub use shard::Shard;
 
-use crate::analysis::{Catalogue, ModuleEnd, Sources};
+use crate::analysis::{self, Catalogue, ModuleEnd, Sources};
 use crate::error::Faults;
 use crate::model::{
-    Call, Function, FunctionIndex, Inputs, InternalError, Item, ItemPath, Owner, Template, Type,
-    TypeRecipeId, TypeRecipes, Variation, Visibility,
+    Call, Function, FunctionIndex, Inputs, InternalError, Item, ItemPath, Operations, Owner,
+    Template, Type, TypeRecipeId, TypeRecipes, Variation, Visibility,
 };
 use builder::{Missing, RecipeBuilder};
 use calling::{Form, Obstacle};
@@ -57,7 +58,14 @@ const MOST_ITEMS: usize = 40;
 /// What will be done with the selected functions of one crate.
 #[derive(Default)]
 pub struct TestPlan {
+    /// The calls of the selected functions, and then the helpers.
     pub calls: Vec<Call>,
+    /// How many of the calls are helpers, which only scenarios make.
+    pub helpers: usize,
+    /// The calls that get no harness, by their index.
+    pub unbuilt: BTreeSet<usize>,
+    pub operations: Operations,
+    pub settings: scenarios::Settings,
     pub recipes: TypeRecipes,
     /// The private functions that are left to the public ones that call them.
     pub through_callers: BTreeSet<FunctionIndex>,
@@ -70,6 +78,21 @@ pub struct TestPlan {
     pub is_whole: bool,
     /// An error for each function that could not be planned.
     pub internal_errors: Vec<InternalError>,
+}
+
+impl TestPlan {
+    /// The calls of the selected functions.
+    pub fn selected_calls(&self) -> &[Call] {
+        &self.calls[..self.calls.len() - self.helpers]
+    }
+
+    /// The indices of the calls that this run writes tests for.
+    pub fn own_targets(&self) -> impl Iterator<Item = usize> {
+        let is_own = |call: &Call| {
+            !self.excluded.contains(&call.function) && !self.skipped.contains_key(&call.function)
+        };
+        (0..).zip(self.selected_calls()).filter(move |(_, call)| is_own(call)).map(|(at, _)| at)
+    }
 }
 
 enum Decision {
@@ -112,6 +135,7 @@ impl<'a> Planner<'a> {
         let mut plan = TestPlan {
             is_whole,
             excluded: self.user_rules.excluded.clone(),
+            settings: analysis::thread_settings(self.sources),
             ..TestPlan::default()
         };
         let mut plan_state = PlanState::default();
@@ -132,6 +156,11 @@ impl<'a> Planner<'a> {
                 Decision::Skip(reason) => drop(plan.skipped.insert(index, reason)),
             }
         }
+        let selected = plan.calls.len();
+        let add_helpers = || self.add_helpers(&mut plan, &mut plan_state);
+        faults.contain("planning", || "the statements before each call".into(), add_helpers);
+        plan.helpers = plan.calls.len() - selected;
+        self.note_results(&mut plan, &plan_state);
         self.finish(plan_state, TestPlan { internal_errors: faults.into_errors(), ..plan }, None)
     }
 
@@ -272,10 +301,16 @@ fn variations(index: FunctionIndex, mut builder: RecipeBuilder) -> Result<Vec<Va
             let result = shape_finder::ShapeFinder { catalogue, from }.shape(&form.output);
             let is_operator = form.is_operator;
             let result_type = builder.speller.exact(&form.output);
+            let output = form.output.clone();
             match builder.call(form, turn) {
-                Ok(application) => {
-                    variations.push(Variation { application, is_operator, result, result_type })
-                }
+                Ok(application) => variations.push(Variation {
+                    application,
+                    is_operator,
+                    result,
+                    result_type,
+                    output,
+                    kept: None,
+                }),
                 Err(missing) => obstacle = obstacle.or(Some(cannot_build(missing))),
             }
         }

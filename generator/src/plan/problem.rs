@@ -20,7 +20,7 @@ pub fn search_problem(
     let mut grammar = GrammarBuilder::new(recipes);
     let targets = targets.iter().map(|target| sbst_search::Target {
         salt: util::stable_hash(target.entry.label()),
-        input: grammar.of_call(target.call),
+        input: grammar.of_target(target),
         functions: target.entry.probes.clone(),
         literals: own_literals(target, sources, from_tests),
     });

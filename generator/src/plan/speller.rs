@@ -89,6 +89,16 @@ impl Speller<'_> {
         is_exact.then(|| self.ty(ty, Position::Type))?
     }
 
+    /// Spells a type for a function's result, unless some part of it has no name of its own, or is
+    /// a standard type with a lifetime that the catalogue does not know.
+    pub fn lasting(&self, ty: &Type) -> Option<Template> {
+        let is_unclear = |part: &Type| {
+            matches!(part, Type::Impl(_) | Type::Dyn(_))
+                || matches!(part.standard(), Some(("Chars" | "Iter", _)))
+        };
+        (!ty.any(is_unclear)).then(|| self.ty(ty, Position::Signature))?
+    }
+
     /// Spells a callable type. It has lifetimes of its own, so they are always left out.
     fn signature(&self, keyword: &str, signature: &TraitBound) -> Option<Template> {
         let spell = |ty: &Type| self.ty(ty, Position::Type);

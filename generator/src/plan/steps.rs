@@ -53,7 +53,8 @@ impl RecipeBuilder<'_> {
         let mut bindings = Bindings::default();
         bindings.unify(declared, &passed).then_some(())?;
         let mut form = self.form(index, bindings, 0).ok()?;
-        (form.parameters.remove(0).ty == passed).then_some(())?;
+        let is_same = |ty: &Type| Bindings::fits(ty, &passed) && Bindings::fits(&passed, ty);
+        is_same(&form.parameters.remove(0).ty).then_some(())?;
         form.template = without_receiver(&form.template, form.parameters.len(), receiver);
         let mut extraction = Vec::new();
         if receiver == Access::Moved {

@@ -9,12 +9,15 @@ use std::collections::{BTreeSet, VecDeque};
 use heck::ToSnakeCase;
 
 use super::builder::{BuildContext, RecipeBuilder};
+use super::explore::contents;
 use super::makers::is_in_variant;
 use super::speller::Position;
 use super::type_cache::{SeenType, Verdict};
 use super::{PlanState, Planner};
 use crate::analysis::TypeDefinition;
-use crate::model::{Access, Application, Argument, Inputs, Recipe, Type, TypeRecipe, TypeRecipeId};
+use crate::model::{
+    Access, Application, Argument, Inputs, Ownership, Recipe, Type, TypeRecipe, TypeRecipeId,
+};
 
 /// Beside its literals and constants, a type is made by at most this many functions that take only
 /// basic values, and this many that take the crate's own.
@@ -94,6 +97,7 @@ impl RecipeBuilder<'_> {
                 noun: own.item.path.name().to_snake_case(),
                 variants: own.variants.len(),
                 makers: vec![maker],
+                ownership: self.ownership(ty, own),
                 ..TypeRecipe::default()
             });
             self.cache.verdicts.insert(key.clone(), Verdict::Makeable(id));
@@ -101,6 +105,25 @@ impl RecipeBuilder<'_> {
             return Some(id);
         }
         None
+    }
+
+    fn ownership(&self, ty: &Type, own: &TypeDefinition) -> Ownership {
+        let catalogue = self.speller.catalogue;
+        let is_copy = |part: &Type| match catalogue.definition(part) {
+            Some(own) => own.traits.iter().any(|name| name == "Copy"),
+            None => !matches!(part, Type::Named { .. } | Type::Reference { mutable: true, .. }),
+        };
+        let is_channel = |part: &Type| {
+            matches!(part.standard(), Some(("Sender" | "SyncSender" | "Receiver", _)))
+        };
+        let mut fields = contents::fields(own);
+        Ownership {
+            is_copy: !ty.any(|part| !is_copy(part)),
+            borrows: catalogue.has_lifetimes(ty)
+                || ty.any(|part| matches!(part, Type::Reference { is_static: false, .. })),
+            shares_state: contents::has_cell(ty, catalogue)
+                || fields.any(|one| one.any(is_channel)),
+        }
     }
 
     fn first_maker(

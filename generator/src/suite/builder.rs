@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use sbst_search::{
-    Archive, BranchId, FailureId, Goal, Hit, Input, MutantId, Problem, SiteId, TargetId, Value,
+    Archive, BranchId, FailureId, Goal, Hit, Input, MutantId, Problem, Run, SiteId, TargetId,
+    Validator, Value,
 };
 
-use super::needs::Needs;
+use super::needs::{self, Needs};
+use super::promotion::Promoter;
 use super::{intent, parts, stability};
-use crate::codegen::statements::body;
 use crate::codegen::{Dialect, call_text, render};
 use crate::error::Faults;
 use crate::execute::{Examination, MutantWorkers, Observation, Pool, Shrinking};
@@ -69,7 +70,9 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
 
     /// The candidates that the searches found.
     pub fn gather(&self, archives: &[Archive]) -> Result<Candidates<'a, 'p>> {
-        let (cases, refused) = self.observe(archived_inputs(self.pool.problem(), archives))?;
+        let (mut cases, refused) = self.observe(archived_inputs(self.pool.problem(), archives))?;
+        cases.extend(self.promote(&cases)?);
+        cases.sort_by_key(|case| case.target);
         let deliberate: BTreeSet<_> = cases
             .iter()
             .filter(|case| !case.is_ignored())
@@ -87,6 +90,34 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
             mutants: BTreeSet::new(),
             has_mutants: false,
         })
+    }
+
+    /// New cases whose call under test takes a branch that these take only to prepare theirs.
+    fn promote(&self, cases: &[TestCase]) -> Result<Vec<TestCase>> {
+        let mut asserted = needs::asserted_branches(cases);
+        let mut tried = asserted.clone();
+        let promoter = Promoter::new(self.targets);
+        let problem = self.pool.problem();
+        let mut inputs = Vec::new();
+        for case in cases.iter().filter(|case| case.failure().is_none()) {
+            if case.covered.iter().filter(|&&branch| tried.insert(branch)).count() > 0 {
+                inputs.extend(promoter.inputs(case.target, &case.input));
+            }
+        }
+        inputs.retain(|&(target, ref input)| {
+            Validator { problem, target, last_mutant: 0 }.value(input)
+        });
+        inputs.sort_by_cached_key(|(target, input)| (*target, input.size()));
+        let traces = self
+            .pool
+            .trace_last_calls(&Vec::from_iter(inputs.iter().map(|(id, input)| (*id, input))))?;
+        let adds = |run: &Run| {
+            let branches =
+                run.covered(&problem.graph).into_iter().filter(|_| run.failure.is_none());
+            branches.filter(|&branch| asserted.insert(branch)).count() > 0
+        };
+        let useful = inputs.into_iter().zip(traces.iter().map(adds)).filter(|(_, adds)| *adds);
+        Ok(self.observe(useful.map(|(input, _)| input).collect())?.0)
     }
 
     /// Adds the inputs that kill mutants.
@@ -124,8 +155,13 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
         let found = std::mem::take(&mut candidates.cases);
         let needs = self.needs();
         let chosen = needs.choose(&found).into_iter().map(|choice| {
-            let TestCase { target, input, failure_id, .. } = &found[choice.candidate];
+            let TestCase { target, input, failure_id, covered_by_call, .. } =
+                &found[choice.candidate];
+            let has_set_up = self.targets[target.0].has_set_up(input);
+            let is_goal =
+                |branch: &BranchId| has_set_up && choice.goals.contains(&Goal::Cover(*branch));
             Shrinking {
+                in_call: covered_by_call.iter().copied().filter(is_goal).collect(),
                 target: *target,
                 input: input.clone(),
                 goals: choice.goals,
@@ -142,6 +178,7 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
             target,
             input,
             goals: Vec::new(),
+            in_call: Vec::new(),
             failure,
         });
         let mut shrunk: Vec<_> = chosen.chain(refused).collect();
@@ -151,10 +188,13 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
 
         let (mut cases, refused) =
             self.observe(shrunk.iter().map(|one| (one.target, one.input.clone())).collect())?;
+        let key = |target, input: &Value| (target, self.pool.problem().encode(target, input));
+        let mut goals = BTreeMap::<_, Vec<_>>::new();
+        for one in shrunk {
+            goals.entry(key(one.target, &one.input)).or_default().extend(one.goals);
+        }
         for case in &mut cases {
-            let same =
-                shrunk.iter().filter(|one| one.target == case.target && one.input == case.input);
-            case.goals = same.flat_map(|one| one.goals.clone()).collect();
+            case.goals.clone_from(&goals[&key(case.target, &case.input)]);
         }
         let mut left_out: Vec<_> = refused.into_iter().map(|(left_out, _)| left_out).collect();
         self.progress.stage("rerunning, to find flaky tests");
@@ -228,7 +268,7 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
         for ((id, input), observation) in inputs.into_iter().zip(observations) {
             let Some(Observation { run, outcome }) = observation else { continue };
             let target = &self.targets[id.0];
-            let spell = || (call_text(target, &input), body::observed_shapes(target, &input));
+            let spell = || (call_text(target, &input), target.observed_shapes(&input));
             let Some((_, shapes)) = self.faults.contain("spelling", || target.entry.label(), spell)
             else {
                 continue;
@@ -258,7 +298,23 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
                 ..TestCase::new(id, input, outcome)
             });
         }
+        self.trace_last_calls(&mut cases)?;
         Ok((cases, refused))
+    }
+
+    fn trace_last_calls(&self, cases: &mut [TestCase]) -> Result<()> {
+        cases.iter_mut().for_each(|case| case.covered_by_call.clone_from(&case.covered));
+        let is_prepared = |case: &&mut TestCase| {
+            case.failure().is_none() && self.targets[case.target.0].has_set_up(&case.input)
+        };
+        let prepared: Vec<_> = cases.iter_mut().filter(is_prepared).collect();
+        let inputs: Vec<_> = prepared.iter().map(|case| (case.target, &case.input)).collect();
+        let runs = self.pool.trace_last_calls(&inputs)?;
+        for (case, run) in prepared.into_iter().zip(runs) {
+            let covered = run.covered(&self.pool.problem().graph);
+            case.covered_by_call.retain(|branch| covered.binary_search(branch).is_ok());
+        }
+        Ok(())
     }
 
     /// The sites that come before the target's own.
@@ -295,6 +351,7 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
             // A test runs in a fresh process, where what is done only once has not yet been done.
             if let Some(first) = reruns.observations.first() {
                 case.covered = first.run.covered(&self.pool.problem().graph);
+                case.covered_by_call.retain(|branch| case.covered.binary_search(branch).is_ok());
             }
             let target = &self.targets[case.target.0];
             let stabilise = || {

@@ -6,6 +6,7 @@ mod explored;
 mod intent;
 mod needs;
 mod parts;
+mod promotion;
 mod stability;
 
 pub use builder::SuiteBuilder;

@@ -56,13 +56,19 @@ impl Needs<'_> {
     /// A cover of the goals, and one case for each distinct failure that the cover does not show.
     pub fn choose(&self, cases: &[TestCase]) -> Vec<Choice> {
         let unwanted = self.unwanted_mutants(cases);
+        let asserted = asserted_branches(cases);
         let candidates = cases.iter().map(|case| {
+            // A branch that prepares one test is better left to another that asserts its effect.
+            let counts = |branch: &BranchId| {
+                !asserted.contains(branch) || case.covered_by_call.binary_search(branch).is_ok()
+            };
             let kills = case
                 .kills
                 .iter()
                 .filter(|(mutant, _)| !unwanted.contains(*mutant) && !case.is_ignored());
             let goals = self
                 .new_branches(case)
+                .filter(counts)
                 .map(Goal::Cover)
                 .chain(kills.map(|(mutant, _)| Goal::Kill(*mutant)));
             let (own, others) = goals.partition(|&goal| self.is_own(case, site_of(goal)));
@@ -110,6 +116,12 @@ impl Needs<'_> {
         };
         self.known.failures.iter().find(is_same).map(|known| known.test.as_str())
     }
+}
+
+/// The branches that some case takes in its call under test, which then returns.
+pub fn asserted_branches(cases: &[TestCase]) -> BTreeSet<BranchId> {
+    let passing = cases.iter().filter(|case| case.failure().is_none());
+    passing.flat_map(|case| &case.covered_by_call).copied().collect()
 }
 
 pub fn site_of(goal: Goal) -> SiteId {

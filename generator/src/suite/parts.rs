@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use sbst_search::Goal;
 
-use crate::codegen::statements::{body, expected};
+use crate::codegen::statements::expected;
 use crate::codegen::{Dialect, Names};
 use crate::model::{Inspector, Observed, Outcome, ResultShape, Target, TestCase, Witnesses};
 
@@ -40,7 +40,7 @@ fn parts(target: &Target, case: &TestCase) -> Vec<ObservedPart> {
     let mut parts = Vec::new();
     if let Outcome::Returned(values) = &case.outcome {
         for (at, (shape, observed)) in
-            body::observed_shapes(target, &case.input).into_iter().zip(values).enumerate()
+            target.observed_shapes(&case.input).into_iter().zip(values).enumerate()
         {
             collect(shape, observed, &[at], &mut parts);
         }

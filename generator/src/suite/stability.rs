@@ -3,7 +3,6 @@
 use sbst::abi::SideEffect;
 
 use super::consensus::Consensus;
-use crate::codegen::statements::body;
 use crate::execute::{Hazard, Reruns};
 use crate::model::{Intent, Outcome, Target, TestCase};
 
@@ -75,7 +74,7 @@ pub fn stabilise(
         return Err(varies);
     }
 
-    let shapes = body::observed_shapes(target, &case.input);
+    let shapes = target.observed_shapes(&case.input);
     let outcomes =
         reruns.observations.iter().map(|one| Some(one.outcome.as_ref().ok()?.typed(&shapes)));
     let outcomes = outcomes.collect::<Option<Vec<_>>>().ok_or(varies)?;
@@ -93,10 +92,10 @@ pub fn stabilise(
             Outcome::Returned(consensus.results(&shapes, data, &outcomes).ok_or(varies)?)
         }
     };
-    let asserted_before = body::asserts_anything(target, case);
+    let asserted_before = case.asserts_anything();
     let is_in_checkout = format!("{:?}", case.outcome).contains(checkout);
     case.outcome = stable;
-    match asserted_before && !body::asserts_anything(target, case) {
+    match asserted_before && !case.asserts_anything() {
         true if is_in_checkout => Err("it depends on where the project is"),
         true => Err(varies),
         false => Ok(()),

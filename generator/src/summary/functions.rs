@@ -59,7 +59,9 @@ pub fn qualified(entry: &Entry, probed: &ProbedCrate) -> String {
 
 pub fn is_selected(entry: &Entry, probed: &ProbedCrate) -> bool {
     let plan = &probed.plan;
-    let is_planned =
-        |at| plan.skipped.contains_key(&at) || plan.calls.iter().any(|call| call.function == at);
+    let is_planned = |at| {
+        plan.skipped.contains_key(&at)
+            || plan.selected_calls().iter().any(|call| call.function == at)
+    };
     !probed.is_excluded(entry) && (plan.is_whole || entry.function.is_some_and(is_planned))
 }

@@ -1,9 +1,12 @@
 //! Decodes a call's arguments from words, and owns what they borrow.
 
+use std::any::Any;
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
 
-use crate::abi::{Datum, Mode};
+use super::registry;
+use super::variables::Variables;
+use crate::abi::{DROP, Datum, Mode, Use};
 use crate::probes::recorder;
 
 /// The state of one call: the words left to decode, and what it has lent and observed.
@@ -13,15 +16,19 @@ pub struct Input<'a> {
     /// How many words were left when the last wide struct literal was made.
     last_literal: usize,
     is_built: &'a Cell<bool>,
-    // Most calls use neither, and then dropping them must cost nothing.
+    /// Whether the current statement comes before the call under test.
+    is_earlier: bool,
+    // Most calls use none of these, and then dropping them must cost nothing.
     observed: ManuallyDrop<Vec<Datum>>,
     owned: ManuallyDrop<Vec<Owned>>,
+    variables: ManuallyDrop<Variables>,
 }
 
-/// A boxed value of any type.
+/// A value of any type that an argument borrows.
 struct Owned {
     value: *mut (),
-    free: unsafe fn(*mut ()),
+    /// Frees the box, unless it is a variable's or has to live for ever.
+    free: Option<unsafe fn(*mut ())>,
     /// A type-erased `fn(&T) -> Datum`, and the function that calls it on `value`.
     observer: Option<(*const (), Observe)>,
 }
@@ -35,6 +42,8 @@ impl<'a> Input<'a> {
             mode,
             last_literal: usize::MAX,
             is_built,
+            is_earlier: false,
+            variables: ManuallyDrop::default(),
             observed: ManuallyDrop::default(),
             owned: ManuallyDrop::default(),
         }
@@ -87,7 +96,93 @@ impl<'a> Input<'a> {
     /// Notes that the arguments are ready, so that whatever happens next is the target's doing.
     #[inline]
     pub fn built(&mut self) {
-        self.is_built.set(true);
+        self.is_built.set(!self.is_earlier);
+        if self.mode == Mode::LastCall {
+            recorder::restart();
+        }
+    }
+
+    /// Runs the statements that come before the call under test.
+    #[cold]
+    pub(super) fn run_earlier(&mut self, statements: u32) -> Option<()> {
+        let mode = std::mem::replace(&mut self.mode, Mode::Trace);
+        self.is_earlier = true;
+        for _ in 0..statements {
+            match self.word() {
+                DROP => {
+                    let number = self.word() as usize;
+                    drop(self.variables.take(number)?);
+                }
+                harness => registry::call(harness as u32, self)?,
+            }
+        }
+        (self.mode, self.is_earlier) = (mode, false);
+        Some(())
+    }
+
+    /// Whether the result of this call goes into variables. If so, [`keep`](Self::keep) must follow
+    /// for each.
+    #[inline]
+    pub fn keeps(&mut self) -> bool {
+        self.is_earlier && self.word() != 0
+    }
+
+    /// Puts a value in the variable that the input names.
+    pub fn keep(&mut self, value: Box<dyn Any>) {
+        let number = self.word() as usize;
+        self.variables.set(number, value);
+    }
+
+    /// The statement that puts a new value in a variable.
+    pub fn make<T: Any>(&mut self, build: fn(&mut Input) -> Option<T>) -> Option<()> {
+        let value = build(self)?;
+        self.keeps().then(|| self.keep(Box::new(value)))
+    }
+
+    /// The value of the variable that `word` names, if it names one.
+    ///
+    /// # Safety
+    ///
+    /// Nothing may borrow a variable that is moved, and one that is copied must be `Copy`.
+    #[cold]
+    pub unsafe fn variable<T: Any>(&mut self, word: u128) -> Option<T> {
+        match Use::Copy.variable(word) {
+            // SAFETY: the variable is a live `T`, which the caller promises is `Copy`.
+            Some(number) => Some(unsafe { self.variables.address::<T>(number)?.read() }),
+            None => Some(*self.variables.take(Use::Move.variable(word)?)?.downcast().ok()?),
+        }
+    }
+
+    /// The address of the variable that the input names, or else of a new value that is lent.
+    ///
+    /// # Safety
+    ///
+    /// As for [`lend`](Self::lend). A variable must be used as Rust's rules of borrowing allow.
+    pub unsafe fn borrow<T: Any>(
+        &mut self,
+        build: fn(&mut Input) -> Option<T>,
+        observer: Option<fn(&T) -> Datum>,
+    ) -> Option<*mut T> {
+        let first = self.words.as_slice().first();
+        let Some(number) = first.and_then(|&word| Use::Borrow.variable(word)) else {
+            let value = build(self)?;
+            // SAFETY: the caller promises what this requires.
+            return Some(unsafe { self.lend(value, observer) });
+        };
+        self.word();
+        let value = self.variables.address(number)?;
+        self.note(value, None, observer);
+        Some(value)
+    }
+
+    /// How many values have been lent.
+    pub fn lent(&self) -> usize {
+        self.owned.len()
+    }
+
+    /// Lets the values that were lent after the first `count` live for ever.
+    pub fn leak_after(&mut self, count: usize) {
+        self.owned[count..].iter_mut().for_each(|owned| owned.free = None);
     }
 
     /// Keeps `value` until the call is over, and then describes it with `observer`, if any.
@@ -101,15 +196,26 @@ impl<'a> Input<'a> {
             // SAFETY: `value` came from `Box::into_raw` below, and is freed once.
             drop(unsafe { Box::from_raw(value.cast::<T>()) });
         }
+        let value = Box::into_raw(Box::new(value));
+        self.note(value, Some(free::<T>), observer);
+        // SAFETY: the box lives until `self` is dropped, and nothing else refers to it.
+        unsafe { &mut *value }
+    }
+
+    /// Only the arguments of the call under test are observed.
+    fn note<T>(
+        &mut self,
+        value: *mut T,
+        free: Option<unsafe fn(*mut ())>,
+        observer: Option<fn(&T) -> Datum>,
+    ) {
         unsafe fn observe<T>(observer: *const (), value: *mut ()) -> Datum {
             // SAFETY: both pointers were made below, from these types, and the loan has ended.
             unsafe { std::mem::transmute::<*const (), fn(&T) -> Datum>(observer)(&*value.cast()) }
         }
-        let value = Box::into_raw(Box::new(value));
+        let observer = observer.filter(|_| !self.is_earlier);
         let observer = observer.map(|observer| (observer as *const (), observe::<T> as Observe));
-        self.owned.push(Owned { value: value.cast(), free: free::<T>, observer });
-        // SAFETY: the box lives until `self` is dropped, and nothing else refers to it.
-        unsafe { &mut *value }
+        self.owned.push(Owned { value: value.cast(), free, observer });
     }
 
     /// Describes the result, if the generator asked for it. The trace is paused meanwhile.
@@ -177,10 +283,11 @@ impl<'a> Input<'a> {
     #[inline(never)]
     fn release(&mut self) {
         drop(std::mem::take(&mut *self.observed));
+        drop(std::mem::take(&mut *self.variables));
         // In reverse, because a later value may borrow an earlier one.
         for owned in std::mem::take(&mut *self.owned).into_iter().rev() {
             // SAFETY: `lend` stored these together, and the loan has ended.
-            unsafe { (owned.free)(owned.value) }
+            owned.free.inspect(|free| unsafe { free(owned.value) });
         }
     }
 }
@@ -188,7 +295,7 @@ impl<'a> Input<'a> {
 impl Drop for Input<'_> {
     #[inline(always)]
     fn drop(&mut self) {
-        if self.observed.capacity() | self.owned.capacity() != 0 {
+        if self.observed.capacity() | self.owned.capacity() != 0 || !self.variables.is_unused() {
             self.release();
         }
     }

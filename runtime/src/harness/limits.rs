@@ -54,6 +54,13 @@ pub(crate) fn step() {
     }
 }
 
+/// Marks the call as a hang, which its next step then stops.
+#[cfg(target_os = "linux")]
+pub(super) fn use_up_steps() {
+    STEPS_LEFT.store(0, Relaxed);
+    STOPPED.store(Status::OutOfSteps as u32, Relaxed);
+}
+
 /// Counts an allocation as steps. Returns false to refuse a large one that exceeds the steps left.
 #[cfg(target_os = "linux")]
 #[inline]

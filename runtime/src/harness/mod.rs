@@ -15,6 +15,9 @@ mod perturbation;
 mod registry;
 pub(crate) mod switch;
 mod test_trace;
+mod variables;
+#[cfg(target_os = "linux")]
+mod waiting;
 
 use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -22,7 +25,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub use input::Input;
 pub use machine::{Fields, Machine, register_machine};
-pub use registry::{register_function, register_target};
+pub use registry::{Thunk, register_function, register_targets};
 /// Harness code lives in crates that may be `no_std`, or have a module of this name.
 pub use std;
 pub use test_trace::watch_the_program;
@@ -52,7 +55,9 @@ pub extern "C" fn sbst_load() -> Bytes {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sbst_call(call: &Call) -> Reply {
     let action = |input: &mut Input| {
-        let _ = registry::target(call.target)(input);
+        if call.statements == 0 || input.run_earlier(call.statements).is_some() {
+            let _ = registry::call(call.target, input);
+        }
     };
     // SAFETY: the caller promises what this requires.
     unsafe { run(call, action) }
@@ -121,6 +126,8 @@ fn configure(call: &Call, trace: &'static TraceBuffer) {
     unspecified::watch(call.mode == Mode::Observe, call.perturbation);
     #[cfg(target_os = "linux")]
     perturbation::enter(call.perturbation, trace);
+    #[cfg(target_os = "linux")]
+    waiting::limit(call.longest_wait);
 }
 
 /// Adds the place of a panic, and whatever the mode asks for.

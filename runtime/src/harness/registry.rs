@@ -12,7 +12,10 @@ use crate::abi::Datum;
 use crate::probes::{Cause, Function, Site};
 
 /// A harness function. Returns `None` if an argument could not be built.
-type Target = fn(&mut Input) -> Option<()>;
+pub type Thunk = fn(&mut Input) -> Option<()>;
+
+/// The harness functions that have one number: one for each variation of a call.
+type Target = &'static [Thunk];
 
 static FUNCTIONS: Mutex<Vec<&Function>> = Mutex::new(Vec::new());
 static REGISTERED_TARGETS: Mutex<Vec<Option<Target>>> = Mutex::new(Vec::new());
@@ -46,20 +49,25 @@ fn number(sites: impl Iterator<Item = &'static Site>, first: u32) {
     (first..).zip(sites).for_each(|(id, site)| site.id.store(id, Relaxed));
 }
 
-/// Adds the harness function with this number. A file that is compiled as two modules offers it
+/// Adds harness functions by their numbers. A file that is compiled as two modules offers them
 /// twice, so only the copy in the `wanted` module counts.
-pub fn register_target(number: usize, module: &str, wanted: &str, target: Target) {
-    if module.replace("r#", "") == wanted {
-        let mut targets = REGISTERED_TARGETS.lock().unwrap();
+pub fn register_targets(module: &str, wanted: &str, numbered: &[(usize, Target)]) {
+    let mut targets = REGISTERED_TARGETS.lock().unwrap();
+    for &(number, target) in numbered.iter().filter(|_| module.replace("r#", "") == wanted) {
         let len = targets.len().max(number + 1);
         targets.resize(len, None);
         targets[number] = Some(target);
     }
 }
 
-pub(super) fn target(number: u32) -> Target {
+/// Runs the harness function with this number. If there are several, the input picks one.
+#[inline]
+pub(super) fn call(number: u32, input: &mut Input) -> Option<()> {
     let targets = TARGETS.get_or_init(|| REGISTERED_TARGETS.lock().unwrap().clone());
-    targets[number as usize].expect("the generator only calls the targets that were listed")
+    match targets[number as usize].expect("the generator only calls the targets that were listed") {
+        [only] => only(input),
+        variations => variations.get(input.word() as usize)?(input),
+    }
 }
 
 /// Lists each function's name, file, line, serial and number of sites, in the order of the sites.

@@ -28,6 +28,16 @@ pub(crate) fn start(buffer: &'static TraceBuffer) {
     BUFFER.store(std::ptr::from_ref(buffer).cast_mut(), Relaxed);
 }
 
+/// Forgets the sites that the run has reached so far.
+#[cfg(feature = "__harness")]
+#[cold]
+pub(crate) fn restart() {
+    if let Some(buffer) = buffer() {
+        buffer.len.store(0, Relaxed);
+        RUN.store(RUN.load(Relaxed) + TRACE_CAPACITY as u64, Relaxed);
+    }
+}
+
 /// Ends the run. Probes do nothing until the next one.
 #[inline]
 pub(crate) fn stop() {

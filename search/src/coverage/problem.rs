@@ -32,6 +32,13 @@ impl Problem {
         Self { targets: vec![self.targets[target.0].clone()], seeding, ..self.clone() }
     }
 
+    /// A copy with only what it takes to read inputs.
+    pub fn shapes_alone(&self) -> Self {
+        let bare = |target: &Target| Target { literals: Constants::default(), ..target.clone() };
+        let targets = self.targets.iter().map(bare).collect();
+        Self { grammar: self.grammar.clone(), targets, ..Self::default() }
+    }
+
     /// Encodes an input of a target as flat words.
     pub fn encode(&self, target: TargetId, input: &Value) -> Input {
         let mut words = Input::new();

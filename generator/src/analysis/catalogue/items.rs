@@ -6,7 +6,9 @@ use serde_json::Value;
 
 use super::rustdoc::{Document, has_attribute, list, tagged, text};
 use super::types::{last_name, type_parameters};
-use super::{Catalogue, Constant, Field, Impl, Module, TypeDefinition, Variant, generics, paths};
+use super::{
+    Catalogue, Constant, Field, Impl, Module, TypeDefinition, Variant, generics, lifetimes, paths,
+};
 use crate::error::Faults;
 use crate::model::{
     Function, Generic, Item, ItemPath, Owner, Parameter, Place, Style, TraitBound, Type,
@@ -57,10 +59,10 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
     }
     let mut functions = Vec::new();
     let mut constants = Vec::new();
-    for Member { item, owner, generics } in reader.members() {
+    for Member { item, owner, generics, block } in reader.members() {
         reader.contained(item, || match item["inner"]["function"].is_null() {
             true => constants.extend(reader.constant(item, owner)),
-            false => functions.extend(reader.function(item, owner, generics, &impls)),
+            false => functions.extend(reader.function(item, owner, generics, block)),
         });
     }
     functions.sort_by(|a, b| a.place.cmp(&b.place));
@@ -83,6 +85,8 @@ struct Member<'a> {
     item: &'a Value,
     owner: Owner,
     generics: Vec<Generic>,
+    /// The `impl` or the trait that it is in, or else null.
+    block: &'a Value,
 }
 
 struct Reader<'a> {
@@ -135,6 +139,7 @@ impl Reader<'_> {
                 item,
                 owner: Owner::Free(self.item(item)),
                 generics: Vec::new(),
+                block: &Value::Null,
             }));
         }
         for block in
@@ -152,6 +157,7 @@ impl Reader<'_> {
                 item,
                 owner: owner(),
                 generics: generics.clone(),
+                block,
             }));
         }
         for declared in document.own("trait") {
@@ -163,6 +169,7 @@ impl Reader<'_> {
                 item,
                 owner: Owner::Trait(self.item(declared)),
                 generics: generics.clone(),
+                block: declared,
             }));
         }
         members
@@ -210,20 +217,23 @@ impl Reader<'_> {
         let document = self.document;
         let inner = &block["inner"]["impl"];
         let on = Type::read(document, &inner["for"]);
-        let associated =
-            document.items(&inner["items"]).filter(|item| !item["inner"]["assoc_type"].is_null());
-        let read = |item: &Value| {
-            Type::read(document, &item["inner"]["assoc_type"]["type"])
-                .substitute(&["Self".into()], std::slice::from_ref(&on))
-        };
         (!inner["trait"].is_null()).then(|| Impl {
             of: TraitBound::read(document, &inner["trait"]).with_self(&on),
             generics: Generic::list(document, &inner["generics"], Vec::new()),
-            associated_types: associated
-                .map(|item| (text(&item["name"]).into(), read(item)))
-                .collect(),
-            on: on.clone(),
+            associated_types: self.associated_types(inner),
+            on,
         })
+    }
+
+    fn associated_types(&self, block: &Value) -> Vec<(String, Type)> {
+        let document = self.document;
+        let items = document.items(&block["items"]);
+        let associated = items.filter(|item| !item["inner"]["assoc_type"].is_null());
+        let read = |item: &Value| {
+            Type::read(document, &item["inner"]["assoc_type"]["type"])
+                .substitute(&["Self".into()], &[Type::read(document, &block["for"])])
+        };
+        associated.map(|item| (text(&item["name"]).into(), read(item))).collect()
     }
 
     /// A type in the signature of a member, with `Self` replaced by the type that it is in.
@@ -259,23 +269,29 @@ impl Reader<'_> {
         item: &Value,
         owner: Owner,
         outer: Vec<Generic>,
-        impls: &[Impl],
+        block: &Value,
     ) -> Option<Function> {
         let function = &item["inner"]["function"];
         if function["has_body"] != true {
             return None;
         }
-        let block = impls.iter().find(|block| matches!(&owner, Owner::TraitImpl { on, of } if block.on == *on && block.of == *of));
-        let read = |ty: &Value| {
-            self.member_type(ty, &owner, block.map_or(&[], |block| &block.associated_types))
-        };
+        let (_, around) = tagged(&block["inner"]);
+        let mut lasting = lifetimes::static_parameters(&around["generics"]);
+        lasting.extend(lifetimes::static_parameters(&function["generics"]));
+        lasting.extend(lifetimes::is_static(&around["for"], &lasting).then(|| "Self".into()));
+        let associated = self.associated_types(&block["inner"]["impl"]);
+        let read = |ty: &Value| self.member_type(ty, &owner, &associated);
         let inputs = list(&function["sig"]["inputs"]).iter();
         Some(Function {
             name: text(&item["name"]).into(),
             visibility: self.visibility(item),
             place: self.place(item)?,
             parameters: inputs
-                .map(|input| Parameter { name: text(&input[0]).into(), ty: read(&input[1]) })
+                .map(|input| Parameter {
+                    name: text(&input[0]).into(),
+                    ty: read(&input[1]),
+                    is_static: lifetimes::is_static(&input[1], &lasting),
+                })
                 .collect(),
             output: read(&function["sig"]["output"]),
             is_unsafe: function["header"]["is_unsafe"] == true,

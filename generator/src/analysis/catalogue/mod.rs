@@ -7,6 +7,7 @@ mod dependencies;
 mod generics;
 mod index;
 mod items;
+mod lifetimes;
 mod paths;
 mod rustdoc;
 mod types;
@@ -93,6 +94,14 @@ impl Catalogue {
                 matches!(part, Type::Impl(_) | Type::Parameter(_) | Type::Associated { .. })
                     || matches!(part, Type::Dyn(bound) if bound.short() != "Error")
             }
+        })
+    }
+
+    /// Whether a type has one of the crate's own in it that has a lifetime, or an object that may.
+    pub fn has_lifetimes(&self, ty: &Type) -> bool {
+        ty.any(|part| {
+            matches!(part, Type::Dyn(_))
+                || self.definition(part).is_some_and(|own| own.lifetimes > 0)
         })
     }
 

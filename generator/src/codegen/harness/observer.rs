@@ -11,7 +11,6 @@ use crate::util;
 const LONGEST_INLINE: usize = 120;
 
 /// A function that describes values of one type.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Observer {
     /// A hash of the code, which is part of the function's name.
     pub id: u64,
@@ -62,6 +61,12 @@ fn observe(shape: &ResultShape) -> String {
         ResultShape::Struct(only) => parts(
             only.fields.iter().map(|(name, f)| field(&ItemPath::identifier(name), f)).collect(),
         ),
+        // Lists of error codes are long, and rustc checks a number faster than a call.
+        ResultShape::Enum(variants) if variants.iter().all(|variant| variant.fields.is_empty()) => {
+            let arm = |(at, variant)| format!("{} {{ .. }} => {at},", path(variant));
+            let arms: String = variants.iter().enumerate().map(arm).collect();
+            parts(format!("__Datum::Unsigned(match *__v {{ {arms} _ => u128::MAX }})"))
+        }
         ResultShape::Enum(variants) => {
             let arms: String =
                 variants.iter().enumerate().map(|(at, variant)| arm(at, variant)).collect();
@@ -95,14 +100,18 @@ fn observe(shape: &ResultShape) -> String {
     }
 }
 
-fn arm(index: usize, variant: &VariantShape) -> String {
-    let path = match &variant.constructor {
+fn path(variant: &VariantShape) -> String {
+    match &variant.constructor {
         Constructor::Prelude(name @ ("Some" | "None")) => format!("__std::option::Option::{name}"),
         Constructor::Prelude(name) => format!("__std::result::Result::{name}"),
         Constructor::Ordering(name) => format!("__std::cmp::Ordering::{name}"),
         Constructor::Variant(of, name) => of.join(name).spelled("crate"),
         Constructor::Struct(_) | Constructor::Unnameable => unreachable!("a struct is no variant"),
-    };
+    }
+}
+
+fn arm(index: usize, variant: &VariantShape) -> String {
+    let path = path(variant);
     let mut bindings = String::new();
     let mut parts = String::new();
     for (at, (name, shape)) in variant.fields.iter().enumerate() {

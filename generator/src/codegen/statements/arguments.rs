@@ -8,7 +8,7 @@ use crate::codegen::names::{Dialect, Names};
 use crate::codegen::{helpers, literal};
 use crate::model::{
     Access, Application, Extract, ItemPath, Piece, Recipe, Referent, ResultShape, Target, Template,
-    TypeRecipe, TypeRecipes, Variation,
+    TypeRecipe, TypeRecipeId, TypeRecipes, Variation,
 };
 
 /// A longer argument or receiver may read better with a name.
@@ -27,6 +27,8 @@ pub struct Written<'r> {
     pub expressions: Vec<String>,
     /// The variables that the call may change, in the order that the harness observes them.
     pub lent: Vec<(String, &'r ResultShape)>,
+    /// Whether one of those variables borrows an earlier one.
+    pub lends_onwards: bool,
     /// Every name that is taken.
     pub variables: Vec<String>,
 }
@@ -62,7 +64,8 @@ pub fn write<'r>(
     Manner { borrowed, names_arguments }: Manner,
     names: &mut Names,
 ) -> Written<'r> {
-    let (Variation { application, .. }, input) = target.call.variation(input);
+    let scenario = target.scenario(input);
+    let (Variation { application, .. }, input) = target.variation(input);
     // The function takes its name first, so that no variable hides it.
     if let Some(Piece::Item(path)) =
         application.template.0.iter().find(|piece| !matches!(piece, Piece::Text(_)))
@@ -70,7 +73,8 @@ pub fn write<'r>(
         names.item(path);
     }
     let mut writer = Writer { borrowed, ..Writer::new(target.recipes, names) };
-    let mut holes = writer.holes(application, input, Some(names_arguments));
+    let variables = scenario.map(|scenario| writer.earlier(target, &scenario)).unwrap_or_default();
+    let mut holes = writer.holes(application, input, &variables, Some(names_arguments));
     let call = writer.spell(&application.template, &holes, input);
     writer.done.call = writer.names.inline_format(call);
     let is_switch = matches!(application.template.0[..], [Piece::Switch(..), ..]);
@@ -115,12 +119,14 @@ pub fn value_text(recipes: &TypeRecipes, recipe: &Recipe, value: &Value) -> Stri
 
 pub struct Writer<'r, 'n, 'd> {
     pub done: Written<'r>,
-    names: &'n mut Names<'d>,
+    pub(super) names: &'n mut Names<'d>,
     borrowed: Borrowed,
-    parameter: &'r str,
+    pub(super) parameter: &'r str,
     recipes: &'r TypeRecipes,
     /// How many of the crate's types the current value is inside.
     nesting: usize,
+    /// Whatever is borrowed inside more types than this has to live for ever.
+    static_beyond: Option<usize>,
 }
 
 impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
@@ -129,23 +135,36 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
             variables: ["result", "hasher"].map(String::from).into(),
             ..Written::default()
         };
-        Self { done, names, borrowed: Borrowed::Inline, parameter: "", recipes, nesting: 0 }
+        Self {
+            done,
+            names,
+            borrowed: Borrowed::Inline,
+            parameter: "",
+            recipes,
+            nesting: 0,
+            static_beyond: None,
+        }
     }
 
-    /// Each argument, as the value or the place that the template wants. Only the call under test
-    /// has a choice of `names_arguments`.
+    /// Each argument, as the value or the place that the template wants. Some may be the `variables`
+    /// of a scenario. Only the call under test has a choice of `names_arguments`.
     fn holes(
         &mut self,
         application: &'r Application,
         input: &Value,
+        variables: &[Option<String>],
         names_arguments: Option<bool>,
     ) -> Vec<String> {
-        let outer = self.parameter;
+        let outer = (self.parameter, self.static_beyond);
         let each = application.arguments.iter().zip(input.items()).enumerate();
         let holes = each.map(|(at, (argument, value))| {
             self.parameter = &argument.name;
             let recipe = &argument.recipe;
             let is_place = application.template.has_place(at);
+            self.static_beyond = outer.1.or(argument.is_static.then_some(self.nesting));
+            if let Some(Some(variable)) = variables.get(at) {
+                return self.use_variable(variable, recipe, is_place);
+            }
             if let Some(receiver) = names_arguments
                 .filter(|_| is_place)
                 .and_then(|named| self.receiver(recipe, value, named))
@@ -161,8 +180,18 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
             }
         });
         let holes = holes.collect();
-        self.parameter = outer;
+        (self.parameter, self.static_beyond) = outer;
         holes
+    }
+
+    fn use_variable(&mut self, variable: &str, recipe: &'r Recipe, is_place: bool) -> String {
+        let to = recipe.referent();
+        self.done.lent.extend(to.and_then(|to| Some((variable.into(), to.after.as_ref()?))));
+        match to.filter(|_| !is_place) {
+            Some(to) if to.mutable => format!("&mut {variable}"),
+            Some(_) => format!("&{variable}"),
+            None => variable.into(),
+        }
     }
 
     /// A receiver that is made in one go, and that nothing looks at afterwards, needs no variable.
@@ -233,13 +262,18 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
     /// arguments.
     fn apply(&mut self, options: &'r [Application], choice: &Value) -> String {
         let (application, input) = chosen(options, choice);
-        let holes = self.lasting_holes(application, input);
+        let holes = self.lasting_holes(application, input, &[]);
         self.applied(application, &holes, input)
     }
 
-    fn lasting_holes(&mut self, application: &'r Application, input: &Value) -> Vec<String> {
+    pub(super) fn lasting_holes(
+        &mut self,
+        application: &'r Application,
+        input: &Value,
+        variables: &[Option<String>],
+    ) -> Vec<String> {
         let outer = std::mem::replace(&mut self.borrowed, Borrowed::OwnedInVariables);
-        let holes = self.holes(application, input, None);
+        let holes = self.holes(application, input, variables, None);
         self.borrowed = outer;
         holes
     }
@@ -269,7 +303,7 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
         let (application, first) = chosen(options, &calls[0]);
         let inputs = calls.iter().map(|call| chosen(options, call).1);
         let rows =
-            Rows(inputs.clone().map(|input| self.lasting_holes(application, input)).collect());
+            Rows(inputs.clone().map(|input| self.lasting_holes(application, input, &[])).collect());
         let statement = |writer: &mut Self, holes: &[String], input| {
             let text = writer.applied(application, &[holes, &[variable.into()]].concat(), input);
             let text = match application.receiver {
@@ -304,8 +338,12 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
     }
 
     fn applied(&mut self, application: &'r Application, holes: &[String], input: &Value) -> String {
-        let mut text = self.spell(&application.template, holes, input);
-        for extract in &application.extraction {
+        let text = self.spell(&application.template, holes, input);
+        self.extracted(text, &application.extraction)
+    }
+
+    pub(super) fn extracted(&mut self, mut text: String, extraction: &[Extract]) -> String {
+        for extract in extraction {
             text = match extract {
                 Extract::Some | Extract::Ok(true) => text + ".unwrap()",
                 Extract::Ok(false) => text + ".ok().unwrap()",
@@ -331,7 +369,7 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
         let mut text = self.apply(&type_recipe.makers, &value.items()[0]);
         for setter in split_steps(type_recipe, value).0 {
             let (application, input) = chosen(&type_recipe.steps, setter);
-            let mut holes = self.lasting_holes(application, input);
+            let mut holes = self.lasting_holes(application, input, &[]);
             holes.push(text);
             text = self.applied(application, &holes, input);
         }
@@ -346,31 +384,36 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
 
     /// Puts a value in a new variable, and returns its name.
     pub fn bind(&mut self, recipe: &'r Recipe, value: &Value, mutable: bool) -> String {
-        let mut annotation = String::new();
-        let mut type_recipe = None;
-        let expression = match recipe {
+        let (annotation, expression) = match recipe {
+            Recipe::OfType(id) => return self.bind_own(*id, value, mutable),
             Recipe::Typed(ty, inner) => {
-                annotation = format!(": {}", self.spell(ty, &[], value));
-                self.value(inner, value, true)
+                (format!(": {}", self.spell(ty, &[], value)), self.value(inner, value, true))
             }
-            Recipe::OfType(id) => self.made(type_recipe.insert(&self.recipes[*id]), value),
-            _ => self.value(recipe, value, false),
+            _ => (String::new(), self.value(recipe, value, false)),
         };
-        let variable = self.variable(type_recipe.map(|type_recipe| type_recipe.noun.as_str()));
-        // What the steps borrow is declared first, so that it outlives the value.
-        let (options, calls) = type_recipe
-            .map(|type_recipe| (&type_recipe.steps[..], split_steps(type_recipe, value).1))
-            .unwrap_or_default();
-        let is_changed = needs_mut(options, calls);
-        let steps = self.calls(options, calls, &variable, "");
-        let mutable = if mutable || is_changed { "mut " } else { "" };
+        let variable = self.variable(None);
+        let mutable = if mutable { "mut " } else { "" };
         self.done.statements.push(format!("let {mutable}{variable}{annotation} = {expression};"));
+        variable
+    }
+
+    /// The same for a value of one of the crate's types, which its steps then change.
+    pub fn bind_own(&mut self, id: TypeRecipeId, value: &Value, mutable: bool) -> String {
+        let type_recipe = &self.recipes[id];
+        let expression = self.made(type_recipe, value);
+        let variable = self.variable(Some(&type_recipe.noun));
+        let (_, calls) = split_steps(type_recipe, value);
+        let mutable = if mutable || needs_mut(&type_recipe.steps, calls) { "mut " } else { "" };
+        // What the steps borrow is declared first, so that it outlives the value.
+        let steps = self.calls(&type_recipe.steps, calls, &variable, "");
+        self.done.statements.push(format!("let {mutable}{variable} = {expression};"));
         self.done.statements.extend(steps);
         variable
     }
 
     /// Puts what a reference points to in a new variable, and returns its name.
     fn referent(&mut self, to: &'r Referent, value: &Value) -> String {
+        let lent_before = self.done.lent.len();
         let variable = match &to.owner {
             Recipe::Vec(item, _) if to.is_unsized => {
                 let items = self.array(item, value);
@@ -383,6 +426,7 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
             }
             owner => self.bind(owner, value, to.mutable),
         };
+        self.done.lends_onwards |= self.done.lent.len() > lent_before;
         self.done.lent.extend(to.after.as_ref().map(|shape| (variable.clone(), shape)));
         variable
     }
@@ -454,7 +498,8 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
             }
             owner => allocates(owner),
         };
-        let is_leaked = to.is_static && (to.mutable || allocates);
+        let is_static = to.is_static || self.static_beyond.is_some_and(|n| self.nesting > n);
+        let is_leaked = is_static && (to.mutable || allocates);
         let needs_variable = match (&to.owner, self.borrowed) {
             (owner, _) if !self.is_one_expression(owner, value) => true,
             // A range, for one, could not follow a `&` without parentheses.
@@ -479,7 +524,7 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
     }
 
     /// A new name: the parameter's where that is a plain one, or else the `noun` of the type.
-    fn variable(&mut self, noun: Option<&str>) -> String {
+    pub(super) fn variable(&mut self, noun: Option<&str>) -> String {
         let is_plain = |name: &&str| {
             let is_snake =
                 name.chars().all(|c| c == '_' || (c.is_alphanumeric() && !c.is_uppercase()));

@@ -36,25 +36,6 @@ pub fn call_text(target: &Target, input: &Value) -> String {
     if statements.is_empty() { call } else { format!("{{ {} {call} }}", statements.join(" ")) }
 }
 
-/// The shapes of what a call gives: its result, and then each `&mut` argument.
-pub fn observed_shapes<'c>(target: &Target<'c>, input: &Value) -> Vec<&'c ResultShape> {
-    let written = arguments::write(
-        target,
-        input,
-        Borrowed::ChangedInVariables.into(),
-        &mut Names::new(&Dialect::default()),
-    );
-    [&target.call.variation(input).0.result]
-        .into_iter()
-        .chain(written.lent.into_iter().map(|(_, shape)| shape))
-        .collect()
-}
-
-pub fn asserts_anything(target: &Target, case: &TestCase) -> bool {
-    let statements = statements(target, case, &mut Names::new(&Dialect::default()));
-    statements.iter().any(|statement| statement.starts_with("assert"))
-}
-
 pub fn statements(target: &Target, case: &TestCase, names: &mut Names) -> Vec<String> {
     if let Some(replay) = &case.replay {
         return replay_statements(replay, target, names).concat();
@@ -74,7 +55,7 @@ pub fn statements(target: &Target, case: &TestCase, names: &mut Names) -> Vec<St
         Outcome::Failed(failure) => {
             let Written { mut statements, call, .. } =
                 arguments::write(target, &case.input, Borrowed::Inline.into(), names);
-            statements.push(discarded(target.call.variation(&case.input).0, &call));
+            statements.push(discarded(target.variation(&case.input).0, &call));
             let statement = statements.join(" ");
             match failure.kind {
                 FailureKind::Hang => within_time(&statement, names),
@@ -86,7 +67,7 @@ pub fn statements(target: &Target, case: &TestCase, names: &mut Names) -> Vec<St
 }
 
 /// A call whose result is not wanted.
-fn discarded(call: &Variation, text: &str) -> String {
+pub(super) fn discarded(call: &Variation, text: &str) -> String {
     match &call.result {
         ResultShape::Never => format!("{text};"),
         ResultShape::Tuple(fields) if fields.is_empty() => format!("{text};"),
@@ -136,7 +117,7 @@ fn checks(
     (names_arguments, names_result): (bool, bool),
     names: &mut Names,
 ) -> Vec<String> {
-    let (call, _) = target.call.variation(&case.input);
+    let (call, _) = target.variation(&case.input);
     let assert = |text: &str, shape, observed: &Observed, taken: &[String], names: &mut Names| {
         let mut asserter = Asserter { names, statements: Vec::new(), taken: taken.to_vec() };
         asserter.assert(&Operand::new(text), shape, observed);
@@ -159,7 +140,7 @@ fn checks(
     } else {
         Borrowed::ChangedInVariables
     };
-    let Written { mut statements, call: text, lent, variables: taken, .. } =
+    let Written { mut statements, call: text, lent, lends_onwards, variables: taken, .. } =
         arguments::write(target, &case.input, Manner { borrowed, names_arguments }, names);
     let unwrapped = format!("{text}{}", core.unwrapping);
     let is_shadowing = variable == "error" && taken.iter().any(|name| name == variable);
@@ -177,11 +158,8 @@ fn checks(
         names,
     ));
     // A later variable may still borrow an earlier one, so it is checked first.
-    let is_nested = lent.iter().any(|(name, _)| {
-        statements.iter().any(|s| s.starts_with("let mut") && s.contains(&format!("&mut {name}")))
-    });
     let mut changed: Vec<_> = lent.iter().zip(values.iter().skip(1)).collect();
-    if is_nested {
+    if lends_onwards {
         changed.reverse();
     }
     for ((variable, shape), observed) in changed {

@@ -7,7 +7,7 @@ use crate::codegen::literal;
 use crate::util;
 
 /// A loop takes three lines, so fewer calls stay as they are.
-const SHORTEST_RUN: usize = 4;
+pub const SHORTEST_RUN: usize = 4;
 
 /// Among calls that differ, this many that are alike get a loop of their own.
 const SHORTEST_REPEAT: usize = 8;

@@ -6,6 +6,7 @@ pub mod body;
 pub mod expected;
 mod loops;
 mod replay;
+mod scenario;
 pub mod width;
 
 pub use arguments::{Borrowed, value_text, way_text};

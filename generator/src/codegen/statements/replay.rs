@@ -4,18 +4,17 @@
 use super::arguments::{Writer, needs_mut};
 use crate::codegen::literal;
 use crate::codegen::names::Names;
-use crate::model::{Failure, FailureKind, Recipe, Replay, ReplayCheck, Target};
+use crate::model::{Failure, FailureKind, Replay, ReplayCheck, Target};
 
 /// The statements that lead to the state, and then those that check it.
 pub fn replay_statements(replay: &Replay, target: &Target, names: &mut Names) -> [Vec<String>; 2] {
-    let recipe = Recipe::OfType(replay.type_recipe);
     let steps = &target.recipes[replay.type_recipe].steps;
     let assert = names.macro_call("assert");
     let panic = names.macro_call("panic");
     let mut writer = Writer::new(target.recipes, names);
     let is_tried =
         matches!(&replay.check, ReplayCheck::DeadEnd { idle, .. } if needs_mut(steps, idle));
-    let variable = writer.bind(&recipe, &replay.state, is_tried);
+    let variable = writer.bind_own(replay.type_recipe, &replay.state, is_tried);
     let way = std::mem::take(&mut writer.done.statements);
     match &replay.check {
         ReplayCheck::Invariant { template, has_value } => {

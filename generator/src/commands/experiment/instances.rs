@@ -7,8 +7,9 @@ use sbst_experiment::{Functions, Instance, Mistake, Optimum, Selection, Solver, 
 use sbst_search::{BranchId, Problem, TargetId};
 use serde::{Deserialize, Serialize};
 
+use crate::execute::Harnesses;
 use crate::instrument::ProbedCrate;
-use crate::model::{self, Branch, RunSetup, Target};
+use crate::model::{Branch, RunSetup, Target};
 use crate::summary::describe_branch;
 
 /// The solvers, crates and instances of an experiment. A built-in solver's process reads this from
@@ -24,7 +25,7 @@ pub struct Setup {
 pub struct Probed {
     pub setup: RunSetup,
     pub problem: Problem,
-    pub harnesses: Vec<usize>,
+    pub harnesses: Harnesses,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -116,7 +117,7 @@ impl Setup {
             self.crates.push(Probed {
                 setup: RunSetup { library, ..one.setup.clone() },
                 problem: one.problem(&targets, true, &[]),
-                harnesses: model::harnesses(&targets),
+                harnesses: Harnesses::of(&targets),
             });
         }
         conditions.dedup();

@@ -2,29 +2,46 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Write};
+use std::ops::RangeInclusive;
 
 use sbst::abi::{SideEffect, Status};
 use sbst_experiment::{Budget, Reading};
 use sbst_search::landscape::{Landscape, Survey};
 use sbst_search::{
-    Archive, Attempt, FailureId, Goal, Input, MutantId, MutantJob, Problem, Round, Run, TargetId,
-    Validator, Value,
+    Archive, Attempt, BranchId, FailureId, Goal, Input, MutantId, MutantJob, Problem, Round, Run,
+    TargetId, Validator, Value,
 };
 use serde::{Deserialize, Serialize};
 
 use super::exploration::{Counterexample, ExploreJob, Explored};
 use super::frame::send;
-use crate::model::{RunSetup, Witnesses};
+use crate::model::{Operations, RunSetup, Target, Witnesses};
 
 /// The first message. The worker answers with the library's table.
 #[derive(Serialize, Deserialize)]
 pub struct Start {
     pub setup: RunSetup,
-    /// The number of each target's harness.
-    pub harnesses: Vec<usize>,
+    pub harnesses: Harnesses,
     pub site_count: usize,
-    /// The problem is empty for a worker that only observes, which then starts sooner.
+    /// A worker that only observes gets no more of it than the shapes, and so starts sooner.
     pub problem: Problem,
+}
+
+/// How the targets are called.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Harnesses {
+    /// The number of each target's harness.
+    pub numbers: Vec<usize>,
+    pub operations: Operations,
+}
+
+impl Harnesses {
+    pub fn of(targets: &[Target]) -> Self {
+        Self {
+            numbers: targets.iter().map(|target| target.harness).collect(),
+            operations: targets.first().map(|one| one.operations.clone()).unwrap_or_default(),
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,6 +75,8 @@ pub enum Job {
     Shrink {
         input: Value,
         goals: Vec<Goal>,
+        /// The branches that the call under test must take itself.
+        in_call: Vec<BranchId>,
         failure: Option<FailureId>,
     },
     /// Runs an encoded input on two threads at once, many times.
@@ -65,11 +84,16 @@ pub enum Job {
     /// Runs an encoded input thousands of times, each with other keys in its hash tables.
     Repeat(Vec<u128>),
     /// Runs an encoded input once, and describes what it did.
-    Observe {
+    Observe(Vec<u128>),
+    /// Runs an encoded input once under each of some perturbations.
+    Perturb {
         input: Vec<u128>,
-        perturbation: u64,
-        on_new_thread: bool,
+        perturbations: RangeInclusive<u64>,
+        /// Whether every other run is on a new thread.
+        uses_threads: bool,
     },
+    /// Runs encoded inputs, and traces only their calls under test.
+    TraceLastCalls(Vec<Input>),
 }
 
 /// An encoded input to try on each mutant that it reaches.
@@ -104,6 +128,9 @@ pub enum Reply {
     Observed(Execution),
     /// The distinct results of running one input many times. They have no traces.
     Repeated(Vec<Execution>),
+    /// The distinct results, and the steps of every run.
+    Perturbed(Vec<Execution>, Vec<u64>),
+    Traced(Vec<Run>),
     /// The job was given up, because this earlier panic has left a lock poisoned.
     Poisoned(Box<Panic>),
 }
@@ -158,21 +185,18 @@ impl Reply {
             }),
             (Self::Scored(archive), Job::Score(_)) => valid.archive(archive),
             (Self::Shrunk(input), Job::Shrink { .. }) => valid.value(input),
-            (Self::Observed(observed), Job::Observe { .. }) => valid.run(&observed.run),
-            (Self::Repeated(all), Job::Race(_) | Job::Repeat(_)) => {
+            (Self::Observed(observed), Job::Observe(_)) => valid.run(&observed.run),
+            (Self::Traced(runs), Job::TraceLastCalls(inputs)) => {
+                runs.len() == inputs.len() && runs.iter().all(|run| valid.run(run))
+            }
+            (Self::Repeated(all), Job::Race(_) | Job::Repeat(_))
+            | (Self::Perturbed(all, _), Job::Perturb { .. }) => {
                 all.iter().all(|observed| valid.run(&observed.run))
             }
             (Self::Trail(_) | Self::Explored(_), Job::Explore(_)) => true,
             (Self::Shortened(_), Job::Shorten(..)) => true,
             _ => false,
         }
-    }
-}
-
-impl Job {
-    /// Runs an input once, with no perturbation.
-    pub fn observe(input: &[u128]) -> Self {
-        Self::Observe { input: input.into(), perturbation: 0, on_new_thread: false }
     }
 }
 

@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use sbst_search::{
-    Archive, FailureId, Goal, Kill, MutantId, MutantSearch, MutantSet, SiteId, TargetId, Value,
+    Archive, BranchId, FailureId, Goal, Kill, MutantId, MutantSearch, MutantSet, SiteId, TargetId,
+    Value,
 };
 
 use super::pool::Pool;
@@ -33,6 +34,8 @@ pub struct Shrinking {
     pub target: TargetId,
     pub input: Value,
     pub goals: Vec<Goal>,
+    /// The branches that the call under test must take itself.
+    pub in_call: Vec<BranchId>,
     pub failure: Option<FailureId>,
 }
 
@@ -126,8 +129,16 @@ impl<'a, 'p> MutantWorkers<'a, 'p> {
     }
 
     pub fn shrink(&mut self, inputs: &mut [Shrinking]) -> Result<()> {
-        let jobs = inputs.iter().map(|Shrinking { target, input, goals, failure }| {
-            (*target, Job::Shrink { input: input.clone(), goals: goals.clone(), failure: *failure })
+        let jobs = inputs.iter().map(|Shrinking { target, input, goals, in_call, failure }| {
+            (
+                *target,
+                Job::Shrink {
+                    input: input.clone(),
+                    goals: goals.clone(),
+                    in_call: in_call.clone(),
+                    failure: *failure,
+                },
+            )
         });
         let replies = self.run(jobs.collect(), None)?;
         for (one, reply) in inputs.iter_mut().zip(replies) {

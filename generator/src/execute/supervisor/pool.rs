@@ -4,14 +4,14 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use sbst_search::{Problem, Round, TargetId, Value};
+use sbst_search::{Problem, Round, Run, TargetId, Value};
 
 use super::observation::Observation;
 use super::process::{Deadline, WorkerProcess};
 use super::recovery::{STRIKES_TO_RETIRE, Supervisor};
 use super::rerun::{Rerun, Reruns};
 use super::workers::Workers;
-use crate::execute::protocol::{self, Job, Reply, Request, Start};
+use crate::execute::protocol::{self, Harnesses, Job, Reply, Request, Start};
 use crate::model::{RunSetup, TestCase};
 
 /// The workers of one crate. Each starts when it is first needed.
@@ -21,11 +21,10 @@ pub struct Pool<'a> {
 }
 
 impl<'a> Pool<'a> {
-    /// `harnesses` has the number of each target's harness.
     pub fn new(
         setup: &'a RunSetup,
         problem: &'a Problem,
-        harnesses: Vec<usize>,
+        harnesses: Harnesses,
         jobs: usize,
     ) -> Result<Self> {
         let mut start = Start {
@@ -34,6 +33,9 @@ impl<'a> Pool<'a> {
             site_count: problem.graph.site_count(),
             problem: Problem::default(),
         };
+        if !start.harnesses.operations.vocabularies.is_empty() {
+            start.problem = problem.shapes_alone();
+        }
         let observer_start = protocol::encode(&start)?;
         start.problem = problem.clone();
         let start = protocol::encode(&start)?;
@@ -144,6 +146,27 @@ impl<'a> Pool<'a> {
         self.each(inputs.iter().collect(), |supervisor, worker, (target, input)| {
             supervisor.observe(worker, *target, input)
         })
+    }
+
+    /// The trace of each input's call under test. It is empty for an input that kills a worker.
+    pub fn trace_last_calls(&self, inputs: &[(TargetId, &Value)]) -> Result<Vec<Run>> {
+        let batches = inputs.chunk_by(|a, b| a.0 == b.0).collect();
+        let traced = self.each(batches, |supervisor, worker, batch: &[(TargetId, &Value)]| {
+            let words =
+                batch.iter().map(|(target, input)| supervisor.problem.encode(*target, input));
+            let mut request = Request::new(batch[0].0, Job::TraceLastCalls(words.collect()));
+            Ok(
+                match supervisor.perform(
+                    worker,
+                    &mut request,
+                    Deadline::of_calls(supervisor.setup),
+                )? {
+                    Some(Reply::Traced(runs)) => runs,
+                    _ => vec![Run::default(); batch.len()],
+                },
+            )
+        });
+        Ok(traced?.concat())
     }
 
     /// Observes the inputs one after another in one fresh process, so that each follows the others.

@@ -79,7 +79,7 @@ impl fmt::Display for Death {
 pub fn describe(setup: &RunSetup) -> Result<Datum> {
     let start = protocol::encode(&Start {
         setup: setup.clone(),
-        harnesses: Vec::new(),
+        harnesses: Default::default(),
         site_count: 0,
         problem: Default::default(),
     })?;

@@ -60,7 +60,7 @@ impl Supervisor<'_> {
         if self.death(target, &words).is_none() {
             let reply = self.perform(
                 worker,
-                &mut Request::new(target, Job::observe(&words)),
+                &mut Request::new(target, Job::Observe(words.clone())),
                 Deadline::of_calls(self.setup),
             )?;
             if let Some(Reply::Observed(observed)) = reply {
@@ -88,7 +88,7 @@ impl Supervisor<'_> {
                 None => WorkerProcess::start(self.setup, &self.start, false)?.0,
             };
             let is_impatient =
-                self.record(target).has_hung && !matches!(request.job, Job::Observe { .. });
+                self.record(target).has_hung && !matches!(request.job, Job::Observe(_));
             let call = if is_impatient { deadline.call / IMPATIENCE } else { deadline.call };
             let answer = process.ask(request, Deadline { call, ..deadline })?;
             let calls = process.shared.calls.load(Relaxed);
@@ -123,7 +123,7 @@ impl Supervisor<'_> {
                     let cost =
                         if matches!(death, Death::Stuck) { HANG_STRIKES } else { CRASH_STRIKES };
                     let is_to_blame = self.examine(&process, target, &death, deadline)?;
-                    if is_to_blame && matches!(request.job, Job::Observe { .. }) {
+                    if is_to_blame && matches!(request.job, Job::Observe(_)) {
                         break;
                     }
                     // An input that is not to blame leaves all the calls before it, as with a leak.
@@ -159,7 +159,7 @@ impl Supervisor<'_> {
             Death::Ended(_) => {
                 let (mut second_worker, _) =
                     WorkerProcess::start(self.setup, &self.observer_start, true)?;
-                let alone = Request::new(target, Job::observe(&input));
+                let alone = Request::new(target, Job::Observe(input.clone()));
                 let Err(Death::Ended(status)) = second_worker.ask(&alone, deadline)? else {
                     return Ok(false);
                 };

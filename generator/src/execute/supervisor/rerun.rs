@@ -40,7 +40,12 @@ impl Reruns {
     /// Adds a worker's response, which is missing if the worker died.
     fn take(&mut self, response: Option<Response>) {
         match response.map(|response| response.reply) {
-            Some(Reply::Observed(observed)) => self.add(Observation::new(observed)),
+            Some(Reply::Perturbed(observed, _)) => {
+                for one in observed {
+                    self.effects.0 |= one.effects;
+                    self.add(Observation::new(one));
+                }
+            }
             Some(Reply::Repeated(observed)) => {
                 observed.into_iter().for_each(|one| self.add(Observation::new(one)))
             }
@@ -145,24 +150,31 @@ impl Rerun<'_> {
     ) -> Result<Spent> {
         let mut allowance = Allowance::new(self.setup.limits.pacing, PATIENCE);
         let mut spent = Spent::default();
-        for (run, perturbation) in (0..).zip(perturbations) {
-            let on_new_thread = run % 2 == 1 && run < RUNS_WITH_THREADS;
-            let response = self.ask(
-                worker,
-                Job::Observe { input: self.input.into(), perturbation, on_new_thread },
-            )?;
+        let mut done = 0;
+        while done < perturbations.end - perturbations.start {
+            // Each batch is as long as all before it, so neither time nor leaks can more than double.
+            let first = perturbations.start + done;
+            let last = (first + done.max(1)).min(perturbations.end) - 1;
+            let uses_threads = (1..RUNS_WITH_THREADS).contains(&done);
+            let job = Job::Perturb {
+                input: self.input.into(),
+                perturbations: first..=last,
+                uses_threads,
+            };
+            let response = self.ask(worker, job)?;
             // A call that leaks is fit for a test, but not for hundreds of repeats.
             spent.is_bloated = response.as_ref().is_some_and(|response| response.is_bloated);
-            if let Some(Response { reply: Reply::Observed(observed), .. }) = &response {
-                spent.steps.push(observed.steps);
-                allowance.charge(observed.steps);
+            if let Some(Response { reply: Reply::Perturbed(_, steps), .. }) = &response {
+                steps.iter().for_each(|&steps| allowance.charge(steps));
+                spent.steps.extend(steps);
             }
             reruns.take(response);
             reruns.effects.0 |= worker.shared.trace.effects().0;
-            if reruns.hazard.is_none() && run == 0 && worker.has_stray_threads() {
+            if reruns.hazard.is_none() && done == 0 && worker.has_stray_threads() {
                 reruns.hazard = Some(Hazard::LeavesAThread);
             }
-            let is_late = run + 1 >= FEWEST_RUNS && allowance.is_spent();
+            done = last + 1 - perturbations.start;
+            let is_late = done >= FEWEST_RUNS && allowance.is_spent();
             if reruns.hazard.is_some() || spent.is_bloated || is_late {
                 break;
             }
@@ -172,13 +184,12 @@ impl Rerun<'_> {
 
     /// The standard library asks only once whether to capture them, so this takes a new process.
     fn observe_with_backtraces(&self, reruns: &mut Reruns) -> Result<()> {
-        let input = self.input.into();
-        let perturbation = WITH_BACKTRACES;
-        let job = Job::Observe { input, perturbation, on_new_thread: false };
+        let perturbations = WITH_BACKTRACES..=WITH_BACKTRACES;
+        let job = Job::Perturb { input: self.input.into(), perturbations, uses_threads: false };
         let mut response = self.ask(&mut self.worker()?, job)?;
         // To print a backtrace is to look for the program's own files, which harms nothing.
-        if let Some(Response { reply: Reply::Observed(observed), .. }) = &mut response {
-            observed.effects = 0;
+        if let Some(Response { reply: Reply::Perturbed(observed, _), .. }) = &mut response {
+            observed.iter_mut().for_each(|one| one.effects = 0);
         }
         reruns.take(response);
         Ok(())

@@ -21,7 +21,7 @@ const OBSERVATION_COST: u64 = 3;
 const EXAMINATION_EFFORT: u64 = 300_000;
 
 pub struct MutantTrial<'r, 'a> {
-    runner: &'r mut Runner<'a>,
+    pub runner: &'r mut Runner<'a>,
     /// The failures that a passing test may have.
     deliberate: &'r [FailureId],
     patience: Option<u64>,
@@ -134,12 +134,11 @@ impl<'r, 'a> MutantTrial<'r, 'a> {
     fn observe(&mut self, input: &[u128], switch: u32, most_steps: u64) -> Result<Ended, Stop> {
         self.runner.count_a_call()?;
         let shared = self.runner.shared;
-        let harness = self.runner.harness();
         let mut library = self.runner.library.clone();
         (library.switch, library.max_steps) = (switch, most_steps);
         shared.mutant.store(switch, Relaxed);
         shared.in_call.store(true, Relaxed);
-        let answer = library.call(harness, input, Mode::Observe);
+        let answer = library.call(self.runner.target, input, Mode::Observe);
         shared.in_call.store(false, Relaxed);
         shared.mutant.store(OFF, Relaxed);
         self.effort +=

@@ -3,17 +3,31 @@
 use anyhow::{Context, Result};
 use sbst::abi::{Bytes, Call, Mode, Reply, Status, TraceBuffer};
 use sbst::machine::Table;
+use sbst_search::{Problem, TargetId};
 
-use crate::model::RunSetup;
+use super::repeat::spawn;
+use super::statements::{self, Words};
+use crate::execute::protocol::Harnesses;
+use crate::model::{Operations, RunSetup};
 use crate::os;
 
 /// A test's thread has 2 MiB, but probes make frames larger.
 pub const MAX_STACK: usize = 8 << 20;
 
+/// What it costs to prepare a statement and to start a thread, as steps of the user's code.
+const STEPS_OF_A_STATEMENT: u64 = 40;
+const STEPS_OF_A_THREAD: u64 = 1_000;
+
 #[derive(Clone)]
 pub struct Library {
     call: unsafe extern "C" fn(&Call) -> Reply,
     trace: &'static TraceBuffer,
+    targets: &'static Targets,
+    /// The words of the last scenario, and the report of the last call on a thread of its own.
+    words: Vec<u128>,
+    report: Vec<u8>,
+    /// A wait of this many seconds is a hang. Zero if calls are made on other threads too.
+    pub longest_wait: u32,
     /// The functions of the type that is explored, if one is.
     pub machine: Option<&'static Table>,
     pub max_steps: u64,
@@ -21,6 +35,25 @@ pub struct Library {
     pub perturbation: u64,
     /// Which mutant is on.
     pub switch: u32,
+}
+
+/// What it takes to call each target.
+pub struct Targets {
+    /// The number of each target's harness, and whether it reads the search's words as they are.
+    harnesses: Vec<(usize, bool)>,
+    operations: Operations,
+    problem: &'static Problem,
+}
+
+impl Targets {
+    pub fn new(Harnesses { numbers, operations }: Harnesses, problem: &'static Problem) -> Self {
+        let is_plain = |call| {
+            !operations.vocabularies.contains_key(&call)
+                && !operations.on_own_thread.contains(&call)
+        };
+        let harnesses = numbers.into_iter().map(|call| (call, is_plain(call))).collect();
+        Self { harnesses, operations, problem }
+    }
 }
 
 pub struct Answer<'a> {
@@ -32,7 +65,11 @@ pub struct Answer<'a> {
 
 impl Library {
     /// Returns the library, and its encoded table of sites.
-    pub fn load(setup: &RunSetup, trace: &'static TraceBuffer) -> Result<(Self, Vec<u8>)> {
+    pub fn load(
+        setup: &RunSetup,
+        trace: &'static TraceBuffer,
+        targets: &'static Targets,
+    ) -> Result<(Self, Vec<u8>)> {
         // SAFETY: loading runs the user's constructors, which is what this process is for. The
         // library was built from the same `abi` as this program, and is never unloaded.
         unsafe {
@@ -48,6 +85,10 @@ impl Library {
                     call,
                     trace,
                     machine,
+                    targets,
+                    words: Vec::new(),
+                    report: Vec::new(),
+                    longest_wait: setup.limits.timeout.as_secs_f64().ceil() as u32,
                     max_steps: setup.limits.steps,
                     perturbation: 0,
                     switch: sbst::mutant::OFF,
@@ -61,6 +102,8 @@ impl Library {
     pub fn request(&self, target: u32, input: &[u128], mode: Mode) -> Call {
         Call {
             target,
+            statements: 0,
+            longest_wait: self.longest_wait,
             mode,
             input: input.as_ptr(),
             input_len: input.len(),
@@ -73,14 +116,58 @@ impl Library {
     }
 
     #[inline]
-    pub fn call(&mut self, harness: usize, input: &[u128], mode: Mode) -> Answer<'_> {
-        let call = self.request(harness as u32, input, mode);
+    pub fn call(&mut self, target: TargetId, input: &[u128], mode: Mode) -> Answer<'_> {
+        match self.targets.harnesses[target.0] {
+            (harness, true) => self.send(&self.request(harness as u32, input, mode)),
+            (harness, false) => self.call_scenario(target, harness, input, mode),
+        }
+    }
+
+    #[inline]
+    fn send(&mut self, call: &Call) -> Answer<'_> {
         // SAFETY: the pointers are valid, and the report is this thread's own until its next call,
         // which `&mut self` rules out while the answer is borrowed.
         unsafe {
-            let Reply { status, panic_place, steps, report } = (self.call)(&call);
+            let Reply { status, panic_place, steps, report } = (self.call)(call);
             Answer { status, panic_place, steps, report: bytes(&report) }
         }
+    }
+
+    #[inline(never)]
+    fn call_scenario(
+        &mut self,
+        target: TargetId,
+        harness: usize,
+        input: &[u128],
+        mode: Mode,
+    ) -> Answer<'_> {
+        let Targets { operations, problem, .. } = self.targets;
+        let mut statements = 0;
+        if operations.vocabularies.contains_key(&harness) {
+            let shape = problem.targets[target.0].input;
+            let input = Words { grammar: &problem.grammar, shape, words: input };
+            statements = statements::encode(operations, harness, input, &mut self.words);
+        } else {
+            input.clone_into(&mut self.words);
+        }
+        let request = |library: &Self| Call {
+            statements,
+            ..library.request(harness as u32, &library.words, mode)
+        };
+        let overhead = u64::from(statements) * STEPS_OF_A_STATEMENT;
+        if !operations.on_own_thread.contains(&harness) {
+            let answer = self.send(&request(self));
+            return Answer { steps: answer.steps + overhead, ..answer };
+        }
+        // Each test has a new thread, and so sees none of the settings of those before it.
+        let call = || {
+            let Answer { status, panic_place, steps, report } = self.send(&request(self));
+            self.report = report.into();
+            (status, panic_place, steps + overhead + STEPS_OF_A_THREAD)
+        };
+        let (status, panic_place, steps) = std::thread::scope(|scope| spawn(scope, call).join())
+            .unwrap_or_else(|_| os::exit_now(1));
+        Answer { status, panic_place, steps, report: &self.report }
     }
 }
 

@@ -8,6 +8,7 @@ mod library;
 mod repeat;
 mod runner;
 mod shrink;
+mod statements;
 
 use std::collections::{BTreeSet, HashMap};
 use std::process::ExitCode;
@@ -22,10 +23,9 @@ use super::protocol::{
 use crate::model::RunSetup;
 use crate::os;
 use examiner::MutantTrial;
-use library::Library;
-use repeat::spawn;
+use library::{Library, Targets};
 use runner::{Runner, THREAD_STACK};
-use shrink::shrink;
+use shrink::{Keeps, shrink};
 
 /// No input that costs more than this is worth a test for its kills alone.
 const MUTANT_PATIENCE: u64 = 10_000;
@@ -53,12 +53,13 @@ fn answer(
     channel: &mut os::Channel,
     shared: &'static WorkerState,
 ) -> Result<()> {
-    let (library, table) = Library::load(&setup, &shared.trace)?;
+    let problem = &*Box::leak(Box::new(problem));
+    let targets = Box::leak(Box::new(Targets::new(harnesses, problem)));
+    let (library, table) = Library::load(&setup, &shared.trace, targets)?;
     os::finish_loading();
     protocol::send(channel, &table)?;
     let mut runner = Runner {
-        problem: &problem,
-        harnesses,
+        problem,
         site_count,
         library,
         shared,
@@ -91,9 +92,11 @@ fn perform(runner: &mut Runner, request: Request, channel: &mut os::Channel) -> 
     (runner.is_fragile, runner.spared) = (request.is_fragile, request.spared);
     let reply = match request.job {
         Job::Round(round) => Reply::Searched(Box::new(round.run(runner.problem, runner))),
-        Job::Shrink { input, goals, failure } => {
-            Reply::Shrunk(shrink(runner, input, &goals, failure))
-        }
+        Job::Shrink { input, goals, in_call, failure } => Reply::Shrunk(shrink(
+            runner,
+            input,
+            Keeps { goals: &goals, in_call: &in_call, failure },
+        )),
         Job::SearchMutants(mutant_job) => {
             let problem = runner.problem;
             Reply::MutantsSearched(Box::new(mutant_job.run(
@@ -118,17 +121,14 @@ fn perform(runner: &mut Runner, request: Request, channel: &mut os::Channel) -> 
         Job::Score(inputs) => Reply::Scored(Archive::of(&inputs, &runner.problem.graph, runner)),
         Job::Race(input) => Reply::Repeated(runner.race(&input)),
         Job::Repeat(input) => Reply::Repeated(runner.repeat(&input)),
-        Job::Observe { input, perturbation, on_new_thread } => {
-            runner.library.perturbation = perturbation;
-            let observed = if on_new_thread {
-                std::thread::scope(|scope| spawn(scope, || runner.observe(&input)).join())
-                    .unwrap_or_else(|_| os::exit_now(1))
-            } else {
-                runner.observe(&input)
-            };
-            runner.library.perturbation = 0;
-            Reply::Observed(observed)
+        Job::Observe(input) => Reply::Observed(runner.observe(&input)),
+        Job::Perturb { input, perturbations, uses_threads } => {
+            let (distinct, steps) = runner.perturb(&input, perturbations, uses_threads);
+            Reply::Perturbed(distinct, steps)
         }
+        Job::TraceLastCalls(inputs) => Reply::Traced(
+            inputs.iter().map(|input| runner.trace_last_call(input).unwrap_or_default()).collect(),
+        ),
     };
     Ok(if runner.is_poisoned {
         Reply::Poisoned(Box::new(runner.last_panic.clone()))

@@ -1,5 +1,6 @@
 //! Runs one input once or many times, and describes what it did.
 
+use std::ops::RangeInclusive;
 use std::sync::Barrier;
 use std::thread::{Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
@@ -32,6 +33,36 @@ impl Runner<'_> {
         Execution { run, ending, report, effects, steps }
     }
 
+    /// Runs an input once under each perturbation. Returns the distinct runs, and the steps of all.
+    pub fn perturb(
+        &mut self,
+        input: &[u128],
+        perturbations: RangeInclusive<u64>,
+        uses_threads: bool,
+    ) -> (Vec<Execution>, Vec<u64>) {
+        let mut distinct = Vec::<Execution>::new();
+        let mut steps = Vec::new();
+        for perturbation in perturbations {
+            let _ = self.count_a_call();
+            self.library.perturbation = perturbation;
+            let next = match uses_threads && perturbation % 2 == 1 {
+                true => std::thread::scope(|scope| spawn(scope, || self.observe(input)).join())
+                    .unwrap_or_else(|_| os::exit_now(1)),
+                false => self.observe(input),
+            };
+            steps.push(next.steps);
+            let is_same = |known: &Execution| {
+                (known.ending, known.effects, &known.report, &known.run.hits)
+                    == (next.ending, next.effects, &next.report, &next.run.hits)
+            };
+            if !distinct.iter().any(is_same) {
+                distinct.push(next);
+            }
+        }
+        self.library.perturbation = 0;
+        (distinct, steps)
+    }
+
     /// Repeats an input with other hash keys. Returns the runs that differ in some part in which
     /// all the earlier ones agreed.
     pub fn repeat(&mut self, input: &[u128]) -> Vec<Execution> {
@@ -59,15 +90,15 @@ impl Runner<'_> {
     }
 
     pub fn race(&self, input: &[u128]) -> Vec<Execution> {
-        let harness = self.harness();
         let start = Barrier::new(2);
         let repeat = || {
             let mut library = self.library.clone();
+            library.longest_wait = 0;
             let mut distinct = Vec::<Execution>::new();
             start.wait();
             let started = Instant::now();
             while distinct.len() < 2 && (distinct.is_empty() || started.elapsed() < RACE_TIME) {
-                let answer = library.call(harness, input, Mode::Observe);
+                let answer = library.call(self.target, input, Mode::Observe);
                 let ending = Ending::from(answer.status);
                 if !distinct
                     .iter()

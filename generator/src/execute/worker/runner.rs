@@ -23,7 +23,6 @@ pub const THREAD_STACK: usize = 8 * MAX_STACK;
 
 pub struct Runner<'a> {
     pub problem: &'a Problem,
-    pub harnesses: Vec<usize>,
     pub site_count: usize,
     pub library: Library,
     pub shared: &'static WorkerState,
@@ -54,8 +53,14 @@ impl Runner<'_> {
         Datum::decode(&mut &report[..]).filter(|_| ending == Ending::Returned)
     }
 
-    pub fn harness(&self) -> usize {
-        self.harnesses[self.target.0]
+    /// Runs an input, and traces only its call under test.
+    pub fn trace_last_call(&mut self, input: &[u128]) -> Result<Run, Stop> {
+        let mut run = Run::default();
+        self.count_a_call()?;
+        if self.would_run(input) {
+            self.call(input, Mode::LastCall, &mut run, None, None);
+        }
+        Ok(run)
     }
 
     /// Tells the supervisor that the job goes on, unless it has to end.
@@ -89,7 +94,7 @@ impl Runner<'_> {
         let shared = self.shared;
         shared.set_input(input);
         shared.in_call.store(true, Relaxed);
-        let answer = self.library.call(self.harnesses[self.target.0], input, mode);
+        let answer = self.library.call(self.target, input, mode);
         shared.in_call.store(false, Relaxed);
 
         run.hits.clear();

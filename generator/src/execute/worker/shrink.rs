@@ -1,7 +1,7 @@
 //! Makes an input read better, inside a worker, while it goes on meeting its goals.
 
 use sbst::abi::Datum;
-use sbst_search::{Examiner, FailureId, Goal, Stop, Value};
+use sbst_search::{BranchId, Examiner, FailureId, Goal, Stop, Value};
 
 use super::examiner::MutantTrial;
 use super::runner::Runner;
@@ -12,16 +12,20 @@ const ATTEMPT_COST: u64 = 20;
 /// A hang takes all its steps each time, and must still get enough attempts.
 const FAILURE_DISCOUNT: u64 = 3;
 
-pub fn shrink(
-    runner: &mut Runner,
-    input: Value,
-    goals: &[Goal],
-    failure: Option<FailureId>,
-) -> Value {
+/// What a smaller input must go on doing.
+#[derive(Clone, Copy)]
+pub struct Keeps<'a> {
+    pub goals: &'a [Goal],
+    /// The branches that the call under test must take itself.
+    pub in_call: &'a [BranchId],
+    pub failure: Option<FailureId>,
+}
+
+pub fn shrink(runner: &mut Runner, input: Value, keeps: Keeps) -> Value {
     let problem = runner.problem;
     let target = runner.target;
     let smallest = |runner: &mut Runner, input| {
-        let mut keeps = goal_check(runner, goals, failure);
+        let mut keeps = goal_check(runner, keeps);
         sbst_search::shrink(
             &problem.grammar,
             problem.targets[target.0].input,
@@ -31,9 +35,8 @@ pub fn shrink(
     };
     let shrunk = smallest(runner, input);
     let words = problem.encode(target, &shrunk);
-    let offers = failure.is_none().then(|| runner.paraphrases(&words)).flatten();
-    match offers.map(|offers| paraphrased(&words, &offers, &mut goal_check(runner, goals, failure)))
-    {
+    let offers = keeps.failure.is_none().then(|| runner.paraphrases(&words)).flatten();
+    match offers.map(|offers| paraphrased(&words, &offers, &mut goal_check(runner, keeps))) {
         Some(better) if better != words => smallest(runner, problem.decode(target, &better)),
         _ => shrunk,
     }
@@ -42,8 +45,7 @@ pub fn shrink(
 /// Tells whether an input meets the goals, and has the failure or the lack of one.
 fn goal_check<'r, 'a>(
     runner: &'r mut Runner<'a>,
-    goals: &'r [Goal],
-    failure: Option<FailureId>,
+    Keeps { goals, in_call, failure }: Keeps<'r>,
 ) -> impl FnMut(&[u128]) -> Result<bool, Stop> + use<'r, 'a> {
     let mut mutants: Vec<_> = goals.iter().filter_map(|goal| goal.mutant()).collect();
     mutants.retain(|mutant| !runner.spared.contains(mutant));
@@ -61,6 +63,12 @@ fn goal_check<'r, 'a>(
         let is_missed = |goal: &Goal| matches!(goal, Goal::Cover(branch) if covered.binary_search(branch).is_err());
         if trial.run.failure != failure || goals.iter().any(is_missed) {
             return Ok(false);
+        }
+        if !in_call.is_empty() {
+            let covered = trial.runner.trace_last_call(words)?.covered(graph);
+            if in_call.iter().any(|branch| covered.binary_search(branch).is_err()) {
+                return Ok(false);
+            }
         }
         for at in 0..mutants.len() {
             if !trial.kills(words, mutants[at])? {

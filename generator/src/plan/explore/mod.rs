@@ -3,7 +3,7 @@
 mod access;
 mod code;
 mod constants;
-mod contents;
+pub(super) mod contents;
 mod fields;
 mod gaps;
 mod key;

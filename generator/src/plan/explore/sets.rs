@@ -70,7 +70,7 @@ struct Context {
 impl Sets<'_> {
     pub fn of_arguments(&self, way: &Application) -> Vec<Set> {
         let rules = way.function().and_then(|function| self.planner.user_rules.of(function));
-        let set = |Argument { name, ty, recipe }: &Argument| {
+        let set = |Argument { name, ty, recipe, .. }: &Argument| {
             let context = Context {
                 is_bounded: rules.is_some_and(|rules| rules.bounds.contains_key(name)),
                 is_writable: !ty.any(|part| !is_writable(part)),

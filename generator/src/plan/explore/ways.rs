@@ -210,7 +210,7 @@ impl Ways<'_, '_> {
                 })),
                 _ => Recipe::OfType(type_recipe),
             };
-            call.variations[0].application.arguments.insert(at, Argument { name, recipe, ty });
+            call.variations[0].application.arguments.insert(at, Argument::new(&name, ty, recipe));
         }
         type_recipe
     }
@@ -263,8 +263,10 @@ impl Ways<'_, '_> {
         let result = ShapeFinder { catalogue, from }.shape(&form.output);
         let is_operator = form.is_operator;
         let result_type = self.builder.speller.exact(&form.output);
+        let output = form.output.clone();
         let application = self.builder.call(form, 0)?;
-        let variations = vec![Variation { application, is_operator, result, result_type }];
+        let variations =
+            vec![Variation { application, is_operator, result, result_type, output, kept: None }];
         let path = self.planner.path_of(function, from);
         self.plan.calls.push(Call { function, home: from.cloned(), path, variations });
         Ok(())

@@ -8,7 +8,7 @@ use crate::model::{Cell, Plot, Target};
 use crate::util::printable;
 
 pub fn plot_of(slice: &Slice, target: &Target, centre: &Value) -> Plot {
-    let arguments = &target.call.variation(centre).0.application.arguments;
+    let arguments = &target.variation(centre).0.application.arguments;
     let axes = slice.axes.iter().map(|axis| {
         let name = &arguments[axis.argument].name;
         (
