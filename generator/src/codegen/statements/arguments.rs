@@ -377,9 +377,15 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
         text
     }
 
-    /// Whether a value takes no statements after the one that makes it.
+    /// Whether a value can be written where it is used.
     fn is_one_expression(&self, recipe: &Recipe, value: &Value) -> bool {
-        !matches!(recipe, Recipe::OfType(id) if !split_steps(&self.recipes[*id], value).1.is_empty())
+        let Recipe::OfType(id) = recipe else { return true };
+        let type_recipe = &self.recipes[*id];
+        let (maker, _) = chosen(&type_recipe.makers, &value.items()[0]);
+        // The rest of a tuple lives to the end of its statement, and must be gone before the call.
+        let has_partner = type_recipe.ownership.shares_state
+            && maker.extraction.iter().any(|extract| matches!(extract, Extract::Field(_)));
+        !has_partner && split_steps(type_recipe, value).1.is_empty()
     }
 
     /// Puts a value in a new variable, and returns its name.
