@@ -50,5 +50,5 @@ fn annotations_choose_the_targets_and_bound_their_inputs() {
         .collect();
     assert_eq!(missed, ["true"; 5]);
     assert!(project.generated().contains("assert_eq!(first(-1), -1);"));
-    assert!(project.read("src/sbst_tests/lib_rs/private.rs").contains("assert!(private(7));"));
+    assert!(project.read("src/sbst_tests/lib_rs/crate_root.rs").contains("assert!(private(7));"));
 }

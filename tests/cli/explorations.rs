@@ -106,7 +106,7 @@ fn it_reports_what_is_unreachable_with_which_arguments_and_what_is_broken() {
     let run = explore(&project, "Door --invariant check --done is_jammed");
     assert_eq!(run.findings(), ["door::Door::enter invariant bug"]);
     assert_eq!(run.report["invariants"], json!([{"name": "check", "violations": 2}]));
-    assert!(project.read("src/sbst_tests/door/door_enter.rs").contains("door.check();"));
+    assert!(project.read("src/sbst_tests/door/door.rs").contains("door.check();"));
     assert!(project.cargo_test("") > 0);
 }
 

@@ -27,7 +27,7 @@ fn the_page_has_each_part_and_no_text_becomes_markup() {
         "<svg",
         "the closest input is",
         ", 255)",
-        "is_tag::is_tag_panics",
+        "crate_root::is_tag_panics",
     ] {
         assert!(page.contains(part), "no {part} in {page}");
     }

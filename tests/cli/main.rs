@@ -15,12 +15,14 @@ mod html_report;
 #[cfg(target_os = "linux")]
 mod interruptions;
 mod landscapes;
+mod layout;
 mod logging;
 mod mistakes;
 mod mutants;
 mod probes;
 mod project;
 mod projects;
+mod regroup;
 mod released;
 mod renames;
 mod reports;

@@ -95,14 +95,16 @@ impl Project {
         }
     }
 
-    /// The generated tests of the public API, as one text without the headers.
+    /// The generated tests of the public API, as one text without the headers and the fingerprints.
     pub fn generated(&self) -> String {
         let files = files_under(&self.path("tests/sbst_generated"))
             .into_iter()
             .filter(|(name, _)| name != "main.rs");
-        files
-            .map(|(name, text)| format!("// {name}\n{}\n", text.split_once("\n\n").unwrap().1))
-            .collect()
+        let code = |text: &str| {
+            let lines = text.split_once("\n\n").unwrap().1.split_inclusive('\n');
+            lines.filter(|line| !line.starts_with("// Fingerprints:")).collect::<String>()
+        };
+        files.map(|(name, text)| format!("// {name}\n{}\n", code(&text))).collect()
     }
 
     pub fn command(&self, program: &str) -> Command {

@@ -83,22 +83,22 @@ fn a_workspace_member_with_features_and_a_build_script() {
 #[test]
 fn a_file_that_sbst_did_not_write_or_that_was_edited_is_kept() {
     let own = "#[test]\nfn mine() {\n    assert_eq!(subject::classify(0, 0), \"other\");\n}\n";
-    let index = "// Mine.\nmod classify;\n";
+    let index = "// Mine.\nmod crate_root;\n";
     let project = Project::with_files(&[
         ("src/lib.rs", CLASSIFY),
-        ("tests/sbst_generated/classify.rs", own),
+        ("tests/sbst_generated/crate_root.rs", own),
         ("tests/sbst_generated/main.rs", index),
     ]);
     project.generate("--all");
     let edited = project
-        .read("tests/sbst_generated/classify_2.rs")
+        .read("tests/sbst_generated/crate_root_2.rs")
         .replace("classify_returns_target", "renamed");
-    project.write("tests/sbst_generated/classify_2.rs", &edited);
+    project.write("tests/sbst_generated/crate_root_2.rs", &edited);
     project.generate("--all");
 
-    assert_eq!(project.read("tests/sbst_generated/classify.rs"), own);
-    assert_eq!(project.read("tests/sbst_generated/classify_2.rs"), edited);
-    assert_eq!(project.read("tests/sbst_generated/main.rs"), format!("{index}mod classify_2;\n"));
+    assert_eq!(project.read("tests/sbst_generated/crate_root.rs"), own);
+    assert_eq!(project.read("tests/sbst_generated/crate_root_2.rs"), edited);
+    assert_eq!(project.read("tests/sbst_generated/main.rs"), format!("{index}mod crate_root_2;\n"));
 }
 
 #[test]

@@ -10,10 +10,10 @@ use crate::experiments::folders;
 use crate::project::{Project, files_under, repository};
 
 /// The stored tests, without the two ignored ones that reproduce bugs.
-const PASSING_TESTS: usize = 18;
+pub const PASSING_TESTS: usize = 18;
 
 /// A copy of the stored project, with the stored reports in its `reports` folder.
-fn stored_project() -> Project {
+pub fn stored_project() -> Project {
     let project = Project::with_files(&[]);
     let released = repository().join("tests/released");
     for (name, text) in files_under(&released.join("project")) {

@@ -29,7 +29,7 @@ fn a_function_a_module_a_type_and_a_method_are_followed() {
     let project = Project::library(SHOP);
     project.generate("--all");
     let tests = project.cargo_test("");
-    let file = "tests/sbst_generated/tax.rs";
+    let file = "tests/sbst_generated/crate_root.rs";
     project.edit(file, "(tax(50), 40);", "(tax(50), 40);\n    assert_eq!(subject::tax(7), 40);");
     for (old, new) in
         [("fn fee", "fn charge"), ("fn tax", "fn duty"), ("stock", "store"), ("Till", "Register")]
@@ -67,7 +67,8 @@ fn it_stops_where_it_cannot_tell_what_a_function_has_become() {
             .says("renamed or deleted");
         assert_eq!(project.files(), before);
     }
-    std::fs::remove_file(project.path("tests/sbst_generated/fee.rs")).unwrap();
+    let file = "tests/sbst_generated/crate_root.rs";
+    project.write(file, project.read(file).split_once("// Tests of `fee`:").unwrap().0);
     project.generate("--all").covers_everything();
 }
 

@@ -64,7 +64,7 @@ fn results_of_one_type_share_an_observer_and_keep_their_assertions() {
     ));
     project.generate("--all --evaluations 5000").covers_everything();
     assert_eq!(probed_text(&project).matches("__v.is_even()").count(), 1);
-    for file in ["times5", "total_double"] {
+    for file in ["crate_root", "total"] {
         let tests = project.read(&format!("tests/sbst_generated/{file}.rs"));
         assert!(tests.contains(".get(), "), "{tests}");
     }

@@ -48,7 +48,8 @@ fn code_that_keeps_state_in_its_worker_gives_the_same_files_for_any_jobs() {
 
 fn shardable() -> Project {
     let root = "mod inner; pub fn a(n: u8) -> bool { n > 3 } pub fn b(n: u8) -> bool { inner::c(n) && inner::d(n) }
-        pub fn silent() { let _ = std::fs::remove_file(\"nothing\"); } pub fn e(n: i8) -> bool { n < 0 }";
+        pub mod m { pub fn silent() { let _ = std::fs::remove_file(\"nothing\"); } }
+        pub struct T; impl T { pub fn e(n: i8) -> bool { n < 0 } }";
     let inner = "pub fn c(n: u8) -> bool { n != 7 } pub fn d(n: u8) -> bool { n != 8 }";
     let project = Project::with_files(&[("src/lib.rs", root), ("src/inner.rs", inner)]);
     project.write(

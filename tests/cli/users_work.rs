@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 use crate::project::{CLASSIFY, Project};
 
 const FEE: &str = "pub fn fee(n: u8) -> u8 {\n    if n > 10 { 1 } else { 2 }\n}\n";
-const FILE: &str = "tests/sbst_generated/fee.rs";
+const FILE: &str = "tests/sbst_generated/crate_root.rs";
 const INDEX: &str = "tests/sbst_generated/main.rs";
 
 #[test]
@@ -82,7 +82,7 @@ fn a_changed_signature_keeps_an_added_assertion_and_shows_what_it_records() {
 
 #[test]
 fn fresh_discards_only_what_sbst_wrote_however_it_is_laid_out() {
-    let project = Project::library(&format!("{FEE}pub fn gone() {{}}\n"));
+    let project = Project::library(&format!("{FEE}pub mod gone {{\n    pub fn gone() {{}}\n}}\n"));
     project.generate("--all");
     let first = project.files();
     project
@@ -122,13 +122,14 @@ fn fee_returns_1() {
     assert_eq!(fee(11), 1);
 }
 ";
-    let project = Project::with_files(&[("src/lib.rs", FEE), (FILE, old), (INDEX, "mod fee;\n")]);
+    let file = "tests/sbst_generated/fee.rs";
+    let project = Project::with_files(&[("src/lib.rs", FEE), (file, old), (INDEX, "mod fee;\n")]);
     project.generate("--all --fresh").covers_everything();
-    assert!(project.read(FILE).contains("assert_eq!(fee(11), 1);"));
+    assert_eq!(project.read(file), old);
     for [old, new] in [["{ 1 } else { 2 }", "{ 5 } else { 6 }"], ["{ 5 }", "{ 7 }"]] {
         project.edit("src/lib.rs", old, new);
         project.generate("--all --accept");
     }
-    insta::assert_snapshot!(project.read(FILE));
+    insta::assert_snapshot!(project.read(file));
     project.cargo("fmt --check").exits_with(0);
 }

@@ -16,7 +16,7 @@ pub fn is_local(postcode: &str) -> bool {
     postcode.starts_with(\"EH\")
 }
 ";
-const TESTS: &str = "tests/sbst_generated/postage.rs";
+const TESTS: &str = "tests/sbst_generated/crate_root.rs";
 
 #[test]
 fn a_users_week() {

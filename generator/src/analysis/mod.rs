@@ -8,7 +8,7 @@ mod statics;
 mod syntax;
 mod thread_settings;
 
-pub use catalogue::{Catalogue, Impl, TypeDefinition, Variant};
+pub use catalogue::{Catalogue, Impl, Subject, TraitMethods, TypeDefinition, Variant};
 pub use diff::{Diff, module_condition};
 pub use secrets::Secrets;
 pub use source::{

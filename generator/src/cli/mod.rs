@@ -6,6 +6,7 @@ mod explore;
 mod flags;
 mod landscape;
 mod list;
+mod regroup;
 mod sandbox;
 mod search;
 
@@ -38,6 +39,8 @@ enum Command {
     Explore(Box<explore::Arguments>),
     /// Show each function, its branch count, and why it would be skipped
     List(Box<list::Arguments>),
+    /// Move the tests that older versions wrote into a file for each module or type. This runs them
+    Regroup(Box<regroup::Arguments>),
     /// Compare algorithms over many seeds, with statistics
     Experiment(experiment::Arguments),
     /// Show why the branches of a function are easy or hard to search for. This runs your code
@@ -59,6 +62,7 @@ pub fn run() -> Result<ExitCode> {
         Command::Check(arguments) => search::check(&arguments),
         Command::Explore(arguments) => explore::run(&arguments),
         Command::List(arguments) => list::run(&arguments),
+        Command::Regroup(arguments) => regroup::run(&arguments),
         Command::Experiment(arguments) => experiment::run(&arguments),
         Command::Landscape(arguments) => landscape::run(&arguments),
         Command::Completions { shell } => completions(shell),

@@ -2,10 +2,10 @@
 
 use sbst_search::Goal;
 
-use super::names::Names;
+use super::names::{Names, numbered};
 use super::naming::{self, Condition, Effect, words};
 use super::statements::{Borrowed, arguments, body, width};
-use crate::model::{Target, TestCase};
+use crate::model::{Owner, Target, TestCase};
 use crate::util;
 
 /// Cases share a test only while its body stays this short.
@@ -82,16 +82,16 @@ pub fn tests(
             groups.iter().filter(|other| other.effect.kind == group.effect.kind).count() == 1;
         let is_free =
             |name: &String| !names.is_taken(name) && tests.iter().all(|(given, _)| given != name);
-        let name = proposals(target, &cases[group.members[0]], group, is_alone, names)
-            .into_iter()
-            .find(is_free);
+        let proposals = proposals(target, &cases[group.members[0]], group, is_alone, names);
+        let last = proposals.last().cloned().unwrap_or_default();
+        let name = proposals.into_iter().chain(numbered(&last)).find(is_free);
         tests.push((name.unwrap_or_default(), group.members.clone()));
     }
     tests.sort_by_key(|(_, members)| members[0]);
     tests
 }
 
-/// Names for a group, the best first. The last is like no other.
+/// Names for a group, the best first.
 fn proposals(
     target: &Target,
     first: &TestCase,
@@ -120,13 +120,13 @@ fn proposals(
         .filter(|_| group.members.len() == 1 && written.expressions.concat().len() < 24)
         .filter(|_| written.expressions.iter().all(|text| !text.contains(['(', '|'])));
     // With nothing to tell of the result, a name says what is checked.
-    let plain = match (exactly.as_str(), written.lent.first()) {
+    let result = match (exactly.as_str(), written.lent.first()) {
         ("", Some((variable, _))) => format!("updates_{}", variable.trim_start_matches("r#")),
         ("", None) if target.function.name == "fmt" => "writes_its_text".into(),
         ("", None) => naming::product(&target.function.output),
         (said, _) => said.into(),
     };
-    let plain = join(&[&function, &plain]);
+    let plain = join(&[&function, &result]);
 
     let mut proposals = Vec::from_iter((*is_telling && is_alone).then(|| plain.clone()));
     let fitting = conditions()
@@ -137,6 +137,8 @@ fn proposals(
     proposals.extend(values.filter(|_| !is_alone).map(|values| with(format!("for_{values}"))));
     proposals.push(plain.clone());
 
+    // Another `impl` may have a method of this name, whose tests are in the same file.
+    proposals.extend(implementation(target).map(|it| join(&[&function, &it, &result])));
     proposals.extend(conditions().map(|words| with(format!("when_{words}"))));
     proposals.extend(steps(&written.statements).map(|step| with(format!("after_{step}"))));
     let digest = util::stable_hash(body::call_text(target, &first.input));
@@ -145,6 +147,16 @@ fn proposals(
         format!("{plain}_for_input_{digest:x}"),
     ]);
     proposals
+}
+
+/// The words that tell a trait's method from those of its other `impl`s: `u8` for `From<u8>`, or
+/// else the type and the trait.
+fn implementation(target: &Target) -> Option<String> {
+    let Owner::TraitImpl { on, of } = &target.function.owner else { return None };
+    match of.arguments.first() {
+        Some(argument) => words::of_text(&argument.to_string()),
+        None => words::of_text(&format!("of {on} as {}", of.short())),
+    }
 }
 
 /// The methods and the constructors that prepare a call, from the last.

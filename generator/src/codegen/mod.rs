@@ -9,6 +9,6 @@ pub mod naming;
 pub mod render;
 pub mod statements;
 
-pub use names::{Dialect, Names, numbered};
+pub use names::{Dialect, Names, Needs, numbered, use_lines};
 pub use render::render;
 pub use statements::{call_lines, call_text, value_text, way_text};

@@ -22,6 +22,8 @@ pub struct Dialect {
     pub macros: BTreeSet<String>,
     /// Whether a format string may name a variable.
     pub captures_in_formats: bool,
+    /// The traits that only a test may import, because they could break the file's other tests.
+    pub ambiguous_traits: BTreeSet<String>,
     /// The names that the file already imports or declares.
     pub namespace: Namespace,
 }
@@ -37,19 +39,60 @@ pub fn numbered(name: &str) -> impl Iterator<Item = String> {
     (1..).map(move |n| if n == 1 { name.to_owned() } else { format!("{name}_{n}") })
 }
 
+/// The `use` lines for these paths. Names from one module share a line.
+pub fn use_lines<'p>(paths: impl IntoIterator<Item = &'p str>) -> String {
+    let mut modules: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for (module, name) in paths.into_iter().filter_map(|path| path.rsplit_once("::")) {
+        modules.entry(module).or_default().push(name);
+    }
+    let lines = modules.iter().map(|(module, names)| match &names[..] {
+        [only] => format!("use {module}::{only};\n"),
+        _ => format!("use {module}::{{{}}};\n", names.join(", ")),
+    });
+    lines.collect()
+}
+
+/// What some tests need at the top of their file.
+#[derive(Clone, Default)]
+pub struct Needs {
+    /// For each short name, the path that it is imported from.
+    pub imports: BTreeMap<String, String>,
+    /// Whether the file has to declare `std`, as in a `no_std` crate.
+    pub extern_std: bool,
+    /// The items of each type that the file declares.
+    pub helpers: BTreeMap<Helper, String>,
+}
+
+impl Needs {
+    pub fn extend(&mut self, other: &Self) {
+        self.imports.extend(other.imports.clone());
+        self.extern_std |= other.extern_std;
+        for (helper, items) in &other.helpers {
+            self.helpers.entry(*helper).or_insert_with(|| items.clone());
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Names<'a> {
     dialect: &'a Dialect,
-    /// For each short name, the path that it is imported from.
-    imports: BTreeMap<String, String>,
-    needs_std: bool,
-    /// The items of each type that the file declares.
-    helpers: BTreeMap<Helper, String>,
+    needs: Needs,
+    /// The paths that the test being written has to import for itself.
+    local_imports: BTreeSet<String>,
 }
 
 impl<'a> Names<'a> {
     pub fn new(dialect: &'a Dialect) -> Self {
-        Self { dialect, imports: BTreeMap::new(), needs_std: false, helpers: BTreeMap::new() }
+        Self { dialect, needs: Needs::default(), local_imports: BTreeSet::new() }
+    }
+
+    pub fn into_needs(self) -> Needs {
+        self.needs
+    }
+
+    /// The paths to import inside a test, for the code that was written since the last call.
+    pub fn take_local_imports(&mut self) -> BTreeSet<String> {
+        std::mem::take(&mut self.local_imports)
     }
 
     pub fn captures_in_formats(&self) -> bool {
@@ -104,7 +147,7 @@ impl<'a> Names<'a> {
         let short = path.rsplit("::").next().unwrap_or(path);
         if self.dialect.is_no_std {
             let long = self.std(path);
-            self.imports.insert(short.into(), long);
+            self.needs.imports.insert(short.into(), long);
         }
         short
     }
@@ -126,8 +169,9 @@ impl<'a> Names<'a> {
     fn import(&mut self, short: &str, long: &str) -> bool {
         let Namespace { imports, items } = &self.dialect.namespace;
         !items.contains(short)
+            && !self.dialect.ambiguous_traits.contains(short)
             && imports.get(short).is_none_or(|known| known == long)
-            && self.imports.entry(short.into()).or_insert_with(|| long.into()) == long
+            && self.needs.imports.entry(short.into()).or_insert_with(|| long.into()) == long
     }
 
     pub fn import_own_trait(&mut self, path: &ItemPath) {
@@ -143,14 +187,17 @@ impl<'a> Names<'a> {
     }
 
     fn import_trait(&mut self, long: &str) {
-        if !self.import(long.rsplit("::").next().unwrap_or(long), long) {
+        let short = long.rsplit("::").next().unwrap_or(long);
+        if self.dialect.ambiguous_traits.contains(short) {
+            self.local_imports.insert(format!("{long} as _"));
+        } else if !self.import(short, long) {
             self.import(long, &format!("{long} as _"));
         }
     }
 
     /// A path within `std`.
     pub fn std(&mut self, path: &str) -> String {
-        self.needs_std = true;
+        self.needs.extern_std |= self.dialect.is_no_std;
         if self.dialect.is_no_std {
             format!("self::std::{path}")
         } else {
@@ -173,43 +220,26 @@ impl<'a> Names<'a> {
 
     /// Adds a helper's items to the file, and returns its name.
     pub fn declare(&mut self, helper: Helper, items: &str) -> &'static str {
-        self.helpers.insert(helper, format!("\n/// {}\n{items}\n", helpers::purpose(helper)));
+        self.needs.helpers.insert(helper, format!("\n/// {}\n{items}\n", helpers::purpose(helper)));
         helper.name()
     }
 
-    /// Takes the first name from `base` that is neither imported nor `taken`.
+    /// Takes the first name from `base` that is not `taken`. It may hide an import that only the
+    /// tests of other functions need.
     pub fn variable(&self, base: &str, taken: &mut Vec<String>) -> String {
-        let is_free = |name: &String| !taken.contains(name) && !self.is_taken(name);
+        let is_free = |name: &String| {
+            !taken.contains(name)
+                && !self.needs.imports.contains_key(name)
+                && !self.dialect.namespace.items.contains(name)
+        };
         let name = numbered(base).find(is_free).unwrap_or_default();
         taken.push(name.clone());
         ItemPath::identifier(&name)
     }
 
     pub fn is_taken(&self, name: &str) -> bool {
-        self.imports.contains_key(name)
+        self.needs.imports.contains_key(name)
             || self.dialect.namespace.imports.contains_key(name)
             || self.dialect.namespace.items.contains(name)
-    }
-
-    /// The `use` lines, and then the helpers' items. Names from one module share a line. Whatever
-    /// is in `present` is left out.
-    pub fn preamble(&self, present: &Namespace) -> [String; 2] {
-        let mut modules: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-        let imports = self
-            .imports
-            .values()
-            .filter(|path| !present.imports.values().any(|known| known == *path));
-        for (module, name) in imports.filter_map(|path| path.rsplit_once("::")) {
-            modules.entry(module).or_default().push(name);
-        }
-        let lines = modules.iter().map(|(module, names)| match &names[..] {
-            [only] => format!("use {module}::{only};\n"),
-            _ => format!("use {module}::{{{}}};\n", names.join(", ")),
-        });
-        let needs_std = self.needs_std && self.dialect.is_no_std && !present.items.contains("std");
-        let std = needs_std.then(|| "extern crate std;\n\n".to_owned());
-        let helpers =
-            self.helpers.iter().filter(|(helper, _)| !present.items.contains(helper.name()));
-        [std.into_iter().chain(lines).collect(), helpers.map(|(_, items)| items.as_str()).collect()]
     }
 }

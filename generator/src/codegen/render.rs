@@ -1,31 +1,31 @@
-//! Writes the cases of one function as the body of a Rust file.
+//! Writes the cases of one function as tests.
 
 use std::collections::BTreeSet;
 
-use super::names::{Dialect, Names};
+use super::names::{Dialect, Names, Needs, use_lines};
 use super::statements::body;
 use super::{grouping, literal};
-use crate::analysis::Namespace;
 use crate::model::{CHILD_VARIABLE, Intent, LIKELY_BUG, Target, TestCase};
 
 const LONGEST_EXPECTED_MESSAGE: usize = 80;
 
+#[derive(Clone)]
 pub struct Rendered {
-    /// The tests as a file of their own.
-    pub alone: String,
-    /// The imports that the file of the dialect lacks.
-    pub imports: String,
-    /// The helpers and tests to add at the end of the dialect's file.
-    pub items: String,
+    /// The tests, each after a blank line.
+    pub code: String,
+    pub needs: Needs,
     /// The name of each case's test.
     pub test_names: Vec<String>,
+    /// The name and the statements of each test.
+    pub tests: Vec<(String, Vec<String>)>,
 }
 
 pub fn render(target: &Target, cases: &[TestCase], dialect: &Dialect) -> Rendered {
     let mut names = Names::new(dialect);
-    let bodies: Vec<_> =
-        cases.iter().map(|case| body::statements(target, case, &mut names)).collect();
-    let mut tests = String::new();
+    let write = |case| (body::statements(target, case, &mut names), names.take_local_imports());
+    let (bodies, local_imports): (Vec<_>, Vec<_>) = cases.iter().map(write).unzip();
+    let mut code = String::new();
+    let mut tests = Vec::new();
     let mut test_names = vec![String::new(); cases.len()];
     for (name, members) in grouping::tests(target, cases, &bodies, &names) {
         let indented = |at: &usize| {
@@ -33,8 +33,12 @@ pub fn render(target: &Target, cases: &[TestCase], dialect: &Dialect) -> Rendere
         };
         let gap = if members.iter().all(|&at| bodies[at].len() == 1) { "" } else { "\n" };
         let apart = cases[members[0]].runs_apart.then(|| run_apart(&mut names));
-        let body =
-            apart.unwrap_or_default() + &members.iter().map(indented).collect::<Vec<_>>().join(gap);
+        let imports: BTreeSet<_> =
+            members.iter().flat_map(|&at| &local_imports[at]).map(String::as_str).collect();
+        let imports: String = use_lines(imports).lines().map(|it| format!("    {it}\n")).collect();
+        let body = imports
+            + &apart.unwrap_or_default()
+            + &members.iter().map(indented).collect::<Vec<_>>().join(gap);
         let lints: BTreeSet<_> =
             members.iter().flat_map(|&at| &cases[at].lints).map(String::as_str).collect();
         let allow = if lints.is_empty() {
@@ -42,19 +46,15 @@ pub fn render(target: &Target, cases: &[TestCase], dialect: &Dialect) -> Rendere
         } else {
             format!("#[allow({})]\n", Vec::from_iter(lints).join(", "))
         };
-        tests += &format!(
+        code += &format!(
             "\n#[test]\n{}{allow}fn {name}() {{\n{body}}}\n",
             attributes(&cases[members[0]])
         );
         members.iter().for_each(|&at| test_names[at].clone_from(&name));
+        let statements = members.iter().flat_map(|&at| &bodies[at]);
+        tests.push((name, statements.filter(|it| !it.starts_with("//")).cloned().collect()));
     }
-    let [imports, helpers] = names.preamble(&dialect.namespace);
-    Rendered {
-        alone: names.preamble(&Namespace::default()).concat() + &tests,
-        imports,
-        items: helpers + &tests,
-        test_names,
-    }
+    Rendered { code, needs: names.into_needs(), test_names, tests }
 }
 
 /// The start of a test that runs itself again in a process of its own.
@@ -118,8 +118,9 @@ mod tests {
     use crate::model::{Failure, FailureKind, Observed, Outcome, Recipe, Referent, ResultShape};
 
     fn file(fixture: &Fixture, cases: &[TestCase]) -> String {
-        render(&fixture.target(), cases, &Dialect { root: "demo".into(), ..Dialect::default() })
-            .alone
+        let dialect = Dialect { root: "demo".into(), ..Dialect::default() };
+        let Rendered { code, needs, .. } = render(&fixture.target(), cases, &dialect);
+        use_lines(needs.imports.values().map(String::as_str)) + &code
     }
 
     fn panicking(intent: Intent, message: &str) -> TestCase {
@@ -245,7 +246,7 @@ mod tests {
         let mut dialect = Dialect { root: "demo".into(), ..Dialect::default() };
         dialect.namespace.items.insert("is_big".into());
         let rendered = render(&fixture.target(), &[returning(10, Observed::Bool(true))], &dialect);
-        assert_eq!(rendered.imports, "");
-        assert!(rendered.items.contains("assert!(demo::is_big(10));"), "{}", rendered.items);
+        assert!(rendered.needs.imports.is_empty());
+        assert!(rendered.code.contains("assert!(demo::is_big(10));"), "{}", rendered.code);
     }
 }

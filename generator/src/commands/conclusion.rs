@@ -47,7 +47,7 @@ pub fn refuse_regressions(outcome: &RunOutcome, policy: Policy) -> Result<()> {
         let file = gone.file.display();
         return Err(Exit::Regressions.because(
             format!("sbst cannot tell whether `{}` was renamed or deleted, so nothing was written", gone.function),
-            format!("to compare the old values with the new ones, put the new name in {file}; to do without them, delete that file"),
+            format!("to compare the old values with the new ones, put the new name in its tests in {file}; to do without them, delete those tests"),
         ));
     }
     Err(Exit::Regressions.because(

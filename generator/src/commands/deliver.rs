@@ -35,10 +35,7 @@ impl Delivery<'_> {
         scope: &Scope,
         Generation { outcome, changes }: &Generation,
     ) -> Result<()> {
-        match self.is_dry_run {
-            true => print(|out| changes.iter().try_for_each(|change| show_change(out, change)))?,
-            false => write(changes, project)?,
-        }
+        write_or_show(changes, project, self.is_dry_run)?;
         self.outputs.write_reports(outcome, project)?;
         conclusion::refuse_regressions(outcome, scope.policy)?;
         let show = |out: &mut dyn Write| {
@@ -59,7 +56,11 @@ impl Delivery<'_> {
     }
 }
 
-fn write(changes: &[FileChange], project: &Project) -> Result<()> {
+/// Makes the changes, or in a dry run prints them.
+pub fn write_or_show(changes: &[FileChange], project: &Project, is_dry_run: bool) -> Result<()> {
+    if is_dry_run {
+        return print(|out| changes.iter().try_for_each(|change| show_change(out, change)));
+    }
     let _turn = project.lock_for_writing()?;
     let folder = project.backup_folder();
     let replaced = files::back_up(changes, &project.root, &folder)?;

@@ -10,6 +10,7 @@ pub mod landscape;
 pub mod list;
 mod outputs;
 mod print;
+pub mod regroup;
 mod report_files;
 mod tested_crate;
 

@@ -1,19 +1,21 @@
-//! Compiles a crate's generated tests, and replaces their text.
+//! Compiles and runs a crate's generated tests, and replaces their text.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::edit;
-use super::generated::{GeneratedFile, GeneratedFiles, index};
-use crate::analysis::Outline;
-use crate::model::RunSetup;
+use super::generated::{Contents, GeneratedFiles, index};
+use crate::execute::{Ran, TestProgram};
+use crate::model::{Failure, FailureKind, RunSetup};
 use crate::project::{
-    self, BuildVariant, Invocation, Project, Revisions, TEST_MODULE, TEST_TARGET, Tests, Unit,
-    rustfmt,
+    self, BuildVariant, Invocation, Project, Revisions, TEST_TARGET, Tests, Unit, rustfmt,
 };
 use crate::util;
+
+/// A test that is merely slow must not be taken for a regression.
+const PATIENCE: u32 = 3;
 
 /// The crate whose tests are run, and how.
 #[derive(Clone, Copy)]
@@ -46,32 +48,66 @@ impl RegressionCheck<'_> {
             .collect()
     }
 
-    /// Discards what sbst wrote in the files that `is_picked`. Returns a note on each that stays.
+    /// Runs these tests, and returns those that fail even in a process of their own.
+    pub fn failures<'t>(
+        &self,
+        built: &TestProgram,
+        paths: Vec<&'t str>,
+    ) -> Result<Vec<(&'t str, Failure)>> {
+        let mut failures = Vec::new();
+        if paths.is_empty() || built.pass(&paths, |_| ())? {
+            return Ok(failures);
+        }
+        let run = |(): &mut (), path| (path, built.alone(path, PATIENCE));
+        for (path, ran) in util::in_parallel(&mut vec![(); self.jobs], paths, run) {
+            let failure = match ran?.0 {
+                Ran::Passed => continue,
+                Ran::Failed(failure) => failure,
+                Ran::Refused => Failure {
+                    message: Some("it tries something that the sandbox forbids".into()),
+                    ..Failure::of(FailureKind::Crash)
+                },
+            };
+            failures.push((path, failure));
+        }
+        Ok(failures)
+    }
+
+    /// Discards what sbst wrote for the functions that `is_picked`. Returns a note on each file in
+    /// which they still have tests.
     pub fn start_afresh(
         &self,
         generated: &mut GeneratedFiles,
-        is_picked: impl Fn(&GeneratedFile) -> bool,
+        is_picked: impl Fn(&str) -> bool,
     ) -> Result<Vec<String>> {
-        let picked = generated.files.iter().filter(|(_, file)| is_picked(file));
-        let texts = picked.map(|(path, GeneratedFile { original, .. })| {
-            let rest =
-                edit::revise(original, edit::remove_generated_tests(original), Default::default());
-            (path.clone(), [original.clone(), rest])
-        });
-        let texts: BTreeMap<_, _> = texts.collect();
-        let paths: Vec<_> = texts.keys().cloned().collect();
+        let mut texts = BTreeMap::new();
+        let mut notes = Vec::new();
+        for (path, file) in &generated.files {
+            let contents = Contents::of(&file.original);
+            let mut picked: Vec<_> = contents.sections.iter().collect();
+            picked.retain(|section| section.function.as_deref().is_some_and(&is_picked));
+            if picked.is_empty() || !contents.has_gate_of(self.unit) {
+                continue;
+            }
+            let removals = picked.iter().flat_map(|it| edit::remove_generated_tests(&contents, it));
+            let removals: Vec<_> = removals.collect();
+            let tests: usize = picked.iter().map(|it| contents.tests_in(it).len()).sum();
+            if tests > removals.len() {
+                notes.push(format!(
+                    "{} keeps {} that you may have written or edited; delete any that --fresh should replace",
+                    util::shown_path(path).display(),
+                    util::counted(tests - removals.len(), "test")
+                ));
+            }
+            let functions = picked.iter().filter_map(|section| section.function.clone());
+            generated.restarted.insert(path.clone(), functions.collect());
+            // Even a section that loses no test is tidied, so that an empty one goes.
+            let sections = picked.iter().map(|it| (contents.position(it.heading.start), [].into()));
+            let rest = edit::revise(&contents, removals, sections.collect());
+            texts.insert(path.clone(), [contents.text, rest]);
+        }
         self.replace(generated, texts)?;
-        generated.restarted =
-            paths.into_iter().filter(|path| generated.text(path).is_some()).collect();
-        let note = |path: &PathBuf| {
-            let tests = Outline::of(&generated.text(path)?)?.tests.len();
-            (tests > 0).then(|| format!(
-                "{} keeps {} that you may have written or edited; delete any that --fresh should replace",
-                util::shown_path(path).display(),
-                util::counted(tests, "test")
-            ))
-        };
-        Ok(generated.restarted.iter().filter_map(note).collect())
+        Ok(notes)
     }
 
     /// Gives each file the second of its texts, or drops it if that has no test and nothing of the user's.
@@ -81,8 +117,8 @@ impl RegressionCheck<'_> {
         texts: BTreeMap<PathBuf, [String; 2]>,
     ) -> Result<()> {
         let is_spent = |text: &str| {
-            Outline::of(text).is_some_and(|outline| outline.tests.is_empty())
-                && edit::is_all_generated(text)
+            let contents = Contents::of(text);
+            contents.outline.tests.is_empty() && edit::is_all_generated(&contents)
         };
         let (spent, texts): (BTreeMap<_, _>, _) =
             texts.into_iter().partition(|(_, [_, new])| is_spent(new));
@@ -108,43 +144,17 @@ impl RegressionCheck<'_> {
     }
 
     /// The files as they will be, but for those of other shards, which may not be there yet.
-    pub(super) fn revisions(&self, generated: &GeneratedFiles, program: &Invocation) -> Revisions {
+    pub fn revisions(&self, generated: &GeneratedFiles, program: &Invocation) -> Revisions {
         let mut revisions = generated.revisions.clone();
         let index = project::api_index(self.unit);
+        let inputs: BTreeSet<_> = program.inputs.iter().map(|it| util::normalise(it)).collect();
         let is_missing = |module: &str| {
             let file = index.with_file_name(format!("{module}.rs"));
-            file.exists() && !program.inputs.iter().any(|input| util::normalise(input) == file)
+            file.exists() && !inputs.contains(&file)
         };
         let declared = index::with_modules(&generated.index_with(&index, &[], ""), &[], is_missing);
         revisions.insert(index, Some(declared));
-        revisions.extend(generated.foreign.iter().map(|path| (path.clone(), Some(String::new()))));
+        revisions.extend(generated.foreign.keys().map(|path| (path.clone(), Some(String::new()))));
         revisions
     }
-}
-
-/// The generated file that has the test with this path, and the test's name.
-pub(super) fn locate<'s, 't>(
-    generated: &'s GeneratedFiles,
-    test: &'t str,
-    program: &Invocation,
-) -> Option<(&'s Path, &'t str)> {
-    let (modules, name) = test.rsplit_once("::")?;
-    let (folder, module) = match modules.rsplit_once(&format!("{TEST_MODULE}::")) {
-        Some(("", module)) => {
-            (index::file_name(&format!("{}_rs", program.root.file_stem()?.to_str()?)), module)
-        }
-        Some((home, module)) => (index::file_name(home), module),
-        None if program.crate_name() == TEST_TARGET => (TEST_TARGET.into(), modules),
-        None => return None,
-    };
-    let ending = Path::new(&folder).join(format!("{module}.rs"));
-    // A module that was renamed keeps the folder of its old name.
-    let is_moved = |path: &&PathBuf| {
-        folder != TEST_TARGET
-            && path.ends_with(format!("{module}.rs"))
-            && path.iter().any(|part| part == TEST_MODULE)
-            && generated.text(path).is_some_and(|text| text.contains(&format!("fn {name}(")))
-    };
-    let paths = || generated.files.keys();
-    Some((paths().find(|path| path.ends_with(&ending)).or_else(|| paths().find(is_moved))?, name))
 }

@@ -1,5 +1,7 @@
 //! Adds up what the existing tests do, so that the search writes no test for it again.
 
+use std::collections::BTreeMap;
+
 use sbst_search::TargetId;
 
 use super::generated::GeneratedFiles;
@@ -12,15 +14,17 @@ use crate::model::{ExistingCoverage, ExistingFailure, Inventory, Target};
 pub fn existing_coverage(
     probed: &ProbedCrate,
     targets: &[Target],
-    generated: &GeneratedFiles,
     traced: &[TracedTest],
     counts_all_tests: bool,
 ) -> ExistingCoverage {
     let Inventory { graph, entries, .. } = &probed.inventory;
-    let target_of = |test: &TracedTest| {
-        let label = &generated.files.get(test.file.as_ref()?)?.label;
-        targets.iter().position(|target| target.has_label(label)).map(TargetId)
-    };
+    let mut labelled = BTreeMap::new();
+    let mut entered = BTreeMap::new();
+    for (at, target) in targets.iter().enumerate() {
+        labelled.entry(target.label()).or_insert(TargetId(at));
+        entered.extend(target.entry.probes.first().map(|&own| (graph.entry(own), TargetId(at))));
+    }
+    let target_of = |test: &TracedTest| labelled.get(test.function.as_ref()?).copied();
     // A reproduction that passes now shows nothing any more.
     let shows_a_failure =
         |test: &&TracedTest| if test.passes { test.panic.is_some() } else { test.reason.is_some() };
@@ -31,12 +35,10 @@ pub fn existing_coverage(
         reason: test.reason.clone(),
     });
     // A test that was moved to another file is still known by its name.
-    let is_about = |test: &TracedTest, target: &Target| {
-        target.entry.probes.first().is_some_and(|&own| test.covered.contains(&graph.entry(own)))
-            && test.path.contains(&format!("::{}_", target.function.name))
-    };
-    let all = (0..targets.len()).map(TargetId);
-    let moved = all.clone().filter(|id| traced.iter().any(|test| is_about(test, &targets[id.0])));
+    let moved = traced.iter().flat_map(|test| {
+        let called = test.covered.iter().filter_map(|branch| entered.get(branch).copied());
+        called.filter(|id| test.path.contains(&format!("::{}_", targets[id.0].function.name)))
+    });
     let unchanged = entries.iter().filter(|entry| !probed.is_in_focus(entry));
     ExistingCoverage {
         covered: traced.iter().flat_map(|test| test.covered.iter().copied()).collect(),
@@ -46,7 +48,7 @@ pub fn existing_coverage(
             .flat_map(|&function| graph.goals(function))
             .collect(),
         served: match counts_all_tests {
-            true => all.collect(),
+            true => (0..targets.len()).map(TargetId).collect(),
             false => traced.iter().filter_map(target_of).chain(moved).collect(),
         },
         failures: failures.collect(),

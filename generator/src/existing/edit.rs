@@ -2,45 +2,55 @@
 
 use std::ops::Range;
 
-use super::generated::{Authorship, Fingerprints, authorship, header};
-use crate::analysis::{Import, Leaf, Outline};
+use super::generated::{Contents, Listings, Section, header};
+use crate::analysis::{Import, Leaf};
 use crate::model::{Helper, Remedy};
-use crate::util::line_ending;
-
-/// Replaces a range of the text.
-pub type Edit = (Range<usize>, String);
-
-/// An edit inside an earlier or a wider one is dropped.
-pub fn apply(text: &str, mut edits: Vec<Edit>) -> String {
-    edits.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
-    let mut edited = String::new();
-    let mut copied = 0;
-    for (range, new) in edits {
-        if range.start >= copied {
-            edited += &text[copied..range.start];
-            edited += &new;
-            copied = range.end;
-        }
-    }
-    edited + &text[copied..]
-}
+use crate::util::{Edit, apply_edits, line_ending};
 
 /// A part of the text, with the edits that are inside it.
 pub fn apply_within(text: &str, part: &Range<usize>, edits: &[Edit]) -> String {
     let inside = edits.iter().filter(|(at, _)| part.start <= at.start && at.end <= part.end);
     let moved = inside.map(|(at, new)| (at.start - part.start..at.end - part.start, new.clone()));
-    apply(&text[part.clone()], moved.collect())
+    apply_edits(&text[part.clone()], moved.collect())
 }
 
-/// Applies edits and updates the fingerprints. A test that was sbst's stays so, and the `added`
-/// fingerprints are listed too.
-pub fn revise(text: &str, edits: Vec<Edit>, mut added: Fingerprints) -> String {
-    let authorship = Authorship::of(text);
-    for test in Outline::of(text).unwrap_or_default().tests {
-        added.extend(authorship.inherited(&test, &apply_within(text, &test.extent, &edits)));
+/// Applies edits, and updates the fingerprints of the sections that they are in. A test that was
+/// sbst's stays so, and the `added` fingerprints are listed too.
+pub fn revise(contents: &Contents, mut edits: Vec<Edit>, mut added: Listings) -> String {
+    let Contents { text, outline, .. } = contents;
+    edits.sort_by_key(|(at, _)| at.start);
+    added.entry(0).or_default();
+    for (at, _) in &edits {
+        added.entry(contents.position(at.end.saturating_sub(1))).or_default();
     }
-    let new = apply(text, edits);
-    authorship::relisted(&apply(&new, remove_idle_helpers(&new)), added)
+    for test in &outline.tests {
+        let count_before = |offset| edits.partition_point(|(at, _)| at.start < offset);
+        let own = &edits[count_before(test.extent.start)..count_before(test.extent.end)];
+        if !own.is_empty() {
+            let new = contents.inherited(test, &apply_within(text, &test.extent, own));
+            added.entry(contents.position(test.extent.start)).or_default().extend(new);
+        }
+    }
+    let mut new = Contents::of(apply_edits(text, edits));
+    let idle = remove_idle_helpers(&new);
+    if !idle.is_empty() {
+        new = Contents::of(apply_edits(&new.text, idle));
+    }
+    let mut edits = new.relist(&added);
+    let edited = added.keys().filter_map(|&at| new.sections.get(at).filter(|_| at > 0));
+    edits.extend(edited.filter_map(|section| remove_if_empty(&new, section)));
+    apply_edits(&new.text, edits)
+}
+
+/// Removes a marker that has nothing left below it.
+fn remove_if_empty(contents: &Contents, section: &Section) -> Option<Edit> {
+    let code = contents.text[section.extent.clone()].trim_end();
+    let start = section.extent.start;
+    has_only_headings(code).then(|| remove_item(&contents.text, &(start..start + code.len())))
+}
+
+fn has_only_headings(text: &str) -> bool {
+    text.lines().all(|line| line.trim().is_empty() || header::is_own_line(line))
 }
 
 /// Removes an item, with the space before it.
@@ -98,44 +108,37 @@ pub fn comment_out_leaves(text: &str, import: &Import, leaves: &[&Leaf]) -> Edit
 }
 
 /// Removes the types that sbst declared for tests that are gone.
-fn remove_idle_helpers(text: &str) -> Vec<Edit> {
-    let authorship = Authorship::of(text);
-    let outline = Outline::of(text).unwrap_or_default();
+fn remove_idle_helpers(contents: &Contents) -> Vec<Edit> {
+    let Contents { text, outline, .. } = contents;
     let mut edits = Vec::new();
     for name in Helper::ALL.map(Helper::name) {
         let items = outline
             .other_items
             .iter()
-            .filter(|&item| text[item.clone()].contains(name) && authorship.wrote_item(item));
+            .filter(|&item| text[item.clone()].contains(name) && contents.wrote_item(item));
         let removals: Vec<_> = items.map(|item| remove_item(text, item)).collect();
-        if !apply(text, removals.clone()).contains(name) {
+        if !apply_edits(text, removals.clone()).contains(name) {
             edits.extend(removals);
         }
     }
     edits
 }
 
-pub fn remove_generated_tests(text: &str) -> Vec<Edit> {
-    let authorship = Authorship::of(text);
-    let outline = Outline::of(text).unwrap_or_default();
-    let tests = outline.tests.iter().filter(|test| authorship.wrote_test(test));
-    tests.map(|test| remove_item(text, &test.extent)).collect()
+pub fn remove_generated_tests(contents: &Contents, section: &Section) -> Vec<Edit> {
+    let tests = contents.tests_in(section).iter().filter(|test| contents.wrote_test(test));
+    tests.map(|test| remove_item(&contents.text, &test.extent)).collect()
 }
 
-/// Whether nothing but the header is left of a file without what sbst wrote.
-pub fn is_all_generated(text: &str) -> bool {
-    let authorship = Authorship::of(text);
-    let outline = Outline::of(text).unwrap_or_default();
-    let imports = outline
-        .imports
-        .iter()
-        .filter(|import| import.leaves.iter().all(|leaf| authorship.wrote_import(import, leaf)));
+/// Whether nothing but the header and the markers is left of a file without what sbst wrote.
+pub fn is_all_generated(contents: &Contents) -> bool {
+    let Contents { text, outline, sections, .. } = contents;
+    let imports =
+        outline.imports.iter().filter(|import| contents.wrote_import(import, &import.leaves));
     let items = outline.attributes.iter().chain(&outline.other_items);
-    let own =
-        items.filter(|item| authorship.wrote_item(item)).chain(imports.map(|one| &one.extent));
-    let mut edits = remove_generated_tests(text);
-    edits.extend(own.map(|extent| (extent.clone(), String::new())));
-    apply(text, edits).lines().all(|line| line.trim().is_empty() || header::is_own_line(line))
+    let own = items.filter(|item| contents.wrote_item(item)).chain(imports.map(|one| &one.extent));
+    let tests = sections.iter().flat_map(|section| remove_generated_tests(contents, section));
+    let edits = tests.chain(own.map(|extent| (extent.clone(), String::new())));
+    has_only_headings(&apply_edits(text, edits.collect()))
 }
 
 /// Takes an item out of the build. `features` is the `cfg` predicate of that build.
@@ -153,8 +156,23 @@ fn one_name_goes_from_an_import_or_the_whole_line() {
     let text = "use a::{b::C, D, E};\nuse f::G;\nuse gone::{H, I};\nfn t() {}\n";
     let places = ["C", "E", "f::G", "gone"]
         .map(|name| text.find(name).map(|at| at..at + name.len()).unwrap());
-    let imports = Outline::of(text).unwrap().imports;
+    let imports = Contents::of(text).outline.imports;
     let edits =
         imports.iter().flat_map(|one| remove_leaves(text, one, &touched_leaves(one, &places)));
-    assert_eq!(apply(text, edits.collect()), "use a::{ D,};\nfn t() {}\n");
+    assert_eq!(apply_edits(text, edits.collect()), "use a::{ D,};\nfn t() {}\n");
+}
+
+#[test]
+fn a_marker_goes_with_its_last_test_and_no_other_section_changes() {
+    let section = |name: &str| format!("\n// Tests of `{name}`:\n\n#[test]\nfn {name}_1() {{}}\n");
+    let file = |names: &[&str]| {
+        let body: String = names.iter().map(|name| section(name)).collect();
+        Contents::of(header::with_header("crate", &body)).with_everything_listed()
+    };
+    let contents = Contents::of(file(&["a", "b", "c"]));
+    for (gone, rest) in [(&[1][..], &["b", "c"][..]), (&[2, 3], &["a"]), (&[1, 2], &["c"])] {
+        let edits =
+            gone.iter().flat_map(|&at| remove_generated_tests(&contents, &contents.sections[at]));
+        assert_eq!(revise(&contents, edits.collect(), Listings::new()), file(rest));
+    }
 }

@@ -5,14 +5,16 @@ mod audit;
 mod check;
 mod coverage;
 mod disclose;
-mod edit;
+pub mod edit;
 pub mod generated;
+mod locate;
 mod rename;
 mod trace;
 mod update;
 
 pub use check::RegressionCheck;
 pub use coverage::{ExistingTests, existing_coverage};
-pub use generated::{GeneratedFile, GeneratedFiles, file_name, gate, has_gate_of};
+pub use generated::{Contents, GeneratedFile, GeneratedFiles, Subjects, gate};
+pub use locate::Locator;
 pub use rename::Successors;
 pub use trace::{TracedTest, Tracer};

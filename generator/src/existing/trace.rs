@@ -7,9 +7,9 @@ use anyhow::{Result, anyhow};
 use sbst::abi::{Datum, TRACE_MARK};
 use sbst_search::{BranchId, MutantId, SiteId};
 
-use super::check::{RegressionCheck, locate};
-use super::generated::GeneratedFiles;
-use crate::analysis::Outline;
+use super::check::RegressionCheck;
+use super::generated::{Contents, GeneratedFiles};
+use super::locate::Locator;
 use crate::execute::{self, Ran, TestProgram};
 use crate::instrument::Build;
 use crate::model::{Failure, FailureKind, Inventory, LIKELY_BUG, Place};
@@ -25,6 +25,8 @@ pub struct TracedTest {
     pub path: String,
     /// The test's file, if sbst generated that.
     pub file: Option<PathBuf>,
+    /// The label of the function that the file has the test for.
+    pub function: Option<String>,
     /// Whether the test is one of the crate's unit tests.
     pub is_inside: bool,
     /// The reason in the test's `#[ignore]`, if it has one.
@@ -64,24 +66,27 @@ impl Tracer<'_> {
     /// The generated tests in a program, or `all` of them.
     pub fn trace(&self, program: &Invocation, all: bool) -> Result<Vec<TracedTest>> {
         let built = self.compile(program)?;
-        let outlines: BTreeMap<_, _> = self
-            .generated
-            .remaining()
-            .filter_map(|(path, _, text)| Some((path, Outline::of(&text)?)))
-            .collect();
+        let files: Vec<_> =
+            self.generated.remaining().map(|(path, _, text)| (path, Contents::of(text))).collect();
+        let mut items = BTreeMap::new();
+        for (path, contents) in &files {
+            for test in &contents.outline.tests {
+                items.insert((*path, test.name.as_str()), (test, contents.function_of(test)));
+            }
+        }
+        let locator = Locator::new(self.generated, program);
+        let is_inside = self.is_inside(program);
         let mut tests = Vec::new();
         for (path, is_ignored) in built.tests()? {
-            let place = locate(self.generated, path, program);
-            let item = place.and_then(|(file, name)| {
-                outlines.get(file)?.tests.iter().find(|test| test.name == name)
-            });
+            let place = locator.locate(path);
+            let item = place.and_then(|place| items.get(&place));
             if item.is_some() || (all && !is_ignored) {
-                let file = place.map(|(file, _)| file.into());
-                let reason = item.and_then(|item| item.reason.clone());
+                let reason = item.and_then(|(item, _)| item.reason.clone());
                 tests.push(TracedTest {
                     path: path.into(),
-                    file,
-                    is_inside: self.is_inside(program),
+                    file: place.map(|(file, _)| file.into()),
+                    function: item.and_then(|(_, function)| function.map(String::from)),
+                    is_inside,
                     reason,
                     passes: false,
                     covered: Vec::new(),

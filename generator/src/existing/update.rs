@@ -4,11 +4,11 @@ use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Expr, Stmt, UnOp};
 
-use super::edit::{self, Edit};
-use super::generated::{Authorship, Fingerprint};
-use crate::analysis::{Namespace, TestItem, Token, extent, tokens};
+use super::edit;
+use super::generated::{Contents, Fingerprint};
+use crate::analysis::{TestItem, Token, extent, tokens};
 use crate::codegen::naming::words;
-use crate::util;
+use crate::util::{self, Edit};
 
 /// A check that ends so has no opposite that is worth asserting.
 const VAGUE: [&str; 7] =
@@ -31,12 +31,13 @@ pub struct Difference {
 /// The difference that the assertion on this line of a test shows, given that it failed with
 /// `message`.
 pub fn difference(
-    text: &str,
+    contents: &Contents,
     test: &TestItem,
-    taken: &Namespace,
+    is_taken: impl Fn(&str) -> bool,
     line: usize,
     message: &str,
 ) -> Option<Difference> {
+    let text = &contents.text;
     let (statement, assertion) =
         test.function.block.stmts.iter().find_map(|statement| match statement {
             Stmt::Macro(call) if call.span().start().line == line => {
@@ -94,14 +95,13 @@ pub fn difference(
     if difference.edits.is_empty() {
         return Some(difference);
     }
-    let authorship = Authorship::of(text);
-    let is_own_value = authorship.wrote_statement(test, &statement);
-    let is_own_name = authorship.wrote_name(test);
+    let is_own_value = contents.wrote_statement(test, &statement);
+    let is_own_name = contents.wrote_name(test);
     let name = renamed(&test.name, &difference.old, &difference.new)
         .filter(|_| is_own_name || !is_own_value);
     let names =
         name.into_iter().flat_map(|name| [name.clone(), name.replacen("_re", "_also_re", 1)]);
-    difference.name = names.into_iter().find(|name| !taken.items.contains(name));
+    difference.name = names.into_iter().find(|name| !is_taken(name));
     let updated = edit::apply_within(text, &statement, &difference.edits);
     if !is_own_value {
         let is_name_lost = difference.name.is_some() && !is_own_name;

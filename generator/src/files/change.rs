@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::existing::GeneratedFiles;
+use crate::project::Revisions;
 use crate::util;
 
 pub struct FileChange {
@@ -18,6 +20,30 @@ impl FileChange {
     pub fn is_noop(&self) -> bool {
         std::fs::read_to_string(&self.path).ok() == self.text
     }
+}
+
+/// The changes that write the `texts` and make the other `revisions`. Generated files come before
+/// whatever declares them, new ones first, and removals come last.
+pub fn in_order(
+    texts: Vec<(PathBuf, String)>,
+    mut revisions: Revisions,
+    generated: &GeneratedFiles,
+) -> Result<Vec<FileChange>> {
+    let mut changes = Vec::new();
+    for (path, text) in texts {
+        let replaces = revisions.remove(&path).is_some();
+        changes.push(FileChange { path, text: Some(text), replaces });
+    }
+    let revisions = revisions.into_iter();
+    changes.extend(revisions.map(|(path, text)| FileChange { path, text, replaces: true }));
+    for change in &mut changes {
+        change.replaces &= generated.files.contains_key(&change.path) && change.path.exists();
+        generated.check_unchanged(&change.path)?;
+    }
+    changes.sort_by_key(|FileChange { path, text, replaces }| {
+        (text.is_none(), !generated.files.contains_key(path), *replaces)
+    });
+    Ok(changes)
 }
 
 /// Copies each file that will be replaced to `folder`, by its path from `root`. Returns their count.

@@ -3,11 +3,12 @@
 //! They run with `cfg(test)`, and the search runs without it. So an input may take other branches
 //! as a test than it did in the search, and still give the same value.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
 use super::layout::{Layout, TestFile};
+use crate::existing::generated::{Header, header};
 use crate::existing::{GeneratedFile, TracedTest, Tracer};
 use crate::model::{ExistingCoverage, Suite, TestCase};
 use crate::project::Tests;
@@ -22,16 +23,15 @@ pub fn correct_coverage(
     known: &ExistingCoverage,
 ) -> Result<bool> {
     let traced = trace_new(tracer, files, layout)?;
+    let traced = traced.iter().filter(|test| test.reason.is_none());
+    let traced: BTreeMap<_, _> = traced.map(|test| (&test.path, test)).collect();
     let mut adds = BTreeMap::new();
-    let mut strays = Vec::new();
+    let mut strays = BTreeSet::new();
     for (case, path) in suite.cases.iter_mut().zip(files.iter().flat_map(|file| &file.test_paths)) {
-        let Some(real) = traced.iter().find(|test| test.path == *path && test.reason.is_none())
-        else {
-            continue;
-        };
+        let Some(real) = traced.get(path) else { continue };
         if case.covered.iter().any(|branch| !real.covered.contains(branch)) {
             case.covered.clone_from(&real.covered);
-            strays.push(case.target);
+            strays.insert(case.target);
         }
         let is_new =
             |&branch| !known.covered.contains(branch) && !known.out_of_scope.contains(branch);
@@ -51,7 +51,7 @@ pub fn correct_coverage(
 }
 
 fn trace_new(tracer: &Tracer, files: &[TestFile], layout: &Layout) -> Result<Vec<TracedTest>> {
-    let inside: Vec<_> = files.iter().filter(|file| layout.is_inside(file)).cloned().collect();
+    let inside: Vec<_> = files.iter().filter(|file| file.home.is_some()).cloned().collect();
     if inside.is_empty() {
         return Ok(Vec::new());
     }
@@ -60,7 +60,8 @@ fn trace_new(tracer: &Tracer, files: &[TestFile], layout: &Layout) -> Result<Vec
     generated.revisions.extend(layout.probed(&inside, &mut texts));
     let new = |file: &TestFile| {
         let index = file.path.with_file_name("mod.rs");
-        (file.path.clone(), GeneratedFile { label: String::new(), index, original: String::new() })
+        let header = Header { label: String::new(), format: header::FORMAT };
+        (file.path.clone(), GeneratedFile { header, index, original: String::new() })
     };
     generated.files = inside.iter().map(new).collect();
     let program = tracer.check.project.test(tracer.check.unit, Tests::Inside)?;

@@ -7,9 +7,12 @@ mod change;
 mod declare;
 mod layout;
 mod measure;
+mod placement;
+mod regroup;
 mod verify;
 
 pub use change::{FileChange, apply, back_up};
 pub use layout::{Layout, TestFile};
 pub use measure::correct_coverage;
+pub use regroup::{MergedFile, Regrouping, regroup};
 pub use verify::Verifier;

@@ -13,8 +13,6 @@ pub struct Call {
     pub function: FunctionIndex,
     /// The module whose private items the test needs. Without one, it is a test of the public API.
     pub home: Option<ItemPath>,
-    /// The path by which the test knows it.
-    pub path: ItemPath,
     /// A variation for each choice of types, and each way to spell the call. The first is the
     /// plainest.
     pub variations: Vec<Variation>,

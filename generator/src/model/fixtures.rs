@@ -52,7 +52,7 @@ impl Fixture {
             visibility: Visibility::Public,
         };
         Self {
-            call: Call { function: FunctionIndex(0), home: None, path, variations },
+            call: Call { function: FunctionIndex(0), home: None, variations },
             operations: Operations::default(),
             recipes: TypeRecipes::default(),
             inventory: inventory(name, &place),

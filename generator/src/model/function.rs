@@ -26,6 +26,11 @@ pub struct Function {
 }
 
 impl Function {
+    /// The trait that the function is a method of, if it is in a trait's `impl`.
+    pub fn of_trait(&self) -> Option<String> {
+        if let Owner::TraitImpl { of, .. } = &self.owner { Some(of.to_string()) } else { None }
+    }
+
     pub fn parameter_names(&self) -> impl Iterator<Item = &str> {
         self.parameters.iter().map(|parameter| parameter.name.as_str())
     }

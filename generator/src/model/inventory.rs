@@ -49,10 +49,13 @@ pub struct Entry {
 impl Entry {
     /// The function's name, with its trait, which may be all that tells it from another.
     pub fn label(&self) -> String {
-        self.of_trait
-            .as_ref()
-            .map_or_else(|| self.name.clone(), |of| format!("{} ({of})", self.name))
+        label(&self.name, self.of_trait.as_deref())
     }
+}
+
+/// The label of a function with this name, in an `impl` of this trait.
+pub fn label(name: &str, of_trait: Option<&str>) -> String {
+    of_trait.map_or_else(|| name.into(), |of| format!("{name} ({of})"))
 }
 
 impl Inventory {

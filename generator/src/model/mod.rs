@@ -34,7 +34,7 @@ pub use existing::{ExistingCoverage, ExistingFailure, Regression, Remedy};
 pub use failure::{Failure, FailureKind};
 pub use function::{Function, FunctionIndex, Generic, Item, Owner, Parameter};
 pub use helper::Helper;
-pub use inventory::{Entry, Inventory, Site};
+pub use inventory::{Entry, Inventory, Site, label};
 pub use observed::Observed;
 pub use operation::{
     Action, Operand, Operation, OperationId, Operations, Ownership, VariableType, Vocabulary,

@@ -63,8 +63,8 @@ impl<'a> Target<'a> {
         shapes
     }
 
-    /// Whether a generated file with this label in its header tests this function.
-    pub fn has_label(&self, label: &str) -> bool {
-        util::printable(&self.entry.label()) == label
+    /// The function's label, as a generated file has it.
+    pub fn label(&self) -> String {
+        util::printable(&self.entry.label())
     }
 }

@@ -1,5 +1,6 @@
 //! Runs the generated tests that a project has, and works out what has to change in them.
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 use anyhow::Result;
@@ -7,10 +8,12 @@ use anyhow::Result;
 use super::Pipeline;
 use super::scope::Scope;
 use super::select::Selected;
-use crate::existing::{self, GeneratedFile, GeneratedFiles, RegressionCheck, Successors};
+use crate::existing::{
+    Contents, GeneratedFile, GeneratedFiles, RegressionCheck, Subjects, Successors,
+};
 use crate::instrument::ProbedCrate;
 use crate::model::{Preparation, Regression, Target};
-use crate::project::Invocation;
+use crate::project::{self, Invocation, Unit};
 
 /// A crate's generated tests as they will be once they all pass.
 pub struct AuditedTests {
@@ -70,35 +73,57 @@ impl Pipeline<'_> {
         let targets = probed.targets();
         let others = probed.excluded_targets();
         let mut generated = on_disk.clone();
+        let subjects = Subjects::of(probed.planner.catalogue);
         if shard.is_some() {
-            generated.leave_to_other_shards(|file| {
-                others.iter().any(|other| other.has_label(&file.label))
-            });
+            leave_to_other_shards(&mut generated, probed.unit, &subjects, &targets, &others);
         }
         let check = self.regression_check(probed);
+        // A file may have a function of another shard, which only the file's shard can change.
+        let everyone = || targets.iter().chain(others.iter().filter(|_| shard.is_some()));
         let successors = Successors::new(
+            &subjects,
             probed.planner.catalogue,
             &probed.inventory,
             targets.iter().chain(&others),
             on_disk,
         );
-        let is_restarted = |file: &GeneratedFile| {
-            let is_called =
-                |target: &Target| target.has_label(&file.label) && probed.is_in_focus(target.entry);
-            (targets.iter().any(is_called)
-                || (probed.plan.is_whole && successors.is_gone(&file.label)))
-                && existing::has_gate_of(&file.original, probed.unit)
+        let in_focus = everyone().filter(|target| probed.is_in_focus(target.entry));
+        let in_focus: BTreeSet<_> = in_focus.map(Target::label).collect();
+        let is_restarted = |function: &str| {
+            in_focus.contains(function) || (probed.plan.is_whole && successors.is_gone(function))
         };
         let notes = match policy.starts_afresh {
             true => check.start_afresh(&mut generated, is_restarted)?,
             false => Vec::new(),
         };
         let programs = check.programs(&generated)?;
-        let is_accepted = |file: &GeneratedFile| {
-            let is_named = targets.iter().any(|target| target.has_label(&file.label));
-            policy.accepts_changes && (selection.targets.is_empty() || is_named)
+        let named: BTreeSet<_> = everyone().map(Target::label).collect();
+        let is_accepted = |function: &str| {
+            policy.accepts_changes && (selection.targets.is_empty() || named.contains(function))
         };
         let regressions = check.audit(&mut generated, &programs, &is_accepted, &successors)?;
         Ok(CrateAudit { tests: AuditedTests { generated, programs }, regressions, notes })
     }
+}
+
+/// Sets aside the files that have tests of the `others`, and are for none of the `own` targets.
+fn leave_to_other_shards(
+    generated: &mut GeneratedFiles,
+    unit: &Unit,
+    subjects: &Subjects,
+    own: &[Target],
+    others: &[Target],
+) {
+    let subject = |it: &Target| (it.call.home.is_none(), subjects.subject(&it.label()).label());
+    let own_subjects: BTreeSet<_> = own.iter().map(subject).collect();
+    let [own, others] =
+        [own, others].map(|targets| targets.iter().map(Target::label).collect::<BTreeSet<_>>());
+    let api_index = project::api_index(unit);
+    generated.leave_to_other_shards(|GeneratedFile { header, index, original }| {
+        let contents = Contents::of(original);
+        let has_any = |labels: &BTreeSet<_>| contents.functions().any(|it| labels.contains(it));
+        let is_of_own_subject = !header.is_of_one_function()
+            && own_subjects.contains(&(*index == api_index, header.label.clone()));
+        has_any(&others) && !has_any(&own) && !is_of_own_subject
+    });
 }

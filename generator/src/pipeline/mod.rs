@@ -6,6 +6,7 @@
 mod audit;
 mod parse;
 mod probe;
+mod regroup;
 mod scope;
 mod search;
 mod select;

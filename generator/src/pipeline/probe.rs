@@ -1,5 +1,7 @@
 //! Plans the calls of the selected functions, and builds each crate with probes and a harness.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 
 use super::Pipeline;
@@ -45,6 +47,18 @@ impl Pipeline<'_> {
         Ok((self.build(selected, plan, &mut machine)?, machine))
     }
 
+    /// How a crate's code is run. Workers load the `library`.
+    pub(super) fn run_setup(&self, parsed: &ParsedCrate, library: PathBuf) -> RunSetup {
+        RunSetup {
+            library,
+            folder: parsed.unit.package_root(),
+            environment: parsed.secrets.environment.clone(),
+            hidden: parsed.secrets.hidden.clone(),
+            limits: self.scope.limits,
+            is_confined: self.scope.sandbox != Sandbox::None,
+        }
+    }
+
     fn planner<'s>(&self, selected: &'s SelectedCrate) -> Planner<'s> {
         let ParsedCrate { catalogue, sources, .. } = &selected.parsed;
         Planner {
@@ -72,14 +86,7 @@ impl Pipeline<'_> {
         let build = instrument::build_with_probes(
             unit, planner, &mut plan, extension, runtime, has_tests, masked,
         )?;
-        let setup = RunSetup {
-            library: build.library.clone(),
-            folder: unit.package_root(),
-            environment: secrets.environment.clone(),
-            hidden: secrets.hidden.clone(),
-            limits: scope.limits,
-            is_confined: scope.sandbox != Sandbox::None,
-        };
+        let setup = self.run_setup(&selected.parsed, build.library.clone());
         let inventory =
             instrument::read_inventory(&execute::describe(&setup)?, planner, &unit.invocation)?;
         plan.skipped.extend(instrument::uncallable(&inventory, &plan, &build));

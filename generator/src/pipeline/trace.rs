@@ -36,7 +36,7 @@ impl Pipeline<'_> {
                 Err(error) => notes.push(format!("{error:#}; they are not counted")),
             }
         }
-        let coverage = existing::existing_coverage(probed, targets, generated, &traced, counts_all);
+        let coverage = existing::existing_coverage(probed, targets, &traced, counts_all);
         Ok(ExistingTests { generated, traced, coverage, notes })
     }
 

@@ -29,6 +29,7 @@ impl Pipeline<'_> {
         let ProbedCrate { unit, planner, setup, secrets, .. } = probed;
         let others = self.scope.shard.map(|_| probed.excluded_targets());
         let layout = Layout::new(unit, *planner, targets, others.as_deref(), existing.generated)?;
+        layout.sort(&mut suite.cases);
         let verifier = Verifier {
             project: self.project,
             layout: &layout,

@@ -249,17 +249,7 @@ impl<'a> Planner<'a> {
             Ok(variations) => variations,
             Err(reason) => return skip(&reason),
         };
-        let path = self.path_of(index, home.as_ref());
-        Ok(Decision::Call(Call { function: index, home, path, variations }))
-    }
-
-    fn path_of(&self, index: FunctionIndex, home: Option<&ItemPath>) -> ItemPath {
-        let catalogue = self.catalogue;
-        let function = &self.catalogue.functions[index.0];
-        let item = owner_of(function, catalogue)
-            .and_then(|item| catalogue.path_from(item, home))
-            .unwrap_or_default();
-        if matches!(function.owner, Owner::Free(_)) { item } else { item.join(&function.name) }
+        Ok(Decision::Call(Call { function: index, home, variations }))
     }
 
     fn can_hold_tests(&self, home: &ItemPath) -> bool {

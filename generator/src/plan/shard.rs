@@ -1,8 +1,11 @@
 //! Splits the calls among runs that know nothing of each other.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use super::Planner;
+use crate::analysis::Subject;
 use crate::model::{Call, FunctionIndex};
 
 /// One of `count` parts of a run, counted from one.
@@ -24,24 +27,54 @@ impl std::str::FromStr for Shard {
     }
 }
 
+/// What only one shard may write.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Written<'a> {
+    /// The file with the public tests of a module or a type.
+    Tests(Subject),
+    /// A source file, which declares the tests of its private functions.
+    Source(&'a Path),
+}
+
 impl Shard {
-    /// The functions that other shards call. They are dealt out in turn. Tests inside the crate
-    /// need a line in their source file, so one shard takes all those of a file.
+    /// The functions that other shards call. All those of one file go to one shard.
     pub fn others(self, calls: &[Call], planner: Planner) -> BTreeSet<FunctionIndex> {
-        let mut hands = Vec::new();
-        let mut others = BTreeSet::new();
+        let catalogue = planner.catalogue;
+        let mut files = BTreeMap::<_, Vec<_>>::new();
         for call in calls {
-            let file =
-                call.home.as_ref().and_then(|home| planner.module_end(home)).map(|end| end.file);
-            let hand = hands
-                .iter()
-                .position(|known| file.is_some() && *known == file)
-                .unwrap_or_else(|| {
-                    hands.push(file);
-                    hands.len() - 1
-                });
-            others.extend((hand % self.count + 1 != self.number).then_some(call.function));
+            let written = match call.home.as_ref().and_then(|home| planner.module_end(home)) {
+                Some(end) => Written::Source(end.file),
+                None => Written::Tests(catalogue.subject_of(catalogue.function(call.function.0))),
+            };
+            files.entry(written).or_default().push(call.function);
+        }
+        self.left_to_others(files.into_values().collect())
+    }
+
+    /// Gives each file, from the largest, to the shard that has the fewest functions so far.
+    fn left_to_others(self, mut files: Vec<Vec<FunctionIndex>>) -> BTreeSet<FunctionIndex> {
+        files.sort_by_key(|functions| (Reverse(functions.len()), functions[0]));
+        let mut loads: BTreeSet<_> =
+            (1..=self.count.min(files.len())).map(|number| (0, number)).collect();
+        let mut others = BTreeSet::new();
+        for functions in files {
+            let (load, number) = loads.pop_first().expect("each shard that is taken is put back");
+            loads.insert((load + functions.len(), number));
+            if number != self.number {
+                others.extend(functions);
+            }
         }
         others
     }
+}
+
+#[test]
+fn whole_files_are_dealt_so_that_the_shards_are_even() {
+    let files = [0..1, 1..5, 5..7, 7..8].map(|file| file.map(FunctionIndex).collect::<Vec<_>>());
+    let own = |number, count| {
+        let others = Shard { number, count }.left_to_others(files.to_vec());
+        (0..8).filter(|&at| !others.contains(&FunctionIndex(at))).collect::<Vec<_>>()
+    };
+    assert_eq!([own(1, 2), own(2, 2)], [[1, 2, 3, 4], [0, 5, 6, 7]]);
+    assert_eq!(own(5, 9), [0; 0]);
 }

@@ -27,11 +27,14 @@ impl Results<'_> {
         let mut not_run = BTreeMap::<_, BTreeSet<_>>::new();
         let of_targets = [false, true].map(|inside| self.of.unit.why_not_run(inside));
         let of_file = |file: &TestFile| {
-            let is_inside = self.targets[file.target.0].call.home.is_some();
-            let obstacle = of_targets[usize::from(is_inside)].clone();
-            (file.target, obstacle.or_else(|| self.why_not_compiled(file, is_inside)))
+            let obstacle = of_targets[usize::from(file.home.is_some())].clone();
+            obstacle.or_else(|| self.why_not_compiled(file))
         };
-        let of_files: BTreeMap<_, _> = self.files.iter().map(of_file).collect();
+        let obstacles: Vec<_> = self.files.iter().map(of_file).collect();
+        let of_files = self.files.iter().zip(&obstacles).flat_map(|(file, obstacle)| {
+            file.functions.iter().map(move |(target, _)| (*target, obstacle))
+        });
+        let of_files: BTreeMap<_, _> = of_files.collect();
         let kept = self.existing.traced.iter().map(|test| {
             let obstacle = of_targets[usize::from(test.is_inside)].as_ref();
             (
@@ -66,10 +69,11 @@ impl Results<'_> {
     }
 
     /// New tests are verified with an index of their own, and the real one may have a `cfg`.
-    fn why_not_compiled(&self, file: &TestFile, is_inside: bool) -> Option<String> {
-        let index = file.path.with_file_name(if is_inside { "mod.rs" } else { "main.rs" });
+    fn why_not_compiled(&self, file: &TestFile) -> Option<String> {
+        let index =
+            file.path.with_file_name(if file.home.is_some() { "mod.rs" } else { "main.rs" });
         let module = file.path.file_stem()?.to_str()?;
-        let text = self.existing.generated.index_with(&index, &[module], "");
+        let text = self.existing.generated.text(&index)?;
         let condition = analysis::module_condition(&text, module, &self.of.unit.invocation)?;
         Some(format!("`{module}` is under `cfg({condition})` in {}", shown_path(&index).display()))
     }

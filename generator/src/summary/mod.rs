@@ -15,7 +15,6 @@ pub use exploration::ExplorationSummary;
 pub use functions::{describe_branch, listed_functions};
 pub use landscape::landscape_outcome;
 
-use crate::analysis::Outline;
 use crate::execute::Searched;
 use crate::existing::ExistingTests;
 use crate::files::TestFile;
@@ -25,7 +24,7 @@ use crate::model::{
     TestCase,
 };
 use crate::plan::explorable;
-use crate::util::{counted, printable, shown_path};
+use crate::util::{counted, shown_path};
 use covering::{Coverage, CoveringTests};
 
 /// The results of every stage for one crate.
@@ -58,9 +57,7 @@ impl Results<'_> {
     /// `advice` gives the notes on what to try next. The caller knows the seconds.
     fn outcome(&self, advice: impl FnOnce(&CoveringTests) -> Vec<String>) -> CrateOutcome {
         let Coverage { tests, not_run, notes } = self.coverage();
-        let entries = self.of.inventory.entries.iter();
-        let targets: Vec<_> =
-            entries.filter_map(|entry| self.target(entry, &tests, &not_run)).collect();
+        let targets = self.target_rows(&tests, &not_run);
         let in_scope: BTreeSet<_> =
             targets.iter().flat_map(TargetOutcome::branches).map(|(branch, _)| branch.id).collect();
         let history = self.searched.history.iter().scan(0, |reached, (seconds, new)| {
@@ -112,20 +109,16 @@ impl Results<'_> {
     }
 
     fn recorded_anew(&self) -> Vec<RecordedTest> {
+        let uncompared = self.regressions.iter().filter(|one| !one.uncompared.is_empty());
+        let functions: BTreeSet<_> = uncompared.map(|one| &one.function).collect();
         let mut recorded = Vec::new();
         for file in self.files {
-            let label = printable(&self.targets[file.target.0].entry.label());
-            if self
-                .regressions
-                .iter()
-                .any(|one| one.function == label && !one.uncompared.is_empty())
-            {
-                let tests = Outline::of(&file.alone).unwrap_or_default().tests;
-                recorded.extend(tests.into_iter().map(|test| RecordedTest {
-                    statements: test.statements(&file.alone),
-                    test: test.name,
-                    file: shown_path(&file.path),
-                }));
+            for (target, rendered) in &file.functions {
+                if functions.contains(&self.targets[target.0].label()) {
+                    recorded.extend(rendered.tests.iter().cloned().map(|(test, statements)| {
+                        RecordedTest { test, statements, file: shown_path(&file.path) }
+                    }));
+                }
             }
         }
         recorded

@@ -1,8 +1,9 @@
 //! Each function's row in a report: its tests, and the branches that they cover and miss.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
-use sbst_search::{BranchId, Distance, TargetId};
+use sbst_search::{BranchId, Distance, FunctionId, TargetId};
 
 use super::Results;
 use super::covering::CoveringTests;
@@ -10,53 +11,95 @@ use super::functions::{describe_branch, is_selected, listed};
 use crate::codegen::call_text;
 use crate::existing::TracedTest;
 use crate::model::{
-    ClosestInput, CoveredBranch, Entry, LeftOutInput, TargetOutcome, TestCase, UncoveredBranch,
+    ClosestInput, CoveredBranch, Entry, FunctionIndex, LeftOut, LeftOutInput, TargetOutcome,
+    TestCase, UncoveredBranch,
 };
 use crate::util::{printable, shown_path};
 
+/// The results, with all that a row looks up in them by its function.
+struct Rows<'a> {
+    results: &'a Results<'a>,
+    ids: BTreeMap<FunctionIndex, TargetId>,
+    /// The file with each target's new tests, and their count.
+    new_tests: BTreeMap<TargetId, (&'a Path, usize)>,
+    /// The existing tests, by the label of their function.
+    kept: BTreeMap<&'a str, Vec<&'a TracedTest>>,
+    left_out: BTreeMap<TargetId, Vec<&'a LeftOut>>,
+    /// The indices of the targets whose search entered each function.
+    callers: BTreeMap<FunctionId, BTreeSet<usize>>,
+}
+
 impl Results<'_> {
-    /// A function's row. There is one for each function that was selected, or that a selected one
-    /// calls.
-    pub(super) fn target(
+    /// A row for each function that was selected, or that a selected one calls.
+    pub(super) fn target_rows(
+        &self,
+        covering: &CoveringTests,
+        not_run: &BTreeSet<BranchId>,
+    ) -> Vec<TargetOutcome> {
+        let rows = Rows::new(self);
+        let entries = self.of.inventory.entries.iter();
+        entries.filter_map(|entry| rows.row(entry, covering, not_run)).collect()
+    }
+}
+
+impl<'a> Rows<'a> {
+    fn new(results: &'a Results<'a>) -> Self {
+        let (ids, new_tests, kept, left_out, callers) = Default::default();
+        let mut rows = Self { results, ids, new_tests, kept, left_out, callers };
+        for (at, target) in results.targets.iter().enumerate() {
+            rows.ids.insert(target.call.function, TargetId(at));
+        }
+        for file in results.files {
+            for (target, rendered) in &file.functions {
+                rows.new_tests.insert(*target, (&file.path, rendered.tests.len()));
+            }
+        }
+        for test in &results.existing.traced {
+            if let Some(function) = &test.function {
+                rows.kept.entry(function).or_default().push(test);
+            }
+        }
+        for input in &results.suite.left_out {
+            rows.left_out.entry(input.target).or_default().push(input);
+        }
+        for (at, archive) in results.searched.archives.iter().enumerate() {
+            for (branch, _) in archive.covered().chain(archive.covered_by_failures()) {
+                let function = results.of.inventory.graph.function(branch.site());
+                rows.callers.entry(function).or_default().insert(at);
+            }
+        }
+        rows
+    }
+
+    fn row(
         &self,
         entry: &Entry,
         covering: &CoveringTests,
         not_run: &BTreeSet<BranchId>,
     ) -> Option<TargetOutcome> {
-        let inventory = &self.of.inventory;
+        let Results { of, targets, searched, .. } = self.results;
+        let inventory = &of.inventory;
         let called = entry.probes.first().map(|&own| inventory.graph.entry(own));
         let is_reached = called.is_some_and(|called| {
             self.closest(called).is_some()
-                || (covering.contains_key(&called) && is_selected(entry, self.of))
+                || (covering.contains_key(&called) && is_selected(entry, of))
         });
-        if self.of.is_excluded(entry) || (!is_reached && !is_selected(entry, self.of)) {
+        if of.is_excluded(entry) || (!is_reached && !is_selected(entry, of)) {
             return None;
         }
-        let id =
-            self.targets.iter().position(|target| std::ptr::eq(target.entry, entry)).map(TargetId);
-        let file = self.files.iter().find(|file| Some(file.target) == id);
-        if file.is_none() && !self.of.is_in_focus(entry) {
+        let id = entry.function.and_then(|function| self.ids.get(&function).copied());
+        let (file, new_tests) = id.and_then(|id| self.new_tests.get(&id).copied()).unzip();
+        if file.is_none() && !of.is_in_focus(entry) {
             return None;
         }
-        let label = printable(&entry.label());
-        let kept: Vec<_> = self
-            .existing
-            .traced
-            .iter()
-            .filter(|test| {
-                test.file
-                    .as_ref()
-                    .is_some_and(|file| self.existing.generated.files[file].label == label)
-            })
-            .collect();
-        let new_tests =
-            file.iter().flat_map(|file| &file.test_paths).collect::<BTreeSet<_>>().len();
+        let kept = self.kept.get(printable(&entry.label()).as_str()).map_or(&[][..], Vec::as_slice);
+        let new_tests = new_tests.unwrap_or(0);
         let (hit, missed): (Vec<_>, Vec<_>) =
             inventory.branches(entry).into_iter().partition(|branch| covering.contains_key(branch));
-        let dropped = self.suite.left_out.iter().filter(|dropped| Some(dropped.target) == id);
+        let dropped = id.and_then(|id| self.left_out.get(&id)).into_iter().flatten();
         let mut left_out: Vec<_> = dropped
             .map(|dropped| LeftOutInput {
-                input: call_text(&self.targets[dropped.target.0], &dropped.input),
+                input: call_text(&targets[dropped.target.0], &dropped.input),
                 reason: dropped.reason.clone(),
             })
             .collect();
@@ -64,8 +107,8 @@ impl Results<'_> {
         let unprobed = entry.unprobed.iter().filter(|_| called.is_some());
         let mut notes: Vec<_> =
             unprobed.map(|reason| format!("its branches are not measured: {reason}")).collect();
-        let has_returned = |id: TargetId| self.searched.archives[id.0].covered().next().is_some();
-        let rules = entry.function.and_then(|at| self.of.planner.user_rules.of(at));
+        let has_returned = |id: TargetId| searched.archives[id.0].covered().next().is_some();
+        let rules = entry.function.and_then(|at| of.planner.user_rules.of(at));
         if let Some(first) = rules.and_then(|rules| rules.preconditions.first())
             && hit.is_empty()
             && id.is_some_and(|id| !has_returned(id))
@@ -75,21 +118,18 @@ impl Results<'_> {
                 first.place
             ));
         }
-        if id.is_some_and(|id| self.searched.abandoned.contains(&id)) {
+        if id.is_some_and(|id| searched.abandoned.contains(&id)) {
             notes.push("its search ended early, because it crashes or hangs so often".into());
         }
         Some(TargetOutcome {
-            function: listed(entry, self.of, (!is_reached).then_some("and no caller reached it")),
+            function: listed(entry, of, (!is_reached).then_some("and no caller reached it")),
             covered: hit.len(),
             tests: kept.len() + new_tests,
             new_tests,
-            test_file: file
-                .map(|file| &file.path)
-                .or(kept.first().and_then(|test| test.file.as_ref()))
-                .map(|path| shown_path(path)),
+            test_file: file.or(kept.first().and_then(|test| test.file.as_deref())).map(shown_path),
             taken: hit
                 .iter()
-                .map(|branch| self.taken(entry, *branch, &covering[branch], &kept))
+                .map(|branch| self.taken(entry, *branch, &covering[branch], kept))
                 .collect(),
             uncovered: missed
                 .into_iter()
@@ -101,10 +141,11 @@ impl Results<'_> {
     }
 
     fn closest(&self, branch: BranchId) -> Option<(usize, sbst_search::Closest<'_>)> {
-        let searches = self.searched.archives.iter().enumerate();
-        let each = searches.filter_map(|(at, archive)| {
-            Some((at, archive.closest(&self.of.inventory.graph, branch)?))
-        });
+        let Results { of, searched, .. } = self.results;
+        let graph = &of.inventory.graph;
+        let callers = self.callers.get(&graph.function(branch.site()))?.iter();
+        let each =
+            callers.filter_map(|&at| Some((at, searched.archives[at].closest(graph, branch)?)));
         each.min_by_key(|(_, closest)| closest.fitness)
     }
 
@@ -117,14 +158,15 @@ impl Results<'_> {
         covering: &[(&str, Option<&TestCase>)],
         own: &[&TracedTest],
     ) -> CoveredBranch {
+        let Results { of, targets, .. } = self.results;
         let is_own = |(path, case): &&(&str, Option<&TestCase>)| match case {
-            Some(case) => std::ptr::eq(self.targets[case.target.0].entry, entry),
+            Some(case) => std::ptr::eq(targets[case.target.0].entry, entry),
             None => own.iter().any(|test| test.path == *path),
         };
         let (test, case) = covering.iter().find(is_own).unwrap_or(&covering[0]);
-        let input = case.map(|case| call_text(&self.targets[case.target.0], &case.input));
+        let input = case.map(|case| call_text(&targets[case.target.0], &case.input));
         CoveredBranch {
-            branch: describe_branch(&self.of.inventory, entry, branch),
+            branch: describe_branch(&of.inventory, entry, branch),
             test: test.to_string(),
             is_new: covering[0].1.is_some(),
             input,
@@ -132,6 +174,7 @@ impl Results<'_> {
     }
 
     fn uncovered(&self, entry: &Entry, branch: BranchId, has_idle_test: bool) -> UncoveredBranch {
+        let Results { of, targets, problem, .. } = self.results;
         let closest = self.closest(branch).map(|(at, closest)| {
             let distance = if closest.fitness.distance < Distance::K {
                 Distance::ZERO
@@ -140,21 +183,21 @@ impl Results<'_> {
             };
             ClosestInput {
                 input: call_text(
-                    &self.targets[at],
-                    &self.problem.grammar.decode(self.problem.targets[at].input, closest.input),
+                    &targets[at],
+                    &problem.grammar.decode(problem.targets[at].input, closest.input),
                 ),
                 approach_level: closest.fitness.level,
                 distance: distance.to_string(),
                 fitness: f64::from(closest.fitness.level) + distance.normalised(),
-                obstacle: match self.targets[at].call.home {
+                obstacle: match targets[at].call.home {
                     _ if has_idle_test => "`cargo test` does not run its test",
-                    Some(_) if self.of.planner.sources.depend_on_test() => {
+                    Some(_) if of.planner.sources.depend_on_test() => {
                         "not as a passing test under `cfg(test)`"
                     }
                     _ => "makes no passing test",
                 },
             }
         });
-        UncoveredBranch { branch: describe_branch(&self.of.inventory, entry, branch), closest }
+        UncoveredBranch { branch: describe_branch(&of.inventory, entry, branch), closest }
     }
 }

@@ -1,10 +1,12 @@
 //! Helpers that know nothing of sbst.
 
+mod edits;
 mod files;
 mod stopwatch;
 mod text;
 mod threads;
 
+pub use edits::{Edit, apply_edits};
 pub use files::{fresh_folder, normalise, read_text, shown_path, write, write_atomically};
 pub use stopwatch::Stopwatch;
 pub use text::{

@@ -10,11 +10,14 @@ mod items;
 mod lifetimes;
 mod paths;
 mod rustdoc;
+mod subject;
 mod types;
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+
+pub use subject::{Subject, TraitMethods};
 
 use crate::model::{
     Function, Generic, InternalError, Item, ItemPath, Owner, Place, Style, TraitBound, Type,

@@ -105,7 +105,8 @@ impl Outline {
 
     /// The test that an offset is in.
     pub fn test_at(&self, offset: usize) -> Option<&TestItem> {
-        self.tests.iter().find(|test| test.extent.contains(&offset))
+        let at = self.tests.partition_point(|test| test.extent.end <= offset);
+        self.tests.get(at).filter(|test| test.extent.contains(&offset))
     }
 
     fn add(&mut self, item: Item) {

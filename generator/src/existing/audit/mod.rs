@@ -5,38 +5,43 @@ mod withdraw;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use anyhow::{Result, bail};
 
-use super::check::{RegressionCheck, locate};
-use super::edit::{self, Edit};
-use super::generated::{self, Fingerprints, GeneratedFile, GeneratedFiles};
+use super::check::RegressionCheck;
+use super::edit;
+use super::generated::{self, Contents, GeneratedFiles, Listings};
+use super::locate::Locator;
 use super::rename::{Followed, Follower, Successors};
 use super::update;
-use crate::analysis::{Outline, TestItem};
-use crate::execute::{Ran, TestProgram};
+use crate::analysis::TestItem;
+use crate::execute::TestProgram;
 use crate::model::{Failure, FailureKind, Regression, Remedy};
 use crate::project::{self, Invocation};
-use crate::util;
+use crate::util::{self, Edit};
 
 /// A pass updates one assertion of each test. A test that fails after this many is made anew.
 const MOST_UPDATES: usize = 8;
 const MOST_PASSES: usize = 4 * MOST_UPDATES;
-/// A test that is merely slow must not be taken for a regression.
-const PATIENCE: u32 = 3;
 
 struct Audit<'a> {
     check: &'a RegressionCheck<'a>,
     generated: &'a mut GeneratedFiles,
-    accepts: &'a dyn Fn(&GeneratedFile) -> bool,
-    successors: &'a Successors,
+    /// Whether the tests of the function with a label may change.
+    accepts: &'a dyn Fn(&str) -> bool,
+    successors: &'a Successors<'a>,
     follower: Follower<'a>,
     /// The regressions so far, each with the whole path of its file.
     regressions: Vec<(PathBuf, Regression)>,
+    /// The files that this pass has read.
+    opened: BTreeMap<PathBuf, Rc<Contents>>,
+    /// For each file with a regression, the line of each test on the disk.
+    lines_on_disk: BTreeMap<PathBuf, BTreeMap<String, usize>>,
     /// The edits of this pass.
     edits: BTreeMap<PathBuf, Vec<Edit>>,
     /// The fingerprints of the assertions that they update.
-    fingerprints: BTreeMap<PathBuf, Fingerprints>,
+    fingerprints: BTreeMap<PathBuf, Listings>,
     /// The tests that were updated, by their files and present names, each with its first name.
     updated: BTreeMap<(PathBuf, String), String>,
     edited: BTreeSet<PathBuf>,
@@ -48,31 +53,32 @@ impl RegressionCheck<'_> {
         &self,
         generated: &mut GeneratedFiles,
         programs: &[Invocation],
-        accepts: &dyn Fn(&GeneratedFile) -> bool,
+        accepts: &dyn Fn(&str) -> bool,
         successors: &Successors,
     ) -> Result<Vec<Regression>> {
         let mut audit = Audit {
             check: self,
-            edited: generated.restarted.iter().cloned().collect(),
+            edited: generated.restarted.keys().cloned().collect(),
             generated,
             successors,
             follower: Follower::new(self, successors),
             fingerprints: BTreeMap::new(),
             accepts,
             regressions: Vec::new(),
+            opened: BTreeMap::new(),
+            lines_on_disk: BTreeMap::new(),
             edits: BTreeMap::new(),
             updated: BTreeMap::new(),
         };
         programs.iter().try_for_each(|program| audit.settle(program))?;
         let Audit { generated, follower, mut regressions, .. } = audit;
-        let moved = follower.hand_over(generated);
-        for (path, one) in &mut regressions {
-            let file = &generated.files[moved.get(path).unwrap_or(path)];
-            one.is_accepted =
-                one.remedy != Remedy::Stop && (accepts(file) || generated.restarted.contains(path));
-            if one.remedy != Remedy::Stop {
-                one.function.clone_from(&file.label);
+        let new_labels = follower.hand_over(generated);
+        for (path, one) in regressions.iter_mut().filter(|(_, one)| one.remedy != Remedy::Stop) {
+            let is_restarted = generated.is_restarted(path, &one.function);
+            if let Some(new) = new_labels.get(&(path.clone(), one.function.clone())) {
+                one.function.clone_from(new);
             }
+            one.is_accepted = is_restarted || accepts(&one.function);
         }
         regressions.sort_by_key(|(path, one)| (path.clone(), one.line));
         Ok(regressions.into_iter().map(|(_, one)| one).collect())
@@ -83,6 +89,7 @@ impl Audit<'_> {
     fn settle(&mut self, program: &Invocation) -> Result<()> {
         let mut runs = 0;
         for _ in 0..MOST_PASSES {
+            self.opened.clear();
             let (built, said) = project::compile_tests(
                 self.check.unit,
                 program,
@@ -122,51 +129,39 @@ impl Audit<'_> {
         bail!("the generated tests keep failing in new ways; --fresh starts again")
     }
 
-    fn open(&self, path: &Path) -> Option<(String, Outline)> {
-        let text = self.generated.files.get(path).and_then(|_| self.generated.text(path))?;
-        Outline::of(&text).map(|outline| (text, outline))
+    fn open(&mut self, path: &Path) -> Option<Rc<Contents>> {
+        if !self.opened.contains_key(path) {
+            self.opened.insert(path.into(), Rc::new(self.generated.contents(path)?));
+        }
+        self.opened.get(path).filter(|contents| contents.is_valid).cloned()
     }
 
-    fn note_rename(&mut self, Followed { file, old, new }: &Followed) {
-        let Some((text, outline)) = self.open(file) else { return };
+    fn note_rename(&mut self, Followed { file, section, old, new }: &Followed) {
+        let Some(contents) = self.open(file) else { return };
         let name = new.rsplit("::").next().unwrap_or(new);
-        let user = outline.tests.iter().find(|test| text[test.extent.clone()].contains(name));
-        if let Some(test) = user.or(outline.tests.first()) {
+        let tests = contents.sections.get(*section).map_or(&[][..], |it| contents.tests_in(it));
+        let user = tests.iter().find(|test| contents.text[test.extent.clone()].contains(name));
+        // A helper at the top of the file may be all that has the name.
+        if let Some(test) = user.or(tests.first()).or(contents.outline.tests.first()) {
             let names = [format!("it uses `{old}`"), format!("that is `{new}` now")];
             self.note(file, test, first_line(test), None, names).remedy = Remedy::Rename;
         }
     }
 
     fn run(&mut self, built: &TestProgram, program: &Invocation, may_update: bool) -> Result<()> {
-        let mut paths = built.tests()?;
-        paths.retain(|(path, is_ignored)| {
-            !is_ignored && locate(self.generated, path, program).is_some()
-        });
-        let paths: Vec<_> = paths.into_iter().map(|(path, _)| path).collect();
-        if paths.is_empty() || built.pass(&paths, |_| ())? {
-            return Ok(());
+        let locator = Locator::new(self.generated, program);
+        let mut places = BTreeMap::new();
+        for (path, _) in built.tests()?.into_iter().filter(|(_, is_ignored)| !is_ignored) {
+            places.extend(locator.locate(path).map(|(file, name)| (path, (file.to_owned(), name))));
         }
-        let mut failures = Vec::new();
-        for (path, ran) in util::in_parallel(&mut vec![(); self.check.jobs], paths, |(), path| {
-            (path, built.alone(path, PATIENCE))
-        }) {
-            let failure = match ran?.0 {
-                Ran::Passed => continue,
-                Ran::Failed(failure) => failure,
-                Ran::Refused => Failure {
-                    message: Some("it tries something that the sandbox forbids".into()),
-                    ..Failure::of(FailureKind::Crash)
-                },
-            };
-            failures.push((path, failure));
+        let mut failures = self.check.failures(built, places.keys().copied().collect())?;
+        if failures.is_empty() {
+            return Ok(());
         }
         self.check.withhold_secrets(&mut failures, self.generated, program)?;
         for (path, failure) in failures {
-            if let Some((file, name)) =
-                locate(self.generated, path, program).map(|(file, name)| (file.to_owned(), name))
-            {
-                self.revise(&file, name, &failure, program, may_update);
-            }
+            let (file, name) = &places[path];
+            self.revise(file, name, &failure, program, may_update);
         }
         Ok(())
     }
@@ -179,11 +174,10 @@ impl Audit<'_> {
         program: &Invocation,
         may_update: bool,
     ) -> Option<()> {
-        let (text, outline) = self.open(file)?;
-        // Two tests must not be given one name.
-        let mut taken = outline.namespace.clone();
-        taken.items.extend(self.updated.keys().map(|(_, name)| name.clone()));
+        let contents = self.open(file)?;
+        let outline = &contents.outline;
         let test = outline.tests.iter().find(|test| test.name == name)?;
+        let function = self.function_at(file, test.extent.start);
         let line = failure
             .place
             .as_ref()
@@ -192,14 +186,18 @@ impl Audit<'_> {
         let message = failure.message.as_deref().unwrap_or_default();
         // `--fresh` alone is no consent to new values in the user's own tests.
         let may_update = may_update
-            && !self.has_other_features(&text)
-            && (!self.generated.restarted.iter().any(|one| one == file)
-                || (self.accepts)(&self.generated.files[file]));
+            && !self.has_other_features(&contents)
+            && (!self.generated.is_restarted(file, &function) || (self.accepts)(&function));
+        // Two tests must not be given one name.
+        let is_taken = |name: &str| {
+            outline.namespace.items.contains(name)
+                || self.updated.contains_key(&(file.into(), name.into()))
+        };
         let mut edits = Vec::new();
         let mut new_name = None;
-        match line
-            .and_then(|line| Some((line, update::difference(&text, test, &taken, line, message)?)))
-        {
+        match line.and_then(|line| {
+            Some((line, update::difference(&contents, test, is_taken, line, message)?))
+        }) {
             Some((line, difference)) => {
                 self.note(
                     file,
@@ -210,10 +208,9 @@ impl Audit<'_> {
                 );
                 if may_update {
                     (edits, new_name) = (difference.edits, difference.name);
-                    self.fingerprints
-                        .entry(file.into())
-                        .or_default()
-                        .extend(difference.fingerprints);
+                    let listings = self.fingerprints.entry(file.into()).or_default();
+                    let section = contents.position(test.extent.start);
+                    listings.entry(section).or_default().extend(difference.fingerprints);
                 }
             }
             None => {
@@ -236,15 +233,20 @@ impl Audit<'_> {
         let first_name = self.first_name(file, test);
         self.updated.insert((file.into(), new_name.unwrap_or(name.into())), first_name);
         match edits.is_empty() {
-            true => self.give_up(file, &text, test, Remedy::Ignore),
+            true => self.give_up(file, &contents, test, Remedy::Ignore),
             false => self.edits.entry(file.into()).or_default().extend(edits),
         }
         Some(())
     }
 
-    fn has_other_features(&self, text: &str) -> bool {
-        generated::features(self.check.unit).is_some()
-            && !generated::has_gate_of(text, self.check.unit)
+    fn has_other_features(&self, contents: &Contents) -> bool {
+        generated::features(self.check.unit).is_some() && !contents.has_gate_of(self.check.unit)
+    }
+
+    /// The function whose section has this offset of an open file, or else what its header names.
+    fn function_at(&self, file: &Path, offset: usize) -> String {
+        let function = self.opened[file].section_at(offset).function.as_ref();
+        function.unwrap_or(&self.generated.files[file].header.label).clone()
     }
 
     fn first_name(&self, file: &Path, test: &TestItem) -> String {
@@ -261,10 +263,13 @@ impl Audit<'_> {
         values: [String; 2],
     ) -> &mut Regression {
         let name = self.first_name(file, test);
-        let on_disk = Outline::of(&self.generated.files[file].original)
-            .and_then(|outline| outline.tests.iter().find(|one| one.name == name).map(first_line));
+        let lines = self.lines_on_disk.entry(file.into()).or_insert_with(|| {
+            let tests = Contents::of(&self.generated.files[file].original).outline.tests;
+            tests.iter().map(|test| (test.name.clone(), first_line(test))).collect()
+        });
+        let on_disk = lines.get(&name).copied();
         let line = (line + on_disk.unwrap_or(first_line(test))).saturating_sub(first_line(test));
-        let regression = self.push(file, name, line, values);
+        let regression = self.push(file, test.extent.start, name, line, values);
         regression.expression = expression;
         regression
     }
@@ -272,6 +277,7 @@ impl Audit<'_> {
     fn push(
         &mut self,
         file: &Path,
+        offset: usize,
         test: String,
         line: usize,
         [old, new]: [String; 2],
@@ -280,7 +286,7 @@ impl Audit<'_> {
             test,
             file: util::shown_path(file),
             line,
-            function: self.generated.files[file].label.clone(),
+            function: self.function_at(file, offset),
             expression: None,
             old,
             new,
@@ -296,10 +302,9 @@ impl Audit<'_> {
     fn apply_edits(&mut self) -> Result<()> {
         let mut texts = BTreeMap::new();
         for (path, edits) in std::mem::take(&mut self.edits) {
-            let old = self.generated.text(&path).unwrap_or_default();
-            let new =
-                edit::revise(&old, edits, self.fingerprints.remove(&path).unwrap_or_default());
-            texts.insert(path, [old, new]);
+            let old = &self.opened[&path];
+            let new = edit::revise(old, edits, self.fingerprints.remove(&path).unwrap_or_default());
+            texts.insert(path, [old.text.clone(), new]);
         }
         self.edited.extend(texts.keys().cloned());
         self.check.replace(self.generated, texts)

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::Audit;
 use crate::analysis::TestItem;
 use crate::existing::edit;
-use crate::existing::generated::{self, Authorship};
+use crate::existing::generated::{self, Contents};
 use crate::model::Remedy;
 use crate::project::Diagnostic;
 use crate::util;
@@ -25,7 +25,8 @@ impl Audit<'_> {
             };
             let file = &place.file;
             let at = place.bytes.start;
-            let Some((text, outline)) = self.open(file) else { continue };
+            let Some(contents) = self.open(file) else { continue };
+            let outline = &contents.outline;
             let values = ["it compiled".into(), error.message.clone()];
             if let Some(test) = outline.test_at(at) {
                 if !seen.insert((file, test.extent.start)) {
@@ -35,11 +36,11 @@ impl Audit<'_> {
                 if !self.updated.contains_key(&(file.clone(), test.name.clone())) {
                     self.note(file, test, place.line, None, values);
                 }
-                self.give_up(file, &text, test, Remedy::CommentOut);
+                self.give_up(file, &contents, test, Remedy::CommentOut);
             } else if let Some(item) = outline.other_items.iter().find(|item| item.contains(&at))
                 && seen.insert((file, item.start))
             {
-                self.give_up_helper(file, &text, item, place.line, values);
+                self.give_up_helper(file, &contents, item, place.line, values);
             }
         }
         self.remove_imports(said.iter().filter(|said| said.is_error), false);
@@ -59,37 +60,45 @@ impl Audit<'_> {
         places.retain(|path, _| !unused || self.edited.contains(*path));
         let features = generated::features(self.check.unit).unwrap_or_default();
         for (path, places) in places {
-            let Some((text, outline)) = self.open(path) else { continue };
+            let Some(contents) = self.open(path) else { continue };
+            let Contents { text, outline, .. } = &*contents;
             // Tests with other features still need them with those.
-            let authorship = Authorship::of(&text);
-            let is_needed = self.has_other_features(&text);
+            let is_needed = self.has_other_features(&contents);
             for import in outline.imports.iter().filter(|one| edit::touches(&places, &one.extent)) {
                 let leaves = edit::touched_leaves(import, &places);
-                let is_own = leaves.iter().all(|leaf| authorship.wrote_import(import, leaf));
+                let is_own = contents.wrote_import(import, leaves.iter().copied());
                 self.edits.entry(path.into()).or_default().extend(match unused {
-                    _ if is_own && !is_needed => edit::remove_leaves(&text, import, &leaves),
-                    true => vec![edit::mark(&text, &import.extent, "allow(unused_imports)")],
+                    _ if is_own && !is_needed => edit::remove_leaves(text, import, &leaves),
+                    true => vec![edit::mark(text, &import.extent, "allow(unused_imports)")],
                     false if is_needed => {
-                        vec![edit::withdraw(Remedy::Gate, &text, &import.extent, &features)]
+                        vec![edit::withdraw(Remedy::Gate, text, &import.extent, &features)]
                     }
-                    false => vec![edit::comment_out_leaves(&text, import, &leaves)],
+                    false => vec![edit::comment_out_leaves(text, import, &leaves)],
                 });
             }
         }
     }
 
     /// Takes a test that cannot be updated out of the way.
-    pub(super) fn give_up(&mut self, file: &Path, text: &str, test: &TestItem, if_edited: Remedy) {
-        let label = &self.generated.files[file].label;
+    pub(super) fn give_up(
+        &mut self,
+        file: &Path,
+        contents: &Contents,
+        test: &TestItem,
+        if_edited: Remedy,
+    ) {
+        let text = &contents.text;
         let successors = self.successors;
-        let may_be_renamed = if_edited == Remedy::CommentOut
-            && successors.is_gone(label)
-            && !self.follower.has_found(file, label)
-            && !successors.untested_targets.is_empty()
-            && !self.generated.restarted.iter().any(|one| one == file);
-        let remedy = match Authorship::of(text).wrote_test(test) {
-            _ if self.has_other_features(text) => Remedy::Gate,
-            _ if may_be_renamed => Remedy::Stop,
+        let gone = contents.function_of(test).filter(|label| {
+            if_edited == Remedy::CommentOut
+                && successors.is_gone(label)
+                && !self.follower.has_found(file, label)
+                && !successors.untested_targets.is_empty()
+                && !self.generated.is_restarted(file, label)
+        });
+        let remedy = match contents.wrote_test(test) {
+            _ if self.has_other_features(contents) => Remedy::Gate,
+            _ if gone.is_some() => Remedy::Stop,
             true => Remedy::Remove,
             false => if_edited,
         };
@@ -97,14 +106,14 @@ impl Audit<'_> {
         for (_, one) in self
             .regressions
             .iter_mut()
-            .filter(|(path, one)| path == file && one.test == name && one.remedy != Remedy::Rename)
+            .filter(|(path, one)| one.test == name && path == file && one.remedy != Remedy::Rename)
         {
             one.remedy = remedy;
             if one.expression.is_none() && remedy != Remedy::Gate {
                 one.uncompared = test.statements(text);
             }
-            if remedy == Remedy::Stop {
-                let labels = successors.untested_targets.iter().map(|one| one.label.as_str());
+            if let Some(label) = gone.filter(|_| remedy == Remedy::Stop) {
+                let labels = successors.untested_targets.iter().map(String::as_str);
                 let mut nearest = util::nearest_first(label, labels);
                 nearest.truncate(MOST_SUGGESTIONS);
                 one.new = format!("`{label}` is gone, and may be `{}` now", nearest.join("` or `"));
@@ -117,15 +126,17 @@ impl Audit<'_> {
     fn give_up_helper(
         &mut self,
         file: &Path,
-        text: &str,
+        contents: &Contents,
         item: &Range<usize>,
         line: usize,
         values: [String; 2],
     ) {
-        let remedy = if self.has_other_features(text) { Remedy::Gate } else { Remedy::CommentOut };
+        let text = &contents.text;
+        let remedy =
+            if self.has_other_features(contents) { Remedy::Gate } else { Remedy::CommentOut };
         let mut code = text[item.clone()].lines().skip_while(|line| line.starts_with(['#', '/']));
         let heading = code.next().unwrap_or_default().trim_end_matches([' ', '{']);
-        self.push(file, heading.into(), line, values).remedy = remedy;
+        self.push(file, item.start, heading.into(), line, values).remedy = remedy;
         self.take_out(file, text, item, remedy);
     }
 

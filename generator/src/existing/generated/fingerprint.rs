@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use crate::analysis::{TestItem, extent, tokens};
 use crate::util;
 
-pub const OPENING: &str = "// Fingerprints: ";
+const OPENING: &str = "// Fingerprints: ";
+const PER_LINE: usize = 5;
 /// Without digits and vowels, a search for a value or a word finds no fingerprint.
 const LETTERS: &[u8] = b"bcdfghjklmnpqrstvwxz";
 const CODE_LETTERS: usize = 6;
@@ -68,6 +69,12 @@ fn without_layout(code: &str) -> String {
     }
     words.extend(code[end..].split_whitespace());
     words.join(" ").replace('\r', "")
+}
+
+/// The comment lines that list these fingerprints.
+pub fn lines(fingerprints: &Fingerprints, ending: &str) -> String {
+    let words: Vec<_> = fingerprints.iter().map(|one| one.code.clone() + &one.name).collect();
+    words.chunks(PER_LINE).map(|words| format!("{OPENING}{}{ending}", words.join(" "))).collect()
 }
 
 /// The fingerprints on a line, unless it has anything else.

@@ -1,5 +1,6 @@
 //! The `cfg` that keeps tests which were made with some features out of builds with others.
 
+use super::contents::Contents;
 use crate::analysis::Outline;
 use crate::project::Unit;
 
@@ -21,9 +22,10 @@ pub fn features(unit: &Unit) -> Option<String> {
     }
 }
 
-/// Whether a file was made for the features of this build.
-pub fn has_gate_of(text: &str, unit: &Unit) -> bool {
-    Outline::of(text)
-        .zip(Outline::of(&gate(unit)))
-        .is_some_and(|(own, wanted)| own.gate == wanted.gate)
+impl Contents {
+    /// Whether the file was made for the features of this build.
+    pub fn has_gate_of(&self, unit: &Unit) -> bool {
+        self.is_valid
+            && Outline::of(&gate(unit)).is_some_and(|wanted| self.outline.gate == wanted.gate)
+    }
 }

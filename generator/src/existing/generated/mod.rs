@@ -1,20 +1,27 @@
 //! The generated files that a project already has, and what this run will make of them.
 
-pub mod authorship;
-mod fingerprint;
+mod authorship;
+mod contents;
+pub mod fingerprint;
 mod gate;
 pub mod header;
+mod imports;
 pub mod index;
+mod listing;
+mod subjects;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-pub use authorship::Authorship;
+pub use contents::{Contents, Section};
 pub use fingerprint::{Fingerprint, Fingerprints};
-pub use gate::{features, gate, has_gate_of};
-pub use index::file_name;
+pub use gate::{features, gate};
+pub use header::Header;
+pub use imports::module_of;
+pub use listing::Listings;
+pub use subjects::Subjects;
 
 use crate::analysis::Sources;
 use crate::error::Exit;
@@ -27,15 +34,15 @@ pub struct GeneratedFiles {
     /// The new texts of files. Nothing is written until the run has succeeded.
     pub revisions: Revisions,
     /// The files that are another shard's business.
-    pub foreign: Vec<PathBuf>,
-    /// The files that `--fresh` has left only the user's parts of.
-    pub restarted: Vec<PathBuf>,
+    pub foreign: BTreeMap<PathBuf, GeneratedFile>,
+    /// For each file that `--fresh` has changed, the functions that it has left only the user's
+    /// tests of.
+    pub restarted: BTreeMap<PathBuf, BTreeSet<String>>,
 }
 
 #[derive(Clone)]
 pub struct GeneratedFile {
-    /// The function that the file tests.
-    pub label: String,
+    pub header: Header,
     /// The file that has its `mod` line.
     pub index: PathBuf,
     /// The file's text on the disk, which is empty if this run makes it.
@@ -68,10 +75,9 @@ impl GeneratedFiles {
                     );
                     return Err(Exit::Error.because(message, "install a newer sbst"));
                 }
-                generated.files.insert(
-                    path,
-                    GeneratedFile { label: header.label, index: index.clone(), original },
-                );
+                generated
+                    .files
+                    .insert(path, GeneratedFile { header, index: index.clone(), original });
             }
         }
         Ok(generated)
@@ -79,9 +85,17 @@ impl GeneratedFiles {
 
     /// Sets aside the files that `is_foreign` picks, which this run neither runs nor changes.
     pub fn leave_to_other_shards(&mut self, is_foreign: impl Fn(&GeneratedFile) -> bool) {
-        let foreign = self.files.iter().filter(|(_, file)| is_foreign(file));
-        self.foreign = foreign.map(|(path, _)| path.clone()).collect();
-        self.files.retain(|path, _| !self.foreign.contains(path));
+        (self.foreign, self.files) =
+            std::mem::take(&mut self.files).into_iter().partition(|(_, file)| is_foreign(file));
+    }
+
+    pub fn is_restarted(&self, path: &Path, function: &str) -> bool {
+        self.restarted.get(path).is_some_and(|functions| functions.contains(function))
+    }
+
+    /// What a generated file will hold, if it will be there.
+    pub fn contents(&self, path: &Path) -> Option<Contents> {
+        self.files.get(path).and_then(|_| self.text(path)).map(Contents::of)
     }
 
     /// Any file's text, as it will be.
@@ -103,9 +117,8 @@ impl GeneratedFiles {
     /// The text of an index with these modules too, and without those that are gone.
     pub fn index_with(&self, index: &Path, modules: &[&str], opening: &str) -> String {
         let old = self.text(index).unwrap_or_else(|| opening.into());
-        index::with_modules(&old, modules, |module| {
-            !old.contains("#[path") && !self.has_module(index, module)
-        })
+        let has_paths = old.contains("#[path");
+        index::with_modules(&old, modules, |module| !has_paths && !self.has_module(index, module))
     }
 
     /// The generated files that will be there, with their texts.
@@ -118,27 +131,26 @@ impl GeneratedFiles {
         let unwanted: Vec<_> =
             self.files.iter().filter(|(path, file)| is_unwanted(path, file)).collect();
         self.revisions.extend(unwanted.iter().map(|(path, _)| ((*path).clone(), None)));
-        for (_, file) in unwanted {
-            self.revisions.insert(file.index.clone(), Some(self.index_with(&file.index, &[], "")));
+        for index in BTreeSet::from_iter(unwanted.into_iter().map(|(_, file)| &file.index)) {
+            self.revisions.insert(index.clone(), Some(self.index_with(index, &[], "")));
         }
     }
 
-    /// Gives a file a new text, and moves it to `module` if that is free. Returns its path.
-    pub fn relocate(&mut self, path: &Path, text: String, module: Option<&str>) -> PathBuf {
+    /// Moves a file to `module`, if that is free and its index has nothing that could name the old one.
+    /// Returns whether it has moved.
+    pub fn relocate(&mut self, path: &Path, module: &str) -> bool {
         let file = GeneratedFile { original: String::new(), ..self.files[path].clone() };
         let is_plain = self.text(&file.index).is_some_and(|index| index::is_plain(&index));
-        let Some(module) = module.filter(|name| is_plain && !self.has_module(&file.index, name))
-        else {
-            self.revisions.insert(path.into(), Some(text));
-            return path.into();
-        };
+        if !is_plain || self.has_module(&file.index, module) {
+            return false;
+        }
         let new = path.with_file_name(format!("{module}.rs"));
-        self.revisions.extend([(path.into(), None), (new.clone(), Some(text))]);
+        self.revisions.extend([(new.clone(), self.text(path)), (path.into(), None)]);
         self.revisions
             .insert(file.index.clone(), Some(self.index_with(&file.index, &[module], "")));
-        let label = file.label.clone();
-        self.files.entry(new.clone()).or_insert(file).label = label;
-        new
+        let header = file.header.clone();
+        self.files.entry(new).or_insert(file).header = header;
+        true
     }
 
     /// Fails if a generated file was edited during the run, so that the edit is not written over.

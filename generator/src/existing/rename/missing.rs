@@ -1,14 +1,12 @@
-//! The names in a generated file that rustc no longer finds, and the edits that replace one.
+//! The names in a generated file that rustc no longer finds, and the sections that use them.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use heck::ToSnakeCase;
-
-use crate::analysis::{Outline, Token, extent, tokens};
-use crate::existing::edit::{self, Edit};
-use crate::existing::generated::{Authorship, Fingerprint, Fingerprints};
+use crate::analysis::{Token, tokens};
+use crate::existing::edit;
+use crate::existing::generated::Contents;
 use crate::project::Diagnostic;
-use crate::util::line_ending;
 
 /// rustc's codes for a path that leads nowhere, or to something private.
 const UNKNOWN_PATH: [&str; 7] = ["E0405", "E0412", "E0422", "E0425", "E0432", "E0433", "E0603"];
@@ -22,36 +20,88 @@ pub enum Missing {
     Member { name: String, message: String },
 }
 
+impl Missing {
+    pub fn name(&self) -> &str {
+        let (Self::Item(name) | Self::Member { name, .. }) = self;
+        name
+    }
+}
+
 pub fn last_name(path: &str) -> &str {
     path.rsplit("::").next().unwrap_or(path)
 }
 
-/// The names that an error at `place` says are missing. `root` is the first name in the crate's
-/// paths.
-pub fn missing(text: &str, error: &Diagnostic, place: &Range<usize>, root: &str) -> Vec<Missing> {
-    if UNKNOWN_MEMBER.contains(&error.code.as_str()) {
-        let name = text.get(place.clone()).unwrap_or_default().into();
-        return vec![Missing::Member { name, message: error.message.clone() }];
-    } else if !UNKNOWN_PATH.contains(&error.code.as_str()) {
-        return Vec::new();
+/// A generated file that does not compile.
+pub struct BrokenFile {
+    pub contents: Contents,
+    /// Each path outside the imports, in order.
+    pub paths: Vec<(Range<usize>, String)>,
+    /// For the last name of each of those, the indices of the sections that have it.
+    mentions: BTreeMap<String, BTreeSet<usize>>,
+}
+
+impl BrokenFile {
+    pub fn of(contents: Contents) -> Self {
+        let paths = paths(&contents);
+        let mut mentions = BTreeMap::<_, BTreeSet<_>>::new();
+        for (at, path) in &paths {
+            mentions.entry(last_name(path).into()).or_default().insert(contents.position(at.start));
+        }
+        Self { contents, paths, mentions }
     }
-    let outline = Outline::of(text).unwrap_or_default();
-    let places = std::slice::from_ref(place);
-    let leaves = outline.imports.iter().flat_map(|import| edit::touched_leaves(import, places));
-    let inline = paths(text, &outline).into_iter().filter(|(at, _)| edit::touches(places, at));
-    let paths = leaves.map(|leaf| leaf.source().to_owned()).chain(inline.map(|(_, path)| path));
-    let is_own = |path: &String| {
-        let first = path.trim_start_matches("::").split_once("::").map(|(first, _)| first);
-        first.is_some_and(|first| first == root || first == "super") && !path.ends_with('*')
-    };
-    paths.filter(is_own).map(Missing::Item).collect()
+
+    /// The names that an error at `place` says are missing. `root` is the first name in the crate's
+    /// paths.
+    pub fn missing(&self, error: &Diagnostic, place: &Range<usize>, root: &str) -> Vec<Missing> {
+        if UNKNOWN_MEMBER.contains(&error.code.as_str()) {
+            let name = self.contents.text.get(place.clone()).unwrap_or_default().into();
+            return vec![Missing::Member { name, message: error.message.clone() }];
+        } else if !UNKNOWN_PATH.contains(&error.code.as_str()) {
+            return Vec::new();
+        }
+        let places = std::slice::from_ref(place);
+        let imports = self.contents.outline.imports.iter();
+        let imports = imports.filter(|import| edit::touches(places, &import.extent));
+        let leaves = imports.flat_map(|import| edit::touched_leaves(import, places));
+        let later = &self.paths[self.paths.partition_point(|(at, _)| at.end <= place.start)..];
+        let inline = later.iter().take_while(|(at, _)| at.start < place.end);
+        let paths = leaves.map(|leaf| leaf.source()).chain(inline.map(|(_, path)| path.as_str()));
+        let is_own = |path: &&str| {
+            let first = path.trim_start_matches("::").split_once("::").map(|(first, _)| first);
+            first.is_some_and(|first| first == root || first == "super") && !path.ends_with('*')
+        };
+        paths.filter(is_own).map(|path| Missing::Item(path.into())).collect()
+    }
+
+    /// The indices of the sections that need a name which rustc missed at these places.
+    pub fn users(&self, missing: &Missing, places: &[Range<usize>]) -> BTreeSet<usize> {
+        let Contents { sections, .. } = &self.contents;
+        match missing {
+            Missing::Member { .. } => {
+                places.iter().map(|place| self.contents.position(place.start)).collect()
+            }
+            // A trait is imported for its methods, and no test has to name it.
+            Missing::Item(path) => {
+                self.mentions.get(last_name(path)).cloned().unwrap_or_else(|| {
+                    (0..sections.len()).filter(|&at| sections[at].function.is_some()).collect()
+                })
+            }
+        }
+    }
 }
 
 /// Each path outside the imports, as far as its first type. A method's or a field's name is none.
-fn paths(text: &str, outline: &Outline) -> Vec<(Range<usize>, String)> {
-    let is_name = |token: &Token| syn::parse_str::<syn::PathSegment>(&token.meaning).is_ok();
+fn paths(Contents { text, outline, .. }: &Contents) -> Vec<(Range<usize>, String)> {
+    let is_name = |token: &Token| {
+        token.meaning.starts_with(|first: char| first.is_alphabetic() || first == '_')
+            && syn::parse_str::<syn::PathSegment>(&token.meaning).is_ok()
+    };
+    let is_imported = |offset: usize| {
+        let at = outline.imports.partition_point(|import| import.extent.end <= offset);
+        outline.imports.get(at).is_some_and(|import| import.extent.contains(&offset))
+    };
     let mut all = tokens(text).unwrap_or_default();
-    all.retain(|token| outline.imports.iter().all(|one| !one.extent.contains(&token.extent.start)));
+    all.retain(|token| !is_imported(token.extent.start));
     let mut paths = Vec::new();
     for (at, first) in all.iter().enumerate().filter(|(_, token)| is_name(token)) {
         let before = text[..first.extent.start].trim_end();
@@ -72,50 +122,4 @@ fn paths(text: &str, outline: &Outline) -> Vec<(Range<usize>, String)> {
         }
     }
     paths
-}
-
-/// The text with one item's path in the place of another's.
-pub fn with_item(text: &str, old: &str, new: &str) -> String {
-    let authorship = Authorship::of(text);
-    let outline = Outline::of(text).unwrap_or_default();
-    let mut edits = Vec::new();
-    let mut added = Fingerprints::new();
-    let mut is_in_scope = false;
-    for import in &outline.imports {
-        let Some(leaf) = import.leaves.iter().find(|leaf| leaf.source() == old) else { continue };
-        let alias = &leaf.path[old.len()..];
-        is_in_scope |= alias.is_empty();
-        let path = format!("{new}{alias}");
-        added.extend(authorship.wrote_import(import, leaf).then(|| Fingerprint::of(&path)));
-        if old.strip_suffix(last_name(old)) == new.strip_suffix(last_name(new)) {
-            edits.push((leaf.extent.clone(), format!("{}{alias}", last_name(new))));
-        } else if import.leaves.len() == 1 {
-            edits.push((import.tree.clone(), path));
-        } else {
-            let end = import.extent.end;
-            edits.extend(edit::remove_leaves(text, import, &[leaf]));
-            edits.push((end..end, format!("{}use {path};", line_ending(text))));
-        }
-    }
-    for (extent, path) in paths(text, &outline) {
-        if path == old {
-            edits.push((extent, new.into()));
-        } else if is_in_scope && path == last_name(old) {
-            edits.push((extent, last_name(new).into()));
-        }
-    }
-    if edits.is_empty() { text.into() } else { edit::revise(text, edits, added) }
-}
-
-/// Gives the tests that sbst named after a function its new name.
-pub fn test_names(text: &str, old: &str, new: &str) -> Vec<Edit> {
-    let authorship = Authorship::of(text);
-    let outline = Outline::of(text).unwrap_or_default();
-    let [old, new] = [old, new].map(|name| format!("{}_", name.to_snake_case()));
-    let named = outline.tests.iter().filter(|test| authorship.wrote_name(test));
-    let renamed = named.filter_map(|test| {
-        let name = format!("{new}{}", test.name.strip_prefix(&old)?);
-        (!outline.namespace.items.contains(&name)).then(|| (extent(&test.function.sig.ident), name))
-    });
-    renamed.collect()
 }

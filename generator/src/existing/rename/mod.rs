@@ -3,7 +3,9 @@
 //!
 //! Each successor is tried in the tests that miss the old name. One is taken only if no other fits.
 
+mod hand_over;
 mod missing;
+mod replace;
 mod successors;
 mod trial;
 
@@ -16,31 +18,33 @@ use anyhow::Result;
 pub use successors::Successors;
 
 use super::check::RegressionCheck;
-use super::edit;
-use super::generated::{self, Fingerprints, GeneratedFiles, header};
+use super::generated::GeneratedFiles;
 use crate::project::{Diagnostic, Invocation, TEST_TARGET, rustfmt};
 use crate::util;
-use missing::{Missing, last_name};
-use trial::{Trial, replaced};
+use missing::{BrokenFile, Missing, last_name};
+use replace::{Replacement, replaced};
+use trial::Trial;
 
 /// For each file, the places in it that use a missing name.
 type Uses = BTreeMap<PathBuf, Vec<Range<usize>>>;
 
-/// A name that was replaced in a file.
+/// A name that was replaced in a section of a file.
 pub struct Followed {
     pub file: PathBuf,
+    pub section: usize,
     pub old: String,
     pub new: String,
 }
 
 pub struct Follower<'a> {
     check: &'a RegressionCheck<'a>,
-    successors: &'a Successors,
+    successors: &'a Successors<'a>,
     /// The missing names that no successor fits, as the files are now.
     lost: BTreeSet<Missing>,
     /// The new last name for each old one.
     names: BTreeMap<String, String>,
-    followed: BTreeSet<PathBuf>,
+    /// For each file, the functions whose tests have had a name replaced.
+    followed: BTreeMap<PathBuf, BTreeSet<String>>,
 }
 
 impl<'a> Follower<'a> {
@@ -58,55 +62,61 @@ impl<'a> Follower<'a> {
     ) -> Result<Vec<Followed>> {
         let is_public = program.crate_name() == TEST_TARGET;
         let root = if is_public { self.check.unit.crate_name() } else { "crate".into() };
-        let (missed, broken) = self.missed(generated, said, &root);
-        let before = generated.clone();
+        let (missed, broken) = &self.missed(generated, said, &root);
+        let users = |missing, uses: &'_ Uses| -> Vec<(PathBuf, usize)> {
+            let each =
+                uses.iter().map(|(file, places)| (file, broken[file].users(missing, places)));
+            each.flat_map(|(file, sections)| sections.into_iter().map(|at| (file.clone(), at)))
+                .collect()
+        };
+        let mut needs = BTreeMap::<_, usize>::new();
+        for user in missed.iter().flat_map(|(missing, uses)| users(missing, uses)) {
+            *needs.entry(user).or_default() += 1;
+        }
+        let function =
+            |(file, at): &(PathBuf, usize)| &broken[file].contents.sections[*at].function;
+        let mut found = BTreeMap::new();
         let mut followed = Vec::new();
-        for (missing, uses) in &missed {
-            // The places of a member hold only until its file is edited.
-            let is_stale = matches!(missing, Missing::Member { .. })
-                && uses.keys().any(|file| generated.text(file) != before.text(file));
-            if is_stale || self.lost.contains(missing) {
-                continue;
-            }
+        for (missing, uses) in missed {
+            let users = users(missing, uses);
             // Where another name is missing too, no successor compiles.
-            let others =
-                |file: &&PathBuf| missed.values().filter(|uses| uses.contains_key(*file)).count();
-            let is_tested_elsewhere =
-                |file: &PathBuf| !self.successors.is_gone(&generated.files[file].label);
-            let Some(file) =
-                uses.keys().min_by_key(|file| (others(file), is_tested_elsewhere(file)))
-            else {
+            let best = users.iter().min_by_key(|user| {
+                let is_gone = function(user).as_ref().map(|it| self.successors.is_gone(it));
+                (is_gone.is_none(), needs[user], is_gone == Some(false))
+            });
+            let Some((file, section)) = best.filter(|_| !self.lost.contains(missing)) else {
                 continue;
             };
-            let trial = Trial {
-                check: self.check,
-                successors: self.successors,
-                generated,
-                program,
-                file,
-                broken: &broken,
-            };
-            let Some(new) = trial.choose(missing, uses, self.candidates(missing, &root))? else {
+            let (check, successors, section) = (self.check, self.successors, *section);
+            let trial =
+                Trial { check, successors, generated, program, file, section, broken, missed };
+            let Some(new) = trial.choose(missing, &uses[file], self.candidates(missing, &root))?
+            else {
                 self.lost.insert(missing.clone());
                 continue;
             };
-            let (Missing::Item(old) | Missing::Member { name: old, .. }) = missing;
+            let old = missing.name();
             self.names.insert(last_name(old).into(), last_name(&new).into());
-            for (file, places) in uses {
-                let text =
-                    replaced(&generated.text(file).unwrap_or_default(), missing, places, &new);
-                generated.revisions.insert(file.clone(), Some(text));
-                followed.push(Followed { file: file.clone(), old: old.clone(), new: new.clone() });
+            for user in users {
+                self.followed.entry(user.0.clone()).or_default().extend(function(&user).clone());
+                let (file, section) = user;
+                followed.push(Followed { file, section, old: old.into(), new: new.clone() });
+            }
+            found.insert(missing, new);
+        }
+        let mut replacements = BTreeMap::<_, Vec<_>>::new();
+        for (missing, new) in &found {
+            for (file, places) in &missed[*missing] {
+                replacements.entry(file).or_default().push(Replacement { missing, places, new });
             }
         }
-        let files: BTreeSet<_> = followed.iter().map(|one| one.file.clone()).collect();
-        let texts = files
-            .iter()
-            .map(|file| [&before, &*generated].map(|one| one.text(file).unwrap_or_default()));
+        let texts = replacements.iter().map(|(&file, replacements)| {
+            [broken[file].contents.text.clone(), replaced(&broken[file], replacements)]
+        });
         let texts = rustfmt::format_edits(texts.collect(), self.check.unit)?;
-        generated.revisions.extend(files.iter().cloned().zip(texts.into_iter().map(Some)));
-        self.lost.retain(|_| files.is_empty());
-        self.followed.extend(files);
+        let files = replacements.into_keys().cloned();
+        generated.revisions.extend(files.zip(texts.into_iter().map(Some)));
+        self.lost.retain(|_| found.is_empty());
         Ok(followed)
     }
 
@@ -116,17 +126,19 @@ impl<'a> Follower<'a> {
         generated: &GeneratedFiles,
         said: &[Diagnostic],
         root: &str,
-    ) -> (BTreeMap<Missing, Uses>, BTreeSet<PathBuf>) {
+    ) -> (BTreeMap<Missing, Uses>, BTreeMap<PathBuf, BrokenFile>) {
         let mut missed = BTreeMap::<_, Uses>::new();
-        let mut broken = BTreeSet::new();
+        let mut broken = BTreeMap::new();
         for error in said.iter().filter(|said| said.is_error) {
-            let places = error.places.iter().filter(|place| place.is_primary);
-            for place in places.filter(|place| generated.files.contains_key(&place.file)) {
-                broken.insert(place.file.clone());
-                let text = generated.text(&place.file).unwrap_or_default();
+            for place in error.places.iter().filter(|place| place.is_primary) {
+                if !broken.contains_key(&place.file) {
+                    let Some(contents) = generated.contents(&place.file) else { continue };
+                    broken.insert(place.file.clone(), BrokenFile::of(contents));
+                }
+                let file = &broken[&place.file];
                 // With other features, a name may be missing only from this build.
-                if generated::has_gate_of(&text, self.check.unit) {
-                    for name in missing::missing(&text, error, &place.bytes, root) {
+                if file.contents.has_gate_of(self.check.unit) {
+                    for name in file.missing(error, &place.bytes, root) {
                         let uses = missed.entry(name).or_default();
                         uses.entry(place.file.clone()).or_default().push(place.bytes.clone());
                     }
@@ -145,7 +157,13 @@ impl<'a> Follower<'a> {
                     "crate" => Some(&item.path),
                     _ => item.public_path.as_ref(),
                 });
-                (old, paths.map(|path| path.spelled(root)).collect())
+                // Spelling every path for each function of a renamed module would be slow.
+                let name = last_name(old).trim_start_matches("r#");
+                let namesakes = paths.clone().filter(|path| path.name() == name);
+                let moved: Vec<_> =
+                    namesakes.map(|path| path.spelled(root)).filter(|new| new != old).collect();
+                let all = || paths.map(|path| path.spelled(root)).collect();
+                (old, if moved.is_empty() { all() } else { moved })
             }
             Missing::Member { name, message } => {
                 let own = members.iter().filter(|(owner, _)| message.contains(owner.as_str()));
@@ -164,39 +182,11 @@ impl<'a> Follower<'a> {
         nearest.into_iter().map(String::from).collect()
     }
 
-    /// Whether the tests in a file now call what their function has become.
+    /// Whether a function's tests in a file now call what it has become.
     pub fn has_found(&self, file: &Path, label: &str) -> bool {
         let is_unreachable = |one: &Missing| matches!(one, Missing::Item(path) if self.names.values().any(|name| name == last_name(path)));
-        self.followed.contains(file)
+        self.followed.get(file).is_some_and(|functions| functions.contains(label))
             && self.successors.of(label, &self.names).is_some()
             && !self.lost.iter().any(is_unreachable)
-    }
-
-    /// Makes the files that were followed those of their new functions. Returns each one's new path.
-    pub fn hand_over(&self, generated: &mut GeneratedFiles) -> BTreeMap<PathBuf, PathBuf> {
-        let mut moved = BTreeMap::new();
-        for path in &self.followed {
-            let old = generated.files[path].label.clone();
-            let Some(new) = self.successors.of(&old, &self.names) else { continue };
-            generated
-                .files
-                .entry(path.clone())
-                .and_modify(|file| file.label.clone_from(&new.label));
-            let Some(text) = generated.text(path) else { continue };
-            let [old_name, new_name] = [&old, &new.label]
-                .map(|label| last_name(label.split(" (").next().unwrap_or(label)));
-            let text = edit::revise(
-                &text,
-                missing::test_names(&text, old_name, new_name),
-                Fingerprints::new(),
-            );
-            let text = header::with_label(&text, &new.label);
-            // Other files may name a module that has something of the user's.
-            let module = new.module.as_deref().filter(|name| {
-                edit::is_all_generated(&text) && *name != self.check.unit.crate_name()
-            });
-            moved.insert(path.clone(), generated.relocate(path, text, module));
-        }
-        moved
     }
 }

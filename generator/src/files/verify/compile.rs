@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::verdict::Verdict;
-use crate::analysis::Outline;
 use crate::files::layout::{Draft, Layout};
 use crate::project::{self, BuildVariant, Diagnostic, Invocation, Project, Tests};
 
@@ -69,18 +68,13 @@ impl<'a> Compiler<'a> {
     }
 }
 
-/// The cases of the test that a diagnostic points into, or else all those of its file; and which
-/// of the two it is.
+/// The cases that need the code that a diagnostic points at, and whether that code is their test.
 fn cases_at_fault(said: &Diagnostic, draft: &Draft) -> (Vec<usize>, bool) {
     let mut first = 0;
     for file in &draft.files {
         if let Some(place) = said.places.iter().find(|place| place.file == file.path) {
-            let outline = Outline::of(&file.alone).unwrap_or_default();
-            let ending = outline.test_at(place.bytes.start).map(|test| format!("::{}", test.name));
-            let cases = (first..)
-                .zip(&file.test_paths)
-                .filter(|(_, path)| ending.as_ref().is_none_or(|ending| path.ends_with(ending)));
-            return (cases.map(|(at, _)| at).collect(), ending.is_some());
+            let (cases, is_in_a_test) = file.cases_at(place.bytes.start);
+            return (cases.into_iter().map(|at| first + at).collect(), is_in_a_test);
         }
         first += file.test_paths.len();
     }

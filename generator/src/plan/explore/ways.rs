@@ -267,8 +267,7 @@ impl Ways<'_, '_> {
         let application = self.builder.call(form, 0)?;
         let variations =
             vec![Variation { application, is_operator, result, result_type, output, kept: None }];
-        let path = self.planner.path_of(function, from);
-        self.plan.calls.push(Call { function, home: from.cloned(), path, variations });
+        self.plan.calls.push(Call { function, home: from.cloned(), variations });
         Ok(())
     }
 }
