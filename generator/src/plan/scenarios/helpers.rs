@@ -76,7 +76,7 @@ impl Planner<'_> {
             return None;
         }
         let variations = variations(index, self.builder(plan_state, home.as_ref())).ok()?;
-        Some(Call { function: index, path: self.path_of(index, home.as_ref()), home, variations })
+        Some(Call { function: index, home, variations })
     }
 
     /// Notes the parts of each call's result that have a recipe, and so can go into a variable.
