@@ -1,7 +1,7 @@
 //! Reads `sbst.toml`. The stages that know the crate resolve the names in it.
 
 use crate::error::Exit;
-use crate::util;
+use crate::{progress, util};
 use anyhow::Result;
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -167,7 +167,7 @@ impl Config {
 
     pub fn warn(&self, span: Range<usize>, message: &str, help: &str) {
         let text = format!("warning: {message}\n  --> {}\n  help: {help}", self.place(span));
-        anstream::eprintln!("{}", util::printable_lines(&text));
+        progress::note(&util::printable_lines(&text));
     }
 
     /// The file and the line of a part of the text.

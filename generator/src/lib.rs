@@ -24,6 +24,7 @@ mod plan;
 mod progress;
 mod project;
 mod report;
+mod schedule;
 mod suite;
 mod summary;
 mod util;
@@ -44,5 +45,5 @@ pub fn main() -> ExitCode {
     } else {
         error::watch(cli::run)
     };
-    result.unwrap_or_else(|error| error::report(&error))
+    result.unwrap_or_else(|error| error::report(&error).into())
 }

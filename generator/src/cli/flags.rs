@@ -39,6 +39,9 @@ pub struct SearchFlags {
     /// Search for this long at most [default: until all is covered or the search stalls]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time: Option<Duration>,
+    /// End within this time, not counting cargo's builds, and write the tests that are verified by then
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    deadline: Option<Duration>,
     /// Try this many inputs at most. With the same seed, the files are then the same
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     evaluations: Option<u64>,
@@ -117,6 +120,10 @@ impl SearchFlags {
         }
     }
 
+    pub fn deadline(&self, file: &Self) -> Option<Duration> {
+        self.deadline.or(file.deadline)
+    }
+
     pub fn jobs(&self, file: &Self) -> NonZeroUsize {
         jobs(self.jobs.or(file.jobs))
     }
@@ -140,6 +147,7 @@ impl LimitFlags {
             since: None,
             policy: Policy::default(),
             jobs: jobs(None),
+            deadline: None,
         }
     }
 }

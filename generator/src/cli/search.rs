@@ -87,6 +87,7 @@ impl Search {
             since: self.in_diff.clone(),
             policy,
             jobs: self.search.jobs(&search),
+            deadline: self.search.deadline(&search),
             ..self.limits.scope(&limits, selection, sandbox)
         };
         let mut effort = self.search.effort(&search);

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::conclusion;
+use super::deliver::Generation;
 use super::generate::{self, Effort};
 use super::outputs::Outputs;
 use super::print::print;
@@ -15,12 +16,14 @@ use crate::{report, util};
 pub fn run(project: &Project, scope: &Scope, effort: Effort, outputs: &Outputs) -> Result<()> {
     outputs.check_paths()?;
     let effort = Effort { searches_mutants: false, ..effort };
-    let outcome = generate::find_tests(project, scope, effort)?.outcome;
-    outputs.write_reports(&outcome, project)?;
-    conclusion::refuse_regressions(&outcome, scope.policy)?;
-    print(|out| conclusion::show_unless_idle(out, scope, &outcome, report::show_check))?;
-    refuse_gaps(&outcome, scope)?;
-    outputs.meet_demands(&outcome, scope)
+    generate::find_tests(project, scope, effort, |Generation { outcome, .. }| {
+        outputs.write_reports(&outcome, project)?;
+        conclusion::refuse_regressions(&outcome, scope.policy)?;
+        conclusion::refuse_an_empty_stop(&outcome)?;
+        print(|out| conclusion::show_unless_idle(out, scope, &outcome, report::show_check))?;
+        refuse_gaps(&outcome, scope)?;
+        outputs.meet_demands(&outcome, scope)
+    })
 }
 
 /// Fails unless the run shows that the tests cover all that the search can.
@@ -36,6 +39,8 @@ fn refuse_gaps(outcome: &RunOutcome, scope: &Scope) -> Result<()> {
     } else if !outcome.internal_errors.is_empty() {
         Err(Exit::Error
             .because("an internal error kept some code from being checked", HOW_TO_REPORT))
+    } else if outcome.unfinished.may_hide_a_gap() {
+        Err(Exit::Error.because("there was no time to check everything", conclusion::MORE_TIME))
     } else if is_blind && !scope.may_be_empty() {
         Err(Exit::NoTests.because("nothing could be tested", conclusion::why_nothing(outcome)))
     } else if outcome.branches_not_run > 0 {

@@ -11,8 +11,22 @@ use crate::model::{Remedy, RunOutcome};
 use crate::pipeline::{Policy, Scope};
 use crate::{report, util};
 
+pub const MORE_TIME: &str = "allow more time with --deadline, or do less with --target or --shard";
+
+/// Fails if the deadline stopped the run before any crate was done.
+pub fn refuse_an_empty_stop(outcome: &RunOutcome) -> Result<()> {
+    match outcome.unfinished.stopped_while {
+        Some(stage) if outcome.targets.is_empty() => Err(Exit::NoTests.because(
+            format!("the deadline came while {stage}, so nothing was written"),
+            MORE_TIME,
+        )),
+        _ => Ok(()),
+    }
+}
+
 pub fn why_nothing(outcome: &RunOutcome) -> &'static str {
     match outcome.targets.is_empty() {
+        _ if outcome.unfinished.may_hide_a_gap() => MORE_TIME,
         true => {
             "this build has no function in scope; are they behind a feature, or excluded in sbst.toml?"
         }

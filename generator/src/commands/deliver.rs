@@ -38,6 +38,7 @@ impl Delivery<'_> {
         write_or_show(changes, project, self.is_dry_run)?;
         self.outputs.write_reports(outcome, project)?;
         conclusion::refuse_regressions(outcome, scope.policy)?;
+        conclusion::refuse_an_empty_stop(outcome)?;
         let show = |out: &mut dyn Write| {
             report::show_regressions(out, &outcome.regressions)?;
             report::show_recorded(out, &outcome.recorded_anew)?;

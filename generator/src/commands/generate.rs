@@ -1,20 +1,22 @@
 //! `sbst generate`: searches for inputs, and writes them as tests.
 
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::Result;
 
 use super::deliver::{Delivery, Generation};
 use super::tested_crate::TestedCrate;
+use super::watchdog::until_deadline;
 use crate::analysis;
+use crate::files::FileChange;
 use crate::instrument::ProbedCrate;
-use crate::model::{CrateOutcome, Regression, RunOutcome, SearchSettings, Seconds};
-use crate::pipeline::{AuditedTests, Pipeline, Scope, VerifiedTests};
+use crate::model::{CrateOutcome, Preparation, Regression, RunOutcome, SearchSettings, Seconds};
+use crate::pipeline::{AuditedTests, Pipeline, Purpose, Scope, VerifiedTests};
 use crate::progress::Progress;
 use crate::project::Project;
-use crate::suite::SuiteBuilder;
 use crate::summary::Results;
-use crate::util::Stopwatch;
+use crate::util::{self, Stopwatch};
 
 /// How hard to search, and with what.
 #[derive(Clone, Copy)]
@@ -27,30 +29,62 @@ pub struct Effort {
 
 pub fn run(project: &Project, scope: &Scope, effort: Effort, delivery: &Delivery) -> Result<()> {
     delivery.outputs.check_paths()?;
-    delivery.deliver(project, scope, &find_tests(project, scope, effort)?)
+    find_tests(project, scope, effort, |generation| delivery.deliver(project, scope, &generation))
 }
 
-/// Finds and verifies new tests for every selected crate, but writes nothing.
-pub(super) fn find_tests(project: &Project, scope: &Scope, effort: Effort) -> Result<Generation> {
-    let pipeline = Pipeline { project, scope, progress: &Progress::new() };
-    let selected = pipeline.select_functions(scope.crates())?;
-    let crates = pipeline.add_probes(&selected)?;
-    let (audited, preparation) = pipeline.audit(&selected, &crates)?;
+/// What a run has finished so far.
+#[derive(Default)]
+struct Finished {
+    preparation: Preparation,
+    outcomes: Vec<CrateOutcome>,
+    changes: Vec<FileChange>,
+}
 
-    let mut outcomes = Vec::new();
-    let mut changes = Vec::new();
+/// Finds and verifies new tests for every selected crate, and hands them to `conclude`.
+pub(super) fn find_tests(
+    project: &Project,
+    scope: &Scope,
+    effort: Effort,
+    conclude: impl Fn(Generation) -> Result<()> + Sync,
+) -> Result<()> {
+    let progress = Progress::new();
+    let pipeline = Pipeline::new(project, scope, &progress);
+    let conclude = |Finished { mut preparation, outcomes, changes }, stopped_while: Option<_>| {
+        if stopped_while.is_some() {
+            // An accepted change is written only with the new tests of its crate.
+            let files: Vec<_> = changes.iter().map(|one| util::shown_path(&one.path)).collect();
+            preparation.regressions.retain(|one| !one.is_accepted || files.contains(&one.file));
+        }
+        let SearchSettings { seed, algorithm, .. } = effort.search;
+        let mut outcome =
+            RunOutcome::new(seed, algorithm.name(), scope.sandbox, preparation, outcomes);
+        outcome.unfinished.stopped_while = stopped_while;
+        conclude(Generation { outcome, changes })
+    };
+    until_deadline(pipeline, |finished| test_crates(pipeline, effort, finished), conclude)
+}
+
+fn test_crates(pipeline: Pipeline, effort: Effort, finished: &Mutex<Finished>) -> Result<()> {
+    let finished = || finished.lock().unwrap_or_else(PoisonError::into_inner);
+    let selected = pipeline.select_functions(pipeline.scope.crates())?;
+    let crates = pipeline.add_probes(&selected, Purpose::Tests)?;
+    let (audited, preparation) = pipeline.audit(&selected, &crates)?;
+    let regressions = preparation.regressions.clone();
     let searched_crates = if preparation.stops_the_run() { &[] } else { &crates[..] };
+    finished().preparation = preparation;
+
+    let counts: Vec<_> = crates.iter().map(|probed| probed.targets().len().max(1)).collect();
     for (at, (probed, tests)) in searched_crates.iter().zip(&audited).enumerate() {
-        let search = share_of_budget(effort.search, &outcomes, &crates[at..]);
+        let share = counts[at] as f64 / counts[at..].iter().sum::<usize>() as f64;
+        let search = share_of_budget(effort.search, &finished().outcomes, share);
         let effort = Effort { search, ..effort };
-        let work = || test_crate(pipeline, probed, tests, effort, &preparation.regressions);
+        let work = || test_crate(pipeline.with_share(share), probed, tests, effort, &regressions);
         let tested = TestedCrate::contained(probed, work)?;
-        outcomes.push(tested.outcome);
-        changes.extend(tested.changes);
+        let mut finished = finished();
+        finished.outcomes.push(tested.outcome);
+        finished.changes.extend(tested.changes);
     }
-    let SearchSettings { seed, algorithm, .. } = effort.search;
-    let outcome = RunOutcome::new(seed, algorithm.name(), scope.sandbox, preparation, outcomes);
-    Ok(Generation { outcome, changes })
+    Ok(())
 }
 
 fn test_crate(
@@ -78,19 +112,11 @@ fn test_crate(
     seconds.search = watch.lap();
 
     pipeline.progress.stage("looking for inputs that catch bugs");
-    let builder = SuiteBuilder::new(probed, &pool, targets, &existing.coverage, pipeline.progress);
+    let builder = pipeline.suite_builder(probed, &pool, targets, existing);
     let mut candidates = builder.gather(&searched.archives)?;
     seconds.verify += watch.lap();
     if searches_mutants {
-        let time = effort
-            .search
-            .time
-            .map(|time| time.saturating_sub(Duration::from_secs_f64(seconds.search)));
-        builder.search_mutants(
-            &mut candidates,
-            &searched.archives,
-            SearchSettings { time, ..effort.search },
-        )?;
+        builder.search_mutants(&mut candidates, searched, effort.search)?;
     }
     seconds.mutation = watch.lap();
 
@@ -112,15 +138,8 @@ fn test_crate(
     Ok(TestedCrate { outcome: CrateOutcome { seconds, ..results.of_search() }, changes })
 }
 
-/// The budget for the first of the `remaining` crates: its share, by the count of targets, of what
-/// the crates that are `done` have left.
-fn share_of_budget(
-    whole: SearchSettings,
-    done: &[CrateOutcome],
-    remaining: &[ProbedCrate],
-) -> SearchSettings {
-    let counts: Vec<_> = remaining.iter().map(|probed| probed.targets().len()).collect();
-    let share = counts[0] as f64 / counts.iter().sum::<usize>().max(1) as f64;
+/// The next crate's `share` of the search that the crates that are `done` have left.
+fn share_of_budget(whole: SearchSettings, done: &[CrateOutcome], share: f64) -> SearchSettings {
     let seconds = done.iter().fold(0.0, |sum, one| sum + one.seconds.search + one.seconds.mutation);
     let evaluations: u64 = done.iter().map(|one| one.evaluations).sum();
     SearchSettings {

@@ -12,7 +12,7 @@ use super::report_files;
 use crate::error::Exit;
 use crate::instrument::ProbedCrate;
 use crate::model::{LandscapeOutcome, Target};
-use crate::pipeline::{Pipeline, Scope};
+use crate::pipeline::{Pipeline, Purpose, Scope};
 use crate::progress::Progress;
 use crate::project::Project;
 use crate::{report, summary};
@@ -40,9 +40,10 @@ fn measure(
     scope: &Scope,
     request: &LandscapeRequest,
 ) -> Result<LandscapeOutcome> {
-    let pipeline = Pipeline { project, scope, progress: &Progress::new() };
+    let progress = Progress::new();
+    let pipeline = Pipeline::new(project, scope, &progress);
     let selected = pipeline.select_functions(scope.crates())?;
-    let crates = pipeline.add_probes(&selected)?;
+    let crates = pipeline.add_probes(&selected, Purpose::Study)?;
     let (probed, target) = only_target(&crates)?;
 
     pipeline.progress.stage("measuring");

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::print::print;
 use crate::model::ListedFunction;
-use crate::pipeline::{Pipeline, Scope};
+use crate::pipeline::{Pipeline, Purpose, Scope};
 use crate::progress::Progress;
 use crate::project::{Crates, Project};
 use crate::{report, summary};
@@ -18,8 +18,9 @@ pub fn run(project: &Project, scope: &Scope) -> Result<()> {
 }
 
 fn find_functions(project: &Project, scope: &Scope) -> Result<Vec<ListedFunction>> {
-    let pipeline = Pipeline { project, scope, progress: &Progress::new() };
+    let progress = Progress::new();
+    let pipeline = Pipeline::new(project, scope, &progress);
     let selected = pipeline.select_functions(Crates::Every)?;
-    let crates = pipeline.add_probes(&selected)?;
+    let crates = pipeline.add_probes(&selected, Purpose::Study)?;
     Ok(crates.iter().flat_map(summary::listed_functions).collect())
 }

@@ -13,6 +13,7 @@ mod print;
 pub mod regroup;
 mod report_files;
 mod tested_crate;
+mod watchdog;
 
 pub use deliver::Delivery;
 pub use experiment::{ExperimentRequest, SOLVER_ARGUMENT, serve_solver};

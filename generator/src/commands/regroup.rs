@@ -13,7 +13,7 @@ use crate::project::Project;
 use crate::util::{counted, printable, shown_path};
 
 pub fn run(project: &Project, scope: &Scope, is_dry_run: bool) -> Result<()> {
-    let crates = Pipeline { project, scope, progress: &Progress::new() }.regroup()?;
+    let crates = Pipeline::new(project, scope, &Progress::new()).regroup()?;
     let mut all = Regrouping::default();
     for Regrouping { changes, merged, staying } in crates {
         all.changes.extend(changes);

@@ -45,7 +45,7 @@ const ERROR: Style = AnsiColor::Red.on_default().bold();
 const BOLD: Style = Style::new().bold();
 
 /// Prints an error with its causes and its help.
-pub fn report(error: &anyhow::Error) -> ExitCode {
+pub fn report(error: &anyhow::Error) -> Exit {
     let text = util::printable_lines;
     anstream::eprintln!("{ERROR}error{ERROR:#}: {}", text(&error.to_string()));
     for cause in error.chain().skip(1) {
@@ -55,5 +55,5 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
     if let Some(advice) = advice {
         anstream::eprintln!("  {BOLD}help{BOLD:#}: {}", text(&advice.help));
     }
-    advice.map_or(Exit::Error, |advice| advice.exit).into()
+    advice.map_or(Exit::Error, |advice| advice.exit)
 }

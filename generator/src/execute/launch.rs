@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 
 use super::protocol;
 use crate::model::{RunSetup, Sandbox};
@@ -33,18 +34,30 @@ pub fn available_sandbox() -> Result<Sandbox, String> {
     })
 }
 
-/// The paths to hide come on standard input. Without a program to run, it prints what was enforced.
+/// What a process needs to know before it becomes a test program.
+#[derive(Serialize, Deserialize)]
+struct Confinement {
+    parent: u32,
+    memory_bytes: u64,
+    /// The paths to hide, unless there is no sandbox.
+    hidden: Option<Vec<PathBuf>>,
+}
+
+/// The [`Confinement`] comes on standard input. Without a program to run, it prints what was enforced.
 pub fn run_confined() -> Result<ExitCode> {
     let mut words = std::env::args_os().skip(2);
     let Some(program) = words.next().map(PathBuf::from) else {
         println!("{}", serde_json::to_string(&os::confine_program(&[], Path::new("/"))?)?);
         return Ok(ExitCode::SUCCESS);
     };
-    // Reading the paths leaves standard input at its end, so the tests find it empty.
-    let hidden: Vec<PathBuf> = protocol::receive(&mut std::io::stdin())?;
-    // The program's neighbours are the libraries that cargo built for it.
-    let built = program.ancestors().nth(2).unwrap_or(&program);
-    os::confine_program(&hidden, built)?;
+    // Reading it leaves standard input at its end, so the tests find it empty.
+    let Confinement { parent, memory_bytes, hidden } = protocol::receive(&mut std::io::stdin())?;
+    os::end_with_parent(parent)?;
+    os::limit_this_process(memory_bytes);
+    if let Some(hidden) = hidden {
+        // The program's neighbours are the libraries that cargo built for it.
+        os::confine_program(&hidden, program.ancestors().nth(2).unwrap_or(&program))?;
+    }
     Err(os::become_program(Command::new(&program).args(words))).context("cannot run the tests")
 }
 
@@ -53,26 +66,24 @@ pub const WORKER_ARGUMENT: &str = "--internal-worker";
 
 /// A command that runs a test program, confined. It ends with the thread that starts it.
 pub fn test_command(setup: &RunSetup, program: &Path) -> std::io::Result<Command> {
-    let mut command = match setup.is_confined {
-        true => isolated_command(setup, &std::env::current_exe()?),
-        false => isolated_command(setup, program),
+    let confinement = Confinement {
+        parent: std::process::id(),
+        memory_bytes: setup.limits.memory_bytes,
+        hidden: setup.is_confined.then(|| setup.hidden.clone()),
     };
-    if setup.is_confined {
-        // The list may be longer than a command line.
-        let mut hidden = os::scratch_file()?;
-        protocol::send(&mut hidden, &setup.hidden)?;
-        hidden.rewind()?;
-        command.arg(CONFINE_ARGUMENT).arg(program).stdin(hidden);
-    } else {
-        command.stdin(Stdio::null());
-    }
-    os::tie_to_this_thread(&mut command);
+    // The list of paths may be longer than a command line.
+    let mut input = os::scratch_file()?;
+    protocol::send(&mut input, &confinement)?;
+    input.rewind()?;
+    let mut command = helper_command(setup, CONFINE_ARGUMENT)?;
+    command.arg(program).stdin(input);
     Ok(command)
 }
 
-pub fn isolated_command(setup: &RunSetup, program: &Path) -> Command {
-    let mut command = Command::new(program);
+/// A command that starts a copy of this program in some `role`, in the user's code's surroundings.
+pub fn helper_command(setup: &RunSetup, role: &str) -> std::io::Result<Command> {
+    let mut command = Command::new(std::env::current_exe()?);
     command.current_dir(&setup.folder).env_clear().envs(setup.environment.iter().cloned());
-    os::isolate(&mut command, setup.limits.memory_bytes);
-    command
+    os::in_own_group(&mut command).arg(role);
+    Ok(command)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
@@ -170,16 +170,7 @@ fn finish(mut command: Command, timeout: Duration) -> Result<(Option<ExitStatus>
     let mut output = os::scratch_file()?;
     command.stdout(output.try_clone()?).stderr(output.try_clone()?);
     let mut child = command.logged_spawn().context("cannot run the generated tests")?;
-    let started = Instant::now();
-    while child.try_wait()?.is_none() && started.elapsed() < timeout {
-        std::thread::sleep(
-            (started.elapsed() / 8).clamp(Duration::from_micros(200), Duration::from_millis(20)),
-        );
-    }
-    let status = child.try_wait()?;
-    if status.is_none() {
-        os::kill(&mut child)?;
-    }
+    let status = os::wait_at_most(&mut child, timeout)?;
     Ok((status, death::tail(&mut output, MOST_OUTPUT)))
 }
 

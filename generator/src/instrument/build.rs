@@ -1,24 +1,41 @@
 //! Compiles the crate with probes, again after each weakening, until rustc accepts it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 
 use super::culprit::{Culprit, Weakenings};
+use super::estimate::Estimate;
 use super::extension::HarnessExtension;
 use super::fallback::fall_back;
-use super::pieces::{HarnessPieces, harness_pieces};
+use super::pieces::{self, HarnessPieces, harness_pieces};
+use super::preconditions::Preconditions;
 use super::probed_source::ProbedSource;
 use super::runtime::Runtime;
-use crate::model::{Function, Place};
+use crate::model::Place;
 use crate::plan::{Planner, TestPlan};
 use crate::project::{self, BuildVariant, Diagnostic, Invocation, Mirror, Unit};
+use crate::schedule::Schedule;
 
-/// rustc reports one phase's errors at a time, and each function has four steps to fall.
+/// A backstop. Each attempt that fails weakens something, and most crates need one to three.
 const MOST_ATTEMPTS: usize = 32;
+/// The time is only an estimate, so a harness is not cut if this share of it fits.
+const NEARLY_ALL: f64 = 0.9;
+
+/// What a crate is built with.
+pub struct Ingredients<'a> {
+    pub unit: &'a Unit,
+    pub planner: Planner<'a>,
+    pub runtime: Runtime,
+    /// Whether test programs will link it.
+    pub is_linkable: bool,
+    pub masked: Option<BuildVariant>,
+    pub schedule: Schedule<'a>,
+}
 
 pub struct Build {
     pub library: PathBuf,
@@ -43,101 +60,121 @@ impl Build {
     }
 }
 
-/// A call whose results cannot be looked into is changed to look at less.
+/// What rustc rejects is weakened in the `plan`, and what there is no time for is postponed.
 pub fn build_with_probes(
-    unit: &Unit,
-    planner: Planner,
+    Ingredients { unit, planner, runtime, is_linkable, masked, schedule }: Ingredients,
     plan: &mut TestPlan,
     extension: &mut dyn HarnessExtension,
-    runtime: Runtime,
-    is_linkable: bool,
-    masked: Option<BuildVariant>,
 ) -> Result<Build> {
     let invocation = &BuildVariant::apply_any(masked.as_ref(), unit, &unit.invocation)?;
     let mirror = Mirror::new(unit.folder.join("shadow"), invocation)?;
     let folder = unit.folder.join("probed");
     let name = unit.crate_name();
-    let library = folder.join(format!("{DLL_PREFIX}{name}{DLL_SUFFIX}"));
-    let rlib = folder.join(format!("lib{name}.rlib"));
+    let preconditions = Preconditions::find(planner)?;
+    let files = &planner.sources.files;
+    let mut estimate = Estimate::new(schedule, files.values().map(|file| file.text.len()).sum());
     let mut weakenings = Weakenings::default();
     let mut errors = Vec::new();
-    let stated: Vec<_> = planner.user_rules.preconditions().collect();
-    let preconditions = stated.iter().map(|(at, stated)| {
-        let Function { place, name, .. } = &planner.catalogue.functions[at.0];
-        let spot = planner.sources.position(place, name).map(|at| (place.file.clone(), at));
-        let spot = spot.ok_or_else(|| {
-            stated.mistake(format!("`{name}` is made by a macro, so it can have no precondition"))
-        });
-        Ok((spot?, stated.rule.as_str()))
-    });
-    let preconditions = preconditions.collect::<Result<Vec<_>>>()?;
-    // The harness is most of the code, so a probe that was rejected is tried again without it.
-    let mut has_harness = true;
     for _ in 0..MOST_ATTEMPTS {
-        let harness = match has_harness {
-            true => harness_pieces(unit, plan, extension, &weakenings),
+        let is_whole = weakenings.suspects.is_none();
+        let harness = |plan: &TestPlan| harness_pieces(unit, plan, extension, &weakenings);
+        let harness = match is_whole {
+            true => harness_that_fits(planner, plan, harness, estimate.most_harness_bytes()),
             false => HarnessPieces::new(),
         };
-        let probed_source = ProbedSource::new(unit, planner, harness, &weakenings, &preconditions);
-        probed_source.texts().try_for_each(|(path, text)| mirror.write(path, text))?;
-        let bytes: usize = probed_source.texts().map(|(_, text)| text.len()).sum();
-        log::info!(
-            "the crate has {} KiB {} its harness",
-            bytes >> 10,
-            if has_harness { "with" } else { "without" }
-        );
+        let bytes = pieces::bytes(&harness);
+        let source = ProbedSource::new(unit, planner, harness, &weakenings, &preconditions.code);
+        source.texts().try_for_each(|(path, text)| mirror.write(path, text))?;
 
+        let optimisation = estimate.optimisation(bytes);
+        log::info!("the harness has {} KiB, and the optimisation is {optimisation:?}", bytes >> 10);
         let mut rustc = rustc_with_probes(&mirror, unit, invocation, &runtime);
-        rustc.arg("--out-dir").arg(&folder).args(is_linkable.then_some("--crate-type=rlib"));
-        rustc.args((!has_harness).then_some("--emit=metadata"));
-        errors = project::compile(rustc, &unit.invocation)?;
-        errors.retain(|said| said.is_error);
-        if errors.is_empty() && !has_harness {
-            has_harness = true;
+        rustc.args(optimisation.flags()).arg("--out-dir").arg(&folder);
+        rustc.args(is_linkable.then_some("--crate-type=rlib"));
+        rustc.args((!is_whole).then_some("--emit=metadata"));
+        let started = Instant::now();
+        let said =
+            project::compile_within(rustc, &unit.invocation, estimate.patience(optimisation))?;
+        log::info!("rustc took {:.2} s", started.elapsed().as_secs_f64());
+        let Some(said) = said else {
+            estimate.note_running_over();
             continue;
-        } else if errors.is_empty() {
-            let texts =
-                probed_source.texts().map(|(path, text)| (path.into(), text.into())).collect();
-            let has_unsafe_code = planner.sources.files.values().any(|file| file.has_unsafe_code);
+        };
+        errors = said.into_iter().filter(|said| said.is_error).collect();
+        if errors.is_empty() && is_whole {
             return Ok(Build {
-                library,
-                rlib,
+                library: folder.join(format!("{DLL_PREFIX}{name}{DLL_SUFFIX}")),
+                rlib: folder.join(format!("lib{name}.rlib")),
                 rejected: weakenings.rejected_calls,
-                texts,
-                has_unsafe_code,
+                texts: source.texts().map(|(path, text)| (path.into(), text.into())).collect(),
+                has_unsafe_code: files.values().any(|file| file.has_unsafe_code),
                 runtime,
                 masked,
             });
+        } else if errors.is_empty() {
+            weakenings.suspects = None;
+            continue;
+        } else if is_whole {
+            estimate.note_check(bytes, started.elapsed());
         }
-        log::info!("rustc rejects {} places", errors.len());
-        for error in &errors {
-            log::debug!("{}", error.message);
-            // The probes in a precondition may be at fault, so it is blamed only once they have
-            // been weakened.
-            if let Some(Culprit::Precondition(at)) =
-                error.places.iter().find_map(|place| probed_source.culprit(place))
-                && weakenings.functions.contains_key(&preconditions[at].0)
-            {
-                return Err(stated[at].1.mistake(format!(
-                    "the precondition of `{}` does not compile: {}",
-                    planner.catalogue.functions[stated[at].0.0].name, error.message
-                )));
-            }
-        }
-        let is_in_the_harness = |error: &Diagnostic| {
-            let culprit = error.places.iter().find_map(|place| probed_source.culprit(place));
-            culprit.is_some_and(|culprit| !culprit.is_a_probe())
-        };
-        has_harness = errors.iter().all(is_in_the_harness);
-        if !fall_back(&errors, &probed_source, plan, extension, &mut weakenings, &preconditions)? {
+        if !weaken(&errors, &source, &preconditions, plan, extension, &mut weakenings)? {
             break;
         }
     }
     let said: String = errors.iter().take(5).map(|error| error.rendered.as_str()).collect();
-    Err(anyhow!("{said}").context(format!("`{}` does not compile with probes", unit.crate_name())))
+    Err(anyhow!("{said}").context(format!("`{name}` does not compile with probes")))
 }
 
-/// rustc for the copy with probes: optimised, but with the checks of the test profile.
+/// The harness of the plan, once that has been cut down to so many bytes, or as far as it can be.
+fn harness_that_fits(
+    planner: Planner,
+    plan: &mut TestPlan,
+    harness_of: impl Fn(&TestPlan) -> HarnessPieces,
+    most_bytes: Option<usize>,
+) -> HarnessPieces {
+    loop {
+        let harness = harness_of(plan);
+        let share = most_bytes.map_or(1.0, |most| most as f64 / pieces::bytes(&harness) as f64);
+        if share >= NEARLY_ALL || !planner.postpone(plan, 1.0 - share) {
+            return harness;
+        }
+    }
+}
+
+/// Weakens what the errors are blamed on. Returns whether there was anything left to weaken.
+fn weaken(
+    errors: &[Diagnostic],
+    source: &ProbedSource,
+    preconditions: &Preconditions,
+    plan: &mut TestPlan,
+    extension: &mut dyn HarnessExtension,
+    weakenings: &mut Weakenings,
+) -> Result<bool> {
+    log::info!("rustc rejects {} places", errors.len());
+    let mut suspects = None;
+    for error in errors {
+        log::debug!("{}", error.message);
+        let spot = match error.places.iter().find_map(|place| source.culprit(place)) {
+            Some(Culprit::Function(spot) | Culprit::Attribute(spot)) => Some(spot),
+            Some(Culprit::Precondition(at)) => {
+                // The probes in it may be at fault, so it is blamed only once they have been weakened.
+                let spot = &preconditions.code[at].0;
+                if weakenings.functions.contains_key(spot) {
+                    return Err(preconditions.mistake(at, &error.message));
+                }
+                Some(spot.clone())
+            }
+            Some(Culprit::Fragment(_)) | None => None,
+            Some(_) => continue,
+        };
+        suspects.get_or_insert_with(BTreeSet::new).extend(spot);
+    }
+    // A probe may have several steps to fall, and each then takes little more than `cargo check`.
+    weakenings.suspects = suspects;
+    fall_back(errors, source, plan, extension, weakenings, &preconditions.code)
+}
+
+/// rustc for the copy with probes, which has the checks of the test profile.
 fn rustc_with_probes(
     mirror: &Mirror,
     unit: &Unit,
@@ -146,7 +183,7 @@ fn rustc_with_probes(
 ) -> Command {
     let mut rustc = mirror.rustc(invocation);
     rustc.args(["--crate-name", &unit.crate_name(), "--crate-type=cdylib", "--cap-lints=allow"]);
-    rustc.args(["-Copt-level=2", "-Cpanic=unwind", "-Cdebuginfo=0", "-Cstrip=debuginfo"]);
+    rustc.args(["-Cpanic=unwind", "-Cdebuginfo=0", "-Cstrip=debuginfo"]);
     rustc.arg(format!("-Cdebug-assertions={}", unit.debug_assertions));
     rustc.arg(format!("-Coverflow-checks={}", unit.overflow_checks));
     runtime.link(&mut rustc);

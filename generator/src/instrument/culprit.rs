@@ -37,19 +37,11 @@ pub enum Culprit {
     Extension(usize),
 }
 
-impl Culprit {
-    /// Whether it is in the crate's own code, and not in the harness.
-    pub fn is_a_probe(&self) -> bool {
-        matches!(
-            self,
-            Self::Function(_) | Self::Attribute(_) | Self::Fragment(_) | Self::Precondition(_)
-        )
-    }
-}
-
 #[derive(Default)]
 pub struct Weakenings {
     pub functions: BTreeMap<Spot, Strength>,
+    /// The only functions with probes, while rustc is asked about just those and no harness.
+    pub suspects: Option<BTreeSet<Spot>>,
     pub fragments: BTreeSet<Spot>,
     pub no_fragments: bool,
     /// The ids of the decoders that cannot be functions of their own.

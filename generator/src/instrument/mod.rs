@@ -5,15 +5,17 @@
 
 mod build;
 mod culprit;
+mod estimate;
 mod extension;
 mod fallback;
 mod inventory;
 mod pieces;
+mod preconditions;
 mod probed_crate;
 mod probed_source;
 mod runtime;
 
-pub use build::{Build, build_with_probes};
+pub use build::{Build, Ingredients, build_with_probes};
 pub use extension::{HarnessExtension, NoExtension};
 pub use inventory::{read_inventory, uncallable};
 pub use probed_crate::ProbedCrate;

@@ -52,6 +52,10 @@ pub fn harness_pieces(
     modules.into_iter().map(finish).collect()
 }
 
+pub fn bytes(harness: &HarnessPieces) -> usize {
+    harness.values().flatten().map(|(code, _)| code.len()).sum()
+}
+
 /// The harness in one module.
 struct Module<'a> {
     pieces: Vec<(String, Culprit)>,

@@ -6,7 +6,7 @@ use super::build::Build;
 use crate::analysis::{Diff, Secrets, TestLiteral};
 use crate::model::{Entry, Inventory, RunSetup, Target};
 use crate::plan::{self, Planner, TestPlan};
-use crate::project::Unit;
+use crate::project::{Unit, Variants};
 
 pub struct ProbedCrate<'a> {
     pub unit: &'a Unit,
@@ -14,6 +14,8 @@ pub struct ProbedCrate<'a> {
     pub plan: TestPlan,
     pub inventory: Inventory,
     pub build: Build,
+    /// The other builds of the crate, on which new tests must pass too.
+    pub variants: Variants,
     pub setup: RunSetup,
     pub secrets: &'a Secrets,
     /// What has changed, under `--in-diff`.

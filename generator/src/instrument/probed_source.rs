@@ -102,6 +102,9 @@ fn probes(
     let mut edits = Vec::new();
     for (at, function) in file.functions.iter().enumerate() {
         let spot = (path.to_owned(), at);
+        if weakenings.suspects.as_ref().is_some_and(|suspects| !suspects.contains(&spot)) {
+            continue;
+        }
         let called = macros
             .iter()
             .filter(|name| file.text[function.extent.clone()].contains(&format!("{name}!")));

@@ -31,7 +31,7 @@ pub struct ExistingFailure {
 }
 
 /// A way in which a generated test no longer holds.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Regression {
     pub test: String,
     pub file: PathBuf,

@@ -43,7 +43,7 @@ pub use outcome::{
     ArgumentSource, Branch, BranchLandscape, Cell, ClosestInput, CoveredBranch, CrateOutcome,
     Exploration, ExploredArgument, ExploredCall, Finding, HOW_TO_REPORT, InternalError, Invariant,
     LandscapeOutcome, LeftOutInput, ListedFunction, MOST_REASONS, Mutants, OutOfScope, Plot,
-    Preparation, RecordedTest, RunOutcome, Seconds, TargetOutcome, UncoveredBranch,
+    Preparation, RecordedTest, RunOutcome, Seconds, TargetOutcome, UncoveredBranch, Unfinished,
 };
 pub use path::{ItemPath, Visibility};
 pub use place::{PanicPlace, Place};

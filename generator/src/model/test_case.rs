@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use sbst_search::{BranchId, FailureId, Goal, MutantId, SiteId, TargetId, Value};
 
-use super::failure::Failure;
+use super::failure::{Failure, FailureKind};
 use super::observed::Observed;
 use super::outcome::InternalError;
 use super::replay::Replay;
@@ -92,6 +92,10 @@ impl TestCase {
         LeftOut { target: self.target, input: self.input, reason }
     }
 
+    pub fn hangs(&self) -> bool {
+        self.failure().is_some_and(|failure| failure.kind == FailureKind::Hang)
+    }
+
     /// Whether a plain `cargo test` skips it, so that it covers nothing.
     pub fn is_ignored(&self) -> bool {
         matches!(self.intent, Some(Intent::Accident | Intent::Poisons))
@@ -156,11 +160,15 @@ pub struct LeftOut {
     pub reason: String,
 }
 
+#[derive(Default)]
 pub struct Suite {
     pub cases: Vec<TestCase>,
     /// The failures that an existing test already shows, each with that test.
     pub repeats: Vec<(TestCase, String)>,
     pub left_out: Vec<LeftOut>,
+    pub postponed: Postponed,
+    /// How many inputs there was no time to shrink.
+    pub unshrunk: usize,
     /// The mutants that were searched for, whether or not they were killed.
     pub mutants: BTreeSet<MutantId>,
     /// An error for each target whose cases could not be written.
@@ -176,4 +184,18 @@ pub enum Intent {
     DebugOnly,
     /// The panic is deliberate, but leaves a lock poisoned for the tests that follow.
     Poisons,
+}
+
+/// The cases that there was no time to make tests of.
+#[derive(Default)]
+pub struct Postponed {
+    pub count: usize,
+    pub branches: BTreeSet<BranchId>,
+}
+
+impl Postponed {
+    pub fn add(&mut self, case: &TestCase) {
+        self.count += 1;
+        self.branches.extend(case.covered.iter().filter(|_| !case.is_ignored()));
+    }
 }

@@ -17,13 +17,16 @@ mod platform;
 mod unix;
 
 // Start and end a process, with its children.
-pub use platform::{thread_count, tie_to_this_thread, time_waiting_for_a_core};
-pub use unix::process::{aborted, become_program, exit_now, isolate, kill, was_refused};
+pub use platform::{end_with_parent, thread_count, time_waiting_for_a_core};
+pub use unix::process::{
+    aborted, become_program, exit_now, in_own_group, kill, limit_this_process, wait_at_most,
+    was_refused,
+};
 
 // Talk to a worker.
 pub use unix::channel::{Channel, channel, exit_on_hang_up, take_standard_streams};
 
-// Share and measure memory. `isolate` limits it.
+// Share and measure memory. `limit_this_process` limits it.
 pub use platform::{peak_memory_of, scratch_file};
 pub use unix::memory::{Mapping, peak_memory};
 
@@ -40,8 +43,8 @@ use std::process::Command;
 
 /// Keeps Ctrl-C from a child, whose work is still wanted after the first one. It ends with sbst.
 pub fn shield(command: &mut Command) -> &mut Command {
-    tie_to_this_thread(command);
-    unix::process::in_own_group(command)
+    platform::tie_to_this_thread(command);
+    in_own_group(command)
 }
 
 /// The linker's flag that sends calls of these C functions through the runtime, if it has one.

@@ -18,6 +18,10 @@ pub fn confine_program(_: &[PathBuf], _: &Path) -> anyhow::Result<crate::model::
 
 pub fn finish_loading() {}
 
+pub fn end_with_parent(_: u32) -> std::io::Result<()> {
+    Ok(())
+}
+
 pub fn tie_to_this_thread(_: &mut Command) {}
 
 pub fn thread_count(_: u32) -> Option<usize> {

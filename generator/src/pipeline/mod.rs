@@ -14,11 +14,13 @@ mod trace;
 mod verify;
 
 pub use audit::AuditedTests;
+pub use probe::Purpose;
 pub use scope::{Policy, Scope};
 pub use verify::VerifiedTests;
 
 use crate::progress::Progress;
 use crate::project::Project;
+use crate::schedule::Schedule;
 
 /// What every stage of one run has.
 #[derive(Clone, Copy)]
@@ -26,4 +28,17 @@ pub struct Pipeline<'a> {
     pub project: &'a Project,
     pub scope: &'a Scope,
     pub progress: &'a Progress,
+    pub schedule: Schedule<'a>,
+}
+
+impl<'a> Pipeline<'a> {
+    pub fn new(project: &'a Project, scope: &'a Scope, progress: &'a Progress) -> Self {
+        let schedule = Schedule::new(&project.clock, scope.deadline, scope.limits.pacing);
+        Self { project, scope, progress, schedule }
+    }
+
+    /// The pipeline for work that gets this share of the time that is left.
+    pub fn with_share(self, share: f64) -> Self {
+        Self { schedule: self.schedule.part(share), ..self }
+    }
 }

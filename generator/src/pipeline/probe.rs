@@ -1,5 +1,6 @@
 //! Plans the calls of the selected functions, and builds each crate with probes and a harness.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -7,32 +8,61 @@ use anyhow::Result;
 use super::Pipeline;
 use super::parse::ParsedCrate;
 use super::select::{Selected, SelectedCrate};
-use crate::execute;
-use crate::instrument::{self, HarnessExtension, NoExtension, ProbedCrate, Runtime};
-use crate::model::{RunSetup, Sandbox};
+use crate::existing::Contents;
+use crate::instrument::{self, HarnessExtension, Ingredients, NoExtension, ProbedCrate, Runtime};
+use crate::model::{FunctionIndex, RunSetup, Sandbox};
 use crate::plan::{Machine, Planner, Question, TestPlan};
+use crate::project::{BuildVariant, Variants};
+use crate::{execute, progress, util};
+
+/// The share of the time that is left in which the crates are built with probes.
+const SHARE: f64 = 0.45;
+
+/// What a crate is built for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Tests,
+    /// To list its functions or to measure their search, each with its own arguments alone.
+    Study,
+}
 
 impl Pipeline<'_> {
-    pub fn add_probes<'s>(&self, selected: &'s Selected) -> Result<Vec<ProbedCrate<'s>>> {
-        let probe = |one: &'s SelectedCrate| {
-            self.progress.stage("planning");
-            let has_no_api = one.parsed.unit.rlib.is_none();
-            let planner = self.planner(one);
-            let mut plan =
-                planner.plan_calls(&one.functions, has_no_api, self.scope.selection.all)?;
-            let shard = self.scope.shard;
-            let others = shard.map(|shard| shard.others(plan.selected_calls(), planner));
-            plan.excluded.extend(others.into_iter().flatten());
+    pub fn add_probes<'s>(
+        &self,
+        selected: &'s Selected,
+        purpose: Purpose,
+    ) -> Result<Vec<ProbedCrate<'s>>> {
+        let for_all = self.with_share(SHARE);
+        let count = selected.crates.len();
+        let probe = |(at, one): (usize, &'s SelectedCrate)| {
+            let probed = for_all.with_share(1.0 / (count - at) as f64).probe(one, purpose)?;
+            Ok(ProbedCrate { prefix: (count > 1).then(|| one.parsed.unit.crate_name()), ..probed })
+        };
+        selected.crates.iter().enumerate().map(probe).collect()
+    }
+
+    fn probe<'s>(&self, selected: &'s SelectedCrate, purpose: Purpose) -> Result<ProbedCrate<'s>> {
+        self.progress.stage("planning");
+        let has_no_api = selected.parsed.unit.rlib.is_none();
+        let planner = self.planner(selected);
+        let mut plan =
+            planner.plan_calls(&selected.functions, has_no_api, self.scope.selection.all)?;
+        let others = self.scope.shard.map(|shard| shard.others(plan.selected_calls(), planner));
+        plan.excluded.extend(others.into_iter().flatten());
+        if self.scope.deadline.is_some() {
+            plan.tested = tested_functions(&selected.parsed);
+        }
+        if purpose == Purpose::Tests {
             planner.plan_scenarios(&mut plan, |_| true);
-            planner.keep_what_is_needed(&mut plan);
-            let prefix = (selected.crates.len() > 1).then(|| one.parsed.unit.crate_name());
-            let mut probed = ProbedCrate { prefix, ..self.build(one, plan, &mut NoExtension)? };
+        }
+        planner.keep_what_is_needed(&mut plan);
+        let mut probed = self.build(selected, plan, &mut NoExtension, purpose)?;
+        if purpose == Purpose::Tests {
             // rustc may have rejected some of the calls.
             let ProbedCrate { plan, inventory, .. } = &mut probed;
             planner.plan_scenarios(plan, |harness| inventory.callable.contains(&harness));
-            Ok(probed)
-        };
-        selected.crates.iter().map(probe).collect()
+        }
+        Ok(probed)
     }
 
     /// Plans and builds the exploration of the type that the catalogue calls `name`.
@@ -44,7 +74,7 @@ impl Pipeline<'_> {
     ) -> Result<(ProbedCrate<'s>, Machine)> {
         self.progress.stage("planning");
         let (plan, mut machine) = self.planner(selected).exploration(question, name)?;
-        Ok((self.build(selected, plan, &mut machine)?, machine))
+        Ok((self.build(selected, plan, &mut machine, Purpose::Tests)?, machine))
     }
 
     /// How a crate's code is run. Workers load the `library`.
@@ -74,18 +104,36 @@ impl Pipeline<'_> {
         selected: &'s SelectedCrate,
         mut plan: TestPlan,
         extension: &mut dyn HarnessExtension,
+        purpose: Purpose,
     ) -> Result<ProbedCrate<'s>> {
-        let Self { project, scope, progress } = self;
+        let Self { project, scope, schedule, .. } = *self;
         let ParsedCrate { unit, secrets, generated, .. } = &selected.parsed;
-        progress.stage("adding probes");
-        let announce = || progress.note("building sbst's probes, once for this toolchain");
-        let runtime = Runtime::prepare(&project.toolchain, project.options.offline, announce)?;
+        self.progress.stage("adding probes");
+        let announce = || progress::note("building sbst's probes, once for this toolchain");
+        let prepare = || Runtime::prepare(&project.toolchain, project.options.offline, announce);
         let planner = self.planner(selected);
-        let has_tests = scope.policy.counts_all_tests || !generated.files.is_empty();
-        let masked = secrets.masked(unit)?;
-        let build = instrument::build_with_probes(
-            unit, planner, &mut plan, extension, runtime, has_tests, masked,
-        )?;
+        let ingredients = Ingredients {
+            unit,
+            planner,
+            runtime: project.clock.paused(prepare)?,
+            is_linkable: scope.policy.counts_all_tests || !generated.files.is_empty(),
+            masked: secrets.masked(unit)?,
+            schedule,
+        };
+        // rustc checks a crate on one core, so another has time for the variants.
+        let variants = || -> Result<Variants> {
+            Ok(match purpose {
+                Purpose::Tests => Variants {
+                    elsewhere: secrets.elsewhere(unit)?,
+                    release: BuildVariant::release(unit)?,
+                },
+                Purpose::Study => Variants::default(),
+            })
+        };
+        let (variants, build) = util::both(variants, || {
+            instrument::build_with_probes(ingredients, &mut plan, extension)
+        });
+        let (build, variants) = (build?, variants?);
         let setup = self.run_setup(&selected.parsed, build.library.clone());
         let inventory =
             instrument::read_inventory(&execute::describe(&setup)?, planner, &unit.invocation)?;
@@ -97,10 +145,22 @@ impl Pipeline<'_> {
             plan,
             inventory,
             build,
+            variants,
             setup,
             secrets,
             diff,
             prefix: None,
         })
     }
+}
+
+fn tested_functions(
+    ParsedCrate { catalogue, generated, .. }: &ParsedCrate,
+) -> BTreeSet<FunctionIndex> {
+    let contents: Vec<_> =
+        generated.files.values().map(|file| Contents::of(&file.original)).collect();
+    let labels: BTreeSet<_> = contents.iter().flat_map(Contents::functions).collect();
+    let is_tested =
+        |at: &FunctionIndex| labels.contains(catalogue.label_of(catalogue.function(at.0)).as_str());
+    (0..catalogue.functions.len()).map(FunctionIndex).filter(is_tested).collect()
 }

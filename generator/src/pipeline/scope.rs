@@ -1,6 +1,7 @@
 //! What a run works on, and within which limits.
 
 use std::num::NonZeroUsize;
+use std::time::Duration;
 
 use crate::model::{Limits, Sandbox};
 use crate::plan::{Selection, Shard};
@@ -18,6 +19,8 @@ pub struct Scope {
     pub policy: Policy,
     /// How many processes may run at once.
     pub jobs: NonZeroUsize,
+    /// The most time for the whole run, without cargo's builds.
+    pub deadline: Option<Duration>,
 }
 
 impl Scope {

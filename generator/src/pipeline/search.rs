@@ -5,10 +5,23 @@ use sbst_search::{BranchSet, Problem};
 
 use super::Pipeline;
 use crate::execute::{self, Harnesses, Pool, Searched};
+use crate::existing::ExistingTests;
 use crate::instrument::ProbedCrate;
 use crate::model::{SearchSettings, Target};
+use crate::suite::SuiteBuilder;
 
 impl Pipeline<'_> {
+    /// What makes cases of the inputs that a search has found.
+    pub fn suite_builder<'b, 'p>(
+        &'b self,
+        probed: &'b ProbedCrate,
+        pool: &'b Pool<'p>,
+        targets: &'b [Target<'b>],
+        existing: &'b ExistingTests,
+    ) -> SuiteBuilder<'b, 'p> {
+        SuiteBuilder::new(probed, pool, targets, &existing.coverage, self.progress, self.schedule)
+    }
+
     /// The workers that run these targets.
     pub fn workers<'p>(
         &self,
@@ -35,6 +48,6 @@ impl Pipeline<'_> {
             self.progress.searching(count, own.len(), evaluations);
         };
         show(&BranchSet::default(), 0);
-        execute::run_campaign(pool, settings, leaves_time, show)
+        execute::run_campaign(pool, settings, self.schedule, leaves_time, show)
     }
 }

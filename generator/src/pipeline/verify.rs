@@ -6,7 +6,10 @@ use super::Pipeline;
 use crate::existing::ExistingTests;
 use crate::files::{self, FileChange, Layout, TestFile, Verifier};
 use crate::instrument::ProbedCrate;
-use crate::model::{Suite, Target};
+use crate::model::{Suite, Target, TestCase};
+
+/// The share of the time that is left. The rest is for the summary.
+const SHARE: f64 = 0.9;
 
 /// New tests that are ready to be written.
 pub struct VerifiedTests {
@@ -26,23 +29,28 @@ impl Pipeline<'_> {
         mut suite: Suite,
     ) -> Result<VerifiedTests> {
         self.progress.stage("verifying");
-        let ProbedCrate { unit, planner, setup, secrets, .. } = probed;
+        let ProbedCrate { unit, planner, setup, variants, .. } = probed;
         let others = self.scope.shard.map(|_| probed.excluded_targets());
         let layout = Layout::new(unit, *planner, targets, others.as_deref(), existing.generated)?;
         layout.sort(&mut suite.cases);
-        let verifier = Verifier {
+        let verifier = |share| Verifier {
             project: self.project,
             layout: &layout,
             setup,
-            secrets,
+            variants,
+            schedule: self.schedule.part(share),
             jobs: self.scope.jobs.get(),
         };
-        let mut verified = verifier.verify(&mut suite)?;
+        // Under `cfg(test)` a private function may take other branches, so its tests may be verified twice.
+        let is_private = |case: &TestCase| targets[case.target.0].call.home.is_some();
+        let may_differ = planner.sources.depend_on_test() && suite.cases.iter().any(is_private);
+        let mut verified =
+            verifier(if may_differ { SHARE / 2.0 } else { SHARE }).verify(&mut suite)?;
         let tracer = self.tracer(probed, existing.generated);
         if planner.sources.depend_on_test()
             && files::correct_coverage(&tracer, &mut suite, &verified, &layout, &existing.coverage)?
         {
-            verified = verifier.verify(&mut suite)?;
+            verified = verifier(SHARE).verify(&mut suite)?;
         }
         Ok(VerifiedTests { changes: layout.changes(&verified)?, suite, files: verified })
     }

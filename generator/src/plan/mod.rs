@@ -11,6 +11,7 @@ mod factory;
 mod grammar;
 mod instantiate;
 mod makers;
+mod postpone;
 mod problem;
 mod rules;
 mod scenarios;
@@ -33,7 +34,7 @@ pub use explore::{
     select_type, words,
 };
 pub use problem::search_problem;
-pub use rules::{UserRules, factory_roots};
+pub use rules::{Stated, UserRules, factory_roots};
 pub use select::{Candidate, Reason, Selection, Selections, is_glob, select};
 pub use shard::Shard;
 
@@ -71,6 +72,10 @@ pub struct TestPlan {
     pub through_callers: BTreeSet<FunctionIndex>,
     /// The functions that are not called, each with the reason.
     pub skipped: BTreeMap<FunctionIndex, String>,
+    /// How many of those are skipped for lack of time.
+    pub postponed: usize,
+    /// The functions that have generated tests already.
+    pub tested: BTreeSet<FunctionIndex>,
     /// The functions that are out of scope, even if a target calls them. The functions of other
     /// shards are among them.
     pub excluded: BTreeSet<FunctionIndex>,

@@ -2,6 +2,8 @@
 
 mod bar;
 mod logging;
+mod status;
 
-pub use bar::Progress;
+pub use bar::{Progress, note};
 pub use logging::{Logged, log_command, start_log};
+pub use status::{expect_jobs, finish_job};

@@ -148,7 +148,8 @@ pub fn build(
     if subcommand.contains(&"test") {
         os::shield(&mut cargo);
     }
-    let output = cargo.stdin(Stdio::null()).logged_output().context("cannot run cargo")?;
+    let output = project.clock.paused(|| cargo.stdin(Stdio::null()).logged_output());
+    let output = output.context("cannot run cargo")?;
     let mut artifacts = Vec::new();
     let mut errors = String::new();
     for message in Message::parse_stream(&output.stdout[..]) {
@@ -164,7 +165,7 @@ pub fn build(
     if output.status.success() {
         return Ok(artifacts);
     }
-    anstream::eprint!("{errors}{}", String::from_utf8_lossy(&output.stderr));
+    progress::note(format!("{errors}{}", String::from_utf8_lossy(&output.stderr)).trim_end());
     if options.name_something_unknown(packages, output.stdout.is_empty()) {
         return Err(Exit::Usage.because(
             "cargo does not accept these options",

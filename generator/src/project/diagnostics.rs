@@ -1,8 +1,10 @@
 //! Runs rustc, and reads what it complains of and where.
 
+use std::io::{Read, Seek};
 use std::ops::Range;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use cargo_metadata::diagnostic::{self, DiagnosticLevel};
@@ -36,11 +38,32 @@ pub(super) fn is_error(said: &diagnostic::Diagnostic) -> bool {
 /// Runs rustc, and returns the errors and warnings. There is an error exactly if the compilation
 /// failed.
 pub fn compile(mut rustc: Command, invocation: &Invocation) -> Result<Vec<Diagnostic>> {
-    let output = os::shield(&mut rustc)
-        .arg("--error-format=json")
-        .logged_output()
-        .context("cannot run rustc")?;
-    let stderr = String::from_utf8_lossy(&output.stderr);
+    let output = prepare(&mut rustc).logged_output().context("cannot run rustc")?;
+    read(output.status, &output.stderr, invocation)
+}
+
+/// As [`compile`], but there is no answer if rustc takes longer than `time`.
+pub fn compile_within(
+    mut rustc: Command,
+    invocation: &Invocation,
+    time: Duration,
+) -> Result<Option<Vec<Diagnostic>>> {
+    let mut file = os::scratch_file()?;
+    prepare(&mut rustc).stdin(Stdio::null()).stdout(Stdio::null()).stderr(file.try_clone()?);
+    let mut child = rustc.logged_spawn().context("cannot run rustc")?;
+    let Some(status) = os::wait_at_most(&mut child, time)? else { return Ok(None) };
+    let mut stderr = Vec::new();
+    file.rewind()?;
+    file.read_to_end(&mut stderr)?;
+    read(status, &stderr, invocation).map(Some)
+}
+
+fn prepare(rustc: &mut Command) -> &mut Command {
+    os::shield(rustc).arg("--error-format=json")
+}
+
+fn read(status: ExitStatus, stderr: &[u8], invocation: &Invocation) -> Result<Vec<Diagnostic>> {
+    let stderr = String::from_utf8_lossy(stderr);
     let mut diagnostics = Vec::new();
     for line in stderr.lines() {
         let Ok(said) = serde_json::from_str::<diagnostic::Diagnostic>(line) else { continue };
@@ -67,8 +90,8 @@ pub fn compile(mut rustc: Command, invocation: &Invocation) -> Result<Vec<Diagno
         });
     }
     drop_summary(&mut diagnostics);
-    if !output.status.success() && !diagnostics.iter().any(|said| said.is_error) {
-        bail!("rustc ended with {}:\n{stderr}", output.status);
+    if !status.success() && !diagnostics.iter().any(|said| said.is_error) {
+        bail!("rustc ended with {status}:\n{stderr}");
     }
     Ok(diagnostics)
 }

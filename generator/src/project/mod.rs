@@ -25,14 +25,14 @@ use anyhow::{Context, Result};
 use cargo_metadata::{Artifact, Package};
 
 pub use cargo::CargoOptions;
-pub use diagnostics::{Diagnostic, DiagnosticPlace, compile};
+pub use diagnostics::{Diagnostic, DiagnosticPlace, compile_within};
 pub use git::{Base, OldFiles, Tree};
 pub use invocation::{Invocation, Substitutes};
 pub use mirror::Mirror;
 pub use test_build::{Revisions, api_tests, broken_tests, compile_tests};
 pub use toolchain::Toolchain;
 pub use unit::{TEST_MODULE, TEST_TARGET, Unit, api_index};
-pub use variant::{BuildVariant, Changes, Rejected};
+pub use variant::{BuildVariant, Changes, Rejected, Variants};
 pub use wrapper::{RECORDS_VARIABLE, wrap_rustc};
 
 use crate::config::Config;
@@ -50,6 +50,8 @@ pub struct Project {
     pub root: PathBuf,
     pub target_folder: PathBuf,
     pub opened: Instant,
+    /// The time that counts towards a deadline. It stands still while cargo builds.
+    pub clock: util::Clock,
     /// `target/sbst`.
     common: PathBuf,
     /// The run's working folder: `target/sbst`, or a shard's own folder in it.
@@ -100,6 +102,7 @@ impl Project {
             root,
             target_folder,
             opened,
+            clock: util::Clock::start(),
             common,
             folder,
             _lock,

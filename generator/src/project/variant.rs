@@ -26,6 +26,14 @@ pub struct BuildVariant {
     rebuilt: Mutex<BTreeMap<PathBuf, Option<PathBuf>>>,
 }
 
+/// The crate as it is built elsewhere and with `--release`. Most crates are the same in both, and
+/// have neither variant.
+#[derive(Default)]
+pub struct Variants {
+    pub elsewhere: Option<BuildVariant>,
+    pub release: Option<BuildVariant>,
+}
+
 #[derive(Clone, Default)]
 pub struct Changes {
     pub substitutes: Substitutes,

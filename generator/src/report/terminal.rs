@@ -98,6 +98,7 @@ pub fn show_report(out: &mut dyn Write, outcome: &RunOutcome) -> io::Result<()> 
     let show = if outcome.exploration.is_some() { finding_in_steps } else { finding };
     section(out, "Findings", outcome.findings.iter().map(show))?;
     show_out_of_scope(out, &outcome.out_of_scope)?;
+    show_unfinished(out, outcome)?;
 
     let (covered, branches) = outcome.coverage();
     let seconds = outcome.seconds.total();
@@ -181,6 +182,7 @@ pub fn show_check(out: &mut dyn Write, outcome: &RunOutcome) -> io::Result<()> {
         incomplete.flat_map(notes).chain(outcome.notes.iter().map(|note| printable(note))),
     )?;
     section(out, "Findings", outcome.findings.iter().filter(|one| !one.deliberate).map(finding))?;
+    show_unfinished(out, outcome)?;
     let (covered, branches) = outcome.coverage();
     let untested = outcome.untested().count();
     writeln!(
@@ -190,6 +192,11 @@ pub fn show_check(out: &mut dyn Write, outcome: &RunOutcome) -> io::Result<()> {
         counted(branches, "branch"),
         outcome.seed
     )
+}
+
+fn show_unfinished(out: &mut dyn Write, outcome: &RunOutcome) -> io::Result<()> {
+    let title = "Left for lack of time (run sbst again, or give it a longer --deadline)";
+    section(out, title, outcome.unfinished.phrases())
 }
 
 pub fn show_out_of_scope(out: &mut dyn Write, changes: &[OutOfScope]) -> io::Result<()> {

@@ -8,7 +8,9 @@ mod needs;
 mod parts;
 mod promotion;
 mod stability;
+mod usefulness;
 
 pub use builder::SuiteBuilder;
 pub use explored::ExploredPaths;
 pub use stability::refusal;
+pub use usefulness::most_useful_first;

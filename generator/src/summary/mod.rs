@@ -21,7 +21,7 @@ use crate::files::TestFile;
 use crate::instrument::ProbedCrate;
 use crate::model::{
     CrateOutcome, Mutants, RecordedTest, Regression, Seconds, Suite, Target, TargetOutcome,
-    TestCase,
+    TestCase, Unfinished,
 };
 use crate::plan::explorable;
 use crate::util::{counted, shown_path};
@@ -72,6 +72,12 @@ impl Results<'_> {
             recorded_anew: self.recorded_anew(),
             branches_not_run: not_run.intersection(&in_scope).count(),
             mutants: self.mutants(),
+            unfinished: Unfinished {
+                stopped_while: None,
+                functions: self.of.plan.postponed + self.searched.unsearched.len(),
+                inputs: self.suite.postponed.count,
+                unshrunk: self.suite.unshrunk,
+            },
             history: history.collect(),
             notes: [
                 self.existing.notes.clone(),

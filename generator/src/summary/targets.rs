@@ -118,6 +118,9 @@ impl<'a> Rows<'a> {
                 first.place
             ));
         }
+        if hit.is_empty() && id.is_some_and(|id| searched.unsearched.contains(&id)) {
+            notes.push("the search ended before its turn".into());
+        }
         if id.is_some_and(|id| searched.abandoned.contains(&id)) {
             notes.push("its search ended early, because it crashes or hangs so often".into());
         }
@@ -191,6 +194,9 @@ impl<'a> Rows<'a> {
                 fitness: f64::from(closest.fitness.level) + distance.normalised(),
                 obstacle: match targets[at].call.home {
                     _ if has_idle_test => "`cargo test` does not run its test",
+                    _ if self.results.suite.postponed.branches.contains(&branch) => {
+                        "there was no time to verify it"
+                    }
                     Some(_) if of.planner.sources.depend_on_test() => {
                         "not as a passing test under `cfg(test)`"
                     }

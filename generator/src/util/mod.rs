@@ -1,11 +1,13 @@
 //! Helpers that know nothing of sbst.
 
+mod clock;
 mod edits;
 mod files;
 mod stopwatch;
 mod text;
 mod threads;
 
+pub use clock::{Clock, earliest, has_passed};
 pub use edits::{Edit, apply_edits};
 pub use files::{fresh_folder, normalise, read_text, shown_path, write, write_atomically};
 pub use stopwatch::Stopwatch;

@@ -2,6 +2,9 @@
 
 use std::sync::Mutex;
 
+/// The main thread's usual stack, so that it does not matter which thread gets a deep value.
+const STACK: usize = 8 << 20;
+
 /// Does two things at once.
 pub fn both<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
     std::thread::scope(|scope| {
@@ -30,7 +33,10 @@ pub fn in_parallel<W: Send, T: Send, R: Send>(
     std::thread::scope(|scope| {
         let mut workers = workers.iter_mut().take(wanted);
         let own = workers.next();
-        workers.for_each(|worker| drop(scope.spawn(|| serve(worker))));
+        for worker in workers {
+            let thread = std::thread::Builder::new().stack_size(STACK);
+            thread.spawn_scoped(scope, || serve(worker)).expect("a thread can be started");
+        }
         own.map(serve)
     });
     let mut results = results.into_inner().expect("the threads have ended");

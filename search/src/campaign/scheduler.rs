@@ -258,6 +258,12 @@ impl<'a> Campaign<'a> {
         self.searches.iter().map(|search| search.evaluations).sum()
     }
 
+    /// The targets that have had no evaluation yet, though they could have.
+    pub fn unsearched(&self) -> impl Iterator<Item = TargetId> {
+        let waits = |search: &TargetSearch| search.evaluations == 0 && !search.is_retired;
+        (0..).map(TargetId).zip(&self.searches).filter(move |(_, it)| waits(it)).map(|(id, _)| id)
+    }
+
     /// The branches that a passing input of any target has taken.
     pub fn covered(&self) -> &BranchSet {
         &self.covered

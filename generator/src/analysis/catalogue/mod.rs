@@ -129,6 +129,14 @@ impl Catalogue {
         self.types.get(name)
     }
 
+    /// A function's label, as a generated file has it.
+    pub fn label_of(&self, function: &Function) -> String {
+        crate::util::printable(&crate::model::label(
+            &self.name_of(function),
+            function.of_trait().as_deref(),
+        ))
+    }
+
     /// A function's path, without the crate: `dates::Date::new`.
     pub fn name_of(&self, function: &Function) -> String {
         let owner = match &function.owner {

@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::error::Exit;
 use crate::progress::Logged;
 use crate::project::{Invocation, Toolchain, Unit};
-use crate::util;
+use crate::{os, util};
 
 pub struct Document {
     json: Value,
@@ -92,7 +92,7 @@ impl Document {
 
 fn run(mut rustdoc: Command, name: &str) -> Result<()> {
     let help = "check that `cargo doc --document-private-items` works";
-    let output = rustdoc
+    let output = os::shield(&mut rustdoc)
         .logged_output()
         .map_err(|error| Exit::Error.because(format!("cannot run rustdoc: {error}"), help))?;
     let said = String::from_utf8_lossy(&output.stderr);

@@ -22,8 +22,8 @@ use super::report_files;
 use crate::error::{Advice, Exit};
 use crate::instrument::ProbedCrate;
 use crate::os;
-use crate::pipeline::{Pipeline, Scope};
-use crate::progress::Progress;
+use crate::pipeline::{Pipeline, Purpose, Scope};
+use crate::progress::{self, Progress};
 use crate::project::{CargoOptions, Project};
 use crate::util::{self, counted, printable_lines, shown_path};
 use bench::Bench;
@@ -70,18 +70,18 @@ fn make_runs(request: &ExperimentRequest) -> Result<Results> {
     let mut bench = Bench::new(&experiment, &prepared, (!request.in_process).then_some(&setup))?;
 
     let home = request.results.join(experiment.name());
-    let waiting = || progress.note("waiting for another run of this experiment");
+    let waiting = || progress::note("waiting for another run of this experiment");
     let turn = std::fs::create_dir_all(&home).and_then(|()| os::lock(&home, waiting));
     let _turn = turn.with_context(|| format!("cannot write in {}", home.display()))?;
     let manifest = Manifest::new(&experiment, prepared.instances(), request.in_process)?;
     let total = manifest.planned_runs();
-    let mut store = open_store(&home, manifest, request.is_fresh, &progress)?;
+    let mut store = open_store(&home, manifest, request.is_fresh)?;
     let mut done = store.results.runs.len() as u64;
     let tell = |run: &Run| {
         done += 1;
         progress.running(done, total);
         if let Some(error) = run.error.as_ref().filter(|_| run.status.is_failure()) {
-            progress.note(&printable_lines(&format!(
+            progress::note(&printable_lines(&format!(
                 "{} failed on {} with seed {}: {error}",
                 run.solver, run.instance, run.seed
             )));
@@ -112,11 +112,11 @@ fn prepare(
         let project =
             Project::open(CargoOptions::of(&source.path, functions.features.clone()), None)?;
         let scope = (request.scope_of)(&project, &functions.targets)?;
-        let pipeline = Pipeline { project: &project, scope: &scope, progress };
+        let pipeline = Pipeline::new(&project, &scope, progress);
         let added = pipeline.select_functions(scope.crates()).and_then(|selected| {
-            let crates = pipeline.add_probes(&selected)?;
+            let crates = pipeline.add_probes(&selected, Purpose::Study)?;
             for reason in crates.iter().flat_map(ProbedCrate::skipped) {
-                progress.note(&printable_lines(&format!("note: {reason}")));
+                progress::note(&printable_lines(&format!("note: {reason}")));
             }
             prepared.add_functions(source, functions, &crates, scratch)
         });
@@ -134,8 +134,10 @@ fn prepare(
             },
         };
         if experiment.sources.iter().filter(|other| other.line == source.line).count() > 1 {
-            progress
-                .note(&printable_lines(&format!("note: {} is left out: {mistake}", source.name)));
+            progress::note(&printable_lines(&format!(
+                "note: {} is left out: {mistake}",
+                source.name
+            )));
         }
         mistakes.entry(source.line).or_insert(Some(mistake));
     }
@@ -145,12 +147,7 @@ fn prepare(
     Ok(prepared)
 }
 
-fn open_store(
-    home: &Path,
-    manifest: Manifest,
-    is_fresh: bool,
-    progress: &Progress,
-) -> Result<Store> {
+fn open_store(home: &Path, manifest: Manifest, is_fresh: bool) -> Result<Store> {
     let resumed = if is_fresh { Ok(None) } else { Store::resume(home, &manifest) };
     match resumed.map_err(|error| {
         Exit::Error
@@ -158,14 +155,14 @@ fn open_store(
     })? {
         Some(Ok(store)) => {
             let Results { folder, runs, .. } = &store.results;
-            progress.note(&format!(
+            progress::note(&format!(
                 "resuming {} after {}",
                 folder.display(),
                 counted(runs.len(), "run")
             ));
             return Ok(store);
         }
-        Some(Err(reason)) => progress.note(&format!("note: {reason}, so this starts again")),
+        Some(Err(reason)) => progress::note(&format!("note: {reason}, so this starts again")),
         None => {}
     }
     Store::create(home, manifest)

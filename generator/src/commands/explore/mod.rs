@@ -15,7 +15,7 @@ use crate::pipeline::{AuditedTests, Pipeline, Scope, VerifiedTests};
 use crate::plan::Question;
 use crate::progress::Progress;
 use crate::project::Project;
-use crate::suite::{ExploredPaths, SuiteBuilder};
+use crate::suite::ExploredPaths;
 use crate::summary::{ExplorationSummary, Results};
 use crate::util::Stopwatch;
 use rounds::RoundPlanner;
@@ -40,7 +40,8 @@ fn explore(
     question: &Question,
     budget: ExploreBudget,
 ) -> Result<Generation> {
-    let pipeline = Pipeline { project, scope, progress: &Progress::new() };
+    let progress = Progress::new();
+    let pipeline = Pipeline::new(project, scope, &progress);
     let (selected, name) = pipeline.select_type(&question.target)?;
     let (probed, machine) = pipeline.add_machine(&selected.crates[0], question, &name)?;
     let (audited, preparation) = pipeline.audit(&selected, std::slice::from_ref(&probed))?;
@@ -82,13 +83,12 @@ fn test_type(
     let searched = &Searched {
         archives: archives.collect::<Result<_>>()?,
         evaluations: rounds.calls(),
-        abandoned: Vec::new(),
-        history: Vec::new(),
+        ..Searched::default()
     };
     let explored = ExplorationSummary::new(probed, machine, rounds, searched);
     seconds.search = watch.lap();
 
-    let builder = SuiteBuilder::new(probed, &pool, targets, &existing.coverage, pipeline.progress);
+    let builder = pipeline.suite_builder(probed, &pool, targets, existing);
     let candidates = builder.gather(&searched.archives)?;
     let suite = builder.finish(candidates, paths.replays())?;
     let VerifiedTests { suite, files, changes } =

@@ -117,6 +117,7 @@ pub struct Response {
 pub enum Reply {
     Searched(Box<Round>),
     MutantsSearched(Box<MutantJob>),
+    /// The kills of each input, up to the one at which the job was asked to stop.
     Examined(Vec<Vec<(MutantId, Witnesses)>>),
     Attempted(Attempted),
     Surveyed(Vec<Landscape>),
@@ -174,7 +175,7 @@ impl Reply {
                 valid.mutant_job(mutant_job)
             }
             (Self::Examined(kills), Job::Examine(inputs)) => {
-                kills.len() == inputs.len()
+                kills.len() <= inputs.len()
                     && kills.iter().flatten().all(|(mutant, _)| valid.mutant(*mutant))
             }
             (Self::Attempted(attempted), Job::Attempt(_)) => {

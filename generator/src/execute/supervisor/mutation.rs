@@ -8,16 +8,17 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use sbst_search::{
-    Archive, BranchId, FailureId, Goal, Kill, MutantId, MutantSearch, MutantSet, SiteId, TargetId,
-    Value,
+    BranchId, FailureId, Goal, Kill, MutantId, MutantSearch, MutantSet, SiteId, TargetId, Value,
 };
 
 use super::pool::Pool;
 use super::process::Deadline;
+use super::search::Searched;
 use super::workers::Workers;
 use crate::execute::protocol::{Examination, Job, Reply, Request};
 use crate::model::{Pacing, SearchSettings, Witnesses};
 use crate::os::interrupt;
+use crate::{progress, util};
 
 /// The backstop for a search for mutants that was given no budget.
 const DEFAULT_TIME: Duration = Duration::from_secs(15);
@@ -28,6 +29,11 @@ const JOB_TIME: Duration = Duration::from_secs(3);
 const SMALLEST_BATCH: usize = 2;
 const LARGEST_BATCH: usize = 32;
 const EXAMINATIONS_PER_JOB: usize = 32;
+/// One job in so many is expected to need all the time that it is given.
+const SLOW_JOBS: usize = 8;
+
+/// The mutants that an input kills, each with the parts of the result in which that shows.
+type Kills = Vec<(MutantId, Witnesses)>;
 
 /// An input to shrink, and what it must go on doing.
 pub struct Shrinking {
@@ -64,14 +70,16 @@ impl<'a, 'p> MutantWorkers<'a, 'p> {
         }
     }
 
-    /// The inputs that kill mutants, and the mutants that were reached but survive.
+    /// The inputs that kill mutants, and the mutants that were reached but survive. It takes what
+    /// is left of the time of the search.
     pub fn search(
         &mut self,
-        archives: &[Archive],
+        Searched { archives, time_left, .. }: &Searched,
         settings: SearchSettings,
         unwanted: MutantSet,
     ) -> Result<(Vec<Kill>, BTreeSet<MutantId>)> {
-        let time = settings.time.or(settings.evaluations.is_none().then_some(DEFAULT_TIME));
+        let has_budget = settings.time.is_some() || settings.evaluations.is_some();
+        let time = util::earliest(*time_left, (!has_budget).then_some(DEFAULT_TIME));
         let deadline = time.map(|time| Instant::now() + time);
         let problem = self.pool.problem();
         let owners: BTreeMap<_, _> = (0..)
@@ -90,9 +98,7 @@ impl<'a, 'p> MutantWorkers<'a, 'p> {
             unwanted,
             &owner,
         );
-        while !interrupt::is_requested()
-            && deadline.is_none_or(|deadline| Instant::now() < deadline)
-        {
+        while !interrupt::is_requested() && !util::has_passed(deadline) {
             let wave: Vec<_> = search
                 .next_wave()
                 .into_iter()
@@ -110,25 +116,27 @@ impl<'a, 'p> MutantWorkers<'a, 'p> {
         Ok(search.finish())
     }
 
-    /// For each input, the mutants that it kills.
+    /// For each input that there is time for before the `end`, the mutants that it kills.
     pub fn examine(
         &mut self,
         inputs: Vec<(TargetId, Examination)>,
-    ) -> Result<Vec<Vec<(MutantId, Witnesses)>>> {
+        end: Option<Instant>,
+    ) -> Result<Vec<Option<Kills>>> {
         let pieces =
             || inputs.chunk_by(|a, b| a.0 == b.0).flat_map(|all| all.chunks(EXAMINATIONS_PER_JOB));
         let job = |piece: &[(TargetId, Examination)]| {
             (piece[0].0, Job::Examine(piece.iter().map(|(_, one)| one.clone()).collect()))
         };
-        let replies = self.run(pieces().map(job).collect(), None)?;
-        let kills = pieces().zip(replies).flat_map(|(piece, reply)| match reply {
-            Some(Reply::Examined(kills)) => kills,
-            _ => vec![Vec::new(); piece.len()],
+        let replies = self.run(pieces().map(job).collect(), end)?;
+        let kills = pieces().zip(replies).flat_map(|(piece, reply)| {
+            let done = if let Some(Reply::Examined(kills)) = reply { kills } else { Vec::new() };
+            done.into_iter().map(Some).chain(std::iter::repeat(None)).take(piece.len())
         });
         Ok(kills.collect())
     }
 
-    pub fn shrink(&mut self, inputs: &mut [Shrinking]) -> Result<()> {
+    /// Shrinks the inputs, the first ones first. Returns how many were left as they are.
+    pub fn shrink(&mut self, inputs: &mut [Shrinking], end: Option<Instant>) -> Result<usize> {
         let jobs = inputs.iter().map(|Shrinking { target, input, goals, in_call, failure }| {
             (
                 *target,
@@ -140,13 +148,14 @@ impl<'a, 'p> MutantWorkers<'a, 'p> {
                 },
             )
         });
-        let replies = self.run(jobs.collect(), None)?;
+        let replies = self.run(jobs.collect(), end)?;
+        let unshrunk = replies.iter().filter(|reply| reply.is_none()).count();
         for (one, reply) in inputs.iter_mut().zip(replies) {
             if let Some(Reply::Shrunk(shrunk)) = reply {
                 one.input = shrunk;
             }
         }
-        Ok(())
+        Ok(if util::has_passed(end) { unshrunk } else { 0 })
     }
 
     fn run(
@@ -154,14 +163,22 @@ impl<'a, 'p> MutantWorkers<'a, 'p> {
         jobs: Vec<(TargetId, Job)>,
         end: Option<Instant>,
     ) -> Result<Vec<Option<Reply>>> {
+        progress::expect_jobs(jobs.len());
         let mut replies = Vec::new();
-        let mut jobs = jobs.into_iter().peekable();
+        let mut jobs = jobs.into_iter();
         let by_clock = self.pool.setup().limits.pacing == Pacing::Clock;
-        while jobs.peek().is_some() {
+        while jobs.len() > 0 {
+            // A few slow jobs must not take the time of all the rest.
+            let turns = jobs.len().div_ceil(self.pool.size() * SLOW_JOBS) as u32;
+            let fair_time = end.map(|end| end.saturating_duration_since(Instant::now()) / turns);
+            let time = util::earliest(fair_time, Some(JOB_TIME)).filter(|_| by_clock);
             let batch = jobs.by_ref().take(self.batch).collect();
             let fatal_before = self.fatal.len();
             let done = self.workers.each(batch, |worker, (target, job)| {
-                let soft = end.into_iter().chain(by_clock.then(|| Instant::now() + JOB_TIME)).min();
+                if util::has_passed(end) {
+                    return (Ok(None), BTreeSet::new());
+                }
+                let soft = util::earliest(end, time.map(|time| Instant::now() + time));
                 let deadline = Deadline {
                     soft,
                     hard: end,

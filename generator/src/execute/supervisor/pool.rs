@@ -13,6 +13,7 @@ use super::rerun::{Rerun, Reruns};
 use super::workers::Workers;
 use crate::execute::protocol::{self, Harnesses, Job, Reply, Request, Start};
 use crate::model::{RunSetup, TestCase};
+use crate::{progress, util};
 
 /// The workers of one crate. Each starts when it is first needed.
 pub struct Pool<'a> {
@@ -57,6 +58,7 @@ impl<'a> Pool<'a> {
         work: impl Fn(&Supervisor, &mut Option<WorkerProcess>, T) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         let work = |worker: &mut _, item| work(&self.supervisor, worker, item);
+        progress::expect_jobs(items.len());
         let mut workers = self.workers.lock().unwrap_or_else(PoisonError::into_inner);
         workers.each(items, work).into_iter().collect()
     }
@@ -69,7 +71,10 @@ impl<'a> Pool<'a> {
         slice: Option<Duration>,
     ) -> Result<Vec<(TargetId, Option<Round>)>> {
         self.each(wave, |supervisor, worker, round| {
-            let soft = deadline.into_iter().chain(slice.map(|slice| Instant::now() + slice)).min();
+            if util::has_passed(deadline) {
+                return Ok((round.target, None));
+            }
+            let soft = util::earliest(deadline, slice.map(|slice| Instant::now() + slice));
             let target = round.target;
             let job = Job::Round(Box::new(round));
             match supervisor.perform(
@@ -169,33 +174,39 @@ impl<'a> Pool<'a> {
         Ok(traced?.concat())
     }
 
-    /// Observes the inputs one after another in one fresh process, so that each follows the others.
+    /// Observes inputs one after another in one fresh process, so that each follows the others.
+    /// They all follow as many of the `earlier` ones as there is time for before the `end`.
     pub fn observe_in_sequence<'v>(
         &self,
-        inputs: impl Iterator<Item = (TargetId, &'v Value)>,
+        earlier: impl Iterator<Item = &'v TestCase>,
+        cases: impl Iterator<Item = &'v TestCase>,
+        end: Option<Instant>,
     ) -> Result<Vec<Option<Observation>>> {
         let mut worker = None;
-        inputs.map(|(target, input)| self.supervisor.observe(&mut worker, target, input)).collect()
+        let mut observe =
+            |case: &TestCase| self.supervisor.observe(&mut worker, case.target, &case.input);
+        for case in earlier.take_while(|_| !util::has_passed(end)) {
+            observe(case)?;
+        }
+        cases.map(observe).collect()
     }
 
-    /// Runs each case's input in fresh processes. A reproduction need not be stable, so it runs once.
-    pub fn rerun(&self, cases: &[TestCase]) -> Result<Vec<Reruns>> {
-        self.each(
-            cases.iter().collect(),
-            |supervisor, _, case @ &TestCase { target, ref input, .. }| {
-                let words = supervisor.problem.encode(target, input);
-                match supervisor.death(target, &words) {
-                    Some(_) => Ok(Reruns::default()),
-                    None => Rerun {
-                        setup: supervisor.setup,
-                        problem: supervisor.problem,
-                        start: &supervisor.observer_start,
-                        target,
-                        input: &words,
-                    }
-                    .run(case.is_reproduction()),
-                }
-            },
-        )
+    /// Runs each case's input in fresh processes, for as many of the first cases as there is time for
+    /// before the `end`. A reproduction need not be stable, so it runs once.
+    pub fn rerun(&self, cases: &[TestCase], end: Option<Instant>) -> Result<Vec<Reruns>> {
+        let items = cases.iter().enumerate().collect();
+        let reruns = self.each(items, |supervisor, _, (at, case): (usize, &TestCase)| {
+            let Supervisor { setup, problem, observer_start, .. } = supervisor;
+            let target = case.target;
+            let input = &problem.encode(target, &case.input);
+            match supervisor.death(target, input) {
+                _ if at > 0 && util::has_passed(end) => Ok(None),
+                Some(_) => Ok(Some(Reruns::default())),
+                None => Rerun { setup, problem, start: observer_start, target, input }
+                    .run(case.is_reproduction())
+                    .map(Some),
+            }
+        });
+        Ok(reruns?.into_iter().map_while(|reruns| reruns).collect())
     }
 }

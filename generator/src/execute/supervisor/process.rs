@@ -93,8 +93,8 @@ impl WorkerProcess {
         let (shared, memory) = SharedMemory::create().context("cannot create shared memory")?;
         let (channel, other_end) = os::channel()?;
         let errors = keep_errors.then(os::scratch_file).transpose()?;
-        let mut command = launch::isolated_command(setup, &std::env::current_exe()?);
-        command.arg(WORKER_ARGUMENT).stdin(other_end).stdout(memory);
+        let mut command = launch::helper_command(setup, WORKER_ARGUMENT)?;
+        command.stdin(other_end).stdout(memory);
         command.stderr(
             errors.as_ref().map(File::try_clone).transpose()?.map_or_else(Stdio::null, Stdio::from),
         );

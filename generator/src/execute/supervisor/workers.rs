@@ -2,7 +2,7 @@
 
 use super::process::WorkerProcess;
 use crate::model::Pacing;
-use crate::util;
+use crate::{progress, util};
 
 /// How many workers a run has whose result must repeat. It cannot depend on the machine.
 const REPEATABLE_WORKERS: usize = 8;
@@ -24,7 +24,8 @@ impl Workers {
         Self { slots: (0..count).map(|_| None).collect(), pacing, jobs }
     }
 
-    /// Applies `work` to each item on some worker. Results keep the items' order.
+    /// Applies `work` to each item on some worker, and counts it as a job that is done. Results keep
+    /// the items' order.
     ///
     /// A worker keeps the statics and the heap that its earlier jobs left. So where the result has
     /// to repeat, a job cannot simply go to whichever worker is free.
@@ -33,6 +34,11 @@ impl Workers {
         items: Vec<T>,
         work: impl Fn(&mut Option<WorkerProcess>, T) -> R + Sync,
     ) -> Vec<R> {
+        let work = |worker: &mut _, item| {
+            let result = work(worker, item);
+            progress::finish_job();
+            result
+        };
         match self.pacing {
             Pacing::Clock => util::in_parallel(&mut self.slots, items, work),
             Pacing::Steps => util::in_rotation(&mut self.slots, self.jobs, items, work),

@@ -56,11 +56,11 @@ impl<'r, 'a> MutantTrial<'r, 'a> {
         Self { runner, deliberate, patience, run: Run::default(), baseline: None, effort: 0 }
     }
 
-    /// The mutants that a test of an input kills.
+    /// The mutants that a test of an input kills, unless the job has been asked to stop.
     pub fn examine(
         &mut self,
         Examination { input, parts, first }: &Examination,
-    ) -> Vec<(MutantId, Witnesses)> {
+    ) -> Option<Vec<(MutantId, Witnesses)>> {
         let mut reached = Vec::new();
         let mut kills = Vec::new();
         let end = self.effort + EXAMINATION_EFFORT;
@@ -74,7 +74,7 @@ impl<'r, 'a> MutantTrial<'r, 'a> {
             let Ok(witnesses) = self.witnesses(input, mutant, parts) else { break };
             kills.extend(witnesses.map(|witnesses| (mutant, witnesses)));
         }
-        kills
+        (!self.runner.shared.stop.load(Relaxed)).then_some(kills)
     }
 
     /// Runs an input without a survey, as the next one to try on mutants.

@@ -34,6 +34,7 @@ pub fn serve_worker() -> Result<ExitCode> {
     let (mut channel, memory) = os::take_standard_streams()?;
     let shared: &'static SharedMemory = Box::leak(Box::new(SharedMemory::map(&memory)?));
     let start: Start = protocol::receive(&mut channel)?;
+    os::limit_this_process(start.setup.limits.memory_bytes);
     let mut own = channel.try_clone()?;
     if start.setup.is_confined {
         let RunSetup { folder, hidden, .. } = &start.setup;
@@ -106,7 +107,7 @@ fn perform(runner: &mut Runner, request: Request, channel: &mut os::Channel) -> 
         }
         Job::Examine(inputs) => {
             let mut trial = MutantTrial::new(runner, &request.deliberate, None);
-            Reply::Examined(inputs.iter().map(|input| trial.examine(input)).collect())
+            Reply::Examined(inputs.iter().map_while(|input| trial.examine(input)).collect())
         }
         Job::Attempt(measured) => Reply::Attempted(attempt::attempt(&measured, runner)),
         Job::Survey(survey) => Reply::Surveyed(survey.run(runner.problem, runner.target, runner)),

@@ -6,8 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::index::file_name;
 use crate::analysis::{Catalogue, Subject, TraitMethods};
-use crate::model::{self, ItemPath};
-use crate::util;
+use crate::model::ItemPath;
 
 pub struct Subjects {
     /// For each function's label, its place in the order of the source, and its subject.
@@ -21,9 +20,8 @@ impl Subjects {
     pub fn of(catalogue: &Catalogue) -> Self {
         let mut functions = BTreeMap::new();
         for (at, function) in catalogue.functions.iter().enumerate() {
-            let label = model::label(&catalogue.name_of(function), function.of_trait().as_deref());
             functions
-                .entry(util::printable(&label))
+                .entry(catalogue.label_of(function))
                 .or_insert((at, catalogue.subject_of(function)));
         }
         let subjects: BTreeSet<_> = functions.values().map(|(_, subject)| subject).collect();

@@ -14,6 +14,13 @@ pub struct Compiler<'a> {
     invocation: Invocation,
 }
 
+pub struct Compiled {
+    /// The program, unless there was an error.
+    pub program: Option<PathBuf>,
+    /// What to do about each case that got an error or a warning, by its index.
+    pub verdicts: BTreeMap<usize, Verdict>,
+}
+
 impl<'a> Compiler<'a> {
     pub fn new(project: &Project, layout: &'a Layout<'a>, is_public: bool) -> Result<Self> {
         let mut invocation = if is_public {
@@ -37,8 +44,7 @@ impl<'a> Compiler<'a> {
         Ok(Self { layout: self.layout, invocation })
     }
 
-    /// The program, or what to do about each case that got an error or a warning, by its index.
-    pub fn compile(&self, draft: &Draft) -> Result<Result<PathBuf, BTreeMap<usize, Verdict>>> {
+    pub fn compile(&self, draft: &Draft) -> Result<Compiled> {
         let mut revisions = self.layout.generated.revisions.clone();
         revisions.extend(draft.alone());
         let (program, diagnostics) =
@@ -61,9 +67,8 @@ impl<'a> Compiler<'a> {
             }
         }
         match diagnostics.iter().find(|said| said.is_error) {
-            _ if !verdicts.is_empty() => Ok(Err(verdicts)),
-            Some(error) => Err(project::broken_tests(error)),
-            None => Ok(Ok(program)),
+            Some(error) if verdicts.is_empty() => Err(project::broken_tests(error)),
+            error => Ok(Compiled { program: error.is_none().then_some(program), verdicts }),
         }
     }
 }

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::Verifier;
-use super::compile::Compiler;
+use super::compile::{Compiled, Compiler};
 use super::verdict::{Verdict, blame, tests_of};
 use crate::error::Advice;
 use crate::execute::{Ran, TestProgram};
 use crate::files::layout::Draft;
 use crate::model::TestCase;
-use crate::project::{BuildVariant, Rejected};
+use crate::project::{BuildVariant, Rejected, Variants};
 use crate::util;
 
 const DEPENDS_ON_THE_BUILD: &str =
@@ -20,14 +20,6 @@ const NOT_CHECKED: &str =
     "The result depends on the version or on a variable of the build, so it is not checked.";
 const NEEDS_DEBUG_CODE: &str = "it does not compile with --release";
 
-/// The crate as it is built elsewhere and with `--release`. Most crates are the same in both, and
-/// have neither variant.
-#[derive(Default)]
-pub struct Variants {
-    elsewhere: Option<BuildVariant>,
-    release: Option<BuildVariant>,
-}
-
 /// How a test fares on a variant.
 enum Trouble {
     DoesNotCompile,
@@ -35,21 +27,13 @@ enum Trouble {
 }
 
 impl Verifier<'_> {
-    pub(super) fn variants(&self) -> Result<Variants> {
-        let unit = self.layout.unit;
-        let secrets = self.secrets;
-        let (elsewhere, release) =
-            util::both(|| secrets.elsewhere(unit), || BuildVariant::release(unit));
-        Ok(Variants { elsewhere: elsewhere?, release: release? })
-    }
-
     pub(super) fn run_variants(
         &self,
-        Variants { elsewhere, release }: &Variants,
         compiler: &Compiler,
         draft: &Draft,
         cases: &[TestCase],
     ) -> Result<BTreeMap<usize, Verdict>> {
+        let Variants { elsewhere, release } = self.variants;
         let mut verdicts = BTreeMap::new();
         let holds_in_release =
             |at: usize| !cases[at].is_ignored() && !cases[at].needs_debug_assertions();
@@ -82,9 +66,9 @@ impl Verifier<'_> {
     ) -> Result<Vec<(Vec<usize>, Trouble)>> {
         let Some(variant) = variant else { return Ok(Vec::new()) };
         let program = match compiler.of_variant(variant).and_then(|it| it.compile(draft)) {
-            Ok(Ok(program)) => TestProgram::new(program, self.setup)?,
-            Ok(Err(errors)) => {
-                return Ok(errors
+            Ok(Compiled { program: Some(program), .. }) => TestProgram::new(program, self.setup)?,
+            Ok(Compiled { verdicts, .. }) => {
+                return Ok(verdicts
                     .into_keys()
                     .map(|at| (vec![at], Trouble::DoesNotCompile))
                     .collect());

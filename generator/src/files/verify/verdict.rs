@@ -9,6 +9,8 @@ use crate::model::{Failure, FailureKind, TestCase};
 /// What must happen to a case that is not yet right.
 pub enum Verdict {
     Drop(String),
+    /// There is no time to verify the case.
+    Postpone,
     /// The case is written again in the cautious way. If it already was, it is dropped for this
     /// reason.
     Retry(String),
@@ -19,6 +21,13 @@ pub enum Verdict {
     DebugOnly,
     /// The case makes its call and asserts nothing, with this remark.
     Uncheck(&'static str),
+}
+
+impl Verdict {
+    /// Whether it only allows a lint, and so leaves the test's statements as they are.
+    pub fn is_about_a_lint(&self) -> bool {
+        matches!(self, Self::Allow(_) | Self::AllowDeprecated)
+    }
 }
 
 /// The indices of the cases in each test, by its path.

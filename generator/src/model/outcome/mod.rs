@@ -5,6 +5,7 @@ mod exploration;
 mod finding;
 mod landscape;
 mod run;
+mod unfinished;
 
 pub use coverage::{
     Branch, ClosestInput, CoveredBranch, LeftOutInput, ListedFunction, TargetOutcome,
@@ -16,3 +17,4 @@ pub use exploration::{
 pub use finding::{Finding, HOW_TO_REPORT, InternalError};
 pub use landscape::{BranchLandscape, Cell, LandscapeOutcome, Plot};
 pub use run::{CrateOutcome, Mutants, OutOfScope, Preparation, RecordedTest, RunOutcome, Seconds};
+pub use unfinished::Unfinished;

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::coverage::{CoveredBranch, TargetOutcome};
 use super::exploration::Exploration;
 use super::finding::{Finding, InternalError};
+use super::unfinished::Unfinished;
 use crate::model::existing::Regression;
 use crate::model::settings::Sandbox;
 
@@ -30,6 +31,7 @@ pub struct RunOutcome {
     /// How many branches are taken only by tests that `cargo test` does not run.
     pub branches_not_run: usize,
     pub mutants: Mutants,
+    pub unfinished: Unfinished,
     /// The seconds of search after which more branches in scope were reached, and how many by then.
     pub history: Vec<(f64, usize)>,
     pub notes: Vec<String>,
@@ -69,6 +71,7 @@ pub struct CrateOutcome {
     pub recorded_anew: Vec<RecordedTest>,
     pub branches_not_run: usize,
     pub mutants: Mutants,
+    pub unfinished: Unfinished,
     pub history: Vec<(f64, usize)>,
     pub notes: Vec<String>,
     pub internal_errors: Vec<InternalError>,
@@ -112,6 +115,7 @@ impl RunOutcome {
         self.branches_not_run += next.branches_not_run;
         self.mutants.hunted += next.mutants.hunted;
         self.mutants.killed += next.mutants.killed;
+        self.unfinished.add(next.unfinished);
         self.targets.extend(next.targets);
         self.findings.extend(next.findings);
         self.recorded_anew.extend(next.recorded_anew);

@@ -17,7 +17,7 @@ use anyhow::Result;
 use nix::sys::memfd::{MFdFlags, memfd_create};
 use nix::sys::prctl;
 use nix::sys::signal::Signal;
-use nix::unistd::{getpid, getppid};
+use nix::unistd::getppid;
 use sbst::abi::TraceBuffer;
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
@@ -64,16 +64,22 @@ fn filter_calls(otherwise: SeccompAction) -> Result<()> {
     Ok(())
 }
 
-/// Makes a child end when the thread that started it does, even by SIGKILL.
+/// Makes this process end when the thread of `parent` that started it does, even by SIGKILL.
+pub fn end_with_parent(parent: u32) -> io::Result<()> {
+    let _ = prctl::set_pdeathsig(Signal::SIGKILL);
+    // The parent may have ended before the signal was asked for.
+    if getppid().as_raw() as u32 == parent {
+        Ok(())
+    } else {
+        Err(io::ErrorKind::Interrupted.into())
+    }
+}
+
+/// Has a child call [`end_with_parent`] before its program starts.
 pub fn tie_to_this_thread(command: &mut Command) {
-    let parent = getpid();
-    let tie = move || {
-        let _ = prctl::set_pdeathsig(Signal::SIGKILL);
-        // The parent may have ended before the signal was asked for.
-        if getppid() == parent { Ok(()) } else { Err(io::ErrorKind::Interrupted.into()) }
-    };
-    // SAFETY: both are plain system calls, which are safe between fork and exec.
-    unsafe { command.pre_exec(tie) };
+    let parent = std::process::id();
+    // SAFETY: it makes two plain system calls, which are safe between fork and exec.
+    unsafe { command.pre_exec(move || end_with_parent(parent)) };
 }
 
 /// A nameless file in memory, which a full disk cannot take away.

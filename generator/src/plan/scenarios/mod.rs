@@ -37,6 +37,14 @@ impl Planner<'_> {
         plan.operations = operations;
     }
 
+    /// Fits the scenarios, if there are any, and the harness to targets that have changed.
+    pub(super) fn plan_scenarios_again(&self, plan: &mut TestPlan) {
+        if !plan.operations.vocabularies.is_empty() {
+            self.plan_scenarios(plan, |_| true);
+        }
+        self.keep_what_is_needed(plan);
+    }
+
     /// Leaves out of the harness what neither a target nor its scenarios need.
     pub fn keep_what_is_needed(&self, plan: &mut TestPlan) {
         let actions = plan.operations.actions();

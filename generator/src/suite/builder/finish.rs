@@ -1,0 +1,161 @@
+//! From the candidates to the suite: chooses cases, shrinks them, and chooses their assertions.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use anyhow::Result;
+use sbst_search::{BranchId, Choice, Goal, Value};
+
+use super::{Candidates, SuiteBuilder};
+use crate::execute::{Examination, Shrinking};
+use crate::model::{LeftOut, Suite, TestCase, Witnesses};
+use crate::schedule::Stage;
+use crate::suite::{most_useful_first, parts};
+
+/// The least that it takes to make a test of a chosen input.
+const TIME_OF_A_CASE: Duration = Duration::from_millis(25);
+
+impl SuiteBuilder<'_, '_> {
+    /// The cases to write, in the order of their targets. The `replays` are ready as they are.
+    pub fn finish(self, mut candidates: Candidates, mut replays: Vec<TestCase>) -> Result<Suite> {
+        let mut suite = Suite::default();
+        self.progress.stage("choosing tests");
+        self.examine(&mut candidates, Stage::Choosing, |_| vec![Vec::new()])?;
+        let found = std::mem::take(&mut candidates.cases);
+        let chosen = self.choose(&found, &mut suite);
+
+        self.progress.stage("shrinking");
+        let shrunk = self.shrink(chosen, &mut candidates, &mut suite)?;
+
+        self.progress.stage("rerunning, to find flaky tests");
+        candidates.cases = self.stabilise(shrunk, &found, &mut suite)?;
+        candidates.cases.sort_by_key(|case| case.target);
+
+        self.progress.stage("choosing assertions");
+        self.choose_assertions(candidates, &mut suite)?;
+        let mut shown = BTreeSet::new();
+        replays.retain(|case| shown.insert(case.finding()));
+        replays.into_iter().for_each(|case| self.add(case, &mut suite));
+        // Each target's tests go in the order of the branches that they take, failures last.
+        suite.cases.sort_by_cached_key(|case| {
+            let path: Vec<_> =
+                case.covered.iter().map(|branch| (branch.site(), !branch.side())).collect();
+            (case.target, case.is_ignored(), case.failure().is_some(), case.is_unusual(), path)
+        });
+        Ok(Suite { internal_errors: self.faults.into_errors(), ..suite })
+    }
+
+    /// The inputs that there is time to make tests of, the most useful first.
+    fn choose(&self, found: &[TestCase], suite: &mut Suite) -> Vec<Shrinking> {
+        let choices = self.needs().choose(found);
+        log::info!("{} inputs are chosen, of {}", choices.len(), found.len());
+        let ranks = most_useful_first(choices.iter().map(|choice| &found[choice.candidate]));
+        let count = self.schedule.affordable(ranks.len(), TIME_OF_A_CASE * ranks.len() as u32);
+        ranks[count..].iter().for_each(|&at| suite.postponed.add(&found[choices[at].candidate]));
+        let to_shrink = |Choice { candidate, goals }: &Choice| {
+            let TestCase { target, input, failure_id, covered_by_call, .. } = &found[*candidate];
+            let has_set_up = self.targets[target.0].has_set_up(input);
+            let is_goal = |branch: &BranchId| has_set_up && goals.contains(&Goal::Cover(*branch));
+            Shrinking {
+                in_call: covered_by_call.iter().copied().filter(is_goal).collect(),
+                target: *target,
+                input: input.clone(),
+                goals: goals.clone(),
+                failure: *failure_id,
+            }
+        };
+        ranks[..count].iter().map(|&at| to_shrink(&choices[at])).collect()
+    }
+
+    /// The cases of the inputs once they are shrunk, in the same order.
+    fn shrink(
+        &self,
+        mut inputs: Vec<Shrinking>,
+        candidates: &mut Candidates,
+        suite: &mut Suite,
+    ) -> Result<Vec<TestCase>> {
+        // One small input for each kind of refusal is enough for the report.
+        let mut kinds = BTreeSet::new();
+        for (LeftOut { target, input, .. }, failure) in candidates.refused.drain(..) {
+            if kinds.insert((target, failure)) {
+                let (goals, in_call) = Default::default();
+                inputs.push(Shrinking { target, input, goals, in_call, failure });
+            }
+        }
+        let end = self.schedule.end_of(Stage::Shrinking, inputs.len());
+        suite.unshrunk = candidates.mutant_workers.shrink(&mut inputs, end)?;
+
+        let (mut cases, refused) =
+            self.observe(inputs.iter().map(|one| (one.target, one.input.clone())).collect())?;
+        suite.left_out.extend(refused.into_iter().map(|(left_out, _)| left_out));
+        let key = |target, input: &Value| (target, self.pool.problem().encode(target, input));
+        let mut goals = BTreeMap::<_, Vec<_>>::new();
+        for one in inputs {
+            goals.entry(key(one.target, &one.input)).or_default().extend(one.goals);
+        }
+        for case in &mut cases {
+            case.goals.clone_from(&goals[&key(case.target, &case.input)]);
+        }
+        Ok(cases)
+    }
+
+    /// Adds the cases that are still needed to the suite, each with the assertions that it needs.
+    fn choose_assertions(&self, mut candidates: Candidates, suite: &mut Suite) -> Result<()> {
+        let target = |case: &TestCase| &self.targets[case.target.0];
+        let paths = |case: &TestCase| parts::paths(target(case), case);
+        let unexamined = self.examine(&mut candidates, Stage::Asserting, paths)?;
+        // A shrunk input takes another path, and may make a whole test needless.
+        let choices = self.needs().choose(&candidates.cases).into_iter();
+        let mut goals: BTreeMap<_, _> = choices.map(|one| (one.candidate, one.goals)).collect();
+        suite.mutants = candidates.mutants;
+        for (at, mut case) in candidates.cases.into_iter().enumerate() {
+            let Some(goals) = goals.remove(&at) else { continue };
+            case.goals = goals;
+            let is_examined = candidates.has_mutants && !unexamined.contains(&at);
+            if !is_examined {
+                // Nothing shows that its assertions are the ones that notice those mutants.
+                case.kills.clear();
+            }
+            parts::prune(target(&case), &mut case, is_examined);
+            suite.mutants.extend(case.goals.iter().filter_map(|goal| goal.mutant()));
+            self.add(case, suite);
+        }
+        Ok(())
+    }
+
+    /// Adds a case, unless all that it shows is a failure that an existing test shows.
+    fn add(&self, case: TestCase, suite: &mut Suite) {
+        match self.needs().shown_by(&case).filter(|_| case.goals.is_empty()) {
+            Some(test) => suite.repeats.push((case, test.into())),
+            None => suite.cases.push(case),
+        }
+    }
+
+    /// Finds the kills of each case, if it asserts the parts of its results at these paths. Returns
+    /// the indices of the cases that there was no time for, which are taken to kill their goals.
+    fn examine(
+        &self,
+        Candidates { cases, mutant_workers, has_mutants, .. }: &mut Candidates,
+        stage: Stage,
+        paths: impl Fn(&TestCase) -> Vec<Vec<usize>>,
+    ) -> Result<BTreeSet<usize>> {
+        let wanted: Vec<_> =
+            (0..cases.len()).filter(|&at| *has_mutants && !cases[at].is_ignored()).collect();
+        let claims =
+            |case: &TestCase| Vec::from_iter(case.goals.iter().filter_map(|it| it.mutant()));
+        let examinations = wanted.iter().map(|&at| &cases[at]).map(|case| {
+            let input = self.pool.problem().encode(case.target, &case.input);
+            (case.target, Examination { input, parts: paths(case), first: claims(case) })
+        });
+        let end = self.schedule.end_of(stage, wanted.len());
+        let kills = mutant_workers.examine(examinations.collect(), end)?;
+        let mut unexamined = BTreeSet::new();
+        for (at, kills) in wanted.into_iter().zip(kills) {
+            cases[at].kills = kills.unwrap_or_else(|| {
+                unexamined.insert(at);
+                claims(&cases[at]).into_iter().map(|mutant| (mutant, Witnesses::ANY)).collect()
+            });
+        }
+        Ok(unexamined)
+    }
+}

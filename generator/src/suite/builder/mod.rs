@@ -1,0 +1,152 @@
+//! From the archives of a search to the cases that are worth writing.
+
+mod archived;
+mod finish;
+mod observe;
+mod rerun;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use sbst_search::{Archive, FailureId, Goal, Input, MutantId, Run, TargetId, Validator};
+
+use super::needs::{self, Needs};
+use super::promotion::Promoter;
+use crate::error::Faults;
+use crate::execute::{MutantWorkers, Pool, Searched};
+use crate::instrument::{Build, ProbedCrate};
+use crate::model::{ExistingCoverage, LeftOut, SearchSettings, Target, TestCase};
+use crate::progress::Progress;
+use crate::project::Invocation;
+use crate::schedule::Schedule;
+use archived::{archived_inputs, spellings};
+
+pub struct SuiteBuilder<'a, 'p> {
+    pool: &'a Pool<'p>,
+    targets: &'a [Target<'a>],
+    known: &'a ExistingCoverage,
+    build: &'a Build,
+    invocation: &'a Invocation,
+    progress: &'a Progress,
+    schedule: Schedule<'a>,
+    faults: Faults,
+}
+
+/// The inputs that could be tests, before any choice among them.
+pub struct Candidates<'a, 'p> {
+    cases: Vec<TestCase>,
+    refused: Vec<Refused>,
+    mutant_workers: MutantWorkers<'a, 'p>,
+    mutants: BTreeSet<MutantId>,
+    has_mutants: bool,
+}
+
+/// An input that the sandbox refused, and the failure that the search saw.
+type Refused = (LeftOut, Option<FailureId>);
+
+impl<'a, 'p> SuiteBuilder<'a, 'p> {
+    pub fn new(
+        probed: &'a ProbedCrate,
+        pool: &'a Pool<'p>,
+        targets: &'a [Target<'a>],
+        known: &'a ExistingCoverage,
+        progress: &'a Progress,
+        schedule: Schedule<'a>,
+    ) -> Self {
+        let invocation = &probed.unit.invocation;
+        Self {
+            pool,
+            targets,
+            known,
+            build: &probed.build,
+            invocation,
+            progress,
+            schedule,
+            faults: Faults::default(),
+        }
+    }
+
+    fn needs(&self) -> Needs<'_> {
+        Needs { problem: self.pool.problem(), targets: self.targets, known: self.known }
+    }
+
+    /// The candidates that the searches found.
+    pub fn gather(&self, archives: &[Archive]) -> Result<Candidates<'a, 'p>> {
+        let (mut cases, refused) = self.observe(archived_inputs(self.pool.problem(), archives))?;
+        cases.extend(self.promote(&cases)?);
+        cases.sort_by_key(|case| case.target);
+        let deliberate: BTreeSet<_> = cases
+            .iter()
+            .filter(|case| !case.is_ignored())
+            .filter_map(|case| case.failure_id)
+            .collect();
+        let mutant_workers = MutantWorkers::new(
+            self.pool,
+            deliberate.into_iter().collect(),
+            self.build.has_unsafe_code,
+        );
+        Ok(Candidates {
+            cases,
+            refused,
+            mutant_workers,
+            mutants: BTreeSet::new(),
+            has_mutants: false,
+        })
+    }
+
+    /// New cases whose call under test takes a branch that these take only to prepare theirs.
+    fn promote(&self, cases: &[TestCase]) -> Result<Vec<TestCase>> {
+        let mut asserted = needs::asserted_branches(cases);
+        let mut tried = asserted.clone();
+        let promoter = Promoter::new(self.targets);
+        let problem = self.pool.problem();
+        let mut inputs = Vec::new();
+        for case in cases.iter().filter(|case| case.failure().is_none()) {
+            if case.covered.iter().filter(|&&branch| tried.insert(branch)).count() > 0 {
+                inputs.extend(promoter.inputs(case.target, &case.input));
+            }
+        }
+        inputs.retain(|&(target, ref input)| {
+            Validator { problem, target, last_mutant: 0 }.value(input)
+        });
+        inputs.sort_by_cached_key(|(target, input)| (*target, input.size()));
+        let traces = self
+            .pool
+            .trace_last_calls(&Vec::from_iter(inputs.iter().map(|(id, input)| (*id, input))))?;
+        let adds = |run: &Run| {
+            let branches =
+                run.covered(&problem.graph).into_iter().filter(|_| run.failure.is_none());
+            branches.filter(|&branch| asserted.insert(branch)).count() > 0
+        };
+        let useful = inputs.into_iter().zip(traces.iter().map(adds)).filter(|(_, adds)| *adds);
+        Ok(self.observe(useful.map(|(input, _)| input).collect())?.0)
+    }
+
+    /// Adds the inputs that kill mutants.
+    pub fn search_mutants(
+        &self,
+        candidates: &mut Candidates,
+        searched: &Searched,
+        settings: SearchSettings,
+    ) -> Result<()> {
+        let problem = self.pool.problem();
+        let unwanted = self.needs().unwanted_mutants(&candidates.cases);
+        let (kills, alive) = candidates.mutant_workers.search(searched, settings, unwanted)?;
+        candidates.has_mutants = true;
+        candidates.mutants = kills.iter().map(|kill| kill.mutant).chain(alive).collect();
+        let mut claims: BTreeMap<(TargetId, Input), Vec<Goal>> = BTreeMap::new();
+        for kill in kills {
+            claims.entry((kill.target, kill.input)).or_default().push(Goal::Kill(kill.mutant));
+        }
+        let key = |case: &TestCase| (case.target, problem.encode(case.target, &case.input));
+        let archived: BTreeSet<_> = candidates.cases.iter().map(key).collect();
+        let killers = claims.keys().filter(|key| !archived.contains(key));
+        let killers = killers.flat_map(|(target, words)| spellings(problem, *target, words));
+        candidates.cases.extend(self.observe(killers.collect())?.0);
+        candidates.cases.sort_by_key(|case| case.target);
+        for case in &mut candidates.cases {
+            case.goals = claims.remove(&key(case)).unwrap_or_default();
+        }
+        Ok(())
+    }
+}

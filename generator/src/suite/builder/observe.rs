@@ -1,0 +1,81 @@
+//! Runs inputs, and makes a case of each with what it did.
+
+use anyhow::Result;
+use sbst_search::{Hit, Problem, SiteId, TargetId, Value};
+
+use super::{Refused, SuiteBuilder};
+use crate::codegen::call_text;
+use crate::execute::Observation;
+use crate::model::{LeftOut, Outcome, TestCase};
+use crate::suite::{intent, stability};
+
+impl SuiteBuilder<'_, '_> {
+    /// The inputs that could be tests, and those that never can.
+    pub(super) fn observe(
+        &self,
+        inputs: Vec<(TargetId, Value)>,
+    ) -> Result<(Vec<TestCase>, Vec<Refused>)> {
+        let mut cases = Vec::new();
+        let mut refused = Vec::new();
+        let observations = self.pool.observe(&inputs)?;
+        for ((id, input), observation) in inputs.into_iter().zip(observations) {
+            let Some(Observation { run, outcome }) = observation else { continue };
+            let target = &self.targets[id.0];
+            let spell = || (call_text(target, &input), target.observed_shapes(&input));
+            let Some((_, shapes)) = self.faults.contain("spelling", || target.entry.label(), spell)
+            else {
+                continue;
+            };
+            let outcome = match outcome {
+                Ok(outcome) => outcome.typed(&shapes),
+                Err(effect) => {
+                    refused.push((
+                        LeftOut { target: id, input, reason: stability::refusal(effect).into() },
+                        run.failure,
+                    ));
+                    continue;
+                }
+            };
+            let intent = match &outcome {
+                Outcome::Failed(failure) => {
+                    Some(intent::of(failure, target.function, self.build, self.invocation))
+                }
+                Outcome::Returned(_) => None,
+            };
+            cases.push(TestCase {
+                intent,
+                covered: run.covered(&self.pool.problem().graph),
+                set_up: self.set_up(id, &run.hits),
+                failure_id: run.failure,
+                cost: run.cost,
+                ..TestCase::new(id, input, outcome)
+            });
+        }
+        self.trace_last_calls(&mut cases)?;
+        Ok((cases, refused))
+    }
+
+    fn trace_last_calls(&self, cases: &mut [TestCase]) -> Result<()> {
+        cases.iter_mut().for_each(|case| case.covered_by_call.clone_from(&case.covered));
+        let is_prepared = |case: &&mut TestCase| {
+            case.failure().is_none() && self.targets[case.target.0].has_set_up(&case.input)
+        };
+        let prepared: Vec<_> = cases.iter_mut().filter(is_prepared).collect();
+        let inputs: Vec<_> = prepared.iter().map(|case| (case.target, &case.input)).collect();
+        let runs = self.pool.trace_last_calls(&inputs)?;
+        for (case, run) in prepared.into_iter().zip(runs) {
+            let covered = run.covered(&self.pool.problem().graph);
+            case.covered_by_call.retain(|branch| covered.binary_search(branch).is_ok());
+        }
+        Ok(())
+    }
+
+    /// The sites that come before the target's own.
+    fn set_up(&self, target: TargetId, hits: &[Hit]) -> Vec<SiteId> {
+        let Problem { graph, targets, .. } = self.pool.problem();
+        let sites = hits.iter().map(|hit| hit.site);
+        sites
+            .take_while(|&site| !targets[target.0].functions.contains(&graph.function(site)))
+            .collect()
+    }
+}
