@@ -13,7 +13,7 @@ from pathlib import Path
 import llvm
 import mutants
 from download import download
-from tools import CACHE, MeasurementError, run
+from tools import CACHE, ROOT, SBST, MeasurementError, run
 
 HERE = Path(__file__).resolve().parent
 
@@ -33,7 +33,7 @@ def measure(crate: Path, flags: list[str], options: argparse.Namespace) -> dict[
     row: dict[str, float] = {}
     if not options.authors:
         report, started = crate.parent / "report.json", time.monotonic()
-        command = [HERE / "../../target/release/sbst", "generate", "--all", f"--json={report}"]
+        command = [SBST, "generate", "--all", f"--json={report}"]
         command += [f"--seed={options.seed}", f"--time={options.time}"]
         run([*command, f"--algorithm={options.algorithm}", *flags], crate)
         row["seconds"] = time.monotonic() - started
@@ -65,7 +65,7 @@ def main() -> int:
     for unknown in set(options.names) - set(listed):
         parser.error(f"{unknown} is not in crates.csv")
     CACHE.mkdir(exist_ok=True)
-    run(["cargo", "build", "--release", "--locked"], HERE.parents[1])
+    run(["cargo", "build", "--release", "--locked"], ROOT)
     rows, lengths = [], []
     for name in options.names or [
         name for name, one in listed.items() if one["set"] == options.set

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 CACHE = Path(tempfile.gettempdir()) / "sbst-corpus"
+ROOT = Path(__file__).resolve().parents[2]
+SBST = ROOT / "target/release/sbst"
 # A generated test has this in the name of its test target.
 MARK = "sbst_"
 

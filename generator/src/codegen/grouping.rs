@@ -29,6 +29,10 @@ pub fn tests(
     names: &Names,
 ) -> Vec<(String, Vec<usize>)> {
     let covers = |case: &TestCase| case.goals.iter().any(|goal| matches!(goal, Goal::Cover(_)));
+    // A setting of the thread would still hold for the next case of the same test.
+    let changes_its_thread = target.operations.on_own_thread.contains(&target.harness);
+    let may_share =
+        |case: &TestCase| case.failure().is_none() && !case.is_cautious && !changes_its_thread;
     let mut order: Vec<_> = (0..cases.len()).collect();
     order.sort_by_key(|&at| !covers(&cases[at]));
     let mut groups: Vec<Group> = Vec::new();
@@ -39,7 +43,6 @@ pub fn tests(
         let holds = |condition: &Condition| {
             condition.branch.is_some_and(|branch| case.covered.contains(&branch))
         };
-        let may_share = |case: &TestCase| case.failure().is_none() && !case.is_cautious;
         let hosts = groups.iter_mut().filter(|group| {
             // A case that takes a new branch is a behaviour of its own, unless it ends as another does.
             let is_alike = effect.is_telling
