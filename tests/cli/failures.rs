@@ -88,7 +88,10 @@ fn a_reproduction_passes_once_the_bug_is_fixed() {
 #[test]
 fn a_function_that_nearly_always_hangs_is_given_up_and_the_others_are_covered() {
     let project = Project::library(
-        "pub fn blocks(n: u64) -> bool { if n != 0 { loop { std::thread::park() } } n > 5 }
+        "pub fn blocks(n: u64) -> bool {
+             if n != 0 { std::iter::repeat(1).map(std::hint::black_box).filter(u8::is_ascii_digit).count(); }
+             n > 5
+         }
          pub fn calm(a: i32, b: i32) -> bool { a > 1000 && b == a - 123 }",
     );
     let run = project.generate("--all --timeout 0.3").says("its search ended early");

@@ -3,6 +3,7 @@
 mod arguments;
 mod config;
 mod coverage;
+mod deadlines;
 mod diffs;
 mod examples;
 mod existing;
@@ -32,6 +33,7 @@ mod scale;
 mod search;
 #[cfg(target_os = "linux")]
 mod secrets;
+mod statements;
 mod types;
 mod users_work;
 mod workflow;

@@ -2,10 +2,9 @@
 
 use super::function::FunctionIndex;
 use super::path::ItemPath;
-use super::recipe::{Application, Extract};
+use super::recipe::{Application, Extract, TypeRecipeId};
 use super::result_shape::ResultShape;
 use super::template::Template;
-use super::type_recipes::TypeRecipeId;
 use super::types::Type;
 
 /// How a test calls one function.

@@ -37,7 +37,7 @@ pub use helper::Helper;
 pub use inventory::{Entry, Inventory, Site, label};
 pub use observed::Observed;
 pub use operation::{
-    Action, Operand, Operation, OperationId, Operations, Ownership, VariableType, Vocabulary,
+    Action, Operand, Operation, OperationId, Operations, VariableType, Vocabulary,
 };
 pub use outcome::{
     ArgumentSource, Branch, BranchLandscape, Cell, ClosestInput, CoveredBranch, CrateOutcome,
@@ -47,7 +47,9 @@ pub use outcome::{
 };
 pub use path::{ItemPath, Visibility};
 pub use place::{PanicPlace, Place};
-pub use recipe::{Access, Application, Argument, Extract, Inputs, Origin, Recipe, Referent};
+pub use recipe::{
+    Access, Application, Argument, Extract, Inputs, Origin, Recipe, Referent, TypeRecipeId,
+};
 pub use replay::{Replay, ReplayCheck};
 pub use result_shape::{
     Constructor, Inspector, ListKind, Pointer, ResultShape, Style, TextKind, VariantShape,
@@ -59,6 +61,6 @@ pub use template::{Piece, Template};
 pub use test_case::{
     CHILD_VARIABLE, HANG_SECONDS, Intent, LIKELY_BUG, LeftOut, Outcome, Suite, TestCase,
 };
-pub use type_recipes::{TypeRecipe, TypeRecipeId, TypeRecipes};
+pub use type_recipes::{Ownership, TypeRecipe, TypeRecipes};
 pub use types::{IntType, TraitBound, Type, is_standard};
 pub use witnesses::Witnesses;

@@ -4,18 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::recipe::Access;
-use super::type_recipes::TypeRecipeId;
-
-/// What decides how a variable of some type may be used.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Ownership {
-    pub is_copy: bool,
-    /// Whether the type has a lifetime, so that a value may borrow what it was made from.
-    pub borrows: bool,
-    /// Whether a value can change behind a `&`, and so also through another value.
-    pub shares_state: bool,
-}
+use super::recipe::{Access, TypeRecipeId};
+use super::type_recipes::Ownership;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct VariableType {

@@ -8,8 +8,11 @@ use super::function::FunctionIndex;
 use super::path::ItemPath;
 use super::result_shape::ResultShape;
 use super::template::{Piece, Template};
-use super::type_recipes::TypeRecipeId;
 use super::types::{IntType, Type};
+
+/// An index into the type recipes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct TypeRecipeId(pub usize);
 
 const MOST_NARROW_FIELDS: usize = 2;
 

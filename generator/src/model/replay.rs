@@ -2,8 +2,8 @@
 
 use sbst_search::Value;
 
+use super::recipe::TypeRecipeId;
 use super::template::Template;
-use super::type_recipes::TypeRecipeId;
 
 pub struct Replay {
     pub type_recipe: TypeRecipeId,

@@ -94,7 +94,7 @@ impl WorkerProcess {
         let (channel, other_end) = os::channel()?;
         let errors = keep_errors.then(os::scratch_file).transpose()?;
         let mut command = launch::helper_command(setup, WORKER_ARGUMENT)?;
-        command.stdin(other_end).stdout(memory);
+        command.arg(setup.limits.memory_bytes.to_string()).stdin(other_end).stdout(memory);
         command.stderr(
             errors.as_ref().map(File::try_clone).transpose()?.map_or_else(Stdio::null, Stdio::from),
         );

@@ -5,14 +5,11 @@ use sbst::abi::{Bytes, Call, Mode, Reply, Status, TraceBuffer};
 use sbst::machine::Table;
 use sbst_search::{Problem, TargetId};
 
-use super::repeat::spawn;
 use super::statements::{self, Words};
+use super::threads::{MAX_STACK, spawn};
 use crate::execute::protocol::Harnesses;
 use crate::model::{Operations, RunSetup};
 use crate::os;
-
-/// A test's thread has 2 MiB, but probes make frames larger.
-pub const MAX_STACK: usize = 8 << 20;
 
 /// What it costs to prepare a statement and to start a thread, as steps of the user's code.
 const STEPS_OF_A_STATEMENT: u64 = 40;

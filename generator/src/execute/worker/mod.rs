@@ -9,6 +9,7 @@ mod repeat;
 mod runner;
 mod shrink;
 mod statements;
+mod threads;
 
 use std::collections::{BTreeSet, HashMap};
 use std::process::ExitCode;
@@ -24,17 +25,19 @@ use crate::model::RunSetup;
 use crate::os;
 use examiner::MutantTrial;
 use library::{Library, Targets};
-use runner::{Runner, THREAD_STACK};
+use runner::Runner;
 use shrink::{Keeps, shrink};
+use threads::THREAD_STACK;
 
 /// No input that costs more than this is worth a test for its kills alone.
 const MUTANT_PATIENCE: u64 = 10_000;
 
+/// The second argument of the process is the most memory that it may have, in bytes.
 pub fn serve_worker() -> Result<ExitCode> {
+    os::limit_this_process(std::env::args().nth(2).unwrap_or_default().parse()?);
     let (mut channel, memory) = os::take_standard_streams()?;
     let shared: &'static SharedMemory = Box::leak(Box::new(SharedMemory::map(&memory)?));
     let start: Start = protocol::receive(&mut channel)?;
-    os::limit_this_process(start.setup.limits.memory_bytes);
     let mut own = channel.try_clone()?;
     if start.setup.is_confined {
         let RunSetup { folder, hidden, .. } = &start.setup;

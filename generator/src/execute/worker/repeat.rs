@@ -2,14 +2,14 @@
 
 use std::ops::RangeInclusive;
 use std::sync::Barrier;
-use std::thread::{Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
 use sbst::abi::Mode;
 use sbst_search::Run;
 
 use super::agreement::{admits, agreed, decoded};
-use super::runner::{Runner, THREAD_STACK};
+use super::runner::Runner;
+use super::threads::spawn;
 use crate::execute::pacing::Allowance;
 use crate::execute::protocol::{Ending, Execution};
 use crate::os;
@@ -123,12 +123,4 @@ impl Runner<'_> {
         first.extend(second);
         first
     }
-}
-
-pub fn spawn<'s, R: Send + 's>(
-    scope: &'s Scope<'s, '_>,
-    action: impl FnOnce() -> R + Send + 's,
-) -> ScopedJoinHandle<'s, R> {
-    let thread = std::thread::Builder::new().stack_size(THREAD_STACK).spawn_scoped(scope, action);
-    thread.unwrap_or_else(|_| os::exit_now(1))
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use sbst::abi::{Datum, Mode, SideEffect, Status};
 use sbst_search::{Ask, Executor, FailureId, Log, MutantId, Problem, Run, Sieve, Stop, TargetId};
 
-use super::library::{Library, MAX_STACK};
+use super::library::Library;
 use crate::execute::protocol::{self, Ending, INPUT_CAPACITY, Panic, WorkerState};
 use crate::model::Pacing;
 
@@ -17,9 +17,6 @@ pub const STEPS_PER_EVALUATION: u64 = 16;
 pub const PANIC_COST: u64 = 30;
 
 pub const UNSTEADY_COST: u64 = 100;
-
-/// Room for the counted stack, and for code without probes beyond it.
-pub const THREAD_STACK: usize = 8 * MAX_STACK;
 
 pub struct Runner<'a> {
     pub problem: &'a Problem,

@@ -1,11 +1,9 @@
 //! Reading the harness's reports as observed values.
 
-#![cfg(test)]
-
 use sbst::abi::Datum;
 
-use super::fixtures::{int, list, option_shape, struct_shape, vector_shape};
-use super::{Observed, ResultShape};
+use crate::model::fixtures::{int, list, option_shape, struct_shape, vector_shape};
+use crate::model::{Observed, ResultShape};
 
 fn numbers(values: &[u128]) -> Datum {
     Datum::List(values.iter().copied().map(Datum::Unsigned).collect())

@@ -1,0 +1,58 @@
+//! Runs that have no time for everything. Each is slowed by what it waits for, and not by the machine.
+
+use crate::project::{CLASSIFY, Project};
+
+/// A procedural macro that never ends when it meets the probes.
+const STALLING_MACRO: &str = "
+    #[proc_macro]
+    pub fn stall(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
+        while std::env::args().any(|word| word.starts_with(\"sbst_probes=\")) { std::thread::park() }
+        proc_macro::TokenStream::new()
+    }";
+
+#[test]
+fn a_deadline_ends_a_search_that_has_more_time_and_its_tests_are_written() {
+    let project = Project::library("pub fn endless(n: u8) -> bool { u32::from(n) > 999 }");
+    project.write("sbst.toml", "[search]\ndeadline = 25\n");
+    let run = project.generate("--all --time 999999");
+    assert_eq!(run.report["unfinished"]["stopped_while"], serde_json::Value::Null);
+    assert_eq!(project.cargo_test(""), 1);
+    // Standard error is no terminal here, and the search has taken over two seconds.
+    run.says("searching… ").says("1/2 branches");
+}
+
+#[test]
+fn a_deadline_stops_a_build_that_would_never_end_and_says_so() {
+    let project = Project::library(&format!("stalling::stall!();\n{CLASSIFY}"));
+    project.edit(
+        "Cargo.toml",
+        "[workspace]",
+        "[dependencies]\nstalling.path = \"stalling\"\n[workspace]",
+    );
+    project.write(
+        "stalling/Cargo.toml",
+        "[package]\nname = \"stalling\"\nedition = \"2024\"\n[lib]\nproc-macro = true\n",
+    );
+    project.write("stalling/src/lib.rs", STALLING_MACRO);
+    let before = project.files();
+    for command in ["generate", "check"] {
+        let run = project.sbst(&format!("{command} --all --deadline 3")).exits_with(4);
+        let stage = run.report["unfinished"]["stopped_while"].as_str().unwrap().to_owned();
+        run.says(&format!("the deadline came while {stage}, so nothing was written"));
+    }
+    assert_eq!(project.files(), before);
+}
+
+#[test]
+fn what_there_is_no_time_to_confirm_is_counted_and_keeps_a_check_from_passing() {
+    let waiting =
+        (0..40).map(|at| format!("pub fn waits{at}() {{ loop {{ std::thread::park() }} }}\n"));
+    let project = Project::library(&(String::from_iter(waiting) + CLASSIFY));
+    // Each hang takes two seconds to confirm, so one job has time for three at most.
+    let flags = "--all --deadline 25 --jobs 1 --evaluations 20000";
+    let run = project.generate(flags).says("Left for lack of time");
+    assert_eq!(run.target("classify")["covered"], 4);
+    let left = run.report["unfinished"]["inputs"].as_u64().unwrap() as usize;
+    assert!(left >= 37 && left + run.findings().len() == 40, "{}", run.stdout);
+    project.sbst(&format!("check {flags}")).exits_with(1).says("no time to check everything");
+}

@@ -1,0 +1,31 @@
+//! Tests whose call needs other statements before it.
+
+use crate::project::Project;
+
+#[test]
+fn pairs_guards_chains_settings_and_nesting_lead_to_their_branches() {
+    let project = Project::library(include_str!("subjects/statements.rs"));
+    let run = project.generate("--all --evaluations 400000 --no-mutants");
+    // The assertion in `remember` fails only if an earlier argument has been freed.
+    assert_eq!(run.findings(), [""; 0]);
+    assert!(run.incomplete().iter().all(|&name| name == "remember"), "{}", run.stdout);
+    assert!(project.cargo_test("") > 0);
+    insta::assert_snapshot!(project.generated());
+}
+
+#[test]
+fn the_call_that_takes_a_branch_is_the_one_whose_result_is_asserted() {
+    let project = Project::library(include_str!("subjects/statements.rs"));
+    project.generate("--target Lines::feed --evaluations 50000 --no-mutants").covers_everything();
+    project.edit("src/lib.rs", "(&mut self.0).len())", "(&mut self.0).len().pow(2))");
+    project.cargo("test").exits_with(101);
+}
+
+#[test]
+fn a_wait_that_nothing_can_end_is_a_hang_at_once() {
+    let project =
+        Project::library("pub fn waits(n: u8) { if n == 7 { loop { std::thread::park() } } }");
+    // With this timeout, the run would not end if it had to wait for one.
+    let run = project.generate("--all --evaluations 2000 --timeout 9999");
+    assert_eq!(run.findings(), ["waits hang bug"]);
+}
