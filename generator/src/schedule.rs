@@ -11,7 +11,9 @@ use crate::util::Clock;
 /// What is kept back from a deadline to write the files and the reports: a share, and at least this.
 const RESERVE: (f64, Duration) = (0.02, Duration::from_millis(200));
 /// About what all the stages after the search take: once, and for each branch that it has covered.
-const AFTER_THE_SEARCH: (Duration, Duration) = (Duration::from_secs(4), Duration::from_millis(40));
+const AFTER_THE_SEARCH: (Duration, Duration) = (Duration::from_secs(6), Duration::from_millis(40));
+/// What the stages before verifying leave to it, however few tests there are.
+const FOR_VERIFYING: Duration = Duration::from_secs(4);
 /// The least and the most that a search gets of the time that is left.
 const SHARE_OF_THE_SEARCH: (f64, f64) = (0.25, 0.75);
 
@@ -34,7 +36,7 @@ pub enum Stage {
     Disturbing,
     /// Finding the parts of each result in which a mutant shows.
     Asserting,
-    /// Running the reproductions of hangs, each of which takes seconds.
+    /// Running the reproductions of hangs and crashes, each of which may take seconds.
     Confirming,
 }
 
@@ -53,7 +55,7 @@ impl Stage {
             Self::Rerunning => (0.35, (30.0, 0.04)),
             Self::Disturbing => (0.1, (30.0, 0.01)),
             Self::Asserting => (0.15, (10.0, 0.01)),
-            Self::Confirming => (0.25, (12.0, 0.0)),
+            Self::Confirming => (0.3, (12.0, 0.05)),
         };
         Budget { share, seconds }
     }
@@ -87,7 +89,8 @@ impl<'a> Schedule<'a> {
         let Budget { share, seconds: (once, each) } = stage.budget();
         let usual = Duration::from_secs_f64(once + each * items as f64);
         let time = match self.left() {
-            Some(left) => Some(left.mul_f64(share)),
+            Some(left) if matches!(stage, Stage::Confirming) => Some(left.mul_f64(share)),
+            Some(left) => Some(left.saturating_sub(FOR_VERIFYING).max(left / 2).mul_f64(share)),
             None => self.is_by_the_clock().then_some(usual),
         };
         time.map(|time| Instant::now() + time)
@@ -133,7 +136,7 @@ mod tests {
         let seconds = with_seconds(Some(100), Pacing::Clock, |schedule| {
             [0, 1000, 100_000].map(|covered| schedule.time_to_search()(covered).unwrap().as_secs())
         });
-        assert_eq!(seconds, [73, 53, 24]);
+        assert_eq!(seconds, [73, 52, 24]);
     }
 
     #[test]

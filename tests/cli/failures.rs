@@ -149,3 +149,19 @@ fn a_panic_under_track_caller_has_its_own_place_and_intent() {
         project.generated()
     );
 }
+
+#[test]
+fn an_order_that_disagrees_with_its_partial_order_is_a_likely_bug() {
+    let source = "use std::cmp::Ordering;
+        #[derive(PartialEq, Eq, PartialOrd)] pub struct Urgency(pub u8);
+        impl Ord for Urgency { fn cmp(&self, other: &Self) -> Ordering { other.0.cmp(&self.0) } }";
+    let project = Project::library(source);
+    let run = project.generate("--all --evaluations 2000").says("cmp and partial_cmp disagree");
+    assert_eq!(run.findings(), ["Urgency::cmp panic bug"]);
+    assert_eq!(run.report["findings"][0]["place"], serde_json::Value::Null);
+    project.cargo("test -- --ignored").exits_with(101).says("cmp and partial_cmp disagree");
+
+    project.write("src/lib.rs", &source.replace("other.0.cmp(&self.0)", "self.0.cmp(&other.0)"));
+    project.cargo("test -- --ignored").exits_with(0).says("1 passed");
+    assert_eq!(project.generate("--all --evaluations 2000 --fresh").findings(), [""; 0]);
+}

@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
 use super::death::{self, failure_of_process};
 use super::launch;
 use crate::model::{CHILD_VARIABLE, Failure, FailureKind, HANG_SECONDS, PanicPlace, RunSetup};
-use crate::os;
 use crate::progress::Logged;
+use crate::{os, util};
 
 /// Code may flood its output, of which only the end matters.
 const MOST_OUTPUT: u64 = 16 << 20;
@@ -61,9 +61,23 @@ impl<'a> TestProgram<'a> {
     /// Runs a test in a process of its own, with this many times the usual timeout. Returns how it
     /// ended, and what it wrote.
     pub fn alone(&self, path: &str, patience: u32) -> Result<(Ran, Vec<u8>)> {
+        self.alone_within(path, self.timeout() * patience)
+    }
+
+    /// How a test ends in a process of its own, unless the `end` comes before it or its timeout.
+    pub fn alone_until(&self, path: &str, end: Option<Instant>) -> Result<Option<Ran>> {
+        let left = end.map_or(Duration::MAX, |end| end.saturating_duration_since(Instant::now()));
+        if left.is_zero() {
+            return Ok(None);
+        }
+        let (ran, _) = self.alone_within(path, self.timeout().min(left))?;
+        Ok((left >= self.timeout() || !util::has_passed(end)).then_some(ran))
+    }
+
+    fn alone_within(&self, path: &str, timeout: Duration) -> Result<(Ran, Vec<u8>)> {
         let mut command = self.command(&[path])?;
         command.arg("--nocapture");
-        let (status, bytes) = finish(command, self.timeout() * patience)?;
+        let (status, bytes) = finish(command, timeout)?;
         let output = String::from_utf8_lossy(&bytes);
         let summary =
             output.rfind("\ntest result: ").map(|at| &output[at + 1..]).unwrap_or_default();

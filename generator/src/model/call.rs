@@ -27,6 +27,17 @@ pub struct Variation {
     pub output: Type,
     /// What goes into variables when the call is an earlier statement of some scenario.
     pub kept: Option<Kept>,
+    /// What it asserts, if it is a check of the function and not a plain call.
+    pub oracle: Option<Oracle>,
+}
+
+/// A statement that must hold of any arguments of a function.
+#[derive(Clone, Copy)]
+pub struct Oracle {
+    /// The end of the name of a test in which it holds.
+    pub name: &'static str,
+    /// What a test in which it does not hold panics with.
+    pub message: &'static str,
 }
 
 /// The parts of a result that later statements can take.

@@ -45,6 +45,7 @@ impl Fixture {
             result_type: None,
             output: Type::UNIT,
             kept: None,
+            oracle: None,
         }];
         let item = Item {
             path: path.clone(),

@@ -29,7 +29,7 @@ mod type_recipes;
 mod types;
 mod witnesses;
 
-pub use call::{Call, Kept, Variation};
+pub use call::{Call, Kept, Oracle, Variation};
 pub use existing::{ExistingCoverage, ExistingFailure, Regression, Remedy};
 pub use failure::{Failure, FailureKind};
 pub use function::{Function, FunctionIndex, Generic, Item, Owner, Parameter};

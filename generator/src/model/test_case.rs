@@ -92,8 +92,9 @@ impl TestCase {
         LeftOut { target: self.target, input: self.input, reason }
     }
 
-    pub fn hangs(&self) -> bool {
-        self.failure().is_some_and(|failure| failure.kind == FailureKind::Hang)
+    /// Whether it fails in a way that may take seconds to show.
+    pub fn hangs_or_crashes(&self) -> bool {
+        self.failure().is_some_and(|failure| failure.kind.as_a_test() != FailureKind::Panic)
     }
 
     /// Whether a plain `cargo test` skips it, so that it covers nothing.
@@ -148,7 +149,10 @@ impl TestCase {
     pub fn finding(&self) -> Option<impl Ord + use<>> {
         let failure = self.failure()?;
         let target = (!failure.has_own_place()).then_some(self.target);
-        let invariant = self.replay.as_ref().and(failure.message.clone());
+        // An invariant or an oracle has no place, and is known by its message.
+        let is_stated = self.replay.is_some()
+            || (failure.kind == FailureKind::Panic && failure.place.is_none());
+        let invariant = failure.message.clone().filter(|_| is_stated);
         Some((failure.kind, failure.place.clone(), self.is_reproduction(), target, invariant))
     }
 }

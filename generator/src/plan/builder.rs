@@ -254,10 +254,11 @@ impl RecipeBuilder<'_> {
             }
             (Type::Impl(bounds), _) if bounds.first().is_some_and(|bound| bound.is_callable()) => {
                 let output = bounds[0].associated("Output").unwrap_or(&Type::UNIT).clone();
-                Recipe::Closure(
-                    bounds[0].arguments.len(),
-                    Box::new(self.recipe(&output, BuildContext { is_direct: false, ..nested })?),
-                )
+                let value = self.recipe(&output, BuildContext { is_direct: false, ..nested })?;
+                // `Ok(1)` does not say what the error would be.
+                let is_open = matches!(output.standard(), Some(("Result", _)));
+                let value = if is_open { self.typed(value, &output) } else { value };
+                Recipe::Closure(bounds[0].arguments.len(), Box::new(value))
             }
             (Type::FnPointer(signature), _) => self.function_pointer(ty, signature)?,
             (Type::Named { .. }, None) if model::Helper::of(ty).is_none() => {

@@ -132,6 +132,7 @@ pub fn form(
     chooser: Chooser,
 ) -> Result<Form, Obstacle> {
     chooser.complete(&function.generics, &mut bindings).map_err(Obstacle::Bounds)?;
+    chooser.name_closures(function.parameters.iter().map(|one| &one.ty), &mut bindings);
     let is_generic = |ty: &Type| {
         ty.any(|part| matches!(part, Type::Parameter(_) | Type::Impl(_) | Type::GenericArray(..)))
     };

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use super::rules::Stated;
-use crate::analysis::{Catalogue, Impl};
+use crate::analysis::{Catalogue, Impl, Variant};
 use crate::model::{Function, FunctionIndex, Generic, Helper, TraitBound, Type};
 
 /// How many choices of types are tried for one function.
@@ -66,6 +66,13 @@ impl Bindings {
                 Type::Reference { to, mutable, .. },
                 Type::Reference { to: wanted, mutable: other, .. },
             ) => mutable == other && self.unify(to, wanted),
+            // The iterator of a vector is what comes of passing that vector.
+            (Type::Associated { of, name }, _) if name == "IntoIter" => match wanted.standard() {
+                Some(("IntoIter", [item])) => {
+                    self.unify(of, &Type::from_std("vec::Vec", vec![item.clone()]))
+                }
+                _ => false,
+            },
             (Type::Slice(item), Type::Slice(wanted)) => self.unify(item, wanted),
             (Type::Array(item, len), Type::Array(wanted, other)) => {
                 len == other && self.unify(item, wanted)
@@ -145,6 +152,27 @@ impl<'a> Chooser<'a> {
         Ok(())
     }
 
+    /// Chooses a function pointer for each closure that is part of a type in `declared`. Such a type
+    /// needs a recipe, and so a name.
+    pub fn name_closures<'t>(
+        &self,
+        declared: impl Iterator<Item = &'t Type> + Clone,
+        bindings: &mut Bindings,
+    ) {
+        for at in 0..bindings.names.len() {
+            let parameter = Type::Parameter(bindings.names[at].clone());
+            let holds_it = |part: &Type| {
+                self.catalogue.definition(part).is_some() && part.any(|inner| *inner == parameter)
+            };
+            if let Type::Impl(bounds) = &bindings.types[at]
+                && let Some(signature) = bounds.first().filter(|bound| bound.is_callable())
+                && declared.clone().any(|ty| ty.any(holds_it))
+            {
+                bindings.types[at] = self.output(&Type::FnPointer(signature.clone()), bindings);
+            }
+        }
+    }
+
     /// The type of an argument: each `impl Trait` is chosen, and each associated type looked up.
     pub fn argument(&self, declared: &Type, bindings: &Bindings) -> Type {
         self.output(declared, bindings).map(&mut |ty| match &ty {
@@ -186,6 +214,9 @@ impl<'a> Chooser<'a> {
             (_, Some(("Vec", [item]))) if name == "Item" && of_trait.is_none() => {
                 return Some(item.clone());
             }
+            (_, Some(("Vec", [item]))) if name == "IntoIter" => {
+                return Some(Type::from_std("vec::IntoIter", vec![item.clone()]));
+            }
             (_, Some(("IntoIter", [item]))) if name == "Item" => return Some(item.clone()),
             _ => {}
         }
@@ -207,6 +238,18 @@ impl<'a> Chooser<'a> {
         let choice = self.choose(bounds);
         known.borrow_mut().insert(key, choice.clone());
         choice
+    }
+
+    /// Whether a type is not one that only the crate itself can make.
+    fn may_be_made(&self, ty: &Type) -> bool {
+        self.catalogue.definition(ty).is_none_or(|own| {
+            let is_open =
+                |variant: &Variant| variant.fields.iter().all(|it| it.visibility.includes(None));
+            own.variants.iter().any(is_open)
+                || own.traits.iter().any(|name| name == "Default")
+                || !self.catalogue.index.giving(ty).is_empty()
+                || self.catalogue.constants.iter().any(|constant| constant.ty == *ty)
+        })
     }
 
     fn choose(&self, bounds: &[TraitBound]) -> Option<Type> {
@@ -246,7 +289,7 @@ impl<'a> Chooser<'a> {
                 let mut bounds = block.generics.iter().flat_map(|generic| &generic.bounds);
                 let is_adaptor = bounds.any(|bound| bound.name == first.name);
                 (
-                    is_hidden(block),
+                    is_hidden(block) || !self.may_be_made(&block.on),
                     is_adaptor,
                     block.generics.len(),
                     block.on == Type::UNIT,
@@ -256,19 +299,29 @@ impl<'a> Chooser<'a> {
             let has_implementors = !blocks.is_empty();
             let known = blocks.into_iter().filter_map(|block| {
                 let mut bindings = bindings_for(block, first)?;
-                deeper
-                    .complete(&block.generics, &mut bindings)
-                    .ok()
-                    .map(|()| bindings.apply(&block.on))
+                // An `impl` for any type leaves the choice to the other bounds too.
+                let mut generics = block.generics.clone();
+                for generic in
+                    generics.iter_mut().filter(|it| block.on == Type::Parameter(it.name.clone()))
+                {
+                    let standard = bounds.iter().filter(|bound| bound.standard().is_some());
+                    generic.bounds.splice(0..0, standard.cloned());
+                }
+                deeper.complete(&generics, &mut bindings).ok().map(|()| bindings.apply(&block.on))
             });
             let made = self
                 .factories
                 .iter()
                 .map(|factory| product(self.catalogue.function(factory.rule.0)));
+            // Only direct dependencies are read, and the traits that they pass on are often those of numbers.
+            let is_unread = own.iter().all(|bound| !self.catalogue.knows(bound));
+            let number = (is_unread && self.factories.is_empty()).then(|| Type::primitive("i32"));
             // A trait that relates two types mostly relates one to itself.
-            return self.take_turn(known).or_else(|| self.take_turn(made)).or_else(|| {
-                first.arguments.first().filter(|_| !has_implementors || self.depth == 0).cloned()
-            });
+            let itself = first.arguments.first().filter(|_| !has_implementors || self.depth == 0);
+            let guess = number.filter(|_| itself.is_none());
+            return (self.take_turn(guess.into_iter().chain(known)))
+                .or_else(|| self.take_turn(made))
+                .or_else(|| itself.cloned());
         }
         if bounds.iter().any(TraitBound::is_callable) {
             return Some(Type::Impl(

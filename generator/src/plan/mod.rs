@@ -6,11 +6,13 @@ mod bounds;
 mod builder;
 mod calling;
 mod changed;
+mod drive;
 mod explore;
 mod factory;
 mod grammar;
 mod instantiate;
 mod makers;
+mod oracles;
 mod postpone;
 mod problem;
 mod rules;
@@ -23,6 +25,7 @@ mod standard;
 mod steps;
 mod type_cache;
 mod type_recipes;
+mod variations;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -41,20 +44,15 @@ pub use shard::Shard;
 use crate::analysis::{self, Catalogue, ModuleEnd, Sources};
 use crate::error::Faults;
 use crate::model::{
-    Call, Function, FunctionIndex, Inputs, InternalError, Item, ItemPath, Operations, Owner,
-    Template, Type, TypeRecipeId, TypeRecipes, Variation, Visibility,
+    Call, Function, FunctionIndex, Inputs, InternalError, Item, ItemPath, Operations, Owner, Type,
+    TypeRecipeId, TypeRecipes, Visibility,
 };
-use builder::{Missing, RecipeBuilder};
-use calling::{Form, Obstacle};
-use instantiate::{Bindings, Chooser, TURNS};
+use builder::RecipeBuilder;
+use calling::Obstacle;
+use instantiate::Bindings;
 use speller::Speller;
 use type_cache::TypeCache;
-
-/// Each variation of a call is compiled, so a function has this many at most.
-const MOST_VARIATIONS: usize = 4;
-const REMEDY: &str = "name a factory for it in sbst.toml";
-/// An iterator may have no end, so a test takes this many items at most.
-const MOST_ITEMS: usize = 40;
+use variations::variations;
 
 /// What will be done with the selected functions of one crate.
 #[derive(Default)]
@@ -265,58 +263,6 @@ impl<'a> Planner<'a> {
     }
 }
 
-/// The distinct ways to call a function. The error says why there is none, and what to do.
-fn variations(index: FunctionIndex, mut builder: RecipeBuilder) -> Result<Vec<Variation>, String> {
-    let Speller { catalogue, from } = builder.speller;
-    let function = &catalogue.functions[index.0];
-    let mut variations = Vec::new();
-    let mut tried = Vec::new();
-    let mut obstacle = None;
-    for turn in 0..TURNS {
-        let form = |builder: &RecipeBuilder| builder.form(index, Bindings::default(), turn);
-        let usual = match form(&builder) {
-            Ok(form) => form,
-            Err(why) => {
-                obstacle.get_or_insert(match why {
-                    Obstacle::Hidden => "no test can name it; test it through a caller".into(),
-                    Obstacle::Bounds(bounds) => format!("sbst knows no `{bounds}`; {REMEDY}"),
-                });
-                continue;
-            }
-        };
-        let types = usual.parameters.iter().map(|slot| &slot.ty).chain([&usual.output]);
-        let types: Vec<_> = types.map(|ty| builder.chooser(turn).without_objects(ty)).collect();
-        if variations.len() >= MOST_VARIATIONS || tried.contains(&types) {
-            continue;
-        }
-        tried.push(types);
-        let failing = form(&builder).ok().and_then(|form| form.running_out_of_room(function));
-        for mut form in [usual].into_iter().chain(failing) {
-            drive(&mut form, function, catalogue);
-            let result = shape_finder::ShapeFinder { catalogue, from }.shape(&form.output);
-            let is_operator = form.is_operator;
-            let result_type = builder.speller.exact(&form.output);
-            let output = form.output.clone();
-            match builder.call(form, turn) {
-                Ok(application) => variations.push(Variation {
-                    application,
-                    is_operator,
-                    result,
-                    result_type,
-                    output,
-                    kept: None,
-                }),
-                Err(missing) => obstacle = obstacle.or(Some(cannot_build(missing))),
-            }
-        }
-    }
-    obstacle.filter(|_| variations.is_empty()).map_or(Ok(variations), Err)
-}
-
-fn cannot_build((name, ty): Missing) -> String {
-    format!("sbst cannot build a `{ty}` for `{name}`; {REMEDY}")
-}
-
 /// The function itself, or the crate's own type or trait that it belongs to.
 fn owner_of<'c>(function: &'c Function, catalogue: &'c Catalogue) -> Option<&'c Item> {
     let own = |ty: &Type| catalogue.definition(ty.peeled()).map(|own| &own.item);
@@ -334,18 +280,4 @@ fn home_of(function: &Function, owner: Option<&Item>) -> ItemPath {
         Visibility::Within(module) if !function.visibility.includes(Some(&own)) => module.clone(),
         _ => own,
     }
-}
-
-/// A future or an iterator does nothing until it is asked to.
-fn drive(form: &mut Form, function: &Function, catalogue: &Catalogue) {
-    let item = Chooser::new(catalogue).associated(&form.output, "Item", Some("Iterator"));
-    let (notation, output) = match item {
-        _ if function.is_async => (
-            "$(future::Future)::poll($(pin::pin)!($$), &mut $(task::Context)::from_waker($(task::Waker)::noop()))".into(),
-            Type::from_std("task::Poll", Vec::new()),
-        ),
-        Some(item) if !form.is_operator => (format!("$$.take({MOST_ITEMS}).collect::<$(vec::Vec)<_>>()"), Type::from_std("vec::Vec", vec![item])),
-        _ => return,
-    };
-    (form.template, form.output) = (Template::new(&notation, &[&form.template]), output);
 }

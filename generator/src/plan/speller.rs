@@ -1,5 +1,6 @@
 //! Spells types and traits as templates.
 
+use super::standard;
 use crate::analysis::Catalogue;
 use crate::model::{Helper, ItemPath, Piece, Template, TraitBound, Type};
 
@@ -46,7 +47,7 @@ impl Speller<'_> {
                     None => Piece::Std(ty.standard().and(public_std_path(name))?),
                 };
                 let lifetimes =
-                    own.map_or(usize::from(name.ends_with("::Cow")), |own| own.lifetimes);
+                    own.map_or(usize::from(standard::has_a_lifetime(ty)), |own| own.lifetimes);
                 let mut list = vec![
                     Template::text("'static");
                     if position == Position::Signature { lifetimes } else { 0 }
@@ -89,13 +90,9 @@ impl Speller<'_> {
         is_exact.then(|| self.ty(ty, Position::Type))?
     }
 
-    /// Spells a type for a function's result, unless some part of it has no name of its own, or is
-    /// a standard type with a lifetime that the catalogue does not know.
+    /// Spells a type for a function's result, unless some part of it has no name of its own.
     pub fn lasting(&self, ty: &Type) -> Option<Template> {
-        let is_unclear = |part: &Type| {
-            matches!(part, Type::Impl(_) | Type::Dyn(_))
-                || matches!(part.standard(), Some(("Chars" | "Iter", _)))
-        };
+        let is_unclear = |part: &Type| matches!(part, Type::Impl(_) | Type::Dyn(_));
         (!ty.any(is_unclear)).then(|| self.ty(ty, Position::Signature))?
     }
 

@@ -86,6 +86,12 @@ fn notations(ty: &Type) -> Vec<(&'static str, Vec<Type>)> {
         }
         ("Peekable", [items]) => one("$0.peekable()", items),
         ("Chars", _) => one("$0.chars()", &text),
+        ("CharIndices", _) => one("$0.char_indices()", &text),
+        ("IoSlice", _) => one("$$::new($0)", &Type::shared(Type::Slice(Box::new(number("u8"))))),
+        ("Pin", [pointer @ Type::Reference { .. }]) => one("$$::new($0)", pointer),
+        ("Context", _) if is_in("::task::") => {
+            constants(&["$$::from_waker($(task::Waker)::noop())"])
+        }
         ("Range", [end]) => vec![("$0..$1", vec![end.clone(); 2])],
         ("RangeInclusive", [end]) => vec![("$0..=$1", vec![end.clone(); 2])],
         ("RangeFrom", [start]) => one("$0..", start),
@@ -206,4 +212,12 @@ pub fn closures(parameters: &[Type], output: &Type) -> Vec<String> {
     };
     let identity = parameters.iter().position(|ty| ty == output).map(|at| closure(Some(at), "x"));
     constants.iter().map(|body| closure(None, body)).chain(identity).collect()
+}
+
+/// Whether one of the types that have a way above has a lifetime parameter.
+pub fn has_a_lifetime(ty: &Type) -> bool {
+    matches!(
+        ty.standard(),
+        Some(("Cow" | "Chars" | "CharIndices" | "Iter" | "IoSlice" | "Context", _))
+    )
 }

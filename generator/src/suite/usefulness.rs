@@ -7,7 +7,7 @@ use sbst_search::BranchId;
 
 use crate::model::TestCase;
 
-/// A reproduction is worth as much as so many branches. A hang takes seconds to confirm.
+/// A reproduction is worth as much as so many branches. A hang or a crash may take seconds to confirm.
 const WORTH_OF_A_BUG: usize = 8;
 const WORTH_OF_A_HANG: usize = 1;
 
@@ -16,7 +16,7 @@ pub fn most_useful_first<'c>(cases: impl Iterator<Item = &'c TestCase>) -> Vec<u
     let cases: Vec<_> = cases.collect();
     let worth = |at: usize, covered: &BTreeSet<BranchId>| {
         let worth = match cases[at] {
-            case if case.hangs() => WORTH_OF_A_HANG,
+            case if case.hangs_or_crashes() => WORTH_OF_A_HANG,
             case if case.is_ignored() => WORTH_OF_A_BUG,
             case => case.covered.iter().filter(|branch| !covered.contains(*branch)).count(),
         };

@@ -283,6 +283,10 @@ impl<'a> Input<'a> {
     #[inline(never)]
     fn release(&mut self) {
         drop(std::mem::take(&mut *self.observed));
+        // A channel that still lists a waiter may panic in its destructor, and so abort the process.
+        if super::limits::has_left_a_wait() {
+            return;
+        }
         drop(std::mem::take(&mut *self.variables));
         // In reverse, because a later value may borrow an earlier one.
         for owned in std::mem::take(&mut *self.owned).into_iter().rev() {

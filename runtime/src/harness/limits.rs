@@ -1,6 +1,6 @@
 //! Stops a runaway call by counting, which is quicker than a clock and gives the same answer twice.
 
-use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use crate::abi::Status;
 
@@ -10,6 +10,7 @@ const STACK_WINDOW: usize = 16 << 20;
 static STEPS_LEFT: AtomicU64 = AtomicU64::new(u64::MAX);
 static STACK_LIMIT: AtomicUsize = AtomicUsize::new(0);
 static STOPPED: AtomicU32 = AtomicU32::new(Status::Returned as u32);
+static HAS_LEFT_A_WAIT: AtomicBool = AtomicBool::new(false);
 
 #[inline(always)]
 fn stack_address() -> usize {
@@ -54,11 +55,17 @@ pub(crate) fn step() {
     }
 }
 
-/// Marks the call as a hang, which its next step then stops.
+/// Marks a call that waits as a hang, which its next step then stops.
 #[cfg(target_os = "linux")]
 pub(super) fn use_up_steps() {
     STEPS_LEFT.store(0, Relaxed);
     STOPPED.store(Status::OutOfSteps as u32, Relaxed);
+    HAS_LEFT_A_WAIT.store(true, Relaxed);
+}
+
+/// Whether the call was stopped in a wait, which its code could never have expected to unwind from.
+pub(super) fn has_left_a_wait() -> bool {
+    STOPPED.load(Relaxed) == Status::OutOfSteps as u32 && HAS_LEFT_A_WAIT.swap(false, Relaxed)
 }
 
 /// Counts an allocation as steps. Returns false to refuse a large one that exceeds the steps left.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::index::Index;
 use super::{Catalogue, items, rustdoc};
-use crate::model::{Function, FunctionIndex, Type, Visibility};
+use crate::model::{Function, FunctionIndex, TraitBound, Type, Visibility};
 use crate::project::{Toolchain, Unit};
 
 impl Catalogue {
@@ -32,6 +32,7 @@ impl Catalogue {
             if is_needed && let Ok(document) = rustdoc::Document::make(unit, dependency, toolchain)
             {
                 let other = items::read(&document, unit, Some(alias));
+                self.dependencies.insert(dependency.crate_name().into());
                 self.types.extend(other.types);
                 self.traits.extend(other.traits);
                 self.impls.extend(other.impls);
@@ -41,6 +42,12 @@ impl Catalogue {
             }
         }
         self.index = Index::of(self);
+    }
+
+    /// Whether the crate that defines a trait has been read, with its implementations.
+    pub fn knows(&self, bound: &TraitBound) -> bool {
+        let home = bound.name.split("::").next().unwrap_or_default();
+        home == "crate" || self.dependencies.contains(home)
     }
 
     /// The types and traits that the arguments of the functions may be built from.

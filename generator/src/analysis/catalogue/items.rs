@@ -76,6 +76,7 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
         impls,
         constants,
         internal_errors: reader.faults.into_errors(),
+        dependencies: Default::default(),
         index: Default::default(),
     }
 }

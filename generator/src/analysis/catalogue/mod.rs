@@ -13,7 +13,7 @@ mod rustdoc;
 mod subject;
 mod types;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
@@ -40,6 +40,8 @@ pub struct Catalogue {
     pub constants: Vec<Constant>,
     /// An error for each item that could not be read.
     pub internal_errors: Vec<InternalError>,
+    /// The names of the dependencies that have been read.
+    dependencies: BTreeSet<String>,
     pub index: index::Index,
 }
 

@@ -67,7 +67,11 @@ pub fn product(output: &Type) -> String {
 pub fn effect(target: &Target, case: &TestCase) -> Effect {
     let failure = match &case.outcome {
         Outcome::Returned(values) => {
-            let shape = &target.variation(&case.input).0.result;
+            let (variation, _) = target.variation(&case.input);
+            if let Some(oracle) = variation.oracle {
+                return Effect::of_kind(oracle.name, true);
+            }
+            let shape = &variation.result;
             let is_cramped = target.function.name == "fmt" && matches!(shape, ResultShape::Bool);
             return match values.first() {
                 Some(Observed::Bool(true)) if is_cramped => {

@@ -191,22 +191,19 @@ impl<'a> Pool<'a> {
         cases.map(observe).collect()
     }
 
-    /// Runs each case's input in fresh processes, for as many of the first cases as there is time for
-    /// before the `end`. A reproduction need not be stable, so it runs once.
-    pub fn rerun(&self, cases: &[TestCase], end: Option<Instant>) -> Result<Vec<Reruns>> {
-        let items = cases.iter().enumerate().collect();
-        let reruns = self.each(items, |supervisor, _, (at, case): (usize, &TestCase)| {
-            let Supervisor { setup, problem, observer_start, .. } = supervisor;
+    /// Runs each case's input in fresh processes, the first ones first. There is no answer for one
+    /// that the `end` cuts short. A reproduction need not be stable, so it runs once.
+    pub fn rerun(&self, cases: &[TestCase], end: Option<Instant>) -> Result<Vec<Option<Reruns>>> {
+        self.each(cases.iter().collect(), |supervisor, _, case: &TestCase| {
+            let Supervisor { setup, problem, observer_start: start, .. } = supervisor;
             let target = case.target;
             let input = &problem.encode(target, &case.input);
             match supervisor.death(target, input) {
-                _ if at > 0 && util::has_passed(end) => Ok(None),
                 Some(_) => Ok(Some(Reruns::default())),
-                None => Rerun { setup, problem, start: observer_start, target, input }
-                    .run(case.is_reproduction())
-                    .map(Some),
+                None => {
+                    Rerun { setup, problem, start, target, input, end }.run(case.is_reproduction())
+                }
             }
-        });
-        Ok(reruns?.into_iter().map_while(|reruns| reruns).collect())
+        })
     }
 }

@@ -21,7 +21,7 @@ const START_TIMEOUT: Duration = Duration::from_secs(30);
 /// A mutant gets only this share of the timeout.
 const MUTANT_IMPATIENCE: u32 = 4;
 /// How long a call may go on once its job has been asked to stop for good.
-const GRACE: Duration = Duration::from_secs(1);
+pub const GRACE: Duration = Duration::from_secs(1);
 
 pub struct WorkerProcess {
     child: Child,

@@ -1,17 +1,18 @@
 //! Runs one input again and again, where whatever it might depend on is different.
 
 use std::ops::Range;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use sbst::abi::{SideEffect, SideEffects, WITH_BACKTRACES};
 use sbst_search::{Problem, TargetId};
 
 use super::observation::Observation;
-use super::process::{Deadline, WorkerProcess};
+use super::process::{Deadline, GRACE, WorkerProcess};
 use crate::execute::pacing::Allowance;
 use crate::execute::protocol::{Job, Reply, Request, Response};
 use crate::model::RunSetup;
+use crate::util;
 
 /// A result that changes one time in forty goes unseen with a chance of 1 in 650.
 const RUNS: u64 = 256;
@@ -84,6 +85,7 @@ pub struct Rerun<'a> {
     pub start: &'a [u8],
     pub target: TargetId,
     pub input: &'a [u128],
+    pub end: Option<Instant>,
 }
 
 /// The state of a worker after its runs.
@@ -95,9 +97,18 @@ struct Spent {
 }
 
 impl Rerun<'_> {
+    /// The reruns, unless the time is up before they begin or while they go on.
+    pub fn run(&self, once: bool) -> Result<Option<Reruns>> {
+        if util::has_passed(self.end) {
+            return Ok(None);
+        }
+        let reruns = self.run_all(once)?;
+        Ok((reruns.hazard != Some(Hazard::Died) || !util::has_passed(self.end)).then_some(reruns))
+    }
+
     /// Runs the input many times, or with `once` just one time. Each run has other hash keys and
     /// addresses, another date and slightly other maths, and some are on a new thread.
-    pub fn run(&self, once: bool) -> Result<Reruns> {
+    fn run_all(&self, once: bool) -> Result<Reruns> {
         let mut reruns = Reruns::default();
         let mut worker = self.worker()?;
         let spent = self.observe(&mut worker, 0..if once { 1 } else { RUNS }, &mut reruns)?;
@@ -137,7 +148,11 @@ impl Rerun<'_> {
 
     fn ask(&self, worker: &mut WorkerProcess, job: Job) -> Result<Option<Response>> {
         let request = Request::new(self.target, job);
-        let response = worker.ask(&request, Deadline::of_calls(self.setup))?.ok();
+        if self.end.is_some_and(|end| Instant::now() > end + GRACE) {
+            return Ok(None);
+        }
+        let deadline = Deadline { hard: self.end, ..Deadline::of_calls(self.setup) };
+        let response = worker.ask(&request, deadline)?.ok();
         Ok(response.filter(|response| response.reply.is_valid(&request, self.problem)))
     }
 

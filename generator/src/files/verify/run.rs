@@ -1,7 +1,7 @@
 //! Runs the tests of a draft: each in a process of its own, and then those that pass in one process.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
 
@@ -10,9 +10,12 @@ use super::pending::Pending;
 use super::verdict::{Verdict, blame, judge, tests_of};
 use crate::execute::TestProgram;
 use crate::files::layout::Draft;
-use crate::model::{HANG_SECONDS, TestCase};
+use crate::model::TestCase;
 use crate::schedule::Stage;
 use crate::{progress, util};
+
+/// Under a deadline, the share of what is left in which the tests must have run alone.
+const SHARE: f64 = 0.4;
 
 /// A test's path, and the indices of its cases.
 type Test<'a> = (&'a str, &'a [usize]);
@@ -30,13 +33,13 @@ impl Verifier<'_> {
         let stays = |at: &usize| verdicts.get(at).is_none_or(Verdict::is_about_a_lint);
         tests.retain(|_, members| members.iter().all(stays));
         let new = tests.iter().filter(|(_, members)| members.iter().any(|&at| !has_run_alone[at]));
-        let (hangs, others): (Vec<Test>, Vec<Test>) = new
+        let (slow, quick): (Vec<Test>, Vec<Test>) = new
             .map(|(&path, members)| (path, &members[..]))
-            .partition(|(_, members)| cases[members[0]].hangs());
-        let mut judged = self.run_alone(program, others, cases, None)?;
-        let end = self.schedule.end_of(Stage::Confirming, hangs.len());
-        let last_start = end.and_then(|end| end.checked_sub(Duration::from_secs(HANG_SECONDS)));
-        judged.extend(self.run_alone(program, hangs, cases, last_start)?);
+            .partition(|(_, members)| cases[members[0]].hangs_or_crashes());
+        let end = self.schedule.left().map(|left| Instant::now() + left.mul_f64(SHARE));
+        let mut judged = self.run_alone(program, quick, cases, end)?;
+        let end = self.schedule.end_of(Stage::Confirming, slow.len());
+        judged.extend(self.run_alone(program, slow, cases, end)?);
         for (members, verdict) in judged {
             match verdict {
                 Some(verdict) => blame(members, verdict, verdicts),
@@ -55,20 +58,18 @@ impl Verifier<'_> {
         Ok(())
     }
 
-    /// Each test's cases, with a verdict if it does not end as it should or has no time to start.
+    /// Each test's cases, with a verdict if it does not end as it should or by the `end`.
     fn run_alone<'t>(
         &self,
         program: &TestProgram,
         tests: Vec<Test<'t>>,
         cases: &[TestCase],
-        last_start: Option<Instant>,
+        end: Option<Instant>,
     ) -> Result<Vec<(&'t [usize], Option<Verdict>)>> {
         progress::expect_jobs(tests.len());
         let run = |(): &mut (), (path, members): Test<'t>| {
-            let verdict = match util::has_passed(last_start) {
-                true => Some(Verdict::Postpone),
-                false => judge(&cases[members[0]], program.alone(path, 1)?.0),
-            };
+            let ran = program.alone_until(path, end)?;
+            let verdict = ran.map_or(Some(Verdict::Postpone), |ran| judge(&cases[members[0]], ran));
             progress::finish_job();
             Ok((members, verdict))
         };

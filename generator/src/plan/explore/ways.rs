@@ -7,13 +7,14 @@ use super::gaps::Gap;
 use super::statement::{self, Statements};
 use crate::model::{
     self, Application, Argument, Call, Function, FunctionIndex, Recipe, Referent, Type,
-    TypeRecipeId, Variation, Visibility,
+    TypeRecipeId, Visibility,
 };
 use crate::plan::builder::{BuildContext, Missing, RecipeBuilder};
 use crate::plan::calling::Form;
 use crate::plan::instantiate::Bindings;
 use crate::plan::shape_finder::ShapeFinder;
-use crate::plan::{Planner, TestPlan, cannot_build};
+use crate::plan::variations::cannot_build;
+use crate::plan::{Planner, TestPlan};
 
 pub struct Ways<'a, 'c> {
     pub planner: Planner<'a>,
@@ -258,16 +259,9 @@ impl Ways<'_, '_> {
     }
 
     fn call(&mut self, function: FunctionIndex, form: Form) -> Result<(), Missing> {
-        let catalogue = self.planner.catalogue;
-        let from = self.builder.speller.from;
-        let result = ShapeFinder { catalogue, from }.shape(&form.output);
-        let is_operator = form.is_operator;
-        let result_type = self.builder.speller.exact(&form.output);
-        let output = form.output.clone();
-        let application = self.builder.call(form, 0)?;
-        let variations =
-            vec![Variation { application, is_operator, result, result_type, output, kept: None }];
-        self.plan.calls.push(Call { function, home: from.cloned(), variations });
+        let home = self.builder.speller.from.cloned();
+        let variations = vec![self.builder.variation(form, 0)?];
+        self.plan.calls.push(Call { function, home, variations });
         Ok(())
     }
 }

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use super::is_setter;
 use crate::model::{Call, Extract, FunctionIndex, ItemPath, Kept, Recipe, Type};
 use crate::plan::type_cache::{SeenType, Verdict};
-use crate::plan::{PlanState, Planner, TestPlan, variations};
+use crate::plan::variations::variations;
+use crate::plan::{PlanState, Planner, TestPlan};
 
 /// Of the functions that take or give a type, so many are planned for the targets in one module.
 const MOST_OF_A_TYPE: usize = 128;

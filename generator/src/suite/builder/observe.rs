@@ -6,7 +6,7 @@ use sbst_search::{Hit, Problem, SiteId, TargetId, Value};
 use super::{Refused, SuiteBuilder};
 use crate::codegen::call_text;
 use crate::execute::Observation;
-use crate::model::{LeftOut, Outcome, TestCase};
+use crate::model::{Failure, Intent, LeftOut, Outcome, TestCase, Variation};
 use crate::suite::{intent, stability};
 
 impl SuiteBuilder<'_, '_> {
@@ -26,7 +26,7 @@ impl SuiteBuilder<'_, '_> {
             else {
                 continue;
             };
-            let outcome = match outcome {
+            let mut outcome = match outcome {
                 Ok(outcome) => outcome.typed(&shapes),
                 Err(effect) => {
                     refused.push((
@@ -36,7 +36,14 @@ impl SuiteBuilder<'_, '_> {
                     continue;
                 }
             };
-            let intent = match &outcome {
+            let intent = match &mut outcome {
+                // An oracle panics in the harness, which is no place in the user's code.
+                Outcome::Failed(failure)
+                    if is_of_its_oracle(failure, target.variation(&input).0) =>
+                {
+                    failure.place = None;
+                    Some(Intent::Accident)
+                }
                 Outcome::Failed(failure) => {
                     Some(intent::of(failure, target.function, self.build, self.invocation))
                 }
@@ -78,4 +85,8 @@ impl SuiteBuilder<'_, '_> {
             .take_while(|&site| !targets[target.0].functions.contains(&graph.function(site)))
             .collect()
     }
+}
+
+fn is_of_its_oracle(failure: &Failure, variation: &Variation) -> bool {
+    variation.oracle.is_some_and(|oracle| failure.message.as_deref() == Some(oracle.message))
 }

@@ -13,13 +13,19 @@ impl SuiteBuilder<'_, '_> {
     /// runs out. `others` are further inputs, whose effects the cases must not depend on.
     pub(super) fn stabilise(
         &self,
-        mut cases: Vec<TestCase>,
+        cases: Vec<TestCase>,
         others: &[TestCase],
         suite: &mut Suite,
     ) -> Result<Vec<TestCase>> {
-        let mut reruns =
+        let reruns =
             self.pool.rerun(&cases, self.schedule.end_of(Stage::Rerunning, cases.len()))?;
-        cases.drain(reruns.len()..).for_each(|case| suite.postponed.add(&case));
+        let done = cases.into_iter().zip(reruns).filter_map(|(case, reruns)| {
+            if reruns.is_none() {
+                suite.postponed.add(&case);
+            }
+            Some((case, reruns?))
+        });
+        let (cases, mut reruns): (Vec<_>, Vec<_>) = done.unzip();
         // Each passing case also runs after all the others, in both directions.
         let passing: Vec<_> =
             (0..cases.len()).filter(|&at| cases[at].failure().is_none()).collect();

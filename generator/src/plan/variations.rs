@@ -1,0 +1,78 @@
+//! The distinct ways in which a test can call one function.
+
+use super::builder::{Missing, RecipeBuilder};
+use super::calling::{Form, Obstacle};
+use super::instantiate::{Bindings, TURNS};
+use super::shape_finder::ShapeFinder;
+use super::speller::Speller;
+use super::{drive, oracles};
+use crate::model::{FunctionIndex, Variation};
+
+/// Each variation of a call is compiled, so no further choice of types is added to this many.
+const MOST_VARIATIONS: usize = 4;
+const REMEDY: &str = "name a factory for it in sbst.toml";
+
+/// The error says why there is no variation, and what to do.
+pub fn variations(
+    index: FunctionIndex,
+    mut builder: RecipeBuilder,
+) -> Result<Vec<Variation>, String> {
+    let function = &builder.speller.catalogue.functions[index.0];
+    let mut variations = Vec::new();
+    let mut tried = Vec::new();
+    let mut obstacle = None;
+    for turn in 0..TURNS {
+        let usual = match builder.form(index, Bindings::default(), turn) {
+            Ok(form) => form,
+            Err(why) => {
+                obstacle.get_or_insert(match why {
+                    Obstacle::Hidden => "no test can name it; test it through a caller".into(),
+                    Obstacle::Bounds(bounds) => format!("sbst knows no `{bounds}`; {REMEDY}"),
+                });
+                continue;
+            }
+        };
+        let types = usual.parameters.iter().map(|slot| &slot.ty).chain([&usual.output]);
+        let types: Vec<_> = types.map(|ty| builder.chooser(turn).without_objects(ty)).collect();
+        if variations.len() >= MOST_VARIATIONS || tried.contains(&types) {
+            continue;
+        }
+        tried.push(types);
+        let failing = usual.clone().running_out_of_room(function);
+        let checks =
+            if variations.is_empty() { oracles::checks(function, &usual) } else { Vec::new() };
+        let further = drive::call_result(&usual, builder.speller, builder.chooser(turn));
+        let further = further.filter(|_| !function.is_async);
+        let usual = drive::run(usual, function, builder.speller);
+        let further = further.and_then(|form| builder.variation(form, turn).ok());
+        match further.map_or_else(|| builder.variation(usual, turn), Ok) {
+            Ok(variation) => variations.push(variation),
+            Err(missing) => obstacle = obstacle.or(Some(cannot_build(missing))),
+        }
+        variations.extend(failing.and_then(|form| builder.variation(form, turn).ok()));
+        for (form, oracle) in checks {
+            let check = builder.variation(form, turn).ok();
+            variations.extend(check.map(|check| Variation { oracle: Some(oracle), ..check }));
+        }
+    }
+    obstacle.filter(|_| variations.is_empty()).map_or(Ok(variations), Err)
+}
+
+pub fn cannot_build((name, ty): Missing) -> String {
+    format!("sbst cannot build a `{ty}` for `{name}`; {REMEDY}")
+}
+
+impl RecipeBuilder<'_> {
+    pub(super) fn variation(&mut self, form: Form, turn: usize) -> Result<Variation, Missing> {
+        let Speller { catalogue, from } = self.speller;
+        Ok(Variation {
+            is_operator: form.is_operator,
+            result: ShapeFinder { catalogue, from }.shape(&form.output),
+            result_type: self.speller.exact(&form.output),
+            output: form.output.clone(),
+            application: self.call(form, turn)?,
+            kept: None,
+            oracle: None,
+        })
+    }
+}
