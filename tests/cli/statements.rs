@@ -29,3 +29,21 @@ fn a_wait_that_nothing_can_end_is_a_hang_at_once() {
     let run = project.generate("--all --evaluations 2000 --timeout 9999");
     assert_eq!(run.findings(), ["waits hang bug"]);
 }
+
+#[test]
+fn a_short_wait_is_skipped_and_moves_the_clock_on() {
+    let project = Project::library(
+        "pub fn naps(n: u8) -> bool {
+             let started = std::time::Instant::now();
+             let (_sender, receiver) = std::sync::mpsc::channel::<u8>();
+             let nap = std::time::Duration::from_millis(100);
+             std::thread::sleep(nap);
+             let _ = receiver.recv_timeout(nap);
+             let _ = started.elapsed().checked_sub(2 * nap).unwrap();
+             u32::from(n) > 999
+         }",
+    );
+    // Real waits would take over an hour.
+    let run = project.generate("--all --evaluations 20000 --no-mutants");
+    assert_eq!((run.findings().len(), &run.report["evaluations"]), (0, &20_000.into()));
+}

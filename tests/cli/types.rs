@@ -96,3 +96,25 @@ fn a_container_gets_its_hasher_its_entries_its_slices_and_its_items() {
     project.generate("--all --evaluations 400000").covers_everything();
     project.cargo_test("");
 }
+
+#[test]
+fn adaptors_returned_closures_and_default_type_arguments_are_followed() {
+    let project = Project::library(
+        "pub struct Kept<I, F>(I, F);
+         pub fn keep<I: IntoIterator, F: FnMut(&I::Item) -> bool>(items: I, test: F) -> Kept<I::IntoIter, F> { Kept(items.into_iter(), test) }
+         impl<I: Iterator, F: FnMut(&I::Item) -> bool> Kept<I, F> {
+             pub fn first(&mut self) -> u8 { match self.0.next() { Some(item) if (self.1)(&item) => 2, Some(_) => 1, None => 0 } }
+         }
+         pub fn above(least: u8) -> impl Fn(u8) -> bool { move |n| n > least }
+         pub trait Rule<T> { fn limit(&self) -> T; fn allows(&self, n: T) -> bool where T: PartialEq { n == self.limit() } }
+         struct Limit(u8);
+         impl Rule<u8> for Limit { fn limit(&self) -> u8 { if self.0 == 77 { 0 } else { self.0 } } }
+         pub fn within(n: u8) -> impl Rule<u8> { Limit(n) }
+         pub enum Either<A, B = A> { Left(A), Right(B) }
+         pub fn is_left(one: Either<u8>) -> bool { matches!(one, Either::Left(_)) }",
+    );
+    let targets = "--target first --target above --target within --target is_left";
+    project.generate(&format!("{targets} --evaluations 20000")).covers_everything();
+    let tests = project.generated();
+    assert!(tests.contains("above(0)(1)") && tests.contains("within(77).allows("), "{tests}");
+}

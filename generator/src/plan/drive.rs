@@ -23,9 +23,13 @@ pub fn run(form: Form, function: &Function, speller: Speller) -> Form {
     Form { template: Template::new(&notation, &[&form.template]), output, ..form }
 }
 
-/// A call that gives an `impl Trait`, followed by a call of that with further arguments.
+/// A call that gives an `impl Trait` or a function, followed by a call of that with further arguments.
 pub fn call_result(form: &Form, speller: Speller, chooser: Chooser) -> Option<Form> {
-    let Type::Impl(bounds) = &form.output else { return None };
+    let bounds = match &form.output {
+        Type::Impl(bounds) => &bounds[..],
+        Type::FnPointer(signature) => std::slice::from_ref(signature),
+        _ => return None,
+    };
     let (callee, parameters, output) =
         bounds.iter().find_map(|bound| match bound.is_callable() {
             true => {

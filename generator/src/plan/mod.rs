@@ -54,6 +54,10 @@ use speller::Speller;
 use type_cache::TypeCache;
 use variations::variations;
 
+/// Crates implement their traits for tuples of up to 12 or 21 fields, all with the same code.
+const LONGEST_TUPLE: usize = 4;
+const LONG_TUPLE: &str = "its macro is tested on shorter tuples; --target calls it directly";
+
 /// What will be done with the selected functions of one crate.
 #[derive(Default)]
 pub struct TestPlan {
@@ -148,6 +152,10 @@ impl<'a> Planner<'a> {
             if reason == Reason::Named {
                 plan.excluded.remove(&index);
             } else if plan.excluded.contains(&index) {
+                continue;
+            }
+            if reason == Reason::All && self.repeats_a_shorter_tuple(index) {
+                plan.skipped.insert(index, LONG_TUPLE.into());
                 continue;
             }
             let name = || self.catalogue.name_of(&self.catalogue.functions[index.0]);
@@ -253,6 +261,23 @@ impl<'a> Planner<'a> {
             Err(reason) => return skip(&reason),
         };
         Ok(Decision::Call(Call { function: index, home, variations }))
+    }
+
+    /// Whether a macro has made a function for a long tuple, and the same one for a short tuple.
+    fn repeats_a_shorter_tuple(&self, index: FunctionIndex) -> bool {
+        let is_long = |function: &Function| {
+            let is_long =
+                |ty: &Type| matches!(ty, Type::Tuple(fields) if fields.len() > LONGEST_TUPLE);
+            matches!(&function.owner, Owner::TraitImpl { on, .. } if on.any(is_long))
+        };
+        let function = self.catalogue.function(index.0);
+        let mut namesakes = self
+            .catalogue
+            .index
+            .named(&function.name)
+            .iter()
+            .map(|at| self.catalogue.function(at.0));
+        is_long(function) && namesakes.any(|other| other.place == function.place && !is_long(other))
     }
 
     fn can_hold_tests(&self, home: &ItemPath) -> bool {

@@ -55,6 +55,12 @@ pub(crate) fn step() {
     }
 }
 
+/// Counts something that passes no probe as steps.
+#[cfg(target_os = "linux")]
+pub(super) fn charge(steps: u64) {
+    STEPS_LEFT.store(STEPS_LEFT.load(Relaxed).saturating_sub(steps), Relaxed);
+}
+
 /// Marks a call that waits as a hang, which its next step then stops.
 #[cfg(target_os = "linux")]
 pub(super) fn use_up_steps() {

@@ -18,8 +18,8 @@ const YEAR: u64 = 365 * 24 * 3600;
 
 static PERTURBATION: AtomicU64 = AtomicU64::new(0);
 static TRACE: AtomicPtr<TraceBuffer> = AtomicPtr::new(null_mut());
-/// How far the steady clocks are ahead, in nanoseconds. They must never go back.
-static SKIPPED: AtomicU64 = AtomicU64::new(0);
+/// How far the clocks are ahead, in nanoseconds. The steady ones must never go back.
+pub(super) static SKIPPED: AtomicU64 = AtomicU64::new(0);
 
 #[inline]
 pub(super) fn enter(perturbation: u64, trace: &'static TraceBuffer) {
@@ -39,9 +39,9 @@ fn note_effect(effect: SideEffect) -> u64 {
 }
 
 #[repr(C)]
-struct Time {
-    seconds: c_long,
-    nanoseconds: c_long,
+pub(super) struct Time {
+    pub seconds: c_long,
+    pub nanoseconds: c_long,
 }
 
 unsafe extern "C" {
@@ -76,6 +76,7 @@ extern "C" fn __wrap_clock_gettime(clock: c_int, time: &mut Time) -> c_int {
     let result = unsafe { __real_clock_gettime(clock, time) };
     let ahead = if WALL_CLOCKS.contains(&clock) {
         perturbation.wrapping_mul(0x9e37_79b9_7f4a_7c15) % (40 * YEAR * 1_000_000_000)
+            + SKIPPED.load(Relaxed)
     } else {
         // Each reading may find that a little time has passed, or a lot.
         let pause = [0, 1_000, 20_000_000, 3_000_000_000_000][perturbation as usize % 4];

@@ -1,15 +1,18 @@
-//! Ends a call that waits for a thread which does not exist.
+//! Skips the waits of a call that has no other thread.
 //!
-//! Receiving from an empty channel would otherwise cost a whole timeout and a new worker. The wait
-//! returns at once, as a spurious wake-up may, and the next probe stops the call as a hang.
+//! A short wait moves the clocks on and counts as steps. An endless one, as on an empty channel,
+//! returns at once as a spurious wake-up may, and the next probe stops the call as a hang. Either
+//! would otherwise take the time of thousands of calls.
 
 // Only the generator's build links with `--wrap`.
 #![cfg_attr(not(sbst_unstable), allow(dead_code))]
 
 use std::ffi::{c_int, c_long, c_void};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::Duration;
 
 use super::limits;
+use super::perturbation::{SKIPPED, Time};
 use crate::probes::recorder;
 
 /// The number of the system call, where it is known.
@@ -20,9 +23,11 @@ const FUTEX: Option<c_long> = if cfg!(target_arch = "x86_64") {
 } else {
     None
 };
-/// The bits of a futex operation that are not flags, and the two operations that wait.
-const OPERATION: c_long = 0x7f;
-const WAITS: [c_long; 2] = [0, 9];
+/// The futex operation by which the standard library waits until a time on the steady clock.
+const PRIVATE_WAIT_BITSET: c_int = 128 | 9;
+const STEADY_CLOCK: c_int = 1;
+/// Waiting as long as the timeout counts as this many steps. The default limit allows two such waits.
+const STEPS_OF_THE_TIMEOUT: f64 = 4e5;
 
 static LONGEST_WAIT: AtomicU32 = AtomicU32::new(0);
 
@@ -30,19 +35,29 @@ pub(super) fn limit(seconds: u32) {
     LONGEST_WAIT.store(seconds, Relaxed);
 }
 
-fn longest_wait() -> c_long {
-    LONGEST_WAIT.load(Relaxed) as c_long
-}
-
 /// Whether a call is running, and no other thread could end its wait.
 fn is_alone() -> bool {
-    recorder::buffer().is_some() && longest_wait() > 0 && !recorder::MAY_RACE.load(Relaxed)
+    recorder::buffer().is_some()
+        && LONGEST_WAIT.load(Relaxed) > 0
+        && !recorder::MAY_RACE.load(Relaxed)
 }
 
-#[repr(C)]
-struct Time {
-    seconds: c_long,
-    nanoseconds: c_long,
+/// Counts a wait as done. Returns false if it is too long for that, and so is a hang.
+fn skip(time: Duration) -> bool {
+    let share = time.as_secs_f64() / f64::from(LONGEST_WAIT.load(Relaxed));
+    if share < 1.0 {
+        SKIPPED.fetch_add(time.as_nanos() as u64, Relaxed);
+        limits::charge((share * STEPS_OF_THE_TIMEOUT) as u64);
+    } else {
+        limits::use_up_steps();
+    }
+    share < 1.0
+}
+
+impl Time {
+    fn duration(&self) -> Duration {
+        Duration::new(self.seconds.max(0) as u64, self.nanoseconds.clamp(0, 999_999_999) as u32)
+    }
 }
 
 unsafe extern "C" {
@@ -52,13 +67,16 @@ unsafe extern "C" {
     fn __real_clock_nanosleep(clock: c_int, flags: c_int, time: &Time, left: *mut c_void) -> c_int;
 }
 
-/// Whether the end of a wait is too far off. The standard library states it on the steady clock.
-fn is_far_off(end: &Time) -> bool {
-    const STEADY_CLOCK: c_int = 1;
+/// A time on the steady clock as the call sees it, on that clock as the kernel has it.
+fn unskipped(time: &Time) -> Duration {
+    time.duration().saturating_sub(Duration::from_nanos(SKIPPED.load(Relaxed)))
+}
+
+fn time_until(end: &Time) -> Duration {
     let mut now = Time { seconds: 0, nanoseconds: 0 };
     // SAFETY: the clock exists, and `now` can be written.
     unsafe { __real_clock_gettime(STEADY_CLOCK, &mut now) };
-    (end.seconds.saturating_sub(now.seconds), end.nanoseconds) >= (longest_wait(), now.nanoseconds)
+    unskipped(end).saturating_sub(now.duration())
 }
 
 /// On the systems that `FUTEX` knows, variable arguments are passed as fixed ones are.
@@ -68,31 +86,37 @@ unsafe extern "C" fn __wrap_syscall(
     first: c_long,
     operation: c_long,
     third: c_long,
-    end: *const Time,
+    mut fourth: *const Time,
     fifth: c_long,
     sixth: c_long,
 ) -> c_long {
-    let waits = Some(number) == FUTEX && WAITS.contains(&(operation & OPERATION)) && is_alone();
-    // SAFETY: the fourth argument of a wait is null or points to a time.
-    if waits && unsafe { end.as_ref() }.is_none_or(is_far_off) {
-        limits::use_up_steps();
-        // `park` waits again until it has this token.
-        std::thread::current().unpark();
-        return 0;
+    let real_end;
+    if Some(number) == FUTEX && operation as c_int == PRIVATE_WAIT_BITSET {
+        // SAFETY: the fourth argument of a wait is null or points to a time.
+        let end = unsafe { fourth.as_ref() };
+        if is_alone() && !skip(end.map_or(Duration::MAX, time_until)) {
+            // `park` waits again until it has this token.
+            std::thread::current().unpark();
+            return 0;
+        }
+        if let Some(end) = end.map(unskipped) {
+            real_end =
+                Time { seconds: end.as_secs() as c_long, nanoseconds: end.subsec_nanos().into() };
+            fourth = &real_end;
+        }
     }
-    // SAFETY: the caller passes what the original requires.
-    unsafe { __real_syscall(number, first, operation, third, end, fifth, sixth) }
-}
-
-fn is_endless(sleep: &Time) -> bool {
-    let is_endless = sleep.seconds >= longest_wait() && is_alone();
-    is_endless.then(limits::use_up_steps).is_some()
+    // SAFETY: the caller passes what the original requires, and `real_end` outlives the call.
+    unsafe { __real_syscall(number, first, operation, third, fourth, fifth, sixth) }
 }
 
 #[cfg_attr(sbst_unstable, unsafe(no_mangle))]
 unsafe extern "C" fn __wrap_nanosleep(time: &Time, left: *mut c_void) -> c_int {
+    if is_alone() {
+        skip(time.duration());
+        return 0;
+    }
     // SAFETY: the caller passes what the original requires.
-    if is_endless(time) { 0 } else { unsafe { __real_nanosleep(time, left) } }
+    unsafe { __real_nanosleep(time, left) }
 }
 
 #[cfg_attr(sbst_unstable, unsafe(no_mangle))]
@@ -102,7 +126,8 @@ unsafe extern "C" fn __wrap_clock_nanosleep(
     time: &Time,
     left: *mut c_void,
 ) -> c_int {
-    if flags == 0 && is_endless(time) {
+    if flags == 0 && is_alone() {
+        skip(time.duration());
         return 0;
     }
     // SAFETY: the caller passes what the original requires.

@@ -88,9 +88,13 @@ impl Type {
         let defaults = defaults.take_while(|default| {
             !default.is_null() && default["resolved_path"]["id"] != path["id"]
         });
-        arguments.extend(defaults.map(|default| Self::read(document, default)));
+        let names: Vec<_> = parameters.iter().map(|p| text(&p["name"]).to_owned()).collect();
+        for default in defaults {
+            // A default may name the parameters before it.
+            let known = &names[..arguments.len()];
+            arguments.push(Self::read(document, default).substitute(known, &arguments));
+        }
         if kind == "type_alias" {
-            let names: Vec<_> = parameters.iter().map(|p| text(&p["name"]).to_owned()).collect();
             return Self::read(document, &definition["type"]).substitute(&names, &arguments);
         }
         let name = Self::name_of(document, &path["id"]).unwrap_or_else(|| last_name(path).into());

@@ -463,11 +463,14 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
             (Recipe::Option(_), _) => "None".into(),
             (Recipe::Reference(to), _) => self.reference(to, value, coerces),
             (Recipe::Closure(parameters, output), _) => {
-                format!(
-                    "|{}| {}",
-                    vec!["_"; *parameters].join(", "),
-                    self.value(output, value, false)
-                )
+                let before = self.done.statements.len();
+                let mut body = self.value(output, value, false);
+                // The closure may be called twice, so it cannot give a variable away.
+                if self.done.statements.len() > before {
+                    let is_a_name = self.done.variables.contains(&body);
+                    body = if is_a_name { body } else { self.name(&body, None) } + ".clone()";
+                }
+                format!("|{}| {body}", vec!["_"; *parameters].join(", "))
             }
             (Recipe::AnyOf(options), _) => self.apply(options, value),
             (Recipe::OfType(id), _)
