@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import os
 import re
 import shutil
 import sys
@@ -19,6 +20,7 @@ NOT_THE_LIBRARY = re.compile(
     r"^\[(?:\[(?:bench|test|example)\]|(?:target\..*\.)?dev-dependencies.*)\]\n(?:(?!\[).*\n?)*",
     re.MULTILINE,
 )
+FEATURE_OF_ANOTHER = re.compile(r'(?<=[ \[])"([\w-]+)\??/[\w-]+"[,\]]')
 CARGO_BUILDS = re.compile(r"\] cargo took ([\d.]+) s")
 # The exit statuses for a crate that does not compile, and for one that gets no tests.
 DOES_NOT_COMPILE, NO_TESTS = 3, 4
@@ -45,8 +47,21 @@ def libraries() -> dict[str, Path]:
     }
 
 
-def measure(crate: Path, deadline: float) -> Result:
+def library_alone(source: Path, name: str) -> Path:
+    """A copy without the authors' tests, what only those need, and their choice of toolchain."""
+    crate = copy(source, name, NOT_THE_LIBRARY)
     shutil.rmtree(crate / "tests", ignore_errors=True)
+    for file in crate.glob("rust-toolchain*"):
+        file.unlink()
+    text = (crate / "Cargo.toml").read_text()
+    for owner in set(FEATURE_OF_ANOTHER.findall(text)):
+        if f"dependencies.{owner}]" not in text:
+            text = re.sub(rf'"{re.escape(owner)}\??/[^"]*",?', "", text)
+    (crate / "Cargo.toml").write_text(text)
+    return crate
+
+
+def measure(crate: Path, deadline: float) -> Result:
     path, started = crate.parent / "report.json", time.monotonic()
     command = [SBST, "generate", "--all", "-v", f"--deadline={deadline}", f"--json={path}"]
     done = run(command, crate, check=False)
@@ -57,6 +72,8 @@ def measure(crate: Path, deadline: float) -> Result:
         return Result("broken: cargo builds it" if builds else "cargo cannot build it", seconds)
     if done.returncode not in (0, NO_TESTS):
         return Result(f"broken: status {done.returncode}", seconds)
+    if "which nothing that it links defines" in done.stderr:
+        return Result("it cannot be linked on this system", seconds)
     report = json.loads(path.read_text())
     tests, covered, branches = (
         sum(target[key] for target in report["targets"]) for key in ("tests", "covered", "branches")
@@ -80,15 +97,16 @@ def measure(crate: Path, deadline: float) -> Result:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="only the crates whose names start so")
-    parser.add_argument("--deadline", type=float, default=15, help="seconds for each crate")
+    parser.add_argument("--deadline", type=float, default=12, help="seconds for each crate")
     options = parser.parse_args()
+    os.environ["CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS"] = "fallback"
     run(["cargo", "build", "--release", "--locked"], ROOT)
     # The probes are built once for a toolchain, and that is no part of any deadline.
     run([SBST, "list"], ROOT / "examples")
     results = []
     for name, source in libraries().items():
         if name.startswith(tuple(options.names or [""])):
-            crate = copy(source, name, NOT_THE_LIBRARY)
+            crate = library_alone(source, name)
             result = measure(crate, options.deadline)
             shutil.rmtree(crate / "target", ignore_errors=True)
             figures = f"{result.seconds:5.1f} s  {result.covered}/{result.branches} branches"

@@ -9,7 +9,7 @@ use std::time::Instant;
 use anyhow::{Result, anyhow};
 
 use super::culprit::{Culprit, Weakenings};
-use super::estimate::Estimate;
+use super::estimate::{self, Estimate};
 use super::extension::HarnessExtension;
 use super::fallback::fall_back;
 use super::pieces::{self, HarnessPieces, harness_pieces};
@@ -72,7 +72,7 @@ pub fn build_with_probes(
     let name = unit.crate_name();
     let preconditions = Preconditions::find(planner)?;
     let files = &planner.sources.files;
-    let mut estimate = Estimate::new(schedule, files.values().map(|file| file.text.len()).sum());
+    let mut estimate = Estimate::new(schedule, estimate::source_bytes(planner));
     let mut weakenings = Weakenings::default();
     let mut errors = Vec::new();
     for _ in 0..MOST_ATTEMPTS {

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use crate::plan::Planner;
 use crate::schedule::Schedule;
 
-/// The seconds that rustc takes to check a MiB of source with probes, and a MiB of harness.
-const CHECK_SECONDS: (f64, f64) = (10.0, 3.0);
+/// The seconds that rustc takes to check a MiB of functions with probes, and a MiB of harness.
+const CHECK_SECONDS: (f64, f64) = (13.0, 3.0);
 /// An attempt that took less than this share of the estimate has failed too early to tell much.
 const LEAST_CORRECTION: f64 = 0.5;
 /// Without a deadline, optimisation is worth so long a build, and is given up after so long.
@@ -58,6 +59,7 @@ pub struct Estimate<'a> {
 impl<'a> Estimate<'a> {
     /// The `schedule` is for all the attempts to build a crate.
     pub fn new(schedule: Schedule<'a>, source_bytes: usize) -> Self {
+        log::info!("the functions have {} KiB", source_bytes >> 10);
         Self { schedule, source_bytes, correction: None, has_run_over: false }
     }
 
@@ -107,13 +109,19 @@ impl<'a> Estimate<'a> {
     }
 }
 
+/// The size of a crate's functions. Each that a macro makes counts, and no comment between them does.
+pub fn source_bytes(Planner { catalogue, sources, .. }: Planner) -> usize {
+    let spots = catalogue.functions.iter().filter_map(|it| sources.function(&it.place, &it.name));
+    spots.map(|spot| spot.extent.len()).sum()
+}
+
 #[test]
 fn less_time_means_less_optimisation_and_then_less_harness() {
     let clock = crate::util::Clock::start();
     let plan = |seconds: Option<u64>| {
         let deadline = seconds.map(Duration::from_secs);
         let schedule = Schedule::new(&clock, deadline, crate::model::Pacing::Clock);
-        let estimate = Estimate::new(schedule, 300 << 10);
+        let estimate = Estimate::new(schedule, 230 << 10);
         let fits = estimate.most_harness_bytes().is_none_or(|most| most >= 1 << 20);
         (estimate.optimisation(1 << 20), estimate.optimisation(0), fits)
     };

@@ -202,17 +202,18 @@ fn adopt(inventory: &mut Inventory, fragments: Vec<Probed>, planner: Planner) {
 
 /// The index of the innermost entry around a place.
 fn around(inventory: &Inventory, place: &Place, planner: Planner) -> Option<usize> {
-    let contains = |entry: &Entry| {
+    let entries = &inventory.entries;
+    let is_before =
+        |at: &usize| entries[*at].place.line <= place.line && entries[*at].place.file == place.file;
+    let mut before: Vec<_> = (0..entries.len()).filter(is_before).collect();
+    before.sort_by_key(|&at| entries[at].place.line);
+    before.into_iter().rfind(|&at| {
+        let entry = &entries[at];
         let name = entry.name.rsplit("::").next().unwrap_or_default();
         let written = || planner.sources.function(&entry.place, name);
-        entry.place.file == place.file
-            && entry.place.line <= place.line
-            && (entry.place.line == place.line
-                || written().is_some_and(|spot| spot.lines.contains(&place.line)))
-    };
-    (0..inventory.entries.len())
-        .filter(|&at| contains(&inventory.entries[at]))
-        .max_by_key(|&at| inventory.entries[at].place.line)
+        entry.place.line == place.line
+            || written().is_some_and(|spot| spot.lines.contains(&place.line))
+    })
 }
 
 /// `first` is the number of the first site of the flag's function.

@@ -236,7 +236,14 @@ impl<'a> Planner<'a> {
                 Err(Obstacle::Hidden)
             );
         let home = (!is_public).then(|| home_of(function, owner));
-        if !is_public && !may_be_private {
+        let is_exported = owner.is_some_and(|item| item.public_path.is_some())
+            && function.visibility.includes(None)
+            && !matches!(function.owner, Owner::TraitImpl { .. });
+        if !is_public && !may_be_private && is_exported {
+            return skip(
+                "sbst knows no type for it that a test can name; name a factory in sbst.toml",
+            );
+        } else if !is_public && !may_be_private {
             return Ok(Decision::ThroughCallers);
         } else if function.is_unsafe {
             return skip(

@@ -191,19 +191,29 @@ impl<'a> Pool<'a> {
         cases.map(observe).collect()
     }
 
-    /// Runs each case's input in fresh processes, the first ones first. There is no answer for one
-    /// that the `end` cuts short. A reproduction need not be stable, so it runs once.
-    pub fn rerun(&self, cases: &[TestCase], end: Option<Instant>) -> Result<Vec<Option<Reruns>>> {
-        self.each(cases.iter().collect(), |supervisor, _, case: &TestCase| {
-            let Supervisor { setup, problem, observer_start: start, .. } = supervisor;
+    /// Runs each case's input again, the first ones first. There is no answer for one that the `end`
+    /// cuts short. A reproduction need not be stable, so it runs once.
+    pub fn rerun(
+        &self,
+        cases: &[TestCase],
+        uses_a_static: impl Fn(&TestCase) -> bool + Sync,
+        end: Option<Instant>,
+    ) -> Result<Vec<Option<Reruns>>> {
+        let Supervisor { setup, problem, observer_start: start, jobs, .. } = &self.supervisor;
+        let rerun = |used: &mut Option<WorkerProcess>, case: &TestCase| {
             let target = case.target;
             let input = &problem.encode(target, &case.input);
-            match supervisor.death(target, input) {
+            let rerun = Rerun { setup, problem, start, target, input, end };
+            match self.supervisor.death(target, input) {
                 Some(_) => Ok(Some(Reruns::default())),
-                None => {
-                    Rerun { setup, problem, start, target, input, end }.run(case.is_reproduction())
+                None if case.failure().is_some() || uses_a_static(case) => {
+                    rerun.in_new_process(case.is_reproduction())
                 }
+                None => rerun.in_used_process(used),
             }
-        })
+        };
+        progress::expect_jobs(cases.len());
+        let mut workers = Workers::new(setup.limits.pacing, *jobs);
+        workers.each(cases.iter().collect(), rerun).into_iter().collect()
     }
 }

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 use sbst::abi::Datum;
 
+use crate::error::Exit;
 use crate::execute::death::tail;
 use crate::execute::launch::{self, WORKER_ARGUMENT};
 use crate::execute::protocol::{self, Request, Response, SharedMemory, Start};
@@ -87,6 +88,19 @@ pub fn describe(setup: &RunSetup) -> Result<Datum> {
     Datum::decode(&mut &table[..]).context("the library's table of sites is damaged")
 }
 
+/// The error for a worker that ended before it had loaded the library, and `said` why.
+fn cannot_load(status: ExitStatus, said: &str) -> anyhow::Error {
+    match said.split_once("undefined symbol: ").and_then(|(_, rest)| rest.lines().next()) {
+        Some(symbol) => Exit::NoTests.because(
+            format!(
+                "the crate uses `{symbol}`, which nothing that it links defines on this system"
+            ),
+            "link the library that has it, or put the code that needs it behind a `cfg`",
+        ),
+        None => anyhow!("{status}\n{said}").context("a worker cannot load the crate"),
+    }
+}
+
 impl WorkerProcess {
     /// Starts a worker, sends it the encoded `start`, and returns it with its answer.
     pub fn start(setup: &RunSetup, start: &[u8], keep_errors: bool) -> Result<(Self, Vec<u8>)> {
@@ -113,8 +127,7 @@ impl WorkerProcess {
             Ok(table) => Ok((process, table)),
             Err(_) => {
                 let status = os::kill(&mut process.child)?;
-                Err(anyhow!("{status}\n{}", process.error_output())
-                    .context("a worker cannot load the crate"))
+                Err(cannot_load(status, &process.error_output()))
             }
         }
     }

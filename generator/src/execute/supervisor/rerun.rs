@@ -30,7 +30,7 @@ const PATIENCE: Duration = Duration::from_millis(250);
 /// What the reruns of an input showed.
 #[derive(Default)]
 pub struct Reruns {
-    /// The distinct ones. The first was the first call of a fresh process.
+    /// The distinct ones. The first was the first call of a fresh process, if that can matter.
     pub observations: Vec<Observation>,
     /// The side effects of all the runs.
     pub effects: SideEffects,
@@ -98,32 +98,53 @@ struct Spent {
 
 impl Rerun<'_> {
     /// The reruns, unless the time is up before they begin or while they go on.
-    pub fn run(&self, once: bool) -> Result<Option<Reruns>> {
+    pub fn in_new_process(&self, once: bool) -> Result<Option<Reruns>> {
         if util::has_passed(self.end) {
             return Ok(None);
         }
-        let reruns = self.run_all(once)?;
+        let (reruns, _) = self.run(&mut self.worker()?, once)?;
         Ok((reruns.hazard != Some(Hazard::Died) || !util::has_passed(self.end)).then_some(reruns))
+    }
+
+    /// The same in a process that earlier inputs have left as it was, as far as anything shows. A new
+    /// one takes longer to start the larger the crate is. If the input does not always do just the
+    /// same there, it does get a new one.
+    pub fn in_used_process(&self, used: &mut Option<WorkerProcess>) -> Result<Option<Reruns>> {
+        if util::has_passed(self.end) {
+            return Ok(None);
+        }
+        let is_new = used.is_none();
+        let mut worker = used.take().map_or_else(|| self.worker(), Ok)?;
+        let (reruns, spent) = self.run(&mut worker, false)?;
+        let is_plain = reruns.effects.0 == 0
+            && reruns.hazard.is_none()
+            && !spent.is_bloated
+            && spent.steps.first() <= spent.steps.iter().skip(1).max()
+            && reruns.observations.iter().all(|one| one.outcome == reruns.observations[0].outcome);
+        *used = is_plain.then_some(worker);
+        match is_plain || (is_new && reruns.hazard.is_none()) {
+            true => Ok(Some(reruns)),
+            false => self.in_new_process(false),
+        }
     }
 
     /// Runs the input many times, or with `once` just one time. Each run has other hash keys and
     /// addresses, another date and slightly other maths, and some are on a new thread.
-    fn run_all(&self, once: bool) -> Result<Reruns> {
+    fn run(&self, worker: &mut WorkerProcess, once: bool) -> Result<(Reruns, Spent)> {
         let mut reruns = Reruns::default();
-        let mut worker = self.worker()?;
-        let spent = self.observe(&mut worker, 0..if once { 1 } else { RUNS }, &mut reruns)?;
+        let spent = self.observe(worker, 0..if once { 1 } else { RUNS }, &mut reruns)?;
         if once || reruns.hazard.is_some() {
-            return Ok(reruns);
+            return Ok((reruns, spent));
         }
         let effects = reruns.effects;
         let is_unsteady = effects.has(SideEffect::Clock) || effects.has(SideEffect::Random);
         let returns = reruns.observations.first().is_some_and(|first| first.run.failure.is_none());
         if !spent.is_bloated && effects.has(SideEffect::HashOrder) {
-            reruns.take(self.ask(&mut worker, Job::Repeat(self.input.into()))?);
+            reruns.take(self.ask(worker, Job::Repeat(self.input.into()))?);
         }
         // Tests run in parallel, so one must also bear itself as a neighbour.
         if !spent.is_bloated && !is_unsteady && returns && reruns.hazard.is_none() {
-            reruns.take(self.ask(&mut worker, Job::Race(self.input.into()))?);
+            reruns.take(self.ask(worker, Job::Race(self.input.into()))?);
         }
         let sets_up_a_static = spent.steps.first() > spent.steps.iter().skip(1).max();
         let processes = match is_unsteady || effects.has(SideEffect::Toolchain) {
@@ -139,7 +160,7 @@ impl Rerun<'_> {
         if effects.has(SideEffect::Backtrace) {
             self.observe_with_backtraces(&mut reruns)?;
         }
-        Ok(reruns)
+        Ok((reruns, spent))
     }
 
     fn worker(&self) -> Result<WorkerProcess> {

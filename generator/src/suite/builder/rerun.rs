@@ -17,8 +17,11 @@ impl SuiteBuilder<'_, '_> {
         others: &[TestCase],
         suite: &mut Suite,
     ) -> Result<Vec<TestCase>> {
-        let reruns =
-            self.pool.rerun(&cases, self.schedule.end_of(Stage::Rerunning, cases.len()))?;
+        let targets = self.targets;
+        let uses_a_static =
+            |case: &TestCase| targets[case.target.0].inventory.shares_state(&case.covered);
+        let end = self.schedule.end_of(Stage::Rerunning, cases.len());
+        let reruns = self.pool.rerun(&cases, uses_a_static, end)?;
         let done = cases.into_iter().zip(reruns).filter_map(|(case, reruns)| {
             if reruns.is_none() {
                 suite.postponed.add(&case);

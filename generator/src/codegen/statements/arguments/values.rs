@@ -1,0 +1,164 @@
+//! Writes the value that an input gives a recipe, as an expression or into a variable.
+
+use sbst_search::Value;
+
+use super::{Borrowed, Writer};
+use crate::codegen::literal;
+use crate::model::{Recipe, Referent};
+
+/// Every so many levels, a nested value gets a variable. rustfmt takes exponential time on nested
+/// calls, and so does a reader.
+const DEEPEST_EXPRESSION: usize = 4;
+
+impl<'r> Writer<'r, '_, '_> {
+    /// Puts a value in a new variable, and returns its name.
+    pub fn bind(&mut self, recipe: &'r Recipe, value: &Value, mutable: bool) -> String {
+        let (annotation, expression) = match recipe {
+            Recipe::OfType(id) => return self.bind_own(*id, value, mutable),
+            Recipe::Typed(ty, inner) => {
+                (format!(": {}", self.spell(ty, &[], value)), self.value(inner, value, true))
+            }
+            _ => (String::new(), self.value(recipe, value, false)),
+        };
+        let variable = self.variable(None);
+        let mutable = if mutable { "mut " } else { "" };
+        self.done.statements.push(format!("let {mutable}{variable}{annotation} = {expression};"));
+        variable
+    }
+
+    /// Puts what a reference points to in a new variable, and returns its name.
+    pub(super) fn referent(&mut self, to: &'r Referent, value: &Value) -> String {
+        let lent_before = self.done.lent.len();
+        let variable = match &to.owner {
+            Recipe::Vec(item, _) if to.is_unsized => {
+                let items = self.array(item, value);
+                let variable = self.variable(None);
+                self.done.statements.push(format!(
+                    "let {}{variable} = {items};",
+                    if to.mutable { "mut " } else { "" }
+                ));
+                variable
+            }
+            owner => self.bind(owner, value, to.mutable),
+        };
+        self.done.lends_onwards |= self.done.lent.len() > lent_before;
+        self.done.lent.extend(to.after.as_ref().map(|shape| (variable.clone(), shape)));
+        variable
+    }
+
+    /// A whole argument `coerces`, so a reference to an array or a `String` will do for it.
+    pub(super) fn value(&mut self, recipe: &'r Recipe, value: &Value, coerces: bool) -> String {
+        match (recipe, value) {
+            (Recipe::Bool, _) => (value.ordinal() != 0).to_string(),
+            (Recipe::Char(_), _) => format!("{:?}", literal::character(value.ordinal())),
+            (Recipe::Int(ty, range), _) => literal::integer(range.integer(value.ordinal()), *ty),
+            (Recipe::Float { single, .. }, Value::Float(x)) => literal::float(*x, *single),
+            (Recipe::String(_), _) => match (self.names.prelude("string::String"), value.items()) {
+                (string, []) => format!("{string}::new()"),
+                (string, _) => format!("{string}::from({})", text(value)),
+            },
+            (Recipe::Vec(item, _), _) => self.names.macro_call("vec") + &self.array(item, value),
+            (Recipe::Array(item, _), _) => self.array(item, value),
+            (Recipe::Tuple(fields), _) => {
+                let fields = fields
+                    .iter()
+                    .zip(value.items())
+                    .map(|(field, value)| self.value(field, value, false));
+                literal::tuple(&fields.collect::<Vec<_>>())
+            }
+            (Recipe::Option(some), Value::Variant(1, inner)) => {
+                format!("Some({})", self.value(some, inner, false))
+            }
+            (Recipe::Option(_), _) => "None".into(),
+            (Recipe::Reference(to), _) => self.reference(to, value, coerces),
+            (Recipe::Closure(parameters, output), _) => {
+                let before = self.done.statements.len();
+                let mut body = self.value(output, value, false);
+                // The closure may be called twice, so it cannot give a variable away.
+                if self.done.statements.len() > before {
+                    let is_a_name = self.done.variables.contains(&body);
+                    body = if is_a_name { body } else { self.name(&body, None) } + ".clone()";
+                }
+                format!("|{}| {body}", vec!["_"; *parameters].join(", "))
+            }
+            (Recipe::AnyOf(options), _) => self.apply(options, value),
+            (Recipe::OfType(id), _)
+                if self.is_one_expression(recipe, value)
+                    && (self.nesting == 0 || !self.nesting.is_multiple_of(DEEPEST_EXPRESSION)) =>
+            {
+                self.made(&self.recipes[*id], value)
+            }
+            (Recipe::OfType(_) | Recipe::Typed(..), _) => self.bind(recipe, value, false),
+            (Recipe::Float { .. }, _) => unreachable!("an input follows its recipe"),
+        }
+    }
+
+    fn array(&mut self, item: &'r Recipe, list: &Value) -> String {
+        literal::array(
+            &list.items().iter().map(|value| self.value(item, value, false)).collect::<Vec<_>>(),
+        )
+    }
+
+    fn reference(&mut self, to: &'r Referent, value: &Value, coerces: bool) -> String {
+        let whole = if to.is_unsized && !coerces { "[..]" } else { "" };
+        let borrow = if to.mutable { "&mut " } else { "&" };
+        let allocates = match &to.owner {
+            _ if is_str(to) => return text(value),
+            Recipe::Vec(item, _) if to.is_unsized => {
+                let bytes: Vec<u8> =
+                    value.items().iter().map(|byte| byte.ordinal() as u8).collect();
+                let is_bytes =
+                    matches!(**item, Recipe::Int(ty, _) if ty.name == "u8") && !to.mutable;
+                if let Some(bytes) = literal::byte_string(&bytes).filter(|_| is_bytes) {
+                    return if coerces { bytes } else { format!("&{bytes}[..]") };
+                }
+                allocates(item)
+            }
+            owner => allocates(owner),
+        };
+        let is_static = to.is_static || self.static_beyond.is_some_and(|n| self.nesting > n);
+        let is_leaked = is_static && (to.mutable || allocates);
+        let needs_variable = match (&to.owner, self.borrowed) {
+            (owner, _) if !self.is_one_expression(owner, value) => true,
+            // A range, for one, could not follow a `&` without parentheses.
+            (Recipe::Typed(..) | Recipe::AnyOf(_), _) => true,
+            (_, Borrowed::ChangedInVariables) => to.mutable,
+            (_, Borrowed::OwnedInVariables) => to.mutable || allocates,
+            (_, Borrowed::Inline) => false,
+        };
+        if needs_variable && !is_leaked {
+            return format!("{borrow}{}{whole}", self.referent(to, value));
+        }
+        let owner = match &to.owner {
+            Recipe::Vec(item, _) if to.is_unsized => self.array(item, value),
+            owner => self.value(owner, value, false),
+        };
+        if is_leaked {
+            let boxed = self.names.prelude("boxed::Box");
+            let whole = if to.is_unsized { "[..]" } else { "" };
+            return format!("{borrow}(*{boxed}::leak({boxed}::new({owner}))){whole}");
+        }
+        format!("{borrow}{owner}{whole}")
+    }
+}
+
+pub(super) fn is_str(to: &Referent) -> bool {
+    matches!(to.owner, Recipe::String(_)) && to.is_unsized && !to.mutable
+}
+
+pub(super) fn text(value: &Value) -> String {
+    literal::string(
+        &value.items().iter().map(|c| literal::character(c.ordinal())).collect::<String>(),
+    )
+}
+
+/// Whether a recipe's expression is a temporary, and not a constant that lives for ever.
+fn allocates(recipe: &Recipe) -> bool {
+    match recipe {
+        Recipe::Bool | Recipe::Char(_) | Recipe::Int(..) | Recipe::Float { .. } => false,
+        Recipe::Array(inner, _) | Recipe::Option(inner) => allocates(inner),
+        Recipe::Tuple(fields) => fields.iter().any(allocates),
+        Recipe::Reference(to) => !is_str(to) && (to.mutable || allocates(&to.owner)),
+        _ => true,
+    }
+}
