@@ -94,3 +94,35 @@ fn a_box_of_a_trait_object_does_not_stand_for_its_own_contents() {
     project.generate("--target allows --evaluations 2000").covers_everything();
     assert!(project.generated().contains("Nine"), "{}", project.generated());
 }
+
+#[test]
+fn a_macro_is_tested_on_its_short_tuples_alone() {
+    let project = Project::library(
+        "pub trait Total { fn is_large(&self) -> bool; }
+         macro_rules! total { ($($field:ty),*) => { impl Total for ($($field,)*) { fn is_large(&self) -> bool { self.0 > 9 } } } }
+         total!(u8, u8); total!(u8, u8, u8, u8, u8);",
+    );
+    let run = project.generate("--all --evaluations 2000").says("tested on shorter tuples");
+    assert_eq!(run.incomplete(), ["(u8, u8, u8, u8, u8)::is_large"]);
+}
+
+#[test]
+fn a_trait_of_an_indirect_dependency_is_tried_with_a_number() {
+    let project =
+        Project::library("pub fn is_odd<T: outer::Whole>(n: T) -> bool { n.rest() == 1 }");
+    project.edit(
+        "Cargo.toml",
+        "[workspace]",
+        "[dependencies]\nouter.path = \"outer\"\n[workspace]",
+    );
+    let manifest =
+        |name| format!("[package]\nname = \"{name}\"\nedition = \"2024\"\n[dependencies]\n");
+    project.write("outer/Cargo.toml", &(manifest("outer") + "inner.path = \"../inner\""));
+    project.write("outer/src/lib.rs", "pub use inner::Whole;");
+    project.write("inner/Cargo.toml", &manifest("inner"));
+    project.write(
+        "inner/src/lib.rs",
+        "pub trait Whole { fn rest(&self) -> i32; } impl Whole for i32 { fn rest(&self) -> i32 { self % 2 } }",
+    );
+    project.generate("--all --evaluations 2000").covers_everything();
+}

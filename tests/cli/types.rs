@@ -111,9 +111,10 @@ fn adaptors_returned_closures_and_default_type_arguments_are_followed() {
          impl Rule<u8> for Limit { fn limit(&self) -> u8 { if self.0 == 77 { 0 } else { self.0 } } }
          pub fn within(n: u8) -> impl Rule<u8> { Limit(n) }
          pub enum Either<A, B = A> { Left(A), Right(B) }
-         pub fn is_left(one: Either<u8>) -> bool { matches!(one, Either::Left(_)) }",
+         pub fn is_left(one: Either<u8>) -> bool { matches!(one, Either::Left(_)) }
+         pub fn is_mark<const MARK: char>(c: char) -> bool { c == MARK }",
     );
-    let targets = "--target first --target above --target within --target is_left";
+    let targets = "--target first --target above --target within --target is_left --target is_mark";
     project.generate(&format!("{targets} --evaluations 20000")).covers_everything();
     let tests = project.generated();
     assert!(tests.contains("above(0)(1)") && tests.contains("within(77).allows("), "{tests}");

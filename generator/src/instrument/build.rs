@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 
-use super::culprit::{Culprit, Weakenings};
+use super::culprit::{Culprit, Spot, Weakenings};
 use super::estimate::{self, Estimate};
 use super::extension::HarnessExtension;
 use super::fallback::fall_back;
@@ -117,7 +117,12 @@ pub fn build_with_probes(
         } else if is_whole {
             estimate.note_check(bytes, started.elapsed());
         }
-        if !weaken(&errors, &source, &preconditions, plan, extension, &mut weakenings)? {
+        log::info!("rustc rejects {} places", errors.len());
+        // A probe may have several steps to fall, and each then takes little more than `cargo check`.
+        weakenings.suspects = suspects(&errors, &source, &preconditions, &weakenings)?;
+        let code = &preconditions.code;
+        if !fall_back(&errors, &source, planner.catalogue, plan, extension, &mut weakenings, code)?
+        {
             break;
         }
     }
@@ -141,16 +146,13 @@ fn harness_that_fits(
     }
 }
 
-/// Weakens what the errors are blamed on. Returns whether there was anything left to weaken.
-fn weaken(
+/// The functions whose probes the errors are blamed on, unless they are all in the harness.
+fn suspects(
     errors: &[Diagnostic],
     source: &ProbedSource,
     preconditions: &Preconditions,
-    plan: &mut TestPlan,
-    extension: &mut dyn HarnessExtension,
-    weakenings: &mut Weakenings,
-) -> Result<bool> {
-    log::info!("rustc rejects {} places", errors.len());
+    weakenings: &Weakenings,
+) -> Result<Option<BTreeSet<Spot>>> {
     let mut suspects = None;
     for error in errors {
         log::debug!("{}", error.message);
@@ -169,9 +171,7 @@ fn weaken(
         };
         suspects.get_or_insert_with(BTreeSet::new).extend(spot);
     }
-    // A probe may have several steps to fall, and each then takes little more than `cargo check`.
-    weakenings.suspects = suspects;
-    fall_back(errors, source, plan, extension, weakenings, &preconditions.code)
+    Ok(suspects)
 }
 
 /// rustc for the copy with probes, which has the checks of the test profile.

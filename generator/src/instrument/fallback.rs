@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::culprit::{Culprit, Spot, Strength, Weakenings};
 use super::extension::HarnessExtension;
 use super::probed_source::ProbedSource;
+use crate::analysis::Catalogue;
 use crate::codegen::harness::Observer;
 use crate::model::{ResultShape, Template, Variation};
 use crate::plan::TestPlan;
@@ -16,6 +17,7 @@ use crate::project::Diagnostic;
 pub fn fall_back(
     errors: &[Diagnostic],
     probed_source: &ProbedSource,
+    catalogue: &Catalogue,
     plan: &mut TestPlan,
     extension: &mut dyn HarnessExtension,
     weakenings: &mut Weakenings,
@@ -36,7 +38,8 @@ pub fn fall_back(
     }
     // An error that names no probe can still come from a wrapped macro, such as by its depth.
     if blamed.is_empty() {
-        return Ok(!std::mem::replace(&mut weakenings.no_fragments, true));
+        return Ok(!std::mem::replace(&mut weakenings.no_fragments, true)
+            || reject_generic_calls(&errors[0].message, catalogue, plan, weakenings));
     }
     let mut rejected = BTreeMap::new();
     let mut observers = BTreeMap::new();
@@ -88,6 +91,24 @@ pub fn fall_back(
         }
     }
     Ok(true)
+}
+
+/// When rustc overflows in matching a bound, it does not say for which call. Any that has guessed
+/// types may be the one. Returns whether there was such a call.
+fn reject_generic_calls(
+    said: &str,
+    catalogue: &Catalogue,
+    plan: &TestPlan,
+    weakenings: &mut Weakenings,
+) -> bool {
+    let before = weakenings.rejected_calls.len();
+    let reason = format!("rustc rejects one of the generic calls, and does not say which: {said}");
+    for at in (0..plan.calls.len())
+        .filter(|&at| !catalogue.function(plan.calls[at].function.0).generics.is_empty())
+    {
+        weakenings.rejected_calls.entry(at).or_insert_with(|| reason.clone());
+    }
+    weakenings.rejected_calls.len() > before
 }
 
 /// The part of a shared observer that does not compile.

@@ -144,6 +144,10 @@ impl<'a> Chooser<'a> {
                 Some(Type::Bool) => {
                     self.take_turn(["true", "false"]).map(|v| Type::Const(v.into()))
                 }
+                // Two such parameters are mostly meant to differ.
+                Some(Type::Char) => {
+                    ('a'..='z').nth(bindings.names.len()).map(|c| Type::Const(format!("{c:?}")))
+                }
                 Some(_) => self.take_turn(CONST_VALUES).map(|v| Type::Const(v.into())),
                 None => self.meeting(&bounds),
             };

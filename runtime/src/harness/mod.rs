@@ -38,11 +38,17 @@ use crate::probes::{recorder, unspecified};
 /// asks only for a trace, with no perturbation and no mutant.
 static PLAIN_TRACE: AtomicUsize = AtomicUsize::new(0);
 
-/// Lists the probed functions and their sites, and numbers the sites in that order.
+/// Makes the library ready for calls.
 #[unsafe(no_mangle)]
-pub extern "C" fn sbst_load() -> Bytes {
+pub extern "C" fn sbst_load() {
     panics::install_hook();
     limits::survive_failed_allocations();
+    registry::number_sites();
+}
+
+/// Lists the probed functions and their sites, in the order of the sites' numbers.
+#[unsafe(no_mangle)]
+pub extern "C" fn sbst_describe() -> Bytes {
     encode_report(&registry::describe())
 }
 

@@ -84,11 +84,15 @@ pub(super) fn outline() -> Datum {
     Datum::List(FUNCTIONS.lock().unwrap().iter().map(row).collect())
 }
 
-/// Numbers the sites, and lists the functions and then the numbers of the targets.
-pub(super) fn describe() -> Datum {
+pub(super) fn number_sites() {
     let mut functions = FUNCTIONS.lock().unwrap();
     functions.sort_by_key(|function| (function.file, function.line, function.serial));
     number(functions.iter().flat_map(|function| function.sites), 0);
+}
+
+/// Lists the functions, and then the numbers of the targets.
+pub(super) fn describe() -> Datum {
+    let functions = FUNCTIONS.lock().unwrap();
     let targets = REGISTERED_TARGETS.lock().unwrap();
     let numbers = (0..).zip(targets.iter()).filter(|(_, target)| target.is_some());
     Datum::List(vec![

@@ -3,7 +3,7 @@
 //! What a round is given depends only on the waves before it, and results merge in a fixed order.
 //! So the rounds of a wave may run in any order, or at once, with the same result.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 
 use rand::SeedableRng;
 
@@ -24,6 +24,8 @@ const LONGEST_WAVE: u64 = 4 << 20;
 /// cores. The number of lanes must not depend on the number of cores, or the results would too.
 const LANE: u64 = 100_000;
 const MOST_LANES: u64 = 16;
+/// A round carries a copy of all that it needs, so no more than this many exist at once.
+const MOST_ROUNDS: usize = 512;
 /// The effort without an improvement after which a target has stalled.
 const STALL: u64 = 400_000;
 /// Replaces `STALL` when the only goals left are branches that failing inputs have already taken.
@@ -48,6 +50,8 @@ pub struct Campaign<'a> {
     covered: BranchSet,
     /// The mean effort that an active target gets in the next wave.
     mean_effort: u64,
+    /// The allotments that are planned and not yet given out, each with its most evaluations.
+    waiting: VecDeque<(Allotment, u64)>,
     fragment_pool: FragmentPool,
     random: Random,
 }
@@ -101,6 +105,7 @@ impl<'a> Campaign<'a> {
             searches: problem.targets.iter().map(|_| TargetSearch::default()).collect(),
             covered: BranchSet::default(),
             mean_effort: FIRST_ROUND,
+            waiting: VecDeque::new(),
             fragment_pool: FragmentPool::default(),
             random: Random::seed_from_u64(seed),
         }
@@ -108,6 +113,23 @@ impl<'a> Campaign<'a> {
 
     /// Plans the next rounds, the longest first. The list is empty when the search is over.
     pub fn next_wave(&mut self) -> Vec<Round> {
+        self.waiting.retain(|(one, _)| !self.searches[one.target.0].is_retired);
+        if self.waiting.is_empty() {
+            self.allot();
+        }
+        let next: Vec<_> = self.waiting.drain(..self.waiting.len().min(MOST_ROUNDS)).collect();
+        next.into_iter()
+            .map(|(allotment, evaluations)| self.round(allotment, evaluations))
+            .collect()
+    }
+
+    /// How many rounds must follow the last wave before every target has had its turn.
+    pub fn rounds_waiting(&self) -> usize {
+        self.waiting.len()
+    }
+
+    /// Gives each active target its share of some effort.
+    fn allot(&mut self) {
         let left = self.budget.evaluations.map_or(u64::MAX, |most| most - self.evaluations());
         let weights = self.weights();
         let total: f64 = weights.iter().map(|(_, weight)| weight).sum();
@@ -137,7 +159,7 @@ impl<'a> Campaign<'a> {
         allotments.sort_by_key(|one| (std::cmp::Reverse(one.effort), one.target, one.lane));
         allotments.truncate(usize::try_from(left).unwrap_or(usize::MAX));
         let evaluations = left / allotments.len().max(1) as u64;
-        allotments.into_iter().map(|allotment| self.round(allotment, evaluations)).collect()
+        self.waiting.extend(allotments.into_iter().map(|allotment| (allotment, evaluations)));
     }
 
     /// The index of each active target, with its weight in the sharing of effort.

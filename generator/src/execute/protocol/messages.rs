@@ -17,7 +17,7 @@ use super::exploration::{Counterexample, ExploreJob, Explored};
 use super::frame::send;
 use crate::model::{Operations, RunSetup, Target, Witnesses};
 
-/// The first message. The worker answers with the library's table.
+/// The first message. The worker answers with the library's table, or with an empty one.
 #[derive(Serialize, Deserialize)]
 pub struct Start {
     pub setup: RunSetup,
@@ -25,6 +25,7 @@ pub struct Start {
     pub site_count: usize,
     /// A worker that only observes gets no more of it than the shapes, and so starts sooner.
     pub problem: Problem,
+    pub is_table_wanted: bool,
 }
 
 /// How the targets are called.

@@ -33,6 +33,7 @@ impl<'a> Pool<'a> {
             harnesses,
             site_count: problem.graph.site_count(),
             problem: Problem::default(),
+            is_table_wanted: false,
         };
         if !start.harnesses.operations.vocabularies.is_empty() {
             start.problem = problem.shapes_alone();

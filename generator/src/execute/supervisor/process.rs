@@ -83,6 +83,7 @@ pub fn describe(setup: &RunSetup) -> Result<Datum> {
         harnesses: Default::default(),
         site_count: 0,
         problem: Default::default(),
+        is_table_wanted: true,
     })?;
     let (_, table) = WorkerProcess::start(setup, &start, true)?;
     Datum::decode(&mut &table[..]).context("the library's table of sites is damaged")

@@ -119,7 +119,7 @@ impl Rerun<'_> {
         let is_plain = reruns.effects.0 == 0
             && reruns.hazard.is_none()
             && !spent.is_bloated
-            && spent.steps.first() <= spent.steps.iter().skip(1).max()
+            && reruns.observations.iter().filter(|one| !one.run.hits.is_empty()).count() <= 1
             && reruns.observations.iter().all(|one| one.outcome == reruns.observations[0].outcome);
         *used = is_plain.then_some(worker);
         match is_plain || (is_new && reruns.hazard.is_none()) {

@@ -73,7 +73,8 @@ pub fn run_campaign(
         }
         // A few slow targets must not take the time of all the rest.
         let fair_slice = deadline.map(|deadline| {
-            let turns = wave.len().div_ceil(pool.size() * SLOW_ROUNDS);
+            let turns =
+                (wave.len() + campaign.rounds_waiting()).div_ceil(pool.size() * SLOW_ROUNDS);
             deadline.saturating_duration_since(Instant::now()) / turns as u32
         });
         let slice = util::earliest(fair_slice, Some(SLICE)).filter(|_| by_clock);

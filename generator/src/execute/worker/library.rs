@@ -61,19 +61,21 @@ pub struct Answer<'a> {
 }
 
 impl Library {
-    /// Returns the library, and its encoded table of sites.
+    /// Returns the library, and its encoded table of sites if that is wanted.
     pub fn load(
         setup: &RunSetup,
         trace: &'static TraceBuffer,
         targets: &'static Targets,
+        is_table_wanted: bool,
     ) -> Result<(Self, Vec<u8>)> {
         // SAFETY: loading runs the user's constructors, which is what this process is for. The
         // library was built from the same `abi` as this program, and is never unloaded.
         unsafe {
             let library =
                 os::DynamicLibrary::load(&setup.library).context("cannot load the library")?;
-            let table = bytes(&library.function::<unsafe extern "C" fn() -> Bytes>("sbst_load")?())
-                .to_vec();
+            library.function::<unsafe extern "C" fn()>("sbst_load")?();
+            let describe = library.function::<unsafe extern "C" fn() -> Bytes>("sbst_describe")?;
+            let table = if is_table_wanted { bytes(&describe()).to_vec() } else { Vec::new() };
             let call = library.function("sbst_call")?;
             let machine =
                 library.function::<extern "C" fn() -> Option<&'static Table>>("sbst_machine")?();

@@ -53,13 +53,13 @@ pub fn serve_worker() -> Result<ExitCode> {
 }
 
 fn answer(
-    Start { setup, harnesses, site_count, problem }: Start,
+    Start { setup, harnesses, site_count, problem, is_table_wanted }: Start,
     channel: &mut os::Channel,
     shared: &'static WorkerState,
 ) -> Result<()> {
     let problem = &*Box::leak(Box::new(problem));
     let targets = Box::leak(Box::new(Targets::new(harnesses, problem)));
-    let (library, table) = Library::load(&setup, &shared.trace, targets)?;
+    let (library, table) = Library::load(&setup, &shared.trace, targets, is_table_wanted)?;
     os::finish_loading();
     protocol::send(channel, &table)?;
     let mut runner = Runner {
