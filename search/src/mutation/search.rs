@@ -266,6 +266,10 @@ impl<'a> MutantSearch<'a> {
             self.settled.insert(mutant);
             self.kills.push(Kill { mutant, target, input });
         }
+        // A target may reach thousands of mutants, and most of them are soon dead.
+        let mut nearest_inputs = std::mem::take(&mut self.nearest_inputs[target.0]);
+        nearest_inputs.retain(|&mutant, _| self.is_open(mutant, target));
+        self.nearest_inputs[target.0] = nearest_inputs;
     }
 
     /// The kills, and the mutants that were reached and are still alive.

@@ -8,7 +8,9 @@ mod rerun;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use sbst_search::{Archive, FailureId, Goal, Input, MutantId, Run, TargetId, Validator};
+use sbst_search::{
+    Archive, BranchId, FailureId, Goal, Input, MutantId, Run, TargetId, Validator, Value,
+};
 
 use super::needs::{self, Needs};
 use super::promotion::Promoter;
@@ -20,6 +22,9 @@ use crate::progress::Progress;
 use crate::project::Invocation;
 use crate::schedule::Schedule;
 use archived::{archived_inputs, spellings};
+
+/// A case gives an input for each of its statements, so only those of a few cases are kept at once.
+const PROMOTED_AT_ONCE: usize = 64;
 
 pub struct SuiteBuilder<'a, 'p> {
     pool: &'a Pool<'p>,
@@ -99,13 +104,24 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
         let mut asserted = needs::asserted_branches(cases);
         let mut tried = asserted.clone();
         let promoter = Promoter::new(self.targets);
-        let problem = self.pool.problem();
-        let mut inputs = Vec::new();
-        for case in cases.iter().filter(|case| case.failure().is_none()) {
-            if case.covered.iter().filter(|&&branch| tried.insert(branch)).count() > 0 {
-                inputs.extend(promoter.inputs(case.target, &case.input));
-            }
+        let mut passing: Vec<_> = cases.iter().filter(|case| case.failure().is_none()).collect();
+        passing
+            .retain(|case| case.covered.iter().filter(|&&branch| tried.insert(branch)).count() > 0);
+        let mut useful = Vec::new();
+        for cases in passing.chunks(PROMOTED_AT_ONCE) {
+            let inputs = cases.iter().flat_map(|case| promoter.inputs(case.target, &case.input));
+            useful.extend(self.asserting_more(inputs.collect(), &mut asserted)?);
         }
+        Ok(self.observe(useful)?.0)
+    }
+
+    /// The inputs whose call under test takes a branch that is not yet `asserted`, and then is.
+    fn asserting_more(
+        &self,
+        mut inputs: Vec<(TargetId, Value)>,
+        asserted: &mut BTreeSet<BranchId>,
+    ) -> Result<Vec<(TargetId, Value)>> {
+        let problem = self.pool.problem();
         inputs.retain(|&(target, ref input)| {
             Validator { problem, target, last_mutant: 0 }.value(input)
         });
@@ -119,7 +135,7 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
             branches.filter(|&branch| asserted.insert(branch)).count() > 0
         };
         let useful = inputs.into_iter().zip(traces.iter().map(adds)).filter(|(_, adds)| *adds);
-        Ok(self.observe(useful.map(|(input, _)| input).collect())?.0)
+        Ok(useful.map(|(input, _)| input).collect())
     }
 
     /// Adds the inputs that kill mutants.
