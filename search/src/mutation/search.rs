@@ -4,6 +4,7 @@
 //! to the targets that came nearest to it. As in a campaign, a wave of jobs depends only on the
 //! waves before it.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use rand::SeedableRng;
@@ -38,7 +39,7 @@ pub struct MutantSearch<'a> {
     problem: &'a Problem,
     random: Random,
     /// For each target, its known inputs.
-    pools: Vec<Vec<Input>>,
+    pools: Vec<Vec<Cow<'a, [u128]>>>,
     nearest_inputs: Vec<BTreeMap<MutantId, NearestInput>>,
     /// For each target and each mutant that it killed, the index of the killing input in the
     /// target's pool.
@@ -91,7 +92,7 @@ impl<'a> MutantSearch<'a> {
     /// ignores the `unwanted` mutants.
     pub fn new(
         problem: &'a Problem,
-        archives: &[Archive],
+        archives: &'a [Archive],
         seed: u64,
         most_inputs: Option<u64>,
         unwanted: MutantSet,
@@ -100,7 +101,7 @@ impl<'a> MutantSearch<'a> {
         let mut fragment_pool = FragmentPool::default();
         let mut pools = Vec::new();
         for (archive, target) in archives.iter().zip(&problem.targets) {
-            let mut pool = archive.inputs.clone();
+            let mut pool: Vec<_> = archive.inputs.iter().map(Cow::from).collect();
             pool.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
             pool.dedup();
             let covering: BTreeSet<_> = archive.covered().map(|(_, input)| input).collect();
@@ -200,8 +201,8 @@ impl<'a> MutantSearch<'a> {
         let known = &self.pools[target.0];
         let shape = self.problem.targets[target.0].input;
         let pool = match aims.is_empty() {
-            true => known.clone(),
-            false => (0..DONORS).filter_map(|_| self.random.pick(known).cloned()).collect(),
+            true => known.iter().map(|input| input.to_vec()).collect(),
+            false => (0..DONORS).filter_map(|_| Some(self.random.pick(known)?.to_vec())).collect(),
         };
         let mut nearest_inputs = self.nearest_inputs[target.0].clone();
         nearest_inputs.retain(|&mutant, _| self.is_open(mutant, target));
@@ -215,7 +216,7 @@ impl<'a> MutantSearch<'a> {
             let before = killers.range(..mutant).rev();
             let after = killers.range(mutant..);
             let places = before.take(NEIGHBOURS).chain(after.take(NEIGHBOURS)).map(|(_, at)| *at);
-            let hints = BTreeSet::from_iter(places).into_iter().map(|at| known[at].clone());
+            let hints = BTreeSet::from_iter(places).into_iter().map(|at| known[at].to_vec());
             Aim { mutant, hints: hints.collect() }
         };
         MutantJob {
@@ -254,7 +255,7 @@ impl<'a> MutantSearch<'a> {
                         &input,
                     );
                 }
-                pool.push(input.clone());
+                pool.push(input.clone().into());
             }
             match (self.owner)(mutant) {
                 Some(owner) if owner == target => _ = self.killed_elsewhere.remove(&mutant),
