@@ -71,7 +71,9 @@ def write_crate(functions: int) -> Path:
         types = range(first, min(first + TYPES_IN_A_MODULE, count))
         text = "".join(source_of_type(own, count) for own in types)
         (crate / f"src/part{first}.rs").write_text(text)
-    (crate / "src/lib.rs").write_text("".join(f"mod part{n};\npub use part{n}::*;\n" for n in firsts))
+    (crate / "src/lib.rs").write_text(
+        "".join(f"mod part{n};\npub use part{n}::*;\n" for n in firsts)
+    )
     return crate
 
 

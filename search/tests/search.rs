@@ -231,8 +231,9 @@ fn the_mutant_search_follows_the_gap_to_a_kill_and_gives_up_on_an_equivalent_mut
     let problem = problem(IntRange::of(true, 32), true);
     for seed in 1..=10 {
         let (archive, _) = search(&problem, classify, Algorithm::Auto, seed, UNTIL_STALLED);
+        let archives = [archive];
         let mut mutant_search =
-            MutantSearch::new(&problem, &[archive], seed, None, MutantSet::default(), &|_| None);
+            MutantSearch::new(&problem, &archives, seed, None, MutantSet::default(), &|_| None);
         while let Some(wave) = Some(mutant_search.next_wave()).filter(|wave| !wave.is_empty()) {
             wave.into_iter()
                 .for_each(|job| mutant_search.merge(job.run(&problem, &mut Boundary(0))));
