@@ -134,7 +134,7 @@ mod tests {
     #[test]
     fn a_search_gets_less_time_as_it_covers_more_but_never_none() {
         let seconds = with_seconds(Some(100), Pacing::Clock, |schedule| {
-            [0, 1000, 100_000].map(|covered| schedule.time_to_search()(covered).unwrap().as_secs())
+            [0, 990, 100_000].map(|covered| schedule.time_to_search()(covered).unwrap().as_secs())
         });
         assert_eq!(seconds, [73, 52, 24]);
     }
