@@ -9,7 +9,7 @@ use super::extension::HarnessExtension;
 use super::probed_source::ProbedSource;
 use crate::analysis::Catalogue;
 use crate::codegen::harness::Observer;
-use crate::model::{ResultShape, Template, Variation};
+use crate::model::{Application, Call, FunctionIndex, ResultShape, Template, Variation};
 use crate::plan::TestPlan;
 use crate::project::Diagnostic;
 
@@ -39,7 +39,7 @@ pub fn fall_back(
     // An error that names no probe can still come from a wrapped macro, such as by its depth.
     if blamed.is_empty() {
         return Ok(!std::mem::replace(&mut weakenings.no_fragments, true)
-            || reject_generic_calls(&errors[0].message, catalogue, plan, weakenings));
+            || reject_unknown_call(&errors[0].message, catalogue, plan, weakenings));
     }
     let mut rejected = BTreeMap::new();
     let mut observers = BTreeMap::new();
@@ -93,22 +93,32 @@ pub fn fall_back(
     Ok(true)
 }
 
-/// When rustc overflows in matching a bound, it does not say for which call. Any that has guessed
-/// types may be the one. Returns whether there was such a call.
-fn reject_generic_calls(
+/// When rustc overflows in matching a bound, it does not say for which call. Any with guessed types
+/// may be the one, also as a way to make a value, so those go first, and then all the others.
+/// Returns whether there was a call left to reject.
+fn reject_unknown_call(
     said: &str,
     catalogue: &Catalogue,
-    plan: &TestPlan,
+    plan: &mut TestPlan,
     weakenings: &mut Weakenings,
 ) -> bool {
-    let before = weakenings.rejected_calls.len();
-    let reason = format!("rustc rejects one of the generic calls, and does not say which: {said}");
-    for at in (0..plan.calls.len())
-        .filter(|&at| !catalogue.function(plan.calls[at].function.0).generics.is_empty())
-    {
-        weakenings.rejected_calls.entry(at).or_insert_with(|| reason.clone());
+    let is_generic = |function: FunctionIndex| !catalogue.function(function.0).generics.is_empty();
+    let is_plain = |way: &Application| !way.function().is_some_and(is_generic);
+    for type_recipe in &mut plan.recipes.by_type {
+        type_recipe.makers.retain(is_plain);
+        type_recipe.steps.retain(is_plain);
     }
-    weakenings.rejected_calls.len() > before
+    plan.recipes.settle();
+    let left = (0..plan.calls.len()).filter(|at| !weakenings.rejected_calls.contains_key(at));
+    let (suspect, others): (Vec<_>, Vec<_>) = left.partition(|&at| {
+        let Call { function, variations, .. } = &plan.calls[at];
+        is_generic(*function)
+            || !variations.iter().all(|it| plan.recipes.can_build(&it.application))
+    });
+    let rejected = if suspect.is_empty() { others } else { suspect };
+    let reason = format!("rustc rejects one of several calls, and does not say which: {said}");
+    weakenings.rejected_calls.extend(rejected.iter().map(|&at| (at, reason.clone())));
+    !rejected.is_empty()
 }
 
 /// The part of a shared observer that does not compile.
