@@ -24,16 +24,7 @@ fn a_deadline_ends_a_search_that_has_more_time_and_its_tests_are_written() {
 #[test]
 fn a_deadline_stops_a_build_that_would_never_end_and_says_so() {
     let project = Project::library(&format!("stalling::stall!();\n{CLASSIFY}"));
-    project.edit(
-        "Cargo.toml",
-        "[workspace]",
-        "[dependencies]\nstalling.path = \"stalling\"\n[workspace]",
-    );
-    project.write(
-        "stalling/Cargo.toml",
-        "[package]\nname = \"stalling\"\nedition = \"2024\"\n[lib]\nproc-macro = true\n",
-    );
-    project.write("stalling/src/lib.rs", STALLING_MACRO);
+    project.add_macros("stalling", STALLING_MACRO);
     let before = project.files();
     for command in ["generate", "check"] {
         let run = project.sbst(&format!("{command} --all --deadline 3")).exits_with(4);
@@ -55,4 +46,20 @@ fn what_there_is_no_time_to_confirm_is_counted_and_keeps_a_check_from_passing() 
     let left = run.report["unfinished"]["inputs"].as_u64().unwrap() as usize;
     assert!(left >= 37 && left + run.findings().len() == 40, "{}", run.stdout);
     project.sbst(&format!("check {flags}")).exits_with(1).says("no time to check everything");
+}
+
+#[test]
+fn a_harness_is_cut_to_the_time_for_it_and_the_next_run_goes_on_with_the_rest() {
+    // A build's time is estimated from the size of the functions, so this comment leaves the least.
+    let comment = format!("// {}\n", "x".repeat(100)).repeat(15_000);
+    let longest = format!("pub fn longest(n: u8) -> bool {{\n{comment}n == 7 }}\n");
+    let short = (0..500).map(|at| format!("pub fn short{at}() -> u16 {{ {at} }}\n"));
+    let project = Project::library(&(String::from_iter(short) + &longest));
+    let flags = "--all --deadline 40 --evaluations 100000";
+    let run = project.generate(flags).says("Left for lack of time");
+    assert_eq!(run.target("longest")["covered"], 2);
+    let left = run.report["unfinished"]["functions"].as_u64().unwrap() as usize;
+    assert!(left > 0 && project.cargo_test("") + left == 502, "{}", run.stdout);
+    project.generate(flags);
+    assert!(project.cargo_test("") + left > 502);
 }

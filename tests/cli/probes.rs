@@ -1,6 +1,6 @@
 //! Code in which probes are hard to place.
 
-use crate::project::Project;
+use crate::project::{CLASSIFY, Project};
 
 #[test]
 fn constants_macros_and_rejected_probes() {
@@ -48,4 +48,22 @@ fn distances_alone_lead_through_predicates_and_helpers() {
     // The predicates are no branches of their own.
     assert_eq!(run.target("prefixed")["branches"], 2);
     project.cargo_test("");
+}
+
+#[test]
+fn an_error_that_names_no_call_costs_only_the_calls_with_guessed_types() {
+    // This stands in for an overflow in matching a bound, which rustc reports at no call.
+    let objecting = r#"
+        #[proc_macro]
+        pub fn object(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
+            let root = std::env::args().find(|word| word.ends_with("lib.rs")).unwrap();
+            let is_called = std::fs::read_to_string(root).unwrap().contains("::guessed");
+            if is_called { "compile_error!(\"too deep\");" } else { "" }.parse().unwrap()
+        }"#;
+    let generic = "pub fn guessed<T: Ord>(a: T, b: T) -> bool { a < b }";
+    let project = Project::library(&format!("objecting::object!();\n{generic}\n{CLASSIFY}"));
+    project.add_macros("objecting", objecting);
+    let run = project.generate("--all").says("does not say which: too deep");
+    assert_eq!(run.target("classify")["covered"], 4);
+    assert!(!project.generated().contains("guessed"));
 }

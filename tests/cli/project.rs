@@ -73,6 +73,15 @@ impl Project {
         self.write(name, &text.replace(old, new));
     }
 
+    /// Gives the project a dependency with procedural macros.
+    pub fn add_macros(&self, name: &str, source: &str) {
+        let dependency = format!("[dependencies]\n{name}.path = \"{name}\"\n[workspace]");
+        self.edit("Cargo.toml", "[workspace]", &dependency);
+        let package = format!("[package]\nname = \"{name}\"\nedition = \"2024\"\n");
+        self.write(&format!("{name}/Cargo.toml"), &(package + "[lib]\nproc-macro = true\n"));
+        self.write(&format!("{name}/src/lib.rs"), source);
+    }
+
     pub fn git_command(&self, arguments: &str) -> Command {
         let mut git = self.command("git");
         git.env("GIT_CONFIG_GLOBAL", "/dev/null");
