@@ -43,21 +43,24 @@ pub enum Stage {
 struct Budget {
     /// Under a deadline, its share of the time that is left.
     share: f64,
-    /// In any run, the seconds that it gets once and for each item. Few crates need that much.
+    /// What it leaves out of that time, for the stages after it.
+    kept_back: Duration,
+    /// With no deadline and no number of evaluations, the seconds that it gets once and for each
+    /// item. Few crates need that much.
     seconds: (f64, f64),
 }
 
 impl Stage {
     fn budget(self) -> Budget {
-        let (share, seconds) = match self {
-            Self::Choosing => (0.1, (10.0, 0.005)),
-            Self::Shrinking => (0.25, (20.0, 0.02)),
-            Self::Rerunning => (0.35, (30.0, 0.04)),
-            Self::Disturbing => (0.1, (30.0, 0.01)),
-            Self::Asserting => (0.15, (10.0, 0.01)),
-            Self::Confirming => (0.3, (12.0, 0.05)),
+        let (share, kept_back, seconds) = match self {
+            Self::Choosing => (0.1, FOR_VERIFYING, (10.0, 0.005)),
+            Self::Shrinking => (0.25, FOR_VERIFYING, (20.0, 0.02)),
+            Self::Rerunning => (0.35, FOR_VERIFYING, (30.0, 0.04)),
+            Self::Disturbing => (0.1, FOR_VERIFYING, (30.0, 0.01)),
+            Self::Asserting => (0.15, FOR_VERIFYING, (10.0, 0.01)),
+            Self::Confirming => (0.3, Duration::ZERO, (12.0, 0.05)),
         };
-        Budget { share, seconds }
+        Budget { share, kept_back, seconds }
     }
 }
 
@@ -86,11 +89,10 @@ impl<'a> Schedule<'a> {
 
     /// When a stage must end that begins now, and has so many items to work on.
     pub fn end_of(&self, stage: Stage, items: usize) -> Option<Instant> {
-        let Budget { share, seconds: (once, each) } = stage.budget();
+        let Budget { share, kept_back, seconds: (once, each) } = stage.budget();
         let usual = Duration::from_secs_f64(once + each * items as f64);
         let time = match self.left() {
-            Some(left) if matches!(stage, Stage::Confirming) => Some(left.mul_f64(share)),
-            Some(left) => Some(left.saturating_sub(FOR_VERIFYING).max(left / 2).mul_f64(share)),
+            Some(left) => Some(left.saturating_sub(kept_back).max(left / 2).mul_f64(share)),
             None => self.is_by_the_clock().then_some(usual),
         };
         time.map(|time| Instant::now() + time)
@@ -112,6 +114,12 @@ impl<'a> Schedule<'a> {
         let share = self.left().map_or(1.0, |left| left.div_duration_f64(time));
         ((count as f64 * share) as usize).max(1).min(count)
     }
+}
+
+/// The time for each of the `jobs` that remain, so that a few slow ones do not take that of all the
+/// rest. The `workers` run them side by side, and one job in `slow` is expected to need all of it.
+pub fn fair_time(end: Instant, jobs: usize, workers: usize, slow: usize) -> Duration {
+    end.saturating_duration_since(Instant::now()) / jobs.div_ceil(workers * slow) as u32
 }
 
 #[cfg(test)]

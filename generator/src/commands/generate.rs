@@ -73,7 +73,8 @@ fn test_crates(pipeline: Pipeline, effort: Effort, finished: &Mutex<Finished>) -
     let searched_crates = if preparation.stops_the_run() { &[] } else { &crates[..] };
     finished().preparation = preparation;
 
-    let counts: Vec<_> = crates.iter().map(|probed| probed.targets().len().max(1)).collect();
+    let counts: Vec<_> =
+        crates.iter().map(|probed| probed.plan.own_targets().count().max(1)).collect();
     for (at, (probed, tests)) in searched_crates.iter().zip(&audited).enumerate() {
         let share = counts[at] as f64 / counts[at..].iter().sum::<usize>() as f64;
         let search = share_of_budget(effort.search, &finished().outcomes, share);

@@ -11,14 +11,14 @@ use anyhow::{Result, anyhow};
 use super::culprit::{Culprit, Spot, Weakenings};
 use super::estimate::{self, Estimate};
 use super::extension::HarnessExtension;
-use super::fallback::fall_back;
+use super::fallback::{Blame, fall_back};
 use super::pieces::{self, HarnessPieces, harness_pieces};
 use super::preconditions::Preconditions;
 use super::probed_source::ProbedSource;
 use super::runtime::Runtime;
 use crate::model::Place;
 use crate::plan::{Planner, TestPlan};
-use crate::project::{self, BuildVariant, Diagnostic, Invocation, Mirror, Unit};
+use crate::project::{self, BuildVariant, Invocation, Mirror, Unit};
 use crate::schedule::Schedule;
 
 /// A backstop. Each attempt that fails weakens something, and most crates need one to three.
@@ -119,10 +119,10 @@ pub fn build_with_probes(
         }
         log::info!("rustc rejects {} places", errors.len());
         // A probe may have several steps to fall, and each then takes little more than `cargo check`.
-        weakenings.suspects = suspects(&errors, &source, &preconditions, &weakenings)?;
+        let blame = Blame::of(&errors, &source);
+        weakenings.suspects = suspects(&blame, &preconditions, &weakenings)?;
         let code = &preconditions.code;
-        if !fall_back(&errors, &source, planner.catalogue, plan, extension, &mut weakenings, code)?
-        {
+        if !fall_back(blame, planner.catalogue, plan, extension, &mut weakenings, code)? {
             break;
         }
     }
@@ -148,28 +148,26 @@ fn harness_that_fits(
 
 /// The functions whose probes the errors are blamed on, unless they are all in the harness.
 fn suspects(
-    errors: &[Diagnostic],
-    source: &ProbedSource,
+    blame: &Blame,
     preconditions: &Preconditions,
     weakenings: &Weakenings,
 ) -> Result<Option<BTreeSet<Spot>>> {
-    let mut suspects = None;
-    for error in errors {
-        log::debug!("{}", error.message);
-        let spot = match error.places.iter().find_map(|place| source.culprit(place)) {
-            Some(Culprit::Function(spot) | Culprit::Attribute(spot)) => Some(spot),
-            Some(Culprit::Precondition(at)) => {
+    let mut suspects = blame.unexplained.map(|_| BTreeSet::new());
+    for (culprit, (_, message)) in &blame.culprits {
+        let spot = match culprit {
+            Culprit::Function(spot) | Culprit::Attribute(spot) => Some(spot),
+            &Culprit::Precondition(at) => {
                 // The probes in it may be at fault, so it is blamed only once they have been weakened.
                 let spot = &preconditions.code[at].0;
                 if weakenings.functions.contains_key(spot) {
-                    return Err(preconditions.mistake(at, &error.message));
+                    return Err(preconditions.mistake(at, message));
                 }
-                Some(spot.clone())
+                Some(spot)
             }
-            Some(Culprit::Fragment(_)) | None => None,
-            Some(_) => continue,
+            Culprit::Fragment(_) => None,
+            _ => continue,
         };
-        suspects.get_or_insert_with(BTreeSet::new).extend(spot);
+        suspects.get_or_insert_with(BTreeSet::new).extend(spot.cloned());
     }
     Ok(suspects)
 }

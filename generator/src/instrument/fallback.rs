@@ -13,38 +13,49 @@ use crate::model::{Application, Call, FunctionIndex, ResultShape, Template, Vari
 use crate::plan::TestPlan;
 use crate::project::Diagnostic;
 
+/// What the errors of one build are blamed on.
+pub struct Blame<'e> {
+    /// Each culprit, with its lines that rustc points to and the first message about it.
+    pub culprits: BTreeMap<Culprit, (BTreeSet<usize>, &'e str)>,
+    /// The first message that points to nothing that sbst has added.
+    pub unexplained: Option<&'e str>,
+}
+
+impl<'e> Blame<'e> {
+    pub fn of(errors: &'e [Diagnostic], source: &ProbedSource) -> Self {
+        let mut blame = Self { culprits: BTreeMap::new(), unexplained: None };
+        for Diagnostic { message, places, .. } in errors {
+            log::debug!("{message}");
+            let Some(culprit) = places.iter().find_map(|place| source.culprit(place)) else {
+                blame.unexplained.get_or_insert(message);
+                continue;
+            };
+            let inside = places.iter().filter(|at| source.culprit(at).as_ref() == Some(&culprit));
+            let lines: Vec<_> = inside.map(|place| place.line).collect();
+            blame.culprits.entry(culprit).or_insert((BTreeSet::new(), message)).0.extend(lines);
+        }
+        blame
+    }
+}
+
 /// Weakens each culprit by one step. Returns whether there was anything left to weaken.
 pub fn fall_back(
-    errors: &[Diagnostic],
-    probed_source: &ProbedSource,
+    Blame { culprits, unexplained }: Blame,
     catalogue: &Catalogue,
     plan: &mut TestPlan,
     extension: &mut dyn HarnessExtension,
     weakenings: &mut Weakenings,
     preconditions: &[(Spot, &str)],
 ) -> Result<bool> {
-    let mut blamed: BTreeMap<Culprit, (BTreeSet<usize>, &str)> = BTreeMap::new();
-    for error in errors {
-        let Some(culprit) = error.places.iter().find_map(|place| probed_source.culprit(place))
-        else {
-            continue;
-        };
-        let inside = error
-            .places
-            .iter()
-            .filter(|place| probed_source.culprit(place).as_ref() == Some(&culprit));
-        let lines: Vec<_> = inside.map(|place| place.line).collect();
-        blamed.entry(culprit).or_insert((BTreeSet::new(), &error.message)).0.extend(lines);
-    }
     // An error that names no probe can still come from a wrapped macro, such as by its depth.
-    if blamed.is_empty() {
+    if let Some(said) = unexplained.filter(|_| culprits.is_empty()) {
         return Ok(!std::mem::replace(&mut weakenings.no_fragments, true)
-            || reject_unknown_call(&errors[0].message, catalogue, plan, weakenings));
+            || reject_unknown_call(said, catalogue, plan, weakenings));
     }
     let mut rejected = BTreeMap::new();
     let mut observers = BTreeMap::new();
     // The last culprit goes first, so that removing a way does not renumber those still to come.
-    for (culprit, (lines, message)) in blamed.into_iter().rev() {
+    for (culprit, (lines, message)) in culprits.into_iter().rev() {
         match culprit {
             Culprit::Function(spot) => weakenings.functions.entry(spot).or_default().weaken(lines),
             Culprit::Precondition(at) => {

@@ -30,7 +30,6 @@ use covering::{Coverage, CoveringTests};
 /// The results of every stage for one crate.
 pub struct Results<'a> {
     pub of: &'a ProbedCrate<'a>,
-
     pub targets: &'a [Target<'a>],
     pub problem: &'a Problem,
     pub searched: &'a Searched,

@@ -18,6 +18,7 @@ use super::workers::Workers;
 use crate::execute::protocol::{Examination, Job, Reply, Request};
 use crate::model::{Pacing, SearchSettings, Witnesses};
 use crate::os::interrupt;
+use crate::schedule::fair_time;
 use crate::{progress, util};
 
 /// The backstop for a search for mutants that was given no budget.
@@ -168,10 +169,8 @@ impl<'a, 'p> MutantWorkers<'a, 'p> {
         let mut jobs = jobs.into_iter();
         let by_clock = self.pool.setup().limits.pacing == Pacing::Clock;
         while jobs.len() > 0 {
-            // A few slow jobs must not take the time of all the rest.
-            let turns = jobs.len().div_ceil(self.pool.size() * SLOW_JOBS) as u32;
-            let fair_time = end.map(|end| end.saturating_duration_since(Instant::now()) / turns);
-            let time = util::earliest(fair_time, Some(JOB_TIME)).filter(|_| by_clock);
+            let fair = end.map(|end| fair_time(end, jobs.len(), self.pool.size(), SLOW_JOBS));
+            let time = util::earliest(fair, Some(JOB_TIME)).filter(|_| by_clock);
             let batch = jobs.by_ref().take(self.batch).collect();
             let fatal_before = self.fatal.len();
             let done = self.workers.each(batch, |worker, (target, job)| {

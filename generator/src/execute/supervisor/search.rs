@@ -9,7 +9,7 @@ use sbst_search::{Archive, BranchId, BranchSet, Budget, Campaign, SiteId, Target
 use super::pool::Pool;
 use crate::model::SearchSettings;
 use crate::os::interrupt;
-use crate::schedule::Schedule;
+use crate::schedule::{Schedule, fair_time};
 use crate::util;
 
 /// The backstop for a search that was given no budget, and does not stall.
@@ -71,12 +71,8 @@ pub fn run_campaign(
         if wave.is_empty() {
             break;
         }
-        // A few slow targets must not take the time of all the rest.
-        let fair_slice = deadline.map(|deadline| {
-            let turns =
-                (wave.len() + campaign.rounds_waiting()).div_ceil(pool.size() * SLOW_ROUNDS);
-            deadline.saturating_duration_since(Instant::now()) / turns as u32
-        });
+        let rounds = wave.len() + campaign.rounds_waiting();
+        let fair_slice = deadline.map(|end| fair_time(end, rounds, pool.size(), SLOW_ROUNDS));
         let slice = util::earliest(fair_slice, Some(SLICE)).filter(|_| by_clock);
         let before = campaign.covered().clone();
         for (target, round) in pool.run(wave, deadline, slice)? {
