@@ -42,6 +42,33 @@ fn edition_2015() {
 }
 
 #[test]
+fn edition_2015_declares_the_dependencies_that_its_tests_name() {
+    let source = "extern crate units;
+        pub use units::Signed;
+        pub struct Level(i8);
+        impl Level { pub fn new(n: i8) -> Level { Level(n) } }
+        impl Signed for Level { fn is_below(&self) -> bool { self.0 < 0 } }
+        pub fn is_metric(unit: units::Unit) -> bool { match unit { units::Unit::Metre => true, _ => false } }
+        #[allow(dead_code)]
+        fn is_imperial(unit: units::Unit) -> bool { match unit { units::Unit::Foot => true, _ => false } }";
+    let units = "pub enum Unit { Metre, Foot } pub trait Signed { fn is_below(&self) -> bool; }";
+    let project = Project::with_files(&[
+        ("src/lib.rs", source),
+        (
+            "Cargo.toml",
+            "[package]\nname = \"old\"\nedition = \"2015\"\n[dependencies]\nunits.path = \"units\"\n",
+        ),
+        ("units/src/lib.rs", units),
+        ("units/Cargo.toml", "[package]\nname = \"units\"\nedition = \"2021\"\n"),
+    ]);
+    let targets = "--target is_below --target is_metric --target is_imperial";
+    project.generate(targets).covers_everything();
+    let tests = project.generated();
+    assert!(tests.contains("extern crate units;") && !tests.contains("units::Signed"), "{tests}");
+    project.cargo_test("");
+}
+
+#[test]
 fn distances_alone_lead_through_predicates_and_helpers() {
     let project = Project::library(include_str!("subjects/predicates.rs"));
     let run = project.generate("--all --no-seeding --evaluations 3000000").covers_everything();

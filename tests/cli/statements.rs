@@ -22,6 +22,24 @@ fn the_call_that_takes_a_branch_is_the_one_whose_result_is_asserted() {
 }
 
 #[test]
+fn a_function_that_only_prepares_a_targets_call_gets_no_tests() {
+    let project = Project::library(
+        "#[derive(Default)]
+         pub struct Sum(u8);
+         impl Sum {
+             pub fn add(&mut self, n: u8) { self.0 = match n { 1 => 1, 2 => 5, 3 => 7, _ => 200 } }
+             pub fn is_large(&self) -> bool { is_above(self.0, 100) }
+         }
+         fn is_above(n: u8, limit: u8) -> bool { n > limit }",
+    );
+    let run = project.generate("--target is_large --evaluations 20000 --no-mutants");
+    let targets = run.report["targets"].as_array().unwrap().iter();
+    let names: Vec<_> = targets.map(|target| target["name"].as_str().unwrap()).collect();
+    assert_eq!(names, ["Sum::is_large", "is_above"]);
+    assert_eq!(project.cargo_test(""), 2);
+}
+
+#[test]
 fn a_wait_that_nothing_can_end_is_a_hang_at_once() {
     let project =
         Project::library("pub fn waits(n: u8) { if n == 7 { loop { std::thread::park() } } }");

@@ -57,8 +57,9 @@ pub fn use_lines<'p>(paths: impl IntoIterator<Item = &'p str>) -> String {
 pub struct Needs {
     /// For each short name, the path that it is imported from.
     pub imports: BTreeMap<String, String>,
-    /// Whether the file has to declare `std`, as in a `no_std` crate.
-    pub extern_std: bool,
+    /// The crates that the file has to declare: `std` in a `no_std` crate, and any dependency in
+    /// edition 2015.
+    pub crates: BTreeSet<String>,
     /// The items of each type that the file declares.
     pub helpers: BTreeMap<Helper, String>,
 }
@@ -66,7 +67,7 @@ pub struct Needs {
 impl Needs {
     pub fn extend(&mut self, other: &Self) {
         self.imports.extend(other.imports.clone());
-        self.extern_std |= other.extern_std;
+        self.crates.extend(other.crates.clone());
         for (helper, items) in &other.helpers {
             self.helpers.entry(*helper).or_insert_with(|| items.clone());
         }
@@ -135,11 +136,20 @@ impl<'a> Names<'a> {
         }
     }
 
-    fn spelled(&self, path: &ItemPath) -> String {
-        // Inside the crate, one of its own modules may have the name of a dependency.
-        let is_clear = !self.dialect.paths_start_at_root && self.dialect.root != "crate";
+    fn spelled(&mut self, path: &ItemPath) -> String {
         let long = path.spelled(&self.dialect.root);
-        if is_clear { long.trim_start_matches("::").to_owned() } else { long }
+        match long.strip_prefix("::") {
+            Some(foreign) if self.dialect.paths_start_at_root => self.in_declared_crate(foreign),
+            // Inside the crate, one of its own modules may have the name of a dependency.
+            Some(foreign) if self.dialect.root != "crate" => foreign.into(),
+            _ => long,
+        }
+    }
+
+    /// A path that starts with the name of a crate, which the file then declares.
+    fn in_declared_crate(&mut self, path: &str) -> String {
+        self.needs.crates.extend(path.split("::").next().map(String::from));
+        format!("self::{path}")
     }
 
     /// A type of the standard prelude that `core` lacks, by its path within `std`.
@@ -175,7 +185,8 @@ impl<'a> Names<'a> {
     }
 
     pub fn import_own_trait(&mut self, path: &ItemPath) {
-        self.import_trait(&self.spelled(path));
+        let long = self.spelled(path);
+        self.import_trait(&long);
     }
 
     pub fn import_std_trait(&mut self, path: &str) {
@@ -197,12 +208,8 @@ impl<'a> Names<'a> {
 
     /// A path within `std`.
     pub fn std(&mut self, path: &str) -> String {
-        self.needs.extern_std |= self.dialect.is_no_std;
-        if self.dialect.is_no_std {
-            format!("self::std::{path}")
-        } else {
-            self.external(&format!("std::{path}"))
-        }
+        let path = format!("std::{path}");
+        if self.dialect.is_no_std { self.in_declared_crate(&path) } else { self.external(&path) }
     }
 
     /// A standard macro, with its `!`.

@@ -113,8 +113,9 @@ fn test_crate(
     seconds.search = watch.lap();
 
     pipeline.progress.stage("looking for inputs that catch bugs");
-    let builder = pipeline.suite_builder(probed, &pool, targets, existing);
+    let mut builder = pipeline.suite_builder(probed, &pool, targets, existing);
     let mut candidates = builder.gather(&searched.archives)?;
+    builder.focus_on_calls(probed, &candidates);
     seconds.verify += watch.lap();
     if searches_mutants {
         builder.search_mutants(&mut candidates, searched, effort.search)?;

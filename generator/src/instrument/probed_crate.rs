@@ -60,6 +60,14 @@ impl ProbedCrate<'_> {
         })
     }
 
+    pub fn is_selected(&self, entry: &Entry) -> bool {
+        let is_planned = |at| {
+            self.plan.skipped.contains_key(&at)
+                || self.plan.selected_calls().iter().any(|call| call.function == at)
+        };
+        !self.is_excluded(entry) && (self.plan.is_whole || entry.function.is_some_and(is_planned))
+    }
+
     pub fn is_excluded(&self, entry: &Entry) -> bool {
         entry.function.is_some_and(|at| self.plan.excluded.contains(&at))
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use sbst_search::{BranchId, FailureId, Goal, MutantId, SiteId, TargetId, Value};
+use sbst_search::{BranchId, FailureId, FunctionId, Goal, MutantId, SiteId, TargetId, Value};
 
 use super::failure::{Failure, FailureKind};
 use super::observed::Observed;
@@ -175,6 +175,8 @@ pub struct Suite {
     pub unshrunk: usize,
     /// The mutants that were searched for, whether or not they were killed.
     pub mutants: BTreeSet<MutantId>,
+    /// The functions that only prepare the calls under test, and get no tests for their branches.
+    pub only_preparing: BTreeSet<FunctionId>,
     /// An error for each target whose cases could not be written.
     pub internal_errors: Vec<InternalError>,
 }

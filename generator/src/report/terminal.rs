@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 
 use crate::model::{
-    Branch, Exploration, FailureKind, Finding, ListedFunction, OutOfScope, RecordedTest,
-    Regression, Remedy, RunOutcome, TargetOutcome, UncoveredBranch,
+    Branch, Exploration, FailureKind, Finding, LeftOutInput, ListedFunction, OutOfScope,
+    RecordedTest, Regression, Remedy, RunOutcome, TargetOutcome, UncoveredBranch,
 };
 use crate::util::{counted, printable};
 
@@ -298,14 +298,23 @@ fn uncovered(UncoveredBranch { branch, closest }: &UncoveredBranch) -> String {
     }
 }
 
-fn notes(target: &TargetOutcome) -> impl Iterator<Item = String> {
+pub(super) fn notes(target: &TargetOutcome) -> impl Iterator<Item = String> {
     let general =
         target.notes.iter().map(|note| format!("{}: {}", target.function.label(), printable(note)));
-    general.chain(
-        target.left_out.iter().map(|left| {
-            format!("{} is left out: {}", shortened(&left.input), printable(&left.reason))
-        }),
-    )
+    let mut by_reason: Vec<(&LeftOutInput, usize)> = Vec::new();
+    for left in &target.left_out {
+        match by_reason.iter_mut().find(|(first, _)| first.reason == left.reason) {
+            Some((_, others)) => *others += 1,
+            None => by_reason.push((left, 0)),
+        }
+    }
+    general.chain(by_reason.into_iter().map(|(LeftOutInput { input, reason, .. }, others)| {
+        let (input, reason) = (shortened(input), printable(reason));
+        match others {
+            0 => format!("{input} is left out: {reason}"),
+            _ => format!("{input} and {others} more are left out: {reason}"),
+        }
+    }))
 }
 
 fn finding(finding: &Finding) -> String {

@@ -5,8 +5,8 @@
 use sbst_search::SiteId;
 
 use crate::model::{
-    Branch, ClosestInput, CoveredBranch, CrateOutcome, FailureKind, Finding, ListedFunction,
-    Preparation, RunOutcome, Sandbox, TargetOutcome, UncoveredBranch,
+    Branch, ClosestInput, CoveredBranch, CrateOutcome, FailureKind, Finding, LeftOutInput,
+    ListedFunction, Preparation, RunOutcome, Sandbox, TargetOutcome, UncoveredBranch,
 };
 
 /// A function with one of two branches covered, and a bug whose message could steer a terminal.
@@ -103,6 +103,16 @@ fn check_shows_what_only_a_new_test_would_cover() {
 
     The tests cover 0 of 2 branches, and sbst can cover 1 more (seed 1)
     "#);
+}
+
+#[test]
+fn the_inputs_that_are_left_out_for_one_reason_take_one_line() {
+    let mut outcome = outcome();
+    let left =
+        |input: &str, reason: &str| LeftOutInput { input: input.into(), reason: reason.into() };
+    outcome.targets[0].left_out = vec![left("a", "slow"), left("b", "flaky"), left("c", "slow")];
+    let notes = Vec::from_iter(super::terminal::notes(&outcome.targets[0]));
+    assert_eq!(notes, ["a and 1 more are left out: slow", "b is left out: flaky"]);
 }
 
 #[test]

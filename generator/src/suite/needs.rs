@@ -8,7 +8,10 @@ use sbst_search::{
 
 use crate::codegen::render;
 use crate::codegen::statements::body;
-use crate::model::{ExistingCoverage, ExistingFailure, FailureKind, Target, TestCase};
+use crate::instrument::ProbedCrate;
+use crate::model::{
+    Entry, ExistingCoverage, ExistingFailure, FailureKind, Inventory, Target, TestCase,
+};
 
 /// A case weighs this many characters beside its text. The next constant converts its cost to
 /// characters.
@@ -20,6 +23,7 @@ pub struct Needs<'a> {
     pub problem: &'a Problem,
     pub targets: &'a [Target<'a>],
     pub known: &'a ExistingCoverage,
+    pub only_preparing: &'a BTreeSet<FunctionId>,
 }
 
 impl Needs<'_> {
@@ -36,6 +40,7 @@ impl Needs<'_> {
             .iter()
             .copied()
             .filter(|branch| !case.is_ignored() && !self.known.out_of_scope.contains(*branch))
+            .filter(|it| !self.only_preparing.contains(&self.problem.graph.function(it.site())))
             .filter(is_new)
     }
 
@@ -122,6 +127,21 @@ impl Needs<'_> {
 pub fn asserted_branches(cases: &[TestCase]) -> BTreeSet<BranchId> {
     let passing = cases.iter().filter(|case| case.failure().is_none());
     passing.flat_map(|case| &case.covered_by_call).copied().collect()
+}
+
+/// The functions that nobody selected, and that the cases run only to build their arguments.
+pub fn only_preparing(probed: &ProbedCrate, cases: &[TestCase]) -> BTreeSet<FunctionId> {
+    let Inventory { graph, entries, .. } = &probed.inventory;
+    let function = |branch: &BranchId| graph.function(branch.site());
+    let passing = cases.iter().filter(|case| case.failure().is_none());
+    let run: BTreeSet<_> = passing.flat_map(|case| &case.covered).map(function).collect();
+    let called: BTreeSet<_> = asserted_branches(cases).iter().map(function).collect();
+    let only_prepares = |entry: &&Entry| {
+        let own = entry.probes.first();
+        own.is_some_and(|own| run.contains(own) && !called.contains(own))
+            && !probed.is_selected(entry)
+    };
+    entries.iter().filter(only_prepares).flat_map(|entry| entry.probes.clone()).collect()
 }
 
 pub fn site_of(goal: Goal) -> SiteId {

@@ -8,7 +8,7 @@ use crate::util;
 
 /// The selected functions of a crate, for `sbst list`.
 pub fn listed_functions(probed: &ProbedCrate) -> Vec<ListedFunction> {
-    let selected = probed.inventory.entries.iter().filter(|entry| is_selected(entry, probed));
+    let selected = probed.inventory.entries.iter().filter(|entry| probed.is_selected(entry));
     selected
         .map(|entry| listed(entry, probed, Some("so it is tested through its callers")))
         .collect()
@@ -55,13 +55,4 @@ pub fn describe_branch(inventory: &Inventory, entry: &Entry, branch: BranchId) -
 pub fn qualified(entry: &Entry, probed: &ProbedCrate) -> String {
     let prefix = probed.prefix.as_ref();
     prefix.map_or_else(|| entry.name.clone(), |prefix| format!("{prefix}::{}", entry.name))
-}
-
-pub fn is_selected(entry: &Entry, probed: &ProbedCrate) -> bool {
-    let plan = &probed.plan;
-    let is_planned = |at| {
-        plan.skipped.contains_key(&at)
-            || plan.selected_calls().iter().any(|call| call.function == at)
-    };
-    !probed.is_excluded(entry) && (plan.is_whole || entry.function.is_some_and(is_planned))
 }

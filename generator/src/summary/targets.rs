@@ -7,7 +7,7 @@ use sbst_search::{BranchId, Distance, FunctionId, TargetId};
 
 use super::Results;
 use super::covering::CoveringTests;
-use super::functions::{describe_branch, is_selected, listed};
+use super::functions::{describe_branch, listed};
 use crate::codegen::call_text;
 use crate::existing::TracedTest;
 use crate::model::{
@@ -77,14 +77,15 @@ impl<'a> Rows<'a> {
         covering: &CoveringTests,
         not_run: &BTreeSet<BranchId>,
     ) -> Option<TargetOutcome> {
-        let Results { of, targets, searched, .. } = self.results;
+        let Results { of, targets, searched, suite, .. } = self.results;
         let inventory = &of.inventory;
         let called = entry.probes.first().map(|&own| inventory.graph.entry(own));
         let is_reached = called.is_some_and(|called| {
-            self.closest(called).is_some()
-                || (covering.contains_key(&called) && is_selected(entry, of))
+            let only_prepares = suite.only_preparing.contains(&entry.probes[0]);
+            (self.closest(called).is_some() && !only_prepares)
+                || (covering.contains_key(&called) && of.is_selected(entry))
         });
-        if of.is_excluded(entry) || (!is_reached && !is_selected(entry, of)) {
+        if of.is_excluded(entry) || (!is_reached && !of.is_selected(entry)) {
             return None;
         }
         let id = entry.function.and_then(|function| self.ids.get(&function).copied());

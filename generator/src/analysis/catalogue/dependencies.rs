@@ -41,6 +41,10 @@ impl Catalogue {
                 self.foreign_functions.extend(other.functions);
             }
         }
+        // A test imports such a trait from the crate itself, as its users do.
+        for (name, path) in &self.exported_traits {
+            self.traits.entry(name.clone()).and_modify(|it| it.public_path = Some(path.clone()));
+        }
         self.index = Index::of(self);
     }
 

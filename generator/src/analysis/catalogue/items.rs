@@ -49,7 +49,8 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
         .own("trait")
         .into_iter()
         .filter_map(|one| Some((Type::name_of(document, &one["id"])?, reader.item(one))));
-    let traits = traits.chain(reader.exported_traits());
+    let traits = traits.chain(reader.exported_traits().filter(|_| alias.is_some()));
+    let exported = reader.exported_traits().filter_map(|(name, it)| Some((name, it.public_path?)));
     let mut impls: Vec<_> = reader
         .impl_blocks()
         .filter_map(|block| reader.contained(block, || reader.implementation(block))?)
@@ -73,6 +74,7 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
         types: types.collect(),
         modules: modules.collect(),
         traits: traits.collect(),
+        exported_traits: exported.collect(),
         impls,
         constants,
         internal_errors: reader.faults.into_errors(),
@@ -190,12 +192,10 @@ impl Reader<'_> {
             .filter(move |block| is_written(&block["inner"]["impl"]))
     }
 
-    /// The traits of other crates that a dependency exports, and so gives a name.
+    /// The traits of other crates that this one exports, and so gives a name.
     fn exported_traits(&self) -> impl Iterator<Item = (String, Item)> {
         let imports = self.document.own("use").into_iter().map(|item| &item["inner"]["use"]);
-        let exported = imports.filter(|import| {
-            self.root.is_foreign() && self.document.is_foreign_trait(&import["id"])
-        });
+        let exported = imports.filter(|import| self.document.is_foreign_trait(&import["id"]));
         exported
             .filter_map(|import| {
                 Some((Type::name_of(self.document, &import["id"])?, self.item(import)))

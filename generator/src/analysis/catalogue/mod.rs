@@ -35,6 +35,8 @@ pub struct Catalogue {
     pub modules: BTreeMap<ItemPath, Module>,
     /// The traits of the same crates, by the name that a [`TraitBound`] has.
     pub traits: BTreeMap<String, Item>,
+    /// The path at which the crate exports each trait of another crate, by the same names.
+    exported_traits: BTreeMap<String, ItemPath>,
     /// The implementations of traits that the crate writes or derives.
     pub impls: Vec<Impl>,
     pub constants: Vec<Constant>,

@@ -222,8 +222,8 @@ fn preamble(file: &TestFile, old: &Contents) -> Addition {
     if file.allows_deprecated && !old.text.contains(ALLOW_DEPRECATED) {
         addition.attributes += &format!("{ALLOW_DEPRECATED}\n\n");
     }
-    if needs.extern_std && !items.contains("std") {
-        addition.attributes += "extern crate std;\n";
+    for name in needs.crates.difference(items) {
+        addition.attributes += &format!("extern crate {name};\n");
     }
     needs.imports.retain(|short, _| !imports.contains_key(short));
     addition.imports = needs.imports.into_values().collect();

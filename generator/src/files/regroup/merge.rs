@@ -105,8 +105,8 @@ impl<'a> Merger<'a> {
     /// Takes an item that is no test. Returns whether it leaves its place among the tests.
     fn add_item(&mut self, file: &Contents, item: &Range<usize>) -> Result<bool, Obstacle> {
         let code = &file.text[item.clone()];
-        let is_std = code == "extern crate std;";
-        let is_shared = is_std || file.wrote_item(item) || is_helper(code);
+        let is_crate = code.starts_with("extern crate ");
+        let is_shared = is_crate || file.wrote_item(item) || is_helper(code);
         if !self.present.insert(Fingerprint::of(code)) {
             return Ok(true);
         }
@@ -117,7 +117,7 @@ impl<'a> Merger<'a> {
             self.namespace.items.insert(name);
         }
         let is_moved = is_shared && !file.has_comment(item);
-        match is_std {
+        match is_crate {
             _ if !is_moved => {}
             true => self.addition.import_lines += &format!("{code}\n"),
             false => self.addition.helpers += &format!("{code}\n\n"),

@@ -42,7 +42,8 @@ impl SuiteBuilder<'_, '_> {
                 case.covered.iter().map(|branch| (branch.site(), !branch.side())).collect();
             (case.target, case.is_ignored(), case.failure().is_some(), case.is_unusual(), path)
         });
-        Ok(Suite { internal_errors: self.faults.into_errors(), ..suite })
+        let Self { faults, only_preparing, .. } = self;
+        Ok(Suite { internal_errors: faults.into_errors(), only_preparing, ..suite })
     }
 
     /// The inputs that there is time to make tests of, the most useful first.

@@ -9,7 +9,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use sbst_search::{
-    Archive, BranchId, FailureId, Goal, Input, MutantId, Run, TargetId, Validator, Value,
+    Archive, BranchId, FailureId, FunctionId, Goal, Input, MutantId, Run, TargetId, Validator,
+    Value,
 };
 
 use super::needs::{self, Needs};
@@ -35,6 +36,7 @@ pub struct SuiteBuilder<'a, 'p> {
     progress: &'a Progress,
     schedule: Schedule<'a>,
     faults: Faults,
+    only_preparing: BTreeSet<FunctionId>,
 }
 
 /// The inputs that could be tests, before any choice among them.
@@ -68,11 +70,18 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
             progress,
             schedule,
             faults: Faults::default(),
+            only_preparing: BTreeSet::new(),
         }
     }
 
     fn needs(&self) -> Needs<'_> {
-        Needs { problem: self.pool.problem(), targets: self.targets, known: self.known }
+        let Self { pool, targets, known, only_preparing, .. } = self;
+        Needs { problem: pool.problem(), targets, known, only_preparing }
+    }
+
+    /// Leaves out of the goals the functions that only prepare the candidates' calls.
+    pub fn focus_on_calls(&mut self, probed: &ProbedCrate, candidates: &Candidates) {
+        self.only_preparing = needs::only_preparing(probed, &candidates.cases);
     }
 
     /// The candidates that the searches found.
