@@ -10,8 +10,8 @@ const CHECK_SECONDS: (f64, f64) = (13.0, 3.0);
 /// An attempt that took less than this share of the estimate has failed too early to tell much.
 const LEAST_CORRECTION: f64 = 0.5;
 /// Without a deadline, optimisation is worth so long a build, and is given up after so long.
-const WORTH_OPTIMISING: Duration = Duration::from_secs(60);
-const LONGEST_OPTIMISED: Duration = Duration::from_secs(90);
+const WORTH_OPTIMISING: Duration = Duration::from_secs(42);
+const LONGEST_OPTIMISED: Duration = Duration::from_secs(60);
 /// A build that is estimated to take longer than this is not optimised across its parts.
 const WORTH_LINK_TIME_OPTIMISATION: Duration = Duration::from_secs(20);
 /// Under a deadline, the share of its time that an optimised build may be expected to take.

@@ -20,6 +20,7 @@ macro_rules! const_if_unstable {
 }
 
 mod array;
+mod by_type;
 #[cfg(feature = "__harness")]
 pub mod collection;
 mod distance;

@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 use std::mem::transmute_copy;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::by_type::erased_id;
 use super::number::{Number, from_word, is_number};
-use super::operand::erased_id;
 use super::{Operand, Site, SiteKind, Split, at_run_time};
 use crate::harness::switch;
 use crate::mutant::Change;

@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use super::operand::erased_id;
+use super::by_type::{by_type, erased_id};
 use crate::mutant::Change;
 
 /// A number or a `bool`, with its width in bits.
@@ -15,16 +15,14 @@ pub(super) enum Number {
 
 macro_rules! numbers {
     ($($variant:ident: $($scalar:ident)*;)*) => {
-        impl Number {
-            /// The value, if it is a number or a reference to one.
-            #[inline(always)]
-            pub fn of<T>(value: &T) -> Option<Self> {
-                $($(if let Some(n) = read::<T, $scalar>(value) {
-                    return Some(Self::$variant(n as _, 8 * size_of::<$scalar>() as u32));
-                })*)*
-                read::<T, bool>(value).map(|flag| Self::Unsigned(flag.into(), 1))
-            }
-        }
+        by_type!(fn number(value) -> Option<Number> {
+            bool => Some(Number::Unsigned((*value).into(), 1)),
+            &bool => Some(Number::Unsigned((**value).into(), 1)),
+            $($(
+                $scalar => Some(Number::$variant(*value as _, 8 * size_of::<$scalar>() as u32)),
+                &$scalar => Some(Number::$variant(**value as _, 8 * size_of::<$scalar>() as u32)),
+            )*)*
+        });
 
         /// Whether `from_word` can make a value of this type.
         #[inline(always)]
@@ -40,21 +38,13 @@ numbers! {
     Float: f32 f64;
 }
 
-#[inline(always)]
-fn read<T, S: Copy + 'static>(value: &T) -> Option<S> {
-    let id = erased_id::<T>();
-    let address = std::ptr::from_ref(value);
-    // SAFETY: `T` is the type that it is read as, but for a lifetime that outlives the read.
-    unsafe {
-        if id == TypeId::of::<S>() {
-            Some(*address.cast::<S>())
-        } else {
-            (id == TypeId::of::<&S>()).then(|| **address.cast::<&S>())
-        }
-    }
-}
-
 impl Number {
+    /// The value, if it is a number or a reference to one.
+    #[inline(always)]
+    pub fn of<T>(value: &T) -> Option<Self> {
+        number(value)
+    }
+
     /// The bits of the number in its original type, in the low end of a word.
     pub fn word(self) -> u128 {
         match self {

@@ -1,13 +1,11 @@
 //! Looks at a value of any type, and measures how far it is from another.
-//!
-//! The type is told by its `TypeId`, which folds away at compile time. A trait bound would
-//! disturb the inference of the user's code, and would see nothing inside a generic function.
 
 use std::any::TypeId;
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::marker::PhantomData;
 
+use super::by_type::{by_type, erased_id};
 use super::{Distance, array};
 
 /// Elements past this many add nothing to a distance, so that a probe's cost is bounded.
@@ -130,13 +128,34 @@ macro_rules! scalars {
             $($(id == TypeId::of::<$scalar>() ||)*)* false
         }
 
-        #[inline(always)]
-        fn built_of_scalars(value: Erased<'_>) -> Option<Operand<'_>> {
-            $($(if let Some(found) = value.built_of::<$scalar>() {
-                return Some(found);
-            })*)*
-            None
-        }
+        by_type!(fn measurable(value) -> Option<Operand<'_>> {
+            str => text(value),
+            &str => text(value),
+            &mut str => text(value),
+            &&str => text(value),
+            String => text(value),
+            &String => text(value),
+            &mut String => text(value),
+            &&String => text(value),
+            Cow<'_, str> => text(value),
+            Option<&str> => value.and_then(text),
+            $($(
+                $scalar => scalar::<$scalar>(value),
+                &$scalar => scalar::<$scalar>(value),
+                &mut $scalar => scalar::<$scalar>(value),
+                &&$scalar => scalar::<$scalar>(value),
+                Option<$scalar> => value.as_ref().and_then(scalar),
+                Option<&$scalar> => value.and_then(scalar),
+                [$scalar] => sequence::<$scalar>(value),
+                &[$scalar] => sequence::<$scalar>(value),
+                &mut [$scalar] => sequence::<$scalar>(value),
+                &&[$scalar] => sequence::<$scalar>(value),
+                Vec<$scalar> => sequence::<$scalar>(value),
+                &Vec<$scalar> => sequence::<$scalar>(value),
+                &mut Vec<$scalar> => sequence::<$scalar>(value),
+                &&Vec<$scalar> => sequence::<$scalar>(value),
+            )*)*
+        });
     };
 }
 
@@ -146,106 +165,28 @@ scalars! {
     Float: f32 f64;
 }
 
-/// The `TypeId` that `T` would have if all its lifetimes were `'static`.
 #[inline(always)]
-pub(super) fn erased_id<T: ?Sized>() -> TypeId {
-    trait Identify {
-        fn id(&self) -> TypeId
-        where
-            Self: 'static;
-    }
-    impl<T: ?Sized> Identify for PhantomData<T> {
-        #[inline(always)]
-        fn id(&self) -> TypeId
-        where
-            Self: 'static,
-        {
-            TypeId::of::<T>()
-        }
-    }
-    let marker: &dyn Identify = &PhantomData::<T>;
-    // SAFETY: only a lifetime changes, on a value that holds no data.
-    let marker: &(dyn Identify + 'static) = unsafe { std::mem::transmute(marker) };
-    marker.id()
+fn text(text: &str) -> Option<Operand<'_>> {
+    Some(Operand::Text(text))
 }
 
-/// A borrowed value of some type. The struct is not generic, so its type tests are compiled once.
-#[derive(Clone, Copy)]
-struct Erased<'a> {
-    id: TypeId,
-    /// The address of a `&'a T`, where `id` identifies `T`.
-    reference: *const (),
-    borrow: PhantomData<&'a ()>,
+#[inline(always)]
+fn scalar<S: Scalar>(scalar: &S) -> Option<Operand<'_>> {
+    Some(scalar.operand())
 }
 
-impl<'a> Erased<'a> {
-    /// The value, if it is a `U`. Whatever it borrows must not be kept beyond `'a`.
-    #[inline(always)]
-    fn exactly<U: ?Sized + 'static>(self) -> Option<&'a U> {
-        // SAFETY: the types are the same but for lifetimes, and `Operand` shortens those to `'a`.
-        (self.id == TypeId::of::<U>()).then(|| unsafe { *self.reference.cast::<&'a U>() })
-    }
-
-    /// The value, if it is a `U` or a reference to one.
-    #[inline(always)]
-    fn peeled<U: ?Sized + 'static>(self) -> Option<&'a U> {
-        if let Some(value) = self.exactly::<U>() {
-            Some(value)
-        } else if let Some(value) = self.exactly::<&U>() {
-            Some(value)
-        } else if let Some(value) = self.exactly::<&mut U>() {
-            Some(value)
-        } else if let Some(value) = self.exactly::<&&U>() {
-            Some(value)
-        } else {
-            None
-        }
-    }
-
-    #[inline(always)]
-    fn built_of<S: Scalar>(self) -> Option<Operand<'a>> {
-        if let Some(value) = self.peeled::<S>() {
-            Some(value.operand())
-        } else if let Some(Some(value)) = self.exactly::<Option<S>>() {
-            Some(value.operand())
-        } else if let Some(Some(value)) = self.exactly::<Option<&S>>() {
-            Some(value.operand())
-        } else if let Some(items) = self.peeled::<[S]>() {
-            Some(Operand::Sequence(Sequence::new(items)))
-        } else {
-            Some(Operand::Sequence(Sequence::new(self.peeled::<Vec<S>>()?)))
-        }
-    }
-
-    #[inline(always)]
-    fn text(self) -> Option<&'a str> {
-        if let Some(text) = self.peeled::<str>() {
-            Some(text)
-        } else if let Some(text) = self.peeled::<String>() {
-            Some(text)
-        } else if let Some(text) = self.exactly::<Cow<str>>() {
-            Some(text)
-        } else {
-            *self.exactly::<Option<&str>>()?
-        }
-    }
+#[inline(always)]
+fn sequence<S: Scalar>(items: &[S]) -> Option<Operand<'_>> {
+    Some(Operand::Sequence(Sequence::new(items)))
 }
 
 impl<'a> Operand<'a> {
     /// Looks at a value, without running any of its type's code.
     #[inline]
     pub fn of<T: ?Sized>(value: &'a T) -> Self {
-        let erased = Erased {
-            id: erased_id::<T>(),
-            reference: (&raw const value).cast(),
-            borrow: PhantomData,
-        };
-        match erased.text() {
-            Some(text) => Self::Text(text),
-            None => match built_of_scalars(erased) {
-                Some(operand) => operand,
-                None => as_array(value).map_or(Self::Unknown, Self::Sequence),
-            },
+        match measurable(value) {
+            Some(operand) => operand,
+            None => as_array(value).map_or(Self::Unknown, Self::Sequence),
         }
     }
 

@@ -8,7 +8,7 @@ use std::any::TypeId;
 use std::hash::{BuildHasherDefault, DefaultHasher};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use super::operand::erased_id;
+use super::by_type::erased_id;
 use super::{at_run_time, recorder};
 use crate::abi::{LONGEST_HASH_ORDER, SideEffect};
 

@@ -32,6 +32,9 @@ const LARGEST_BATCH: usize = 32;
 const EXAMINATIONS_PER_JOB: usize = 32;
 /// One job in so many is expected to need all the time that it is given.
 const SLOW_JOBS: usize = 8;
+/// In a large crate a worker takes longer to start than most jobs do. So where the clock has a say,
+/// one that may be corrupt serves for this long.
+const LIFE_WITH_UNSAFE_CODE: Duration = Duration::from_millis(300);
 
 /// The mutants that an input kills, each with the parts of the result in which that shows.
 type Kills = Vec<(MutantId, Witnesses)>;
@@ -54,7 +57,7 @@ pub struct MutantWorkers<'a, 'p> {
     /// The mutants that have killed a worker. They are not run again.
     fatal: BTreeSet<MutantId>,
     batch: usize,
-    /// Whether a mutant may corrupt memory unnoticed, so that each job needs a fresh worker.
+    /// Whether a mutant may corrupt memory unnoticed, so that workers must soon be replaced.
     has_unsafe_code: bool,
 }
 
@@ -190,7 +193,10 @@ impl<'a, 'p> MutantWorkers<'a, 'p> {
                     ..Request::new(target, job)
                 };
                 let reply = self.pool.perform(worker, &mut request, deadline);
-                worker.take_if(|_| self.has_unsafe_code);
+                worker.take_if(|worker| {
+                    self.has_unsafe_code
+                        && (!by_clock || worker.started.elapsed() > LIFE_WITH_UNSAFE_CODE)
+                });
                 (reply, request.spared)
             });
             for (reply, spared) in done {

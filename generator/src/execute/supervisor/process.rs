@@ -28,6 +28,7 @@ pub struct WorkerProcess {
     child: Child,
     channel: os::Channel,
     pub shared: SharedMemory,
+    pub started: Instant,
     /// The worker's standard error, if it is kept.
     errors: Option<File>,
 }
@@ -118,7 +119,7 @@ impl WorkerProcess {
         // The command holds the other end, and a death shows only once that is closed.
         drop(command);
 
-        let mut process = Self { child, channel, shared, errors };
+        let mut process = Self { child, channel, shared, started: Instant::now(), errors };
         process.channel.set_read_timeout(Some(START_TIMEOUT))?;
         match process
             .channel
