@@ -54,7 +54,7 @@ impl Stage {
     fn budget(self) -> Budget {
         let (share, kept_back, seconds) = match self {
             Self::Choosing => (0.1, FOR_VERIFYING, (10.0, 0.002)),
-            Self::Shrinking => (0.25, FOR_VERIFYING, (20.0, 0.02)),
+            Self::Shrinking => (0.25, FOR_VERIFYING, (16.0, 0.006)),
             Self::Rerunning => (0.35, FOR_VERIFYING, (30.0, 0.04)),
             Self::Disturbing => (0.1, FOR_VERIFYING, (30.0, 0.01)),
             Self::Asserting => (0.15, FOR_VERIFYING, (10.0, 0.01)),

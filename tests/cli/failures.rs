@@ -151,6 +151,22 @@ fn a_panic_under_track_caller_has_its_own_place_and_intent() {
 }
 
 #[test]
+fn an_index_out_of_bounds_is_deliberate_and_is_not_placed_in_the_harness() {
+    let project = Project::library(
+        "pub struct Pair(pub [u8; 2]);
+        impl std::ops::Index<usize> for Pair {
+            type Output = u8;
+            fn index(&self, at: usize) -> &u8 { &self.0[at] }
+        }",
+    );
+    let run = project.generate("--all --evaluations 2000");
+    assert_eq!(run.findings(), ["Pair::index panic deliberate"]);
+    assert_eq!(run.report["findings"][0]["place"], serde_json::Value::Null);
+    assert!(project.generated().contains("#[should_panic"), "{}", project.generated());
+    project.cargo_test("");
+}
+
+#[test]
 fn an_order_that_disagrees_with_its_partial_order_is_a_likely_bug() {
     let source = "use std::cmp::Ordering;
         #[derive(PartialEq, Eq, PartialOrd)] pub struct Urgency(pub u8);

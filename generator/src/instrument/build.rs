@@ -45,6 +45,8 @@ pub struct Build {
     pub rejected: BTreeMap<usize, String>,
     /// The compiled text of each file, which a panic's column refers to.
     pub texts: BTreeMap<PathBuf, String>,
+    /// How many lines each file has before its harness.
+    own_lines: BTreeMap<PathBuf, usize>,
     pub has_unsafe_code: bool,
     /// The probe runtime, which a test program with probes has to link.
     pub runtime: Runtime,
@@ -53,6 +55,10 @@ pub struct Build {
 }
 
 impl Build {
+    pub fn is_in_the_harness(&self, place: &Place) -> bool {
+        self.own_lines.get(&place.file).is_some_and(|&lines| place.line > lines)
+    }
+
     /// The source from a line and a column onwards.
     pub fn code_at(&self, place: &Place, column: usize) -> Option<&str> {
         let line = self.texts.get(&place.file)?.lines().nth(place.line.checked_sub(1)?)?;
@@ -107,6 +113,10 @@ pub fn build_with_probes(
                 rlib: folder.join(format!("lib{name}.rlib")),
                 rejected: weakenings.rejected_calls,
                 texts: source.texts().map(|(path, text)| (path.into(), text.into())).collect(),
+                own_lines: files
+                    .iter()
+                    .map(|(path, file)| (path.clone(), file.text.lines().count()))
+                    .collect(),
                 has_unsafe_code: files.values().any(|file| file.has_unsafe_code),
                 runtime,
                 masked,

@@ -31,6 +31,11 @@ impl Function {
         if let Owner::TraitImpl { of, .. } = &self.owner { Some(of.to_string()) } else { None }
     }
 
+    pub fn implements(&self, standard_trait: &str, method: &str) -> bool {
+        self.name == method
+            && matches!(&self.owner, Owner::TraitImpl { of, .. } if of.standard() == Some(standard_trait))
+    }
+
     pub fn parameter_names(&self) -> impl Iterator<Item = &str> {
         self.parameters.iter().map(|parameter| parameter.name.as_str())
     }

@@ -4,7 +4,7 @@
 //! search, shrinking and the tests then treat a failure of it as they do any other panic.
 
 use super::calling::Form;
-use crate::model::{Function, Oracle, Owner, Template, Type};
+use crate::model::{Function, Oracle, Template, Type};
 
 struct Row {
     applies_to: fn(&Function) -> bool,
@@ -14,7 +14,7 @@ struct Row {
 }
 
 static ORACLES: [Row; 1] = [Row {
-    applies_to: |function| implements(function, "Ord", "cmp"),
+    applies_to: |function| function.implements("Ord", "cmp"),
     statement: "$(cmp::PartialOrd)::partial_cmp($0, $1) == Some($(cmp::Ord)::cmp($0, $1))",
     oracle: Oracle { name: "agrees_with_partial_cmp", message: "cmp and partial_cmp disagree" },
 }];
@@ -26,9 +26,4 @@ pub fn checks(function: &Function, usual: &Form) -> Vec<(Form, Oracle)> {
         (Form { template, output: Type::UNIT, is_operator: false, ..usual.clone() }, oracle)
     };
     ORACLES.iter().filter(|row| (row.applies_to)(function)).map(check).collect()
-}
-
-fn implements(function: &Function, standard_trait: &str, method: &str) -> bool {
-    function.name == method
-        && matches!(&function.owner, Owner::TraitImpl { of, .. } if of.standard() == Some(standard_trait))
 }

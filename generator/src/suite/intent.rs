@@ -34,7 +34,11 @@ pub fn of(
     // A section about an empty slice must not excuse an overflow elsewhere in the function.
     let is_documented =
         |section: &String| !message.ends_with("with overflow") || section.contains("flow");
+    // The traits document a panic for an index that is out of bounds.
+    let is_indexing =
+        function.implements("Index", "index") || function.implements("IndexMut", "index_mut");
     let is_meant = function.documented_panics.as_ref().is_some_and(is_documented)
+        || (is_indexing && !message.starts_with("attempt to "))
         || code.is_some_and(|code| raises(code, message));
     if failure.kind != FailureKind::Panic || !is_meant {
         Intent::Accident

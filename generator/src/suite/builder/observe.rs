@@ -6,7 +6,7 @@ use sbst_search::{Hit, Problem, SiteId, TargetId, Value};
 use super::{Refused, SuiteBuilder};
 use crate::codegen::call_text;
 use crate::execute::Observation;
-use crate::model::{Failure, Intent, LeftOut, Outcome, TestCase, Variation};
+use crate::model::{Failure, Intent, LeftOut, Outcome, Place, TestCase, Variation};
 use crate::suite::{intent, stability};
 
 impl SuiteBuilder<'_, '_> {
@@ -45,6 +45,11 @@ impl SuiteBuilder<'_, '_> {
                     Some(Intent::Accident)
                 }
                 Outcome::Failed(failure) => {
+                    // `Index::index` blames its caller, which the user's files do not have.
+                    failure.place.take_if(|at| {
+                        let file = self.invocation.resolve(&at.file);
+                        self.build.is_in_the_harness(&Place { file, line: at.line })
+                    });
                     Some(intent::of(failure, target.function, self.build, self.invocation))
                 }
                 Outcome::Returned(_) => None,
