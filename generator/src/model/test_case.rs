@@ -149,11 +149,15 @@ impl TestCase {
     pub fn finding(&self) -> Option<impl Ord + use<>> {
         let failure = self.failure()?;
         let target = (!failure.has_own_place()).then_some(self.target);
-        // An invariant or an oracle has no place, and is known by its message.
-        let is_stated = self.replay.is_some()
-            || (failure.kind == FailureKind::Panic && failure.place.is_none());
-        let invariant = failure.message.clone().filter(|_| is_stated);
-        Some((failure.kind, failure.place.clone(), self.is_reproduction(), target, invariant))
+        // A failure with no place is known by its message. That of an index has the input in it.
+        let message = failure.message.as_ref().and_then(|message| match failure.kind {
+            _ if self.replay.is_some() => Some(message.clone()),
+            FailureKind::Panic if failure.place.is_none() => {
+                Some(message.replace(char::is_numeric, ""))
+            }
+            _ => None,
+        });
+        Some((failure.kind, failure.place.clone(), self.is_reproduction(), target, message))
     }
 }
 
