@@ -119,3 +119,27 @@ fn adaptors_returned_closures_and_default_type_arguments_are_followed() {
     let tests = project.generated();
     assert!(tests.contains("above(0)(1)") && tests.contains("within(77).allows("), "{tests}");
 }
+
+#[test]
+fn a_maker_takes_the_implementor_that_comes_with_a_trait_which_is_passed_on() {
+    let manifest = |name: &str, needs: &str| {
+        format!("[package]\nname = \"{name}\"\nedition = \"2024\"\n[dependencies]\n{needs}\n")
+    };
+    let dice = "pub use dice_core::Roll;
+        pub struct Loaded(pub u8);
+        impl Roll for Loaded { fn roll(&mut self) -> u8 { self.0 } }";
+    let game = "pub struct Game(u8);
+        impl Game {
+            pub fn new<R: dice::Roll>(die: &mut R) -> Self { Self(die.roll()) }
+            pub fn is_won(&self) -> bool { self.0 == 6 }
+        }";
+    let project = Project::with_files(&[
+        ("Cargo.toml", &manifest("game", "dice.path = \"dice\"")),
+        ("src/lib.rs", game),
+        ("dice/Cargo.toml", &manifest("dice", "dice_core.path = \"../dice_core\"")),
+        ("dice/src/lib.rs", dice),
+        ("dice_core/Cargo.toml", &manifest("dice_core", "")),
+        ("dice_core/src/lib.rs", "pub trait Roll { fn roll(&mut self) -> u8; }"),
+    ]);
+    assert_eq!(project.generate("--all").target("Game::is_won")["covered"], 2);
+}

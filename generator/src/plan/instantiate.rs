@@ -256,6 +256,13 @@ impl<'a> Chooser<'a> {
         })
     }
 
+    /// Whether an `impl` is for a type of the dependency that exports its trait.
+    fn comes_with_its_trait(&self, block: &Impl) -> bool {
+        let on = self.catalogue.definition(&block.on).map(|own| &own.item.path);
+        let of = self.catalogue.traits.get(&block.of.name).map(|item| &item.path);
+        on.zip(of).is_some_and(|(on, of)| on.is_foreign() && on.0.first() == of.0.first())
+    }
+
     fn choose(&self, bounds: &[TraitBound]) -> Option<Type> {
         let deeper = Some(Self { depth: self.depth + 1, turn: 0, ..*self })
             .filter(|chooser| chooser.depth <= DEEPEST)?;
@@ -301,6 +308,7 @@ impl<'a> Chooser<'a> {
                 )
             });
             let has_implementors = !blocks.is_empty();
+            let is_supplied = blocks.iter().any(|block| self.comes_with_its_trait(block));
             let known = blocks.into_iter().filter_map(|block| {
                 let mut bindings = bindings_for(block, first)?;
                 // An `impl` for any type leaves the choice to the other bounds too.
@@ -317,8 +325,9 @@ impl<'a> Chooser<'a> {
                 .factories
                 .iter()
                 .map(|factory| product(self.catalogue.function(factory.rule.0)));
-            // Only direct dependencies are read, and the traits that they pass on are often those of numbers.
-            let is_unread = own.iter().all(|bound| !self.catalogue.knows(bound));
+            // Only direct dependencies are read, and the traits that they pass on are often those of
+            // numbers. That is unlikely of one such as rand's `Rng`, which comes with implementors.
+            let is_unread = !is_supplied && own.iter().all(|bound| !self.catalogue.knows(bound));
             let number = (is_unread && self.factories.is_empty()).then(|| Type::primitive("i32"));
             // A trait that relates two types mostly relates one to itself.
             let itself = first.arguments.first().filter(|_| !has_implementors || self.depth == 0);
