@@ -167,6 +167,23 @@ fn an_index_out_of_bounds_is_deliberate_and_is_not_placed_in_the_harness() {
 }
 
 #[test]
+fn unfinished_or_unreachable_code_in_an_index_is_a_likely_bug() {
+    let project = Project::library(
+        "pub struct Flags;
+        impl std::ops::Index<usize> for Flags {
+            type Output = bool;
+            fn index(&self, at: usize) -> &bool {
+                match at { 7 => todo!(), 9 => unreachable!(), _ => &[true; 20][at] }
+            }
+        }",
+    );
+    let run = project.generate("--all --evaluations 2000");
+    let mut findings = run.findings();
+    findings.sort();
+    assert_eq!(findings, ["bug", "bug", "deliberate"].map(|it| format!("Flags::index panic {it}")));
+}
+
+#[test]
 fn an_order_that_disagrees_with_its_partial_order_is_a_likely_bug() {
     let source = "use std::cmp::Ordering;
         #[derive(PartialEq, Eq, PartialOrd)] pub struct Urgency(pub u8);

@@ -5,17 +5,16 @@ use crate::instrument::Build;
 use crate::model::{Failure, FailureKind, Function, Intent, Place};
 use crate::project::Invocation;
 
-/// The messages of the checks that the compiler and the standard library make.
-const ACCIDENTS: [&str; 9] = [
+/// What the compiler's and the standard library's checks say of an item that is not there.
+const MISSING_ITEMS: [&str; 3] = ["index out of bounds", "range ", "called `Option::unwrap()`"];
+/// What their other checks say.
+const OTHER_ACCIDENTS: [&str; 6] = [
     "attempt to ",
-    "index out of bounds",
-    "called `Option::unwrap()`",
     "called `Result::unwrap()`",
     "internal error: entered unreachable code",
     "not yet implemented",
     "not implemented",
     "capacity overflow",
-    "range ",
 ];
 
 pub fn of(
@@ -38,7 +37,7 @@ pub fn of(
     let is_indexing =
         function.implements("Index", "index") || function.implements("IndexMut", "index_mut");
     let is_meant = function.documented_panics.as_ref().is_some_and(is_documented)
-        || (is_indexing && !message.starts_with("attempt to "))
+        || (is_indexing && !is_one_of(&OTHER_ACCIDENTS, message))
         || code.is_some_and(|code| raises(code, message));
     if failure.kind != FailureKind::Panic || !is_meant {
         Intent::Accident
@@ -60,8 +59,12 @@ fn raises(code: &str, message: &str) -> bool {
     let rest = &code[end..];
     let is_macro = rest.starts_with('!') && !rest.starts_with("!=");
     let is_standard = name == "panic" || name.trim_start_matches("debug_").starts_with("assert");
-    name == "panic_any"
-        || (is_macro && (is_standard || !ACCIDENTS.iter().any(|start| message.starts_with(start))))
+    let is_a_check = is_one_of(&MISSING_ITEMS, message) || is_one_of(&OTHER_ACCIDENTS, message);
+    name == "panic_any" || (is_macro && (is_standard || !is_a_check))
+}
+
+fn is_one_of(starts: &[&str], message: &str) -> bool {
+    starts.iter().any(|start| message.starts_with(start))
 }
 
 #[test]

@@ -6,6 +6,11 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::abi::{Datum, Status};
 
+/// The messages that tell failures apart at one place. In `items[at] + 1` the index and the sum have
+/// the same place, and every panic of an `Index::index` has that of its caller.
+const CHECKS: [&str; 5] =
+    ["attempt to ", "internal error", "not yet implemented", "not implemented", "called `Result"];
+
 static KEEP_MESSAGES: AtomicBool = AtomicBool::new(false);
 static POISONED: AtomicBool = AtomicBool::new(false);
 static PLACE: AtomicU64 = AtomicU64::new(0);
@@ -17,10 +22,9 @@ pub(super) fn install_hook() {
         let payload = panic.payload();
         let message = payload.downcast_ref::<&str>().copied();
         let message = message.or_else(|| payload.downcast_ref::<String>().map(String::as_str));
-        // In `items[at] + 1`, the index and the sum fail at the same place.
-        let is_arithmetic = message.is_some_and(|text| text.starts_with("attempt to "));
+        let check = CHECKS.iter().position(|start| message.is_some_and(|it| it.starts_with(start)));
         let mut place = DefaultHasher::new();
-        (location.line(), location.column(), location.file().rsplit('/').next(), is_arithmetic)
+        (location.line(), location.column(), location.file().rsplit('/').next(), check)
             .hash(&mut place);
         PLACE.store(place.finish(), Relaxed);
         let names_poison = |text: &str| text.contains("PoisonError") || text.contains("poisoned");
