@@ -20,7 +20,7 @@ pub use protocol::{
 };
 pub use supervisor::{
     ExploreRound, ExploreRounds, Hazard, LONGEST_SEQUENCE, MutantWorkers, Observation, Pool,
-    Reruns, Searched, Shrinking, describe, run_campaign,
+    RawOutcome, Reruns, Searched, Shrinking, describe, run_campaign,
 };
 pub use test_program::{Ran, TestProgram, panic_in};
 pub use worker::serve_worker;

@@ -12,13 +12,13 @@ pub struct Consensus<'a> {
 }
 
 impl Consensus<'_> {
-    /// Every run must fail, and in the same place if the first has one. The message is kept as far as all agree on it.
+    /// Every run must fail, and in the same place. The message is kept as far as all agree on it.
     pub fn failure(&self, first: &Failure, others: &[Outcome]) -> Option<Failure> {
         let mut message = first.message.clone().unwrap_or_default();
         message.truncate(message.find(self.checkout).unwrap_or(message.len()));
         for other in others {
             let Outcome::Failed(other) = other else { return None };
-            let text = (first.place.is_none() || other.place == first.place)
+            let text = (other.place == first.place)
                 .then(|| other.message.as_deref().unwrap_or_default())?;
             if !text.starts_with(&message) {
                 let pairs = message.chars().zip(text.chars());

@@ -13,7 +13,7 @@ mod workers;
 
 pub use explore::{ExploreRound, ExploreRounds, LONGEST_SEQUENCE};
 pub use mutation::{MutantWorkers, Shrinking};
-pub use observation::Observation;
+pub use observation::{Observation, RawOutcome};
 pub use pool::Pool;
 pub use process::describe;
 pub use rerun::{Hazard, Reruns};

@@ -5,7 +5,7 @@ use sbst_search::{Hit, Problem, SiteId, TargetId, Value};
 
 use super::{Refused, SuiteBuilder};
 use crate::codegen::call_text;
-use crate::execute::Observation;
+use crate::execute::{Observation, RawOutcome};
 use crate::model::{Failure, Intent, LeftOut, Outcome, Place, TestCase, Variation};
 use crate::suite::{intent, stability};
 
@@ -26,8 +26,11 @@ impl SuiteBuilder<'_, '_> {
             else {
                 continue;
             };
-            let mut outcome = match outcome {
-                Ok(outcome) => outcome.typed(&shapes),
+            let outcome = match outcome {
+                Ok(mut outcome) => {
+                    self.hide_the_harness(&mut outcome);
+                    outcome.typed(&shapes)
+                }
                 Err(effect) => {
                     refused.push((
                         LeftOut { target: id, input, reason: stability::refusal(effect).into() },
@@ -36,20 +39,13 @@ impl SuiteBuilder<'_, '_> {
                     continue;
                 }
             };
-            let intent = match &mut outcome {
-                // An oracle panics in the harness, which is no place in the user's code.
+            let intent = match &outcome {
                 Outcome::Failed(failure)
                     if is_of_its_oracle(failure, target.variation(&input).0) =>
                 {
-                    failure.place = None;
                     Some(Intent::Accident)
                 }
                 Outcome::Failed(failure) => {
-                    // `Index::index` blames its caller, which the user's files do not have.
-                    failure.place.take_if(|at| {
-                        let file = self.invocation.resolve(&at.file);
-                        self.build.is_in_the_harness(&Place { file, line: at.line })
-                    });
                     Some(intent::of(failure, target.function, self.build, self.invocation))
                 }
                 Outcome::Returned(_) => None,
@@ -65,6 +61,17 @@ impl SuiteBuilder<'_, '_> {
         }
         self.trace_last_calls(&mut cases)?;
         Ok((cases, refused))
+    }
+
+    /// An oracle panics in the harness, and `Index::index` blames its caller there. That is no
+    /// place in the user's files.
+    pub(super) fn hide_the_harness(&self, outcome: &mut RawOutcome) {
+        if let RawOutcome::Failed(failure) = outcome {
+            failure.place.take_if(|at| {
+                let file = self.invocation.resolve(&at.file);
+                self.build.is_in_the_harness(&Place { file, line: at.line })
+            });
+        }
     }
 
     fn trace_last_calls(&self, cases: &mut [TestCase]) -> Result<()> {

@@ -42,7 +42,9 @@ impl SuiteBuilder<'_, '_> {
         }
         let checkout = self.invocation.folder.to_string_lossy();
         let mut stable = Vec::new();
-        for (mut case, reruns) in cases.into_iter().zip(reruns) {
+        for (mut case, mut reruns) in cases.into_iter().zip(reruns) {
+            let outcomes = reruns.observations.iter_mut().flat_map(|one| &mut one.outcome);
+            outcomes.for_each(|outcome| self.hide_the_harness(outcome));
             // A test runs in a fresh process, where what is done only once has not yet been done.
             if let Some(first) = reruns.observations.first() {
                 case.covered = first.run.covered(&self.pool.problem().graph);
