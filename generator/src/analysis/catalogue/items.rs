@@ -49,8 +49,11 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
         .own("trait")
         .into_iter()
         .filter_map(|one| Some((Type::name_of(document, &one["id"])?, reader.item(one))));
-    let traits = traits.chain(reader.exported_traits().filter(|_| alias.is_some()));
-    let exported = reader.exported_traits().filter_map(|(name, it)| Some((name, it.public_path?)));
+    let exported: Vec<_> = reader.exported_traits().collect();
+    let paths =
+        exported.iter().filter_map(|(name, it)| Some((name.clone(), it.public_path.clone()?)));
+    let exported_traits = paths.collect();
+    let traits = traits.chain(exported.into_iter().filter(|_| alias.is_some()));
     let mut impls: Vec<_> = reader
         .impl_blocks()
         .filter_map(|block| reader.contained(block, || reader.implementation(block))?)
@@ -74,7 +77,7 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
         types: types.collect(),
         modules: modules.collect(),
         traits: traits.collect(),
-        exported_traits: exported.collect(),
+        exported_traits,
         impls,
         constants,
         internal_errors: reader.faults.into_errors(),
