@@ -15,6 +15,8 @@ use crate::{os, util};
 
 /// Code may flood its output, of which only the end matters.
 const MOST_OUTPUT: u64 = 16 << 20;
+/// The most tests that one command names, as Linux allows it 2 MiB of arguments.
+const MOST_NAMES: usize = 8192;
 
 pub struct TestProgram<'a> {
     program: PathBuf,
@@ -119,13 +121,18 @@ impl<'a> TestProgram<'a> {
         Ok(later.chain([good]).collect())
     }
 
-    /// Whether these tests pass in one process.
-    pub fn pass(&self, paths: &[&str], adjust: impl FnOnce(&mut Command)) -> Result<bool> {
-        let mut command = self.command(paths)?;
-        adjust(&mut command);
-        let (status, output) = finish(command, self.timeout() * (1 + paths.len() as u32 / 16))?;
-        Ok(status.is_some_and(|status| status.success())
-            && String::from_utf8_lossy(&output).contains("\ntest result: ok."))
+    /// Whether these tests pass in one process, or in a few if there are very many.
+    pub fn pass(&self, paths: &[&str], adjust: impl Fn(&mut Command)) -> Result<bool> {
+        for paths in paths.chunks(MOST_NAMES) {
+            let mut command = self.command(paths)?;
+            adjust(&mut command);
+            let (status, output) = finish(command, self.timeout() * (1 + paths.len() as u32 / 16))?;
+            let is_ok = String::from_utf8_lossy(&output).contains("\ntest result: ok.");
+            if !is_ok || !status.is_some_and(|status| status.success()) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Whether the tests pass in one process: in libtest's own order, then shuffled, and then many

@@ -55,7 +55,7 @@ impl RegressionCheck<'_> {
         paths: Vec<&'t str>,
     ) -> Result<Vec<(&'t str, Failure)>> {
         let mut failures = Vec::new();
-        if paths.is_empty() || built.pass(&paths, |_| ())? {
+        if built.pass(&paths, |_| ())? {
             return Ok(failures);
         }
         let run = |(): &mut (), path| (path, built.alone(path, PATIENCE));
