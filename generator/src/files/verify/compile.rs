@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::verdict::Verdict;
+use super::verdict::{Verdict, Warning};
 use crate::files::layout::{Draft, Layout};
 use crate::project::{self, BuildVariant, Diagnostic, Invocation, Project, Tests};
 
@@ -17,8 +17,9 @@ pub struct Compiler<'a> {
 pub struct Compiled {
     /// The program, unless there was an error.
     pub program: Option<PathBuf>,
-    /// What to do about each case that got an error or a warning, by its index.
+    /// What to do about each case that rustc complains of, by its index.
     pub verdicts: BTreeMap<usize, Verdict>,
+    pub warnings: Vec<(usize, Warning)>,
 }
 
 impl<'a> Compiler<'a> {
@@ -50,25 +51,27 @@ impl<'a> Compiler<'a> {
         let (program, diagnostics) =
             project::compile_tests(self.layout.unit, &self.invocation, &revisions, |_| ())?;
         let mut verdicts = BTreeMap::new();
+        let mut warnings = Vec::new();
         for said in &diagnostics {
             let (cases, is_in_a_test) = cases_at_fault(said, draft);
             for at in cases {
-                let verdict = match said.code.as_str() {
-                    "deprecated" => Verdict::AllowDeprecated,
-                    lint if lint.starts_with("clippy::") && !is_in_a_test => continue,
-                    lint if lint.starts_with("clippy::") => Verdict::Allow(vec![lint.into()]),
-                    _ => Verdict::Retry(format!("rustc says: {}", said.message)),
-                };
-                match (verdicts.get_mut(&at), verdict) {
-                    (Some(Verdict::Allow(lints)), Verdict::Allow(more)) => lints.extend(more),
-                    (Some(Verdict::Allow(_)) | None, verdict) => drop(verdicts.insert(at, verdict)),
-                    (Some(_), _) => {}
+                match said.code.as_str() {
+                    "deprecated" => warnings.push((at, Warning::Deprecated)),
+                    lint if lint.starts_with("clippy::") => {
+                        warnings.extend(is_in_a_test.then(|| (at, Warning::Lint(lint.into()))))
+                    }
+                    _ => {
+                        let retry = || Verdict::Retry(format!("rustc says: {}", said.message));
+                        verdicts.entry(at).or_insert_with(retry);
+                    }
                 }
             }
         }
         match diagnostics.iter().find(|said| said.is_error) {
             Some(error) if verdicts.is_empty() => Err(project::broken_tests(error)),
-            error => Ok(Compiled { program: error.is_none().then_some(program), verdicts }),
+            error => {
+                Ok(Compiled { program: error.is_none().then_some(program), verdicts, warnings })
+            }
         }
     }
 }

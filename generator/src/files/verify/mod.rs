@@ -90,23 +90,25 @@ impl Verifier<'_> {
             }
             let started = Instant::now();
             let draft = self.layout.draft(&pending.cases, &pending.deprecated)?;
-            let Compiled { program, mut verdicts } = compiler.compile(&draft)?;
+            let (Compiled { program, mut verdicts, warnings }, on_variants) =
+                self.compile(&compiler, &draft, &pending)?;
             time_needed = started.elapsed() * FURTHER_COMPILATIONS;
             if let Some(program) = program {
-                self.run(
-                    &TestProgram::new(program, self.setup)?,
-                    &draft,
-                    &mut pending,
-                    &mut verdicts,
-                )?;
+                let program = TestProgram::new(program, self.setup)?;
+                self.run(&program, &draft, &mut pending, &mut verdicts)?;
+                self.run_variants(on_variants, &draft, &mut pending, &mut verdicts)?;
             }
-            if verdicts.is_empty() {
-                verdicts = self.run_variants(&compiler, &draft, &pending.cases)?;
-            }
-            if verdicts.is_empty() {
+            log::info!(
+                "of {} cases, {} must change, and there are {} warnings",
+                pending.cases.len(),
+                verdicts.len(),
+                warnings.len()
+            );
+            if verdicts.is_empty() && warnings.is_empty() {
                 suite.cases.extend(pending.cases);
                 return Ok(draft.files);
             }
+            pending.allow(warnings, &verdicts);
             pending.apply(verdicts, suite);
         }
         bail!("the generated tests keep failing in new ways, so nothing was written")

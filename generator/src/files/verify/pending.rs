@@ -4,21 +4,29 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use sbst_search::TargetId;
 
-use super::verdict::Verdict;
+use super::verdict::{Verdict, Warning};
 use crate::model::{Outcome, Suite, TestCase};
 use crate::suite::most_useful_first;
 
 pub struct Pending {
     pub cases: Vec<TestCase>,
-    /// For each case, whether it has ended as it should in a process of its own, as it is now.
-    pub has_run_alone: Vec<bool>,
+    /// What is known of each case, as it is now.
+    pub checks: Vec<Checks>,
     /// The targets whose tests have to allow what is deprecated.
     pub deprecated: BTreeSet<TargetId>,
 }
 
+#[derive(Clone, Copy, Default)]
+pub struct Checks {
+    /// It has ended as it should in a process of its own.
+    pub has_run_alone: bool,
+    /// It has been tried on each variant of the crate.
+    pub has_run_on_variants: bool,
+}
+
 impl Pending {
     pub fn new(cases: Vec<TestCase>) -> Self {
-        Self { has_run_alone: vec![false; cases.len()], cases, deprecated: BTreeSet::new() }
+        Self { checks: vec![Checks::default(); cases.len()], cases, deprecated: BTreeSet::new() }
     }
 
     /// Postpones all but `count` cases.
@@ -29,17 +37,29 @@ impl Pending {
         }
     }
 
+    /// Allows the warnings of the cases that the `verdicts` will not have written in another way.
+    pub fn allow(&mut self, warnings: Vec<(usize, Warning)>, verdicts: &BTreeMap<usize, Verdict>) {
+        let stays = |at| matches!(verdicts.get(&at), None | Some(Verdict::DebugOnly));
+        for (at, warning) in warnings.into_iter().filter(|(at, _)| stays(*at)) {
+            let case = &mut self.cases[at];
+            match warning {
+                Warning::Lint(lint) => case.lints.extend([lint]),
+                Warning::Deprecated => drop(self.deprecated.insert(case.target)),
+            }
+        }
+    }
+
     /// Changes the cases at these indices, or lists them in the `suite` as not to be written.
     pub fn apply(&mut self, verdicts: BTreeMap<usize, Verdict>, suite: &mut Suite) {
         for (at, verdict) in verdicts.into_iter().rev() {
-            self.has_run_alone[at] &= verdict.is_about_a_lint();
+            let has_run_on_variants =
+                self.checks[at].has_run_on_variants && matches!(verdict, Verdict::DebugOnly);
+            self.checks[at] = Checks { has_run_alone: false, has_run_on_variants };
             let case = &mut self.cases[at];
             match verdict {
                 Verdict::Correct(failure) => case.outcome = Outcome::Failed(failure),
                 Verdict::Uncheck(remark) => case.uncheck(remark),
                 Verdict::DebugOnly => case.is_debug_only = true,
-                Verdict::Allow(lints) => case.lints.extend(lints),
-                Verdict::AllowDeprecated => drop(self.deprecated.insert(case.target)),
                 Verdict::Retry(_) if !case.is_cautious => case.is_cautious = true,
                 Verdict::Drop(reason) | Verdict::Retry(reason) => {
                     suite.left_out.push(self.remove(at).left_out(reason))
@@ -50,7 +70,7 @@ impl Pending {
     }
 
     fn remove(&mut self, at: usize) -> TestCase {
-        self.has_run_alone.remove(at);
+        self.checks.remove(at);
         self.cases.remove(at)
     }
 }

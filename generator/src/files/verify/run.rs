@@ -26,13 +26,13 @@ impl Verifier<'_> {
         &self,
         program: &TestProgram,
         draft: &Draft,
-        Pending { cases, has_run_alone, .. }: &mut Pending,
+        Pending { cases, checks, .. }: &mut Pending,
         verdicts: &mut BTreeMap<usize, Verdict>,
     ) -> Result<()> {
         let mut tests = tests_of(draft);
-        let stays = |at: &usize| verdicts.get(at).is_none_or(Verdict::is_about_a_lint);
-        tests.retain(|_, members| members.iter().all(stays));
-        let new = tests.iter().filter(|(_, members)| members.iter().any(|&at| !has_run_alone[at]));
+        tests.retain(|_, members| !members.iter().any(|at| verdicts.contains_key(at)));
+        let new =
+            tests.iter().filter(|(_, members)| members.iter().any(|&at| !checks[at].has_run_alone));
         let (slow, quick): (Vec<Test>, Vec<Test>) = new
             .map(|(&path, members)| (path, &members[..]))
             .partition(|(_, members)| cases[members[0]].hangs_or_crashes());
@@ -43,12 +43,14 @@ impl Verifier<'_> {
         for (members, verdict) in judged {
             match verdict {
                 Some(verdict) => blame(members, verdict, verdicts),
-                None => members.iter().for_each(|&at| has_run_alone[at] = true),
+                None => members.iter().for_each(|&at| checks[at].has_run_alone = true),
             }
         }
         tests.retain(|_, members| {
             let first = &cases[members[0]];
-            members.iter().all(|&at| has_run_alone[at]) && !first.is_ignored() && !first.runs_apart
+            members.iter().all(|&at| checks[at].has_run_alone)
+                && !first.is_ignored()
+                && !first.runs_apart
         });
         let passing: Vec<_> = tests.keys().copied().collect();
         for failed in program.together(&passing)? {

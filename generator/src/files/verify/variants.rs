@@ -6,12 +6,12 @@ use anyhow::Result;
 
 use super::Verifier;
 use super::compile::{Compiled, Compiler};
+use super::pending::Pending;
 use super::verdict::{Verdict, blame, tests_of};
 use crate::error::Advice;
 use crate::execute::{Ran, TestProgram};
 use crate::files::layout::Draft;
-use crate::model::TestCase;
-use crate::project::{BuildVariant, Rejected, Variants};
+use crate::project::{Rejected, Variants};
 use crate::util;
 
 const DEPENDS_ON_THE_BUILD: &str =
@@ -26,60 +26,91 @@ enum Trouble {
     Fails,
 }
 
+/// A draft as it compiled on each variant on which its tests have to be tried.
+pub struct OnVariants {
+    release: Option<Compiled>,
+    elsewhere: Option<Compiled>,
+}
+
 impl Verifier<'_> {
-    pub(super) fn run_variants(
+    /// Compiles a draft against the crate, and beside that against the variants, unless every case
+    /// has been tried on those.
+    pub(super) fn compile(
         &self,
         compiler: &Compiler,
         draft: &Draft,
-        cases: &[TestCase],
-    ) -> Result<BTreeMap<usize, Verdict>> {
+        pending: &Pending,
+    ) -> Result<(Compiled, OnVariants)> {
         let Variants { elsewhere, release } = self.variants;
-        let mut verdicts = BTreeMap::new();
-        let holds_in_release =
-            |at: usize| !cases[at].is_ignored() && !cases[at].needs_debug_assertions();
-        for (members, trouble) in self.troubles(release, compiler, draft, holds_in_release)? {
+        let has_news = pending.checks.iter().any(|checks| !checks.has_run_on_variants);
+        let on = |variant: &Option<_>| {
+            let Some(variant) = variant.as_ref().filter(|_| has_news) else { return Ok(None) };
+            match compiler.of_variant(variant).and_then(|it| it.compile(draft)) {
+                // The user's own tests do not compile there, so the new ones cannot fail there.
+                Err(error) if error.is::<Advice>() || error.is::<Rejected>() => Ok(None),
+                compiled => compiled.map(Some),
+            }
+        };
+        let on_variants =
+            || anyhow::Ok(OnVariants { release: on(release)?, elsewhere: on(elsewhere)? });
+        let (on_variants, compiled) = match self.jobs {
+            1 => (on_variants(), compiler.compile(draft)),
+            _ => util::both(on_variants, || compiler.compile(draft)),
+        };
+        Ok((compiled?, on_variants?))
+    }
+
+    /// Adds to the `verdicts`. A test that those will rewrite is not run.
+    pub(super) fn run_variants(
+        &self,
+        OnVariants { release, elsewhere }: OnVariants,
+        draft: &Draft,
+        Pending { cases, checks, .. }: &mut Pending,
+        verdicts: &mut BTreeMap<usize, Verdict>,
+    ) -> Result<()> {
+        let mut tests = tests_of(draft);
+        tests.retain(|_, members| {
+            members.iter().any(|&at| !checks[at].has_run_on_variants)
+                && !members.iter().any(|at| verdicts.contains_key(at))
+        });
+        if [&release, &elsewhere].into_iter().flatten().all(|one| one.program.is_some()) {
+            tests.values().flatten().for_each(|&at| checks[at].has_run_on_variants = true);
+        }
+        tests.retain(|_, members| !cases[members[0]].is_ignored());
+        let mut in_release = tests.clone();
+        in_release.retain(|_, members| !cases[members[0]].needs_debug_assertions());
+        for (members, trouble) in self.troubles(release, in_release)? {
             let verdict = match trouble {
                 Trouble::DoesNotCompile => Verdict::Drop(NEEDS_DEBUG_CODE.into()),
                 Trouble::Fails => Verdict::DebugOnly,
             };
-            blame(&members, verdict, &mut verdicts);
+            blame(&members, verdict, verdicts);
         }
-        for (members, _) in
-            self.troubles(elsewhere, compiler, draft, |at| !cases[at].is_ignored())?
-        {
+        for (members, _) in self.troubles(elsewhere, tests)? {
             let verdict = match cases[members[0]].is_checked() {
                 true => Verdict::Uncheck(NOT_CHECKED),
                 false => Verdict::Drop(DEPENDS_ON_THE_BUILD.into()),
             };
-            blame(&members, verdict, &mut verdicts);
+            blame(&members, verdict, verdicts);
         }
-        Ok(verdicts)
+        Ok(())
     }
 
-    /// The cases of each test that does not hold on a variant, though its first case `should_pass`.
+    /// The cases that do not compile on a variant, or else those of each of the `tests` that fails.
     fn troubles(
         &self,
-        variant: &Option<BuildVariant>,
-        compiler: &Compiler,
-        draft: &Draft,
-        should_pass: impl Fn(usize) -> bool,
+        compiled: Option<Compiled>,
+        tests: BTreeMap<&str, Vec<usize>>,
     ) -> Result<Vec<(Vec<usize>, Trouble)>> {
-        let Some(variant) = variant else { return Ok(Vec::new()) };
-        let program = match compiler.of_variant(variant).and_then(|it| it.compile(draft)) {
-            Ok(Compiled { program: Some(program), .. }) => TestProgram::new(program, self.setup)?,
-            Ok(Compiled { verdicts, .. }) => {
-                return Ok(verdicts
-                    .into_keys()
-                    .map(|at| (vec![at], Trouble::DoesNotCompile))
-                    .collect());
-            }
-            // The user's own tests do not compile there, so the new ones cannot fail there.
-            Err(error) if error.is::<Advice>() || error.is::<Rejected>() => return Ok(Vec::new()),
-            Err(error) => return Err(error),
+        let Some(Compiled { program, verdicts, .. }) = compiled else { return Ok(Vec::new()) };
+        let Some(program) = program else {
+            return Ok(verdicts
+                .into_keys()
+                .map(|at| (vec![at], Trouble::DoesNotCompile))
+                .collect());
         };
-        let mut tests = tests_of(draft);
-        tests.retain(|_, members| should_pass(members[0]));
-        if tests.is_empty() || program.pass(&Vec::from_iter(tests.keys().copied()), |_| ())? {
+        let program = TestProgram::new(program, self.setup)?;
+        if program.pass(&Vec::from_iter(tests.keys().copied()), |_| ())? {
             return Ok(Vec::new());
         }
         let run = |(): &mut (), (path, members)| {

@@ -16,18 +16,15 @@ pub enum Verdict {
     Retry(String),
     /// On the real build the case fails in another way than it did with probes.
     Correct(Failure),
-    Allow(Vec<String>),
-    AllowDeprecated,
     DebugOnly,
     /// The case makes its call and asserts nothing, with this remark.
     Uncheck(&'static str),
 }
 
-impl Verdict {
-    /// Whether it only allows a lint, and so leaves the test's statements as they are.
-    pub fn is_about_a_lint(&self) -> bool {
-        matches!(self, Self::Allow(_) | Self::AllowDeprecated)
-    }
+/// A warning that a case's test has to allow. That leaves its statements as they are.
+pub enum Warning {
+    Lint(String),
+    Deprecated,
 }
 
 /// The indices of the cases in each test, by its path.
