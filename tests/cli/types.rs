@@ -21,6 +21,28 @@ fn traits_are_called_in_their_own_syntax_and_generics_get_types() {
 }
 
 #[test]
+fn an_operand_that_picks_one_of_several_impls_states_its_type() {
+    let project = Project::library(
+        "pub struct Metres(i64);
+         impl Metres {
+             pub fn new(n: i8) -> Self { Self(n.into()) }
+             pub fn get(&self) -> i64 { self.0 }
+         }
+         impl std::ops::Mul<i32> for Metres {
+             type Output = Self;
+             fn mul(self, by: i32) -> Self { Self(if by == 7 { 0 } else { self.0 }) }
+         }
+         impl std::ops::Mul<u8> for Metres {
+             type Output = Self;
+             fn mul(self, by: u8) -> Self { Self(self.0 * i64::from(by)) }
+         }",
+    );
+    project.generate("--all --evaluations 20000").covers_everything();
+    assert!(project.generated().contains("let by: i32 = 7;"));
+    project.cargo_test("");
+}
+
+#[test]
 fn what_rustc_rejects_or_nothing_can_build_costs_only_that_function() {
     let project = Project::library(
         "pub struct Never(u8);

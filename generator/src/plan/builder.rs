@@ -103,10 +103,16 @@ impl RecipeBuilder<'_> {
     ) -> Result<Application, Missing> {
         let rules = form.function.and_then(|function| self.user_rules.of(function));
         let mut arguments = Vec::new();
+        // An integer literal becomes an `i32` only at the end of a function's type check. That is too
+        // late for an operand, whose type decides that of the result.
+        let needs_exact_types =
+            form.is_operator && ![Type::UNIT, Type::Bool].contains(&form.output);
         for slot in form.parameters {
             let factory = rules.and_then(|rules| Some(rules.factories.get(&slot.name)?.rule));
             let context = BuildContext { factory, is_inside: false, ..context };
-            let mut recipe = self.slot(&slot, context).map_err(|ty| (slot.name.clone(), ty))?;
+            let mut recipe = self
+                .slot(&slot, context, needs_exact_types)
+                .map_err(|ty| (slot.name.clone(), ty))?;
             if let Some(bound) = rules.and_then(|rules| rules.bounds.get(&slot.name))
                 && let Err(reason) = bounds::restrict(&mut recipe, &bound.rule)
             {
@@ -127,7 +133,12 @@ impl RecipeBuilder<'_> {
         })
     }
 
-    fn slot(&mut self, slot: &Slot, context: BuildContext) -> Result<Recipe, Type> {
+    fn slot(
+        &mut self,
+        slot: &Slot,
+        context: BuildContext,
+        needs_exact_types: bool,
+    ) -> Result<Recipe, Type> {
         if let (Some(choices), Type::Int(index)) = (slot.choices, Type::primitive("usize")) {
             return Ok(Recipe::Int(
                 index,
@@ -136,7 +147,8 @@ impl RecipeBuilder<'_> {
         }
         let recipe = self.recipe(&slot.ty, context)?;
         // An integer literal is an `i32` unless something says otherwise, but it cannot be a receiver.
-        let is_evident = slot.ty == Type::primitive("i32") && slot.name != "self";
+        let is_evident =
+            slot.ty == Type::primitive("i32") && slot.name != "self" && !needs_exact_types;
         Ok(if slot.is_open && !is_evident { self.typed(recipe, &slot.ty) } else { recipe })
     }
 
