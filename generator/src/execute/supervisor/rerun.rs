@@ -115,7 +115,17 @@ impl Rerun<'_> {
         }
         let is_new = used.is_none();
         let mut worker = used.take().map_or_else(|| self.worker(), Ok)?;
-        let (reruns, spent) = self.run(&mut worker, false)?;
+        let mut earlier = Vec::new();
+        // Most side effects show at once, which saves making all the runs in two processes.
+        if !is_new {
+            let (first, spent) = self.run(&mut worker, true)?;
+            if first.effects.0 != 0 || first.hazard.is_some() || spent.is_bloated {
+                return self.in_new_process(false);
+            }
+            earlier = first.observations;
+        }
+        let (mut reruns, spent) = self.run(&mut worker, false)?;
+        earlier.into_iter().for_each(|one| reruns.add(Some(one)));
         let is_plain = reruns.effects.0 == 0
             && reruns.hazard.is_none()
             && !spent.is_bloated
