@@ -105,8 +105,8 @@ impl<'a> TestProgram<'a> {
     }
 
     /// Runs tests that each pass alone in one process. Returns the indices of those that then fail.
-    pub fn together(&self, paths: &[&str]) -> Result<Vec<usize>> {
-        if paths.len() < 2 || self.pass_together(paths)? {
+    pub fn together(&self, paths: &[&str], jobs: usize) -> Result<Vec<usize>> {
+        if paths.len() < 2 || self.pass_together(paths, jobs)? {
             return Ok(Vec::new());
         }
         // The shortest failing prefix ends in a test that an earlier one disturbs.
@@ -114,10 +114,12 @@ impl<'a> TestProgram<'a> {
         let mut bad = paths.len();
         while bad - good > 1 {
             let middle = good.midpoint(bad);
-            *if self.pass_together(&paths[..middle])? { &mut good } else { &mut bad } = middle;
+            *if self.pass_together(&paths[..middle], jobs)? { &mut good } else { &mut bad } =
+                middle;
         }
         let rest = [&paths[..good], &paths[bad..]].concat();
-        let later = self.together(&rest)?.into_iter().map(|at| if at < good { at } else { at + 1 });
+        let later =
+            self.together(&rest, jobs)?.into_iter().map(|at| if at < good { at } else { at + 1 });
         Ok(later.chain([good]).collect())
     }
 
@@ -137,25 +139,26 @@ impl<'a> TestProgram<'a> {
 
     /// Whether the tests pass in one process: in libtest's own order, then shuffled, and then many
     /// at once.
-    fn pass_together(&self, paths: &[&str]) -> Result<bool> {
-        for (seed, threads) in
-            [(None, "1"), (Some("1"), "1"), (Some("2"), "1"), (Some("3"), "1"), (Some("4"), "8")]
-        {
-            let order = |command: &mut Command| {
-                command.args(["--test-threads", threads]);
-                if let Some(seed) = seed {
-                    command.env("RUSTC_BOOTSTRAP", "1").args([
-                        "-Zunstable-options",
-                        "--shuffle-seed",
-                        seed,
-                    ]);
-                }
-            };
-            if !self.pass(paths, order)? {
+    fn pass_together(&self, paths: &[&str], jobs: usize) -> Result<bool> {
+        let in_turn = |(): &mut (), seed| self.pass_in_order(paths, seed, "1");
+        let seeds = vec![None, Some("1"), Some("2"), Some("3")];
+        for passed in util::in_parallel(&mut vec![(); jobs], seeds, in_turn) {
+            if !passed? {
                 return Ok(false);
             }
         }
-        Ok(true)
+        // This run has the cores to itself, so that its tests do overlap.
+        self.pass_in_order(paths, Some("4"), "8")
+    }
+
+    fn pass_in_order(&self, paths: &[&str], seed: Option<&str>, threads: &str) -> Result<bool> {
+        self.pass(paths, |command| {
+            command.args(["--test-threads", threads]);
+            if let Some(seed) = seed {
+                command.env("RUSTC_BOOTSTRAP", "1");
+                command.args(["-Zunstable-options", "--shuffle-seed", seed]);
+            }
+        })
     }
 }
 

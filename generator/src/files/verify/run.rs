@@ -53,7 +53,7 @@ impl Verifier<'_> {
                 && !first.runs_apart
         });
         let passing: Vec<_> = tests.keys().copied().collect();
-        for failed in program.together(&passing)? {
+        for failed in program.together(&passing, self.jobs)? {
             let verdict = Verdict::Drop("it depends on which tests ran before it".into());
             blame(&tests[passing[failed]], verdict, verdicts);
         }
