@@ -53,8 +53,8 @@ struct Budget {
 impl Stage {
     fn budget(self) -> Budget {
         let (share, kept_back, seconds) = match self {
-            Self::Choosing => (0.1, FOR_VERIFYING, (10.0, 0.002)),
-            Self::Shrinking => (0.25, FOR_VERIFYING, (16.0, 0.006)),
+            Self::Choosing => (0.1, FOR_VERIFYING, (8.0, 0.0005)),
+            Self::Shrinking => (0.25, FOR_VERIFYING, (16.0, 0.003)),
             Self::Rerunning => (0.35, FOR_VERIFYING, (30.0, 0.04)),
             Self::Disturbing => (0.1, FOR_VERIFYING, (30.0, 0.01)),
             Self::Asserting => (0.15, FOR_VERIFYING, (10.0, 0.01)),
