@@ -16,7 +16,7 @@ pub use death::tail;
 pub use launch::{CONFINE_ARGUMENT, WORKER_ARGUMENT, available_sandbox, run_confined};
 pub use protocol::{
     Attempted, Counterexample, Examination, ExploreJob, Explored, Flaw, Harnesses, Limit, Measured,
-    Move,
+    Move, REJECTION,
 };
 pub use supervisor::{
     ExploreRound, ExploreRounds, Hazard, LONGEST_SEQUENCE, MutantWorkers, Observation, Pool,

@@ -202,6 +202,9 @@ impl Reply {
     }
 }
 
+/// The failure that the search sees for an input that never gets as far as its call.
+pub const REJECTION: FailureId = FailureId(Ending::Rejected as u64);
+
 /// The failure that the search sees for an input that must not be a test.
 pub fn refusal(effect: SideEffect) -> FailureId {
     FailureId(u64::MAX - effect as u64)

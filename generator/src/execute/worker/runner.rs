@@ -132,8 +132,11 @@ impl Runner<'_> {
         let limit = self.library.max_steps;
         run.is_cut = limit < self.max_steps && (status == Status::OutOfSteps || steps >= limit);
         let refusal = self.shared.trace.effects().refused().map(protocol::refusal);
-        run.failure = refusal
-            .or((ending != Ending::Returned).then_some(FailureId(panic_place ^ ending as u64)));
+        run.failure = refusal.or(match ending {
+            Ending::Returned => None,
+            Ending::Rejected => Some(protocol::REJECTION),
+            _ => Some(FailureId(panic_place ^ ending as u64)),
+        });
         run.cost +=
             if run.failure.is_some() && ending != Ending::Rejected { PANIC_COST } else { 0 };
         // An input that does as well without a clock or a generator makes a better test.

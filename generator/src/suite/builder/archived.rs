@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use sbst_search::{Archive, BranchId, Problem, TargetId, Value};
 
+use crate::execute::REJECTION;
+
 /// For a branch of a callee, the inputs of this many targets are looked at.
 const MOST_OFFERS: usize = 4;
 
@@ -46,10 +48,9 @@ pub fn archived_inputs(problem: &Problem, archives: &[Archive]) -> Vec<(TargetId
             .covered()
             .chain(archive.covered_by_failures())
             .filter(|(branch, _)| is_wanted(*branch));
-        let mut distinct: Vec<_> = covering
-            .map(|(_, input)| input)
-            .chain(archive.failures().map(|(_, input)| input))
-            .collect();
+        let failing = archive.failures().filter(|(id, _)| *id != REJECTION);
+        let mut distinct: Vec<_> =
+            covering.map(|(_, input)| input).chain(failing.map(|(_, input)| input)).collect();
         distinct.sort_by_key(|input| (input.len(), *input));
         distinct.dedup();
         inputs
