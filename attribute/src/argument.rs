@@ -1,17 +1,19 @@
 //! The comma-separated arguments: bounds, factories and preconditions.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Error, Expr, ExprPath, Result, Token};
 
 use crate::range::{EXAMPLE, Range};
+use crate::size::check_size;
 
 /// One argument of the attribute. A parameter's name is given without any `r#`.
 pub enum Argument {
-    /// `month = 1..=12` limits the values that are tried for a parameter.
-    Bound(Ident, Box<Range>),
+    /// `month = 1..=12` limits the values that are tried for a parameter. In `event.Key.0 = ..9`, the
+    /// names after the parameter lead to a part of it.
+    Bound(Ident, Vec<String>, Box<Range>),
     /// `owner = any_email` names the function that makes the values of a parameter.
     Factory(Ident, ExprPath),
     /// `requires(low <= high, …)` states preconditions.
@@ -20,6 +22,7 @@ pub enum Argument {
 
 /// Parses what stands between the attribute's parentheses. An error points at the user's tokens.
 pub fn parse(arguments: TokenStream) -> Result<Vec<Argument>> {
+    check_size(arguments.clone())?;
     Ok(Punctuated::<_, Token![,]>::parse_terminated.parse2(arguments)?.into_iter().collect())
 }
 
@@ -34,14 +37,32 @@ impl Parse for Argument {
             let conditions = Punctuated::<_, Token![,]>::parse_terminated(&inside)?;
             return Ok(Self::Requires(conditions.into_iter().collect()));
         }
+        let parts = parts(input)?;
         // At the end of the input, syn would point at the whole attribute.
         let at_name = |e: Error| if input.is_empty() { Error::new(name.span(), e) } else { e };
         input.parse::<Token![=]>().map_err(at_name).map_err(expected("`=` and a range"))?;
         Ok(match input.parse().map_err(at_name).map_err(expected("a range"))? {
-            Expr::Path(path) => Self::Factory(name.unraw(), path),
-            range => Self::Bound(name.unraw(), Box::new(range.try_into()?)),
+            Expr::Path(path) if parts.is_empty() => Self::Factory(name.unraw(), path),
+            range => Self::Bound(name.unraw(), parts, Box::new(range.try_into()?)),
         })
     }
+}
+
+/// The fields and variants that follow a parameter's name.
+fn parts(input: ParseStream) -> Result<Vec<String>> {
+    let mut parts = Vec::new();
+    while input.parse::<Option<Token![::]>>()?.is_some()
+        || input.parse::<Option<Token![.]>>()?.is_some()
+    {
+        // Two numbers in a row are one token.
+        match input.peek(syn::Lit) {
+            true => {
+                parts.extend(input.parse::<Literal>()?.to_string().split('.').map(String::from))
+            }
+            false => parts.push(Ident::parse_any(input)?.unraw().to_string()),
+        }
+    }
+    Ok(parts)
 }
 
 #[cfg(test)]
@@ -51,8 +72,9 @@ mod tests {
     #[track_caller]
     fn check(arguments: &str, expected: &str) {
         let describe = |argument: &Argument| match argument {
-            Argument::Bound(name, range) => {
-                let ends = [&range.start, &range.end].map(|end| end.as_ref().map(|end| end.value));
+            Argument::Bound(name, parts, range) => {
+                let name = parts.iter().fold(name.to_string(), |path, part| path + "/" + part);
+                let ends = [&range.start, &range.end].map(|end| end.as_ref()?.value);
                 format!("{name} in {ends:?}{}", if range.is_inclusive { " inclusive" } else { "" })
             }
             Argument::Factory(name, factory) => {
@@ -82,12 +104,20 @@ mod tests {
     }
 
     #[test]
+    fn a_bound_may_name_a_part_and_a_constant() {
+        check(
+            "event::Key.0.1.r#type = -LIMIT..=m::MAX - 1",
+            "event/Key/0/1/type in [None, None] inclusive",
+        );
+    }
+
+    #[test]
     fn a_mistake_says_what_was_expected() {
         check("n", "expected `=` and a range, as in `month = 1..=12`");
         check("n = 3", "expected a range, as in `month = 1..=12`");
         check(
             "n = -'a'..",
-            "a bound must be a literal number or character; leave an end out to mean the type's limit",
+            "a bound must be a number, a character or a constant; leave an end out to mean the type's limit",
         );
     }
 }

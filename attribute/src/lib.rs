@@ -5,9 +5,11 @@
 
 mod argument;
 mod range;
+mod size;
 
 pub use argument::{Argument, parse};
 pub use range::{End, Range, Value, not_a_range};
+pub use size::check_size;
 
 /// This crate's `src` folder, which the generator builds with the macro for each toolchain.
 #[cfg(feature = "__embed")]

@@ -5,7 +5,7 @@ use syn::{Error, Expr, ExprRange, Lit, RangeLimits, Result, UnOp};
 /// Ends each error about the form of an argument.
 pub(crate) const EXAMPLE: &str = "as in `month = 1..=12`";
 
-/// A range whose ends are literals. It may still be empty, or not suit its parameter.
+/// A range whose ends are constant. It may still be empty, or not suit its parameter.
 pub struct Range {
     /// The lower end, unless it is left out.
     pub start: Option<End>,
@@ -19,8 +19,8 @@ pub struct Range {
 
 /// One end of a range.
 pub struct End {
-    /// The value of the literal, with its sign.
-    pub value: Value,
+    /// The value of the literal, with its sign. Only the compiler knows that of any other expression.
+    pub value: Option<Value>,
     /// The user's tokens, for an error to point at.
     pub written: Expr,
 }
@@ -62,27 +62,27 @@ impl TryFrom<Expr> for Range {
     }
 }
 
-fn value(expr: &Expr, is_negative: bool) -> Result<Value> {
+fn value(expr: &Expr, is_negative: bool) -> Result<Option<Value>> {
     let literal = match expr {
         Expr::Group(group) => return value(&group.expr, is_negative),
         Expr::Unary(minus) if matches!(minus.op, UnOp::Neg(_)) => {
             return value(&minus.expr, !is_negative);
         }
-        Expr::Lit(literal) => Some(&literal.lit),
-        _ => None,
+        Expr::Lit(literal) => &literal.lit,
+        _ => return Ok(None),
     };
-    Ok(match literal {
-        Some(Lit::Int(n)) => Value::Integer { is_negative, magnitude: n.base10_parse()? },
-        Some(Lit::Float(x)) if is_negative => Value::Float(-x.base10_parse::<f64>()?),
-        Some(Lit::Float(x)) => Value::Float(x.base10_parse()?),
-        Some(Lit::Byte(byte)) if !is_negative => {
+    Ok(Some(match literal {
+        Lit::Int(n) => Value::Integer { is_negative, magnitude: n.base10_parse()? },
+        Lit::Float(x) if is_negative => Value::Float(-x.base10_parse::<f64>()?),
+        Lit::Float(x) => Value::Float(x.base10_parse()?),
+        Lit::Byte(byte) if !is_negative => {
             Value::Integer { is_negative, magnitude: byte.value().into() }
         }
-        Some(Lit::Char(c)) if !is_negative => Value::Char(c.value()),
+        Lit::Char(c) if !is_negative => Value::Char(c.value()),
         _ => {
-            let message = "a bound must be a literal number or character; \
+            let message = "a bound must be a number, a character or a constant; \
                            leave an end out to mean the type's limit";
             return Err(Error::new_spanned(expr, message));
         }
-    })
+    }))
 }

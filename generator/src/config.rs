@@ -4,13 +4,14 @@ use crate::error::Exit;
 use crate::{progress, util};
 use anyhow::Result;
 use serde::Deserialize;
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::Range;
 use std::path::Path;
 use std::path::PathBuf;
 use toml::Spanned;
-use toml::de::DeTable;
+use toml::de::{DeTable, DeValue};
 
 const FILE_NAME: &str = "sbst.toml";
 /// The newest version of the format, which is also that of a file that states none.
@@ -54,32 +55,28 @@ pub struct FunctionKeys {
     pub requires: Vec<Text>,
 }
 
-/// Whether a key's value has to be a list.
+/// What a key's value has to be.
+#[derive(Clone, Copy)]
 enum Form {
+    Number,
     List,
-    Other,
+    Table,
 }
 
 /// The fields of [`Keys`].
 const KEYS: [(&str, Form); 7] = [
-    ("format", Form::Other),
+    ("format", Form::Number),
     ("targets", Form::List),
     ("exclude", Form::List),
     ("factories", Form::List),
-    ("search", Form::Other),
-    ("limits", Form::Other),
-    ("functions", Form::Other),
+    ("search", Form::Table),
+    ("limits", Form::Table),
+    ("functions", Form::Table),
 ];
 
 /// The fields of [`FunctionKeys`].
 const FUNCTION_KEYS: [(&str, Form); 3] =
-    [("bounds", Form::Other), ("factories", Form::Other), ("requires", Form::List)];
-
-/// The version is read first and alone, because the other keys of a later format may be unknown.
-#[derive(Deserialize)]
-struct Version {
-    format: Option<Spanned<u32>>,
-}
+    [("bounds", Form::Table), ("factories", Form::Table), ("requires", Form::List)];
 
 impl Config {
     /// The file in the first of the folders that has one, each with whether it serves several
@@ -100,49 +97,79 @@ impl Config {
     fn parse(path: PathBuf, text: &str) -> Result<Self> {
         let text = text.trim_start_matches('\u{feff}').to_owned();
         let config = Self { path, text, ..Self::default() };
-        let version: Version = toml::from_str(&config.text).map_err(|e| config.rejection(&e))?;
-        if let Some(format) = version.format.filter(|format| *format.get_ref() != FORMAT) {
-            let message = format!("format {format} is unknown; this sbst reads format {FORMAT}");
-            return Err(config.mistake(format.span(), message, "install a newer sbst"));
+        let mut file = DeTable::parse(&config.text).map_err(|error| config.rejection(&error))?;
+        config.check_format(file.get_ref())?;
+        config.check_table(file.get_ref(), &KEYS)?;
+        let functions = file.get_mut().get_mut("functions").and_then(table_mut);
+        for (_, rules) in functions.into_iter().flatten() {
+            config.check_form(rules, Form::Table)?;
+            let Some(rules) = table_mut(rules) else { continue };
+            config.check_table(rules, &FUNCTION_KEYS)?;
+            if let Some(bounds) = rules.get_mut("bounds").and_then(table_mut) {
+                *bounds = flattened(std::mem::take(bounds));
+            }
         }
-        config.check_keys()?;
-        let keys = toml::from_str(&config.text).map_err(|error| config.rejection(&error))?;
+        let keys = Keys::deserialize(toml::Deserializer::from(file));
+        let keys = keys.map_err(|error| config.rejection(&error))?;
         Ok(Self { keys, ..config })
     }
 
     fn rejection(&self, error: &toml::de::Error) -> anyhow::Error {
-        let help = "correct that line; text goes in double quotes";
-        self.mistake(error.span().unwrap_or_default(), error.message(), help)
+        let said = error.message();
+        let help = match said.contains("must be quoted") || said.ends_with("expected a string") {
+            true => "text goes in double quotes",
+            false => "correct that line",
+        };
+        self.mistake(error.span().unwrap_or_default(), said, help)
+    }
+
+    /// The version is checked first, because the other keys of a later format may be unknown.
+    fn check_format(&self, file: &DeTable) -> Result<()> {
+        let Some(format) = file.get("format") else { return Ok(()) };
+        self.check_form(format, Form::Number)?;
+        let number = format
+            .get_ref()
+            .as_integer()
+            .and_then(|it| i64::from_str_radix(it.as_str(), it.radix()).ok());
+        let help = match number.unwrap_or(i64::MAX).cmp(&FORMAT.into()) {
+            Ordering::Equal => return Ok(()),
+            Ordering::Greater => "install a newer sbst".into(),
+            Ordering::Less => format!("write `format = {FORMAT}`"),
+        };
+        let message = format!(
+            "format {} is unknown; this sbst reads format {FORMAT}",
+            &self.text[format.span()]
+        );
+        Err(self.mistake(format.span(), message, help))
     }
 
     /// Finds the common mistakes before serde does, which would report them only as text.
-    fn check_keys(&self) -> Result<()> {
-        let file = DeTable::parse(&self.text).map_err(|error| self.rejection(&error))?;
-        self.check_table(file.get_ref(), &KEYS)?;
-        let functions = file.get_ref().get("functions").and_then(|all| all.get_ref().as_table());
-        let mut tables =
-            functions.into_iter().flatten().filter_map(|(_, one)| one.get_ref().as_table());
-        tables.try_for_each(|table| self.check_table(table, &FUNCTION_KEYS))
+    fn check_table(&self, table: &DeTable, keys: &[(&str, Form)]) -> Result<()> {
+        table.iter().try_for_each(|(key, value)| {
+            match keys.iter().find(|(name, _)| name == key.get_ref()) {
+                Some((_, form)) => self.check_form(value, *form),
+                None => Err(self.unknown_key(
+                    key.span(),
+                    key.get_ref(),
+                    keys.iter().map(|(name, _)| *name),
+                )),
+            }
+        })
     }
 
-    fn check_table(&self, table: &DeTable, keys: &[(&str, Form)]) -> Result<()> {
-        for (key, value) in table {
-            match keys.iter().find(|(name, _)| name == key.get_ref()) {
-                None => {
-                    return Err(self.unknown_key(
-                        key.span(),
-                        key.get_ref(),
-                        keys.iter().map(|(name, _)| *name),
-                    ));
-                }
-                Some((_, Form::List)) if !value.get_ref().is_array() => {
-                    let help = "put it in brackets, as in `[\"…\"]`";
-                    return Err(self.mistake(value.span(), "expected a list", help));
-                }
-                Some(_) => {}
-            }
-        }
-        Ok(())
+    fn check_form(&self, value: &Spanned<DeValue>, form: Form) -> Result<()> {
+        let (message, help) = match (form, value.get_ref()) {
+            (Form::Number, DeValue::Integer(_))
+            | (Form::List, DeValue::Array(_))
+            | (Form::Table, DeValue::Table(_)) => return Ok(()),
+            (Form::Number, _) => ("expected a whole number", "write it bare, as in `format = 1`"),
+            (Form::List, _) => ("expected a list", "put it in brackets, as in `[\"…\"]`"),
+            (Form::Table, _) => (
+                "expected a table",
+                "give it keys, as in `{ name = \"…\" }` or under a `[heading]`",
+            ),
+        };
+        Err(self.mistake(value.span(), message, help))
     }
 
     pub fn unknown_key<'a>(
@@ -175,6 +202,26 @@ impl Config {
         let line = 1 + self.text.get(..span.start).unwrap_or_default().matches('\n').count();
         format!("{}:{line}", util::shown_path(&self.path).display())
     }
+}
+
+fn table_mut<'v, 't>(value: &'v mut Spanned<DeValue<'t>>) -> Option<&'v mut DeTable<'t>> {
+    if let DeValue::Table(table) = value.get_mut() { Some(table) } else { None }
+}
+
+/// TOML reads `event.Key = …` as a table in a table. This makes it one key, as if it were quoted.
+fn flattened(table: DeTable) -> DeTable {
+    let mut flat = DeTable::new();
+    for (key, mut value) in table {
+        match table_mut(&mut value) {
+            Some(inner) => {
+                flat.extend(flattened(std::mem::take(inner)).into_iter().map(|(rest, value)| {
+                    (Spanned::new(key.span(), format!("{key}.{rest}").into()), value)
+                }))
+            }
+            None => drop(flat.insert(key, value)),
+        }
+    }
+    flat
 }
 
 #[cfg(test)]
@@ -212,6 +259,17 @@ mod tests {
     }
 
     #[test]
+    fn only_text_is_told_to_be_in_quotes() {
+        assert!(mistake("format = \"1\"").ends_with("write it bare, as in `format = 1`"));
+        for text in ["targets = [parse]", "targets = [1]", "[functions.f]\nbounds.n = 5"] {
+            assert!(mistake(text).ends_with("text goes in double quotes"), "{}", mistake(text));
+        }
+        for text in ["format = 1\nformat = 1", "[search", "search = 3", "format = 0"] {
+            assert!(!mistake(text).contains("quotes"), "{}", mistake(text));
+        }
+    }
+
+    #[test]
     fn a_later_format_is_refused_before_its_keys_are_read() {
         assert!(mistake("format = 2\nnovelty = 1").starts_with("format 2 is unknown"));
     }
@@ -221,8 +279,8 @@ mod tests {
         let lines = |keys: &[(&str, Form)]| -> String {
             let line = |(name, form): &(&str, Form)| match form {
                 Form::List => format!("{name} = []\n"),
-                Form::Other if *name == "format" => "format = 1\n".into(),
-                Form::Other => format!("{name} = {{}}\n"),
+                Form::Number => format!("{name} = 1\n"),
+                Form::Table => format!("{name} = {{}}\n"),
             };
             keys.iter().map(line).collect()
         };

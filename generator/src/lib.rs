@@ -33,17 +33,16 @@ use std::process::ExitCode;
 
 /// Runs the command, or one of the helper processes that it starts as copies of itself.
 pub fn main() -> ExitCode {
-    let first = std::env::args_os().nth(1);
-    let result = if first.as_ref().is_some_and(|argument| argument == execute::WORKER_ARGUMENT) {
-        execute::serve_worker()
-    } else if first.as_ref().is_some_and(|argument| argument == commands::SOLVER_ARGUMENT) {
-        commands::serve_solver()
-    } else if first.is_some_and(|argument| argument == execute::CONFINE_ARGUMENT) {
-        execute::run_confined()
-    } else if let Some(records) = std::env::var_os(project::RECORDS_VARIABLE) {
-        project::wrap_rustc(records.as_ref())
-    } else {
-        error::watch(cli::run)
+    let first = std::env::args_os().nth(1).unwrap_or_default();
+    let roles = [instrument::LINKER_VARIABLE, project::RECORDS_VARIABLE].map(std::env::var_os);
+    let result = match (first.to_str(), roles) {
+        (Some(execute::WORKER_ARGUMENT), _) => execute::serve_worker(),
+        (Some(execute::PREPARE_ARGUMENT), _) => execute::prepare_worker(),
+        (Some(execute::CONFINE_ARGUMENT), _) => execute::run_confined(),
+        (Some(commands::SOLVER_ARGUMENT), _) => commands::serve_solver(),
+        (_, [Some(linker), _]) => instrument::wrap_linker(&linker),
+        (_, [_, Some(records)]) => project::wrap_rustc(records.as_ref()),
+        _ => error::watch(cli::run),
     };
     result.unwrap_or_else(|error| error::report(&error).into())
 }

@@ -48,19 +48,19 @@ pub fn check(arguments: TokenStream, item: TokenStream) -> Result<()> {
         return Ok(());
     }
     let parameters = parameters(item);
-    let mut seen: Vec<Ident> = Vec::new();
+    let mut seen: Vec<(Ident, Vec<String>)> = Vec::new();
     for argument in sbst_attribute::parse(arguments)? {
-        let (name, range) = match argument {
-            Argument::Bound(name, range) => (name, Some(range)),
+        let (name, parts, range) = match argument {
+            Argument::Bound(name, parts, range) => (name, parts, Some(range)),
             // A constant is more likely to be a mistaken range than a factory.
             Argument::Factory(_, path) if is_screaming(&path.path) => {
                 return Err(not_a_range(&Expr::Path(path)));
             }
             // Only the generator can look a factory up.
-            Argument::Factory(name, _) => (name, None),
+            Argument::Factory(name, _) => (name, Vec::new(), None),
             Argument::Requires(_) => continue,
         };
-        if seen.contains(&name) {
+        if seen.contains(&(name.clone(), parts.clone())) {
             return Err(Error::new(name.span(), format!("`{name}` is bounded twice")));
         }
         let mut types = parameters.iter().filter(|(known, _)| *known == name).peekable();
@@ -69,9 +69,12 @@ pub fn check(arguments: TokenStream, item: TokenStream) -> Result<()> {
         }
         if let Some(range) = range {
             let ends = checked_ends(&range)?;
-            types.try_for_each(|(_, ty)| check_type(&name, ty, &ends))?;
+            // Only the generator knows the type of a part.
+            types
+                .filter(|_| parts.is_empty())
+                .try_for_each(|(_, ty)| check_type(&name, ty, &ends))?;
         }
-        seen.push(name);
+        seen.push((name, parts));
     }
     Ok(())
 }
@@ -104,10 +107,10 @@ fn unknown_parameter(name: &Ident, parameters: &[(Ident, Type)]) -> Error {
     Error::new(name.span(), format!("no parameter is called `{name}`{known}"))
 }
 
-/// The ends that are written. Fails if they are of two kinds, or if the range is empty.
+/// The ends that are literals. Fails if they are of two kinds, or if the range is empty.
 fn checked_ends(range: &Range) -> Result<Vec<(End, &Expr)>> {
     let ends = range.start.iter().chain(&range.end);
-    let ends: Vec<_> = ends.map(|end| (End::from(end.value), &end.written)).collect();
+    let ends: Vec<_> = ends.filter_map(|end| Some((End::from(end.value?), &end.written))).collect();
     if let [(start, _), (end, written)] = ends[..] {
         if start.kind() != end.kind() {
             let message = format!("expected {}, like the start of the range", start.kind());

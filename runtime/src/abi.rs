@@ -169,6 +169,10 @@ pub enum SideEffect {
     OtherFile,
     /// Reads standard input.
     StandardInput,
+    /// Calls the compiler's interface for procedural macros, which is not there in a test.
+    Compiler,
+    /// Calls a function that nothing defines on this machine.
+    Undefined,
     /// Tries a system call that no other variant covers.
     OtherCall,
     /// Tries to use the network.
@@ -180,6 +184,9 @@ pub enum SideEffect {
     /// Tries to change a file.
     Write,
 }
+
+/// The name of the function that stands in for each that nothing defines.
+pub const UNDEFINED: &str = "sbst_undefined";
 
 /// A set of side effects, as a bit for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -201,6 +208,8 @@ impl SideEffects {
             SetsVariable,
             Network,
             OtherCall,
+            Compiler,
+            Undefined,
             StandardInput,
             OtherFile,
             Environment,

@@ -31,7 +31,8 @@ fn tests_that_cargo_does_not_run_cover_nothing() {
     project.sbst("check --all").exits_with(4).says("requires the feature `slow`");
 
     manifest("[lib]\ntest = false");
-    project.sbst("generate --target inner --min-coverage 1").exits_with(6).says("`test = false`");
+    project.sbst("generate --target inner --min-coverage 1").exits_with(4).says("`test = false`");
+    project.generate("--target inner --lib --min-coverage 100");
     project.sbst("check --target inner --target classify").exits_with(8).says("takes 2 branches");
 
     manifest("");

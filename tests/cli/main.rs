@@ -11,6 +11,7 @@ mod experiments;
 mod explorations;
 mod failures;
 mod faults;
+mod firmware;
 mod flakiness;
 mod html_report;
 #[cfg(target_os = "linux")]
@@ -18,6 +19,7 @@ mod interruptions;
 mod landscapes;
 mod layout;
 mod logging;
+mod manifests;
 mod mistakes;
 mod mutants;
 mod probes;
@@ -34,6 +36,8 @@ mod search;
 #[cfg(target_os = "linux")]
 mod secrets;
 mod statements;
+mod toolchains;
 mod types;
+mod unusual_code;
 mod users_work;
 mod workflow;

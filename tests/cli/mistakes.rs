@@ -1,7 +1,5 @@
 //! Each mistake gets its cause, a next step and its own exit status, and nothing is written.
 
-use std::os::unix::fs::PermissionsExt;
-
 use crate::project::{CLASSIFY, Project};
 
 #[test]
@@ -55,11 +53,8 @@ fn a_run_that_gives_no_tests_does_not_succeed() {
 
 #[test]
 fn an_old_toolchain_is_refused() {
-    let project = Project::with_files(&[
-        ("src/lib.rs", CLASSIFY),
-        ("old-rustc", "#!/bin/sh\necho 'host: any\nrelease: 1.85.0'\n"),
-    ]);
-    std::fs::set_permissions(project.path("old-rustc"), PermissionsExt::from_mode(0o755)).unwrap();
+    let project = Project::library(CLASSIFY);
+    project.write_script("old-rustc", "echo 'host: any\nrelease: 1.85.0'");
     let output =
         project.sbst_command("generate --all").env("RUSTC", project.path("old-rustc")).output();
     project
@@ -85,4 +80,20 @@ fn outside_a_project_it_says_so() {
     let project = Project::library("");
     std::fs::remove_file(project.path("Cargo.toml")).unwrap();
     project.sbst("list").exits_with(1).says("could not find `Cargo.toml`").says("--manifest-path");
+}
+
+#[test]
+fn a_mistake_that_needs_no_build_is_reported_before_it() {
+    let project = Project::library("pub fn f(n: u8) -> u8 { does_not_compile }");
+    project.sbst("generate").exits_with(2).says("no target was given");
+    let nested = format!("{}n{} > 0", "(".repeat(5000), ")".repeat(5000));
+    for (rule, words) in [
+        (format!("requires = ['{nested}']"), "more than 64 levels of brackets"),
+        (format!("requires = ['{}true']", "!".repeat(50_000)), "more than 2000 tokens"),
+        ("bounds.n = '12'".into(), "expected a range"),
+    ] {
+        project.write("sbst.toml", &format!("[functions.f]\n{rule}"));
+        project.sbst("generate --all").exits_with(2).says(words).says("sbst.toml:2");
+    }
+    assert!(!project.path("target/sbst/cargo").exists());
 }

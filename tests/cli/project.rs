@@ -1,6 +1,7 @@
 //! A throwaway cargo project, and what a run of sbst in it gave.
 
 use std::collections::BTreeMap;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
@@ -22,6 +23,12 @@ pub const CLASSIFY: &str = "pub fn classify(x: i32, y: i32) -> &'static str {
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// This machine, as `--target` names it.
+pub fn host() -> String {
+    let output = Command::new("rustc").args(["--print", "host-tuple"]).output().unwrap();
+    String::from_utf8(output.stdout).unwrap().trim().into()
 }
 
 pub struct Project {
@@ -57,6 +64,12 @@ impl Project {
         std::fs::write(self.path(name), text).unwrap();
     }
 
+    /// Writes a shell script that can be run.
+    pub fn write_script(&self, name: &str, commands: &str) {
+        self.write(name, &format!("#!/bin/sh\n{commands}\n"));
+        std::fs::set_permissions(self.path(name), PermissionsExt::from_mode(0o755)).unwrap();
+    }
+
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
     }
@@ -75,10 +88,15 @@ impl Project {
 
     /// Gives the project a dependency with procedural macros.
     pub fn add_macros(&self, name: &str, source: &str) {
+        self.add_dependency(name, "[lib]\nproc-macro = true\n", source);
+    }
+
+    /// Gives the project a dependency, whose manifest ends with these `tables`.
+    pub fn add_dependency(&self, name: &str, tables: &str, source: &str) {
         let dependency = format!("[dependencies]\n{name}.path = \"{name}\"\n[workspace]");
         self.edit("Cargo.toml", "[workspace]", &dependency);
         let package = format!("[package]\nname = \"{name}\"\nedition = \"2024\"\n");
-        self.write(&format!("{name}/Cargo.toml"), &(package + "[lib]\nproc-macro = true\n"));
+        self.write(&format!("{name}/Cargo.toml"), &(package + tables));
         self.write(&format!("{name}/src/lib.rs"), source);
     }
 

@@ -110,13 +110,3 @@ fn a_project_that_was_moved_with_its_target_folder_is_built_again() {
     let output = project.sbst_command("list").current_dir(moved).output().unwrap();
     project.finished(output).exits_with(0).says("classify");
 }
-
-#[test]
-#[cfg(target_os = "linux")]
-fn a_symbol_that_nothing_defines_is_named() {
-    let project = Project::library(
-        "unsafe extern \"C\" { safe fn board_voltage() -> u32; }
-         pub fn is_charged() -> bool { board_voltage() > 3300 }",
-    );
-    project.sbst("generate --all").exits_with(4).says("the crate uses `board_voltage`");
-}

@@ -8,12 +8,15 @@ mod statics;
 mod syntax;
 mod thread_settings;
 
-pub use catalogue::{Catalogue, Impl, Subject, TraitMethods, TypeDefinition, Variant};
+pub use catalogue::{
+    Alias, Catalogue, Evaluated, Impl, Question, Rustdoc, Subject, TraitMethods, TypeDefinition,
+    Variant, evaluate,
+};
 pub use diff::{Diff, module_condition};
 pub use secrets::Secrets;
 pub use source::{
-    Annotation, Bound, End, ModuleEnd, SourceFile, Sources, TestLiteral, precondition,
-    test_literals,
+    Annotation, Bound, End, ModuleEnd, SourceFile, Sources, TestLiteral, may_have_annotations,
+    precondition, test_literals,
 };
 pub use statics::SharedState;
 pub use syntax::{

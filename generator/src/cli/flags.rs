@@ -98,7 +98,7 @@ pub fn jobs(given: Option<u16>) -> NonZeroUsize {
 
 impl Writing {
     pub fn policy(&self) -> Policy {
-        Policy { accepts_changes: self.accept, starts_afresh: self.fresh, counts_all_tests: false }
+        Policy { accepts_changes: self.accept, starts_afresh: self.fresh, ..Policy::default() }
     }
 }
 

@@ -60,7 +60,7 @@ pub fn generate(Generate { writing, gaps, search }: &Generate) -> Result<()> {
 
 pub fn check(search: &Search) -> Result<()> {
     let Opened { project, scope, effort } =
-        search.open(Policy { counts_all_tests: true, ..Policy::default() })?;
+        search.open(Policy { counts_all_tests: true, is_check: true, ..Policy::default() })?;
     check::run(&project, &scope, effort, &search.outputs)
 }
 

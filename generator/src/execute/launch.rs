@@ -64,6 +64,17 @@ pub fn run_confined() -> Result<ExitCode> {
 /// The first argument of a worker process.
 pub const WORKER_ARGUMENT: &str = "--internal-worker";
 
+/// The first argument of a process that prepares for a sandbox, and then becomes a worker.
+pub const PREPARE_ARGUMENT: &str = "--internal-prepare";
+
+/// The C library takes its first random bytes before `main`, so the worker must be a new program.
+pub fn prepare_worker() -> Result<ExitCode> {
+    os::expose_random_calls()?;
+    let mut worker = Command::new(std::env::current_exe()?);
+    worker.arg(WORKER_ARGUMENT).args(std::env::args_os().skip(2));
+    Err(os::become_program(&mut worker)).context("cannot start a worker")
+}
+
 /// A command that runs a test program, confined. It ends with the thread that starts it.
 pub fn test_command(setup: &RunSetup, program: &Path) -> std::io::Result<Command> {
     let confinement = Confinement {

@@ -13,7 +13,10 @@ mod test_program;
 mod worker;
 
 pub use death::tail;
-pub use launch::{CONFINE_ARGUMENT, WORKER_ARGUMENT, available_sandbox, run_confined};
+pub use launch::{
+    CONFINE_ARGUMENT, PREPARE_ARGUMENT, WORKER_ARGUMENT, available_sandbox, prepare_worker,
+    run_confined,
+};
 pub use protocol::{
     Attempted, Counterexample, Examination, ExploreJob, Explored, Flaw, Harnesses, Limit, Measured,
     Move, REJECTION,

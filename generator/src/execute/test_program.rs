@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 
 use super::death::{self, failure_of_process};
 use super::launch;
+use crate::error::Exit;
 use crate::model::{CHILD_VARIABLE, Failure, FailureKind, HANG_SECONDS, PanicPlace, RunSetup};
 use crate::progress::Logged;
 use crate::{os, util};
@@ -17,6 +18,8 @@ use crate::{os, util};
 const MOST_OUTPUT: u64 = 16 << 20;
 /// The most tests that one command names, as Linux allows it 2 MiB of arguments.
 const MOST_NAMES: usize = 8192;
+/// Listing runs no test, but it does run the constructors of the user's code.
+const LONGEST_LISTING: Duration = Duration::from_secs(20);
 
 pub struct TestProgram<'a> {
     program: PathBuf,
@@ -79,6 +82,7 @@ impl<'a> TestProgram<'a> {
     fn alone_within(&self, path: &str, timeout: Duration) -> Result<(Ran, Vec<u8>)> {
         let mut command = self.command(&[path])?;
         command.arg("--nocapture");
+        let started = Instant::now();
         let (status, bytes) = finish(command, timeout)?;
         let output = String::from_utf8_lossy(&bytes);
         let summary =
@@ -94,12 +98,12 @@ impl<'a> TestProgram<'a> {
             Some(status) if status.code() != Some(101) || summary.is_empty() => {
                 Ran::Failed(failure_of_process(status, &output))
             }
-            Some(_) if output.contains("left: Err(Timeout)") => {
-                Ran::Failed(Failure::of(FailureKind::Hang))
-            }
-            Some(_) => {
-                Ran::Failed(panic_in(&output).unwrap_or_else(|| Failure::of(FailureKind::Panic)))
-            }
+            Some(_) => Ran::Failed(match panic_in(&output) {
+                Some(panic) if is_a_wait_that_ran_out(&panic, started.elapsed()) => {
+                    Failure::of(FailureKind::Hang)
+                }
+                panic => panic.unwrap_or_else(|| Failure::of(FailureKind::Panic)),
+            }),
         };
         Ok((ran, bytes))
     }
@@ -165,12 +169,34 @@ impl<'a> TestProgram<'a> {
 fn list(program: &Path, setup: &RunSetup, filter: Option<&str>) -> Result<Vec<String>> {
     let mut command = launch::test_command(setup, program)?;
     command.args(["--list", "--format=terse"]).args(filter);
-    let listing = command.logged_output().context("cannot run the tests")?.stdout;
-    Ok(String::from_utf8_lossy(&listing)
-        .lines()
-        .filter_map(|line| line.strip_suffix(": test"))
-        .map(String::from)
-        .collect())
+    let (status, listing) = finish(command, LONGEST_LISTING)?;
+    let listing = String::from_utf8_lossy(&listing);
+    let ending = match status {
+        Some(status) if status.success() => None,
+        Some(status) if os::was_refused(status) => {
+            Some("tries something that the sandbox forbids".into())
+        }
+        Some(status) => Some(format!("ends with {status}")),
+        None => Some(format!("takes over {} s", LONGEST_LISTING.as_secs())),
+    };
+    if let Some(ending) = ending {
+        return Err(Exit::Error.because(
+            format!(
+                "a test program {ending} before it has listed its tests\n{}",
+                listing.trim_end()
+            )
+            .trim_end(),
+            "check that `cargo test -- --list` works, and what runs before `main`",
+        ));
+    }
+    Ok(listing.lines().filter_map(|line| line.strip_suffix(": test")).map(String::from).collect())
+}
+
+/// Whether a panic is that with which the test of a hang stops waiting. An assertion on an error of
+/// the user's may read the same, but comes sooner.
+fn is_a_wait_that_ran_out(panic: &Failure, after: Duration) -> bool {
+    let sides = "  left: Err(Timeout)\n right: Ok(())";
+    after.as_secs() >= HANG_SECONDS && panic.message.as_ref().is_some_and(|it| it.contains(sides))
 }
 
 /// The last panic that a test program printed.

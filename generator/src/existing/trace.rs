@@ -1,6 +1,6 @@
 //! Runs the tests that a project has on the crate with probes, to learn what each one reaches.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
@@ -120,9 +120,15 @@ impl Tracer<'_> {
         }
         let text = revisions.remove(&root).flatten().map_or_else(|| util::read_text(&root), Ok)?;
         revisions.insert(root, Some(text + WATCH));
-        let (built, said) = project::compile_tests(unit, &program, &revisions, |rustc| {
-            self.build.runtime.link(rustc)
-        })?;
+        // Probes keep every function alive, also one that needs what only a device has.
+        let mut undefined = BTreeSet::new();
+        let (built, said) = loop {
+            let link = |rustc: &mut _| self.build.runtime.link(rustc, &undefined);
+            let (built, said) = project::compile_tests(unit, &program, &revisions, link)?;
+            if !project::add_undefined(&said, &mut undefined) {
+                break (built, said);
+            }
+        };
         match said.iter().find(|said| said.is_error) {
             Some(error) => Err(anyhow!("{}", error.message).context(format!(
                 "the tests in {} do not compile with probes",

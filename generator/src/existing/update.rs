@@ -97,11 +97,9 @@ pub fn difference(
     }
     let is_own_value = contents.wrote_statement(test, &statement);
     let is_own_name = contents.wrote_name(test);
-    let name = renamed(&test.name, &difference.old, &difference.new)
-        .filter(|_| is_own_name || !is_own_value);
-    let names =
-        name.into_iter().flat_map(|name| [name.clone(), name.replacen("_re", "_also_re", 1)]);
-    difference.name = names.into_iter().find(|name| !is_taken(name));
+    let names = renamed(&test.name, &difference.old, &difference.new);
+    let mut names = names.filter(|_| is_own_name || !is_own_value).into_iter().flatten();
+    difference.name = names.find(|name| !is_taken(name));
     let updated = edit::apply_within(text, &statement, &difference.edits);
     if !is_own_value {
         let is_name_lost = difference.name.is_some() && !is_own_name;
@@ -162,10 +160,11 @@ fn is_literal(expr: &Expr) -> bool {
     }
 }
 
-/// A test's new name, if its name says the old value.
-fn renamed(name: &str, old: &str, new: &str) -> Option<String> {
-    let (head, rest) =
-        ["_returns_", "_rejects_", "_reports_"].iter().find_map(|verb| name.split_once(verb))?;
+/// A test's new name and a second choice, if its name says the old value.
+fn renamed(name: &str, old: &str, new: &str) -> Option<[String; 2]> {
+    // The function's own name may have such a word too.
+    let verbs = ["_returns_", "_rejects_", "_reports_"].map(|verb| name.rsplit_once(verb));
+    let (head, rest) = verbs.into_iter().flatten().max_by_key(|(head, _)| head.len())?;
     let (said, tail) = rest.split_at(rest.find("_when_").unwrap_or(rest.len()));
     let words = |value: &str| {
         let inside = ["Ok(", "Some(", "Err("]
@@ -183,11 +182,12 @@ fn renamed(name: &str, old: &str, new: &str) -> Option<String> {
             said.split('_').all(|word| words.split('_').any(|one| one == word))
         }),
     };
-    let is_error =
-        new.starts_with("Err(") || (!name.contains("_returns_") && !old.starts_with("Err("));
+    let is_error = new.starts_with("Err(")
+        || (!name[head.len()..].starts_with("_returns_") && !old.starts_with("Err("));
     let verb = if is_error { "rejects" } else { "returns" };
+    let value = words(new).unwrap_or("the_value".into());
     (says(old) && !says(new))
-        .then(|| format!("{head}_{verb}_{}{tail}", words(new).unwrap_or("the_value".into())))
+        .then(|| ["", "_also"].map(|also| format!("{head}{also}_{verb}_{value}{tail}")))
 }
 
 /// The source of the old value, with just the part changed in which the two `Debug` texts differ.
@@ -241,12 +241,15 @@ fn only_what_differs_is_respelled() {
     ] {
         assert_eq!(respelled(source, old, new).as_deref(), Some(wanted));
     }
-    assert_eq!(renamed("f_returns_30", "Some(30)", "None").unwrap(), "f_returns_none");
+    assert_eq!(
+        renamed("is_ready_reports_returns_30", "Some(30)", "None").unwrap(),
+        ["is_ready_reports_returns_none", "is_ready_reports_also_returns_none"]
+    );
     assert_eq!(renamed("my_own_name", "30", "31"), None);
     assert_eq!(renamed("f_returns_some", "Some(1)", "Some(2)"), None);
-    assert_eq!(renamed("f_returns_2_items", "[1, 2]", "[]").unwrap(), "f_returns_empty");
+    assert_eq!(renamed("f_returns_2_items", "[1, 2]", "[]").unwrap()[0], "f_returns_empty");
     assert_eq!(
-        renamed("f_rejects_bad_token_when_x", "\"bad token\"", "\"no token\"").unwrap(),
+        renamed("f_rejects_bad_token_when_x", "\"bad token\"", "\"no token\"").unwrap()[0],
         "f_rejects_no_token_when_x"
     );
 }

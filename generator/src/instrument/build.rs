@@ -12,6 +12,7 @@ use super::culprit::{Culprit, Spot, Weakenings};
 use super::estimate::{self, Estimate};
 use super::extension::HarnessExtension;
 use super::fallback::{Blame, fall_back};
+use super::linker;
 use super::pieces::{self, HarnessPieces, harness_pieces};
 use super::preconditions::Preconditions;
 use super::probed_source::ProbedSource;
@@ -74,7 +75,7 @@ pub fn build_with_probes(
 ) -> Result<Build> {
     let invocation = &BuildVariant::apply_any(masked.as_ref(), unit, &unit.invocation)?;
     let mirror = Mirror::new(unit.folder.join("shadow"), invocation)?;
-    let folder = unit.folder.join("probed");
+    let folder = unit.folder.join(linker::OUTPUT_FOLDER);
     let name = unit.crate_name();
     let preconditions = Preconditions::find(planner)?;
     let files = &planner.sources.files;
@@ -94,8 +95,12 @@ pub fn build_with_probes(
 
         let optimisation = estimate.optimisation(bytes);
         log::info!("the harness has {} KiB, and the optimisation is {optimisation:?}", bytes >> 10);
-        let mut rustc = rustc_with_probes(&mirror, unit, invocation, &runtime);
+        let mut rustc = rustc_with_probes(&mirror, unit, invocation);
         rustc.args(optimisation.flags()).arg("--out-dir").arg(&folder);
+        runtime.link(&mut rustc, &weakenings.undefined);
+        if weakenings.filters_exports {
+            linker::install(&mut rustc, invocation)?;
+        }
         rustc.args(is_linkable.then_some("--crate-type=rlib"));
         rustc.args((!is_whole).then_some("--emit=metadata"));
         let started = Instant::now();
@@ -107,7 +112,9 @@ pub fn build_with_probes(
             continue;
         };
         errors = said.into_iter().filter(|said| said.is_error).collect();
-        if errors.is_empty() && is_whole {
+        if weakenings.mend_link(&errors) {
+            continue;
+        } else if errors.is_empty() && is_whole {
             return Ok(Build {
                 library: folder.join(format!("{DLL_PREFIX}{name}{DLL_SUFFIX}")),
                 rlib: folder.join(format!("lib{name}.rlib")),
@@ -183,18 +190,12 @@ fn suspects(
 }
 
 /// rustc for the copy with probes, which has the checks of the test profile.
-fn rustc_with_probes(
-    mirror: &Mirror,
-    unit: &Unit,
-    invocation: &Invocation,
-    runtime: &Runtime,
-) -> Command {
+fn rustc_with_probes(mirror: &Mirror, unit: &Unit, invocation: &Invocation) -> Command {
     let mut rustc = mirror.rustc(invocation);
     rustc.args(["--crate-name", &unit.crate_name(), "--crate-type=cdylib", "--cap-lints=allow"]);
     rustc.args(["-Cpanic=unwind", "-Cdebuginfo=0", "-Cstrip=debuginfo"]);
-    rustc.arg(format!("-Cdebug-assertions={}", unit.debug_assertions));
-    rustc.arg(format!("-Coverflow-checks={}", unit.overflow_checks));
-    runtime.link(&mut rustc);
+    // Their default depends on the optimisation, and that of overflow checks on them.
+    rustc.arg(format!("-Cdebug-assertions={}", invocation.has_debug_assertions()));
     // Cargo's folders get longer names here, so that a result that depends on them fails to verify.
     for (name, folder) in &unit.invocation.environment {
         let is_replaced = invocation.substitutes.variables.contains_key(name);

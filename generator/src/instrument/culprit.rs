@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use crate::model::TypeRecipeId;
+use crate::project::{self, Diagnostic};
 
 /// A file, and the index of one of its functions or fragments.
 pub type Spot = (PathBuf, usize);
@@ -46,7 +47,20 @@ pub struct Weakenings {
     pub no_fragments: bool,
     /// The ids of the decoders that cannot be functions of their own.
     pub unshared: BTreeSet<u64>,
+    /// The symbols that nothing defines on this machine, for which the runtime stands in.
+    pub undefined: BTreeSet<String>,
+    /// Whether the linker is kept from exporting the symbols whose names it cannot read.
+    pub filters_exports: bool,
     pub rejected_calls: BTreeMap<usize, String>,
+}
+
+impl Weakenings {
+    /// Returns whether the linker has failed, and there is something left to try.
+    pub fn mend_link(&mut self, errors: &[Diagnostic]) -> bool {
+        let has_failed = errors.iter().any(|error| error.message.starts_with("linking with"));
+        project::add_undefined(errors, &mut self.undefined)
+            || (has_failed && !std::mem::replace(&mut self.filters_exports, true))
+    }
 }
 
 /// How much a function's probes record.

@@ -9,7 +9,9 @@ use super::extension::HarnessExtension;
 use super::probed_source::ProbedSource;
 use crate::analysis::Catalogue;
 use crate::codegen::harness::Observer;
-use crate::model::{Application, Call, FunctionIndex, ResultShape, Template, Variation};
+use crate::model::{
+    Application, Call, FunctionIndex, ResultShape, Template, TypeRecipe, Variation,
+};
 use crate::plan::TestPlan;
 use crate::project::Diagnostic;
 
@@ -48,7 +50,9 @@ pub fn fall_back(
     preconditions: &[(Spot, &str)],
 ) -> Result<bool> {
     // An error that names no probe can still come from a wrapped macro, such as by its depth.
-    if let Some(said) = unexplained.filter(|_| culprits.is_empty()) {
+    if let Some(said) = unexplained.filter(|_| culprits.is_empty())
+        && !(said.starts_with("evaluation ") && drop_guessed_constants(catalogue, plan))
+    {
         return Ok(!std::mem::replace(&mut weakenings.no_fragments, true)
             || reject_unknown_call(said, catalogue, plan, weakenings));
     }
@@ -102,6 +106,27 @@ pub fn fall_back(
         }
     }
     Ok(true)
+}
+
+/// A function may assert something of its const parameters, and once it is inlined rustc does not
+/// say for which call that fails. Returns whether any way to make a value had such a parameter.
+fn drop_guessed_constants(catalogue: &Catalogue, plan: &mut TestPlan) -> bool {
+    let is_guessed = |way: &Application| {
+        way.function().map(|at| catalogue.function(at.0)).is_some_and(|function| {
+            function
+                .generics
+                .iter()
+                .rev()
+                .take(function.own_generics)
+                .any(|it| it.of_const.is_some())
+        })
+    };
+    let has_any = plan.recipes.by_type.iter().flat_map(TypeRecipe::ways).any(is_guessed);
+    for type_recipe in &mut plan.recipes.by_type {
+        type_recipe.makers.retain(|way| !is_guessed(way));
+        type_recipe.steps.retain(|way| !is_guessed(way));
+    }
+    has_any
 }
 
 /// When rustc overflows in matching a bound, it does not say for which call. Any with guessed types

@@ -6,7 +6,7 @@ use super::build::Build;
 use crate::analysis::{Diff, Secrets, TestLiteral};
 use crate::model::{Entry, Inventory, RunSetup, Target};
 use crate::plan::{self, Planner, TestPlan};
-use crate::project::{Unit, Variants};
+use crate::project::{Api, Unit, Variants};
 
 pub struct ProbedCrate<'a> {
     pub unit: &'a Unit,
@@ -85,6 +85,7 @@ impl ProbedCrate<'_> {
             Some(Target {
                 harness,
                 call,
+                module: call.test_module(self.unit.api == Api::Inside),
                 calls: &self.plan.calls,
                 operations: &self.plan.operations,
                 recipes: &self.plan.recipes,

@@ -1,6 +1,7 @@
 //! Builds the probe runtime and its macro from the text that this program carries, once for each
 //! toolchain. So a crate needs no dependency on sbst, and the two can never disagree.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -84,10 +85,13 @@ impl Runtime {
         Ok(runtime)
     }
 
-    pub fn link(&self, rustc: &mut Command) {
+    /// Links the runtime, which stands in for the `undefined` symbols.
+    pub fn link(&self, rustc: &mut Command, undefined: &BTreeSet<String>) {
         rustc.arg("--extern").arg(assignment("sbst_probes", &self.folder.join(LIBRARY)));
         rustc.arg("-L").arg(assignment("dependency", &self.folder));
-        rustc.args(os::flag_to_wrap(sbst::abi::WRAPPED).map(|flag| format!("-Clink-arg={flag}")));
+        let wraps = os::flag_to_wrap(sbst::abi::WRAPPED).into_iter();
+        let flags = wraps.chain(os::flags_to_stand_in(sbst::abi::UNDEFINED, undefined));
+        rustc.args(flags.map(|flag| format!("-Clink-arg={flag}")));
     }
 
     fn build(&self, toolchain: &Toolchain, offline: bool) -> Result<()> {
@@ -143,7 +147,11 @@ fn build_macro(package: &Path, toolchain: &Toolchain, offline: bool) -> Result<P
         cargo.arg("--message-format=json-render-diagnostics").stdin(Stdio::null());
         // The flags meant for the user's crate may not suit this one.
         cargo.env("RUSTC", toolchain.program("rustc")).env("CARGO_ENCODED_RUSTFLAGS", "");
-        cargo.env_remove("RUSTC_WORKSPACE_WRAPPER").env_remove("CARGO_BUILD_TARGET");
+        cargo.env("RUSTC_WRAPPER", "").env("RUSTC_WORKSPACE_WRAPPER", "");
+        cargo
+            .env("CARGO_BUILD_BUILD_DIR", package.join("target"))
+            .arg("--target")
+            .arg(&toolchain.host);
         let output = cargo.logged_output().context("cannot run cargo")?;
         for message in cargo_metadata::Message::parse_stream(&output.stdout[..]) {
             if let Ok(cargo_metadata::Message::CompilerArtifact(made)) = message

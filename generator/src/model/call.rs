@@ -17,6 +17,14 @@ pub struct Call {
     pub variations: Vec<Variation>,
 }
 
+impl Call {
+    /// The module that has its tests, unless they are in `tests/`.
+    pub fn test_module(&self, is_api_inside: bool) -> Option<&ItemPath> {
+        static ROOT: ItemPath = ItemPath(Vec::new());
+        self.home.as_ref().or(is_api_inside.then_some(&ROOT))
+    }
+}
+
 pub struct Variation {
     pub application: Application,
     /// Whether the call needs parentheses before a `.`.

@@ -78,6 +78,22 @@ impl Failure {
 
     /// A place in the standard library says nothing of whose fault it is.
     pub fn has_own_place(&self) -> bool {
-        self.place.as_ref().is_some_and(|place| !place.file.contains("/library/"))
+        self.place.as_ref().is_some_and(|place| !is_of_std(&place.file))
     }
+}
+
+/// The standard library's files are named by its commit, by the toolchain's copy of them, or from
+/// the root of its repository.
+fn is_of_std(file: &str) -> bool {
+    let crates = ["library/alloc/src/", "library/core/src/", "library/std/src/"];
+    file.starts_with("/rustc/")
+        || file.contains("/rustlib/src/rust/library/")
+        || crates.iter().any(|start| file.starts_with(start))
+}
+
+#[test]
+fn a_folder_called_library_is_not_the_standard_one() {
+    assert!(is_of_std("/rustc/5980/library/core/src/num/mod.rs"));
+    assert!(is_of_std("library/alloc/src/raw_vec/mod.rs"));
+    assert!(!is_of_std("src/library/loans.rs") && !is_of_std("/home/me/library/src/lib.rs"));
 }

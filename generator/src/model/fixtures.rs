@@ -79,6 +79,7 @@ impl Fixture {
         Target {
             harness: 0,
             call,
+            module: None,
             calls,
             operations,
             recipes,

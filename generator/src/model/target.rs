@@ -6,6 +6,7 @@ use super::call::{Call, Variation};
 use super::function::Function;
 use super::inventory::{Entry, Inventory};
 use super::operation::{Action, Operations, Vocabulary};
+use super::path::ItemPath;
 use super::result_shape::ResultShape;
 use super::scenario::{Node, Scenario};
 use super::type_recipes::TypeRecipes;
@@ -17,6 +18,8 @@ pub struct Target<'a> {
     /// The number of the function's harness in the library.
     pub harness: usize,
     pub call: &'a Call,
+    /// The module that has its tests, unless they are in `tests/`.
+    pub module: Option<&'a ItemPath>,
     /// All the calls of the plan, which earlier statements may make.
     pub calls: &'a [Call],
     pub operations: &'a Operations,

@@ -34,11 +34,12 @@ pub use unix::memory::{Mapping, peak_memory};
 pub use library::DynamicLibrary;
 
 // Confine the user's code, and notice its side effects.
-pub use platform::{confine_program, confine_worker, finish_loading};
+pub use platform::{confine_program, confine_worker, expose_random_calls, finish_loading};
 
 // Work with files.
 pub use unix::files::{FileLock, lock, own_stream, path_from_bytes, symlink};
 
+use std::collections::BTreeSet;
 use std::process::Command;
 
 /// Keeps Ctrl-C from a child, whose work is still wanted after the first one. It ends with sbst.
@@ -51,4 +52,12 @@ pub fn shield(command: &mut Command) -> &mut Command {
 pub fn flag_to_wrap(functions: &[&str]) -> Option<String> {
     let wraps: String = functions.iter().map(|name| format!(",--wrap={name}")).collect();
     cfg!(target_os = "linux").then(|| format!("-Wl{wraps}"))
+}
+
+/// The linker's flags that make one function stand in for these symbols, and report any others that
+/// nothing defines.
+pub fn flags_to_stand_in(function: &str, symbols: &BTreeSet<String>) -> Vec<String> {
+    let each = symbols.iter().map(|symbol| format!("-Wl,--defsym={symbol}={function}"));
+    let all = each.chain(["-Wl,--no-undefined,--no-demangle".into()]);
+    all.filter(|_| cfg!(target_os = "linux")).collect()
 }

@@ -35,3 +35,7 @@ pub fn peak_memory_of(_: u32) -> Option<u64> {
 pub fn time_waiting_for_a_core(_: u32) -> Option<std::time::Duration> {
     None
 }
+
+pub fn expose_random_calls() -> Result<()> {
+    Ok(())
+}

@@ -114,7 +114,7 @@ fn leave_to_other_shards(
     own: &[Target],
     others: &[Target],
 ) {
-    let subject = |it: &Target| (it.call.home.is_none(), subjects.subject(&it.label()).label());
+    let subject = |it: &Target| (it.module.is_none(), subjects.subject(&it.label()).label());
     let own_subjects: BTreeSet<_> = own.iter().map(subject).collect();
     let [own, others] =
         [own, others].map(|targets| targets.iter().map(Target::label).collect::<BTreeSet<_>>());

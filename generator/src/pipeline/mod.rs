@@ -4,6 +4,7 @@
 //! user that it has begun, and returns a value. The commands choose the stages and their order.
 
 mod audit;
+mod mistakes;
 mod parse;
 mod probe;
 mod regroup;

@@ -27,12 +27,9 @@ impl ParsedCrate {
 }
 
 impl Pipeline<'_> {
-    /// `--bin` overrides the choice of `crates`.
     pub(super) fn parse(&self, crates: Crates) -> Result<Vec<ParsedCrate>> {
-        let binaries = &self.project.options.bin;
-        let crates = if binaries.is_empty() { crates } else { Crates::Binaries(binaries) };
         self.progress.stage("building");
-        let units = self.project.build(&crates)?;
+        let units = self.project.build(crates)?;
         self.progress.stage("reading the code");
         units.into_iter().map(|unit| self.read(unit)).collect()
     }

@@ -12,7 +12,7 @@ use crate::existing::Contents;
 use crate::instrument::{self, HarnessExtension, Ingredients, NoExtension, ProbedCrate, Runtime};
 use crate::model::{FunctionIndex, RunSetup, Sandbox};
 use crate::plan::{Machine, Planner, Question, TestPlan};
-use crate::project::{BuildVariant, Variants};
+use crate::project::{Api, BuildVariant, Variants};
 use crate::{execute, progress, util};
 
 /// The share of the time that is left in which the crates are built with probes.
@@ -43,11 +43,20 @@ impl Pipeline<'_> {
 
     fn probe<'s>(&self, selected: &'s SelectedCrate, purpose: Purpose) -> Result<ProbedCrate<'s>> {
         self.progress.stage("planning");
-        let has_no_api = selected.parsed.unit.rlib.is_none();
+        let unit = &selected.parsed.unit;
+        let has_no_api = unit.api == Api::None;
         let planner = self.planner(selected);
         let mut plan =
             planner.plan_calls(&selected.functions, has_no_api, self.scope.selection.all)?;
-        let others = self.scope.shard.map(|shard| shard.others(plan.selected_calls(), planner));
+        let is_api_inside = unit.api == Api::Inside;
+        let writes_tests = purpose == Purpose::Tests && !self.scope.policy.is_check;
+        if let Some(reason) = unit.why_no_tests_inside().filter(|_| writes_tests) {
+            let inside =
+                plan.selected_calls().iter().filter(|it| it.test_module(is_api_inside).is_some());
+            let skipped: Vec<_> = inside.map(|call| (call.function, reason.clone())).collect();
+            plan.skipped.extend(skipped);
+        }
+        let others = self.scope.shard.map(|shard| shard.others(&plan, planner, is_api_inside));
         plan.excluded.extend(others.into_iter().flatten());
         if self.scope.deadline.is_some() {
             plan.tested = tested_functions(&selected.parsed);

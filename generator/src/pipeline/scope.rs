@@ -25,7 +25,7 @@ pub struct Scope {
 
 impl Scope {
     /// The crates of a package that can have the selected functions.
-    pub fn crates(&self) -> Crates<'static> {
+    pub fn crates(&self) -> Crates {
         if self.selection.all && self.selection.targets.is_empty() {
             Crates::Main
         } else {
@@ -46,4 +46,6 @@ pub struct Policy {
     pub starts_afresh: bool,
     /// Whether the tests that sbst did not write count too.
     pub counts_all_tests: bool,
+    /// Whether the run only looks for what they miss, and writes no test.
+    pub is_check: bool,
 }

@@ -4,11 +4,11 @@ use anyhow::Result;
 
 use super::Pipeline;
 use super::parse::ParsedCrate;
-use crate::analysis::{Catalogue, Diff};
+use crate::analysis::{self, Catalogue, Diff, Rustdoc};
 use crate::model::{FunctionIndex, InternalError, OutOfScope};
 use crate::plan::{self, Reason, Selections, UserRules};
-use crate::project::{Base, Crates};
-use crate::util;
+use crate::project::{Api, Base, BuildVariant, Crates};
+use crate::{progress, util};
 
 /// The crates that have work to do.
 pub struct Selected {
@@ -29,7 +29,7 @@ pub struct SelectedCrate {
 impl Pipeline<'_> {
     /// Selects the functions that the scope names, among these crates of each package.
     pub fn select_functions(&self, crates: Crates) -> Result<Selected> {
-        // A wrong revision is refused before anything is built.
+        self.refuse_mistakes()?;
         let base = self
             .scope
             .since
@@ -37,9 +37,17 @@ impl Pipeline<'_> {
             .map(|revision| Base::find(&self.project.root, revision))
             .transpose()?;
         // A change may be in a binary beside the library.
-        let parsed = self.parse(if base.is_some() { Crates::Every } else { crates })?;
+        let crates = if base.is_some() { Crates::Every } else { crates };
+        let parsed = self.parse(crates)?;
         let candidates: Vec<_> = parsed.iter().map(ParsedCrate::candidate).collect();
-        let mut selections = plan::select(&self.scope.selection, &candidates)?;
+        let selections = plan::select(&self.scope.selection, &candidates);
+        if selections.is_err() || self.scope.selection.all {
+            let units: Vec<_> = parsed.iter().map(|one| &one.unit).collect();
+            for reason in self.project.missing_binaries(crates, &units) {
+                progress::note(&format!("note: {reason}"));
+            }
+        }
+        let mut selections = selections?;
         let diffs = match &base {
             Some(base) => self.narrow_to_changes(base, &parsed, &mut selections)?,
             None => Vec::new(),
@@ -50,6 +58,7 @@ impl Pipeline<'_> {
     /// Selects the functions that make or change a type, all of which are in one crate. Also
     /// returns the catalogue's name for the type.
     pub fn select_type(&self, target: &str) -> Result<(Selected, String)> {
+        self.check_configs()?;
         let parsed = self.parse(Crates::Every)?;
         let candidates: Vec<_> = parsed.iter().map(ParsedCrate::candidate).collect();
         let (name, selections) = plan::select_type(target, &candidates)?;
@@ -70,7 +79,7 @@ impl Pipeline<'_> {
             // The first crate takes what belongs to none of them, so that it is listed once.
             whole.out_of_scope.clear();
             let unreached =
-                plan::narrow(functions, &one.candidate(), &diff, one.unit.rlib.is_none());
+                plan::narrow(functions, &one.candidate(), &diff, one.unit.api == Api::None);
             leave_out(&mut diff, &one.catalogue, unreached, "no target calls it");
             diff
         };
@@ -112,7 +121,15 @@ impl Pipeline<'_> {
         let called = functions.iter().map(|(at, _)| at.0);
         let named = plan::factory_roots(&parsed.sources, &parsed.config);
         parsed.catalogue.add_dependencies(called, &named, &parsed.unit, &self.project.toolchain);
-        let user_rules = UserRules::new(&parsed.candidate())?;
+        let mut user_rules = UserRules::new(&parsed.candidate())?;
+        let ParsedCrate { unit, secrets, catalogue, .. } = &parsed;
+        user_rules.resolve_constants(catalogue, |questions| {
+            // The ends of a range become inputs, so they must not come from a secret.
+            let masked = secrets.masked(unit)?;
+            let invocation = &BuildVariant::apply_any(masked.as_ref(), unit, &unit.invocation)?;
+            let toolchain = &self.project.toolchain;
+            analysis::evaluate(Rustdoc { unit, invocation, toolchain }, "bounds", questions)
+        })?;
         if let Some(diff) = &mut diff {
             let excluded = user_rules.excluded.iter().copied();
             let excluded = excluded.filter(|at| !functions.contains(&(*at, Reason::Named)));

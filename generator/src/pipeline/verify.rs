@@ -42,7 +42,7 @@ impl Pipeline<'_> {
             jobs: self.scope.jobs.get(),
         };
         // Under `cfg(test)` a private function may take other branches, so its tests may be verified twice.
-        let is_private = |case: &TestCase| targets[case.target.0].call.home.is_some();
+        let is_private = |case: &TestCase| targets[case.target.0].module.is_some();
         let may_differ = planner.sources.depend_on_test() && suite.cases.iter().any(is_private);
         let mut verified =
             verifier(if may_differ { SHARE / 2.0 } else { SHARE }).verify(&mut suite)?;

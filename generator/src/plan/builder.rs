@@ -8,8 +8,8 @@ use super::instantiate::Chooser;
 use super::rules::UserRules;
 use super::shape_finder::ShapeFinder;
 use super::speller::{Position, Speller};
+use super::standard;
 use super::type_cache::TypeCache;
-use super::{bounds, standard};
 use crate::model::{
     self, Access, Application, Argument, FunctionIndex, Origin, Owner, Piece, Recipe, Referent,
     Template, TraitBound, Type, TypeRecipes,
@@ -113,11 +113,9 @@ impl RecipeBuilder<'_> {
             let mut recipe = self
                 .slot(&slot, context, needs_exact_types)
                 .map_err(|ty| (slot.name.clone(), ty))?;
-            if let Some(bound) = rules.and_then(|rules| rules.bounds.get(&slot.name))
-                && let Err(reason) = bounds::restrict(&mut recipe, &bound.rule)
-            {
-                self.mistakes
-                    .push(bound.mistake(format!("cannot bound `{}`: {reason}", slot.name)));
+            if let Some(bounds) = rules.and_then(|rules| rules.bounds.get(&slot.name)) {
+                self.bound(&mut recipe, &slot.ty, bounds.values(), context)
+                    .map_err(|ty| (slot.name.clone(), ty))?;
             }
             let spelled = self.speller.lasting(&slot.ty);
             let is_static = slot.is_static && self.speller.catalogue.has_lifetimes(&slot.ty);

@@ -33,12 +33,7 @@ impl<'a> RecipeBuilder<'a> {
         let from = self.speller.from;
         let mut literals = Vec::new();
         let Some(path) = self.speller.ty(ty, Position::Path) else { return literals };
-        for variant in &own.variants {
-            if (variant.is_non_exhaustive && from.is_none())
-                || !variant.fields.iter().all(|field| field.visibility.includes(from))
-            {
-                continue;
-            }
+        for variant in own.variants.iter().filter(|variant| variant.is_writable(from)) {
             let path = if own.is_enum {
                 Template::new("$$::$$", &[&path, &Template::name(&variant.name)])
             } else {

@@ -2,6 +2,7 @@
 //! at their results. The harness and the written test both follow the same plan, so a value is
 //! only ever built in a way that is open to the test.
 
+mod bound_constants;
 mod bounds;
 mod builder;
 mod calling;
@@ -37,8 +38,8 @@ pub use explore::{
     select_type, words,
 };
 pub use problem::search_problem;
-pub use rules::{Stated, UserRules, factory_roots};
-pub use select::{Candidate, Reason, Selection, Selections, is_glob, select};
+pub use rules::{Stated, UserRules, check_rules, factory_roots};
+pub use select::{Candidate, Reason, Selection, Selections, is_glob, no_targets, select};
 pub use shard::Shard;
 
 use crate::analysis::{self, Catalogue, ModuleEnd, Sources};

@@ -23,7 +23,8 @@ pub struct UserRules {
 /// The rules for one function. Of two rules for one parameter, the later holds.
 #[derive(Default)]
 pub struct Rules {
-    pub bounds: BTreeMap<String, Stated<Bound>>,
+    /// The bounds of each parameter, by the part of it that they are for.
+    pub bounds: BTreeMap<String, BTreeMap<Vec<String>, Stated<Bound>>>,
     pub factories: BTreeMap<String, Stated<FunctionIndex>>,
     /// The preconditions, each an expression on one line.
     pub preconditions: Vec<Stated<String>>,
@@ -35,6 +36,13 @@ pub struct Stated<T> {
     pub rule: T,
     pub place: String,
     is_in_config: bool,
+}
+
+impl Rules {
+    fn add_bound(&mut self, bound: Stated<Bound>) {
+        let of_parameter = self.bounds.entry(bound.rule.parameter.clone()).or_default();
+        of_parameter.insert(bound.rule.parts.clone(), bound);
+    }
 }
 
 impl<T> Stated<T> {
@@ -64,6 +72,29 @@ pub fn factory_roots(sources: &Sources, config: &Config) -> BTreeSet<String> {
         .filter_map(|path| path.split("::").find(|name| !name.is_empty()))
         .map(String::from)
         .collect()
+}
+
+/// Fails for a bound or a precondition in `sbst.toml` that is no such thing.
+pub fn check_rules(config: &Config) -> Result<()> {
+    for keys in config.keys.functions.values() {
+        keys.bounds
+            .iter()
+            .try_for_each(|(subject, range)| bound(subject, range, config).map(drop))?;
+        keys.requires.iter().try_for_each(|condition| precondition(condition, config).map(drop))?;
+    }
+    Ok(())
+}
+
+fn bound(subject: &Text, range: &Text, config: &Config) -> Result<Bound> {
+    Bound::parse(subject.get_ref(), range.get_ref()).map_err(|error| {
+        config.mistake(range.span(), error, "a bound looks like `month = \"1..=12\"`")
+    })
+}
+
+fn precondition(condition: &Text, config: &Config) -> Result<String> {
+    analysis::precondition(condition.get_ref()).map_err(|error| {
+        config.mistake(condition.span(), error, "a precondition looks like \"low <= high\"")
+    })
 }
 
 impl UserRules {
@@ -99,6 +130,15 @@ impl UserRules {
             }
         }
         Ok(author.book)
+    }
+
+    /// Every bound, with its function.
+    pub(super) fn bounds_mut(
+        &mut self,
+    ) -> impl Iterator<Item = (FunctionIndex, &mut Stated<Bound>)> {
+        self.functions.iter_mut().flat_map(|(&at, rules)| {
+            rules.bounds.values_mut().flat_map(BTreeMap::values_mut).map(move |bound| (at, bound))
+        })
     }
 
     pub fn of(&self, function: FunctionIndex) -> Option<&Rules> {
@@ -155,13 +195,10 @@ impl Author<'_> {
                 help,
             ))
         };
-        for (parameter, range) in &keys.bounds {
-            let bound = Bound::parse(parameter.get_ref(), range.get_ref()).map_err(|error| {
-                config.mistake(range.span(), error, "a bound looks like `month = \"1..=12\"`")
-            })?;
-            for at in having(parameter)? {
-                let bound = stated(range).with(bound.clone());
-                self.rules(at).bounds.insert(parameter.get_ref().clone(), bound);
+        for (subject, range) in &keys.bounds {
+            let bound = bound(subject, range, config)?;
+            for at in having(&Text::new(subject.span(), bound.parameter.clone()))? {
+                self.rules(at).add_bound(stated(range).with(bound.clone()));
             }
         }
         for (parameter, path) in &keys.factories {
@@ -171,9 +208,7 @@ impl Author<'_> {
             }
         }
         for condition in &keys.requires {
-            let code = analysis::precondition(condition.get_ref()).map_err(|error| {
-                config.mistake(condition.span(), error, "a precondition looks like \"low <= high\"")
-            })?;
+            let code = precondition(condition, config)?;
             for &at in functions {
                 self.rules(at).preconditions.push(stated(condition).with(code.clone()));
             }
@@ -198,7 +233,7 @@ impl Author<'_> {
         };
         for bound in &annotation.bounds {
             if applies(&bound.parameter, bound.inherited)? {
-                self.rules(at).bounds.insert(bound.parameter.clone(), here.with(bound.clone()));
+                self.rules(at).add_bound(here.with(bound.clone()));
             }
         }
         for factory in &annotation.factories {

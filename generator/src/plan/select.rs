@@ -176,14 +176,18 @@ pub fn select(selection: &Selection, crates: &[Candidate]) -> Result<Selections>
         }
     }
     if !selection.all && reasons.iter().all(|(.., reason)| reason.is_none()) {
-        let help = "give --all or --target NAME, mark a function with `#[sbst::instrument]`, or list `targets` in sbst.toml";
-        return Err(Exit::Usage.because("no function is annotated, and no target was given", help));
+        return Err(no_targets());
     }
     let mut selected = vec![Vec::new(); crates.len()];
     for (unit, index, reason) in reasons {
         selected[unit].extend(reason.map(|reason| (index, reason)));
     }
     Ok(selected)
+}
+
+pub fn no_targets() -> anyhow::Error {
+    let help = "give --all or --target NAME, mark a function with `#[sbst::instrument]`, or list `targets` in sbst.toml";
+    Exit::Usage.because("no function is annotated, and no target was given", help)
 }
 
 pub fn is_glob(pattern: &str) -> bool {

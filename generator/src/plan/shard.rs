@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::Planner;
+use super::{Planner, TestPlan};
 use crate::analysis::Subject;
-use crate::model::{Call, FunctionIndex};
+use crate::model::FunctionIndex;
 
 /// One of `count` parts of a run, counted from one.
 #[derive(Clone, Copy)]
@@ -37,18 +37,31 @@ enum Written<'a> {
 }
 
 impl Shard {
-    /// The functions that other shards call. All those of one file go to one shard.
-    pub fn others(self, calls: &[Call], planner: Planner) -> BTreeSet<FunctionIndex> {
+    /// The functions that other shards call, or report as skipped. All those of one file go to one
+    /// shard, and the skipped ones to the first.
+    pub fn others(
+        self,
+        plan: &TestPlan,
+        planner: Planner,
+        is_api_inside: bool,
+    ) -> BTreeSet<FunctionIndex> {
         let catalogue = planner.catalogue;
         let mut files = BTreeMap::<_, Vec<_>>::new();
-        for call in calls {
-            let written = match call.home.as_ref().and_then(|home| planner.module_end(home)) {
+        for call in plan.selected_calls() {
+            let written = match call
+                .test_module(is_api_inside)
+                .and_then(|it| planner.module_end(it))
+            {
                 Some(end) => Written::Source(end.file),
                 None => Written::Tests(catalogue.subject_of(catalogue.function(call.function.0))),
             };
             files.entry(written).or_default().push(call.function);
         }
-        self.left_to_others(files.into_values().collect())
+        let called: BTreeSet<_> = files.values().flatten().copied().collect();
+        let skipped = plan.skipped.keys().filter(|at| self.number != 1 && !called.contains(at));
+        let mut others = self.left_to_others(files.into_values().collect());
+        others.extend(skipped);
+        others
     }
 
     /// Gives each file, from the largest, to the shard that has the fewest functions so far.

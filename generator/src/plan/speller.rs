@@ -1,8 +1,9 @@
 //! Spells types and traits as templates.
 
+use super::instantiate::Bindings;
 use super::standard;
-use crate::analysis::Catalogue;
-use crate::model::{Helper, ItemPath, Piece, Template, TraitBound, Type};
+use crate::analysis::{Alias, Catalogue};
+use crate::model::{Helper, ItemPath, Piece, Style, Template, TraitBound, Type};
 
 /// Where a type is written.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,23 +43,37 @@ impl Speller<'_> {
                     return Some(Piece::Helper(helper).into());
                 }
                 let own = self.catalogue.definition(ty);
-                let path = match own {
-                    Some(own) => Piece::Item(self.catalogue.path_from(&own.item, self.from)?),
-                    None => Piece::Std(ty.standard().and(public_std_path(name))?),
+                let direct = || {
+                    let path = match own {
+                        Some(own) => Piece::Item(self.catalogue.path_from(&own.item, self.from)?),
+                        None => Piece::Std(ty.standard().and(public_std_path(name))?),
+                    };
+                    let lifetimes =
+                        own.map_or(usize::from(standard::has_a_lifetime(ty)), |own| own.lifetimes);
+                    Some(with_arguments(path, lifetimes, all(arguments)?, position))
                 };
-                let lifetimes =
-                    own.map_or(usize::from(standard::has_a_lifetime(ty)), |own| own.lifetimes);
-                let mut list = vec![
-                    Template::text("'static");
-                    if position == Position::Signature { lifetimes } else { 0 }
-                ];
-                list.extend(all(arguments)?);
-                let notation = if position == Position::Path { "$$::<$$>" } else { "$$<$$>" };
-                return Some(if list.is_empty() {
-                    path.into()
-                } else {
-                    Template::new(notation, &[&path.into(), &Template::list(list)])
-                });
+                let by_alias = || {
+                    self.catalogue.aliases.values().find_map(|alias| {
+                        let path = Piece::Item(alias.item.public_path.clone()?);
+                        Some(with_arguments(
+                            path,
+                            alias.lifetimes,
+                            all(&arguments_of(alias, ty)?)?,
+                            position,
+                        ))
+                    })
+                };
+                // No literal of a tuple struct or a unit struct can be written with an alias.
+                return match own {
+                    Some(own)
+                        if own.item.path.is_foreign()
+                            && (own.is_enum
+                                || own.variants.iter().all(|it| it.style == Style::Named)) =>
+                    {
+                        by_alias().or_else(direct)
+                    }
+                    _ => direct().or_else(by_alias),
+                };
             }
             Type::Tuple(fields) => Template::new(
                 if fields.len() == 1 { "($$,)" } else { "($$)" },
@@ -134,6 +149,37 @@ impl Speller<'_> {
             None => bound.standard().and(public_std_path(&bound.name)).map(Piece::ImportStd),
         }
     }
+}
+
+fn with_arguments(
+    path: Piece,
+    lifetimes: usize,
+    arguments: Vec<Template>,
+    position: Position,
+) -> Template {
+    let lifetimes = if position == Position::Signature { lifetimes } else { 0 };
+    let list = [vec![Template::text("'static"); lifetimes], arguments].concat();
+    let notation = if position == Position::Path { "$$::<$$>" } else { "$$<$$>" };
+    if list.is_empty() {
+        path.into()
+    } else {
+        Template::new(notation, &[&path.into(), &Template::list(list)])
+    }
+}
+
+/// The fewest arguments with which an alias stands for a type.
+fn arguments_of(alias: &Alias, ty: &Type) -> Option<Vec<Type>> {
+    let mut bindings = Bindings::default();
+    (matches!(alias.ty, Type::Named { .. }) && bindings.unify(&alias.ty, ty)).then_some(())?;
+    let mut arguments: Vec<_> =
+        alias.parameters.iter().map(|name| bindings.get(name).cloned()).collect::<Option<_>>()?;
+    while arguments
+        .last()
+        .is_some_and(|last| Some(last) == alias.defaults[arguments.len() - 1].as_ref())
+    {
+        arguments.pop();
+    }
+    Some(arguments)
 }
 
 /// The standard library defines things in private modules, and exports them near the top.

@@ -59,7 +59,12 @@ pub fn variations(
 }
 
 pub fn cannot_build((name, ty): Missing) -> String {
-    format!("sbst cannot build a `{ty}` for `{name}`; {REMEDY}")
+    match ty.names().iter().any(|name| name.starts_with("proc_macro::")) {
+        true => {
+            format!("only the compiler can make the `{ty}` for `{name}`; take that of proc_macro2")
+        }
+        false => format!("sbst cannot build a `{ty}` for `{name}`; {REMEDY}"),
+    }
 }
 
 impl RecipeBuilder<'_> {

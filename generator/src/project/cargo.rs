@@ -1,83 +1,32 @@
 //! Runs cargo.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
-use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand, Package};
-use wildmatch::WildMatch;
+use cargo_metadata::{Artifact, DependencyKind, Message, Metadata, MetadataCommand, Package};
 
-use super::{Project, diagnostics, wrapper};
+use super::{CargoOptions, Project, diagnostics, wrapper};
 use crate::error::Exit;
-use crate::os;
 use crate::progress::{self, Logged};
+use crate::{os, util};
 
-/// The flags that mean what they mean to cargo.
-#[derive(Clone, Debug, Default, clap::Args)]
-#[command(next_help_heading = "Cargo's options")]
-pub struct CargoOptions {
-    /// Path to Cargo.toml
-    #[arg(long, value_name = "PATH")]
-    manifest_path: Option<PathBuf>,
-    /// Package to test
-    #[arg(short, long, value_name = "NAME")]
-    package: Vec<String>,
-    /// Test every package in the workspace
-    #[arg(long, conflicts_with = "package")]
-    workspace: bool,
-    /// Test this binary, and not the library
-    #[arg(long, value_name = "NAME")]
-    pub bin: Vec<String>,
-    /// Features to activate, separated by spaces or commas
-    #[arg(short = 'F', long)]
-    features: Vec<String>,
-    /// Activate all features
-    #[arg(long)]
-    all_features: bool,
-    /// Do not activate the `default` feature
-    #[arg(long)]
-    no_default_features: bool,
-    /// Do not use the network
-    #[arg(long)]
-    pub offline: bool,
-    /// Fail if Cargo.lock would change
-    #[arg(long)]
-    locked: bool,
+/// What a cargo command that compiles has made or found fresh, and what it has failed on.
+pub struct Built {
+    pub artifacts: Vec<Artifact>,
+    /// The root of each crate that has an error.
+    pub broken: BTreeSet<cargo_metadata::camino::Utf8PathBuf>,
+    pub failure: Option<Failure>,
 }
 
-impl CargoOptions {
-    /// The options for the project in a folder.
-    pub fn of(folder: &Path, features: Vec<String>) -> Self {
-        Self { manifest_path: Some(folder.join("Cargo.toml")), features, ..Self::default() }
-    }
-
-    /// Whether a build that failed was given a binary or a feature that the packages lack.
-    ///
-    /// The metadata has no features of dependencies. An unknown one makes cargo fail before it
-    /// prints any message of the build, so one is suspected if cargo `was_silent`.
-    fn name_something_unknown(&self, packages: &[Package], was_silent: bool) -> bool {
-        let targets = || packages.iter().flat_map(|package| &package.targets);
-        let is_binary = |name: &String| {
-            targets().any(|target| target.is_bin() && WildMatch::new(name).matches(&target.name))
-        };
-        let has = |package: &Package, feature: &str| {
-            feature == "default" || package.features.contains_key(feature)
-        };
-        let is_feature = |name: &str| match name.split_once('/') {
-            Some((owner, feature)) => {
-                match packages.iter().find(|package| package.name.as_str() == owner) {
-                    Some(package) => has(package, feature),
-                    None => !was_silent,
-                }
-            }
-            None => packages.iter().any(|package| has(package, name)),
-        };
-        let lists = self.features.iter().flat_map(|list| list.split([' ', ',']));
-        !(self.bin.iter().all(is_binary) && lists.filter(|name| !name.is_empty()).all(is_feature))
-    }
+pub struct Failure {
+    subcommand: String,
+    said: String,
+    /// Whether cargo gave up before it compiled anything.
+    is_early: bool,
 }
 
-fn command() -> Command {
+pub fn command() -> Command {
     Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
 }
 
@@ -96,82 +45,101 @@ pub fn metadata(options: &CargoOptions) -> Result<Metadata> {
     })
 }
 
-pub fn selected_packages(options: &CargoOptions, metadata: &Metadata) -> Result<Vec<Package>> {
-    let members = metadata.workspace_packages();
-    let named = |name: &String| {
-        let found = members.iter().find(|package| package.name.as_str() == name);
-        found.map(|&package| package.clone()).ok_or_else(|| {
-            let names: Vec<_> = members.iter().map(|package| package.name.as_str()).collect();
-            let message = format!("the workspace has no package called `{name}`");
-            Exit::Usage.because(message, format!("it has: {}", names.join(", ")))
-        })
-    };
-    match (options.workspace, options.package.is_empty()) {
-        (true, _) => Ok(members.into_iter().cloned().collect()),
-        (false, true) => Ok(metadata.workspace_default_packages().into_iter().cloned().collect()),
-        (false, false) => options.package.iter().map(named).collect(),
+impl Project {
+    /// A cargo command for some packages, with the user's options, and for this machine.
+    fn cargo(&self, subcommand: &[&str], packages: &[Package]) -> Command {
+        let mut cargo = command();
+        cargo.args(subcommand).arg("--quiet").args(self.options.flags_for(packages));
+        if let Some(path) = &self.options.manifest_path {
+            cargo.arg("--manifest-path").arg(path);
+        }
+        // Without `--target`, rustflags also reach build scripts. So it is given only where it is set.
+        if !self.toolchain.settings.targets.is_empty() {
+            cargo.arg("--target").arg(&self.toolchain.host);
+        }
+        cargo.stdin(Stdio::null());
+        cargo
     }
-}
 
-/// Runs a cargo command that compiles, and returns what it made or found fresh.
-pub fn build(
-    project: &Project,
-    packages: &[Package],
-    subcommand: &[&str],
-    selection: &[String],
-) -> Result<Vec<Artifact>> {
-    let options = &project.options;
-    let mut cargo = command();
-    cargo.args(subcommand).args(selection).args([
-        "--profile=test",
-        "--quiet",
-        "--message-format=json",
-    ]);
-    cargo.arg("--target-dir").arg(project.folder.join("cargo"));
-    // A dependency that aborts on panic could not be linked with code that unwinds.
-    cargo.args(["--config", "profile.dev.panic='unwind'", "--config", "profile.test.debug=false"]);
-    if let Some(path) = &options.manifest_path {
-        cargo.arg("--manifest-path").arg(path);
-    }
-    cargo.args(packages.iter().map(|package| format!("--package={}", package.id)));
-    cargo.args(options.features.iter().map(|features| format!("--features={features}")));
-    let switches = [
-        ("--all-features", options.all_features),
-        ("--no-default-features", options.no_default_features),
-        ("--offline", options.offline),
-        ("--locked", options.locked),
-    ];
-    cargo.args(switches.iter().filter(|(_, on)| *on).map(|(flag, _)| flag));
-    wrapper::install(&mut cargo, &project.records())?;
+    /// Runs a cargo command that compiles, in the profile of tests.
+    pub(super) fn compile(
+        &self,
+        packages: &[Package],
+        subcommand: &[&str],
+        flags: &[String],
+    ) -> Result<Built> {
+        let mut cargo = self.cargo(subcommand, packages);
+        cargo.args(flags).args(["--profile=test", "--config=profile.test.debug=false"]);
+        // The records must go when the files do that they describe.
+        let folder = self.cargo_folder();
+        cargo.env("CARGO_BUILD_BUILD_DIR", &folder).arg("--target-dir").arg(&folder);
+        wrapper::install(cargo.arg("--message-format=json"), &self.records())?;
 
-    // The unit tests are built after the search, when Ctrl-C asks for the results to be saved.
-    if subcommand.contains(&"test") {
-        os::shield(&mut cargo);
-    }
-    let output = project.clock.paused(|| cargo.stdin(Stdio::null()).logged_output());
-    let output = output.context("cannot run cargo")?;
-    let mut artifacts = Vec::new();
-    let mut errors = String::new();
-    for message in Message::parse_stream(&output.stdout[..]) {
-        match message.context("cannot read cargo's output")? {
-            Message::CompilerArtifact(artifact) => artifacts.push(artifact),
-            // The project's warnings are not this command's business.
-            Message::CompilerMessage(said) if diagnostics::is_error(&said.message) => {
-                errors.extend(said.message.rendered);
+        // The unit tests are built after the search, when Ctrl-C asks for the results to be saved.
+        if subcommand.contains(&"test") {
+            os::shield(&mut cargo);
+        }
+        let output = self.clock.paused(|| cargo.logged_output()).context("cannot run cargo")?;
+        let mut built = Built { artifacts: Vec::new(), broken: BTreeSet::new(), failure: None };
+        let mut said = String::new();
+        for message in Message::parse_stream(&output.stdout[..]) {
+            match message.context("cannot read cargo's output")? {
+                Message::CompilerArtifact(artifact) => built.artifacts.push(artifact),
+                // The project's warnings are not this command's business.
+                Message::CompilerMessage(one) if diagnostics::is_error(&one.message) => {
+                    said.extend(one.message.rendered);
+                    built.broken.insert(one.target.src_path);
+                }
+                _ => {}
             }
-            _ => {}
+        }
+        built.failure = (!output.status.success()).then(|| Failure {
+            subcommand: subcommand.join(" "),
+            said: said + &String::from_utf8_lossy(&output.stderr),
+            is_early: output.stdout.is_empty(),
+        });
+        Ok(built)
+    }
+
+    /// Shows what cargo said, and returns the error that follows it.
+    pub(super) fn explain(&self, Failure { subcommand, said, is_early }: Failure) -> anyhow::Error {
+        progress::note(said.trim_end());
+        if let Some(mistake) = self.options.mistake(&self.packages).filter(|_| is_early) {
+            return mistake;
+        }
+        let host = &self.toolchain.host;
+        match self.toolchain.foreign_target() {
+            None => Exit::DoesNotCompile.because(
+                format!("`cargo {subcommand}` fails, so nothing was written"),
+                "fix the errors above, and run sbst again",
+            ),
+            Some(target) => Exit::DoesNotCompile.because(
+                format!("`cargo {subcommand} --target {host}` fails, so nothing was written"),
+                format!("sbst runs the code on this machine; put the code and the dependencies that only build for {target} under a `cfg`, or move the rest to a crate of its own"),
+            ),
         }
     }
-    if output.status.success() {
-        return Ok(artifacts);
+
+    /// Whether `cargo test` gives a crate that the packages link more features than `cargo build`
+    /// does, because a dev-dependency asks for them.
+    pub(super) fn tests_have_more_features(&self) -> bool {
+        let mut dependencies = self.packages.iter().flat_map(|package| &package.dependencies);
+        if dependencies.all(|one| one.kind != DependencyKind::Development) {
+            return false;
+        }
+        let crates = |edges| {
+            let tree = ["tree", "--prefix=none", "--color=never", "--format={p} {f}", edges];
+            let output = self.cargo(&tree, &self.packages).logged_output().ok()?;
+            let text = String::from_utf8_lossy(&output.stdout);
+            let lines = text.lines().map(|line| line.trim_end_matches(" (*)").to_owned());
+            output.status.success().then(|| BTreeSet::from_iter(lines))
+        };
+        let (built, tested) = self.clock.paused(|| {
+            util::both(
+                || crates("--edges=normal,no-proc-macro"),
+                || crates("--edges=normal,dev,no-proc-macro"),
+            )
+        });
+        built.zip(tested).is_some_and(|(built, tested)| !built.is_subset(&tested))
     }
-    progress::note(format!("{errors}{}", String::from_utf8_lossy(&output.stderr)).trim_end());
-    if options.name_something_unknown(packages, output.stdout.is_empty()) {
-        return Err(Exit::Usage.because(
-            "cargo does not accept these options",
-            "correct the name of that feature or binary",
-        ));
-    }
-    let message = format!("`cargo {}` fails, so nothing was written", subcommand.join(" "));
-    Err(Exit::DoesNotCompile.because(message, "fix the errors above, and run sbst again"))
 }

@@ -1,5 +1,6 @@
 //! Runs rustc, and reads what it complains of and where.
 
+use std::collections::BTreeSet;
 use std::io::{Read, Seek};
 use std::ops::Range;
 use std::path::PathBuf;
@@ -21,6 +22,23 @@ pub struct Diagnostic {
     pub code: String,
     /// The places that the diagnostic names, the most direct first.
     pub places: Vec<DiagnosticPlace>,
+}
+
+impl Diagnostic {
+    /// The symbols that the linker has found no definition of, in the words of LLVM's or of GNU's.
+    pub fn undefined_symbols(&self) -> impl Iterator<Item = &str> {
+        self.rendered.lines().filter_map(|line| {
+            let of_gnu = || line.split_once("undefined reference to `")?.1.strip_suffix('\'');
+            line.split_once("undefined symbol: ").map(|(_, name)| name).or_else(of_gnu)
+        })
+    }
+}
+
+/// Adds the symbols that nothing defines to the `known` ones. Returns whether any is new.
+pub fn add_undefined(said: &[Diagnostic], known: &mut BTreeSet<String>) -> bool {
+    let count = known.len();
+    known.extend(said.iter().flat_map(Diagnostic::undefined_symbols).map(String::from));
+    known.len() > count
 }
 
 pub struct DiagnosticPlace {
@@ -64,7 +82,7 @@ fn prepare(rustc: &mut Command) -> &mut Command {
 
 fn read(status: ExitStatus, stderr: &[u8], invocation: &Invocation) -> Result<Vec<Diagnostic>> {
     let stderr = String::from_utf8_lossy(stderr);
-    let mut diagnostics = Vec::new();
+    let mut diagnostics: Vec<Diagnostic> = Vec::new();
     for line in stderr.lines() {
         let Ok(said) = serde_json::from_str::<diagnostic::Diagnostic>(line) else { continue };
         let mut spans: Vec<_> = said.spans.iter().collect();
@@ -80,7 +98,14 @@ fn read(status: ExitStatus, stderr: &[u8], invocation: &Invocation) -> Result<Ve
             line: span.line_start,
             in_expansion: span.expansion.is_some(),
         });
-        let places = places.collect();
+        let places: Vec<_> = places.collect();
+        // An error in a generic function is followed by a note of the call that gave it its types.
+        if said.level == DiagnosticLevel::Note
+            && let Some(error) = diagnostics.last_mut().filter(|last| last.is_error)
+        {
+            error.places.extend(places);
+            continue;
+        }
         diagnostics.push(Diagnostic {
             is_error: is_error(&said),
             places,

@@ -1,4 +1,4 @@
-//! Whether a plain `cargo test` runs the generated tests, which the manifest can prevent.
+//! Whether and how `cargo test` runs the generated tests, which the manifest can prevent.
 
 use cargo_metadata::Target;
 use toml_edit::{DocumentMut, Item};
@@ -10,36 +10,69 @@ impl Unit {
     /// Why `cargo test` leaves out the tests `inside` the crate, or else those of its public API.
     pub fn why_not_run(&self, inside: bool) -> Option<String> {
         let target = self.test_target(inside)?;
-        let missing = target
-            .required_features
-            .iter()
-            .find(|name| !name.contains('/') && !self.features.contains(name));
-        let obstacle = match missing {
-            _ if !self.has_harness(inside) => "has `harness = false`".into(),
-            _ if !target.test => "has `test = false`".into(),
-            Some(feature) => format!("requires the feature `{feature}`"),
-            None if !inside && !self.is_api_index(target) => "has another `path`".into(),
-            None => return None,
-        };
+        let is_misplaced = !inside && !self.is_api_index(target);
+        let obstacle =
+            self.obstacle(target).or(is_misplaced.then(|| "has another `path`".into()))?;
         Some(format!("the target `{}` {obstacle} in Cargo.toml", target.name))
     }
 
-    /// Whether the test target uses libtest's harness. Without it, no `#[test]` function is even
-    /// compiled.
-    pub fn has_harness(&self, inside: bool) -> bool {
+    /// Why no test should be written inside the crate, and what to do about it.
+    pub fn why_no_tests_inside(&self) -> Option<String> {
+        let reason = self.why_not_run(true)?;
+        let flag = self.selection().replace('=', " ");
+        Some(match self.has_harness(&self.target) {
+            true => {
+                format!("{reason}; remove that, or give `{flag}` to both sbst and `cargo test`")
+            }
+            false => format!("{reason}, so no test inside it can run; remove that"),
+        })
+    }
+
+    /// The command that runs the tests `inside` the crate and those `outside`, unless a plain
+    /// `cargo test` does.
+    pub fn test_command(&self, inside: bool, outside: bool) -> Option<String> {
+        let command = &self.test_command;
+        let is_needed =
+            command.is_unusual || (inside && !self.target.test && command.names_the_crate);
+        let programs = [(inside, self.selection()), (outside, format!("--test={TEST_TARGET}"))];
+        let programs = programs.iter().filter(|(has_tests, _)| *has_tests).map(|(_, flag)| flag);
+        let words =
+            command.flags.iter().chain(programs).flat_map(|word| match word.starts_with("--") {
+                true => word.splitn(2, '=').collect(),
+                false => vec![word.as_str()],
+            });
+        let flags = shlex::try_join(words).ok()?;
+        (is_needed && (inside || outside)).then(|| format!("cargo test {flags}"))
+    }
+
+    /// The names of the test targets that link the crate, and that `cargo test` runs.
+    pub(super) fn integration_tests(&self) -> impl Iterator<Item = &str> {
+        let tests = self.package.targets.iter().filter(|it| it.is_test() && self.rlib().is_some());
+        tests.filter(|it| self.obstacle(it).is_none()).map(|it| it.name.as_str())
+    }
+
+    fn obstacle(&self, target: &Target) -> Option<String> {
+        let is_named = !target.is_test() && self.test_command.names_the_crate;
+        let mut required = target.required_features.iter();
+        match required.find(|name| !name.contains('/') && !self.features.contains(name)) {
+            _ if !self.has_harness(target) => Some("has `harness = false`".into()),
+            _ if !target.test && !is_named => Some("has `test = false`".into()),
+            missing => missing.map(|feature| format!("requires the feature `{feature}`")),
+        }
+    }
+
+    /// Whether a target uses libtest's harness. Without it, no `#[test]` function is even compiled.
+    pub(super) fn has_harness(&self, target: &Target) -> bool {
         let stated = || {
             let manifest: DocumentMut =
                 std::fs::read_to_string(&self.package.manifest_path).ok()?.parse().ok()?;
-            let target = self.test_target(inside)?;
-            let table = match inside {
-                true if !target.is_bin() => manifest.get("lib")?,
-                _ => {
-                    let list = manifest.get(if inside { "bin" } else { "test" })?;
-                    let mut tables = (0..).map_while(|at: usize| list.get(at));
-                    tables.find(|table| {
-                        table.get("name").and_then(Item::as_str) == Some(&target.name)
-                    })?
-                }
+            let table = if unit::is_library(target) {
+                manifest.get("lib")?
+            } else {
+                let list = manifest.get(if target.is_bin() { "bin" } else { "test" })?;
+                let mut tables = (0..).map_while(|at: usize| list.get(at));
+                tables
+                    .find(|table| table.get("name").and_then(Item::as_str) == Some(&target.name))?
             };
             table.get("harness")?.as_bool()
         };

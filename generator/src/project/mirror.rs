@@ -38,6 +38,11 @@ impl Mirror {
         self.folder.join(relative.collect::<PathBuf>())
     }
 
+    /// The file that a path in the copy stands for.
+    pub fn original(folder: &Path, copy: &Path) -> PathBuf {
+        copy.strip_prefix(folder).map_or(copy.into(), |rest| Path::new("/").join(rest))
+    }
+
     pub fn write(&self, original: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
         util::write(&self.path(original), contents)
     }

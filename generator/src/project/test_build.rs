@@ -16,8 +16,7 @@ use crate::error::Exit;
 /// dev-dependency.
 pub fn api_tests(unit: &Unit) -> Result<Invocation> {
     let mut invocation = unit.invocation.for_crate(TEST_TARGET, &unit::api_index(unit));
-    invocation
-        .link(&unit.crate_name(), unit.rlib.as_ref().context("the crate has no library to link")?);
+    invocation.link(&unit.crate_name(), unit.rlib().context("the crate has no library to link")?);
     Ok(invocation)
 }
 

@@ -1,10 +1,11 @@
 //! The toolchain that cargo would use in the current folder.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use super::settings::Settings;
 use crate::error::Exit;
 use crate::progress::Logged;
 use crate::util;
@@ -17,11 +18,15 @@ pub struct Toolchain {
     pub identity: String,
     pub host: String,
     sysroot: PathBuf,
+    pub(super) settings: Settings,
 }
 
 impl Toolchain {
     pub(super) fn find() -> Result<Self> {
-        let (identity, sysroot) = util::both(|| ask_rustc("-vV"), || ask_rustc("--print=sysroot"));
+        let settings = Settings::find()?;
+        let rustc = settings.rustc.as_deref().unwrap_or("rustc".as_ref());
+        let (identity, sysroot) =
+            util::both(|| ask(rustc, "-vV"), || ask(rustc, "--print=sysroot"));
         let identity = identity?;
         let field = |name: &str| identity.lines().find_map(|line| line.strip_prefix(name));
         let (release, host) =
@@ -33,9 +38,17 @@ impl Toolchain {
                 "run `rustup update`, or choose a newer toolchain as in `cargo +stable sbst`",
             ));
         }
+        if ["-nightly", "-dev"].iter().any(|end| release.ends_with(end))
+            && Settings::has_build_std()?
+        {
+            return Err(Exit::Error.because(
+                "this project sets `build-std`, but tests on this machine need the toolchain's own standard library",
+                "run `cargo +stable sbst` and `cargo +stable test`, which ignore it, or give `-Zbuild-std` only to the device's build",
+            ));
+        }
         let host = host.to_owned();
         let sysroot = sysroot?.trim().into();
-        Ok(Self { identity, host, sysroot })
+        Ok(Self { identity, host, sysroot, settings })
     }
 
     /// One of the toolchain's own programs, so that it is the same in whichever folder it runs.
@@ -43,17 +56,40 @@ impl Toolchain {
         let own = self.sysroot.join("bin").join(name);
         if own.exists() { own } else { name.into() }
     }
+
+    pub fn rustdoc(&self) -> PathBuf {
+        self.settings.rustdoc.clone().unwrap_or_else(|| self.program("rustdoc"))
+    }
+
+    /// Clippy, unless it would take the place of a program of the user's, which may add flags.
+    pub fn clippy(&self) -> Option<PathBuf> {
+        let Settings { rustc, has_workspace_wrapper, .. } = &self.settings;
+        let is_plain = rustc.as_ref().is_none_or(|rustc| *rustc == self.program("rustc"));
+        let clippy = self.program("clippy-driver");
+        (is_plain && !has_workspace_wrapper && clippy.is_absolute()).then_some(clippy)
+    }
+
+    /// The platform other than this machine that the project is built for, if there is one.
+    pub fn foreign_target(&self) -> Option<&str> {
+        let mut targets = self.settings.targets.iter().map(String::as_str);
+        targets.find(|target| ![&*self.host, "host-tuple"].contains(target))
+    }
+
+    /// The folder that has the standard library as a shared library.
+    pub(super) fn shared_libraries(&self) -> PathBuf {
+        self.sysroot.join("lib/rustlib").join(&self.host).join("lib")
+    }
 }
 
-fn ask_rustc(question: &str) -> Result<String> {
-    let rustc = std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into());
-    let help = "install Rust, and check that `rustc --version` works in this folder";
+fn ask(rustc: &Path, question: &str) -> Result<String> {
+    let name = rustc.display();
+    let help = &format!("install Rust, and check that `{name} --version` works in this folder");
     let output = Command::new(rustc).arg(question).logged_output();
     let output =
-        output.map_err(|error| Exit::Error.because(format!("cannot run rustc: {error}"), help))?;
+        output.map_err(|error| Exit::Error.because(format!("cannot run {name}: {error}"), help))?;
     if !output.status.success() {
         let said = String::from_utf8_lossy(&output.stderr);
-        return Err(Exit::Error.because(format!("rustc fails: {}", said.trim()), help));
+        return Err(Exit::Error.because(format!("{name} fails: {}", said.trim()), help));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into())
 }

@@ -1,7 +1,7 @@
 //! One compiled crate, and where its generated tests go.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use cargo_metadata::{Package, TargetKind};
 
@@ -14,19 +14,57 @@ pub struct Unit {
     pub invocation: Invocation,
     /// The crate's direct dependencies, each with the name that the crate knows it by.
     pub dependencies: Vec<(String, Invocation)>,
-    /// The library that a test in `tests/` would link, if there is one.
-    pub rlib: Option<PathBuf>,
+    pub api: Api,
+    /// Whether the crate is meant for a device with no operating system.
+    pub is_firmware: bool,
+    /// The folders that have the shared libraries which the build made.
+    pub library_path: Vec<PathBuf>,
     /// The features that are on.
     pub features: Vec<String>,
     /// The features that a plain `cargo test` would set differently, and whether each is on.
     pub unusual_features: Vec<(String, bool)>,
-    pub debug_assertions: bool,
-    pub overflow_checks: bool,
+    pub(super) test_command: TestCommand,
     /// The folder for the crate's working files.
     pub folder: PathBuf,
 }
 
+/// How tests get at a crate's public API.
+#[derive(PartialEq)]
+pub enum Api {
+    /// They are in `tests/`, and link this library.
+    Linked(PathBuf),
+    /// They are among the library's unit tests, as none in `tests/` could be built.
+    Inside,
+    /// The crate is a binary or a procedural macro, or is only for other languages to link.
+    None,
+}
+
+/// The `cargo test` that goes with a run's options.
+pub(super) struct TestCommand {
+    /// Those that choose the package, the platform and the features.
+    pub flags: Vec<String>,
+    /// Whether it has `--lib` or `--bin`, which overrides `test = false`.
+    pub names_the_crate: bool,
+    /// Whether a plain `cargo test` would fail.
+    pub is_unusual: bool,
+}
+
 impl Unit {
+    /// The library that the tests in `tests/` link.
+    pub fn rlib(&self) -> Option<&Path> {
+        if let Api::Linked(rlib) = &self.api { Some(rlib) } else { None }
+    }
+
+    /// Whether rustc complains of each dependency that a crate of the package does not use.
+    pub fn minds_unused_crates(&self) -> bool {
+        self.invocation.flags.level_of("unused_crate_dependencies").is_some_and(|flag| flag != "-A")
+    }
+
+    /// Cargo's flag for just this crate.
+    pub(super) fn selection(&self) -> String {
+        if self.target.is_bin() { format!("--bin={}", self.target.name) } else { "--lib".into() }
+    }
+
     pub fn crate_name(&self) -> String {
         self.target.name.replace('-', "_")
     }
@@ -41,8 +79,11 @@ impl Unit {
 }
 
 pub fn is_library(target: &cargo_metadata::Target) -> bool {
-    use TargetKind::{CDyLib, DyLib, Lib, RLib, StaticLib};
-    target.kind.iter().any(|kind| matches!(kind, Lib | RLib | DyLib | CDyLib | StaticLib))
+    use TargetKind::{CDyLib, DyLib, Lib, ProcMacro, RLib, StaticLib};
+    target
+        .kind
+        .iter()
+        .any(|kind| matches!(kind, Lib | RLib | DyLib | CDyLib | StaticLib | ProcMacro))
 }
 
 pub fn unusual_features(package: &Package, enabled: &[String]) -> Vec<(String, bool)> {
@@ -74,5 +115,9 @@ pub const TEST_MODULE: &str = "sbst_tests";
 
 /// The root of the test target for a library's public API.
 pub fn api_index(unit: &Unit) -> PathBuf {
-    unit.package_root().join("tests").join(TEST_TARGET).join("main.rs")
+    api_index_of(&unit.package)
+}
+
+pub fn api_index_of(package: &Package) -> PathBuf {
+    package.manifest_path.with_file_name("tests").join(TEST_TARGET).join("main.rs").into()
 }

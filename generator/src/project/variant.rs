@@ -63,7 +63,8 @@ impl BuildVariant {
     pub fn release(unit: &Unit) -> Result<Option<Self>> {
         let substitutes = Substitutes { name: "-release", ..Substitutes::default() };
         let changes = Changes { substitutes, is_later: false, is_release: true };
-        Ok(Self::first_of(unit.debug_assertions.then_some(changes), unit)?.unwrap_or_default())
+        Ok(Self::first_of(unit.invocation.has_debug_assertions().then_some(changes), unit)?
+            .unwrap_or_default())
     }
 
     /// A call of rustc with the variant's changes, and with the libraries that have them.
@@ -106,12 +107,12 @@ impl BuildVariant {
         }
         differs |= reads_a_substitute;
         if *is_release {
-            changed.add_flag("-C", "debug-assertions=off".into());
-            changed.add_flag("-C", "overflow-checks=off".into());
+            changed.flags.add("-C", "debug-assertions=off".into());
+            changed.flags.add("-C", "overflow-checks=off".into());
             differs |= invocation.is_local() && invocation.inputs.iter().any(has_debug_code);
         }
         for (name, file) in invocation.dependencies() {
-            let is_the_unit = unit.rlib.as_deref() == Some(Path::new(file));
+            let is_the_unit = unit.rlib() == Some(Path::new(file));
             let maker = if is_the_unit {
                 Some(unit.invocation.clone())
             } else {
@@ -124,7 +125,7 @@ impl BuildVariant {
                 differs = true;
             }
         }
-        changed.add_flag("-L", format!("dependency={}", self.folder(unit).display()));
+        changed.flags.add("-L", format!("dependency={}", self.folder(unit).display()));
         Ok((changed, differs))
     }
 
@@ -142,7 +143,13 @@ impl BuildVariant {
         let library = differs.then(|| folder.join(format!("lib{name}-{hash:x}.rlib")));
         if differs {
             let mut rustc = Mirror::new(folder.join("mirror"), &changed)?.rustc(&changed);
-            rustc.args(["--crate-name", name, "--crate-type=rlib", "--cap-lints=allow"]);
+            rustc.args([
+                "--crate-name",
+                name,
+                "--crate-type",
+                maker.plain_crate_type(),
+                "--cap-lints=allow",
+            ]);
             let list = folder.join(format!("{name}-{hash:x}.d"));
             rustc.arg("--emit=link,dep-info").arg("--out-dir").arg(&folder);
             rustc.arg(format!("-Cextra-filename=-{hash:x}"));

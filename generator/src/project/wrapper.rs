@@ -1,36 +1,39 @@
 //! Stands between cargo and rustc, to record exactly how each crate is compiled.
 //!
-//! The records are kept, because cargo does not call the wrapper for a crate that is unchanged.
+//! Cargo takes one wrapper for all crates, so this one calls the user's, such as sccache.
 
 use std::collections::HashSet;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
-use cargo_metadata::Artifact;
 
 use super::dep_info;
-use super::invocation::Invocation;
+use super::invocation::{Invocation, Records};
 use crate::util;
 
 /// Names the folder of records. Its presence makes this program the wrapper.
 pub const RECORDS_VARIABLE: &str = "SBST_INVOCATIONS";
 /// The names of the variables that cargo inherited. They may hold secrets, so they are not stored.
 const INHERITED_VARIABLE: &str = "SBST_INHERITED";
+const WRAPPER_VARIABLE: &str = "SBST_USERS_WRAPPER";
 
-pub fn install(cargo: &mut Command, records: &Path) -> Result<()> {
+/// The options that would keep a library from being linked into the copy with probes, or from
+/// running in the sandbox, each with the value that undoes it. None changes what the code does.
+const UNDONE: [(&str, &str, &str); 5] = [
+    ("-C", "instrument-coverage", "no"),
+    ("-C", "linker-plugin-lto", "no"),
+    ("-C", "lto", "no"),
+    ("-C", "relocation-model", "pic"),
+    ("-Z", "embed-metadata", "yes"),
+];
+
+pub fn install(cargo: &mut Command, records: &Records) -> Result<()> {
     let inherited: Vec<_> = variables().map(|(name, _)| name).collect();
-    let own = std::env::current_exe().context("cannot find the sbst program")?;
-    // Dependencies are recorded too, unless that would displace a wrapper that the user has.
-    let is_free =
-        cargo_config2::Config::load().is_ok_and(|config| config.build.rustc_wrapper.is_none());
-    match is_free {
-        true => cargo.env("RUSTC_WRAPPER", own).env("RUSTC_WORKSPACE_WRAPPER", ""),
-        false => cargo.env("RUSTC_WORKSPACE_WRAPPER", own),
-    };
-    cargo.env(RECORDS_VARIABLE, records);
-    cargo.env(INHERITED_VARIABLE, inherited.join("="));
+    cargo.env("RUSTC_WRAPPER", std::env::current_exe().context("cannot find the sbst program")?);
+    cargo.envs(records.wrapper.iter().map(|wrapper| (WRAPPER_VARIABLE, wrapper)));
+    cargo.env(RECORDS_VARIABLE, &records.folder).env(INHERITED_VARIABLE, inherited.join("="));
     Ok(())
 }
 
@@ -40,34 +43,46 @@ fn variables() -> impl Iterator<Item = (String, String)> {
 }
 
 /// Runs rustc as cargo asked, and records the call if it compiled a crate.
-pub fn wrap_rustc(records: &Path) -> Result<ExitCode> {
-    let mut words = std::env::args_os().skip(1);
-    let rustc = words.next().context("the wrapper was not given a compiler")?;
-    let words: Vec<_> = words.collect();
+pub fn wrap_rustc(folder: &Path) -> Result<ExitCode> {
+    let wrapper = std::env::var_os(WRAPPER_VARIABLE).map(PathBuf::from);
+    let records = Records { folder: folder.into(), wrapper };
+    let words: Vec<_> = std::env::args_os().skip(1).collect();
     let texts = words.iter().map(|word| word.to_string_lossy().into_owned());
-    let mut invocation = Invocation::parse(rustc.clone().into(), texts, std::env::current_dir()?)?;
-    if !lists_the_inputs_of_a_test(&invocation)
-        && !Command::new(&rustc).args(&words).status().context("cannot run rustc")?.success()
-    {
+    let mut invocation = Invocation::parse(texts, std::env::current_dir()?, records)?;
+    let mut undoing = Vec::new();
+    for (flag, name, value) in UNDONE {
+        if invocation.flags.option(flag, name).is_some() {
+            invocation.flags.add(flag, format!("{name}={value}"));
+            undoing.push(format!("{flag}{name}={value}").into());
+        }
+    }
+    let wrapper = invocation.records.wrapper.iter().map(OsString::from);
+    if !lists_the_inputs_of_a_test(&invocation) && !run(wrapper.chain(words).chain(undoing))? {
         return Ok(ExitCode::FAILURE);
     }
     // Cargo and build scripts also call the compiler just to ask it things.
-    let Some(path) = invocation.dep_info().filter(|path| path.exists()) else {
-        return Ok(ExitCode::SUCCESS);
-    };
-    let dependencies = dep_info::parse(&util::read_text(&path)?);
+    if let Some(list) = invocation.dep_info().filter(|list| list.exists()) {
+        record(invocation, &list)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn run(mut words: impl Iterator<Item = OsString>) -> Result<bool> {
+    let program = words.next().unwrap_or_default();
+    let status = Command::new(&program).args(words).status();
+    Ok(status.with_context(|| format!("cannot run {}", program.display()))?.success())
+}
+
+/// Stores a call with what its dep-info `list` says.
+fn record(mut invocation: Invocation, list: &Path) -> Result<()> {
+    let dependencies = dep_info::parse(&util::read_text(list)?);
     let inherited = std::env::var(INHERITED_VARIABLE).unwrap_or_default();
     let inherited: HashSet<_> = inherited.split('=').collect();
     let is_needed = |name: &str| {
         let describes_the_crate = ["CARGO_PKG_", "CARGO_MANIFEST_", "CARGO_CRATE_", "OUT_DIR"];
-        ![
-            RECORDS_VARIABLE,
-            INHERITED_VARIABLE,
-            "RUSTC_WRAPPER",
-            "RUSTC_WORKSPACE_WRAPPER",
-            "CARGO_MAKEFLAGS",
-        ]
-        .contains(&name)
+        let own = [RECORDS_VARIABLE, INHERITED_VARIABLE, WRAPPER_VARIABLE, "RUSTC_WRAPPER"];
+        !own.contains(&name)
+            && name != "CARGO_MAKEFLAGS"
             && (!inherited.contains(name)
                 || describes_the_crate.iter().any(|start| name.starts_with(start))
                 || dependencies.variables.iter().any(|read| read == name))
@@ -77,10 +92,9 @@ pub fn wrap_rustc(records: &Path) -> Result<ExitCode> {
         dependencies.inputs.iter().map(|file| invocation.folder.join(file)).collect();
     invocation.outputs =
         dependencies.outputs.iter().map(|file| invocation.folder.join(file)).collect();
-    (invocation.read_variables, invocation.records) = (dependencies.variables, records.into());
-    let record = records.join(path.file_name().unwrap_or_default()).with_extension("json");
-    util::write(&record, serde_json::to_vec(&invocation)?)?;
-    Ok(ExitCode::SUCCESS)
+    invocation.read_variables = dependencies.variables;
+    let name = list.file_stem().unwrap_or_default().to_string_lossy();
+    util::write(&invocation.records.path(&name), serde_json::to_vec(&invocation)?)
 }
 
 /// sbst compiles each test program itself, in a mirror, so all that it needs here is the list of
@@ -92,36 +106,4 @@ fn lists_the_inputs_of_a_test(invocation: &Invocation) -> bool {
     rustc.arg(&invocation.root).args(["--test", "--crate-name", invocation.crate_name()]);
     rustc.arg(OsString::from_iter(["--emit=dep-info=".as_ref(), list.as_os_str()])).output().is_ok()
         && list.exists()
-}
-
-/// The call that made an artifact. A crate has a record for each set of flags and toolchain that
-/// it was ever built with, and cargo does not say which is current, but the output shows it.
-pub fn recorded(records: &Path, artifact: &Artifact) -> Result<Invocation> {
-    let name = artifact.target.name.replace('-', "_");
-    let made_it = |invocation: &Invocation| {
-        let made = artifact.filenames.first();
-        made.is_some_and(|made| invocation.outputs.iter().any(|file| is_copy(file, made.as_ref())))
-    };
-    let found = all(records, &name).find(made_it);
-    Ok(found.ok_or(NoRecord(name))?)
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error(
-    "cargo did not let sbst see how `{0}` is compiled; is another `rustc-workspace-wrapper` forced?"
-)]
-pub struct NoRecord(String);
-
-/// The records of the crates whose names start so.
-fn all<'a>(records: &Path, name: &'a str) -> impl Iterator<Item = Invocation> + use<'a> {
-    let files = std::fs::read_dir(records).into_iter().flatten().flatten();
-    let files = files.filter(move |file| file.file_name().to_string_lossy().starts_with(name));
-    files.filter_map(|file| serde_json::from_slice(&std::fs::read(file.path()).ok()?).ok())
-}
-
-/// Cargo links or copies an output to where it reports it, and either keeps its size and time.
-fn is_copy(a: &Path, b: &Path) -> bool {
-    let stamp =
-        |path: &Path| path.metadata().and_then(|about| Ok((about.len(), about.modified()?))).ok();
-    stamp(a).is_some() && stamp(a) == stamp(b)
 }

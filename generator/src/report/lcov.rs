@@ -48,9 +48,16 @@ impl Record<'_> {
             ]
         };
         let mut lines: BTreeMap<usize, bool> = BTreeMap::new();
+        let mut names = BTreeMap::new();
         for TargetOutcome { function, covered, .. } in &self.functions {
             // A comma would end the name.
-            let name = function.label().replace(',', ";");
+            let mut name = function.label().replace(',', ";");
+            // A name stands for its function, and a macro or a `cfg` may give several the same.
+            let uses: &mut usize = names.entry(name.clone()).or_default();
+            *uses += 1;
+            if *uses > 1 {
+                name += &format!(" #{uses}");
+            }
             out.extend([
                 format!("FN:{},{name}", function.line),
                 format!("FNDA:{},{name}", u8::from(*covered > 0)),

@@ -32,7 +32,7 @@ pub fn of(
     let message = failure.message.as_deref().unwrap_or_default();
     // A section about an empty slice must not excuse an overflow elsewhere in the function.
     let is_documented =
-        |section: &String| !message.ends_with("with overflow") || section.contains("flow");
+        |section: &String| !message.ends_with("with overflow") || speaks_of_overflow(section);
     // The traits document a panic for an index that is out of bounds.
     let is_indexing =
         function.implements("Index", "index") || function.implements("IndexMut", "index_mut");
@@ -61,6 +61,10 @@ fn raises(code: &str, message: &str) -> bool {
     let is_standard = name == "panic" || name.trim_start_matches("debug_").starts_with("assert");
     let is_a_check = is_one_of(&MISSING_ITEMS, message) || is_one_of(&OTHER_ACCIDENTS, message);
     name == "panic_any" || (is_macro && (is_standard || !is_a_check))
+}
+
+fn speaks_of_overflow(section: &str) -> bool {
+    section.contains("overflow") || section.contains("underflow")
 }
 
 fn is_one_of(starts: &[&str], message: &str) -> bool {

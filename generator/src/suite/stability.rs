@@ -13,6 +13,8 @@ pub fn refusal(effect: SideEffect) -> &'static str {
         SideEffect::Process => "it tries to start or signal a process",
         SideEffect::Network => "it tries to use the network",
         SideEffect::OtherCall => "it tries a system call that the sandbox forbids",
+        SideEffect::Compiler => "it uses `proc_macro`, which works only inside the compiler",
+        SideEffect::Undefined => "it calls a function that nothing defines on this machine",
         SideEffect::StandardInput => "it reads standard input",
         SideEffect::OtherFile | SideEffect::PackageFile => "it depends on files",
         SideEffect::Environment => "it depends on the environment",

@@ -84,6 +84,7 @@ impl Results<'_> {
                 advice(&tests),
                 self.notes(),
                 Vec::from_iter(self.note_on_secrets()),
+                Vec::from_iter(self.note_on_running()),
             ]
             .concat(),
             internal_errors: self.suite.internal_errors.clone(),
@@ -106,6 +107,14 @@ impl Results<'_> {
         (!names.is_empty()).then(|| {
             format!("a fresh clone would not have {names}, so the search saw a placeholder")
         })
+    }
+
+    fn note_on_running(&self) -> Option<String> {
+        let kept = self.existing.traced.iter().filter(|test| test.file.is_some());
+        let new = self.files.iter().map(|file| file.home.is_some());
+        let places: BTreeSet<_> = kept.map(|test| test.is_inside).chain(new).collect();
+        let command = self.of.unit.test_command(places.contains(&true), places.contains(&false))?;
+        Some(format!("run the tests with `{command}`"))
     }
 
     /// The new cases, each with the path of its test.

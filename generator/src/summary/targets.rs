@@ -193,7 +193,7 @@ impl<'a> Rows<'a> {
                 approach_level: closest.fitness.level,
                 distance: distance.to_string(),
                 fitness: f64::from(closest.fitness.level) + distance.normalised(),
-                obstacle: match targets[at].call.home {
+                obstacle: match targets[at].module {
                     _ if has_idle_test => "`cargo test` does not run its test",
                     _ if self.results.suite.postponed.branches.contains(&branch) => {
                         "there was no time to verify it"

@@ -127,6 +127,9 @@ unsafe fn run(call: &Call, action: impl FnOnce(&mut Input)) -> Reply {
 fn configure(call: &Call, trace: &'static TraceBuffer) {
     operands::start(call.mode == Mode::Operands, trace);
     switch::set(call.switch, trace);
+    if call.mode == Mode::Observe {
+        panics::install_hook();
+    }
     panics::keep_messages(call.mode == Mode::Observe);
     recorder::record_as_test(call.mode == Mode::Observe);
     unspecified::watch(call.mode == Mode::Observe, call.perturbation);

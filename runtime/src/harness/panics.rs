@@ -11,17 +11,43 @@ use crate::abi::{Datum, Status};
 const CHECKS: [&str; 5] =
     ["attempt to ", "internal error", "not yet implemented", "not implemented", "called `Result"];
 
+/// Code may also take the hook and keep it inside its own, so the hook is set again after so many
+/// calls. To do that for each would slow the shortest ones down.
+const CALLS_PER_HOOK: u64 = 256;
+
 static KEEP_MESSAGES: AtomicBool = AtomicBool::new(false);
+static IS_INSTALLING: AtomicBool = AtomicBool::new(false);
+static CALLS: AtomicU64 = AtomicU64::new(0);
 static POISONED: AtomicBool = AtomicBool::new(false);
 static PLACE: AtomicU64 = AtomicU64::new(0);
 static DETAILS: Mutex<Vec<Datum>> = Mutex::new(Vec::new());
 
+/// Puts the hook back as soon as the user's code sets another, which drops it.
+struct Keeper;
+
+impl Drop for Keeper {
+    fn drop(&mut self) {
+        // `set_hook` drops the old hook once it has released its lock, but refuses a thread that panics.
+        if !IS_INSTALLING.load(Relaxed) && !std::thread::panicking() {
+            install_hook();
+        }
+    }
+}
+
+#[cold]
 pub(super) fn install_hook() {
-    std::panic::set_hook(Box::new(|panic| {
+    let keeper = Keeper;
+    IS_INSTALLING.store(true, Relaxed);
+    std::panic::set_hook(Box::new(move |panic| {
+        let _ = &keeper;
         let Some(location) = panic.location() else { return };
         let payload = panic.payload();
         let message = payload.downcast_ref::<&str>().copied();
         let message = message.or_else(|| payload.downcast_ref::<String>().map(String::as_str));
+        #[cfg(target_os = "linux")]
+        if message.is_some_and(|it| it.starts_with("procedural macro API is used outside")) {
+            super::perturbation::note_effect(crate::abi::SideEffect::Compiler);
+        }
         let check = CHECKS.iter().position(|start| message.is_some_and(|it| it.starts_with(start)));
         let mut place = DefaultHasher::new();
         (location.line(), location.column(), location.file().rsplit('/').next(), check)
@@ -39,6 +65,7 @@ pub(super) fn install_hook() {
             *DETAILS.lock().unwrap_or_else(PoisonError::into_inner) = details;
         }
     }));
+    IS_INSTALLING.store(false, Relaxed);
 }
 
 #[inline]
@@ -49,6 +76,11 @@ pub(super) fn keep_messages(keep: bool) {
 #[inline]
 pub(super) fn forget() {
     PLACE.store(0, Relaxed);
+    let calls = CALLS.load(Relaxed) + 1;
+    CALLS.store(calls, Relaxed);
+    if calls.is_multiple_of(CALLS_PER_HOOK) {
+        install_hook();
+    }
 }
 
 /// How the last panic ended the call.

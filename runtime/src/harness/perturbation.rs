@@ -28,7 +28,7 @@ pub(super) fn enter(perturbation: u64, trace: &'static TraceBuffer) {
 }
 
 /// Notes a side effect, and returns the current perturbation.
-fn note_effect(effect: SideEffect) -> u64 {
+pub(super) fn note_effect(effect: SideEffect) -> u64 {
     // SAFETY: the pointer is null or comes from the `&'static` given to `enter`.
     if let Some(trace) = unsafe { TRACE.load(Relaxed).as_ref() }
         && !trace.effects().has(effect)
@@ -36,6 +36,14 @@ fn note_effect(effect: SideEffect) -> u64 {
         trace.touch(effect);
     }
     PERTURBATION.load(Relaxed)
+}
+
+/// Stands in for a function that only the device has. No such call becomes a test, so any result
+/// will do, and a crash over it costs only the worker.
+#[cfg_attr(sbst_unstable, unsafe(no_mangle))]
+extern "C" fn sbst_undefined() -> usize {
+    note_effect(SideEffect::Undefined);
+    0
 }
 
 #[repr(C)]

@@ -8,8 +8,8 @@ fn not_a_range(month: u8) {}
 #[sbst::instrument(month = 12..=1)]
 fn empty(month: u8) {}
 
-#[sbst::instrument(month = 1..=LAST)]
-fn not_a_literal(month: u8) {}
+#[sbst::instrument(month = 1..="12")]
+fn not_a_number(month: u8) {}
 
 #[sbst::instrument(month = 1..=300)]
 fn too_large(month: u8) {}
@@ -26,7 +26,7 @@ fn mixed(ratio: f64) {}
 #[sbst::instrument(name = 1..5)]
 fn text(name: &str) {}
 
-#[sbst::instrument(low = -128..=127, ratio = -1.5..0.0, grade = 'a'..='f', r#type = ..9)]
+#[sbst::instrument(low = -128..=127, ratio = -1.5..0.0, grade = 'a'..='f', r#type = ..LAST as u64)]
 fn no_mistake(low: i8, ratio: f32, grade: Option<char>, r#type: Vec<u64>) {}
 
 fn main() {}

@@ -1,10 +1,11 @@
 //! Adds the dependencies whose types some functions take. Each costs a run of rustdoc, so no other
 //! is read.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::index::Index;
-use super::{Catalogue, items, rustdoc};
+use super::rustdoc::{Document, Rustdoc};
+use super::{Catalogue, items};
 use crate::model::{Function, FunctionIndex, TraitBound, Type, Visibility};
 use crate::project::{Toolchain, Unit};
 
@@ -23,16 +24,19 @@ impl Catalogue {
             |name: &&str| unit.dependencies.iter().any(|(_, d)| d.crate_name() == *name);
         let direct: BTreeSet<_> = crates.iter().copied().filter(is_direct).collect();
         crates.retain(|name| !direct.contains(name));
-        for (alias, dependency) in &unit.dependencies {
+        let mut aliases = BTreeMap::new();
+        for (alias, invocation) in &unit.dependencies {
             // A direct dependency may export a type that one of its own dependencies defines.
             let is_needed = named.contains(alias)
-                || direct.contains(dependency.crate_name())
-                || dependency.dependencies().any(|(name, _)| crates.contains(name));
+                || direct.contains(invocation.crate_name())
+                || invocation.dependencies().any(|(name, _)| crates.contains(name));
             // A dependency that rustdoc cannot read costs only the functions that need its types.
-            if is_needed && let Ok(document) = rustdoc::Document::make(unit, dependency, toolchain)
+            if is_needed
+                && let Ok(document) = Document::make(Rustdoc { unit, invocation, toolchain })
             {
                 let other = items::read(&document, unit, Some(alias));
-                self.dependencies.insert(dependency.crate_name().into());
+                self.dependencies.insert(invocation.crate_name().into());
+                aliases.extend(other.aliases);
                 self.types.extend(other.types);
                 self.traits.extend(other.traits);
                 self.impls.extend(other.impls);
@@ -45,6 +49,7 @@ impl Catalogue {
         for (name, path) in &self.exported_traits {
             self.traits.entry(name.clone()).and_modify(|it| it.public_path = Some(path.clone()));
         }
+        self.expand(aliases);
         self.index = Index::of(self);
     }
 

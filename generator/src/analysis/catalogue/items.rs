@@ -7,20 +7,21 @@ use serde_json::Value;
 use super::rustdoc::{Document, has_attribute, list, tagged, text};
 use super::types::{last_name, type_parameters};
 use super::{
-    Catalogue, Constant, Field, Impl, Module, TypeDefinition, Variant, generics, lifetimes, paths,
+    Alias, Catalogue, Constant, Field, Impl, Module, TypeDefinition, Variant, generics, lifetimes,
+    paths,
 };
 use crate::error::Faults;
 use crate::model::{
     Function, Generic, Item, ItemPath, Owner, Parameter, Place, Style, TraitBound, Type,
     Visibility, is_standard,
 };
-use crate::project::Unit;
+use crate::project::{Api, Unit};
 
 /// Builds a catalogue from rustdoc's document. With an `alias`, the document is of a dependency
 /// that the unit knows by that name.
 pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalogue {
     // A crate that no test can link has no public paths.
-    let public = if unit.rlib.is_some() || alias.is_some() {
+    let public = if unit.api != Api::None || alias.is_some() {
         paths::public_paths(document)
     } else {
         HashMap::new()
@@ -28,7 +29,6 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
     let reader = Reader {
         faults: Faults::default(),
         document,
-        unit,
         public,
         root: alias.map(|alias| ItemPath::of_crate(alias)).unwrap_or_default(),
     };
@@ -49,6 +49,10 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
         .own("trait")
         .into_iter()
         .filter_map(|one| Some((Type::name_of(document, &one["id"])?, reader.item(one))));
+    let aliases = document.own("type_alias").into_iter().filter(|_| alias.is_some());
+    let aliases =
+        aliases.filter_map(|one| Some((Type::name_of(document, &one["id"])?, reader.alias(one))));
+    let aliases = aliases.collect();
     let exported: Vec<_> = reader.exported_traits().collect();
     let paths =
         exported.iter().filter_map(|(name, it)| Some((name.clone(), it.public_path.clone()?)));
@@ -75,6 +79,7 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
         functions,
         foreign_functions: Vec::new(),
         types: types.collect(),
+        aliases,
         modules: modules.collect(),
         traits: traits.collect(),
         exported_traits,
@@ -98,7 +103,6 @@ struct Member<'a> {
 struct Reader<'a> {
     faults: Faults,
     document: &'a Document,
-    unit: &'a Unit,
     public: HashMap<String, ItemPath>,
     /// The start of every path: empty for the crate itself, and the alias for a dependency.
     root: ItemPath,
@@ -132,7 +136,7 @@ impl Reader<'_> {
     }
 
     fn place(&self, item: &Value) -> Option<Place> {
-        let file = self.unit.invocation.resolve(item["span"]["filename"].as_str()?);
+        let file = self.document.file(item)?;
         Some(Place { file, line: item["span"]["begin"][0].as_u64()? as usize })
     }
 
@@ -149,7 +153,7 @@ impl Reader<'_> {
             }));
         }
         for block in
-            self.impl_blocks().filter(|block| !has_attribute(block, "automatically_derived"))
+            self.impl_blocks().filter(|block| !has_attribute(block, &["automatically_derived"]))
         {
             let inner = &block["inner"]["impl"];
             let owner = || match (Type::read(document, &inner["for"]), &inner["trait"]) {
@@ -333,6 +337,18 @@ impl Reader<'_> {
         }
     }
 
+    fn alias(&self, item: &Value) -> Alias {
+        let inner = &item["inner"]["type_alias"];
+        let parameters = || type_parameters(&inner["generics"]);
+        Alias {
+            item: self.item(item),
+            parameters: parameters().map(|one| text(&one["name"]).into()).collect(),
+            defaults: parameters().map(|one| Type::default_of(self.document, one)).collect(),
+            lifetimes: list(&inner["generics"]["params"]).len() - parameters().count(),
+            ty: Type::read(self.document, &inner["type"]),
+        }
+    }
+
     fn variant(&self, item: &Value) -> Variant {
         let (style, ids) = match tagged(&tagged(&item["inner"]).1["kind"]) {
             ("tuple", ids) => (Style::Tuple, ids),
@@ -344,7 +360,7 @@ impl Reader<'_> {
             ty: Type::read(self.document, &field["inner"]["struct_field"]),
             visibility: self.visibility(field),
         });
-        let is_non_exhaustive = has_attribute(item, "non_exhaustive");
+        let is_non_exhaustive = has_attribute(item, &["non_exhaustive"]);
         Variant {
             name: text(&item["name"]).into(),
             style,

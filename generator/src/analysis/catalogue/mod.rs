@@ -3,7 +3,9 @@
 //! They come from rustdoc's JSON, in which the compiler has already resolved aliases, re-exports,
 //! macros and `cfg`.
 
+mod aliases;
 mod dependencies;
+mod format;
 mod generics;
 mod index;
 mod items;
@@ -17,6 +19,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
+pub use aliases::Alias;
+pub use rustdoc::{Evaluated, Question, Rustdoc, evaluate};
 pub use subject::{Subject, TraitMethods};
 
 use crate::model::{
@@ -32,6 +36,8 @@ pub struct Catalogue {
     foreign_functions: Vec<Function>,
     /// The structs and enums of the crate and of those dependencies, by the name that a [`Type::Named`] has.
     pub types: BTreeMap<String, TypeDefinition>,
+    /// The aliases of dependencies that the crate uses, by the same names.
+    pub aliases: BTreeMap<String, Alias>,
     pub modules: BTreeMap<ItemPath, Module>,
     /// The traits of the same crates, by the name that a [`TraitBound`] has.
     pub traits: BTreeMap<String, Item>,
@@ -85,6 +91,14 @@ pub struct Variant {
     pub is_non_exhaustive: bool,
 }
 
+impl Variant {
+    /// Whether code in the module `from`, or else in another crate, may write it as a literal.
+    pub fn is_writable(&self, from: Option<&ItemPath>) -> bool {
+        (from.is_some() || !self.is_non_exhaustive)
+            && self.fields.iter().all(|field| field.visibility.includes(from))
+    }
+}
+
 pub struct Field {
     pub name: String,
     pub ty: Type,
@@ -113,7 +127,9 @@ impl Catalogue {
     }
 
     pub fn read(unit: &Unit, toolchain: &Toolchain) -> Result<Self> {
-        let document = rustdoc::Document::make(unit, &unit.invocation, toolchain)?;
+        let rustdoc = Rustdoc { unit, invocation: &unit.invocation, toolchain };
+        let document = rustdoc::Document::make(rustdoc)?;
+        format::check(&document, rustdoc)?;
         let catalogue = items::read(&document, unit, None);
         Ok(Self { index: index::Index::of(&catalogue), ..catalogue })
     }

@@ -37,7 +37,9 @@ fn exports<'a>(
     let mut named = Vec::new();
     let mut from_globs = Vec::new();
     for item in document.items(&module["inner"]["module"]["items"]) {
-        if item["visibility"] != "public" || (!allow_hidden && has_attribute(item, "hidden")) {
+        if item["visibility"] != "public"
+            || (!allow_hidden && has_attribute(item, &["doc", "hidden"]))
+        {
             continue;
         }
         let import = &item["inner"]["use"];

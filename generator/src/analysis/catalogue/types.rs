@@ -60,13 +60,28 @@ impl Type {
         let written = list(&path["args"]["angle_bracketed"]["args"]).iter();
         let read = written.filter_map(|argument| match tagged(argument) {
             ("type", ty) => Some(Self::read(document, ty)),
-            ("const", constant) => Some(match text(&constant["expr"]) {
-                name if name.starts_with(char::is_uppercase) => Self::Parameter(name.into()),
-                value => Self::Const(value.into()),
-            }),
+            ("const", constant) => Some(Self::of_const(text(&constant["expr"]))),
             _ => None,
         });
         read.collect()
+    }
+
+    /// The default of a type or const parameter.
+    pub(super) fn default_of(document: &Document, parameter: &Value) -> Option<Self> {
+        match &tagged(&parameter["kind"]).1["default"] {
+            Value::Null => None,
+            constant if !parameter["kind"]["const"].is_null() => {
+                Some(Self::of_const(text(constant)))
+            }
+            ty => Some(Self::read(document, ty)),
+        }
+    }
+
+    fn of_const(source: &str) -> Self {
+        match syn::parse_str::<syn::Lit>(source) {
+            Ok(_) => Self::Const(source.into()),
+            Err(_) => Self::Parameter(source.into()),
+        }
     }
 
     pub(super) fn name_of(document: &Document, id: &Value) -> Option<String> {
@@ -82,17 +97,14 @@ impl Type {
         let mut arguments = Self::arguments(document, path);
         let (kind, definition) = tagged(&document.item(&path["id"])["inner"]);
         let parameters: Vec<_> = type_parameters(&definition["generics"]).collect();
-        let defaults =
-            parameters.iter().skip(arguments.len()).map(|p| &p["kind"]["type"]["default"]);
         // A default may be `Self`, or name the type itself, so only simple ones are followed.
-        let defaults = defaults.take_while(|default| {
-            !default.is_null() && default["resolved_path"]["id"] != path["id"]
-        });
+        let omitted = parameters.iter().skip(arguments.len());
+        let omitted = omitted
+            .take_while(|p| p["kind"]["type"]["default"]["resolved_path"]["id"] != path["id"]);
         let names: Vec<_> = parameters.iter().map(|p| text(&p["name"]).to_owned()).collect();
-        for default in defaults {
+        for default in omitted.map_while(|parameter| Self::default_of(document, parameter)) {
             // A default may name the parameters before it.
-            let known = &names[..arguments.len()];
-            arguments.push(Self::read(document, default).substitute(known, &arguments));
+            arguments.push(default.substitute(&names[..arguments.len()], &arguments));
         }
         if kind == "type_alias" {
             return Self::read(document, &definition["type"]).substitute(&names, &arguments);

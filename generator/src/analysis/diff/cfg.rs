@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use proc_macro2::{TokenStream, TokenTree};
 
 use crate::analysis::syntax::is;
-use crate::progress::Logged;
 use crate::project::Invocation;
 
 /// The options that are set, as `rustc --print=cfg` spells them.
@@ -15,9 +14,7 @@ pub struct Cfg(BTreeSet<String>);
 
 impl Cfg {
     pub fn of(invocation: &Invocation) -> Result<Self> {
-        let output =
-            invocation.rustc().arg("--print=cfg").logged_output().context("cannot run rustc")?;
-        Ok(Self(String::from_utf8_lossy(&output.stdout).lines().map(String::from).collect()))
+        Ok(Self(invocation.cfgs()?.into_iter().collect()))
     }
 
     /// Whether a predicate holds in the build, or with `is_test` in the build of its unit tests.

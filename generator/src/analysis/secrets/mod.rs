@@ -86,8 +86,14 @@ impl Secrets {
         let origins = &origins[0];
         let own =
             unit.invocation.environment.iter().filter(|(name, value)| origins.states(name, value));
-        let inherited = |name: &&str| Some(((*name).to_owned(), std::env::var(name).ok()?));
-        let for_the_loader = SEARCH_PATHS[1..].iter().filter_map(inherited);
+        let search_path = |name: &&str| {
+            let inherited = std::env::var_os(name);
+            let inherited = inherited.iter().flat_map(std::env::split_paths);
+            let folders = std::env::join_paths(unit.library_path.iter().cloned().chain(inherited));
+            let folders = folders.ok()?.into_string().ok().filter(|it| !it.is_empty())?;
+            Some(((*name).to_owned(), folders))
+        };
+        let for_the_loader = SEARCH_PATHS[1..].iter().filter_map(search_path);
         let path = ("PATH".into(), "/usr/bin:/bin".into());
         secrets.environment = own.cloned().chain(for_the_loader).chain([path]).collect();
         secrets

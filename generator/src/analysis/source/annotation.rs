@@ -3,6 +3,9 @@
 //! The macro reports mistakes in the arguments, but under `cfg_attr(test, …)` it has not run, so
 //! parsing can still fail here.
 
+use std::path::Path;
+
+use cargo_metadata::Package;
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use sbst_attribute::{Argument, Range, Value};
@@ -29,6 +32,8 @@ pub struct Factory {
 #[derive(Clone, Debug)]
 pub struct Bound {
     pub parameter: String,
+    /// The variants and fields that lead to the part of the parameter that is meant.
+    pub parts: Vec<String>,
     pub start: Option<End>,
     pub end: Option<End>,
     pub inclusive: bool,
@@ -36,11 +41,15 @@ pub struct Bound {
     pub inherited: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum End {
     Integer(Integer),
     Float(f64),
     Char(char),
+    /// The value of a constant that suits both an integer and a float.
+    Whole(Integer, f64),
+    /// An expression that the compiler has yet to work out.
+    Constant(String),
 }
 
 /// If the contents of an attribute hold an annotation: its first and last token, and its arguments.
@@ -72,8 +81,8 @@ impl Annotation {
     pub fn add(&mut self, arguments: TokenStream) -> syn::Result<()> {
         for argument in sbst_attribute::parse(arguments)? {
             match argument {
-                Argument::Bound(parameter, range) => {
-                    self.bounds.push(Bound::new(parameter.to_string(), &range));
+                Argument::Bound(parameter, parts, range) => {
+                    self.bounds.push(Bound::new(parameter.to_string(), parts, &range));
                 }
                 Argument::Factory(parameter, path) => self.factories.push(Factory {
                     parameter: parameter.to_string(),
@@ -97,7 +106,34 @@ impl Annotation {
 
 /// Checks that a text is one expression, and puts it on one line.
 pub fn precondition(text: &str) -> syn::Result<String> {
-    Ok(on_one_line(&syn::parse_str::<Expr>(text)?))
+    Ok(on_one_line(&expression(text)?))
+}
+
+fn expression(text: &str) -> syn::Result<Expr> {
+    let tokens: TokenStream = text.parse()?;
+    sbst_attribute::check_size(tokens.clone())?;
+    syn::parse2(tokens)
+}
+
+/// Whether some function of a package may be annotated. Without a build, its files are not known.
+pub fn may_have_annotations(package: &Package) -> bool {
+    let mut roots = package.targets.iter().filter_map(|target| target.src_path.parent());
+    package.dependencies.iter().any(|dependency| dependency.name == "sbst")
+        || roots.any(|folder| names_the_attribute(folder.as_ref()))
+}
+
+fn names_the_attribute(path: &Path) -> bool {
+    let names_it = |text: String| text.contains("sbst") && text.contains("instrument");
+    match path.read_dir() {
+        Ok(_) if path.is_symlink() => true,
+        // Cargo marks its target folder so.
+        Ok(_) if path.join("CACHEDIR.TAG").exists() => false,
+        Ok(mut inside) => inside.any(|one| one.is_ok_and(|one| names_the_attribute(&one.path()))),
+        Err(_) => {
+            path.extension().is_some_and(|it| it == "rs")
+                && std::fs::read_to_string(path).is_ok_and(names_it)
+        }
+    }
 }
 
 /// Prints tokens on one line. Only a string literal can hold a line break, which is escaped.
@@ -106,15 +142,26 @@ fn on_one_line(code: &impl ToTokens) -> String {
 }
 
 impl Bound {
-    pub fn parse(parameter: &str, range: &str) -> syn::Result<Self> {
-        Ok(Self::new(parameter.into(), &syn::parse_str::<Expr>(range)?.try_into()?))
+    /// The `subject` is a parameter, and then any parts of it, as in `event.Key.0`.
+    pub fn parse(subject: &str, range: &str) -> syn::Result<Self> {
+        let mut names = subject.split(['.', ':']).filter(|it| !it.is_empty()).map(String::from);
+        let parameter = names.next().unwrap_or_default();
+        Ok(Self::new(parameter, names.collect(), &expression(range)?.try_into()?))
     }
 
-    fn new(parameter: String, range: &Range) -> Self {
+    pub fn subject(&self) -> String {
+        [std::slice::from_ref(&self.parameter), &self.parts].concat().join(".")
+    }
+
+    fn new(parameter: String, parts: Vec<String>, range: &Range) -> Self {
+        let end = |end: &sbst_attribute::End| {
+            end.value.map_or_else(|| End::Constant(on_one_line(&end.written)), End::from)
+        };
         Self {
             parameter,
-            start: range.start.as_ref().map(|start| start.value.into()),
-            end: range.end.as_ref().map(|end| end.value.into()),
+            parts,
+            start: range.start.as_ref().map(end),
+            end: range.end.as_ref().map(end),
             inclusive: range.is_inclusive,
             inherited: false,
         }

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use sbst_search::Constant;
 
-pub use annotation::{Annotation, Bound, End, precondition};
+pub use annotation::{Annotation, Bound, End, may_have_annotations, precondition};
 pub use own_tests::{TestLiteral, test_literals};
 
 use crate::error::Exit;
@@ -67,12 +67,8 @@ pub struct InlineModule {
 impl Sources {
     pub fn read(invocation: &Invocation) -> Result<Self> {
         let mut files = BTreeMap::new();
-        let root = invocation.resolve(&invocation.root);
         for path in invocation.inputs.iter().map(|input| util::normalise(input)) {
-            let is_rust = path == root || path.extension().is_some_and(|ending| ending == "rs");
-            let Some(text) = is_rust.then(|| std::fs::read_to_string(&path).ok()).flatten() else {
-                continue;
-            };
+            let Some(text) = invocation.text_of(&path) else { continue };
             let file = scan::scan(text).map_err(|(line, mistake)| {
                 let message = format!("{mistake}\n  --> {}:{line}", path.display());
                 Exit::DoesNotCompile.because(message, "a bound looks like `month = 1..=12`")
@@ -123,6 +119,14 @@ impl Sources {
         let offset = inline.map_or(file.text.len(), |module| module.end);
         Some(ModuleEnd { file: &place.file, offset, is_inline: inline.is_some() })
     }
+}
+
+/// The offset at which an item can be added to the innermost module around a line of a file.
+pub fn end_of_module_around(text: String, line: usize) -> usize {
+    let len = text.len();
+    let modules = scan::scan(text).map(|file| file.inline_modules).unwrap_or_default();
+    let around = modules.into_iter().filter(|module| module.lines.contains(&line));
+    around.map(|module| module.end).min().unwrap_or(len)
 }
 
 impl SourceFile {

@@ -15,6 +15,7 @@ const QUOTING_MACROS: [&str; 5] = ["stringify", "quote", "quote_spanned", "parse
 /// Macros whose strings are messages, and no use as inputs.
 const MESSAGE_MACROS: [&str; 6] =
     ["panic", "unreachable", "write", "writeln", "println", "eprintln"];
+const MACRO_ATTRIBUTES: [&str; 3] = ["proc_macro", "proc_macro_attribute", "proc_macro_derive"];
 const ITEM_WORDS: [&str; 9] =
     ["fn", "impl", "struct", "enum", "mod", "trait", "macro_rules", "use", "static"];
 /// Texts that the standard library parses, where no probe can see. Each list is seeded if its word
@@ -134,6 +135,17 @@ impl Scanner {
         }
         let text = attribute.stream().to_string().replace(' ', "");
         item.in_test |= text == "test" || text == "cfg(test)" || text.starts_with("cfg(all(test");
+        // The copy with probes is a library, in which the entry point of a macro is a plain function.
+        if attribute
+            .stream()
+            .into_iter()
+            .next()
+            .is_some_and(|name| is_any(&name, &MACRO_ATTRIBUTES))
+        {
+            self.file.inert_attributes.push(
+                attribute.span_open().byte_range().end..attribute.span_close().byte_range().start,
+            );
+        }
         self.caller_attributes.extend(track_caller(attribute.stream()));
         if let Some((first, last, arguments)) =
             annotation::find(attribute.stream(), self.imports_instrument)

@@ -10,9 +10,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 use sbst::abi::Datum;
 
-use crate::error::Exit;
 use crate::execute::death::tail;
-use crate::execute::launch::{self, WORKER_ARGUMENT};
+use crate::execute::launch::{self, PREPARE_ARGUMENT, WORKER_ARGUMENT};
 use crate::execute::protocol::{self, Request, Response, SharedMemory, Start};
 use crate::model::RunSetup;
 use crate::os;
@@ -90,26 +89,14 @@ pub fn describe(setup: &RunSetup) -> Result<Datum> {
     Datum::decode(&mut &table[..]).context("the library's table of sites is damaged")
 }
 
-/// The error for a worker that ended before it had loaded the library, and `said` why.
-fn cannot_load(status: ExitStatus, said: &str) -> anyhow::Error {
-    match said.split_once("undefined symbol: ").and_then(|(_, rest)| rest.lines().next()) {
-        Some(symbol) => Exit::NoTests.because(
-            format!(
-                "the crate uses `{symbol}`, which nothing that it links defines on this system"
-            ),
-            "link the library that has it, or put the code that needs it behind a `cfg`",
-        ),
-        None => anyhow!("{status}\n{said}").context("a worker cannot load the crate"),
-    }
-}
-
 impl WorkerProcess {
     /// Starts a worker, sends it the encoded `start`, and returns it with its answer.
     pub fn start(setup: &RunSetup, start: &[u8], keep_errors: bool) -> Result<(Self, Vec<u8>)> {
         let (shared, memory) = SharedMemory::create().context("cannot create shared memory")?;
         let (channel, other_end) = os::channel()?;
         let errors = keep_errors.then(os::scratch_file).transpose()?;
-        let mut command = launch::helper_command(setup, WORKER_ARGUMENT)?;
+        let role = if setup.is_confined { PREPARE_ARGUMENT } else { WORKER_ARGUMENT };
+        let mut command = launch::helper_command(setup, role)?;
         command.arg(setup.limits.memory_bytes.to_string()).stdin(other_end).stdout(memory);
         command.stderr(
             errors.as_ref().map(File::try_clone).transpose()?.map_or_else(Stdio::null, Stdio::from),
@@ -129,7 +116,8 @@ impl WorkerProcess {
             Ok(table) => Ok((process, table)),
             Err(_) => {
                 let status = os::kill(&mut process.child)?;
-                Err(cannot_load(status, &process.error_output()))
+                Err(anyhow!("{status}\n{}", process.error_output())
+                    .context("a worker cannot load the crate"))
             }
         }
     }

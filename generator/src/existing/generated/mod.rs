@@ -59,7 +59,7 @@ impl GeneratedFiles {
             quoted.map(|index| path.with_file_name(index))
         });
         let mut generated = Self::default();
-        for index in inside.chain(unit.rlib.as_ref().map(|_| api_index(unit))) {
+        for index in inside.chain(unit.rlib().map(|_| api_index(unit))) {
             // An index that cannot be read must not be taken for a missing one, and written over.
             let declared = if index.exists() { util::read_text(&index)? } else { String::new() };
             for path in

@@ -6,10 +6,10 @@ use anyhow::{Result, ensure};
 
 use super::{Layout, TestFile, preamble};
 use crate::existing::Contents;
-use crate::existing::generated::Fingerprint;
+use crate::existing::generated::{Fingerprint, index};
 use crate::files::change::{self, FileChange};
 use crate::files::declare;
-use crate::project::rustfmt;
+use crate::project::{self, rustfmt};
 use crate::util;
 
 impl Layout<'_> {
@@ -37,6 +37,15 @@ impl Layout<'_> {
             (folder.index.clone(), text)
         }));
         texts.extend(draft.declarations);
+        let api = project::api_index(self.unit);
+        if self.unit.minds_unused_crates() && self.unit.rlib().is_some() {
+            match texts.iter_mut().find(|(path, _)| *path == api) {
+                Some((_, text)) => *text = index::allowing_unused_crates(std::mem::take(text)),
+                None => texts.extend(
+                    self.generated.text(&api).map(|old| (api, index::allowing_unused_crates(old))),
+                ),
+            }
+        }
         if draft.folders.contains_key(&None) {
             texts.extend(declare::test_target(self.unit)?);
         }

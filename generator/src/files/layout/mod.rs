@@ -74,7 +74,7 @@ impl<'a> Layout<'a> {
         let mut folders = Folders::new();
         let mut paths = BTreeMap::new();
         for target in everyone {
-            let home = &target.call.home;
+            let home = &target.module.cloned();
             let folder = match folders.entry(home.clone()) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => new.insert(Folder::of(home.as_ref(), unit, planner)?),
@@ -118,7 +118,7 @@ impl<'a> Layout<'a> {
         let mut dialects = [false, true].map(|is_inside| self.dialect(is_inside));
         let mut files = Vec::new();
         for cases in cases.chunk_by(|a, b| self.paths[a.target.0] == self.paths[b.target.0]) {
-            let is_inside = self.targets[cases[0].target.0].call.home.is_some();
+            let is_inside = self.targets[cases[0].target.0].module.is_some();
             let allows_deprecated = cases.iter().any(|case| deprecated.contains(&case.target));
             files.push(self.render(
                 cases,
@@ -142,7 +142,7 @@ impl<'a> Layout<'a> {
         allows_deprecated: bool,
     ) -> TestFile {
         let path = self.paths[cases[0].target.0].clone();
-        let home = self.targets[cases[0].target.0].call.home.clone();
+        let home = self.targets[cases[0].target.0].module.cloned();
         dialect.namespace = self.namespaces.get(&path).cloned().unwrap_or_default();
         let module = home.as_ref().map_or_else(ItemPath::default, |home| home.join(TEST_MODULE));
         let module = module.join(index::module_name(&path));
@@ -188,7 +188,11 @@ impl<'a> Layout<'a> {
         let files = &self.planner.sources.files;
         let root = files.get(&self.unit.invocation.resolve(&self.unit.invocation.root));
         Dialect {
-            root: if is_inside { "crate".into() } else { self.unit.crate_name() },
+            root: if is_inside {
+                "crate".into()
+            } else {
+                ItemPath::identifier(&self.unit.crate_name())
+            },
             paths_start_at_root: self.unit.edition() == "2015",
             is_no_std: is_inside && root.is_some_and(|root| root.is_no_std),
             macros: if is_inside { self.planner.sources.macro_names() } else { BTreeSet::new() },

@@ -39,7 +39,7 @@ impl Layout<'_> {
         let drafted: BTreeSet<_> = draft.files.iter().map(|file| &file.path).collect();
         let mut unused = BTreeMap::new();
         for (at, path) in self.paths.iter().enumerate() {
-            if self.targets[at].call.home.is_none() && !self.namespaces.contains_key(path) {
+            if self.targets[at].module.is_none() && !self.namespaces.contains_key(path) {
                 unused.insert(path.clone(), TargetId(at));
             }
         }
@@ -55,7 +55,7 @@ impl Layout<'_> {
     /// The index, and the label in the header, of any file that is for one of these targets.
     fn headers(&self, targets: &[Target]) -> BTreeSet<(&Path, String)> {
         let of_target = |target: &Target| {
-            let index = self.folders[&target.call.home].index.as_path();
+            let index = self.folders[&target.module.cloned()].index.as_path();
             let subject = util::printable(&self.subjects.subject(&target.label()).label());
             [(index, subject), (index, target.label())]
         };

@@ -14,6 +14,11 @@ pub struct Compiler<'a> {
     invocation: Invocation,
 }
 
+/// The tests need a symbol that nothing defines on this machine.
+#[derive(Debug, thiserror::Error)]
+#[error("it needs `{0}`, which nothing defines on this machine")]
+pub struct Undefined(String);
+
 pub struct Compiled {
     /// The program, unless there was an error.
     pub program: Option<PathBuf>,
@@ -29,9 +34,7 @@ impl<'a> Compiler<'a> {
         } else {
             project.test(layout.unit, Tests::Inside)?
         };
-        if let Some(clippy) =
-            Some(project.toolchain.program("clippy-driver")).filter(|clippy| clippy.is_absolute())
-        {
+        if let Some(clippy) = project.toolchain.clippy() {
             invocation.rustc = clippy;
         }
         Ok(Self { layout, invocation })
@@ -41,7 +44,7 @@ impl<'a> Compiler<'a> {
     pub fn of_variant(&self, variant: &BuildVariant) -> Result<Self> {
         let mut invocation = variant.apply(self.layout.unit, &self.invocation)?;
         invocation.rustc.clone_from(&self.layout.unit.invocation.rustc);
-        invocation.add_flag("-A", "warnings".into());
+        invocation.flags.add("-A", "warnings".into());
         Ok(Self { layout: self.layout, invocation })
     }
 
@@ -50,6 +53,9 @@ impl<'a> Compiler<'a> {
         revisions.extend(draft.alone());
         let (program, diagnostics) =
             project::compile_tests(self.layout.unit, &self.invocation, &revisions, |_| ())?;
+        if let Some(symbol) = diagnostics.iter().flat_map(Diagnostic::undefined_symbols).next() {
+            return Err(Undefined(symbol.into()).into());
+        }
         let mut verdicts = BTreeMap::new();
         let mut warnings = Vec::new();
         for said in &diagnostics {

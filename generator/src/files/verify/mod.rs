@@ -4,18 +4,20 @@
 //! run again, so the tests that are written are exactly the ones that passed.
 
 mod compile;
+mod link;
 mod pending;
 mod run;
 mod variants;
 mod verdict;
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
 use super::layout::{Layout, TestFile};
 use crate::execute::TestProgram;
-use crate::model::{RunSetup, Suite, TestCase};
+use crate::model::{Failure, FailureKind, RunSetup, Suite, TestCase};
 use crate::project::{Project, Variants};
 use crate::schedule::Schedule;
 use compile::{Compiled, Compiler};
@@ -27,6 +29,8 @@ const MOST_PASSES: usize = 16;
 const USUAL_TIME: (Duration, Duration) = (Duration::from_millis(1500), Duration::from_millis(15));
 /// After one pass, the rest take about as long as so many compilations.
 const FURTHER_COMPILATIONS: u32 = 4;
+const NEEDS_THE_DEVICE: &str =
+    "it fails here as a use of the device's registers or instructions does";
 const PANICS_WITH_A_STATIC: &str = "it panics, and uses a static that other tests share";
 
 pub struct Verifier<'a> {
@@ -41,7 +45,7 @@ pub struct Verifier<'a> {
 impl Verifier<'_> {
     /// Leaves the cases that pass in the suite, in the order of the files that it returns.
     pub fn verify(&self, suite: &mut Suite) -> Result<Vec<TestFile>> {
-        let is_public = |case: &TestCase| self.layout.targets[case.target.0].call.home.is_none();
+        let is_public = |case: &TestCase| self.layout.targets[case.target.0].module.is_none();
         let mut cases = Vec::new();
         for mut case in std::mem::take(&mut suite.cases) {
             // Only the new tests are run together below, so a test that shares state must not meet
@@ -52,9 +56,14 @@ impl Verifier<'_> {
             let inventory = self.layout.targets[case.target.0].inventory;
             case.runs_apart =
                 has_neighbours && !case.is_ignored() && inventory.shares_state(&case.covered);
-            match case.runs_apart && case.failure().is_some() {
-                true => suite.left_out.push(case.left_out(PANICS_WITH_A_STATIC.into())),
-                false => cases.push(case),
+            match case.failure() {
+                Some(failure) if self.needs_the_device(failure) => {
+                    suite.left_out.push(case.left_out(NEEDS_THE_DEVICE.into()))
+                }
+                Some(_) if case.runs_apart => {
+                    suite.left_out.push(case.left_out(PANICS_WITH_A_STATIC.into()))
+                }
+                _ => cases.push(case),
             }
         }
         let count = cases.len().max(1);
@@ -65,6 +74,16 @@ impl Verifier<'_> {
             self.verify_together(private, false, suite)?,
         ]
         .concat())
+    }
+
+    /// Off the device, a register is a wild address, and a dependency leaves an instruction
+    /// `unimplemented!()`.
+    fn needs_the_device(&self, Failure { kind, message, place }: &Failure) -> bool {
+        let Layout { unit, planner, .. } = self.layout;
+        let file = place.as_ref().map(|place| unit.invocation.resolve(&place.file));
+        let is_a_stub = message.as_ref().is_some_and(|said| said.starts_with("not implemented"))
+            && file.is_some_and(|file| !planner.sources.files.contains_key(&file));
+        unit.is_firmware && (*kind == FailureKind::Crash || is_a_stub)
     }
 
     /// Verifies cases that are compiled into one program.
@@ -91,7 +110,16 @@ impl Verifier<'_> {
             let started = Instant::now();
             let draft = self.layout.draft(&pending.cases, &pending.deprecated)?;
             let (Compiled { program, mut verdicts, warnings }, on_variants) =
-                self.compile(&compiler, &draft, &pending)?;
+                match self.compile(&compiler, &draft, &pending) {
+                    Ok(compiled) => compiled,
+                    Err(error) => {
+                        let all = (0..pending.cases.len(), error.downcast()?);
+                        let mut verdicts = BTreeMap::new();
+                        self.blame_link(&compiler, &pending, all, &mut verdicts)?;
+                        pending.apply(verdicts, suite);
+                        continue;
+                    }
+                };
             time_needed = started.elapsed() * FURTHER_COMPILATIONS;
             if let Some(program) = program {
                 let program = TestProgram::new(program, self.setup)?;

@@ -19,7 +19,10 @@ use nix::sys::prctl;
 use nix::sys::signal::Signal;
 use nix::unistd::getppid;
 use sbst::abi::TraceBuffer;
-use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+use seccompiler::{
+    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
+    SeccompRule,
+};
 
 pub use trap::finish_loading;
 
@@ -49,19 +52,34 @@ pub fn confine_program(hidden: &[PathBuf], excepted: &Path) -> Result<Sandbox> {
     Ok(if has_landlock { Sandbox::SeccompAndLandlock } else { Sandbox::Seccomp })
 }
 
+/// Makes the C library of the program that this process becomes ask the kernel for all random bytes.
+///
+/// Since glibc 2.41 and Linux 6.11 it makes them in the process, from a seed that it fetches now and
+/// then. The sandbox would take that seed for a use of random numbers, and miss the real uses. glibc
+/// goes back to a system call for each if it gets no droppable memory for the seed.
+pub fn expose_random_calls() -> Result<()> {
+    let kind = SeccompCmpOp::MaskedEq(libc::MAP_TYPE as u64);
+    let is_droppable =
+        SeccompCondition::new(3, SeccompCmpArgLen::Dword, kind, libc::MAP_DROPPABLE as u64)?;
+    let rules = BTreeMap::from([(libc::SYS_mmap, vec![SeccompRule::new(vec![is_droppable])?])]);
+    apply_filter(rules, SeccompAction::Allow, SeccompAction::Errno(libc::EINVAL as u32))
+}
+
+fn apply_filter(
+    rules: BTreeMap<i64, Vec<SeccompRule>>,
+    if_unlisted: SeccompAction,
+    if_listed: SeccompAction,
+) -> Result<()> {
+    let filter =
+        SeccompFilter::new(rules, if_unlisted, if_listed, std::env::consts::ARCH.try_into()?)?;
+    Ok(seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?)
+}
+
 fn filter_calls(otherwise: SeccompAction) -> Result<()> {
     // A filter cannot see the flags of `clone3`. If it seems to be missing, glibc uses `clone`.
     let missing = SeccompAction::Errno(libc::ENOSYS as u32);
-    let filters = [
-        (BTreeMap::from([(libc::SYS_clone3, Vec::new())]), SeccompAction::Allow, missing),
-        (calls::allowed(otherwise == SeccompAction::Trap)?, otherwise, SeccompAction::Allow),
-    ];
-    for (rules, if_unlisted, if_listed) in filters {
-        let filter =
-            SeccompFilter::new(rules, if_unlisted, if_listed, std::env::consts::ARCH.try_into()?)?;
-        seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?;
-    }
-    Ok(())
+    apply_filter(BTreeMap::from([(libc::SYS_clone3, Vec::new())]), SeccompAction::Allow, missing)?;
+    apply_filter(calls::allowed(otherwise == SeccompAction::Trap)?, otherwise, SeccompAction::Allow)
 }
 
 /// Makes this process end when the thread of `parent` that started it does, even by SIGKILL.

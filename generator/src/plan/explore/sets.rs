@@ -144,7 +144,8 @@ impl Sets<'_> {
             Recipe::AnyOf(options) => {
                 // A factory says which values there are, as a bound does.
                 let is_stated = options.iter().all(|way| {
-                    way.function().is_some_and(|at| self.planner.user_rules.is_factory(at))
+                    (context.is_bounded && way.is_literal())
+                        || way.function().is_some_and(|at| self.planner.user_rules.is_factory(at))
                 });
                 let set = self.any_of(options.iter().enumerate());
                 match is_stated {
