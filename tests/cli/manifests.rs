@@ -83,7 +83,9 @@ fn the_helpers_of_a_procedural_macro_get_unit_tests() {
     let source = "use proc_macro::TokenStream;
         #[proc_macro] pub fn shout(input: TokenStream) -> TokenStream { echo(input) }
         #[proc_macro_derive(Loud, attributes(loud))]
-        pub fn loud(input: TokenStream) -> TokenStream { (is_short(\"\"), respelled(true)); input }
+        pub fn loud(input: TokenStream) -> TokenStream { (is_short(\"\"), respelled(true), syntax::Word(0).is_loud()); input }
+        trait Loud { fn is_loud(&self) -> bool; }
+        impl Loud for syntax::Word { fn is_loud(&self) -> bool { self.0 > 9 } }
         fn echo(input: TokenStream) -> TokenStream { input }
         fn is_short(name: &str) -> bool { name.len() < 3 }
         fn respelled(parse: bool) -> String { if parse { \"a\".parse::<TokenStream>().unwrap().to_string() } else { String::new() } }
@@ -95,6 +97,6 @@ fn the_helpers_of_a_procedural_macro_get_unit_tests() {
     assert_eq!(run.incomplete(), ["shout", "loud", "echo", "respelled"]);
     assert_eq!(run.findings(), [""; 0]);
     run.leaves_out("respelled", "works only inside the compiler");
-    assert_eq!(project.cargo_test(""), 3);
+    assert_eq!(project.cargo_test(""), 5);
     project.sbst("check --target is_short --no-mutants").exits_with(0);
 }

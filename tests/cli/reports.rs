@@ -85,11 +85,13 @@ fn genhtml_reads_functions_that_have_one_name() {
     let project = Project::library(
         "pub struct Unit<T>(pub T);
          impl Unit<u8> { pub fn is_set(&self) -> bool { self.0 > 0 } }
-         impl Unit<i8> { pub fn is_set(&self) -> bool { self.0 < 0 } }\n",
+         impl Unit<i8> { pub fn is_set(&self) -> bool { self.0 < 0 } }
+         pub fn called() {} pub unsafe fn skipped(n: u8) -> bool { n > 1 }\n",
     );
     project.generate("--all --no-mutants --lcov lcov.info");
     assert!(project.read("lcov.info").contains("FN:3,Unit::is_set #2\n"));
+    assert!(project.read("lcov.info").contains("BRDA:4,1,0,1\n"));
     let mut genhtml = project.command("genhtml");
     genhtml.args(["--branch-coverage", "--output-directory", "target/html", "lcov.info"]);
-    project.finished(genhtml.output().unwrap()).exits_with(0).says("(2 of 2 functions)");
+    project.finished(genhtml.output().unwrap()).exits_with(0).says("(3 of 4 functions)");
 }

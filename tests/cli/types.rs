@@ -165,3 +165,18 @@ fn a_maker_takes_the_implementor_that_comes_with_a_trait_which_is_passed_on() {
     ]);
     assert_eq!(project.generate("--all").target("Game::is_won")["covered"], 2);
 }
+
+#[test]
+fn a_type_that_only_an_alias_can_name_is_built_through_that() {
+    let project = Project::library(
+        "mod hidden { pub struct Owned<const N: usize>; }
+         pub struct Inner<S>(u8, core::marker::PhantomData<S>);
+         pub type Stack<const N: usize> = Inner<hidden::Owned<N>>;
+         impl<const N: usize> Stack<N> {
+             pub fn with_len(len: u8) -> Self { Self(len, core::marker::PhantomData) }
+             pub fn is_full(&self) -> bool { usize::from(self.0) == N }
+         }",
+    );
+    project.generate("--all --no-mutants").covers_everything();
+    assert!(project.generated().contains("Stack::<4>::with_len(4)"), "{}", project.generated());
+}

@@ -298,11 +298,14 @@ impl<'a> Planner<'a> {
 
 /// The function itself, or the crate's own type or trait that it belongs to.
 fn owner_of<'c>(function: &'c Function, catalogue: &'c Catalogue) -> Option<&'c Item> {
-    let own = |ty: &Type| catalogue.definition(ty.peeled()).map(|own| &own.item);
+    let is_own = |item: &&Item| !item.path.is_foreign();
+    let own = |ty: &Type| catalogue.definition(ty.peeled()).map(|own| &own.item).filter(is_own);
     match &function.owner {
         Owner::Free(item) | Owner::Trait(item) => Some(item),
         Owner::Inherent(on) => own(on),
-        Owner::TraitImpl { on, of } => own(on).or_else(|| catalogue.traits.get(&of.name)),
+        Owner::TraitImpl { on, of } => {
+            own(on).or_else(|| catalogue.traits.get(&of.name).filter(is_own))
+        }
     }
 }
 

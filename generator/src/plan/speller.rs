@@ -52,28 +52,23 @@ impl Speller<'_> {
                         own.map_or(usize::from(standard::has_a_lifetime(ty)), |own| own.lifetimes);
                     Some(with_arguments(path, lifetimes, all(arguments)?, position))
                 };
-                let by_alias = || {
-                    self.catalogue.aliases.values().find_map(|alias| {
-                        let path = Piece::Item(alias.item.public_path.clone()?);
-                        Some(with_arguments(
-                            path,
-                            alias.lifetimes,
-                            all(&arguments_of(alias, ty)?)?,
-                            position,
-                        ))
+                let by_alias = |is_foreign: bool| {
+                    let aliases = self.catalogue.aliases.values();
+                    aliases.filter(|it| it.item.path.is_foreign() == is_foreign).find_map(|alias| {
+                        let arguments = all(&arguments_of(alias, ty)?)?;
+                        let path = Piece::Item(self.catalogue.path_from(&alias.item, self.from)?);
+                        Some(with_arguments(path, alias.lifetimes, arguments, position))
                     })
                 };
                 // No literal of a tuple struct or a unit struct can be written with an alias.
-                return match own {
-                    Some(own)
-                        if own.item.path.is_foreign()
-                            && (own.is_enum
-                                || own.variants.iter().all(|it| it.style == Style::Named)) =>
-                    {
-                        by_alias().or_else(direct)
-                    }
-                    _ => direct().or_else(by_alias),
-                };
+                let suits_an_alias = own.is_some_and(|own| {
+                    own.is_enum || own.variants.iter().all(|it| it.style == Style::Named)
+                });
+                let as_in_the_source = suits_an_alias.then(|| by_alias(true)).flatten();
+                return as_in_the_source
+                    .or_else(direct)
+                    .or_else(|| by_alias(true))
+                    .or_else(|| by_alias(false));
             }
             Type::Tuple(fields) => Template::new(
                 if fields.len() == 1 { "($$,)" } else { "($$)" },

@@ -65,10 +65,18 @@ impl Record<'_> {
             *lines.entry(function.line).or_default() |= *covered > 0;
         }
         out.extend(totals("FN", self.functions.iter().map(|target| target.covered > 0).collect()));
+        let mut taken = Vec::new();
         for (line, branches) in &mut self.branches {
             branches.sort_by_key(|(branch, _)| branch.id);
             let is_run = branches.iter().any(|(_, is_covered)| *is_covered);
-            *lines.entry(*line).or_default() |= is_run;
+            let is_hit = lines.entry(*line).or_default();
+            // lcov refuses a line that was run with no branch taken, so there the call counts as one.
+            if *is_hit && !is_run {
+                out.push(format!("BRDA:{line},1,0,1"));
+                taken.push(true);
+            }
+            *is_hit |= is_run;
+            taken.extend(branches.iter().map(|(_, is_covered)| *is_covered));
             for (number, (_, is_covered)) in branches.iter().enumerate() {
                 out.push(format!(
                     "BRDA:{line},0,{number},{}",
@@ -82,10 +90,7 @@ impl Record<'_> {
                 ));
             }
         }
-        out.extend(totals(
-            "BR",
-            self.branches.values().flatten().map(|(_, is_covered)| *is_covered).collect(),
-        ));
+        out.extend(totals("BR", taken));
         out.extend(lines.iter().map(|(line, is_run)| format!("DA:{line},{}", u8::from(*is_run))));
         out.extend(totals("L", lines.into_values().collect()));
         out.push("end_of_record".into());

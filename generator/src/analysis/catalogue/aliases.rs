@@ -45,7 +45,7 @@ impl Catalogue {
         for ty in signatures.chain(fields).chain(constants) {
             *ty = ty.map(&mut expand);
         }
-        self.aliases =
-            used.iter().filter_map(|name| Some((name.clone(), aliases.remove(name)?))).collect();
+        self.aliases
+            .extend(used.iter().filter_map(|name| Some((name.clone(), aliases.remove(name)?))));
     }
 }

@@ -49,7 +49,7 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
         .own("trait")
         .into_iter()
         .filter_map(|one| Some((Type::name_of(document, &one["id"])?, reader.item(one))));
-    let aliases = document.own("type_alias").into_iter().filter(|_| alias.is_some());
+    let aliases = document.own("type_alias").into_iter();
     let aliases =
         aliases.filter_map(|one| Some((Type::name_of(document, &one["id"])?, reader.alias(one))));
     let aliases = aliases.collect();

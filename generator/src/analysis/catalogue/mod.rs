@@ -36,7 +36,7 @@ pub struct Catalogue {
     foreign_functions: Vec<Function>,
     /// The structs and enums of the crate and of those dependencies, by the name that a [`Type::Named`] has.
     pub types: BTreeMap<String, TypeDefinition>,
-    /// The aliases of dependencies that the crate uses, by the same names.
+    /// The crate's aliases, and those of dependencies that it uses, by the same names.
     pub aliases: BTreeMap<String, Alias>,
     pub modules: BTreeMap<ItemPath, Module>,
     /// The traits of the same crates, by the name that a [`TraitBound`] has.
