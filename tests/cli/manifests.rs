@@ -91,6 +91,7 @@ fn the_helpers_of_a_procedural_macro_get_unit_tests() {
         fn respelled(parse: bool) -> String { if parse { \"a\".parse::<TokenStream>().unwrap().to_string() } else { String::new() } }
 ";
     let project = with_keys("[lib]\nproc-macro = true", &[("src/lib.rs", source)]);
+    project.add_dependency("syntax", "", "pub struct Word(pub u8);");
     let run = project
         .generate("--all --no-mutants --evaluations 2000")
         .says("only the compiler can make");

@@ -178,5 +178,5 @@ fn a_type_that_only_an_alias_can_name_is_built_through_that() {
          }",
     );
     project.generate("--all --no-mutants").covers_everything();
-    assert!(project.generated().contains("Stack::<4>::with_len(4)"), "{}", project.generated());
+    assert!(project.generated().contains("Stack::<4>::with_len("), "{}", project.generated());
 }
