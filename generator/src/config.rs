@@ -59,6 +59,7 @@ pub struct FunctionKeys {
 #[derive(Clone, Copy)]
 enum Form {
     Number,
+    Range,
     List,
     Table,
 }
@@ -107,6 +108,7 @@ impl Config {
             config.check_table(rules, &FUNCTION_KEYS)?;
             if let Some(bounds) = rules.get_mut("bounds").and_then(table_mut) {
                 *bounds = flattened(std::mem::take(bounds));
+                bounds.values().try_for_each(|range| config.check_form(range, Form::Range))?;
             }
         }
         let keys = Keys::deserialize(toml::Deserializer::from(file));
@@ -116,8 +118,13 @@ impl Config {
 
     fn rejection(&self, error: &toml::de::Error) -> anyhow::Error {
         let said = error.message();
+        let before = self.text.get(..error.span().unwrap_or_default().start).unwrap_or_default();
+        let line = self.text.lines().nth(before.matches('\n').count()).unwrap_or_default();
         let help = match said.contains("must be quoted") || said.ends_with("expected a string") {
             true => "text goes in double quotes",
+            false if line.trim_start().starts_with('[') && line.contains([':', '*']) => {
+                "a name with `::` or `*` goes in double quotes, as in `[functions.\"Date::new\"]`"
+            }
             false => "correct that line",
         };
         self.mistake(error.span().unwrap_or_default(), said, help)
@@ -160,9 +167,13 @@ impl Config {
     fn check_form(&self, value: &Spanned<DeValue>, form: Form) -> Result<()> {
         let (message, help) = match (form, value.get_ref()) {
             (Form::Number, DeValue::Integer(_))
+            | (Form::Range, DeValue::String(_))
             | (Form::List, DeValue::Array(_))
             | (Form::Table, DeValue::Table(_)) => return Ok(()),
             (Form::Number, _) => ("expected a whole number", "write it bare, as in `format = 1`"),
+            (Form::Range, _) => {
+                ("expected a range", "write it as text, as in `month = \"1..=12\"`")
+            }
             (Form::List, _) => ("expected a list", "put it in brackets, as in `[\"…\"]`"),
             (Form::Table, _) => (
                 "expected a table",
@@ -261,9 +272,11 @@ mod tests {
     #[test]
     fn only_text_is_told_to_be_in_quotes() {
         assert!(mistake("format = \"1\"").ends_with("write it bare, as in `format = 1`"));
-        for text in ["targets = [parse]", "targets = [1]", "[functions.f]\nbounds.n = 5"] {
+        for text in ["targets = [parse]", "targets = [1]", "[functions.f]\nfactories.n = 5"] {
             assert!(mistake(text).ends_with("text goes in double quotes"), "{}", mistake(text));
         }
+        assert!(mistake("[functions.Date::new]").ends_with("`[functions.\"Date::new\"]`"));
+        assert!(mistake("[functions.f]\nbounds.n = [0, 3]").ends_with("`month = \"1..=12\"`"));
         for text in ["format = 1\nformat = 1", "[search", "search = 3", "format = 0"] {
             assert!(!mistake(text).contains("quotes"), "{}", mistake(text));
         }
@@ -279,7 +292,7 @@ mod tests {
         let lines = |keys: &[(&str, Form)]| -> String {
             let line = |(name, form): &(&str, Form)| match form {
                 Form::List => format!("{name} = []\n"),
-                Form::Number => format!("{name} = 1\n"),
+                Form::Number | Form::Range => format!("{name} = 1\n"),
                 Form::Table => format!("{name} = {{}}\n"),
             };
             keys.iter().map(line).collect()

@@ -33,6 +33,12 @@ fn the_tests_are_for_this_machine_and_the_summary_says_how_to_run_them() {
     let run = project.generate("--all --no-mutants").covers_everything();
     run_as_told(&project, run, "--test sbst_generated").says("4 passed");
 
+    project.write("tests/on_device.rs", "");
+    project.write("build.rs", "fn main() { println!(\"cargo::rustc-link-arg-tests=-Tlink.x\"); }");
+    let run =
+        project.generate("--all --no-mutants").says("tests/sbst_generated can no longer be built");
+    run_as_told(&project, run, "--lib").says("4 passed");
+
     project.write("build.rs", "fn main() { println!(\"cargo::rustc-link-arg=-Tlink.x\"); }");
     project.sbst("generate --all").exits_with(1).says("`-Tlink.x`").says("rustc-link-arg-bins");
     project.sbst("generate --target thumbv7em-none-eabihf").exits_with(2).says("not a platform");
@@ -59,7 +65,12 @@ fn beside_a_program_for_the_device_the_api_is_tested_from_inside() {
 
     std::fs::remove_file(project.path("src/lib.rs")).unwrap();
     project.write("Cargo.toml", MANIFEST);
-    project.sbst("generate --all").exits_with(4).says("move its logic into a library");
+    project.add_dependency("logic", "", LIBRARY);
+    project
+        .sbst("generate --all")
+        .exits_with(4)
+        .says("move its logic into a library")
+        .says("`-p logic`");
 }
 
 #[test]
@@ -109,6 +120,7 @@ fn a_const_argument_may_be_any_constant() {
             use super::sizes::{ONE as N, Uart};
             pub fn renamed(a: super::Ring<N>, b: super::Ring<{ Uart::FIFO }>) -> bool { a.0[0] < b.0[2] }
         }
+        pub fn encoded() -> fixed::List<u8, 3> { let mut list = fixed::List::new(); list.grow(1); list }
         pub fn aliased(list: &fixed::List<u8, N>) -> bool { list.len() == 2 }",
     );
     // A list without a heap, whose storage no other crate can name.
@@ -119,11 +131,16 @@ fn a_const_argument_may_be_any_constant() {
             pub fn new() -> Self { Self { len: 0, _storage: hidden::Storage(([None; N], 0)) } }
             pub fn filled<const M: usize>(_: [T; M]) -> Self { const { assert!(M <= N) }; Self::new() }
         }
-        impl<S> Inner<S> { pub fn len(&self) -> usize { self.len } pub fn grow(&mut self, by: u8) { self.len += usize::from(by); } }";
+        impl<S> Inner<S> { pub fn as_slice(&self) -> &[u8] { &[7; 9][..self.len] } pub fn len(&self) -> usize { self.len } pub fn grow(&mut self, by: u8) { self.len += usize::from(by); } }";
     project.add_dependency("fixed", "", fixed);
     project.generate("--all --no-mutants").covers_everything();
     assert!(project.generated().contains("List::<u8, 2>::new()"), "{}", project.generated());
-    assert_eq!(project.cargo_test(""), 12);
+    assert!(
+        project.generated().contains("assert_eq!(encoded().as_slice(), [7]);"),
+        "{}",
+        project.generated()
+    );
+    assert_eq!(project.cargo_test(""), 13);
 }
 
 const SAMPLED: &str = "const ADC_MAX: u16 = 4095;

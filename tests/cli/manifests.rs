@@ -13,13 +13,16 @@ fn unused_dependencies_of_the_tests_do_not_break_them() {
     for (level, file) in
         [("deny", "tests/sbst_generated/main.rs"), ("forbid", "src/sbst_tests/lib_rs/mod.rs")]
     {
-        let keys = format!("[lints.rust]\nunused_crate_dependencies = '{level}'");
+        let keys = format!(
+            "[lints.rust]\nunused_crate_dependencies = '{level}'\n[lints.clippy]\nallow_attributes_without_reason = 'deny'"
+        );
         let project =
             with_keys(&keys, &[("src/lib.rs", &format!("use other as _;\n\n{CLASSIFY}"))]);
         project.add_dependency("other", "", "");
         project.generate("--all --no-mutants").covers_everything();
         assert!(project.path(file).exists());
         assert_eq!(project.cargo_test(""), 2);
+        project.cargo("clippy --tests").exits_with(0);
         project.cargo("fmt --check --package subject").exits_with(0);
     }
 }

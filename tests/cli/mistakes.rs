@@ -97,3 +97,12 @@ fn a_mistake_that_needs_no_build_is_reported_before_it() {
     }
     assert!(!project.path("target/sbst/cargo").exists());
 }
+
+#[test]
+fn a_function_whose_arguments_are_never_built_says_so() {
+    let project = Project::library(
+        "pub struct Key(()); impl Key { pub fn new(_: u8) -> Option<Self> { None } } pub fn open(_: Key) {}",
+    );
+    let run = project.sbst("generate --target open --evaluations 1000").exits_with(4);
+    run.says("open: each way to build its arguments failed");
+}

@@ -121,8 +121,12 @@ fn floats_are_found_by_their_bits_and_from_the_exact_literals_of_a_callee() {
 
 #[test]
 fn only_one_shard_reports_a_function_that_is_skipped() {
-    let project =
-        Project::library("pub fn a() {} pub mod m { pub fn b() {} } pub unsafe fn risky() {}");
+    let project = Project::library(
+        "pub fn a() { helper() } fn helper() {} pub mod m { pub fn b() {} } pub unsafe fn risky() {}",
+    );
     let reports = [1, 2].map(|shard| project.generate(&format!("--all --shard {shard}/2")).stdout);
-    assert_eq!(reports.map(|report| report.contains("risky")), [true, false]);
+    assert_eq!(
+        reports.map(|it| [it.contains("risky"), it.contains("helper")]),
+        [[true, false], [false, true]]
+    );
 }

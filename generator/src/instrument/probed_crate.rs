@@ -65,7 +65,9 @@ impl ProbedCrate<'_> {
             self.plan.skipped.contains_key(&at)
                 || self.plan.selected_calls().iter().any(|call| call.function == at)
         };
-        !self.is_excluded(entry) && (self.plan.is_whole || entry.function.is_some_and(is_planned))
+        // A function that one shard does not reach may be reached by the calls of another.
+        let is_whole = self.plan.is_whole && !self.plan.is_shard;
+        !self.is_excluded(entry) && (is_whole || entry.function.is_some_and(is_planned))
     }
 
     pub fn is_excluded(&self, entry: &Entry) -> bool {

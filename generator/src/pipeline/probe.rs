@@ -57,6 +57,7 @@ impl Pipeline<'_> {
             plan.skipped.extend(skipped);
         }
         let others = self.scope.shard.map(|shard| shard.others(&plan, planner, is_api_inside));
+        plan.is_shard = others.is_some();
         plan.excluded.extend(others.into_iter().flatten());
         if self.scope.deadline.is_some() {
             plan.tested = tested_functions(&selected.parsed);

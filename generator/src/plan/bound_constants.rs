@@ -29,7 +29,11 @@ impl UserRules {
             return Ok(());
         }
         let mut answers = evaluate(&questions)?.into_iter();
-        for (_, bound) in self.bounds_mut() {
+        for (at, bound) in self.bounds_mut() {
+            let advice = match catalogue.function(at.0).generics.is_empty() {
+                true => "",
+                false => "; for a limit that depends on a generic parameter, write a precondition",
+            };
             let mut rule = bound.rule.clone();
             for end in rule.start.iter_mut().chain(&mut rule.end) {
                 if matches!(end, End::Constant(_))
@@ -37,7 +41,7 @@ impl UserRules {
                 {
                     let subject = bound.rule.subject();
                     *end = value(answer.map_err(|said| {
-                        bound.mistake(format!("cannot bound `{subject}`: {said}"))
+                        bound.mistake(format!("cannot bound `{subject}`: {said}{advice}"))
                     })?);
                 }
             }

@@ -93,7 +93,7 @@ impl Bounder<'_, '_> {
     fn literals(&mut self, ty: &Type, own: &TypeDefinition) -> Result<Vec<Application>, Unbounded> {
         if !own.variants.iter().all(|variant| variant.is_writable(self.builder.speller.from)) {
             return Err(Unbounded::OtherKind(format!(
-                "a test cannot write out every `{ty}`, so bound the function that makes one"
+                "a test cannot write out every `{ty}`, so bound your function that makes one, or name a factory"
             )));
         }
         let literals = self.builder.literals(ty, own, self.context);
@@ -125,9 +125,13 @@ impl Bounder<'_, '_> {
             |name: &String| literals.iter().flat_map(|it| &it.arguments).any(|it| it.name == *name);
         if let Some(name) = path.first().filter(|name| !is_field(name)) {
             let variants = own.variants.iter().filter(|_| own.is_enum && named.is_none());
-            let fields = literals.iter().flat_map(|it| &it.arguments).map(|it| it.name.as_str());
+            let fields = literals
+                .iter()
+                .flat_map(|it| &it.arguments)
+                .filter(|_| !own.is_enum || named.is_some());
             let names =
-                util::nearest_first(name, variants.map(|it| it.name.as_str()).chain(fields));
+                variants.map(|it| it.name.as_str()).chain(fields.map(|it| it.name.as_str()));
+            let names = util::nearest_first(name, names);
             return Err(Unbounded::Mistake(format!(
                 "`{ty}` has no part `{name}`; it has: {}",
                 names.join(", ")

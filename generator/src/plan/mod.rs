@@ -84,6 +84,7 @@ pub struct TestPlan {
     pub excluded: BTreeSet<FunctionIndex>,
     /// Whether every function is in scope, even one that nothing reaches.
     pub is_whole: bool,
+    pub is_shard: bool,
     /// An error for each function that could not be planned.
     pub internal_errors: Vec<InternalError>,
 }

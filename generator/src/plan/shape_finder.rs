@@ -112,13 +112,13 @@ impl ShapeFinder<'_> {
                 let own = self.catalogue.definition(ty);
                 let outer = [outer, &[name]].concat();
                 own.and_then(|own| self.own(ty, own, arguments, &outer))
-                    .unwrap_or_else(|| self.sealed(ty))
+                    .unwrap_or_else(|| self.sealed(ty, &outer))
             }
             _ => ResultShape::Opaque,
         }
     }
 
-    fn sealed(&self, ty: &Type) -> ResultShape {
+    fn sealed(&self, ty: &Type, outer: &[&str]) -> ResultShape {
         let receiver = Type::shared(ty.clone());
         let is_simple = |ty: &Type| {
             !ty.any(|part| match part {
@@ -139,6 +139,26 @@ impl ShapeFinder<'_> {
         };
         let methods =
             self.catalogue.index.taking(ty).iter().map(|at| self.catalogue.function(at.0));
+        let contents = methods.clone().find_map(|function| {
+            let [only] = &function.parameters[..] else { return None };
+            let mut bindings = Bindings::default();
+            let is_view = ["as_slice", "as_str"].contains(&function.name.as_str())
+                && matches!(function.owner, Owner::Inherent(_))
+                && function.visibility.includes(self.from)
+                && bindings.unify(&only.ty, &receiver);
+            is_view.then(|| {
+                (Inspector::Getter(function.name.clone()), bindings.apply(&function.output))
+            })
+        });
+        // Of a dependency's list or string, only the contents are this crate's doing.
+        let is_foreign =
+            self.catalogue.definition(ty).is_some_and(|own| own.item.path.is_foreign());
+        if let Some((getter, view)) = contents.filter(|_| is_foreign) {
+            return ResultShape::Sealed(vec![
+                (getter, self.nested(&view, outer)),
+                (Inspector::Debug, ResultShape::Opaque),
+            ]);
+        }
         let getters = methods.filter(|function| {
             matches!(&function.parameters[..], [only] if only.name == "self" && Bindings::fits(&only.ty, &receiver))
                 && matches!(function.owner, Owner::Inherent(_))

@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result};
 use cargo_metadata::{Artifact, DependencyKind, Message, Metadata, MetadataCommand, Package};
 
+use super::unit::is_library;
 use super::{CargoOptions, Project, diagnostics, wrapper};
 use crate::error::Exit;
 use crate::progress::{self, Logged};
@@ -115,8 +116,24 @@ impl Project {
             ),
             Some(target) => Exit::DoesNotCompile.because(
                 format!("`cargo {subcommand} --target {host}` fails, so nothing was written"),
-                format!("sbst runs the code on this machine; put the code and the dependencies that only build for {target} under a `cfg`, or move the rest to a crate of its own"),
+                format!("sbst runs the code on this machine; put the code and the dependencies that only build for {target} under a `cfg`, or move the rest to a crate of its own{}", self.other_choices()),
             ),
+        }
+    }
+
+    /// The end of some advice, which names the libraries that could be tested alone.
+    pub(super) fn other_choices(&self) -> String {
+        let is_the_only =
+            |one: &&Package| self.packages.iter().all(|selected| selected.id == one.id);
+        let others = self
+            .members
+            .iter()
+            .filter(|one| one.targets.iter().any(is_library) && !is_the_only(one));
+        let flags: Vec<_> = others.take(3).map(|one| format!("`-p {}`", one.name)).collect();
+        if flags.is_empty() {
+            String::new()
+        } else {
+            format!(". To test one library alone, give {}", flags.join(" or "))
         }
     }
 

@@ -9,7 +9,7 @@ use quote::ToTokens;
 use super::cargo::Built;
 use super::invocation::{Invocation, NoRecord};
 use super::options::needs_features;
-use super::unit::{Api, TestCommand, api_index_of, is_library, unusual_features};
+use super::unit::{Api, TEST_TARGET, TestCommand, api_index_of, is_library, unusual_features};
 use super::{Project, Unit};
 use crate::error::Exit;
 use crate::util;
@@ -82,6 +82,7 @@ impl Project {
         if units.is_empty() {
             let mut reasons = self.missing_binaries(crates, &[]).into_iter();
             let help = reasons.next().unwrap_or("sbst tests libraries and binaries".into());
+            let help = help + &self.other_choices();
             return Err(Exit::NoTests.because("there is no crate to test here", help));
         }
         units.sort_by_key(|unit| {
@@ -133,7 +134,7 @@ impl Project {
         self.refuse_what_cannot_run(&invocation)?;
         let target = &artifact.target;
         let kind = if target.is_bin() { "bin" } else { "lib" };
-        let has_firmware = !target.is_bin() && self.has_firmware(package, built)?;
+        let has_firmware = !target.is_bin() && self.tests_need_the_device(package, built)?;
         let rlib = artifact.filenames.iter().find(|file| file.extension() == Some("rlib"));
         let is_unlinkable = has_firmware
             || NEEDED_BY_TESTS.contains(&invocation.crate_name())
@@ -166,18 +167,26 @@ impl Project {
         })
     }
 
-    /// Whether a binary of the package does not build for this machine. Cargo builds them all before
-    /// any test in `tests/`, so no such test could run.
-    fn has_firmware(&self, package: &Package, built: &Built) -> Result<bool> {
+    /// Whether no test in `tests/` could be built for this machine. Cargo builds every binary before
+    /// such a test, and gives it the linker script that a build script names for the device's tests.
+    fn tests_need_the_device(&self, package: &Package, built: &Built) -> Result<bool> {
         let is_broken = |it: &Target| built.broken.contains(&it.src_path) && may_be_firmware(it);
-        let is_suspected = package.targets.iter().any(is_broken);
+        let links_tests = |it: &Target| {
+            let script = (it.is_custom_build() && self.toolchain.foreign_target().is_some())
+                .then(|| util::read_text(it.src_path.as_ref()));
+            script.is_some_and(|text| text.is_ok_and(|text| text.contains("rustc-link-arg-tests")))
+        };
+        let is_suspected = package.targets.iter().any(|it| is_broken(it) || links_tests(it));
         if !is_suspected || !api_index_of(package).exists() {
             return Ok(is_suspected);
         }
-        // The tests that are there stay in use if the binary only needs its `panic = "abort"`.
-        let as_it_is =
-            self.compile(std::slice::from_ref(package), &["build"], &["--bins".into()])?;
-        Ok(as_it_is.failure.is_some())
+        // The tests that are there stay in use if they can, as when a binary only needs `panic = "abort"`.
+        let flags = [format!("--test={TEST_TARGET}")];
+        let tests = self.compile(std::slice::from_ref(package), &["test", "--no-run"], &flags)?;
+        let programs = tests.artifacts.iter().filter(|made| made.profile.test);
+        let mut calls =
+            programs.filter_map(|it| self.records().maker_of(it.executable.as_ref()?.as_ref()));
+        Ok(tests.failure.is_some() || calls.any(|call| linker_script(&call).is_some()))
     }
 
     fn refuse_what_cannot_run(&self, invocation: &Invocation) -> Result<()> {
@@ -196,10 +205,7 @@ impl Project {
                 "set `panic` under `[profile.dev]` in Cargo.toml, which tests ignore",
             ));
         }
-        let options = invocation.flags.values("-C").filter(|option| option.starts_with("link-arg"));
-        let mut arguments = options.flat_map(|option| option.split(['=', ' ']));
-        let script = arguments.find(|it| FOR_BARE_METAL.iter().any(|start| it.starts_with(start)));
-        match script.zip(self.toolchain.foreign_target()) {
+        match linker_script(invocation).zip(self.toolchain.foreign_target()) {
             Some((argument, target)) => Err(Exit::Error.because(
                 format!("the linker gets `{argument}` also for this machine, so no test could run here"),
                 format!("move such rustflags from `[build]` to `[target.{target}]`, and in a build script print `rustc-link-arg-bins` for `rustc-link-arg`"),
@@ -240,6 +246,13 @@ impl Project {
         let pairs = path.chain(name).chain(target).flat_map(|(flag, value)| [flag.into(), value]);
         pairs.chain(self.options.feature_flags()).collect()
     }
+}
+
+/// An argument of the linker that is only for a device.
+fn linker_script(invocation: &Invocation) -> Option<&str> {
+    let options = invocation.flags.values("-C").filter(|option| option.starts_with("link-arg"));
+    let mut arguments = options.flat_map(|option| option.split(['=', ' ']));
+    arguments.find(|it| FOR_BARE_METAL.iter().any(|start| it.starts_with(start)))
 }
 
 fn is_of(made: &Artifact, package: &Package, target: &Target) -> bool {

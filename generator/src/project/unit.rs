@@ -55,9 +55,9 @@ impl Unit {
         if let Api::Linked(rlib) = &self.api { Some(rlib) } else { None }
     }
 
-    /// Whether rustc complains of each dependency that a crate of the package does not use.
-    pub fn minds_unused_crates(&self) -> bool {
-        self.invocation.flags.level_of("unused_crate_dependencies").is_some_and(|flag| flag != "-A")
+    /// Whether the manifest or rustflags turn on a lint that is off by default.
+    pub fn has_lint(&self, lint: &str) -> bool {
+        self.invocation.flags.level_of(lint).is_some_and(|flag| flag != "-A")
     }
 
     /// Cargo's flag for just this crate.

@@ -24,6 +24,7 @@ use crate::model::{
     TestCase, Unfinished,
 };
 use crate::plan::explorable;
+use crate::project::{self, Api};
 use crate::util::{counted, shown_path};
 use covering::{Coverage, CoveringTests};
 
@@ -84,6 +85,7 @@ impl Results<'_> {
                 advice(&tests),
                 self.notes(),
                 Vec::from_iter(self.note_on_secrets()),
+                Vec::from_iter(self.note_on_stranded_tests()),
                 Vec::from_iter(self.note_on_running()),
             ]
             .concat(),
@@ -106,6 +108,13 @@ impl Results<'_> {
         let names = self.of.secrets.compiled_in().join(", ");
         (!names.is_empty()).then(|| {
             format!("a fresh clone would not have {names}, so the search saw a placeholder")
+        })
+    }
+
+    fn note_on_stranded_tests(&self) -> Option<String> {
+        let folder = project::api_index(self.of.unit).with_file_name("");
+        (self.of.unit.api == Api::Inside && folder.exists()).then(|| {
+            format!("{} can no longer be built, so its tests do not run; move any that you wrote into the crate, and delete it", shown_path(&folder).display())
         })
     }
 

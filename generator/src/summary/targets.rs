@@ -122,6 +122,9 @@ impl<'a> Rows<'a> {
         if hit.is_empty() && id.is_some_and(|id| searched.unsearched.contains(&id)) {
             notes.push("the search ended before its turn".into());
         }
+        if !is_reached && notes.is_empty() && left_out.is_empty() && id.is_some() {
+            notes.push("each way to build its arguments failed for every input; name a factory in sbst.toml".into());
+        }
         if id.is_some_and(|id| searched.abandoned.contains(&id)) {
             notes.push("its search ended early, because it crashes or hangs so often".into());
         }

@@ -38,12 +38,13 @@ impl Layout<'_> {
         }));
         texts.extend(draft.declarations);
         let api = project::api_index(self.unit);
-        if self.unit.minds_unused_crates() && self.unit.rlib().is_some() {
+        if self.unit.has_lint("unused_crate_dependencies") && self.unit.rlib().is_some() {
+            let lints = ["clippy::allow_attributes_without_reason", "clippy::restriction"];
+            let needs_a_reason = lints.iter().any(|lint| self.unit.has_lint(lint));
+            let allowing = |text| index::allowing_unused_crates(text, needs_a_reason);
             match texts.iter_mut().find(|(path, _)| *path == api) {
-                Some((_, text)) => *text = index::allowing_unused_crates(std::mem::take(text)),
-                None => texts.extend(
-                    self.generated.text(&api).map(|old| (api, index::allowing_unused_crates(old))),
-                ),
+                Some((_, text)) => *text = allowing(std::mem::take(text)),
+                None => texts.extend(self.generated.text(&api).map(|old| (api, allowing(old)))),
             }
         }
         if draft.folders.contains_key(&None) {
