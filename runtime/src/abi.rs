@@ -159,6 +159,8 @@ pub enum SideEffect {
     Backtrace,
     /// Reads a clock.
     Clock,
+    /// Reads the clock that has the date. An async runtime reads only the steady one.
+    Date,
     /// Asks for random bytes, other than the keys of a hash map.
     Random,
     /// Reads a file that is part of its package.
@@ -171,6 +173,8 @@ pub enum SideEffect {
     StandardInput,
     /// Calls the compiler's interface for procedural macros, which is not there in a test.
     Compiler,
+    /// Needs an async runtime, or a driver of one, that the test does not start.
+    Runtime,
     /// Calls a function that nothing defines on this machine.
     Undefined,
     /// Tries a system call that no other variant covers.
@@ -184,6 +188,14 @@ pub enum SideEffect {
     /// Tries to change a file.
     Write,
 }
+
+/// How the helpers of a test panic for an input that leaves a call unanswered, or whose future does
+/// not end as they expect. Such an input is no test.
+pub const NO_ANSWER: &str = "the test has no answer for this call";
+/// See [`NO_ANSWER`].
+pub const NEVER_WOKEN: &str = "nothing wakes the future";
+/// See [`NO_ANSWER`].
+pub const NOT_WAITING: &str = "the future ends without waiting";
 
 /// The name of the function that stands in for each that nothing defines.
 pub const UNDEFINED: &str = "sbst_undefined";
@@ -209,6 +221,7 @@ impl SideEffects {
             Network,
             OtherCall,
             Compiler,
+            Runtime,
             Undefined,
             StandardInput,
             OtherFile,

@@ -1,5 +1,6 @@
 //! End-to-end tests: each runs the real binary on a throwaway cargo project.
 
+mod applications;
 mod arguments;
 mod config;
 mod coverage;

@@ -17,12 +17,13 @@ fn planning_ends_where_each_choice_of_a_type_needs_many_more() {
             let bounds = names.join(": Parser + Named, ");
             let tuple = names.join(", ");
             format!(
-                "impl<{bounds}: Parser + Named> Parser for ({tuple},) {{}} impl<{bounds}: Parser + Named> Named for ({tuple},) {{}}\n"
+                "impl<{bounds}: Parser + Named> Parser for ({tuple},) {{}} unsafe impl<{bounds}: Parser + Named> Named for ({tuple},) {{}}\n"
             )
         })
         .collect();
+    // An `unsafe` trait gets no double.
     let project = Project::library(&format!(
-        "pub trait Parser {{}} pub trait Named {{}} {tuples}
+        "pub trait Parser {{}} pub unsafe trait Named {{}} {tuples}
          pub fn parse<P: Parser + Named>(_: P) {{}}
          pub fn is_big(n: u8) -> bool {{ n > 9 }}"
     ));

@@ -2,6 +2,8 @@
 
 mod catalogue;
 mod diff;
+mod expected_types;
+mod outside;
 mod secrets;
 mod source;
 mod statics;
@@ -9,8 +11,8 @@ mod syntax;
 mod thread_settings;
 
 pub use catalogue::{
-    Alias, Catalogue, Evaluated, Impl, Question, Rustdoc, Subject, TraitMethods, TypeDefinition,
-    Variant, evaluate,
+    Alias, Catalogue, Evaluated, Impl, Library, Method, Question, Rustdoc, SerdeOptions, Subject,
+    TraitDeclaration, TraitMethods, TypeDefinition, Variant, evaluate,
 };
 pub use diff::{Diff, module_condition};
 pub use secrets::Secrets;

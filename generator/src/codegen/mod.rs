@@ -2,13 +2,12 @@
 
 mod grouping;
 pub mod harness;
-mod helpers;
 mod literal;
 mod names;
 pub mod naming;
 pub mod render;
 pub mod statements;
 
-pub use names::{Dialect, Names, Needs, numbered, use_lines};
+pub use names::{Dialect, Names, Needs, essence, numbered, use_lines};
 pub use render::render;
-pub use statements::{call_lines, call_text, value_text, way_text};
+pub use statements::{call_lines, call_text, has_doubles, value_text, way_text};

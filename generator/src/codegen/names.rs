@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::helpers;
-use crate::analysis::Namespace;
+use crate::analysis::{Namespace, tokens};
 use crate::model::{Helper, ItemPath};
 
 /// Names that a test uses unqualified, so no import may hide them.
@@ -26,9 +25,33 @@ pub struct Dialect {
     pub ambiguous_traits: BTreeSet<String>,
     /// The names that the file already imports or declares.
     pub namespace: Namespace,
+    /// The file's code, in the form that [`essence`] gives.
+    pub code: String,
+}
+
+/// Stands for a helper's name in its declaration.
+pub const DECLARED: &str = "\0";
+
+/// Code without its layout, or the punctuation that rustfmt may add or remove.
+pub fn essence(code: &str) -> String {
+    let words = tokens(code).unwrap_or_default().into_iter().map(|token| token.meaning);
+    words
+        .filter(|word| ![",", ";", "{", "}"].contains(&word.as_str()))
+        .map(|word| word + " ")
+        .collect()
 }
 
 impl Dialect {
+    /// Notes what some tests have added to the file.
+    pub fn add(&mut self, needs: &Needs) {
+        self.namespace.imports.extend(needs.imports.clone());
+        for (name, items) in &needs.helpers {
+            if self.namespace.items.insert(name.clone()) {
+                self.code += &essence(items);
+            }
+        }
+    }
+
     pub fn of_reports() -> Self {
         Self { root: "crate".into(), ..Self::default() }
     }
@@ -60,8 +83,10 @@ pub struct Needs {
     /// The crates that the file has to declare: `std` in a `no_std` crate, and any dependency in
     /// edition 2015.
     pub crates: BTreeSet<String>,
-    /// The items of each type that the file declares.
-    pub helpers: BTreeMap<Helper, String>,
+    /// The items of each helper that the file declares, by its name.
+    pub helpers: BTreeMap<String, String>,
+    /// Whether one of those makes up answers.
+    pub has_doubles: bool,
 }
 
 impl Needs {
@@ -69,7 +94,7 @@ impl Needs {
         self.imports.extend(other.imports.clone());
         self.crates.extend(other.crates.clone());
         for (helper, items) in &other.helpers {
-            self.helpers.entry(*helper).or_insert_with(|| items.clone());
+            self.helpers.entry(helper.clone()).or_insert_with(|| items.clone());
         }
     }
 }
@@ -125,15 +150,17 @@ impl<'a> Names<'a> {
     pub fn item(&mut self, path: &ItemPath) -> String {
         let short = ItemPath::identifier(path.name());
         let long = self.spelled(path);
-        let is_reserved = PRELUDE.contains(&path.name())
-            || Helper::ALL.iter().any(|helper| helper.name() == short);
-        if !is_reserved && self.import(&short, &long) {
+        if !PRELUDE.contains(&path.name()) && self.import(&short, &long) {
             short
-        } else if self.dialect.root == "crate" || path.is_foreign() {
-            long
         } else {
-            self.external(&long)
+            self.in_full(path)
         }
+    }
+
+    /// An item of the crate under test, by its whole path.
+    pub fn in_full(&mut self, path: &ItemPath) -> String {
+        let long = self.spelled(path);
+        if self.dialect.root == "crate" || path.is_foreign() { long } else { self.external(&long) }
     }
 
     fn spelled(&mut self, path: &ItemPath) -> String {
@@ -179,6 +206,7 @@ impl<'a> Names<'a> {
     fn import(&mut self, short: &str, long: &str) -> bool {
         let Namespace { imports, items } = &self.dialect.namespace;
         !items.contains(short)
+            && !self.needs.helpers.contains_key(short)
             && !self.dialect.ambiguous_traits.contains(short)
             && imports.get(short).is_none_or(|known| known == long)
             && self.needs.imports.entry(short.into()).or_insert_with(|| long.into()) == long
@@ -225,10 +253,22 @@ impl<'a> Names<'a> {
         format!("{}{path}", if self.dialect.paths_start_at_root { "::" } else { "" })
     }
 
-    /// Adds a helper's items to the file, and returns its name.
-    pub fn declare(&mut self, helper: Helper, items: &str) -> &'static str {
-        self.needs.helpers.insert(helper, format!("\n/// {}\n{items}\n", helpers::purpose(helper)));
-        helper.name()
+    /// Adds a helper's items to the file, and returns its name. The file may have an earlier helper
+    /// of that name, for a trait that has changed since or for other types.
+    pub fn declare(&mut self, helper: &Helper, items: &str) -> String {
+        let code =
+            |name: &str| format!("\n/// {}\n{}\n", helper.purpose, items.replace(DECLARED, name));
+        let is_usable = |name: &String| match self.needs.helpers.get(name) {
+            Some(known) => *known == code(name),
+            None => !self.is_taken(name) || self.dialect.code.contains(&essence(&code(name))),
+        };
+        let is_type = helper.name.starts_with(char::is_uppercase);
+        let mut names =
+            numbered(&helper.name).map(|it| if is_type { it.replace('_', "") } else { it });
+        let name = names.find(is_usable).unwrap_or_default();
+        self.needs.helpers.insert(name.clone(), code(&name));
+        self.needs.has_doubles |= helper.makes_up_answers;
+        name
     }
 
     /// Takes the first name from `base` that is not `taken`. It may hide an import that only the
@@ -237,6 +277,7 @@ impl<'a> Names<'a> {
         let is_free = |name: &String| {
             !taken.contains(name)
                 && !self.needs.imports.contains_key(name)
+                && !self.needs.helpers.contains_key(name)
                 && !self.dialect.namespace.items.contains(name)
         };
         let name = numbered(base).find(is_free).unwrap_or_default();
@@ -244,8 +285,13 @@ impl<'a> Names<'a> {
         ItemPath::identifier(&name)
     }
 
+    pub fn is_imported(&self, name: &str) -> bool {
+        self.needs.imports.contains_key(name)
+    }
+
     pub fn is_taken(&self, name: &str) -> bool {
         self.needs.imports.contains_key(name)
+            || self.needs.helpers.contains_key(name)
             || self.dialect.namespace.imports.contains_key(name)
             || self.dialect.namespace.items.contains(name)
     }

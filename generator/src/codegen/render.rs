@@ -46,8 +46,9 @@ pub fn render(target: &Target, cases: &[TestCase], dialect: &Dialect) -> Rendere
         } else {
             format!("#[allow({})]\n", Vec::from_iter(lints).join(", "))
         };
+        let platform = if body.contains("os::unix::") { "#[cfg(unix)]\n" } else { "" };
         code += &format!(
-            "\n#[test]\n{}{allow}fn {name}() {{\n{body}}}\n",
+            "\n#[test]\n{platform}{}{allow}fn {name}() {{\n{body}}}\n",
             attributes(&cases[members[0]])
         );
         members.iter().for_each(|&at| test_names[at].clone_from(&name));

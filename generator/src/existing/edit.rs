@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::generated::{Contents, Listings, Section, header};
-use crate::analysis::{Import, Leaf};
-use crate::model::{Helper, Remedy};
+use crate::analysis::{Import, Leaf, tokens};
+use crate::model::Remedy;
 use crate::util::{Edit, apply_edits, line_ending};
 
 /// A part of the text, with the edits that are inside it.
@@ -32,8 +32,7 @@ pub fn revise(contents: &Contents, mut edits: Vec<Edit>, mut added: Listings) ->
         }
     }
     let mut new = Contents::of(apply_edits(text, edits));
-    let idle = remove_idle_helpers(&new);
-    if !idle.is_empty() {
+    while let Some(idle) = remove_idle_helper(&new) {
         new = Contents::of(apply_edits(&new.text, idle));
     }
     let mut edits = new.relist(&added);
@@ -107,21 +106,28 @@ pub fn comment_out_leaves(text: &str, import: &Import, leaves: &[&Leaf]) -> Edit
     (extent, new)
 }
 
-/// Removes the types that sbst declared for tests that are gone.
-fn remove_idle_helpers(contents: &Contents) -> Vec<Edit> {
+/// Removes one helper that sbst declared for tests that are gone. That may leave another one idle.
+fn remove_idle_helper(contents: &Contents) -> Option<Vec<Edit>> {
     let Contents { text, outline, .. } = contents;
-    let mut edits = Vec::new();
-    for name in Helper::ALL.map(Helper::name) {
-        let items = outline
-            .other_items
-            .iter()
-            .filter(|&item| text[item.clone()].contains(name) && contents.wrote_item(item));
-        let removals: Vec<_> = items.map(|item| remove_item(text, item)).collect();
-        if !apply_edits(text, removals.clone()).contains(name) {
-            edits.extend(removals);
-        }
-    }
-    edits
+    let own: Vec<_> = outline.other_items.iter().filter(|item| contents.wrote_item(item)).collect();
+    let words = if own.is_empty() { Vec::new() } else { tokens(text)? };
+    let follows = |keywords: &[&str], item: &Range<usize>| {
+        let inside = &words[words.partition_point(|word| word.extent.start < item.start)..];
+        let mut head = inside
+            .windows(2)
+            .take_while(|pair| pair[0].meaning != "{" && pair[1].extent.end <= item.end);
+        head.find(|pair| keywords.contains(&pair[0].meaning.as_str()))
+            .map(|pair| pair[1].meaning.as_str())
+    };
+    own.iter().filter_map(|item| follows(&["struct", "fn"], item)).find_map(|name| {
+        let items = own.iter().filter(|item| {
+            follows(&["struct", "fn", "for"], item).or_else(|| follows(&["impl"], item))
+                == Some(name)
+        });
+        let mut uses = words.iter().filter(|word| word.meaning == name);
+        let is_idle = uses.all(|word| items.clone().any(|item| item.contains(&word.extent.start)));
+        is_idle.then(|| items.map(|item| remove_item(text, item)).collect())
+    })
 }
 
 pub fn remove_generated_tests(contents: &Contents, section: &Section) -> Vec<Edit> {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use crate::model::TypeRecipeId;
+use crate::model::{HelperId, TypeRecipeId};
 use crate::project::{self, Diagnostic};
 
 /// A file, and the index of one of its functions or fragments.
@@ -12,6 +12,8 @@ pub type Spot = (PathBuf, usize);
 /// Something that sbst added, and that an error can be blamed on.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Culprit {
+    /// The declaration of a helper. It is first, so that it is weakened after all that has an index.
+    Helper(HelperId),
     /// The probes in a function.
     Function(Spot),
     /// The attribute itself, which the macro around it may not accept.

@@ -10,7 +10,8 @@ use super::probed_source::ProbedSource;
 use crate::analysis::Catalogue;
 use crate::codegen::harness::Observer;
 use crate::model::{
-    Application, Call, FunctionIndex, ResultShape, Template, TypeRecipe, Variation,
+    Application, Call, FunctionIndex, HelperId, HelpersInUse, ResultShape, Template, TypeRecipe,
+    Variation,
 };
 use crate::plan::TestPlan;
 use crate::project::Diagnostic;
@@ -61,6 +62,7 @@ pub fn fall_back(
     // The last culprit goes first, so that removing a way does not renumber those still to come.
     for (culprit, (lines, message)) in culprits.into_iter().rev() {
         match culprit {
+            Culprit::Helper(id) => give_up_helper(id, message, plan, &mut rejected),
             Culprit::Function(spot) => weakenings.functions.entry(spot).or_default().weaken(lines),
             Culprit::Precondition(at) => {
                 weakenings.functions.entry(preconditions[at].0.clone()).or_default().weaken(lines)
@@ -106,6 +108,35 @@ pub fn fall_back(
         }
     }
     Ok(true)
+}
+
+/// Drops each way that names a helper, and adds each such call to the `rejected` ones.
+fn give_up_helper<'e>(
+    id: HelperId,
+    said: &'e str,
+    plan: &mut TestPlan,
+    rejected: &mut BTreeMap<(usize, usize), &'e str>,
+) {
+    let is_in = |add: &dyn Fn(&mut HelpersInUse)| {
+        let mut helpers = HelpersInUse::default();
+        add(&mut helpers);
+        helpers.0.contains_key(&id)
+    };
+    for TypeRecipe { ty, makers, steps, .. } in &mut plan.recipes.by_type {
+        let is_sound = |way: &Application| {
+            !is_in(&|it| it.add_template(ty)) && !is_in(&|it| it.add_application(way))
+        };
+        makers.retain(is_sound);
+        steps.retain(is_sound);
+    }
+    for (at, call) in plan.calls.iter().enumerate() {
+        let users = call
+            .variations
+            .iter()
+            .enumerate()
+            .filter(|(_, one)| is_in(&|it| it.add_variation(one)));
+        rejected.extend(users.map(|(one, _)| ((at, one), said)));
+    }
 }
 
 /// A function may assert something of its const parameters, and once it is inlined rustc does not

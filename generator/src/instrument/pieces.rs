@@ -6,7 +6,7 @@ use super::culprit::{Culprit, Weakenings};
 use super::extension::HarnessExtension;
 use crate::codegen::harness::{self, Decoders, Observer};
 use crate::model::{
-    Action, Call, Inputs, ItemPath, TypeRecipe, TypeRecipeId, TypeRecipes, Variation,
+    Action, Call, HelpersInUse, Inputs, ItemPath, TypeRecipe, TypeRecipeId, TypeRecipes, Variation,
 };
 use crate::plan::TestPlan;
 use crate::project::Unit;
@@ -61,19 +61,21 @@ struct Module<'a> {
     pieces: Vec<(String, Culprit)>,
     decoders: Decoders<'a>,
     observers: BTreeSet<u64>,
+    helpers: HelpersInUse,
     /// The rows of the table of its harness functions.
     rows: String,
 }
 
 impl<'a> Module<'a> {
     fn new(unshared: &'a BTreeSet<u64>) -> Self {
-        let (pieces, observers, rows) = Default::default();
-        Self { pieces, decoders: Decoders::new(unshared), observers, rows }
+        let (pieces, observers, helpers, rows) = Default::default();
+        Self { pieces, decoders: Decoders::new(unshared), observers, helpers, rows }
     }
 
     fn add_call(&mut self, at: usize, call: &Call, recipes: &TypeRecipes) {
         self.rows += &harness::row_of_call(at, call);
         for (one, variation) in call.variations.iter().enumerate() {
+            self.helpers.add_variation(variation);
             let code = harness::variation(at, one, variation, recipes, &mut self.decoders);
             self.pieces.extend([
                 (code.call, Culprit::Call(at, one)),
@@ -91,7 +93,9 @@ impl<'a> Module<'a> {
     }
 
     fn add_type(&mut self, id: TypeRecipeId, type_recipe: &TypeRecipe) {
-        let Self { pieces, decoders, .. } = self;
+        let Self { pieces, decoders, helpers, .. } = self;
+        helpers.add_template(&type_recipe.ty);
+        type_recipe.ways().for_each(|way| helpers.add_application(way));
         pieces.push((harness::type_recipe(id, type_recipe), Culprit::TypeRecipe(id)));
         for at in 0..type_recipe.makers.len() {
             pieces.push((harness::maker(id, type_recipe, at, decoders), Culprit::Maker(id, at)));
@@ -104,7 +108,14 @@ impl<'a> Module<'a> {
     fn finish(self, path: &str) -> Vec<(String, Option<Culprit>)> {
         let decoders =
             self.decoders.shared.into_iter().map(|(id, code)| (code, Culprit::Decoder(id)));
-        let blamed = self.pieces.into_iter().chain(decoders).map(|(code, one)| (code, Some(one)));
+        let helpers =
+            self.helpers.0.iter().map(|(&id, it)| (harness::declaration(it), Culprit::Helper(id)));
+        let blamed = self
+            .pieces
+            .into_iter()
+            .chain(decoders)
+            .chain(helpers)
+            .map(|(code, one)| (code, Some(one)));
         blamed.chain([(harness::registration(path, &self.rows), None)]).collect()
     }
 }

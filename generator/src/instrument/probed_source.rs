@@ -65,7 +65,7 @@ impl ProbedSource {
         append(end_of_root, "extern crate sbst_probes as __sbst;".into(), Vec::new());
         for (home, pieces) in harness_pieces {
             let end = planner.module_end(&home).map_or(end_of_root, |end| (end.file, end.offset));
-            append(end, harness::opening(), Vec::new());
+            append(end, harness::OPENING.into(), Vec::new());
             for (text, culprit) in pieces {
                 append(end, text, Vec::from_iter(culprit.map(|culprit| (culprit, None))));
             }

@@ -25,6 +25,7 @@ impl Call {
     }
 }
 
+#[derive(Clone)]
 pub struct Variation {
     pub application: Application,
     /// Whether the call needs parentheses before a `.`.

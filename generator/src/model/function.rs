@@ -17,6 +17,12 @@ pub struct Function {
     pub output: Type,
     pub is_unsafe: bool,
     pub is_async: bool,
+    /// Whether it is hidden from the documentation or deprecated, and so may skip the checks of others.
+    pub is_undocumented: bool,
+    /// The types that its body downcasts to.
+    pub downcasts: Vec<Type>,
+    /// The types that it may parse JSON into.
+    pub parses: Vec<Type>,
     /// The type and const parameters of its `impl` or trait, and then its own.
     pub generics: Vec<Generic>,
     /// How many of the `generics` are the function's own.

@@ -9,7 +9,7 @@ mod existing;
 mod failure;
 pub mod fixtures;
 mod function;
-mod helper;
+mod helpers_in_use;
 mod inventory;
 mod observed;
 mod operation;
@@ -33,7 +33,7 @@ pub use call::{Call, Kept, Oracle, Variation};
 pub use existing::{ExistingCoverage, ExistingFailure, Regression, Remedy};
 pub use failure::{Failure, FailureKind};
 pub use function::{Function, FunctionIndex, Generic, Item, Owner, Parameter};
-pub use helper::Helper;
+pub use helpers_in_use::HelpersInUse;
 pub use inventory::{Entry, Inventory, Site, label};
 pub use observed::Observed;
 pub use operation::{
@@ -57,7 +57,7 @@ pub use result_shape::{
 pub use scenario::{Node, Run, Scenario, Statement, Variable};
 pub use settings::{Limits, Pacing, RunSetup, Sandbox, SearchSettings};
 pub use target::Target;
-pub use template::{Piece, Template};
+pub use template::{Helper, HelperId, Piece, Template};
 pub use test_case::{
     CHILD_VARIABLE, HANG_SECONDS, Intent, LIKELY_BUG, LeftOut, Outcome, Suite, TestCase,
 };

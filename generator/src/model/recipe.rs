@@ -36,8 +36,9 @@ pub enum Recipe {
     Reference(Box<Referent>),
     /// A value whose type the test has to state.
     Typed(Template, Box<Recipe>),
-    /// A closure with this many parameters, which always gives the same value.
-    Closure(usize, Box<Recipe>),
+    /// A closure with parameters of these types, of which some may be `_`. It is any one of several,
+    /// whose arguments are what they capture.
+    Closure(Vec<Template>, Box<Recipe>),
     /// Any one of several expressions of the same type.
     AnyOf(Vec<Application>),
     /// A value of one of the crate's own types.
@@ -168,6 +169,11 @@ impl Application {
 }
 
 impl Recipe {
+    /// The expressions that it is any one of.
+    pub fn options(&self) -> &[Application] {
+        if let Self::AnyOf(options) = self { options } else { &[] }
+    }
+
     /// What the value points to, if it is a reference.
     pub fn referent(&self) -> Option<&Referent> {
         match self {

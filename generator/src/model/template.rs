@@ -1,9 +1,11 @@
 //! An expression with holes. The harness and the test spell the same template, each in its own way.
 
-use super::helper::Helper;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
 use super::path::ItemPath;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Hash)]
 pub struct Template(pub Vec<Piece>);
 
 impl Template {
@@ -67,15 +69,24 @@ impl From<Piece> for Template {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub enum Piece {
     Text(String),
     /// An item of the crate under test.
     Item(ItemPath),
     /// A path within `std`.
     Std(String),
-    /// A type that the test declares.
+    /// A type or a function that the test declares.
     Helper(Helper),
+    /// The name of the helper in whose declaration this is.
+    Declared,
+    /// A literal of a double. Each field has the argument with its index, which is a list. A test
+    /// leaves out those that are empty.
+    Answers {
+        of: Template,
+        fields: Vec<Template>,
+        has_more: bool,
+    },
     /// A standard macro, with its `!`.
     Macro(String),
     /// Spells nothing, but brings one of the crate's traits into scope.
@@ -89,4 +100,29 @@ pub enum Piece {
     Place(usize),
     /// One of the templates, chosen by the integer argument with this index.
     Switch(usize, Vec<Template>),
+}
+
+/// A type or a function that a test file declares for itself.
+#[derive(Clone, Hash)]
+pub struct Helper {
+    /// The name that it has unless the file has another item of that name.
+    pub name: String,
+    /// Its doc comment.
+    pub purpose: String,
+    /// Its items, in which [`Piece::Declared`] is its name.
+    pub declaration: Arc<Template>,
+    /// Whether it gives searched answers, which no real implementation may give.
+    pub makes_up_answers: bool,
+}
+
+/// Tells helpers apart within one run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct HelperId(pub u64);
+
+impl Helper {
+    pub fn id(&self) -> HelperId {
+        let mut hasher = DefaultHasher::new();
+        self.hash(&mut hasher);
+        HelperId(hasher.finish())
+    }
 }

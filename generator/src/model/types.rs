@@ -32,6 +32,8 @@ pub enum Type {
     /// `impl Trait`. As the choice for a parameter that is bounded by `Fn`, it is a closure.
     Impl(Vec<TraitBound>),
     Dyn(TraitBound),
+    /// A struct that the test declares, to implement just these traits with these associated types.
+    Double(Vec<TraitBound>),
     /// `fn(A) -> R`, described by the bound `Fn(A) -> R`.
     FnPointer(TraitBound),
     /// An associated type of some trait that `of` implements.
@@ -100,7 +102,9 @@ impl Type {
             | Self::GenericArray(inner, _)
             | Self::Reference { to: inner, .. }
             | Self::Associated { of: inner, .. } => vec![inner],
-            Self::Impl(bounds) => bounds.iter_mut().flat_map(TraitBound::types_mut).collect(),
+            Self::Impl(bounds) | Self::Double(bounds) => {
+                bounds.iter_mut().flat_map(TraitBound::types_mut).collect()
+            }
             Self::Dyn(bound) | Self::FnPointer(bound) => bound.types_mut().collect(),
             _ => Vec::new(),
         };
@@ -176,6 +180,25 @@ impl Type {
         }
     }
 
+    /// The bound of an `impl Future`, or of a pinned box of a `dyn Future`.
+    pub fn future(&self) -> Option<&TraitBound> {
+        let bounds = match (self, self.standard()) {
+            (_, Some(("Pin" | "Box", [inner]))) => return inner.future(),
+            (Self::Impl(bounds), _) => &bounds[..],
+            (Self::Dyn(bound), _) => std::slice::from_ref(bound),
+            _ => &[],
+        };
+        bounds.iter().find(|bound| bound.standard() == Some("Future"))
+    }
+
+    /// The type with every reference in it `'static`.
+    pub fn lasting(&self) -> Self {
+        self.map(&mut |part| match part {
+            Self::Reference { to, mutable, .. } => Self::Reference { to, mutable, is_static: true },
+            other => other,
+        })
+    }
+
     /// The type behind any references.
     pub fn peeled(&self) -> &Self {
         match self {
@@ -215,6 +238,9 @@ impl fmt::Display for Type {
                 "impl {}",
                 bounds.iter().map(TraitBound::to_string).collect::<Vec<_>>().join(" + ")
             ),
+            Self::Double(bounds) => {
+                write!(f, "Fake{}", bounds.first().map_or("", TraitBound::short))
+            }
             Self::Dyn(bound) => write!(f, "dyn {bound}"),
             Self::FnPointer(bound) => write!(f, "fn({})", listed(&bound.arguments)),
             Self::Associated { of, name } => write!(f, "{of}::{name}"),
@@ -255,9 +281,15 @@ pub struct TraitBound {
     pub name: String,
     pub arguments: Vec<Type>,
     pub associated_types: Vec<(String, Type)>,
+    /// What else its type is known by: the auto traits of a `dyn`, or the ABI of a function pointer.
+    pub markers: Box<[String]>,
 }
 
 impl TraitBound {
+    pub fn new(name: String, arguments: Vec<Type>) -> Self {
+        Self { name, arguments, associated_types: Vec::new(), markers: Box::default() }
+    }
+
     pub fn substitute(&self, names: &[String], arguments: &[Type]) -> Self {
         let mut bound = self.clone();
         bound.types_mut().for_each(|ty| *ty = ty.substitute(names, arguments));

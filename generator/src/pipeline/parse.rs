@@ -36,10 +36,12 @@ impl Pipeline<'_> {
 
     fn read(&self, unit: Unit) -> Result<ParsedCrate> {
         let config = self.project.config(Some(&unit.package))?;
-        let catalogue = Catalogue::read(&unit, &self.project.toolchain)?;
+        let mut catalogue = Catalogue::read(&unit, &self.project.toolchain)?;
         let secrets = Secrets::find(&unit, &self.project.root);
         let mut sources = Sources::read(&unit.invocation)?;
         secrets.mask(&mut sources);
+        catalogue.add_expected_types(&sources);
+        catalogue.mark_outside_impls(&sources);
         let generated = GeneratedFiles::read(&unit, &sources)?;
         Ok(ParsedCrate { unit, config, catalogue, secrets, sources, generated })
     }

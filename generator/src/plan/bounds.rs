@@ -96,7 +96,11 @@ impl Bounder<'_, '_> {
                 "a test cannot write out every `{ty}`, so bound your function that makes one, or name a factory"
             )));
         }
-        let literals = self.builder.literals(ty, own, self.context);
+        let literals = self.builder.literals(
+            ty,
+            own,
+            BuildContext { allows_undocumented: true, ..self.context },
+        );
         if literals.len() == own.variants.len() {
             Ok(literals)
         } else {

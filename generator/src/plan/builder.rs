@@ -8,19 +8,17 @@ use super::instantiate::Chooser;
 use super::rules::UserRules;
 use super::shape_finder::ShapeFinder;
 use super::speller::{Position, Speller};
-use super::standard;
 use super::type_cache::TypeCache;
+use super::{double_declaration, helpers, standard};
 use crate::model::{
-    self, Access, Application, Argument, FunctionIndex, Origin, Owner, Piece, Recipe, Referent,
-    Template, TraitBound, Type, TypeRecipes,
+    Access, Application, Argument, FunctionIndex, Origin, Recipe, Referent, Template, Type,
+    TypeRecipes,
 };
 
 /// How many of the crate's own types may be nested in the simplest way to build an argument.
 pub(super) const DEEPEST: usize = 6;
 /// A longer array would not fit in a test.
 const LONGEST_ARRAY: usize = 4096;
-/// A function pointer may be to this many of the crate's functions.
-const MOST_FUNCTIONS: usize = 4;
 /// In preparing an argument, a `usize` is mostly a size, and a large one only makes it slow.
 pub(super) const LARGEST_SIZE: u128 = 1024;
 
@@ -33,6 +31,8 @@ pub struct RecipeBuilder<'a> {
     pub cache: &'a mut TypeCache,
     /// The most items in a list, or characters in a string.
     pub max_length: usize,
+    /// The types that the function under test downcasts to.
+    pub downcasts: &'a [Type],
 }
 
 /// Where in an input a value goes.
@@ -40,20 +40,24 @@ pub struct RecipeBuilder<'a> {
 pub(super) struct BuildContext {
     /// How many types that have no recipe yet may be nested in the value.
     pub depth: usize,
-    max_length: usize,
+    pub max_length: usize,
     /// Whether the value is handed to the target itself, and not used to prepare an argument.
-    is_direct: bool,
+    pub is_direct: bool,
     /// Whether a `usize` is kept small.
-    has_small_sizes: bool,
+    pub has_small_sizes: bool,
     /// Whether the value is inside a list, a tuple or an `Option`, where nothing coerces to a
     /// `dyn`.
-    is_inside: bool,
+    pub is_inside: bool,
     /// Whether a vector is left empty if its items cannot be built.
-    may_be_empty: bool,
+    pub may_be_empty: bool,
     /// Which of the implementors of a trait stands for a `dyn`.
-    turn: usize,
+    pub turn: usize,
     /// The factory that the user named for the parameter that this is part of.
     pub factory: Option<FunctionIndex>,
+    /// Whether what is hidden or deprecated may be used.
+    pub allows_undocumented: bool,
+    /// How many lists of answers the value is inside.
+    pub answers: usize,
 }
 
 impl BuildContext {
@@ -67,6 +71,8 @@ impl BuildContext {
             may_be_empty: false,
             turn: 0,
             factory: None,
+            allows_undocumented: false,
+            answers: 0,
         }
     }
 
@@ -75,9 +81,19 @@ impl BuildContext {
         Self { may_be_empty: true, ..self }
     }
 
+    /// An answer may be a double itself, but that one's answers may not.
+    pub fn of_answers(self) -> Option<Self> {
+        let fresh = Self::preparing(self.depth, self.max_length);
+        (self.answers < 2).then_some(Self { answers: self.answers + 1, ..fresh })
+    }
+
     /// An exploration's calls prepare one another, and each may take any value.
     pub fn of_exploration(max_length: usize) -> Self {
-        Self { has_small_sizes: false, ..Self::preparing(DEEPEST, max_length) }
+        Self {
+            has_small_sizes: false,
+            allows_undocumented: true,
+            ..Self::preparing(DEEPEST, max_length)
+        }
     }
 }
 
@@ -168,6 +184,7 @@ impl RecipeBuilder<'_> {
                 _,
             ) => recipe,
             (recipe, _) if *ty.peeled() == Type::Str => recipe,
+            (recipe, Type::Double(_)) => recipe,
             (recipe @ Recipe::AnyOf(_), Type::Named { arguments, .. }) if arguments.is_empty() => {
                 recipe
             }
@@ -183,9 +200,7 @@ impl RecipeBuilder<'_> {
         if let Some(made) = self.by_factory(ty, context) {
             return Ok(made);
         }
-        if context.is_inside
-            && let Some(object) = self.object(ty, context)
-        {
+        if let Some(object) = self.object(ty, context) {
             return Ok(object);
         }
         let is_whole = context.is_direct && !context.is_inside;
@@ -242,7 +257,12 @@ impl RecipeBuilder<'_> {
                     }
                     sized => match self.recipe(sized, context) {
                         Err(missing) if self.speller.catalogue.definition(sized).is_some() => {
-                            return self.lenders(ty, context).ok_or(missing);
+                            let lent = self.lenders(ty, context);
+                            if let Some(lent) = lent {
+                                return Ok(lent);
+                            }
+                            let pointer = (!mutable).then(|| self.in_a_pointer(sized, context));
+                            (pointer.flatten().ok_or(missing)?, true)
                         }
                         owner => (owner?, false),
                     },
@@ -251,8 +271,9 @@ impl RecipeBuilder<'_> {
                     (is_whole && !is_unsized).then(|| self.speller.exact(&stand_in)).flatten();
                 let finder =
                     ShapeFinder { catalogue: self.speller.catalogue, from: self.speller.from };
-                let after = (mutable && !is_static && context.is_direct)
-                    .then(|| finder.owner_of(&stand_in));
+                let after = double_declaration::recorded_calls(&stand_in, self.speller.catalogue)
+                    .or_else(|| mutable.then(|| finder.owner_of(&stand_in)))
+                    .filter(|_| !is_static && context.is_direct);
                 Recipe::Reference(Box::new(Referent {
                     owner,
                     is_unsized,
@@ -263,17 +284,21 @@ impl RecipeBuilder<'_> {
                 }))
             }
             (Type::Impl(bounds), _) if bounds.first().is_some_and(|bound| bound.is_callable()) => {
-                let output = bounds[0].associated("Output").unwrap_or(&Type::UNIT).clone();
-                let value = self.recipe(&output, BuildContext { is_direct: false, ..nested })?;
-                // `Ok(1)` does not say what the error would be.
-                let is_open = matches!(output.standard(), Some(("Result", _)));
-                let value = if is_open { self.typed(value, &output) } else { value };
-                Recipe::Closure(bounds[0].arguments.len(), Box::new(value))
+                self.closure(bounds, BuildContext { is_direct: false, ..nested })?
             }
-            (Type::FnPointer(signature), _) => self.function_pointer(ty, signature)?,
-            (Type::Named { .. }, None) if model::Helper::of(ty).is_none() => {
+            (Type::FnPointer(signature), _) => {
+                self.function_pointer(ty, signature).ok_or_else(|| ty.clone())?
+            }
+            (Type::Double(traits), _) => self.double(traits, nested).ok_or_else(|| ty.clone())?,
+            (Type::Named { .. }, None) if helpers::of_type(ty).is_none() => {
                 let found = self.type_recipe(ty, context.depth, context.is_direct);
                 Recipe::OfType(found.ok_or_else(|| ty.clone())?)
+            }
+            (_, Some(("Arc" | "Box" | "Rc", [inner])))
+                if self.speller.catalogue.definition(inner).is_some() =>
+            {
+                self.standard(ty, context)
+                    .or_else(|missing| self.lenders(ty, context).ok_or(missing))?
             }
             _ => self.standard(ty, context)?,
         })
@@ -287,72 +312,15 @@ impl RecipeBuilder<'_> {
         )
     }
 
-    /// A type that can be built, and that a reference or a box of `ty` coerces from.
-    fn stand_in(&self, ty: &Type, context: BuildContext) -> Type {
-        let implementor = match (ty, context.factory) {
-            (Type::Dyn(_), Some(factory)) => Some(self.product(factory)),
-            (Type::Dyn(bound), None) => {
-                self.chooser(context.turn).meeting(std::slice::from_ref(bound))
-            }
-            _ => None,
-        };
-        implementor.or_else(|| standard::owner_of(ty)).unwrap_or_else(|| ty.clone())
-    }
-
-    /// A pointer to a `dyn`, with the cast that makes it one.
-    fn object(&mut self, ty: &Type, context: BuildContext) -> Option<Recipe> {
-        let notation = match (ty, ty.standard()) {
-            (Type::Reference { to, .. }, _) if matches!(&**to, Type::Dyn(bound) if bound.is_callable()) => {
-                "($0) as $$"
-            }
-            (Type::Reference { to, .. }, _) if matches!(**to, Type::Dyn(_)) => "$0 as $$",
-            (_, Some((_, [Type::Dyn(_)]))) => "$0 as $$",
-            _ => return None,
-        };
-        let cast = Template::new(notation, &[&self.speller.ty(ty, Position::Type)?]);
-        let form = Form::of(cast, vec![Slot::new("object", ty.clone(), false)]);
-        Some(Recipe::AnyOf(vec![
-            self.application(form, BuildContext { is_direct: false, ..context }).ok()?,
-        ]))
-    }
-
-    /// The closures that capture nothing and are easy to read, and the crate's functions that fit.
-    fn function_pointer(&self, ty: &Type, signature: &TraitBound) -> Result<Recipe, Type> {
-        let catalogue = self.speller.catalogue;
-        let from = self.speller.from;
-        let pointer = self.speller.ty(ty, Position::Type).ok_or_else(|| ty.clone())?;
-        let output = &signature.associated("Output").cloned().unwrap_or(Type::UNIT);
-        let closures =
-            standard::closures(&signature.arguments, output).into_iter().map(Template::text);
-        let fitting = catalogue.functions.iter().filter_map(|function| {
-            let Owner::Free(item) = &function.owner else { return None };
-            let takes = function.parameters.iter().map(|parameter| &parameter.ty);
-            let fits = takes.eq(&signature.arguments)
-                && function.output == *output
-                && !function.is_unsafe
-                && !function.is_async;
-            Some(Piece::Item(catalogue.path_from(item, from).filter(|_| fits)?).into())
-        });
-        let cast = |value: Template| plain(Template::new("$$ as $$", &[&value, &pointer]));
-        let options: Vec<_> = closures.chain(fitting.take(MOST_FUNCTIONS)).map(cast).collect();
-        if options.is_empty() { Err(ty.clone()) } else { Ok(Recipe::AnyOf(options)) }
-    }
-
     fn standard(&mut self, ty: &Type, context: BuildContext) -> Result<Recipe, Type> {
-        let ty = &match ty {
-            Type::Named { name, arguments } if matches!(arguments[..], [Type::Dyn(_)]) => {
-                Type::Named {
-                    name: name.clone(),
-                    arguments: vec![self.stand_in(&arguments[0], context)],
-                }
-            }
-            _ => ty.clone(),
-        };
+        let ty = &self.pointing_to_a_stand_in(ty, context);
         let mut options = Vec::new();
         let mut missing = ty.clone();
         for way in standard::ways(ty) {
-            let path =
-                self.speller.ty(&way.spelled(ty), Position::Path).ok_or_else(|| ty.clone())?;
+            let path = self.speller.ty(&way.spelled(ty), Position::Path);
+            let path = path
+                .or((!way.notation.contains("$$")).then(Template::default))
+                .ok_or_else(|| ty.clone())?;
             let slots =
                 way.arguments.iter().map(|ty| Slot::new("items", ty.clone(), way.is_open(ty)));
             let form = Form::of(Template::new(way.notation, &[&path, &path]), slots.collect());

@@ -57,6 +57,8 @@ pub struct Form {
     pub output: Type,
     /// Whether the call needs parentheses before a `.`.
     pub is_operator: bool,
+    /// The types that were chosen for the function's own parameters, which no argument may show.
+    pub hidden_types: Vec<Type>,
 }
 
 #[derive(Clone)]
@@ -74,7 +76,14 @@ pub struct Slot {
 impl Form {
     /// An expression that calls none of the crate's functions.
     pub fn of(template: Template, parameters: Vec<Slot>) -> Self {
-        Self { function: None, template, parameters, output: Type::UNIT, is_operator: false }
+        Self {
+            function: None,
+            template,
+            parameters,
+            output: Type::UNIT,
+            is_operator: false,
+            hidden_types: Vec::new(),
+        }
     }
 
     /// For a formatting method, a call that writes into a buffer which is too small, so that each
@@ -95,7 +104,7 @@ impl Slot {
         Self { name: name.into(), ty, is_open, is_static: false, choices: None }
     }
 
-    fn choice(name: &str, choices: usize) -> Self {
+    pub fn choice(name: &str, choices: usize) -> Self {
         Self { choices: Some(choices), ..Self::new(name, Type::UNIT, false) }
     }
 }
@@ -111,10 +120,6 @@ fn format_switch(of: &TraitBound, notation: impl Fn(&str) -> String) -> Option<P
         1,
         FORMAT_FLAGS.map(|flags| Template::new(&notation(&spec(flags)), &[])).into(),
     ))
-}
-
-fn formatted(spec: &str) -> String {
-    if spec == "{}" { "@0.to_string()".into() } else { format!("$[format](\"{spec}\", @0)") }
 }
 
 /// Why a function has no form.
@@ -155,6 +160,8 @@ pub fn form(
     });
     let output = chooser.output(&function.output, &bindings);
     let mut form = Form { output, ..Form::of(Template::default(), parameters.collect()) };
+    let own = function.generics.iter().rev().take(function.own_generics);
+    form.hidden_types = own.filter_map(|generic| bindings.get(&generic.name).cloned()).collect();
     let caller = Caller { function, bindings, speller };
     let is_visible = function.visibility.includes(speller.from);
     form.template = caller.template(&mut form).filter(|_| is_visible).ok_or(Obstacle::Hidden)?;
@@ -163,18 +170,12 @@ pub fn form(
 
 /// Makes the references in the type that was `chosen` for a parameter `'static`, if it asks for that.
 fn with_lifetimes(parameter: &Parameter, chosen: Type) -> Type {
-    let lasting = |ty: &Type| {
-        ty.map(&mut |part| match part {
-            Type::Reference { to, mutable, .. } => Type::Reference { to, mutable, is_static: true },
-            other => other,
-        })
-    };
     match (&parameter.ty, chosen) {
         (_, chosen) if !parameter.is_static => chosen,
         (Type::Reference { .. }, Type::Reference { to, mutable, is_static }) => {
-            Type::Reference { to: Box::new(lasting(&to)), mutable, is_static }
+            Type::Reference { to: Box::new(to.lasting()), mutable, is_static }
         }
-        (_, chosen) => lasting(&chosen),
+        (_, chosen) => chosen.lasting(),
     }
 }
 
@@ -199,7 +200,7 @@ impl Caller<'_> {
             Owner::Inherent(on) => self.member(
                 &self.speller.ty(&self.bindings.apply(on), Position::Path)?,
                 count,
-                true,
+                !catalogue.is_shadowed(self.function),
             ),
             Owner::TraitImpl { on, of } => {
                 let on = self.bindings.apply(on);
@@ -226,7 +227,13 @@ impl Caller<'_> {
             &self.function.generics[self.function.generics.len() - self.function.own_generics..];
         let is_revealed = |name: &str| {
             let names_it = |ty: &Type| matches!(ty, Type::Parameter(n) | Type::GenericArray(_, n) if n == name);
-            self.function.parameters.iter().any(|parameter| parameter.ty.any(names_it))
+            // `F::Unit` does not say what `F` is.
+            let plain = |ty: &Type| {
+                ty.map(&mut |it| {
+                    if matches!(it, Type::Associated { .. }) { Type::UNIT } else { it }
+                })
+            };
+            self.function.parameters.iter().any(|parameter| plain(&parameter.ty).any(names_it))
         };
         if own.iter().all(|generic| is_revealed(&generic.name)) {
             return Some(Template::default());
@@ -281,6 +288,11 @@ impl Caller<'_> {
         let name = of.standard()?;
         let method = self.function.name.as_str();
         let path = self.speller.ty(on, Position::Path)?;
+        let has_own_to_string = self.speller.catalogue.has_method(on, "to_string");
+        let formatted = |spec: &str| match spec {
+            "{}" if !has_own_to_string => "@0.to_string()".into(),
+            _ => format!("$[format](\"{spec}\", @0)"),
+        };
         if let Some(switch) = format_switch(of, formatted) {
             *form.parameters.get_mut(1)? = Slot::choice("flags", FORMAT_FLAGS.len());
             form.output = Type::from_std("string::String", Vec::new());

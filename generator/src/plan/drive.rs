@@ -1,7 +1,8 @@
-//! Makes a call go on to use its result, where that does nothing until it is asked to: a future, an
-//! iterator, a closure, or a value that is known only by one of the crate's traits.
+//! Makes a call go on to use its result, where that does nothing until it is asked to: a future, a
+//! stream, an iterator, a closure, or a value that is known only by one of the crate's traits.
 
 use super::calling::{Form, Slot};
+use super::executor;
 use super::instantiate::{Bindings, Chooser};
 use super::speller::Speller;
 use crate::model::{Function, Owner, Template, TraitBound, Type};
@@ -11,16 +12,54 @@ const MOST_ITEMS: usize = 40;
 
 /// The call of a future or an iterator, with what runs it. Any other call stays as it is.
 pub fn run(form: Form, function: &Function, speller: Speller) -> Form {
-    let item = Chooser::new(speller.catalogue).associated(&form.output, "Item", Some("Iterator"));
-    let (notation, output) = match item {
-        _ if function.is_async => (
-            "$(future::Future)::poll($(pin::pin)!($$), &mut $(task::Context)::from_waker($(task::Waker)::noop()))".into(),
-            Type::from_std("task::Poll", Vec::new()),
-        ),
-        Some(item) if !form.is_operator => (format!("$$.take({MOST_ITEMS}).collect::<$(vec::Vec)<_>>()"), Type::from_std("vec::Vec", vec![item])),
-        _ => return form,
+    if let Some(output) = awaited(&form, function) {
+        let template = executor::run(&form.template, function.is_async, speller.catalogue);
+        return Form { template, output, ..form };
+    }
+    let item = |of_trait| {
+        Chooser::new(speller.catalogue).associated(&unboxed(&form.output), "Item", Some(of_trait))
     };
-    Form { template: Template::new(&notation, &[&form.template]), output, ..form }
+    if let Some(item) = item("Stream").filter(|_| !form.is_operator)
+        && let Some(items) = executor::items(&form.template, MOST_ITEMS, speller.catalogue)
+    {
+        let template = executor::run(&items, false, speller.catalogue);
+        return Form { template, output: Type::from_std("vec::Vec", vec![item]), ..form };
+    }
+    match item("Iterator") {
+        Some(item) if !form.is_operator => {
+            let notation = format!("$$.take({MOST_ITEMS}).collect::<$(vec::Vec)<_>>()");
+            let output = Type::from_std("vec::Vec", vec![item]);
+            Form { template: Template::new(&notation, &[&form.template]), output, ..form }
+        }
+        _ => form,
+    }
+}
+
+/// A boxed object as the `impl Trait` that it amounts to.
+fn unboxed(ty: &Type) -> Type {
+    match ty.standard() {
+        Some(("Pin", [pointer])) if matches!(pointer.standard(), Some(("Box", [Type::Dyn(_)]))) => {
+            unboxed(pointer)
+        }
+        Some(("Box", [Type::Dyn(bound)])) => Type::Impl(vec![bound.clone()]),
+        _ => ty.clone(),
+    }
+}
+
+/// What the result of a call gives when it is awaited, if it is a future.
+fn awaited(form: &Form, function: &Function) -> Option<Type> {
+    let returned = || form.output.future()?.associated("Output").filter(|_| !form.is_operator);
+    function.is_async.then_some(&form.output).or_else(returned).cloned()
+}
+
+/// For a future, a call that takes the branches on the way to a wait that never ends.
+pub fn waiting(form: &Form, function: &Function, speller: Speller) -> Option<Form> {
+    awaited(form, function)?;
+    Some(Form {
+        template: executor::assert_waits(&form.template, speller.catalogue)?,
+        output: Type::UNIT,
+        ..form.clone()
+    })
 }
 
 /// A call that gives an `impl Trait` or a function, followed by a call of that with further arguments.

@@ -2,16 +2,18 @@
 //! only that one call.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 
+use super::helpers::{self, BROKEN_READER, FULL_WRITER};
 use super::rules::Stated;
 use crate::analysis::{Catalogue, Impl, Variant};
-use crate::model::{Function, FunctionIndex, Generic, Helper, TraitBound, Type};
+use crate::model::{Function, FunctionIndex, Generic, TraitBound, Type};
 
 /// How many choices of types are tried for one function.
 pub const TURNS: usize = 6;
 /// The first is large enough for a board or a buffer to have an inside, and small enough to fill.
-const CONST_VALUES: [&str; 2] = ["4", "8"];
+/// Each has a value for a first parameter and for a second, which may have to differ.
+const CONST_VALUES: [[&str; 2]; 4] = [["4", "4"], ["8", "8"], ["4", "8"], ["8", "4"]];
 /// Bounds may lead to one another in a circle.
 const DEEPEST: usize = 4;
 
@@ -133,14 +135,19 @@ impl<'a> Chooser<'a> {
         while !pending.is_empty() {
             // A parameter waits for the others that its bounds mention.
             let waits = |generic: &Generic| {
-                let is_pending = |ty: &Type| matches!(ty, Type::Parameter(name) if *name != generic.name && pending.iter().any(|p| p.name == *name));
+                let is_pending = |ty: &Type| matches!(ty, Type::Parameter(name) if *name != generic.name && pending.iter().any(|p| p.name == *name) && projection(generic, name).is_none());
                 Type::Impl(generic.bounds.clone()).any(is_pending)
+                    || pending.iter().any(|other| projection(other, &generic.name).is_some())
             };
             let generic =
                 pending.remove(pending.iter().position(|generic| !waits(generic)).unwrap_or(0));
             let bounds: Vec<_> =
                 generic.bounds.iter().map(|bound| bindings.apply_to(bound)).collect();
+            let projected = generics.iter().find_map(|other| {
+                self.associated(bindings.get(&other.name)?, projection(other, &generic.name)?, None)
+            });
             let chosen = match &generic.of_const {
+                _ if projected.is_some() => projected,
                 Some(Type::Bool) => {
                     self.take_turn(["true", "false"]).map(|v| Type::Const(v.into()))
                 }
@@ -148,7 +155,12 @@ impl<'a> Chooser<'a> {
                 Some(Type::Char) => {
                     ('a'..='z').nth(bindings.names.len()).map(|c| Type::Const(format!("{c:?}")))
                 }
-                Some(_) => self.take_turn(CONST_VALUES).map(|v| Type::Const(v.into())),
+                Some(_) => {
+                    let earlier =
+                        bindings.types.iter().filter(|it| matches!(it, Type::Const(_))).count();
+                    self.take_turn(CONST_VALUES)
+                        .map(|values| Type::Const(values[earlier % 2].into()))
+                }
                 None => self.meeting(&bounds),
             };
             bindings.set(&generic.name, chosen.ok_or_else(|| Type::Impl(bounds).to_string())?);
@@ -208,7 +220,7 @@ impl<'a> Chooser<'a> {
             })
         };
         match (of, of.standard()) {
-            (Type::Impl(bounds), _) => {
+            (Type::Impl(bounds) | Type::Double(bounds), _) => {
                 return bounds
                     .iter()
                     .filter(|b| is_meant(b))
@@ -222,6 +234,9 @@ impl<'a> Chooser<'a> {
                 return Some(Type::from_std("vec::IntoIter", vec![item.clone()]));
             }
             (_, Some(("IntoIter", [item]))) if name == "Item" => return Some(item.clone()),
+            (_, Some(("Ready", [output]))) if name == "Output" && of_trait.is_none() => {
+                return Some(output.clone());
+            }
             _ => {}
         }
         self.catalogue.impls.iter().filter(|block| is_meant(&block.of)).find_map(|block| {
@@ -263,6 +278,51 @@ impl<'a> Chooser<'a> {
         on.zip(of).is_some_and(|(on, of)| on.is_foreign() && on.0.first() == of.0.first())
     }
 
+    /// A double that meets the bounds, with all their supertraits and associated types.
+    pub fn double(&self, bounds: &[TraitBound]) -> Option<Type> {
+        const DERIVED: [&str; 9] =
+            ["Any", "Clone", "Debug", "Default", "RefUnwindSafe", "Send", "Sized", "Sync", "Unpin"];
+        let deeper =
+            Some(Self { depth: self.depth + 1, turn: 0, ..*self }).filter(|it| it.depth <= 2)?;
+        let stated: Vec<_> = bounds.iter().flat_map(|bound| &bound.associated_types).collect();
+        let is_known = |ty: &Type| {
+            !ty.any(|it| matches!(it, Type::Parameter(_) | Type::Impl(_) | Type::Associated { .. }))
+        };
+        let mut pending: VecDeque<_> = bounds.iter().cloned().collect();
+        let mut traits: Vec<TraitBound> = Vec::new();
+        while let Some(bound) = pending.pop_front() {
+            if traits.iter().any(|known| known.name == bound.name) {
+                continue;
+            } else if let Some(name) = bound.standard() {
+                DERIVED.contains(&name).then_some(())?;
+                traits.push(TraitBound::new(bound.name, Vec::new()));
+                continue;
+            }
+            let declaration = self.catalogue.declarations.get(&bound.name)?;
+            let names: Vec<_> =
+                declaration.parameters.iter().map(|(name, _)| name.clone()).collect();
+            let given = declaration.parameters.iter().enumerate().map(|(at, (_, default))| {
+                bound.arguments.get(at).or(default.as_ref()).filter(|it| is_known(it)).cloned()
+            });
+            let mut whole = TraitBound::new(bound.name.clone(), given.collect::<Option<_>>()?);
+            for (name, bounds) in &declaration.associated_types {
+                let inherited = bound.associated(name).into_iter();
+                let mut wanted =
+                    stated.iter().filter(|(it, _)| it == name).map(|(_, ty)| ty).chain(inherited);
+                let ty =
+                    wanted.find(|ty| is_known(ty)).cloned().or_else(|| deeper.meeting(bounds))?;
+                whole.associated_types.push((name.clone(), ty));
+            }
+            pending.extend(
+                declaration.supertraits.iter().map(|it| it.substitute(&names, &whole.arguments)),
+            );
+            traits.push(whole);
+        }
+        // The first trait names the double.
+        traits.sort_by_key(|bound| bound.standard().is_some());
+        traits.first()?.standard().is_none().then_some(Type::Double(traits))
+    }
+
     fn choose(&self, bounds: &[TraitBound]) -> Option<Type> {
         let deeper = Some(Self { depth: self.depth + 1, turn: 0, ..*self })
             .filter(|chooser| chooser.depth <= DEEPEST)?;
@@ -287,6 +347,10 @@ impl<'a> Chooser<'a> {
             if !blocks.iter().all(is_mock) {
                 blocks.retain(|block| !is_mock(block));
             }
+            if blocks.iter().any(|block| block.touches_the_outside) && self.double(bounds).is_some()
+            {
+                blocks.retain(|block| !block.touches_the_outside);
+            }
             let is_hidden = |block: &Impl| {
                 self.catalogue
                     .definition(&block.on)
@@ -302,6 +366,7 @@ impl<'a> Chooser<'a> {
                 (
                     is_hidden(block) || !self.may_be_made(&block.on),
                     is_adaptor,
+                    matches!(block.on.standard(), Some(("Infallible", _))),
                     block.generics.len(),
                     block.on == Type::UNIT,
                     oddness,
@@ -332,19 +397,39 @@ impl<'a> Chooser<'a> {
             // A trait that relates two types mostly relates one to itself.
             let itself = first.arguments.first().filter(|_| !has_implementors || self.depth == 0);
             let guess = number.filter(|_| itself.is_none());
-            return (self.take_turn(guess.into_iter().chain(known)))
+            // A double can fail as no real implementor does. A dependency's trait may have promises
+            // that only its own implementors keep, so there a double is the last resort.
+            let double =
+                || self.double(bounds).filter(|_| self.factories.is_empty() || has_implementors);
+            let is_own = first.name.starts_with("crate::");
+            let mut known = known.filter(|ty| !matches!((ty, ty.standard()), (Type::Reference { .. }, _) | (_, Some(_)) if ty.any(|it| matches!(it, Type::Double(_)))));
+            let mut choices: Vec<_> = guess.into_iter().chain(known.by_ref().take(2)).collect();
+            choices.extend((is_own || choices.is_empty()).then(double).flatten());
+            return (self.take_turn(choices.into_iter().chain(known)))
                 .or_else(|| self.take_turn(made))
                 .or_else(|| itself.cloned());
         }
         if bounds.iter().any(TraitBound::is_callable) {
+            let is_copied =
+                |bound: &&TraitBound| matches!(bound.standard(), Some("Clone" | "Copy"));
+            let callable = bounds.iter().filter(|bound| bound.is_callable());
             return Some(Type::Impl(
-                bounds.iter().filter(|bound| bound.is_callable()).cloned().collect(),
+                callable.chain(bounds.iter().filter(is_copied)).cloned().collect(),
             ));
         }
         let usual =
             bounds.iter().find_map(standard_implementor).unwrap_or_else(|| Type::primitive("i32"));
         self.take_turn([usual].into_iter().chain(bounds.iter().find_map(awkward_implementor)))
     }
+}
+
+/// For `I: Bus<Error = E>` and `E`, the name `Error`. The choice for `I` then decides `E`.
+fn projection<'g>(of: &'g Generic, parameter: &str) -> Option<&'g str> {
+    let own = of.bounds.iter().filter(|bound| bound.standard().is_none() && of.name != parameter);
+    let mut associated = own.flat_map(|bound| &bound.associated_types);
+    associated
+        .find(|(_, ty)| matches!(ty, Type::Parameter(name) if name == parameter))
+        .map(|(name, _)| name.as_str())
 }
 
 /// What an `impl`'s parameters have to be for it to meet a bound, if it can.
@@ -394,6 +479,10 @@ fn standard_implementor(bound: &TraitBound) -> Option<Type> {
             Type::from_std("string::String", Vec::new())
         }
         ("Write", _) => Type::from_std("vec::Vec", vec![byte]),
+        ("Future" | "IntoFuture", _) => {
+            let output = bound.associated("Output").filter(is_known).cloned();
+            Type::from_std("future::Ready", vec![output.unwrap_or(Type::primitive("i32"))])
+        }
         ("Hasher", _) => hasher,
         ("BuildHasher", _) => Type::from_std("hash::BuildHasherDefault", vec![hasher]),
         ("Error", _) => Type::from_std("io::Error", Vec::new()),
@@ -407,13 +496,13 @@ fn awkward_implementor(bound: &TraitBound) -> Option<Type> {
     let chain = || {
         Some(Type::from_std(
             "io::Chain",
-            vec![standard_implementor(bound)?, Helper::BrokenReader.ty()],
+            vec![standard_implementor(bound)?, helpers::named(BROKEN_READER)],
         ))
     };
     Some(match bound.standard()? {
         "Read" => chain()?,
         "BufRead" => Type::from_std("io::BufReader", vec![chain()?]),
-        "Write" if bound.name.contains("::fmt::") => Helper::FullWriter.ty(),
+        "Write" if bound.name.contains("::fmt::") => helpers::named(FULL_WRITER),
         "Write" => Type::from_std("io::Cursor", vec![Type::from_std("boxed::Box", vec![bytes])]),
         "RangeBounds" => {
             Type::Tuple(vec![

@@ -4,7 +4,7 @@ use super::builder::{BuildContext, RecipeBuilder, plain};
 use super::calling::{Form, Slot};
 use super::instantiate::{Bindings, TURNS};
 use super::speller::Position;
-use crate::analysis::TypeDefinition;
+use crate::analysis::{TypeDefinition, Variant};
 use crate::model::{
     Application, Extract, Function, FunctionIndex, Owner, Piece, Recipe, Style, Template, Type,
 };
@@ -33,7 +33,18 @@ impl<'a> RecipeBuilder<'a> {
         let from = self.speller.from;
         let mut literals = Vec::new();
         let Some(path) = self.speller.ty(ty, Position::Path) else { return literals };
-        for variant in own.variants.iter().filter(|variant| variant.is_writable(from)) {
+        for field in own.alternatives.iter().filter(|field| field.visibility.includes(from)) {
+            let template = Template::new("$$ { $$: $0 }", &[&path, &Template::name(&field.name)]);
+            let form = Form::of(template, vec![field_slot(&field.name, &field.ty, ty, own)]);
+            literals.extend(self.application(form, context));
+        }
+        let is_allowed = |variant: &&Variant| {
+            context.allows_undocumented
+                || !(variant.is_undocumented || variant.fields.iter().any(|it| it.is_undocumented))
+        };
+        for variant in
+            own.variants.iter().filter(|variant| variant.is_writable(from)).filter(is_allowed)
+        {
             let path = if own.is_enum {
                 Template::new("$$::$$", &[&path, &Template::name(&variant.name)])
             } else {
@@ -65,6 +76,7 @@ impl<'a> RecipeBuilder<'a> {
         ty: &Type,
         own: &TypeDefinition,
         most: usize,
+        context: BuildContext,
     ) -> Vec<Application> {
         let catalogue = self.speller.catalogue;
         let from = self.speller.from;
@@ -72,7 +84,8 @@ impl<'a> RecipeBuilder<'a> {
         let usable = catalogue
             .constants
             .iter()
-            .filter(|constant| constant.ty == *ty && constant.visibility.includes(from));
+            .filter(|constant| constant.ty == *ty && constant.visibility.includes(from))
+            .filter(|constant| context.allows_undocumented || !constant.is_undocumented);
         let templates = usable.filter_map(|constant| match &constant.owner {
             Owner::Free(item) => Some(Piece::Item(catalogue.path_from(item, from)?).into()),
             Owner::Inherent(on) => Some(Template::new(
@@ -97,6 +110,7 @@ impl<'a> RecipeBuilder<'a> {
         context: BuildContext,
     ) -> Option<Application> {
         let function = self.speller.catalogue.function(index.0);
+        (context.allows_undocumented || !function.is_undocumented).then_some(())?;
         let (extraction, bindings) = self.extraction(&function.output, ty)?;
         // A choice of types may turn out to be one that cannot be built.
         let turns = if function.generics.is_empty() { 1 } else { TURNS };
@@ -104,7 +118,7 @@ impl<'a> RecipeBuilder<'a> {
             let form =
                 self.form(index, bindings.clone(), turn).ok().filter(|form| !form.is_operator)?;
             // A call that lends is written out wherever it is used, so such calls must not nest.
-            let nests = matches!(ty, Type::Reference { .. })
+            let nests = self.speller.catalogue.definition(ty).is_none()
                 && form.parameters.iter().any(|slot| slot.ty.any(|part| part == ty));
             (!nests).then(|| self.application(form, context).ok())?
         })?;
@@ -113,7 +127,8 @@ impl<'a> RecipeBuilder<'a> {
 
     /// All the producers of a type. Those that do not take one come first.
     pub(super) fn producers(&mut self, ty: &Type, context: BuildContext) -> Vec<Application> {
-        let functions = self.usable(self.speller.catalogue.index.giving(ty));
+        let pointee = ty.standard().and_then(|(_, arguments)| arguments.first());
+        let functions = self.usable(self.speller.catalogue.index.giving(pointee.unwrap_or(ty)));
         let mut found: Vec<_> =
             functions.filter_map(|(index, _)| self.producer(index, ty, context)).collect();
         let takes_one =
@@ -174,7 +189,7 @@ impl<'a> RecipeBuilder<'a> {
             })
     }
 
-    /// The calls that give a reference, to a type that no test can own.
+    /// The calls that give a reference or another pointer, to a type that no test can own.
     pub(super) fn lenders(&mut self, reference: &Type, context: BuildContext) -> Option<Recipe> {
         let key = (self.seen(reference), context.depth);
         if let Some(known) = self.cache.lenders.get(&key) {

@@ -7,12 +7,20 @@ mod bounds;
 mod builder;
 mod calling;
 mod changed;
+mod channels;
+mod closures;
+mod double_declaration;
+mod doubles;
 mod drive;
+mod executor;
 mod explore;
 mod factory;
 mod grammar;
+mod helpers;
 mod instantiate;
+mod json;
 mod makers;
+mod objects;
 mod oracles;
 mod postpone;
 mod problem;
@@ -51,7 +59,7 @@ use crate::model::{
 use builder::RecipeBuilder;
 use calling::Obstacle;
 use instantiate::Bindings;
-use speller::Speller;
+use speller::{Position, Speller};
 use type_cache::TypeCache;
 use variations::variations;
 
@@ -210,6 +218,7 @@ impl<'a> Planner<'a> {
             recipes,
             cache,
             max_length,
+            downcasts: &[],
         }
     }
 
@@ -232,7 +241,8 @@ impl<'a> Planner<'a> {
         let function = &self.catalogue.functions[index.0];
         let skip = |reason: &str| Ok(Decision::Skip(reason.into()));
         let owner = owner_of(function, catalogue);
-        let is_public = owner.is_none_or(|item| item.public_path.is_some())
+        let has_an_alias = matches!(&function.owner, Owner::Inherent(on) if Speller { catalogue, from: None }.ty(on, Position::Type).is_some());
+        let is_public = (has_an_alias || owner.is_none_or(|item| item.public_path.is_some()))
             && !matches!(
                 self.builder(plan_state, None).form(index, Bindings::default(), 0),
                 Err(Obstacle::Hidden)

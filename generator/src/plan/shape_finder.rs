@@ -165,15 +165,15 @@ impl ShapeFinder<'_> {
                 && function.visibility.includes(self.from)
                 && !(function.is_unsafe || function.is_async || function.own_generics > 0)
                 && function.output != Type::UNIT
+                && !self.catalogue.is_shadowed(function)
                 && is_simple(&function.output)
         });
         let getters = getters
             .take(MOST_GETTERS)
             .map(|getter| (Inspector::Getter(getter.name.clone()), self.shape(&getter.output)));
-        let has_display = self
-            .catalogue
-            .definition(ty)
-            .is_some_and(|own| own.traits.iter().any(|name| name == "Display"));
+        let has_display = self.catalogue.definition(ty).is_some_and(|own| {
+            own.implements("Display") && !self.catalogue.has_method(ty, "to_string")
+        });
         let mut inspectors: Vec<_> = has_display
             .then_some((Inspector::Display, ResultShape::Displayed))
             .into_iter()
@@ -261,7 +261,8 @@ impl ShapeFinder<'_> {
             Type::Tuple(fields) => fields.len() <= 12 && all(fields),
             Type::Named { name, arguments } => {
                 let implements = |own: &TypeDefinition| {
-                    ["PartialEq", "Debug"].iter().all(|t| own.traits.iter().any(|has| has == t))
+                    // Only a derived `==` is sure to hold of a value and its literal.
+                    ["StructuralPartialEq", "Debug"].iter().all(|name| own.implements(name))
                 };
                 let is_known = ty.standard().is_some_and(|(short, _)| {
                     const COMPARABLE: [&str; 9] = [

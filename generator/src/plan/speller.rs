@@ -1,9 +1,9 @@
 //! Spells types and traits as templates.
 
 use super::instantiate::Bindings;
-use super::standard;
+use super::{helpers, standard};
 use crate::analysis::{Alias, Catalogue};
-use crate::model::{Helper, ItemPath, Piece, Style, Template, TraitBound, Type};
+use crate::model::{ItemPath, Piece, Style, Template, TraitBound, Type};
 
 /// Where a type is written.
 #[derive(Clone, Copy, PartialEq)]
@@ -12,6 +12,8 @@ pub enum Position {
     Type,
     /// Before `::`, with its lifetimes left out.
     Path,
+    /// As a parameter of a method, where every lifetime is `'_`.
+    Parameter,
     /// In a signature, where every lifetime is `'static`.
     Signature,
 }
@@ -39,8 +41,8 @@ impl Speller<'_> {
                 return Some(Template::text(ty.to_string()));
             }
             Type::Named { name, arguments } => {
-                if let Some(helper) = Helper::of(ty) {
-                    return Some(Piece::Helper(helper).into());
+                if let Some(helper) = helpers::of_type(ty) {
+                    return Some(helper);
                 }
                 let own = self.catalogue.definition(ty);
                 let direct = || {
@@ -78,16 +80,26 @@ impl Speller<'_> {
             Type::Array(item, len) => Template::new(&format!("[$$; {len}]"), &[&inner(item)?]),
             Type::Reference { to, mutable, .. } => {
                 let lifetime = if position == Position::Signature { "'static " } else { "" };
+                let is_sum = matches!(&**to, Type::Dyn(bound) if !bound.markers.is_empty());
+                let (mutable, to) = (if *mutable { "mut " } else { "" }, inner(to)?);
                 Template::new(
-                    &format!("&{lifetime}{}$$", if *mutable { "mut " } else { "" }),
-                    &[&inner(to)?],
+                    &format!("&{lifetime}{mutable}{}", if is_sum { "($$)" } else { "$$" }),
+                    &[&to],
                 )
             }
-            Type::Dyn(bound) if !bound.is_callable() => {
-                Template::new("dyn $$", &[&self.bound(bound)?])
+            Type::Dyn(bound) => {
+                let main = match bound.is_callable() {
+                    true => self.signature(bound.short(), bound)?,
+                    false => self.with_associated_types(bound, inside)?,
+                };
+                let markers = bound.markers.iter().map(|marker| format!(" + {marker}"));
+                Template::new(&format!("dyn $${}", markers.collect::<String>()), &[&main])
             }
-            Type::FnPointer(signature) => self.signature("fn", signature)?,
-            Type::Dyn(bound) => self.signature(&format!("dyn {}", bound.short()), bound)?,
+            Type::FnPointer(signature) => {
+                let abi = signature.markers.first().map(|abi| format!("extern {abi:?} "));
+                self.signature(&(abi.unwrap_or_default() + "fn"), signature)?
+            }
+            Type::Double(bounds) => return self.double(bounds),
             Type::Impl(_) if position != Position::Signature => Template::text("_"),
             _ => return None,
         };
@@ -121,20 +133,22 @@ impl Speller<'_> {
 
     /// A trait with its arguments.
     pub fn bound(&self, bound: &TraitBound) -> Option<Template> {
+        self.with_associated_types(
+            &TraitBound::new(bound.name.clone(), bound.arguments.clone()),
+            Position::Type,
+        )
+    }
+
+    fn with_associated_types(&self, bound: &TraitBound, position: Position) -> Option<Template> {
         let path = match self.import(bound)? {
             Piece::Import(path) => Piece::Item(path),
             _ => Piece::Std(public_std_path(&bound.name)?),
         };
-        let arguments = bound
-            .arguments
-            .iter()
-            .map(|ty| self.ty(ty, Position::Type))
-            .collect::<Option<Vec<_>>>()?;
-        Some(if arguments.is_empty() {
-            path.into()
-        } else {
-            Template::new("$$<$$>", &[&path.into(), &Template::list(arguments)])
-        })
+        let associated = bound.associated_types.iter().map(|(name, ty)| {
+            Some(Template::new(&format!("{name} = $$"), &[&self.ty(ty, position)?]))
+        });
+        let arguments = bound.arguments.iter().map(|ty| self.ty(ty, position)).chain(associated);
+        Some(with_arguments(path, 0, arguments.collect::<Option<_>>()?, Position::Type))
     }
 
     /// The piece that brings a trait into scope.
@@ -152,8 +166,13 @@ fn with_arguments(
     arguments: Vec<Template>,
     position: Position,
 ) -> Template {
-    let lifetimes = if position == Position::Signature { lifetimes } else { 0 };
-    let list = [vec![Template::text("'static"); lifetimes], arguments].concat();
+    let lifetime = match position {
+        Position::Signature => Some("'static"),
+        Position::Parameter => Some("'_"),
+        Position::Type | Position::Path => None,
+    };
+    let list =
+        [lifetime.map_or(Vec::new(), |it| vec![Template::text(it); lifetimes]), arguments].concat();
     let notation = if position == Position::Path { "$$::<$$>" } else { "$$<$$>" };
     if list.is_empty() {
         path.into()

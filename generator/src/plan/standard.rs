@@ -1,6 +1,7 @@
 //! How a test writes the types of the standard library.
 
-use crate::model::{Helper, Type};
+use super::helpers::{BROKEN_READER, FULL_WRITER};
+use crate::model::Type;
 
 /// One way to write a type.
 pub struct StandardWay {
@@ -11,10 +12,15 @@ pub struct StandardWay {
 
 impl StandardWay {
     /// The type as `$$` spells it. `Box::new` needs no type arguments, as its own argument tells them.
+    /// A reference to a slice does not, as a test writes it as one to an array.
     pub fn spelled(&self, ty: &Type) -> Type {
+        let is_coerced =
+            |it: &Type| matches!(it, Type::Reference { to, .. } if matches!(**to, Type::Slice(_)));
         match ty {
             Type::Named { name, .. }
-                if self.notation.starts_with("$$::new(") && !self.notation.contains("::MIN") =>
+                if self.notation.starts_with("$$::new(")
+                    && !self.notation.contains("::MIN")
+                    && !self.arguments.iter().any(is_coerced) =>
             {
                 Type::Named { name: name.clone(), arguments: Vec::new() }
             }
@@ -24,17 +30,19 @@ impl StandardWay {
 
     /// Whether the notation alone would not tell the compiler the type of an argument.
     pub fn is_open(&self, argument: &Type) -> bool {
-        (self.notation.contains("$0.") || self.notation.contains("from($0)"))
+        ["$0.", "from($0)", "new($0).unwrap_or_default"].iter().any(|it| self.notation.contains(it))
             && !matches!(argument, Type::Int(_))
     }
 }
 
 /// The ways to write a standard type, simplest first. There are none for one that is not known.
 pub fn ways(ty: &Type) -> Vec<StandardWay> {
-    let listed = match Helper::of(ty) {
-        Some(Helper::BrokenReader) => vec![("$$", Vec::new())],
-        Some(Helper::FullWriter) => vec![("$$($0)", vec![Type::primitive("usize")])],
-        None => notations(ty),
+    let listed = match ty {
+        Type::Named { name, .. } if name == BROKEN_READER => vec![("$$", Vec::new())],
+        Type::Named { name, .. } if name == FULL_WRITER => {
+            vec![("$$($0)", vec![Type::primitive("usize")])]
+        }
+        _ => notations(ty),
     };
     listed.into_iter().map(|(notation, arguments)| StandardWay { notation, arguments }).collect()
 }
@@ -50,9 +58,24 @@ fn notations(ty: &Type) -> Vec<(&'static str, Vec<Type>)> {
         notations.iter().map(|notation| (*notation, Vec::new())).collect()
     };
     match (name, arguments) {
-        ("Box" | "Rc" | "Arc" | "Cow", [Type::Str]) | ("PathBuf" | "OsString", _) => {
-            one("$$::from($0)", &text)
-        }
+        ("Cow", [Type::Str]) => vec![
+            ("$$::from($0)", vec![text]),
+            ("$$::Owned($0)", vec![Type::from_std("string::String", Vec::new())]),
+        ],
+        ("OsString", _) => vec![
+            ("$$::from($0)", vec![text]),
+            ("<$$ as $(os::unix::ffi)::OsStringExt>::from_vec($0)", vec![list(number("u8"))]),
+        ],
+        ("CString", _) => one(
+            "$$::new($0).unwrap_or_default()",
+            &Type::shared(Type::Slice(Box::new(number("u8")))),
+        ),
+        ("Ready", [output]) if is_in("::future::") => one("$(future::ready)($0)", output),
+        ("Pin", [pointer]) if matches!(pointer.standard(), Some(("Box", [_]))) => one(
+            "$(boxed::Box)::pin($0)",
+            &pointer.standard().map_or(Type::UNIT, |(_, inner)| inner[0].clone()),
+        ),
+        ("Box" | "Rc" | "Arc", [Type::Str]) | ("PathBuf", _) => one("$$::from($0)", &text),
         ("Box" | "Rc" | "Arc" | "Cow", [Type::Slice(item)]) => {
             one("$$::from($0)", &list((**item).clone()))
         }
@@ -165,6 +188,9 @@ fn notations(ty: &Type) -> Vec<(&'static str, Vec<Type>)> {
             constants(&["$(string::String)::from_utf8($[vec][255]).unwrap_err()"])
         }
         ("ParseIntError", _) => constants(&["\"\".parse::<u8>().unwrap_err()"]),
+        ("TryFromIntError", _) => {
+            constants(&["<u8 as $(convert::TryFrom)<i8>>::try_from(-1).unwrap_err()"])
+        }
         ("ParseFloatError", _) => constants(&["\"\".parse::<f64>().unwrap_err()"]),
         ("Error", _) if is_in("::fmt::") => constants(&["$$"]),
         ("DefaultHasher" | "BuildHasherDefault" | "RandomState" | "PhantomData", _) => {
@@ -179,6 +205,7 @@ pub fn owner_of(ty: &Type) -> Option<Type> {
     match ty.standard()? {
         ("Path", _) => Some(Type::from_std("path::PathBuf", Vec::new())),
         ("OsStr", _) => Some(Type::from_std("ffi::OsString", Vec::new())),
+        ("CStr", _) => Some(Type::from_std("ffi::CString", Vec::new())),
         _ => None,
     }
 }
@@ -190,28 +217,6 @@ pub fn holder_of(ty: &Type) -> Type {
         Type::Slice(item) => Type::from_std("vec::Vec", vec![(**item).clone()]),
         other => other.clone(),
     }
-}
-
-/// Some closures of a signature that capture nothing, each in parentheses.
-pub fn closures(parameters: &[Type], output: &Type) -> Vec<String> {
-    let constants: &[&str] = match (output, output.standard()) {
-        (Type::Bool, _) => &["false", "true"],
-        (Type::Int(_), _) => &["0", "1"],
-        (Type::Float { .. }, _) => &["0.0", "1.0"],
-        (Type::Char, _) => &["'a'"],
-        (Type::Tuple(fields), _) if fields.is_empty() => &["{}"],
-        (_, Some(("Option", _))) => &["None"],
-        (_, Some(("Ordering", _))) => &["0.cmp(&0)", "0.cmp(&1)", "1.cmp(&0)"],
-        (_, Some(("String" | "Vec", _))) => &["Default::default()"],
-        (_, Some(("Result", [ok, _]))) if *ok == Type::UNIT => &["Ok(())"],
-        _ => &[],
-    };
-    let closure = |used: Option<usize>, body: &str| {
-        let names = (0..parameters.len()).map(|at| if Some(at) == used { "x" } else { "_" });
-        format!("(|{}| {body})", names.collect::<Vec<_>>().join(", "))
-    };
-    let identity = parameters.iter().position(|ty| ty == output).map(|at| closure(Some(at), "x"));
-    constants.iter().map(|body| closure(None, body)).chain(identity).collect()
 }
 
 /// Whether one of the types that have a way above has a lifetime parameter.

@@ -1,11 +1,11 @@
 //! The ways to change a value that is already made.
 
 use super::builder::{BuildContext, RecipeBuilder};
-use super::calling::Form;
+use super::calling::{Form, Slot};
 use super::instantiate::Bindings;
 use super::makers::field_slot;
 use crate::analysis::{TypeDefinition, Variant};
-use crate::model::{Access, Application, Extract, FunctionIndex, Piece, Template, Type};
+use crate::model::{Access, Application, Extract, Function, FunctionIndex, Piece, Template, Type};
 
 impl RecipeBuilder<'_> {
     /// The methods that change a value or give it back changed, and the assignments to fields that
@@ -26,9 +26,24 @@ impl RecipeBuilder<'_> {
         };
         let closed = own.variants.iter().filter(|_| !own.is_enum).filter(is_closed);
         let fields = closed.flat_map(|variant| &variant.fields);
-        for field in fields.filter(|field| field.visibility.includes(from)) {
+        for field in fields.filter(|field| {
+            field.visibility.includes(from)
+                && (context.allows_undocumented || !field.is_undocumented)
+        }) {
             let template = Template::new("@1.$$ = $0", &[&Template::name(&field.name)]);
             let form = Form::of(template, vec![field_slot(&field.name, &field.ty, ty, own)]);
+            steps.extend(self.application(form, context));
+        }
+        // Through `DerefMut` a test may replace the whole target, which is as good as any of its methods.
+        let target = self
+            .chooser(0)
+            .associated(ty, "Target", Some("Deref"))
+            .filter(|_| own.implements("DerefMut"));
+        if let Some(target) =
+            target.filter(|it| !matches!(it, Type::Str | Type::Slice(_) | Type::Dyn(_)) && it != ty)
+        {
+            let form =
+                Form::of(Template::new("*@1 = $0", &[]), vec![Slot::new("target", target, false)]);
             steps.extend(self.application(form, context));
         }
         steps
@@ -41,7 +56,8 @@ impl RecipeBuilder<'_> {
         ty: &Type,
         context: BuildContext,
     ) -> Option<Application> {
-        let parameters = &self.speller.catalogue.function(index.0).parameters;
+        let Function { parameters, is_undocumented, .. } = self.speller.catalogue.function(index.0);
+        (context.allows_undocumented || !is_undocumented).then_some(())?;
         let declared = &parameters.first().filter(|first| first.name == "self")?.ty;
         let (receiver, passed) = match declared {
             Type::Reference { .. } => (

@@ -1,7 +1,7 @@
 //! What has been planned so far, whether or not a way was found. Without the failures, a type that
 //! cannot be built would be tried again for each function that takes it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::instantiate::Choices;
 use crate::model::{ItemPath, Recipe, Type, TypeRecipeId};
@@ -25,6 +25,8 @@ pub struct TypeCache {
     pub verdicts: HashMap<SeenType, Verdict>,
     /// The recipes that have only the one maker which showed that their type can be made.
     pub incomplete: BTreeMap<TypeRecipeId, SeenType>,
+    /// The recipes of the types that no documented way makes.
+    pub undocumented: BTreeSet<TypeRecipeId>,
     /// The calls that give a reference to a type that no test can own, by their depth.
     pub lenders: HashMap<(SeenType, usize), Option<Recipe>>,
     pub choices: Choices,

@@ -77,10 +77,20 @@ impl RecipeBuilder<'_> {
         };
         (is_parameter || ty.nesting() <= MOST_TYPE_NESTING).then_some(())?;
         let spelled = self.speller.ty(ty, Position::Signature)?;
+        let most_depth = depth;
         // The shallowest ways are tried first, so a way that needs the type itself finds it failed.
         for depth in tried + 1..=depth {
             let context = BuildContext::preparing(depth - 1, self.max_length);
-            let maker = self.first_maker(ty, own, context);
+            let mut maker = self.first_maker(ty, own, context);
+            // What is hidden or deprecated is used only where the deepest documented way fails.
+            let is_last_resort = maker.is_none() && depth >= DEPTH_OF_ARGUMENTS.min(most_depth);
+            if is_last_resort {
+                maker = self.first_maker(
+                    ty,
+                    own,
+                    BuildContext { allows_undocumented: true, ..context },
+                );
+            }
             // A way that was tried may have needed the type, and found it through a type that is
             // known by now.
             if let Some(&Verdict::Makeable(id)) = self.cache.verdicts.get(&key) {
@@ -102,6 +112,7 @@ impl RecipeBuilder<'_> {
             });
             self.cache.verdicts.insert(key.clone(), Verdict::Makeable(id));
             self.cache.incomplete.insert(id, key);
+            self.cache.undocumented.extend(is_last_resort.then_some(id));
             return Some(id);
         }
         None
@@ -133,19 +144,28 @@ impl RecipeBuilder<'_> {
         context: BuildContext,
     ) -> Option<Application> {
         let mut functions = self.usable(self.speller.catalogue.index.giving(ty));
-        (self.constants(ty, own, 1).into_iter().next())
+        (self.constants(ty, own, 1, context).into_iter().next())
             .or_else(|| self.literals(ty, own, context).into_iter().next())
             .or_else(|| functions.find_map(|(index, _)| self.producer(index, ty, context)))
+            .or_else(|| self.deserialized(ty, context).into_iter().next())
     }
 
     /// Finds the ways of a recipe that is `distance` others away from a target.
     fn complete(&mut self, id: TypeRecipeId, ty: &Type, distance: usize) {
         let Some(own) = self.speller.catalogue.definition(ty) else { return };
         let max_length = self.max_length;
+        let allows_undocumented = self.cache.undocumented.contains(&id);
         let within = |furthest: usize| {
             let depth = if distance < furthest { DEPTH_OF_ARGUMENTS } else { 0 };
-            BuildContext::preparing(depth, max_length)
+            BuildContext { allows_undocumented, ..BuildContext::preparing(depth, max_length) }
         };
+        // The API of these types has only roundabout ways to give them contents.
+        let receiver = self.filled_receiver(ty, within(FURTHEST_LITERALS));
+        let ways = receiver.map(|way| vec![way]);
+        if let Some(ways) = ways.or_else(|| self.json_values(ty, within(FURTHEST_LITERALS))) {
+            self.recipes.by_type[id.0].makers = ways;
+            return;
+        }
         let is_foreign = own.item.path.is_foreign();
         let mut steps = self.steps(ty, own, within(FURTHEST_CALLS));
         if is_foreign {
@@ -160,7 +180,7 @@ impl RecipeBuilder<'_> {
             .literals(ty, own, within(FURTHEST_LITERALS))
             .into_iter()
             .partition(|way| !own.is_enum && way.is_wide_literal());
-        makers.extend(self.constants(ty, own, MOST_CONSTANTS));
+        makers.extend(self.constants(ty, own, MOST_CONSTANTS, within(0)));
         let mut producers = self.producers(ty, within(FURTHEST_CALLS));
         let is_a_step = |way: &Application| {
             steps.iter().any(|step| step.receiver == Access::Moved && step.origin == way.origin)
@@ -176,6 +196,9 @@ impl RecipeBuilder<'_> {
         // Far from a target, a type that has a basic way does not need the roundabout ones.
         if makers.is_empty() || (distance < FURTHEST_CALLS && !is_foreign) {
             makers.extend(others.into_iter().take(MOST_OTHER_MAKERS));
+        }
+        if !own.variants.iter().any(|variant| variant.is_writable(self.speller.from)) {
+            makers.extend(self.deserialized(ty, within(FURTHEST_LITERALS)));
         }
         // The first maker needs only earlier recipes, and the others may all need later ones.
         let type_recipe = &mut self.recipes.by_type[id.0];

@@ -18,6 +18,7 @@ pub fn variations(
     mut builder: RecipeBuilder,
 ) -> Result<Vec<Variation>, String> {
     let function = &builder.speller.catalogue.functions[index.0];
+    builder.downcasts = &function.downcasts;
     let mut variations = Vec::new();
     let mut tried = Vec::new();
     let mut obstacle = None;
@@ -32,9 +33,17 @@ pub fn variations(
                 continue;
             }
         };
-        let types = usual.parameters.iter().map(|slot| &slot.ty).chain([&usual.output]);
+        let types = usual
+            .parameters
+            .iter()
+            .map(|slot| &slot.ty)
+            .chain([&usual.output])
+            .chain(&usual.hidden_types);
         let types: Vec<_> = types.map(|ty| builder.chooser(turn).without_objects(ty)).collect();
-        if variations.len() >= MOST_VARIATIONS || tried.contains(&types) {
+        if variations.len() >= MOST_VARIATIONS
+            || (tried.contains(&types)
+                && (function.downcasts.is_empty() || turn > function.downcasts.len()))
+        {
             continue;
         }
         tried.push(types);
@@ -43,13 +52,23 @@ pub fn variations(
             if variations.is_empty() { oracles::checks(function, &usual) } else { Vec::new() };
         let further = drive::call_result(&usual, builder.speller, builder.chooser(turn));
         let further = further.filter(|_| !function.is_async);
+        let waiting =
+            drive::waiting(&usual, function, builder.speller).filter(|_| variations.is_empty());
         let usual = drive::run(usual, function, builder.speller);
         let further = further.and_then(|form| builder.variation(form, turn).ok());
         match further.map_or_else(|| builder.variation(usual, turn), Ok) {
             Ok(variation) => variations.push(variation),
             Err(missing) => obstacle = obstacle.or(Some(cannot_build(missing))),
         }
-        variations.extend(failing.and_then(|form| builder.variation(form, turn).ok()));
+        if let ([usual], 0) = (&variations[..], turn) {
+            variations.extend(builder.with_json(usual, function));
+        }
+        variations.extend(
+            [failing, waiting]
+                .into_iter()
+                .flatten()
+                .filter_map(|form| builder.variation(form, turn).ok()),
+        );
         for (form, oracle) in checks {
             let check = builder.variation(form, turn).ok();
             variations.extend(check.map(|check| Variation { oracle: Some(oracle), ..check }));

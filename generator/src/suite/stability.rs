@@ -14,6 +14,7 @@ pub fn refusal(effect: SideEffect) -> &'static str {
         SideEffect::Network => "it tries to use the network",
         SideEffect::OtherCall => "it tries a system call that the sandbox forbids",
         SideEffect::Compiler => "it uses `proc_macro`, which works only inside the compiler",
+        SideEffect::Runtime => "it needs a tokio runtime, or a part of one, that the test has not",
         SideEffect::Undefined => "it calls a function that nothing defines on this machine",
         SideEffect::StandardInput => "it reads standard input",
         SideEffect::OtherFile | SideEffect::PackageFile => "it depends on files",
@@ -23,7 +24,7 @@ pub fn refusal(effect: SideEffect) -> &'static str {
         SideEffect::LongHashOrder => "it may depend on the order of a large hash table",
         SideEffect::Toolchain => "it depends on a hash or a type's name, which Rust may change",
         SideEffect::Backtrace => "it depends on RUST_BACKTRACE",
-        SideEffect::Clock => "it depends on the clock",
+        SideEffect::Clock | SideEffect::Date => "it depends on the clock",
         SideEffect::Random => "it depends on random numbers",
         SideEffect::Maths => "it depends on the platform's maths library",
     }

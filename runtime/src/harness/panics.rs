@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-use crate::abi::{Datum, Status};
+use crate::abi::{Datum, NEVER_WOKEN, NO_ANSWER, NOT_WAITING, Status};
 
 /// The messages that tell failures apart at one place. In `items[at] + 1` the index and the sum have
 /// the same place, and every panic of an `Index::index` has that of its caller.
@@ -15,10 +15,20 @@ const CHECKS: [&str; 5] =
 /// calls. To do that for each would slow the shortest ones down.
 const CALLS_PER_HOOK: u64 = 256;
 
+/// How tokio panics outside the runtime that a call needs.
+const WITHOUT_A_RUNTIME: [&str; 5] = [
+    "there is no reactor running",
+    "A Tokio 1.x context was found, but",
+    "`spawn_local` called from outside",
+    "can call blocking only when running on the multi-threaded runtime",
+    "there is no signal driver running",
+];
+
 static KEEP_MESSAGES: AtomicBool = AtomicBool::new(false);
 static IS_INSTALLING: AtomicBool = AtomicBool::new(false);
 static CALLS: AtomicU64 = AtomicU64::new(0);
 static POISONED: AtomicBool = AtomicBool::new(false);
+static UNANSWERED: AtomicBool = AtomicBool::new(false);
 static PLACE: AtomicU64 = AtomicU64::new(0);
 static DETAILS: Mutex<Vec<Datum>> = Mutex::new(Vec::new());
 
@@ -48,6 +58,15 @@ pub(super) fn install_hook() {
         if message.is_some_and(|it| it.starts_with("procedural macro API is used outside")) {
             super::perturbation::note_effect(crate::abi::SideEffect::Compiler);
         }
+        let says = |starts: &[&str]| {
+            starts.iter().any(|start| message.is_some_and(|it| it.starts_with(start)))
+        };
+        if says(&WITHOUT_A_RUNTIME) {
+            super::perturbation::note_effect(crate::abi::SideEffect::Runtime);
+        }
+        if says(&[NO_ANSWER, NEVER_WOKEN, NOT_WAITING]) {
+            UNANSWERED.store(true, Relaxed);
+        }
         let check = CHECKS.iter().position(|start| message.is_some_and(|it| it.starts_with(start)));
         let mut place = DefaultHasher::new();
         (location.line(), location.column(), location.file().rsplit('/').next(), check)
@@ -76,6 +95,7 @@ pub(super) fn keep_messages(keep: bool) {
 #[inline]
 pub(super) fn forget() {
     PLACE.store(0, Relaxed);
+    UNANSWERED.store(false, Relaxed);
     let calls = CALLS.load(Relaxed) + 1;
     CALLS.store(calls, Relaxed);
     if calls.is_multiple_of(CALLS_PER_HOOK) {
@@ -85,7 +105,11 @@ pub(super) fn forget() {
 
 /// How the last panic ended the call.
 pub(super) fn status() -> Status {
-    if POISONED.swap(false, Relaxed) { Status::Poisoned } else { Status::Panicked }
+    match (UNANSWERED.load(Relaxed), POISONED.swap(false, Relaxed)) {
+        (true, _) => Status::Rejected,
+        (_, true) => Status::Poisoned,
+        _ => Status::Panicked,
+    }
 }
 
 /// A hash of the panic's place. If messages are kept, also its file, line, column and any message.

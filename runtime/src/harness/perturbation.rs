@@ -83,6 +83,7 @@ extern "C" fn __wrap_clock_gettime(clock: c_int, time: &mut Time) -> c_int {
     // SAFETY: the arguments are those of the original.
     let result = unsafe { __real_clock_gettime(clock, time) };
     let ahead = if WALL_CLOCKS.contains(&clock) {
+        note_effect(SideEffect::Date);
         perturbation.wrapping_mul(0x9e37_79b9_7f4a_7c15) % (40 * YEAR * 1_000_000_000)
             + SKIPPED.load(Relaxed)
     } else {
@@ -102,6 +103,8 @@ unsafe extern "C" fn __wrap_getenv(name: *const c_char) -> *mut c_char {
     match unsafe { CStr::from_ptr(name) }.to_bytes() {
         // The standard library reads this variable to start a thread. No result depends on it.
         b"RUST_MIN_STACK" => {}
+        // Nor does one depend on the switches that tokio reads to build a runtime.
+        name if name.starts_with(b"TOKIO_UNSTABLE_") => {}
         b"RUST_BACKTRACE" | b"RUST_LIB_BACKTRACE" => {
             if note_effect(SideEffect::Backtrace) == WITH_BACKTRACES {
                 return c"1".as_ptr().cast_mut();

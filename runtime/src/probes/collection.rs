@@ -190,4 +190,28 @@ macro_rules! pointers {
     )*};
 }
 
-pointers!(&T, &mut T, Box<T>, std::rc::Rc<T>, std::sync::Arc<T>);
+pointers!(
+    &T,
+    &mut T,
+    Box<T>,
+    std::rc::Rc<T>,
+    std::sync::Arc<T>,
+    std::cell::Ref<'_, T>,
+    std::cell::RefMut<'_, T>,
+    std::sync::MutexGuard<'_, T>,
+    std::sync::RwLockReadGuard<'_, T>,
+    std::sync::RwLockWriteGuard<'_, T>
+);
+
+/// The call that is being predicted would fill it too.
+impl<T: Collection, F: FnOnce() -> T> Collection for std::sync::LazyLock<T, F> {
+    const IS_INDEXED: bool = T::IS_INDEXED;
+
+    fn has(&self, site: &'static Site, key: Operand) -> Prediction {
+        T::has(self, site, key)
+    }
+
+    fn count(&self) -> Option<usize> {
+        T::count(self)
+    }
+}

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::index::Index;
 use super::rustdoc::{Document, Rustdoc};
 use super::{Catalogue, items};
-use crate::model::{Function, FunctionIndex, TraitBound, Type, Visibility};
-use crate::project::{Toolchain, Unit};
+use crate::model::{Function, FunctionIndex, TraitBound, Type, Visibility, is_standard};
+use crate::project::{Invocation, Toolchain, Unit};
 
 impl Catalogue {
     /// Reads the dependencies whose types the `functions` need, and the ones that are `named`.
@@ -19,30 +19,53 @@ impl Catalogue {
         toolchain: &Toolchain,
     ) {
         let needs = self.needs(functions.map(|at| &self.functions[at]));
-        let mut crates: BTreeSet<_> = needs.iter().filter_map(|n| n.split("::").next()).collect();
+        let crate_of =
+            |name: &'_ String| name.split([':', '-']).next().unwrap_or_default().to_owned();
         let is_direct =
-            |name: &&str| unit.dependencies.iter().any(|(_, d)| d.crate_name() == *name);
-        let direct: BTreeSet<_> = crates.iter().copied().filter(is_direct).collect();
-        crates.retain(|name| !direct.contains(name));
+            |name: &String| unit.dependencies.iter().any(|(_, it)| it.crate_name() == name);
+        let (direct, indirect): (BTreeSet<_>, BTreeSet<_>) =
+            needs.iter().map(crate_of).partition(is_direct);
+        // A dependency that rustdoc cannot read costs only the functions that need its types.
+        let read = |invocation: &Invocation, alias: &String| {
+            let document = Document::make(Rustdoc { unit, invocation, toolchain }).ok()?;
+            Some((items::read(&document, unit, Some(alias)), document.root_name))
+        };
         let mut aliases = BTreeMap::new();
+        let mut reexports = Vec::new();
         for (alias, invocation) in &unit.dependencies {
             // A direct dependency may export a type that one of its own dependencies defines.
             let is_needed = named.contains(alias)
                 || direct.contains(invocation.crate_name())
-                || invocation.dependencies().any(|(name, _)| crates.contains(name));
-            // A dependency that rustdoc cannot read costs only the functions that need its types.
-            if is_needed
-                && let Ok(document) = Document::make(Rustdoc { unit, invocation, toolchain })
-            {
-                let other = items::read(&document, unit, Some(alias));
-                self.dependencies.insert(invocation.crate_name().into());
-                aliases.extend(other.aliases);
-                self.types.extend(other.types);
-                self.traits.extend(other.traits);
-                self.impls.extend(other.impls);
-                self.internal_errors.extend(other.internal_errors);
-                self.constants.extend(other.constants);
-                self.foreign_functions.extend(other.functions);
+                || invocation.dependencies().any(|(name, _)| indirect.contains(name));
+            if let Some((mut other, name)) = is_needed.then(|| read(invocation, alias)).flatten() {
+                aliases.append(&mut other.aliases);
+                reexports.append(&mut other.reexports);
+                self.absorb(other, name);
+            }
+        }
+        // Such a crate's traits are mostly those of numbers, and not worth a run of rustdoc.
+        let with_types: BTreeSet<_> = needs
+            .iter()
+            .filter(|name| {
+                indirect.contains(&crate_of(name))
+                    && !is_standard(name)
+                    && !name.starts_with("crate::")
+                    && self.is_taken_as_a_type(name)
+            })
+            .map(crate_of)
+            .collect();
+        for name in indirect
+            .intersection(&with_types)
+            .filter(|name| reexports.iter().any(|it| it.of[0] == **name))
+        {
+            let maker = unit.dependencies.iter().find_map(|(_, parent)| {
+                let (_, file) = parent.dependencies().find(|(known, _)| known == name)?;
+                parent.maker_of(file.as_ref())
+            });
+            if let Some((mut other, root_name)) = maker.and_then(|maker| read(&maker, name)) {
+                other.name_through(name, &reexports);
+                aliases.append(&mut other.aliases);
+                self.absorb(other, root_name);
             }
         }
         // A test imports such a trait from the crate itself, as its users do.
@@ -51,6 +74,38 @@ impl Catalogue {
         }
         self.expand(aliases);
         self.index = Index::of(self);
+    }
+
+    fn absorb(&mut self, other: Self, name: String) {
+        self.dependencies.insert(name);
+        self.types.extend(other.types);
+        for (name, item) in other.traits {
+            // A crate that exports a trait may be the only one by which a test can name it.
+            if self
+                .traits
+                .get(&name)
+                .is_none_or(|known| known.public_path.is_none() || item.public_path.is_some())
+            {
+                self.traits.insert(name, item);
+            }
+        }
+        self.declarations.extend(other.declarations);
+        self.impls.extend(other.impls);
+        self.internal_errors.extend(other.internal_errors);
+        self.constants.extend(other.constants);
+        self.foreign_functions.extend(other.functions);
+    }
+
+    fn is_taken_as_a_type(&self, name: &str) -> bool {
+        let is_it = |ty: &Type| matches!(ty, Type::Named { name: own, .. } if own == name);
+        let fields = self
+            .types
+            .values()
+            .flat_map(|it| &it.variants)
+            .flat_map(|it| &it.fields)
+            .map(|it| &it.ty);
+        let parameters = self.functions.iter().flat_map(|it| &it.parameters).map(|it| &it.ty);
+        parameters.chain(fields).any(|ty| ty.any(is_it))
     }
 
     /// Whether the crate that defines a trait has been read, with its implementations.
@@ -69,9 +124,22 @@ impl Catalogue {
         };
         let functions = |found: &'a [FunctionIndex]| found.iter().map(|at| self.function(at.0));
         while let Some(name) = pending.pop() {
-            if needs.insert(name.clone())
-                && let Some(own) = self.types.get(&name)
-            {
+            if !needs.insert(name.clone()) {
+                continue;
+            }
+            // A double gives the results of a trait's methods.
+            if let Some(declaration) = self.declarations.get(&name) {
+                pending.extend(declaration.methods.iter().flat_map(|it| it.output.names()));
+                pending.extend(
+                    declaration
+                        .methods
+                        .iter()
+                        .flat_map(|it| &it.parameters)
+                        .flat_map(|(_, ty)| ty.names()),
+                );
+                pending.extend(declaration.supertraits.iter().map(|it| it.name.clone()));
+            }
+            if let Some(own) = self.types.get(&name) {
                 let fields = own.variants.iter().flat_map(|variant| &variant.fields);
                 let is_hidden = own.item.public_path.is_none();
                 let open = fields.filter(|f| is_hidden || f.visibility == Visibility::Public);

@@ -19,9 +19,8 @@ impl TraitBound {
             Some((text(&constraint["name"]).into(), Type::read(document, ty)))
         });
         Self {
-            name,
-            arguments: Type::arguments(document, path),
             associated_types: associated_types.collect(),
+            ..Self::new(name, Type::arguments(document, path))
         }
     }
 
@@ -37,11 +36,8 @@ impl TraitBound {
         output: &Value,
     ) -> Self {
         let arguments = inputs.map(|input| Type::read(document, input)).collect();
-        Self {
-            name,
-            arguments,
-            associated_types: vec![("Output".into(), Type::read(document, output))],
-        }
+        let associated_types = vec![("Output".into(), Type::read(document, output))];
+        Self { associated_types, ..Self::new(name, arguments) }
     }
 
     /// Lifetimes and `?Sized` are left out.
@@ -95,7 +91,7 @@ impl Generic {
 
     /// The `Self` of a trait's default method.
     pub(super) fn implementor(of: String) -> Self {
-        let bound = TraitBound { name: of, arguments: Vec::new(), associated_types: Vec::new() };
+        let bound = TraitBound::new(of, Vec::new());
         Self { name: "Self".into(), bounds: vec![bound], of_const: None }
     }
 }

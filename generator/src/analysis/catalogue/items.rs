@@ -1,14 +1,13 @@
 //! Turns rustdoc's items into the catalogue's.
 
-use std::collections::HashMap;
-
 use serde_json::Value;
 
+use super::paths::PublicPaths;
 use super::rustdoc::{Document, has_attribute, list, tagged, text};
 use super::types::{last_name, type_parameters};
 use super::{
-    Alias, Catalogue, Constant, Field, Impl, Module, TypeDefinition, Variant, generics, lifetimes,
-    paths,
+    Alias, Catalogue, Constant, Field, Impl, Library, Module, SerdeOptions, TraitDeclaration,
+    TypeDefinition, Variant, generics, lifetimes, paths, reexports,
 };
 use crate::error::Faults;
 use crate::model::{
@@ -24,7 +23,7 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
     let public = if unit.api != Api::None || alias.is_some() {
         paths::public_paths(document)
     } else {
-        HashMap::new()
+        PublicPaths::default()
     };
     let reader = Reader {
         faults: Faults::default(),
@@ -38,7 +37,8 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
             Module { visibility: reader.visibility(module), place: reader.place(module) },
         )
     });
-    let types = [document.own("struct"), document.own("enum")].concat().into_iter();
+    let types =
+        [document.own("struct"), document.own("enum"), document.own("union")].concat().into_iter();
     let types = types.filter_map(|ty| {
         Some((
             Type::name_of(document, &ty["id"])?,
@@ -53,6 +53,9 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
     let aliases =
         aliases.filter_map(|one| Some((Type::name_of(document, &one["id"])?, reader.alias(one))));
     let aliases = aliases.collect();
+    let declarations = document.own("trait").into_iter().filter_map(|one| {
+        Some((Type::name_of(document, &one["id"])?, TraitDeclaration::read(document, one)?))
+    });
     let exported: Vec<_> = reader.exported_traits().collect();
     let paths =
         exported.iter().filter_map(|(name, it)| Some((name.clone(), it.public_path.clone()?)));
@@ -82,11 +85,14 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
         aliases,
         modules: modules.collect(),
         traits: traits.collect(),
+        declarations: declarations.collect(),
         exported_traits,
         impls,
         constants,
         internal_errors: reader.faults.into_errors(),
+        reexports: alias.map(|_| reexports::read(document, &reader.root)).unwrap_or_default(),
         dependencies: Default::default(),
+        libraries: Library::all_of(unit),
         index: Default::default(),
     }
 }
@@ -103,7 +109,7 @@ struct Member<'a> {
 struct Reader<'a> {
     faults: Faults,
     document: &'a Document,
-    public: HashMap<String, ItemPath>,
+    public: PublicPaths,
     /// The start of every path: empty for the crate itself, and the alias for a dependency.
     root: ItemPath,
 }
@@ -120,6 +126,7 @@ impl Reader<'_> {
             path: names.fold(self.root.clone(), |path, name| path.join(name)),
             public_path: self
                 .public
+                .by_id
                 .get(&item["id"].to_string())
                 .map(|path| ItemPath([&self.root.0[..], &path.0].concat())),
             visibility: self.visibility(item),
@@ -214,8 +221,13 @@ impl Reader<'_> {
     fn blanket_implementations(&self) -> impl Iterator<Item = Impl> {
         let blocks = self.document.own("impl").into_iter();
         let blanket = blocks.filter(|block| !block["inner"]["impl"]["blanket_impl"].is_null());
-        let each = blanket
-            .filter_map(|block| Some(Impl { generics: Vec::new(), ..self.implementation(block)? }));
+        let each = blanket.filter_map(|block| {
+            Some(Impl {
+                touches_the_outside: false,
+                generics: Vec::new(),
+                ..self.implementation(block)?
+            })
+        });
         each.filter(|block| {
             block.of.standard().is_none() && !block.on.any(|ty| matches!(ty, Type::Parameter(_)))
         })
@@ -226,6 +238,7 @@ impl Reader<'_> {
         let inner = &block["inner"]["impl"];
         let on = Type::read(document, &inner["for"]);
         (!inner["trait"].is_null()).then(|| Impl {
+            touches_the_outside: false,
             of: TraitBound::read(document, &inner["trait"]).with_self(&on),
             generics: Generic::list(document, &inner["generics"], Vec::new()),
             associated_types: self.associated_types(inner),
@@ -267,6 +280,7 @@ impl Reader<'_> {
         Some(Constant {
             name: text(&item["name"]).into(),
             visibility: self.visibility(item),
+            is_undocumented: self.public.is_undocumented(item),
             owner,
             ty,
         })
@@ -304,6 +318,11 @@ impl Reader<'_> {
             output: read(&function["sig"]["output"]),
             is_unsafe: function["header"]["is_unsafe"] == true,
             is_async: function["header"]["is_async"] == true,
+            is_undocumented: [item, block].iter().any(|it| has_attribute(it, &["doc", "hidden"]))
+                || self.public.is_undocumented(item)
+                || self.public.is_undocumented(self.document.item(&around["trait"]["id"])),
+            downcasts: Vec::new(),
+            parses: Vec::new(),
             own_generics: type_parameters(&function["generics"]).count(),
             generics: Generic::list(self.document, &function["generics"], outer),
             documented_panics: panics_section(text(&item["docs"])),
@@ -317,9 +336,13 @@ impl Reader<'_> {
         let impls =
             impls.filter(|block| block["blanket_impl"].is_null() && block["is_negative"] != true);
         // `PartialEq<Other>` does not compare the type with itself.
-        let plain = impls
-            .filter(|block| list(&block["trait"]["args"]["angle_bracketed"]["args"]).is_empty());
+        let plain = impls.filter(|block| {
+            list(&block["trait"]["args"]["angle_bracketed"]["args"])
+                .iter()
+                .all(|it| !it["lifetime"].is_null())
+        });
         TypeDefinition {
+            serde: SerdeOptions::read(item),
             item: self.item(item),
             type_parameters: type_parameters(&inner["generics"])
                 .map(|p| text(&p["name"]).into())
@@ -331,7 +354,19 @@ impl Reader<'_> {
                 "enum" => {
                     self.document.items(&inner["variants"]).map(|one| self.variant(one)).collect()
                 }
+                // No field of a union can be read safely, so it is like a struct with a private one.
+                "union" => vec![Variant {
+                    fields: vec![opaque_field()],
+                    style: Style::Named,
+                    ..self.variant(item)
+                }],
                 _ => vec![self.variant(item)],
+            },
+            alternatives: match kind {
+                "union" => alternatives(
+                    self.document.items(&inner["fields"]).map(|it| self.field(it)).collect(),
+                ),
+                _ => Vec::new(),
             },
             traits: plain.map(|block| last_name(&block["trait"]).into()).collect(),
         }
@@ -355,19 +390,55 @@ impl Reader<'_> {
             (_, Value::Null) => (Style::Unit, &Value::Null),
             (_, named) => (Style::Named, &named["fields"]),
         };
-        let fields = self.document.items(ids).map(|field| Field {
-            name: text(&field["name"]).into(),
-            ty: Type::read(self.document, &field["inner"]["struct_field"]),
-            visibility: self.visibility(field),
-        });
+        let fields = self.document.items(ids).map(|field| self.field(field));
         let is_non_exhaustive = has_attribute(item, &["non_exhaustive"]);
         Variant {
             name: text(&item["name"]).into(),
             style,
             fields: fields.collect(),
             is_non_exhaustive,
+            serde: SerdeOptions::read(item),
+            is_undocumented: self.public.is_undocumented(item)
+                && !item["inner"]["variant"].is_null(),
         }
     }
+
+    fn field(&self, item: &Value) -> Field {
+        Field {
+            name: text(&item["name"]).into(),
+            ty: Type::read(self.document, &item["inner"]["struct_field"]),
+            serde: SerdeOptions::read(item),
+            visibility: self.visibility(item),
+            is_undocumented: self.public.is_undocumented(item),
+        }
+    }
+}
+
+fn opaque_field() -> Field {
+    let nowhere = Visibility::Within(ItemPath::of_crate("union"));
+    Field {
+        serde: SerdeOptions::default(),
+        name: "_".into(),
+        ty: Type::Other("union".into()),
+        visibility: nowhere,
+        is_undocumented: false,
+    }
+}
+
+/// The fields of a union, if they are all numbers of one size. To read any other could be undefined
+/// behaviour.
+fn alternatives(fields: Vec<Field>) -> Vec<Field> {
+    fn bits(ty: &Type) -> Option<usize> {
+        match ty {
+            Type::Int(int) => Some(int.bits as usize),
+            Type::Float { single } => Some(if *single { 32 } else { 64 }),
+            Type::Array(item, len) => bits(item)?.checked_mul(*len),
+            _ => None,
+        }
+    }
+    let is_whole =
+        fields.iter().all(|it| bits(&it.ty).is_some() && bits(&it.ty) == bits(&fields[0].ty));
+    if is_whole { fields } else { Vec::new() }
 }
 
 fn panics_section(docs: &str) -> Option<String> {

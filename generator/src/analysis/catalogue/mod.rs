@@ -9,10 +9,14 @@ mod format;
 mod generics;
 mod index;
 mod items;
+mod libraries;
 mod lifetimes;
 mod paths;
+mod reexports;
 mod rustdoc;
+mod serde_options;
 mod subject;
+mod traits;
 mod types;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -20,8 +24,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 pub use aliases::Alias;
+pub use libraries::Library;
 pub use rustdoc::{Evaluated, Question, Rustdoc, evaluate};
+pub use serde_options::SerdeOptions;
 pub use subject::{Subject, TraitMethods};
+pub use traits::{Method, TraitDeclaration};
 
 use crate::model::{
     Function, Generic, InternalError, Item, ItemPath, Owner, Place, Style, TraitBound, Type,
@@ -41,13 +48,19 @@ pub struct Catalogue {
     pub modules: BTreeMap<ItemPath, Module>,
     /// The traits of the same crates, by the name that a [`TraitBound`] has.
     pub traits: BTreeMap<String, Item>,
+    /// Those of the traits that a double can implement.
+    pub declarations: BTreeMap<String, TraitDeclaration>,
     /// The path at which the crate exports each trait of another crate, by the same names.
     exported_traits: BTreeMap<String, ItemPath>,
     /// The implementations of traits that the crate writes or derives.
     pub impls: Vec<Impl>,
     pub constants: Vec<Constant>,
+    /// The direct dependencies, by their own names.
+    pub libraries: BTreeMap<String, Library>,
     /// An error for each item that could not be read.
     pub internal_errors: Vec<InternalError>,
+    /// What a dependency exports of other crates.
+    reexports: Vec<reexports::Reexport>,
     /// The names of the dependencies that have been read.
     dependencies: BTreeSet<String>,
     pub index: index::Index,
@@ -58,6 +71,8 @@ pub struct Impl {
     pub on: Type,
     pub generics: Vec<Generic>,
     pub associated_types: Vec<(String, Type)>,
+    /// Whether one of its methods is seen to use the clock, files, the network or the like.
+    pub touches_the_outside: bool,
 }
 
 pub struct Constant {
@@ -65,6 +80,7 @@ pub struct Constant {
     pub owner: Owner,
     pub visibility: Visibility,
     pub ty: Type,
+    pub is_undocumented: bool,
 }
 
 pub struct Module {
@@ -80,8 +96,17 @@ pub struct TypeDefinition {
     pub is_enum: bool,
     /// A struct has one, named after itself.
     pub variants: Vec<Variant>,
+    /// For a union, the fields of which any one makes a valid value.
+    pub alternatives: Vec<Field>,
     /// The names of the traits that it implements.
     pub traits: Vec<String>,
+    pub serde: SerdeOptions,
+}
+
+impl TypeDefinition {
+    pub fn implements(&self, name: &str) -> bool {
+        self.traits.iter().any(|own| own == name)
+    }
 }
 
 pub struct Variant {
@@ -89,6 +114,8 @@ pub struct Variant {
     pub style: Style,
     pub fields: Vec<Field>,
     pub is_non_exhaustive: bool,
+    pub serde: SerdeOptions,
+    pub is_undocumented: bool,
 }
 
 impl Variant {
@@ -103,6 +130,8 @@ pub struct Field {
     pub name: String,
     pub ty: Type,
     pub visibility: Visibility,
+    pub serde: SerdeOptions,
+    pub is_undocumented: bool,
 }
 
 impl Catalogue {
@@ -112,10 +141,72 @@ impl Catalogue {
             Some(own) => !own.traits.iter().any(|name| name == "Debug"),
             None if matches!(part, Type::Named { .. }) => part.standard().is_none(),
             None => {
-                matches!(part, Type::Impl(_) | Type::Parameter(_) | Type::Associated { .. })
-                    || matches!(part, Type::Dyn(bound) if bound.short() != "Error")
+                matches!(
+                    part,
+                    Type::Impl(_) | Type::Double(_) | Type::Parameter(_) | Type::Associated { .. }
+                ) || matches!(part, Type::Dyn(bound) if bound.short() != "Error")
             }
         })
+    }
+
+    /// Whether a type is known to have `Clone`.
+    pub fn has_clone(&self, ty: &Type) -> bool {
+        const WITHOUT: [&str; 8] =
+            ["Mutex", "RwLock", "Receiver", "File", "Pin", "BufReader", "BufWriter", "Chain"];
+        match (ty, ty.standard()) {
+            (_, Some(("Arc" | "Rc", _))) | (Type::Reference { mutable: false, .. }, _) => true,
+            (Type::Named { name, .. }, Some(("Error", _))) => name.contains("::fmt::"),
+            (Type::Named { arguments, .. }, standard) => {
+                let is_derived = |own: &TypeDefinition| own.implements("Clone");
+                standard.map_or(self.definition(ty).is_some_and(is_derived), |(name, _)| {
+                    !WITHOUT.contains(&name)
+                }) && arguments.iter().all(|one| self.has_clone(one))
+            }
+            (Type::Tuple(fields), _) => fields.iter().all(|one| self.has_clone(one)),
+            (Type::Array(item, _) | Type::Slice(item), _) => self.has_clone(item),
+            _ => !matches!(
+                ty,
+                Type::Reference { .. }
+                    | Type::Impl(_)
+                    | Type::Dyn(_)
+                    | Type::Double(_)
+                    | Type::Other(_)
+            ),
+        }
+    }
+
+    /// Whether a method call on a type would find something else than its method of this name: a
+    /// method of a standard trait that takes its receiver sooner.
+    pub fn is_shadowed(&self, function: &Function) -> bool {
+        const BY_VALUE: [(&str, &str); 3] = [
+            ("Ord", "max min clamp"),
+            ("IntoIterator", "into_iter"),
+            (
+                "Iterator",
+                "chain cloned cmp collect copied count cycle enumerate eq filter filter_map flat_map flatten fold for_each fuse ge gt inspect into_iter last le lt map map_while max max_by max_by_key min min_by min_by_key ne partial_cmp partition peekable product reduce rev scan skip skip_while step_by sum take take_while unzip zip",
+            ),
+        ];
+        let (Owner::Inherent(on), Some(receiver)) = (&function.owner, function.parameters.first())
+        else {
+            return false;
+        };
+        let has_it = |(name, methods): &(&str, &str)| {
+            methods.split(' ').any(|method| method == function.name)
+                && self.definition(on).is_some_and(|own| own.implements(name))
+        };
+        matches!(receiver.ty, Type::Reference { .. })
+            && (function.name == "into" || BY_VALUE.iter().any(has_it))
+    }
+
+    /// Whether a type has an inherent method of this name.
+    pub fn has_method(&self, ty: &Type, name: &str) -> bool {
+        let is_of = |on: &Type| {
+            self.definition(on).zip(self.definition(ty)).is_some_and(|(a, b)| std::ptr::eq(a, b))
+        };
+        self.index
+            .named(name)
+            .iter()
+            .any(|at| matches!(&self.function(at.0).owner, Owner::Inherent(on) if is_of(on)))
     }
 
     /// Whether a type has one of the crate's own in it that has a lifetime, or an object that may.

@@ -7,10 +7,28 @@ use serde_json::Value;
 use super::rustdoc::{Document, has_attribute, tagged, text};
 use crate::model::{ItemPath, Visibility};
 
+#[derive(Default)]
+pub struct PublicPaths {
+    pub by_id: HashMap<String, ItemPath>,
+    documented: HashSet<String>,
+}
+
+impl PublicPaths {
+    /// Whether an item is deprecated or hidden, if only by the module that it is in.
+    pub fn is_undocumented(&self, item: &Value) -> bool {
+        let id = item["id"].to_string();
+        !item["deprecation"].is_null()
+            || has_attribute(item, &["doc", "hidden"])
+            || (self.by_id.contains_key(&id) && !self.documented.contains(&id))
+    }
+}
+
 /// The shortest public path of each item, by its id. A `#[doc(hidden)]` path is only a last resort.
-pub fn public_paths(document: &Document) -> HashMap<String, ItemPath> {
+pub fn public_paths(document: &Document) -> PublicPaths {
     let mut found = HashMap::new();
+    let mut documented = HashSet::new();
     for allow_hidden in [false, true] {
+        documented.extend(found.keys().cloned());
         let mut queue = VecDeque::from([(document.root(), ItemPath::default())]);
         let mut seen = HashSet::new();
         while let Some((module, path)) = queue.pop_front() {
@@ -24,7 +42,7 @@ pub fn public_paths(document: &Document) -> HashMap<String, ItemPath> {
             }
         }
     }
-    found
+    PublicPaths { by_id: found, documented }
 }
 
 /// The public names of a module. A name that it declares hides the same one from a glob.

@@ -38,14 +38,26 @@ impl Type {
             ("generic", name) => Self::Parameter(text(name).into()),
             ("resolved_path", path) => Self::named(document, path),
             ("dyn_trait", object) => {
-                Self::Dyn(TraitBound::read(document, &object["traits"][0]["trait"]))
+                let traits = list(&object["traits"]).iter().map(|one| &one["trait"]);
+                let markers = traits.skip(1).map(|path| last_name(path).into()).collect();
+                Self::Dyn(TraitBound {
+                    markers,
+                    ..TraitBound::read(document, &object["traits"][0]["trait"])
+                })
             }
             ("impl_trait", bounds) => Self::Impl(TraitBound::list(document, bounds)),
             ("qualified_path", path) => {
                 Self::Associated { of: inner(&path["self_type"]), name: text(&path["name"]).into() }
             }
             ("function_pointer", pointer) => {
-                Self::FnPointer(TraitBound::of_signature(document, &pointer["sig"]))
+                let abi = Some(tagged(&pointer["header"]["abi"]).0).filter(|abi| *abi != "Rust");
+                let markers = Vec::from_iter(
+                    abi.map(|abi| if abi == "C" { abi.into() } else { abi.to_lowercase() }),
+                );
+                Self::FnPointer(TraitBound {
+                    markers: markers.into(),
+                    ..TraitBound::of_signature(document, &pointer["sig"])
+                })
             }
             ("raw_pointer", pointer) => {
                 let kind = if pointer["is_mutable"] == true { "mut" } else { "const" };

@@ -3,6 +3,7 @@
 
 mod annotation;
 mod own_tests;
+mod patterns;
 mod scan;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -7,7 +7,7 @@ use sbst_search::{Constant, Integer};
 use syn::Lit;
 
 use super::annotation::{self, Annotation};
-use super::{FunctionSpot, InlineModule, SourceFile};
+use super::{FunctionSpot, InlineModule, SourceFile, patterns};
 use crate::analysis::syntax::{depends_on_test, has_word, is, is_any, lex};
 
 /// Macros that treat their arguments as text or as another program's code.
@@ -55,6 +55,16 @@ fn track_caller(attribute: TokenStream) -> Option<Range<usize>> {
         }
         [word] if is(word, "track_caller") => Some(word.span().byte_range()),
         _ => None,
+    }
+}
+
+/// Whether the arguments that follow are those of `Regex::new`, `regex!` or their like.
+fn is_given_patterns(before: &[TokenTree]) -> bool {
+    let names_it = |token: &TokenTree| matches!(token, TokenTree::Ident(name) if name.to_string().to_lowercase().contains("regex"));
+    match before {
+        [.., name, bang] if is(bang, "!") => names_it(name),
+        [.., name, _, _, new] => is(new, "new") && names_it(name),
+        _ => false,
     }
 }
 
@@ -213,6 +223,9 @@ impl Scanner {
         before: &[TokenTree],
         item: &Context,
     ) -> Result<(), Mistake> {
+        if is_given_patterns(before) && !item.in_test {
+            self.patterns(group.stream());
+        }
         match before {
             [.., rules, bang, TokenTree::Ident(name)]
                 if is(rules, "macro_rules") && is(bang, "!") =>
@@ -241,6 +254,22 @@ impl Scanner {
                 self.stream(group.stream(), item)
             }
             _ => self.stream(group.stream(), item),
+        }
+    }
+
+    /// Adds texts that match each string among the tokens.
+    fn patterns(&mut self, tokens: TokenStream) {
+        for token in tokens {
+            match token {
+                TokenTree::Group(group) => self.patterns(group.stream()),
+                TokenTree::Literal(literal) => {
+                    let line = literal.span().start().line;
+                    let Lit::Str(pattern) = Lit::new(literal) else { continue };
+                    let samples = patterns::samples(&pattern.value()).into_iter();
+                    self.file.literals.extend(samples.map(|text| (line, text.as_str().into())));
+                }
+                _ => {}
+            }
         }
     }
 

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::observer;
 use super::spelling::{imports, spell};
-use crate::model::{Access, Application, Argument, Extract, Recipe, Referent, TypeRecipeId};
+use crate::model::{
+    Access, Application, Argument, Extract, Recipe, Referent, Template, TypeRecipeId,
+};
 use crate::util;
 
 /// A decoder that is no longer than this is written where it is used.
@@ -40,8 +42,10 @@ impl<'a> Decoders<'a> {
     }
 
     fn argument(&mut self, Argument { recipe, spelled, is_static, .. }: &Argument) -> String {
-        let mut code =
-            self.decode(if let Recipe::Closure(_, output) = recipe { output } else { recipe });
+        let mut code = match recipe {
+            Recipe::Closure(_, bodies) => self.captures(bodies),
+            _ => self.decode(recipe),
+        };
         if *is_static {
             code = format!(
                 "{{ let __count = __i.lent(); let __kept = {code}; __i.leak_after(__count); __kept }}"
@@ -89,9 +93,9 @@ impl<'a> Decoders<'a> {
             Recipe::Typed(ty, inner) => {
                 format!("{{ let __typed: {} = {}; __typed }}", spell(ty, &[]), self.decode(inner))
             }
-            Recipe::Closure(parameters, output) => {
-                let closure = closure(*parameters, "__output");
-                format!("{{ let __output = {}; {closure} }}", self.decode(output))
+            Recipe::Closure(parameters, bodies) => {
+                let closure = closure(parameters, bodies, "__captures");
+                format!("{{ let __captures = {}; {closure} }}", self.captures(bodies))
             }
             Recipe::AnyOf(options) => {
                 let arm = |(at, option)| format!("{at} => {}, ", self.applied(option));
@@ -100,6 +104,20 @@ impl<'a> Decoders<'a> {
             }
             Recipe::OfType(TypeRecipeId(id)) => format!("__build{id}(__i)?"),
         }
+    }
+
+    /// A tuple with an `Option` for each body of a closure. The chosen one has its arguments.
+    fn captures(&mut self, bodies: &Recipe) -> String {
+        let bodies = bodies.options();
+        let arm = |(at, body): (usize, &Application)| {
+            let values: String = body.arguments.iter().map(|it| self.argument(it) + ",").collect();
+            format!("{at} => __chosen.{at} = Some(({values})),")
+        };
+        let arms: String = bodies.iter().enumerate().map(arm).collect();
+        let none = "None,".repeat(bodies.len());
+        format!(
+            "{{ let mut __chosen = ({none}); match __i.word() {{ {arms} _ => return None }} __chosen }}"
+        )
     }
 
     fn reference(&mut self, to: &Referent) -> String {
@@ -121,18 +139,33 @@ impl<'a> Decoders<'a> {
     }
 }
 
-fn closure(parameters: usize, output: &str) -> String {
-    format!("move |{}| {output}.clone()", "_, ".repeat(parameters))
+/// Each closure has a type of its own, so one closure calls whichever body the `captures` are for.
+fn closure(parameters: &[Template], bodies: &Recipe, captures: &str) -> String {
+    let typed =
+        parameters.iter().enumerate().map(|(at, ty)| format!("__p{at}: {},", spell(ty, &[])));
+    let passed: String = (0..parameters.len()).map(|at| format!("__p{at},")).collect();
+    let call = |(at, body): (usize, &Application)| {
+        let count = 0..body.arguments.len();
+        let places: Vec<_> =
+            count.map(|it| [format!("Clone::clone(&__c.{it})"), format!("__c.{it}")]).collect();
+        let code = spell(&body.template, &places);
+        format!("if let Some(ref __c) = __all.{at} {{ return ({code})({passed}); }}")
+    };
+    let calls: String = bodies.options().iter().enumerate().map(call).collect();
+    format!(
+        "move |{}| {{ let __all = &{captures}; {calls} __std::unreachable!() }}",
+        typed.collect::<String>()
+    )
 }
 
 /// Each argument as a value and as a place, and then the value that a step changes. A closure is
 /// written in the call itself, because its parameters take their lifetimes from there.
 pub(super) fn places(application: &Application) -> Vec<[String; 2]> {
     let each =
-        application.arguments.iter().enumerate().map(|(at, argument)| match argument.recipe {
+        application.arguments.iter().enumerate().map(|(at, argument)| match &argument.recipe {
             Recipe::Reference(_) => [format!("__a{at}"), format!("(*__a{at})")],
-            Recipe::Closure(parameters, _) => {
-                [closure(parameters, &format!("__a{at}")), String::new()]
+            Recipe::Closure(parameters, bodies) => {
+                [closure(parameters, bodies, &format!("__a{at}")), String::new()]
             }
             _ => [format!("__a{at}"), format!("__a{at}")],
         });

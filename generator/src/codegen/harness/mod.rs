@@ -12,26 +12,18 @@ pub use decoder::Decoders;
 pub use machine::{fields_code, machine_code};
 
 pub use observer::Observer;
+pub use spelling::declaration;
 
-use super::helpers;
 use crate::model::{
-    Access, Application, Call, Helper, Kept, TypeRecipe, TypeRecipeId, TypeRecipes, Variation,
+    Access, Application, Call, Kept, TypeRecipe, TypeRecipeId, TypeRecipes, Variation,
 };
 use decoder::{expression, extracted, places};
 use spelling::{imports, spell};
 
-pub fn opening() -> String {
-    let helpers =
-        Helper::ALL.map(|helper| spell(&helpers::declaration(helper), &[]).replace('\n', " "));
-    format!(
-        "#[cfg(not(test))] mod __sbst_harness {{ \
-    use crate::__sbst::harness::{{Datum as __Datum, Input as __Input, decode as __decode, observe as __observe, std as __std}}; \
-    use crate::__sbst::harness::observe::{{ByDebug as _, ByDisplay as _, Neither as _}}; \
-    use crate::__sbst::harness::std::prelude::v1::*; {}",
-        helpers.concat()
-    )
-}
-
+pub const OPENING: &str = "#[cfg(not(test))] mod __sbst_harness { \
+    use crate::__sbst::harness::{Datum as __Datum, Input as __Input, decode as __decode, observe as __observe, std as __std}; \
+    use crate::__sbst::harness::observe::{ByDebug as _, ByDisplay as _, Neither as _}; \
+    use crate::__sbst::harness::std::prelude::v1::*;";
 pub const CLOSING: &str = "}";
 
 /// The table that gives the runtime a module's harness functions, which are listed by `rows`.

@@ -1,6 +1,15 @@
 //! Spells templates as the harness names things.
 
-use crate::model::{Piece, Template};
+use crate::codegen::names::DECLARED;
+use crate::model::{Helper, Piece, Template};
+
+fn name_of(helper: &Helper) -> String {
+    format!("{}_{:x}", helper.name, helper.id().0)
+}
+
+pub fn declaration(helper: &Helper) -> String {
+    spell(&helper.declaration, &[]).replace(DECLARED, &name_of(helper)).replace('\n', " ")
+}
 
 pub fn imports(template: &Template) -> String {
     let paths = template.0.iter().filter_map(|piece| match piece {
@@ -16,7 +25,13 @@ pub fn spell(template: &Template, places: &[[String; 2]]) -> String {
         Piece::Text(text) => text.clone(),
         Piece::Item(path) => path.spelled("crate"),
         Piece::Std(path) => format!("__std::{path}"),
-        Piece::Helper(helper) => helper.name().into(),
+        Piece::Helper(helper) => name_of(helper),
+        Piece::Declared => DECLARED.into(),
+        Piece::Answers { of, fields, has_more } => {
+            let fields: String = fields.iter().map(|field| spell(field, places) + ",").collect();
+            let rest = if *has_more { "..Default::default()" } else { "" };
+            format!("{} {{ {fields} {rest} }}", spell(of, places))
+        }
         Piece::Macro(name) => format!("__std::{name}!"),
         Piece::Import(_) | Piece::ImportStd(_) => String::new(),
         Piece::Value(at) => places[*at][0].clone(),

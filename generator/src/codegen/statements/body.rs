@@ -36,6 +36,14 @@ pub fn call_text(target: &Target, input: &Value) -> String {
     if statements.is_empty() { call } else { format!("{{ {} {call} }}", statements.join(" ")) }
 }
 
+/// Whether a call depends on the answers of a double.
+pub fn has_doubles(target: &Target, input: &Value) -> bool {
+    let dialect = Dialect::of_reports();
+    let mut names = Names::new(&dialect);
+    arguments::write(target, input, Borrowed::Inline.into(), &mut names);
+    names.into_needs().has_doubles
+}
+
 pub fn statements(target: &Target, case: &TestCase, names: &mut Names) -> Vec<String> {
     if let Some(replay) = &case.replay {
         return replay_statements(replay, target, names).concat();

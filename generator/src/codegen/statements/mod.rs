@@ -10,4 +10,4 @@ mod scenario;
 pub mod width;
 
 pub use arguments::{Borrowed, value_text, way_text};
-pub use body::{call_lines, call_text};
+pub use body::{call_lines, call_text, has_doubles};

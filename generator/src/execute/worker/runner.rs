@@ -141,11 +141,9 @@ impl Runner<'_> {
             if run.failure.is_some() && ending != Ending::Rejected { PANIC_COST } else { 0 };
         // An input that does as well without a clock or a generator makes a better test.
         let effects = self.shared.trace.effects();
-        run.cost += if effects.has(SideEffect::Clock) || effects.has(SideEffect::Random) {
-            UNSTEADY_COST
-        } else {
-            0
-        };
+        let is_unsteady = effects.has(SideEffect::Clock) || effects.has(SideEffect::Random);
+        run.cost +=
+            UNSTEADY_COST * (u64::from(is_unsteady) + u64::from(effects.has(SideEffect::Date)));
         self.is_poisoned = status == Status::Poisoned && self.last_panic.run.failure.is_some();
         if ending != Ending::Returned && !self.is_poisoned {
             self.last_panic.target = self.target;

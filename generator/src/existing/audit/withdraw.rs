@@ -132,8 +132,11 @@ impl Audit<'_> {
         values: [String; 2],
     ) {
         let text = &contents.text;
-        let remedy =
-            if self.has_other_features(contents) { Remedy::Gate } else { Remedy::CommentOut };
+        let remedy = match contents.wrote_item(item) {
+            _ if self.has_other_features(contents) => Remedy::Gate,
+            true => Remedy::Remove,
+            false => Remedy::CommentOut,
+        };
         let mut code = text[item.clone()].lines().skip_while(|line| line.starts_with(['#', '/']));
         let heading = code.next().unwrap_or_default().trim_end_matches([' ', '{']);
         self.push(file, item.start, heading.into(), line, values).remedy = remedy;

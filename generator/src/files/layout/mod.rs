@@ -144,13 +144,14 @@ impl<'a> Layout<'a> {
         let path = self.paths[cases[0].target.0].clone();
         let home = self.targets[cases[0].target.0].module.cloned();
         dialect.namespace = self.namespaces.get(&path).cloned().unwrap_or_default();
+        dialect.code = codegen::essence(&self.generated.text(&path).unwrap_or_default());
         let module = home.as_ref().map_or_else(ItemPath::default, |home| home.join(TEST_MODULE));
         let module = module.join(index::module_name(&path));
         let mut functions = Vec::new();
         let mut test_paths = Vec::new();
         for cases in cases.chunk_by(|a, b| a.target == b.target) {
             let rendered = codegen::render(&self.targets[cases[0].target.0], cases, dialect);
-            dialect.namespace.imports.extend(rendered.needs.imports.clone());
+            dialect.add(&rendered.needs);
             dialect.namespace.items.extend(rendered.test_names.iter().cloned());
             test_paths.extend(rendered.test_names.iter().map(|name| format!("{module}::{name}")));
             functions.push((cases[0].target, rendered));
@@ -198,7 +199,7 @@ impl<'a> Layout<'a> {
             macros: if is_inside { self.planner.sources.macro_names() } else { BTreeSet::new() },
             captures_in_formats: self.unit.edition() >= "2021",
             ambiguous_traits: self.subjects.ambiguous_traits().map(String::from).collect(),
-            namespace: Namespace::default(),
+            ..Dialect::default()
         }
     }
 
@@ -231,7 +232,7 @@ fn preamble(file: &TestFile, old: &Contents) -> Addition {
     }
     needs.imports.retain(|short, _| !imports.contains_key(short));
     addition.imports = needs.imports.into_values().collect();
-    needs.helpers.retain(|helper, _| !items.contains(helper.name()));
+    needs.helpers.retain(|helper, _| !items.contains(helper));
     addition.helpers = needs.helpers.into_values().collect();
     addition
 }

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use sbst_search::TargetId;
 
-use crate::analysis::Outline;
+use crate::analysis::{Outline, tokens};
 use crate::codegen::render::Rendered;
 use crate::model::ItemPath;
 
@@ -57,7 +57,7 @@ impl TestFile {
         for (case, (name, needs)) in cases.enumerate() {
             tests.entry(name).or_default().push(case);
             needs.imports.values().for_each(|path| imports.entry(path).or_default().push(case));
-            needs.helpers.keys().for_each(|it| helpers.entry(it.name()).or_default().push(case));
+            needs.helpers.keys().for_each(|it| helpers.entry(it).or_default().push(case));
         }
         let outline = Outline::of(&self.alone).unwrap_or_default();
         let mut parts = Vec::new();
@@ -76,8 +76,9 @@ impl TestFile {
             }
         }
         for item in outline.other_items {
-            let helper = helpers.iter().find(|(name, _)| self.alone[item.clone()].contains(*name));
-            add(item, helper.map(|(_, cases)| cases), false);
+            // An item names its own helper before any other.
+            let words = tokens(&self.alone[item.clone()]).unwrap_or_default();
+            add(item, words.iter().find_map(|word| helpers.get(word.meaning.as_str())), false);
         }
         parts.sort_by_key(|part| part.extent.start);
         parts

@@ -8,7 +8,6 @@ use crate::codegen::numbered;
 use crate::existing::generated::{Fingerprint, Fingerprints, header, module_of};
 use crate::existing::{Contents, Subjects, edit};
 use crate::files::append::Addition;
-use crate::model::Helper;
 use crate::util::{Edit, line_ending};
 
 /// Why a file cannot be merged, in words for the user.
@@ -227,11 +226,11 @@ impl LocalImport {
     }
 }
 
-/// Whether an item is the struct or the `impl` of a type that sbst declares for its tests.
+/// Whether an item is the struct or the `impl` of a type that sbst declared in formats 1 and 2.
 fn is_helper(code: &str) -> bool {
     let declares =
         |name| code.contains(&format!("struct {name}")) || code.contains(&format!(" for {name}"));
-    Helper::ALL.map(Helper::name).into_iter().any(declares)
+    ["BrokenReader", "FullWriter"].into_iter().any(declares)
 }
 
 fn clash(name: &str) -> Obstacle {

@@ -16,6 +16,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 
 use super::layout::{Layout, TestFile};
+use crate::codegen;
 use crate::execute::TestProgram;
 use crate::model::{Failure, FailureKind, RunSetup, Suite, TestCase};
 use crate::project::{Project, Variants};
@@ -31,6 +32,9 @@ const USUAL_TIME: (Duration, Duration) = (Duration::from_millis(1500), Duration:
 const FURTHER_COMPILATIONS: u32 = 4;
 const NEEDS_THE_DEVICE: &str =
     "it fails here as a use of the device's registers or instructions does";
+const FAILS_WITH_A_DOUBLE: &str = "it fails, but with answers that no real implementation may give";
+const WAITS: &str =
+    "its future does not end in time; with tokio's feature `test-util`, timers take no time";
 const PANICS_WITH_A_STATIC: &str = "it panics, and uses a static that other tests share";
 
 pub struct Verifier<'a> {
@@ -60,6 +64,12 @@ impl Verifier<'_> {
                 Some(failure) if self.needs_the_device(failure) => {
                     suite.left_out.push(case.left_out(NEEDS_THE_DEVICE.into()))
                 }
+                Some(_) if case.is_reproduction() && self.has_doubles(&case) => {
+                    suite.left_out.push(case.left_out(FAILS_WITH_A_DOUBLE.into()))
+                }
+                Some(failure) if failure.kind == FailureKind::Hang && self.is_awaited(&case) => {
+                    suite.left_out.push(case.left_out(WAITS.into()))
+                }
                 Some(_) if case.runs_apart => {
                     suite.left_out.push(case.left_out(PANICS_WITH_A_STATIC.into()))
                 }
@@ -74,6 +84,17 @@ impl Verifier<'_> {
             self.verify_together(private, false, suite)?,
         ]
         .concat())
+    }
+
+    /// A future may well wait for long, or for something that no test supplies.
+    fn is_awaited(&self, case: &TestCase) -> bool {
+        let function = self.layout.targets[case.target.0].function;
+        function.is_async || function.output.future().is_some()
+    }
+
+    fn has_doubles(&self, case: &TestCase) -> bool {
+        case.replay.is_none()
+            && codegen::has_doubles(&self.layout.targets[case.target.0], &case.input)
     }
 
     /// Off the device, a register is a wild address, and a dependency leaves an instruction

@@ -53,7 +53,12 @@ impl Ways<'_, '_> {
         }
         let catalogue = self.planner.catalogue;
         let from = self.builder.speller.from;
-        let constants = self.builder.constants(ty, own, usize::MAX);
+        let constants = self.builder.constants(
+            ty,
+            own,
+            usize::MAX,
+            BuildContext::of_exploration(self.planner.max_length),
+        );
         let declared = catalogue.constants.iter().filter(|constant| {
             constant.visibility.includes(from) && constant.ty.any(|part| self.survey.is_it(part))
         });

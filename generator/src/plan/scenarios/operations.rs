@@ -31,8 +31,10 @@ impl Table {
                     let known = map.entry(ty.id).or_default();
                     known.extend((known.last() != Some(&id)).then_some(id));
                 };
-                operation.variables().for_each(|operand| note(&mut table.taking, operand.ty));
-                operation.results.iter().for_each(|&ty| note(&mut table.giving, ty));
+                if !planner.catalogue.function(planned.function.0).is_undocumented {
+                    operation.variables().for_each(|operand| note(&mut table.taking, operand.ty));
+                    operation.results.iter().for_each(|&ty| note(&mut table.giving, ty));
+                }
                 table.of_call.entry(call).or_default().push(id);
                 table.all.push(operation);
             }

@@ -5,6 +5,7 @@ mod const_arguments;
 mod constants;
 mod run;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -22,6 +23,8 @@ pub struct Document {
     /// The first name in the paths of the document's own types: `crate`, or a dependency's real
     /// name.
     pub root_name: String,
+    /// The same for the other crates, by their numbers.
+    crate_names: BTreeMap<String, String>,
     /// The folder that relative paths start from, and that of any copy which rustdoc has read.
     folder: PathBuf,
     mirror: PathBuf,
@@ -75,7 +78,14 @@ impl Document {
 
     /// The path at which an item of any crate is defined, starting with the crate.
     pub fn definition_path(&self, id: &Value) -> Vec<&str> {
-        list(&self.json["paths"][id.to_string()]["path"]).iter().map(text).collect()
+        let summary = &self.json["paths"][id.to_string()];
+        let mut path: Vec<_> = list(&summary["path"]).iter().map(text).collect();
+        if let Some((root, name)) =
+            path.first_mut().zip(self.crate_names.get(&summary["crate_id"].to_string()))
+        {
+            *root = name;
+        }
+        path
     }
 
     pub fn is_foreign_trait(&self, id: &Value) -> bool {

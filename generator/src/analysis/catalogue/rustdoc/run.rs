@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use proc_macro2::{TokenStream, TokenTree};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Document;
+use super::{Document, text};
 use crate::analysis::syntax::{is, lex};
 use crate::project::{self, Diagnostic, Invocation, Mirror, Toolchain, Unit};
 use crate::util::{self, Edit};
@@ -24,7 +24,11 @@ pub struct Rustdoc<'a> {
 
 impl Rustdoc<'_> {
     pub fn folder(&self, purpose: &str) -> PathBuf {
-        self.unit.folder.join(format!("{purpose}-{}", self.invocation.crate_name()))
+        // Two dependencies may have one name.
+        let root = util::stable_hash(
+            self.invocation.resolve(&self.invocation.root).as_os_str().as_encoded_bytes(),
+        );
+        self.unit.folder.join(format!("{purpose}-{}-{root:x}", self.invocation.crate_name()))
     }
 
     /// Documents the crate with some `additions` to its files, or else returns rustdoc's errors.
@@ -58,15 +62,30 @@ impl Rustdoc<'_> {
             }
             util::write(&stamp, "")?;
         }
-        let text = util::read_text(&folder.join(format!("{name}.json")))?;
-        let mut reader = serde_json::Deserializer::from_str(&text);
+        let output = util::read_text(&folder.join(format!("{name}.json")))?;
+        let mut reader = serde_json::Deserializer::from_str(&output);
         // Types such as typenum's nest deeply.
         reader.disable_recursion_limit();
         let json = Value::deserialize(&mut reader).context("cannot read rustdoc's JSON")?;
-        let root_name = if std::ptr::eq(invocation, &unit.invocation) { "crate" } else { name };
+        // Only a format that has each crate's file can tell two versions of one apart.
+        let crates = json["external_crates"].as_object().into_iter().flatten();
+        let files = crates
+            .filter_map(|(id, one)| Some((id.clone(), text(&one["name"]), one["path"].as_str()?)));
+        let versions: BTreeMap<_, _> =
+            files.map(|(id, name, file)| (id, unique_name(unit, name, file.as_ref()))).collect();
+        let root_name = match invocation
+            .outputs
+            .iter()
+            .find(|it| it.extension().is_some_and(|end| end == "rmeta"))
+        {
+            _ if std::ptr::eq(invocation, &unit.invocation) => "crate".into(),
+            Some(file) if !versions.is_empty() => unique_name(unit, name, file),
+            _ => name.to_owned(),
+        };
         Ok(Ok(Document {
             json,
-            root_name: root_name.into(),
+            root_name,
+            crate_names: versions,
             folder: invocation.folder.clone(),
             mirror,
         }))
@@ -96,6 +115,13 @@ impl Rustdoc<'_> {
         texts.iter().try_for_each(|(file, text)| mirror.write(file, text))?;
         Ok(mirror.path(&invocation.folder.join(&invocation.root)))
     }
+}
+
+/// A crate's name, with the hash in that of its `file` if the unit depends on two crates of that name.
+fn unique_name(unit: &Unit, name: &str, file: &Path) -> String {
+    let namesakes = unit.dependencies.iter().filter(|(_, one)| one.crate_name() == name);
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    if namesakes.count() > 1 { stem.trim_start_matches("lib").into() } else { name.into() }
 }
 
 /// Adds the bytes of each `doc` in the predicate of a `cfg`.

@@ -8,8 +8,7 @@ use sbst_search::Value;
 pub use steps::needs_mut;
 
 use super::width;
-use crate::codegen::helpers;
-use crate::codegen::names::{Dialect, Names};
+use crate::codegen::names::{DECLARED, Dialect, Names};
 use crate::model::{
     Application, Extract, ItemPath, Piece, Recipe, ResultShape, Target, Template, TypeRecipes,
     Variation,
@@ -239,11 +238,35 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
         for piece in &template.0 {
             match piece {
                 Piece::Text(words) => text += words,
+                // A variable hides a function of its name.
+                Piece::Item(path)
+                    if self.done.variables.iter().any(|it| it == path.name())
+                        && !self.names.is_imported(path.name()) =>
+                {
+                    text += &self.names.in_full(path)
+                }
                 Piece::Item(path) => text += &self.names.item(path),
                 Piece::Std(path) => text += &self.names.std_item(path),
                 Piece::Helper(helper) => {
-                    let items = self.spell(&helpers::declaration(*helper), &[], input);
-                    text += self.names.declare(*helper, &items);
+                    let items = self.spell(&helper.declaration, &[], input);
+                    text += &self.names.declare(helper, &items);
+                }
+                Piece::Declared => text += DECLARED,
+                Piece::Answers { of, fields, has_more } => {
+                    let name = self.spell(of, holes, input);
+                    let given =
+                        fields.iter().zip(input.items()).filter(|(_, it)| !it.items().is_empty());
+                    let given: Vec<_> =
+                        given.map(|(field, _)| self.spell(field, holes, input)).collect();
+                    let rest = (*has_more || given.len() < fields.len())
+                        .then_some(", ..Default::default()");
+                    text += &match given.is_empty() {
+                        true if rest.is_none() => name,
+                        true => format!("{name}::default()"),
+                        false => {
+                            format!("{name} {{ {}{} }}", given.join(", "), rest.unwrap_or_default())
+                        }
+                    };
                 }
                 Piece::Macro(name) => text += &self.names.macro_call(name),
                 Piece::Import(path) => self.names.import_own_trait(path),

@@ -2,9 +2,9 @@
 
 use sbst_search::Value;
 
-use super::{Borrowed, Writer};
+use super::{Borrowed, Writer, chosen};
 use crate::codegen::literal;
-use crate::model::{Recipe, Referent};
+use crate::model::{Application, Piece, Recipe, Referent};
 
 /// Every so many levels, a nested value gets a variable. rustfmt takes exponential time on nested
 /// calls, and so does a reader.
@@ -71,16 +71,7 @@ impl<'r> Writer<'r, '_, '_> {
             }
             (Recipe::Option(_), _) => "None".into(),
             (Recipe::Reference(to), _) => self.reference(to, value, coerces),
-            (Recipe::Closure(parameters, output), _) => {
-                let before = self.done.statements.len();
-                let mut body = self.value(output, value, false);
-                // The closure may be called twice, so it cannot give a variable away.
-                if self.done.statements.len() > before {
-                    let is_a_name = self.done.variables.contains(&body);
-                    body = if is_a_name { body } else { self.name(&body, None) } + ".clone()";
-                }
-                format!("|{}| {body}", vec!["_"; *parameters].join(", "))
-            }
+            (Recipe::Closure(_, bodies), _) => self.closure(bodies, value),
             (Recipe::AnyOf(options), _) => self.apply(options, value),
             (Recipe::OfType(id), _)
                 if self.is_one_expression(recipe, value)
@@ -91,6 +82,28 @@ impl<'r> Writer<'r, '_, '_> {
             (Recipe::OfType(_) | Recipe::Typed(..), _) => self.bind(recipe, value, false),
             (Recipe::Float { .. }, _) => unreachable!("an input follows its recipe"),
         }
+    }
+
+    fn closure(&mut self, bodies: &'r Recipe, value: &Value) -> String {
+        let (body, input) = chosen(bodies.options(), value);
+        let outside = self.done.statements.len();
+        let mut holes = Vec::new();
+        for (at, (argument, value)) in body.arguments.iter().zip(input.items()).enumerate() {
+            let before = self.done.statements.len();
+            let text = self.value(&argument.recipe, value, false);
+            holes.push(match self.done.variables.contains(&text) {
+                _ if body.template.has_place(at) => {
+                    self.parameter = &argument.name;
+                    self.name(&text, None)
+                }
+                // The closure may be called twice, so it cannot give a variable away.
+                true => text + ".clone()",
+                false if self.done.statements.len() > before => self.name(&text, None) + ".clone()",
+                false => text,
+            });
+        }
+        let capture = if self.done.statements.len() > outside { "move " } else { "" };
+        format!("{capture}{}", self.spell(&body.template, &holes, input))
     }
 
     fn array(&mut self, item: &'r Recipe, list: &Value) -> String {
@@ -121,6 +134,11 @@ impl<'r> Writer<'r, '_, '_> {
         let needs_variable = match (&to.owner, self.borrowed) {
             (owner, _) if !self.is_one_expression(owner, value) => true,
             // A range, for one, could not follow a `&` without parentheses.
+            (Recipe::AnyOf(ways), Borrowed::Inline | Borrowed::ChangedInVariables)
+                if !to.mutable && to.after.is_none() && is_a_double(ways) =>
+            {
+                false
+            }
             (Recipe::Typed(..) | Recipe::AnyOf(_), _) => true,
             (_, Borrowed::ChangedInVariables) => to.mutable,
             (_, Borrowed::OwnedInVariables) => to.mutable || allocates,
@@ -140,6 +158,10 @@ impl<'r> Writer<'r, '_, '_> {
         }
         format!("{borrow}{owner}{whole}")
     }
+}
+
+fn is_a_double(ways: &[Application]) -> bool {
+    ways.iter().all(|way| matches!(way.template.0[..], [Piece::Answers { .. }]))
 }
 
 pub(super) fn is_str(to: &Referent) -> bool {

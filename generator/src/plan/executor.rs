@@ -1,0 +1,103 @@
+//! The helpers with which a test runs a future.
+
+use sbst::abi::{NEVER_WOKEN, NOT_WAITING};
+
+use super::helpers::{declared, helper};
+use crate::analysis::{Catalogue, Library};
+use crate::model::{Piece, Template};
+
+/// Pins `future`, and makes a `context` whose waker sends to `woken`.
+const CONTEXT: &str = "struct Signal($(sync::mpsc::Sender)<()>); \
+    impl $(task::Wake) for Signal { fn wake(self: $(sync::Arc)<Self>) { let _ = self.0.send(()); } } \
+    let (signal, woken) = $(sync::mpsc::channel)(); \
+    let waker = $(task::Waker)::from($(sync::Arc)::new(Signal(signal))); \
+    let mut context = $(task::Context)::from_waker(&waker); \
+    let mut future = $(pin::pin)!(future);";
+
+/// A call that gives the output of a future. `is_lazy` says that making the future runs no code.
+pub fn run(future: &Template, is_lazy: bool, catalogue: &Catalogue) -> Template {
+    match on_tokio(catalogue) {
+        // What starts a timer or a task before it returns has to be inside the runtime already.
+        Some(block_on) if !is_lazy => Template::new("$$(async { $$.await })", &[&block_on, future]),
+        block_on => Template::new("$$($$)", &[&block_on.unwrap_or_else(on_this_thread), future]),
+    }
+}
+
+/// A future of the first `most` items of a stream.
+pub fn items(stream: &Template, most: usize, catalogue: &Catalogue) -> Option<Template> {
+    const HOMES: [&str; 5] =
+        ["futures", "futures_core", "futures_util", "futures_lite", "tokio_stream"];
+    let home = HOMES.into_iter().find_map(|name| catalogue.libraries.get(name))?;
+    let notation = format!(
+        "async fn $$<S: $$>(stream: S) -> $(vec::Vec)<S::Item> {{ \
+         let mut stream = $(pin::pin)!(stream); let mut items = $(vec::Vec)::new(); \
+         while items.len() < {most} {{ \
+         match $(future::poll_fn)(|context| stream.as_mut().poll_next(context)).await {{ \
+         Some(item) => items.push(item), None => break }} }} items }}"
+    );
+    let parts = [&Piece::Declared.into(), &Piece::Item(home.item(&["Stream"])).into()];
+    let helper = declared(
+        "first_items",
+        "Takes items from a stream, which may have no end.",
+        Template::new(&notation, &parts),
+        false,
+    );
+    Some(Template::new("$$($$)", &[&helper, stream]))
+}
+
+/// A call that passes if a future comes to a wait that nothing ends. There is none under tokio,
+/// whose futures wait for their runtime.
+pub fn assert_waits(future: &Template, catalogue: &Catalogue) -> Option<Template> {
+    tokio(catalogue).is_none().then_some(())?;
+    let notation = format!(
+        "fn $$(future: impl $(future::Future)) {{ {CONTEXT} \
+         loop {{ $[assert](future.as_mut().poll(&mut context).is_pending(), \"{NOT_WAITING}\"); \
+         if woken.try_recv().is_err() {{ return; }} }} }}"
+    );
+    let purpose = "Polls a future until nothing wakes it, and fails if it ends.";
+    Some(Template::new("$$($$)", &[&helper("assert_waits", purpose, &notation, false), future]))
+}
+
+/// It waits for less than the timeout of a call, so a future that nothing wakes is no hang.
+fn on_this_thread() -> Template {
+    let notation = format!(
+        "fn $$<F: $(future::Future)>(future: F) -> F::Output {{ {CONTEXT} \
+         loop {{ match future.as_mut().poll(&mut context) {{ \
+         $(task::Poll)::Ready(output) => return output, \
+         $(task::Poll)::Pending => woken.recv_timeout($(time::Duration)::from_millis(900)).expect(\"{NEVER_WOKEN}\"), \
+         }} }} }}"
+    );
+    helper("block_on", "Runs a future to its end on this thread.", &notation, false)
+}
+
+fn tokio(catalogue: &Catalogue) -> Option<&Library> {
+    catalogue.libraries.get("tokio").filter(|it| it.has("rt"))
+}
+
+fn on_tokio(catalogue: &Catalogue) -> Option<Template> {
+    let tokio = tokio(catalogue)?;
+    let item = |path: &[&str]| Template::from(Piece::Item(tokio.item(path)));
+    // Paused time jumps to the next timer. So a year is only reached by a wait that nothing ends.
+    let (purpose, options, call) = match (tokio.has("time"), tokio.has("test-util")) {
+        (true, true) => (
+            "Runs a future to its end on tokio, where time passes only when all tasks wait.",
+            ".enable_time().start_paused(true)",
+            format!(
+                "let year = $(time::Duration)::from_secs(365 * 24 * 3600); \
+                 runtime.block_on(async {{ $$(year, future).await }}).expect(\"{NEVER_WOKEN}\")"
+            ),
+        ),
+        (has_time, _) => (
+            "Runs a future to its end on tokio.",
+            if has_time { ".enable_time()" } else { "" },
+            "runtime.block_on(future)".into(),
+        ),
+    };
+    let notation = format!(
+        "fn $$<F: $(future::Future)>(future: F) -> F::Output {{ \
+         let runtime = $$::new_current_thread(){options}.build().unwrap(); {call} }}"
+    );
+    let parts =
+        [&Piece::Declared.into(), &item(&["runtime", "Builder"]), &item(&["time", "timeout"])];
+    Some(declared("block_on", purpose, Template::new(&notation, &parts), false))
+}

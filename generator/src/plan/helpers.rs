@@ -1,0 +1,75 @@
+//! The helpers that are the same in every crate.
+
+use sbst::abi::NO_ANSWER;
+
+use crate::model::{Helper, Piece, Template, Type};
+
+/// The types that fail, as the standard library has none. Their names have no crate before them, so
+/// they are no other type's.
+pub const BROKEN_READER: &str = "::BrokenReader";
+pub const FULL_WRITER: &str = "::FullWriter";
+
+pub fn named(name: &str) -> Type {
+    Type::Named { name: name.into(), arguments: Vec::new() }
+}
+
+/// The declaration of one of the types that fail.
+pub fn of_type(ty: &Type) -> Option<Template> {
+    let Type::Named { name, .. } = ty else { return None };
+    let (purpose, notation) = match name.as_str() {
+        BROKEN_READER => (
+            "Fails on every read.",
+            "struct $$;\n\nimpl $(io::Read) for $$ { \
+             fn read(&mut self, _: &mut [u8]) -> Result<usize, $(io::Error)> { \
+             Err($(io::ErrorKind)::BrokenPipe.into()) } }",
+        ),
+        FULL_WRITER => (
+            "Has room for this many bytes, and then fails.",
+            "struct $$(usize);\n\nimpl $(fmt::Write) for $$ { \
+             fn write_str(&mut self, text: &str) -> Result<(), $(fmt::Error)> { \
+             self.0 = self.0.checked_sub(text.len()).ok_or($(fmt::Error))?; Ok(()) } }",
+        ),
+        _ => return None,
+    };
+    Some(helper(&name[2..], purpose, notation, false))
+}
+
+/// The function that takes an answer from a `&Mutex<Vec<T>>`.
+pub fn next_answer(is_clone: bool) -> Template {
+    let (name, purpose, bound, result) = match is_clone {
+        true => (
+            "next_answer",
+            "Gives the answers in turn, and then repeats the last.",
+            ": Clone",
+            "if answers.len() > 1 { answers.remove(0) } else { answers[0].clone() }",
+        ),
+        false => ("take_answer", "Gives each answer once, in turn.", "", "answers.remove(0)"),
+    };
+    let notation = format!(
+        "fn $$<T{bound}>(answers: &$(sync::Mutex)<$(vec::Vec)<T>>) -> T {{ \
+         let mut answers = answers.lock().unwrap(); \
+         $[assert](!answers.is_empty(), \"{NO_ANSWER}\"); {result} }}"
+    );
+    helper(name, purpose, &notation, true)
+}
+
+/// Each `$$` in the `notation` is the helper's name.
+pub fn helper(name: &str, purpose: &str, notation: &str, makes_up_answers: bool) -> Template {
+    let declaration = Template::new(notation, &[&Piece::Declared.into(); 2]);
+    declared(name, purpose, declaration, makes_up_answers)
+}
+
+pub fn declared(
+    name: &str,
+    purpose: &str,
+    declaration: Template,
+    makes_up_answers: bool,
+) -> Template {
+    Piece::Helper(Helper {
+        name: name.into(),
+        purpose: purpose.into(),
+        declaration: declaration.into(),
+        makes_up_answers,
+    })
+    .into()
+}
