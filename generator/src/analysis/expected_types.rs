@@ -23,10 +23,8 @@ impl Catalogue {
             let function = &self.functions[at];
             let is_erased = |ty: &Type| matches!(ty, Type::Dyn(bound) if matches!(bound.standard(), Some("Any" | "Error")));
             let may_downcast = function.parameters.iter().any(|one| one.ty.any(is_erased));
-            let spot = (may_downcast || has_json)
-                .then(|| sources.function(&function.place, &function.name));
-            let Some(spot) = spot.flatten() else { continue };
-            let body = &sources.files[&function.place.file].text[spot.extent.clone()];
+            let body = (may_downcast || has_json).then(|| sources.code_of(function));
+            let Some(body) = body.flatten() else { continue };
             let words: Vec<_> =
                 tokens(body).into_iter().flatten().map(|token| token.meaning).collect();
             let parses =

@@ -28,12 +28,8 @@ impl Catalogue {
     pub fn mark_outside_impls(&mut self, sources: &Sources) {
         for function in &self.functions {
             let Owner::TraitImpl { on, of } = &function.owner else { continue };
-            let spot = of
-                .name
-                .starts_with("crate::")
-                .then(|| sources.function(&function.place, &function.name));
-            let Some(spot) = spot.flatten() else { continue };
-            let body = &sources.files[&function.place.file].text[spot.extent.clone()];
+            let is_own = of.name.starts_with("crate::");
+            let Some(body) = is_own.then(|| sources.code_of(function)).flatten() else { continue };
             let code: String =
                 tokens(body).into_iter().flatten().map(|token| token.meaning).collect();
             if OUTSIDE.iter().any(|name| code.contains(name)) {

@@ -28,10 +28,7 @@ pub fn narrow(
             })
     };
     let words = functions.iter().map(|function| {
-        let text = one
-            .sources
-            .function(&function.place, &function.name)
-            .map(|spot| &one.sources.files[&function.place.file].text[spot.extent.clone()]);
+        let text = one.sources.code_of(function);
         text.unwrap_or_default().split(|c: char| !c.is_alphanumeric() && c != '_').collect()
     });
     let words: Vec<BTreeSet<_>> = words.collect();

@@ -265,7 +265,7 @@ impl<'a> Chooser<'a> {
             let is_open =
                 |variant: &Variant| variant.fields.iter().all(|it| it.visibility.includes(None));
             own.variants.iter().any(is_open)
-                || own.traits.iter().any(|name| name == "Default")
+                || own.implements("Default")
                 || !self.catalogue.index.giving(ty).is_empty()
                 || self.catalogue.constants.iter().any(|constant| constant.ty == *ty)
         })

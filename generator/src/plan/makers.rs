@@ -94,11 +94,7 @@ impl<'a> RecipeBuilder<'a> {
             )),
             _ => None,
         });
-        let default = own
-            .traits
-            .iter()
-            .any(|name| name == "Default")
-            .then(|| Template::new("$$::default()", &[&path]));
+        let default = own.implements("Default").then(|| Template::new("$$::default()", &[&path]));
         default.into_iter().chain(templates.take(most)).map(plain).collect()
     }
 

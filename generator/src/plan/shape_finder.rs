@@ -225,7 +225,7 @@ impl ShapeFinder<'_> {
                 })
                 .collect();
             let sees_all = fields.len() == variant.fields.len();
-            if !sees_all && (fields.is_empty() || own.traits.iter().any(|name| name == "Debug")) {
+            if !sees_all && (fields.is_empty() || own.implements("Debug")) {
                 return None;
             }
             let is_open = sees_all && (self.from.is_some() || !variant.is_non_exhaustive);

@@ -121,7 +121,7 @@ impl RecipeBuilder<'_> {
     fn ownership(&self, ty: &Type, own: &TypeDefinition) -> Ownership {
         let catalogue = self.speller.catalogue;
         let is_copy = |part: &Type| match catalogue.definition(part) {
-            Some(own) => own.traits.iter().any(|name| name == "Copy"),
+            Some(own) => own.implements("Copy"),
             None => !matches!(part, Type::Named { .. } | Type::Reference { mutable: true, .. }),
         };
         let is_channel = |part: &Type| {

@@ -16,6 +16,7 @@ const CHECKS: [&str; 5] =
 const CALLS_PER_HOOK: u64 = 256;
 
 /// How tokio panics outside the runtime that a call needs.
+#[cfg(target_os = "linux")]
 const WITHOUT_A_RUNTIME: [&str; 5] = [
     "there is no reactor running",
     "A Tokio 1.x context was found, but",
@@ -54,14 +55,13 @@ pub(super) fn install_hook() {
         let payload = panic.payload();
         let message = payload.downcast_ref::<&str>().copied();
         let message = message.or_else(|| payload.downcast_ref::<String>().map(String::as_str));
-        #[cfg(target_os = "linux")]
-        if message.is_some_and(|it| it.starts_with("procedural macro API is used outside")) {
-            super::perturbation::note_effect(crate::abi::SideEffect::Compiler);
-        }
         let says = |starts: &[&str]| {
             starts.iter().any(|start| message.is_some_and(|it| it.starts_with(start)))
         };
-        if says(&WITHOUT_A_RUNTIME) {
+        #[cfg(target_os = "linux")]
+        if says(&["procedural macro API is used outside"]) {
+            super::perturbation::note_effect(crate::abi::SideEffect::Compiler);
+        } else if says(&WITHOUT_A_RUNTIME) {
             super::perturbation::note_effect(crate::abi::SideEffect::Runtime);
         }
         if says(&[NO_ANSWER, NEVER_WOKEN, NOT_WAITING]) {

@@ -90,7 +90,9 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
         impls,
         constants,
         internal_errors: reader.faults.into_errors(),
-        reexports: alias.map(|_| reexports::read(document, &reader.root)).unwrap_or_default(),
+        reexports: alias
+            .map(|_| reexports::read(document, &reader.public, &reader.root))
+            .unwrap_or_default(),
         dependencies: Default::default(),
         libraries: Library::all_of(unit),
         index: Default::default(),
@@ -221,13 +223,8 @@ impl Reader<'_> {
     fn blanket_implementations(&self) -> impl Iterator<Item = Impl> {
         let blocks = self.document.own("impl").into_iter();
         let blanket = blocks.filter(|block| !block["inner"]["impl"]["blanket_impl"].is_null());
-        let each = blanket.filter_map(|block| {
-            Some(Impl {
-                touches_the_outside: false,
-                generics: Vec::new(),
-                ..self.implementation(block)?
-            })
-        });
+        let each = blanket
+            .filter_map(|block| Some(Impl { generics: Vec::new(), ..self.implementation(block)? }));
         each.filter(|block| {
             block.of.standard().is_none() && !block.on.any(|ty| matches!(ty, Type::Parameter(_)))
         })

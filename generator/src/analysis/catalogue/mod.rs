@@ -138,7 +138,7 @@ impl Catalogue {
     /// Whether a type is known to have `Debug`.
     pub fn has_debug(&self, ty: &Type) -> bool {
         !ty.any(|part| match self.definition(part) {
-            Some(own) => !own.traits.iter().any(|name| name == "Debug"),
+            Some(own) => !own.implements("Debug"),
             None if matches!(part, Type::Named { .. }) => part.standard().is_none(),
             None => {
                 matches!(

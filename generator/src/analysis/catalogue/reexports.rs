@@ -1,7 +1,7 @@
 //! Names the items of a crate that is no direct dependency, through a crate that exports them.
 
 use super::Catalogue;
-use super::paths::public_paths;
+use super::paths::PublicPaths;
 use super::rustdoc::{Document, text};
 use crate::model::{Item, ItemPath, Owner, is_standard};
 
@@ -13,13 +13,15 @@ pub struct Reexport {
 }
 
 /// What a document exports of other crates. Its own paths start with `root`.
-pub fn read(document: &Document, root: &ItemPath) -> Vec<Reexport> {
-    let public = public_paths(document).by_id;
+pub fn read(document: &Document, public: &PublicPaths, root: &ItemPath) -> Vec<Reexport> {
     let mut found = Vec::new();
     for module in document.own("module") {
         let is_root = std::ptr::eq(module, document.root());
-        let Some(path) =
-            public.get(&module["id"].to_string()).cloned().or(is_root.then(ItemPath::default))
+        let Some(path) = public
+            .by_id
+            .get(&module["id"].to_string())
+            .cloned()
+            .or(is_root.then(ItemPath::default))
         else {
             continue;
         };

@@ -66,6 +66,12 @@ pub struct InlineModule {
 }
 
 impl Sources {
+    /// The text of a function, if it is found in the source.
+    pub fn code_of(&self, function: &crate::model::Function) -> Option<&str> {
+        let spot = self.function(&function.place, &function.name)?;
+        Some(&self.files[&function.place.file].text[spot.extent.clone()])
+    }
+
     pub fn read(invocation: &Invocation) -> Result<Self> {
         let mut files = BTreeMap::new();
         for path in invocation.inputs.iter().map(|input| util::normalise(input)) {

@@ -73,7 +73,7 @@ pub fn is_opaque(ty: &Type, catalogue: &Catalogue) -> bool {
 }
 
 pub fn derives_eq(own: &TypeDefinition) -> bool {
-    own.traits.iter().any(|name| name == "StructuralPartialEq")
+    own.implements("StructuralPartialEq")
 }
 
 /// Whether a function is in a hand-written implementation of a standard trait for a type.

@@ -130,7 +130,7 @@ impl KeyPlanner<'_> {
             (.., Some(own)) => {
                 let mut functions = catalogue.usable_functions();
                 contents::derives_eq(own)
-                    && own.traits.iter().any(|name| name == "Hash")
+                    && own.implements("Hash")
                     && !functions.any(|one| contents::implements(one, "Hash", own, catalogue))
             }
             _ => !matches!(part, Type::Float { .. }) && !contents::is_opaque(part, catalogue),

@@ -182,7 +182,7 @@ impl Planner<'_> {
         let machine = Machine {
             name: label,
             type_recipe,
-            is_copy: own.traits.iter().any(|name| name == "Copy"),
+            is_copy: own.implements("Copy"),
             fields: fields::of(&ty, catalogue, &module),
             queries,
             constants: constants::of(&ty, *self),

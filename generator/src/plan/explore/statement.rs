@@ -21,7 +21,7 @@ pub struct Statements {
 pub fn of(form: &Form, at: usize, survey: &Survey) -> Statements {
     let passed = &form.parameters[at].ty;
     let output = &form.output;
-    let is_copy = survey.own.traits.iter().any(|name| name == "Copy");
+    let is_copy = survey.own.implements("Copy");
     let statement = |notation: &str, extra: Option<Slot>, is_moved: bool| {
         let mut parameters = form.parameters.clone();
         parameters.remove(at);

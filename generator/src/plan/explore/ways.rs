@@ -62,7 +62,7 @@ impl Ways<'_, '_> {
         let declared = catalogue.constants.iter().filter(|constant| {
             constant.visibility.includes(from) && constant.ty.any(|part| self.survey.is_it(part))
         });
-        let has_default = own.traits.iter().any(|name| name == "Default");
+        let has_default = own.implements("Default");
         if declared.count() + usize::from(has_default) > constants.len() {
             self.gaps.push(Gap::in_first_states("not every constant was a first state".into()));
         }
