@@ -163,9 +163,15 @@ pub enum SideEffect {
     Date,
     /// Asks for random bytes, other than the keys of a hash map.
     Random,
+    /// Has a temporary folder of its own.
+    Scratch,
+    /// Is given a searched text for a path, which is only for code that does not look at the file.
+    SearchedPath,
+    /// Reads or sets an environment variable, so that its test needs a process of its own.
+    Variables,
     /// Reads a file that is part of its package.
     PackageFile,
-    /// Reads an environment variable, or asks about the machine.
+    /// Asks about the machine or the process.
     Environment,
     /// Looks for a file outside its package.
     OtherFile,
@@ -181,8 +187,6 @@ pub enum SideEffect {
     OtherCall,
     /// Tries to use the network.
     Network,
-    /// Sets or removes an environment variable.
-    SetsVariable,
     /// Tries to start or signal a process.
     Process,
     /// Tries to change a file.
@@ -196,6 +200,16 @@ pub const NO_ANSWER: &str = "the test has no answer for this call";
 pub const NEVER_WOKEN: &str = "nothing wakes the future";
 /// See [`NO_ANSWER`].
 pub const NOT_WAITING: &str = "the future ends without waiting";
+
+/// How the name of a test's own temporary folder starts. A number follows.
+pub const TEST_FOLDER: &str = "sbst-test-";
+
+/// Where in a worker's scratch folder a test's folder goes: as a rule, and under every other
+/// perturbation.
+pub const SCRATCH_PLACES: [&str; 2] = ["usual", "another/one"];
+
+/// The variables that name the system's temporary folder. A test keeps them when it removes all others.
+pub const KEPT_VARIABLES: [&str; 3] = ["TMPDIR", "TMP", "TEMP"];
 
 /// The name of the function that stands in for each that nothing defines.
 pub const UNDEFINED: &str = "sbst_undefined";
@@ -217,7 +231,6 @@ impl SideEffects {
         let grave = [
             Write,
             Process,
-            SetsVariable,
             Network,
             OtherCall,
             Compiler,
@@ -227,7 +240,15 @@ impl SideEffects {
             OtherFile,
             Environment,
         ];
-        if self.0 == 0 { None } else { grave.into_iter().find(|&effect| self.has(effect)) }
+        match self.0 {
+            0 => None,
+            _ if self.has(SearchedPath)
+                && [Write, OtherFile, PackageFile].map(|it| self.has(it)).contains(&true) =>
+            {
+                Some(SearchedPath)
+            }
+            _ => grave.into_iter().find(|&effect| self.has(effect)),
+        }
     }
 }
 

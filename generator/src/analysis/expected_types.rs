@@ -1,11 +1,20 @@
 //! Finds the types that only a function's body shows its arguments to be: those that it downcasts to,
-//! and those that it parses JSON into.
+//! and those that it parses a document into.
 
 use super::catalogue::Catalogue;
 use super::source::Sources;
 use super::syntax::tokens;
-use crate::model::Type;
+use crate::model::{Format, Type};
 
+const FORMATS: [(&str, Format); 7] = [
+    ("serde_json", Format::Json),
+    ("toml", Format::Toml),
+    ("basic_toml", Format::Toml),
+    ("serde_yaml", Format::Yaml),
+    ("serde_yaml_ng", Format::Yaml),
+    ("serde_yml", Format::Yaml),
+    ("serde_norway", Format::Yaml),
+];
 const METHODS: [&str; 4] = ["downcast", "downcast_mut", "downcast_ref", "is"];
 /// The standard types that are known by their names alone, with their modules.
 const STANDARD: [&str; 5] = [
@@ -18,17 +27,23 @@ const STANDARD: [&str; 5] = [
 
 impl Catalogue {
     pub fn add_expected_types(&mut self, sources: &Sources) {
-        let has_json = self.libraries.contains_key("serde_json");
+        let formats: Vec<_> =
+            FORMATS.into_iter().filter(|(name, _)| self.libraries.contains_key(*name)).collect();
         for at in 0..self.functions.len() {
             let function = &self.functions[at];
             let is_erased = |ty: &Type| matches!(ty, Type::Dyn(bound) if matches!(bound.standard(), Some("Any" | "Error")));
             let may_downcast = function.parameters.iter().any(|one| one.ty.any(is_erased));
-            let body = (may_downcast || has_json).then(|| sources.code_of(function));
+            let body = (may_downcast || !formats.is_empty()).then(|| sources.code_of(function));
             let Some(body) = body.flatten() else { continue };
             let words: Vec<_> =
                 tokens(body).into_iter().flatten().map(|token| token.meaning).collect();
+            // A parser that was imported is that of the first format.
+            let named = formats.iter().filter(|(name, _)| words.iter().any(|word| word == name));
+            let mut used: Vec<_> = named.map(|&(_, format)| format).collect();
+            used.extend(formats.first().filter(|_| used.is_empty()).map(|&(_, format)| format));
+            let types = self.parsed_in(&words, &function.output);
             let parses =
-                if has_json { self.parsed_in(&words, &function.output) } else { Vec::new() };
+                used.iter().flat_map(|&it| types.iter().map(move |ty| (it, ty.clone()))).collect();
             let downcasts =
                 if may_downcast { self.downcasts_in(&words.concat()) } else { Vec::new() };
             (self.functions[at].parses, self.functions[at].downcasts) = (parses, downcasts);
@@ -49,7 +64,7 @@ impl Catalogue {
     /// The crate's types with `Deserialize` that a function names or returns, if it calls a parser.
     fn parsed_in(&self, words: &[String], output: &Type) -> Vec<Type> {
         let has = |word: &str| words.iter().any(|it| it == word);
-        let is_parsed = has("from_str") || has("from_slice");
+        let is_parsed = ["from_str", "from_slice", "from_reader"].into_iter().any(has);
         let types = self.types.iter().filter(|(name, own)| {
             is_parsed
                 && own.implements("Deserialize")

@@ -3,18 +3,21 @@
 mod catalogue;
 mod diff;
 mod expected_types;
+mod file_use;
 mod outside;
 mod secrets;
 mod source;
 mod statics;
 mod syntax;
 mod thread_settings;
+mod variable_use;
 
 pub use catalogue::{
     Alias, Catalogue, Evaluated, Impl, Library, Method, Question, Rustdoc, SerdeOptions, Subject,
     TraitDeclaration, TraitMethods, TypeDefinition, Variant, evaluate,
 };
 pub use diff::{Diff, module_condition};
+pub use file_use::FileUse;
 pub use secrets::Secrets;
 pub use source::{
     Annotation, Bound, End, ModuleEnd, SourceFile, Sources, TestLiteral, may_have_annotations,
@@ -25,3 +28,4 @@ pub use syntax::{
     Import, Leaf, Namespace, Outline, TestItem, Token, extent, start_with_comments, tokens,
 };
 pub use thread_settings::thread_settings;
+pub use variable_use::VariableUse;

@@ -31,8 +31,9 @@ pub fn tests(
     let covers = |case: &TestCase| case.goals.iter().any(|goal| matches!(goal, Goal::Cover(_)));
     // A setting of the thread would still hold for the next case of the same test.
     let changes_its_thread = target.operations.on_own_thread.contains(&target.harness);
-    let may_share =
-        |case: &TestCase| case.failure().is_none() && !case.is_cautious && !changes_its_thread;
+    let may_share = |case: &TestCase| {
+        case.failure().is_none() && !case.is_cautious && case.apart.is_none() && !changes_its_thread
+    };
     let mut order: Vec<_> = (0..cases.len()).collect();
     order.sort_by_key(|&at| !covers(&cases[at]));
     let mut groups: Vec<Group> = Vec::new();
@@ -49,7 +50,6 @@ pub fn tests(
                 || (!covers(case)
                     && (group.conditions.is_empty() || group.conditions.iter().take(2).any(holds)));
             is_alike
-                && cases[group.members[0]].runs_apart == case.runs_apart
                 && group.effect.kind == effect.kind
                 && group.lines + lines <= MOST_LINES
                 && may_share(case)

@@ -1,5 +1,6 @@
 //! Writes the model as Rust: the harness that the search calls, and the tests that people read.
 
+mod apart;
 mod grouping;
 pub mod harness;
 mod literal;

@@ -21,6 +21,8 @@ pub struct Dialect {
     pub macros: BTreeSet<String>,
     /// Whether a format string may name a variable.
     pub captures_in_formats: bool,
+    /// Whether it is `unsafe` to change an environment variable, as it is since edition 2024.
+    pub has_unsafe_variables: bool,
     /// The traits that only a test may import, because they could break the file's other tests.
     pub ambiguous_traits: BTreeSet<String>,
     /// The names that the file already imports or declares.
@@ -123,6 +125,10 @@ impl<'a> Names<'a> {
 
     pub fn captures_in_formats(&self) -> bool {
         self.dialect.captures_in_formats
+    }
+
+    pub fn has_unsafe_variables(&self) -> bool {
+        self.dialect.has_unsafe_variables
     }
 
     /// An attempt that fails leaves no import behind.

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::names::{Dialect, Names, Needs, use_lines};
 use super::statements::body;
-use super::{grouping, literal};
-use crate::model::{CHILD_VARIABLE, Intent, LIKELY_BUG, Target, TestCase};
+use super::{apart, grouping, literal};
+use crate::model::{Intent, LIKELY_BUG, Target, TestCase};
 
 const LONGEST_EXPECTED_MESSAGE: usize = 80;
 
@@ -32,7 +32,7 @@ pub fn render(target: &Target, cases: &[TestCase], dialect: &Dialect) -> Rendere
             bodies[*at].iter().map(|statement| format!("    {statement}\n")).collect::<String>()
         };
         let gap = if members.iter().all(|&at| bodies[at].len() == 1) { "" } else { "\n" };
-        let apart = cases[members[0]].runs_apart.then(|| run_apart(&mut names));
+        let apart = cases[members[0]].apart.map(|reason| apart::opening(reason, &mut names));
         let imports: BTreeSet<_> =
             members.iter().flat_map(|&at| &local_imports[at]).map(String::as_str).collect();
         let imports: String = use_lines(imports).lines().map(|it| format!("    {it}\n")).collect();
@@ -46,7 +46,11 @@ pub fn render(target: &Target, cases: &[TestCase], dialect: &Dialect) -> Rendere
         } else {
             format!("#[allow({})]\n", Vec::from_iter(lints).join(", "))
         };
-        let platform = if body.contains("os::unix::") { "#[cfg(unix)]\n" } else { "" };
+        let platform = if body.contains("os::unix::") || body.contains("unix_link") {
+            "#[cfg(unix)]\n"
+        } else {
+            ""
+        };
         code += &format!(
             "\n#[test]\n{platform}{}{allow}fn {name}() {{\n{body}}}\n",
             attributes(&cases[members[0]])
@@ -56,27 +60,6 @@ pub fn render(target: &Target, cases: &[TestCase], dialect: &Dialect) -> Rendere
         tests.push((name, statements.filter(|it| !it.starts_with("//")).cloned().collect()));
     }
     Rendered { code, needs: names.into_needs(), test_names, tests }
-}
-
-/// The start of a test that runs itself again in a process of its own.
-fn run_apart(names: &mut Names) -> String {
-    let [variable, thread, command, program] =
-        ["env::var_os", "thread::current", "process::Command", "env::current_exe"]
-            .map(|it| names.std(it));
-    let string = names.prelude("string::String");
-    let assert = names.macro_call("assert");
-    format!(
-        "    // It uses a static that other tests share, so it runs in a process of its own.
-    if {variable}({CHILD_VARIABLE:?}).is_none() {{
-        let mut child = {command}::new({program}().unwrap());
-        child.args([\"--exact\", {thread}().name().unwrap()]);
-        let output = child.env({CHILD_VARIABLE:?}, \"1\").output().unwrap().stdout;
-        let said = {string}::from_utf8_lossy(&output);
-        return {assert}(said.contains(\"1 passed\"), {});
-    }}
-",
-        if names.captures_in_formats() { "\"{said}\"" } else { "\"{}\", said" }
-    )
 }
 
 fn first_line(case: &TestCase) -> String {

@@ -14,8 +14,8 @@ mod worker;
 
 pub use death::tail;
 pub use launch::{
-    CONFINE_ARGUMENT, PREPARE_ARGUMENT, WORKER_ARGUMENT, available_sandbox, prepare_worker,
-    run_confined,
+    CONFINE_ARGUMENT, PREPARE_ARGUMENT, WORKER_ARGUMENT, available_sandbox, has_scratch,
+    prepare_worker, run_confined,
 };
 pub use protocol::{
     Attempted, Counterexample, Examination, ExploreJob, Explored, Flaw, Harnesses, Limit, Measured,

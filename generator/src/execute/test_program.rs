@@ -8,10 +8,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 use super::death::{self, failure_of_process};
-use super::launch;
+use super::launch::TestCommand;
 use crate::error::Exit;
 use crate::model::{CHILD_VARIABLE, Failure, FailureKind, HANG_SECONDS, PanicPlace, RunSetup};
-use crate::progress::Logged;
 use crate::{os, util};
 
 /// Code may flood its output, of which only the end matters.
@@ -50,12 +49,12 @@ impl<'a> TestProgram<'a> {
         Ok(self.names.iter().map(|(path, name)| (path.as_str(), ignored.contains(name))).collect())
     }
 
-    fn command(&self, paths: &[&str]) -> Result<Command> {
-        let mut command = launch::test_command(self.setup, &self.program)?;
-        command.args(["--exact", "--include-ignored", "--color=never"]);
-        command.args(paths.iter().map(|&path| self.names.get(path).map_or(path, String::as_str)));
-        command.env(CHILD_VARIABLE, "1");
-        Ok(command)
+    fn command(&self, paths: &[&str]) -> Result<TestCommand> {
+        let mut tests = TestCommand::new(self.setup, &self.program)?;
+        let names = paths.iter().map(|&path| self.names.get(path).map_or(path, String::as_str));
+        tests.command.args(["--exact", "--include-ignored", "--color=never"]).args(names);
+        tests.command.env(CHILD_VARIABLE, "1");
+        Ok(tests)
     }
 
     /// A test runs without optimisation, so it gets longer than a call with probes did.
@@ -80,10 +79,10 @@ impl<'a> TestProgram<'a> {
     }
 
     fn alone_within(&self, path: &str, timeout: Duration) -> Result<(Ran, Vec<u8>)> {
-        let mut command = self.command(&[path])?;
-        command.arg("--nocapture");
+        let mut test = self.command(&[path])?;
+        test.command.arg("--nocapture");
         let started = Instant::now();
-        let (status, bytes) = finish(command, timeout)?;
+        let (status, bytes) = finish(test, timeout)?;
         let output = String::from_utf8_lossy(&bytes);
         let summary =
             output.rfind("\ntest result: ").map(|at| &output[at + 1..]).unwrap_or_default();
@@ -130,9 +129,9 @@ impl<'a> TestProgram<'a> {
     /// Whether these tests pass in one process, or in a few if there are very many.
     pub fn pass(&self, paths: &[&str], adjust: impl Fn(&mut Command)) -> Result<bool> {
         for paths in paths.chunks(MOST_NAMES) {
-            let mut command = self.command(paths)?;
-            adjust(&mut command);
-            let (status, output) = finish(command, self.timeout() * (1 + paths.len() as u32 / 16))?;
+            let mut tests = self.command(paths)?;
+            adjust(&mut tests.command);
+            let (status, output) = finish(tests, self.timeout() * (1 + paths.len() as u32 / 16))?;
             let is_ok = String::from_utf8_lossy(&output).contains("\ntest result: ok.");
             if !is_ok || !status.is_some_and(|status| status.success()) {
                 return Ok(false);
@@ -167,9 +166,9 @@ impl<'a> TestProgram<'a> {
 }
 
 fn list(program: &Path, setup: &RunSetup, filter: Option<&str>) -> Result<Vec<String>> {
-    let mut command = launch::test_command(setup, program)?;
-    command.args(["--list", "--format=terse"]).args(filter);
-    let (status, listing) = finish(command, LONGEST_LISTING)?;
+    let mut tests = TestCommand::new(setup, program)?;
+    tests.command.args(["--list", "--format=terse"]).args(filter);
+    let (status, listing) = finish(tests, LONGEST_LISTING)?;
     let listing = String::from_utf8_lossy(&listing);
     let ending = match status {
         Some(status) if status.success() => None,
@@ -216,11 +215,10 @@ pub fn panic_in(output: &str) -> Option<Failure> {
 }
 
 /// The exit status, unless the time ran out, and the end of the output.
-fn finish(mut command: Command, timeout: Duration) -> Result<(Option<ExitStatus>, Vec<u8>)> {
-    let mut output = os::scratch_file()?;
-    command.stdout(output.try_clone()?).stderr(output.try_clone()?);
-    let mut child = command.logged_spawn().context("cannot run the generated tests")?;
-    let status = os::wait_at_most(&mut child, timeout)?;
+fn finish(mut tests: TestCommand, timeout: Duration) -> Result<(Option<ExitStatus>, Vec<u8>)> {
+    let mut output = os::memory_file()?;
+    tests.command.stdout(output.try_clone()?).stderr(output.try_clone()?);
+    let status = tests.run(timeout).context("cannot run the generated tests")?;
     Ok((status, death::tail(&mut output, MOST_OUTPUT)))
 }
 

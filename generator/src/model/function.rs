@@ -21,8 +21,8 @@ pub struct Function {
     pub is_undocumented: bool,
     /// The types that its body downcasts to.
     pub downcasts: Vec<Type>,
-    /// The types that it may parse JSON into.
-    pub parses: Vec<Type>,
+    /// The types that it may parse a document into.
+    pub parses: Vec<(Format, Type)>,
     /// The type and const parameters of its `impl` or trait, and then its own.
     pub generics: Vec<Generic>,
     /// How many of the `generics` are the function's own.
@@ -45,6 +45,13 @@ impl Function {
     pub fn parameter_names(&self) -> impl Iterator<Item = &str> {
         self.parameters.iter().map(|parameter| parameter.name.as_str())
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Json,
+    Toml,
+    Yaml,
 }
 
 pub enum Owner {

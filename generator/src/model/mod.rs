@@ -32,7 +32,7 @@ mod witnesses;
 pub use call::{Call, Kept, Oracle, Variation};
 pub use existing::{ExistingCoverage, ExistingFailure, Regression, Remedy};
 pub use failure::{Failure, FailureKind};
-pub use function::{Function, FunctionIndex, Generic, Item, Owner, Parameter};
+pub use function::{Format, Function, FunctionIndex, Generic, Item, Owner, Parameter};
 pub use helpers_in_use::HelpersInUse;
 pub use inventory::{Entry, Inventory, Site, label};
 pub use observed::Observed;
@@ -52,14 +52,14 @@ pub use recipe::{
 };
 pub use replay::{Replay, ReplayCheck};
 pub use result_shape::{
-    Constructor, Inspector, ListKind, Pointer, ResultShape, Style, TextKind, VariantShape,
+    CHANGES, Constructor, Inspector, ListKind, Pointer, ResultShape, Style, TextKind, VariantShape,
 };
 pub use scenario::{Node, Run, Scenario, Statement, Variable};
 pub use settings::{Limits, Pacing, RunSetup, Sandbox, SearchSettings};
 pub use target::Target;
-pub use template::{Helper, HelperId, Piece, Template};
+pub use template::{Facility, Helper, HelperId, Piece, Template};
 pub use test_case::{
-    CHILD_VARIABLE, HANG_SECONDS, Intent, LIKELY_BUG, LeftOut, Outcome, Suite, TestCase,
+    Apart, CHILD_VARIABLE, HANG_SECONDS, Intent, LIKELY_BUG, LeftOut, Outcome, Suite, TestCase,
 };
 pub use type_recipes::{Ownership, TypeRecipe, TypeRecipes};
 pub use types::{IntType, TraitBound, Type, is_standard};

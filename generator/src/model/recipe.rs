@@ -1,7 +1,7 @@
 //! How to build an argument. The search's grammar, the harness's decoder and the test's
 //! expression are each derived from it.
 
-use sbst_search::{IntRange, Value};
+use sbst_search::IntRange;
 use serde::{Deserialize, Serialize};
 
 use super::function::FunctionIndex;
@@ -101,11 +101,13 @@ pub struct Argument {
     pub spelled: Option<Template>,
     /// Whether the callee may keep it for ever, so that what it borrows must never be freed.
     pub is_static: bool,
+    /// Whether it is no argument, but a list of expressions that come first and run for their effects.
+    pub is_set_up: bool,
 }
 
 impl Argument {
     pub fn new(name: &str, ty: Type, recipe: Recipe) -> Self {
-        Self { name: name.into(), ty, recipe, spelled: None, is_static: false }
+        Self { name: name.into(), ty, recipe, spelled: None, is_static: false, is_set_up: false }
     }
 }
 
@@ -116,6 +118,8 @@ pub enum Extract {
     Ok(bool),
     Err(bool),
     Field(usize),
+    /// The value as it is. It is a searched text that stands for a path.
+    SearchedPath,
     /// The only field of the variant with this name, of the enum at this path.
     Variant(ItemPath, String),
 }
@@ -180,26 +184,6 @@ impl Recipe {
             Self::Reference(to) => Some(to),
             Self::Typed(_, inner) => inner.referent(),
             _ => None,
-        }
-    }
-
-    /// Adds the shapes of what a call may change through the `&mut`s in a value, in the order in
-    /// which they are lent.
-    pub fn add_changed<'r>(&'r self, value: &Value, shapes: &mut Vec<&'r ResultShape>) {
-        match (self, value) {
-            (Self::Vec(item, _) | Self::Array(item, _), _) => {
-                value.items().iter().for_each(|one| item.add_changed(one, shapes))
-            }
-            (Self::Tuple(fields), _) => {
-                fields.iter().zip(value.items()).for_each(|(of, one)| of.add_changed(one, shapes))
-            }
-            (Self::Option(some), Value::Variant(1, inner)) => some.add_changed(inner, shapes),
-            (Self::Typed(_, inner), _) => inner.add_changed(value, shapes),
-            (Self::Reference(to), _) => {
-                to.owner.add_changed(value, shapes);
-                shapes.extend(&to.after);
-            }
-            _ => {}
         }
     }
 

@@ -3,6 +3,9 @@
 use super::path::ItemPath;
 use super::types::IntType;
 
+/// The getter of what a call has changed in its temporary folder.
+pub const CHANGES: &str = "changes";
+
 #[derive(Clone)]
 pub enum ResultShape {
     /// There is no value, because the function never returns.

@@ -29,6 +29,8 @@ pub struct RunSetup {
     pub hidden: Vec<PathBuf>,
     pub limits: Limits,
     pub is_confined: bool,
+    /// Whether a test may have a temporary folder, which takes a sandbox that can keep it to that.
+    pub has_scratch: bool,
 }
 
 /// What measures repeated work.

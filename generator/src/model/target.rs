@@ -61,7 +61,7 @@ impl<'a> Target<'a> {
         let (variation, arguments) = self.variation(input);
         let mut shapes = vec![&variation.result];
         for (argument, value) in variation.application.arguments.iter().zip(arguments.items()) {
-            argument.recipe.add_changed(value, &mut shapes);
+            self.recipes.add_changed(&argument.recipe, value, &mut shapes);
         }
         shapes
     }

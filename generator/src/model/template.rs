@@ -54,6 +54,18 @@ impl Template {
         Self::list(indices.map(|index| Piece::Value(index).into()))
     }
 
+    /// The template for a list of arguments that has one more at its start.
+    pub fn shifted(&self) -> Self {
+        let all = |templates: &[Self]| templates.iter().map(Self::shifted).collect();
+        let shifted = |piece: &Piece| match piece {
+            Piece::Value(at) => Piece::Value(at + 1),
+            Piece::Place(at) => Piece::Place(at + 1),
+            Piece::Switch(at, options) => Piece::Switch(at + 1, all(options)),
+            other => other.clone(),
+        };
+        Self(self.0.iter().map(shifted).collect())
+    }
+
     pub fn has_place(&self, index: usize) -> bool {
         self.0.iter().any(|piece| match piece {
             Piece::Place(at) => *at == index,
@@ -87,6 +99,8 @@ pub enum Piece {
         fields: Vec<Template>,
         has_more: bool,
     },
+    /// A function that a test has in one way, and the harness in another.
+    Facility(Facility),
     /// A standard macro, with its `!`.
     Macro(String),
     /// Spells nothing, but brings one of the crate's traits into scope.
@@ -100,6 +114,14 @@ pub enum Piece {
     Place(usize),
     /// One of the templates, chosen by the integer argument with this index.
     Switch(usize, Vec<Template>),
+}
+
+#[derive(Clone, Copy, Hash)]
+pub enum Facility {
+    /// Gives the system's temporary folder.
+    TempDir,
+    /// Takes the name and the value of an environment variable.
+    SetVariable,
 }
 
 /// A type or a function that a test file declares for itself.

@@ -17,7 +17,7 @@ pub const LIKELY_BUG: &str = "likely bug: ";
 /// How long the reproduction of a hang waits.
 pub const HANG_SECONDS: u64 = 2;
 
-/// Set for the child process in which the reproduction of an `exit` makes its call.
+/// Set for the child process in which a test makes its call, if it cannot in its own.
 pub const CHILD_VARIABLE: &str = "IN_CHILD_PROCESS";
 
 /// How a call ended.
@@ -26,6 +26,13 @@ pub enum Outcome {
     /// The result, and then each `&mut` argument.
     Returned(Vec<Observed>),
     Failed(Failure),
+}
+
+/// What a test must not share with the others of its program.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Apart {
+    Statics,
+    Variables,
 }
 
 /// One call and what it did. Cases of one behaviour may share a `#[test]`.
@@ -53,8 +60,8 @@ pub struct TestCase {
     pub is_cautious: bool,
     /// Whether the case holds only with debug assertions.
     pub is_debug_only: bool,
-    /// Whether the case's test runs in a process of its own.
-    pub runs_apart: bool,
+    /// Why the case's test runs in a process of its own, if it does.
+    pub apart: Option<Apart>,
     /// The lints that the case's test has to allow.
     pub lints: BTreeSet<String>,
     /// The calls that the test makes in place of the input's, if the case is about a state.
@@ -78,7 +85,7 @@ impl TestCase {
             cost: 0,
             is_cautious: false,
             is_debug_only: false,
-            runs_apart: false,
+            apart: None,
             lints: BTreeSet::new(),
             replay: None,
         }

@@ -3,10 +3,12 @@
 
 use std::collections::BTreeSet;
 
+use sbst_search::Value;
 use serde::{Deserialize, Serialize};
 
 use super::path::ItemPath;
-use super::recipe::{Application, Inputs, TypeRecipeId};
+use super::recipe::{Application, Inputs, Recipe, TypeRecipeId};
+use super::result_shape::ResultShape;
 use super::template::Template;
 
 /// What decides how a variable of some type may be used.
@@ -117,6 +119,52 @@ impl TypeRecipes {
             }
         }
         reached
+    }
+
+    /// Adds the shapes of what a call may change through the values that it is lent, in the order in
+    /// which they are lent.
+    pub fn add_changed<'r>(
+        &'r self,
+        recipe: &'r Recipe,
+        value: &Value,
+        shapes: &mut Vec<&'r ResultShape>,
+    ) {
+        let mut chosen = |ways: &'r [Application], choice: &Value| {
+            let &Value::Variant(at, ref input) = choice else { return };
+            for (argument, value) in ways[at].arguments.iter().zip(input.items()) {
+                self.add_changed(&argument.recipe, value, shapes)
+            }
+        };
+        match (recipe, value) {
+            (Recipe::AnyOf(ways), _) => chosen(ways, value),
+            // In a scenario, the value may be the number of a variable.
+            (&Recipe::OfType(id), Value::List(parts)) => {
+                chosen(&self[id].makers, &parts[0]);
+                parts
+                    .iter()
+                    .skip(1)
+                    .flat_map(Value::items)
+                    .for_each(|it| chosen(&self[id].steps, it))
+            }
+            (Recipe::Vec(item, _) | Recipe::Array(item, _), _) => {
+                value.items().iter().for_each(|one| self.add_changed(item, one, shapes))
+            }
+            (Recipe::Tuple(fields), _) => fields
+                .iter()
+                .zip(value.items())
+                .for_each(|(of, one)| self.add_changed(of, one, shapes)),
+            (Recipe::Option(some), Value::Variant(1, inner)) => {
+                self.add_changed(some, inner, shapes)
+            }
+            (Recipe::Typed(_, inner) | Recipe::Closure(_, inner), _) => {
+                self.add_changed(inner, value, shapes)
+            }
+            (Recipe::Reference(to), _) => {
+                self.add_changed(&to.owner, value, shapes);
+                shapes.extend(&to.after);
+            }
+            _ => {}
+        }
     }
 
     pub fn can_build(&self, application: &Application) -> bool {

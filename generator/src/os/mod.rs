@@ -27,14 +27,17 @@ pub use unix::process::{
 pub use unix::channel::{Channel, channel, exit_on_hang_up, take_standard_streams};
 
 // Share and measure memory. `limit_this_process` limits it.
-pub use platform::{peak_memory_of, scratch_file};
+pub use platform::{memory_file, peak_memory_of};
 pub use unix::memory::{Mapping, peak_memory};
 
 // Load the instrumented library.
 pub use library::DynamicLibrary;
 
 // Confine the user's code, and notice its side effects.
-pub use platform::{confine_program, confine_worker, expose_random_calls, finish_loading};
+pub use platform::{
+    can_watch_changes, confine_program, confine_worker, expose_random_calls, finish_loading,
+    perturb_files, watch_changes,
+};
 
 // Work with files.
 pub use unix::files::{FileLock, lock, own_stream, path_from_bytes, symlink};

@@ -4,19 +4,38 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use sbst::abi::TraceBuffer;
-pub use tempfile::tempfile as scratch_file;
+pub use tempfile::tempfile as memory_file;
 
 const NONE: &str = "sbst has a sandbox only for Linux on x86-64 and AArch64";
 
-pub fn confine_worker(_: &'static TraceBuffer, _: &Path, _: &[PathBuf]) -> anyhow::Result<()> {
+pub fn confine_worker(
+    _: &'static TraceBuffer,
+    _: &Path,
+    _: &[PathBuf],
+    _: Option<&Path>,
+) -> anyhow::Result<()> {
     anyhow::bail!(NONE)
 }
 
-pub fn confine_program(_: &[PathBuf], _: &Path) -> anyhow::Result<crate::model::Sandbox> {
+pub fn confine_program(
+    _: &[PathBuf],
+    _: &Path,
+    _: Option<&Path>,
+) -> anyhow::Result<crate::model::Sandbox> {
     anyhow::bail!(NONE)
 }
 
 pub fn finish_loading() {}
+
+pub fn perturb_files(_: u64) {}
+
+pub fn can_watch_changes() -> bool {
+    false
+}
+
+pub fn watch_changes<T>(_: &Path, run: impl FnOnce() -> T) -> T {
+    run()
+}
 
 pub fn end_with_parent(_: u32) -> std::io::Result<()> {
     Ok(())
@@ -36,6 +55,6 @@ pub fn time_waiting_for_a_core(_: u32) -> Option<std::time::Duration> {
     None
 }
 
-pub fn expose_random_calls() -> Result<()> {
+pub fn expose_random_calls() -> anyhow::Result<()> {
     Ok(())
 }

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::Pipeline;
 use crate::analysis::{Catalogue, Secrets, Sources};
 use crate::config::Config;
+use crate::execute;
 use crate::existing::GeneratedFiles;
 use crate::plan::Candidate;
 use crate::project::{Crates, Unit};
@@ -17,6 +18,8 @@ pub struct ParsedCrate {
     pub secrets: Secrets,
     pub sources: Sources,
     pub generated: GeneratedFiles,
+    /// Whether its tests may have temporary folders.
+    pub has_scratch: bool,
 }
 
 impl ParsedCrate {
@@ -43,6 +46,7 @@ impl Pipeline<'_> {
         catalogue.add_expected_types(&sources);
         catalogue.mark_outside_impls(&sources);
         let generated = GeneratedFiles::read(&unit, &sources)?;
-        Ok(ParsedCrate { unit, config, catalogue, secrets, sources, generated })
+        let has_scratch = execute::has_scratch(self.scope.sandbox);
+        Ok(ParsedCrate { unit, config, catalogue, secrets, sources, generated, has_scratch })
     }
 }

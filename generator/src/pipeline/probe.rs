@@ -96,6 +96,7 @@ impl Pipeline<'_> {
             hidden: parsed.secrets.hidden.clone(),
             limits: self.scope.limits,
             is_confined: self.scope.sandbox != Sandbox::None,
+            has_scratch: parsed.has_scratch,
         }
     }
 

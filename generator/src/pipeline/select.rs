@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::Pipeline;
 use super::parse::ParsedCrate;
-use crate::analysis::{self, Catalogue, Diff, Rustdoc};
-use crate::model::{FunctionIndex, InternalError, OutOfScope};
+use crate::analysis::{self, Catalogue, Diff, FileUse, Rustdoc, VariableUse};
+use crate::model::{FunctionIndex, InternalError, OutOfScope, Sandbox};
 use crate::plan::{self, Reason, Selections, UserRules};
 use crate::project::{Api, Base, BuildVariant, Crates};
 use crate::{progress, util};
@@ -38,7 +38,14 @@ impl Pipeline<'_> {
             .transpose()?;
         // A change may be in a binary beside the library.
         let crates = if base.is_some() { Crates::Every } else { crates };
-        let parsed = self.parse(crates)?;
+        let mut parsed = self.parse(crates)?;
+        for ParsedCrate { catalogue, sources, has_scratch, .. } in &mut parsed {
+            catalogue.files = has_scratch.then(|| FileUse::find(sources, catalogue)).flatten();
+            // Only Linux, which alone has a sandbox, lets a worker give each call its own variables.
+            if self.scope.sandbox != Sandbox::None {
+                catalogue.variables = VariableUse::find(sources);
+            }
+        }
         let candidates: Vec<_> = parsed.iter().map(ParsedCrate::candidate).collect();
         let selections = plan::select(&self.scope.selection, &candidates);
         if selections.is_err() || self.scope.selection.all {

@@ -8,8 +8,9 @@ use super::instantiate::Chooser;
 use super::rules::UserRules;
 use super::shape_finder::ShapeFinder;
 use super::speller::{Position, Speller};
+use super::temp_path::TEMP_PATH;
 use super::type_cache::TypeCache;
-use super::{double_declaration, helpers, standard};
+use super::{double_declaration, files, helpers, standard};
 use crate::model::{
     Access, Application, Argument, FunctionIndex, Origin, Recipe, Referent, Template, Type,
     TypeRecipes,
@@ -126,16 +127,28 @@ impl RecipeBuilder<'_> {
         for slot in form.parameters {
             let factory = rules.and_then(|rules| Some(rules.factories.get(&slot.name)?.rule));
             let context = BuildContext { factory, is_inside: false, ..context };
-            let mut recipe = self
-                .slot(&slot, context, needs_exact_types)
-                .map_err(|ty| (slot.name.clone(), ty))?;
-            if let Some(bounds) = rules.and_then(|rules| rules.bounds.get(&slot.name)) {
+            let bounds = rules.and_then(|rules| rules.bounds.get(&slot.name));
+            let is_text =
+                *slot.ty.peeled() == Type::Str || matches!(slot.ty.standard(), Some(("String", _)));
+            let may_be_a_path =
+                is_text && files::names_a_path(&slot.name) && bounds.is_none() && factory.is_none();
+            let mut recipe = match may_be_a_path.then(|| self.path(&slot.ty, context)).flatten() {
+                Some(path) => path,
+                None => self
+                    .slot(&slot, context, needs_exact_types)
+                    .map_err(|ty| (slot.name.clone(), ty))?,
+            };
+            if let Some(bounds) = bounds {
                 self.bound(&mut recipe, &slot.ty, bounds.values(), context)
                     .map_err(|ty| (slot.name.clone(), ty))?;
             }
             let spelled = self.speller.lasting(&slot.ty);
             let is_static = slot.is_static && self.speller.catalogue.has_lifetimes(&slot.ty);
-            arguments.push(Argument { name: slot.name, ty: slot.ty, recipe, spelled, is_static });
+            arguments.push(Argument {
+                spelled,
+                is_static,
+                ..Argument::new(&slot.name, slot.ty, recipe)
+            });
         }
         let origin = form.function.map_or(Origin::Literal, Origin::Function);
         Ok(Application {
@@ -185,6 +198,7 @@ impl RecipeBuilder<'_> {
             ) => recipe,
             (recipe, _) if *ty.peeled() == Type::Str => recipe,
             (recipe, Type::Double(_)) => recipe,
+            (recipe, _) if matches!(ty.peeled().standard(), Some(("Path", _))) => recipe,
             (recipe @ Recipe::AnyOf(_), Type::Named { arguments, .. }) if arguments.is_empty() => {
                 recipe
             }
@@ -202,6 +216,11 @@ impl RecipeBuilder<'_> {
         }
         if let Some(object) = self.object(ty, context) {
             return Ok(object);
+        }
+        if matches!(ty.peeled().standard(), Some(("Path" | "PathBuf", _)))
+            && let Some(path) = self.path(ty, context)
+        {
+            return Ok(path);
         }
         let is_whole = context.is_direct && !context.is_inside;
         let context = BuildContext { is_inside: true, ..context };
@@ -290,6 +309,9 @@ impl RecipeBuilder<'_> {
                 self.function_pointer(ty, signature).ok_or_else(|| ty.clone())?
             }
             (Type::Double(traits), _) => self.double(traits, nested).ok_or_else(|| ty.clone())?,
+            (Type::Named { name, .. }, _) if name == TEMP_PATH => {
+                Recipe::OfType(self.temp_path().ok_or_else(|| ty.clone())?)
+            }
             (Type::Named { .. }, None) if helpers::of_type(ty).is_none() => {
                 let found = self.type_recipe(ty, context.depth, context.is_direct);
                 Recipe::OfType(found.ok_or_else(|| ty.clone())?)
@@ -321,6 +343,11 @@ impl RecipeBuilder<'_> {
             let path = path
                 .or((!way.notation.contains("$$")).then(Template::default))
                 .ok_or_else(|| ty.clone())?;
+            let path = if matches!(ty.standard(), Some(("Instant", _))) {
+                helpers::instant()
+            } else {
+                path
+            };
             let slots =
                 way.arguments.iter().map(|ty| Slot::new("items", ty.clone(), way.is_open(ty)));
             let form = Form::of(Template::new(way.notation, &[&path, &path]), slots.collect());
@@ -330,6 +357,7 @@ impl RecipeBuilder<'_> {
                 Err((_, part)) => missing = part,
             }
         }
+        options.extend(self.ways_from_a_file(ty, context));
         if options.is_empty() { Err(missing) } else { Ok(Recipe::AnyOf(options)) }
     }
 }

@@ -1,6 +1,7 @@
 //! Spells a call of any function in the way that a person would: `a + b`, `text.parse()`,
 //! `value.to_string()`, `tank.fill(3)`.
 
+use super::formats;
 use super::instantiate::{Bindings, Chooser};
 use super::speller::{Position, Speller};
 use crate::model::{Function, FunctionIndex, Owner, Parameter, Piece, Template, TraitBound, Type};
@@ -136,6 +137,10 @@ pub fn form(
     speller: Speller,
     chooser: Chooser,
 ) -> Result<Form, Obstacle> {
+    let is_through_json = formats::goes_through_json(function, speller.catalogue);
+    if let Some(format) = function.generics.last().filter(|_| is_through_json) {
+        bindings.unify(&Type::Parameter(format.name.clone()), &Type::UNIT);
+    }
     chooser.complete(&function.generics, &mut bindings).map_err(Obstacle::Bounds)?;
     chooser.name_closures(function.parameters.iter().map(|one| &one.ty), &mut bindings);
     let is_generic = |ty: &Type| {
@@ -206,6 +211,9 @@ impl Caller<'_> {
                 let on = self.bindings.apply(on);
                 let of = self.bindings.apply_to(of);
                 self.speller.ty(&on, Position::Type)?;
+                if formats::goes_through_json(self.function, catalogue) {
+                    return formats::through_json(self.function, &on, form, self.speller);
+                }
                 self.idiom(&on, &of, form).or_else(|| self.trait_method(&on, &of, count))
             }
             Owner::Trait(_) => {

@@ -12,7 +12,7 @@ const MOST_ITEMS: usize = 40;
 
 /// The call of a future or an iterator, with what runs it. Any other call stays as it is.
 pub fn run(form: Form, function: &Function, speller: Speller) -> Form {
-    if let Some(output) = awaited(&form, function) {
+    if let Some(output) = awaited(&form, function, speller) {
         let template = executor::run(&form.template, function.is_async, speller.catalogue);
         return Form { template, output, ..form };
     }
@@ -47,14 +47,21 @@ fn unboxed(ty: &Type) -> Type {
 }
 
 /// What the result of a call gives when it is awaited, if it is a future.
-fn awaited(form: &Form, function: &Function) -> Option<Type> {
-    let returned = || form.output.future()?.associated("Output").filter(|_| !form.is_operator);
-    function.is_async.then_some(&form.output).or_else(returned).cloned()
+fn awaited(form: &Form, function: &Function, speller: Speller) -> Option<Type> {
+    let own = || {
+        speller.catalogue.definition(&form.output)?;
+        Chooser::new(speller.catalogue).associated(&form.output, "Output", Some("Future"))
+    };
+    let returned = || form.output.future()?.associated("Output").cloned();
+    match function.is_async {
+        true => Some(form.output.clone()),
+        false => returned().or_else(own).filter(|_| !form.is_operator),
+    }
 }
 
 /// For a future, a call that takes the branches on the way to a wait that never ends.
 pub fn waiting(form: &Form, function: &Function, speller: Speller) -> Option<Form> {
-    awaited(form, function)?;
+    awaited(form, function, speller)?;
     Some(Form {
         template: executor::assert_waits(&form.template, speller.catalogue)?,
         output: Type::UNIT,

@@ -2,6 +2,7 @@
 
 use sbst::abi::NO_ANSWER;
 
+use super::temp_path::{self, TEMP_PATH};
 use crate::model::{Helper, Piece, Template, Type};
 
 /// The types that fail, as the standard library has none. Their names have no crate before them, so
@@ -13,10 +14,11 @@ pub fn named(name: &str) -> Type {
     Type::Named { name: name.into(), arguments: Vec::new() }
 }
 
-/// The declaration of one of the types that fail.
+/// The declaration of a type that is a helper.
 pub fn of_type(ty: &Type) -> Option<Template> {
     let Type::Named { name, .. } = ty else { return None };
     let (purpose, notation) = match name.as_str() {
+        TEMP_PATH => return Some(temp_path::declaration()),
         BROKEN_READER => (
             "Fails on every read.",
             "struct $$;\n\nimpl $(io::Read) for $$ { \
@@ -51,6 +53,19 @@ pub fn next_answer(is_clone: bool) -> Template {
          $[assert](!answers.is_empty(), \"{NO_ANSWER}\"); {result} }}"
     );
     helper(name, purpose, &notation, true)
+}
+
+/// The function that gives the moment which is some time after one that never changes.
+pub fn instant() -> Template {
+    let notation = "fn $$(later: $(time::Duration)) -> $(time::Instant) { \
+        static START: $(sync::OnceLock)<$(time::Instant)> = $(sync::OnceLock)::new(); \
+        *START.get_or_init($(time::Instant)::now) + later }";
+    helper(
+        "instant",
+        "The moment that is so much later than the first call of this.",
+        notation,
+        false,
+    )
 }
 
 /// Each `$$` in the `notation` is the helper's name.

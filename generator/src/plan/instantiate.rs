@@ -243,7 +243,16 @@ impl<'a> Chooser<'a> {
             let (_, ty) = block.associated_types.iter().find(|(known, _)| known == name)?;
             let mut bindings = Bindings::default();
             (!matches!(block.on, Type::Parameter(_)) && bindings.unify(&block.on, of))
-                .then(|| bindings.apply(ty))
+                .then_some(())?;
+            // An `impl` for a reference or a box holds only if there is one for what that points to.
+            match bindings.apply(ty) {
+                Type::Associated { of: inner, name }
+                    if self.catalogue.definition(of).is_none() && *inner != *of =>
+                {
+                    self.associated(&inner, &name, of_trait)
+                }
+                ty => Some(ty),
+            }
         })
     }
 
@@ -347,9 +356,12 @@ impl<'a> Chooser<'a> {
             if !blocks.iter().all(is_mock) {
                 blocks.retain(|block| !is_mock(block));
             }
-            if blocks.iter().any(|block| block.touches_the_outside) && self.double(bounds).is_some()
-            {
-                blocks.retain(|block| !block.touches_the_outside);
+            let is_unfit = |block: &&Impl| {
+                block.touches_the_outside
+                    || self.catalogue.definition(&block.on).is_some_and(|own| own.is_undocumented)
+            };
+            if blocks.iter().any(is_unfit) && self.double(bounds).is_some() {
+                blocks.retain(|block| !is_unfit(block));
             }
             let is_hidden = |block: &Impl| {
                 self.catalogue
@@ -459,7 +471,10 @@ fn standard_implementor(bound: &TraitBound) -> Option<Type> {
     };
     let hasher = Type::from_std("hash::DefaultHasher", Vec::new());
     Some(match (bound.standard()?, argument.and_then(Type::standard)) {
-        ("AsRef" | "Into", Some(("Path" | "PathBuf" | "OsStr" | "OsString" | "String", _))) => text,
+        ("AsRef" | "Into", Some(("Path" | "PathBuf", _))) => {
+            Type::shared(Type::from_std("path::Path", Vec::new()))
+        }
+        ("AsRef" | "Into", Some(("OsStr" | "OsString" | "String", _))) => text,
         ("AsRef" | "Borrow", _) if matches!(argument?, Type::Str | Type::Slice(_)) => {
             Type::shared(argument?.clone())
         }

@@ -111,6 +111,16 @@ fn notations(ty: &Type) -> Vec<(&'static str, Vec<Type>)> {
         ("Chars", _) => one("$0.chars()", &text),
         ("CharIndices", _) => one("$0.char_indices()", &text),
         ("IoSlice", _) => one("$$::new($0)", &Type::shared(Type::Slice(Box::new(number("u8"))))),
+        // `Pin::new` takes only what has `Unpin`.
+        ("Pin", [Type::Reference { to, mutable: true, .. }])
+            if matches!(**to, Type::Named { .. }) =>
+        {
+            let boxed = Type::from_std("boxed::Box", vec![(**to).clone()]);
+            let to = Box::new(Type::from_std("pin::Pin", vec![boxed]));
+            one("@0.as_mut()", &Type::Reference { to, mutable: true, is_static: false })
+        }
+        ("Arguments", _) => constants(&["$[format_args](\"text\")"]),
+        ("Instant", _) => one("$$($0)", &Type::from_std("time::Duration", Vec::new())),
         ("Pin", [pointer @ Type::Reference { .. }]) => one("$$::new($0)", pointer),
         ("Context", _) if is_in("::task::") => {
             constants(&["$$::from_waker($(task::Waker)::noop())"])
@@ -223,6 +233,6 @@ pub fn holder_of(ty: &Type) -> Type {
 pub fn has_a_lifetime(ty: &Type) -> bool {
     matches!(
         ty.standard(),
-        Some(("Cow" | "Chars" | "CharIndices" | "Iter" | "IoSlice" | "Context", _))
+        Some(("Cow" | "Chars" | "CharIndices" | "Iter" | "IoSlice" | "Context" | "Arguments", _))
     )
 }

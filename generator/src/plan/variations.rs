@@ -5,7 +5,7 @@ use super::calling::{Form, Obstacle};
 use super::instantiate::{Bindings, TURNS};
 use super::shape_finder::ShapeFinder;
 use super::speller::Speller;
-use super::{drive, oracles};
+use super::{drive, formats, oracles};
 use crate::model::{FunctionIndex, Variation};
 
 /// Each variation of a call is compiled, so no further choice of types is added to this many.
@@ -61,7 +61,9 @@ pub fn variations(
             Err(missing) => obstacle = obstacle.or(Some(cannot_build(missing))),
         }
         if let ([usual], 0) = (&variations[..], turn) {
-            variations.extend(builder.with_json(usual, function));
+            let further =
+                [builder.with_a_document(usual, function), builder.with_variables(usual, function)];
+            variations.extend(further.into_iter().flatten());
         }
         variations.extend(
             [failing, waiting]
@@ -73,6 +75,11 @@ pub fn variations(
             let check = builder.variation(form, turn).ok();
             variations.extend(check.map(|check| Variation { oracle: Some(oracle), ..check }));
         }
+    }
+    for bindings in formats::shapes(function, builder.speller.catalogue) {
+        let form =
+            builder.form(index, bindings, 0).map(|it| drive::run(it, function, builder.speller));
+        variations.extend(form.ok().and_then(|form| builder.variation(form, 0).ok()));
     }
     obstacle.filter(|_| variations.is_empty()).map_or(Ok(variations), Err)
 }

@@ -66,7 +66,7 @@ pub fn compile_within(
     invocation: &Invocation,
     time: Duration,
 ) -> Result<Option<Vec<Diagnostic>>> {
-    let mut file = os::scratch_file()?;
+    let mut file = os::memory_file()?;
     prepare(&mut rustc).stdin(Stdio::null()).stdout(Stdio::null()).stderr(file.try_clone()?);
     let mut child = rustc.logged_spawn().context("cannot run rustc")?;
     let Some(status) = os::wait_at_most(&mut child, time)? else { return Ok(None) };

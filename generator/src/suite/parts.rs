@@ -6,7 +6,9 @@ use sbst_search::Goal;
 
 use crate::codegen::statements::expected;
 use crate::codegen::{Dialect, Names};
-use crate::model::{Inspector, Observed, Outcome, ResultShape, Target, TestCase, Witnesses};
+use crate::model::{
+    CHANGES, Inspector, Observed, Outcome, ResultShape, Target, TestCase, Witnesses,
+};
 
 /// A test keeps up to this many assertions that add a kill to it. Any further one must add a kill
 /// to the suite.
@@ -30,6 +32,8 @@ enum Role {
     Frame,
     /// `Debug` text of private fields, which a mere refactoring changes.
     Private,
+    /// That the call has changed no file, which few calls are meant to.
+    Untouched,
 }
 
 pub fn paths(target: &Target, case: &TestCase) -> Vec<Vec<usize>> {
@@ -75,6 +79,12 @@ fn collect(
             parts.push(part(&[FRAME], Role::Frame));
             each_field(variants[*index].shapes().collect(), CONTENTS, parts);
         }
+        (ResultShape::Sealed(inspectors), Observed::Fields(fields))
+            if matches!(&inspectors[..], [(Inspector::Getter(name), _)] if name == CHANGES)
+                && fields.first().and_then(Observed::length) == Some(0) =>
+        {
+            parts.push(part(&[0], Role::Untouched))
+        }
         (ResultShape::Sealed(inspectors), Observed::Fields(fields)) => {
             for (at, ((inspector, shape), field)) in inspectors.iter().zip(fields).enumerate() {
                 match inspector {
@@ -118,6 +128,8 @@ pub fn prune(target: &Target, case: &mut TestCase, has_mutants: bool) {
     for value in 0..values.len() {
         let own = (0..parts.len()).filter(|&at| parts[at].path[0] == value);
         let best = own.min_by_key(|&at| parts[at].role);
+        let is_all = parts.iter().all(|part| part.role == Role::Untouched);
+        let best = best.filter(|&at| is_all || parts[at].role != Role::Untouched);
         best.into_iter().for_each(|best| keep(best, &mut kept));
     }
     // Asserting which error was returned takes no further line.
@@ -155,7 +167,7 @@ pub fn prune(target: &Target, case: &mut TestCase, has_mutants: bool) {
         }
     }
     // With no mutants to go by, the first few are as good as any.
-    for at in (0..parts.len()).filter(|&at| !has_mutants && parts[at].role != Role::Private) {
+    for at in (0..parts.len()).filter(|&at| !has_mutants && parts[at].role < Role::Private) {
         if count(&kept) < FREE_ASSERTIONS {
             keep(at, &mut kept);
         }

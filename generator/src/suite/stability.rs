@@ -1,5 +1,7 @@
 //! Keeps what all the reruns of a test agree on, so that no test is flaky.
 
+use std::collections::BTreeMap;
+
 use sbst::abi::SideEffect;
 
 use super::consensus::Consensus;
@@ -17,9 +19,11 @@ pub fn refusal(effect: SideEffect) -> &'static str {
         SideEffect::Runtime => "it needs a tokio runtime, or a part of one, that the test has not",
         SideEffect::Undefined => "it calls a function that nothing defines on this machine",
         SideEffect::StandardInput => "it reads standard input",
-        SideEffect::OtherFile | SideEffect::PackageFile => "it depends on files",
-        SideEffect::Environment => "it depends on the environment",
-        SideEffect::SetsVariable => "it changes the environment, which other tests share",
+        SideEffect::OtherFile | SideEffect::PackageFile | SideEffect::SearchedPath => {
+            "it depends on files"
+        }
+        SideEffect::Environment | SideEffect::Variables => "it depends on the environment",
+        SideEffect::Scratch => "it depends on the path, the order or the times of temporary files",
         SideEffect::HashOrder => "it changes between runs, with the order of a hash table",
         SideEffect::LongHashOrder => "it may depend on the order of a large hash table",
         SideEffect::Toolchain => "it depends on a hash or a type's name, which Rust may change",
@@ -43,6 +47,7 @@ pub fn stabilise(
         SideEffect::PackageFile,
         SideEffect::Toolchain,
         SideEffect::HashOrder,
+        SideEffect::Scratch,
         SideEffect::Maths,
         SideEffect::Backtrace,
     ];
@@ -53,6 +58,9 @@ pub fn stabilise(
     );
     match (reruns.effects.refused(), reruns.hazard) {
         (Some(effect), _) => return Err(refusal(effect)),
+        _ if case.failure().is_some() && reruns.effects.has(SideEffect::Variables) => {
+            return Err("it fails, but perhaps only for the variables that the test has or lacks");
+        }
         // A reproduction is ignored, so it need only be harmless. Verification shows whether it
         // fails.
         _ if case.is_reproduction() => return Ok(()),
@@ -67,13 +75,7 @@ pub fn stabilise(
         (_, Some(_)) => return Err(varies),
         (_, None) => {}
     }
-    // A comparison with the time may come out the same on all but one day. Its distance does not.
-    let mut traces =
-        reruns.observations.iter().map(|one| &one.run.hits).filter(|hits| !hits.is_empty());
-    let first = traces.next();
-    if matches!(cause, Some(SideEffect::Clock | SideEffect::Random))
-        && traces.any(|hits| Some(hits) != first)
-    {
+    if matches!(cause, Some(SideEffect::Clock | SideEffect::Random)) && decides_by_chance(reruns) {
         return Err(varies);
     }
 
@@ -103,4 +105,22 @@ pub fn stabilise(
         true => Err(varies),
         false => Ok(()),
     }
+}
+
+/// Whether the time or a random number reaches a condition. A comparison with the date may come out
+/// the same on all but one day, but its distance does not.
+///
+/// The steady clock may choose the path, as a timeout does. The reruns have had both no pauses and very
+/// long ones, and the results still have to agree.
+fn decides_by_chance(reruns: &Reruns) -> bool {
+    let is_steady =
+        ![SideEffect::Date, SideEffect::Random].iter().any(|&it| reruns.effects.has(it));
+    let traces =
+        reruns.observations.iter().map(|one| &one.run.hits).filter(|hits| !hits.is_empty());
+    let mut by_path = BTreeMap::new();
+    traces.into_iter().any(|hits| {
+        let path =
+            Vec::from_iter(hits.iter().map(|hit| (hit.site, hit.taken)).filter(|_| is_steady));
+        *by_path.entry(path).or_insert(hits) != hits
+    })
 }

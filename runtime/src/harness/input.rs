@@ -175,14 +175,19 @@ impl<'a> Input<'a> {
         Some(value)
     }
 
-    /// How many values have been lent.
-    pub fn lent(&self) -> usize {
-        self.owned.len()
+    /// How many values have been lent, and how many temporary folders have been made.
+    pub fn lent(&self) -> (usize, usize) {
+        #[cfg(target_os = "linux")]
+        return (self.owned.len(), super::scratch::uses());
+        #[cfg(not(target_os = "linux"))]
+        (self.owned.len(), 0)
     }
 
-    /// Lets the values that were lent after the first `count` live for ever.
-    pub fn leak_after(&mut self, count: usize) {
-        self.owned[count..].iter_mut().for_each(|owned| owned.free = None);
+    /// Lets the values that were lent since [`lent`](Self::lent) live for ever, unless a temporary
+    /// folder would then stay.
+    pub fn leak_after(&mut self, (count, folders): (usize, usize)) -> Option<()> {
+        (self.lent().1 == folders)
+            .then(|| self.owned[count..].iter_mut().for_each(|owned| owned.free = None))
     }
 
     /// Keeps `value` until the call is over, and then describes it with `observer`, if any.

@@ -4,6 +4,8 @@
 #[cfg(target_os = "linux")]
 mod allocation;
 pub mod decode;
+#[cfg(target_os = "linux")]
+mod environment;
 mod input;
 pub(crate) mod limits;
 mod machine;
@@ -13,6 +15,8 @@ mod panics;
 #[cfg(target_os = "linux")]
 mod perturbation;
 mod registry;
+#[cfg(target_os = "linux")]
+mod scratch;
 pub(crate) mod switch;
 mod test_trace;
 mod variables;
@@ -23,9 +27,13 @@ use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+#[cfg(target_os = "linux")]
+pub use environment::set_variable;
 pub use input::Input;
 pub use machine::{Fields, Machine, register_machine};
 pub use registry::{Thunk, register_function, register_targets};
+#[cfg(target_os = "linux")]
+pub use scratch::{searched_path, temp_dir};
 /// Harness code lives in crates that may be `no_std`, or have a module of this name.
 pub use std;
 pub use test_trace::watch_the_program;
@@ -39,8 +47,15 @@ use crate::probes::{recorder, unspecified};
 static PLAIN_TRACE: AtomicUsize = AtomicUsize::new(0);
 
 /// Makes the library ready for calls.
+///
+/// # Safety
+///
+/// `scratch` must point to that many bytes: the path of the worker's scratch folder, if it has one.
 #[unsafe(no_mangle)]
-pub extern "C" fn sbst_load() {
+pub unsafe extern "C" fn sbst_load(#[allow(unused_variables)] scratch: Bytes) {
+    // SAFETY: the caller promises that the bytes are there.
+    #[cfg(target_os = "linux")]
+    scratch::set_root(unsafe { std::slice::from_raw_parts(scratch.start, scratch.len) });
     panics::install_hook();
     limits::survive_failed_allocations();
     registry::number_sites();
@@ -90,6 +105,8 @@ unsafe fn run(call: &Call, action: impl FnOnce(&mut Input)) -> Reply {
         PLAIN_TRACE.store(plain_trace, Relaxed);
         configure(call, trace);
     }
+    #[cfg(target_os = "linux")]
+    environment::undo_changes();
     panics::forget();
     limits::start(call.max_steps, call.max_stack);
     recorder::start(trace);
@@ -135,6 +152,8 @@ fn configure(call: &Call, trace: &'static TraceBuffer) {
     unspecified::watch(call.mode == Mode::Observe, call.perturbation);
     #[cfg(target_os = "linux")]
     perturbation::enter(call.perturbation, trace);
+    #[cfg(target_os = "linux")]
+    environment::reset();
     #[cfg(target_os = "linux")]
     waiting::limit(call.longest_wait);
 }

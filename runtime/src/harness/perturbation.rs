@@ -1,4 +1,4 @@
-//! Notices when a run reads a clock, the environment or facts of the machine, or calls the maths
+//! Notices when a run reads a clock or facts of the machine, or calls the maths
 //! library. A *perturbation* gives the run other answers, and a result that changes under one must
 //! not be asserted.
 //!
@@ -8,11 +8,11 @@
 // Only the generator's build links with `--wrap`.
 #![cfg_attr(not(sbst_unstable), allow(dead_code))]
 
-use std::ffi::{CStr, c_char, c_int, c_long};
+use std::ffi::{c_int, c_long};
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, AtomicU64, Ordering::Relaxed};
 
-use crate::abi::{SideEffect, TraceBuffer, WITH_BACKTRACES};
+use crate::abi::{SideEffect, TraceBuffer};
 
 const YEAR: u64 = 365 * 24 * 3600;
 
@@ -27,6 +27,10 @@ pub(super) fn enter(perturbation: u64, trace: &'static TraceBuffer) {
     TRACE.store(std::ptr::from_ref(trace).cast_mut(), Relaxed);
 }
 
+pub(super) fn current() -> u64 {
+    PERTURBATION.load(Relaxed)
+}
+
 /// Notes a side effect, and returns the current perturbation.
 pub(super) fn note_effect(effect: SideEffect) -> u64 {
     // SAFETY: the pointer is null or comes from the `&'static` given to `enter`.
@@ -35,7 +39,7 @@ pub(super) fn note_effect(effect: SideEffect) -> u64 {
     {
         trace.touch(effect);
     }
-    PERTURBATION.load(Relaxed)
+    current()
 }
 
 /// Stands in for a function that only the device has. No such call becomes a test, so any result
@@ -54,10 +58,6 @@ pub(super) struct Time {
 
 unsafe extern "C" {
     fn __real_clock_gettime(clock: c_int, time: &mut Time) -> c_int;
-    static mut program_invocation_name: *const c_char;
-    static mut environ: *const *const c_char;
-    fn __real_strlen(text: *const c_char) -> usize;
-    fn __real_getenv(name: *const c_char) -> *mut c_char;
     fn __real_pthread_create(thread: Any, attributes: Any, start: Any, argument: Any) -> c_int;
 }
 
@@ -97,37 +97,6 @@ extern "C" fn __wrap_clock_gettime(clock: c_int, time: &mut Time) -> c_int {
     result
 }
 
-#[cfg_attr(sbst_unstable, unsafe(no_mangle))]
-unsafe extern "C" fn __wrap_getenv(name: *const c_char) -> *mut c_char {
-    // SAFETY: the caller passes a C string, as the original requires.
-    match unsafe { CStr::from_ptr(name) }.to_bytes() {
-        // The standard library reads this variable to start a thread. No result depends on it.
-        b"RUST_MIN_STACK" => {}
-        // Nor does one depend on the switches that tokio reads to build a runtime.
-        name if name.starts_with(b"TOKIO_UNSTABLE_") => {}
-        b"RUST_BACKTRACE" | b"RUST_LIB_BACKTRACE" => {
-            if note_effect(SideEffect::Backtrace) == WITH_BACKTRACES {
-                return c"1".as_ptr().cast_mut();
-            }
-        }
-        _ => drop(note_effect(SideEffect::Environment)),
-    }
-    // SAFETY: as above.
-    unsafe { __real_getenv(name) }
-}
-
-/// Notices `env::vars` and `env::args`, whose only C call is `strlen` on each entry.
-#[cfg_attr(sbst_unstable, unsafe(no_mangle))]
-unsafe extern "C" fn __wrap_strlen(text: *const c_char) -> usize {
-    // SAFETY: `environ` is null or a list that ends in null, and the caller passes a C string.
-    unsafe {
-        if text == program_invocation_name || (!environ.is_null() && *environ == text) {
-            note_effect(SideEffect::Environment);
-        }
-        __real_strlen(text)
-    }
-}
-
 /// Wraps C functions so that each call notes a side effect, or only a call that meets a condition.
 macro_rules! side_effects {
     ($($name:ident($($argument:ident: $ty:ty),*) -> $output:ty => $effect:ident $(if $condition:expr)?;)*) => {$(
@@ -153,9 +122,6 @@ const SIZES_OF_THE_MACHINE: std::ops::RangeInclusive<c_int> = 83..=86;
 
 // The C library makes these system calls for itself too, so the sandbox cannot attribute them.
 side_effects! {
-    setenv(name: Any, value: Any, overwrite: c_int) -> c_int => SetsVariable;
-    unsetenv(name: Any) -> c_int => SetsVariable;
-    putenv(entry: Any) -> c_int => SetsVariable;
     getpid() -> c_int => Environment;
     sched_getaffinity(process: c_int, size: usize, set: Any) -> c_int => Environment;
     sysconf(name: c_int) -> c_long => Environment if SIZES_OF_THE_MACHINE.contains(&name);

@@ -95,6 +95,8 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
             .unwrap_or_default(),
         dependencies: Default::default(),
         libraries: Library::all_of(unit),
+        files: None,
+        variables: Default::default(),
         index: Default::default(),
     }
 }
@@ -339,6 +341,7 @@ impl Reader<'_> {
                 .all(|it| !it["lifetime"].is_null())
         });
         TypeDefinition {
+            is_undocumented: self.public.is_undocumented(item),
             serde: SerdeOptions::read(item),
             item: self.item(item),
             type_parameters: type_parameters(&inner["generics"])

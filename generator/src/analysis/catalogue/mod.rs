@@ -30,6 +30,7 @@ pub use serde_options::SerdeOptions;
 pub use subject::{Subject, TraitMethods};
 pub use traits::{Method, TraitDeclaration};
 
+use super::{FileUse, VariableUse};
 use crate::model::{
     Function, Generic, InternalError, Item, ItemPath, Owner, Place, Style, TraitBound, Type,
     Visibility,
@@ -57,6 +58,9 @@ pub struct Catalogue {
     pub constants: Vec<Constant>,
     /// The direct dependencies, by their own names.
     pub libraries: BTreeMap<String, Library>,
+    /// How the crate uses files, if it may and its tests can have some.
+    pub files: Option<FileUse>,
+    pub variables: VariableUse,
     /// An error for each item that could not be read.
     pub internal_errors: Vec<InternalError>,
     /// What a dependency exports of other crates.
@@ -101,6 +105,7 @@ pub struct TypeDefinition {
     /// The names of the traits that it implements.
     pub traits: Vec<String>,
     pub serde: SerdeOptions,
+    pub is_undocumented: bool,
 }
 
 impl TypeDefinition {

@@ -95,6 +95,18 @@ impl Sources {
         Ok(Self { files })
     }
 
+    /// Each string outside tests and messages, with its line of code.
+    pub fn strings(&self) -> impl Iterator<Item = (String, &str)> {
+        self.files.values().flat_map(|file| {
+            let lines: Vec<_> = file.text.lines().collect();
+            file.literals.iter().filter_map(move |(line, constant)| {
+                let Constant::Sequence(items) = constant else { return None };
+                let text = items.iter().map(|code| char::from_u32(code.to_string().parse().ok()?));
+                Some((text.collect::<Option<_>>()?, *lines.get(line.checked_sub(1)?)?))
+            })
+        })
+    }
+
     /// Whether the code may do something else in the crate's unit tests.
     pub fn depend_on_test(&self) -> bool {
         self.files.values().any(|file| file.depends_on_test)

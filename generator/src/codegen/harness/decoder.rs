@@ -48,7 +48,7 @@ impl<'a> Decoders<'a> {
         };
         if *is_static {
             code = format!(
-                "{{ let __count = __i.lent(); let __kept = {code}; __i.leak_after(__count); __kept }}"
+                "{{ let __count = __i.lent(); let __kept = {code}; __i.leak_after(__count)?; __kept }}"
             );
         }
         let Some(ty) = spelled.as_ref().filter(|_| code.len() > LONGEST_INLINE) else {
@@ -188,6 +188,7 @@ pub(super) fn extracted(text: String, extraction: &[Extract]) -> String {
         Extract::Some => text + "?",
         Extract::Ok(_) => text + ".ok()?",
         Extract::Err(_) => text + ".err()?",
+        Extract::SearchedPath => format!("crate::__sbst::harness::searched_path({text})?"),
         Extract::Field(at) => format!("{text}.{at} "),
         Extract::Variant(of, name) => format!(
             "(match {text} {{ {}(__inner) => __inner, _ => return None }})",

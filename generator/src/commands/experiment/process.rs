@@ -65,7 +65,7 @@ impl SolverProcess {
     /// Starts a solver, and waits until it says that it is ready.
     pub fn start(mut command: Command) -> Result<Result<Self, Fault>> {
         let (channel, other_end) = os::channel()?;
-        let errors = os::scratch_file()?;
+        let errors = os::memory_file()?;
         os::shield(&mut command)
             .stdin(other_end.try_clone()?)
             .stdout(other_end)

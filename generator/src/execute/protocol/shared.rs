@@ -35,7 +35,7 @@ pub struct SharedMemory(os::Mapping);
 impl SharedMemory {
     /// New memory, and the nameless file through which a worker can map it.
     pub fn create() -> io::Result<(Self, File)> {
-        let file = os::scratch_file()?;
+        let file = os::memory_file()?;
         file.set_len(size_of::<WorkerState>() as u64)?;
         Ok((Self::map(&file)?, file))
     }

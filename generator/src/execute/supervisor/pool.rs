@@ -192,6 +192,13 @@ impl<'a> Pool<'a> {
         cases.map(observe).collect()
     }
 
+    /// Runs a case's input again, as a test that has a process of its own would.
+    pub fn rerun_apart(&self, case: &TestCase, end: Option<Instant>) -> Result<Option<Reruns>> {
+        let Supervisor { setup, problem, observer_start: start, .. } = &self.supervisor;
+        let input = &problem.encode(case.target, &case.input);
+        Rerun { setup, problem, start, target: case.target, input, end }.each_in_a_new_process()
+    }
+
     /// Runs each case's input again, the first ones first. There is no answer for one that the `end`
     /// cuts short. A reproduction need not be stable, so it runs once.
     pub fn rerun(

@@ -8,7 +8,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
-use sbst::abi::Datum;
+use sbst::abi::{Datum, SCRATCH_PLACES, TEST_FOLDER};
+use tempfile::TempDir;
 
 use crate::execute::death::tail;
 use crate::execute::launch::{self, PREPARE_ARGUMENT, WORKER_ARGUMENT};
@@ -30,6 +31,8 @@ pub struct WorkerProcess {
     pub started: Instant,
     /// The worker's standard error, if it is kept.
     errors: Option<File>,
+    /// It is removed once the worker has ended, with whatever a killed call has left in it.
+    _scratch: Option<TempDir>,
 }
 
 /// When a job is asked to end.
@@ -94,10 +97,13 @@ impl WorkerProcess {
     pub fn start(setup: &RunSetup, start: &[u8], keep_errors: bool) -> Result<(Self, Vec<u8>)> {
         let (shared, memory) = SharedMemory::create().context("cannot create shared memory")?;
         let (channel, other_end) = os::channel()?;
-        let errors = keep_errors.then(os::scratch_file).transpose()?;
+        let errors = keep_errors.then(os::memory_file).transpose()?;
         let role = if setup.is_confined { PREPARE_ARGUMENT } else { WORKER_ARGUMENT };
         let mut command = launch::helper_command(setup, role)?;
         command.arg(setup.limits.memory_bytes.to_string()).stdin(other_end).stdout(memory);
+        let scratch = setup.has_scratch.then(scratch_folder).transpose();
+        let scratch = scratch.context("cannot create a temporary folder")?;
+        command.args(scratch.as_ref().map(TempDir::path));
         command.stderr(
             errors.as_ref().map(File::try_clone).transpose()?.map_or_else(Stdio::null, Stdio::from),
         );
@@ -106,7 +112,8 @@ impl WorkerProcess {
         // The command holds the other end, and a death shows only once that is closed.
         drop(command);
 
-        let mut process = Self { child, channel, shared, started: Instant::now(), errors };
+        let mut process =
+            Self { child, channel, shared, started: Instant::now(), errors, _scratch: scratch };
         process.channel.set_read_timeout(Some(START_TIMEOUT))?;
         match process
             .channel
@@ -170,6 +177,15 @@ impl WorkerProcess {
         let bytes = self.errors.as_mut().map(|file| tail(file, 16 << 10));
         String::from_utf8_lossy(&bytes.unwrap_or_default()).into()
     }
+}
+
+/// The first name is taken in one of its places, so that a test's folder has another name there.
+fn scratch_folder() -> io::Result<TempDir> {
+    let scratch = launch::scratch_folder()?;
+    let [usual, other] = SCRATCH_PLACES.map(|place| scratch.path().join(place));
+    std::fs::create_dir(usual)?;
+    std::fs::create_dir_all(other.join(format!("{TEST_FOLDER}0")))?;
+    Ok(scratch)
 }
 
 impl Drop for WorkerProcess {

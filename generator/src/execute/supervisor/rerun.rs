@@ -23,6 +23,8 @@ const FURTHER_PROCESSES: u64 = 8;
 /// A hash table in a static has one order for each process. With the most items that are allowed,
 /// a result that depends on which comes first goes unseen with a chance of 1 in 150.
 const PROCESSES_FOR_HASH_ORDER: u64 = 320;
+/// How often a call runs that only its own earlier runs disturb.
+const PROCESSES_APART: u64 = 16;
 /// A slow function gets fewer runs in each process, but at least this many.
 const FEWEST_RUNS: u64 = 3;
 const PATIENCE: Duration = Duration::from_millis(250);
@@ -106,7 +108,22 @@ impl Rerun<'_> {
         Ok((reruns.hazard != Some(Hazard::Died) || !util::has_passed(self.end)).then_some(reruns))
     }
 
-    /// The same in a process that earlier inputs have left as it was, as far as anything shows. A new
+    /// Runs the input once in each of several new processes, as a test that has its own process does.
+    /// That many runs are too few if anything but earlier calls can change the result.
+    pub fn each_in_a_new_process(&self) -> Result<Option<Reruns>> {
+        let mut reruns = Reruns::default();
+        for perturbation in 0..PROCESSES_APART {
+            if util::has_passed(self.end) {
+                return Ok(None);
+            } else if reruns.hazard.is_none() {
+                self.observe(&mut self.worker()?, perturbation..perturbation + 1, &mut reruns)?;
+            }
+        }
+        let others = reruns.effects.0 & !(1 << SideEffect::Variables as u32);
+        Ok((others == 0).then_some(reruns))
+    }
+
+    /// The reruns in a process that earlier inputs have left as it was, as far as anything shows. A new
     /// one takes longer to start the larger the crate is. If the input does not always do just the
     /// same there, it does get a new one.
     pub fn in_used_process(&self, used: &mut Option<WorkerProcess>) -> Result<Option<Reruns>> {
@@ -153,7 +170,9 @@ impl Rerun<'_> {
             reruns.take(self.ask(worker, Job::Repeat(self.input.into()))?);
         }
         // Tests run in parallel, so one must also bear itself as a neighbour.
-        if !spent.is_bloated && !is_unsteady && returns && reruns.hazard.is_none() {
+        let has_neighbours = !effects.has(SideEffect::Variables);
+        if !spent.is_bloated && !is_unsteady && has_neighbours && returns && reruns.hazard.is_none()
+        {
             reruns.take(self.ask(worker, Job::Race(self.input.into()))?);
         }
         let sets_up_a_static = spent.steps.first() > spent.steps.iter().skip(1).max();

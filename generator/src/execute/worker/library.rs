@@ -1,5 +1,7 @@
 //! The instrumented library, inside a worker.
 
+use std::path::Path;
+
 use anyhow::{Context, Result};
 use sbst::abi::{Bytes, Call, Mode, Reply, Status, TraceBuffer};
 use sbst::machine::Table;
@@ -64,6 +66,7 @@ impl Library {
     /// Returns the library, and its encoded table of sites if that is wanted.
     pub fn load(
         setup: &RunSetup,
+        scratch: &Path,
         trace: &'static TraceBuffer,
         targets: &'static Targets,
         is_table_wanted: bool,
@@ -73,7 +76,9 @@ impl Library {
         unsafe {
             let library =
                 os::DynamicLibrary::load(&setup.library).context("cannot load the library")?;
-            library.function::<unsafe extern "C" fn()>("sbst_load")?();
+            let scratch = scratch.as_os_str().as_encoded_bytes();
+            let load = library.function::<unsafe extern "C" fn(Bytes)>("sbst_load")?;
+            load(Bytes { start: scratch.as_ptr(), len: scratch.len() });
             let describe = library.function::<unsafe extern "C" fn() -> Bytes>("sbst_describe")?;
             let table = if is_table_wanted { bytes(&describe()).to_vec() } else { Vec::new() };
             let call = library.function("sbst_call")?;
@@ -95,6 +100,11 @@ impl Library {
                 table,
             ))
         }
+    }
+
+    pub fn perturb(&mut self, perturbation: u64) {
+        self.perturbation = perturbation;
+        os::perturb_files(perturbation);
     }
 
     #[inline]

@@ -12,6 +12,7 @@ mod statements;
 mod threads;
 
 use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -32,19 +33,22 @@ use threads::THREAD_STACK;
 /// No input that costs more than this is worth a test for its kills alone.
 const MUTANT_PATIENCE: u64 = 10_000;
 
-/// The second argument of the process is the most memory that it may have, in bytes.
+/// The second argument of the process is the most memory that it may have, in bytes. A third is its
+/// scratch folder.
 pub fn serve_worker() -> Result<ExitCode> {
     os::limit_this_process(std::env::args().nth(2).unwrap_or_default().parse()?);
     let (mut channel, memory) = os::take_standard_streams()?;
     let shared: &'static SharedMemory = Box::leak(Box::new(SharedMemory::map(&memory)?));
     let start: Start = protocol::receive(&mut channel)?;
     let mut own = channel.try_clone()?;
+    let scratch = std::env::args_os().nth(3).map(PathBuf::from);
     if start.setup.is_confined {
         let RunSetup { folder, hidden, .. } = &start.setup;
-        os::confine_worker(&shared.trace, folder, hidden)?;
+        os::confine_worker(&shared.trace, folder, hidden, scratch.as_deref())?;
     }
     std::thread::Builder::new().stack_size(THREAD_STACK).spawn(move || {
-        if let Ok(Err(error)) = std::panic::catch_unwind(move || answer(start, &mut own, shared)) {
+        let answer = move || answer(start, &scratch.unwrap_or_default(), &mut own, shared);
+        if let Ok(Err(error)) = std::panic::catch_unwind(answer) {
             eprintln!("{error:#}");
         }
         os::exit_now(1)
@@ -54,12 +58,13 @@ pub fn serve_worker() -> Result<ExitCode> {
 
 fn answer(
     Start { setup, harnesses, site_count, problem, is_table_wanted }: Start,
+    scratch: &Path,
     channel: &mut os::Channel,
     shared: &'static WorkerState,
 ) -> Result<()> {
     let problem = &*Box::leak(Box::new(problem));
     let targets = Box::leak(Box::new(Targets::new(harnesses, problem)));
-    let (library, table) = Library::load(&setup, &shared.trace, targets, is_table_wanted)?;
+    let (library, table) = Library::load(&setup, scratch, &shared.trace, targets, is_table_wanted)?;
     os::finish_loading();
     protocol::send(channel, &table)?;
     let mut runner = Runner {

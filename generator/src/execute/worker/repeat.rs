@@ -44,7 +44,7 @@ impl Runner<'_> {
         let mut steps = Vec::new();
         for perturbation in perturbations {
             let _ = self.count_a_call();
-            self.library.perturbation = perturbation;
+            self.library.perturb(perturbation);
             let next = match uses_threads && perturbation % 2 == 1 {
                 true => std::thread::scope(|scope| spawn(scope, || self.observe(input)).join())
                     .unwrap_or_else(|_| os::exit_now(1)),
@@ -59,7 +59,7 @@ impl Runner<'_> {
                 distinct.push(next);
             }
         }
-        self.library.perturbation = 0;
+        self.library.perturb(0);
         (distinct, steps)
     }
 

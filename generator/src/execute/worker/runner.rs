@@ -18,6 +18,9 @@ pub const PANIC_COST: u64 = 30;
 
 pub const UNSTEADY_COST: u64 = 100;
 
+/// About what it takes to make a folder with a file, and to remove it.
+const SCRATCH_COST: u64 = 1000;
+
 pub struct Runner<'a> {
     pub problem: &'a Problem,
     pub site_count: usize,
@@ -144,6 +147,8 @@ impl Runner<'_> {
         let is_unsteady = effects.has(SideEffect::Clock) || effects.has(SideEffect::Random);
         run.cost +=
             UNSTEADY_COST * (u64::from(is_unsteady) + u64::from(effects.has(SideEffect::Date)));
+        run.cost += UNSTEADY_COST * u64::from(effects.has(SideEffect::Variables))
+            + SCRATCH_COST * u64::from(effects.has(SideEffect::Scratch));
         self.is_poisoned = status == Status::Poisoned && self.last_panic.run.failure.is_some();
         if ending != Ending::Returned && !self.is_poisoned {
             self.last_panic.target = self.target;

@@ -198,6 +198,7 @@ impl<'a> Layout<'a> {
             is_no_std: is_inside && root.is_some_and(|root| root.is_no_std),
             macros: if is_inside { self.planner.sources.macro_names() } else { BTreeSet::new() },
             captures_in_formats: self.unit.edition() >= "2021",
+            has_unsafe_variables: self.unit.edition() >= "2024",
             ambiguous_traits: self.subjects.ambiguous_traits().map(String::from).collect(),
             ..Dialect::default()
         }

@@ -18,7 +18,7 @@ use anyhow::{Result, bail};
 use super::layout::{Layout, TestFile};
 use crate::codegen;
 use crate::execute::TestProgram;
-use crate::model::{Failure, FailureKind, RunSetup, Suite, TestCase};
+use crate::model::{Apart, Failure, FailureKind, RunSetup, Suite, TestCase};
 use crate::project::{Project, Variants};
 use crate::schedule::Schedule;
 use compile::{Compiled, Compiler};
@@ -58,8 +58,9 @@ impl Verifier<'_> {
                 || self.layout.is_shared
                 || !self.layout.generated.files.is_empty();
             let inventory = self.layout.targets[case.target.0].inventory;
-            case.runs_apart =
-                has_neighbours && !case.is_ignored() && inventory.shares_state(&case.covered);
+            if has_neighbours && !case.is_ignored() && inventory.shares_state(&case.covered) {
+                case.apart.get_or_insert(Apart::Statics);
+            }
             match case.failure() {
                 Some(failure) if self.needs_the_device(failure) => {
                     suite.left_out.push(case.left_out(NEEDS_THE_DEVICE.into()))
@@ -70,7 +71,7 @@ impl Verifier<'_> {
                 Some(failure) if failure.kind == FailureKind::Hang && self.is_awaited(&case) => {
                     suite.left_out.push(case.left_out(WAITS.into()))
                 }
-                Some(_) if case.runs_apart => {
+                Some(_) if case.apart.is_some() => {
                     suite.left_out.push(case.left_out(PANICS_WITH_A_STATIC.into()))
                 }
                 _ => cases.push(case),

@@ -50,7 +50,7 @@ impl Verifier<'_> {
             let first = &cases[members[0]];
             members.iter().all(|&at| checks[at].has_run_alone)
                 && !first.is_ignored()
-                && !first.runs_apart
+                && first.apart.is_none()
         });
         let passing: Vec<_> = tests.keys().copied().collect();
         for failed in program.together(&passing, self.jobs)? {

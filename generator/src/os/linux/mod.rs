@@ -1,8 +1,11 @@
 //! The sandbox and the process controls of Linux.
 
 mod calls;
+mod listing;
 mod paths;
+mod scratch;
 mod trap;
+mod watch;
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -24,7 +27,9 @@ use seccompiler::{
     SeccompRule,
 };
 
+pub use listing::perturb_files;
 pub use trap::finish_loading;
+pub use watch::{can_watch_changes, watch_changes};
 
 use crate::model::Sandbox;
 
@@ -32,23 +37,33 @@ use crate::model::Sandbox;
 const MOST_THREADS_EXCUSED: usize = 3;
 
 /// Confines this thread and those that it starts, for good. A forbidden call fails, and is noted
-/// in the trace. Of all files, only those of the package that are not `hidden` can be read.
+/// in the trace. Of all files, only those of the package that are not `hidden` can be read, and only
+/// those of a test's folder in `scratch` can be changed.
 pub fn confine_worker(
     trace: &'static TraceBuffer,
     package: &Path,
     hidden: &[PathBuf],
+    scratch: Option<&Path>,
 ) -> Result<()> {
-    // seccomp alone refuses all that Landlock does here, so Landlock is only a second wall.
-    paths::restrict(None);
-    trap::install(trace, package, hidden)?;
-    filter_calls(SeccompAction::Trap)
+    // A filter cannot read a path, so without Landlock nothing may be changed.
+    let has_landlock = paths::restrict(None, scratch);
+    let scratch = scratch.filter(|_| has_landlock);
+    trap::install(trace, package, hidden, scratch)?;
+    filter_calls(SeccompAction::Trap, scratch.is_some())?;
+    perturb_files(0);
+    Ok(())
 }
 
 /// Confines this process for good, and the one program that it may still become. A forbidden call
-/// ends it. What is `hidden` cannot be read, unless it is in the folder that is `excepted`.
-pub fn confine_program(hidden: &[PathBuf], excepted: &Path) -> Result<Sandbox> {
-    let has_landlock = paths::restrict(Some(paths::readable(hidden, excepted)));
-    filter_calls(SeccompAction::KillProcess)?;
+/// ends it. What is `hidden` cannot be read, unless it is in the folder that is `excepted`. With a
+/// `scratch` folder, the parent has to [watch](watch_changes) it.
+pub fn confine_program(
+    hidden: &[PathBuf],
+    excepted: &Path,
+    scratch: Option<&Path>,
+) -> Result<Sandbox> {
+    let has_landlock = paths::restrict(Some(paths::readable(hidden, excepted)), scratch);
+    filter_calls(SeccompAction::KillProcess, has_landlock && scratch.is_some())?;
     Ok(if has_landlock { Sandbox::SeccompAndLandlock } else { Sandbox::Seccomp })
 }
 
@@ -65,21 +80,28 @@ pub fn expose_random_calls() -> Result<()> {
     apply_filter(rules, SeccompAction::Allow, SeccompAction::Errno(libc::EINVAL as u32))
 }
 
+fn compile(
+    rules: BTreeMap<i64, Vec<SeccompRule>>,
+    if_unlisted: SeccompAction,
+    if_listed: SeccompAction,
+) -> Result<BpfProgram> {
+    let architecture = std::env::consts::ARCH.try_into()?;
+    Ok(SeccompFilter::new(rules, if_unlisted, if_listed, architecture)?.try_into()?)
+}
+
 fn apply_filter(
     rules: BTreeMap<i64, Vec<SeccompRule>>,
     if_unlisted: SeccompAction,
     if_listed: SeccompAction,
 ) -> Result<()> {
-    let filter =
-        SeccompFilter::new(rules, if_unlisted, if_listed, std::env::consts::ARCH.try_into()?)?;
-    Ok(seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?)
+    Ok(seccompiler::apply_filter(&compile(rules, if_unlisted, if_listed)?)?)
 }
 
-fn filter_calls(otherwise: SeccompAction) -> Result<()> {
-    // A filter cannot see the flags of `clone3`. If it seems to be missing, glibc uses `clone`.
-    let missing = SeccompAction::Errno(libc::ENOSYS as u32);
-    apply_filter(BTreeMap::from([(libc::SYS_clone3, Vec::new())]), SeccompAction::Allow, missing)?;
-    apply_filter(calls::allowed(otherwise == SeccompAction::Trap)?, otherwise, SeccompAction::Allow)
+fn filter_calls(otherwise: SeccompAction, has_scratch: bool) -> Result<()> {
+    let missing = calls::MISSING.iter().map(|&call| (call, Vec::new())).collect();
+    apply_filter(missing, SeccompAction::Allow, SeccompAction::Errno(libc::ENOSYS as u32))?;
+    let allowed = calls::allowed(otherwise == SeccompAction::Trap, has_scratch)?;
+    apply_filter(allowed, otherwise, SeccompAction::Allow)
 }
 
 /// Makes this process end when the thread of `parent` that started it does, even by SIGKILL.
@@ -101,7 +123,7 @@ pub fn tie_to_this_thread(command: &mut Command) {
 }
 
 /// A nameless file in memory, which a full disk cannot take away.
-pub fn scratch_file() -> io::Result<File> {
+pub fn memory_file() -> io::Result<File> {
     Ok(memfd_create(c"sbst", MFdFlags::MFD_CLOEXEC)?.into())
 }
 

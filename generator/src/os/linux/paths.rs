@@ -9,18 +9,20 @@ use landlock::{
     Scope, path_beneath_rules,
 };
 
-/// Forbids all writes, connections and signals. With a list, no other file can be read either.
-/// Returns whether the kernel enforces it.
-pub fn restrict(readable: Option<Vec<PathBuf>>) -> bool {
+/// Forbids all connections and signals, and all writes but those in `scratch`. With a list, no other
+/// file can be read either. Returns whether the kernel enforces it.
+pub fn restrict(readable: Option<Vec<PathBuf>>, scratch: Option<&Path>) -> bool {
     let enforce = || -> Result<RulesetStatus> {
         let abi = ABI::V6;
-        let mut ruleset = Ruleset::default().handle_access(AccessFs::from_write(abi))?;
+        let mut handled = AccessFs::from_write(abi);
         if readable.is_some() {
-            ruleset = ruleset.handle_access(AccessFs::ReadFile)?;
+            handled |= AccessFs::ReadFile;
         }
+        let ruleset = Ruleset::default().handle_access(handled)?;
         let ruleset =
             ruleset.handle_access(AccessNet::from_all(abi))?.scope(Scope::from_all(abi))?;
         let rules = path_beneath_rules(readable.iter().flatten(), AccessFs::ReadFile);
+        let rules = rules.chain(path_beneath_rules(scratch, handled));
         Ok(ruleset.create()?.add_rules(rules)?.restrict_self()?.ruleset)
     };
     enforce().is_ok_and(|status| status != RulesetStatus::NotEnforced)

@@ -3,7 +3,8 @@
 //! This only keeps the search going and informed. It is the kernel that refuses the call.
 
 use std::ffi::{CStr, OsStr};
-use std::io::{self, Write};
+use std::io;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -11,9 +12,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use libc::{c_int, c_long, c_void};
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
-use sbst::abi::{SideEffect, TraceBuffer};
+use sbst::abi::{SCRATCH_PLACES, SideEffect, TraceBuffer};
 
-use super::calls::{self, PASS};
+use super::calls::{self, Name, PASS};
+use super::listing;
+use super::scratch::{self, Caller};
 
 /// Allocators and thread pools look here for settings, which do not change their results.
 const TUNING: [&[u8]; 6] = [
@@ -27,6 +30,7 @@ const TUNING: [&[u8]; 6] = [
 
 static TRACE: OnceLock<&TraceBuffer> = OnceLock::new();
 static PACKAGE: OnceLock<Package> = OnceLock::new();
+static SCRATCH: OnceLock<PathBuf> = OnceLock::new();
 static IS_LOADED: AtomicBool = AtomicBool::new(false);
 
 /// The files that may be read. No path has a link in it.
@@ -44,14 +48,23 @@ impl Package {
     }
 }
 
-pub fn install(trace: &'static TraceBuffer, package: &Path, hidden: &[PathBuf]) -> io::Result<()> {
+pub fn install(
+    trace: &'static TraceBuffer,
+    package: &Path,
+    hidden: &[PathBuf],
+    scratch: Option<&Path>,
+) -> io::Result<()> {
     let folder = package.canonicalize()?;
     TRACE.get_or_init(|| trace);
     PACKAGE.get_or_init(|| Package { folder, hidden: hidden.into() });
-    let action =
-        SigAction::new(SigHandler::SigAction(on_trap), SaFlags::SA_SIGINFO, SigSet::empty());
-    // SAFETY: the handler neither allocates nor locks, and the earlier handler is not used.
-    unsafe { sigaction(Signal::SIGSYS, &action) }?;
+    scratch.map(|scratch| SCRATCH.get_or_init(|| scratch.into()));
+    let action = |handler| SigAction::new(handler, SaFlags::SA_SIGINFO, SigSet::empty());
+    // SAFETY: no earlier handler is used. These take no lock but the allocator's, and that only for
+    // calls which no allocator makes.
+    unsafe {
+        sigaction(Signal::SIGSYS, &action(SigHandler::SigAction(on_trap)))?;
+        sigaction(Signal::SIGXFSZ, &action(SigHandler::Handler(on_huge_file)))?;
+    }
     Ok(())
 }
 
@@ -60,7 +73,12 @@ pub fn finish_loading() {
     IS_LOADED.store(true, Relaxed);
 }
 
-/// The handler of `SIGSYS`. It neither allocates nor locks.
+/// No test should fill the disk.
+extern "C" fn on_huge_file(_: c_int) {
+    TRACE.get().inspect(|trace| trace.touch(SideEffect::Write));
+}
+
+/// The handler of `SIGSYS`.
 extern "C" fn on_trap(_: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
     // SAFETY: the kernel passes the context of the thread that it interrupted, which is this one.
     let (machine, errno) = unsafe {
@@ -86,10 +104,29 @@ fn answer(call: c_long, arguments: [c_long; 6]) -> (Option<SideEffect>, c_long) 
         -1 => -c_long::from(io::Error::last_os_error().raw_os_error().unwrap_or(libc::EIO)),
         result => result,
     };
+    let repeat = || {
+        let result = repeat();
+        match usize::try_from(result) {
+            // SAFETY: the kernel has just filled this struct of the caller's.
+            Ok(0) if call == libc::SYS_statx => listing::disguise(unsafe { &mut *(e as *mut _) }),
+            Ok(len) if call == libc::SYS_getdents64 => {
+                // SAFETY: the kernel has just written so many bytes there.
+                listing::reorder(unsafe { std::slice::from_raw_parts_mut(b as *mut _, len) })
+            }
+            _ => {}
+        }
+        result
+    };
     let missing = -c_long::from(libc::ENOENT);
+    let is_scratch =
+        || SCRATCH.get().is_some_and(|it| scratch::contains(it, &Worker, call, &arguments));
     match calls::purpose(call, &arguments) {
+        _ if call == libc::SYS_getdents64 => (None, repeat()),
+        // Nothing that the search writes has to outlast a power cut.
+        SideEffect::Write if [libc::SYS_fsync, libc::SYS_fdatasync].contains(&call) => (None, 0),
+        SideEffect::Write if is_scratch() => (None, repeat()),
         SideEffect::OtherFile => {
-            let is_relative = calls::is_relative_to_a_descriptor(call);
+            let is_relative = matches!(calls::names(call), [Name::InFolder(_)]);
             let (folder, address) = if is_relative { (a, b) } else { (libc::AT_FDCWD.into(), a) };
             if address == 0 {
                 return (None, repeat());
@@ -104,6 +141,8 @@ fn answer(call: c_long, arguments: [c_long; 6]) -> (Option<SideEffect>, c_long) 
                 (None, repeat())
             } else if TUNING.iter().any(|start| name.starts_with(start)) {
                 (None, missing)
+            } else if is_scratch() || (calls::reads_a_link(call) && leads_to_scratch(name)) {
+                (None, repeat())
             } else if is_in_package(folder, path) {
                 (Some(SideEffect::PackageFile), repeat())
             } else {
@@ -119,6 +158,27 @@ fn answer(call: c_long, arguments: [c_long; 6]) -> (Option<SideEffect>, c_long) 
     }
 }
 
+struct Worker;
+
+impl Caller for Worker {
+    fn name(&self) -> String {
+        "self".into()
+    }
+
+    fn text_at(&self, address: c_long) -> Option<Vec<u8>> {
+        // SAFETY: the code gave it as a path. If it is none, the crash is that code's own.
+        (address != 0).then(|| unsafe { CStr::from_ptr(address as *const _) }.to_bytes().into())
+    }
+}
+
+/// Whether a folder is on the way to a test's own. `canonicalize` asks if each of those is a link.
+fn leads_to_scratch(path: &[u8]) -> bool {
+    let places = SCRATCH.get().into_iter().flat_map(|root| SCRATCH_PLACES.map(|it| root.join(it)));
+    places
+        .into_iter()
+        .any(|place| path.starts_with(b"/") && place.starts_with(OsStr::from_bytes(path)))
+}
+
 /// `libc.so.6` is one, and so is the loader's own `ld.so.cache`.
 fn is_library(path: &[u8]) -> bool {
     let name = path.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
@@ -128,25 +188,14 @@ fn is_library(path: &[u8]) -> bool {
 /// Whether a path leads to a file that may be read. The kernel resolves it, so that no link and no
 /// other spelling leads round the list.
 fn is_in_package(folder: c_long, path: &CStr) -> bool {
-    let mut link = [0u8; 32];
-    let mut real = [0u8; libc::PATH_MAX as usize];
     let flags = libc::O_PATH | libc::O_CLOEXEC;
-    // SAFETY: both paths end in a zero, the buffer has the length that is given, and the descriptor
-    // is this function's own.
-    let len = unsafe {
-        let file = libc::syscall(libc::SYS_openat, folder, path.as_ptr(), flags, 0, 0, PASS);
-        if file < 0 || write!(&mut link[..], "/proc/self/fd/{file}").is_err() {
-            return false;
-        }
-        let link = link.as_ptr();
-        let into = real.as_mut_ptr();
-        let room = real.len();
-        let len = libc::syscall(libc::SYS_readlinkat, libc::AT_FDCWD, link, into, room, 0, PASS);
-        libc::close(file as c_int);
-        len
-    };
-    let real = usize::try_from(len).map(|len| Path::new(OsStr::from_bytes(&real[..len])));
-    PACKAGE.get().zip(real.ok()).is_some_and(|(package, real)| package.shows(real))
+    // SAFETY: the path ends in a zero.
+    let file = unsafe { libc::syscall(libc::SYS_openat, folder, path.as_ptr(), flags, 0, 0, PASS) };
+    // SAFETY: the descriptor is new, and nothing else owns it.
+    let file = (file >= 0).then(|| unsafe { OwnedFd::from_raw_fd(file as c_int) });
+    let link = file.as_ref().map(|file| format!("/proc/self/fd/{}", file.as_raw_fd()));
+    let real = link.and_then(|link| scratch::read_link(link.as_ref()));
+    PACKAGE.get().zip(real).is_some_and(|(package, real)| package.shows(&real))
 }
 
 #[cfg(target_arch = "x86_64")]

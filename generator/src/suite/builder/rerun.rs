@@ -1,10 +1,12 @@
 //! Runs the chosen cases again, and keeps what does not change.
 
 use anyhow::Result;
+use sbst::abi::SideEffect;
 
 use super::SuiteBuilder;
 use crate::codegen::{Dialect, render};
-use crate::model::{Suite, TestCase};
+use crate::execute::{RawOutcome, Reruns};
+use crate::model::{Apart, Suite, TestCase};
 use crate::schedule::Stage;
 use crate::suite::{parts, stability};
 
@@ -28,17 +30,36 @@ impl SuiteBuilder<'_, '_> {
             }
             Some((case, reruns?))
         });
-        let (cases, mut reruns): (Vec<_>, Vec<_>) = done.unzip();
+        let (mut cases, mut reruns): (Vec<_>, Vec<_>) = done.unzip();
+        for (case, reruns) in cases.iter_mut().zip(&mut reruns) {
+            if uses_a_static(case)
+                && case.failure().is_none()
+                && changes_its_own_result(reruns)
+                && let Some(apart) = self.pool.rerun_apart(case, end)?
+            {
+                (*reruns, case.apart) = (apart, Some(Apart::Statics));
+            }
+            if reruns.effects.has(SideEffect::Variables) {
+                case.apart = Some(Apart::Variables);
+            }
+        }
         // Each passing case also runs after all the others, in both directions.
-        let passing: Vec<_> =
-            (0..cases.len()).filter(|&at| cases[at].failure().is_none()).collect();
+        let passing: Vec<_> = (0..cases.len())
+            .filter(|&at| cases[at].failure().is_none() && cases[at].apart.is_none())
+            .collect();
         let order: Vec<_> = passing.iter().chain(passing.iter().rev()).copied().collect();
         let others = others.iter().filter(|other| other.failure().is_none() && !order.is_empty());
         let end = self.schedule.end_of(Stage::Disturbing, cases.len());
         let observed =
             self.pool.observe_in_sequence(others, order.iter().map(|&at| &cases[at]), end)?;
         for (&at, observation) in order.iter().rev().zip(observed.into_iter().rev()) {
-            reruns[at].observations.extend(observation);
+            let first = reruns[at].observations.first().map(|one| &one.outcome);
+            // What other calls leave in a static cannot reach a test that has its own process.
+            match uses_a_static(&cases[at]) && observation.as_ref().map(|one| &one.outcome) != first
+            {
+                true => cases[at].apart = Some(Apart::Statics),
+                false => reruns[at].observations.extend(observation),
+            }
         }
         let checkout = self.invocation.folder.to_string_lossy();
         let mut stable = Vec::new();
@@ -51,6 +72,12 @@ impl SuiteBuilder<'_, '_> {
                 case.covered_by_call.retain(|branch| case.covered.binary_search(branch).is_ok());
             }
             let target = &self.targets[case.target.0];
+            let first = reruns.observations.first().filter(|_| case.apart.is_some());
+            if let Some(Ok(outcome @ RawOutcome::Returned(_))) = first.map(|one| &one.outcome)
+                && case.failure().is_none()
+            {
+                case.outcome = outcome.typed(&target.observed_shapes(&case.input));
+            }
             let stabilise = || {
                 stability::stabilise(&mut case, target, &reruns, &checkout)?;
                 // Later stages write all the cases at once, where a fault would cost them all.
@@ -66,4 +93,10 @@ impl SuiteBuilder<'_, '_> {
         }
         Ok(stable)
     }
+}
+
+/// Whether a call gives another result for having been made before, as one that may be made only once does.
+fn changes_its_own_result(reruns: &Reruns) -> bool {
+    let mut outcomes = reruns.observations.iter().map(|one| &one.outcome);
+    outcomes.next().is_some_and(|first| outcomes.any(|later| later != first))
 }

@@ -84,12 +84,10 @@ fn describe(flaw: Flaw) -> String {
         Flaw::Fatal => "blocked or ended its process, so it was not called again".into(),
         Flaw::Unsteady => "depends on more than its arguments and what `==` compares".into(),
         Flaw::SideEffects(bits) => {
-            let varying = if SideEffects(bits).has(SideEffect::Clock) {
-                SideEffect::Clock
-            } else {
-                SideEffect::Random
-            };
-            suite::refusal(SideEffects(bits).refused().unwrap_or(varying))
+            let effects = SideEffects(bits);
+            let varying =
+                [SideEffect::Variables, SideEffect::Clock].into_iter().find(|&it| effects.has(it));
+            suite::refusal(effects.refused().or(varying).unwrap_or(SideEffect::Random))
                 .trim_start_matches("it ")
                 .into()
         }

@@ -8,10 +8,11 @@ use sbst_search::Value;
 pub use steps::needs_mut;
 
 use super::width;
+use crate::codegen::apart;
 use crate::codegen::names::{DECLARED, Dialect, Names};
 use crate::model::{
-    Application, Extract, ItemPath, Piece, Recipe, ResultShape, Target, Template, TypeRecipes,
-    Variation,
+    Application, Extract, Facility, ItemPath, Piece, Recipe, ResultShape, Target, Template,
+    TypeRecipes, Variation,
 };
 use values::{is_str, text};
 
@@ -78,7 +79,9 @@ pub fn write<'r>(
     writer.done.call = writer.names.inline_format(call);
     let is_switch = matches!(application.template.0[..], [Piece::Switch(..), ..]);
     holes.retain(|hole| {
-        !is_switch && !writer.done.variables.iter().any(|name| hole.ends_with(name.as_str()))
+        !is_switch
+            && !hole.is_empty()
+            && !writer.done.variables.iter().any(|name| hole.ends_with(name.as_str()))
     });
     Written { expressions: holes, ..writer.done }
 }
@@ -161,6 +164,13 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
             let recipe = &argument.recipe;
             let is_place = application.template.has_place(at);
             self.static_beyond = outer.1.or(argument.is_static.then_some(self.nesting));
+            if let (true, Recipe::Vec(item, _)) = (argument.is_set_up, recipe) {
+                for value in value.items() {
+                    let statement = self.value(item, value, false) + ";";
+                    self.done.statements.push(statement);
+                }
+                return String::new();
+            }
             if let Some(Some(variable)) = variables.get(at) {
                 return self.use_variable(variable, recipe, is_place);
             }
@@ -268,6 +278,8 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
                         }
                     };
                 }
+                Piece::Facility(Facility::TempDir) => text += &self.names.std("env::temp_dir"),
+                Piece::Facility(Facility::SetVariable) => text += &apart::set_variable(self.names),
                 Piece::Macro(name) => text += &self.names.macro_call(name),
                 Piece::Import(path) => self.names.import_own_trait(path),
                 Piece::ImportStd(path) => self.names.import_std_trait(path),
@@ -313,6 +325,7 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
                 Extract::Ok(false) => text + ".ok().unwrap()",
                 Extract::Err(true) => text + ".unwrap_err()",
                 Extract::Err(false) => text + ".err().unwrap()",
+                Extract::SearchedPath => text,
                 Extract::Field(at) => format!("{text}.{at}"),
                 Extract::Variant(of, name) => {
                     let variable = self.variable(None);

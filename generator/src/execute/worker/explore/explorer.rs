@@ -249,7 +249,8 @@ impl<'a> Explorer<'a> {
             return Effect::Unknown;
         };
         let effects = self.shared.trace.effects();
-        let is_refused = effects.refused().is_some();
+        // The calls that lead to a state are replayed in a process that other tests share.
+        let is_refused = effects.refused().is_some() || effects.has(SideEffect::Variables);
         let (effect, flaw) = match status {
             _ if is_refused => (Effect::Unknown, Some(Flaw::SideEffects(effects.0))),
             Status::Returned => (Effect::Returned(state, answer), None),

@@ -1,0 +1,152 @@
+//! Decides whether a system call stays inside a test's own temporary folder.
+//!
+//! Landlock keeps writes to the scratch folder, of which that is a part. But it refuses them silently,
+//! and a test that tries one must not be written.
+
+use std::ffi::{CString, OsStr};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Component, Path, PathBuf};
+
+use libc::{c_int, c_long};
+use sbst::abi::TEST_FOLDER;
+
+use super::calls::{self, Name, PASS};
+
+/// The kernel gives up on a path after so many links.
+const MOST_LINKS: u32 = 40;
+
+/// The process that made a call.
+pub trait Caller {
+    /// Its name under `/proc`.
+    fn name(&self) -> String;
+    /// The C string at an address of its memory.
+    fn text_at(&self, address: c_long) -> Option<Vec<u8>>;
+}
+
+/// Whether every file that a call names is in a test's folder, somewhere in the `scratch` folder.
+pub fn contains(
+    scratch: &Path,
+    caller: &dyn Caller,
+    call: c_long,
+    arguments: &[c_long; 6],
+) -> bool {
+    let is_inside = |&name: &Name| {
+        let Some(path) = path_of(name, caller, arguments) else { return false };
+        // A test has to be able to remove its folder, and must do the same for root as for others.
+        let rights = || if is_a_folder(&path) { 0o700 } else { 0o600 };
+        stays_inside(scratch, &path)
+            && calls::new_mode(call, arguments).is_none_or(|mode| !mode & rights() == 0)
+    };
+    let names = calls::names(call);
+    !names.is_empty() && names.iter().all(is_inside)
+}
+
+fn path_of(name: Name, caller: &dyn Caller, arguments: &[c_long; 6]) -> Option<PathBuf> {
+    let open = |at: usize| {
+        read_link(format!("/proc/{}/fd/{}", caller.name(), arguments[at] as c_int).as_ref())
+    };
+    let text = |at: usize| Some(PathBuf::from(OsStr::from_bytes(&caller.text_at(arguments[at])?)));
+    match name {
+        Name::Path(at) => text(at),
+        Name::Open(at) => open(at),
+        Name::InFolder(at) if arguments[at + 1] == 0 => open(at),
+        // No code may change its current folder, which is the package's.
+        Name::InFolder(at) if arguments[at] as c_int == libc::AT_FDCWD => text(at + 1),
+        Name::InFolder(at) => Some(open(at)?.join(text(at + 1)?)),
+    }
+}
+
+/// Whether a path starts with a test's folder, and never leaves it through `..` or a link.
+fn stays_inside(scratch: &Path, path: &Path) -> bool {
+    let Ok(rest) = path.strip_prefix(scratch) else { return false };
+    let mut rest = rest.components();
+    let mut folder = scratch.to_path_buf();
+    while let Some(Component::Normal(name)) = rest.next() {
+        folder.push(name);
+        let number = name.to_str().and_then(|name| name.strip_prefix(TEST_FOLDER));
+        if number.is_some_and(|number| number.parse::<u32>().is_ok()) {
+            return Walk { folder: &folder, here: folder.clone(), links: 0 }.follow(rest.as_path());
+        }
+    }
+    false
+}
+
+/// Resolves a path as the kernel does. Its last parts need not be there yet.
+struct Walk<'a> {
+    folder: &'a Path,
+    here: PathBuf,
+    links: u32,
+}
+
+impl Walk<'_> {
+    /// Returns whether the way stays inside the folder.
+    fn follow(&mut self, path: &Path) -> bool {
+        if path.is_absolute() {
+            self.here = self.folder.into();
+            return path.strip_prefix(self.folder).is_ok_and(|rest| self.follow(rest));
+        }
+        path.components().all(|part| match part {
+            _ if self.links > MOST_LINKS => true,
+            Component::ParentDir => self.here != self.folder && self.here.pop(),
+            Component::Normal(name) => match read_link(&self.here.join(name)) {
+                Some(target) => {
+                    self.links += 1;
+                    self.follow(&target)
+                }
+                None => {
+                    self.here.push(name);
+                    true
+                }
+            },
+            _ => true,
+        })
+    }
+}
+
+/// The standard library's calls have no pass, so a worker's handler cannot use those.
+pub fn read_link(path: &Path) -> Option<PathBuf> {
+    let path = CString::new(path.as_os_str().as_bytes()).ok()?;
+    let mut target = [0u8; libc::PATH_MAX as usize];
+    let (into, room) = (target.as_mut_ptr(), target.len());
+    // SAFETY: the path ends in a zero, and the buffer has the length that is given.
+    let len = unsafe {
+        libc::syscall(libc::SYS_readlinkat, libc::AT_FDCWD, path.as_ptr(), into, room, 0, PASS)
+    };
+    Some(OsStr::from_bytes(&target[..usize::try_from(len).ok()?]).into())
+}
+
+fn is_a_folder(path: &Path) -> bool {
+    let Ok(inside) = CString::new([path.as_os_str().as_bytes(), b"/."].concat()) else {
+        return false;
+    };
+    // SAFETY: the path ends in a zero.
+    unsafe {
+        libc::syscall(libc::SYS_faccessat, libc::AT_FDCWD, inside.as_ptr(), 0, 0, 0, PASS) == 0
+    }
+}
+
+#[test]
+fn no_spelling_and_no_link_leads_out_of_a_tests_folder() {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = scratch.path().join("sbst-test-3");
+    std::fs::create_dir_all(folder.join("deep")).unwrap();
+    let outside = scratch.path().join("missing");
+    let links: [(&str, &Path); 5] = [
+        ("down", "deep".as_ref()),
+        ("deep/up", "..".as_ref()),
+        ("circle", "circle".as_ref()),
+        ("whole", &folder.join("deep")),
+        ("out", &outside),
+    ];
+    for (name, target) in links {
+        std::os::unix::fs::symlink(target, folder.join(name)).unwrap();
+    }
+    let stays = |path: &str| stays_inside(scratch.path(), &folder.join(path));
+    for path in ["", "new/newer", "deep/../a", "down/up/a", "circle", "whole/../a"] {
+        assert!(stays(path), "{path}");
+    }
+    for path in ["..", "../sbst-test-3/a", "new/../../a", "down/up/../a", "out", "/etc/passwd"] {
+        assert!(!stays(path), "{path}");
+    }
+    assert!(!stays_inside(scratch.path(), &folder.with_extension("bak")));
+}
