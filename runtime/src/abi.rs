@@ -167,7 +167,8 @@ pub enum SideEffect {
     Scratch,
     /// Is given a searched text for a path, which is only for code that does not look at the file.
     SearchedPath,
-    /// Reads or sets an environment variable, so that its test needs a process of its own.
+    /// Reads or sets an environment variable, or enters its temporary folder. Its test then needs a
+    /// process of its own.
     Variables,
     /// Reads a file that is part of its package.
     PackageFile,

@@ -31,10 +31,9 @@ pub struct FileUse {
 impl FileUse {
     /// There is none for a crate that can do nothing with a path but look at its text.
     pub fn find(sources: &Sources, catalogue: &Catalogue) -> Option<Self> {
-        let has = |words: &[&str]| {
-            sources.files.values().any(|file| words.iter().any(|word| file.text.contains(word)))
-        };
-        (has(&FILES) || !catalogue.libraries.is_empty()).then_some(())?;
+        let mut texts = sources.files.values().map(|file| &file.text);
+        (texts.clone().any(|text| names_files(text)) || !catalogue.libraries.is_empty())
+            .then_some(())?;
         let mut found: Vec<_> = sources
             .strings()
             .filter_map(|(text, line)| {
@@ -47,8 +46,15 @@ impl FileUse {
         for (_, name) in found {
             names.extend((!names.contains(&name) && names.len() < MOST_NAMES).then_some(name));
         }
-        Some(Self { names, has_links: has(&LINKS) })
+        Some(Self {
+            names,
+            has_links: texts.any(|text| LINKS.iter().any(|word| text.contains(word))),
+        })
     }
+}
+
+pub(super) fn names_files(code: &str) -> bool {
+    FILES.iter().any(|word| code.contains(word))
 }
 
 /// The name of a file that a string in this line stands for.

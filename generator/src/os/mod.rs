@@ -36,7 +36,7 @@ pub use library::DynamicLibrary;
 // Confine the user's code, and notice its side effects.
 pub use platform::{
     can_watch_changes, confine_program, confine_worker, expose_random_calls, finish_loading,
-    perturb_files, watch_changes,
+    perturb_files, return_to_the_package, watch_changes,
 };
 
 // Work with files.

@@ -27,6 +27,8 @@ pub fn confine_program(
 
 pub fn finish_loading() {}
 
+pub fn return_to_the_package() {}
+
 pub fn perturb_files(_: u64) {}
 
 pub fn can_watch_changes() -> bool {

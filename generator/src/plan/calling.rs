@@ -1,8 +1,9 @@
 //! Spells a call of any function in the way that a person would: `a + b`, `text.parse()`,
 //! `value.to_string()`, `tank.fill(3)`.
 
+use super::bindings::Bindings;
 use super::formats;
-use super::instantiate::{Bindings, Chooser};
+use super::instantiate::Chooser;
 use super::speller::{Position, Speller};
 use crate::model::{Function, FunctionIndex, Owner, Parameter, Piece, Template, TraitBound, Type};
 

@@ -175,6 +175,22 @@ impl RecipeBuilder<'_> {
                     .flatten()
                     .collect();
             }
+            (_, Some(("Ready", [output])), _) => {
+                let ready = |it| Template::new("$(future::ready)($$)", &[&it]);
+                return self.constants_of(output).into_iter().map(ready).collect();
+            }
+            (_, Some(("Duration", _)), _) => &["$(time::Duration)::ZERO"],
+            (Type::Tuple(fields), ..) if fields.len() > 1 => {
+                let each: Vec<_> = fields.iter().map(|it| self.constants_of(it)).collect();
+                let tuple = |at| {
+                    let fields = each.iter().map(|all| all.get(at).or(all.first()).cloned());
+                    Some(Template::new(
+                        "($$)",
+                        &[&Template::list(fields.collect::<Option<Vec<_>>>()?)],
+                    ))
+                };
+                return (0..2).filter_map(tuple).collect();
+            }
             (.., Some(own)) if own.implements("Default") => &["Default::default()"],
             (.., Some(own)) if own.is_enum => {
                 let units = own.variants.iter().filter(|it| it.style == Style::Unit).take(2);

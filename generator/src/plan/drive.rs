@@ -1,9 +1,10 @@
 //! Makes a call go on to use its result, where that does nothing until it is asked to: a future, a
 //! stream, an iterator, a closure, or a value that is known only by one of the crate's traits.
 
+use super::bindings::Bindings;
 use super::calling::{Form, Slot};
 use super::executor;
-use super::instantiate::{Bindings, Chooser};
+use super::instantiate::Chooser;
 use super::speller::Speller;
 use crate::model::{Function, Owner, Template, TraitBound, Type};
 
@@ -33,6 +34,16 @@ pub fn run(form: Form, function: &Function, speller: Speller) -> Form {
         }
         _ => form,
     }
+}
+
+/// Whether a call gives a future or a stream only if its types meet bounds that the call does not have.
+pub fn may_be_no_future(form: &Form, speller: Speller) -> bool {
+    speller.catalogue.impls.iter().any(|block| {
+        ["Future", "Stream"].contains(&block.of.short())
+            && speller.catalogue.definition(&block.on).is_some()
+            && block.generics.iter().any(|generic| !generic.bounds.is_empty())
+            && Bindings::fits(&block.on, &form.output)
+    })
 }
 
 /// A boxed object as the `impl Trait` that it amounts to.

@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 
+use super::bindings::Bindings;
 use super::builder::{BuildContext, RecipeBuilder};
 use super::calling::{self, Form, Obstacle};
-use super::instantiate::{self, Bindings};
+use super::instantiate;
 use super::rules::Stated;
 use super::standard;
 use crate::model::{Application, FunctionIndex, Recipe, Type};

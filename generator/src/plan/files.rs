@@ -49,17 +49,25 @@ impl RecipeBuilder<'_> {
             ],
             _ => &[],
         };
-        let ways = ways.iter().filter(|_| self.speller.catalogue.files.is_some());
-        let way = |(notation, extraction): &(&str, &[Extract])| {
-            let slot = Slot::new("temp", Type::shared(helpers::named(TEMP_PATH)), false);
-            let context = BuildContext { is_direct: false, ..context };
-            let mut way = self
-                .application(Form::of(Template::new(notation, &[]), vec![slot]), context)
-                .ok()?;
-            way.arguments[0].recipe.referent_mut()?.after = Some(temp_path::changes());
-            Some(Application { extraction: extraction.to_vec(), ..way })
-        };
-        ways.collect::<Vec<_>>().into_iter().filter_map(way).collect()
+        ways.iter()
+            .filter_map(|(notation, extraction)| self.in_a_temp_path(notation, extraction, context))
+            .collect()
+    }
+
+    /// An expression whose only place is a temporary path, if tests may have one.
+    pub(super) fn in_a_temp_path(
+        &mut self,
+        notation: &str,
+        extraction: &[Extract],
+        context: BuildContext,
+    ) -> Option<Application> {
+        self.speller.catalogue.files.as_ref()?;
+        let slot = Slot::new("temp", Type::shared(helpers::named(TEMP_PATH)), false);
+        let context = BuildContext { is_direct: false, ..context };
+        let mut way =
+            self.application(Form::of(Template::new(notation, &[]), vec![slot]), context).ok()?;
+        way.arguments[0].recipe.referent_mut()?.after = Some(temp_path::changes());
+        Some(Application { extraction: extraction.to_vec(), ..way })
     }
 
     /// A path, or a text whose name says that it is one: as it is searched, or a temporary one.

@@ -1,8 +1,8 @@
 //! The calls that serde's traits take part in. An implementation is tested through a format, and a
 //! format with values of each shape that serde knows.
 
+use super::bindings::Bindings;
 use super::calling::{Form, Slot};
-use super::instantiate::Bindings;
 use super::speller::{Position, Speller};
 use crate::analysis::Catalogue;
 use crate::model::{Function, Owner, Piece, Template, TraitBound, Type};

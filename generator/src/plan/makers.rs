@@ -1,8 +1,9 @@
 //! The ways to make a value of one of the crate's own types, or a dependency's.
 
+use super::bindings::Bindings;
 use super::builder::{BuildContext, RecipeBuilder, plain};
 use super::calling::{Form, Slot};
-use super::instantiate::{Bindings, TURNS};
+use super::instantiate::TURNS;
 use super::speller::Position;
 use crate::analysis::{TypeDefinition, Variant};
 use crate::model::{
@@ -143,6 +144,7 @@ impl<'a> RecipeBuilder<'a> {
         wanted: &Type,
     ) -> Option<(Vec<Extract>, Bindings)> {
         let mut bindings = Bindings::default();
+        let output = &self.chooser(0).settle_associated(output, wanted, &mut bindings);
         // A function that gives back a `T`, or lends one, has to have been given it first.
         if !matches!(output.peeled(), Type::Parameter(_)) && bindings.unify(output, wanted) {
             return Some((Vec::new(), bindings));

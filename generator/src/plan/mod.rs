@@ -2,6 +2,7 @@
 //! at their results. The harness and the written test both follow the same plan, so a value is
 //! only ever built in a way that is open to the test.
 
+mod bindings;
 mod bound_constants;
 mod bounds;
 mod builder;
@@ -21,6 +22,7 @@ mod files;
 mod formats;
 mod grammar;
 mod helpers;
+mod implementors;
 mod instantiate;
 mod json;
 mod makers;
@@ -35,6 +37,7 @@ mod shape_finder;
 mod shard;
 mod speller;
 mod standard;
+mod standard_implementors;
 mod steps;
 mod temp_path;
 mod type_cache;
@@ -62,9 +65,9 @@ use crate::model::{
     Call, Function, FunctionIndex, Inputs, InternalError, Item, ItemPath, Operations, Owner, Type,
     TypeRecipeId, TypeRecipes, Visibility,
 };
+use bindings::Bindings;
 use builder::RecipeBuilder;
 use calling::Obstacle;
-use instantiate::Bindings;
 use speller::{Position, Speller};
 use type_cache::TypeCache;
 use variations::variations;

@@ -1,6 +1,6 @@
 //! Decides how a test looks at a value of each type.
 
-use super::instantiate::Bindings;
+use super::bindings::Bindings;
 use crate::analysis::{Catalogue, TypeDefinition};
 use crate::model::{
     Constructor, Inspector, ItemPath, ListKind, Owner, Pointer, ResultShape, Style, TextKind, Type,

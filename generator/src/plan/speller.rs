@@ -1,6 +1,6 @@
 //! Spells types and traits as templates.
 
-use super::instantiate::Bindings;
+use super::bindings::Bindings;
 use super::{helpers, standard};
 use crate::analysis::{Alias, Catalogue};
 use crate::model::{ItemPath, Piece, Style, Template, TraitBound, Type};

@@ -1,8 +1,8 @@
 //! The ways to change a value that is already made.
 
+use super::bindings::Bindings;
 use super::builder::{BuildContext, RecipeBuilder};
 use super::calling::{Form, Slot};
-use super::instantiate::Bindings;
 use super::makers::field_slot;
 use crate::analysis::{TypeDefinition, Variant};
 use crate::model::{Access, Application, Extract, Function, FunctionIndex, Piece, Template, Type};

@@ -1,8 +1,9 @@
 //! The distinct ways in which a test can call one function.
 
+use super::bindings::Bindings;
 use super::builder::{Missing, RecipeBuilder};
 use super::calling::{Form, Obstacle};
-use super::instantiate::{Bindings, TURNS};
+use super::instantiate::TURNS;
 use super::shape_finder::ShapeFinder;
 use super::speller::Speller;
 use super::{drive, formats, oracles};
@@ -54,6 +55,7 @@ pub fn variations(
         let further = further.filter(|_| !function.is_async);
         let waiting =
             drive::waiting(&usual, function, builder.speller).filter(|_| variations.is_empty());
+        let undriven = drive::may_be_no_future(&usual, builder.speller).then(|| usual.clone());
         let usual = drive::run(usual, function, builder.speller);
         let further = further.and_then(|form| builder.variation(form, turn).ok());
         match further.map_or_else(|| builder.variation(usual, turn), Ok) {
@@ -66,7 +68,7 @@ pub fn variations(
             variations.extend(further.into_iter().flatten());
         }
         variations.extend(
-            [failing, waiting]
+            [failing, waiting, undriven.filter(|_| turn == 0)]
                 .into_iter()
                 .flatten()
                 .filter_map(|form| builder.variation(form, turn).ok()),

@@ -10,6 +10,7 @@ use sbst_search::{Ask, Executor, FailureId, Log, MutantId, Problem, Run, Sieve, 
 use super::library::Library;
 use crate::execute::protocol::{self, Ending, INPUT_CAPACITY, Panic, WorkerState};
 use crate::model::Pacing;
+use crate::os;
 
 /// Effort is counted in multiples of the cheapest evaluation, which takes about this many steps.
 pub const STEPS_PER_EVALUATION: u64 = 16;
@@ -130,6 +131,7 @@ impl Runner<'_> {
         steps: u64,
         run: &mut Run,
     ) -> Ending {
+        os::return_to_the_package();
         let ending = Ending::from(status);
         self.last_status = status;
         let limit = self.library.max_steps;

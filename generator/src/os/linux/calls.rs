@@ -64,10 +64,13 @@ pub enum Name {
     Open(usize),
 }
 
-/// The calls that may change the files of a scratch folder, each with how it names them. No call of
+/// The calls that may change or enter the files of a scratch folder, each with how it names them. No call of
 /// [`CHANGE_FILES`] may.
 const CHANGE_SCRATCH: &[(&[c_long], &[Name])] = &[
-    (calls! { SYS_truncate; SYS_creat SYS_unlink SYS_rmdir SYS_mkdir SYS_chmod }, &[Name::Path(0)]),
+    (
+        calls! { SYS_truncate SYS_chdir; SYS_creat SYS_unlink SYS_rmdir SYS_mkdir SYS_chmod },
+        &[Name::Path(0)],
+    ),
     (calls! { ; SYS_rename SYS_link }, &[Name::Path(0), Name::Path(1)]),
     (calls! { ; SYS_symlink }, &[Name::Path(1)]),
     (calls! { SYS_unlinkat SYS_mkdirat SYS_fchmodat SYS_utimensat; }, &[Name::InFolder(0)]),

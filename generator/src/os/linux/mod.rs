@@ -28,7 +28,7 @@ use seccompiler::{
 };
 
 pub use listing::perturb_files;
-pub use trap::finish_loading;
+pub use trap::{finish_loading, return_to_the_package};
 pub use watch::{can_watch_changes, watch_changes};
 
 use crate::model::Sandbox;

@@ -42,18 +42,18 @@ pub fn contains(
 }
 
 fn path_of(name: Name, caller: &dyn Caller, arguments: &[c_long; 6]) -> Option<PathBuf> {
-    let open = |at: usize| {
-        read_link(format!("/proc/{}/fd/{}", caller.name(), arguments[at] as c_int).as_ref())
+    let link = |name: &str| read_link(format!("/proc/{}/{name}", caller.name()).as_ref());
+    let open = |descriptor: c_long| match descriptor as c_int {
+        libc::AT_FDCWD => link("cwd"),
+        descriptor => link(&format!("fd/{descriptor}")),
     };
-    let text = |at: usize| Some(PathBuf::from(OsStr::from_bytes(&caller.text_at(arguments[at])?)));
-    match name {
-        Name::Path(at) => text(at),
-        Name::Open(at) => open(at),
-        Name::InFolder(at) if arguments[at + 1] == 0 => open(at),
-        // No code may change its current folder, which is the package's.
-        Name::InFolder(at) if arguments[at] as c_int == libc::AT_FDCWD => text(at + 1),
-        Name::InFolder(at) => Some(open(at)?.join(text(at + 1)?)),
-    }
+    let (folder, address) = match name {
+        Name::Path(at) => (libc::AT_FDCWD.into(), arguments[at]),
+        Name::InFolder(at) if arguments[at + 1] != 0 => (arguments[at], arguments[at + 1]),
+        Name::InFolder(at) | Name::Open(at) => return open(arguments[at]),
+    };
+    let path = PathBuf::from(OsStr::from_bytes(&caller.text_at(address)?));
+    if path.is_absolute() { Some(path) } else { Some(open(folder)?.join(path)) }
 }
 
 /// Whether a path starts with a test's folder, and never leaves it through `..` or a link.

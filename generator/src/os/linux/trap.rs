@@ -2,7 +2,7 @@
 //!
 //! This only keeps the search going and informed. It is the kernel that refuses the call.
 
-use std::ffi::{CStr, OsStr};
+use std::ffi::{CStr, CString, OsStr};
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
@@ -31,6 +31,7 @@ const TUNING: [&[u8]; 6] = [
 static TRACE: OnceLock<&TraceBuffer> = OnceLock::new();
 static PACKAGE: OnceLock<Package> = OnceLock::new();
 static SCRATCH: OnceLock<PathBuf> = OnceLock::new();
+static HAS_MOVED: AtomicBool = AtomicBool::new(false);
 static IS_LOADED: AtomicBool = AtomicBool::new(false);
 
 /// The files that may be read. No path has a link in it.
@@ -71,6 +72,15 @@ pub fn install(
 /// Ends the time in which shared libraries can be read.
 pub fn finish_loading() {
     IS_LOADED.store(true, Relaxed);
+}
+
+/// Makes the package's folder the current one again, if a call has entered a test's own.
+pub fn return_to_the_package() {
+    let package = PACKAGE.get().filter(|_| HAS_MOVED.swap(false, Relaxed));
+    if let Some(Ok(path)) = package.map(|it| CString::new(it.folder.as_os_str().as_bytes())) {
+        // SAFETY: the path ends in a zero.
+        unsafe { libc::syscall(libc::SYS_chdir, path.as_ptr(), 0, 0, 0, 0, PASS) };
+    }
 }
 
 /// No test should fill the disk.
@@ -122,6 +132,12 @@ fn answer(call: c_long, arguments: [c_long; 6]) -> (Option<SideEffect>, c_long) 
         || SCRATCH.get().is_some_and(|it| scratch::contains(it, &Worker, call, &arguments));
     match calls::purpose(call, &arguments) {
         _ if call == libc::SYS_getdents64 => (None, repeat()),
+        _ if call == libc::SYS_chdir && is_scratch() => {
+            HAS_MOVED.store(true, Relaxed);
+            (Some(SideEffect::Variables), repeat())
+        }
+        _ if call == libc::SYS_chdir => (Some(SideEffect::OtherCall), missing),
+        _ if call == libc::SYS_getcwd && HAS_MOVED.load(Relaxed) => (None, repeat()),
         // Nothing that the search writes has to outlast a power cut.
         SideEffect::Write if [libc::SYS_fsync, libc::SYS_fdatasync].contains(&call) => (None, 0),
         SideEffect::Write if is_scratch() => (None, repeat()),

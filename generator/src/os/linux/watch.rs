@@ -76,6 +76,7 @@ fn listen() -> io::Result<OwnedFd> {
 
 /// Answers until the other end of a pipe is closed. Returns whether every call was allowed.
 fn answer(listener: &OwnedFd, end: &io::PipeReader, scratch: &Path) -> bool {
+    let mut is_starting = true;
     loop {
         let mut sources =
             [listener.as_fd(), end.as_fd()].map(|it| PollFd::new(it, PollFlags::POLLIN));
@@ -95,7 +96,10 @@ fn answer(listener: &OwnedFd, end: &io::PipeReader, scratch: &Path) -> bool {
             continue;
         }
         let arguments = asked.data.args.map(|word| word as c_long);
-        if !scratch::contains(scratch, &Thread(asked.pid), asked.data.nr.into(), &arguments) {
+        let call = asked.data.nr.into();
+        // The program is started in its package's folder.
+        let is_own = std::mem::take(&mut is_starting) && call == libc::SYS_chdir;
+        if !is_own && !scratch::contains(scratch, &Thread(asked.pid), call, &arguments) {
             // The thread waits for the answer, so its number is still its own.
             let _ = kill(Pid::from_raw(asked.pid as _), Signal::SIGKILL);
             return false;

@@ -28,8 +28,8 @@ pub use queries::{Query, Role};
 pub use target::{explorable, select_type};
 pub use tokens::words;
 
+use super::bindings::Bindings;
 use super::builder::RecipeBuilder;
-use super::instantiate::Bindings;
 use super::speller::Position;
 use super::{PlanState, Planner, TestPlan};
 use crate::error::Exit;

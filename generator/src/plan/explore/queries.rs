@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Exit;
 use crate::model::{Call, Function, FunctionIndex, Inspector, Recipe, ResultShape, Template, Type};
+use crate::plan::bindings::Bindings;
 use crate::plan::builder::RecipeBuilder;
-use crate::plan::instantiate::Bindings;
 use crate::util;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -9,9 +9,9 @@ use crate::model::{
     self, Application, Argument, Call, Function, FunctionIndex, Recipe, Referent, Type,
     TypeRecipeId, Visibility,
 };
+use crate::plan::bindings::Bindings;
 use crate::plan::builder::{BuildContext, Missing, RecipeBuilder};
 use crate::plan::calling::Form;
-use crate::plan::instantiate::Bindings;
 use crate::plan::shape_finder::ShapeFinder;
 use crate::plan::variations::cannot_build;
 use crate::plan::{Planner, TestPlan};
