@@ -203,6 +203,10 @@ impl Config {
         Exit::Usage.because(format!("{message}\n  --> {}", self.place(span)), help)
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub fn warn(&self, span: Range<usize>, message: &str, help: &str) {
         let text = format!("warning: {message}\n  --> {}\n  help: {help}", self.place(span));
         progress::note(&util::printable_lines(&text));

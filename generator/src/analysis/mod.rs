@@ -4,12 +4,14 @@ mod catalogue;
 mod diff;
 mod expected_types;
 mod file_use;
+mod macro_rules;
 mod outside;
 mod secrets;
 mod source;
 mod statics;
 mod syntax;
 mod thread_settings;
+mod users;
 mod variable_use;
 
 pub use catalogue::{
@@ -18,14 +20,16 @@ pub use catalogue::{
 };
 pub use diff::{Diff, module_condition};
 pub use file_use::FileUse;
+pub use macro_rules::{MacroRule, Part};
 pub use secrets::Secrets;
 pub use source::{
-    Annotation, Bound, End, ModuleEnd, SourceFile, Sources, TestLiteral, may_have_annotations,
-    precondition, test_literals,
+    Annotation, Bound, End, ModuleEnd, SourceFile, Sources, TestLiteral, any_file,
+    may_have_annotations, precondition, test_literals,
 };
 pub use statics::SharedState;
 pub use syntax::{
     Import, Leaf, Namespace, Outline, TestItem, Token, extent, start_with_comments, tokens,
 };
 pub use thread_settings::thread_settings;
+pub use users::Users;
 pub use variable_use::VariableUse;

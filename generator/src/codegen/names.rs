@@ -248,7 +248,7 @@ impl<'a> Names<'a> {
 
     /// A standard macro, with its `!`.
     pub fn macro_call(&mut self, name: &str) -> String {
-        let is_in_core = !["vec", "format"].contains(&name);
+        let is_in_core = !["vec", "format", "thread_local"].contains(&name);
         match (self.dialect.macros.contains(name), self.dialect.is_no_std && !is_in_core) {
             (false, false) => format!("{name}!"),
             _ => self.std(name) + "!",

@@ -17,6 +17,7 @@ use super::pieces::{self, HarnessPieces, harness_pieces};
 use super::preconditions::Preconditions;
 use super::probed_source::ProbedSource;
 use super::runtime::Runtime;
+use crate::codegen::harness;
 use crate::model::Place;
 use crate::plan::{Planner, TestPlan};
 use crate::project::{self, BuildVariant, Invocation, Mirror, Unit};
@@ -75,6 +76,7 @@ pub fn build_with_probes(
 ) -> Result<Build> {
     let invocation = &BuildVariant::apply_any(masked.as_ref(), unit, &unit.invocation)?;
     let mirror = Mirror::new(unit.folder.join("shadow"), invocation)?;
+    unit.generated_test_code().try_for_each(|file| mirror.write(file, ""))?;
     let folder = unit.folder.join(linker::OUTPUT_FOLDER);
     let name = unit.crate_name();
     let preconditions = Preconditions::find(planner)?;
@@ -194,6 +196,7 @@ fn rustc_with_probes(mirror: &Mirror, unit: &Unit, invocation: &Invocation) -> C
     let mut rustc = mirror.rustc(invocation);
     rustc.args(["--crate-name", &unit.crate_name(), "--crate-type=cdylib", "--cap-lints=allow"]);
     rustc.args(["-Cpanic=unwind", "-Cdebuginfo=0", "-Cstrip=debuginfo"]);
+    rustc.args(["--cfg", harness::CFG]).args(unit.has_test_code.then_some("--cfg=test"));
     // Their default depends on the optimisation, and that of overflow checks on them.
     rustc.arg(format!("-Cdebug-assertions={}", invocation.has_debug_assertions()));
     // Cargo's folders get longer names here, so that a result that depends on them fails to verify.

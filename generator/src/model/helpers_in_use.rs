@@ -29,6 +29,7 @@ impl HelpersInUse {
                 Piece::Helper(helper) if self.0.insert(helper.id(), helper.clone()).is_none() => {
                     self.add_template(&helper.declaration)
                 }
+                Piece::Either { in_harness, .. } => self.add_template(in_harness),
                 Piece::Switch(_, parts) => parts.iter().for_each(|it| self.add_template(it)),
                 Piece::Answers { of, fields, .. } => {
                     fields.iter().chain([of]).for_each(|it| self.add_template(it))

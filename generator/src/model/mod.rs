@@ -52,12 +52,13 @@ pub use recipe::{
 };
 pub use replay::{Replay, ReplayCheck};
 pub use result_shape::{
-    CHANGES, Constructor, Inspector, ListKind, Pointer, ResultShape, Style, TextKind, VariantShape,
+    CHANGES, Constructor, Inspector, LOGGED, ListKind, Pointer, ResultShape, Style, TextKind,
+    VariantShape,
 };
 pub use scenario::{Node, Run, Scenario, Statement, Variable};
 pub use settings::{Limits, Pacing, RunSetup, Sandbox, SearchSettings};
 pub use target::Target;
-pub use template::{Facility, Helper, HelperId, Piece, Template};
+pub use template::{Helper, HelperId, Piece, Template};
 pub use test_case::{
     Apart, CHILD_VARIABLE, HANG_SECONDS, Intent, LIKELY_BUG, LeftOut, Outcome, Suite, TestCase,
 };

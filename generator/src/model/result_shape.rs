@@ -3,8 +3,10 @@
 use super::path::ItemPath;
 use super::types::IntType;
 
-/// The getter of what a call has changed in its temporary folder.
+/// The getters of what a call has changed in its temporary folder, and of the calls on a double that
+/// the test has given away. Most calls have no such effect, so a test seldom says that there is none.
 pub const CHANGES: &str = "changes";
+pub const LOGGED: &str = "entries";
 
 #[derive(Clone)]
 pub enum ResultShape {
@@ -41,6 +43,17 @@ impl VariantShape {
 }
 
 impl ResultShape {
+    /// The shape of a helper whose only getter gives a list of texts.
+    pub fn lines(getter: &str) -> Self {
+        let lines = Self::List(Box::new(Self::Text(TextKind::String)), ListKind::Vec);
+        Self::Sealed(vec![(Inspector::Getter(getter.into()), lines)])
+    }
+
+    /// Whether it is that of a helper with one of these getters.
+    pub fn is_of_lines(&self, getters: &[&str]) -> bool {
+        matches!(self, Self::Sealed(all) if matches!(&all[..], [(Inspector::Getter(name), _)] if getters.contains(&name.as_str())))
+    }
+
     /// The shapes of the fields of a tuple or a struct, or of a sealed type's inspectors.
     pub fn fields(&self) -> Vec<&Self> {
         match self {

@@ -61,6 +61,9 @@ impl Template {
             Piece::Value(at) => Piece::Value(at + 1),
             Piece::Place(at) => Piece::Place(at + 1),
             Piece::Switch(at, options) => Piece::Switch(at + 1, all(options)),
+            Piece::Either { in_test, in_harness } => {
+                Piece::Either { in_test: in_test.shifted(), in_harness: in_harness.shifted() }
+            }
             other => other.clone(),
         };
         Self(self.0.iter().map(shifted).collect())
@@ -69,7 +72,9 @@ impl Template {
     pub fn has_place(&self, index: usize) -> bool {
         self.0.iter().any(|piece| match piece {
             Piece::Place(at) => *at == index,
-            Piece::Switch(_, options) => options.iter().any(|option| option.has_place(index)),
+            Piece::Switch(_, parts) | Piece::Answers { fields: parts, .. } => {
+                parts.iter().any(|part| part.has_place(index))
+            }
             _ => false,
         })
     }
@@ -99,8 +104,13 @@ pub enum Piece {
         fields: Vec<Template>,
         has_more: bool,
     },
-    /// A function that a test has in one way, and the harness in another.
-    Facility(Facility),
+    /// Code that does the same in two ways, as the harness cannot have the test's.
+    Either {
+        in_test: Template,
+        in_harness: Template,
+    },
+    /// The function that takes the name and the value of an environment variable.
+    SetVariable,
     /// A standard macro, with its `!`.
     Macro(String),
     /// Spells nothing, but brings one of the crate's traits into scope.
@@ -114,14 +124,6 @@ pub enum Piece {
     Place(usize),
     /// One of the templates, chosen by the integer argument with this index.
     Switch(usize, Vec<Template>),
-}
-
-#[derive(Clone, Copy, Hash)]
-pub enum Facility {
-    /// Gives the system's temporary folder.
-    TempDir,
-    /// Takes the name and the value of an environment variable.
-    SetVariable,
 }
 
 /// A type or a function that a test file declares for itself.

@@ -11,6 +11,7 @@ mod regroup;
 mod scope;
 mod search;
 mod select;
+mod test_code;
 mod trace;
 mod verify;
 

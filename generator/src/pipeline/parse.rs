@@ -25,7 +25,10 @@ pub struct ParsedCrate {
 impl ParsedCrate {
     pub fn candidate(&self) -> Candidate<'_> {
         let Self { unit, sources, catalogue, config, .. } = self;
-        Candidate { name: unit.crate_name(), catalogue, sources, config }
+        let names =
+            unit.package.dependencies.iter().map(|it| it.rename.as_ref().unwrap_or(&it.name));
+        let dependencies = names.map(|name| name.replace('-', "_")).collect();
+        Candidate { name: unit.crate_name(), dependencies, catalogue, sources, config }
     }
 }
 

@@ -1,10 +1,12 @@
 //! Selects the functions to work on, and reads the user's rules for them.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use super::Pipeline;
 use super::parse::ParsedCrate;
-use crate::analysis::{self, Catalogue, Diff, FileUse, Rustdoc, VariableUse};
+use crate::analysis::{self, Catalogue, Diff, FileUse, MacroRule, Rustdoc, Users, VariableUse};
 use crate::model::{FunctionIndex, InternalError, OutOfScope, Sandbox};
 use crate::plan::{self, Reason, Selections, UserRules};
 use crate::project::{Api, Base, BuildVariant, Crates};
@@ -41,12 +43,23 @@ impl Pipeline<'_> {
         let mut parsed = self.parse(crates)?;
         for ParsedCrate { catalogue, sources, has_scratch, .. } in &mut parsed {
             catalogue.files = has_scratch.then(|| FileUse::find(sources, catalogue)).flatten();
+            catalogue.on_a_runtime = Users::of_a_runtime(sources);
+            catalogue.macro_rules = MacroRule::all_in(sources);
             // Only Linux, which alone has a sandbox, lets a worker give each call its own variables.
             if self.scope.sandbox != Sandbox::None {
                 catalogue.variables = VariableUse::find(sources);
             }
         }
         let candidates: Vec<_> = parsed.iter().map(ParsedCrate::candidate).collect();
+        plan::warn_of_unmatched_names(&candidates, |name| {
+            let declares_it = |file: &Path, text: &str| {
+                let mut names =
+                    text.split("fn ").skip(1).filter_map(|it| it.split(['(', '<']).next());
+                parsed.iter().all(|one| !one.sources.files.contains_key(file))
+                    && names.any(|it| name.matches(it))
+            };
+            self.project.members.iter().any(|member| analysis::any_file(member, &declares_it))
+        });
         let selections = plan::select(&self.scope.selection, &candidates);
         if selections.is_err() || self.scope.selection.all {
             let units: Vec<_> = parsed.iter().map(|one| &one.unit).collect();
@@ -125,9 +138,7 @@ impl Pipeline<'_> {
         functions: Vec<(FunctionIndex, Reason)>,
         mut diff: Option<Diff>,
     ) -> Result<SelectedCrate> {
-        let called = functions.iter().map(|(at, _)| at.0);
-        let named = plan::factory_roots(&parsed.sources, &parsed.config);
-        parsed.catalogue.add_dependencies(called, &named, &parsed.unit, &self.project.toolchain);
+        self.read_further(&mut parsed, &Vec::from_iter(functions.iter().map(|(at, _)| *at)))?;
         let mut user_rules = UserRules::new(&parsed.candidate())?;
         let ParsedCrate { unit, secrets, catalogue, .. } = &parsed;
         user_rules.resolve_constants(catalogue, |questions| {

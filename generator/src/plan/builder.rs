@@ -49,6 +49,8 @@ pub(super) struct BuildContext {
     /// Whether the value is inside a list, a tuple or an `Option`, where nothing coerces to a
     /// `dyn`.
     pub is_inside: bool,
+    /// Whether the value is what a reference among the target's own arguments points to.
+    pub is_lent: bool,
     /// Whether a vector is left empty if its items cannot be built.
     pub may_be_empty: bool,
     /// Which of the implementors of a trait stands for a `dyn`.
@@ -69,6 +71,7 @@ impl BuildContext {
             is_direct: false,
             has_small_sizes: true,
             is_inside: false,
+            is_lent: false,
             may_be_empty: false,
             turn: 0,
             factory: None,
@@ -265,8 +268,10 @@ impl RecipeBuilder<'_> {
                 Err(_) => Recipe::AnyOf(vec![plain(Template::text("None"))]),
             },
             (&Type::Reference { ref to, mutable, is_static }, _) => {
-                let context = BuildContext { may_be_empty: false, ..context };
                 let stand_in = self.stand_in(to, context);
+                let is_lent =
+                    context.is_direct && !is_static && matches!(stand_in, Type::Double(_));
+                let context = BuildContext { may_be_empty: false, is_lent, ..context };
                 let (owner, is_unsized) = match &stand_in {
                     Type::Str | Type::Slice(_) => {
                         (self.recipe(&standard::holder_of(&stand_in), context)?, true)

@@ -129,7 +129,7 @@ pub enum Obstacle {
     /// The function, its type or its trait cannot be named from the test.
     Hidden,
     /// No type is known that meets these bounds.
-    Bounds(String),
+    Bounds(Type),
 }
 
 pub fn form(

@@ -4,12 +4,12 @@ use super::helpers;
 use super::instantiate::Chooser;
 use super::speller::{Position, Speller};
 use crate::analysis::{Catalogue, Method, TraitDeclaration};
-use crate::model::{
-    Inspector, ItemPath, ListKind, Piece, ResultShape, Template, TextKind, TraitBound, Type,
-};
+use crate::model::{ItemPath, Piece, ResultShape, Template, TraitBound, Type};
 
 /// The field of a double that records calls, and its getter.
-const CALLS: &str = "calls";
+pub const CALLS: &str = "calls";
+/// The notation of a field whose list several values have.
+const SHARED: &str = "$$: $(sync::Arc)<$(sync::Mutex)<$(vec::Vec)<$$>>>";
 
 /// One method of a double, with every type known.
 struct Signature<'a> {
@@ -102,9 +102,8 @@ pub fn records(double: &[TraitBound], catalogue: &Catalogue) -> bool {
 
 /// How a test looks at the calls that were made on a value, if that is a double which records them.
 pub fn recorded_calls(ty: &Type, catalogue: &Catalogue) -> Option<ResultShape> {
-    let calls = ResultShape::List(Box::new(ResultShape::Text(TextKind::String)), ListKind::Vec);
     matches!(ty, Type::Double(double) if records(double, catalogue))
-        .then(|| ResultShape::Sealed(vec![(Inspector::Getter(CALLS.into()), calls)]))
+        .then(|| ResultShape::lines(CALLS))
 }
 
 pub fn has(double: &[TraitBound], standard_trait: &str) -> bool {
@@ -117,10 +116,12 @@ impl Speller<'_> {
         let name = &Piece::Declared.into();
         // The copies of a double take their answers from the same lists.
         let (derived, holder) = match has(double, "Clone") {
-            true => ("Clone, Default", "$$: $(sync::Arc)<$(sync::Mutex)<$(vec::Vec)<$$>>>"),
+            true => ("Clone, Default", SHARED),
             false => ("Default", "$$: $(sync::Mutex)<$(vec::Vec)<$$>>"),
         };
-        let field = |Answers { field, ty }| {
+        let field = |Answers { field, ty }: Answers| {
+            let holder =
+                if field == CALLS && records(double, self.catalogue) { SHARED } else { holder };
             Some(Template::new(
                 holder,
                 &[&Template::name(&field), &self.ty(&ty, Position::Signature)?],

@@ -2,8 +2,9 @@
 
 use super::builder::{BuildContext, RecipeBuilder};
 use super::calling::{Form, Slot};
-use super::double_declaration::{Answers, fields, has, records};
-use crate::model::{Argument, Piece, Recipe, Template, TraitBound, Type};
+use super::double_declaration::{Answers, CALLS, fields, has, records};
+use super::helpers::{self, CALL_LOG};
+use crate::model::{Argument, LOGGED, Piece, Recipe, ResultShape, Template, TraitBound, Type};
 
 impl RecipeBuilder<'_> {
     /// A method whose answers cannot be built has none, so only the inputs that call it are lost.
@@ -13,6 +14,7 @@ impl RecipeBuilder<'_> {
         context: BuildContext,
     ) -> Option<Recipe> {
         let of = self.speller.double(double)?;
+        let is_given_away = !context.is_lent && context.answers == 0;
         let context = context.of_answers()?;
         let list = if has(double, "Clone") {
             "$(sync::Arc)::new($(sync::Mutex)::new($$))"
@@ -31,12 +33,20 @@ impl RecipeBuilder<'_> {
             ));
             whole.arguments.push(answers);
         }
-        whole.template = Piece::Answers {
-            of,
-            has_more: given.len() < all.len() || records(double, self.speller.catalogue),
-            fields: given,
+        let records = records(double, self.speller.catalogue);
+        let has_more = given.len() < all.len() || (records && !is_given_away);
+        if records && is_given_away {
+            let slot = Slot::new("log", Type::shared(helpers::named(CALL_LOG)), false);
+            let mut log = self
+                .application(Form::of(Template::default(), vec![slot]), context)
+                .ok()?
+                .arguments
+                .pop()?;
+            log.recipe.referent_mut()?.after = Some(ResultShape::lines(LOGGED));
+            given.push(Template::new(&format!("{CALLS}: @{}.0.clone()", given.len()), &[]));
+            whole.arguments.push(log);
         }
-        .into();
+        whole.template = Piece::Answers { of, has_more, fields: given }.into();
         Some(Recipe::AnyOf(vec![whole]))
     }
 

@@ -6,7 +6,7 @@ use super::calling::{Form, Slot};
 use super::executor;
 use super::instantiate::Chooser;
 use super::speller::Speller;
-use crate::model::{Function, Owner, Template, TraitBound, Type};
+use crate::model::{Function, Owner, Piece, Template, TraitBound, Type};
 
 /// An iterator may have no end, so a test takes this many items at most.
 const MOST_ITEMS: usize = 40;
@@ -17,6 +17,7 @@ pub fn run(form: Form, function: &Function, speller: Speller) -> Form {
         let template = executor::run(&form.template, function.is_async, speller.catalogue);
         return Form { template, output, ..form };
     }
+    let form = prepare(form, function, speller);
     let item = |of_trait| {
         Chooser::new(speller.catalogue).associated(&unboxed(&form.output), "Item", Some(of_trait))
     };
@@ -33,6 +34,28 @@ pub fn run(form: Form, function: &Function, speller: Speller) -> Form {
             Form { template: Template::new(&notation, &[&form.template]), output, ..form }
         }
         _ => form,
+    }
+}
+
+/// A call that prepares an argument, with what runs it. A future of one of the crate's own types
+/// is such an argument, and so is not run.
+pub fn prepare(form: Form, function: &Function, speller: Speller) -> Form {
+    let catalogue = speller.catalogue;
+    if function.is_async || form.output.future().is_some() {
+        return match awaited(&form, function, speller) {
+            Some(output) => Form {
+                template: executor::run(&form.template, function.is_async, catalogue),
+                output,
+                ..form
+            },
+            None => form,
+        };
+    }
+    let has_a_switch = form.template.0.iter().any(|piece| matches!(piece, Piece::Switch(..)));
+    let needs_it = catalogue.on_a_runtime.has(function) && !has_a_switch;
+    match needs_it.then(|| executor::inside_the_runtime(&form.template, catalogue)).flatten() {
+        Some(template) => Form { template, is_operator: false, ..form },
+        None => form,
     }
 }
 

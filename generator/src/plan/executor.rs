@@ -93,11 +93,29 @@ fn on_tokio(catalogue: &Catalogue) -> Option<Template> {
             "runtime.block_on(future)".into(),
         ),
     };
-    let notation = format!(
-        "fn $$<F: $(future::Future)>(future: F) -> F::Output {{ \
-         let runtime = $$::new_current_thread(){options}.build().unwrap(); {call} }}"
+    let build = format!("$$::new_current_thread(){options}.build().unwrap()");
+    let build = Template::new(&build, &[&item(&["runtime", "Builder"])]);
+    let call = Template::new(&call, &[&item(&["time", "timeout"])]);
+    // All the calls of a test share the runtime, as a task that one spawns may serve the next.
+    let in_test = Template::new(
+        "$[thread_local] {\n        static RUNTIME: &'static $$ = $(boxed::Box)::leak($(boxed::Box)::new(start()));\n    }\n\
+         fn start() -> $$ { $$ } let runtime = RUNTIME.with(|runtime| *runtime);",
+        &[&item(&["runtime", "Runtime"]), &item(&["runtime", "Runtime"]), &build],
     );
-    let parts =
-        [&Piece::Declared.into(), &item(&["runtime", "Builder"]), &item(&["time", "timeout"])];
-    Some(declared("block_on", purpose, Template::new(&notation, &parts), false))
+    let in_harness =
+        Template::new("let runtime = crate::__sbst::harness::for_this_call(|| $$);", &[&build]);
+    let parts = [&Piece::Declared.into(), &Piece::Either { in_test, in_harness }.into(), &call];
+    let notation = "fn $$<F: $(future::Future)>(future: F) -> F::Output { $$ $$ }";
+    Some(declared("block_on", purpose, Template::new(notation, &parts), false))
+}
+
+/// A call that is made inside tokio's runtime, though it is not async.
+pub fn inside_the_runtime(call: &Template, catalogue: &Catalogue) -> Option<Template> {
+    let pause = Piece::Item(tokio(catalogue)?.item(&["task", "yield_now"])).into();
+    let declaration = Template::new(
+        "fn $$<T>(call: impl FnOnce() -> T) -> T { $$(async { let result = call(); $$().await; result }) }",
+        &[&Piece::Declared.into(), &on_tokio(catalogue)?, &pause],
+    );
+    let purpose = "Makes a call on tokio, and lets the tasks that it spawns start.";
+    Some(Template::new("$$(|| $$)", &[&declared("on_runtime", purpose, declaration, false), call]))
 }

@@ -97,7 +97,7 @@ impl RecipeBuilder<'_> {
                 format!("gives `{product}`, but the parameter is `{}`", ty.unwrap_or(&Type::UNIT))
             }
             Err(Obstacle::Hidden) => {
-                "is private, so the tests cannot call it; make it `#[doc(hidden)] pub`".into()
+                "is private to another module than the tests are in; make it and its module `pub(crate)`".into()
             }
             Err(Obstacle::Bounds(bounds)) => {
                 format!("takes an `{bounds}`, which sbst cannot choose")

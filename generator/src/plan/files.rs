@@ -6,7 +6,8 @@ use super::helpers;
 use super::temp_path::{self, TEMP_PATH};
 use super::type_cache::Verdict;
 use crate::model::{
-    Access, Application, Argument, Extract, Piece, Recipe, Template, Type, TypeRecipe, TypeRecipeId,
+    Access, Application, Argument, CHANGES, Extract, Format, Piece, Recipe, ResultShape, Template,
+    Type, TypeRecipe, TypeRecipeId,
 };
 
 /// The names that any crate's files may have, beside those in its code.
@@ -66,7 +67,7 @@ impl RecipeBuilder<'_> {
         let context = BuildContext { is_direct: false, ..context };
         let mut way =
             self.application(Form::of(Template::new(notation, &[]), vec![slot]), context).ok()?;
-        way.arguments[0].recipe.referent_mut()?.after = Some(temp_path::changes());
+        way.arguments[0].recipe.referent_mut()?.after = Some(ResultShape::lines(CHANGES));
         Some(Application { extraction: extraction.to_vec(), ..way })
     }
 
@@ -154,7 +155,7 @@ impl RecipeBuilder<'_> {
             parsed.extend((!parsed.contains(one)).then(|| one.clone()));
         }
         // A crate that has another format beside JSON mostly has it for its files.
-        parsed.sort_by_key(|(format, _)| *format == crate::model::Format::Json);
+        parsed.sort_by_key(|(format, _)| *format == Format::Json);
         let documents = self.texts(&parsed);
         let text = Type::from_std("string::String", Vec::new());
         contents.extend(

@@ -10,6 +10,9 @@ use crate::model::{Helper, Piece, Template, Type};
 pub const BROKEN_READER: &str = "::BrokenReader";
 pub const FULL_WRITER: &str = "::FullWriter";
 
+/// The list in which a double notes its calls, for a test that gives the double away.
+pub const CALL_LOG: &str = "::CallLog";
+
 pub fn named(name: &str) -> Type {
     Type::Named { name: name.into(), arguments: Vec::new() }
 }
@@ -24,6 +27,11 @@ pub fn of_type(ty: &Type) -> Option<Template> {
             "struct $$;\n\nimpl $(io::Read) for $$ { \
              fn read(&mut self, _: &mut [u8]) -> Result<usize, $(io::Error)> { \
              Err($(io::ErrorKind)::BrokenPipe.into()) } }",
+        ),
+        CALL_LOG => (
+            "Has the calls that were made on a double.",
+            "#[derive(Default)]\nstruct $$($(sync::Arc)<$(sync::Mutex)<$(vec::Vec)<$(string::String)>>>);\n\n\
+             impl $$ { fn entries(&self) -> $(vec::Vec)<$(string::String)> { self.0.lock().unwrap().clone() } }",
         ),
         FULL_WRITER => (
             "Has room for this many bytes, and then fails.",

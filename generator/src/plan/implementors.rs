@@ -143,6 +143,11 @@ impl<'a> Chooser<'a> {
                     oddness,
                 )
             });
+            // The crate's authors test it with this implementor, so it is the second choice.
+            let is_for_tests = |block: &&Impl| matches!(&block.on, Type::Named { name, .. } if name.split("::").next().is_some_and(|it| self.catalogue.for_tests.contains(it)));
+            if let Some(at @ 2..) = blocks.iter().position(is_for_tests) {
+                blocks[1..=at].rotate_right(1);
+            }
             let has_implementors = !blocks.is_empty();
             let is_supplied = blocks.iter().any(|block| self.comes_with_its_trait(block));
             let known = blocks.into_iter().filter_map(|block| {

@@ -52,7 +52,7 @@ impl<'a> Chooser<'a> {
     }
 
     /// Binds each parameter that is not yet bound. The error is one for which no type is known.
-    pub fn complete(&self, generics: &[Generic], bindings: &mut Bindings) -> Result<(), String> {
+    pub fn complete(&self, generics: &[Generic], bindings: &mut Bindings) -> Result<(), Type> {
         let mut pending: Vec<_> =
             generics.iter().filter(|generic| bindings.get(&generic.name).is_none()).collect();
         while !pending.is_empty() {
@@ -98,7 +98,7 @@ impl<'a> Chooser<'a> {
                 }
                 None => self.meeting(&bounds),
             };
-            bindings.set(&generic.name, chosen.ok_or_else(|| Type::Impl(bounds).to_string())?);
+            bindings.set(&generic.name, chosen.ok_or(Type::Impl(bounds))?);
         }
         Ok(())
     }

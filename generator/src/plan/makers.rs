@@ -3,6 +3,7 @@
 use super::bindings::Bindings;
 use super::builder::{BuildContext, RecipeBuilder, plain};
 use super::calling::{Form, Slot};
+use super::drive;
 use super::instantiate::TURNS;
 use super::speller::Position;
 use crate::analysis::{TypeDefinition, Variant};
@@ -117,6 +118,9 @@ impl<'a> RecipeBuilder<'a> {
             // A call that lends is written out wherever it is used, so such calls must not nest.
             let nests = self.speller.catalogue.definition(ty).is_none()
                 && form.parameters.iter().any(|slot| slot.ty.any(|part| part == ty));
+            // The future itself may be what is wanted.
+            let is_wanted = !function.is_async && form.output.future().is_some();
+            let form = if is_wanted { form } else { drive::prepare(form, function, self.speller) };
             (!nests).then(|| self.application(form, context).ok())?
         })?;
         Some(Application { extraction, ..way })
@@ -221,5 +225,5 @@ pub(super) fn is_in_variant(way: &Application) -> bool {
 /// Whether calling a function is safe, and gives or does something new.
 fn is_usable(function: &Function) -> bool {
     let is_copy = matches!(&function.owner, Owner::TraitImpl { of, .. } if matches!(of.standard(), Some("Clone" | "Default" | "Drop")));
-    !function.is_unsafe && !function.is_async && !is_copy
+    !function.is_unsafe && !is_copy
 }

@@ -40,8 +40,10 @@ mod standard;
 mod standard_implementors;
 mod steps;
 mod temp_path;
+mod through_macros;
 mod type_cache;
 mod type_recipes;
+mod unmatched;
 mod variables;
 mod variations;
 
@@ -55,22 +57,23 @@ pub use explore::{
     select_type, words,
 };
 pub use problem::search_problem;
-pub use rules::{Stated, UserRules, check_rules, factory_roots};
+pub use rules::{Stated, UserRules, check_rules, factory_paths};
 pub use select::{Candidate, Reason, Selection, Selections, is_glob, no_targets, select};
 pub use shard::Shard;
+pub use unmatched::warn_of_unmatched_names;
 
 use crate::analysis::{self, Catalogue, ModuleEnd, Sources};
 use crate::error::Faults;
 use crate::model::{
-    Call, Function, FunctionIndex, Inputs, InternalError, Item, ItemPath, Operations, Owner, Type,
-    TypeRecipeId, TypeRecipes, Visibility,
+    Call, Function, FunctionIndex, Inputs, InternalError, Item, ItemPath, Operations, Owner,
+    Template, Type, TypeRecipeId, TypeRecipes, Visibility, is_standard,
 };
 use bindings::Bindings;
 use builder::RecipeBuilder;
 use calling::Obstacle;
 use speller::{Position, Speller};
 use type_cache::TypeCache;
-use variations::variations;
+use variations::{Unbuildable, variations};
 
 /// Crates implement their traits for tuples of up to 12 or 21 fields, all with the same code.
 const LONGEST_TUPLE: usize = 4;
@@ -92,7 +95,9 @@ pub struct TestPlan {
     pub through_callers: BTreeSet<FunctionIndex>,
     /// The functions that are not called, each with the reason.
     pub skipped: BTreeMap<FunctionIndex, String>,
-    /// How many of those are skipped for lack of time.
+    /// For those of them that a factory would serve, the type that it has to give.
+    pub wanted: BTreeMap<FunctionIndex, Template>,
+    /// How many of the skipped are so for lack of time.
     pub postponed: usize,
     /// The functions that have generated tests already.
     pub tested: BTreeSet<FunctionIndex>,
@@ -125,6 +130,7 @@ enum Decision {
     Call(Call),
     ThroughCallers,
     Skip(String),
+    Unbuildable(Unbuildable),
 }
 
 /// What the plans of one crate share.
@@ -183,6 +189,12 @@ impl<'a> Planner<'a> {
             match faults.contain("planning", name, decide).unwrap_or_else(given_up)? {
                 Decision::Call(call) => plan.calls.push(call),
                 Decision::ThroughCallers => drop(plan.through_callers.insert(index)),
+                Decision::Unbuildable(Unbuildable { reason, wanted }) => {
+                    let speller =
+                        Speller { catalogue: self.catalogue, from: Some(&ItemPath::default()) };
+                    plan.wanted.extend(wanted.and_then(|ty| Some((index, speller.result(&ty)?))));
+                    plan.skipped.insert(index, reason);
+                }
                 Decision::Skip(reason) => drop(plan.skipped.insert(index, reason)),
             }
         }
@@ -235,9 +247,37 @@ impl<'a> Planner<'a> {
         let mut plan_state = PlanState::default();
         self.user_rules.factories.iter().try_for_each(|factory| {
             let function = self.catalogue.function(factory.rule.0);
-            let home = from.map(|_| home_of(function, owner_of(function, self.catalogue)));
+            let is_inside = from.is_some() || self.is_private(factory.rule);
+            let home = is_inside.then(|| home_of(function, owner_of(function, self.catalogue)));
             self.builder(&mut plan_state, home.as_ref()).check_factory(factory, None)
         })
+    }
+
+    fn is_private(&self, factory: FunctionIndex) -> bool {
+        let function = self.catalogue.function(factory.0);
+        !function.visibility.includes(None)
+            || owner_of(function, self.catalogue).is_some_and(|it| it.public_path.is_none())
+    }
+
+    /// Whether a function's tests have to be inside the crate, to call a factory there.
+    fn needs_a_private_factory(&self, index: FunctionIndex) -> bool {
+        let own = self.user_rules.of(index).into_iter().flat_map(|rules| rules.factories.values());
+        let serves = |factory: FunctionIndex| {
+            let product = instantiate::product(self.catalogue.function(factory.0));
+            let traits = self
+                .catalogue
+                .impls
+                .iter()
+                .filter(|it| it.on == product && it.of.standard().is_none());
+            let mut names: Vec<_> =
+                product.names().into_iter().filter(|it| !is_standard(it)).collect();
+            names.extend(product.standard().and(product.names().pop()));
+            names.extend(traits.map(|it| it.of.name.clone()));
+            self.catalogue.may_need(self.catalogue.function(index.0), &names)
+        };
+        let general = self.user_rules.factories.iter().filter(|it| self.is_private(it.rule));
+        own.into_iter().any(|it| self.is_private(it.rule))
+            || general.into_iter().any(|it| serves(it.rule))
     }
 
     fn decide(
@@ -256,7 +296,8 @@ impl<'a> Planner<'a> {
                 self.builder(plan_state, None).form(index, Bindings::default(), 0),
                 Err(Obstacle::Hidden)
             );
-        let home = (!is_public).then(|| home_of(function, owner));
+        let home =
+            (!is_public || self.needs_a_private_factory(index)).then(|| home_of(function, owner));
         let is_exported = owner.is_some_and(|item| item.public_path.is_some())
             && function.visibility.includes(None)
             && !matches!(function.owner, Owner::TraitImpl { .. });
@@ -286,7 +327,7 @@ impl<'a> Planner<'a> {
         }
         let variations = match variations(index, self.builder(plan_state, home.as_ref())) {
             Ok(variations) => variations,
-            Err(reason) => return skip(&reason),
+            Err(why) => return Ok(Decision::Unbuildable(why)),
         };
         Ok(Decision::Call(Call { function: index, home, variations }))
     }

@@ -61,17 +61,14 @@ impl<T> Stated<T> {
     }
 }
 
-/// The first name of each factory's path, which may be that of a dependency.
-pub fn factory_roots(sources: &Sources, config: &Config) -> BTreeSet<String> {
+/// The path of each factory, as the user wrote it.
+pub fn factory_paths<'a>(sources: &'a Sources, config: &'a Config) -> Vec<&'a str> {
     let spots = sources.files.values().flat_map(|file| &file.functions);
     let annotated = spots.filter_map(|spot| spot.annotation.as_ref()).flat_map(|a| &a.factories);
     let each = config.keys.functions.values().flat_map(|keys| keys.factories.values());
     let configured = config.keys.factories.iter().chain(each).map(Text::get_ref);
     let paths = annotated.map(|factory| &factory.path).chain(configured);
-    paths
-        .filter_map(|path| path.split("::").find(|name| !name.is_empty()))
-        .map(String::from)
-        .collect()
+    paths.map(|path| path.trim_start_matches("::")).collect()
 }
 
 /// Fails for a bound or a precondition in `sbst.toml` that is no such thing.
@@ -129,7 +126,13 @@ impl UserRules {
                 author.annotate(FunctionIndex(at), annotation)?;
             }
         }
-        Ok(author.book)
+        // A factory that is hidden from the documentation is there only for the tests.
+        let mut book = author.book;
+        let hidden = (0..of.catalogue.functions.len()).map(FunctionIndex);
+        let hidden = hidden
+            .filter(|&at| book.is_factory(at) && of.catalogue.functions[at.0].is_undocumented);
+        book.excluded.extend(hidden.collect::<Vec<_>>());
+        Ok(book)
     }
 
     /// Every bound, with its function.
@@ -268,7 +271,7 @@ impl Author<'_> {
                     .mistake(format!("the factory `{}` has to be one safe function", path.rule)))
             }
             Err(error) => Err(path.mistake(format!(
-                "{}; {}. A factory must be in an ordinary build, and not only under `cfg(test)`",
+                "{}; {}. A factory is in the crate, which includes its `cfg(test)` code, or in a dependency that does not depend on the crate",
                 error.message, error.help
             ))),
         }

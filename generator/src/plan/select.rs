@@ -21,6 +21,8 @@ pub struct Selection {
 /// A crate whose functions may be selected.
 pub struct Candidate<'a> {
     pub name: String,
+    /// The names of all the crates that its package depends on.
+    pub dependencies: Vec<String>,
     pub catalogue: &'a Catalogue,
     pub sources: &'a Sources,
     pub config: &'a Config,
@@ -63,7 +65,7 @@ impl Candidate<'_> {
 
 /// The paths of some functions, each with the number of its crate.
 #[derive(Default)]
-pub(super) struct Names(Vec<(usize, Vec<String>)>);
+pub(super) struct Names(pub Vec<(usize, Vec<String>)>);
 
 /// Why a name means no function.
 pub(super) struct Mismatch {
@@ -130,7 +132,7 @@ impl Names {
         }
     }
 
-    fn unknown(&self, target: &str) -> Mismatch {
+    pub fn unknown(&self, target: &str) -> Mismatch {
         let mut names =
             util::nearest_first(target, self.0.iter().map(|(_, paths)| paths[0].as_str()));
         names.truncate(MOST_SUGGESTIONS);

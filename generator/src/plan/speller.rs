@@ -118,6 +118,19 @@ impl Speller<'_> {
         (!ty.any(is_unclear)).then(|| self.ty(ty, Position::Signature))?
     }
 
+    /// Spells what a factory of a type returns.
+    pub fn result(&self, ty: &Type) -> Option<Template> {
+        let bounds = match ty {
+            Type::Impl(bounds) => &bounds[..],
+            Type::Dyn(bound) => std::slice::from_ref(bound),
+            _ => return self.ty(ty, Position::Signature),
+        };
+        let each =
+            bounds.iter().map(|it| Some(self.with_associated_types(it, Position::Signature)?.0));
+        let sum = each.collect::<Option<Vec<_>>>()?.join(&Piece::Text(" + ".into()));
+        Some(Template::new("impl $$", &[&Template(sum)]))
+    }
+
     /// Spells a callable type. It has lifetimes of its own, so they are always left out.
     fn signature(&self, keyword: &str, signature: &TraitBound) -> Option<Template> {
         let spell = |ty: &Type| self.ty(ty, Position::Type);

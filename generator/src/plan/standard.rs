@@ -1,6 +1,6 @@
 //! How a test writes the types of the standard library.
 
-use super::helpers::{BROKEN_READER, FULL_WRITER};
+use super::helpers::{BROKEN_READER, CALL_LOG, FULL_WRITER};
 use crate::model::Type;
 
 /// One way to write a type.
@@ -39,6 +39,7 @@ impl StandardWay {
 pub fn ways(ty: &Type) -> Vec<StandardWay> {
     let listed = match ty {
         Type::Named { name, .. } if name == BROKEN_READER => vec![("$$", Vec::new())],
+        Type::Named { name, .. } if name == CALL_LOG => vec![("$$::default()", Vec::new())],
         Type::Named { name, .. } if name == FULL_WRITER => {
             vec![("$$($0)", vec![Type::primitive("usize")])]
         }
@@ -119,6 +120,7 @@ fn notations(ty: &Type) -> Vec<(&'static str, Vec<Type>)> {
             let to = Box::new(Type::from_std("pin::Pin", vec![boxed]));
             one("@0.as_mut()", &Type::Reference { to, mutable: true, is_static: false })
         }
+        ("Location", _) => constants(&["*$(panic::Location)::caller()"]),
         ("Arguments", _) => constants(&["$[format_args](\"text\")"]),
         ("Instant", _) => one("$$($0)", &Type::from_std("time::Duration", Vec::new())),
         ("Pin", [pointer @ Type::Reference { .. }]) => one("$$::new($0)", pointer),
@@ -233,6 +235,16 @@ pub fn holder_of(ty: &Type) -> Type {
 pub fn has_a_lifetime(ty: &Type) -> bool {
     matches!(
         ty.standard(),
-        Some(("Cow" | "Chars" | "CharIndices" | "Iter" | "IoSlice" | "Context" | "Arguments", _))
+        Some((
+            "Cow"
+                | "Chars"
+                | "CharIndices"
+                | "Iter"
+                | "IoSlice"
+                | "Context"
+                | "Arguments"
+                | "Location",
+            _
+        ))
     )
 }

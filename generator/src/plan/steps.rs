@@ -3,6 +3,7 @@
 use super::bindings::Bindings;
 use super::builder::{BuildContext, RecipeBuilder};
 use super::calling::{Form, Slot};
+use super::drive;
 use super::makers::field_slot;
 use crate::analysis::{TypeDefinition, Variant};
 use crate::model::{Access, Application, Extract, Function, FunctionIndex, Piece, Template, Type};
@@ -56,7 +57,8 @@ impl RecipeBuilder<'_> {
         ty: &Type,
         context: BuildContext,
     ) -> Option<Application> {
-        let Function { parameters, is_undocumented, .. } = self.speller.catalogue.function(index.0);
+        let function @ Function { parameters, is_undocumented, .. } =
+            self.speller.catalogue.function(index.0);
         (context.allows_undocumented || !is_undocumented).then_some(())?;
         let declared = &parameters.first().filter(|first| first.name == "self")?.ty;
         let (receiver, passed) = match declared {
@@ -68,7 +70,7 @@ impl RecipeBuilder<'_> {
         };
         let mut bindings = Bindings::default();
         bindings.unify(declared, &passed).then_some(())?;
-        let mut form = self.form(index, bindings, 0).ok()?;
+        let mut form = drive::prepare(self.form(index, bindings, 0).ok()?, function, self.speller);
         let is_same = |ty: &Type| Bindings::fits(ty, &passed) && Bindings::fits(&passed, ty);
         is_same(&form.parameters.remove(0).ty).then_some(())?;
         form.template = without_receiver(&form.template, form.parameters.len(), receiver);

@@ -3,9 +3,7 @@
 use sbst::abi::TEST_FOLDER;
 
 use super::helpers::declared;
-use crate::model::{
-    CHANGES, Facility, Inspector, ListKind, Piece, ResultShape, Template, TextKind,
-};
+use crate::model::{CHANGES, Piece, Template};
 
 /// Its name as a type. With no crate before it, it is no other type's.
 pub const TEMP_PATH: &str = "::TempPath";
@@ -66,7 +64,9 @@ changes }}
 
 impl Drop for $$ {{ fn drop(&mut self) {{ let _ = $(fs::remove_dir_all)(&self.root); }} }}"#
     );
-    let (name, temp_dir) = (Piece::Declared.into(), Piece::Facility(Facility::TempDir).into());
+    let in_test = Template::new("$(env::temp_dir)", &[]);
+    let in_harness = Template::text("crate::__sbst::harness::temp_dir");
+    let (name, temp_dir) = (Piece::Declared.into(), Piece::Either { in_test, in_harness }.into());
     let declaration = Template::new(&notation, &[&name, &name, &temp_dir, &name]);
     let purpose = "A path in a temporary folder of its own, which is removed with it.";
     declared(&TEMP_PATH[2..], purpose, declaration, false)
@@ -81,10 +81,4 @@ pub fn with_link() -> Template {
     let ty = declaration();
     let declaration = Template::new(notation, &[&Piece::Declared.into(), &ty, &ty]);
     declared("with_unix_link", "Adds a symbolic link to a folder.", declaration, false)
-}
-
-/// How a test looks at the folder after the call.
-pub fn changes() -> ResultShape {
-    let lines = ResultShape::List(Box::new(ResultShape::Text(TextKind::String)), ListKind::Vec);
-    ResultShape::Sealed(vec![(Inspector::Getter(CHANGES.into()), lines)])
 }

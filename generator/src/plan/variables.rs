@@ -4,7 +4,7 @@ use super::builder::{BuildContext, DEEPEST, RecipeBuilder};
 use super::calling::{Form, Slot};
 use super::files;
 use crate::model::{
-    Application, Argument, Extract, Facility, Function, Piece, Recipe, Template, Type, Variation,
+    Application, Argument, Extract, Function, Piece, Recipe, Template, Type, Variation,
 };
 
 const MOST_VARIABLES: usize = 8;
@@ -19,15 +19,15 @@ impl RecipeBuilder<'_> {
         let used = &self.speller.catalogue.variables;
         let context = BuildContext::preparing(DEEPEST, self.max_length);
         let mut ways = Vec::new();
-        if used.in_current_folder.contains(&function.name) {
+        if used.in_current_folder.has(function) {
             ways.extend(self.in_a_temp_path(
                 "$(env::set_current_dir)(@0.path())",
                 &[Extract::Ok(true)],
                 context,
             ));
         }
-        if used.readers.contains(&function.name) {
-            let set = Piece::Facility(Facility::SetVariable).into();
+        if used.readers.has(function) {
+            let set = Piece::SetVariable.into();
             let text = |name| Slot::new(name, Type::shared(Type::Str), false);
             let known = used.names.iter().map(|name| {
                 let template =

@@ -6,18 +6,26 @@ use super::calling::{Form, Obstacle};
 use super::instantiate::TURNS;
 use super::shape_finder::ShapeFinder;
 use super::speller::Speller;
-use super::{drive, formats, oracles};
-use crate::model::{FunctionIndex, Variation};
+use super::{drive, formats, oracles, through_macros};
+use crate::model::{FunctionIndex, Type, Variation};
 
 /// Each variation of a call is compiled, so no further choice of types is added to this many.
 const MOST_VARIATIONS: usize = 4;
+const MOST_RULES: usize = 8;
 const REMEDY: &str = "name a factory for it in sbst.toml";
 
-/// The error says why there is no variation, and what to do.
+/// Why a function has no variation.
+pub struct Unbuildable {
+    /// It also says what to do.
+    pub reason: String,
+    /// The type that a factory would have to give.
+    pub wanted: Option<Type>,
+}
+
 pub fn variations(
     index: FunctionIndex,
     mut builder: RecipeBuilder,
-) -> Result<Vec<Variation>, String> {
+) -> Result<Vec<Variation>, Unbuildable> {
     let function = &builder.speller.catalogue.functions[index.0];
     builder.downcasts = &function.downcasts;
     let mut variations = Vec::new();
@@ -28,8 +36,14 @@ pub fn variations(
             Ok(form) => form,
             Err(why) => {
                 obstacle.get_or_insert(match why {
-                    Obstacle::Hidden => "no test can name it; test it through a caller".into(),
-                    Obstacle::Bounds(bounds) => format!("sbst knows no `{bounds}`; {REMEDY}"),
+                    Obstacle::Hidden => Unbuildable {
+                        reason: "no test can name it; test it through a caller".into(),
+                        wanted: None,
+                    },
+                    Obstacle::Bounds(bounds) => Unbuildable {
+                        reason: format!("sbst knows no `{bounds}`; {REMEDY}"),
+                        wanted: Some(bounds),
+                    },
                 });
                 continue;
             }
@@ -48,6 +62,18 @@ pub fn variations(
             continue;
         }
         tried.push(types);
+        let through_macros = through_macros::forms(&usual, function, builder.speller.catalogue);
+        let through_macros = through_macros.into_iter().filter(|_| builder.speller.from.is_none());
+        let through_macros: Vec<_> = through_macros.take(MOST_RULES).collect();
+        let through_macros: Vec<_> = through_macros
+            .into_iter()
+            .filter_map(|form| {
+                builder.variation(drive::run(form, function, builder.speller), turn).ok()
+            })
+            .collect();
+        if !through_macros.is_empty() {
+            return Ok(through_macros);
+        }
         let failing = usual.clone().running_out_of_room(function);
         let checks =
             if variations.is_empty() { oracles::checks(function, &usual) } else { Vec::new() };
@@ -60,7 +86,13 @@ pub fn variations(
         let further = further.and_then(|form| builder.variation(form, turn).ok());
         match further.map_or_else(|| builder.variation(usual, turn), Ok) {
             Ok(variation) => variations.push(variation),
-            Err(missing) => obstacle = obstacle.or(Some(cannot_build(missing))),
+            Err(missing) => {
+                let (wanted, reason) = (missing.1.clone(), cannot_build(missing));
+                obstacle.get_or_insert(Unbuildable {
+                    wanted: reason.ends_with(REMEDY).then_some(wanted),
+                    reason,
+                });
+            }
         }
         if let ([usual], 0) = (&variations[..], turn) {
             let further =

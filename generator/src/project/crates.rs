@@ -151,6 +151,7 @@ impl Project {
                 Some(_) if is_unlinkable => Api::Inside,
                 Some(rlib) => Api::Linked(rlib.into()),
             },
+            has_test_code: false,
             is_firmware: has_firmware
                 || self.toolchain.foreign_target().is_some_and(|it| it.contains("-none")),
             library_path: self.library_path(&invocation),

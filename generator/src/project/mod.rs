@@ -17,6 +17,7 @@ mod overlay;
 pub mod rustfmt;
 mod settings;
 mod test_build;
+mod test_code;
 mod test_programs;
 mod toolchain;
 mod unit;

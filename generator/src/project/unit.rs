@@ -15,6 +15,8 @@ pub struct Unit {
     /// The crate's direct dependencies, each with the name that the crate knows it by.
     pub dependencies: Vec<(String, Invocation)>,
     pub api: Api,
+    /// Whether the copy with probes has the code under `cfg(test)`, for a factory that is there.
+    pub has_test_code: bool,
     /// Whether the crate is meant for a device with no operating system.
     pub is_firmware: bool,
     /// The folders that have the shared libraries which the build made.

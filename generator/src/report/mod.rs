@@ -5,6 +5,7 @@ mod html;
 mod json;
 mod landscape;
 mod lcov;
+mod list;
 mod plot;
 mod recognise;
 mod terminal;
@@ -14,7 +15,6 @@ pub use html::html;
 pub use json::json;
 pub use landscape::{landscape_html, show_landscape};
 pub use lcov::lcov;
+pub use list::show_list;
 pub use recognise::is_report;
-pub use terminal::{
-    show_check, show_list, show_out_of_scope, show_recorded, show_regressions, show_report,
-};
+pub use terminal::{show_check, show_out_of_scope, show_recorded, show_regressions, show_report};

@@ -13,34 +13,19 @@ use crate::util::{counted, printable};
 const GOOD: Style = AnsiColor::Green.on_default();
 const PARTIAL: Style = AnsiColor::Yellow.on_default();
 const BAD: Style = AnsiColor::Red.on_default();
-const FAINT: Style = Style::new().dimmed();
+pub(super) const FAINT: Style = Style::new().dimmed();
 /// A longer name pushes its own row out of line, and no other.
 const WIDEST_NAME: usize = 48;
 /// The JSON report has the whole of a longer input.
 const LONGEST_INPUT: usize = 160;
 const MOST_CALLS: usize = 24;
 
-fn name_width<'a>(functions: impl Iterator<Item = &'a ListedFunction>) -> usize {
+pub(super) fn name_width<'a>(functions: impl Iterator<Item = &'a ListedFunction>) -> usize {
     functions
         .map(|function| function.label().chars().count())
         .filter(|&len| len <= WIDEST_NAME)
         .max()
         .unwrap_or(0)
-}
-
-pub fn show_list(out: &mut dyn Write, functions: &[ListedFunction]) -> io::Result<()> {
-    let width = name_width(functions.iter());
-    for function in functions {
-        let name = function.label();
-        let branches = counted(function.branches, "branch");
-        let place = printable(&format!("{}:{}", function.file.display(), function.line));
-        let reason = function
-            .skipped
-            .as_ref()
-            .map(|reason| format!("   {FAINT}skipped: {}{FAINT:#}", printable(reason)));
-        writeln!(out, "{name:width$}   {branches:>12}   {place}{}", reason.unwrap_or_default())?;
-    }
-    Ok(())
 }
 
 pub fn show_report(out: &mut dyn Write, outcome: &RunOutcome) -> io::Result<()> {
@@ -248,7 +233,7 @@ fn indented(lines: &[String]) -> String {
     lines.iter().map(|line| format!("\n    {}", shortened(line))).collect()
 }
 
-fn section(
+pub(super) fn section(
     out: &mut dyn Write,
     title: &str,
     items: impl Iterator<Item = String>,

@@ -7,7 +7,7 @@ use sbst_search::Goal;
 use crate::codegen::statements::expected;
 use crate::codegen::{Dialect, Names};
 use crate::model::{
-    CHANGES, Inspector, Observed, Outcome, ResultShape, Target, TestCase, Witnesses,
+    CHANGES, Inspector, LOGGED, Observed, Outcome, ResultShape, Target, TestCase, Witnesses,
 };
 
 /// A test keeps up to this many assertions that add a kill to it. Any further one must add a kill
@@ -32,7 +32,7 @@ enum Role {
     Frame,
     /// `Debug` text of private fields, which a mere refactoring changes.
     Private,
-    /// That the call has changed no file, which few calls are meant to.
+    /// That the call has had no effect on files or on a double, which few calls are meant to have.
     Untouched,
 }
 
@@ -79,8 +79,8 @@ fn collect(
             parts.push(part(&[FRAME], Role::Frame));
             each_field(variants[*index].shapes().collect(), CONTENTS, parts);
         }
-        (ResultShape::Sealed(inspectors), Observed::Fields(fields))
-            if matches!(&inspectors[..], [(Inspector::Getter(name), _)] if name == CHANGES)
+        (_, Observed::Fields(fields))
+            if shape.is_of_lines(&[CHANGES, LOGGED])
                 && fields.first().and_then(Observed::length) == Some(0) =>
         {
             parts.push(part(&[0], Role::Untouched))

@@ -1,7 +1,10 @@
 //! Functions and their branches, as a report names them.
 
+use std::collections::BTreeMap;
+
 use sbst_search::{BranchId, SiteKind};
 
+use crate::codegen::harness;
 use crate::instrument::ProbedCrate;
 use crate::model::{Branch, Entry, Inventory, ListedFunction};
 use crate::util;
@@ -12,6 +15,21 @@ pub fn listed_functions(probed: &ProbedCrate) -> Vec<ListedFunction> {
     selected
         .map(|entry| listed(entry, probed, Some("so it is tested through its callers")))
         .collect()
+}
+
+/// The features that are off, each with how many items or modules it alone keeps out of the crates.
+pub fn unused_features(crates: &[ProbedCrate]) -> BTreeMap<String, usize> {
+    let mut features = BTreeMap::new();
+    for ProbedCrate { unit, planner, .. } in crates {
+        for name in unit.package.features.keys().filter(|it| !unit.features.contains(it)) {
+            let gate = format!("#[cfg(feature = {name:?})]");
+            let texts = planner.sources.files.values().map(|file| &file.text);
+            *features.entry(name.clone()).or_default() +=
+                texts.flat_map(|it| it.matches(&gate)).count();
+        }
+    }
+    features.retain(|_, count| *count > 0);
+    features
 }
 
 /// Describes a function. One that is left to its callers counts as skipped only if that has a
@@ -31,6 +49,7 @@ pub fn listed(entry: &Entry, probed: &ProbedCrate, consequence: Option<&str>) ->
         line: entry.place.line,
         branches: probed.inventory.branches(entry).len(),
         skipped,
+        wanted: entry.function.and_then(|at| probed.plan.wanted.get(&at)).map(harness::type_text),
     }
 }
 

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 use sbst_search::Problem;
 
 pub use exploration::ExplorationSummary;
-pub use functions::{describe_branch, listed_functions};
+pub use functions::{describe_branch, listed_functions, unused_features};
 pub use landscape::landscape_outcome;
 
 use crate::execute::Searched;

@@ -12,6 +12,7 @@ mod machine;
 pub mod observe;
 pub(crate) mod operands;
 mod panics;
+mod per_call;
 #[cfg(target_os = "linux")]
 mod perturbation;
 mod registry;
@@ -31,6 +32,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 pub use environment::set_variable;
 pub use input::Input;
 pub use machine::{Fields, Machine, register_machine};
+pub use per_call::for_this_call;
 pub use registry::{Thunk, register_function, register_targets};
 #[cfg(target_os = "linux")]
 pub use scratch::{searched_path, temp_dir};
@@ -137,6 +139,7 @@ unsafe fn run(call: &Call, action: impl FnOnce(&mut Input)) -> Reply {
     if status != Status::Returned || observed.is_some() {
         add_report(&mut reply, call.mode, observed.take().filter(|_| ended));
     }
+    per_call::end();
     reply
 }
 

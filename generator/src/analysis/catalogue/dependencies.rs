@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::index::Index;
 use super::rustdoc::{Document, Rustdoc};
-use super::{Catalogue, items};
-use crate::model::{Function, FunctionIndex, TraitBound, Type, Visibility, is_standard};
+use super::{Catalogue, Library, items};
+use crate::model::{Function, FunctionIndex, Owner, TraitBound, Type, Visibility, is_standard};
 use crate::project::{Invocation, Toolchain, Unit};
 
 impl Catalogue {
@@ -74,6 +74,40 @@ impl Catalogue {
         }
         self.expand(aliases);
         self.index = Index::of(self);
+    }
+
+    /// The dev-dependencies that could give the functions something: one that is named after the crate of
+    /// a trait that they ask for, as chrono-tz is, or serde_json for a hand-written `Serialize`.
+    pub fn useful_for_tests(&self, functions: &[&Function], unit: &Unit) -> BTreeSet<String> {
+        let bounds = functions.iter().flat_map(|it| &it.generics).flat_map(|it| &it.bounds);
+        let homes: BTreeSet<_> = bounds
+            .filter(|it| it.standard().is_none())
+            .filter_map(|it| it.name.split("::").next())
+            .collect();
+        let is_useful = |name: &String| match name.split_once('_') {
+            Some(("serde", format)) => {
+                let is_serdes = |it: &&Function| matches!(&it.owner, Owner::TraitImpl { of, .. } if ["Serialize", "Deserialize"].contains(&of.short()));
+                format == "json" && functions.iter().any(is_serdes)
+            }
+            // The mocks of a trait panic on a call that they were not told of.
+            Some((family, kind)) => homes.contains(family) && !["test", "mock"].contains(&kind),
+            None => false,
+        };
+        unit.dev_dependencies().into_iter().filter(is_useful).collect()
+    }
+
+    /// Notes the dev-dependencies that the unit has been given.
+    pub fn add_libraries(&mut self, unit: &Unit) {
+        let all = Library::all_of(unit);
+        self.for_tests =
+            all.keys().filter(|it| !self.libraries.contains_key(*it)).cloned().collect();
+        self.libraries = all;
+    }
+
+    /// Whether a type or a trait of one of these names may be part of an argument of a function.
+    pub fn may_need(&self, function: &Function, names: &[String]) -> bool {
+        let needs = self.needs(std::iter::once(function));
+        names.iter().any(|name| needs.contains(name))
     }
 
     fn absorb(&mut self, other: Self, name: String) {

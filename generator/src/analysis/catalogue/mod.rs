@@ -16,6 +16,7 @@ mod reexports;
 mod rustdoc;
 mod serde_options;
 mod subject;
+mod test_code;
 mod traits;
 mod types;
 
@@ -30,7 +31,7 @@ pub use serde_options::SerdeOptions;
 pub use subject::{Subject, TraitMethods};
 pub use traits::{Method, TraitDeclaration};
 
-use super::{FileUse, VariableUse};
+use super::{FileUse, MacroRule, Users, VariableUse};
 use crate::model::{
     Function, Generic, InternalError, Item, ItemPath, Owner, Place, Style, TraitBound, Type,
     Visibility,
@@ -40,7 +41,8 @@ use crate::project::{Toolchain, Unit};
 pub struct Catalogue {
     /// The crate's functions, in the order of the source.
     pub functions: Vec<Function>,
-    /// The functions of the dependencies whose types this crate takes. None is a target.
+    /// The functions of the dependencies whose types this crate takes, and the factories in its test
+    /// code. None is a target.
     foreign_functions: Vec<Function>,
     /// The structs and enums of the crate and of those dependencies, by the name that a [`Type::Named`] has.
     pub types: BTreeMap<String, TypeDefinition>,
@@ -61,6 +63,12 @@ pub struct Catalogue {
     /// How the crate uses files, if it may and its tests can have some.
     pub files: Option<FileUse>,
     pub variables: VariableUse,
+    /// The functions that have to be inside a tokio runtime.
+    pub on_a_runtime: Users,
+    /// The rules of exported macros that only call a function.
+    pub macro_rules: Vec<MacroRule>,
+    /// The dev-dependencies that have been read, by their own names.
+    pub for_tests: BTreeSet<String>,
     /// An error for each item that could not be read.
     pub internal_errors: Vec<InternalError>,
     /// What a dependency exports of other crates.

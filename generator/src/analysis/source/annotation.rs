@@ -3,9 +3,10 @@
 //! The macro reports mistakes in the arguments, but under `cfg_attr(test, …)` it has not run, so
 //! parsing can still fail here.
 
-use std::path::Path;
-
 use cargo_metadata::Package;
+
+use super::unbuilt::any_file;
+
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use sbst_attribute::{Argument, Range, Value};
@@ -117,23 +118,8 @@ fn expression(text: &str) -> syn::Result<Expr> {
 
 /// Whether some function of a package may be annotated. Without a build, its files are not known.
 pub fn may_have_annotations(package: &Package) -> bool {
-    let mut roots = package.targets.iter().filter_map(|target| target.src_path.parent());
     package.dependencies.iter().any(|dependency| dependency.name == "sbst")
-        || roots.any(|folder| names_the_attribute(folder.as_ref()))
-}
-
-fn names_the_attribute(path: &Path) -> bool {
-    let names_it = |text: String| text.contains("sbst") && text.contains("instrument");
-    match path.read_dir() {
-        Ok(_) if path.is_symlink() => true,
-        // Cargo marks its target folder so.
-        Ok(_) if path.join("CACHEDIR.TAG").exists() => false,
-        Ok(mut inside) => inside.any(|one| one.is_ok_and(|one| names_the_attribute(&one.path()))),
-        Err(_) => {
-            path.extension().is_some_and(|it| it == "rs")
-                && std::fs::read_to_string(path).is_ok_and(names_it)
-        }
-    }
+        || any_file(package, &|_, text| text.contains("sbst") && text.contains("instrument"))
 }
 
 /// Prints tokens on one line. Only a string literal can hold a line break, which is escaped.

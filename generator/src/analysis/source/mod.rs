@@ -5,6 +5,7 @@ mod annotation;
 mod own_tests;
 mod patterns;
 mod scan;
+mod unbuilt;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Range, RangeInclusive};
@@ -15,6 +16,7 @@ use sbst_search::Constant;
 
 pub use annotation::{Annotation, Bound, End, may_have_annotations, precondition};
 pub use own_tests::{TestLiteral, test_literals};
+pub use unbuilt::any_file;
 
 use crate::error::Exit;
 use crate::model::Place;

@@ -12,7 +12,7 @@ pub use decoder::Decoders;
 pub use machine::{fields_code, machine_code};
 
 pub use observer::Observer;
-pub use spelling::declaration;
+pub use spelling::{declaration, type_text};
 
 use crate::model::{
     Access, Application, Call, Kept, TypeRecipe, TypeRecipeId, TypeRecipes, Variation,
@@ -20,7 +20,9 @@ use crate::model::{
 use decoder::{expression, extracted, places};
 use spelling::{imports, spell};
 
-pub const OPENING: &str = "#[cfg(not(test))] mod __sbst_harness { \
+/// The option without which the same sources have only the probes, as they do for the existing tests.
+pub const CFG: &str = "sbst_harness";
+pub const OPENING: &str = "#[cfg(sbst_harness)] mod __sbst_harness { \
     use crate::__sbst::harness::{Datum as __Datum, Input as __Input, decode as __decode, observe as __observe, std as __std}; \
     use crate::__sbst::harness::observe::{ByDebug as _, ByDisplay as _, Neither as _}; \
     use crate::__sbst::harness::std::prelude::v1::*;";

@@ -1,7 +1,7 @@
 //! Spells templates as the harness names things.
 
 use crate::codegen::names::DECLARED;
-use crate::model::{Facility, Helper, Piece, Template};
+use crate::model::{Helper, Piece, Template};
 
 fn name_of(helper: &Helper) -> String {
     format!("{}_{:x}", helper.name, helper.id().0)
@@ -9,6 +9,11 @@ fn name_of(helper: &Helper) -> String {
 
 pub fn declaration(helper: &Helper) -> String {
     spell(&helper.declaration, &[]).replace(DECLARED, &name_of(helper)).replace('\n', " ")
+}
+
+/// A type as any module of the crate can spell it.
+pub fn type_text(ty: &Template) -> String {
+    spell(ty, &[]).replace("__std::", "std::")
 }
 
 pub fn imports(template: &Template) -> String {
@@ -32,8 +37,8 @@ pub fn spell(template: &Template, places: &[[String; 2]]) -> String {
             let rest = if *has_more { "..Default::default()" } else { "" };
             format!("{} {{ {fields} {rest} }}", spell(of, places))
         }
-        Piece::Facility(Facility::TempDir) => "crate::__sbst::harness::temp_dir".into(),
-        Piece::Facility(Facility::SetVariable) => "crate::__sbst::harness::set_variable".into(),
+        Piece::Either { in_harness, .. } => spell(in_harness, places),
+        Piece::SetVariable => "crate::__sbst::harness::set_variable".into(),
         Piece::Macro(name) => format!("__std::{name}!"),
         Piece::Import(_) | Piece::ImportStd(_) => String::new(),
         Piece::Value(at) => places[*at][0].clone(),

@@ -148,8 +148,15 @@ fn checks(
     } else {
         Borrowed::ChangedInVariables
     };
+    let asserted =
+        values.iter().skip(1).rev().fold(0, |bits: u64, it| bits << 1 | u64::from(it.is_known()));
     let Written { mut statements, call: text, lent, lends_onwards, variables: taken, .. } =
-        arguments::write(target, &case.input, Manner { borrowed, names_arguments }, names);
+        arguments::write(
+            target,
+            &case.input,
+            Manner { borrowed, names_arguments, asserted },
+            names,
+        );
     let unwrapped = format!("{text}{}", core.unwrapping);
     let is_shadowing = variable == "error" && taken.iter().any(|name| name == variable);
     let variable = if is_shadowing { "result" } else { variable };

@@ -42,6 +42,9 @@ pub struct ListedFunction {
     pub line: usize,
     pub branches: usize,
     pub skipped: Option<String>,
+    /// The type whose factory would let it be called, as the crate's root would spell it.
+    #[serde(skip)]
+    pub wanted: Option<String>,
 }
 
 impl ListedFunction {

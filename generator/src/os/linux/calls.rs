@@ -25,7 +25,7 @@ const HARMLESS: &[c_long] = calls! {
     SYS_brk SYS_mmap SYS_munmap SYS_mremap SYS_mprotect SYS_madvise SYS_mlock SYS_munlock SYS_membarrier
     SYS_write SYS_writev SYS_pread64 SYS_lseek SYS_close SYS_fstat SYS_fstatfs
     SYS_dup SYS_dup3 SYS_pipe2 SYS_eventfd2 SYS_socketpair SYS_recvfrom SYS_recvmsg SYS_shutdown
-    SYS_ppoll SYS_pselect6 SYS_epoll_create1 SYS_epoll_ctl SYS_epoll_pwait
+    SYS_ppoll SYS_pselect6 SYS_epoll_create1 SYS_epoll_ctl SYS_epoll_pwait SYS_timerfd_create SYS_timerfd_settime
     SYS_futex SYS_set_robust_list SYS_set_tid_address SYS_rseq SYS_sched_yield SYS_sched_getaffinity
     SYS_exit SYS_exit_group SYS_restart_syscall SYS_getcpu
     SYS_rt_sigaction SYS_rt_sigprocmask SYS_rt_sigreturn SYS_sigaltstack

@@ -127,8 +127,13 @@ pub fn memory_file() -> io::Result<File> {
     Ok(memfd_create(c"sbst", MFdFlags::MFD_CLOEXEC)?.into())
 }
 
+/// How many threads a process has, without the one in which smol waits for timers. That never ends,
+/// and only wakes futures.
 pub fn thread_count(process: u32) -> Option<usize> {
-    Some(std::fs::read_dir(format!("/proc/{process}/task")).ok()?.count())
+    let threads = std::fs::read_dir(format!("/proc/{process}/task")).ok()?.flatten();
+    let names =
+        threads.map(|it| std::fs::read_to_string(it.path().join("comm")).unwrap_or_default());
+    Some(names.filter(|name| name != "async-io\n").count())
 }
 
 /// The most memory that another process has used since it began its program, in bytes.

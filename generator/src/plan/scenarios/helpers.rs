@@ -73,7 +73,7 @@ impl Planner<'_> {
         plan_state: &mut PlanState,
     ) -> Option<Call> {
         let function = self.catalogue.functions.get(index.0)?;
-        if function.is_unsafe || function.is_async || self.user_rules.excluded.contains(&index) {
+        if function.is_unsafe || self.user_rules.excluded.contains(&index) {
             return None;
         }
         let variations = variations(index, self.builder(plan_state, home.as_ref())).ok()?;

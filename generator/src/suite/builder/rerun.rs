@@ -1,5 +1,7 @@
 //! Runs the chosen cases again, and keeps what does not change.
 
+use std::time::Instant;
+
 use anyhow::Result;
 use sbst::abi::SideEffect;
 
@@ -32,15 +34,13 @@ impl SuiteBuilder<'_, '_> {
         });
         let (mut cases, mut reruns): (Vec<_>, Vec<_>) = done.unzip();
         for (case, reruns) in cases.iter_mut().zip(&mut reruns) {
-            if uses_a_static(case)
-                && case.failure().is_none()
-                && changes_its_own_result(reruns)
-                && let Some(apart) = self.pool.rerun_apart(case, end)?
-            {
-                (*reruns, case.apart) = (apart, Some(Apart::Statics));
+            if uses_a_static(case) {
+                self.start_afresh(case, reruns, end)?;
             }
             if reruns.effects.has(SideEffect::Variables) {
                 case.apart = Some(Apart::Variables);
+                // A static that is filled from a variable keeps what an earlier input gave it.
+                self.adopt_the_first(case, reruns);
             }
         }
         // Each passing case also runs after all the others, in both directions.
@@ -72,12 +72,6 @@ impl SuiteBuilder<'_, '_> {
                 case.covered_by_call.retain(|branch| case.covered.binary_search(branch).is_ok());
             }
             let target = &self.targets[case.target.0];
-            let first = reruns.observations.first().filter(|_| case.apart.is_some());
-            if let Some(Ok(outcome @ RawOutcome::Returned(_))) = first.map(|one| &one.outcome)
-                && case.failure().is_none()
-            {
-                case.outcome = outcome.typed(&target.observed_shapes(&case.input));
-            }
             let stabilise = || {
                 stability::stabilise(&mut case, target, &reruns, &checkout)?;
                 // Later stages write all the cases at once, where a fault would cost them all.
@@ -93,10 +87,37 @@ impl SuiteBuilder<'_, '_> {
         }
         Ok(stable)
     }
-}
 
-/// Whether a call gives another result for having been made before, as one that may be made only once does.
-fn changes_its_own_result(reruns: &Reruns) -> bool {
-    let mut outcomes = reruns.observations.iter().map(|one| &one.outcome);
-    outcomes.next().is_some_and(|first| outcomes.any(|later| later != first))
+    /// Gives a case a process of its own if earlier calls have decided its outcome through a static,
+    /// or if its own earlier runs do.
+    fn start_afresh(
+        &self,
+        case: &mut TestCase,
+        reruns: &mut Reruns,
+        end: Option<Instant>,
+    ) -> Result<()> {
+        let shapes = self.targets[case.target.0].observed_shapes(&case.input);
+        let mut outcomes = reruns.observations.iter().map(|one| &one.outcome);
+        let Some(first @ Ok(returned @ RawOutcome::Returned(_))) = outcomes.next() else {
+            return Ok(());
+        };
+        if (returned.typed(&shapes) != case.outcome || outcomes.any(|later| later != first))
+            && let Some(apart) = self.pool.rerun_apart(case, end)?
+        {
+            (*reruns, case.apart) = (apart, Some(Apart::Statics));
+            self.adopt_the_first(case, reruns);
+        }
+        Ok(())
+    }
+
+    /// Makes a case expect what its first rerun returned, which had a fresh process.
+    fn adopt_the_first(&self, case: &mut TestCase, reruns: &Reruns) {
+        if let Some(Ok(first @ RawOutcome::Returned(_))) =
+            reruns.observations.first().map(|it| &it.outcome)
+            && (case.failure().is_none() || case.apart == Some(Apart::Statics))
+        {
+            case.outcome = first.typed(&self.targets[case.target.0].observed_shapes(&case.input));
+            (case.intent, case.failure_id) = (None, None);
+        }
+    }
 }

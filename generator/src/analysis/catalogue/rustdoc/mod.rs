@@ -16,7 +16,7 @@ pub use run::Rustdoc;
 
 use crate::error::Exit;
 use crate::project::Mirror;
-use crate::util;
+use crate::util::{self, Edit};
 
 pub struct Document {
     json: Value,
@@ -33,15 +33,27 @@ pub struct Document {
 impl Document {
     /// Documents the unit, or one of its dependencies.
     pub fn make(rustdoc: Rustdoc) -> Result<Self> {
-        let mut document = rustdoc.run("rustdoc", &[])?.map_err(|errors| {
+        let mut document = Self::read(rustdoc, "rustdoc", &[])?;
+        const_arguments::resolve(&mut document, rustdoc)?;
+        Ok(document)
+    }
+
+    /// Documents the unit with its test code, but without the generated tests.
+    pub fn of_test_code(rustdoc: Rustdoc) -> Result<Self> {
+        let emptied = rustdoc.unit.generated_test_code().map(|file| {
+            Ok((util::normalise(file), (0..util::read_text(file)?.len(), String::new())))
+        });
+        Self::read(rustdoc, "test-code", &emptied.collect::<Result<Vec<_>>>()?)
+    }
+
+    fn read(rustdoc: Rustdoc, purpose: &str, edits: &[(PathBuf, Edit)]) -> Result<Self> {
+        rustdoc.run(purpose, edits)?.map_err(|errors| {
             let said: String = errors.into_iter().map(|error| error.rendered).collect();
             Exit::Error.because(
                 format!("rustdoc cannot read `{}`:\n{said}", rustdoc.invocation.crate_name()),
                 "check that `cargo doc --document-private-items` works",
             )
-        })?;
-        const_arguments::resolve(&mut document, rustdoc)?;
-        Ok(document)
+        })
     }
 
     pub fn format_version(&self) -> Option<u64> {

@@ -78,7 +78,7 @@ impl Rustdoc<'_> {
             .iter()
             .find(|it| it.extension().is_some_and(|end| end == "rmeta"))
         {
-            _ if std::ptr::eq(invocation, &unit.invocation) => "crate".into(),
+            _ if invocation.outputs == unit.invocation.outputs => "crate".into(),
             Some(file) if !versions.is_empty() => unique_name(unit, name, file),
             _ => name.to_owned(),
         };

@@ -11,7 +11,7 @@ use super::width;
 use crate::codegen::apart;
 use crate::codegen::names::{DECLARED, Dialect, Names};
 use crate::model::{
-    Application, Extract, Facility, ItemPath, Piece, Recipe, ResultShape, Target, Template,
+    Application, Extract, ItemPath, LOGGED, Piece, Recipe, ResultShape, Target, Template,
     TypeRecipes, Variation,
 };
 use values::{is_str, text};
@@ -50,18 +50,20 @@ pub struct Manner {
     pub borrowed: Borrowed,
     /// Whether a long argument gets a variable.
     pub names_arguments: bool,
+    /// A bit for each of the lent values, in their order, that says whether the test asserts on it.
+    pub asserted: u64,
 }
 
 impl From<Borrowed> for Manner {
     fn from(borrowed: Borrowed) -> Self {
-        Self { borrowed, names_arguments: false }
+        Self { borrowed, names_arguments: false, asserted: 0 }
     }
 }
 
 pub fn write<'r>(
     target: &Target<'r>,
     input: &Value,
-    Manner { borrowed, names_arguments }: Manner,
+    Manner { borrowed, names_arguments, asserted }: Manner,
     names: &mut Names,
 ) -> Written<'r> {
     let scenario = target.scenario(input);
@@ -74,6 +76,7 @@ pub fn write<'r>(
     }
     let mut writer = Writer { borrowed, ..Writer::new(target.recipes, names) };
     let variables = scenario.map(|scenario| writer.earlier(target, &scenario)).unwrap_or_default();
+    writer.asserted = asserted;
     let mut holes = writer.holes(application, input, &variables, Some(names_arguments));
     let call = writer.spell(&application.template, &holes, input);
     writer.done.call = writer.names.inline_format(call);
@@ -129,6 +132,7 @@ pub struct Writer<'r, 'n, 'd> {
     nesting: usize,
     /// Whatever is borrowed inside more types than this has to live for ever.
     static_beyond: Option<usize>,
+    asserted: u64,
 }
 
 impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
@@ -145,6 +149,7 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
             recipes,
             nesting: 0,
             static_beyond: None,
+            asserted: 0,
         }
     }
 
@@ -169,6 +174,17 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
                     let statement = self.value(item, value, false) + ";";
                     self.done.statements.push(statement);
                 }
+                return String::new();
+            }
+            // A double's log is written only for a test that looks at it.
+            let log = recipe
+                .referent()
+                .and_then(|to| to.after.as_ref())
+                .filter(|it| it.is_of_lines(&[LOGGED]));
+            if let Some(log) = log.filter(|_| {
+                self.asserted.checked_shr(self.done.lent.len() as u32).unwrap_or(0) & 1 == 0
+            }) {
+                self.done.lent.push((String::new(), log));
                 return String::new();
             }
             if let Some(Some(variable)) = variables.get(at) {
@@ -264,10 +280,13 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
                 Piece::Declared => text += DECLARED,
                 Piece::Answers { of, fields, has_more } => {
                     let name = self.spell(of, holes, input);
-                    let given =
-                        fields.iter().zip(input.items()).filter(|(_, it)| !it.items().is_empty());
+                    let is_given = |at: &usize| match &input.items()[*at] {
+                        Value::List(answers) => !answers.is_empty(),
+                        _ => !holes[*at].is_empty(),
+                    };
+                    let given = (0..fields.len()).filter(is_given);
                     let given: Vec<_> =
-                        given.map(|(field, _)| self.spell(field, holes, input)).collect();
+                        given.map(|at| self.spell(&fields[at], holes, input)).collect();
                     let rest = (*has_more || given.len() < fields.len())
                         .then_some(", ..Default::default()");
                     text += &match given.is_empty() {
@@ -278,8 +297,8 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
                         }
                     };
                 }
-                Piece::Facility(Facility::TempDir) => text += &self.names.std("env::temp_dir"),
-                Piece::Facility(Facility::SetVariable) => text += &apart::set_variable(self.names),
+                Piece::Either { in_test, .. } => text += &self.spell(in_test, holes, input),
+                Piece::SetVariable => text += &apart::set_variable(self.names),
                 Piece::Macro(name) => text += &self.names.macro_call(name),
                 Piece::Import(path) => self.names.import_own_trait(path),
                 Piece::ImportStd(path) => self.names.import_std_trait(path),

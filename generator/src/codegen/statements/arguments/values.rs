@@ -4,7 +4,7 @@ use sbst_search::Value;
 
 use super::{Borrowed, Writer, chosen};
 use crate::codegen::literal;
-use crate::model::{Application, Piece, Recipe, Referent};
+use crate::model::{Application, CHANGES, LOGGED, Piece, Recipe, Referent, ResultShape};
 
 /// Every so many levels, a nested value gets a variable. rustfmt takes exponential time on nested
 /// calls, and so does a reader.
@@ -41,7 +41,9 @@ impl<'r> Writer<'r, '_, '_> {
             }
             owner => self.bind(owner, value, to.mutable),
         };
-        self.done.lends_onwards |= self.done.lent.len() > lent_before;
+        // A helper is only looked at, so it may be checked while it is borrowed.
+        let is_changed = |(_, shape): &(_, &ResultShape)| !shape.is_of_lines(&[CHANGES, LOGGED]);
+        self.done.lends_onwards |= self.done.lent[lent_before..].iter().any(is_changed);
         self.done.lent.extend(to.after.as_ref().map(|shape| (variable.clone(), shape)));
         variable
     }

@@ -1,0 +1,93 @@
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use tokio::sync::{mpsc, oneshot};
+
+/// An actor: its task has to outlive the call that spawns it.
+pub struct Counter(mpsc::UnboundedSender<(u8, oneshot::Sender<u32>)>);
+
+impl Counter {
+    pub fn start() -> Self {
+        let (sender, mut requests) = mpsc::unbounded_channel::<(u8, oneshot::Sender<u32>)>();
+        tokio::spawn(async move {
+            let mut total = 0;
+            while let Some((more, answer)) = requests.recv().await {
+                total += u32::from(more);
+                let _ = answer.send(total);
+            }
+        });
+        Self(sender)
+    }
+
+    pub async fn is_large_after(&mut self, more: u8) -> bool {
+        let (answer, total) = oneshot::channel();
+        let _ = self.0.send((more, answer));
+        if total.await.unwrap_or(0) > 300 { true } else { false }
+    }
+}
+
+pub struct Session(u8);
+
+impl Session {
+    pub async fn open(level: u8) -> Self {
+        Self(level)
+    }
+
+    pub fn is_admin(&self) -> bool {
+        if self.0 == 77 { true } else { false }
+    }
+}
+
+pub trait Audit {
+    fn note(&self, amount: u8);
+}
+
+pub struct Till(Arc<dyn Audit>);
+
+impl Till {
+    pub fn new(audit: Arc<dyn Audit>) -> Self {
+        Self(audit)
+    }
+
+    pub fn pay(&self, amount: u8) {
+        if amount > 100 {
+            self.0.note(amount);
+        }
+    }
+}
+
+pub fn has_expired(issued: Instant, now: Instant) -> bool {
+    if now.duration_since(issued).as_secs() > 60 { true } else { false }
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Percent(pub u8);
+
+impl Serialize for Percent {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        if self.0 == 100 { to.serialize_str("all") } else { to.serialize_u8(self.0) }
+    }
+}
+
+impl<'de> Deserialize<'de> for Percent {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        match u8::deserialize(from)? {
+            share @ 0..=100 => Ok(Self(share)),
+            _ => Err(D::Error::custom("over 100")),
+        }
+    }
+}
+
+#[macro_export]
+macro_rules! minutes {
+    ($count:expr => seconds) => {
+        $crate::__scale($count, 60)
+    };
+}
+
+#[doc(hidden)]
+pub fn __scale(count: u8, unit: u16) -> u16 {
+    if count > 9 { u16::from(count) * unit } else { 600 / unit }
+}
