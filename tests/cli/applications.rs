@@ -8,7 +8,7 @@ fn with_dependencies(dependencies: &str, source: &str) -> Project {
 }
 
 /// Runs the generated tests, which must also be to clippy's liking.
-fn passes_with(project: &Project, parts: &[&str]) {
+pub fn passes_with(project: &Project, parts: &[&str]) {
     let generated = project.generated();
     for part in parts {
         assert!(generated.contains(part), "no `{part}` in:\n{generated}");
@@ -91,15 +91,16 @@ fn a_service_on_tokio_and_serde_needs_no_factory() {
         include_str!("subjects/service.rs"),
     );
     // Without paused time, the long timer is no test and no finding.
-    let run =
-        project.generate("--target expires --target detach --target has_name --evaluations 3000");
+    let run = project.generate("--target expires --target has_name --evaluations 3000");
     assert_eq!(run.findings(), [""; 0]);
     run.leaves_out("expires", "test-util");
-    run.leaves_out("detach", "tokio runtime");
 
     project.edit("Cargo.toml", "'time'", "'time', 'test-util'");
+    project.write("src/tasks.rs", include_str!("subjects/tasks.rs"));
+    project.write("src/lib.rs", &(project.read("src/lib.rs") + "pub mod tasks;"));
     let run = project.generate("--all --evaluations 4000000");
-    assert_eq!(run.incomplete(), ["detach"]);
+    // No test closes the actor's channel while its task can still notice.
+    assert_eq!(run.incomplete(), ["tasks::Counter::start"]);
     assert_eq!(run.findings(), [""; 0]);
     passes_with(
         &project,
@@ -110,6 +111,13 @@ fn a_service_on_tokio_and_serde_needs_no_factory() {
             "receiver_of(messages)",
             r#""type": "card_paid""#,
             r#""maxTries": 3"#,
+            "on_runtime(|| detach(",
+            "let _ = block_on(counter.is_large_after(",
+            "block_on(Session::open(77))",
+            r#"assert_eq!(log.entries(), ["note(101)"]);"#,
+            "instant(Duration::from_secs(",
+            "from_value::<Percent>(json!(101))",
+            "to_string(&percent)",
         ],
     );
 }
@@ -146,4 +154,85 @@ fn texts_are_made_to_match_a_regular_expression() {
     );
     project.generate("--all --evaluations 20000").covers_everything();
     project.cargo_test("");
+}
+
+#[test]
+fn a_hidden_helper_is_called_through_its_macro() {
+    let project = Project::library(
+        "#[macro_export]
+         macro_rules! minutes { ($count:expr => seconds) => { $crate::__scale($count, 60) }; }
+         #[doc(hidden)]
+         pub fn __scale(count: u8, unit: u16) -> u16 {
+             if count > 9 { u16::from(count) * unit } else { 600 / unit }
+         }",
+    );
+    // A direct call could divide by zero, which no user of the macro can.
+    assert_eq!(project.generate("--all").covers_everything().findings(), [""; 0]);
+    passes_with(&project, &["assert_eq!(minutes!(10 => seconds), 600);"]);
+}
+
+#[test]
+fn a_struct_that_holds_a_closure_is_built_through_its_extension_trait() {
+    let project = Project::library(
+        "pub trait Plan { type Steps: Iterator<Item = u8>; fn steps(self) -> Self::Steps; }
+         impl<T: Iterator<Item = u8>> Plan for T { type Steps = T; fn steps(self) -> T { self } }
+         pub struct Retry<S, F, W = fn(&u8) -> bool>(S, F, W);
+         pub trait Retryable<P: Plan>: Sized { fn retry(self, plan: P) -> Retry<P::Steps, Self>; }
+         impl<P: Plan, F: FnMut() -> Result<u8, u8>> Retryable<P> for F {
+             fn retry(self, plan: P) -> Retry<P::Steps, F> { Retry(plan.steps(), self, |_| true) }
+         }
+         impl<S: Iterator<Item = u8>, F: FnMut() -> Result<u8, u8>, W: FnMut(&u8) -> bool> Retry<S, F, W> {
+             pub fn call(mut self) -> bool {
+                 match (self.1)() { Ok(_) => true, Err(error) => (self.2)(&error) && self.0.next() == Some(7) }
+             }
+         }",
+    );
+    let run = project.generate("--target Retry::call --evaluations 20000");
+    // The filter that it is made with never says no.
+    assert_eq!(run.target("Retry::call")["uncovered"].as_array().unwrap().len(), 1);
+    project.cargo_test("");
+}
+
+#[test]
+fn a_call_that_works_only_once_has_a_process_of_its_own() {
+    let project = Project::library(
+        "use std::sync::atomic::{AtomicU8, Ordering::SeqCst};
+         static LEVEL: AtomicU8 = AtomicU8::new(0);
+         pub fn install(level: u8) -> bool { LEVEL.compare_exchange(0, level | 1, SeqCst, SeqCst).is_ok() }
+         pub fn level() -> u8 { LEVEL.load(SeqCst) }",
+    );
+    project.generate("--all --evaluations 2000").covers_everything();
+    passes_with(&project, &["is_in_own_process()", "assert!(install(", "assert_eq!(level(), 0);"]);
+}
+
+#[test]
+fn types_are_named_through_reexports_and_among_two_versions() {
+    let project = Project::with_files(&[
+        ("Cargo.toml", &format!("{MANIFEST}[dependencies]
+            old = {{ package = 'unit', path = 'old' }}
+            new = {{ package = 'unit', path = 'new' }}
+            facade = {{ path = 'facade' }}")),
+        ("old/Cargo.toml", "[package]\nname = 'unit'\nversion = '1.0.0'\nedition = '2021'"),
+        ("old/src/lib.rs", "pub struct Length(pub u8);"),
+        ("new/Cargo.toml", "[package]\nname = 'unit'\nversion = '2.0.0'\nedition = '2021'"),
+        ("new/src/lib.rs", "pub struct Length { pub metres: u16 }"),
+        ("facade/Cargo.toml", "[package]\nname = 'facade'\nedition = '2021'\n[dependencies]\ninner = { path = '../inner' }"),
+        ("facade/src/lib.rs", "pub use inner::Mode;"),
+        ("inner/Cargo.toml", "[package]\nname = 'inner'\nedition = '2021'"),
+        ("inner/src/lib.rs", "pub enum Mode { Fast, Safe }"),
+        ("src/lib.rs",
+         "pub fn same(a: old::Length, b: new::Length) -> bool { u16::from(a.0) == b.metres + 0 && a.0 > 3 }
+          pub fn is_fast(mode: facade::Mode) -> u8 { match mode { facade::Mode::Fast => 1, facade::Mode::Safe => 0 } }
+          pub union Bits { pub signed: i8, pub unsigned: u8 }
+          pub fn is_high(bits: Bits) -> u8 { if unsafe { bits.unsigned } > 127 { 1 } else { 0 } }
+          #[derive(PartialEq, Eq, PartialOrd, Ord)]
+          pub struct Span(pub u8, pub u8);
+          impl Span { pub fn max(&self) -> u8 { if self.0 > self.1 { self.0 } else { self.1 } } }
+          static CODES: std::sync::LazyLock<std::collections::HashMap<String, u8>> =
+              std::sync::LazyLock::new(|| (1..4).map(|n| (format!(\"code-{}\", n * 1111), n)).collect());
+          pub fn code(name: &str) -> u8 { match CODES.get(name) { Some(n) => *n, None => 0 } }"),
+    ]);
+    project.edit("src/lib.rs", " + 0", "");
+    project.generate("--all --evaluations 200000").covers_everything();
+    passes_with(&project, &["facade::Mode", "Span::max(", "\"code-"]);
 }

@@ -60,3 +60,16 @@ fn it_is_also_a_cargo_subcommand() {
     let output = cargo.args(["sbst", "generate", "--all"]).output().unwrap();
     project.finished(output).exits_with(0).says("4/4 branches");
 }
+
+#[test]
+fn the_service_needs_no_factory_and_its_committed_tests_pass() {
+    let committed = files_under(&repository().join("examples/tickets"));
+    let project = Project::with_files(&Vec::from_iter(
+        committed.iter().map(|(name, text)| (&**name, &**text)),
+    ));
+    project.sbst("check --all --evaluations 1000").exits_with(0);
+    let run = project.generate("--all --fresh --evaluations 100000 --no-mutants");
+    // Only the real clock, and TOML that cannot be written, are out of reach.
+    assert_eq!(run.incomplete(), ["sales::SystemClock::now", "settings::Settings::save"]);
+    assert!(project.generated().contains(r#""most_seats = {:?}\ndiscount = "#));
+}

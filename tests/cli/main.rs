@@ -10,6 +10,7 @@ mod examples;
 mod existing;
 mod experiments;
 mod explorations;
+mod factories;
 mod failures;
 mod faults;
 mod firmware;
@@ -33,6 +34,8 @@ mod reports;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod scale;
+#[cfg(target_os = "linux")]
+mod scratch;
 mod search;
 #[cfg(target_os = "linux")]
 mod secrets;

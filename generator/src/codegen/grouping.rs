@@ -5,7 +5,7 @@ use sbst_search::Goal;
 use super::names::{Names, numbered};
 use super::naming::{self, Condition, Effect, words};
 use super::statements::{Borrowed, arguments, body, width};
-use crate::model::{Owner, Target, TestCase};
+use crate::model::{CHANGES, LOGGED, Owner, Target, TestCase};
 use crate::util;
 
 /// Cases share a test only while its body stays this short.
@@ -123,7 +123,8 @@ fn proposals(
         .filter(|_| group.members.len() == 1 && written.expressions.concat().len() < 24)
         .filter(|_| written.expressions.iter().all(|text| !text.contains(['(', '|'])));
     // With nothing to tell of the result, a name says what is checked.
-    let result = match (exactly.as_str(), written.lent.first()) {
+    let changed = written.lent.iter().find(|(_, shape)| !shape.is_of_lines(&[CHANGES, LOGGED]));
+    let result = match (exactly.as_str(), changed) {
         ("", Some((variable, _))) => format!("updates_{}", variable.trim_start_matches("r#")),
         ("", None) if target.function.name == "fmt" => "writes_its_text".into(),
         ("", None) => naming::product(&target.function.output),

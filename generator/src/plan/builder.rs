@@ -200,7 +200,7 @@ impl RecipeBuilder<'_> {
                 _,
             ) => recipe,
             (recipe, _) if *ty.peeled() == Type::Str => recipe,
-            (recipe, Type::Double(_)) => recipe,
+            (recipe, Type::Double(_) | Type::Impl(_)) => recipe,
             (recipe, _) if matches!(ty.peeled().standard(), Some(("Path", _))) => recipe,
             (recipe @ Recipe::AnyOf(_), Type::Named { arguments, .. }) if arguments.is_empty() => {
                 recipe

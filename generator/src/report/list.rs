@@ -55,9 +55,9 @@ fn group(cause: Result<&String, &String>, members: &[&ListedFunction]) -> String
     let path = ty.split(['<', '+']).next().unwrap_or_default();
     let name = format!("any_{}", path.rsplit("::").next().unwrap_or_default().to_snake_case());
     format!(
-        "{who}: give them a factory. In the crate's root file, fill in
+        "{who}: a factory is missing. Fill this in, in the crate's root file. sbst searches its arguments
       #[cfg(test)]
-      fn {name}() -> {ty} {{ todo!() }}
+      fn {name}(number: u8) -> {ty} {{ todo!() }}
     and add to sbst.toml
       factories = [\"{name}\"]"
     )

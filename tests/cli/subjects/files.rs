@@ -64,3 +64,7 @@ pub fn mark() -> bool {
     unsafe { env::set_var("APP_MARK", "1") };
     true
 }
+
+pub fn is_set_up() -> bool {
+    if Path::new("app.conf").exists() { true } else { false }
+}

@@ -79,15 +79,3 @@ impl<'de> Deserialize<'de> for Percent {
         }
     }
 }
-
-#[macro_export]
-macro_rules! minutes {
-    ($count:expr => seconds) => {
-        $crate::__scale($count, 60)
-    };
-}
-
-#[doc(hidden)]
-pub fn __scale(count: u8, unit: u16) -> u16 {
-    if count > 9 { u16::from(count) * unit } else { 600 / unit }
-}

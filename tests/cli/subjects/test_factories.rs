@@ -1,8 +1,12 @@
-pub struct Key(u64);
+pub struct Key(u64, &'static str);
 
 impl Key {
     pub fn is_weak(&self) -> bool {
         if self.0 < 10 { true } else { false }
+    }
+
+    pub fn pepper(&self) -> &str {
+        self.1
     }
 }
 
@@ -19,9 +23,12 @@ pub fn is_spent(token: &tokens::Token) -> bool {
     if token.0 == 5 { true } else { false }
 }
 
-pub fn is_even(number: u8) -> bool {
-    if number % 2 == 0 { true } else { false }
+pub fn is_east<Z: tokens::Zone>(zone: Z) -> bool {
+    if zone.offset() > 0 { true } else { false }
 }
+
+#[cfg(feature = "more")]
+pub fn more() {}
 
 #[cfg(test)]
 pub(crate) mod support;
