@@ -98,9 +98,7 @@ fn a_service_on_tokio_and_serde_needs_no_factory() {
     project.edit("Cargo.toml", "'time'", "'time', 'test-util'");
     project.write("src/tasks.rs", include_str!("subjects/tasks.rs"));
     project.write("src/lib.rs", &(project.read("src/lib.rs") + "pub mod tasks;"));
-    let run = project.generate("--all --evaluations 4000000");
-    // No test closes the actor's channel while its task can still notice.
-    assert_eq!(run.incomplete(), ["tasks::Counter::start"]);
+    let run = project.generate("--all --evaluations 4000000").covers_everything();
     assert_eq!(run.findings(), [""; 0]);
     passes_with(
         &project,
@@ -209,13 +207,13 @@ fn a_call_that_works_only_once_has_a_process_of_its_own() {
 fn types_are_named_through_reexports_and_among_two_versions() {
     let project = Project::with_files(&[
         ("Cargo.toml", &format!("{MANIFEST}[dependencies]
-            old = {{ package = 'unit', path = 'old' }}
-            new = {{ package = 'unit', path = 'new' }}
+            old = {{ package = 'unit', path = '../old' }}
+            new = {{ package = 'unit', path = '../new' }}
             facade = {{ path = 'facade' }}")),
-        ("old/Cargo.toml", "[package]\nname = 'unit'\nversion = '1.0.0'\nedition = '2021'"),
-        ("old/src/lib.rs", "pub struct Length(pub u8);"),
-        ("new/Cargo.toml", "[package]\nname = 'unit'\nversion = '2.0.0'\nedition = '2021'"),
-        ("new/src/lib.rs", "pub struct Length { pub metres: u16 }"),
+        ("../old/Cargo.toml", "[package]\nname = 'unit'\nversion = '1.0.0'\nedition = '2021'"),
+        ("../old/src/lib.rs", "pub struct Length(pub u8);"),
+        ("../new/Cargo.toml", "[package]\nname = 'unit'\nversion = '2.0.0'\nedition = '2021'"),
+        ("../new/src/lib.rs", "pub struct Length { pub metres: u16 }"),
         ("facade/Cargo.toml", "[package]\nname = 'facade'\nedition = '2021'\n[dependencies]\ninner = { path = '../inner' }"),
         ("facade/src/lib.rs", "pub use inner::Mode;"),
         ("inner/Cargo.toml", "[package]\nname = 'inner'\nedition = '2021'"),
@@ -229,7 +227,7 @@ fn types_are_named_through_reexports_and_among_two_versions() {
           pub struct Span(pub u8, pub u8);
           impl Span { pub fn max(&self) -> u8 { if self.0 > self.1 { self.0 } else { self.1 } } }
           static CODES: std::sync::LazyLock<std::collections::HashMap<String, u8>> =
-              std::sync::LazyLock::new(|| (1..4).map(|n| (format!(\"code-{}\", n * 1111), n)).collect());
+              std::sync::LazyLock::new(|| (1..4).map(|n| (format!(\"code-{}\", n * 71), n)).collect());
           pub fn code(name: &str) -> u8 { match CODES.get(name) { Some(n) => *n, None => 0 } }"),
     ]);
     project.edit("src/lib.rs", " + 0", "");

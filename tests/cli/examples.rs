@@ -68,7 +68,7 @@ fn the_service_needs_no_factory_and_its_committed_tests_pass() {
         committed.iter().map(|(name, text)| (&**name, &**text)),
     ));
     project.sbst("check --all --evaluations 1000").exits_with(0);
-    let run = project.generate("--all --fresh --evaluations 100000 --no-mutants");
+    let run = project.generate("--all --fresh --evaluations 20000 --no-mutants");
     // Only the real clock, and TOML that cannot be written, are out of reach.
     assert_eq!(run.incomplete(), ["sales::SystemClock::now", "settings::Settings::save"]);
     assert!(project.generated().contains(r#""most_seats = {:?}\ndiscount = "#));

@@ -9,11 +9,7 @@ fn only_what_is_stable_is_asserted_and_the_report_says_why() {
     let reasons = [
         ("the clock", &["year", "is_the_day", "starting_day", "was_quick"][..]),
         ("random numbers", &["is_lucky"]),
-        (
-            "changes between runs",
-            &["address", "ticket", "tickets_so_far", "is_warm", "rarely_first", "shares_a_buffer"],
-        ),
-        ("the environment", &["is_verbose"]),
+        ("changes between runs", &["address", "is_warm", "rarely_first"]),
         ("depends on files", &["has_settings"]),
         ("where the project is", &["checkout"]),
         ("different in a real test", &["checkout_length"]),
@@ -36,7 +32,7 @@ fn the_tests_pass_in_other_circumstances() {
     ]);
     let run = project.generate("--all --evaluations 2000 --no-mutants");
     let reasons = [
-        ("the environment", &["logs", "is_coloured", "workers", "id_width", "has_arguments"][..]),
+        ("the environment", &["is_coloured", "workers", "id_width", "has_arguments"][..]),
         ("the package's version", &["insists_on_zero"]),
         ("depends on files", &["has_local_settings"]),
         ("hash table", &["first_of_many", "first_two", "first_in_a_static"]),
@@ -52,9 +48,11 @@ fn the_tests_pass_in_other_circumstances() {
     std::fs::remove_file(project.path("local.toml")).unwrap();
     for profile in ["--profile=test", "--release"] {
         let mut cargo = project.command("cargo");
-        cargo
-            .args(["test", "--tests", profile])
-            .envs([("RUST_BACKTRACE", "1"), ("SUBJECT_CI", "1")]);
+        cargo.args(["test", "--tests", profile]).envs([
+            ("RUST_BACKTRACE", "1"),
+            ("RUST_LOG", "info"),
+            ("SUBJECT_CI", "1"),
+        ]);
         project.finished(cargo.output().unwrap()).exits_with(0);
     }
 }
@@ -76,9 +74,9 @@ fn a_unit_test_leaves_the_users_own_tests_their_state() {
          }",
     )]);
     let run = project.generate("--all");
-    run.leaves_out("set_mode", "it changes the environment");
+    assert_eq!(run.target("set_mode")["covered"], 2);
     assert_eq!(run.target("set_level")["covered"], 2);
-    assert_eq!(project.cargo_test("-- --test-threads 1"), 4);
+    assert_eq!(project.cargo_test("-- --test-threads 1"), 5);
     project.edit("src/main.rs", "level > 4", "level < 4");
     project.cargo("test").exits_with(101).says("assertion failed");
 }

@@ -19,6 +19,8 @@ pub fn stored_project() -> Project {
     for (name, text) in files_under(&released.join("project")) {
         project.write(&name, &text);
     }
+    // This version can test a removal in the current folder, and so would add a test.
+    project.edit("src/lib.rs", "remove_file(\"nothing\")", "remove_file(\"/no/such/file\")");
     for (name, text) in files_under(&released.join("reports")) {
         project.write(&format!("reports/{name}"), &text);
     }

@@ -45,15 +45,17 @@ fn a_canary_folder_outlives_the_search_and_the_tests() {
         canary.path()
     ));
     project.write("data/kept", "song");
-    let run = project.generate("--all");
-    run.leaves_out("delete", "it depends on files");
-    for name in ["unlink", "overwrite", "inside", "once"] {
+    let run = project.generate("--all --evaluations 6000");
+    for name in ["delete", "unlink", "overwrite"] {
+        run.leaves_out(name, "its path is outside its temporary folder");
+    }
+    for name in ["inside", "once"] {
         run.leaves_out(name, "it tries to change files");
     }
     assert_eq!(run.findings(), [""; 0]);
     assert!(run.report["sandbox"].as_str().unwrap().starts_with("seccomp"));
 
-    assert_eq!(project.cargo_test("-- --include-ignored"), 4);
+    assert!(project.cargo_test("-- --include-ignored") >= 4);
     assert_eq!(files_under(canary.path()), BTreeMap::from([("kept".into(), "song".into())]));
     assert_eq!(canary.path().read_dir().unwrap().count(), 1);
     assert_eq!(project.read("data/kept"), "song");

@@ -47,8 +47,11 @@ fn nothing_outside_the_scratch_folder_is_changed() {
     let first_mode = mode();
     // Each ignores its error, so a sandbox that only refused would let its test be written.
     let escapes = [
-        ("by_dots", "fs::write(path.with_file_name(\"../beside\"), \"\")"),
-        ("by_parents", "fs::write(path.parent()?.with_extension(\"bak\"), \"\")"),
+        ("by_dots", "fs::write(path.with_file_name(\"../../../beside\"), \"\")"),
+        (
+            "by_parents",
+            "fs::write(path.ancestors().find(|it| it.ends_with(\"sbst-test-0\"))?.with_extension(\"bak\"), \"\")",
+        ),
         ("by_a_whole_path", "fs::write(path.join(KEPT), \"\")"),
         ("by_a_link", "symlink(KEPT, path).and_then(|()| fs::write(path, \"\"))"),
         (
@@ -100,7 +103,8 @@ fn nothing_outside_the_scratch_folder_is_changed() {
         generated.leaves_out(name, "");
     }
     generated.leaves_out("on_the_real_build", "the sandbox forbids");
-    assert!(project.generated().contains("TempPath::") && !project.generated().contains("77"));
+    let tests = project.generated();
+    assert!(tests.contains("TempPath::") && !tests.contains("Some(77)"), "{tests}");
     let mut tests = project.command("cargo");
     tests.args(["test", "--", "--include-ignored"]);
     run(tests);

@@ -66,7 +66,7 @@ fn no_secret_reaches_a_test_or_a_report() {
         run.leaves_out(name, "it depends on files");
     }
     for name in ["from_the_environment", "from_all_variables"] {
-        run.leaves_out(name, "it depends on the environment");
+        assert_eq!(run.target(name)["covered"], 2, "it has only the variables that its test sets");
     }
     let tests = project.generated();
     assert!(tests.contains("let _ = is_configured();"), "{tests}");

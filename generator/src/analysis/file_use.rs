@@ -1,6 +1,5 @@
 //! Finds what a crate's code expects of the files that it is given.
 
-use super::catalogue::Catalogue;
 use super::source::Sources;
 
 /// How code names the file system.
@@ -30,10 +29,9 @@ pub struct FileUse {
 
 impl FileUse {
     /// There is none for a crate that can do nothing with a path but look at its text.
-    pub fn find(sources: &Sources, catalogue: &Catalogue) -> Option<Self> {
+    pub fn find(sources: &Sources, has_dependencies: bool) -> Option<Self> {
         let mut texts = sources.files.values().map(|file| &file.text);
-        (texts.clone().any(|text| names_files(text)) || !catalogue.libraries.is_empty())
-            .then_some(())?;
+        (texts.clone().any(|text| names_files(text)) || has_dependencies).then_some(())?;
         let mut found: Vec<_> = sources
             .strings()
             .filter_map(|(text, line)| {

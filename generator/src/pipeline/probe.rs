@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use sbst::abi::TEST_FOLDER;
 
 use super::Pipeline;
 use super::parse::ParsedCrate;
@@ -96,7 +97,8 @@ impl Pipeline<'_> {
             hidden: parsed.secrets.hidden.clone(),
             limits: self.scope.limits,
             is_confined: self.scope.sandbox != Sandbox::None,
-            has_scratch: parsed.has_scratch,
+            has_scratch: parsed.has_scratch
+                && parsed.generated.files.values().any(|it| it.original.contains(TEST_FOLDER)),
         }
     }
 
@@ -145,7 +147,8 @@ impl Pipeline<'_> {
             instrument::build_with_probes(ingredients, &mut plan, extension)
         });
         let (build, variants) = (build?, variants?);
-        let setup = self.run_setup(&selected.parsed, build.library.clone());
+        let mut setup = self.run_setup(&selected.parsed, build.library.clone());
+        setup.has_scratch |= plan.has_temp_paths;
         let inventory =
             instrument::read_inventory(&execute::describe(&setup)?, planner, &unit.invocation)?;
         plan.skipped.extend(instrument::uncallable(&inventory, &plan, &build));

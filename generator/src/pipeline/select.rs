@@ -42,7 +42,9 @@ impl Pipeline<'_> {
         let crates = if base.is_some() { Crates::Every } else { crates };
         let mut parsed = self.parse(crates)?;
         for ParsedCrate { catalogue, sources, has_scratch, .. } in &mut parsed {
-            catalogue.files = has_scratch.then(|| FileUse::find(sources, catalogue)).flatten();
+            catalogue.files = has_scratch
+                .then(|| FileUse::find(sources, !catalogue.libraries.is_empty()))
+                .flatten();
             catalogue.on_a_runtime = Users::of_a_runtime(sources);
             catalogue.macro_rules = MacroRule::all_in(sources);
             // Only Linux, which alone has a sandbox, lets a worker give each call its own variables.

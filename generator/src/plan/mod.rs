@@ -107,6 +107,8 @@ pub struct TestPlan {
     /// Whether every function is in scope, even one that nothing reaches.
     pub is_whole: bool,
     pub is_shard: bool,
+    /// Whether some input may make a temporary folder.
+    pub has_temp_paths: bool,
     /// An error for each function that could not be planned.
     pub internal_errors: Vec<InternalError>,
 }
@@ -216,9 +218,11 @@ impl<'a> Planner<'a> {
         let variations = plan.calls.iter().flat_map(|call| &call.variations);
         let roots = variations.flat_map(|one| one.application.needs(Inputs::All));
         self.complete_recipes(&mut plan_state, also.into_iter().chain(roots).collect());
+        let temp_path = helpers::named(temp_path::TEMP_PATH);
+        let has_temp_paths = plan_state.cache.verdicts.keys().any(|seen| seen.ty == temp_path);
         match plan_state.mistakes.into_iter().next() {
             Some(mistake) => Err(mistake),
-            None => Ok(TestPlan { recipes: plan_state.recipes, ..plan }),
+            None => Ok(TestPlan { recipes: plan_state.recipes, has_temp_paths, ..plan }),
         }
     }
 

@@ -33,6 +33,7 @@ fn outcome() -> RunOutcome {
             line: 1,
             branches: 2,
             skipped: None,
+            wanted: None,
         },
         covered: 1,
         tests: 1,

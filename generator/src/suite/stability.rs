@@ -19,10 +19,9 @@ pub fn refusal(effect: SideEffect) -> &'static str {
         SideEffect::Runtime => "it needs a tokio runtime, or a part of one, that the test has not",
         SideEffect::Undefined => "it calls a function that nothing defines on this machine",
         SideEffect::StandardInput => "it reads standard input",
-        SideEffect::OtherFile | SideEffect::PackageFile | SideEffect::SearchedPath => {
-            "it depends on files"
-        }
+        SideEffect::OtherFile | SideEffect::PackageFile => "it depends on files",
         SideEffect::Environment | SideEffect::Variables => "it depends on the environment",
+        SideEffect::SearchedPath => "its path is outside its temporary folder",
         SideEffect::Scratch => "it depends on the path, the order or the times of temporary files",
         SideEffect::HashOrder => "it changes between runs, with the order of a hash table",
         SideEffect::LongHashOrder => "it may depend on the order of a large hash table",
@@ -59,7 +58,9 @@ pub fn stabilise(
     match (reruns.effects.refused(), reruns.hazard) {
         (Some(effect), _) => return Err(refusal(effect)),
         _ if case.failure().is_some() && reruns.effects.has(SideEffect::Variables) => {
-            return Err("it fails, but perhaps only for the variables that the test has or lacks");
+            return Err(
+                "it fails, but perhaps only for the variables or the folder that it is given",
+            );
         }
         // A reproduction is ignored, so it need only be harmless. Verification shows whether it
         // fails.

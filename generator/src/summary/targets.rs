@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use sbst::abi::SideEffect;
 use sbst_search::{BranchId, Distance, FunctionId, TargetId};
 
 use super::Results;
@@ -14,6 +15,7 @@ use crate::model::{
     ClosestInput, CoveredBranch, Entry, FunctionIndex, LeftOut, LeftOutInput, TargetOutcome,
     TestCase, UncoveredBranch,
 };
+use crate::suite;
 use crate::util::{printable, shown_path};
 
 /// The results, with all that a row looks up in them by its function.
@@ -98,7 +100,13 @@ impl<'a> Rows<'a> {
         let (hit, missed): (Vec<_>, Vec<_>) =
             inventory.branches(entry).into_iter().partition(|branch| covering.contains_key(branch));
         let dropped = id.and_then(|id| self.left_out.get(&id)).into_iter().flatten();
+        let uncovered =
+            missed.into_iter().map(|it| self.uncovered(entry, it, not_run.contains(&it)));
+        let uncovered: Vec<_> = uncovered.collect();
+        // Any function on files has such an input, which matters only if it alone takes some branch.
+        let has_a_gap = uncovered.iter().flat_map(|it| &it.closest).any(ClosestInput::gets_there);
         let mut left_out: Vec<_> = dropped
+            .filter(|it| has_a_gap || it.reason != suite::refusal(SideEffect::SearchedPath))
             .map(|dropped| LeftOutInput {
                 input: call_text(&targets[dropped.target.0], &dropped.input),
                 reason: dropped.reason.clone(),
@@ -138,10 +146,7 @@ impl<'a> Rows<'a> {
                 .iter()
                 .map(|branch| self.taken(entry, *branch, &covering[branch], kept))
                 .collect(),
-            uncovered: missed
-                .into_iter()
-                .map(|branch| self.uncovered(entry, branch, not_run.contains(&branch)))
-                .collect(),
+            uncovered,
             left_out,
             notes,
         })

@@ -30,6 +30,8 @@ const MOST_ROUNDS: usize = 512;
 const STALL: u64 = 400_000;
 /// Replaces `STALL` when the only goals left are branches that failing inputs have already taken.
 const STALL_AFTER_FAILURES: u64 = 5_000;
+/// That is only once a target has had so many evaluations, as costly ones use it up at once.
+const LEAST_AFTER_FAILURES: u64 = 500;
 
 /// When a campaign stops, short of covering everything. The caller keeps any time limit.
 #[derive(Clone, Copy, Debug)]
@@ -191,7 +193,8 @@ impl<'a> Campaign<'a> {
         let is_active = match open.is_empty() {
             true => search.evaluations < LEAST_EVALUATIONS,
             false if open.iter().all(|&goal| distance(goal) == Some(Distance::FAILED)) => {
-                search.idle < STALL_AFTER_FAILURES
+                let is_young = search.evaluations < LEAST_AFTER_FAILURES;
+                search.idle < if is_young { STALL } else { STALL_AFTER_FAILURES }
             }
             false => !self.budget.until_stalled || search.idle < STALL,
         };

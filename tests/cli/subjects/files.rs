@@ -15,12 +15,12 @@ pub fn save(path: impl AsRef<Path>, count: u8) -> io::Result<()> {
     fs::rename(draft, path)
 }
 
-pub fn has_index(dir: &str) -> bool {
-    if Path::new(dir).join("index.html").is_file() { true } else { false }
+pub fn has_index(dir: &str) -> u8 {
+    if Path::new(dir).join("index.html").is_file() { 1 } else { 0 }
 }
 
-pub fn is_empty(mut file: fs::File) -> bool {
-    if let Ok(0) = file.read(&mut [0]) { true } else { false }
+pub fn is_empty(mut file: fs::File) -> u8 {
+    if let Ok(0) = file.read(&mut [0]) { 1 } else { 0 }
 }
 
 pub fn names(folder: &Path) -> Vec<String> {
@@ -65,6 +65,6 @@ pub fn mark() -> bool {
     true
 }
 
-pub fn is_set_up() -> bool {
-    if Path::new("app.conf").exists() { true } else { false }
+pub fn is_set_up() -> u8 {
+    if Path::new("app.conf").exists() { 1 } else { 0 }
 }

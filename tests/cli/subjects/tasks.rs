@@ -13,7 +13,8 @@ impl Counter {
         let (sender, mut requests) = mpsc::unbounded_channel::<(u8, oneshot::Sender<u32>)>();
         tokio::spawn(async move {
             let mut total = 0;
-            while let Some((more, answer)) = requests.recv().await {
+            loop {
+                let (more, answer) = requests.recv().await.unwrap();
                 total += u32::from(more);
                 let _ = answer.send(total);
             }
@@ -21,10 +22,10 @@ impl Counter {
         Self(sender)
     }
 
-    pub async fn is_large_after(&mut self, more: u8) -> bool {
+    pub async fn is_large_after(&mut self, more: u8) -> u8 {
         let (answer, total) = oneshot::channel();
         let _ = self.0.send((more, answer));
-        if total.await.unwrap_or(0) > 300 { true } else { false }
+        if total.await.unwrap_or(0) > 300 { 1 } else { 0 }
     }
 }
 
@@ -35,8 +36,8 @@ impl Session {
         Self(level)
     }
 
-    pub fn is_admin(&self) -> bool {
-        if self.0 == 77 { true } else { false }
+    pub fn is_admin(&self) -> u8 {
+        if self.0 == 77 { 1 } else { 0 }
     }
 }
 
@@ -58,8 +59,8 @@ impl Till {
     }
 }
 
-pub fn has_expired(issued: Instant, now: Instant) -> bool {
-    if now.duration_since(issued).as_secs() > 60 { true } else { false }
+pub fn has_expired(issued: Instant, now: Instant) -> u8 {
+    if now.duration_since(issued).as_secs() > 60 { 1 } else { 0 }
 }
 
 #[derive(Debug, PartialEq)]

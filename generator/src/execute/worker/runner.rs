@@ -19,8 +19,9 @@ pub const PANIC_COST: u64 = 30;
 
 pub const UNSTEADY_COST: u64 = 100;
 
-/// About what it takes to make a folder with a file, and to remove it.
-const SCRATCH_COST: u64 = 1000;
+/// A temporary folder takes far longer than this, but a search that counted all of it would give up
+/// after a few inputs.
+const SCRATCH_COST: u64 = 100;
 
 pub struct Runner<'a> {
     pub problem: &'a Problem,

@@ -1,7 +1,6 @@
 //! Runs inputs, and makes a case of each with what it did.
 
 use anyhow::Result;
-use sbst::abi::SideEffect;
 use sbst_search::{Hit, Problem, SiteId, TargetId, Value};
 
 use super::{Refused, SuiteBuilder};
@@ -32,8 +31,6 @@ impl SuiteBuilder<'_, '_> {
                     self.hide_the_harness(&mut outcome);
                     outcome.typed(&shapes)
                 }
-                // A temporary path gets wherever such an input does, or else has a reason of its own.
-                Err(SideEffect::SearchedPath) => continue,
                 Err(effect) => {
                     refused.push((
                         LeftOut { target: id, input, reason: stability::refusal(effect).into() },

@@ -280,9 +280,9 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
                 Piece::Declared => text += DECLARED,
                 Piece::Answers { of, fields, has_more } => {
                     let name = self.spell(of, holes, input);
-                    let is_given = |at: &usize| match &input.items()[*at] {
-                        Value::List(answers) => !answers.is_empty(),
-                        _ => !holes[*at].is_empty(),
+                    let is_given = |at: &usize| match input.items().get(*at) {
+                        Some(Value::List(answers)) => !answers.is_empty(),
+                        log => log.is_some() && !holes[*at].is_empty(),
                     };
                     let given = (0..fields.len()).filter(is_given);
                     let given: Vec<_> =
