@@ -96,3 +96,18 @@ fn an_anyhow_error_is_asserted_without_its_backtrace() {
         project.command("cargo").args(["test", "--tests"]).env("RUST_BACKTRACE", "1").output();
     project.finished(output.unwrap()).exits_with(0);
 }
+
+#[test]
+fn a_timeout_is_tested_if_its_result_is_the_same_however_long_the_pauses() {
+    let project = Project::library(
+        "use std::time::{Duration, Instant};
+         pub fn gives_up() -> &'static str {
+             let end = Instant::now() + Duration::from_millis(2);
+             while Instant::now() < end { std::thread::sleep(Duration::from_millis(1)) }
+             \"late\"
+         }
+         pub fn is_prompt() -> bool { Instant::now().elapsed() < Duration::from_secs(1) }",
+    );
+    project.generate("--all --evaluations 200").leaves_out("is_prompt", "the clock");
+    assert!(project.generated().contains(r#"assert_eq!(gives_up(), "late");"#));
+}

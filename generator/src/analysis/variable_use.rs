@@ -9,6 +9,8 @@ use super::source::Sources;
 use super::users::Users;
 
 const READERS: [&str; 4] = ["var", "var_os", "vars", "vars_os"];
+/// How code asks the standard library, `dirs` or `directories` for a folder that is beneath `HOME`.
+const FIND_HOME: [&str; 5] = ["home_dir(", "dirs::", "ProjectDirs::", "BaseDirs::", "UserDirs::"];
 const MOST_NAMES: usize = 32;
 
 #[derive(Default)]
@@ -22,6 +24,7 @@ pub struct VariableUse {
 
 impl VariableUse {
     pub fn find(sources: &Sources) -> Self {
+        let finds_home = |code: &str| FIND_HOME.iter().any(|it| code.contains(it));
         let readers = Users::find(sources, |code, file| {
             let is_called = |name| {
                 let calls = code
@@ -32,7 +35,8 @@ impl VariableUse {
                     !before.ends_with(|c: char| c.is_alphanumeric() || "._".contains(c))
                 })
             };
-            (file.contains("env::") && READERS.into_iter().any(is_called)).then_some(true)
+            (finds_home(code) || (file.contains("env::") && READERS.into_iter().any(is_called)))
+                .then_some(true)
         });
         let in_current_folder = Users::find(sources, |code, _| {
             let signature = code.split('{').next().unwrap_or_default().to_lowercase();
@@ -53,7 +57,9 @@ impl VariableUse {
         let mut seen = BTreeSet::new();
         let names =
             asked_for.into_iter().chain(others.into_iter().filter(|it| is_in_capitals(&it.0)));
-        let names = names.map(|(name, _)| name).filter(|name| seen.insert(name.clone()));
+        let home = sources.files.values().any(|file| finds_home(&file.text)).then(|| "HOME".into());
+        let names = home.into_iter().chain(names.map(|(name, _)| name));
+        let names = names.filter(|name| seen.insert(name.clone()));
         Self { readers, names: names.take(MOST_NAMES).collect(), in_current_folder }
     }
 }

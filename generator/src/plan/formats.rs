@@ -52,7 +52,8 @@ pub fn through_json(
     Some(Template::new("$$.map_err(|error| error.to_string())", &[&call]))
 }
 
-/// If the crate is a format and the function is a way into it, a choice of its data for each shape.
+/// Further choices for a function that takes or gives any of serde's data: a map, as every format has
+/// those, or each shape if the crate is a format itself.
 pub fn shapes(function: &Function, catalogue: &Catalogue) -> Vec<Bindings> {
     let mut own = function.generics.iter().rev().take(function.own_generics);
     let is_data =
@@ -62,14 +63,14 @@ pub fn shapes(function: &Function, catalogue: &Catalogue) -> Vec<Bindings> {
     let is_a_format = catalogue.functions.iter().any(|it| {
         matches!(&it.owner, Owner::TraitImpl { of, .. } if is_serdes(of, &["Serializer", "Deserializer"]))
     });
-    let is_a_way_in = is_a_format && !matches!(function.owner, Owner::TraitImpl { .. });
+    let is_a_way_in = !matches!(function.owner, Owner::TraitImpl { .. });
     let Some(data) = data.filter(|_| is_a_way_in) else { return Vec::new() };
     let bind = |ty: Type| {
         let mut bindings = Bindings::default();
         bindings.unify(&Type::Parameter(data.name.clone()), &ty);
         bindings
     };
-    samples().into_iter().map(bind).collect()
+    samples().into_iter().take(if is_a_format { usize::MAX } else { 1 }).map(bind).collect()
 }
 
 /// Standard types that between them have nearly all of serde's data model.
@@ -79,11 +80,11 @@ fn samples() -> Vec<Type> {
     let of_numbers = |path| Type::from_std(path, vec![Type::primitive("i32")]);
     let string = Type::from_std("string::String", Vec::new());
     vec![
-        Type::Tuple(vec![string.clone(), of_numbers("option::Option"), Type::UNIT]),
+        Type::from_std("collections::BTreeMap", vec![string.clone(), Type::primitive("i32")]),
+        Type::Tuple(vec![string, of_numbers("option::Option"), Type::UNIT]),
         tuple(&["bool", "char", "f32", "f64"]),
         tuple(&["i8", "i16", "i64", "i128", "u8", "u16", "u32", "u64", "u128"]),
         of_numbers("vec::Vec"),
-        Type::from_std("collections::BTreeMap", vec![string, Type::primitive("i32")]),
         // A struct, an enum, and then bytes with a unit struct.
         of_numbers("ops::Range"),
         of_numbers("ops::Bound"),

@@ -128,7 +128,7 @@ impl<'a> Chooser<'a> {
             let is_hidden = |block: &Impl| {
                 self.catalogue
                     .definition(&block.on)
-                    .is_some_and(|own| own.item.public_path.is_none())
+                    .is_some_and(|own| own.item.public_path.is_none() || own.is_undocumented)
             };
             blocks.sort_by_key(|block| {
                 // A macro may list arrays of many lengths. A small one that holds something is

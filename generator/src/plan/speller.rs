@@ -216,6 +216,8 @@ fn public_std_path(definition: &str) -> Option<String> {
         [module @ "sync", inner @ ("atomic" | "mpsc"), .., name] => {
             Some(format!("{module}::{inner}::{name}"))
         }
+        ["os", "fd", .., name] => Some(format!("os::unix::io::{name}")),
+        ["os", "unix", module, .., name] => Some(format!("os::unix::{module}::{name}")),
         [module, .., name] => Some(format!("{module}::{name}")),
         _ => None,
     }

@@ -7,7 +7,8 @@ use super::instantiate::TURNS;
 use super::shape_finder::ShapeFinder;
 use super::speller::Speller;
 use super::{drive, formats, oracles, through_macros};
-use crate::model::{FunctionIndex, Type, Variation};
+use crate::analysis::Catalogue;
+use crate::model::{Function, FunctionIndex, Owner, Type, Variation};
 
 /// Each variation of a call is compiled, so no further choice of types is added to this many.
 const MOST_VARIATIONS: usize = 4;
@@ -110,12 +111,37 @@ pub fn variations(
             variations.extend(check.map(|check| Variation { oracle: Some(oracle), ..check }));
         }
     }
-    for bindings in formats::shapes(function, builder.speller.catalogue) {
+    let catalogue = builder.speller.catalogue;
+    let given = given_instance(function, catalogue, &tried);
+    for bindings in formats::shapes(function, catalogue).into_iter().chain(given) {
         let form =
             builder.form(index, bindings, 0).map(|it| drive::run(it, function, builder.speller));
         variations.extend(form.ok().and_then(|form| builder.variation(form, 0).ok()));
     }
     obstacle.filter(|_| variations.is_empty()).map_or(Ok(variations), Err)
+}
+
+/// For a method of a generic type, the types with which one of the crate's free functions gives that,
+/// unless they have been `tried`. Such a value may be in a state that no other is.
+fn given_instance(
+    function: &Function,
+    catalogue: &Catalogue,
+    tried: &[Vec<Type>],
+) -> Option<Bindings> {
+    let receiver = function.parameters.iter().map(|it| it.ty.peeled()).find(|ty| {
+        catalogue.definition(ty).is_some() && ty.any(|part| matches!(part, Type::Parameter(_)))
+    })?;
+    let givers =
+        catalogue.index.giving(receiver).iter().filter_map(|at| catalogue.functions.get(at.0));
+    let mut givers = givers.filter(|it| {
+        matches!(&it.owner, Owner::Free(item) if item.public_path.is_some())
+            && it.generics.is_empty()
+    });
+    givers.find_map(|giver| {
+        let mut bindings = Bindings::default();
+        let is_new = tried.iter().flatten().all(|it| *it.peeled() != giver.output);
+        (is_new && bindings.unify(receiver, &giver.output)).then_some(bindings)
+    })
 }
 
 pub fn cannot_build((name, ty): Missing) -> String {

@@ -1,7 +1,5 @@
 //! Keeps what all the reruns of a test agree on, so that no test is flaky.
 
-use std::collections::BTreeMap;
-
 use sbst::abi::SideEffect;
 
 use super::consensus::Consensus;
@@ -39,6 +37,7 @@ pub fn stabilise(
     target: &Target,
     reruns: &Reruns,
     checkout: &str,
+    counts_time: bool,
 ) -> Result<(), &'static str> {
     let causes = [
         SideEffect::Clock,
@@ -76,7 +75,9 @@ pub fn stabilise(
         (_, Some(_)) => return Err(varies),
         (_, None) => {}
     }
-    if matches!(cause, Some(SideEffect::Clock | SideEffect::Random)) && decides_by_chance(reruns) {
+    if matches!(cause, Some(SideEffect::Clock | SideEffect::Random))
+        && decides_by_chance(reruns, counts_time)
+    {
         return Err(varies);
     }
 
@@ -111,17 +112,14 @@ pub fn stabilise(
 /// Whether the time or a random number reaches a condition. A comparison with the date may come out
 /// the same on all but one day, but its distance does not.
 ///
-/// The steady clock may choose the path, as a timeout does. The reruns have had both no pauses and very
-/// long ones, and the results still have to agree.
-fn decides_by_chance(reruns: &Reruns) -> bool {
+/// Code that never `counts_time` can only ask whether the steady clock has passed some moment, as a
+/// timeout does. The reruns have had both no pauses and very long ones, so it is enough that their
+/// results agree.
+fn decides_by_chance(reruns: &Reruns, counts_time: bool) -> bool {
     let is_steady =
         ![SideEffect::Date, SideEffect::Random].iter().any(|&it| reruns.effects.has(it));
-    let traces =
+    let mut traces =
         reruns.observations.iter().map(|one| &one.run.hits).filter(|hits| !hits.is_empty());
-    let mut by_path = BTreeMap::new();
-    traces.into_iter().any(|hits| {
-        let path =
-            Vec::from_iter(hits.iter().map(|hit| (hit.site, hit.taken)).filter(|_| is_steady));
-        *by_path.entry(path).or_insert(hits) != hits
-    })
+    let first = traces.next();
+    (counts_time || !is_steady) && traces.any(|hits| Some(hits) != first)
 }

@@ -87,8 +87,12 @@ extern "C" fn __wrap_clock_gettime(clock: c_int, time: &mut Time) -> c_int {
         perturbation.wrapping_mul(0x9e37_79b9_7f4a_7c15) % (40 * YEAR * 1_000_000_000)
             + SKIPPED.load(Relaxed)
     } else {
-        // Each reading may find that a little time has passed, or a lot.
-        let pause = [0, 1_000, 20_000_000, 3_000_000_000_000][perturbation as usize % 4];
+        // Each reading may find that a little time has passed, or a lot. The search has a slow machine,
+        // so that a timeout which has not run out there has not in a test either.
+        let pause = match perturbation {
+            0 => 1_000_000,
+            _ => [0, 1_000, 20_000_000, 3_000_000_000_000][perturbation as usize % 4],
+        };
         SKIPPED.fetch_add(pause, Relaxed) + pause
     };
     let nanoseconds = time.nanoseconds as u64 + ahead;

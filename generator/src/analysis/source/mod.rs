@@ -114,6 +114,16 @@ impl Sources {
         self.files.values().any(|file| file.depends_on_test)
     }
 
+    /// Whether the code may turn a duration into a number.
+    pub fn count_time(&self) -> bool {
+        const WAYS: [&str; 6] =
+            ["as_secs", "as_millis", "as_micros", "as_nanos", "subsec_", "div_duration"];
+        let mut lines = self.files.values().flat_map(|file| file.text.lines());
+        lines.any(|line| {
+            !line.trim_start().starts_with("//") && WAYS.iter().any(|it| line.contains(it))
+        })
+    }
+
     /// The names of the crate's `macro_rules!` macros.
     pub fn macro_names(&self) -> BTreeSet<String> {
         self.files.values().flat_map(|file| file.macro_names.iter().cloned()).collect()

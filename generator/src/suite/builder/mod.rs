@@ -36,6 +36,8 @@ pub struct SuiteBuilder<'a, 'p> {
     progress: &'a Progress,
     schedule: Schedule<'a>,
     faults: Faults,
+    /// Whether the crate turns a duration into a number anywhere.
+    counts_time: bool,
     only_preparing: BTreeSet<FunctionId>,
 }
 
@@ -70,6 +72,7 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
             progress,
             schedule,
             faults: Faults::default(),
+            counts_time: probed.planner.sources.count_time(),
             only_preparing: BTreeSet::new(),
         }
     }

@@ -73,7 +73,7 @@ impl SuiteBuilder<'_, '_> {
             }
             let target = &self.targets[case.target.0];
             let stabilise = || {
-                stability::stabilise(&mut case, target, &reruns, &checkout)?;
+                stability::stabilise(&mut case, target, &reruns, &checkout, self.counts_time)?;
                 // Later stages write all the cases at once, where a fault would cost them all.
                 parts::paths(target, &case);
                 render::render(target, std::slice::from_ref(&case), &Dialect::default());
