@@ -126,7 +126,7 @@ fn default_returns_the_settings() {
 }
 
 // Tests of `settings::Settings::load`:
-// Fingerprints: fnkqhnbwgd hnzdnpgdtq knhwscwtvd qstnxdhwxb vdggfpnxxc
+// Fingerprints: bvgmfrbwgd hnzdnpgdtq knhwscwtvd mwgkslhwxb vdggfpnxxc
 // Fingerprints: wcgtztwmqc
 
 #[test]
@@ -150,7 +150,7 @@ fn load_rejects_out_of_range_when_most_seats_is_0() {
 
 #[test]
 fn load_rejects_out_of_range_when_discount_is_above_100() {
-    let temp = TempPath::file(
+    let temp = TempPath::missing("a.txt").with_file(
         "a.txt",
         format!("most_seats = {:?}\ndiscount = {:?}\nretries = {:?}\n", 1, 101, 0),
     );
@@ -160,13 +160,13 @@ fn load_rejects_out_of_range_when_discount_is_above_100() {
 
 #[test]
 fn load_succeeds_when_discount_is_at_most_100() {
-    let temp = TempPath::file(
+    let temp = TempPath::missing("a.txt").with_file(
         "a.txt",
-        format!("most_seats = {:?}\ndiscount = {:?}\nretries = {:?}\n", 1, 100, 0),
+        format!("most_seats = {:?}\ndiscount = {:?}\nretries = {:?}\n", 1, 0, 0),
     );
     assert_eq!(
         Settings::load(temp.path()),
-        Ok(Settings { most_seats: 1, discount: 100, retries: 0 })
+        Ok(Settings { most_seats: 1, discount: 0, retries: 0 })
     );
 }
 
@@ -194,7 +194,7 @@ fn save_succeeds() {
 }
 
 // Tests of `settings::Settings::with_overrides`:
-// Fingerprints: hrngbqgwjm twbcnxgzbf
+// Fingerprints: bskgwnbvpn hrngbqgwjm twbcnxgzbf
 
 #[test]
 fn with_overrides_succeeds_when_var_is_err() {
@@ -215,4 +215,14 @@ fn with_overrides_succeeds_when_text_parse_is_ok() {
         Settings::default().with_overrides(),
         Ok(Settings { most_seats: 6, discount: 10, retries: 0 })
     );
+}
+
+#[test]
+fn with_overrides_rejects_malformed() {
+    if !is_in_own_environment() {
+        return;
+    }
+    set_variable("TICKETS_RETRIES", "");
+    let settings = Settings::default();
+    assert_eq!(settings.with_overrides(), Err(SettingsError::Malformed));
 }
