@@ -192,8 +192,8 @@ impl<'a> Planner<'a> {
                 Decision::Call(call) => plan.calls.push(call),
                 Decision::ThroughCallers => drop(plan.through_callers.insert(index)),
                 Decision::Unbuildable(Unbuildable { reason, wanted }) => {
-                    let speller =
-                        Speller { catalogue: self.catalogue, from: Some(&ItemPath::default()) };
+                    let root = ItemPath::default();
+                    let speller = Speller { catalogue: self.catalogue, from: Some(&root) };
                     plan.wanted.extend(wanted.and_then(|ty| Some((index, speller.result(&ty)?))));
                     plan.skipped.insert(index, reason);
                 }
