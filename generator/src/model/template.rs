@@ -35,6 +35,17 @@ impl Template {
         Self(pieces)
     }
 
+    /// The name of a helper, which brings its declaration with it.
+    pub fn declared(name: &str, purpose: &str, declaration: Self, makes_up_answers: bool) -> Self {
+        Piece::Helper(Helper {
+            name: name.into(),
+            purpose: purpose.into(),
+            declaration: declaration.into(),
+            makes_up_answers,
+        })
+        .into()
+    }
+
     pub fn text(text: impl Into<String>) -> Self {
         Piece::Text(text.into()).into()
     }

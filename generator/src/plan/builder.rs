@@ -10,7 +10,7 @@ use super::shape_finder::ShapeFinder;
 use super::speller::{Position, Speller};
 use super::temp_path::TEMP_PATH;
 use super::type_cache::TypeCache;
-use super::{double_declaration, files, helpers, standard};
+use super::{double_declaration, helpers, standard};
 use crate::model::{
     Access, Application, Argument, FunctionIndex, Origin, Recipe, Referent, Template, Type,
     TypeRecipes,
@@ -133,8 +133,10 @@ impl RecipeBuilder<'_> {
             let bounds = rules.and_then(|rules| rules.bounds.get(&slot.name));
             let is_text =
                 *slot.ty.peeled() == Type::Str || matches!(slot.ty.standard(), Some(("String", _)));
-            let may_be_a_path =
-                is_text && files::names_a_path(&slot.name) && bounds.is_none() && factory.is_none();
+            let may_be_a_path = is_text
+                && standard::names_a_path(&slot.name)
+                && bounds.is_none()
+                && factory.is_none();
             let mut recipe = match may_be_a_path.then(|| self.path(&slot.ty, context)).flatten() {
                 Some(path) => path,
                 None => self

@@ -2,9 +2,9 @@
 //! `value.to_string()`, `tank.fill(3)`.
 
 use super::bindings::Bindings;
-use super::formats;
 use super::instantiate::Chooser;
 use super::speller::{Position, Speller};
+use crate::analysis::Catalogue;
 use crate::model::{Function, FunctionIndex, Owner, Parameter, Piece, Template, TraitBound, Type};
 
 const OPERATORS: [(&str, &str); 10] = [
@@ -138,7 +138,7 @@ pub fn form(
     speller: Speller,
     chooser: Chooser,
 ) -> Result<Form, Obstacle> {
-    let is_through_json = formats::goes_through_json(function, speller.catalogue);
+    let is_through_json = goes_through_json(function, speller.catalogue);
     if let Some(format) = function.generics.last().filter(|_| is_through_json) {
         bindings.unify(&Type::Parameter(format.name.clone()), &Type::UNIT);
     }
@@ -212,8 +212,8 @@ impl Caller<'_> {
                 let on = self.bindings.apply(on);
                 let of = self.bindings.apply_to(of);
                 self.speller.ty(&on, Position::Type)?;
-                if formats::goes_through_json(self.function, catalogue) {
-                    return formats::through_json(self.function, &on, form, self.speller);
+                if goes_through_json(self.function, catalogue) {
+                    return through_json(self.function, &on, form, self.speller);
                 }
                 self.idiom(&on, &of, form).or_else(|| self.trait_method(&on, &of, count))
             }
@@ -365,4 +365,49 @@ impl Caller<'_> {
         form.is_operator = is_operator;
         Some(Template::new(&notation, &[]))
     }
+}
+
+/// What a hand-written `Deserialize` is given, with a text for `$1` and `$3` and a number for `$2` and `$4`.
+const DOCUMENTS: [&str; 9] =
+    ["$1", "$2", "null", "true", "1.5", "[$2, $4]", "[$1]", "{ $1: $2, $3: $4 }", "{ $1: $3 }"];
+
+pub fn is_serdes(bound: &TraitBound, names: &[&str]) -> bool {
+    ["serde::", "serde_core::"].iter().any(|home| bound.name.starts_with(home))
+        && names.contains(&bound.short())
+}
+
+/// Whether a test calls the function through serde_json, which then chooses its type parameter.
+fn goes_through_json(function: &Function, catalogue: &Catalogue) -> bool {
+    catalogue.libraries.contains_key("serde_json")
+        && ["serialize", "deserialize"].contains(&function.name.as_str())
+        && matches!(&function.owner, Owner::TraitImpl { of, .. } if is_serdes(of, &["Serialize", "Deserialize"]))
+}
+
+/// Makes a `form` call such a function of the type `on`.
+fn through_json(
+    function: &Function,
+    on: &Type,
+    form: &mut Form,
+    speller: Speller,
+) -> Option<Template> {
+    let library = speller.catalogue.libraries.get("serde_json")?;
+    let item = |name| Template::from(Piece::Item(library.item(&[name])));
+    let string = Type::from_std("string::String", Vec::new());
+    let (call, value) = if function.name == "serialize" {
+        form.parameters.truncate(1);
+        (Template::new("$$($0)", &[&item("to_string")]), string.clone())
+    } else {
+        let slot = |name, ty| Slot::new(name, ty, false);
+        let pair = [slot("text", Type::shared(Type::Str)), slot("number", Type::primitive("i32"))];
+        form.parameters = [&[Slot::choice("shape", DOCUMENTS.len())][..], &pair, &pair].concat();
+        let documents = DOCUMENTS.map(|it| Template::new(&format!("$$!({it})"), &[&item("json")]));
+        let parts = [
+            &item("from_value"),
+            &speller.ty(on, Position::Type)?,
+            &Piece::Switch(0, documents.into()).into(),
+        ];
+        (Template::new("$$::<$$>($$)", &parts), on.clone())
+    };
+    form.output = Type::from_std("result::Result", vec![value, string]);
+    Some(Template::new("$$.map_err(|error| error.to_string())", &[&call]))
 }

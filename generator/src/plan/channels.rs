@@ -2,7 +2,6 @@
 
 use super::builder::{BuildContext, RecipeBuilder};
 use super::calling::{Form, Slot};
-use super::helpers;
 use crate::model::{Application, Piece, Template, Type};
 
 impl RecipeBuilder<'_> {
@@ -27,7 +26,7 @@ impl RecipeBuilder<'_> {
         );
         let declaration =
             Template::new(&notation, &[&Piece::Declared.into(), &item(receiver), &item(channel)]);
-        let helper = helpers::declared(
+        let helper = Template::declared(
             helper,
             "Gives the messages, and is then closed.",
             declaration,

@@ -162,7 +162,7 @@ impl Speller<'_> {
             "Stands in for any `{}`. The field that is named after a method has its answers, in turn.",
             double[0].short()
         );
-        Some(helpers::declared(&shown, &purpose, declaration, true))
+        Some(Template::declared(&shown, &purpose, declaration, true))
     }
 
     fn implementation(&self, double: &[TraitBound], of: &TraitBound) -> Option<Template> {

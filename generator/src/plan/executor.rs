@@ -2,7 +2,7 @@
 
 use sbst::abi::{NEVER_WOKEN, NOT_WAITING};
 
-use super::helpers::{declared, helper};
+use super::helpers::helper;
 use crate::analysis::{Catalogue, Library};
 use crate::model::{Piece, Template};
 
@@ -36,7 +36,7 @@ pub fn items(stream: &Template, most: usize, catalogue: &Catalogue) -> Option<Te
          Some(item) => items.push(item), None => break }} }} items }}"
     );
     let parts = [&Piece::Declared.into(), &Piece::Item(home.item(&["Stream"])).into()];
-    let helper = declared(
+    let helper = Template::declared(
         "first_items",
         "Takes items from a stream, which may have no end.",
         Template::new(&notation, &parts),
@@ -106,7 +106,7 @@ fn on_tokio(catalogue: &Catalogue) -> Option<Template> {
         Template::new("let runtime = crate::__sbst::harness::for_this_call(|| $$);", &[&build]);
     let parts = [&Piece::Declared.into(), &Piece::Either { in_test, in_harness }.into(), &call];
     let notation = "fn $$<F: $(future::Future)>(future: F) -> F::Output { $$ $$ }";
-    Some(declared("block_on", purpose, Template::new(notation, &parts), false))
+    Some(Template::declared("block_on", purpose, Template::new(notation, &parts), false))
 }
 
 /// A call that is made inside tokio's runtime, though it is not async.
@@ -117,5 +117,8 @@ pub fn inside_the_runtime(call: &Template, catalogue: &Catalogue) -> Option<Temp
         &[&Piece::Declared.into(), &on_tokio(catalogue)?, &pause],
     );
     let purpose = "Makes a call on tokio, and lets the tasks that it spawns start.";
-    Some(Template::new("$$(|| $$)", &[&declared("on_runtime", purpose, declaration, false), call]))
+    Some(Template::new(
+        "$$(|| $$)",
+        &[&Template::declared("on_runtime", purpose, declaration, false), call],
+    ))
 }

@@ -16,14 +16,6 @@ const NESTED_NAMES: [&str; 2] = ["sub/c.txt", "sub/deep/d.txt"];
 /// Links to a file, to a folder, to the folder that they are in, and to nothing.
 const LINKS: [(&str, &str); 4] =
     [("link", "a.txt"), ("link", "sub"), ("sub/loop", ".."), ("broken", "missing")];
-/// The last words of the names of texts that may be paths.
-const PATH_WORDS: [&str; 9] =
-    ["path", "file", "filename", "filepath", "dir", "directory", "folder", "root", "home"];
-
-pub fn names_a_path(name: &str) -> bool {
-    let last = name.rsplit('_').next().unwrap_or(name).to_lowercase();
-    PATH_WORDS.contains(&last.as_str()) || name == "file_name"
-}
 
 impl RecipeBuilder<'_> {
     /// The ways to get a standard type from a temporary path, if tests may have one.

@@ -1,56 +1,9 @@
-//! The calls that serde's traits take part in. An implementation is tested through a format, and a
-//! format with values of each shape that serde knows.
+//! The types that a test chooses for serde's traits.
 
 use super::bindings::Bindings;
-use super::calling::{Form, Slot};
-use super::speller::{Position, Speller};
+use super::calling::is_serdes;
 use crate::analysis::Catalogue;
-use crate::model::{Function, Owner, Piece, Template, TraitBound, Type};
-
-/// What a hand-written `Deserialize` is given, with a text for `$1` and `$3` and a number for `$2` and `$4`.
-const DOCUMENTS: [&str; 9] =
-    ["$1", "$2", "null", "true", "1.5", "[$2, $4]", "[$1]", "{ $1: $2, $3: $4 }", "{ $1: $3 }"];
-
-fn is_serdes(bound: &TraitBound, names: &[&str]) -> bool {
-    ["serde::", "serde_core::"].iter().any(|home| bound.name.starts_with(home))
-        && names.contains(&bound.short())
-}
-
-/// Whether a test calls the function through serde_json, which then chooses its type parameter.
-pub fn goes_through_json(function: &Function, catalogue: &Catalogue) -> bool {
-    catalogue.libraries.contains_key("serde_json")
-        && ["serialize", "deserialize"].contains(&function.name.as_str())
-        && matches!(&function.owner, Owner::TraitImpl { of, .. } if is_serdes(of, &["Serialize", "Deserialize"]))
-}
-
-/// Makes a `form` call such a function of the type `on`.
-pub fn through_json(
-    function: &Function,
-    on: &Type,
-    form: &mut Form,
-    speller: Speller,
-) -> Option<Template> {
-    let library = speller.catalogue.libraries.get("serde_json")?;
-    let item = |name| Template::from(Piece::Item(library.item(&[name])));
-    let string = Type::from_std("string::String", Vec::new());
-    let (call, value) = if function.name == "serialize" {
-        form.parameters.truncate(1);
-        (Template::new("$$($0)", &[&item("to_string")]), string.clone())
-    } else {
-        let slot = |name, ty| Slot::new(name, ty, false);
-        let pair = [slot("text", Type::shared(Type::Str)), slot("number", Type::primitive("i32"))];
-        form.parameters = [&[Slot::choice("shape", DOCUMENTS.len())][..], &pair, &pair].concat();
-        let documents = DOCUMENTS.map(|it| Template::new(&format!("$$!({it})"), &[&item("json")]));
-        let parts = [
-            &item("from_value"),
-            &speller.ty(on, Position::Type)?,
-            &Piece::Switch(0, documents.into()).into(),
-        ];
-        (Template::new("$$::<$$>($$)", &parts), on.clone())
-    };
-    form.output = Type::from_std("result::Result", vec![value, string]);
-    Some(Template::new("$$.map_err(|error| error.to_string())", &[&call]))
-}
+use crate::model::{Function, Owner, TraitBound, Type};
 
 /// Further choices for a function that takes or gives any of serde's data: a map, as every format has
 /// those, or each shape if the crate is a format itself.

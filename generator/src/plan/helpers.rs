@@ -3,7 +3,7 @@
 use sbst::abi::NO_ANSWER;
 
 use super::temp_path::{self, TEMP_PATH};
-use crate::model::{Helper, Piece, Template, Type};
+use crate::model::{Piece, Template, Type};
 
 /// The types that fail, as the standard library has none. Their names have no crate before them, so
 /// they are no other type's.
@@ -79,20 +79,5 @@ pub fn instant() -> Template {
 /// Each `$$` in the `notation` is the helper's name.
 pub fn helper(name: &str, purpose: &str, notation: &str, makes_up_answers: bool) -> Template {
     let declaration = Template::new(notation, &[&Piece::Declared.into(); 2]);
-    declared(name, purpose, declaration, makes_up_answers)
-}
-
-pub fn declared(
-    name: &str,
-    purpose: &str,
-    declaration: Template,
-    makes_up_answers: bool,
-) -> Template {
-    Piece::Helper(Helper {
-        name: name.into(),
-        purpose: purpose.into(),
-        declaration: declaration.into(),
-        makes_up_answers,
-    })
-    .into()
+    Template::declared(name, purpose, declaration, makes_up_answers)
 }

@@ -248,3 +248,12 @@ pub fn has_a_lifetime(ty: &Type) -> bool {
         ))
     )
 }
+
+/// The last words of the names of texts that may be paths.
+const PATH_WORDS: [&str; 9] =
+    ["path", "file", "filename", "filepath", "dir", "directory", "folder", "root", "home"];
+
+pub fn names_a_path(name: &str) -> bool {
+    let last = name.rsplit('_').next().unwrap_or(name).to_lowercase();
+    PATH_WORDS.contains(&last.as_str()) || name == "file_name"
+}

@@ -2,7 +2,6 @@
 
 use sbst::abi::TEST_FOLDER;
 
-use super::helpers::declared;
 use crate::model::{CHANGES, Piece, Template};
 
 /// Its name as a type. With no crate before it, it is no other type's.
@@ -69,7 +68,7 @@ impl Drop for $$ {{ fn drop(&mut self) {{ let _ = $(fs::remove_dir_all)(&self.ro
     let (name, temp_dir) = (Piece::Declared.into(), Piece::Either { in_test, in_harness }.into());
     let declaration = Template::new(&notation, &[&name, &name, &temp_dir, &name]);
     let purpose = "A path in a temporary folder of its own, which is removed with it.";
-    declared(&TEMP_PATH[2..], purpose, declaration, false)
+    Template::declared(&TEMP_PATH[2..], purpose, declaration, false)
 }
 
 /// The function that adds a link to a temporary path's folder.
@@ -80,5 +79,5 @@ pub fn with_link() -> Template {
         $(os::unix::fs::symlink)(target, link).unwrap(); folder }";
     let ty = declaration();
     let declaration = Template::new(notation, &[&Piece::Declared.into(), &ty, &ty]);
-    declared("with_unix_link", "Adds a symbolic link to a folder.", declaration, false)
+    Template::declared("with_unix_link", "Adds a symbolic link to a folder.", declaration, false)
 }

@@ -2,7 +2,7 @@
 
 use super::builder::{BuildContext, DEEPEST, RecipeBuilder};
 use super::calling::{Form, Slot};
-use super::files;
+use super::standard;
 use crate::model::{
     Application, Argument, Extract, Function, Piece, Recipe, Template, Type, Variation,
 };
@@ -34,7 +34,7 @@ impl RecipeBuilder<'_> {
                     Template::new("$$($$, $0)", &[&set, &Template::text(format!("{name:?}"))]);
                 Form::of(
                     template,
-                    vec![text(if files::names_a_path(name) { "path" } else { "value" })],
+                    vec![text(if standard::names_a_path(name) { "path" } else { "value" })],
                 )
             });
             let any =
