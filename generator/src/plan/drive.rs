@@ -13,9 +13,8 @@ const MOST_ITEMS: usize = 40;
 
 /// The call of a future or an iterator, with what runs it. Any other call stays as it is.
 pub fn run(form: Form, function: &Function, speller: Speller) -> Form {
-    if let Some(output) = awaited(&form, function, speller) {
-        let template = executor::run(&form.template, function.is_async, speller.catalogue);
-        return Form { template, output, ..form };
+    if let Some(to_its_end) = to_its_end(&form, function, speller) {
+        return to_its_end;
     }
     let form = prepare(form, function, speller);
     let item = |of_trait| {
@@ -37,19 +36,19 @@ pub fn run(form: Form, function: &Function, speller: Speller) -> Form {
     }
 }
 
+/// The call inside `block_on`, if it gives a future.
+fn to_its_end(form: &Form, function: &Function, speller: Speller) -> Option<Form> {
+    let output = awaited(form, function, speller)?;
+    let template = executor::run(&form.template, function.is_async, speller.catalogue);
+    Some(Form { template, output, ..form.clone() })
+}
+
 /// A call that prepares an argument, with what runs it. A future of one of the crate's own types
 /// is such an argument, and so is not run.
 pub fn prepare(form: Form, function: &Function, speller: Speller) -> Form {
     let catalogue = speller.catalogue;
     if function.is_async || form.output.future().is_some() {
-        return match awaited(&form, function, speller) {
-            Some(output) => Form {
-                template: executor::run(&form.template, function.is_async, catalogue),
-                output,
-                ..form
-            },
-            None => form,
-        };
+        return to_its_end(&form, function, speller).unwrap_or(form);
     }
     let has_a_switch = form.template.0.iter().any(|piece| matches!(piece, Piece::Switch(..)));
     let needs_it = catalogue.on_a_runtime.has(function) && !has_a_switch;

@@ -159,7 +159,7 @@ impl RecipeBuilder<'_> {
 }
 
 /// An argument that is one of these expressions, each a `&str`.
-pub(super) fn one_of(name: &str, expressions: impl Iterator<Item = String>) -> Argument {
+fn one_of(name: &str, expressions: impl Iterator<Item = String>) -> Argument {
     let ways = expressions.map(|text| plain(Piece::Text(text).into()));
     Argument {
         spelled: Some(Template::text("&'static str")),

@@ -13,11 +13,11 @@ pub fn shapes(function: &Function, catalogue: &Catalogue) -> Vec<Bindings> {
         |it: &TraitBound| is_serdes(it, &["Serialize", "Deserialize", "DeserializeOwned"]);
     let data =
         own.find(|generic| matches!(&generic.bounds[..], bounds if bounds.iter().any(is_data)));
+    let is_a_way_in = !matches!(function.owner, Owner::TraitImpl { .. });
+    let Some(data) = data.filter(|_| is_a_way_in) else { return Vec::new() };
     let is_a_format = catalogue.functions.iter().any(|it| {
         matches!(&it.owner, Owner::TraitImpl { of, .. } if is_serdes(of, &["Serializer", "Deserializer"]))
     });
-    let is_a_way_in = !matches!(function.owner, Owner::TraitImpl { .. });
-    let Some(data) = data.filter(|_| is_a_way_in) else { return Vec::new() };
     let bind = |ty: Type| {
         let mut bindings = Bindings::default();
         bindings.unify(&Type::Parameter(data.name.clone()), &ty);

@@ -21,16 +21,6 @@ pub fn warn_of_unmatched_names(crates: &[Candidate], is_elsewhere: impl Fn(&Wild
             let last = name.get_ref().rsplit("::").next().unwrap_or_default();
             !names.find(name.get_ref()).is_empty() || is_elsewhere(&WildMatch::new(last))
         };
-        for name in keys
-            .targets
-            .iter()
-            .chain(&keys.exclude)
-            .chain(keys.functions.keys())
-            .filter(|it| !may_be_built(it))
-        {
-            let Mismatch { message, help } = names.unknown(name.get_ref());
-            config.warn(name.span(), &message, &help);
-        }
         let is_of_a_dependency = |name: &&Text| {
             let root = name.get_ref().split("::").find(|it| !it.is_empty()).unwrap_or_default();
             crates.iter().any(|one| one.dependencies.iter().any(|it| it == root))
@@ -44,11 +34,10 @@ pub fn warn_of_unmatched_names(crates: &[Candidate], is_elsewhere: impl Fn(&Wild
                 ["(", "<"].iter().any(|end| text.contains(&format!("{declaration}{end}")))
             })
         };
-        for name in keys
-            .factories
-            .iter()
-            .filter(|it| !may_be_built(it) && !is_of_a_dependency(it) && !is_in_test_code(it))
-        {
+        let functions = keys.targets.iter().chain(&keys.exclude).chain(keys.functions.keys());
+        let factories =
+            keys.factories.iter().filter(|it| !is_of_a_dependency(it) && !is_in_test_code(it));
+        for name in functions.chain(factories).filter(|it| !may_be_built(it)) {
             let Mismatch { message, help } = names.unknown(name.get_ref());
             config.warn(name.span(), &message, &help);
         }

@@ -64,10 +64,9 @@ pub fn variations(
         }
         tried.push(types);
         let through_macros = through_macros::forms(&usual, function, builder.speller.catalogue);
-        let through_macros = through_macros.into_iter().filter(|_| builder.speller.from.is_none());
-        let through_macros: Vec<_> = through_macros.take(MOST_RULES).collect();
-        let through_macros: Vec<_> = through_macros
-            .into_iter()
+        let is_public = builder.speller.from.is_none();
+        let through_macros: Vec<_> = (through_macros.into_iter().filter(|_| is_public))
+            .take(MOST_RULES)
             .filter_map(|form| {
                 builder.variation(drive::run(form, function, builder.speller), turn).ok()
             })
@@ -82,7 +81,8 @@ pub fn variations(
         let further = further.filter(|_| !function.is_async);
         let waiting =
             drive::waiting(&usual, function, builder.speller).filter(|_| variations.is_empty());
-        let undriven = drive::may_be_no_future(&usual, builder.speller).then(|| usual.clone());
+        let undriven =
+            (turn == 0 && drive::may_be_no_future(&usual, builder.speller)).then(|| usual.clone());
         let usual = drive::run(usual, function, builder.speller);
         let further = further.and_then(|form| builder.variation(form, turn).ok());
         match further.map_or_else(|| builder.variation(usual, turn), Ok) {
@@ -101,7 +101,7 @@ pub fn variations(
             variations.extend(further.into_iter().flatten());
         }
         variations.extend(
-            [failing, waiting, undriven.filter(|_| turn == 0)]
+            [failing, waiting, undriven]
                 .into_iter()
                 .flatten()
                 .filter_map(|form| builder.variation(form, turn).ok()),

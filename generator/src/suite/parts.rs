@@ -124,11 +124,11 @@ pub fn prune(target: &Target, case: &mut TestCase, has_mutants: bool) {
             .zip(&parts)
             .for_each(|(is_kept, part)| *is_kept |= part.is_needed_by(&parts[chosen]));
     };
+    let is_all = parts.iter().all(|part| part.role == Role::Untouched);
     // The result and each changed argument say something, whatever the mutants do.
     for value in 0..values.len() {
         let own = (0..parts.len()).filter(|&at| parts[at].path[0] == value);
         let best = own.min_by_key(|&at| parts[at].role);
-        let is_all = parts.iter().all(|part| part.role == Role::Untouched);
         let best = best.filter(|&at| is_all || parts[at].role != Role::Untouched);
         best.into_iter().for_each(|best| keep(best, &mut kept));
     }
