@@ -17,6 +17,7 @@ impl Pipeline<'_> {
         parsed: &mut ParsedCrate,
         functions: &[FunctionIndex],
     ) -> Result<()> {
+        let in_the_crate = plan::factories_in(&parsed.candidate());
         let ParsedCrate { unit, config, catalogue, secrets, sources, .. } = parsed;
         let paths = plan::factory_paths(sources, config);
         let first = |path: &str| path.split("::").next().unwrap_or_default().to_owned();
@@ -28,17 +29,7 @@ impl Pipeline<'_> {
             for_tests.contains(&first(path))
                 || unit.dependencies.iter().any(|(it, _)| *it == first(path))
         };
-        let is_in_the_crate = |path: &str| {
-            let tail = path
-                .trim_start_matches("crate::")
-                .trim_start_matches("Self::")
-                .trim_start_matches("self::");
-            let namesakes =
-                catalogue.index.named(&last(&path)).iter().map(|at| catalogue.function(at.0));
-            namesakes
-                .map(|it| catalogue.name_of(it))
-                .any(|it| it.ends_with(tail) || !tail.contains("test"))
-        };
+        let is_in_the_crate = |path: &str| in_the_crate.contains(path);
         let has_tests = sources.files.values().any(|file| file.text.contains("cfg(test)"));
         let unknown =
             paths.iter().filter(|it| has_tests && !is_of_a_dependency(it) && !is_in_the_crate(it));

@@ -266,6 +266,11 @@ impl Caller<'_> {
     }
 
     fn trait_method(&self, on: &Type, of: &TraitBound, count: usize) -> Option<Template> {
+        // A closure takes the types of its parameters from the call, so it is no receiver.
+        if matches!(on, Type::Impl(_)) {
+            let bare = TraitBound::new(of.name.clone(), Vec::new());
+            return self.member(&self.speller.bound(&bare)?, count, false);
+        }
         let catalogue = self.speller.catalogue;
         let is_inherent_too = catalogue.index.named(&self.function.name).iter().any(|other| {
             matches!(&catalogue.function(other.0).owner, Owner::Inherent(ty) if Bindings::fits(ty, on))

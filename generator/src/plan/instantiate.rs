@@ -154,6 +154,9 @@ impl<'a> Chooser<'a> {
                 bound.short().ends_with(wanted) && !bound.short().starts_with("Into")
             })
         };
+        if let Some(ty) = self.associated_with_a_closure(of, name).filter(|_| of_trait.is_none()) {
+            return Some(ty);
+        }
         match (of, of.standard()) {
             (Type::Impl(bounds) | Type::Double(bounds), _) => {
                 return bounds
@@ -188,6 +191,20 @@ impl<'a> Chooser<'a> {
                 }
                 ty => Some(ty),
             }
+        })
+    }
+
+    /// An associated type that a closure has through an `impl` for all closures of its signature.
+    fn associated_with_a_closure(&self, closure: &Type, name: &str) -> Option<Type> {
+        let Type::Impl(bounds) = closure else { return None };
+        let signature = Type::FnPointer(bounds.first().filter(|it| it.is_callable())?.clone());
+        self.catalogue.impls.iter().find_map(|block| {
+            let (_, ty) = block.associated_types.iter().find(|(known, _)| known == name)?;
+            let on =
+                block.generics.iter().find(|it| block.on == Type::Parameter(it.name.clone()))?;
+            let stated = Type::FnPointer(on.bounds.iter().find(|it| it.is_callable())?.clone());
+            let mut bindings = Bindings::default();
+            bindings.unify(&stated, &signature).then(|| bindings.apply(ty))
         })
     }
 

@@ -57,7 +57,7 @@ pub use explore::{
     select_type, words,
 };
 pub use problem::search_problem;
-pub use rules::{Stated, UserRules, check_rules, factory_paths};
+pub use rules::{Stated, UserRules, check_rules, factories_in, factory_paths};
 pub use select::{Candidate, Reason, Selection, Selections, is_glob, no_targets, select};
 pub use shard::Shard;
 pub use unmatched::warn_of_unmatched_names;

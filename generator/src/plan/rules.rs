@@ -71,6 +71,17 @@ pub fn factory_paths<'a>(sources: &'a Sources, config: &'a Config) -> Vec<&'a st
     paths.map(|path| path.trim_start_matches("::")).collect()
 }
 
+/// Those of the [`factory_paths`] that mean one of a crate's own functions.
+pub fn factories_in(of: &Candidate) -> BTreeSet<String> {
+    let names = std::cell::LazyCell::new(|| Names::of(of));
+    let is_known = |path: &&str| !names.find(without_self(path)).is_empty();
+    factory_paths(of.sources, of.config).into_iter().filter(is_known).map(String::from).collect()
+}
+
+fn without_self(path: &str) -> &str {
+    path.trim_start_matches("Self::").trim_start_matches("self::")
+}
+
 /// Fails for a bound or a precondition in `sbst.toml` that is no such thing.
 pub fn check_rules(config: &Config) -> Result<()> {
     for keys in config.keys.functions.values() {
@@ -258,7 +269,7 @@ impl Author<'_> {
         user: Option<&Function>,
     ) -> Result<Stated<FunctionIndex>> {
         let name = user.map(|user| self.catalogue.name_of(user)).unwrap_or_default();
-        let bare = path.rule.trim_start_matches("Self::").trim_start_matches("self::");
+        let bare = without_self(&path.rule);
         let scopes = name.rmatch_indices("::").map(|(end, _)| format!("{}::{bare}", &name[..end]));
         let near = scopes
             .map(|whole| self.names.exactly(&WildMatch::new(&whole)))

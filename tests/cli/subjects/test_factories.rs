@@ -5,6 +5,11 @@ impl Key {
         if self.0 < 10 { true } else { false }
     }
 
+    /// A factory in the test code has this name too.
+    pub fn key(&self) -> u64 {
+        self.0
+    }
+
     pub fn pepper(&self) -> &str {
         self.1
     }
