@@ -1,4 +1,4 @@
-//! The comma-separated arguments: bounds, factories and preconditions.
+//! The comma-separated arguments: bounds, factories, preconditions and the mark of a property.
 
 use proc_macro2::{Ident, Literal, TokenStream};
 use syn::ext::IdentExt;
@@ -18,6 +18,8 @@ pub enum Argument {
     Factory(Ident, ExprPath),
     /// `requires(low <= high, …)` states preconditions.
     Requires(Vec<Expr>),
+    /// `property` says that the function must return `true` or `Ok`, or else not panic.
+    Property,
 }
 
 /// Parses what stands between the attribute's parentheses. An error points at the user's tokens.
@@ -36,6 +38,9 @@ impl Parse for Argument {
             syn::parenthesized!(inside in input);
             let conditions = Punctuated::<_, Token![,]>::parse_terminated(&inside)?;
             return Ok(Self::Requires(conditions.into_iter().collect()));
+        }
+        if name == "property" && (input.is_empty() || input.peek(Token![,])) {
+            return Ok(Self::Property);
         }
         let parts = parts(input)?;
         // At the end of the input, syn would point at the whole attribute.
@@ -81,6 +86,7 @@ mod tests {
                 format!("{name} from a path of {}", factory.path.segments.len())
             }
             Argument::Requires(conditions) => format!("{} conditions", conditions.len()),
+            Argument::Property => "a property".into(),
         };
         let found = match parse(arguments.parse().unwrap()) {
             Ok(arguments) => arguments.iter().map(describe).collect::<Vec<_>>().join("; "),
@@ -92,6 +98,7 @@ mod tests {
     #[test]
     fn each_kind_of_argument_is_recognised() {
         check("", "");
+        check("property, property = a", "a property; property from a path of 1");
         check("owner = a::b, requires(x < y, ok()),", "owner from a path of 2; 2 conditions");
         check("requires = 'a'..='f'", "requires in [Some(Char('a')), Some(Char('f'))] inclusive");
     }

@@ -39,6 +39,10 @@ pub struct Keys {
     pub targets: Vec<Text>,
     pub exclude: Vec<Text>,
     pub factories: Vec<Text>,
+    /// The functions that must return `true` or `Ok`, or else not panic.
+    pub properties: Vec<Text>,
+    /// The reason for which each finding is no bug, by its id.
+    pub dismissed: BTreeMap<Text, Text>,
     pub search: Flags,
     pub limits: Flags,
     /// The rules for functions, by a name, a path or a glob.
@@ -65,11 +69,13 @@ enum Form {
 }
 
 /// The fields of [`Keys`].
-const KEYS: [(&str, Form); 7] = [
+const KEYS: [(&str, Form); 9] = [
     ("format", Form::Number),
     ("targets", Form::List),
     ("exclude", Form::List),
     ("factories", Form::List),
+    ("properties", Form::List),
+    ("dismissed", Form::Table),
     ("search", Form::Table),
     ("limits", Form::Table),
     ("functions", Form::Table),

@@ -58,7 +58,7 @@ pub fn check(arguments: TokenStream, item: TokenStream) -> Result<()> {
             }
             // Only the generator can look a factory up.
             Argument::Factory(name, _) => (name, Vec::new(), None),
-            Argument::Requires(_) => continue,
+            Argument::Requires(_) | Argument::Property => continue,
         };
         if seen.contains(&(name.clone(), parts.clone())) {
             return Err(Error::new(name.span(), format!("`{name}` is bounded twice")));

@@ -44,6 +44,7 @@ pub enum Kind {
     Arm,
     Guide,
     Operator,
+    Check,
 }
 
 pub struct Site {

@@ -21,6 +21,9 @@ pub const LONGEST_TEXT: usize = 400;
 /// Reruns cannot try enough of the orders of a hash table with more items than this.
 pub const LONGEST_HASH_ORDER: usize = 64;
 
+/// How often a part of an input is repeated, to see whether a function bears that.
+pub const MANY_REPEATS: usize = 100_000;
+
 /// The perturbation under which the standard library is told to capture backtraces.
 pub const WITH_BACKTRACES: u64 = u64::MAX;
 
@@ -309,12 +312,22 @@ pub enum SiteKind {
     Guide,
     /// An arithmetic or a bit operator, which decides nothing but has mutants.
     Operator,
+    /// An implicit check, such as that of an index, which is true if it fails. An operator that can
+    /// overflow is one, and has mutants too.
+    Check,
 }
 
 impl SiteKind {
     /// Every kind, in the order of their discriminants.
-    pub const ALL: [Self; 6] =
-        [Self::Entry, Self::Condition, Self::Match, Self::Arm, Self::Guide, Self::Operator];
+    pub const ALL: [Self; 7] = [
+        Self::Entry,
+        Self::Condition,
+        Self::Match,
+        Self::Arm,
+        Self::Guide,
+        Self::Operator,
+        Self::Check,
+    ];
 }
 
 /// How much a call reports beside its trace.
@@ -403,6 +416,8 @@ pub struct Call {
     pub perturbation: u64,
     /// The number of the mutant to switch on, or `mutant::OFF` or `mutant::SURVEY`.
     pub switch: u32,
+    /// Whether the implicit checks record their distances.
+    pub has_checks: bool,
     /// How many calls and loop turns are allowed.
     pub max_steps: u64,
     /// How many bytes of stack are allowed.

@@ -43,7 +43,8 @@ mod trace;
 /// Each argument bounds the numbers or characters that the generator tries for one parameter:
 /// `#[sbst::instrument(month = 1..=12, ratio = 0.0..1.0, grade = 'a'..='f')]`. The ends of a
 /// range are literals, and either may be left out. `owner = any_email` names a function that
-/// makes an argument, and `requires(low <= high)` states a precondition.
+/// makes an argument, and `requires(low <= high)` states a precondition. `property` marks a
+/// function that must return `true` or `Ok`, or else not panic.
 #[cfg(not(feature = "probes"))]
 pub use sbst_macro::instrument;
 /// Marks a function, or every function in an `impl`, a trait or an inline `mod`, and makes its
@@ -52,7 +53,8 @@ pub use sbst_macro::instrument;
 /// Each argument bounds the numbers or characters that the generator tries for one parameter:
 /// `#[sbst::instrument(month = 1..=12, ratio = 0.0..1.0, grade = 'a'..='f')]`. The ends of a
 /// range are literals, and either may be left out. `owner = any_email` names a function that
-/// makes an argument, and `requires(low <= high)` states a precondition.
+/// makes an argument, and `requires(low <= high)` states a precondition. `property` marks a
+/// function that must return `true` or `Ok`, or else not panic.
 #[cfg(feature = "probes")]
 pub use sbst_macro::instrument_with_probes as instrument;
 #[cfg(feature = "__harness")]

@@ -56,7 +56,7 @@ pub use {
         Fitness, FunctionId, Graph, Hit, Log, Problem, Run, Sieve, SiteId, SiteKind, Split, Target,
         TargetId,
     },
-    engine::Formulation,
+    engine::{Aim, Formulation, examples},
     input::{
         Constant, Constants, FloatRange, Grammar, Input, IntKind, IntRange, Integer, Shape,
         ShapeId, Value,

@@ -19,6 +19,7 @@ impl Executor for Bare {
             statements: 0,
             longest_wait: 0,
             switch: sbst::mutant::OFF,
+            has_checks: false,
             target: 0,
             mode: Mode::Trace,
             input,

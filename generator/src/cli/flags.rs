@@ -140,6 +140,7 @@ impl LimitFlags {
         };
         Scope {
             selection,
+            invariants: Vec::new(),
             limits,
             sandbox,
             max_length: self.max_length.or(file.max_length).unwrap_or(256) as usize,

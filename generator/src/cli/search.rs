@@ -32,6 +32,9 @@ pub struct Search {
     /// Test a library's whole public API, or every function of a binary
     #[arg(long)]
     all: bool,
+    /// A `&self` method that has to hold after each call. Repeat the flag for more
+    #[arg(long, value_name = "METHOD")]
+    invariant: Vec<String>,
     /// Do only the Kth of N parts of the work. The files of all N fit together
     #[arg(long, value_name = "K/N")]
     pub shard: Option<Shard>,
@@ -83,6 +86,7 @@ impl Search {
 
         let selection = Selection { all, targets: self.target.clone() };
         let mut scope = Scope {
+            invariants: self.invariant.clone(),
             shard: self.shard,
             since: self.in_diff.clone(),
             policy,

@@ -20,7 +20,11 @@ pub fn run(project: &Project, scope: &Scope, effort: Effort, outputs: &Outputs) 
         outputs.write_reports(&outcome, project)?;
         conclusion::refuse_regressions(&outcome, scope.policy)?;
         conclusion::refuse_an_empty_stop(&outcome)?;
-        print(|out| conclusion::show_unless_idle(out, scope, &outcome, report::show_check))?;
+        print(|out| {
+            conclusion::show_unless_idle(out, scope, &outcome, |out, outcome| {
+                report::show_check(out, outcome, outputs.all_findings)
+            })
+        })?;
         refuse_gaps(&outcome, scope)?;
         outputs.meet_demands(&outcome, scope)
     })

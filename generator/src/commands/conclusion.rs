@@ -38,7 +38,7 @@ pub fn show_unless_idle(
     out: &mut dyn Write,
     scope: &Scope,
     outcome: &RunOutcome,
-    show: fn(&mut dyn Write, &RunOutcome) -> io::Result<()>,
+    show: impl FnOnce(&mut dyn Write, &RunOutcome) -> io::Result<()>,
 ) -> io::Result<()> {
     match &scope.since {
         Some(revision) if outcome.targets.is_empty() && outcome.internal_errors.is_empty() => {

@@ -42,7 +42,9 @@ impl Delivery<'_> {
         let show = |out: &mut dyn Write| {
             report::show_regressions(out, &outcome.regressions)?;
             report::show_recorded(out, &outcome.recorded_anew)?;
-            conclusion::show_unless_idle(out, scope, outcome, report::show_report)
+            conclusion::show_unless_idle(out, scope, outcome, |out, outcome| {
+                report::show_report(out, outcome, self.outputs.all_findings)
+            })
         };
         match self.is_dry_run {
             true => show(&mut anstream::stderr())?,

@@ -97,7 +97,7 @@ fn test_crate(
 ) -> Result<TestedCrate> {
     let mut watch = Stopwatch::start();
     let mut seconds = Seconds::default();
-    let targets = &probed.targets();
+    let targets = &probed.targets_and_laws();
     let existing = &pipeline.trace(probed, targets, tests)?;
     let from_tests = match effort.seeds_from_tests {
         true => analysis::test_literals(&probed.unit.package_root(), &probed.secrets.hidden),
@@ -115,6 +115,7 @@ fn test_crate(
     pipeline.progress.stage("looking for inputs that catch bugs");
     let mut builder = pipeline.suite_builder(probed, &pool, targets, existing);
     let mut candidates = builder.gather(&searched.archives)?;
+    builder.add_broken_laws(&mut candidates, &searched.archives_of_laws)?;
     builder.focus_on_calls(probed, &candidates);
     seconds.verify += watch.lap();
     if searches_mutants {

@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::report_files;
 use crate::error::Exit;
-use crate::model::RunOutcome;
+use crate::model::{Confidence, FailureKind, Finding, RunOutcome};
 use crate::pipeline::Scope;
 use crate::project::Project;
 use crate::{report, util};
@@ -24,9 +24,12 @@ pub struct Outputs {
     /// Also write the coverage as an LCOV tracefile
     #[arg(long, value_name = "FILE")]
     pub lcov: Option<PathBuf>,
-    /// Exit with 5 if a likely bug is found
+    /// Also show the findings of low confidence, and the deliberate panics
     #[arg(long)]
-    pub deny_findings: bool,
+    pub all_findings: bool,
+    /// Exit with 5 if a likely bug is found, or only if one has at least this confidence
+    #[arg(long, value_name = "CONFIDENCE", require_equals = true)]
+    pub deny_findings: Option<Option<Confidence>>,
     /// Exit with 6 if less than this share of the branches is covered
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     pub min_coverage: Option<f64>,
@@ -55,14 +58,24 @@ impl Outputs {
 
     /// Fails if the outcome falls short of `--deny-findings` or `--min-coverage`.
     pub(super) fn meet_demands(&self, outcome: &RunOutcome, scope: &Scope) -> Result<()> {
-        let bugs = outcome.findings.iter().filter(|finding| !finding.deliberate).count();
+        let is_denied = |finding: &&Finding| match self.deny_findings {
+            None => false,
+            Some(Some(least)) => finding.confidence <= least,
+            // With no level, any failure of a call counts. A doubtful law is no failure of one.
+            Some(None) => {
+                finding.confidence == Confidence::High || finding.kind != FailureKind::Law
+            }
+        };
+        let bugs = outcome.findings.iter().filter(|it| !it.deliberate).filter(is_denied).count();
         let (covered, branches) = outcome.coverage();
         let percent = 100.0 * covered as f64 / branches.max(1) as f64;
         let is_idle = outcome.targets.is_empty() && scope.may_be_empty();
-        if self.deny_findings && bugs > 0 {
+        if bugs > 0 {
             let message = format!("found {}", util::counted(bugs, "likely bug"));
-            Err(Exit::Findings
-                .because(message, "run a reproduction with `cargo test NAME -- --ignored`"))
+            Err(Exit::Findings.because(
+                message,
+                "--all-findings shows each with its test; fix it, or dismiss it in sbst.toml",
+            ))
         } else if let Some(least) = self.min_coverage.filter(|&least| !is_idle && percent < least) {
             let message =
                 format!("{percent:.1}% of the branches are covered, which is less than {least}%");

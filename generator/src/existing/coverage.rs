@@ -20,7 +20,7 @@ pub fn existing_coverage(
     let Inventory { graph, entries, .. } = &probed.inventory;
     let mut labelled = BTreeMap::new();
     let mut entered = BTreeMap::new();
-    for (at, target) in targets.iter().enumerate() {
+    for (at, target) in targets.iter().enumerate().filter(|(_, it)| !it.is_law) {
         labelled.entry(target.label()).or_insert(TargetId(at));
         entered.extend(target.entry.probes.first().map(|&own| (graph.entry(own), TargetId(at))));
     }

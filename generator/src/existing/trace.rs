@@ -48,7 +48,7 @@ impl TracedTest {
             .and_then(|reason| reason.strip_prefix(LIKELY_BUG))
             .filter(|said| !said.starts_with("it "));
         said.zip(self.panic.as_ref().and_then(|panic| panic.message.as_deref()))
-            .is_some_and(|(old, new)| !new.starts_with(old))
+            .is_some_and(|(old, new)| !new.contains(old))
     }
 }
 

@@ -108,6 +108,7 @@ fn read(inventory: &mut Inventory, table: &Datum, invocation: &Invocation) -> Op
                 abi::SiteKind::Match => SiteKind::Match,
                 abi::SiteKind::Arm => SiteKind::Arm,
                 abi::SiteKind::Guide => SiteKind::Guide,
+                abi::SiteKind::Check => SiteKind::Check,
                 abi::SiteKind::Operator => SiteKind::Absent,
             };
             nodes.push((

@@ -30,6 +30,13 @@ impl ProbedCrate<'_> {
         self.callable().filter(|target| !self.is_excluded(target.entry)).collect()
     }
 
+    /// The same, followed by a target for each call that states their laws.
+    pub fn targets_and_laws(&self) -> Vec<Target<'_>> {
+        let laws = self.plan.own_laws().filter(|at| self.inventory.callable.contains(at));
+        let laws = laws.filter_map(|at| self.target(at)).filter(|it| self.is_in_focus(it.entry));
+        self.targets().into_iter().chain(laws).collect()
+    }
+
     /// The functions that can be called but get no tests here: those of other shards, and an
     /// exploration's invariants.
     pub fn excluded_targets(&self) -> Vec<Target<'_>> {
@@ -70,6 +77,11 @@ impl ProbedCrate<'_> {
         !self.is_excluded(entry) && (is_whole || entry.function.is_some_and(is_planned))
     }
 
+    /// Whether a file, as rustc names it, is one of the crate's.
+    pub fn has_file(&self, file: &str) -> bool {
+        self.planner.sources.files.contains_key(&self.unit.invocation.resolve(file))
+    }
+
     pub fn is_excluded(&self, entry: &Entry) -> bool {
         entry.function.is_some_and(|at| self.plan.excluded.contains(&at))
     }
@@ -83,18 +95,22 @@ impl ProbedCrate<'_> {
     fn callable(&self) -> impl Iterator<Item = Target<'_>> {
         let calls = self.plan.selected_calls().iter().enumerate();
         let calls = calls.filter(|(_, call)| !self.plan.skipped.contains_key(&call.function));
-        calls.filter_map(|(harness, call)| {
-            Some(Target {
-                harness,
-                call,
-                module: call.test_module(self.unit.api == Api::Inside),
-                calls: &self.plan.calls,
-                operations: &self.plan.operations,
-                recipes: &self.plan.recipes,
-                function: &self.planner.catalogue.functions[call.function.0],
-                entry: self.inventory.entry(call.function)?,
-                inventory: &self.inventory,
-            })
+        calls.filter_map(|(harness, _)| self.target(harness))
+    }
+
+    fn target(&self, harness: usize) -> Option<Target<'_>> {
+        let call = &self.plan.calls[harness];
+        Some(Target {
+            harness,
+            call,
+            is_law: harness >= self.plan.plain_calls().len(),
+            module: call.test_module(self.unit.api == Api::Inside),
+            calls: &self.plan.calls,
+            operations: &self.plan.operations,
+            recipes: &self.plan.recipes,
+            function: &self.planner.catalogue.functions[call.function.0],
+            entry: self.inventory.entry(call.function)?,
+            inventory: &self.inventory,
         })
     }
 }

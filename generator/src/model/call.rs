@@ -1,6 +1,9 @@
 //! How a test calls a function.
 
+use std::borrow::Cow;
+
 use super::function::FunctionIndex;
+use super::law::Law;
 use super::path::ItemPath;
 use super::recipe::{Application, Extract, TypeRecipeId};
 use super::result_shape::ResultShape;
@@ -36,17 +39,19 @@ pub struct Variation {
     pub output: Type,
     /// What goes into variables when the call is an earlier statement of some scenario.
     pub kept: Option<Kept>,
-    /// What it asserts, if it is a check of the function and not a plain call.
-    pub oracle: Option<Oracle>,
+    /// What it asserts, if it is no plain call.
+    pub law: Option<Law>,
 }
 
-/// A statement that must hold of any arguments of a function.
-#[derive(Clone, Copy)]
-pub struct Oracle {
-    /// The end of the name of a test in which it holds.
-    pub name: &'static str,
-    /// What a test in which it does not hold panics with.
-    pub message: &'static str,
+impl Variation {
+    /// The application with a hole for each argument that is built, which may be each twice.
+    pub fn as_built(&self) -> Cow<'_, Application> {
+        let mut application = Cow::Borrowed(&self.application);
+        if self.law.as_ref().is_some_and(|law| law.builds_twice) {
+            application.to_mut().arguments.extend_from_within(..);
+        }
+        application
+    }
 }
 
 /// The parts of a result that later statements can take.

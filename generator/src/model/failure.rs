@@ -18,6 +18,8 @@ pub enum FailureKind {
     DeadEnd,
     /// An invariant of the user's does not hold in the state.
     Invariant,
+    /// The calls return, but what they give breaks a law.
+    Law,
 }
 
 impl FailureKind {
@@ -28,7 +30,7 @@ impl FailureKind {
 
     /// The way in which a test of this failure fails.
     pub fn as_a_test(self) -> Self {
-        if self.is_of_a_state() { Self::Panic } else { self }
+        if self.is_of_a_state() || self == Self::Law { Self::Panic } else { self }
     }
 }
 
@@ -44,6 +46,7 @@ impl From<FailureKind> for &str {
             FailureKind::OutOfMemory => "out-of-memory",
             FailureKind::DeadEnd => "dead-end",
             FailureKind::Invariant => "invariant",
+            FailureKind::Law => "law",
         }
     }
 }
@@ -67,13 +70,21 @@ impl Failure {
             FailureKind::Panic
             | FailureKind::Exit
             | FailureKind::Crash
-            | FailureKind::Invariant => None,
+            | FailureKind::Invariant
+            | FailureKind::Law => None,
         };
         Self { kind, message: message.map(String::from), place: None }
     }
 
     pub fn of_invariant(name: &str) -> Self {
         Self { message: Some(format!("it breaks `{name}`")), ..Self::of(FailureKind::Invariant) }
+    }
+
+    /// The start of the message, without the parts that depend on the input.
+    pub fn gist(&self) -> String {
+        let message = self.message.as_deref().unwrap_or_default();
+        let start = message.split(['\n', ';', ':', '\'', '"']).next().unwrap_or_default();
+        start.replace(char::is_numeric, "")
     }
 
     /// A place in the standard library says nothing of whose fault it is.

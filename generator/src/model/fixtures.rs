@@ -45,7 +45,7 @@ impl Fixture {
             result_type: None,
             output: Type::UNIT,
             kept: None,
-            oracle: None,
+            law: None,
         }];
         let item = Item {
             path: path.clone(),
@@ -71,6 +71,7 @@ impl Fixture {
                 parses: Vec::new(),
                 generics: Vec::new(),
                 own_generics: 0,
+                docs: String::new(),
                 documented_panics: None,
             },
         }
@@ -81,6 +82,7 @@ impl Fixture {
         let calls = std::slice::from_ref(call);
         Target {
             harness: 0,
+            is_law: false,
             call,
             module: None,
             calls,

@@ -27,6 +27,8 @@ pub struct Function {
     pub generics: Vec<Generic>,
     /// How many of the `generics` are the function's own.
     pub own_generics: usize,
+    /// Its documentation and that of its `impl`, in lower case and without the examples.
+    pub docs: String,
     /// The `# Panics` section of its documentation, in lower case.
     pub documented_panics: Option<String>,
 }
@@ -40,6 +42,14 @@ impl Function {
     pub fn implements(&self, standard_trait: &str, method: &str) -> bool {
         self.name == method
             && matches!(&self.owner, Owner::TraitImpl { of, .. } if of.standard() == Some(standard_trait))
+    }
+
+    /// The type that the function is a member of.
+    pub fn self_type(&self) -> Option<&Type> {
+        match &self.owner {
+            Owner::Inherent(on) | Owner::TraitImpl { on, .. } => Some(on.peeled()),
+            Owner::Free(_) | Owner::Trait(_) => None,
+        }
     }
 
     pub fn parameter_names(&self) -> impl Iterator<Item = &str> {

@@ -11,6 +11,7 @@ pub mod fixtures;
 mod function;
 mod helpers_in_use;
 mod inventory;
+mod law;
 mod observed;
 mod operation;
 mod outcome;
@@ -29,21 +30,23 @@ mod type_recipes;
 mod types;
 mod witnesses;
 
-pub use call::{Call, Kept, Oracle, Variation};
+pub use call::{Call, Kept, Variation};
 pub use existing::{ExistingCoverage, ExistingFailure, Regression, Remedy};
 pub use failure::{Failure, FailureKind};
 pub use function::{Format, Function, FunctionIndex, Generic, Item, Owner, Parameter};
 pub use helpers_in_use::HelpersInUse;
 pub use inventory::{Entry, Inventory, Site, label};
+pub use law::{Basis, Law};
 pub use observed::Observed;
 pub use operation::{
     Action, Operand, Operation, OperationId, Operations, VariableType, Vocabulary,
 };
 pub use outcome::{
-    ArgumentSource, Branch, BranchLandscape, Cell, ClosestInput, CoveredBranch, CrateOutcome,
-    Exploration, ExploredArgument, ExploredCall, Finding, HOW_TO_REPORT, InternalError, Invariant,
-    LandscapeOutcome, LeftOutInput, ListedFunction, MOST_REASONS, Mutants, OutOfScope, Plot,
-    Preparation, RecordedTest, RunOutcome, Seconds, TargetOutcome, UncoveredBranch, Unfinished,
+    ArgumentSource, Branch, BranchLandscape, Cell, ClosestInput, Confidence, CoveredBranch,
+    CrateOutcome, Dismissal, Exploration, ExploredArgument, ExploredCall, Finding, HOW_TO_REPORT,
+    InternalError, Invariant, LandscapeOutcome, LeftOutInput, ListedFunction, MOST_REASONS,
+    Mutants, Occurrence, OutOfScope, Plot, Preparation, RecordedTest, RunOutcome, Seconds,
+    TargetOutcome, UncoveredBranch, Unfinished,
 };
 pub use path::{ItemPath, Visibility};
 pub use place::{PanicPlace, Place};
@@ -61,6 +64,7 @@ pub use target::Target;
 pub use template::{Helper, HelperId, Piece, Template};
 pub use test_case::{
     Apart, CHILD_VARIABLE, HANG_SECONDS, Intent, LIKELY_BUG, LeftOut, Outcome, Suite, TestCase,
+    Triage,
 };
 pub use type_recipes::{Ownership, TypeRecipe, TypeRecipes};
 pub use types::{IntType, TraitBound, Type, is_standard};

@@ -18,6 +18,8 @@ pub struct Target<'a> {
     /// The number of the function's harness in the library.
     pub harness: usize,
     pub call: &'a Call,
+    /// Whether the call states laws of the function. The function itself is then an earlier target.
+    pub is_law: bool,
     /// The module that has its tests, unless they are in `tests/`.
     pub module: Option<&'a ItemPath>,
     /// All the calls of the plan, which earlier statements may make.

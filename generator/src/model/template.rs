@@ -80,12 +80,30 @@ impl Template {
         Self(self.0.iter().map(shifted).collect())
     }
 
+    /// The template with something else in its holes: for each, a value and a place.
+    pub fn filled(&self, holes: &[[Self; 2]]) -> Self {
+        let filled = |piece: &Piece| match piece {
+            Piece::Value(at) => holes[*at][0].0.clone(),
+            Piece::Place(at) => holes[*at][1].0.clone(),
+            other => vec![other.clone()],
+        };
+        Self(self.0.iter().flat_map(filled).collect())
+    }
+
+    /// Whether [`filled`](Self::filled) reaches all its holes.
+    pub fn is_flat(&self) -> bool {
+        !self.0.iter().any(|it| {
+            matches!(it, Piece::Switch(..) | Piece::Either { .. } | Piece::Answers { .. })
+        })
+    }
+
     pub fn has_place(&self, index: usize) -> bool {
         self.0.iter().any(|piece| match piece {
             Piece::Place(at) => *at == index,
             Piece::Switch(_, parts) | Piece::Answers { fields: parts, .. } => {
                 parts.iter().any(|part| part.has_place(index))
             }
+            Piece::Either { in_test, .. } => in_test.has_place(index),
             _ => false,
         })
     }

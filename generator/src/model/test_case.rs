@@ -6,7 +6,8 @@ use sbst_search::{BranchId, FailureId, FunctionId, Goal, MutantId, SiteId, Targe
 
 use super::failure::{Failure, FailureKind};
 use super::observed::Observed;
-use super::outcome::InternalError;
+use super::outcome::{Confidence, Dismissal, InternalError};
+use super::place::PanicPlace;
 use super::replay::Replay;
 use super::target::Target;
 use super::witnesses::Witnesses;
@@ -35,6 +36,17 @@ pub enum Apart {
     Variables,
 }
 
+/// How much a likely bug deserves attention.
+#[derive(Clone)]
+pub struct Triage {
+    /// The name that dismisses it, which stays the same when lines move.
+    pub id: String,
+    pub confidence: Confidence,
+    pub reason: String,
+    /// The user's own line on the way to a panic in other code, once a real test has shown it.
+    pub caller: Option<PanicPlace>,
+}
+
 /// One call and what it did. Cases of one behaviour may share a `#[test]`.
 pub struct TestCase {
     pub target: TargetId,
@@ -42,6 +54,8 @@ pub struct TestCase {
     pub outcome: Outcome,
     /// Whether the author meant its failure, if it has one.
     pub intent: Option<Intent>,
+    /// What to make of its failure, if that is a likely bug.
+    pub triage: Option<Triage>,
     /// The branches that the case takes.
     pub covered: Vec<BranchId>,
     /// Those of them that the call under test takes, and not only what prepares it.
@@ -75,6 +89,7 @@ impl TestCase {
             input,
             outcome,
             intent: None,
+            triage: None,
             covered: Vec::new(),
             covered_by_call: Vec::new(),
             set_up: Vec::new(),
@@ -137,6 +152,15 @@ impl TestCase {
         self.intent == Some(Intent::Accident)
     }
 
+    /// A failure that nothing speaks against, such as a dead end, has high confidence.
+    pub fn confidence(&self) -> Confidence {
+        match &self.triage {
+            _ if !self.is_reproduction() => Confidence::Low,
+            Some(triage) => triage.confidence,
+            None => Confidence::High,
+        }
+    }
+
     /// Whether the call takes something unusual, such as a writer that fails.
     pub fn is_unusual(&self) -> bool {
         matches!(self.input, Value::Variant(1.., _))
@@ -164,7 +188,8 @@ impl TestCase {
             }
             _ => None,
         });
-        Some((failure.kind, failure.place.clone(), self.is_reproduction(), target, message))
+        let part = self.failure_id.filter(|_| failure.kind == FailureKind::Law);
+        Some((failure.kind, failure.place.clone(), self.is_reproduction(), target, message, part))
     }
 }
 
@@ -181,6 +206,7 @@ pub struct Suite {
     /// The failures that an existing test already shows, each with that test.
     pub repeats: Vec<(TestCase, String)>,
     pub left_out: Vec<LeftOut>,
+    pub dismissed: BTreeSet<Dismissal>,
     pub postponed: Postponed,
     /// How many inputs there was no time to shrink.
     pub unshrunk: usize,

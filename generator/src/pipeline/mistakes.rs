@@ -20,7 +20,9 @@ impl Pipeline<'_> {
         }
         let has_targets = *all
             || !targets.is_empty()
-            || configs.iter().any(|config| !config.keys.targets.is_empty())
+            || configs.iter().any(|config| {
+                !(config.keys.targets.is_empty() && config.keys.properties.is_empty())
+            })
             || self.project.packages.iter().any(analysis::may_have_annotations);
         if has_targets { Ok(()) } else { Err(plan::no_targets()) }
     }

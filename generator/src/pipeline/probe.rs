@@ -47,8 +47,13 @@ impl Pipeline<'_> {
         let unit = &selected.parsed.unit;
         let has_no_api = unit.api == Api::None;
         let planner = self.planner(selected);
-        let mut plan =
-            planner.plan_calls(&selected.functions, has_no_api, self.scope.selection.all)?;
+        let invariants = (purpose == Purpose::Tests).then_some(&self.scope.invariants[..]);
+        let mut plan = planner.plan_calls(
+            &selected.functions,
+            has_no_api,
+            self.scope.selection.all,
+            invariants,
+        )?;
         let is_api_inside = unit.api == Api::Inside;
         let writes_tests = purpose == Purpose::Tests && !self.scope.policy.is_check;
         if let Some(reason) = unit.why_no_tests_inside().filter(|_| writes_tests) {

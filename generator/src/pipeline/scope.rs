@@ -10,6 +10,8 @@ use crate::project::Crates;
 /// What to work on, and within which limits.
 pub struct Scope {
     pub selection: Selection,
+    /// The names of the methods that must hold after each call.
+    pub invariants: Vec<String>,
     pub limits: Limits,
     pub max_length: usize,
     pub sandbox: Sandbox,

@@ -41,8 +41,11 @@ impl Pipeline<'_> {
         leaves_time: bool,
     ) -> Result<Searched> {
         self.progress.stage("searching");
-        let own: Vec<_> =
-            targets.iter().flat_map(|target| target.inventory.branches(target.entry)).collect();
+        let own: Vec<_> = targets
+            .iter()
+            .filter(|it| !it.is_law)
+            .flat_map(|it| it.inventory.branches(it.entry))
+            .collect();
         let show = |covered: &BranchSet, evaluations| {
             let count = own.iter().filter(|&&branch| covered.contains(branch)).count();
             self.progress.searching(count, own.len(), evaluations);

@@ -62,6 +62,7 @@ impl Pipeline<'_> {
             };
             self.project.members.iter().any(|member| analysis::any_file(member, &declares_it))
         });
+        plan::check_invariants(&self.scope.invariants, &candidates)?;
         let selections = plan::select(&self.scope.selection, &candidates);
         if selections.is_err() || self.scope.selection.all {
             let units: Vec<_> = parsed.iter().map(|one| &one.unit).collect();

@@ -10,6 +10,10 @@ use crate::model::{Piece, Template, Type};
 pub const BROKEN_READER: &str = "::BrokenReader";
 pub const FULL_WRITER: &str = "::FullWriter";
 
+/// The types that read and write as few bytes at once as a law tells them to.
+pub const SHORT_READER: &str = "::ShortReader";
+pub const SHORT_WRITER: &str = "::ShortWriter";
+
 /// The list in which a double notes its calls, for a test that gives the double away.
 pub const CALL_LOG: &str = "::CallLog";
 
@@ -38,6 +42,31 @@ pub fn of_type(ty: &Type) -> Option<Template> {
             "struct $$(usize);\n\nimpl $(fmt::Write) for $$ { \
              fn write_str(&mut self, text: &str) -> Result<(), $(fmt::Error)> { \
              self.0 = self.0.checked_sub(text.len()).ok_or($(fmt::Error))?; Ok(()) } }",
+        ),
+        SHORT_READER => (
+            "Gives fewer bytes than it is asked for, as a pipe or a socket may.",
+            "#[derive(Debug)]\nstruct $$($(io::Cursor)<$(vec::Vec)<u8>>);\n\n\
+             impl $$ { fn most() -> &'static $(thread::LocalKey)<$(cell::Cell)<usize>> { \
+             $[thread_local](static MOST: $(cell::Cell)<usize> = const { $(cell::Cell)::new(usize::MAX) }); &MOST }\n\n\
+             fn giving_at_most<R>(bytes: usize, action: impl FnOnce() -> R) -> R { \
+             Self::most().with(|most| most.set(bytes)); let result = action(); \
+             Self::most().with(|most| most.set(usize::MAX)); result } }\n\n\
+             impl $(io::Read) for $$ { fn read(&mut self, buffer: &mut [u8]) -> Result<usize, $(io::Error)> { \
+             let count = Self::most().with(|most| most.get()).min(buffer.len()); \
+             $(io::Read)::read(&mut self.0, &mut buffer[..count]) } }",
+        ),
+        SHORT_WRITER => (
+            "Takes fewer bytes than it is offered, as a pipe or a socket may.",
+            "#[derive(Debug)]\nstruct $$;\n\n\
+             impl $$ { fn state() -> &'static $(thread::LocalKey)<$(cell::RefCell)<(usize, $(vec::Vec)<u8>)>> { \
+             $[thread_local](static STATE: $(cell::RefCell)<(usize, $(vec::Vec)<u8>)> = const { $(cell::RefCell)::new((usize::MAX, $(vec::Vec)::new())) }); &STATE }\n\n\
+             fn taking_at_most<R>(bytes: usize, action: impl FnOnce() -> R) -> $(vec::Vec)<u8> { \
+             Self::state().with(|state| state.replace((bytes, $(vec::Vec)::new()))); action(); \
+             Self::state().with(|state| state.replace((usize::MAX, $(vec::Vec)::new()))).1 } }\n\n\
+             impl $(io::Write) for $$ { fn write(&mut self, bytes: &[u8]) -> Result<usize, $(io::Error)> { \
+             Self::state().with(|state| { let (most, written) = &mut *state.borrow_mut(); \
+             let count = bytes.len().min(*most); written.extend_from_slice(&bytes[..count]); Ok(count) }) }\n\n\
+             fn flush(&mut self) -> Result<(), $(io::Error)> { Ok(()) } }",
         ),
         _ => return None,
     };
@@ -78,6 +107,6 @@ pub fn instant() -> Template {
 
 /// Each `$$` in the `notation` is the helper's name.
 pub fn helper(name: &str, purpose: &str, notation: &str, makes_up_answers: bool) -> Template {
-    let declaration = Template::new(notation, &[&Piece::Declared.into(); 2]);
+    let declaration = Template::new(notation, &[&Piece::Declared.into(); 3]);
     Template::declared(name, purpose, declaration, makes_up_answers)
 }

@@ -25,9 +25,9 @@ mod helpers;
 mod implementors;
 mod instantiate;
 mod json;
+mod laws;
 mod makers;
 mod objects;
-mod oracles;
 mod postpone;
 mod problem;
 mod rules;
@@ -56,6 +56,7 @@ pub use explore::{
     Extent, Field, Gap, Hop, Key, Machine, Moves, Query, Question, Reading, Role, Way, explorable,
     select_type, words,
 };
+pub use laws::check_invariants;
 pub use problem::search_problem;
 pub use rules::{Stated, UserRules, check_rules, factories_in, factory_paths};
 pub use select::{Candidate, Reason, Selection, Selections, is_glob, no_targets, select};
@@ -82,10 +83,12 @@ const LONG_TUPLE: &str = "its macro is tested on shorter tuples; --target calls 
 /// What will be done with the selected functions of one crate.
 #[derive(Default)]
 pub struct TestPlan {
-    /// The calls of the selected functions, and then the helpers.
+    /// The calls of the selected functions, then the helpers, and then the laws.
     pub calls: Vec<Call>,
     /// How many of the calls are helpers, which only scenarios make.
     pub helpers: usize,
+    /// How many of the calls state laws of a selected function.
+    pub laws: usize,
     /// The calls that get no harness, by their index.
     pub unbuilt: BTreeSet<usize>,
     pub operations: Operations,
@@ -116,15 +119,27 @@ pub struct TestPlan {
 impl TestPlan {
     /// The calls of the selected functions.
     pub fn selected_calls(&self) -> &[Call] {
-        &self.calls[..self.calls.len() - self.helpers]
+        &self.calls[..self.plain_calls().len() - self.helpers]
+    }
+
+    /// The calls that are no laws.
+    pub fn plain_calls(&self) -> &[Call] {
+        &self.calls[..self.calls.len() - self.laws]
+    }
+
+    /// The indices of the laws that this run searches.
+    pub fn own_laws(&self) -> impl Iterator<Item = usize> {
+        let laws = self.plain_calls().len()..self.calls.len();
+        laws.filter(|&at| self.is_own(&self.calls[at]) && !self.calls[at].variations.is_empty())
+    }
+
+    fn is_own(&self, call: &Call) -> bool {
+        !self.excluded.contains(&call.function) && !self.skipped.contains_key(&call.function)
     }
 
     /// The indices of the calls that this run writes tests for.
     pub fn own_targets(&self) -> impl Iterator<Item = usize> {
-        let is_own = |call: &Call| {
-            !self.excluded.contains(&call.function) && !self.skipped.contains_key(&call.function)
-        };
-        (0..).zip(self.selected_calls()).filter(move |(_, call)| is_own(call)).map(|(at, _)| at)
+        (0..self.selected_calls().len()).filter(|&at| self.is_own(&self.calls[at]))
     }
 }
 
@@ -159,12 +174,14 @@ impl<'a> Planner<'a> {
         self.sources.module_end(self.catalogue.modules.get(module)?.place.as_ref()?, module.name())
     }
 
-    /// A private function is called if it was singled out, or the crate `has_no_api`.
+    /// A private function is called if it was singled out, or the crate `has_no_api`. With
+    /// `invariants`, even if there are none, the plan has laws.
     pub fn plan_calls(
         &self,
         selected: &[(FunctionIndex, Reason)],
         has_no_api: bool,
         is_whole: bool,
+        invariants: Option<&[String]>,
     ) -> Result<TestPlan> {
         let mut plan = TestPlan {
             is_whole,
@@ -205,6 +222,9 @@ impl<'a> Planner<'a> {
         faults.contain("planning", || "the statements before each call".into(), add_helpers);
         plan.helpers = plan.calls.len() - selected;
         self.note_results(&mut plan, &plan_state);
+        if let Some(invariants) = invariants {
+            self.add_laws(&mut plan, &mut plan_state, invariants, &faults);
+        }
         self.finish(plan_state, TestPlan { internal_errors: faults.into_errors(), ..plan }, None)
     }
 
@@ -329,10 +349,13 @@ impl<'a> Planner<'a> {
             self.builder(&mut PlanState::default(), home.as_ref())
                 .check_factory(factory, parameter.map(|p| &p.ty))?;
         }
-        let variations = match variations(index, self.builder(plan_state, home.as_ref())) {
+        let mut variations = match variations(index, self.builder(plan_state, home.as_ref())) {
             Ok(variations) => variations,
             Err(why) => return Ok(Decision::Unbuildable(why)),
         };
+        if self.user_rules.properties.contains(&index) {
+            variations.iter_mut().for_each(|one| laws::assert_property(one, function));
+        }
         Ok(Decision::Call(Call { function: index, home, variations }))
     }
 

@@ -14,12 +14,15 @@ const LINES_BEHIND_THE_API: usize = 10;
 
 impl Planner<'_> {
     /// Takes about this `share` off a plan's harness, and returns whether anything could go. First
-    /// each call loses its further variations, and then the least useful targets are left out.
+    /// the laws go, then each call loses its further variations, and then the least useful targets are left out.
     pub fn postpone(&self, plan: &mut TestPlan, share: f64) -> bool {
         let targets = self.most_useful_first(plan);
         let surplus: usize =
             plan.calls.iter().map(|call| call.variations.len().saturating_sub(1)).sum();
-        if surplus > 0 {
+        let laws: Vec<_> = plan.own_laws().collect();
+        if !laws.is_empty() {
+            laws.into_iter().for_each(|at| plan.calls[at].variations.clear());
+        } else if surplus > 0 {
             plan.calls.iter_mut().for_each(|call| call.variations.truncate(1));
         } else if targets.len() > 1 {
             let kept =

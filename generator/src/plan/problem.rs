@@ -18,6 +18,7 @@ pub fn search_problem(
     from_tests: &[TestLiteral],
 ) -> Problem {
     let mut grammar = GrammarBuilder::new(recipes);
+    let laws = targets.iter().filter(|target| target.is_law).count();
     let targets = targets.iter().map(|target| sbst_search::Target {
         salt: util::stable_hash(target.entry.label()),
         input: grammar.of_target(target),
@@ -50,6 +51,7 @@ pub fn search_problem(
         local_literals[probe] = literals_in(entry, sources).cloned().collect();
     }
     Problem {
+        laws,
         local_literals,
         graph: inventory.graph.clone(),
         grammar: grammar.grammar,

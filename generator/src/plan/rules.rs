@@ -18,6 +18,9 @@ pub struct UserRules {
     /// The functions that make every value of the types that they give.
     pub factories: Vec<Stated<FunctionIndex>>,
     pub excluded: BTreeSet<FunctionIndex>,
+    pub properties: BTreeSet<FunctionIndex>,
+    /// The reason for which each finding is no bug, by its id.
+    pub dismissed: BTreeMap<String, String>,
 }
 
 /// The rules for one function. Of two rules for one parameter, the later holds.
@@ -82,8 +85,12 @@ fn without_self(path: &str) -> &str {
     path.trim_start_matches("Self::").trim_start_matches("self::")
 }
 
-/// Fails for a bound or a precondition in `sbst.toml` that is no such thing.
+/// Fails for a bound, a precondition or a reason in `sbst.toml` that is no such thing.
 pub fn check_rules(config: &Config) -> Result<()> {
+    if let Some(reason) = config.keys.dismissed.values().find(|it| it.get_ref().trim().is_empty()) {
+        let help = "say why it is no bug, for whoever reads this next";
+        return Err(config.mistake(reason.span(), "a dismissed finding needs a reason", help));
+    }
     for keys in config.keys.functions.values() {
         keys.bounds
             .iter()
@@ -120,6 +127,12 @@ impl UserRules {
         for pattern in &config.keys.exclude {
             author.book.excluded.extend(matching(pattern)?);
         }
+        let properties = config.keys.properties.iter().flat_map(|it| own.find(it.get_ref()));
+        author.book.properties.extend(properties);
+        let dismissed = config.keys.dismissed.iter();
+        author.book.dismissed = dismissed
+            .map(|(id, reason)| (id.get_ref().clone(), reason.get_ref().clone()))
+            .collect();
         for path in &config.keys.factories {
             if !config.is_shared || !author.names.find(path.get_ref()).is_empty() {
                 let factory = author.factory(stated(path), None)?;
@@ -256,6 +269,7 @@ impl Author<'_> {
                 self.rules(at).factories.insert(factory.parameter.clone(), found);
             }
         }
+        self.book.properties.extend(annotation.is_property.then_some(at));
         self.rules(at)
             .preconditions
             .extend(annotation.preconditions.iter().map(|c| here.with(c.clone())));

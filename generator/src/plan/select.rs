@@ -4,7 +4,7 @@ use anyhow::Result;
 use wildmatch::WildMatch;
 
 use crate::analysis::{Annotation, Catalogue, Sources};
-use crate::config::{Config, Text};
+use crate::config::{Config, Keys, Text};
 use crate::error::Exit;
 use crate::model::{Function, FunctionIndex, Owner};
 use crate::util;
@@ -156,7 +156,8 @@ pub fn select(selection: &Selection, crates: &[Candidate]) -> Result<Selections>
     for (unit, one) in crates.iter().enumerate() {
         let own = Names::of(one);
         let mut marked = Vec::new();
-        for target in one.config.keys.targets.iter().filter(|_| by_marks) {
+        let Keys { targets, properties, .. } = &one.config.keys;
+        for target in targets.iter().chain(properties).filter(|_| by_marks) {
             marked.extend(own.configured(target, one.config)?);
         }
         for (at, function) in one.catalogue.functions.iter().enumerate() {

@@ -1,6 +1,6 @@
 //! How a test writes the types of the standard library.
 
-use super::helpers::{BROKEN_READER, CALL_LOG, FULL_WRITER};
+use super::helpers::{BROKEN_READER, CALL_LOG, FULL_WRITER, SHORT_READER, SHORT_WRITER};
 use crate::model::Type;
 
 /// One way to write a type.
@@ -38,7 +38,13 @@ impl StandardWay {
 /// The ways to write a standard type, simplest first. There are none for one that is not known.
 pub fn ways(ty: &Type) -> Vec<StandardWay> {
     let listed = match ty {
-        Type::Named { name, .. } if name == BROKEN_READER => vec![("$$", Vec::new())],
+        Type::Named { name, .. } if name == BROKEN_READER || name == SHORT_WRITER => {
+            vec![("$$", Vec::new())]
+        }
+        Type::Named { name, .. } if name == SHORT_READER => {
+            let bytes = Type::from_std("vec::Vec", vec![Type::primitive("u8")]);
+            vec![("$$($(io::Cursor)::new($0))", vec![bytes])]
+        }
         Type::Named { name, .. } if name == CALL_LOG => vec![("$$::default()", Vec::new())],
         Type::Named { name, .. } if name == FULL_WRITER => {
             vec![("$$($0)", vec![Type::primitive("usize")])]

@@ -34,7 +34,12 @@ pub fn warn_of_unmatched_names(crates: &[Candidate], is_elsewhere: impl Fn(&Wild
                 ["(", "<"].iter().any(|end| text.contains(&format!("{declaration}{end}")))
             })
         };
-        let functions = keys.targets.iter().chain(&keys.exclude).chain(keys.functions.keys());
+        let functions = keys
+            .targets
+            .iter()
+            .chain(&keys.exclude)
+            .chain(&keys.properties)
+            .chain(keys.functions.keys());
         let factories =
             keys.factories.iter().filter(|it| !is_of_a_dependency(it) && !is_in_test_code(it));
         for name in functions.chain(factories).filter(|it| !may_be_built(it)) {

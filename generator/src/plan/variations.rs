@@ -6,7 +6,7 @@ use super::calling::{Form, Obstacle};
 use super::instantiate::TURNS;
 use super::shape_finder::ShapeFinder;
 use super::speller::Speller;
-use super::{drive, formats, oracles, through_macros};
+use super::{drive, formats, through_macros};
 use crate::analysis::Catalogue;
 use crate::model::{Function, FunctionIndex, Owner, Type, Variation};
 
@@ -75,8 +75,6 @@ pub fn variations(
             return Ok(through_macros);
         }
         let failing = usual.clone().running_out_of_room(function);
-        let checks =
-            if variations.is_empty() { oracles::checks(function, &usual) } else { Vec::new() };
         let further = drive::call_result(&usual, builder.speller, builder.chooser(turn));
         let further = further.filter(|_| !function.is_async);
         let waiting =
@@ -106,10 +104,6 @@ pub fn variations(
                 .flatten()
                 .filter_map(|form| builder.variation(form, turn).ok()),
         );
-        for (form, oracle) in checks {
-            let check = builder.variation(form, turn).ok();
-            variations.extend(check.map(|check| Variation { oracle: Some(oracle), ..check }));
-        }
     }
     let catalogue = builder.speller.catalogue;
     let given = given_instance(function, catalogue, &tried);
@@ -163,7 +157,7 @@ impl RecipeBuilder<'_> {
             output: form.output.clone(),
             application: self.call(form, turn)?,
             kept: None,
-            oracle: None,
+            law: None,
         })
     }
 }

@@ -34,6 +34,18 @@ impl Unit {
         let command = &self.test_command;
         let is_needed =
             command.is_unusual || (inside && !self.target.test && command.names_the_crate);
+        let flags = self.test_flags(inside, outside)?;
+        (is_needed && (inside || outside)).then(|| format!("cargo test {flags}"))
+    }
+
+    /// The command that runs one generated test.
+    pub fn command_to_run(&self, path: &str, is_inside: bool, is_ignored: bool) -> Option<String> {
+        let (flags, path) = (self.test_flags(is_inside, !is_inside)?, shlex::try_quote(path).ok()?);
+        Some(format!("cargo test {flags} {path}{}", if is_ignored { " -- --ignored" } else { "" }))
+    }
+
+    fn test_flags(&self, inside: bool, outside: bool) -> Option<String> {
+        let command = &self.test_command;
         let programs = [(inside, self.selection()), (outside, format!("--test={TEST_TARGET}"))];
         let programs = programs.iter().filter(|(has_tests, _)| *has_tests).map(|(_, flag)| flag);
         let words =
@@ -41,8 +53,7 @@ impl Unit {
                 true => word.splitn(2, '=').collect(),
                 false => vec![word.as_str()],
             });
-        let flags = shlex::try_join(words).ok()?;
-        (is_needed && (inside || outside)).then(|| format!("cargo test {flags}"))
+        shlex::try_join(words).ok()
     }
 
     /// The names of the test targets that link the crate, and that `cargo test` runs.

@@ -7,8 +7,8 @@ use maud::{Markup, html};
 
 use super::plot;
 use crate::model::{
-    Branch, CoveredBranch, Exploration, Finding, HOW_TO_REPORT, RunOutcome, TargetOutcome,
-    UncoveredBranch,
+    Branch, Confidence, CoveredBranch, Exploration, Finding, HOW_TO_REPORT, RunOutcome,
+    TargetOutcome, UncoveredBranch,
 };
 use crate::util::{counted, printable};
 
@@ -74,7 +74,9 @@ fn totals(outcome: &RunOutcome) -> Markup {
     let (covered, branches) = outcome.coverage();
     let mutants = &outcome.mutants;
     let percent = (1000 * covered / branches.max(1)) as f64 / 10.0;
-    let bugs = outcome.findings.iter().filter(|finding| !finding.deliberate).count();
+    let bugs = outcome.likely_bugs(Confidence::High).count();
+    let (leading, others) =
+        outcome.findings.iter().partition::<Vec<_>, _>(|it| it.confidence == Confidence::High);
     html! {
         p.faint { (counted(outcome.evaluations as usize, "evaluation")) (format!(" in {:.1} s, with seed {}", outcome.seconds.total(), outcome.seed)) }
         div.totals {
@@ -91,7 +93,13 @@ fn totals(outcome: &RunOutcome) -> Markup {
         }
         @if !outcome.findings.is_empty() {
             h2 { "Findings" }
-            ul { @for one in &outcome.findings { (finding(one)) } }
+            ul { @for one in leading { (finding(one)) } }
+            @if !others.is_empty() {
+                details {
+                    summary { (others.len()) " of low confidence, or deliberate" }
+                    ul { @for one in others { (finding(one)) } }
+                }
+            }
         }
     }
 }
@@ -141,11 +149,21 @@ fn problems(outcome: &RunOutcome) -> Markup {
 fn finding(finding: &Finding) -> Markup {
     html! {
         li {
-            @if finding.deliberate { span.faint { "Deliberate" } } @else { b.bad { "Likely bug" } }
+            @if finding.deliberate { span.faint { "Deliberate" } }
+            @else if finding.confidence == Confidence::Low { b { "Possible bug" } }
+            @else { b.bad { "Likely bug" } }
             ": " (<&str>::from(finding.kind))
             @if let Some(place) = &finding.place { " at " (place) }
             @if let Some(message) = &finding.message { ": " (printable(message)) }
             @if let Some(test) = &finding.test { pre { (finding.input) span.faint { "  // " (test) } } }
+            @for other in &finding.also { pre { (other.input) } }
+            @if !finding.deliberate {
+                p.faint {
+                    "Why: " (printable(&finding.reason)) "."
+                    @if let Some(command) = &finding.command { " Run: " code { (command) } }
+                    @if let Some(id) = &finding.id { " Id: " code { (id) } }
+                }
+            }
         }
     }
 }

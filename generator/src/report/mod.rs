@@ -1,6 +1,7 @@
 //! Shows an outcome as text, as a web page and as LCOV. A report only reads the model.
 
 mod exploration;
+mod findings;
 mod html;
 mod json;
 mod landscape;

@@ -4,21 +4,21 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
+use super::findings::show_findings;
 use crate::model::{
-    Branch, Exploration, FailureKind, Finding, LeftOutInput, ListedFunction, OutOfScope,
-    RecordedTest, Regression, Remedy, RunOutcome, TargetOutcome, UncoveredBranch,
+    Branch, Exploration, LeftOutInput, ListedFunction, OutOfScope, RecordedTest, Regression,
+    Remedy, RunOutcome, TargetOutcome, UncoveredBranch,
 };
 use crate::util::{counted, printable};
 
 const GOOD: Style = AnsiColor::Green.on_default();
-const PARTIAL: Style = AnsiColor::Yellow.on_default();
-const BAD: Style = AnsiColor::Red.on_default();
+pub(super) const PARTIAL: Style = AnsiColor::Yellow.on_default();
+pub(super) const BAD: Style = AnsiColor::Red.on_default();
 pub(super) const FAINT: Style = Style::new().dimmed();
 /// A longer name pushes its own row out of line, and no other.
 const WIDEST_NAME: usize = 48;
 /// The JSON report has the whole of a longer input.
 const LONGEST_INPUT: usize = 160;
-const MOST_CALLS: usize = 24;
 
 pub(super) fn name_width<'a>(functions: impl Iterator<Item = &'a ListedFunction>) -> usize {
     functions
@@ -28,7 +28,11 @@ pub(super) fn name_width<'a>(functions: impl Iterator<Item = &'a ListedFunction>
         .unwrap_or(0)
 }
 
-pub fn show_report(out: &mut dyn Write, outcome: &RunOutcome) -> io::Result<()> {
+pub fn show_report(
+    out: &mut dyn Write,
+    outcome: &RunOutcome,
+    all_findings: bool,
+) -> io::Result<()> {
     let width = name_width(outcome.targets.iter().map(|target| &target.function));
     let ratio = |target: &TargetOutcome| format!("{}/{}", target.covered, target.function.branches);
     let new_tests: usize = outcome.targets.iter().map(|target| target.new_tests).sum();
@@ -80,8 +84,7 @@ pub fn show_report(out: &mut dyn Write, outcome: &RunOutcome) -> io::Result<()> 
             .flat_map(notes)
             .chain(outcome.notes.iter().map(|note| printable(note))),
     )?;
-    let show = if outcome.exploration.is_some() { finding_in_steps } else { finding };
-    section(out, "Findings", outcome.findings.iter().map(show))?;
+    show_findings(out, outcome, all_findings)?;
     show_out_of_scope(out, &outcome.out_of_scope)?;
     show_unfinished(out, outcome)?;
 
@@ -136,7 +139,7 @@ fn show_exploration(out: &mut dyn Write, exploration: &Exploration) -> io::Resul
 }
 
 /// What `sbst check` found.
-pub fn show_check(out: &mut dyn Write, outcome: &RunOutcome) -> io::Result<()> {
+pub fn show_check(out: &mut dyn Write, outcome: &RunOutcome, all_findings: bool) -> io::Result<()> {
     let untested = outcome.untested().map(|taken| {
         let head = printable(&format!(
             "{}: no test has `{}` {}",
@@ -166,7 +169,7 @@ pub fn show_check(out: &mut dyn Write, outcome: &RunOutcome) -> io::Result<()> {
         "Notes",
         incomplete.flat_map(notes).chain(outcome.notes.iter().map(|note| printable(note))),
     )?;
-    section(out, "Findings", outcome.findings.iter().filter(|one| !one.deliberate).map(finding))?;
+    show_findings(out, outcome, all_findings)?;
     show_unfinished(out, outcome)?;
     let (covered, branches) = outcome.coverage();
     let untested = outcome.untested().count();
@@ -245,7 +248,7 @@ pub(super) fn section(
     items.try_for_each(|item| writeln!(out, "  {item}"))
 }
 
-fn shortened(text: &str) -> String {
+pub(super) fn shortened(text: &str) -> String {
     let start: String = text.chars().take(LONGEST_INPUT).collect();
     printable(&start) + if start.len() < text.len() { "…" } else { "" }
 }
@@ -300,34 +303,6 @@ pub(super) fn notes(target: &TargetOutcome) -> impl Iterator<Item = String> {
             _ => format!("{input} and {others} more are left out: {reason}"),
         }
     }))
-}
-
-fn finding(finding: &Finding) -> String {
-    format!("{}\n    {}", heading(finding), shortened(&finding.input))
-}
-
-fn finding_in_steps(finding: &Finding) -> String {
-    let lines = finding.calls.iter().take(MOST_CALLS).map(|call| shortened(call));
-    let rest = match &finding.test {
-        Some(test) => (finding.calls.len() > MOST_CALLS)
-            .then(|| format!("… and on, as in {}", printable(test))),
-        None => Some("no test shows it; see the notes".into()),
-    };
-    [heading(finding)].into_iter().chain(lines).chain(rest).collect::<Vec<_>>().join("\n    ")
-}
-
-fn heading(finding: &Finding) -> String {
-    let (style, verdict) =
-        if finding.deliberate { (FAINT, "deliberate") } else { (BAD, "likely bug") };
-    let place =
-        finding.place.as_ref().map(|place| format!(" at {}", printable(place))).unwrap_or_default();
-    let message = finding
-        .message
-        .as_ref()
-        .map(|message| format!(": {}", shortened(message)))
-        .unwrap_or_default();
-    let kind = if finding.kind == FailureKind::DeadEnd { "dead end" } else { finding.kind.into() };
-    format!("{style}{verdict}{style:#}: {kind}{place}{message}")
 }
 
 fn describe(remedy: Remedy) -> &'static str {

@@ -50,14 +50,12 @@ fn outcome() -> RunOutcome {
         notes: Vec::new(),
     };
     let finding = Finding {
-        target: "digit".into(),
-        kind: FailureKind::Panic,
-        deliberate: false,
         message: Some("\u{1b}[2J<script>".into()),
         place: Some("src/lib.rs:3:5".into()),
         input: "digit(7)".into(),
         calls: vec!["digit(7);".into()],
         test: Some("digit::digit_panics".into()),
+        ..Finding::new("digit".into(), FailureKind::Panic, "nothing forbids <this>")
     };
     let tested = CrateOutcome {
         evaluations: 48,

@@ -1,9 +1,8 @@
 //! Tells a panic that the author meant from a likely bug, which must never be recorded as the
 //! expected behaviour.
 
-use crate::instrument::Build;
-use crate::model::{Failure, FailureKind, Function, Intent, Place};
-use crate::project::Invocation;
+use crate::instrument::ProbedCrate;
+use crate::model::{Basis, Failure, FailureKind, Function, Intent, Law, Place};
 
 /// What the compiler's and the standard library's checks say of an item that is not there.
 const MISSING_ITEMS: [&str; 3] = ["index out of bounds", "range ", "called `Option::unwrap()`"];
@@ -19,10 +18,14 @@ const OTHER_ACCIDENTS: [&str; 6] = [
 
 pub fn of(
     failure: &Failure,
+    law: Option<&Law>,
     function: &Function,
-    build: &Build,
-    invocation: &Invocation,
+    probed: &ProbedCrate,
 ) -> Intent {
+    if law.is_some_and(|law| law.basis == Basis::Property) {
+        return Intent::Accident;
+    }
+    let (build, invocation) = (&probed.build, &probed.unit.invocation);
     let code = failure.place.as_ref().and_then(|place| {
         build.code_at(
             &Place { file: invocation.resolve(&place.file), line: place.line },

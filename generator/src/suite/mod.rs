@@ -8,6 +8,7 @@ mod needs;
 mod parts;
 mod promotion;
 mod stability;
+mod triage;
 mod usefulness;
 
 pub use builder::SuiteBuilder;

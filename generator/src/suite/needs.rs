@@ -1,6 +1,6 @@
 //! Which goals are worth a new test, given the tests that are already there.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use sbst_search::{
     BranchId, Candidate, Choice, FunctionId, Goal, MutantId, MutantSet, Problem, Rank, SiteId,
@@ -17,6 +17,8 @@ use crate::model::{
 /// characters.
 const WEIGHT_OF_A_CASE: usize = 40;
 const COST_OF_A_CHARACTER: u64 = 20;
+/// A macro may repeat a bug for each of many types, and a callee for each of many callers.
+const MOST_TESTS_OF_A_CAUSE: usize = 3;
 
 #[derive(Clone, Copy)]
 pub struct Needs<'a> {
@@ -94,8 +96,25 @@ impl Needs<'_> {
         let mut shown: BTreeSet<_> =
             choices.iter().filter_map(|choice| cases[choice.candidate].finding()).collect();
         let mut order: Vec<_> = (0..cases.len()).collect();
-        order.sort_by_key(|&at| cases[at].remoteness(self.targets));
+        order.retain(|&at| cases[at].failure().is_some());
+        order.sort_by_cached_key(|&at| {
+            let case = &cases[at];
+            let is_new = self.shown_by(case).is_none();
+            (
+                case.confidence(),
+                self.targets[case.target.0].is_law,
+                is_new,
+                case.remoteness(self.targets),
+            )
+        });
         order.retain(|&at| cases[at].finding().is_some_and(|finding| shown.insert(finding)));
+        let mut counts = BTreeMap::<_, usize>::new();
+        order.retain(|&at| {
+            let Some(triage) = &cases[at].triage else { return true };
+            let count = counts.entry(&triage.id).or_default();
+            *count += 1;
+            *count <= MOST_TESTS_OF_A_CAUSE
+        });
         choices.extend(order.into_iter().map(|candidate| Choice { candidate, goals: Vec::new() }));
         choices
     }
@@ -106,7 +125,8 @@ impl Needs<'_> {
         let is_same = |known: &&ExistingFailure| {
             // Another seed may find another method that breaks the same invariant.
             let is_same_target = known.target.is_some_and(|target| {
-                target == case.target || failure.kind == FailureKind::Invariant
+                self.targets[target.0].call.function == self.targets[case.target.0].call.function
+                    || failure.kind == FailureKind::Invariant
             });
             match &failure.place {
                 Some(_) if known.place.is_some() => {

@@ -18,7 +18,7 @@ pub struct Promoter<'a> {
 
 impl<'a> Promoter<'a> {
     pub fn new(targets: &'a [Target<'a>]) -> Self {
-        let functions = targets.iter().map(|target| target.call.function);
+        let functions = targets.iter().filter(|it| !it.is_law).map(|it| it.call.function);
         Self { targets, by_function: functions.zip((0..).map(TargetId)).collect() }
     }
 

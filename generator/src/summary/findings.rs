@@ -1,47 +1,75 @@
-//! The distinct failures that the tests show.
+//! The distinct causes of the failures that the tests show.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Results;
 use super::functions::qualified;
 use crate::codegen::{call_lines, call_text};
-use crate::model::Finding;
+use crate::model::{Finding, Occurrence, TestCase};
+use crate::util::shown_path;
+
+pub const OF_A_STATE: &str = "the type's own calls lead to this state";
 
 impl Results<'_> {
+    /// Those of high confidence come first, and the deliberate ones last.
     pub(super) fn findings(&self) -> Vec<Finding> {
-        let mut tests: Vec<_> = self
-            .suite
-            .repeats
-            .iter()
-            .map(|(case, test)| (case, test))
-            .chain(self.new_cases())
-            .collect();
-        tests.sort_by_key(|(test, _)| test.remoteness(self.targets));
+        let repeats = self.suite.repeats.iter().map(|(case, test)| (case, test));
+        let mut tests: Vec<_> = repeats.chain(self.new_cases()).collect();
+        tests.sort_by_key(|(test, _)| (test.confidence(), test.remoteness(self.targets)));
         let mut seen = BTreeSet::new();
         tests.retain(|(test, _)| test.finding().is_some_and(|finding| seen.insert(finding)));
-        tests.sort_by_key(|(test, _)| test.target);
-        let findings = tests.into_iter().filter_map(|(test, path)| {
-            let failure = test.failure()?;
-            let target = &self.targets[test.target.0];
-            let calls = call_lines(target, test);
-            Some(Finding {
-                target: qualified(target.entry, self.of),
-                kind: failure.kind,
-                deliberate: !test.is_reproduction(),
-                message: failure.message.clone(),
-                place: failure
-                    .place
-                    .as_ref()
-                    .map(|at| format!("{}:{}:{}", at.file, at.line, at.column)),
-                input: if failure.kind.is_of_a_state() {
-                    format!("{{ {} }}", calls.join(" "))
-                } else {
-                    call_text(target, &test.input)
-                },
-                calls,
-                test: Some(path.clone()),
-            })
-        });
-        findings.collect()
+        let mut findings: Vec<(_, Finding)> = Vec::new();
+        let mut causes = BTreeMap::new();
+        for (test, path) in tests {
+            let Some(finding) = self.finding(test, path) else { continue };
+            let first = finding.id.clone().map(|id| *causes.entry(id).or_insert(findings.len()));
+            match first.and_then(|at| findings.get_mut(at)) {
+                Some((_, first)) => {
+                    let Finding { target, place, input, test, .. } = finding;
+                    first.also.push(Occurrence { target, place, input, test });
+                }
+                None => findings.push((test.target, finding)),
+            }
+        }
+        findings.sort_by_key(|(target, it)| (it.deliberate, it.confidence, *target));
+        findings.into_iter().map(|(_, finding)| finding).collect()
+    }
+
+    fn finding(&self, test: &TestCase, path: &str) -> Option<Finding> {
+        let failure = test.failure()?;
+        let target = &self.targets[test.target.0];
+        let calls = call_lines(target, test);
+        let reason = match &test.triage {
+            _ if !test.is_reproduction() => "the author means it",
+            Some(triage) => &triage.reason,
+            None => OF_A_STATE,
+        };
+        Some(Finding {
+            id: test.triage.as_ref().map(|triage| triage.id.clone()),
+            deliberate: !test.is_reproduction(),
+            confidence: test.confidence(),
+            message: failure.message.clone(),
+            place: self.place(test),
+            input: match test.replay {
+                Some(_) if failure.kind.is_of_a_state() => format!("{{ {} }}", calls.join(" ")),
+                _ => call_text(target, &test.input),
+            },
+            calls,
+            test: Some(path.into()),
+            command: self.of.unit.command_to_run(path, target.module.is_some(), test.is_ignored()),
+            ..Finding::new(qualified(target.entry, self.of), failure.kind, reason)
+        })
+    }
+
+    /// The place of the panic, or of the user's call that leads to it, or else of the function.
+    fn place(&self, test: &TestCase) -> Option<String> {
+        let caller = test.triage.as_ref().and_then(|triage| triage.caller.as_ref());
+        let own = caller.or(test.failure()?.place.as_ref()).filter(|at| self.of.has_file(&at.file));
+        let function = &self.targets[test.target.0].entry.place;
+        match own {
+            Some(at) => Some(format!("{}:{}:{}", at.file, at.line, at.column)),
+            None if test.replay.is_some() => None,
+            None => Some(format!("{}:{}", shown_path(&function.file).display(), function.line)),
+        }
     }
 }

@@ -69,6 +69,7 @@ impl Results<'_> {
             evaluations: self.searched.evaluations,
             seconds: Seconds::default(),
             findings: self.findings(),
+            dismissed: self.suite.dismissed.iter().cloned().collect(),
             recorded_anew: self.recorded_anew(),
             branches_not_run: not_run.intersection(&in_scope).count(),
             mutants: self.mutants(),

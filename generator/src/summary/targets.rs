@@ -48,12 +48,13 @@ impl<'a> Rows<'a> {
     fn new(results: &'a Results<'a>) -> Self {
         let (ids, new_tests, kept, left_out, callers) = Default::default();
         let mut rows = Self { results, ids, new_tests, kept, left_out, callers };
-        for (at, target) in results.targets.iter().enumerate() {
+        for (at, target) in results.targets.iter().enumerate().filter(|(_, it)| !it.is_law) {
             rows.ids.insert(target.call.function, TargetId(at));
         }
         for file in results.files {
             for (target, rendered) in &file.functions {
-                rows.new_tests.insert(*target, (&file.path, rendered.tests.len()));
+                let id = rows.ids[&results.targets[target.0].call.function];
+                rows.new_tests.entry(id).or_insert((&file.path, 0)).1 += rendered.tests.len();
             }
         }
         for test in &results.existing.traced {

@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
 use syn::visit_mut::VisitMut;
-use syn::{Arm, BinOp, Expr, ExprBinary, ExprMatch, Local, Pat, PatGuard, Token};
+use syn::{Arm, BinOp, Expr, ExprBinary, ExprMatch, Local, Pat, PatGuard, PatOr, Token};
 
 use super::comparison::is_field;
 use super::condition::Exits;
@@ -15,6 +15,8 @@ use super::{macros, pattern, prepend, syntax, Probe, Rewriter};
 use crate::flow::{join, Paths};
 use crate::table::Kind;
 use crate::text;
+
+const MOST_ALTERNATIVES: usize = 8;
 
 /// The statements that record the outcome of a `let`.
 pub(super) struct Hooks {
@@ -79,6 +81,10 @@ impl Rewriter<'_> {
             Pat::Guard(PatGuard { pat, guard, .. }) => (&**pat, Some(&mut **guard)),
             pat => (&*pat, None),
         };
+        let alternatives = match pat {
+            Pat::Or(or) if guard.is_some() && arm.attrs.is_empty() => self.alternatives(or),
+            _ => TokenStream::new(),
+        };
         let probe = self.probe(Kind::Arm, syntax::start(pat), text::of(pat));
         let site = &probe.site;
         let cfgs = arm.attrs.iter().filter(|one| syntax::cfg_predicate(one).is_some());
@@ -106,7 +112,26 @@ impl Rewriter<'_> {
             let statement = syn::Stmt::Expr(body, None);
             *arm.body = Expr::Verbatim(quote_spanned!(probe.span=> { #taken; #statement }));
         }
-        extra_arm.unwrap_or_default()
+        quote!(#extra_arm #alternatives)
+    }
+
+    /// The extra arms that make each alternative before a guard a goal of its own. The nearest input
+    /// to the guard may have come by an alternative that can never pass it.
+    fn alternatives(&mut self, or: &PatOr) -> TokenStream {
+        let mut arms = TokenStream::new();
+        for case in or.cases.iter().take(MOST_ALTERNATIVES) {
+            let at = syntax::start(case);
+            if self.options.follows_calls(at) {
+                let probe = self.probe(Kind::Guide, at, text::of(case));
+                let (site, measure) = (&probe.site, pattern::measuring_arm(case, &probe));
+                arms.extend(quote_spanned! {probe.span=>
+                    _ if #site.attempt(false) => loop {},
+                    #measure
+                    #case if !#site.succeed() => loop {},
+                });
+            }
+        }
+        arms
     }
 
     /// Probes a guard, and makes it first record that its pattern `matched`.

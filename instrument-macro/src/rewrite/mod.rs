@@ -4,6 +4,7 @@
 //! `||` still short-circuit, and temporaries are dropped where they were. Users of the library get
 //! no second build, so each probe's form is chosen from the syntax to be right for any type.
 
+mod checks;
 mod comparison;
 mod condition;
 mod control;
@@ -41,6 +42,8 @@ pub struct Rewriter<'a> {
     tested: HashSet<String>,
     /// Whether the current code is inside a `&`.
     is_borrowed: bool,
+    /// Whether the next expression is a place that is assigned to, or borrowed mutably.
+    is_written: bool,
     /// Whether the current code gives items to a call whose result is the same in any order.
     ignores_order: bool,
 }
@@ -69,6 +72,7 @@ impl<'a> Rewriter<'a> {
             flags: HashMap::new(),
             tested: HashSet::new(),
             is_borrowed: false,
+            is_written: false,
             ignores_order: false,
         }
     }
@@ -148,6 +152,7 @@ impl<'a> Rewriter<'a> {
 
     fn expression(&mut self, expr: &mut Expr) {
         self.ignores_order &= matches!(expr, Expr::MethodCall(_));
+        let is_written = std::mem::take(&mut self.is_written);
         if self.assign_to_flag(expr) {
             return;
         }
@@ -180,14 +185,21 @@ impl<'a> Rewriter<'a> {
             Expr::Async(task) => self.in_own_flow(|this| this.visit_block_mut(&mut task.block)),
             Expr::Repeat(array) => self.visit_expr_mut(&mut array.expr),
             Expr::Const(_) => {}
+            Expr::Index(item) => self.index(item, is_written),
             Expr::Reference(borrow) => {
                 let outer = std::mem::replace(&mut self.is_borrowed, true);
+                self.is_written = borrow.mutability.is_some();
                 self.visit_expr_mut(&mut borrow.expr);
                 self.is_borrowed = outer;
             }
             _ => {
                 let operator = self.operator_of(expr);
                 let unspecified = self.unspecified_call(expr);
+                self.is_written = match expr {
+                    Expr::Field(_) | Expr::Paren(_) | Expr::Unary(_) => is_written,
+                    Expr::Binary(both) => mutation::assigns(both.op),
+                    _ => matches!(expr, Expr::Assign(_)),
+                };
                 visit_mut::visit_expr_mut(self, expr);
                 self.mark_unspecified(expr, unspecified);
                 self.switch_operator(expr, operator);

@@ -17,6 +17,8 @@ pub(super) struct Operator {
     /// The character by which the runtime knows the operator.
     sign: char,
     assigns: bool,
+    /// Whether it fails for some integers.
+    may_fail: bool,
     /// The start of the whole expression, which is where an overflow is reported.
     start: Span,
     at: Span,
@@ -34,6 +36,10 @@ fn sign_of(op: BinOp) -> Option<(char, bool)> {
     }
     signs!(Add AddAssign '+' Sub SubAssign '-' Mul MulAssign '*' Div DivAssign '/' Rem RemAssign '%'
         BitAnd BitAndAssign '&' BitOr BitOrAssign '|' BitXor BitXorAssign '^' Shl ShlAssign '<' Shr ShrAssign '>')
+}
+
+pub(super) fn assigns(op: BinOp) -> bool {
+    sign_of(op).is_some_and(|(_, assigns)| assigns)
 }
 
 impl Rewriter<'_> {
@@ -64,7 +70,13 @@ impl Rewriter<'_> {
             },
             _ => return None,
         };
+        let may_fail = match (sign, &*expr) {
+            ('&' | '|' | '^' | '!', _) => false,
+            ('/' | '%' | '<' | '>', Expr::Binary(both)) => !syntax::looks_constant(&both.right),
+            _ => !syntax::looks_constant(expr),
+        };
         self.options.measures(at).then(|| Operator {
+            may_fail,
             sign,
             assigns,
             start: syntax::start(expr),
@@ -75,22 +87,29 @@ impl Rewriter<'_> {
 
     /// Gives an operator its switch, once its operands have been rewritten.
     pub(super) fn switch_operator(&mut self, expr: &mut Expr, operator: Option<Operator>) {
-        let Some(Operator { sign, assigns, start, at, text }) = operator else { return };
-        let Probe { site, span, .. } = self.probe(Kind::Operator, at, text);
+        let Some(Operator { sign, assigns, may_fail, start, at, text }) = operator else { return };
+        let kind = if may_fail { Kind::Check } else { Kind::Operator };
+        let Probe { site, span, .. } = self.probe(kind, at, text);
         let l = quote_spanned!(start=> __sbst_l);
         let r = quote_spanned!(start=> __sbst_r);
         let place = quote_spanned!(start=> *__sbst_l);
+        // A site has one distance, and a division fails in two ways.
+        let quotient = (may_fail && matches!(sign, '/' | '%')).then(|| {
+            let site = self.probe(Kind::Check, at, String::new()).site;
+            let left = if assigns { &place } else { &l };
+            quote_spanned!(span=> #site.quotient(&#left, &#r);)
+        });
         *expr = Expr::Verbatim(match &*expr {
             Expr::Binary(syn::ExprBinary { left, op, right, .. }) if assigns => {
                 quote_spanned! {span=>
                     (match (#right, &mut (#left)) {
-                        (#r, #l) => if !#site.alters(&#place, #sign, &#r) { if !#site.omits(&#place) { #place #op #r } } else { #place = #site.altered() },
+                        (#r, #l) => { #quotient if !#site.alters(&#place, #sign, &#r) { if !#site.omits(&#place) { #place #op #r } } else { #place = #site.altered() } }
                     })
                 }
             }
             Expr::Binary(syn::ExprBinary { left, op, right, .. }) => quote_spanned! {span=>
                 (match (#left, #right) {
-                    (#l, #r) => if !#site.alters(&#l, #sign, &#r) { #l #op #r } else { #site.altered() },
+                    (#l, #r) => { #quotient if !#site.alters(&#l, #sign, &#r) { #l #op #r } else { #site.altered() } }
                 })
             },
             Expr::Unary(syn::ExprUnary { op, expr, .. }) => quote_spanned! {span=>

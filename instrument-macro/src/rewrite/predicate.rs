@@ -97,11 +97,15 @@ impl Rewriter<'_> {
         let is_plain = has_plain_receiver(call);
         let predicate = recognise(call).filter(|_| self.options.follows_calls(at));
         let predicate = predicate.map(|predicate| (predicate, text::of(call)));
+        let check = self.method_check(call);
         let unspecified = self.unspecified_method(call);
         self.ignores_order = unspecified::receiver_may_be_in_any_order(call, self.ignores_order);
         self.visit_expr_mut(&mut call.receiver);
         self.ignores_order = false;
         call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+        if let Some(check) = check {
+            return self.check_method(expr, check);
+        }
         let Some((predicate, text)) = predicate else {
             return self.mark_unspecified(expr, unspecified);
         };

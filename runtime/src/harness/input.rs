@@ -93,6 +93,16 @@ impl<'a> Input<'a> {
         self.vec(item)?.try_into().ok()
     }
 
+    /// The words that are left, for [`rewind`](Self::rewind).
+    pub fn position(&self) -> &'a [u128] {
+        self.words.as_slice()
+    }
+
+    /// Goes back to a position, so that the same values are built again.
+    pub fn rewind(&mut self, position: &'a [u128]) {
+        self.words = position.iter();
+    }
+
     /// Notes that the arguments are ready, so that whatever happens next is the target's doing.
     #[inline]
     pub fn built(&mut self) {

@@ -9,6 +9,8 @@ const STACK_WINDOW: usize = 16 << 20;
 
 static STEPS_LEFT: AtomicU64 = AtomicU64::new(u64::MAX);
 static STACK_LIMIT: AtomicUsize = AtomicUsize::new(0);
+/// While the stack is measured, the limit follows it down to this address. Otherwise it is zero.
+static STACK_FLOOR: AtomicUsize = AtomicUsize::new(0);
 static STOPPED: AtomicU32 = AtomicU32::new(Status::Returned as u32);
 static HAS_LEFT_A_WAIT: AtomicBool = AtomicBool::new(false);
 
@@ -51,8 +53,50 @@ pub(crate) fn step() {
         None => unwind(Status::OutOfSteps),
     }
     if STACK_LIMIT.load(Relaxed).wrapping_sub(stack_address()) < STACK_WINDOW {
-        unwind(Status::OutOfStack);
+        pass_the_stack_limit();
     }
+}
+
+#[cold]
+#[inline(never)]
+fn pass_the_stack_limit() {
+    match STACK_FLOOR.load(Relaxed) {
+        floor @ 1.. if stack_address() > floor => STACK_LIMIT.store(stack_address(), Relaxed),
+        _ => unwind(Status::OutOfStack),
+    }
+}
+
+/// Measures the steps and the stack that are used from here on, and allows so much stack.
+pub(super) fn measure(max_stack: usize) -> Gauge {
+    STACK_LIMIT.store(stack_address(), Relaxed);
+    STACK_FLOOR.store(stack_address().saturating_sub(max_stack), Relaxed);
+    Gauge { steps: STEPS_LEFT.load(Relaxed), stack: stack_address() }
+}
+
+pub(super) struct Gauge {
+    steps: u64,
+    stack: usize,
+}
+
+impl Gauge {
+    pub fn steps(&self) -> u64 {
+        self.steps.saturating_sub(STEPS_LEFT.load(Relaxed))
+    }
+
+    pub fn stack(&self) -> usize {
+        self.stack.saturating_sub(STACK_LIMIT.load(Relaxed))
+    }
+}
+
+impl Drop for Gauge {
+    fn drop(&mut self) {
+        STACK_LIMIT.store(STACK_FLOOR.swap(0, Relaxed), Relaxed);
+    }
+}
+
+/// Takes back a limit that has stopped the call, and rejects its input instead.
+pub(super) fn reject() {
+    STOPPED.store(Status::Rejected as u32, Relaxed);
 }
 
 /// Counts something that passes no probe as steps.

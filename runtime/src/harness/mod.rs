@@ -16,6 +16,7 @@ mod per_call;
 #[cfg(target_os = "linux")]
 mod perturbation;
 mod registry;
+mod repeats;
 #[cfg(target_os = "linux")]
 mod scratch;
 pub(crate) mod switch;
@@ -34,6 +35,7 @@ pub use input::Input;
 pub use machine::{Fields, Machine, register_machine};
 pub use per_call::for_this_call;
 pub use registry::{Thunk, register_function, register_targets};
+pub use repeats::Repeats;
 #[cfg(target_os = "linux")]
 pub use scratch::{searched_path, temp_dir};
 /// Harness code lives in crates that may be `no_std`, or have a module of this name.
@@ -42,7 +44,7 @@ pub use test_trace::watch_the_program;
 
 pub use crate::abi::Datum;
 use crate::abi::{Bytes, Call, Mode, Reply, Status, TraceBuffer};
-use crate::probes::{recorder, unspecified};
+use crate::probes::{check, recorder, unspecified};
 
 /// The address of the last call's trace buffer if that call was plain, and else zero. A plain call
 /// asks only for a trace, with no perturbation and no mutant.
@@ -110,6 +112,7 @@ unsafe fn run(call: &Call, action: impl FnOnce(&mut Input)) -> Reply {
     #[cfg(target_os = "linux")]
     environment::undo_changes();
     panics::forget();
+    check::switch(call.has_checks);
     limits::start(call.max_steps, call.max_stack);
     recorder::start(trace);
     let ended = catch_unwind(AssertUnwindSafe(|| {

@@ -71,6 +71,9 @@ pub(super) fn install_hook() {
         let mut place = DefaultHasher::new();
         (location.line(), location.column(), location.file().rsplit('/').next(), check)
             .hash(&mut place);
+        if let Some(field) = message.and_then(differing_field) {
+            field.hash(&mut place);
+        }
         PLACE.store(place.finish(), Relaxed);
         let names_poison = |text: &str| text.contains("PoisonError") || text.contains("poisoned");
         POISONED.store(message.is_some_and(names_poison), Relaxed);
@@ -85,6 +88,15 @@ pub(super) fn install_hook() {
         }
     }));
     IS_INSTALLING.store(false, Relaxed);
+}
+
+/// For an `assert_eq!`, the field at which its sides begin to differ. One law can be broken by
+/// several bugs, and this mostly tells them apart.
+fn differing_field(message: &str) -> Option<&str> {
+    let (left, right) = message.split_once("\n  left: ")?.1.split_once("\n right: ")?;
+    let (at, _) = left.char_indices().zip(right.chars()).find(|((_, a), b)| a != b)?.0;
+    let (before, _) = left[..at].rsplit_once(": ").filter(|(before, _)| !before.contains('"'))?;
+    before.rsplit(' ').next()
 }
 
 #[inline]
@@ -116,4 +128,14 @@ pub(super) fn status() -> Status {
 pub(super) fn last() -> (u64, Vec<Datum>) {
     let mut details = DETAILS.lock().unwrap_or_else(PoisonError::into_inner);
     (PLACE.load(Relaxed), std::mem::take(&mut *details))
+}
+
+#[test]
+fn a_failed_comparison_is_known_by_its_first_differing_field() {
+    let field = |left, right| {
+        differing_field(&format!("failed\n  left: {left}\n right: {right}")).map(String::from)
+    };
+    assert_eq!(field("T { a: 1, b: 20 }", "T { a: 1, b: 2 }").as_deref(), Some("b"));
+    assert_eq!(field("T { a: 1, b: 20 }", "T { a: 3, b: 2 }").as_deref(), Some("a"));
+    assert_eq!([field("None", "Some(T { a: 1 })"), field("\"x: 1\"", "\"x: 2\"")], [None, None]);
 }

@@ -34,6 +34,8 @@ pub trait Known {
     fn sbst_get(&self, site: &'static Site, key: Operand) -> Prediction;
     /// For `is_empty`.
     fn sbst_is_empty(&self) -> Prediction;
+    /// The length that an index has to be within.
+    fn sbst_len(&self) -> Option<usize>;
 }
 
 /// The fallback for any other type.
@@ -48,6 +50,10 @@ pub trait Unknown {
     }
     /// No prediction.
     fn sbst_is_empty(&self) -> Prediction {
+        None
+    }
+    /// No length.
+    fn sbst_len(&self) -> Option<usize> {
         None
     }
 }
@@ -68,6 +74,10 @@ impl<T: Collection + ?Sized> Known for Receiver<'_, T> {
 
     fn sbst_is_empty(&self) -> Prediction {
         holds_at_zero(Distance::exact(self.0.count()? as u128))
+    }
+
+    fn sbst_len(&self) -> Option<usize> {
+        self.0.count().filter(|_| T::IS_INDEXED)
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::by_type::erased_id;
 use super::number::{Number, from_word, is_number};
-use super::{Operand, Site, SiteKind, Split, at_run_time};
+use super::{Operand, Site, SiteKind, Split, at_run_time, check};
 use crate::harness::switch;
 use crate::mutant::Change;
 
@@ -60,7 +60,7 @@ impl Site {
         #[inline]
         pub fn alters[A, B](&'static self, a: &A, operator: char, b: &B) -> bool {
             at_run_time(false, || match Number::of(a).zip(Number::of(b)) {
-                Some((a, b)) => switch::is_set() && self.mutate_operator(a, operator, b),
+                Some((a, b)) => (switch::is_set() | check::is_on()) && self.mutate_operator(a, operator, b),
                 None => false,
             })
         }
@@ -144,8 +144,11 @@ impl Site {
     }
 
     #[cold]
-    fn mutate_operator(&self, a: Number, operator: char, b: Number) -> bool {
-        if !self.is_concerned() {
+    fn mutate_operator(&'static self, a: Number, operator: char, b: Number) -> bool {
+        if check::is_on() {
+            self.check_operator(a, operator, b);
+        }
+        if !switch::is_set() || !self.is_concerned() {
             return false;
         }
         let (own, replacements) = replacements(operator);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::avm::Avm;
 use super::random::RandomSearch;
-use crate::engine::{Evaluator, Purpose};
+use crate::engine::{Aim, Evaluator, Purpose};
 use crate::input::{Input, ParsedInput};
 use crate::random::RngExt;
 use crate::stop::Stop;
@@ -77,9 +77,8 @@ pub struct Auto {
 
 impl Auto {
     pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
-        // Once every goal is covered, only overflows are left to find, and extreme inputs find
-        // them.
-        if self.opened < OPENING || evaluator.open_goals().is_empty() {
+        let seeks_failures = evaluator.aim() == Aim::Failures;
+        if self.opened < OPENING || (evaluator.open_goals().is_empty() && !seeks_failures) {
             self.opened += 1;
             return self.random.step(evaluator).and_then(|()| self.random.extreme_step(evaluator));
         }
@@ -94,6 +93,9 @@ impl Auto {
                 .and_then(|had_goal| if had_goal { Ok(()) } else { self.random.step(evaluator) }),
             Tactic::Mutate => self.mutate(evaluator),
             Tactic::Avm => self.avm.step(evaluator),
+            Tactic::Random if seeks_failures && evaluator.one_in(2) => {
+                (0..RANDOM_PER_STEP).try_for_each(|_| self.random.extreme_step(evaluator))
+            }
             Tactic::Random => (0..RANDOM_PER_STEP).try_for_each(|_| self.random.step(evaluator)),
         };
         let Account { paid, idle } = &mut self.accounts[next];

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::algorithms::AlgorithmState;
 use crate::coverage::{Archive, BranchSet, Executor, Problem, TargetId};
-use crate::engine::{Evaluator, RoundContext};
+use crate::engine::{Aim, Evaluator, RoundContext};
 use crate::input::Input;
 
 /// A short piece of one target's search.
@@ -26,6 +26,11 @@ pub struct Round {
 }
 
 impl Round {
+    /// Whether the implicit checks have to report their distances.
+    pub fn has_checks(&self, problem: &Problem) -> bool {
+        self.context.aim == Aim::Failures && !problem.is_law(self.target)
+    }
+
     /// Runs the round, and returns it with what it found.
     pub fn run(mut self, problem: &Problem, executor: &mut dyn Executor) -> Self {
         let inputs = self.archive.inputs.len();

@@ -12,7 +12,7 @@ use crate::algorithms::{Algorithm, AlgorithmState};
 use crate::coverage::{
     Archive, BranchId, BranchSet, Distance, Executor, Problem, StopLatch, TargetId,
 };
-use crate::engine::{Counters, LEAST_EVALUATIONS, RoundContext};
+use crate::engine::{Aim, Counters, LEAST_EVALUATIONS, RoundContext};
 use crate::input::{Constants, FragmentPool};
 use crate::random::Random;
 
@@ -32,6 +32,10 @@ const STALL: u64 = 400_000;
 const STALL_AFTER_FAILURES: u64 = 5_000;
 /// That is only once a target has had so many evaluations, as costly ones use it up at once.
 const LEAST_AFTER_FAILURES: u64 = 500;
+/// A search for failures has so many times the patience for a law, and that share of it for a
+/// function that has no check left to aim at.
+const PATIENCE_FOR_A_LAW: u64 = 3;
+const SHARE_WITHOUT_CHECKS: u64 = 8;
 
 /// When a campaign stops, short of covering everything. The caller keeps any time limit.
 #[derive(Clone, Copy, Debug)]
@@ -50,8 +54,11 @@ pub struct Campaign<'a> {
     budget: Budget,
     searches: Vec<TargetSearch>,
     covered: BranchSet,
-    /// The mean effort that an active target gets in the next wave.
-    mean_effort: u64,
+    aim: Aim,
+    /// In a search for failures, the effort without an improvement after which a target is left.
+    patience: u64,
+    /// For each aim, the mean effort that an active target gets in the next wave.
+    mean_effort: [u64; 2],
     /// The allotments that are planned and not yet given out, each with its most evaluations.
     waiting: VecDeque<(Allotment, u64)>,
     fragment_pool: FragmentPool,
@@ -63,15 +70,22 @@ pub struct Campaign<'a> {
 struct TargetSearch {
     archive: Archive,
     operands: Constants,
+    evaluations: u64,
+    is_retired: bool,
+    /// One for each aim.
+    pursuits: [Pursuit; 2],
+}
+
+/// The state of one target's search that belongs to one aim.
+#[derive(Default)]
+struct Pursuit {
     /// The generator and the algorithm's state of each lane.
     lanes: Vec<(Random, AlgorithmState)>,
-    evaluations: u64,
     effort: u64,
     /// The effort since the last clear improvement of the archive.
     idle: u64,
     /// Effort that the target was given and has not spent. A long last run can make it negative.
     credit: i64,
-    is_retired: bool,
 }
 
 /// The effort that one lane of a target gets in a wave.
@@ -87,7 +101,9 @@ impl TargetSearch {
     fn overhead(&self) -> u64 {
         (self.archive.size() / 4 + 2 * self.archive.records.len()) as u64
     }
+}
 
+impl Pursuit {
     /// A factor that is one just after a gain, and falls towards zero while the target gains
     /// nothing. It falls more slowly for a target that has kept gaining for long.
     fn freshness(&self) -> f64 {
@@ -106,11 +122,26 @@ impl<'a> Campaign<'a> {
             budget,
             searches: problem.targets.iter().map(|_| TargetSearch::default()).collect(),
             covered: BranchSet::default(),
-            mean_effort: FIRST_ROUND,
+            aim: Aim::Branches,
+            patience: 0,
+            mean_effort: [FIRST_ROUND; 2],
             waiting: VecDeque::new(),
             fragment_pool: FragmentPool::default(),
             random: Random::seed_from_u64(seed),
         }
+    }
+
+    /// Makes the next waves search for branches, and end once there have been so many `evaluations`.
+    pub fn seek_branches(&mut self, evaluations: Option<u64>) {
+        (self.aim, self.budget.evaluations) = (Aim::Branches, evaluations);
+        self.waiting.clear();
+    }
+
+    /// As [`seek_branches`](Self::seek_branches), for failures. Most checks cannot fail, so a
+    /// target is left once it has spent about the effort of `patience` in vain.
+    pub fn seek_failures(&mut self, evaluations: Option<u64>, patience: u64) {
+        self.seek_branches(evaluations);
+        (self.aim, self.patience) = (Aim::Failures, patience);
     }
 
     /// Plans the next rounds, the longest first. The list is empty when the search is over.
@@ -132,19 +163,23 @@ impl<'a> Campaign<'a> {
 
     /// Gives each active target its share of some effort.
     fn allot(&mut self) {
-        let left = self.budget.evaluations.map_or(u64::MAX, |most| most - self.evaluations());
+        let left = self
+            .budget
+            .evaluations
+            .map_or(u64::MAX, |most| most.saturating_sub(self.evaluations()));
+        let aim = self.aim as usize;
         let weights = self.weights();
         let total: f64 = weights.iter().map(|(_, weight)| weight).sum();
         let mut allotments = Vec::new();
         while allotments.is_empty() && !weights.is_empty() {
             let count = weights.len() as u64;
-            let wave = (self.mean_effort * count).min(LONGEST_WAVE.max(FIRST_ROUND * count));
-            self.mean_effort = (2 * self.mean_effort).min(LONGEST_WAVE);
+            let wave = (self.mean_effort[aim] * count).min(LONGEST_WAVE.max(FIRST_ROUND * count));
+            self.mean_effort[aim] = (2 * self.mean_effort[aim]).min(LONGEST_WAVE);
             for &(at, weight) in &weights {
-                let search = &mut self.searches[at];
-                search.credit += 1 + (wave as f64 * weight / total) as i64;
-                let credit = search.credit.max(0) as u64;
-                let overhead = search.overhead();
+                let overhead = self.searches[at].overhead();
+                let pursuit = &mut self.searches[at].pursuits[aim];
+                pursuit.credit += 1 + (wave as f64 * weight / total) as i64;
+                let credit = pursuit.credit.max(0) as u64;
                 if credit > 4 * overhead {
                     // A power of two divides evenly among the usual numbers of cores.
                     let lanes =
@@ -169,15 +204,23 @@ impl<'a> Campaign<'a> {
     /// The weight rises with the open goals that the target reaches, counts a goal less if other
     /// targets reach it too, and falls while the target gains nothing.
     fn weights(&self) -> Vec<(usize, f64)> {
+        let goals = |at: usize| match self.aim {
+            _ if self.searches[at].is_retired => None,
+            Aim::Branches if self.problem.is_law(TargetId(at)) => None,
+            Aim::Branches => self.within_reach(at),
+            Aim::Failures => self.checks_within_reach(at),
+        };
         let active: Vec<_> =
-            (0..self.searches.len()).filter_map(|at| Some((at, self.within_reach(at)?))).collect();
+            (0..self.searches.len()).filter_map(|at| Some((at, goals(at)?))).collect();
         let mut reached_by: HashMap<BranchId, f64> = HashMap::new();
         for &goal in active.iter().flat_map(|(_, goals)| goals) {
             *reached_by.entry(goal).or_default() += 1.0;
         }
         let weight = |at: usize, goals: &[BranchId]| {
             let share: f64 = goals.iter().map(|goal| 1.0 / reached_by[goal]).sum();
-            (share + 0.25).sqrt() * self.searches[at].freshness()
+            let share =
+                if self.problem.is_law(TargetId(at)) { PATIENCE_FOR_A_LAW as f64 } else { share };
+            (share + 0.25).sqrt() * self.searches[at].pursuits[self.aim as usize].freshness()
         };
         active.iter().map(|(at, goals)| (*at, weight(*at, goals))).collect()
     }
@@ -190,16 +233,29 @@ impl<'a> Campaign<'a> {
         let distance = |goal| Some(search.archive.entry(goal)?.distance);
         let mut open =
             target.open_goals(&self.problem.graph, &search.archive, &self.covered, distance);
+        let idle = search.pursuits[Aim::Branches as usize].idle;
         let is_active = match open.is_empty() {
             true => search.evaluations < LEAST_EVALUATIONS,
             false if open.iter().all(|&goal| distance(goal) == Some(Distance::FAILED)) => {
                 let is_young = search.evaluations < LEAST_AFTER_FAILURES;
-                search.idle < if is_young { STALL } else { STALL_AFTER_FAILURES }
+                idle < if is_young { STALL } else { STALL_AFTER_FAILURES }
             }
-            false => !self.budget.until_stalled || search.idle < STALL,
+            false => !self.budget.until_stalled || idle < STALL,
         };
         open.retain(|&goal| distance(goal).is_some());
-        (is_active && !search.is_retired).then_some(open)
+        is_active.then_some(open)
+    }
+
+    /// The checks that a target has reached and that have not failed, or `None` if it is left.
+    fn checks_within_reach(&self, at: usize) -> Option<Vec<BranchId>> {
+        let search = &self.searches[at];
+        let open: Vec<_> = search.archive.open_checks(&self.problem.graph).collect();
+        let patience = match open.is_empty() {
+            _ if self.problem.is_law(TargetId(at)) => self.patience * PATIENCE_FOR_A_LAW,
+            true => self.patience / SHARE_WITHOUT_CHECKS,
+            false => self.patience,
+        };
+        (search.pursuits[Aim::Failures as usize].idle < patience).then_some(open)
     }
 
     fn round(
@@ -209,13 +265,16 @@ impl<'a> Campaign<'a> {
     ) -> Round {
         let definition = &self.problem.targets[target.0];
         let search = &mut self.searches[target.0];
-        while search.lanes.len() <= lane {
-            let seed =
-                (self.seed ^ definition.salt).wrapping_add((search.lanes.len() as u64) << 48);
-            search.lanes.push((Random::seed_from_u64(seed), AlgorithmState::new(self.algorithm)));
+        let aim = self.aim;
+        let lanes = &mut search.pursuits[aim as usize].lanes;
+        while lanes.len() <= lane {
+            let stream = (aim as u64) << 56 | (lanes.len() as u64) << 48;
+            let seed = (self.seed ^ definition.salt).wrapping_add(stream);
+            lanes.push((Random::seed_from_u64(seed), AlgorithmState::new(self.algorithm)));
         }
-        let (random, algorithm) = search.lanes[lane].clone();
+        let (random, algorithm) = lanes[lane].clone();
         let context = RoundContext {
+            aim,
             random,
             operands: search.operands.clone(),
             settled: self.covered.clone(),
@@ -227,6 +286,7 @@ impl<'a> Campaign<'a> {
             counters: Counters {
                 earlier: search.evaluations,
                 most_evaluations,
+                outlasts_coverage: aim == Aim::Failures,
                 ..Counters::default()
             },
         };
@@ -237,14 +297,18 @@ impl<'a> Campaign<'a> {
     /// given out.
     pub fn merge(&mut self, Round { target, lane, algorithm, archive, context, effort }: Round) {
         let search = &mut self.searches[target.0];
-        let RoundContext { random, operands, counters, .. } = context;
-        search.lanes[lane] = (random, algorithm);
+        let RoundContext { aim, random, operands, counters, .. } = context;
         search.operands.absorb(operands);
         search.archive.absorb(archive);
         search.evaluations += counters.evaluations;
-        search.effort += counters.effort;
-        search.credit -= effort.max(counters.effort) as i64;
-        search.idle = counters.idle + if counters.gains == 0 { search.idle } else { 0 };
+        let pursuit = &mut search.pursuits[aim as usize];
+        pursuit.lanes[lane] = (random, algorithm);
+        pursuit.effort += counters.effort;
+        pursuit.credit -= effort.max(counters.effort) as i64;
+        pursuit.idle = counters.idle + if counters.gains == 0 { pursuit.idle } else { 0 };
+        if self.problem.is_law(target) {
+            return;
+        }
         let new = search
             .archive
             .covered()
@@ -286,7 +350,8 @@ impl<'a> Campaign<'a> {
     /// The targets that have had no evaluation yet, though they could have.
     pub fn unsearched(&self) -> impl Iterator<Item = TargetId> {
         let waits = |search: &TargetSearch| search.evaluations == 0 && !search.is_retired;
-        (0..).map(TargetId).zip(&self.searches).filter(move |(_, it)| waits(it)).map(|(id, _)| id)
+        let functions = (0..).map(TargetId).take_while(|&id| !self.problem.is_law(id));
+        functions.filter(move |id| waits(&self.searches[id.0]))
     }
 
     /// The branches that a passing input of any target has taken.

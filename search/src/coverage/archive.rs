@@ -194,6 +194,12 @@ impl Archive {
             kept.iter().map(|&at| std::mem::take(&mut self.inputs[at as usize])).collect();
     }
 
+    /// The implicit checks that have been reached, and have not failed.
+    pub(crate) fn open_checks(&self, graph: &Graph) -> impl Iterator<Item = BranchId> {
+        let missed = self.entries().filter(|(_, entry)| entry.distance >= Distance::K);
+        missed.map(|(branch, _)| branch).filter(|&branch| graph.is_check(branch))
+    }
+
     /// Each branch that a passing input took, with that input.
     pub fn covered(&self) -> impl Iterator<Item = (BranchId, &[u128])> {
         self.at(Distance::ZERO)

@@ -50,6 +50,8 @@ pub enum SiteKind {
     Arm,
     /// A decision whose outcomes are not goals, but are steps towards a goal.
     Guide,
+    /// An implicit check, which is true if it fails. Only the search for failures aims at that.
+    Check,
     /// No decision: an operator, or code that `cfg` removed.
     Absent,
 }
@@ -165,13 +167,18 @@ impl Graph {
         match self.kind(branch.site()) {
             SiteKind::Condition => true,
             SiteKind::Entry | SiteKind::Arm => branch.side(),
-            SiteKind::Match | SiteKind::Guide | SiteKind::Absent => false,
+            SiteKind::Match | SiteKind::Guide | SiteKind::Check | SiteKind::Absent => false,
         }
     }
 
-    /// Whether the branch is a goal, or a step towards a goal.
+    /// Whether the branch is the failure of an implicit check.
+    pub(crate) fn is_check(&self, branch: BranchId) -> bool {
+        branch.side() && self.kind(branch.site()) == SiteKind::Check
+    }
+
+    /// Whether the branch is a goal, a step towards a goal, or a failure to aim at.
     pub(crate) fn is_objective(&self, branch: BranchId) -> bool {
-        self.is_goal(branch) || self.kind(branch.site()) == SiteKind::Guide
+        self.is_goal(branch) || self.is_check(branch) || self.kind(branch.site()) == SiteKind::Guide
     }
 
     pub(crate) fn parents(&self, site: SiteId) -> &[BranchId] {

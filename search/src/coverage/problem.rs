@@ -16,6 +16,9 @@ pub struct Problem {
     pub grammar: Grammar,
     /// The functions that can be called.
     pub targets: Vec<Target>,
+    /// How many of the last targets state a law. They are searched only for failures, and what they
+    /// cover counts for nothing.
+    pub laws: usize,
     /// The literals of the whole crate.
     pub literals: Constants,
     /// The literals of each function, by [`FunctionId`]. They seed inputs while a goal in that
@@ -29,7 +32,12 @@ pub struct Problem {
 impl Problem {
     /// A copy of the problem with one target, which becomes `TargetId(0)`.
     pub(crate) fn only(&self, target: TargetId, seeding: bool) -> Self {
-        Self { targets: vec![self.targets[target.0].clone()], seeding, ..self.clone() }
+        Self { targets: vec![self.targets[target.0].clone()], laws: 0, seeding, ..self.clone() }
+    }
+
+    /// Whether a target states a law.
+    pub fn is_law(&self, target: TargetId) -> bool {
+        target.0 + self.laws >= self.targets.len()
     }
 
     /// A copy with only what it takes to read inputs.

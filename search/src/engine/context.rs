@@ -7,12 +7,23 @@ use crate::coverage::BranchSet;
 use crate::input::{Constants, Input, ShapeId};
 use crate::random::Random;
 
-/// An overflow lies on no branch, so even a function that is covered at once gets this many inputs.
+/// Even a function that is covered at once gets this many inputs, so that there is a choice of tests.
 pub(crate) const LEAST_EVALUATIONS: u64 = 48;
+
+/// What a search is after.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Aim {
+    /// Inputs that take the branches.
+    #[default]
+    Branches,
+    /// Inputs that fail, or break a law.
+    Failures,
+}
 
 /// The state that an evaluator reads and updates, and that the campaign gets back after the round.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct RoundContext {
+    pub aim: Aim,
     pub random: Random,
     /// The operands that were seen at run time.
     pub operands: Constants,
@@ -44,6 +55,7 @@ impl RoundContext {
     /// The context for a search outside a campaign, which only its executor ends.
     pub fn standalone(seed: u64) -> Self {
         Self {
+            aim: Aim::Branches,
             random: Random::seed_from_u64(seed),
             operands: Constants::default(),
             settled: BranchSet::default(),

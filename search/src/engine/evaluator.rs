@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::context::{LEAST_EVALUATIONS, RoundContext};
+use super::context::{Aim, LEAST_EVALUATIONS, RoundContext};
 use super::cost_limiter::CostLimiter;
 use super::goal_selector::{GoalSelector, Purpose};
 use crate::coverage::{
@@ -56,7 +56,7 @@ impl<'a> Evaluator<'a> {
     ) -> Self {
         let limiter = CostLimiter::new(&archive, context.counters.is_first_round());
         let scorer = Scorer::new(archive, &problem.graph, problem.grammar.has_calls(target.input));
-        let selector = GoalSelector::new(&problem.graph, target, &scorer, &context.settled);
+        let selector = GoalSelector::new(&problem.graph, target, &scorer, context);
         Self {
             problem,
             target,
@@ -126,12 +126,8 @@ impl<'a> Evaluator<'a> {
             self.context.counters.note_gain();
         }
         if gain.is_new {
-            self.selector = GoalSelector::new(
-                &self.problem.graph,
-                self.target,
-                &self.scorer,
-                &self.context.settled,
-            );
+            self.selector =
+                GoalSelector::new(&self.problem.graph, self.target, &self.scorer, self.context);
         }
         Ok(())
     }
@@ -325,7 +321,12 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn is_covered(&self, branch: BranchId) -> bool {
-        self.scorer.entry(branch).is_some_and(|entry| entry.distance == Distance::ZERO)
+        let least = if self.graph().is_check(branch) { Distance::FAILED } else { Distance::ZERO };
+        self.scorer.entry(branch).is_some_and(|entry| entry.distance <= least)
+    }
+
+    pub fn aim(&self) -> Aim {
+        self.context.aim
     }
 
     pub fn graph(&self) -> &'a Graph {

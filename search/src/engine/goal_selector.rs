@@ -1,7 +1,8 @@
 //! Picks the branch to aim at next. Branches that have been tried less are preferred, so that an
 //! infeasible one does not take the whole budget (Arcuri, 2018).
 
-use crate::coverage::{BranchId, BranchSet, Distance, Graph, Scorer, Target};
+use super::context::{Aim, RoundContext};
+use crate::coverage::{BranchId, Distance, Graph, Scorer, Target};
 use crate::random::{Random, RngExt};
 
 /// Of this many branches, the one that has been tried least is picked.
@@ -20,24 +21,34 @@ pub(crate) enum Purpose {
 pub(crate) struct GoalSelector {
     /// The goals that the target has yet to cover.
     pub open: Vec<BranchId>,
-    /// The open goals whose sites have been reached, and the guides that no target has taken.
+    /// The open goals whose sites have been reached, and the guides that no target has taken. In a
+    /// search for failures, the checks that have not failed.
     pub reached: Vec<BranchId>,
-    /// The branches of callees that only other targets have covered. They may lead to something
-    /// new.
+    /// The other missed branches, such as those of callees that only other targets have covered.
+    /// They may lead to something new.
     covered_elsewhere: Vec<BranchId>,
 }
 
 impl GoalSelector {
-    pub fn new(graph: &Graph, target: &Target, scorer: &Scorer, settled: &BranchSet) -> Self {
+    pub fn new(graph: &Graph, target: &Target, scorer: &Scorer, context: &RoundContext) -> Self {
+        let settled = &context.settled;
         let missed = scorer.archive.entries().filter(|(branch, entry)| {
-            entry.distance != Distance::ZERO && graph.is_objective(*branch)
+            entry.distance != Distance::ZERO
+                && graph.is_objective(*branch)
+                && !graph.is_check(*branch)
         });
         let is_wanted = |&branch: &BranchId| {
             !settled.contains(branch) || target.functions.contains(&graph.function(branch.site()))
         };
-        let (reached, covered_elsewhere) = missed.map(|(branch, _)| branch).partition(is_wanted);
-        let open = target
+        let (mut reached, mut covered_elsewhere): (Vec<_>, Vec<_>) =
+            missed.map(|(branch, _)| branch).partition(is_wanted);
+        let mut open = target
             .open_goals(graph, &scorer.archive, settled, |goal| Some(scorer.entry(goal)?.distance));
+        if context.aim == Aim::Failures {
+            covered_elsewhere.append(&mut reached);
+            reached.extend(scorer.archive.open_checks(graph));
+            open.extend(&reached);
+        }
         Self { open, reached, covered_elsewhere }
     }
 

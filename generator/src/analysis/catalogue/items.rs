@@ -327,6 +327,7 @@ impl Reader<'_> {
             parses: Vec::new(),
             own_generics: type_parameters(&function["generics"]).count(),
             generics: Generic::list(self.document, &function["generics"], outer),
+            docs: prose(item) + &prose(block),
             documented_panics: panics_section(text(&item["docs"])),
             owner,
         })
@@ -344,6 +345,7 @@ impl Reader<'_> {
                 .all(|it| !it["lifetime"].is_null())
         });
         TypeDefinition {
+            docs: prose(item),
             is_undocumented: self.public.is_undocumented(item),
             serde: SerdeOptions::read(item),
             item: self.item(item),
@@ -442,6 +444,12 @@ fn alternatives(fields: Vec<Field>) -> Vec<Field> {
     let is_whole =
         fields.iter().all(|it| bits(&it.ty).is_some() && bits(&it.ty) == bits(&fields[0].ty));
     if is_whole { fields } else { Vec::new() }
+}
+
+/// An item's documentation on one line, in lower case and without its examples.
+fn prose(item: &Value) -> String {
+    let outside = text(&item["docs"]).split("```").step_by(2);
+    outside.flat_map(str::split_whitespace).map(|word| word.to_lowercase() + " ").collect()
 }
 
 fn panics_section(docs: &str) -> Option<String> {

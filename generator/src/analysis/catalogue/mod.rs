@@ -102,6 +102,8 @@ pub struct Module {
 
 pub struct TypeDefinition {
     pub item: Item,
+    /// Its documentation, in lower case and without the examples.
+    pub docs: String,
     /// The names of the type and const parameters.
     pub type_parameters: Vec<String>,
     pub lifetimes: usize,
@@ -159,6 +161,50 @@ impl Catalogue {
                     Type::Impl(_) | Type::Double(_) | Type::Parameter(_) | Type::Associated { .. }
                 ) || matches!(part, Type::Dyn(bound) if bound.short() != "Error")
             }
+        })
+    }
+
+    /// Whether two values of a type are known to compare with `==`.
+    pub fn has_equality(&self, ty: &Type) -> bool {
+        const WITH: [&str; 22] = [
+            "BTreeMap",
+            "BTreeSet",
+            "Box",
+            "Cow",
+            "Duration",
+            "IpAddr",
+            "Ipv4Addr",
+            "Ipv6Addr",
+            "NonZero",
+            "Option",
+            "Ordering",
+            "OsStr",
+            "OsString",
+            "Path",
+            "PathBuf",
+            "Range",
+            "RangeInclusive",
+            "Rc",
+            "Result",
+            "String",
+            "Vec",
+            "VecDeque",
+        ];
+        !ty.any(|part| match (part, self.definition(part)) {
+            (_, Some(own)) => !own.implements("PartialEq"),
+            (Type::Named { .. }, _) => {
+                part.standard().is_none_or(|(name, _)| !WITH.contains(&name))
+            }
+            _ => matches!(
+                part,
+                Type::Impl(_)
+                    | Type::Dyn(_)
+                    | Type::Double(_)
+                    | Type::Parameter(_)
+                    | Type::Associated { .. }
+                    | Type::FnPointer(_)
+                    | Type::Other(_)
+            ),
         })
     }
 

@@ -20,6 +20,7 @@ pub struct Annotation {
     pub factories: Vec<Factory>,
     /// Each precondition is an expression on one line.
     pub preconditions: Vec<String>,
+    pub is_property: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -90,6 +91,7 @@ impl Annotation {
                     path: on_one_line(&path).replace(' ', ""),
                     inherited: false,
                 }),
+                Argument::Property => self.is_property = true,
                 Argument::Requires(conditions) => {
                     self.preconditions.extend(conditions.iter().map(on_one_line));
                 }

@@ -28,9 +28,15 @@ impl<'a> Decoders<'a> {
 
     /// The statements that put each argument in a variable.
     pub(super) fn arguments(&mut self, application: &Application) -> String {
+        self.each_argument(application).collect()
+    }
+
+    pub(super) fn each_argument(
+        &mut self,
+        application: &Application,
+    ) -> impl Iterator<Item = String> {
         let each = application.arguments.iter().enumerate();
         each.map(|(at, argument)| format!("let mut __a{at} = {}; ", self.argument(argument)))
-            .collect()
     }
 
     pub(super) fn applied(&mut self, application: &Application) -> String {

@@ -60,11 +60,17 @@ pub struct VariationCode {
 pub fn variation(
     number: usize,
     at: usize,
-    Variation { application, result, result_type, kept, .. }: &Variation,
+    variation @ Variation { result, result_type, kept, .. }: &Variation,
     recipes: &TypeRecipes,
     decoders: &mut Decoders,
 ) -> VariationCode {
-    let arguments = decoders.arguments(application);
+    let application = &*variation.as_built();
+    let mut arguments: Vec<_> = decoders.each_argument(application).collect();
+    if arguments.len() > variation.application.arguments.len() {
+        arguments.insert(arguments.len() / 2, "__i.rewind(__start); ".into());
+        arguments.insert(0, "let __start = __i.position(); ".into());
+    }
+    let arguments = arguments.concat();
     let expression = expression(application);
     let description = observer::description(result, result_type.as_ref());
     VariationCode {

@@ -9,7 +9,8 @@ use sbst_search::{BranchId, Goal, SiteId, SiteKind};
 
 use super::literal;
 use crate::model::{
-    Constructor, FailureKind, Observed, Outcome, Pointer, ResultShape, Target, TestCase, Type,
+    Basis, Constructor, FailureKind, Observed, Outcome, Pointer, ResultShape, Target, TestCase,
+    Type,
 };
 use crate::plan::words;
 use crate::util;
@@ -65,12 +66,18 @@ pub fn product(output: &Type) -> String {
 }
 
 pub fn effect(target: &Target, case: &TestCase) -> Effect {
+    if let Some(law) = target
+        .variation(&case.input)
+        .0
+        .law
+        .as_ref()
+        .filter(|it| it.basis != Basis::Property || case.failure().is_none())
+    {
+        return Effect::of_kind(&law.name, true);
+    }
     let failure = match &case.outcome {
         Outcome::Returned(values) => {
             let (variation, _) = target.variation(&case.input);
-            if let Some(oracle) = variation.oracle {
-                return Effect::of_kind(oracle.name, true);
-            }
             let shape = &variation.result;
             let is_cramped = target.function.name == "fmt" && matches!(shape, ResultShape::Bool);
             return match values.first() {
@@ -91,6 +98,7 @@ pub fn effect(target: &Target, case: &TestCase) -> Effect {
         FailureKind::Abort => "aborts",
         FailureKind::Crash => "crashes",
         FailureKind::OutOfMemory => "runs_out_of_memory",
+        FailureKind::Law => "holds_for_a_counterexample",
         FailureKind::DeadEnd => "leads_to_a_dead_end",
         FailureKind::Invariant => {
             let said = failure.message.as_deref().unwrap_or_default().trim_start_matches("it ");

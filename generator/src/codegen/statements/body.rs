@@ -22,7 +22,7 @@ pub fn call_lines(target: &Target, case: &TestCase) -> Vec<String> {
     }
     let Written { statements, call, .. } =
         arguments::write(target, &case.input, Borrowed::Inline.into(), names);
-    statements.into_iter().chain([call + ";"]).collect()
+    statements.into_iter().chain([if target.is_law { call } else { call + ";" }]).collect()
 }
 
 /// A call as one expression, for reports.
@@ -33,7 +33,12 @@ pub fn call_text(target: &Target, input: &Value) -> String {
         Borrowed::Inline.into(),
         &mut Names::new(&Dialect::of_reports()),
     );
-    if statements.is_empty() { call } else { format!("{{ {} {call} }}", statements.join(" ")) }
+    let is_expression = statements.is_empty() && !target.is_law;
+    if is_expression {
+        call
+    } else {
+        format!("{{ {} }}", [statements, vec![call]].concat().join(" "))
+    }
 }
 
 /// Whether a call depends on the answers of a double.
@@ -63,7 +68,8 @@ pub fn statements(target: &Target, case: &TestCase, names: &mut Names) -> Vec<St
         Outcome::Failed(failure) => {
             let Written { mut statements, call, .. } =
                 arguments::write(target, &case.input, Borrowed::Inline.into(), names);
-            statements.push(discarded(target.variation(&case.input).0, &call));
+            let variation = target.variation(&case.input).0;
+            statements.push(if target.is_law { call } else { discarded(variation, &call) });
             let statement = statements.join(" ");
             match failure.kind {
                 FailureKind::Hang => within_time(&statement, names),

@@ -88,7 +88,7 @@ impl<'a, 'p> MutantWorkers<'a, 'p> {
         let problem = self.pool.problem();
         let owners: BTreeMap<_, _> = (0..)
             .map(TargetId)
-            .zip(&problem.targets)
+            .zip(&problem.targets[..archives.len()])
             .flat_map(|(id, target)| target.functions.iter().map(move |&function| (function, id)))
             .collect();
         let owner = |mutant: MutantId| {

@@ -34,6 +34,8 @@ pub struct Library {
     pub perturbation: u64,
     /// Which mutant is on.
     pub switch: u32,
+    /// Whether the implicit checks record their distances.
+    pub has_checks: bool,
 }
 
 /// What it takes to call each target.
@@ -96,6 +98,7 @@ impl Library {
                     max_steps: setup.limits.steps,
                     perturbation: 0,
                     switch: sbst::mutant::OFF,
+                    has_checks: false,
                 },
                 table,
             ))
@@ -119,6 +122,7 @@ impl Library {
             trace: self.trace,
             perturbation: self.perturbation,
             switch: self.switch,
+            has_checks: self.has_checks,
             max_steps: self.max_steps,
             max_stack: MAX_STACK,
         }

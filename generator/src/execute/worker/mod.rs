@@ -99,6 +99,8 @@ fn perform(runner: &mut Runner, request: Request, channel: &mut os::Channel) -> 
     (runner.target, runner.known, runner.stop_after) =
         (request.target, request.known, request.stop_after);
     (runner.is_fragile, runner.spared) = (request.is_fragile, request.spared);
+    runner.library.has_checks =
+        matches!(&request.job, Job::Round(round) if round.has_checks(runner.problem));
     let reply = match request.job {
         Job::Round(round) => Reply::Searched(Box::new(round.run(runner.problem, runner))),
         Job::Shrink { input, goals, in_call, failure } => Reply::Shrunk(shrink(

@@ -85,9 +85,10 @@ impl<'a> Layout<'a> {
                 false => placement.file_of_function(&folder.index, &target.label()),
             };
             folder.files.push(path.clone());
-            paths.insert(target.call.function, path);
+            paths.insert((target.call.function, target.module), path);
         }
-        let paths: Vec<_> = targets.iter().map(|it| paths[&it.call.function].clone()).collect();
+        let paths: Vec<_> =
+            targets.iter().map(|it| paths[&(it.call.function, it.module)].clone()).collect();
         let namespaces = BTreeSet::from_iter(&paths).into_iter().filter_map(|path| {
             Some((path.clone(), Contents::of(generated.text(path)?).outline.namespace))
         });

@@ -14,7 +14,7 @@ pub use coverage::{
 pub use exploration::{
     ArgumentSource, Exploration, ExploredArgument, ExploredCall, Invariant, MOST_REASONS,
 };
-pub use finding::{Finding, HOW_TO_REPORT, InternalError};
+pub use finding::{Confidence, Dismissal, Finding, HOW_TO_REPORT, InternalError, Occurrence};
 pub use landscape::{BranchLandscape, Cell, LandscapeOutcome, Plot};
 pub use run::{CrateOutcome, Mutants, OutOfScope, Preparation, RecordedTest, RunOutcome, Seconds};
 pub use unfinished::Unfinished;

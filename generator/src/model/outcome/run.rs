@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::coverage::{CoveredBranch, TargetOutcome};
 use super::exploration::Exploration;
-use super::finding::{Finding, InternalError};
+use super::finding::{Confidence, Dismissal, Finding, InternalError};
 use super::unfinished::Unfinished;
 use crate::model::existing::Regression;
 use crate::model::settings::Sandbox;
@@ -25,6 +25,7 @@ pub struct RunOutcome {
     pub seconds: Seconds,
     pub targets: Vec<TargetOutcome>,
     pub findings: Vec<Finding>,
+    pub dismissed: Vec<Dismissal>,
     pub regressions: Vec<Regression>,
     pub recorded_anew: Vec<RecordedTest>,
     pub out_of_scope: Vec<OutOfScope>,
@@ -68,6 +69,7 @@ pub struct CrateOutcome {
     pub seconds: Seconds,
     pub targets: Vec<TargetOutcome>,
     pub findings: Vec<Finding>,
+    pub dismissed: Vec<Dismissal>,
     pub recorded_anew: Vec<RecordedTest>,
     pub branches_not_run: usize,
     pub mutants: Mutants,
@@ -118,11 +120,17 @@ impl RunOutcome {
         self.unfinished.add(next.unfinished);
         self.targets.extend(next.targets);
         self.findings.extend(next.findings);
+        self.dismissed.extend(next.dismissed);
         self.recorded_anew.extend(next.recorded_anew);
         self.notes.extend(next.notes);
         self.internal_errors.extend(next.internal_errors);
         self.sources.extend(next.sources);
         self
+    }
+
+    /// The likely bugs that have this confidence.
+    pub fn likely_bugs(&self, confidence: Confidence) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(move |it| !it.deliberate && it.confidence == confidence)
     }
 
     pub fn tests(&self) -> usize {

@@ -48,7 +48,7 @@ impl Planner<'_> {
     /// Leaves out of the harness what neither a target nor its scenarios need.
     pub fn keep_what_is_needed(&self, plan: &mut TestPlan) {
         let actions = plan.operations.actions();
-        let mut needed: BTreeSet<_> = plan.own_targets().collect();
+        let mut needed: BTreeSet<_> = plan.own_targets().chain(plan.own_laws()).collect();
         for (call, planned) in plan.calls.iter_mut().enumerate() {
             for (variation, one) in planned.variations.iter_mut().enumerate() {
                 match actions.contains(&Action::Call { call, variation }) {

@@ -20,7 +20,9 @@ pub struct Table {
 impl Table {
     pub fn new(planner: Planner, plan: &TestPlan, available: &dyn Fn(usize) -> bool) -> Self {
         let mut table = Self::default();
-        for (call, planned) in plan.calls.iter().enumerate().filter(|(call, _)| available(*call)) {
+        for (call, planned) in
+            plan.plain_calls().iter().enumerate().filter(|(call, _)| available(*call))
+        {
             for (variation, one) in planned.variations.iter().enumerate() {
                 let action = Action::Call { call, variation };
                 let Some(operation) = operation(action, one, planner, &plan.recipes) else {

@@ -21,11 +21,15 @@ impl SuiteBuilder<'_, '_> {
         let mut suite = Suite::default();
         self.progress.stage("choosing tests");
         self.examine(&mut candidates, Stage::Choosing, |_| vec![Vec::new()])?;
-        let found = std::mem::take(&mut candidates.cases);
+        let mut found = std::mem::take(&mut candidates.cases);
+        self.triage(&mut found);
+        self.dismiss(&mut found, &mut suite);
         let chosen = self.choose(&found, &mut suite);
 
         self.progress.stage("shrinking");
-        let shrunk = self.shrink(chosen, &mut candidates, &mut suite)?;
+        let mut shrunk = self.shrink(chosen, &mut candidates, &mut suite)?;
+        self.triage_closely(&mut shrunk)?;
+        self.dismiss(&mut shrunk, &mut suite);
 
         self.progress.stage("rerunning, to find flaky tests");
         candidates.cases = self.stabilise(shrunk, &found, &mut suite)?;

@@ -1,7 +1,9 @@
 //! From the archives of a search to the cases that are worth writing.
 
 mod archived;
+mod findings;
 mod finish;
+mod laws;
 mod observe;
 mod rerun;
 
@@ -17,10 +19,9 @@ use super::needs::{self, Needs};
 use super::promotion::Promoter;
 use crate::error::Faults;
 use crate::execute::{MutantWorkers, Pool, Searched};
-use crate::instrument::{Build, ProbedCrate};
+use crate::instrument::ProbedCrate;
 use crate::model::{ExistingCoverage, LeftOut, SearchSettings, Target, TestCase};
 use crate::progress::Progress;
-use crate::project::Invocation;
 use crate::schedule::Schedule;
 use archived::{archived_inputs, spellings};
 
@@ -31,13 +32,12 @@ pub struct SuiteBuilder<'a, 'p> {
     pool: &'a Pool<'p>,
     targets: &'a [Target<'a>],
     known: &'a ExistingCoverage,
-    build: &'a Build,
-    invocation: &'a Invocation,
+    probed: &'a ProbedCrate<'a>,
     progress: &'a Progress,
     schedule: Schedule<'a>,
     faults: Faults,
-    /// Whether the crate turns a duration into a number anywhere.
-    counts_time: bool,
+    /// The conventions that hold for nearly all ordinary inputs, by their targets and variations.
+    usual_laws: BTreeSet<(TargetId, usize)>,
     only_preparing: BTreeSet<FunctionId>,
 }
 
@@ -62,17 +62,15 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
         progress: &'a Progress,
         schedule: Schedule<'a>,
     ) -> Self {
-        let invocation = &probed.unit.invocation;
         Self {
             pool,
             targets,
             known,
-            build: &probed.build,
-            invocation,
+            probed,
             progress,
             schedule,
             faults: Faults::default(),
-            counts_time: probed.planner.sources.count_time(),
+            usual_laws: BTreeSet::new(),
             only_preparing: BTreeSet::new(),
         }
     }
@@ -100,7 +98,7 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
         let mutant_workers = MutantWorkers::new(
             self.pool,
             deliberate.into_iter().collect(),
-            self.build.has_unsafe_code,
+            self.probed.build.has_unsafe_code,
         );
         Ok(Candidates {
             cases,

@@ -3,10 +3,10 @@
 use anyhow::Result;
 use sbst_search::{Hit, Problem, SiteId, TargetId, Value};
 
-use super::{Refused, SuiteBuilder};
+use super::{Refused, SuiteBuilder, laws};
 use crate::codegen::call_text;
 use crate::execute::{Observation, RawOutcome};
-use crate::model::{Failure, Intent, LeftOut, Outcome, Place, TestCase, Variation};
+use crate::model::{Intent, LeftOut, Outcome, Place, TestCase};
 use crate::suite::{intent, stability};
 
 impl SuiteBuilder<'_, '_> {
@@ -31,6 +31,7 @@ impl SuiteBuilder<'_, '_> {
                     self.hide_the_harness(&mut outcome);
                     outcome.typed(&shapes)
                 }
+                Err(_) if target.is_law => continue,
                 Err(effect) => {
                     refused.push((
                         LeftOut { target: id, input, reason: stability::refusal(effect).into() },
@@ -39,17 +40,21 @@ impl SuiteBuilder<'_, '_> {
                     continue;
                 }
             };
+            let law = target.variation(&input).0.law.as_ref();
+            let outcome = match law {
+                Some(law) => laws::outcome_of(law, outcome),
+                None => Some(outcome),
+            };
+            let Some(outcome) = outcome else { continue };
             let intent = match &outcome {
-                Outcome::Failed(failure)
-                    if is_of_its_oracle(failure, target.variation(&input).0) =>
-                {
-                    Some(Intent::Accident)
-                }
                 Outcome::Failed(failure) => {
-                    Some(intent::of(failure, target.function, self.build, self.invocation))
+                    Some(intent::of(failure, law, target.function, self.probed))
                 }
                 Outcome::Returned(_) => None,
             };
+            if target.is_law && intent != Some(Intent::Accident) {
+                continue;
+            }
             cases.push(TestCase {
                 intent,
                 covered: run.covered(&self.pool.problem().graph),
@@ -63,13 +68,13 @@ impl SuiteBuilder<'_, '_> {
         Ok((cases, refused))
     }
 
-    /// An oracle panics in the harness, and `Index::index` blames its caller there. That is no
+    /// A law panics in the harness, and `Index::index` blames its caller there. That is no
     /// place in the user's files.
     pub(super) fn hide_the_harness(&self, outcome: &mut RawOutcome) {
         if let RawOutcome::Failed(failure) = outcome {
             failure.place.take_if(|at| {
-                let file = self.invocation.resolve(&at.file);
-                self.build.is_in_the_harness(&Place { file, line: at.line })
+                let file = self.probed.unit.invocation.resolve(&at.file);
+                self.probed.build.is_in_the_harness(&Place { file, line: at.line })
             });
         }
     }
@@ -97,8 +102,4 @@ impl SuiteBuilder<'_, '_> {
             .take_while(|&site| !targets[target.0].functions.contains(&graph.function(site)))
             .collect()
     }
-}
-
-fn is_of_its_oracle(failure: &Failure, variation: &Variation) -> bool {
-    variation.oracle.is_some_and(|oracle| failure.message.as_deref() == Some(oracle.message))
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 use anyhow::Result;
 use sbst::abi::SideEffect;
 
-use super::SuiteBuilder;
+use super::{SuiteBuilder, laws};
 use crate::codegen::{Dialect, render};
 use crate::execute::{RawOutcome, Reruns};
 use crate::model::{Apart, Suite, TestCase};
@@ -61,7 +61,8 @@ impl SuiteBuilder<'_, '_> {
                 false => reruns[at].observations.extend(observation),
             }
         }
-        let checkout = self.invocation.folder.to_string_lossy();
+        let checkout = self.probed.unit.invocation.folder.to_string_lossy();
+        let counts_time = self.probed.planner.sources.count_time();
         let mut stable = Vec::new();
         for (mut case, mut reruns) in cases.into_iter().zip(reruns) {
             let outcomes = reruns.observations.iter_mut().flat_map(|one| &mut one.outcome);
@@ -72,8 +73,14 @@ impl SuiteBuilder<'_, '_> {
                 case.covered_by_call.retain(|branch| case.covered.binary_search(branch).is_ok());
             }
             let target = &self.targets[case.target.0];
+            let law = target.variation(&case.input).0.law.as_ref();
+            if law.is_some_and(|law| law.builds_twice)
+                && laws::may_differ(|it| reruns.effects.has(it))
+            {
+                continue;
+            }
             let stabilise = || {
-                stability::stabilise(&mut case, target, &reruns, &checkout, self.counts_time)?;
+                stability::stabilise(&mut case, target, &reruns, &checkout, counts_time)?;
                 // Later stages write all the cases at once, where a fault would cost them all.
                 parts::paths(target, &case);
                 render::render(target, std::slice::from_ref(&case), &Dialect::default());

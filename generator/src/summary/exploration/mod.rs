@@ -6,6 +6,7 @@ mod wording;
 
 use sbst_search::{Archive, BranchId, BranchSet};
 
+use super::findings::OF_A_STATE;
 use super::functions::describe_branch;
 use crate::execute::{ExploreRound, ExploreRounds, Explored, LONGEST_SEQUENCE, Searched};
 use crate::instrument::ProbedCrate;
@@ -110,14 +111,8 @@ impl ExplorationSummary {
             })
         };
         let finding = |Failure { kind, message, .. }: &Failure| Finding {
-            target: self.exploration.explored.clone(),
-            kind: *kind,
-            deliberate: false,
             message: message.clone(),
-            place: None,
-            input: String::new(),
-            calls: Vec::new(),
-            test: None,
+            ..Finding::new(self.exploration.explored.clone(), *kind, OF_A_STATE)
         };
         self.failures.iter().filter(|failure| !is_shown(failure)).map(finding).collect()
     }

@@ -67,7 +67,7 @@ pub fn write<'r>(
     names: &mut Names,
 ) -> Written<'r> {
     let scenario = target.scenario(input);
-    let (Variation { application, .. }, input) = target.variation(input);
+    let (variation @ Variation { application, .. }, input) = target.variation(input);
     // The function takes its name first, so that no variable hides it.
     if let Some(Piece::Item(path)) =
         application.template.0.iter().find(|piece| !matches!(piece, Piece::Text(_)))
@@ -76,6 +76,9 @@ pub fn write<'r>(
     }
     let mut writer = Writer { borrowed, ..Writer::new(target.recipes, names) };
     let variables = scenario.map(|scenario| writer.earlier(target, &scenario)).unwrap_or_default();
+    if let Some(law) = variation.law.as_ref().filter(|_| target.is_law) {
+        return writer.law(application, input, law.builds_twice);
+    }
     writer.asserted = asserted;
     let mut holes = writer.holes(application, input, &variables, Some(names_arguments));
     let call = writer.spell(&application.template, &holes, input);
@@ -133,6 +136,8 @@ pub struct Writer<'r, 'n, 'd> {
     /// Whatever is borrowed inside more types than this has to live for ever.
     static_beyond: Option<usize>,
     asserted: u64,
+    /// The number of the hole that the next argument goes into.
+    first_hole: usize,
 }
 
 impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
@@ -150,7 +155,27 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
             nesting: 0,
             static_beyond: None,
             asserted: 0,
+            first_hole: 0,
         }
+    }
+
+    /// A law is a block, whose statements go into the test itself. It may use a value many times, so
+    /// each of its places is a variable.
+    fn law(
+        mut self,
+        application: &'r Application,
+        input: &Value,
+        builds_twice: bool,
+    ) -> Written<'r> {
+        self.borrowed = Borrowed::OwnedInVariables;
+        let mut holes = Vec::new();
+        for _ in 0..=usize::from(builds_twice) {
+            self.first_hole = holes.len();
+            holes.extend(self.holes(application, input, &[], None));
+        }
+        let block = self.spell(&application.template, &holes, input);
+        self.done.call = self.names.inline_format(block[1..block.len() - 1].trim().into());
+        self.done
     }
 
     /// Each argument, as the value or the place that the template wants. Some may be the `variables`
@@ -163,11 +188,12 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
         names_arguments: Option<bool>,
     ) -> Vec<String> {
         let outer = (self.parameter, self.static_beyond);
+        let first = std::mem::take(&mut self.first_hole);
         let each = application.arguments.iter().zip(input.items()).enumerate();
         let holes = each.map(|(at, (argument, value))| {
             self.parameter = &argument.name;
             let recipe = &argument.recipe;
-            let is_place = application.template.has_place(at);
+            let is_place = application.template.has_place(first + at);
             self.static_beyond = outer.1.or(argument.is_static.then_some(self.nesting));
             if let (true, Recipe::Vec(item, _)) = (argument.is_set_up, recipe) {
                 for value in value.items() {

@@ -1,0 +1,229 @@
+//! The reasons to doubt a likely bug, or to believe it. The first that applies decides.
+
+use super::input::InputFacts;
+use crate::model::Confidence::{self, High, Low};
+use crate::model::{Basis, Failure, FailureKind, Function, Law, Owner, Type};
+
+/// The starts of the words with which documentation limits what a caller may pass.
+const DEMANDS: [&str; 9] = [
+    "must ",
+    "should be",
+    "should not",
+    "assum",
+    "requir",
+    "undefined",
+    "unspecified",
+    "responsib",
+    "expects",
+];
+const DENIALS: [&str; 5] = ["never panic", "not panic", "n't panic", "without panic", "of panic"];
+/// The names that std gives to arithmetic which panics if it cannot hold its result.
+const OPERATORS: [&str; 16] = [
+    "add", "sub", "mul", "div", "rem", "neg", "abs", "pow", "shl", "shr", "sum", "product", "mod",
+    "gcd", "lcm", "inv",
+];
+/// The words in the name of a function that is there to wait.
+const WAITS: [&str; 9] =
+    ["wait", "recv", "lock", "park", "sleep", "join", "blocking", "block", "run"];
+
+pub struct Evidence<'a> {
+    pub failure: &'a Failure,
+    /// The function that was called.
+    pub function: &'a Function,
+    /// The crate's function that has the place of the failure.
+    pub failing: Option<&'a Function>,
+    /// The source from that place onwards.
+    pub code: &'a str,
+    /// Whether another crate can make the call, or else no function can be called so.
+    pub is_api: bool,
+    pub law: Option<&'a Law>,
+    pub input: InputFacts,
+    /// Whether the law, if it is a convention, holds for nearly all ordinary inputs.
+    pub is_usual: bool,
+    /// Whether the call returns if one of its numbers is one less, and if it is one more.
+    pub is_isolated: bool,
+}
+
+type Verdict = (Confidence, String);
+
+fn low(reason: &str) -> Option<Verdict> {
+    Some((Low, reason.into()))
+}
+
+fn high(reason: &str) -> Option<Verdict> {
+    Some((High, reason.into()))
+}
+
+impl Evidence<'_> {
+    pub fn verdict(&self) -> Verdict {
+        let rules = [
+            Self::by_the_user,
+            Self::by_the_input,
+            Self::by_the_law,
+            Self::by_the_documentation,
+            Self::by_the_resources,
+            Self::by_the_signature,
+            Self::by_the_arithmetic,
+            Self::by_the_check,
+        ];
+        let otherwise = || (High, "it should not panic, as nothing forbids this input".into());
+        rules.iter().find_map(|rule| rule(self)).unwrap_or_else(otherwise)
+    }
+
+    fn message(&self) -> &str {
+        self.failure.message.as_deref().unwrap_or_default()
+    }
+
+    /// What the function would return if it refused its input.
+    fn refusal(&self) -> Option<&'static str> {
+        match self.function.output.standard() {
+            Some(("Result", _)) => Some("an error"),
+            Some(("Option", _)) => Some("`None`"),
+            _ => None,
+        }
+    }
+
+    fn is_named(&self, words: &[&str]) -> bool {
+        self.function.name.split('_').any(|word| words.contains(&word))
+    }
+
+    fn takes(&self, is_wanted: impl Fn(&Type) -> bool) -> bool {
+        self.function.parameters.iter().any(|it| it.name != "self" && is_wanted(it.ty.peeled()))
+    }
+
+    fn by_the_user(&self) -> Option<Verdict> {
+        match self.law?.basis {
+            Basis::Property => high("it is marked as a property, so it should hold for any input"),
+            Basis::Invariant => high("--invariant says that it holds after each call"),
+            _ => None,
+        }
+    }
+
+    fn by_the_input(&self) -> Option<Verdict> {
+        match &self.input {
+            _ if !self.is_api => low("the function is private, and its callers may avoid this"),
+            InputFacts { unchecked: Some(name), .. } => {
+                low(&format!("`{name}` leaves its checks to the caller"))
+            }
+            InputFacts { bypasses_a_constructor: true, .. } => {
+                low("a value is written out that its constructor might refuse")
+            }
+            InputFacts { has_closure: true, .. } => low("it may depend on what a closure returns"),
+            InputFacts { has_nan_or_infinity: true, .. }
+                if self.refusal().is_none() || self.failure.kind == FailureKind::Law =>
+            {
+                low("the input has a NaN or an infinity")
+            }
+            _ => None,
+        }
+    }
+
+    fn by_the_law(&self) -> Option<Verdict> {
+        match self.law.filter(|_| self.failure.kind == FailureKind::Law)?.basis {
+            Basis::Required(name) => high(&format!("the documentation of `{name}` requires it")),
+            _ if self.is_usual => high("it holds for nearly all other inputs, so it looks meant"),
+            _ => low("only names suggest the law, and it does not hold for nearly all inputs"),
+        }
+    }
+
+    fn by_the_documentation(&self) -> Option<Verdict> {
+        let docs = &self.function.docs;
+        let admits = DENIALS.iter().fold(docs.clone(), |docs, denial| docs.replace(denial, ""));
+        let is_overflow = self.message().ends_with("with overflow");
+        if self.message().starts_with("not yet impl") || self.message().starts_with("not impl") {
+            low("the code says that it is not implemented")
+        } else if admits.contains("panic") && self.failure.kind == FailureKind::Panic {
+            low("the documentation speaks of a panic")
+        } else if self.refusal().is_some() {
+            None
+        } else if DEMANDS.iter().any(|demand| docs.contains(demand)) {
+            low("the documentation has a precondition, which the input may break")
+        } else if is_overflow && docs.contains("overflow") {
+            low("the documentation speaks of overflow")
+        } else if self.failing.is_some_and(|callee| callee.documented_panics.is_some()) {
+            low("it passes on a documented panic")
+        } else {
+            None
+        }
+    }
+
+    fn by_the_resources(&self) -> Option<Verdict> {
+        let is_long = self.law.is_some_and(|law| law.basis == Basis::Nesting);
+        let is_absurd = self.input.has_large_number || is_long;
+        let is_too_much = self.message().starts_with("capacity overflow");
+        match self.failure.kind {
+            FailureKind::Exit => low("it ends the process, which may be its job"),
+            FailureKind::Hang if self.is_named(&WAITS) || self.input.shares_state => {
+                low("it may be waiting for another thread")
+            }
+            FailureKind::Hang if is_absurd => low("the input asks for very much work"),
+            FailureKind::Hang => high("it should return, as the input is small"),
+            FailureKind::StackOverflow if self.input.has_large_number => {
+                low("the input asks for a very deep recursion")
+            }
+            FailureKind::StackOverflow => {
+                high("it should return or refuse, as no caller can catch a stack overflow")
+            }
+            kind if kind == FailureKind::OutOfMemory || is_too_much => match is_absurd {
+                true => low("the input asks for an absurd size"),
+                false => high("a small input should not need so much memory"),
+            },
+            FailureKind::Crash => high("safe code should never crash the process"),
+            FailureKind::Abort => low("it aborts, which may be meant"),
+            _ => None,
+        }
+    }
+
+    fn by_the_signature(&self) -> Option<Verdict> {
+        // An iterator's `None` is its end, and a formatter's error is that of its writer.
+        let cannot_refuse = match &self.function.owner {
+            Owner::TraitImpl { of, .. } => {
+                self.function.name == "fmt"
+                    || of
+                        .standard()
+                        .is_some_and(|it| it.ends_with("Iterator") || it == "PartialOrd")
+            }
+            _ => false,
+        };
+        let refusal = self.refusal().filter(|_| !cannot_refuse)?;
+        high(&format!("it can return {refusal}, so it should not panic"))
+    }
+
+    fn by_the_arithmetic(&self) -> Option<Verdict> {
+        let message = Some(self.message()).filter(|it| it.starts_with("attempt to "))?;
+        let takes_a_number = self.takes(|ty| ty.any(|part| matches!(part, Type::Int(_))));
+        if self.is_named(&OPERATORS) {
+            low("it is arithmetic, which panics as std's operators do")
+        } else if self.is_isolated && message.ends_with("with overflow") {
+            high("it should return, as it does for the numbers on both sides of this one")
+        } else if self.input.has_large_number {
+            low("the numbers are too large for the result, as they can be for std's operators")
+        } else if takes_a_number || (self.input.has_number && message.contains("zero")) {
+            low("the arithmetic has no result for these numbers, as with std's operators")
+        } else {
+            None
+        }
+    }
+
+    fn by_the_check(&self) -> Option<Verdict> {
+        let is_text = self.message().contains("char boundary");
+        let is_range = |ty: &Type| ty.standard().is_some_and(|(it, _)| it.starts_with("Range"));
+        let is_list = |ty: &Type| {
+            matches!(ty, Type::Slice(_)) || ty.standard().is_some_and(|(it, _)| it == "Vec")
+        };
+        let takes_a_position = self.takes(|ty| matches!(ty, Type::Int(_)) || is_range(ty));
+        if self.message().contains("entered unreachable code") {
+            high("the code says that this cannot happen")
+        } else if self.code.starts_with("expect") || self.code.starts_with("unwrap") {
+            low("the function cannot refuse its input, so the `unwrap` may be its way to")
+        } else if self.input.has_large_number || (takes_a_position && !is_text) {
+            low("the caller may have to keep the numbers in range")
+        } else if self.takes(is_list) && !is_text {
+            low("the caller may have to give a list of the right length")
+        } else if self.failure.place.is_none() || !self.failure.has_own_place() && !is_text {
+            low("it passes on a panic of the standard library")
+        } else {
+            None
+        }
+    }
+}
