@@ -71,7 +71,7 @@ fn the_list_groups_the_skipped_functions_with_a_remedy_to_paste() {
     project
         .sbst("list")
         .exits_with(0)
-        .says("2 functions (Key::is_weak, Key::pepper): a factory is missing")
+        .says("3 functions (Key::is_weak, Key::key, Key::pepper): a factory is missing")
         .says("fn any_key(number: u8) -> crate::Key { todo!() }")
         .says("factories = [\"any_key\"]")
         .says("`--features more` adds the code in 1 place");

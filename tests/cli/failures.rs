@@ -5,7 +5,7 @@ use crate::project::Project;
 #[test]
 fn each_failure_is_survived_confirmed_and_reported() {
     let project = Project::library(include_str!("subjects/failing.rs"));
-    let run = project.generate("--all --max-memory 400");
+    let run = project.generate("--all --max-memory 400 --all-findings");
     let expected = [
         "spins hang bug",
         "deadlocks hang bug",
@@ -161,7 +161,7 @@ fn an_index_out_of_bounds_is_deliberate_and_is_not_placed_in_the_harness() {
     );
     let run = project.generate("--all --evaluations 2000");
     assert_eq!(run.findings(), ["Pair::index panic deliberate"]);
-    assert_eq!(run.report["findings"][0]["place"], serde_json::Value::Null);
+    assert_eq!(run.report["findings"][0]["place"], "src/lib.rs:4");
     assert!(project.generated().contains("#[should_panic"), "{}", project.generated());
     project.cargo_test("");
 }
@@ -189,10 +189,10 @@ fn an_order_that_disagrees_with_its_partial_order_is_a_likely_bug() {
         #[derive(PartialEq, Eq, PartialOrd)] pub struct Urgency(pub u8);
         impl Ord for Urgency { fn cmp(&self, other: &Self) -> Ordering { other.0.cmp(&self.0) } }";
     let project = Project::library(source);
-    let run = project.generate("--all --evaluations 2000").says("cmp and partial_cmp disagree");
-    assert_eq!(run.findings(), ["Urgency::cmp panic bug"]);
-    assert_eq!(run.report["findings"][0]["place"], serde_json::Value::Null);
-    project.cargo("test -- --ignored").exits_with(101).says("cmp and partial_cmp disagree");
+    let run = project.generate("--all --evaluations 2000").says("must agree with `partial_cmp`");
+    assert_eq!(run.findings(), ["Urgency::cmp law bug"]);
+    assert_eq!(run.report["findings"][0]["place"], "src/lib.rs:3");
+    project.cargo("test -- --ignored").exits_with(101).says("must agree with `partial_cmp`");
 
     project.write("src/lib.rs", &source.replace("other.0.cmp(&self.0)", "self.0.cmp(&other.0)"));
     project.cargo("test -- --ignored").exits_with(0).says("1 passed");

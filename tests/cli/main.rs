@@ -13,6 +13,7 @@ mod explorations;
 mod factories;
 mod failures;
 mod faults;
+mod findings;
 mod firmware;
 mod flakiness;
 mod html_report;

@@ -78,6 +78,16 @@ impl<'a> TestProgram<'a> {
         Ok((left >= self.timeout() || !util::has_passed(end)).then_some(ran))
     }
 
+    /// The places in the backtrace of a test that panics, from the innermost.
+    pub fn backtrace(&self, path: &str) -> Result<Vec<PanicPlace>> {
+        let mut test = self.command(&[path])?;
+        test.command.arg("--nocapture").env("RUST_BACKTRACE", "1");
+        let (_, output) = finish(test, self.timeout() + LONGEST_LISTING)?;
+        let output = String::from_utf8_lossy(&output);
+        let frames = output.rsplit_once("stack backtrace:").map_or("", |(_, frames)| frames);
+        Ok(frames.lines().filter_map(|line| place_in(line.trim().strip_prefix("at ")?)).collect())
+    }
+
     fn alone_within(&self, path: &str, timeout: Duration) -> Result<(Ran, Vec<u8>)> {
         let mut test = self.command(&[path])?;
         test.command.arg("--nocapture");
@@ -202,16 +212,15 @@ fn is_a_wait_that_ran_out(panic: &Failure, after: Duration) -> bool {
 pub fn panic_in(output: &str) -> Option<Failure> {
     let (_, rest) = output.rsplit_once(" panicked at ")?;
     let (place, message) = rest.split_once(":\n")?;
-    let mut parts = place.rsplitn(3, ':');
+    let message = message.split("\nnote: run with").next().map(String::from);
+    Some(Failure { kind: FailureKind::Panic, message, place: Some(place_in(place)?) })
+}
+
+fn place_in(text: &str) -> Option<PanicPlace> {
+    let mut parts = text.rsplitn(3, ':');
     let column = parts.next()?.parse().ok()?;
     let line = parts.next()?.parse().ok()?;
-    let file = parts.next()?.into();
-    let message = message.split("\nnote: run with").next().map(String::from);
-    Some(Failure {
-        kind: FailureKind::Panic,
-        message,
-        place: Some(PanicPlace { file, line, column }),
-    })
+    Some(PanicPlace { file: parts.next()?.into(), line, column })
 }
 
 /// The exit status, unless the time ran out, and the end of the output.

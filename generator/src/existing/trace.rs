@@ -12,7 +12,7 @@ use super::generated::{Contents, GeneratedFiles};
 use super::locate::Locator;
 use crate::execute::{self, Ran, TestProgram};
 use crate::instrument::Build;
-use crate::model::{Failure, FailureKind, Inventory, LIKELY_BUG, Place};
+use crate::model::{Failure, Inventory, LIKELY_BUG, Place};
 use crate::project::{self, BuildVariant, Invocation};
 use crate::util;
 
@@ -144,13 +144,8 @@ impl Tracer<'_> {
         program: &Invocation,
         mut test: TracedTest,
     ) -> Result<TracedTest> {
-        // Whoever ignored a test did not want it run, and a hang takes seconds to show.
-        let hang = Failure::of(FailureKind::Hang).message.unwrap_or_default();
-        if test
-            .reason
-            .as_ref()
-            .is_some_and(|reason| !reason.starts_with(LIKELY_BUG) || reason.ends_with(&hang))
-        {
+        // Whoever ignored a test did not want it run.
+        if test.reason.as_ref().is_some_and(|reason| !reason.starts_with(LIKELY_BUG)) {
             return Ok(test);
         }
         let (ran, output) = built.alone(&test.path, PATIENCE)?;

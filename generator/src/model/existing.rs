@@ -57,6 +57,8 @@ pub enum Remedy {
     /// The test uses something that has another name or path now.
     Rename,
     Remove,
+    /// The test reproduces a bug that is fixed now, so it need not be ignored.
+    Enable,
     Ignore,
     CommentOut,
     /// The test holds for the features that it was made with, so it is left out of this build

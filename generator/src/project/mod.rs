@@ -40,7 +40,7 @@ pub use test_build::{Revisions, api_tests, broken_tests, compile_tests};
 pub use test_programs::Tests;
 pub use toolchain::Toolchain;
 pub use unit::{Api, TEST_MODULE, TEST_TARGET, Unit, api_index};
-pub use variant::{BuildVariant, Changes, Rejected, Variants};
+pub use variant::{BuildVariant, Changes, LINE_TABLES, Rejected, Variants};
 pub use wrapper::{RECORDS_VARIABLE, wrap_rustc};
 
 use crate::config::Config;

@@ -15,6 +15,8 @@ use super::overlay::Overlay;
 use super::unit::Unit;
 use crate::util;
 
+/// The flags with which a backtrace has files and lines.
+pub const LINE_TABLES: [&str; 2] = ["-Cdebuginfo=line-tables-only", "-Cstrip=none"];
 /// The variables in which cargo tells a crate its version.
 const VERSION: &str = "CARGO_PKG_VERSION";
 const VERSION_PARTS: [&str; 3] = ["_MAJOR", "_MINOR", "_PATCH"];
@@ -41,6 +43,8 @@ pub struct Changes {
     pub is_later: bool,
     /// Whether debug assertions and overflow checks are off.
     pub is_release: bool,
+    /// Whether the crate has the line tables that a backtrace needs.
+    pub has_lines: bool,
 }
 
 /// The crate does not compile with a variant's changes.
@@ -62,9 +66,16 @@ impl BuildVariant {
     /// The crate as `cargo test --release` has it, if that differs and compiles.
     pub fn release(unit: &Unit) -> Result<Option<Self>> {
         let substitutes = Substitutes { name: "-release", ..Substitutes::default() };
-        let changes = Changes { substitutes, is_later: false, is_release: true };
+        let changes = Changes { substitutes, is_release: true, ..Changes::default() };
         Ok(Self::first_of(unit.invocation.has_debug_assertions().then_some(changes), unit)?
             .unwrap_or_default())
+    }
+
+    /// The crate with line tables, if it compiles so.
+    pub fn with_lines(unit: &Unit) -> Result<Option<Self>> {
+        let substitutes = Substitutes { name: "-lines", ..Substitutes::default() };
+        let changes = Changes { substitutes, has_lines: true, ..Changes::default() };
+        Ok(Self::first_of([changes], unit)?.unwrap_or_default())
     }
 
     /// A call of rustc with the variant's changes, and with the libraries that have them.
@@ -87,7 +98,7 @@ impl BuildVariant {
 
     /// A call with the variant's changes, and whether they make any difference to it.
     fn changed(&self, unit: &Unit, invocation: &Invocation) -> Result<(Invocation, bool)> {
-        let Changes { substitutes, is_later, is_release } = &self.changes;
+        let Changes { substitutes, is_later, is_release, has_lines } = &self.changes;
         let mut changed = invocation.clone();
         changed.substitutes = substitutes.clone();
         if *is_later && invocation.is_local() {
@@ -111,6 +122,7 @@ impl BuildVariant {
             changed.flags.add("-C", "overflow-checks=off".into());
             differs |= invocation.is_local() && invocation.inputs.iter().any(has_debug_code);
         }
+        differs |= *has_lines && invocation.outputs == unit.invocation.outputs;
         for (name, file) in invocation.dependencies() {
             let is_the_unit = unit.rlib() == Some(Path::new(file));
             let maker = if is_the_unit {
@@ -150,6 +162,7 @@ impl BuildVariant {
                 maker.plain_crate_type(),
                 "--cap-lints=allow",
             ]);
+            rustc.args(LINE_TABLES.iter().filter(|_| self.changes.has_lines));
             let list = folder.join(format!("{name}-{hash:x}.d"));
             rustc.arg("--emit=link,dep-info").arg("--out-dir").arg(&folder);
             rustc.arg(format!("-Cextra-filename=-{hash:x}"));

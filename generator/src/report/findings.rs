@@ -10,7 +10,10 @@ const MOST_CALLS: usize = 24;
 
 /// Those of high confidence, and a count of the others unless `all` are wanted.
 pub fn show_findings(out: &mut dyn Write, outcome: &RunOutcome, all: bool) -> io::Result<()> {
-    let shown = outcome.findings.iter().filter(|it| all || it.confidence == Confidence::High);
+    let mut shown = Vec::from_iter(&outcome.findings);
+    shown.retain(|it| all || it.confidence == Confidence::High);
+    shown.sort_by_key(|it| (it.deliberate, it.confidence));
+    let shown = shown.into_iter();
     section(out, "Findings", shown.map(|it| describe(it, outcome.exploration.is_some())))?;
     let dismissed = outcome.dismissed.iter().filter(|_| all);
     section(out, "Dismissed", dismissed.map(|it| printable(&format!("{}: {}", it.id, it.reason))))?;
@@ -43,7 +46,11 @@ fn describe(finding: &Finding, is_explored: bool) -> String {
     // The further lines of a message, such as the two sides of an assertion.
     let message = finding.message.iter().flat_map(|message| message.lines().skip(1).take(2));
     lines.extend(message.map(|line| shortened(line.trim())));
-    let also = finding.also.iter().map(|it| ("also", it.input.clone()));
+    let also = finding
+        .also
+        .iter()
+        .filter(|it| it.target != finding.target)
+        .map(|it| ("also", it.input.clone()));
     let labelled = [("why", finding.reason.clone())].into_iter().chain(also);
     let labelled = labelled.chain(finding.id.clone().map(|id| ("id", id)));
     if !finding.deliberate {

@@ -310,6 +310,7 @@ fn describe(remedy: Remedy) -> &'static str {
         Remedy::Update => "updated",
         Remedy::Rename => "updated to the new name, as is the rest of its file",
         Remedy::Remove => "removed, and written anew if it is needed",
+        Remedy::Enable => "no longer ignored",
         Remedy::Ignore => "ignored, for you to update",
         Remedy::CommentOut => "commented out, for you to update",
         Remedy::Gate => "left out with these features",

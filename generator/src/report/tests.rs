@@ -74,7 +74,7 @@ fn shown(show: fn(&mut dyn std::io::Write, &RunOutcome) -> std::io::Result<()>) 
 
 #[test]
 fn generate_shows_the_table_the_closest_input_and_the_findings() {
-    insta::assert_snapshot!(shown(super::show_report), @r#"
+    insta::assert_snapshot!(shown(|out, outcome| super::show_report(out, outcome, false)), @r#"
     digit   1/2 branches   1 test    tests/sbst_generated/digit.rs
 
     Not covered:
@@ -84,6 +84,7 @@ fn generate_shows_the_table_the_closest_input_and_the_findings() {
     Findings:
       likely bug: panic at src/lib.rs:3:5: \u{1b}[2J<script>
         digit(7)
+        why: nothing forbids <this>
 
     1 of 2 branches covered by 1 test, after 48 evaluations in 0.0 s (seed 1)
     "#);
@@ -91,7 +92,7 @@ fn generate_shows_the_table_the_closest_input_and_the_findings() {
 
 #[test]
 fn check_shows_what_only_a_new_test_would_cover() {
-    insta::assert_snapshot!(shown(super::show_check), @r#"
+    insta::assert_snapshot!(shown(|out, outcome| super::show_check(out, outcome, false)), @r#"
     Not tested:
       src/lib.rs:2: no test has `n < 9` true
         digit(0) does
@@ -99,6 +100,7 @@ fn check_shows_what_only_a_new_test_would_cover() {
     Findings:
       likely bug: panic at src/lib.rs:3:5: \u{1b}[2J<script>
         digit(7)
+        why: nothing forbids <this>
 
     The tests cover 0 of 2 branches, and sbst can cover 1 more (seed 1)
     "#);

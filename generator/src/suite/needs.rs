@@ -113,7 +113,10 @@ impl Needs<'_> {
             let Some(triage) = &cases[at].triage else { return true };
             let count = counts.entry(&triage.id).or_default();
             *count += 1;
-            *count <= MOST_TESTS_OF_A_CAUSE
+            // A long repeat says nothing new of a failure that a plain call has.
+            let is_repeat = self.targets[cases[at].target.0].is_law
+                && cases[at].failure().is_some_and(|it| it.kind != FailureKind::Law);
+            *count <= if is_repeat { 1 } else { MOST_TESTS_OF_A_CAUSE }
         });
         choices.extend(order.into_iter().map(|candidate| Choice { candidate, goals: Vec::new() }));
         choices

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Results;
 use super::functions::qualified;
+use crate::analysis;
 use crate::codegen::{call_lines, call_text};
 use crate::model::{Finding, Occurrence, TestCase};
 use crate::util::shown_path;
@@ -11,7 +12,6 @@ use crate::util::shown_path;
 pub const OF_A_STATE: &str = "the type's own calls lead to this state";
 
 impl Results<'_> {
-    /// Those of high confidence come first, and the deliberate ones last.
     pub(super) fn findings(&self) -> Vec<Finding> {
         let repeats = self.suite.repeats.iter().map(|(case, test)| (case, test));
         let mut tests: Vec<_> = repeats.chain(self.new_cases()).collect();
@@ -31,14 +31,19 @@ impl Results<'_> {
                 None => findings.push((test.target, finding)),
             }
         }
-        findings.sort_by_key(|(target, it)| (it.deliberate, it.confidence, *target));
+        findings.sort_by_key(|(target, _)| self.targets[target.0].call.function);
         findings.into_iter().map(|(_, finding)| finding).collect()
     }
 
     fn finding(&self, test: &TestCase, path: &str) -> Option<Finding> {
         let failure = test.failure()?;
         let target = &self.targets[test.target.0];
-        let calls = call_lines(target, test);
+        let mut calls = call_lines(target, test);
+        if let Some(law) = target.variation(&test.input).0.law.as_ref().filter(|_| target.is_law) {
+            // The heading of the finding has the law's words.
+            let code = calls.pop().unwrap_or_default().replace(&format!(", {:?}", law.message), "");
+            calls.extend(analysis::statements_in(&code));
+        }
         let reason = match &test.triage {
             _ if !test.is_reproduction() => "the author means it",
             Some(triage) => &triage.reason,

@@ -150,8 +150,9 @@ impl Results<'_> {
 
     fn notes(&self) -> Vec<String> {
         let fixed = self.existing.traced.iter().filter(|test| test.passes && test.reason.is_some());
-        let mut notes: Vec<_> =
-            fixed.map(|test| format!("{} passes now; remove its #[ignore]", test.path)).collect();
+        let mut notes: Vec<_> = fixed
+            .map(|test| format!("{} passes now; --accept makes it a live test", test.path))
+            .collect();
         let changed = self.existing.traced.iter().filter(|test| test.fails_differently());
         notes.extend(changed.map(|test| {
             format!("{} has another panic now; delete it if that one is meant", test.path)

@@ -209,7 +209,7 @@ impl Secrets {
             let moved = |(name, path): (&String, _)| (name.clone(), Some(format!("/.{path}")));
             variables.extend(self.paths.iter().map(moved));
             let substitutes = Substitutes { name: "-elsewhere", variables, files };
-            Changes { substitutes, is_later: true, is_release: false }
+            Changes { substitutes, is_later: true, ..Changes::default() }
         });
         Ok(BuildVariant::first_of(changes, unit)?.unwrap_or_default())
     }

@@ -6,4 +6,6 @@ mod outline;
 
 pub use flat::{Token, tokens};
 pub use lexer::{depends_on_test, has_word, is, is_any, lex};
-pub use outline::{Import, Leaf, Namespace, Outline, TestItem, extent, start_with_comments};
+pub use outline::{
+    Import, Leaf, Namespace, Outline, TestItem, extent, start_with_comments, statements_in,
+};

@@ -74,6 +74,14 @@ pub fn extent(syntax: &impl Spanned) -> Range<usize> {
     syntax.span().byte_range()
 }
 
+/// The statements of some code, or else all of it.
+pub fn statements_in(code: &str) -> Vec<String> {
+    match syn::parse::Parser::parse_str(syn::Block::parse_within, code) {
+        Ok(statements) => statements.iter().map(|it| code[extent(it)].into()).collect(),
+        Err(_) => vec![code.into()],
+    }
+}
+
 /// The start of the comment lines that are right above an offset, or else that offset.
 pub fn start_with_comments(text: &str, offset: usize) -> usize {
     let above = text[..offset]

@@ -1,6 +1,7 @@
 //! Runs the generated tests on the real crate, and works out what `--accept` would make of each
 //! one that fails or no longer compiles.
 
+mod fixed;
 mod withdraw;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -150,13 +151,19 @@ impl Audit<'_> {
 
     fn run(&mut self, built: &TestProgram, program: &Invocation, may_update: bool) -> Result<()> {
         let locator = Locator::new(self.generated, program);
-        let mut places = BTreeMap::new();
-        for (path, _) in built.tests()?.into_iter().filter(|(_, is_ignored)| !is_ignored) {
-            places.extend(locator.locate(path).map(|(file, name)| (path, (file.to_owned(), name))));
+        let (mut places, mut ignored) = (BTreeMap::new(), Vec::new());
+        for (path, is_ignored) in built.tests()? {
+            match locator.locate(path).map(|(file, name)| (file.to_owned(), name)) {
+                Some(place) if is_ignored => ignored.push((path, place)),
+                place => places.extend(place.map(|place| (path, place))),
+            }
         }
         let mut failures = self.check.failures(built, places.keys().copied().collect())?;
         if failures.is_empty() {
-            return Ok(());
+            let mut ignored = ignored.iter();
+            return ignored.try_for_each(|(path, (file, name))| {
+                self.enable_if_fixed(built, path, (file, name))
+            });
         }
         self.check.withhold_secrets(&mut failures, self.generated, program)?;
         for (path, failure) in failures {

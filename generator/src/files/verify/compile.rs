@@ -48,11 +48,23 @@ impl<'a> Compiler<'a> {
         Ok(Self { layout: self.layout, invocation })
     }
 
-    pub fn compile(&self, draft: &Draft) -> Result<Compiled> {
+    /// The program of a draft, with the line tables that a backtrace needs.
+    pub fn with_lines(&self, draft: &Draft) -> Result<Option<PathBuf>> {
+        let Some(variant) = BuildVariant::with_lines(self.layout.unit)? else { return Ok(None) };
+        let (program, said) = self.of_variant(&variant)?.run(draft, &project::LINE_TABLES)?;
+        Ok(said.iter().all(|said| !said.is_error).then_some(program))
+    }
+
+    fn run(&self, draft: &Draft, flags: &[&str]) -> Result<(PathBuf, Vec<Diagnostic>)> {
         let mut revisions = self.layout.generated.revisions.clone();
         revisions.extend(draft.alone());
-        let (program, diagnostics) =
-            project::compile_tests(self.layout.unit, &self.invocation, &revisions, |_| ())?;
+        project::compile_tests(self.layout.unit, &self.invocation, &revisions, |rustc| {
+            rustc.args(flags);
+        })
+    }
+
+    pub fn compile(&self, draft: &Draft) -> Result<Compiled> {
+        let (program, diagnostics) = self.run(draft, &[])?;
         if let Some(symbol) = diagnostics.iter().flat_map(Diagnostic::undefined_symbols).next() {
             return Err(Undefined(symbol.into()).into());
         }

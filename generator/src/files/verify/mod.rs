@@ -3,6 +3,7 @@
 //! Only what passes is written. A case that does not is left out, and the rest are compiled and
 //! run again, so the tests that are written are exactly the ones that passed.
 
+mod callers;
 mod compile;
 mod link;
 mod pending;
@@ -155,6 +156,7 @@ impl Verifier<'_> {
                 warnings.len()
             );
             if verdicts.is_empty() && warnings.is_empty() {
+                self.find_callers(&compiler, &draft, &mut pending.cases)?;
                 suite.cases.extend(pending.cases);
                 return Ok(draft.files);
             }

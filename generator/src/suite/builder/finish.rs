@@ -87,6 +87,7 @@ impl SuiteBuilder<'_, '_> {
                 inputs.push(Shrinking { target, input, goals, in_call, failure });
             }
         }
+        let originals: Vec<_> = inputs.iter().map(|one| one.input.clone()).collect();
         let end = self.schedule.end_of(Stage::Shrinking, inputs.len());
         suite.unshrunk = candidates.mutant_workers.shrink(&mut inputs, end)?;
 
@@ -94,6 +95,16 @@ impl SuiteBuilder<'_, '_> {
             self.observe(inputs.iter().map(|one| (one.target, one.input.clone())).collect())?;
         suite.left_out.extend(refused.into_iter().map(|(left_out, _)| left_out));
         let key = |target, input: &Value| (target, self.pool.problem().encode(target, input));
+        // A shrunk input may have lost what made it harmless, such as its temporary folder.
+        let kept: BTreeSet<_> = cases.iter().map(|case| key(case.target, &case.input)).collect();
+        let mut restored = Vec::new();
+        for (one, original) in inputs.iter_mut().zip(originals) {
+            if !one.goals.is_empty() && !kept.contains(&key(one.target, &one.input)) {
+                one.input = original;
+                restored.push((one.target, one.input.clone()));
+            }
+        }
+        cases.extend(self.observe(restored)?.0);
         let mut goals = BTreeMap::<_, Vec<_>>::new();
         for one in inputs {
             goals.entry(key(one.target, &one.input)).or_default().extend(one.goals);

@@ -21,7 +21,9 @@ pub fn id(failure: &Failure, Origin { function, code }: Origin) -> String {
     };
     let code: String = code.split_whitespace().collect();
     let kind: &str = failure.kind.into();
-    let digits = util::stable_hash(format!("{kind} {} {code}", failure.gist())) & 0xff_ffff;
+    // A function that breaks several laws mostly does so for one reason.
+    let gist = if failure.kind == FailureKind::Law { String::new() } else { failure.gist() };
+    let digits = util::stable_hash(format!("{kind} {gist} {code}")) & 0xff_ffff;
     format!("{function}#{digits:06x}")
 }
 

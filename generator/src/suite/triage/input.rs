@@ -1,10 +1,10 @@
 //! What in an input could excuse its failure.
 
-use sbst_search::{Integer, Value};
+use sbst_search::Value;
 
 use crate::analysis::Catalogue;
 use crate::model::{
-    Action, Application, IntType, Node, Recipe, Run, Statement, Target, TypeRecipe,
+    Action, Application, IntType, Node, Piece, Recipe, Run, Statement, Target, TypeRecipe,
 };
 
 /// A number from this one onwards is large as a count, a size or an operand.
@@ -15,8 +15,9 @@ const UNCHECKED: [&str; 4] = ["unchecked", "raw", "unsafe", "assume"];
 #[derive(Default)]
 pub struct InputFacts {
     pub has_number: bool,
-    /// Whether a number is large, or near to a limit of its type.
     pub has_large_number: bool,
+    /// Whether a number has more than half of the bits of its type, however narrow that is.
+    pub has_wide_number: bool,
     pub has_nan_or_infinity: bool,
     pub has_closure: bool,
     /// A function that skips checks, and that the input calls.
@@ -77,6 +78,7 @@ impl Walk<'_> {
     }
 
     fn note_origin(&mut self, application: &Application) {
+        self.facts.has_large_number |= application.arguments.is_empty() && is_a_limit(application);
         let Some(function) = application.function().map(|at| self.catalogue.function(at.0)) else {
             return;
         };
@@ -113,7 +115,9 @@ impl Walk<'_> {
         match (recipe, value) {
             (Recipe::Int(ty, range), &Value::Int(ordinal)) => {
                 self.facts.has_number = true;
-                self.facts.has_large_number |= is_large(*ty, range.integer(ordinal));
+                let magnitude = range.integer(ordinal).magnitude;
+                self.facts.has_large_number |= magnitude >= LARGE;
+                self.facts.has_wide_number |= magnitude >> (ty.bits / 2) > 0;
             }
             (_, &Value::Float(number)) => {
                 self.facts.has_number = true;
@@ -139,15 +143,19 @@ impl Walk<'_> {
     }
 }
 
+/// Whether an expression has a name such as `MAX` or `min_value`.
+fn is_a_limit(application: &Application) -> bool {
+    application.template.0.iter().any(|piece| {
+        let Piece::Text(text) = piece else { return false };
+        let text = text.to_lowercase();
+        text.split(|it: char| !it.is_alphanumeric()).any(|word| word == "max" || word == "min")
+    })
+}
+
 fn is_byte(recipe: &Recipe) -> bool {
     match recipe {
         Recipe::Int(ty, _) => IntType::named("u8") == Some(*ty),
         Recipe::Typed(_, inner) => is_byte(inner),
         _ => false,
     }
-}
-
-/// In a narrow type, a number is large if it has half of the bits.
-fn is_large(ty: IntType, number: Integer) -> bool {
-    number.magnitude >= LARGE.min(1 << (ty.bits / 2).min(64))
 }

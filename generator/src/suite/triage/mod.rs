@@ -38,9 +38,11 @@ pub fn of(
     let failing = place.as_ref().filter(|_| code.is_some()).and_then(|(at, _)| around(probed, at));
     // A program has no API, but what can refuse an input is meant to take any.
     let is_api = target.call.home.is_none() || (probed.unit.api == Api::None && may_refuse(target));
+    let own_type = target.function.self_type().and_then(|ty| catalogue.definition(ty));
     let evidence = Evidence {
         failure,
         function: target.function,
+        docs_of_the_type: own_type.map_or("", |it| &it.docs),
         failing: failing.and_then(|entry| entry.function).map(|at| catalogue.function(at.0)),
         code: code.unwrap_or_default(),
         is_api,

@@ -30,6 +30,8 @@ pub struct Evidence<'a> {
     pub failure: &'a Failure,
     /// The function that was called.
     pub function: &'a Function,
+    /// The documentation of the type that it belongs to, in lower case.
+    pub docs_of_the_type: &'a str,
     /// The crate's function that has the place of the failure.
     pub failing: Option<&'a Function>,
     /// The source from that place onwards.
@@ -132,8 +134,12 @@ impl Evidence<'_> {
         let is_overflow = self.message().ends_with("with overflow");
         if self.message().starts_with("not yet impl") || self.message().starts_with("not impl") {
             low("the code says that it is not implemented")
-        } else if admits.contains("panic") && self.failure.kind == FailureKind::Panic {
+        } else if (admits.contains("panic") || self.docs_of_the_type.contains("# panic"))
+            && self.failure.kind == FailureKind::Panic
+        {
             low("the documentation speaks of a panic")
+        } else if self.message().contains("radix") && self.is_named(&["radix"]) {
+            low("it panics for a radix that is out of range, as std's functions do")
         } else if self.refusal().is_some() {
             None
         } else if DEMANDS.iter().any(|demand| docs.contains(demand)) {
@@ -196,7 +202,7 @@ impl Evidence<'_> {
             low("it is arithmetic, which panics as std's operators do")
         } else if self.is_isolated && message.ends_with("with overflow") {
             high("it should return, as it does for the numbers on both sides of this one")
-        } else if self.input.has_large_number {
+        } else if self.input.has_large_number || self.input.has_wide_number {
             low("the numbers are too large for the result, as they can be for std's operators")
         } else if takes_a_number || (self.input.has_number && message.contains("zero")) {
             low("the arithmetic has no result for these numbers, as with std's operators")
