@@ -70,6 +70,21 @@ fn a_cause_is_reported_once_and_can_be_dismissed_or_fixed() {
 }
 
 #[test]
+fn a_misuse_has_low_confidence() {
+    let project = Project::library(include_str!("subjects/misused.rs"));
+    let run = project.generate("--all --no-mutants --evaluations 100000 --deny-findings=high");
+    let reasons = [
+        "the documentation has a precondition, which the input may break",
+        "it may have to follow a call that begins what it ends",
+        "`needle` may have to be the same as in an earlier call",
+        "`buffer` may have to be the same as in an earlier call",
+        "it is given a value with an absurd size in it",
+        "it takes a literal, for which a panic is a usual answer",
+    ];
+    assert_eq!(each(&bugs(&run, "low"), "reason"), reasons, "{:#}", run.report["findings"]);
+}
+
+#[test]
 fn a_property_and_an_invariant_of_the_users_are_searched() {
     let project = Project::library(
         "pub fn clamp(level: u32) -> u32 {

@@ -39,17 +39,17 @@ fn days_in_month_when_month_is_other_returns_31() {
 }
 
 // Tests of `calendar::next_day`:
-// Fingerprints: bvmdscmcfs fsghmrcqsn gskcpxcdnr gwgpfvtwpd mdtgphwsfh
+// Fingerprints: bvmdscmcfs cqqvrrtwpd fsghmrcqsn gskcpxcdnr mdtgphwsfh
 // Fingerprints: qvwqghggps
-
-#[test]
-fn next_day_when_day_is_above_days_in_month_returns_none() {
-    assert_eq!(next_day(1900, 9, 31), None);
-}
 
 #[test]
 fn next_day_when_month_is_below_12_returns_some() {
     assert_eq!(next_day(1900, 11, 30), Some((1900, 12, 1)));
+}
+
+#[test]
+fn next_day_when_day_is_above_days_in_month_returns_none() {
+    assert_eq!(next_day(1900, 1, 32), None);
 }
 
 #[test]

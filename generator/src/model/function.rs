@@ -27,7 +27,8 @@ pub struct Function {
     pub generics: Vec<Generic>,
     /// How many of the `generics` are the function's own.
     pub own_generics: usize,
-    /// Its documentation and that of its `impl`, in lower case and without the examples.
+    /// Its documentation, with that of its declaration in a trait and of its `impl`, in lower case
+    /// and without the examples.
     pub docs: String,
     /// The `# Panics` section of its documentation, in lower case.
     pub documented_panics: Option<String>,

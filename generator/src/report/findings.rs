@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::terminal::{BAD, FAINT, PARTIAL, section, shortened};
+use super::style::{BAD, FAINT, PARTIAL, section, shortened};
 use crate::model::{Confidence, FailureKind, Finding, RunOutcome};
 use crate::util::{counted, printable};
 

@@ -6,7 +6,8 @@ use std::io::{self, Write};
 
 use heck::ToSnakeCase;
 
-use super::terminal::{FAINT, name_width, section};
+use super::style::{FAINT, section};
+use super::terminal::name_width;
 use crate::model::ListedFunction;
 use crate::util::{counted, printable};
 

@@ -9,6 +9,7 @@ mod lcov;
 mod list;
 mod plot;
 mod recognise;
+mod style;
 mod terminal;
 mod tests;
 

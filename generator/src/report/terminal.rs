@@ -2,23 +2,16 @@
 
 use std::io::{self, Write};
 
-use anstyle::{AnsiColor, Style};
-
 use super::findings::show_findings;
+use super::style::{BAD, FAINT, GOOD, PARTIAL, section, shortened};
 use crate::model::{
     Branch, Exploration, LeftOutInput, ListedFunction, OutOfScope, RecordedTest, Regression,
     Remedy, RunOutcome, TargetOutcome, UncoveredBranch,
 };
 use crate::util::{counted, printable};
 
-const GOOD: Style = AnsiColor::Green.on_default();
-pub(super) const PARTIAL: Style = AnsiColor::Yellow.on_default();
-pub(super) const BAD: Style = AnsiColor::Red.on_default();
-pub(super) const FAINT: Style = Style::new().dimmed();
 /// A longer name pushes its own row out of line, and no other.
 const WIDEST_NAME: usize = 48;
-/// The JSON report has the whole of a longer input.
-const LONGEST_INPUT: usize = 160;
 
 pub(super) fn name_width<'a>(functions: impl Iterator<Item = &'a ListedFunction>) -> usize {
     functions
@@ -234,23 +227,6 @@ pub fn show_recorded(out: &mut dyn Write, tests: &[RecordedTest]) -> io::Result<
 
 fn indented(lines: &[String]) -> String {
     lines.iter().map(|line| format!("\n    {}", shortened(line))).collect()
-}
-
-pub(super) fn section(
-    out: &mut dyn Write,
-    title: &str,
-    items: impl Iterator<Item = String>,
-) -> io::Result<()> {
-    let mut items = items.peekable();
-    if items.peek().is_some() {
-        writeln!(out, "\n{title}:")?;
-    }
-    items.try_for_each(|item| writeln!(out, "  {item}"))
-}
-
-pub(super) fn shortened(text: &str) -> String {
-    let start: String = text.chars().take(LONGEST_INPUT).collect();
-    printable(&start) + if start.len() < text.len() { "…" } else { "" }
 }
 
 fn reached_without_a_test(missed: &UncoveredBranch) -> String {

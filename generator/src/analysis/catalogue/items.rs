@@ -306,6 +306,11 @@ impl Reader<'_> {
         let associated = self.associated_types(&block["inner"]["impl"]);
         let read = |ty: &Value| self.member_type(ty, &owner, &associated);
         let inputs = list(&function["sig"]["inputs"]).iter();
+        // What a trait says of its method holds for each `impl`.
+        let of_trait = self.document.item(&around["trait"]["id"]);
+        let mut methods = self.document.items(&of_trait["inner"]["trait"]["items"]);
+        let declared = methods.find(|it| it["name"] == item["name"]).unwrap_or(&Value::Null);
+        let sources = [item, declared, block];
         Some(Function {
             name: text(&item["name"]).into(),
             visibility: self.visibility(item),
@@ -320,15 +325,17 @@ impl Reader<'_> {
             output: read(&function["sig"]["output"]),
             is_unsafe: function["header"]["is_unsafe"] == true,
             is_async: function["header"]["is_async"] == true,
-            is_undocumented: [item, block].iter().any(|it| has_attribute(it, &["doc", "hidden"]))
+            is_undocumented: sources.iter().any(|it| has_attribute(it, &["doc", "hidden"]))
                 || self.public.is_undocumented(item)
-                || self.public.is_undocumented(self.document.item(&around["trait"]["id"])),
+                || self.public.is_undocumented(of_trait),
             downcasts: Vec::new(),
             parses: Vec::new(),
             own_generics: type_parameters(&function["generics"]).count(),
             generics: Generic::list(self.document, &function["generics"], outer),
-            docs: prose(item) + &prose(block),
-            documented_panics: panics_section(text(&item["docs"])),
+            docs: sources.into_iter().map(prose).collect(),
+            documented_panics: [item, declared]
+                .iter()
+                .find_map(|it| panics_section(text(&it["docs"]))),
             owner,
         })
     }

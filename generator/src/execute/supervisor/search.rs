@@ -31,7 +31,7 @@ const TURNS: [(Aim, f64); 4] =
 const PATIENCE: (u64, u64) = (16_000, 2_000_000);
 /// With a budget, the targets may spend this share of it in vain. A second is about so much effort.
 const SHARE_IN_VAIN: f64 = 0.25;
-const EFFORT_OF_A_SECOND: f64 = 2e6;
+const EFFORT_OF_A_SECOND: f64 = 6e6;
 
 #[derive(Default)]
 pub struct Searched {

@@ -104,7 +104,10 @@ fn pair(host: &Host, forward: &Form, inverse: &Form, name: &str) -> Option<State
     };
     let compared = content(back);
     let is_mutable = matches!(given.ty, Type::Reference { mutable: true, .. });
+    // A float cannot hold all the values of anything else.
+    let is_rounded = matches!(made, Type::Float { .. });
     (compared == content(&given.ty)
+        && !is_rounded
         && host.catalogue().has_equality(back)
         && !is_mutable
         && forward.template.is_flat())

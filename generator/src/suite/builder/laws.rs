@@ -72,7 +72,13 @@ impl SuiteBuilder<'_, '_> {
         };
         let examples = sbst_search::examples(problem, id, archive, count);
         let examples = examples.iter().map(|words| problem.decode(id, words)).filter(is_wanted);
-        let inputs: Vec<_> = examples.map(|input| (id, input)).collect();
+        // A type with few values would otherwise seem to give many examples.
+        let mut inputs = Vec::new();
+        for input in examples.map(|input| (id, input)) {
+            if !inputs.contains(&input) {
+                inputs.push(input);
+            }
+        }
         let message = target.call.variations[variation].law.as_ref().map(|law| &law.message);
         let (mut holds, mut broken) = (0, 0);
         for observation in self.pool.observe(&inputs)?.into_iter().flatten() {
@@ -110,7 +116,6 @@ pub(super) fn outcome_of(law: &Law, outcome: Outcome) -> Option<Outcome> {
 
 /// Whether two values that are built alike may differ all the same.
 pub(super) fn may_differ(has: impl Fn(SideEffect) -> bool) -> bool {
-    [SideEffect::HashOrder, SideEffect::LongHashOrder, SideEffect::Random, SideEffect::Clock]
-        .into_iter()
-        .any(has)
+    use SideEffect::{Clock, HashOrder, LongHashOrder, Random, Scratch};
+    [HashOrder, LongHashOrder, Random, Clock, Scratch].into_iter().any(has)
 }

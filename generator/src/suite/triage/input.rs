@@ -4,11 +4,14 @@ use sbst_search::Value;
 
 use crate::analysis::Catalogue;
 use crate::model::{
-    Action, Application, IntType, Node, Piece, Recipe, Run, Statement, Target, TypeRecipe,
+    Action, Application, FunctionIndex, IntType, Node, Piece, Recipe, Run, Statement, Target,
+    TypeRecipe,
 };
 
 /// A number from this one onwards is large as a count, a size or an operand.
 const LARGE: u128 = 1 << 12;
+/// No memory holds so many things, and no program counts so far.
+const HUGE: u128 = 1 << 62;
 /// The words in the names of the functions that leave the checks to their caller.
 const UNCHECKED: [&str; 4] = ["unchecked", "raw", "unsafe", "assume"];
 
@@ -18,8 +21,13 @@ pub struct InputFacts {
     pub has_large_number: bool,
     /// Whether a number has more than half of the bits of its type, however narrow that is.
     pub has_wide_number: bool,
+    /// Whether a `usize` or an `isize` is huge, and whether a `u64` is.
+    pub has_huge_size: bool,
+    pub has_huge_count: bool,
     pub has_nan_or_infinity: bool,
     pub has_closure: bool,
+    /// The function of each call, once for each time.
+    pub called: Vec<FunctionIndex>,
     /// A function that skips checks, and that the input calls.
     pub unchecked: Option<String>,
     /// Whether a value is written out, with contents, though its type has a constructor that may refuse.
@@ -79,9 +87,9 @@ impl Walk<'_> {
 
     fn note_origin(&mut self, application: &Application) {
         self.facts.has_large_number |= application.arguments.is_empty() && is_a_limit(application);
-        let Some(function) = application.function().map(|at| self.catalogue.function(at.0)) else {
-            return;
-        };
+        let Some(index) = application.function() else { return };
+        let function = self.catalogue.function(index.0);
+        self.facts.called.push(index);
         if function.is_undocumented || function.name.split('_').any(|it| UNCHECKED.contains(&it)) {
             self.facts.unchecked = Some(function.name.clone());
         }
@@ -118,6 +126,8 @@ impl Walk<'_> {
                 let magnitude = range.integer(ordinal).magnitude;
                 self.facts.has_large_number |= magnitude >= LARGE;
                 self.facts.has_wide_number |= magnitude >> (ty.bits / 2) > 0;
+                self.facts.has_huge_size |= magnitude >= HUGE && ty.name.ends_with("size");
+                self.facts.has_huge_count |= magnitude >= HUGE && ty.name == "u64";
             }
             (_, &Value::Float(number)) => {
                 self.facts.has_number = true;

@@ -3,6 +3,7 @@
 mod cause;
 mod input;
 mod rules;
+mod words;
 
 pub use cause::blame_callees;
 pub use input::InputFacts;
@@ -39,6 +40,11 @@ pub fn of(
     // A program has no API, but what can refuse an input is meant to take any.
     let is_api = target.call.home.is_none() || (probed.unit.api == Api::None && may_refuse(target));
     let own_type = target.function.self_type().and_then(|ty| catalogue.definition(ty));
+    let facts = InputFacts::of(target, input, catalogue);
+    let mut earlier = Vec::from_iter(facts.called.iter().map(|at| catalogue.function(at.0)));
+    if let Some(last) = earlier.iter().position(|it| std::ptr::eq(*it, target.function)) {
+        earlier.remove(last);
+    }
     let evidence = Evidence {
         failure,
         function: target.function,
@@ -47,7 +53,8 @@ pub fn of(
         code: code.unwrap_or_default(),
         is_api,
         law: target.variation(input).0.law.as_ref(),
-        input: InputFacts::of(target, input, catalogue),
+        input: facts,
+        earlier,
         is_usual,
         is_isolated,
     };

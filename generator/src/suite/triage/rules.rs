@@ -1,30 +1,9 @@
 //! The reasons to doubt a likely bug, or to believe it. The first that applies decides.
 
 use super::input::InputFacts;
+use super::words::{self, ADMISSIONS, BEYOND_BOUNDS, CHECKED, ENDINGS, OPERATORS, WAITS};
 use crate::model::Confidence::{self, High, Low};
-use crate::model::{Basis, Failure, FailureKind, Function, Law, Owner, Type};
-
-/// The starts of the words with which documentation limits what a caller may pass.
-const DEMANDS: [&str; 9] = [
-    "must ",
-    "should be",
-    "should not",
-    "assum",
-    "requir",
-    "undefined",
-    "unspecified",
-    "responsib",
-    "expects",
-];
-const DENIALS: [&str; 5] = ["never panic", "not panic", "n't panic", "without panic", "of panic"];
-/// The names that std gives to arithmetic which panics if it cannot hold its result.
-const OPERATORS: [&str; 16] = [
-    "add", "sub", "mul", "div", "rem", "neg", "abs", "pow", "shl", "shr", "sum", "product", "mod",
-    "gcd", "lcm", "inv",
-];
-/// The words in the name of a function that is there to wait.
-const WAITS: [&str; 9] =
-    ["wait", "recv", "lock", "park", "sleep", "join", "blocking", "block", "run"];
+use crate::model::{Basis, Failure, FailureKind, Function, Law, Owner, Parameter, Type};
 
 pub struct Evidence<'a> {
     pub failure: &'a Failure,
@@ -40,6 +19,8 @@ pub struct Evidence<'a> {
     pub is_api: bool,
     pub law: Option<&'a Law>,
     pub input: InputFacts,
+    /// The functions that the input calls before the last.
+    pub earlier: Vec<&'a Function>,
     /// Whether the law, if it is a convention, holds for nearly all ordinary inputs.
     pub is_usual: bool,
     /// Whether the call returns if one of its numbers is one less, and if it is one more.
@@ -64,6 +45,7 @@ impl Evidence<'_> {
             Self::by_the_law,
             Self::by_the_documentation,
             Self::by_the_resources,
+            Self::by_the_earlier_calls,
             Self::by_the_signature,
             Self::by_the_arithmetic,
             Self::by_the_check,
@@ -83,6 +65,10 @@ impl Evidence<'_> {
             Some(("Option", _)) => Some("`None`"),
             _ => None,
         }
+    }
+
+    fn is_at_an_unwrap(&self) -> bool {
+        self.code.starts_with("expect") || self.code.starts_with("unwrap")
     }
 
     fn is_named(&self, words: &[&str]) -> bool {
@@ -121,7 +107,14 @@ impl Evidence<'_> {
     }
 
     fn by_the_law(&self) -> Option<Verdict> {
+        let admits = |docs: &str| ADMISSIONS.iter().any(|heading| docs.contains(heading));
         match self.law.filter(|_| self.failure.kind == FailureKind::Law)?.basis {
+            _ if admits(&self.function.docs) || admits(self.docs_of_the_type) => {
+                low("the documentation lists limitations, of which this may be one")
+            }
+            Basis::Convention if words::differs_by_rounding(self.message()) => {
+                low("the two sides differ only by the rounding of floats")
+            }
             Basis::Required(name) => high(&format!("the documentation of `{name}` requires it")),
             _ if self.is_usual => high("it holds for nearly all other inputs, so it looks meant"),
             _ => low("only names suggest the law, and it does not hold for nearly all inputs"),
@@ -130,19 +123,20 @@ impl Evidence<'_> {
 
     fn by_the_documentation(&self) -> Option<Verdict> {
         let docs = &self.function.docs;
-        let admits = DENIALS.iter().fold(docs.clone(), |docs, denial| docs.replace(denial, ""));
         let is_overflow = self.message().ends_with("with overflow");
         if self.message().starts_with("not yet impl") || self.message().starts_with("not impl") {
             low("the code says that it is not implemented")
-        } else if (admits.contains("panic") || self.docs_of_the_type.contains("# panic"))
+        } else if (words::admits_a_panic(docs) || self.docs_of_the_type.contains("# panic"))
             && self.failure.kind == FailureKind::Panic
         {
             low("the documentation speaks of a panic")
         } else if self.message().contains("radix") && self.is_named(&["radix"]) {
             low("it panics for a radix that is out of range, as std's functions do")
+        } else if self.is_at_an_unwrap() && self.failing.is_some_and(takes_a_literal) {
+            low("it takes a literal, for which a panic is a usual answer")
         } else if self.refusal().is_some() {
             None
-        } else if DEMANDS.iter().any(|demand| docs.contains(demand)) {
+        } else if words::has_a_precondition(docs) {
             low("the documentation has a precondition, which the input may break")
         } else if is_overflow && docs.contains("overflow") {
             low("the documentation speaks of overflow")
@@ -162,6 +156,7 @@ impl Evidence<'_> {
             FailureKind::Hang if self.is_named(&WAITS) || self.input.shares_state => {
                 low("it may be waiting for another thread")
             }
+            FailureKind::Hang if self.takes(is_a_time) => low("it may be waiting for its time"),
             FailureKind::Hang if is_absurd => low("the input asks for very much work"),
             FailureKind::Hang => high("it should return, as the input is small"),
             FailureKind::StackOverflow if self.input.has_large_number => {
@@ -178,6 +173,39 @@ impl Evidence<'_> {
             FailureKind::Abort => low("it aborts, which may be meant"),
             _ => None,
         }
+    }
+
+    /// An error is for the arguments of a call, and hardly for a misuse that came before it.
+    fn by_the_earlier_calls(&self) -> Option<Verdict> {
+        let is_huge =
+            self.input.has_huge_size || (self.input.has_huge_count && self.is_at_an_unwrap());
+        if is_huge && !self.takes(|ty| matches!(ty, Type::Int(_))) && !self.is_named(&CHECKED) {
+            return low("it is given a value with an absurd size in it");
+        }
+        BEYOND_BOUNDS.iter().find(|start| self.message().starts_with(*start))?;
+        let demanding = self.earlier.iter().find(|it| words::has_a_precondition(&it.docs));
+        if self.is_named(&ENDINGS) && self.message().starts_with("attempt") {
+            low("it may have to follow a call that begins what it ends")
+        } else if let Some(Parameter { name, .. }) = self.given_before() {
+            low(&format!("`{name}` may have to be the same as in an earlier call"))
+        } else if let Some(Function { name, .. }) = demanding.filter(|_| self.refusal().is_none()) {
+            low(&format!("`{name}` has a precondition, which the input may break"))
+        } else {
+            None
+        }
+    }
+
+    /// A buffer that the function was lent before, or a slice that a value was made from.
+    fn given_before(&self) -> Option<&Parameter> {
+        let is_method = |it: &Function| it.parameter_names().any(|name| name == "self");
+        self.function.parameters.iter().filter(|it| it.name != "self").find(|parameter| {
+            let is_lent = matches!(parameter.ty, Type::Reference { mutable: true, .. });
+            let is_slice = matches!(parameter.ty.peeled(), Type::Slice(_));
+            self.earlier.iter().any(|it| {
+                it.parameter_names().any(|name| name == parameter.name)
+                    && if is_method(it) { is_lent } else { is_slice }
+            })
+        })
     }
 
     fn by_the_signature(&self) -> Option<Verdict> {
@@ -200,6 +228,8 @@ impl Evidence<'_> {
         let takes_a_number = self.takes(|ty| ty.any(|part| matches!(part, Type::Int(_))));
         if self.is_named(&OPERATORS) {
             low("it is arithmetic, which panics as std's operators do")
+        } else if message.contains("shift") && self.input.has_number {
+            low("it shifts by too much for these numbers, as std's operators can")
         } else if self.is_isolated && message.ends_with("with overflow") {
             high("it should return, as it does for the numbers on both sides of this one")
         } else if self.input.has_large_number || self.input.has_wide_number {
@@ -220,7 +250,7 @@ impl Evidence<'_> {
         let takes_a_position = self.takes(|ty| matches!(ty, Type::Int(_)) || is_range(ty));
         if self.message().contains("entered unreachable code") {
             high("the code says that this cannot happen")
-        } else if self.code.starts_with("expect") || self.code.starts_with("unwrap") {
+        } else if self.is_at_an_unwrap() {
             low("the function cannot refuse its input, so the `unwrap` may be its way to")
         } else if self.input.has_large_number || (takes_a_position && !is_text) {
             low("the caller may have to keep the numbers in range")
@@ -232,4 +262,12 @@ impl Evidence<'_> {
             None
         }
     }
+}
+
+fn takes_a_literal(function: &Function) -> bool {
+    function.parameters.iter().any(|it| matches!(it.ty, Type::Reference { is_static: true, .. }))
+}
+
+fn is_a_time(ty: &Type) -> bool {
+    matches!(ty.standard(), Some(("Duration" | "Instant", _)))
 }

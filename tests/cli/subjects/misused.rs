@@ -1,0 +1,65 @@
+//! Each function fails, but only if its caller misuses it.
+
+pub trait Cursor {
+    /// The other text must be a part of this one.
+    fn offset(&self, part: &str) -> usize;
+}
+
+impl Cursor for String {
+    fn offset(&self, part: &str) -> usize {
+        self.len() - part.len()
+    }
+}
+
+#[derive(Default)]
+pub struct Printer(usize);
+
+impl Printer {
+    pub fn begin_list(&mut self) {
+        self.0 += 1;
+    }
+
+    pub fn end_list(&mut self) -> Result<usize, String> {
+        self.0 -= 1;
+        Ok(self.0)
+    }
+}
+
+pub struct Finder(usize);
+
+impl Finder {
+    pub fn new(needle: &[u8]) -> Self {
+        Self(needle.len())
+    }
+
+    pub fn last(&self, needle: &[u8]) -> Option<u8> {
+        Some(needle[self.0.checked_sub(1)?])
+    }
+}
+
+#[derive(Default)]
+pub struct Splitter(usize);
+
+impl Splitter {
+    pub fn decode(&mut self, buffer: &mut Vec<u8>) -> Option<usize> {
+        let found = buffer[self.0..].iter().position(|byte| *byte == b'\n');
+        self.0 = buffer.len();
+        found
+    }
+}
+
+pub struct Frame(isize);
+
+impl Frame {
+    pub fn with_padding(padding: isize) -> Self {
+        Self(padding)
+    }
+
+    pub fn encode(&self) -> Result<isize, String> {
+        Ok(self.0 + 4)
+    }
+}
+
+pub fn port(literal: &'static str) -> Result<u16, String> {
+    Ok(literal.parse().expect("a port is a number"))
+}
