@@ -78,8 +78,10 @@ fn a_misuse_has_low_confidence() {
         "it may have to follow a call that begins what it ends",
         "`needle` may have to be the same as in an earlier call",
         "`buffer` may have to be the same as in an earlier call",
-        "it is given a value with an absurd size in it",
+        "the input has an absurd size in it",
         "it takes a literal, for which a panic is a usual answer",
+        "the caller may have to keep the range of `within` in bounds",
+        "the arithmetic has no result for these numbers, as with std's operators",
     ];
     assert_eq!(each(&bugs(&run, "low"), "reason"), reasons, "{:#}", run.report["findings"]);
 }

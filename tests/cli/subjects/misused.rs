@@ -63,3 +63,19 @@ impl Frame {
 pub fn port(literal: &'static str) -> Result<u16, String> {
     Ok(literal.parse().expect("a port is a number"))
 }
+
+pub struct Scanner(String, usize);
+
+impl Scanner {
+    pub fn within(text: &str, part: std::ops::Range<usize>) -> Self {
+        Self(text.into(), part.end)
+    }
+
+    pub fn last(&self) -> Option<u8> {
+        Some(self.0.as_bytes()[self.1.checked_sub(1)?])
+    }
+}
+
+pub fn exabytes(count: impl Into<u64>) -> u64 {
+    count.into() * 1_000_000_000_000_000_000
+}

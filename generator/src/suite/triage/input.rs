@@ -32,6 +32,8 @@ pub struct InputFacts {
     pub unchecked: Option<String>,
     /// Whether a value is written out, with contents, though its type has a constructor that may refuse.
     pub bypasses_a_constructor: bool,
+    /// Whether a value with several fields is written out.
+    pub sets_fields: bool,
     /// Whether a value can change through another, as a lock or a channel does.
     pub shares_state: bool,
 }
@@ -112,6 +114,7 @@ impl Walk<'_> {
         let maker = &recipe.makers[parts[0].variant().0];
         let may_refuse = |it: &Application| it.function().is_some() && !it.extraction.is_empty();
         self.facts.shares_state |= recipe.ownership.shares_state;
+        self.facts.sets_fields |= maker.is_literal() && maker.arguments.len() > 1;
         self.facts.bypasses_a_constructor |= maker.is_literal()
             && !maker.arguments.is_empty()
             && recipe.makers.iter().any(|it| may_refuse(it) && !it.parses_text());

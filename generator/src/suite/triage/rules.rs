@@ -115,6 +115,10 @@ impl Evidence<'_> {
             Basis::Convention if words::differs_by_rounding(self.message()) => {
                 low("the two sides differ only by the rounding of floats")
             }
+            // A second law starts from the texts that parse, whose fields do agree.
+            Basis::Convention if self.input.sets_fields && self.function.name == "fmt" => {
+                low("the fields of a value are written out, and may have to agree")
+            }
             Basis::Required(name) => high(&format!("the documentation of `{name}` requires it")),
             _ if self.is_usual => high("it holds for nearly all other inputs, so it looks meant"),
             _ => low("only names suggest the law, and it does not hold for nearly all inputs"),
@@ -179,15 +183,21 @@ impl Evidence<'_> {
     fn by_the_earlier_calls(&self) -> Option<Verdict> {
         let is_huge =
             self.input.has_huge_size || (self.input.has_huge_count && self.is_at_an_unwrap());
-        if is_huge && !self.takes(|ty| matches!(ty, Type::Int(_))) && !self.is_named(&CHECKED) {
-            return low("it is given a value with an absurd size in it");
+        let is_given_one = self.takes(|ty| matches!(ty, Type::Int(_)));
+        let is_a_product = self.input.has_huge_size && self.message().contains("multiply");
+        if (is_a_product || (is_huge && !is_given_one)) && !self.is_named(&CHECKED) {
+            return low("the input has an absurd size in it");
         }
-        BEYOND_BOUNDS.iter().find(|start| self.message().starts_with(*start))?;
+        BEYOND_BOUNDS.iter().find(|words| self.message().contains(*words))?;
+        let is_made_from_a_range =
+            |it: &&&Function| !is_method(it) && it.parameters.iter().any(|it| is_range(&it.ty));
         let demanding = self.earlier.iter().find(|it| words::has_a_precondition(&it.docs));
         if self.is_named(&ENDINGS) && self.message().starts_with("attempt") {
             low("it may have to follow a call that begins what it ends")
         } else if let Some(Parameter { name, .. }) = self.given_before() {
             low(&format!("`{name}` may have to be the same as in an earlier call"))
+        } else if let Some(Function { name, .. }) = self.earlier.iter().find(is_made_from_a_range) {
+            low(&format!("the caller may have to keep the range of `{name}` in bounds"))
         } else if let Some(Function { name, .. }) = demanding.filter(|_| self.refusal().is_none()) {
             low(&format!("`{name}` has a precondition, which the input may break"))
         } else {
@@ -197,7 +207,6 @@ impl Evidence<'_> {
 
     /// A buffer that the function was lent before, or a slice that a value was made from.
     fn given_before(&self) -> Option<&Parameter> {
-        let is_method = |it: &Function| it.parameter_names().any(|name| name == "self");
         self.function.parameters.iter().filter(|it| it.name != "self").find(|parameter| {
             let is_lent = matches!(parameter.ty, Type::Reference { mutable: true, .. });
             let is_slice = matches!(parameter.ty.peeled(), Type::Slice(_));
@@ -225,7 +234,9 @@ impl Evidence<'_> {
 
     fn by_the_arithmetic(&self) -> Option<Verdict> {
         let message = Some(self.message()).filter(|it| it.starts_with("attempt to "))?;
-        let takes_a_number = self.takes(|ty| ty.any(|part| matches!(part, Type::Int(_))));
+        // A generic parameter may be a number too.
+        let takes_a_number = self.takes(|ty| ty.any(|part| matches!(part, Type::Int(_))))
+            || (self.input.has_number && self.earlier.is_empty() && !is_method(self.function));
         if self.is_named(&OPERATORS) {
             low("it is arithmetic, which panics as std's operators do")
         } else if message.contains("shift") && self.input.has_number {
@@ -243,7 +254,6 @@ impl Evidence<'_> {
 
     fn by_the_check(&self) -> Option<Verdict> {
         let is_text = self.message().contains("char boundary");
-        let is_range = |ty: &Type| ty.standard().is_some_and(|(it, _)| it.starts_with("Range"));
         let is_list = |ty: &Type| {
             matches!(ty, Type::Slice(_)) || ty.standard().is_some_and(|(it, _)| it == "Vec")
         };
@@ -270,4 +280,12 @@ fn takes_a_literal(function: &Function) -> bool {
 
 fn is_a_time(ty: &Type) -> bool {
     matches!(ty.standard(), Some(("Duration" | "Instant", _)))
+}
+
+fn is_range(ty: &Type) -> bool {
+    ty.standard().is_some_and(|(name, _)| name.starts_with("Range"))
+}
+
+fn is_method(function: &Function) -> bool {
+    function.parameter_names().any(|name| name == "self")
 }

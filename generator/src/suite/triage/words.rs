@@ -29,8 +29,9 @@ pub const ENDINGS: [&str; 8] =
     ["end", "exit", "leave", "close", "release", "unlock", "dedent", "unindent"];
 /// The words in the name of a function that promises to cope with any numbers.
 pub const CHECKED: [&str; 5] = ["checked", "try", "saturating", "wrapping", "overflowing"];
-/// The starts of the messages for a position that is before the start or past the end.
-pub const BEYOND_BOUNDS: [&str; 3] = ["index out of bounds", "range ", "attempt to subtract"];
+/// The words of the messages for a position that is not in a slice or a text.
+pub const BEYOND_BOUNDS: [&str; 5] =
+    ["index out of bounds", "range start", "range end", "byte index", "attempt to subtract"];
 
 const DENIALS: [&str; 5] = ["never panic", "not panic", "n't panic", "without panic", "of panic"];
 /// Two floats are one but for rounding if they differ by less than this share.
