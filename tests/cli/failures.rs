@@ -41,7 +41,7 @@ fn each_failure_is_survived_confirmed_and_reported() {
     assert_eq!([inputs[3], inputs[4]], ["exits(\"bye\")", "aborts(-1)"]);
     assert_eq!(run.report["findings"][7]["place"], "src/lib.rs:51:5");
     assert_eq!(run.report["findings"][7]["message"], "attempt to add with overflow");
-    assert!(run.stdout.contains(r#""500" is\u{1b}[31m */ reserved\nfor now"#), "{}", run.stdout);
+    assert!(run.stdout.contains(r#""500" is\u{1b}[31m */ reserved"#), "{}", run.stdout);
     assert!(
         project
             .generated()

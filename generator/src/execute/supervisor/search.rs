@@ -82,6 +82,8 @@ pub fn run_campaign(
                 campaign.seek_branches(most);
                 DEFAULT_TIME
             }
+            // Each function has a first turn before any has one for failures.
+            Aim::Failures if campaign.unsearched().next().is_some() => continue,
             Aim::Failures => {
                 campaign.seek_failures(most, patience(settings, pool.problem().targets.len()));
                 DEFAULT_TIME_FOR_FAILURES

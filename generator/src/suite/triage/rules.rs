@@ -233,7 +233,10 @@ impl Evidence<'_> {
     }
 
     fn by_the_arithmetic(&self) -> Option<Verdict> {
-        let message = Some(self.message()).filter(|it| it.starts_with("attempt to "))?;
+        // Arithmetic on a dependency's numbers has messages of its own.
+        let is_foreign = self.failing.is_none() && self.is_named(&OPERATORS);
+        let message =
+            Some(self.message()).filter(|it| is_foreign || it.starts_with("attempt to "))?;
         // A generic parameter may be a number too.
         let takes_a_number = self.takes(|ty| ty.any(|part| matches!(part, Type::Int(_))))
             || (self.input.has_number && self.earlier.is_empty() && !is_method(self.function));
