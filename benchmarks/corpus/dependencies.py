@@ -12,15 +12,9 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from download import copy
+from download import library_alone
 from tools import CACHE, ROOT, SBST, MeasurementError, run
 
-# The tables of a manifest that only the authors' tests, examples and benchmarks need.
-NOT_THE_LIBRARY = re.compile(
-    r"^\[(?:\[(?:bench|test|example)\]|(?:target\..*\.)?dev-dependencies.*)\]\n(?:(?!\[).*\n?)*",
-    re.MULTILINE,
-)
-FEATURE_OF_ANOTHER = re.compile(r'(?<=[ \[])"([\w-]+)\??/[\w-]+"[,\]]')
 CARGO_BUILDS = re.compile(r"\] cargo took ([\d.]+) s")
 # The exit statuses for a crate that does not compile, and for one that gets no tests.
 DOES_NOT_COMPILE, NO_TESTS = 3, 4
@@ -45,20 +39,6 @@ def libraries() -> dict[str, Path]:
         for package in listed["packages"]
         if package["source"] and any("lib" in one["kind"] for one in package["targets"])
     }
-
-
-def library_alone(source: Path, name: str) -> Path:
-    """A copy without the authors' tests, what only those need, and their choice of toolchain."""
-    crate = copy(source, name, NOT_THE_LIBRARY)
-    shutil.rmtree(crate / "tests", ignore_errors=True)
-    for file in crate.glob("rust-toolchain*"):
-        file.unlink()
-    text = (crate / "Cargo.toml").read_text()
-    for owner in set(FEATURE_OF_ANOTHER.findall(text)):
-        if f"dependencies.{owner}]" not in text:
-            text = re.sub(rf'"{re.escape(owner)}\??/[^"]*",?', "", text)
-    (crate / "Cargo.toml").write_text(text)
-    return crate
 
 
 def measure(crate: Path, deadline: float) -> Result:

@@ -16,6 +16,7 @@ from download import download
 from tools import CACHE, ROOT, SBST, MeasurementError, run
 
 HERE = Path(__file__).resolve().parent
+SETS = ["tuned", "unseen", "popular", "floats"]
 
 
 def lengths_of_tests(crate: Path) -> list[int]:
@@ -37,7 +38,9 @@ def measure(crate: Path, flags: list[str], options: argparse.Namespace) -> dict[
         command += [f"--seed={options.seed}", f"--time={options.time}"]
         run([*command, f"--algorithm={options.algorithm}", *flags], crate)
         row["seconds"] = time.monotonic() - started
-        row["outcomes"] = sum(one["covered"] for one in json.loads(report.read_text())["targets"])
+        reported = json.loads(report.read_text())
+        row["outcomes"] = sum(one["covered"] for one in reported["targets"])
+        row["likely bugs"] = sum(one["confidence"] == "high" for one in reported["findings"])
     covered = llvm.coverage(crate, not options.authors, flags)
     row |= {"tests": covered.passed, "failed": covered.failed, "suite seconds": covered.seconds}
     row |= {"regions": percent(covered.regions), "branches": percent(covered.branches)}
@@ -54,7 +57,7 @@ def show(name: str, row: dict[str, float]) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="only these crates")
-    parser.add_argument("--set", choices=["tuned", "unseen", "floats"], default="tuned")
+    parser.add_argument("--set", choices=SETS, default="tuned")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--time", type=int, default=60, help="seconds of search for each crate")
     parser.add_argument("--algorithm", default="auto")
@@ -70,7 +73,9 @@ def main() -> int:
     for name in options.names or [
         name for name, one in listed.items() if one["set"] == options.set
     ]:
-        crate = download(name, listed[name]["version"])
+        # The dev-dependencies of a popular crate take long to build.
+        alone = listed[name]["set"] == "popular" and not options.authors
+        crate = download(name, listed[name]["version"], alone)
         # A "test" that only rewrites the crate's source says nothing of it, and may not end.
         for file in listed[name]["emptied"].split():
             (crate / file).write_text("")

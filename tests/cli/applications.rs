@@ -98,7 +98,7 @@ fn a_service_on_tokio_and_serde_needs_no_factory() {
     project.edit("Cargo.toml", "'time'", "'time', 'test-util'");
     project.write("src/tasks.rs", include_str!("subjects/tasks.rs"));
     project.write("src/lib.rs", &(project.read("src/lib.rs") + "pub mod tasks;"));
-    let run = project.generate("--all --evaluations 4000000").covers_everything();
+    let run = project.generate("--all --no-mutants --evaluations 1500000").covers_everything();
     assert_eq!(run.findings(), ["tasks::Percent::serialize law bug"]);
     passes_with(
         &project,

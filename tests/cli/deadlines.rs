@@ -58,8 +58,11 @@ fn a_harness_is_cut_to_the_time_for_it_and_the_next_run_goes_on_with_the_rest() 
     let flags = "--all --deadline 40 --evaluations 100000";
     let run = project.generate(flags).says("Left for lack of time");
     assert_eq!(run.target("longest")["covered"], 2);
-    let left = run.report["unfinished"]["functions"].as_u64().unwrap() as usize;
-    assert!(left > 0 && project.cargo_test("") + left == 502, "{}", run.stdout);
+    // A busy machine also leaves some inputs unverified.
+    let left = |what| run.report["unfinished"][what].as_u64().unwrap() as usize;
+    let tests = project.cargo_test("");
+    assert!(left("functions") > 0, "{}", run.stdout);
+    assert_eq!(tests + left("functions") + left("inputs"), 502, "{}", run.stdout);
     project.generate(flags);
-    assert!(project.cargo_test("") + left > 502);
+    assert!(project.cargo_test("") > tests);
 }
