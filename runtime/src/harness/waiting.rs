@@ -28,6 +28,8 @@ const PRIVATE_WAIT_BITSET: c_int = 128 | 9;
 const STEADY_CLOCK: c_int = 1;
 /// Waiting as long as the timeout counts as this many steps. The default limit allows two such waits.
 const STEPS_OF_THE_TIMEOUT: f64 = 4e5;
+/// A century, which leaves room in a count of nanoseconds.
+const MOST_SKIPPED: Duration = Duration::from_secs(100 * 365 * 24 * 3600);
 
 static LONGEST_WAIT: AtomicU32 = AtomicU32::new(0);
 
@@ -49,6 +51,10 @@ fn skip(time: Duration) -> bool {
         SKIPPED.fetch_add(time.as_nanos() as u64, Relaxed);
         limits::charge((share * STEPS_OF_THE_TIMEOUT) as u64);
     } else {
+        // A runtime would wait again and again, and pass no probe, until the clock shows its time.
+        if time.saturating_add(Duration::from_nanos(SKIPPED.load(Relaxed))) < MOST_SKIPPED {
+            SKIPPED.fetch_add(time.as_nanos() as u64, Relaxed);
+        }
         limits::use_up_steps();
     }
     share < 1.0

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use sbst_search::TargetId;
 
 use super::verdict::{Verdict, Warning};
-use crate::model::{Outcome, Suite, TestCase};
+use crate::model::{Confidence, Failure, FailureKind, Outcome, Suite, TestCase};
 use crate::suite::most_useful_first;
 
 pub struct Pending {
@@ -57,7 +57,7 @@ impl Pending {
             self.checks[at] = Checks { has_run_alone: false, has_run_on_variants };
             let case = &mut self.cases[at];
             match verdict {
-                Verdict::Correct(failure) => case.outcome = Outcome::Failed(failure),
+                Verdict::Correct(failure) => correct(case, failure),
                 Verdict::Uncheck(remark) => case.uncheck(remark),
                 Verdict::DebugOnly => case.is_debug_only = true,
                 Verdict::Retry(_) if !case.is_cautious => case.is_cautious = true,
@@ -73,4 +73,14 @@ impl Pending {
         self.checks.remove(at);
         self.cases.remove(at)
     }
+}
+
+/// Gives a case the failure that it has in a real test.
+fn correct(case: &mut TestCase, failure: Failure) {
+    let was_a_crash = case.failure().is_some_and(|it| it.kind == FailureKind::Crash);
+    if let Some(triage) = case.triage.as_mut().filter(|_| was_a_crash) {
+        triage.confidence = Confidence::Low;
+        triage.reason = "it crashed in the search, but fails in another way in a test".into();
+    }
+    case.outcome = Outcome::Failed(failure);
 }

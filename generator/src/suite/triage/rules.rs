@@ -115,6 +115,12 @@ impl Evidence<'_> {
             Basis::Convention if words::differs_by_rounding(self.message()) => {
                 low("the two sides differ only by the rounding of floats")
             }
+            Basis::Convention
+                if self.function.name == "fmt"
+                    && words::differs_by_abbreviation(self.message()) =>
+            {
+                low("the text may round a number, to be short")
+            }
             // A second law starts from the texts that parse, whose fields do agree.
             Basis::Convention if self.input.sets_fields && self.function.name == "fmt" => {
                 low("the fields of a value are written out, and may have to agree")

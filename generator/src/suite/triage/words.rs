@@ -36,6 +36,8 @@ pub const BEYOND_BOUNDS: [&str; 5] =
 const DENIALS: [&str; 5] = ["never panic", "not panic", "n't panic", "without panic", "of panic"];
 /// Two floats are one but for rounding if they differ by less than this share.
 const ROUNDING: f64 = 1e-12;
+/// Two digits are this near to their number.
+const ABBREVIATION: f64 = 0.05;
 
 pub fn has_a_precondition(docs: &str) -> bool {
     let plain = docs.replace(['*', '_'], "");
@@ -48,25 +50,39 @@ pub fn admits_a_panic(docs: &str) -> bool {
 
 /// Whether the sides of a failed `assert_eq!` differ, but only in the last digits of floats.
 pub fn differs_by_rounding(message: &str) -> bool {
+    differs_only(message, |(word, a), b| {
+        word.contains(['.', 'e']) && (a - b).abs() <= a.abs() * ROUNDING
+    })
+}
+
+/// Whether they differ as a number does from the two or three digits that a text shows of it. To
+/// be out by one is the usual mistake, and does not count.
+pub fn differs_by_abbreviation(message: &str) -> bool {
+    differs_only(message, |(_, a), b| (2.0..=a.abs() * ABBREVIATION).contains(&(a - b).abs()))
+}
+
+/// Whether the sides differ, and only in numbers. `is_near` gets the left one with its text.
+fn differs_only(message: &str, is_near: impl Fn((&str, f64), f64) -> bool) -> bool {
     let side = |label| {
         let text = message.lines().find_map(|line| line.trim().strip_prefix(label))?;
         Some(Vec::from_iter(text.split(|it: char| !it.is_alphanumeric() && !".+-".contains(it))))
     };
-    let float = |word: &str| word.parse::<f64>().ok().filter(|_| word.contains(['.', 'e']));
-    let is_near = |(a, b): (&&str, &&str)| {
-        a == b || float(a).zip(float(b)).is_some_and(|(a, b)| (a - b).abs() <= a.abs() * ROUNDING)
+    let is_alike = |(&a, &b): (&&str, &&str)| {
+        a == b || a.parse().ok().zip(b.parse().ok()).is_some_and(|(x, y)| is_near((a, x), y))
     };
     side("left:").zip(side("right:")).is_some_and(|(left, right)| {
-        left != right && left.len() == right.len() && left.iter().zip(&right).all(is_near)
+        left != right && left.len() == right.len() && left.iter().zip(&right).all(is_alike)
     })
 }
 
 #[test]
-fn only_the_last_digits_of_a_float_are_rounding() {
-    let differs =
-        |left, right| differs_by_rounding(&format!("law\n  left: {left}\n right: {right}"));
-    assert!(differs("Some(Mass(1.0999999999999999e+24))", "Some(Mass(1.1e+24))"));
-    assert!(!differs("Mass(1.1)", "Mass(1.2)"));
-    assert!(!differs("Id(9024791440315252)", "Id(9024791440315253)"));
-    assert!(!differs("Path(/)", "Path(/)"));
+fn only_the_last_digits_of_a_number_are_rounding() {
+    let sides = |left, right| format!("law\n  left: {left}\n right: {right}");
+    assert!(differs_by_rounding(&sides("Mass(1.0999999999999999e+24)", "Mass(1.1e+24)")));
+    assert!(!differs_by_rounding(&sides("Mass(1.1)", "Mass(1.2)")));
+    assert!(!differs_by_rounding(&sides("Id(9024791440315252)", "Id(9024791440315253)")));
+    assert!(!differs_by_rounding(&sides("Path(/)", "Path(/)")));
+    assert!(differs_by_abbreviation(&sides("Views(1300)", "Views(1260)")));
+    assert!(!differs_by_abbreviation(&sides("Cents(1004)", "Cents(1005)")));
+    assert!(!differs_by_abbreviation(&sides("Millis(420)", "Millis(42)")));
 }
