@@ -82,6 +82,9 @@ fn a_misuse_has_low_confidence() {
         "it takes a literal, for which a panic is a usual answer",
         "the caller may have to keep the range of `within` in bounds",
         "the arithmetic has no result for these numbers, as with std's operators",
+        "the number in the pair may be a position, which has to be in range",
+        "`at` has a precondition, which the input may break",
+        "one pattern has both variants, so the function is meant to merge them",
     ];
     assert_eq!(each(&bugs(&run, "low"), "reason"), reasons, "{:#}", run.report["findings"]);
 }

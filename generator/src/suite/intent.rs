@@ -42,7 +42,11 @@ pub fn of(
     let is_meant = function.documented_panics.as_ref().is_some_and(is_documented)
         || (is_indexing && !is_one_of(&OTHER_ACCIDENTS, message))
         || code.is_some_and(|code| raises(code, message));
-    if failure.kind != FailureKind::Panic || !is_meant {
+    let is_its_own_fault = function.documented_panics.is_none()
+        && matches!(function.output.standard(), Some(("Result", _)))
+        && code.is_some_and(|code| code.starts_with("debug_assert"))
+        && states_an_invariant(message, function.parameter_names());
+    if failure.kind != FailureKind::Panic || !is_meant || is_its_own_fault {
         Intent::Accident
     } else if message.ends_with("with overflow")
         || code.is_some_and(|code| code.starts_with("debug_"))
@@ -66,6 +70,15 @@ fn raises(code: &str, message: &str) -> bool {
     name == "panic_any" || (is_macro && (is_standard || !is_a_check))
 }
 
+/// Whether a failed assertion says that two things about the receiver alone are equal. A function
+/// that can return an error would do so for its caller's mistake.
+fn states_an_invariant<'a>(message: &str, mut parameters: impl Iterator<Item = &'a str>) -> bool {
+    let words = Vec::from_iter(message.split(|it: char| !it.is_alphanumeric() && it != '_'));
+    message.starts_with("assertion failed: self.")
+        && message.contains(" == ")
+        && !parameters.any(|name| name != "self" && words.contains(&name))
+}
+
 fn speaks_of_overflow(section: &str) -> bool {
     section.contains("overflow") || section.contains("underflow")
 }
@@ -84,4 +97,14 @@ fn only_code_that_is_there_to_panic_is_deliberate() {
     assert!(!raises("unreachable!()", "internal error: entered unreachable code"));
     assert!(!raises("expect(\"a digit\")", "a digit"));
     assert!(!raises("total!=1", "attempt to add with overflow"));
+}
+
+#[test]
+fn an_equality_of_the_receivers_parts_is_an_invariant() {
+    let is_one = |condition| {
+        states_an_invariant(&format!("assertion failed: {condition}"), ["self", "at"].into_iter())
+    };
+    assert!(is_one("self.byte(self.start) == b'/'"));
+    assert!(!is_one("self.len() == at"));
+    assert!(!is_one("self.is_open"));
 }

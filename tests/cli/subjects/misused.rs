@@ -79,3 +79,46 @@ impl Scanner {
 pub fn exabytes(count: impl Into<u64>) -> u64 {
     count.into() * 1_000_000_000_000_000_000
 }
+
+pub fn bit(input: (u8, usize)) -> Result<bool, String> {
+    Ok(input.0 << input.1 >= 128)
+}
+
+pub struct Remark(String, usize);
+
+impl Remark {
+    /// The column must be in the line.
+    pub fn at(line: &str, column: u8) -> Self {
+        Self(line.into(), column.into())
+    }
+}
+
+impl std::fmt::Display for Remark {
+    fn fmt(&self, to: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(to, "{}", self.0.as_bytes()[self.1])
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Wrapping {
+    Checked,
+    Lenient,
+    Bare,
+    Framed,
+    Padded,
+}
+
+impl Wrapping {
+    pub fn to_code(self) -> u8 {
+        match self {
+            Self::Checked | Self::Lenient => 0,
+            Self::Bare => 1,
+            Self::Framed => 2,
+            Self::Padded => 3,
+        }
+    }
+
+    pub fn from_code(code: u8) -> Self {
+        [Self::Checked, Self::Bare, Self::Framed, Self::Padded][usize::from(code % 4)]
+    }
+}

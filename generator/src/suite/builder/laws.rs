@@ -72,13 +72,7 @@ impl SuiteBuilder<'_, '_> {
         };
         let examples = sbst_search::examples(problem, id, archive, count);
         let examples = examples.iter().map(|words| problem.decode(id, words)).filter(is_wanted);
-        // A type with few values would otherwise seem to give many examples.
-        let mut inputs = Vec::new();
-        for input in examples.map(|input| (id, input)) {
-            if !inputs.contains(&input) {
-                inputs.push(input);
-            }
-        }
+        let inputs = Vec::from_iter(examples.map(|input| (id, input)));
         let message = target.call.variations[variation].law.as_ref().map(|law| &law.message);
         let (mut holds, mut broken) = (0, 0);
         for observation in self.pool.observe(&inputs)?.into_iter().flatten() {

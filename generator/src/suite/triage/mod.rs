@@ -1,6 +1,7 @@
 //! Gives each likely bug a cause and a confidence.
 
 mod cause;
+mod evidence;
 mod input;
 mod rules;
 mod words;
@@ -14,7 +15,7 @@ use crate::instrument::ProbedCrate;
 use crate::model::{Entry, Failure, Place, Target, Triage};
 use crate::project::Api;
 use cause::Origin;
-use rules::Evidence;
+use evidence::Evidence;
 
 /// What further runs have shown of a failure.
 #[derive(Clone, Copy, Default)]
@@ -51,6 +52,7 @@ pub fn of(
         docs_of_the_type: own_type.map_or("", |it| &it.docs),
         failing: failing.and_then(|entry| entry.function).map(|at| catalogue.function(at.0)),
         code: code.unwrap_or_default(),
+        patterns: patterns(probed, target.entry),
         is_api,
         law: target.variation(input).0.law.as_ref(),
         input: facts,
@@ -73,4 +75,11 @@ fn around<'a>(probed: &'a ProbedCrate, place: &Place) -> Option<&'a Entry> {
     let entries = probed.inventory.entries.iter();
     let earlier = entries.filter(|it| it.place.file == place.file && it.place.line <= place.line);
     earlier.max_by_key(|it| it.place.line)
+}
+
+/// The lines of the conditions and the patterns of a function.
+fn patterns<'a>(probed: &'a ProbedCrate, entry: &Entry) -> Vec<&'a str> {
+    let sites = entry.probes.iter().flat_map(|probe| probed.inventory.graph.goals(*probe));
+    let places = sites.map(|goal| &probed.inventory.sites[goal.site().0 as usize].place);
+    places.filter_map(|place| probed.build.code_at(place, 1)).collect()
 }

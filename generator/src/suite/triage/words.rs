@@ -48,6 +48,24 @@ pub fn admits_a_panic(docs: &str) -> bool {
     DENIALS.iter().fold(docs.to_owned(), |docs, denial| docs.replace(denial, "")).contains("panic")
 }
 
+pub fn speaks_of_waiting(docs: &str) -> bool {
+    ["blocks ", "will block", "waits ", "will wait", "wait for"].iter().any(|it| docs.contains(it))
+}
+
+/// Whether the sides of a failed `assert_eq!` are variants that one of the `patterns` joins with `|`.
+pub fn are_alternatives(message: &str, patterns: &[&str]) -> bool {
+    let has = |pattern: &str, label| {
+        let mut names = pattern.split(|it: char| !it.is_alphanumeric() && it != '_');
+        side(message, label).is_some_and(|variant| names.any(|name| name == variant))
+    };
+    let mut heads = patterns.iter().filter_map(|line| line.split("=>").next());
+    heads.any(|head| head.contains(" | ") && has(head, "left:") && has(head, "right:"))
+}
+
+fn side<'a>(message: &'a str, label: &str) -> Option<&'a str> {
+    message.lines().find_map(|line| line.trim().strip_prefix(label)).map(str::trim)
+}
+
 /// Whether the sides of a failed `assert_eq!` differ, but only in the last digits of floats.
 pub fn differs_by_rounding(message: &str) -> bool {
     differs_only(message, |(word, a), b| {
@@ -63,14 +81,14 @@ pub fn differs_by_abbreviation(message: &str) -> bool {
 
 /// Whether the sides differ, and only in numbers. `is_near` gets the left one with its text.
 fn differs_only(message: &str, is_near: impl Fn((&str, f64), f64) -> bool) -> bool {
-    let side = |label| {
-        let text = message.lines().find_map(|line| line.trim().strip_prefix(label))?;
+    let words = |label| {
+        let text = side(message, label)?;
         Some(Vec::from_iter(text.split(|it: char| !it.is_alphanumeric() && !".+-".contains(it))))
     };
     let is_alike = |(&a, &b): (&&str, &&str)| {
         a == b || a.parse().ok().zip(b.parse().ok()).is_some_and(|(x, y)| is_near((a, x), y))
     };
-    side("left:").zip(side("right:")).is_some_and(|(left, right)| {
+    words("left:").zip(words("right:")).is_some_and(|(left, right)| {
         left != right && left.len() == right.len() && left.iter().zip(&right).all(is_alike)
     })
 }
