@@ -74,6 +74,7 @@ fn probe_body(function: Function, options: &Options) -> Group {
     let (attributes, code) = split_inner_attributes(function.body.stream());
     let mut rewriter = Rewriter::new(&mut table, options);
     let preconditions = rewriter.preconditions();
+    rewriter.mutates_calls = options.mutates_calls && !function.is_const;
     let stub = (!options.entry_only).then(|| rewriter.stub(&function));
     let (unprobed, code) = match parse_statements(code.clone()) {
         _ if options.entry_only => ("rustc rejected its probes", code),

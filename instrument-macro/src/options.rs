@@ -18,8 +18,52 @@ pub struct Options {
     pub entry_only: bool,
     /// The crate's own macros, which may have a standard macro's name and another meaning.
     pub own_macros: Vec<Ident>,
+    /// Whether calls get mutants.
+    pub mutates_calls: bool,
+    /// The crate's own functions that this one may call. A method of the standard library with
+    /// such a name gets no siblings.
+    pub own_calls: Vec<OwnCall>,
     /// What the user requires of the arguments.
     pub preconditions: Vec<Expr>,
+}
+
+/// How a method takes `self`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Receiver {
+    Shared,
+    Mutable,
+    Owned,
+}
+
+/// What the generator knows of one of the crate's functions.
+pub struct OwnCall {
+    pub name: Ident,
+    pub receiver: Option<Receiver>,
+    /// How many parameters it has beside `self`.
+    pub arguments: usize,
+    /// The methods that have the same signature, and nearly the same name.
+    pub siblings: Vec<Ident>,
+    /// The positions of the parameters that have the same type as the next.
+    pub alike: Vec<usize>,
+}
+
+/// `NAME RECEIVER ARGUMENTS (SIBLING, …) (POSITION, …)`, where the receiver is `shared`, `mutable`,
+/// `owned` or `none`.
+impl Parse for OwnCall {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        Ok(Self {
+            name: input.parse()?,
+            receiver: match input.parse::<Ident>()?.to_string().as_str() {
+                "shared" => Some(Receiver::Shared),
+                "mutable" => Some(Receiver::Mutable),
+                "owned" => Some(Receiver::Owned),
+                _ => None,
+            },
+            arguments: input.parse::<LitInt>()?.base10_parse()?,
+            siblings: list(input)?,
+            alike: numbers(input)?,
+        })
+    }
 }
 
 impl Options {
@@ -48,7 +92,7 @@ impl Options {
 }
 
 /// The generator's arguments: nothing, or any of `flat(LINE, …)`, `flat`, `entry_only`,
-/// `own(MACRO, …)` and `requires(CONDITION, …)`.
+/// `calls(OWN_CALL, …)`, `own(MACRO, …)` and `requires(CONDITION, …)`.
 impl Parse for Options {
     fn parse(input: ParseStream) -> syn::Result<Self> {
         let mut options = Self::generator();
@@ -59,10 +103,11 @@ impl Parse for Options {
                 options.preconditions = list(input)?;
             } else if word == "own" {
                 options.own_macros = list(input)?;
+            } else if word == "calls" {
+                options.mutates_calls = true;
+                options.own_calls = list(input)?;
             } else if input.peek(syn::token::Paren) {
-                let lines = list::<LitInt>(input)?;
-                options.flat_lines =
-                    lines.iter().map(LitInt::base10_parse).collect::<Result<_, _>>()?;
+                options.flat_lines = numbers(input)?;
             } else {
                 options.flat = true;
             }
@@ -75,4 +120,8 @@ fn list<T: Parse>(input: ParseStream) -> syn::Result<Vec<T>> {
     let inside;
     parenthesized!(inside in input);
     Ok(Punctuated::<T, Token![,]>::parse_terminated(&inside)?.into_iter().collect())
+}
+
+fn numbers(input: ParseStream) -> syn::Result<Vec<usize>> {
+    list::<LitInt>(input)?.iter().map(LitInt::base10_parse).collect()
 }

@@ -310,7 +310,7 @@ pub enum SiteKind {
     /// A decision that is no branch of the code, but steers the search: a predicate of the
     /// standard library, or a part of a precondition.
     Guide,
-    /// An arithmetic or a bit operator, which decides nothing but has mutants.
+    /// An operator, a call or an argument, which decides nothing but has mutants.
     Operator,
     /// An implicit check, such as that of an index, which is true if it fails. An operator that can
     /// overflow is one, and has mutants too.

@@ -40,8 +40,21 @@ changes! {
     ShiftLeft = "uses `<<`",
     ShiftRight = "uses `>>`",
     Omit = "loses its operator",
+    Drop = "is left out",
+    Neighbour = "is off by one",
+    FirstSibling = "is its first sibling",
+    SecondSibling = "is its second sibling",
+    ThirdSibling = "is its third sibling",
 }
 
+impl Change {
+    /// The changes that put another call in the place of one. After its first line, the text of the
+    /// site has a line with the words for each.
+    pub const SIBLINGS: [Self; 3] = [Self::FirstSibling, Self::SecondSibling, Self::ThirdSibling];
+}
+
+/// How the line for a sibling starts, in the text of a site.
+pub const SIBLING_MARK: &str = "=> ";
 /// How many mutant numbers are reserved for each site.
 pub const PER_SITE: u32 = Change::ALL.len() as u32;
 /// The switch with which no mutant is on.

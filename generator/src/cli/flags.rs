@@ -117,6 +117,7 @@ impl SearchFlags {
             seeding: !(self.no_seeding || file.no_seeding),
             seeds_from_tests: self.seed_from_tests || file.seed_from_tests,
             searches_mutants: !(self.no_mutants || file.no_mutants),
+            most_tests: None,
         }
     }
 

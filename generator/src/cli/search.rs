@@ -1,5 +1,7 @@
 //! The flags of `sbst generate` and `sbst check`.
 
+use std::num::NonZeroUsize;
+
 use anyhow::Result;
 use clap::Args;
 
@@ -19,6 +21,9 @@ pub struct Generate {
     /// Count the project's own tests too, and write only what they miss
     #[arg(long)]
     pub gaps: bool,
+    /// Write only the N new tests that add the most. Each likely bug still gets its test
+    #[arg(long, value_name = "N", conflicts_with = "deny_findings")]
+    max_tests: Option<NonZeroUsize>,
     #[command(flatten)]
     pub search: Search,
 }
@@ -54,10 +59,11 @@ pub struct Search {
     pub cargo: CargoOptions,
 }
 
-pub fn generate(Generate { writing, gaps, search }: &Generate) -> Result<()> {
+pub fn generate(Generate { writing, gaps, max_tests, search }: &Generate) -> Result<()> {
     let Opened { project, scope, effort } =
         search.open(Policy { counts_all_tests: *gaps, ..writing.policy() })?;
     let delivery = Delivery { is_dry_run: writing.dry_run, outputs: &search.outputs };
+    let effort = Effort { most_tests: max_tests.map(NonZeroUsize::get), ..effort };
     generate::run(&project, &scope, effort, &delivery)
 }
 

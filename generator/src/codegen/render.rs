@@ -1,11 +1,12 @@
 //! Writes the cases of one function as tests.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use super::names::{Dialect, Names, Needs, use_lines};
 use super::statements::body;
 use super::{apart, grouping, literal};
-use crate::model::{Intent, LIKELY_BUG, Target, TestCase};
+use crate::model::{Intent, LIKELY_BUG, RecordedTest, Target, TestCase};
 
 const LONGEST_EXPECTED_MESSAGE: usize = 80;
 
@@ -16,8 +17,8 @@ pub struct Rendered {
     pub needs: Needs,
     /// The name of each case's test.
     pub test_names: Vec<String>,
-    /// The name and the statements of each test.
-    pub tests: Vec<(String, Vec<String>)>,
+    /// Each test, as yet without its file.
+    pub tests: Vec<RecordedTest>,
 }
 
 pub fn render(target: &Target, cases: &[TestCase], dialect: &Dialect) -> Rendered {
@@ -51,13 +52,12 @@ pub fn render(target: &Target, cases: &[TestCase], dialect: &Dialect) -> Rendere
         } else {
             ""
         };
-        code += &format!(
-            "\n#[test]\n{platform}{}{allow}fn {name}() {{\n{body}}}\n",
-            attributes(&cases[members[0]])
-        );
+        let attributes = attributes(&cases[members[0]]);
+        code += &format!("\n#[test]\n{platform}{attributes}{allow}fn {name}() {{\n{body}}}\n");
         members.iter().for_each(|&at| test_names[at].clone_from(&name));
         let statements = members.iter().flat_map(|&at| &bodies[at]);
-        tests.push((name, statements.filter(|it| !it.starts_with("//")).cloned().collect()));
+        let statements = statements.filter(|it| !it.starts_with("//")).cloned().collect();
+        tests.push(RecordedTest { test: name, file: PathBuf::new(), statements, attributes });
     }
     Rendered { code, needs: names.into_needs(), test_names, tests }
 }

@@ -25,6 +25,8 @@ pub struct Effort {
     pub seeding: bool,
     pub seeds_from_tests: bool,
     pub searches_mutants: bool,
+    /// How many new tests may be written.
+    pub most_tests: Option<usize>,
 }
 
 pub fn run(project: &Project, scope: &Scope, effort: Effort, delivery: &Delivery) -> Result<()> {
@@ -78,7 +80,9 @@ fn test_crates(pipeline: Pipeline, effort: Effort, finished: &Mutex<Finished>) -
     for (at, (probed, tests)) in searched_crates.iter().zip(&audited).enumerate() {
         let share = counts[at] as f64 / counts[at..].iter().sum::<usize>() as f64;
         let search = share_of_budget(effort.search, &finished().outcomes, share);
-        let effort = Effort { search, ..effort };
+        let most_tests =
+            effort.most_tests.map(|it| share_of_tests(it, &finished().outcomes, share));
+        let effort = Effort { search, most_tests, ..effort };
         let work = || test_crate(pipeline.with_share(share), probed, tests, effort, &regressions);
         let tested = TestedCrate::contained(probed, work)?;
         let mut finished = finished();
@@ -123,7 +127,7 @@ fn test_crate(
     }
     seconds.mutation = watch.lap();
 
-    let suite = builder.finish(candidates, Vec::new())?;
+    let suite = builder.finish(candidates, Vec::new(), effort.most_tests)?;
     let VerifiedTests { suite, files, changes } =
         pipeline.verify(probed, targets, existing, suite)?;
     seconds.verify += watch.lap();
@@ -154,4 +158,9 @@ fn share_of_budget(whole: SearchSettings, done: &[CrateOutcome], share: f64) -> 
             .map(|most| (most.saturating_sub(evaluations) as f64 * share) as u64),
         ..whole
     }
+}
+
+fn share_of_tests(most: usize, done: &[CrateOutcome], share: f64) -> usize {
+    let written: usize = done.iter().map(|one| one.new_tests.len()).sum();
+    (most.saturating_sub(written) as f64 * share).ceil() as usize
 }

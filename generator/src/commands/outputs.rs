@@ -21,9 +21,15 @@ pub struct Outputs {
     /// Also write the report as one web page
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
+    /// Also write the report as Markdown, for a pull request
+    #[arg(long, value_name = "FILE")]
+    pub markdown: Option<PathBuf>,
     /// Also write the coverage as an LCOV tracefile
     #[arg(long, value_name = "FILE")]
     pub lcov: Option<PathBuf>,
+    /// Show each function, miss and note, even if that takes more than a screen
+    #[arg(long)]
+    pub details: bool,
     /// Also show the findings of low confidence, and the deliberate panics
     #[arg(long)]
     pub all_findings: bool,
@@ -45,6 +51,7 @@ impl Outputs {
         report_files::check_paths(&[
             ("--json", &self.json),
             ("--html", &self.html),
+            ("--markdown", &self.markdown),
             ("--lcov", &self.lcov),
         ])
     }
@@ -53,6 +60,7 @@ impl Outputs {
         let names: Vec<_> = project.packages.iter().map(|package| package.name.as_str()).collect();
         report_files::write_if_asked(&self.json, || report::json(outcome))?;
         report_files::write_if_asked(&self.html, || Ok(report::html(outcome, &names.join(", "))))?;
+        report_files::write_if_asked(&self.markdown, || Ok(report::markdown(outcome)))?;
         report_files::write_if_asked(&self.lcov, || Ok(report::lcov(outcome)))
     }
 

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 
-use super::culprit::{Culprit, Spot, Weakenings};
+use super::culprit::{Culprit, Spot, Strength, Weakenings};
 use super::estimate::{self, Estimate};
 use super::extension::HarnessExtension;
 use super::fallback::{Blame, fall_back};
@@ -178,7 +178,8 @@ fn suspects(
             &Culprit::Precondition(at) => {
                 // The probes in it may be at fault, so it is blamed only once they have been weakened.
                 let spot = &preconditions.code[at].0;
-                if weakenings.functions.contains_key(spot) {
+                let strength = weakenings.functions.get(spot);
+                if !matches!(strength, None | Some(Strength::PlainCalls)) {
                     return Err(preconditions.mistake(at, message));
                 }
                 Some(spot)

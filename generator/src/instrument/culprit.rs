@@ -70,6 +70,8 @@ impl Weakenings {
 pub enum Strength {
     #[default]
     Full,
+    /// All but the mutants of calls, which are the likeliest to be rejected.
+    PlainCalls,
     /// Outcomes but no distances, on these lines.
     FlatOn(BTreeSet<usize>),
     Flat,
@@ -80,7 +82,8 @@ pub enum Strength {
 impl Strength {
     pub fn weaken(&mut self, lines: BTreeSet<usize>) {
         *self = match self {
-            Self::Full => Self::FlatOn(lines),
+            Self::Full => Self::PlainCalls,
+            Self::PlainCalls => Self::FlatOn(lines),
             Self::FlatOn(known) if !lines.is_subset(known) => Self::FlatOn(&lines | known),
             Self::FlatOn(_) => Self::Flat,
             Self::Flat => Self::EntryOnly,
@@ -88,10 +91,11 @@ impl Strength {
         };
     }
 
-    /// The attribute up to its preconditions. `own_macros` are those of the crate's macros that the function may call.
-    pub fn attribute(&self, own_macros: &str) -> Option<String> {
+    /// The attribute up to its preconditions. The function may use these of the crate's macros and functions.
+    pub fn attribute(&self, own_macros: &str, own_calls: &str) -> Option<String> {
         let arguments = match self {
-            Self::Full => String::new(),
+            Self::Full => format!("calls({own_calls})"),
+            Self::PlainCalls => String::new(),
             Self::FlatOn(lines) => {
                 format!("flat({})", lines.iter().map(|n| format!("{n},")).collect::<String>())
             }

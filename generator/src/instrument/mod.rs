@@ -10,6 +10,7 @@ mod extension;
 mod fallback;
 mod inventory;
 mod linker;
+mod own_calls;
 mod pieces;
 mod preconditions;
 mod probed_crate;

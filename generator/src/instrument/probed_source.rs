@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::culprit::{Culprit, Spot, Strength, Weakenings};
+use super::own_calls::OwnCalls;
 use super::pieces::HarnessPieces;
 use crate::analysis::SourceFile;
 use crate::codegen::harness;
@@ -47,10 +48,11 @@ impl ProbedSource {
     ) -> Self {
         let files = &planner.sources.files;
         let macros = planner.sources.macro_names();
+        let calls = OwnCalls::of(planner.catalogue);
         let mut edits: BTreeMap<&Path, Vec<Edit>> = files
             .iter()
             .map(|(path, file)| {
-                (path.as_path(), probes(path, file, &macros, weakenings, preconditions))
+                (path.as_path(), probes(path, file, (&macros, &calls), weakenings, preconditions))
             })
             .collect();
         let root = unit.invocation.resolve(&unit.invocation.root);
@@ -95,7 +97,7 @@ impl ProbedSource {
 fn probes(
     path: &Path,
     file: &SourceFile,
-    macros: &BTreeSet<String>,
+    (macros, calls): (&BTreeSet<String>, &OwnCalls),
     weakenings: &Weakenings,
     preconditions: &[(Spot, &str)],
 ) -> Vec<Edit> {
@@ -105,13 +107,11 @@ fn probes(
         if weakenings.suspects.as_ref().is_some_and(|suspects| !suspects.contains(&spot)) {
             continue;
         }
-        let called = macros
-            .iter()
-            .filter(|name| file.text[function.extent.clone()].contains(&format!("{name}!")));
+        let code = &file.text[function.extent.clone()];
+        let called = macros.iter().filter(|name| code.contains(&format!("{name}!")));
         let own_macros: String = called.map(|name| ItemPath::identifier(name) + ",").collect();
-        if let Some(attribute) =
-            weakenings.functions.get(&spot).unwrap_or(&Strength::Full).attribute(&own_macros)
-        {
+        let strength = weakenings.functions.get(&spot).unwrap_or(&Strength::Full);
+        if let Some(attribute) = strength.attribute(&own_macros, &calls.named_in(code)) {
             let start = function.extent.start;
             let culprits = vec![
                 (Culprit::Attribute(spot.clone()), None),

@@ -46,7 +46,7 @@ pub use outcome::{
     CrateOutcome, Dismissal, Exploration, ExploredArgument, ExploredCall, Finding, HOW_TO_REPORT,
     InternalError, Invariant, LandscapeOutcome, LeftOutInput, ListedFunction, MOST_REASONS,
     Mutants, Occurrence, OutOfScope, Plot, Preparation, RecordedTest, RunOutcome, Seconds,
-    TargetOutcome, UncoveredBranch, Unfinished,
+    Survivor, TargetOutcome, UncoveredBranch, Unfinished,
 };
 pub use path::{ItemPath, Visibility};
 pub use place::{PanicPlace, Place};

@@ -133,6 +133,17 @@ impl TestCase {
         matches!(&self.outcome, Outcome::Returned(values) if values.iter().any(Observed::is_known))
     }
 
+    /// The branches and the kills that `cargo test` gets from it.
+    pub fn met_goals(&self) -> impl Iterator<Item = Goal> {
+        let kills = self.kills.iter().map(|(mutant, _)| Goal::Kill(*mutant));
+        self.covered.iter().copied().map(Goal::Cover).chain(kills).filter(|_| !self.is_ignored())
+    }
+
+    /// Whether its test would only check that the call returns.
+    pub fn only_runs(&self) -> bool {
+        self.failure().is_none() && self.replay.is_none() && !self.asserts_anything()
+    }
+
     /// Keeps the call and drops its assertions, for a reason that the test then gives.
     pub fn uncheck(&mut self, remark: &'static str) {
         if let Outcome::Returned(values) = &mut self.outcome {
@@ -208,6 +219,8 @@ pub struct Suite {
     pub left_out: Vec<LeftOut>,
     pub dismissed: BTreeSet<Dismissal>,
     pub postponed: Postponed,
+    /// The cases that `--max-tests` leaves out.
+    pub surplus: Postponed,
     /// How many inputs there was no time to shrink.
     pub unshrunk: usize,
     /// The mutants that were searched for, whether or not they were killed.
@@ -229,7 +242,7 @@ pub enum Intent {
     Poisons,
 }
 
-/// The cases that there was no time to make tests of.
+/// Cases that are left for a later run.
 #[derive(Default)]
 pub struct Postponed {
     pub count: usize,

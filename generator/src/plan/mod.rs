@@ -10,6 +10,7 @@ mod calling;
 mod changed;
 mod channels;
 mod closures;
+mod debug_text;
 mod document_writer;
 mod documents;
 mod double_declaration;

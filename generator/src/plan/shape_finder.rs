@@ -1,6 +1,7 @@
 //! Decides how a test looks at a value of each type.
 
 use super::bindings::Bindings;
+use super::debug_text;
 use crate::analysis::{Catalogue, TypeDefinition};
 use crate::model::{
     Constructor, Inspector, ItemPath, ListKind, Owner, Pointer, ResultShape, Style, TextKind, Type,
@@ -114,7 +115,15 @@ impl ShapeFinder<'_> {
                 own.and_then(|own| self.own(ty, own, arguments, &outer))
                     .unwrap_or_else(|| self.sealed(ty, &outer))
             }
-            _ => ResultShape::Opaque,
+            _ => self.printed(ty),
+        }
+    }
+
+    /// A value is seen through `Debug`, or else not at all.
+    fn printed(&self, ty: &Type) -> ResultShape {
+        match debug_text::shows_private_names(ty, self.catalogue, self.from) {
+            true => ResultShape::Sealed(Vec::new()),
+            false => ResultShape::Opaque,
         }
     }
 
@@ -165,6 +174,9 @@ impl ShapeFinder<'_> {
                 && function.visibility.includes(self.from)
                 && !(function.is_unsafe || function.is_async || function.own_generics > 0)
                 && function.output != Type::UNIT
+                && !function.is_undocumented
+                // How much is allocated is left to the standard library, and may change.
+                && !function.name.contains("capacity")
                 && !self.catalogue.is_shadowed(function)
                 && is_simple(&function.output)
         });
@@ -180,9 +192,11 @@ impl ShapeFinder<'_> {
             .chain(getters)
             .collect();
         if inspectors.is_empty() {
-            return ResultShape::Opaque;
+            return self.printed(ty);
         }
-        inspectors.push((Inspector::Debug, ResultShape::Opaque));
+        if !debug_text::shows_private_fields(ty, self.catalogue, self.from) {
+            inspectors.push((Inspector::Debug, ResultShape::Opaque));
+        }
         ResultShape::Sealed(inspectors)
     }
 

@@ -63,6 +63,14 @@ fn describe(finding: &Finding, is_explored: bool) -> String {
     lines.join("\n    ")
 }
 
+/// What went wrong, for which call, and the command that shows it.
+pub fn briefly(finding: &Finding) -> String {
+    let command = finding.command.as_deref().map(printable);
+    let command = command.map(|command| format!("\n    {FAINT}run:{FAINT:#} {command}"));
+    let input = shortened(&finding.input);
+    format!("{}\n    {input}{}", heading(finding), command.unwrap_or_default())
+}
+
 fn heading(finding: &Finding) -> String {
     let (style, verdict) = match finding.confidence {
         _ if finding.deliberate => (FAINT, "deliberate"),

@@ -5,12 +5,12 @@ use std::path::Path;
 
 use maud::{Markup, html};
 
-use super::plot;
+use super::{misses, plot};
 use crate::model::{
-    Branch, Confidence, CoveredBranch, Exploration, Finding, HOW_TO_REPORT, RunOutcome,
-    TargetOutcome, UncoveredBranch,
+    Branch, Confidence, CoveredBranch, Exploration, Finding, HOW_TO_REPORT, RecordedTest,
+    RunOutcome, TargetOutcome, UncoveredBranch,
 };
-use crate::util::{counted, printable};
+use crate::util::{counted, printable, printable_lines};
 
 /// The branches on one line.
 #[derive(Default)]
@@ -60,6 +60,16 @@ pub fn html(outcome: &RunOutcome, title: &str) -> String {
                 tr { th { "Function" } th colspan="2" { "Branches" } th { "Tests" } th {} }
                 @for target in &outcome.targets { (row(target, &link(&target.function.file, target.function.line))) }
             }
+            (new_tests(&outcome.new_tests))
+            @if !outcome.mutants.survivors.is_empty() {
+                h2 { "Mutants that no new test catches" }
+                details {
+                    summary { (counted(outcome.mutants.survivors.len(), "small change")) ", of which some may change nothing" }
+                    ul { @for one in &outcome.mutants.survivors {
+                        li { a href=(link(&one.file, one.line)) { (one.place()) } ": " code { (printable(&one.code)) } " " (one.change) }
+                    } }
+                }
+            }
             h2 { "Source" }
             p.faint { "Open a marked line to see the test that takes each of its branches." }
         }
@@ -83,6 +93,7 @@ fn totals(outcome: &RunOutcome) -> Markup {
             div { b { (percent) "%" } (covered) " of " (counted(branches, "branch")) }
             div { b { (outcome.tests()) } "generated tests" }
             @if mutants.hunted > 0 { div { b { (mutants.killed) } "of " (counted(mutants.hunted, "mutant")) " caught" } }
+            @if outcome.tests_without_assertions > 0 { div { b { (outcome.tests_without_assertions) } "with no assertion" } }
             div { b.bad[bugs > 0] { (bugs) } @if bugs == 1 { "likely bug" } @else { "likely bugs" } }
         }
         @if let Some(explored) = &outcome.exploration {
@@ -99,6 +110,21 @@ fn totals(outcome: &RunOutcome) -> Markup {
                     summary { (others.len()) " of low confidence, or deliberate" }
                     ul { @for one in others { (finding(one)) } }
                 }
+            }
+        }
+    }
+}
+
+fn new_tests(tests: &[RecordedTest]) -> Markup {
+    html! {
+        @if !tests.is_empty() {
+            h2 { "New tests" }
+            p.faint { "Each expected value is what the code gives today. Check that it is what you meant." }
+        }
+        @for tests in tests.chunk_by(|a, b| a.file == b.file) {
+            details.file {
+                summary { code { (tests[0].file.display()) } " " span.faint { (counted(tests.len(), "test")) } }
+                @for test in tests { pre { (printable_lines(&test.code())) } }
             }
         }
     }
@@ -216,10 +242,10 @@ fn marked_line(id: &str, number: usize, code: &str, Line { taken, missed }: &Lin
             ul {
                 @for one in missed {
                     li {
-                        b.bad { "✗ " } (said(&one.branch))
+                        b.bad { "✗ " } code { (printable(&one.branch.condition)) } " " (misses::never(&one.branch))
                         @match &one.closest {
                             Some(closest) if closest.gets_there() => { ": " code { (closest.input) } " gets there, but " (closest.obstacle) }
-                            Some(closest) => { ": the closest input is " code { (closest.input) } ", at level " (closest.approach_level) " and distance " (closest.distance) }
+                            Some(closest) => { ": the closest input is " code { (closest.input) } }
                             None => ": no input reached its function",
                         }
                     }

@@ -1,5 +1,6 @@
-//! Shows an outcome as text, as a web page and as LCOV. A report only reads the model.
+//! Shows an outcome as text, as a web page, as Markdown and as LCOV. A report only reads the model.
 
+mod brief;
 mod exploration;
 mod findings;
 mod html;
@@ -7,16 +8,20 @@ mod json;
 mod landscape;
 mod lcov;
 mod list;
+mod markdown;
+mod misses;
 mod plot;
 mod recognise;
 mod style;
 mod terminal;
 mod tests;
 
+pub use brief::show_summary;
 pub use html::html;
 pub use json::json;
 pub use landscape::{landscape_html, show_landscape};
 pub use lcov::lcov;
 pub use list::show_list;
+pub use markdown::markdown;
 pub use recognise::is_report;
 pub use terminal::{show_check, show_out_of_scope, show_recorded, show_regressions, show_report};

@@ -19,7 +19,12 @@ const LCOV_KEYS: [&str; 15] = [
 /// An empty text is one too, as it is the tracefile of no function.
 pub fn is_report(text: &str) -> bool {
     let text = text.trim_start_matches('\u{feff}').trim();
-    text.is_empty() || is_json(text) || is_page(text) || is_lcov(text) || is_summary(text)
+    text.is_empty()
+        || text.starts_with(super::markdown::MARK)
+        || is_json(text)
+        || is_page(text)
+        || is_lcov(text)
+        || is_summary(text)
 }
 
 fn is_json(text: &str) -> bool {

@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 
 use super::findings::show_findings;
+use super::misses::{self, Miss};
 use super::style::{BAD, FAINT, GOOD, PARTIAL, section, shortened};
 use crate::model::{
     Branch, Exploration, LeftOutInput, ListedFunction, OutOfScope, RecordedTest, Regression,
-    Remedy, RunOutcome, TargetOutcome, UncoveredBranch,
+    Remedy, RunOutcome, TargetOutcome,
 };
 use crate::util::{counted, printable};
 
@@ -57,17 +58,16 @@ pub fn show_report(
         writeln!(out, "{name:width$}   {style}{ratio:>ratio_width$}{style:#} branches   {rest}")?;
     }
 
-    // A function that nothing reached has had its reason in the table.
-    let missed = outcome
-        .targets
-        .iter()
-        .flat_map(|target| &target.uncovered)
-        .filter(|branch| branch.closest.is_some());
-    let unreached = outcome.exploration.as_ref().map_or(&[][..], |one| one.missed().1);
-    let missed = missed.filter(|one| unreached.iter().all(|other| other.id != one.branch.id));
-    outcome.exploration.iter().try_for_each(|exploration| show_exploration(out, exploration))?;
-    let show = if outcome.exploration.is_some() { reached_without_a_test } else { uncovered };
-    section(out, "Not covered", missed.map(show))?;
+    match &outcome.exploration {
+        Some(exploration) => {
+            show_exploration(out, exploration)?;
+            section(out, "Not covered", reached_without_a_test(outcome, exploration))?;
+        }
+        None => {
+            let blockers = outcome.targets.iter().flat_map(misses::blockers);
+            section(out, "Not covered", blockers.map(|miss| miss.describe()))?;
+        }
+    }
     section(
         out,
         "Notes",
@@ -80,7 +80,12 @@ pub fn show_report(
     show_findings(out, outcome, all_findings)?;
     show_out_of_scope(out, &outcome.out_of_scope)?;
     show_unfinished(out, outcome)?;
+    show_totals(out, outcome)
+}
 
+pub(super) fn show_totals(out: &mut dyn Write, outcome: &RunOutcome) -> io::Result<()> {
+    let new_tests: usize = outcome.targets.iter().map(|target| target.new_tests).sum();
+    let has_existing_tests = new_tests < outcome.tests();
     let (covered, branches) = outcome.coverage();
     let seconds = outcome.seconds.total();
     let news = match new_tests {
@@ -96,14 +101,7 @@ pub fn show_report(
         counted(outcome.evaluations as usize, "evaluation"),
         outcome.seed,
     )?;
-    match (outcome.mutants.killed, outcome.mutants.hunted) {
-        (_, 0) => Ok(()),
-        (killed, hunted) => writeln!(
-            out,
-            "The new tests catch {killed} of {} of the code",
-            counted(hunted, "mutant")
-        ),
-    }
+    outcome.strength().iter().try_for_each(|sentence| writeln!(out, "{sentence}"))
 }
 
 fn show_exploration(out: &mut dyn Write, exploration: &Exploration) -> io::Result<()> {
@@ -175,7 +173,7 @@ pub fn show_check(out: &mut dyn Write, outcome: &RunOutcome, all_findings: bool)
     )
 }
 
-fn show_unfinished(out: &mut dyn Write, outcome: &RunOutcome) -> io::Result<()> {
+pub(super) fn show_unfinished(out: &mut dyn Write, outcome: &RunOutcome) -> io::Result<()> {
     let title = "Left for lack of time (run sbst again, or give it a longer --deadline)";
     section(out, title, outcome.unfinished.phrases())
 }
@@ -218,7 +216,7 @@ pub fn show_recorded(out: &mut dyn Write, tests: &[RecordedTest]) -> io::Result<
         return Ok(());
     }
     writeln!(out, "New behaviour that could not be compared with the old, so check it yourself:")?;
-    for RecordedTest { test, file, statements } in tests {
+    for RecordedTest { test, file, statements, .. } in tests {
         let head = printable(&format!("{}: {test}", file.display()));
         writeln!(out, "  {head}{}", indented(statements))?;
     }
@@ -229,37 +227,24 @@ fn indented(lines: &[String]) -> String {
     lines.iter().map(|line| format!("\n    {}", shortened(line))).collect()
 }
 
-fn reached_without_a_test(missed: &UncoveredBranch) -> String {
-    let Branch { condition, outcome, .. } = &missed.branch;
-    match missed.closest.as_ref().is_some_and(|closest| closest.gets_there()) {
-        true => uncovered(missed),
-        false => printable(&format!(
-            "{}: `{condition}` {outcome} is reached, but has no test",
-            missed.branch.place()
-        )),
-    }
-}
-
-fn uncovered(UncoveredBranch { branch, closest }: &UncoveredBranch) -> String {
-    let head = printable(&format!(
-        "{}: `{}` is never {}",
-        branch.place(),
-        branch.condition,
-        branch.outcome
-    ));
-    let Some(closest) = closest else { return head };
-    let input = shortened(&closest.input);
-    let level = closest.approach_level;
-    let distance = &closest.distance;
-    match closest.gets_there() {
-        true => format!(
-            "{head} in a test\n    {FAINT}{input} gets there, but {}{FAINT:#}",
-            closest.obstacle
-        ),
-        false => format!(
-            "{head}\n    {FAINT}closest: {input}, at level {level} and distance {distance}{FAINT:#}"
-        ),
-    }
+/// An exploration lists the branches that it did not reach by itself.
+fn reached_without_a_test<'a>(
+    outcome: &'a RunOutcome,
+    exploration: &'a Exploration,
+) -> impl Iterator<Item = String> {
+    let (_, unreached) = exploration.missed();
+    let missed = outcome.targets.iter().flat_map(|target| &target.uncovered);
+    let missed = missed.filter(|one| unreached.iter().all(|other| other.id != one.branch.id));
+    missed.filter_map(|uncovered| {
+        let branch @ Branch { condition, outcome, .. } = &uncovered.branch;
+        let place = branch.place();
+        Some(match uncovered.closest.as_ref()?.gets_there() {
+            true => Miss { uncovered, behind: 0 }.describe(),
+            false => {
+                printable(&format!("{place}: `{condition}` {outcome} is reached, but has no test"))
+            }
+        })
+    })
 }
 
 pub(super) fn notes(target: &TargetOutcome) -> impl Iterator<Item = String> {

@@ -79,7 +79,7 @@ fn generate_shows_the_table_the_closest_input_and_the_findings() {
 
     Not covered:
       src/lib.rs:2: `n < 9` is never false
-        closest: digit(8), at level 0 and distance 1
+        closest: digit(8)
 
     Findings:
       likely bug: panic at src/lib.rs:3:5: \u{1b}[2J<script>
@@ -146,9 +146,47 @@ fn the_page_keeps_the_users_text_as_text() {
 #[test]
 fn a_later_run_recognises_each_report() {
     let outcome = outcome();
-    for text in
-        [super::json(&outcome).unwrap(), super::html(&outcome, "demo"), super::lcov(&outcome)]
-    {
+    for text in [
+        super::json(&outcome).unwrap(),
+        super::html(&outcome, "demo"),
+        super::lcov(&outcome),
+        super::markdown(&outcome),
+    ] {
         assert!(super::is_report(&text), "{text}");
     }
+}
+
+#[test]
+fn a_long_report_is_cut_to_one_screen_that_leads_with_its_findings() {
+    let mut long = outcome();
+    for _ in 0..60 {
+        let more = outcome();
+        long.targets.extend(more.targets);
+        long.findings.extend(more.findings);
+    }
+    let mut text = Vec::new();
+    super::show_summary(&mut text, &long).unwrap();
+    let text = anstream::adapter::strip_str(&String::from_utf8(text).unwrap()).to_string();
+    let start =
+        "61 functions, with tests in 1 file in tests/sbst_generated\n\nFindings (3 of 61):\n";
+    assert!(text.starts_with(start) && text.lines().count() <= 40, "{text}");
+    assert!(text.contains("Not covered (3 of 61):") && text.contains("--details"), "{text}");
+}
+
+#[test]
+fn the_markdown_has_the_users_text_only_as_code() {
+    insta::assert_snapshot!(super::markdown(&outcome()), @r#"
+    <!-- sbst report -->
+    ## sbst
+
+    1 of 2 branches covered by 1 test.
+
+    ### Likely bugs
+
+    - `\u{1b}[2J<script>` at `src/lib.rs:3:5`, from `digit(7)`
+
+    ### Not covered
+
+    - `src/lib.rs:2`: `n < 9` is never false
+    "#);
 }

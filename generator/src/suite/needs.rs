@@ -36,7 +36,9 @@ impl Needs<'_> {
     fn new_branches<'c>(&'c self, case: &'c TestCase) -> impl Iterator<Item = BranchId> + 'c {
         let is_new = |branch: &BranchId| {
             !self.known.covered.contains(*branch)
-                || (!self.known.served.contains(&case.target) && self.is_own(case, branch.site()))
+                || (!self.known.served.contains(&case.target)
+                    && !case.only_runs()
+                    && self.is_own(case, branch.site()))
         };
         case.covered
             .iter()
@@ -63,7 +65,7 @@ impl Needs<'_> {
     /// A cover of the goals, and one case for each distinct failure that the cover does not show.
     pub fn choose(&self, cases: &[TestCase]) -> Vec<Choice> {
         let unwanted = self.unwanted_mutants(cases);
-        let asserted = asserted_branches(cases);
+        let asserted = asserted_branches(cases.iter().filter(|case| !case.only_runs()));
         let candidates = cases.iter().map(|case| {
             // A branch that prepares one test is better left to another that asserts its effect.
             let counts = |branch: &BranchId| {
@@ -78,10 +80,12 @@ impl Needs<'_> {
                 .filter(counts)
                 .map(Goal::Cover)
                 .chain(kills.map(|(mutant, _)| Goal::Kill(*mutant)));
-            let (own, others) = goals.partition(|&goal| self.is_own(case, site_of(goal)));
+            // A function gets no test that asserts nothing, if the tests of others take its branches.
+            let (own, others) =
+                goals.partition(|&goal| !case.only_runs() && self.is_own(case, site_of(goal)));
             let rank = match case.failure() {
                 Some(_) => Rank::Fails,
-                None if case.is_unusual() => Rank::Unusual,
+                None if case.is_unusual() || case.only_runs() => Rank::Unusual,
                 None => Rank::Plain,
             };
             let text = body::call_text(&self.targets[case.target.0], &case.input);
@@ -147,8 +151,8 @@ impl Needs<'_> {
 }
 
 /// The branches that some case takes in its call under test, which then returns.
-pub fn asserted_branches(cases: &[TestCase]) -> BTreeSet<BranchId> {
-    let passing = cases.iter().filter(|case| case.failure().is_none());
+pub fn asserted_branches<'c>(cases: impl IntoIterator<Item = &'c TestCase>) -> BTreeSet<BranchId> {
+    let passing = cases.into_iter().filter(|case| case.failure().is_none());
     passing.flat_map(|case| &case.covered_by_call).copied().collect()
 }
 

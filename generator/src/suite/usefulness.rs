@@ -1,24 +1,25 @@
-//! Which cases to keep, if there is no time for them all.
+//! Which cases to keep, if there is no time or no room for them all.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
-use sbst_search::BranchId;
+use sbst_search::{Choice, Goal};
 
-use crate::model::TestCase;
+use crate::model::{Confidence, TestCase};
 
-/// A reproduction is worth as much as so many branches. A hang or a crash may take seconds to confirm.
-const WORTH_OF_A_BUG: usize = 8;
-const WORTH_OF_A_HANG: usize = 1;
+/// A reproduction is worth as much as so many goals. A hang or a crash may take seconds to confirm.
+const WORTH_OF_A_BUG: usize = 24;
+const WORTH_OF_A_DOUBTFUL_ONE: usize = 1;
 
-/// The indices of the cases. Each adds as many branches to those before it as any later one would.
+/// The indices of the cases. Each adds as many branches and kills to those before it as any later one would.
 pub fn most_useful_first<'c>(cases: impl Iterator<Item = &'c TestCase>) -> Vec<usize> {
     let cases: Vec<_> = cases.collect();
-    let worth = |at: usize, covered: &BTreeSet<BranchId>| {
+    let worth = |at: usize, covered: &BTreeSet<Goal>| {
         let worth = match cases[at] {
-            case if case.hangs_or_crashes() => WORTH_OF_A_HANG,
-            case if case.is_ignored() => WORTH_OF_A_BUG,
-            case => case.covered.iter().filter(|branch| !covered.contains(*branch)).count(),
+            case if case.hangs_or_crashes() => WORTH_OF_A_DOUBTFUL_ONE,
+            case if case.confidence() == Confidence::High => WORTH_OF_A_BUG,
+            case if case.is_ignored() => WORTH_OF_A_DOUBTFUL_ONE,
+            case => case.met_goals().filter(|goal| !covered.contains(goal)).count(),
         };
         (worth, Reverse(at))
     };
@@ -30,12 +31,28 @@ pub fn most_useful_first<'c>(cases: impl Iterator<Item = &'c TestCase>) -> Vec<u
         match worth(at, &covered) {
             fresh if fresh < queued => queue.push(fresh),
             _ => {
-                covered.extend(cases[at].covered.iter().filter(|_| !cases[at].is_ignored()));
+                covered.extend(cases[at].met_goals());
                 order.push(at);
             }
         }
     }
     order
+}
+
+/// Keeps `most` of the choices among the `cases`, or else all that show a likely bug. They take over
+/// the goals of the others that they meet, so that shrinking keeps those. Returns the others.
+pub fn keep_most_useful(choices: &mut Vec<Choice>, cases: &[TestCase], most: usize) -> Vec<Choice> {
+    let is_a_bug = |choice: &Choice| cases[choice.candidate].confidence() == Confidence::High;
+    let mut ranks = most_useful_first(choices.iter().map(|choice| &cases[choice.candidate]));
+    ranks.sort_by_key(|&at| !is_a_bug(&choices[at]));
+    ranks.truncate(most.max(choices.iter().filter(|it| is_a_bug(it)).count()));
+    let kept = BTreeSet::from_iter(ranks.iter().map(|&at| choices[at].candidate));
+    let others = Vec::from_iter(choices.extract_if(.., |it| !kept.contains(&it.candidate)));
+    let mut unmet = BTreeSet::from_iter(others.iter().flat_map(|it| &it.goals));
+    for Choice { candidate, goals } in choices {
+        goals.extend(cases[*candidate].met_goals().filter(|goal| unmet.remove(goal)));
+    }
+    others
 }
 
 #[test]

@@ -5,9 +5,10 @@ mod exploration;
 mod findings;
 mod functions;
 mod landscape;
+mod mutants;
 mod targets;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use sbst_search::Problem;
 
@@ -20,8 +21,8 @@ use crate::existing::ExistingTests;
 use crate::files::TestFile;
 use crate::instrument::ProbedCrate;
 use crate::model::{
-    CrateOutcome, Mutants, RecordedTest, Regression, Seconds, Suite, Target, TargetOutcome,
-    TestCase, Unfinished,
+    CrateOutcome, RecordedTest, Regression, Seconds, Suite, Target, TargetOutcome, TestCase,
+    Unfinished,
 };
 use crate::plan::explorable;
 use crate::project::{self, Api};
@@ -73,6 +74,8 @@ impl Results<'_> {
             recorded_anew: self.recorded_anew(),
             branches_not_run: not_run.intersection(&in_scope).count(),
             mutants: self.mutants(),
+            tests_without_assertions: self.tests_without_assertions(),
+            new_tests: self.new_tests(|_| true),
             unfinished: Unfinished {
                 stopped_while: None,
                 functions: self.of.plan.postponed + self.searched.unsearched.len(),
@@ -85,6 +88,7 @@ impl Results<'_> {
                 notes,
                 advice(&tests),
                 self.notes(),
+                Vec::from_iter(self.note_on_surplus()),
                 Vec::from_iter(self.note_on_secrets()),
                 Vec::from_iter(self.note_on_stranded_tests()),
                 Vec::from_iter(self.note_on_running()),
@@ -96,13 +100,10 @@ impl Results<'_> {
         }
     }
 
-    fn mutants(&self) -> Mutants {
-        let kills = self.suite.cases.iter().flat_map(|case| &case.kills);
-        let killed: BTreeSet<_> = kills.map(|(mutant, _)| *mutant).collect();
-        Mutants {
-            hunted: self.suite.mutants.len(),
-            killed: killed.intersection(&self.suite.mutants).count(),
-        }
+    fn note_on_surplus(&self) -> Option<String> {
+        let calls = counted(self.suite.surplus.count, "call");
+        (self.suite.surplus.count > 0)
+            .then(|| format!("--max-tests leaves out {calls}; another run adds the next best"))
     }
 
     fn note_on_secrets(&self) -> Option<String> {
@@ -135,17 +136,29 @@ impl Results<'_> {
     fn recorded_anew(&self) -> Vec<RecordedTest> {
         let uncompared = self.regressions.iter().filter(|one| !one.uncompared.is_empty());
         let functions: BTreeSet<_> = uncompared.map(|one| &one.function).collect();
+        self.new_tests(|target| functions.contains(&target.label()))
+    }
+
+    fn new_tests(&self, is_wanted: impl Fn(&Target) -> bool) -> Vec<RecordedTest> {
         let mut recorded = Vec::new();
         for file in self.files {
-            for (target, rendered) in &file.functions {
-                if functions.contains(&self.targets[target.0].label()) {
-                    recorded.extend(rendered.tests.iter().cloned().map(|(test, statements)| {
-                        RecordedTest { test, statements, file: shown_path(&file.path) }
-                    }));
-                }
-            }
+            let wanted =
+                file.functions.iter().filter(|(target, _)| is_wanted(&self.targets[target.0]));
+            let tests = wanted.flat_map(|(_, rendered)| rendered.tests.iter().cloned());
+            recorded
+                .extend(tests.map(|test| RecordedTest { file: shown_path(&file.path), ..test }));
         }
         recorded
+    }
+
+    fn tests_without_assertions(&self) -> usize {
+        let mut tests = BTreeMap::new();
+        for (case, path) in self.new_cases() {
+            // A property's call is its own assertion.
+            let is_a_law = self.targets[case.target.0].variation(&case.input).0.law.is_some();
+            *tests.entry(path).or_insert(true) &= case.only_runs() && !is_a_law;
+        }
+        tests.into_values().filter(|only_runs| *only_runs).count()
     }
 
     fn notes(&self) -> Vec<String> {

@@ -207,6 +207,9 @@ impl<'a> Rows<'a> {
                     _ if self.results.suite.postponed.branches.contains(&branch) => {
                         "there was no time to verify it"
                     }
+                    _ if self.results.suite.surplus.branches.contains(&branch) => {
+                        "--max-tests leaves no room for it"
+                    }
                     Some(_) if of.planner.sources.depend_on_test() => {
                         "not as a passing test under `cfg(test)`"
                     }

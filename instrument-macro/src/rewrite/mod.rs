@@ -4,6 +4,7 @@
 //! `||` still short-circuit, and temporaries are dropped where they were. Users of the library get
 //! no second build, so each probe's form is chosen from the syntax to be right for any type.
 
+mod calls;
 mod checks;
 mod comparison;
 mod condition;
@@ -46,6 +47,10 @@ pub struct Rewriter<'a> {
     is_written: bool,
     /// Whether the current code gives items to a call whose result is the same in any order.
     ignores_order: bool,
+    /// Whether the next expression is an iterator for which any other of the same items could stand.
+    is_consumed: bool,
+    /// Whether calls get mutants, which needs a function that is not `const`.
+    pub mutates_calls: bool,
 }
 
 /// A site, and what is needed to write its probes.
@@ -74,6 +79,8 @@ impl<'a> Rewriter<'a> {
             is_borrowed: false,
             is_written: false,
             ignores_order: false,
+            is_consumed: false,
+            mutates_calls: false,
         }
     }
 
@@ -153,6 +160,7 @@ impl<'a> Rewriter<'a> {
     fn expression(&mut self, expr: &mut Expr) {
         self.ignores_order &= matches!(expr, Expr::MethodCall(_));
         let is_written = std::mem::take(&mut self.is_written);
+        let is_consumed = std::mem::take(&mut self.is_consumed);
         if self.assign_to_flag(expr) {
             return;
         }
@@ -163,7 +171,8 @@ impl<'a> Rewriter<'a> {
             Expr::Loop(endless) => self.endless_loop(endless),
             Expr::Block(block) if block.label.is_some() => self.labelled_block(block),
             Expr::Match(choice) => self.match_arms(choice),
-            Expr::MethodCall(_) => self.method_call(expr),
+            Expr::MethodCall(_) => self.method_call_with_mutants(expr, is_consumed),
+            Expr::Call(_) => self.function_call_with_mutants(expr),
             Expr::Try(_) => self.question_mark(expr),
             Expr::Macro(call) => {
                 if let Some(replacement) = self.macro_call(&mut call.mac) {
@@ -194,14 +203,12 @@ impl<'a> Rewriter<'a> {
             }
             _ => {
                 let operator = self.operator_of(expr);
-                let unspecified = self.unspecified_call(expr);
                 self.is_written = match expr {
                     Expr::Field(_) | Expr::Paren(_) | Expr::Unary(_) => is_written,
                     Expr::Binary(both) => mutation::assigns(both.op),
                     _ => matches!(expr, Expr::Assign(_)),
                 };
                 visit_mut::visit_expr_mut(self, expr);
-                self.mark_unspecified(expr, unspecified);
                 self.switch_operator(expr, operator);
                 match expr {
                     Expr::Return(_) => self.flow.leave_function(),
@@ -230,9 +237,12 @@ impl VisitMut for Rewriter<'_> {
                     *statement = Stmt::Expr(Expr::Verbatim(quote!(#local #after)), None);
                 }
             }
-            Stmt::Expr(expr, _) => {
+            Stmt::Expr(expr, semicolon) => {
                 let attributes = syntax::attributes_of_left_operand(expr);
-                self.under_cfgs(&attributes, |this| this.visit_expr_mut(expr));
+                self.under_cfgs(&attributes, |this| match semicolon {
+                    Some(_) => this.statement_with_mutant(expr),
+                    None => this.visit_expr_mut(expr),
+                });
             }
             Stmt::Macro(call) => {
                 let attributes = call.attrs.clone();

@@ -102,7 +102,7 @@ impl Rewriter<'_> {
         self.ignores_order = unspecified::receiver_may_be_in_any_order(call, self.ignores_order);
         self.visit_expr_mut(&mut call.receiver);
         self.ignores_order = false;
-        call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+        self.arguments(Some(&call.method), &mut call.args);
         if let Some(check) = check {
             return self.check_method(expr, check);
         }

@@ -22,6 +22,8 @@ macro_rules! const_if_unstable {
 mod array;
 mod by_type;
 #[cfg(feature = "__harness")]
+pub mod call;
+#[cfg(feature = "__harness")]
 pub(crate) mod check;
 #[cfg(feature = "__harness")]
 pub mod collection;

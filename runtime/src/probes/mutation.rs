@@ -99,7 +99,7 @@ impl Site {
     }
 
     #[inline(never)]
-    fn applies(&self, change: Change, gap: f32) -> bool {
+    pub(super) fn applies(&self, change: Change, gap: f32) -> bool {
         self.is_concerned() && switch::applies(self.id.load(Relaxed), change, gap)
     }
 
@@ -162,6 +162,14 @@ impl Site {
             }
             applies
         })
+    }
+
+    /// Whether a mutant gives the number beside this value. If so, call `altered`.
+    #[cold]
+    pub(super) fn picks_a_neighbour<T>(&self, value: &T) -> bool {
+        let number = Number::of(value).filter(|_| is_number(erased_id::<T>()));
+        let neighbour = number.and_then(Number::neighbour);
+        neighbour.filter(|_| self.applies(Change::Neighbour, 0.0)).map(store_altered).is_some()
     }
 
     /// `None` unless a mutant returns at once. Then false for the default value, and true for one.

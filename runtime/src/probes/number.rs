@@ -56,6 +56,16 @@ impl Number {
         }
     }
 
+    /// The word of the number that is one more, or else one less.
+    pub fn neighbour(self) -> Option<u128> {
+        let one = match self {
+            Self::Signed(_, bits) => Self::Signed(1, bits),
+            Self::Unsigned(_, bits) => Self::Unsigned(1, bits),
+            Self::Float(_, bits) => Self::Float(1.0, bits),
+        };
+        self.apply(Change::Add, one).or_else(|| self.apply(Change::Subtract, one))
+    }
+
     /// The word of an operator's result. There is none where a debug build panics.
     pub fn apply(self, operator: Change, other: Self) -> Option<u128> {
         macro_rules! checked {

@@ -351,7 +351,12 @@ impl Reader<'_> {
                 .iter()
                 .all(|it| !it["lifetime"].is_null())
         });
+        let derives_debug = self.document.items(&inner["impls"]).any(|block| {
+            last_name(&block["inner"]["impl"]["trait"]) == "Debug"
+                && block["attrs"].to_string().contains("automatically_derived")
+        });
         TypeDefinition {
+            derives_debug,
             docs: prose(item),
             is_undocumented: self.public.is_undocumented(item),
             serde: SerdeOptions::read(item),

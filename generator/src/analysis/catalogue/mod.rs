@@ -114,6 +114,7 @@ pub struct TypeDefinition {
     pub alternatives: Vec<Field>,
     /// The names of the traits that it implements.
     pub traits: Vec<String>,
+    pub derives_debug: bool,
     pub serde: SerdeOptions,
     pub is_undocumented: bool,
 }

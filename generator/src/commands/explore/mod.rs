@@ -90,7 +90,7 @@ fn test_type(
 
     let builder = pipeline.suite_builder(probed, &pool, targets, existing);
     let candidates = builder.gather(&searched.archives)?;
-    let suite = builder.finish(candidates, paths.replays())?;
+    let suite = builder.finish(candidates, paths.replays(), None)?;
     let VerifiedTests { suite, files, changes } =
         pipeline.verify(probed, targets, existing, suite)?;
     seconds.verify += watch.lap();

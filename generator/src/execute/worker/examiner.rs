@@ -92,6 +92,12 @@ impl<'r, 'a> MutantTrial<'r, 'a> {
         Ok(())
     }
 
+    /// What the real code gives for the input that was started, as far as that is the same each time.
+    pub fn steady_result(&mut self, input: &[u128]) -> Result<Datum, Stop> {
+        let baseline = self.measure(input)?;
+        Ok(self.baseline.insert(baseline).steady.clone())
+    }
+
     /// The parts of the result in which a mutant shows. There are none if it survives.
     fn witnesses(
         &mut self,

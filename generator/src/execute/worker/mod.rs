@@ -2,8 +2,10 @@
 
 mod agreement;
 mod attempt;
+mod enrich;
 mod examiner;
 mod explore;
+mod goal_check;
 mod library;
 mod repeat;
 mod runner;
@@ -25,9 +27,10 @@ use super::protocol::{
 use crate::model::RunSetup;
 use crate::os;
 use examiner::MutantTrial;
+use goal_check::Keeps;
 use library::{Library, Targets};
 use runner::Runner;
-use shrink::{Keeps, shrink};
+use shrink::shrink;
 use threads::THREAD_STACK;
 
 /// No input that costs more than this is worth a test for its kills alone.

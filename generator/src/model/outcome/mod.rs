@@ -4,6 +4,7 @@ mod coverage;
 mod exploration;
 mod finding;
 mod landscape;
+mod review;
 mod run;
 mod unfinished;
 
@@ -16,5 +17,6 @@ pub use exploration::{
 };
 pub use finding::{Confidence, Dismissal, Finding, HOW_TO_REPORT, InternalError, Occurrence};
 pub use landscape::{BranchLandscape, Cell, LandscapeOutcome, Plot};
-pub use run::{CrateOutcome, Mutants, OutOfScope, Preparation, RecordedTest, RunOutcome, Seconds};
+pub use review::{Mutants, RecordedTest, Survivor};
+pub use run::{CrateOutcome, OutOfScope, Preparation, RunOutcome, Seconds};
 pub use unfinished::Unfinished;

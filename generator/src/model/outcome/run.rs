@@ -8,9 +8,11 @@ use serde::Serialize;
 use super::coverage::{CoveredBranch, TargetOutcome};
 use super::exploration::Exploration;
 use super::finding::{Confidence, Dismissal, Finding, InternalError};
+use super::review::{Mutants, RecordedTest};
 use super::unfinished::Unfinished;
 use crate::model::existing::Regression;
 use crate::model::settings::Sandbox;
+use crate::util::counted;
 
 /// The version of the JSON. Fields are added without changing it.
 const SCHEMA: u32 = 1;
@@ -32,6 +34,10 @@ pub struct RunOutcome {
     /// How many branches are taken only by tests that `cargo test` does not run.
     pub branches_not_run: usize,
     pub mutants: Mutants,
+    /// How many of the new tests only check that their calls return.
+    pub tests_without_assertions: usize,
+    #[serde(skip)]
+    pub new_tests: Vec<RecordedTest>,
     pub unfinished: Unfinished,
     /// The seconds of search after which more branches in scope were reached, and how many by then.
     pub history: Vec<(f64, usize)>,
@@ -73,6 +79,8 @@ pub struct CrateOutcome {
     pub recorded_anew: Vec<RecordedTest>,
     pub branches_not_run: usize,
     pub mutants: Mutants,
+    pub tests_without_assertions: usize,
+    pub new_tests: Vec<RecordedTest>,
     pub unfinished: Unfinished,
     pub history: Vec<(f64, usize)>,
     pub notes: Vec<String>,
@@ -117,6 +125,9 @@ impl RunOutcome {
         self.branches_not_run += next.branches_not_run;
         self.mutants.hunted += next.mutants.hunted;
         self.mutants.killed += next.mutants.killed;
+        self.mutants.survivors.extend(next.mutants.survivors);
+        self.tests_without_assertions += next.tests_without_assertions;
+        self.new_tests.extend(next.new_tests);
         self.unfinished.add(next.unfinished);
         self.targets.extend(next.targets);
         self.findings.extend(next.findings);
@@ -137,6 +148,20 @@ impl RunOutcome {
         self.targets.iter().map(|target| target.tests).sum()
     }
 
+    /// Sentences on how much the new tests would notice.
+    pub fn strength(&self) -> Vec<String> {
+        let Mutants { hunted, killed, .. } = self.mutants;
+        let mutants = counted(hunted, "mutant");
+        let caught =
+            (hunted > 0).then(|| format!("The new tests catch {killed} of {mutants} of the code"));
+        let idle = match self.tests_without_assertions {
+            0 => None,
+            1 => Some("1 new test only checks that its call returns".into()),
+            count => Some(format!("{count} new tests only check that their calls return")),
+        };
+        caught.into_iter().chain(idle).collect()
+    }
+
     /// The branches that only a new test takes.
     pub fn untested(&self) -> impl Iterator<Item = &CoveredBranch> {
         self.targets.iter().flat_map(|target| &target.taken).filter(|taken| taken.is_new)
@@ -150,21 +175,6 @@ impl RunOutcome {
             targets().map(|target| target.function.branches).sum(),
         )
     }
-}
-
-/// A new test in the place of ones whose values could not be compared with it.
-#[derive(Serialize)]
-pub struct RecordedTest {
-    pub test: String,
-    pub file: PathBuf,
-    pub statements: Vec<String>,
-}
-
-#[derive(Default, Serialize)]
-pub struct Mutants {
-    pub hunted: usize,
-    /// How many of the hunted mutants a new test kills.
-    pub killed: usize,
 }
 
 #[derive(Default, Serialize)]

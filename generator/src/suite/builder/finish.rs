@@ -10,6 +10,7 @@ use super::{Candidates, SuiteBuilder};
 use crate::execute::{Examination, Shrinking};
 use crate::model::{LeftOut, Suite, TestCase, Witnesses};
 use crate::schedule::Stage;
+use crate::suite::usefulness::keep_most_useful;
 use crate::suite::{most_useful_first, parts};
 
 /// The least that it takes to make a test of a chosen input.
@@ -17,14 +18,19 @@ const TIME_OF_A_CASE: Duration = Duration::from_millis(25);
 
 impl SuiteBuilder<'_, '_> {
     /// The cases to write, in the order of their targets. The `replays` are ready as they are.
-    pub fn finish(self, mut candidates: Candidates, mut replays: Vec<TestCase>) -> Result<Suite> {
+    pub fn finish(
+        self,
+        mut candidates: Candidates,
+        mut replays: Vec<TestCase>,
+        most_tests: Option<usize>,
+    ) -> Result<Suite> {
         let mut suite = Suite::default();
         self.progress.stage("choosing tests");
         self.examine(&mut candidates, Stage::Choosing, |_| vec![Vec::new()])?;
         let mut found = std::mem::take(&mut candidates.cases);
         self.triage(&mut found);
         self.dismiss(&mut found, &mut suite);
-        let chosen = self.choose(&found, &mut suite);
+        let chosen = self.choose(&found, most_tests, &mut suite);
 
         self.progress.stage("shrinking");
         let mut shrunk = self.shrink(chosen, &mut candidates, &mut suite)?;
@@ -51,8 +57,10 @@ impl SuiteBuilder<'_, '_> {
     }
 
     /// The inputs that there is time to make tests of, the most useful first.
-    fn choose(&self, found: &[TestCase], suite: &mut Suite) -> Vec<Shrinking> {
-        let choices = self.needs().choose(found);
+    fn choose(&self, found: &[TestCase], most: Option<usize>, suite: &mut Suite) -> Vec<Shrinking> {
+        let mut choices = self.needs().choose(found);
+        let surplus = most.map(|most| keep_most_useful(&mut choices, found, most));
+        surplus.iter().flatten().for_each(|it| suite.surplus.add(&found[it.candidate]));
         log::info!("{} inputs are chosen, of {}", choices.len(), found.len());
         let ranks = most_useful_first(choices.iter().map(|choice| &found[choice.candidate]));
         let count = self.schedule.affordable(ranks.len(), TIME_OF_A_CASE * ranks.len() as u32);

@@ -1,0 +1,227 @@
+//! Gives a shrunk input values that show something, while a predicate on it still holds.
+//!
+//! Shrinking leaves zeroes, empty texts and single items. With those, a test passes although two
+//! arguments are exchanged, or one is dropped, or a loop stops after its first turn.
+
+use crate::input::{Grammar, IntKind, IntRange, Node, Shape, ShapeId, Value};
+use crate::stop::Stop;
+
+/// Out of order, so that a list of them is unsorted, and with the first above the second, so that
+/// their difference is no error.
+const INTEGERS: [u128; 10] = [3, 2, 5, 7, 4, 9, 6, 8, 11, 12];
+/// Each is exact in binary, so that a result has few digits.
+const FLOATS: [f64; 6] = [2.5, 1.5, 4.0, 0.25, 3.0, 6.5];
+const WORDS: [&str; 8] = ["pear", "apple", "plum", "fig", "lime", "cherry", "kiwi", "mango"];
+/// How many values are tried in one place.
+const TRIES: usize = 2;
+/// The items of a longer list are left alone, as it is written shortest if they are equal.
+const LONGEST_LIST: usize = 4;
+/// An input with more nodes is long enough.
+const LARGEST_TO_GROW: usize = 24;
+
+/// How an input differs from the one that was last accepted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Enrichment {
+    /// It has another number or text.
+    Replaced,
+    /// A list has more items, which is worth reading only if the result shows them.
+    Grown,
+}
+
+/// Tells whether to take a changed input.
+pub type Accepts<'a> = dyn FnMut(&Value, Enrichment) -> Result<bool, Stop> + 'a;
+
+/// Returns the input with distinct small numbers, with words, and with two or three items in its
+/// lists, as far as `accepts` allows. If that gives `Stop`, the input so far is returned.
+pub fn enrich(grammar: &Grammar, shape: ShapeId, input: Value, accepts: &mut Accepts) -> Value {
+    let mut enricher = Enricher { grammar, shape, best: input, accepts };
+    let _ = enricher.replace_bland_values().and_then(|()| enricher.grow_lists());
+    enricher.best
+}
+
+struct Enricher<'a, 'f> {
+    grammar: &'a Grammar,
+    shape: ShapeId,
+    best: Value,
+    accepts: &'a mut Accepts<'f>,
+}
+
+impl Enricher<'_, '_> {
+    fn attempt(&mut self, candidate: Value, how: Enrichment) -> Result<bool, Stop> {
+        let is_accepted = (self.accepts)(&candidate, how)?;
+        if is_accepted {
+            self.best = candidate;
+        }
+        Ok(is_accepted)
+    }
+
+    fn replace_bland_values(&mut self) -> Result<(), Stop> {
+        let leaves = self.leaves(&self.best);
+        for (at, leaf) in leaves.iter().enumerate() {
+            let value = self.best.at(&leaf.path).clone();
+            let is_equal = |other: &&Node| *self.best.at(&other.path) == value;
+            let is_repeat = leaves[..at].iter().any(|other| is_equal(&other));
+            if !self.is_bland(leaf.shape, &value, is_repeat) {
+                continue;
+            }
+            // A key that is inserted and then looked up has to change in both places.
+            let equal = leaves[at..].iter().filter(|it| it.shape == leaf.shape).filter(is_equal);
+            let equal = Vec::from_iter(equal);
+            if !self.replace(&[leaf])? && equal.len() > 1 {
+                self.replace(&equal)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the same fresh value to each place. Returns whether one would do.
+    fn replace(&mut self, places: &[&Node]) -> Result<bool, Stop> {
+        for fresh in self.fresh(places[0].shape, &self.best).into_iter().take(TRIES) {
+            let mut candidate = self.best.clone();
+            places.iter().for_each(|it| *candidate.at_mut(&it.path) = fresh.clone());
+            if self.attempt(candidate, Enrichment::Replaced)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Inner lists come first, so that the paths of the others still hold.
+    fn grow_lists(&mut self) -> Result<(), Stop> {
+        for node in self.grammar.nodes(self.shape, &self.best).iter().rev() {
+            let Shape::List { item, max, .. } = self.grammar[node.shape] else { continue };
+            let wanted = match self.grammar[item] {
+                // A list of variants is one of calls.
+                Shape::Variants(_) | Shape::Int(IntRange::CHAR) => 0,
+                Shape::Int(_) | Shape::Float(_) => 3,
+                _ => 2,
+            };
+            let len = self.best.at(&node.path).items().len();
+            if len < 2 && len < wanted.min(max) && self.best.size() <= LARGEST_TO_GROW {
+                let mut grown = self.best.clone();
+                (len..wanted.min(max)).for_each(|_| self.append(&mut grown, node, item));
+                self.attempt(grown, Enrichment::Grown)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds an item that is like the last, but has fresh values.
+    fn append(&self, input: &mut Value, list: &Node, item: ShapeId) {
+        let items = input.at_mut(&list.path).items_mut();
+        let path = [&list.path[..], &[items.len()]].concat();
+        items.push(items.last().cloned().unwrap_or_else(|| self.grammar.simplest(item)));
+        for leaf in self.leaves(input).iter().filter(|it| it.path.starts_with(&path)) {
+            if let Some(fresh) = self.fresh(leaf.shape, input).into_iter().next() {
+                *input.at_mut(&leaf.path) = fresh;
+            }
+        }
+    }
+
+    /// The numbers and the texts of an input, but for those in long lists.
+    fn leaves(&self, input: &Value) -> Vec<Node> {
+        let mut skipped: Option<Vec<usize>> = None;
+        let mut nodes = self.grammar.nodes(self.shape, input);
+        nodes.retain(|node| {
+            if skipped.as_ref().is_some_and(|outer| node.path.starts_with(outer)) {
+                return false;
+            }
+            let is_text = self.is_text(node.shape);
+            let is_list = matches!(self.grammar[node.shape], Shape::List { .. });
+            if is_text || (is_list && input.at(&node.path).items().len() > LONGEST_LIST) {
+                skipped = Some(node.path.clone());
+            }
+            is_text || self.grammar.domain(node.shape).is_some()
+        });
+        nodes
+    }
+
+    fn is_text(&self, shape: ShapeId) -> bool {
+        matches!(self.grammar[shape], Shape::List { item, .. } if self.grammar[item] == Shape::Int(IntRange::CHAR))
+    }
+
+    /// Whether a value is what shrinking gives to a place where any would do.
+    fn is_bland(&self, shape: ShapeId, value: &Value, is_repeat: bool) -> bool {
+        match (&self.grammar[shape], value) {
+            (Shape::Int(range), &Value::Int(ordinal)) => {
+                let steps = ordinal.checked_sub(range.zero());
+                steps.is_some_and(|steps| steps <= if is_repeat { 3 } else { 1 })
+            }
+            (_, &Value::Float(x)) => x.to_bits() == 0 || x == 1.0,
+            _ => ["", "a", "b"].iter().any(|bland| text(bland) == *value),
+        }
+    }
+
+    /// The values for a leaf of this shape that an input does not have yet, the best first.
+    fn fresh(&self, shape: ShapeId, input: &Value) -> Vec<Value> {
+        let mut values = match self.grammar[shape] {
+            // So narrow a range is a `bool`, or the number of a variable.
+            Shape::Int(range) if range.kind == IntKind::Char || range.bits() <= 2 => Vec::new(),
+            Shape::Int(range) => {
+                INTEGERS.iter().filter_map(|&n| range.ordinal(n.into())).map(Value::Int).collect()
+            }
+            Shape::Float(range) => {
+                let fitting = FLOATS.into_iter().filter(|x| (range.min..=range.max).contains(x));
+                fitting.map(Value::Float).collect()
+            }
+            Shape::List { min, max, .. } => {
+                WORDS.into_iter().filter(|it| (min..=max).contains(&it.len())).map(text).collect()
+            }
+            _ => Vec::new(),
+        };
+        let leaves = self.leaves(input);
+        let is_taken = |value: &Value, leaf: &Node| match (&self.grammar[leaf.shape], value) {
+            // A signed and an unsigned integer have different ordinals.
+            (Shape::Int(of_leaf), &Value::Int(ordinal)) => {
+                matches!(self.grammar[shape], Shape::Int(own)
+                    if own.integer(ordinal) == of_leaf.integer(input.at(&leaf.path).ordinal()))
+            }
+            _ => input.at(&leaf.path) == value,
+        };
+        values.retain(|value| !leaves.iter().any(|leaf| is_taken(value, leaf)));
+        values
+    }
+}
+
+fn text(text: &str) -> Value {
+    Value::List(text.chars().map(|it| Value::Int(it.into())).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Enriches two bytes, a list of bytes and a text.
+    fn enriched(accepts: &mut Accepts) -> Value {
+        let mut grammar = Grammar::default();
+        let byte = grammar.add(Shape::Int(IntRange::of(false, 8)));
+        let character = grammar.add(Shape::Int(IntRange::CHAR));
+        let [bytes, string] =
+            [byte, character].map(|item| grammar.add(Shape::List { item, min: 0, max: 9 }));
+        let shape = grammar.add(Shape::Record(vec![byte, byte, bytes, string]));
+        enrich(&grammar, shape, grammar.simplest(shape), accepts)
+    }
+
+    fn input(a: u128, b: u128, bytes: &[u128], word: &str) -> Value {
+        let bytes = Value::List(bytes.iter().copied().map(Value::Int).collect());
+        Value::List(vec![Value::Int(a), Value::Int(b), bytes, text(word)])
+    }
+
+    #[test]
+    fn values_that_are_free_become_distinct() {
+        assert_eq!(enriched(&mut |_, _| Ok(true)), input(3, 2, &[5, 7, 4], "pear"));
+    }
+
+    #[test]
+    fn values_that_must_be_equal_change_together() {
+        let mut accepts =
+            |it: &Value, how| Ok(it.items()[0] == it.items()[1] && how == Enrichment::Replaced);
+        assert_eq!(enriched(&mut accepts), input(3, 3, &[], "pear"));
+    }
+
+    #[test]
+    fn a_value_that_decides_stays() {
+        let mut accepts = |it: &Value, _| Ok(it.items()[0] == Value::Int(0));
+        assert_eq!(enriched(&mut accepts), input(0, 3, &[2, 5, 7], "pear"));
+    }
+}
