@@ -2,6 +2,7 @@
 
 mod applications;
 mod arguments;
+mod calls;
 mod config;
 mod coverage;
 mod deadlines;

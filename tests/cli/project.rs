@@ -183,7 +183,7 @@ impl Project {
     /// Runs `sbst generate`, which must succeed.
     #[track_caller]
     pub fn generate(&self, arguments: &str) -> Run {
-        self.sbst(&format!("generate {arguments}")).exits_with(0)
+        self.sbst(&format!("generate --details {arguments}")).exits_with(0)
     }
 
     pub fn cargo(&self, arguments: &str) -> Run {

@@ -17,7 +17,7 @@ pub fn pointer(at: *const u8) -> bool { at.is_null() }
 ";
 
 #[test]
-fn a_missed_branch_has_its_place_its_closest_input_and_its_distance() {
+fn a_missed_branch_has_its_place_and_its_closest_input() {
     let run = Project::library(MIXED).generate("--all --seed 4");
     insta::assert_snapshot!(run.stdout.split(", after").next().unwrap());
 

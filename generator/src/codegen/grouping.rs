@@ -3,23 +3,15 @@
 use sbst_search::Goal;
 
 use super::names::{Names, numbered};
-use super::naming::{self, Condition, Effect, words};
-use super::statements::{Borrowed, arguments, body, width};
-use crate::model::{CHANGES, LOGGED, Owner, Target, TestCase};
-use crate::util;
+use super::naming::{self, Condition};
+use super::proposals::{Group, proposals};
+use super::statements::width;
+use crate::model::{Target, TestCase};
 
 /// Cases share a test only while its body stays this short.
-const MOST_LINES: usize = 7;
-/// A test's name that would be longer than this leaves out the returned value.
-const LONGEST_NAME: usize = 72;
-
-struct Group {
-    members: Vec<usize>,
-    effect: Effect,
-    /// The conditions that hold of every member.
-    conditions: Vec<Condition>,
-    lines: usize,
-}
+const MOST_LINES: usize = 9;
+/// Cases of one statement each read as a table, which may be longer.
+const MOST_LINES_OF_A_TABLE: usize = 24;
 
 /// Each test's name and the indices of its cases, whose statements are `bodies`.
 pub fn tests(
@@ -42,16 +34,21 @@ pub fn tests(
         let lines = width::lines(&bodies[at]);
         let effect = naming::effect(target, case);
         let holds = |condition: &Condition| {
-            condition.branch.is_some_and(|branch| case.covered.contains(&branch))
+            condition.branch.is_some_and(|branch| case.covered_by_call.contains(&branch))
         };
+        let conditions = naming::conditions(target, case, cases);
         let hosts = groups.iter_mut().filter(|group| {
-            // A case that takes a new branch is a behaviour of its own, unless it ends as another does.
+            let is_a_table = group.members.iter().chain([&at]).all(|it| bodies[*it].len() == 1);
+            let most_lines = if is_a_table { MOST_LINES_OF_A_TABLE } else { MOST_LINES };
+            // A case that takes a new branch is a behaviour of its own, unless it ends as another does,
+            // or no condition of the API tells the two apart.
             let is_alike = effect.is_telling
+                || (conditions.is_empty() && group.conditions.is_empty())
                 || (!covers(case)
                     && (group.conditions.is_empty() || group.conditions.iter().take(2).any(holds)));
             is_alike
                 && group.effect.kind == effect.kind
-                && group.lines + lines <= MOST_LINES
+                && group.lines + lines <= most_lines
                 && may_share(case)
                 && may_share(&cases[group.members[0]])
         });
@@ -71,12 +68,7 @@ pub fn tests(
                     group.effect.exactly = effect.kind;
                 }
             }
-            None => groups.push(Group {
-                members: vec![at],
-                effect,
-                conditions: naming::conditions(target, case, cases),
-                lines,
-            }),
+            None => groups.push(Group { members: vec![at], effect, conditions, lines }),
         }
     }
     let mut tests: Vec<(String, Vec<usize>)> = Vec::new();
@@ -92,82 +84,4 @@ pub fn tests(
     }
     tests.sort_by_key(|(_, members)| members[0]);
     tests
-}
-
-/// Names for a group, the best first.
-fn proposals(
-    target: &Target,
-    first: &TestCase,
-    group: &Group,
-    is_alone: bool,
-    names: &Names,
-) -> Vec<String> {
-    let function = naming::function(target);
-    let Effect { kind, exactly, is_telling } = &group.effect;
-    let join = |parts: &[&str]| {
-        parts.iter().filter(|part| !part.is_empty()).copied().collect::<Vec<_>>().join("_")
-    };
-    let with = |circumstance: String| match *is_telling {
-        true => join(&[&function, kind, &circumstance]),
-        _ if ["fails", "succeeds", "panics"].contains(&exactly.as_str()) => {
-            join(&[&function, kind, &circumstance])
-        }
-        _ => Some(join(&[&function, &circumstance, exactly]))
-            .filter(|name| name.len() <= LONGEST_NAME)
-            .unwrap_or_else(|| join(&[&function, &circumstance, kind])),
-    };
-    let conditions = || group.conditions.iter().map(|condition| condition.words.as_str());
-    let written =
-        arguments::write(target, &first.input, Borrowed::Inline.into(), &mut names.clone());
-    let values = words::of_value(&written.expressions.join(" "))
-        .filter(|_| group.members.len() == 1 && written.expressions.concat().len() < 24)
-        .filter(|_| written.expressions.iter().all(|text| !text.contains(['(', '|'])));
-    // With nothing to tell of the result, a name says what is checked.
-    let changed = written.lent.iter().find(|(_, shape)| !shape.is_of_lines(&[CHANGES, LOGGED]));
-    let result = match (exactly.as_str(), changed) {
-        ("", Some((variable, _))) => format!("updates_{}", variable.trim_start_matches("r#")),
-        ("", None) if target.function.name == "fmt" => "writes_its_text".into(),
-        ("", None) => naming::product(&target.function.output),
-        (said, _) => said.into(),
-    };
-    let plain = join(&[&function, &result]);
-
-    let mut proposals = Vec::from_iter((*is_telling && is_alone).then(|| plain.clone()));
-    let fitting = conditions()
-        .filter(|words| !words.ends_with("_succeeds"))
-        .take(4)
-        .map(|words| with(format!("when_{words}")));
-    proposals.extend(fitting.filter(|name| name.len() <= LONGEST_NAME));
-    proposals.extend(values.filter(|_| !is_alone).map(|values| with(format!("for_{values}"))));
-    proposals.push(plain.clone());
-
-    // Another `impl` may have a method of this name, whose tests are in the same file.
-    proposals.extend(implementation(target).map(|it| join(&[&function, &it, &result])));
-    proposals.extend(conditions().map(|words| with(format!("when_{words}"))));
-    proposals.extend(steps(&written.statements).map(|step| with(format!("after_{step}"))));
-    let digest = util::stable_hash(body::call_text(target, &first.input));
-    proposals.extend([
-        format!("{plain}_for_input_{:04x}", digest as u16),
-        format!("{plain}_for_input_{digest:x}"),
-    ]);
-    proposals
-}
-
-/// The words that tell a trait's method from those of its other `impl`s: `u8` for `From<u8>`, or
-/// else the type and the trait.
-fn implementation(target: &Target) -> Option<String> {
-    let Owner::TraitImpl { on, of } = &target.function.owner else { return None };
-    match of.arguments.first() {
-        Some(argument) => words::of_text(&argument.to_string()),
-        None => words::of_text(&format!("of {on} as {}", of.short())),
-    }
-}
-
-/// The methods and the constructors that prepare a call, from the last.
-fn steps(statements: &[String]) -> impl Iterator<Item = String> {
-    let called = statements
-        .iter()
-        .rev()
-        .filter_map(|statement| statement.split_once('(')?.0.rsplit(['.', ':', ' ']).next());
-    called.filter_map(words::of_text)
 }

@@ -6,6 +6,7 @@ pub mod harness;
 mod literal;
 mod names;
 pub mod naming;
+mod proposals;
 pub mod render;
 pub mod statements;
 

@@ -8,7 +8,7 @@ use sbst_search::{Cause, Causes, FunctionId, SiteId, SiteKind};
 
 use super::build::Build;
 use crate::analysis::SharedState;
-use crate::model::{Entry, FunctionIndex, Inventory, Owner, Place, Site};
+use crate::model::{Entry, FunctionIndex, Inventory, Owner, Place, Site, Visibility};
 use crate::plan::{Planner, TestPlan};
 use crate::project::Invocation;
 
@@ -38,6 +38,11 @@ pub fn read_inventory(
         spot.is_some_and(|spot| state.is_used_by(&sources.files[&row.place.file], spot))
     };
     inventory.sharing = probed.iter().filter(shares).map(|row| row.id).collect();
+    let functions = &planner.catalogue.functions;
+    inventory.helpers = functions.iter().map(|it| it.name.clone()).collect();
+    for public in functions.iter().filter(|it| it.visibility == Visibility::Public) {
+        inventory.helpers.remove(&public.name);
+    }
     let (fragments, functions) = probed.into_iter().partition(|row| row.name.is_empty());
     list(&mut inventory, functions, planner);
     adopt(&mut inventory, fragments, planner);

@@ -94,6 +94,8 @@ impl ResultShape {
 pub enum Inspector {
     Display,
     Getter(String),
+    /// The time from 1970 to a `SystemTime`, whose `Debug` text depends on the system.
+    SinceEpoch,
     /// `Debug` shows private fields, so an assertion on it breaks on a mere refactoring.
     Debug,
 }

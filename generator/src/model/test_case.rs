@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use sbst_search::{BranchId, FailureId, FunctionId, Goal, MutantId, SiteId, TargetId, Value};
+use sbst_search::{BranchId, FailureId, FunctionId, Goal, MutantId, TargetId, Value};
 
 use super::failure::{Failure, FailureKind};
 use super::observed::Observed;
 use super::outcome::{Confidence, Dismissal, InternalError};
 use super::place::PanicPlace;
 use super::replay::Replay;
+use super::result_shape::Constructor;
 use super::target::Target;
 use super::witnesses::Witnesses;
 
@@ -60,8 +61,6 @@ pub struct TestCase {
     pub covered: Vec<BranchId>,
     /// Those of them that the call under test takes, and not only what prepares it.
     pub covered_by_call: Vec<BranchId>,
-    /// The sites that the case reached while its arguments were being made.
-    pub set_up: Vec<SiteId>,
     /// The mutants that the case kills, each with the parts of the result in which that shows.
     pub kills: Vec<(MutantId, Witnesses)>,
     /// The goals that the case is kept for.
@@ -92,7 +91,6 @@ impl TestCase {
             triage: None,
             covered: Vec::new(),
             covered_by_call: Vec::new(),
-            set_up: Vec::new(),
             kills: Vec::new(),
             goals: Vec::new(),
             remark: None,
@@ -170,6 +168,15 @@ impl TestCase {
             Some(triage) => triage.confidence,
             None => Confidence::High,
         }
+    }
+
+    /// Whether the call gives `None` or an `Err`.
+    pub fn is_refused(&self, target: &Target) -> bool {
+        let Outcome::Returned(values) = &self.outcome else { return false };
+        let shape = &target.variation(&self.input).0.result;
+        let variant = values.first().and_then(|it| it.variant(shape));
+        variant
+            .is_some_and(|(it, _)| matches!(it.constructor, Constructor::Prelude("None" | "Err")))
     }
 
     /// Whether the call takes something unusual, such as a writer that fails.

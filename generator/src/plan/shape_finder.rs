@@ -4,8 +4,8 @@ use super::bindings::Bindings;
 use super::debug_text;
 use crate::analysis::{Catalogue, TypeDefinition};
 use crate::model::{
-    Constructor, Inspector, ItemPath, ListKind, Owner, Pointer, ResultShape, Style, TextKind, Type,
-    VariantShape,
+    Constructor, Inspector, IntType, ItemPath, ListKind, Owner, Pointer, ResultShape, Style,
+    TextKind, Type, VariantShape,
 };
 
 /// Below this many of the crate's own types, a value is seen through `Debug`.
@@ -96,6 +96,10 @@ impl ShapeFinder<'_> {
                 } else {
                     Vec::new()
                 })
+            }
+            (_, Some(("Duration", _))) => duration(),
+            (_, Some(("SystemTime", _))) => {
+                ResultShape::Sealed(vec![(Inspector::SinceEpoch, duration())])
             }
             // The `Debug` text of the standard library's errors is the likelier to change.
             (_, Some((name, _))) if name.ends_with("Error") => ResultShape::Displayed,
@@ -306,4 +310,12 @@ impl ShapeFinder<'_> {
             _ => false,
         }
     }
+}
+
+fn duration() -> ResultShape {
+    let getter = |name: &str, ty| {
+        let ty = IntType::named(ty).expect("it is the name of an integer type");
+        (Inspector::Getter(name.into()), ResultShape::Int(ty))
+    };
+    ResultShape::Sealed(vec![getter("as_secs", "u64"), getter("subsec_nanos", "u32")])
 }

@@ -12,6 +12,7 @@ const INTEGERS: [u128; 10] = [3, 2, 5, 7, 4, 9, 6, 8, 11, 12];
 /// Each is exact in binary, so that a result has few digits.
 const FLOATS: [f64; 6] = [2.5, 1.5, 4.0, 0.25, 3.0, 6.5];
 const WORDS: [&str; 8] = ["pear", "apple", "plum", "fig", "lime", "cherry", "kiwi", "mango"];
+const BLAND_TEXTS: [&str; 3] = ["", "a", "b"];
 /// How many values are tried in one place.
 const TRIES: usize = 2;
 /// The items of a longer list are left alone, as it is written shortest if they are equal.
@@ -24,7 +25,7 @@ const LARGEST_TO_GROW: usize = 24;
 pub enum Enrichment {
     /// It has another number or text.
     Replaced,
-    /// A list has more items, which is worth reading only if the result shows them.
+    /// A list or a text has more in it, which is worth reading only if the result shows that.
     Grown,
 }
 
@@ -62,6 +63,9 @@ impl Enricher<'_, '_> {
             let is_equal = |other: &&Node| *self.best.at(&other.path) == value;
             let is_repeat = leaves[..at].iter().any(|other| is_equal(&other));
             if !self.is_bland(leaf.shape, &value, is_repeat) {
+                if self.is_text(leaf.shape) {
+                    self.fill_with_words(leaf)?;
+                }
                 continue;
             }
             // A key that is inserted and then looked up has to change in both places.
@@ -69,6 +73,34 @@ impl Enricher<'_, '_> {
             let equal = Vec::from_iter(equal);
             if !self.replace(&[leaf])? && equal.len() > 1 {
                 self.replace(&equal)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts words between the signs of a short text: `"a."` may become `"pear.apple"`.
+    fn fill_with_words(&mut self, leaf: &Node) -> Result<(), Stop> {
+        let Shape::List { max, .. } = self.grammar[leaf.shape] else { return Ok(()) };
+        let characters = self.best.at(&leaf.path).items().iter();
+        let old: String = characters.filter_map(|it| char::from_u32(it.ordinal() as u32)).collect();
+        let is_a_sign = |it: char| !it.is_alphanumeric();
+        let mut pieces = Vec::from_iter(old.split_inclusive(is_a_sign).map(String::from));
+        pieces.extend(old.ends_with(is_a_sign).then(String::new));
+        let mut words = self.fresh(leaf.shape, &self.best).into_iter().peekable();
+        for at in (0..pieces.len()).filter(|_| old.len() <= LONGEST_LIST) {
+            let (word, sign) =
+                pieces[at].split_at(pieces[at].find(is_a_sign).unwrap_or(pieces[at].len()));
+            let Some(fresh) = words.peek().filter(|_| BLAND_TEXTS.contains(&word)) else {
+                continue;
+            };
+            let letters = fresh.items().iter().map(|it| char::from(it.ordinal() as u8));
+            let mut filled = pieces.clone();
+            filled[at] = letters.chain(sign.chars()).collect();
+            let mut candidate = self.best.clone();
+            *candidate.at_mut(&leaf.path) = text(&filled.concat());
+            if filled.concat().len() <= max && self.attempt(candidate, Enrichment::Grown)? {
+                pieces = filled;
+                words.next();
             }
         }
         Ok(())
@@ -148,7 +180,7 @@ impl Enricher<'_, '_> {
                 steps.is_some_and(|steps| steps <= if is_repeat { 3 } else { 1 })
             }
             (_, &Value::Float(x)) => x.to_bits() == 0 || x == 1.0,
-            _ => ["", "a", "b"].iter().any(|bland| text(bland) == *value),
+            _ => BLAND_TEXTS.iter().any(|bland| text(bland) == *value),
         }
     }
 

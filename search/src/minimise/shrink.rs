@@ -230,7 +230,8 @@ impl Shrinker<'_> {
         }
         let rounded = (0..16).flat_map(|digits| format!("{current:.digits$e}").parse());
         let scaled = [1e-100, 1e-10, 0.1, 1e10, 10.0].map(|factor| current * factor);
-        let candidates = [0.0, 1.0, -1.0, 0.5, current.trunc(), current.abs()].into_iter();
+        let small = [0.0, 1.0, -1.0, 0.5, 1.5, -0.5, -1.5, 0.25, 0.75];
+        let candidates = small.into_iter().chain([current.trunc(), current.abs(), current.fract()]);
         for candidate in candidates.chain(rounded).chain(scaled).map(narrow) {
             let is_simpler =
                 (min..=max).contains(&candidate) && complexity(candidate) < complexity(current);

@@ -81,6 +81,10 @@ fn observe(shape: &ResultShape) -> String {
                         ItemPath::identifier(name),
                         observe(shape)
                     ),
+                    Inspector::SinceEpoch => format!(
+                        "__v.duration_since(__std::time::UNIX_EPOCH).map_or(__Datum::Unknown, |__v| {{ let __v = &__v; {} }}),",
+                        observe(shape)
+                    ),
                     Inspector::Display | Inspector::Debug => {
                         format!("__observe::brief({}),", observe(shape))
                     }

@@ -1,11 +1,13 @@
 //! The parts of a test's name: the function, what comes of the call, and what decided that.
 
+mod audience;
+mod conditions;
 mod phrase;
 pub mod words;
 
 use heck::ToSnakeCase;
-use sbst::mutant::Change;
-use sbst_search::{BranchId, Goal, SiteId, SiteKind};
+
+pub use conditions::{Condition, conditions};
 
 use super::literal;
 use crate::model::{
@@ -14,10 +16,6 @@ use crate::model::{
 };
 use crate::plan::words;
 use crate::util;
-
-/// A longer condition is passed over for the next best.
-const LONGEST_CONDITION: usize = 44;
-const BLAND: [&str; 5] = ["_succeeds", "_has_items", "_runs_out", "_is_other", "_is_some"];
 
 /// The words for what a call does, such as returning `None` or panicking.
 #[derive(Clone, Default, PartialEq)]
@@ -237,74 +235,4 @@ fn value(shape: &ResultShape, observed: &Observed) -> Option<String> {
         (_, Observed::List { len, .. }) => words::of_text(&util::counted(*len, "item")),
         _ => None,
     }
-}
-
-/// Something that holds of a case, and the branch that shows it, if one does.
-pub struct Condition {
-    pub words: String,
-    pub branch: Option<BranchId>,
-}
-
-/// The conditions that set a case apart from its `siblings`, the most telling first.
-pub fn conditions(target: &Target, case: &TestCase, siblings: &[TestCase]) -> Vec<Condition> {
-    let inventory = target.inventory;
-    let takes = |case: &TestCase, branch: BranchId| case.covered.binary_search(&branch).is_ok();
-    let is_own = |site: SiteId| target.entry.probes.contains(&inventory.graph.function(site));
-    let mut ranked = Vec::new();
-    for &branch in &case.covered {
-        let site = inventory.site(branch.site());
-        let others = siblings.iter().filter(|other| takes(other, branch)).count();
-        let words = match (inventory.graph.kind(branch.site()), site.head) {
-            (SiteKind::Entry, _) => None,
-            (_, Some(head)) => phrase::of_arm(&inventory.site(head).text, &site.text),
-            _ => phrase::of_condition(&site.text, branch.side()),
-        };
-        // A branch that every sibling takes, or that a loop takes both ways, tells little.
-        let is_idle = (others == siblings.len() && others > 1)
-            || takes(case, branch.site().branch(!branch.side()));
-        // A step that merely goes on, or an arm for all the rest, says little.
-        let is_bland =
-            words.as_ref().is_some_and(|words| BLAND.iter().any(|end| words.ends_with(end)));
-        let rank = (
-            case.set_up.contains(&branch.site()),
-            others
-                + 2 * usize::from(is_idle)
-                + 3 * usize::from(is_bland)
-                + usize::from(!is_own(branch.site())),
-            !is_own(branch.site()),
-            !branch.side(),
-            std::cmp::Reverse(branch.site()),
-        );
-        let is_about_it = is_own(branch.site())
-            || case.goals.contains(&Goal::Cover(branch))
-            || others < siblings.len();
-        ranked.extend(
-            words
-                .filter(|_| is_about_it)
-                .map(|words| (rank, Condition { words, branch: Some(branch) })),
-        );
-    }
-    for (site, change) in case
-        .goals
-        .iter()
-        .filter_map(|goal| goal.mutant())
-        .map(|mutant| sbst::mutant::parts(mutant.0))
-    {
-        let site = SiteId(site);
-        let just_past = change == Change::OffByOne;
-        let words = (just_past || change == Change::AtEquality)
-            .then(|| phrase::of_boundary(&inventory.site(site).text, just_past));
-        ranked.extend(words.flatten().map(|words| {
-            (
-                (case.set_up.contains(&site), 2, false, false, std::cmp::Reverse(site)),
-                Condition { words, branch: None },
-            )
-        }));
-    }
-    ranked.sort_by_key(|(rank, _)| *rank);
-    ranked
-        .into_iter()
-        .map(|(_, condition)| condition)
-        .filter(|condition| condition.words.len() <= LONGEST_CONDITION)
-        .collect()
 }

@@ -10,6 +10,10 @@ const JOINTS: [&str; 16] = [
     "of", "in", "to", "at", "for", "and", "or", "is", "be", "with", "after", "but", "not", "by",
     "from", "than",
 ];
+const MOST_WORDS_OF_A_SUMMARY: usize = 9;
+/// These end as a verb does after "it".
+const NO_VERBS: [&str; 7] = ["this", "as", "is", "alias", "always", "bytes", "panics"];
+const CONDITIONS: [&str; 6] = ["if", "when", "unless", "true", "false", "none"];
 const SYMBOLS: &str = "! bang \" quote # hash $ dollar % percent & ampersand ' apostrophe ( open_paren ) close_paren \
     * star + plus , comma - dash . dot / slash : colon ; semicolon < less_than = equals > greater_than ? question_mark \
     @ at_sign [ open_bracket \\ backslash ] close_bracket ^ caret _ underscore ` backtick { open_brace | bar } close_brace ~ tilde";
@@ -38,6 +42,34 @@ pub fn of_message(message: &str) -> Option<String> {
     let mut words: Vec<_> = words.take(MOST_WORDS).collect();
     while words.pop_if(|last| JOINTS.contains(last)).is_some() {}
     of_text(&words.join(" "))
+}
+
+/// What the first clause of a function's documentation says that it does, if that starts with a verb:
+/// "Returns the oldest entry, if any." gives `returns_the_oldest_entry`. A word that would have to be
+/// left out could change the sense, so a long clause gives nothing.
+pub fn of_summary(docs: &str) -> Option<String> {
+    let clause = docs.split([',', ';', ':', '(']).next()?.split(". ").next()?;
+    let plain = clause.replace(['`', '[', ']', '*', '\''], "");
+    let words = Vec::from_iter(plain.split([' ', '-', '_', '.']).filter(|it| !it.is_empty()));
+    let is_a_verb = |it: &&str| it.ends_with('s') && !it.ends_with("ss") && !NO_VERBS.contains(it);
+    // The test may be of either side of a condition.
+    let is_plain =
+        |it: &&str| it.chars().all(|it| it.is_ascii_alphanumeric()) && !CONDITIONS.contains(it);
+    let fits = (2..=MOST_WORDS_OF_A_SUMMARY).contains(&words.len());
+    (fits && words.first().is_some_and(is_a_verb) && words.iter().all(is_plain))
+        .then(|| words.join("_"))
+}
+
+/// A few words for a text that may have nothing but signs in it.
+pub fn of_input(text: &str) -> Option<String> {
+    let signs = text.chars().filter(|it| !it.is_ascii_alphanumeric());
+    match signs.count() {
+        _ if text.is_empty() => Some("empty".into()),
+        1.. if text.chars().count() <= 3 => {
+            Some(Vec::from_iter(text.chars().map(of_character)).join("_"))
+        }
+        _ => of_text(text),
+    }
 }
 
 pub fn of_character(c: char) -> String {
@@ -79,4 +111,16 @@ fn a_message_loses_what_varies() {
     );
     assert_eq!(said("invalid digit at 17"), "invalid_digit");
     assert_eq!([of_character('\\'), of_character('é')], ["backslash", "ue9"]);
+}
+
+#[test]
+fn only_a_short_summary_that_starts_with_a_verb_names_a_test() {
+    assert_eq!(
+        of_summary("returns the oldest entry, if any. ").unwrap(),
+        "returns_the_oldest_entry"
+    );
+    assert_eq!(of_summary("sorts the `posts`. it is stable. ").unwrap(), "sorts_the_posts");
+    for docs in ["the oldest entry. ", "returns `true` if it is full. ", ""] {
+        assert_eq!(of_summary(docs), None);
+    }
 }

@@ -76,6 +76,12 @@ impl Asserter<'_, '_> {
                             shape,
                             observed,
                         ),
+                        Inspector::SinceEpoch if !observed.is_known() => {}
+                        Inspector::SinceEpoch => {
+                            let epoch = self.names.std_item("time::UNIX_EPOCH");
+                            let since = format!("{text}.duration_since({epoch}).unwrap()");
+                            self.assert(&Operand::new(since), shape, observed)
+                        }
                         Inspector::Display | Inspector::Debug => {
                             self.assert(place, shape, observed)
                         }

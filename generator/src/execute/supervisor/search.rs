@@ -21,7 +21,7 @@ const SLICE: Duration = Duration::from_millis(500);
 const SLOW_ROUNDS: usize = 4;
 /// The share of the time that a search takes before a search for mutants, and the same if the second half of
 /// that has covered nothing.
-const SHARE: f64 = 0.9;
+const SHARE: f64 = 0.85;
 const SHARE_IF_STALLED: f64 = 0.72;
 /// The aims in turn, each with the share of the search's budget by which its turn ends. What one
 /// does not need goes to the next.

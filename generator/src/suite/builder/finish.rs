@@ -46,11 +46,14 @@ impl SuiteBuilder<'_, '_> {
         let mut shown = BTreeSet::new();
         replays.retain(|case| shown.insert(case.finding()));
         replays.into_iter().for_each(|case| self.add(case, &mut suite));
-        // Each target's tests go in the order of the branches that they take, failures last.
+        // Each target's ordinary cases come first, then its errors, and then its failures. Among
+        // those, they go in the order of the branches that they take.
         suite.cases.sort_by_cached_key(|case| {
             let path: Vec<_> =
                 case.covered.iter().map(|branch| (branch.site(), !branch.side())).collect();
-            (case.target, case.is_ignored(), case.failure().is_some(), case.is_unusual(), path)
+            let is_refused = case.is_refused(&self.targets[case.target.0]);
+            let rarity = (case.is_ignored(), case.failure().is_some(), is_refused);
+            (case.target, rarity, path)
         });
         let Self { faults, only_preparing, .. } = self;
         Ok(Suite { internal_errors: faults.into_errors(), only_preparing, ..suite })

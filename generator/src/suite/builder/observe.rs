@@ -1,7 +1,7 @@
 //! Runs inputs, and makes a case of each with what it did.
 
 use anyhow::Result;
-use sbst_search::{Hit, Problem, SiteId, TargetId, Value};
+use sbst_search::{TargetId, Value};
 
 use super::{Refused, SuiteBuilder, laws};
 use crate::codegen::call_text;
@@ -58,7 +58,6 @@ impl SuiteBuilder<'_, '_> {
             cases.push(TestCase {
                 intent,
                 covered: run.covered(&self.pool.problem().graph),
-                set_up: self.set_up(id, &run.hits),
                 failure_id: run.failure,
                 cost: run.cost,
                 ..TestCase::new(id, input, outcome)
@@ -92,14 +91,5 @@ impl SuiteBuilder<'_, '_> {
             case.covered_by_call.retain(|branch| covered.binary_search(branch).is_ok());
         }
         Ok(())
-    }
-
-    /// The sites that come before the target's own.
-    fn set_up(&self, target: TargetId, hits: &[Hit]) -> Vec<SiteId> {
-        let Problem { graph, targets, .. } = self.pool.problem();
-        let sites = hits.iter().map(|hit| hit.site);
-        sites
-            .take_while(|&site| !targets[target.0].functions.contains(&graph.function(site)))
-            .collect()
     }
 }

@@ -110,11 +110,11 @@ const OF_COLLECTIONS: &[Row] = &[
 
 const OF_VALUES: &[Row] = &[
     ("min max", 1, &[]),
-    ("clamp", 2, &["$r.max($0) => has no upper limit", "$r.min($1) => has no lower limit"]),
+    ("clamp", 2, &["$r.max($0) => has no upper limit", "$r.min($1) => has no lower limit", "if $r > $0 { $1 } else { $0 } => always gives a limit"]),
     (
         "saturating_add",
         1,
-        &["saturating_sub", "$r.checked_add($0).unwrap_or_default() => does not saturate"],
+        &["saturating_sub", "$r.checked_add($0).unwrap_or_default() => does not saturate", "$r.checked_add($0).map_or($r.saturating_add($0), |_| $r.clone()) => adds only if it saturates"],
     ),
     (
         "saturating_sub",
@@ -163,7 +163,8 @@ const OF_VALUES: &[Row] = &[
     ("min max", 0, &[]),
     ("min_by max_by", 1, &[]),
     ("min_by_key max_by_key", 1, &[]),
-    ("sum product", 0, &[ONLY_THE_FIRST, ONLY_THE_LAST]),
+    ("sum", 0, &[ONLY_THE_FIRST, ONLY_THE_LAST]),
+    ("product", 0, &[ONLY_THE_FIRST, ONLY_THE_LAST]),
 ];
 
 const ALWAYS_THE_DEFAULT: &str =

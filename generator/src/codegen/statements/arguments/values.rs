@@ -16,7 +16,10 @@ impl<'r> Writer<'r, '_, '_> {
         let (annotation, expression) = match recipe {
             Recipe::OfType(id) => return self.bind_own(*id, value, mutable),
             Recipe::Typed(ty, inner) => {
-                (format!(": {}", self.spell(ty, &[], value)), self.value(inner, value, true))
+                let (ty, expression) = (self.spell(ty, &[], value), self.value(inner, value, true));
+                // `Cow::<str>::from(…)` has said its type.
+                let says_it = expression.replace("::<", "<").starts_with(&format!("{ty}::from("));
+                (if says_it { String::new() } else { format!(": {ty}") }, expression)
             }
             _ => (String::new(), self.value(recipe, value, false)),
         };

@@ -1,0 +1,153 @@
+//! The names that a test could have.
+
+use super::names::Names;
+use super::naming::{self, Condition, Effect, words};
+use super::statements::{Borrowed, arguments, body};
+use crate::model::{CHANGES, LOGGED, Owner, Target, TestCase, Type};
+use crate::{analysis, util};
+
+/// A test's name that would be longer than this leaves out the returned value.
+const LONGEST_NAME: usize = 72;
+/// A number with more digits does not go in a name.
+const LONGEST_NUMBER: usize = 5;
+
+/// The cases of one test.
+pub struct Group {
+    pub members: Vec<usize>,
+    pub effect: Effect,
+    /// The conditions that hold of every member.
+    pub conditions: Vec<Condition>,
+    pub lines: usize,
+}
+
+/// Names for a group, the best first.
+pub fn proposals(
+    target: &Target,
+    first: &TestCase,
+    group: &Group,
+    is_alone: bool,
+    names: &Names,
+) -> Vec<String> {
+    let function = naming::function(target);
+    let Effect { kind, exactly, is_telling } = &group.effect;
+    let join = |parts: &[&str]| {
+        parts.iter().filter(|part| !part.is_empty()).copied().collect::<Vec<_>>().join("_")
+    };
+    let with = |circumstance: String| match *is_telling {
+        true => join(&[&function, kind, &circumstance]),
+        _ if ["fails", "succeeds", "panics"].contains(&exactly.as_str()) => {
+            join(&[&function, kind, &circumstance])
+        }
+        _ => Some(join(&[&function, &circumstance, exactly]))
+            .filter(|name| name.len() <= LONGEST_NAME)
+            .unwrap_or_else(|| join(&[&function, &circumstance, kind])),
+    };
+    let conditions = || group.conditions.iter().map(|condition| condition.words.as_str());
+    let written =
+        arguments::write(target, &first.input, Borrowed::Inline.into(), &mut names.clone());
+    let values = words::of_value(&written.expressions.join(" "))
+        .filter(|_| group.members.len() == 1 && written.expressions.concat().len() < 24)
+        .filter(|_| written.expressions.iter().all(|text| !text.contains(['(', '|', '_'])));
+    // With nothing to tell of the result, a name says what is checked.
+    let changed = written.lent.iter().find(|(_, shape)| !shape.is_of_lines(&[CHANGES, LOGGED]));
+    let lent = target.function.parameters.iter().find(|it| {
+        matches!(it.ty, Type::Reference { mutable: true, .. })
+            && target.function.output == Type::UNIT
+    });
+    let changed = changed.map(|it| &it.0).or(lent.map(|it| &it.name));
+    let result = match (
+        exactly.as_str(),
+        changed.and_then(|it| words::of_text(it.trim_start_matches("r#"))),
+    ) {
+        ("", Some(variable)) => format!("updates_{variable}"),
+        ("", None) if target.function.name == "fmt" => "writes_its_text".into(),
+        ("", None) => naming::product(&target.function.output),
+        (said, _) => said.into(),
+    };
+    let plain = join(&[&function, &result]);
+
+    let mut proposals = Vec::from_iter((*is_telling && is_alone).then(|| plain.clone()));
+    let is_ordinary = ["", "succeeds", "returns_some"].contains(&kind.as_str())
+        && exactly != "returns_empty"
+        && !first.only_runs();
+    let summary = words::of_summary(&target.function.docs).filter(|_| is_ordinary).map(|summary| {
+        // "parse_parses_a_date" says one thing twice.
+        let stem = function.split('_').next().unwrap_or_default();
+        let is_repeat = function == stem && summary.starts_with(&format!("{stem}s_"));
+        if is_repeat { summary } else { join(&[&function, &summary]) }
+    });
+    let summary = summary.filter(|name| name.len() <= LONGEST_NAME);
+    proposals.extend(summary.clone().filter(|_| is_alone));
+    let fitting = conditions()
+        .filter(|words| !words.ends_with("_succeeds"))
+        .take(4)
+        .map(|words| with(format!("when_{words}")));
+    proposals.extend(fitting.filter(|name| name.len() <= LONGEST_NAME));
+    proposals.extend(summary);
+    proposals.extend(values.filter(|_| !is_alone).map(|values| with(format!("for_{values}"))));
+    proposals.push(plain.clone());
+
+    // Another `impl` may have a method of this name, whose tests are in the same file.
+    let of_impl = implementation(target).filter(|_| names.is_taken(&plain));
+    proposals.extend(of_impl.map(|it| join(&[&function, &it, &result])));
+    proposals.extend(conditions().map(|words| with(format!("when_{words}"))));
+    let steps = Vec::from_iter(steps(&written.statements));
+    proposals.extend(steps.first().map(|step| with(format!("after_{step}"))));
+    let pairs = steps.windows(2).take(1).filter(|pair| pair[0] != pair[1]);
+    proposals.extend(pairs.map(|pair| with(format!("after_{}_and_{}", pair[1], pair[0]))));
+    let call = body::call_text(target, &first.input);
+    proposals.extend(deciding_inputs(&call).into_iter().map(|input| with(format!("for_{input}"))));
+    proposals.extend(steps.iter().map(|step| with(format!("after_{step}"))));
+    let digest = util::stable_hash(call);
+    proposals.extend([
+        format!("{plain}_for_input_{:04x}", digest as u16),
+        format!("{plain}_for_input_{digest:x}"),
+    ]);
+    proposals
+}
+
+/// The words that tell a trait's method from those of its other `impl`s: `u8` for `From<u8>`, or
+/// else the type and the trait.
+fn implementation(target: &Target) -> Option<String> {
+    let Owner::TraitImpl { on, of } = &target.function.owner else { return None };
+    match of.arguments.first() {
+        Some(argument) => words::of_text(&argument.to_string()),
+        None => words::of_text(&format!("of {on} as {}", of.short())),
+    }
+}
+
+/// The methods and the constructors that prepare a call, from the last.
+fn steps(statements: &[String]) -> impl Iterator<Item = String> {
+    let called = statements
+        .iter()
+        .rev()
+        .filter_map(|statement| statement.split_once('(')?.0.rsplit(['.', ':', ' ']).next());
+    called.filter(|name| name.starts_with(char::is_lowercase)).filter_map(words::of_text)
+}
+
+/// Words for the literals of a call: for its last text and the end of that, and for its last numbers.
+fn deciding_inputs(call: &str) -> Vec<String> {
+    let tokens = analysis::tokens(call).unwrap_or_default();
+    let literals = tokens.iter().filter_map(|it| syn::parse_str::<syn::Lit>(&it.meaning).ok());
+    let (mut texts, mut numbers) = (Vec::new(), Vec::new());
+    for literal in literals {
+        match literal {
+            syn::Lit::Str(text) => texts.push(text.value()),
+            syn::Lit::ByteStr(bytes) => texts.push(String::from_utf8_lossy(&bytes.value()).into()),
+            syn::Lit::Char(character) => texts.push(character.value().into()),
+            syn::Lit::Int(number) if number.base10_digits().len() <= LONGEST_NUMBER => {
+                numbers.push(number.base10_digits().to_owned())
+            }
+            _ => {}
+        }
+    }
+    let mut inputs = Vec::new();
+    for text in texts.iter().rev().take(2) {
+        inputs.extend(words::of_input(text));
+        let end = text.chars().last().map(words::of_character);
+        inputs.extend(end.map(|end| format!("a_text_that_ends_in_{end}")));
+    }
+    let last =
+        (1..=numbers.len().min(3)).map(|count| numbers[numbers.len() - count..].join("_and_"));
+    inputs.into_iter().chain(last).collect()
+}
