@@ -85,7 +85,7 @@ fn the_attribute_names_factories_and_preconditions_which_also_hold_in_preparing_
     let project = Project::with_files(&[("Cargo.toml", &manifest), ("src/lib.rs", source)]);
     assert_eq!(project.generate("").covers_everything().findings(), [""; 0]);
     assert!(project.generated().contains("litres()"));
-    assert_eq!(project.cargo_test(""), 2);
+    assert_eq!(project.cargo_test(""), 1);
 }
 
 #[test]

@@ -89,7 +89,7 @@ pub fn words(text: &str) -> HashSet<String> { text.split(' ').map(String::from).
     project.generate("--all --evaluations 5000").covers_everything();
     let tests = project.generated();
     assert!(
-        tests.contains("assert_eq!(result[&'a'], 1);") && tests.contains("result.contains(\""),
+        tests.contains("assert_eq!(result[&'é'], 1);") && tests.contains("result.contains(\""),
         "{tests}"
     );
 }

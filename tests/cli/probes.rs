@@ -38,7 +38,7 @@ fn edition_2015() {
     ]);
     let run = project.generate("--all").covers_everything();
     assert_eq!(run.target("async")["branches"], 2);
-    assert_eq!(project.cargo_test(""), 4);
+    assert_eq!(project.cargo_test(""), 3);
 }
 
 #[test]

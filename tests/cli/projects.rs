@@ -51,7 +51,7 @@ fn private_code_is_reached_through_the_api_unless_it_is_named() {
     assert_eq!(project.read("src/lib.rs"), source);
 
     project.generate("--target is_odd").covers_everything();
-    assert_eq!(project.cargo_test(""), 4);
+    assert_eq!(project.cargo_test(""), 3);
 }
 
 #[test]

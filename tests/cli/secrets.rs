@@ -98,9 +98,9 @@ fn a_gitignore_counts_without_a_repository_and_a_checked_secret_keeps_its_shape(
     ]);
     let run = run_without_a_leak(&project, "generate --all --evaluations 5000").exits_with(0);
     run.leaves_out("on_disk", "it depends on files");
-    // Its only test is in a folder of its own, which does not have the key.
+    // Each of its tests is in a folder of its own, which does not have the key.
     assert!(project.generated().contains("set_current_dir(temp.path())"));
-    assert_eq!(project.cargo_test(""), 2);
+    assert_eq!(project.cargo_test(""), 3);
 }
 
 #[test]

@@ -195,5 +195,5 @@ fn the_keys_of_a_hash_map_are_no_use_of_random_numbers_with_the_vdso() {
     );
     let run = project.generate("--all --no-mutants").covers_everything();
     assert!(!run.stdout.contains("random"), "{}", run.stdout);
-    assert!(project.generated().contains("assert!(is_odd(1))"), "{}", project.generated());
+    assert!(project.generated().contains("assert!(is_odd(3))"), "{}", project.generated());
 }

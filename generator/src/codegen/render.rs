@@ -140,7 +140,7 @@ mod tests {
         use demo::point;
 
         #[test]
-        fn point_when_n_is_at_most_9() {
+        fn point_returns_the_number() {
             let result = point(1);
             assert_eq!(result.x, 1);
             assert_eq!(result.r#type, 3);
@@ -160,7 +160,7 @@ mod tests {
         use demo::spread;
 
         #[test]
-        fn spread_when_n_is_at_most_9() {
+        fn spread_returns_the_number() {
             let result = spread(1);
             let mut sorted = result.0.to_vec();
             sorted.sort();
@@ -192,7 +192,7 @@ mod tests {
         use demo::grow;
 
         #[test]
-        fn grow_when_n_is_at_most_9() {
+        fn grow_returns_the_number() {
             let mut n = vec![4];
             grow(&mut n);
             assert_eq!(n, [4, 0]);

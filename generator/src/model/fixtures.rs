@@ -6,9 +6,9 @@ use sbst_search::{IntRange, SiteId, SiteKind, TargetId, Value};
 
 use super::{
     Access, Application, Argument, Call, Constructor, Entry, Function, FunctionIndex, IntType,
-    Inventory, Item, ItemPath, Observed, Operations, Origin, Outcome, Owner, Piece, Place, Recipe,
-    ResultShape, Site, Style, Target, Template, TestCase, Type, TypeRecipes, VariantShape,
-    Variation, Visibility,
+    Inventory, Item, ItemPath, Observed, Operations, Origin, Outcome, Owner, Parameter, Piece,
+    Place, Recipe, ResultShape, Site, Style, Target, Template, TestCase, Type, TypeRecipes,
+    VariantShape, Variation, Visibility,
 };
 
 pub const U8: IntType = IntType { name: "u8", bits: 8 };
@@ -62,8 +62,12 @@ impl Fixture {
                 owner: Owner::Free(item),
                 visibility: Visibility::Public,
                 place,
-                parameters: Vec::new(),
-                output: Type::UNIT,
+                parameters: vec![Parameter {
+                    name: "n".into(),
+                    ty: Type::Int(U8),
+                    is_static: false,
+                }],
+                output: Type::Int(U8),
                 is_unsafe: false,
                 is_async: false,
                 is_undocumented: false,
@@ -128,7 +132,8 @@ fn inventory(name: &str, place: &Place) -> Inventory {
 /// A call of a fixture with `n`.
 pub fn case(n: u128, outcome: Outcome) -> TestCase {
     let covered = vec![SiteId(0).branch(true), SiteId(1).branch(n > 9)];
-    TestCase { covered, ..TestCase::new(TargetId(0), Value::List(vec![Value::Int(n)]), outcome) }
+    let case = TestCase::new(TargetId(0), Value::List(vec![Value::Int(n)]), outcome);
+    TestCase { covered_by_call: covered.clone(), covered, ..case }
 }
 
 pub fn returning(n: u128, value: Observed) -> TestCase {

@@ -97,6 +97,10 @@ impl ShapeFinder<'_> {
                     Vec::new()
                 })
             }
+            (_, Some(("Cursor", [buffer]))) => ResultShape::Sealed(vec![
+                (Inspector::Getter("get_ref".into()), *inner(&Type::shared(buffer.clone()))),
+                number("position", "u64"),
+            ]),
             (_, Some(("Duration", _))) => duration(),
             (_, Some(("SystemTime", _))) => {
                 ResultShape::Sealed(vec![(Inspector::SinceEpoch, duration())])
@@ -313,9 +317,11 @@ impl ShapeFinder<'_> {
 }
 
 fn duration() -> ResultShape {
-    let getter = |name: &str, ty| {
-        let ty = IntType::named(ty).expect("it is the name of an integer type");
-        (Inspector::Getter(name.into()), ResultShape::Int(ty))
-    };
-    ResultShape::Sealed(vec![getter("as_secs", "u64"), getter("subsec_nanos", "u32")])
+    ResultShape::Sealed(vec![number("as_secs", "u64"), number("subsec_nanos", "u32")])
+}
+
+/// A getter that gives an integer of this type.
+fn number(getter: &str, ty: &str) -> (Inspector, ResultShape) {
+    let ty = IntType::named(ty).expect("it is the name of an integer type");
+    (Inspector::Getter(getter.into()), ResultShape::Int(ty))
 }

@@ -187,8 +187,8 @@ impl Enricher<'_, '_> {
     /// The values for a leaf of this shape that an input does not have yet, the best first.
     fn fresh(&self, shape: ShapeId, input: &Value) -> Vec<Value> {
         let mut values = match self.grammar[shape] {
-            // So narrow a range is a `bool`, or the number of a variable.
-            Shape::Int(range) if range.kind == IntKind::Char || range.bits() <= 2 => Vec::new(),
+            // So narrow a range is a `bool`, or a choice such as that of a variable or a format.
+            Shape::Int(range) if range.kind == IntKind::Char || range.bits() <= 5 => Vec::new(),
             Shape::Int(range) => {
                 INTEGERS.iter().filter_map(|&n| range.ordinal(n.into())).map(Value::Int).collect()
             }

@@ -50,6 +50,7 @@ pub fn function(target: &Target) -> String {
 pub fn product(output: &Type) -> String {
     let noun = match output {
         Type::Reference { to, .. } => return product(to),
+        Type::Tuple(fields) if fields.is_empty() => return "runs".into(),
         Type::Int(_) | Type::Float { .. } => "number".into(),
         Type::Char => "character".into(),
         Type::Str => "string".into(),

@@ -52,7 +52,8 @@ impl SuiteBuilder<'_, '_> {
             let path: Vec<_> =
                 case.covered.iter().map(|branch| (branch.site(), !branch.side())).collect();
             let is_refused = case.is_refused(&self.targets[case.target.0]);
-            let rarity = (case.is_ignored(), case.failure().is_some(), is_refused);
+            let rarity =
+                (case.is_ignored(), case.failure().is_some(), is_refused, case.is_unusual());
             (case.target, rarity, path)
         });
         let Self { faults, only_preparing, .. } = self;
