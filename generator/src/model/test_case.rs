@@ -65,6 +65,8 @@ pub struct TestCase {
     pub kills: Vec<(MutantId, Witnesses)>,
     /// The goals that the case is kept for.
     pub goals: Vec<Goal>,
+    /// Whether it is kept as its function's ordinary case, with or without goals.
+    pub is_ordinary: bool,
     /// A comment that goes above the case in its test.
     pub remark: Option<&'static str>,
     pub failure_id: Option<FailureId>,
@@ -93,6 +95,7 @@ impl TestCase {
             covered_by_call: Vec::new(),
             kills: Vec::new(),
             goals: Vec::new(),
+            is_ordinary: false,
             remark: None,
             failure_id: None,
             cost: 0,

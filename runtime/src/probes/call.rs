@@ -1,6 +1,7 @@
 //! The probes for the mutants of calls. Only the generator's copy has them.
 
 use std::mem::{ManuallyDrop, transmute_copy};
+use std::time::Duration;
 
 use super::by_type::erased_id;
 use super::{Operand, Site};
@@ -52,6 +53,11 @@ pub fn same<A, B>(value: A) -> B {
 /// How many characters a text has.
 pub fn characters<T: ?Sized>(text: &T) -> usize {
     if let Operand::Text(text) = Operand::of(text) { text.chars().count() } else { 0 }
+}
+
+/// A duration, for a crate that may have no `std` to name it by.
+pub fn whole_seconds(seconds: u64) -> Duration {
+    Duration::from_secs(seconds)
 }
 
 /// Whether two texts, lists or characters are equal.

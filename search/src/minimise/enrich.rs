@@ -3,7 +3,7 @@
 //! Shrinking leaves zeroes, empty texts and single items. With those, a test passes although two
 //! arguments are exchanged, or one is dropped, or a loop stops after its first turn.
 
-use crate::input::{Grammar, IntKind, IntRange, Node, Shape, ShapeId, Value};
+use crate::input::{Grammar, IntKind, IntRange, Integer, Node, Shape, ShapeId, Value};
 use crate::stop::Stop;
 
 /// Out of order, so that a list of them is unsorted, and with the first above the second, so that
@@ -17,6 +17,7 @@ const BLAND_TEXTS: [&str; 3] = ["", "a", "b"];
 const TRIES: usize = 2;
 /// The items of a longer list are left alone, as it is written shortest if they are equal.
 const LONGEST_LIST: usize = 4;
+const MOST_NUMBERS: usize = 8;
 /// An input with more nodes is long enough.
 const LARGEST_TO_GROW: usize = 24;
 
@@ -129,13 +130,29 @@ impl Enricher<'_, '_> {
                 _ => 2,
             };
             let len = self.best.at(&node.path).items().len();
-            if len < 2 && len < wanted.min(max) && self.best.size() <= LARGEST_TO_GROW {
+            if len < wanted.min(max) && self.best.size() <= LARGEST_TO_GROW {
                 let mut grown = self.best.clone();
                 (len..wanted.min(max)).for_each(|_| self.append(&mut grown, node, item));
-                self.attempt(grown, Enrichment::Grown)?;
+                let mut varied = grown.clone();
+                self.vary_the_last(varied.at_mut(&node.path).items_mut(), item);
+                if varied == grown || !self.attempt(varied, Enrichment::Grown)? {
+                    self.attempt(grown, Enrichment::Grown)?;
+                }
             }
         }
         Ok(())
+    }
+
+    /// A first zero that was not replaced decides something, so it is repeated to give two matches.
+    /// Otherwise the last becomes negative, if it can.
+    fn vary_the_last(&self, items: &mut [Value], item: ShapeId) {
+        let (Shape::Int(range), [first, _, last]) = (&self.grammar[item], items) else { return };
+        if first.ordinal() == range.zero() {
+            *last = first.clone();
+        } else {
+            let negated = Integer { negative: true, ..range.integer(last.ordinal()) };
+            *last = range.ordinal(negated).map_or(last.clone(), Value::Int);
+        }
     }
 
     /// Adds an item that is like the last, but has fresh values.
@@ -159,8 +176,16 @@ impl Enricher<'_, '_> {
                 return false;
             }
             let is_text = self.is_text(node.shape);
-            let is_list = matches!(self.grammar[node.shape], Shape::List { .. });
-            if is_text || (is_list && input.at(&node.path).items().len() > LONGEST_LIST) {
+            let longest = match self.grammar[node.shape] {
+                Shape::List { item, min, max }
+                    if min < max && self.grammar.domain(item).is_some() =>
+                {
+                    MOST_NUMBERS
+                }
+                Shape::List { .. } => LONGEST_LIST,
+                _ => usize::MAX,
+            };
+            if is_text || input.at(&node.path).items().len() > longest {
                 skipped = Some(node.path.clone());
             }
             is_text || self.grammar.domain(node.shape).is_some()
@@ -177,7 +202,7 @@ impl Enricher<'_, '_> {
         match (&self.grammar[shape], value) {
             (Shape::Int(range), &Value::Int(ordinal)) => {
                 let steps = ordinal.checked_sub(range.zero());
-                steps.is_some_and(|steps| steps <= if is_repeat { 3 } else { 1 })
+                steps.is_some_and(|steps| steps <= if is_repeat { 3 } else { 2 })
             }
             (_, &Value::Float(x)) => x.to_bits() == 0 || x == 1.0,
             _ => BLAND_TEXTS.iter().any(|bland| text(bland) == *value),

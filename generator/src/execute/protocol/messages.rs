@@ -79,6 +79,7 @@ pub enum Job {
         /// The branches that the call under test must take itself.
         in_call: Vec<BranchId>,
         failure: Option<FailureId>,
+        only_enriches: bool,
     },
     /// Runs an encoded input on two threads at once, many times.
     Race(Vec<u128>),

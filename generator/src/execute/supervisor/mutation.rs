@@ -47,6 +47,8 @@ pub struct Shrinking {
     /// The branches that the call under test must take itself.
     pub in_call: Vec<BranchId>,
     pub failure: Option<FailureId>,
+    /// Whether it is shrunk already, and only gets values that show something.
+    pub only_enriches: bool,
 }
 
 pub struct MutantWorkers<'a, 'p> {
@@ -141,17 +143,20 @@ impl<'a, 'p> MutantWorkers<'a, 'p> {
 
     /// Shrinks the inputs, the first ones first. Returns how many were left as they are.
     pub fn shrink(&mut self, inputs: &mut [Shrinking], end: Option<Instant>) -> Result<usize> {
-        let jobs = inputs.iter().map(|Shrinking { target, input, goals, in_call, failure }| {
-            (
-                *target,
-                Job::Shrink {
-                    input: input.clone(),
-                    goals: goals.clone(),
-                    in_call: in_call.clone(),
-                    failure: *failure,
-                },
-            )
-        });
+        let jobs = inputs.iter().map(
+            |Shrinking { target, input, goals, in_call, failure, only_enriches }| {
+                (
+                    *target,
+                    Job::Shrink {
+                        input: input.clone(),
+                        goals: goals.clone(),
+                        in_call: in_call.clone(),
+                        failure: *failure,
+                        only_enriches: *only_enriches,
+                    },
+                )
+            },
+        );
         let replies = self.run(jobs.collect(), end)?;
         let unshrunk = replies.iter().filter(|reply| reply.is_none()).count();
         for (one, reply) in inputs.iter_mut().zip(replies) {

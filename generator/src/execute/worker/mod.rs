@@ -27,7 +27,7 @@ use super::protocol::{
 use crate::model::RunSetup;
 use crate::os;
 use examiner::MutantTrial;
-use goal_check::Keeps;
+use goal_check::{GoalCheck, Keeps};
 use library::{Library, Targets};
 use runner::Runner;
 use shrink::shrink;
@@ -106,11 +106,14 @@ fn perform(runner: &mut Runner, request: Request, channel: &mut os::Channel) -> 
         matches!(&request.job, Job::Round(round) if round.has_checks(runner.problem));
     let reply = match request.job {
         Job::Round(round) => Reply::Searched(Box::new(round.run(runner.problem, runner))),
-        Job::Shrink { input, goals, in_call, failure } => Reply::Shrunk(shrink(
-            runner,
-            input,
-            Keeps { goals: &goals, in_call: &in_call, failure },
-        )),
+        Job::Shrink { input, goals, in_call, failure, only_enriches } => {
+            let keeps = Keeps { goals: &goals, in_call: &in_call, failure };
+            let input = if only_enriches { input } else { shrink(runner, input, keeps) };
+            Reply::Shrunk(match failure.is_none() && !goals.is_empty() {
+                true => enrich::enrich(&mut GoalCheck::new(runner, keeps), input),
+                false => input,
+            })
+        }
         Job::SearchMutants(mutant_job) => {
             let problem = runner.problem;
             Reply::MutantsSearched(Box::new(mutant_job.run(

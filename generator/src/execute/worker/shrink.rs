@@ -3,7 +3,6 @@
 use sbst::abi::Datum;
 use sbst_search::{Stop, Value};
 
-use super::enrich::enrich;
 use super::goal_check::{GoalCheck, Keeps};
 use super::runner::Runner;
 
@@ -28,11 +27,10 @@ pub fn shrink(runner: &mut Runner, input: Value, keeps: Keeps) -> Value {
         let mut check = GoalCheck::new(runner, keeps);
         paraphrased(&words, &offers, &mut |words| check.passes(words))
     });
-    let shrunk = match better {
+    match better {
         Some(better) if better != words => smallest(runner, problem.decode(target, &better)),
         _ => shrunk,
-    };
-    if keeps.goals.is_empty() { shrunk } else { enrich(&mut GoalCheck::new(runner, keeps), shrunk) }
+    }
 }
 
 /// Takes each offer that `keeps` allows. The last are tried first, so that the places of the others

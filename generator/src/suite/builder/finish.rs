@@ -34,6 +34,9 @@ impl SuiteBuilder<'_, '_> {
 
         self.progress.stage("shrinking");
         let mut shrunk = self.shrink(chosen, &mut candidates, &mut suite)?;
+        if most_tests.is_none() {
+            shrunk.extend(self.ordinary_cases(&shrunk, &mut candidates)?);
+        }
         self.triage_closely(&mut shrunk)?;
         self.dismiss(&mut shrunk, &mut suite);
 
@@ -54,7 +57,7 @@ impl SuiteBuilder<'_, '_> {
             let is_refused = case.is_refused(&self.targets[case.target.0]);
             let rarity =
                 (case.is_ignored(), case.failure().is_some(), is_refused, case.is_unusual());
-            (case.target, rarity, path)
+            (case.target, !case.is_ordinary, rarity, path)
         });
         let Self { faults, only_preparing, .. } = self;
         Ok(Suite { internal_errors: faults.into_errors(), only_preparing, ..suite })
@@ -79,6 +82,7 @@ impl SuiteBuilder<'_, '_> {
                 input: input.clone(),
                 goals: goals.clone(),
                 failure: *failure_id,
+                only_enriches: false,
             }
         };
         ranks[..count].iter().map(|&at| to_shrink(&choices[at])).collect()
@@ -96,7 +100,14 @@ impl SuiteBuilder<'_, '_> {
         for (LeftOut { target, input, .. }, failure) in candidates.refused.drain(..) {
             if kinds.insert((target, failure)) {
                 let (goals, in_call) = Default::default();
-                inputs.push(Shrinking { target, input, goals, in_call, failure });
+                inputs.push(Shrinking {
+                    target,
+                    input,
+                    goals,
+                    in_call,
+                    failure,
+                    only_enriches: false,
+                });
             }
         }
         let originals: Vec<_> = inputs.iter().map(|one| one.input.clone()).collect();
@@ -137,7 +148,9 @@ impl SuiteBuilder<'_, '_> {
         let mut goals: BTreeMap<_, _> = choices.map(|one| (one.candidate, one.goals)).collect();
         suite.mutants = candidates.mutants;
         for (at, mut case) in candidates.cases.into_iter().enumerate() {
-            let Some(goals) = goals.remove(&at) else { continue };
+            let Some(goals) = goals.remove(&at).or(case.is_ordinary.then(Vec::new)) else {
+                continue;
+            };
             case.goals = goals;
             let is_examined = candidates.has_mutants && !unexamined.contains(&at);
             if !is_examined {

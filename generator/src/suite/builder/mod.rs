@@ -5,6 +5,7 @@ mod findings;
 mod finish;
 mod laws;
 mod observe;
+mod ordinary;
 mod rerun;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -58,6 +58,13 @@ const OF_SHARED: &[Row] = &[
     ("is_subset is_superset is_disjoint", 1, &[]),
     ("to_ascii_lowercase to_ascii_uppercase", 0, &[]),
     ("replacen", 3, &["$r.replace($0, $1) => uses `replace`"]),
+    ("chars", 0, &[ONLY_ASCII]),
+    ("char_indices", 0, &[ONLY_ASCII]),
+    ("as_millis", 0, &[WHOLE_SECONDS]),
+    ("as_micros", 0, &[WHOLE_SECONDS]),
+    ("as_nanos", 0, &[WHOLE_SECONDS]),
+    ("as_secs_f32", 0, &[WHOLE_SECONDS]),
+    ("as_secs_f64", 0, &[WHOLE_SECONDS]),
     ("eq_ignore_ascii_case", 1, &["$calls::are_the_same(&$r, &$0) => minds the case"]),
 ];
 
@@ -159,6 +166,7 @@ const OF_VALUES: &[Row] = &[
         1,
         &["{ let mut new = Some($0); let old = $r.or_insert_with(|| new.take().unwrap()); if let Some(new) = new { *old = new; } old } => replaces the old value"],
     ),
+    ("or", 1, &["$0.or($r) => prefers its argument", "$r => ignores its argument"]),
     ("any all", 1, &[]),
     ("min max", 0, &[]),
     ("min_by max_by", 1, &[]),
@@ -170,6 +178,9 @@ const OF_VALUES: &[Row] = &[
 const ALWAYS_THE_DEFAULT: &str =
     "$r.map(|_| None).unwrap_or(None).unwrap_or($0) => always gives the default";
 const NEVER_THE_DEFAULT: &str = "$r.map(Some).unwrap_or(None).unwrap() => has no default";
+const ONLY_ASCII: &str =
+    "$r[..$r.bytes().take_while(u8::is_ascii).count()].$same => stops where the text is not ASCII";
+const WHOLE_SECONDS: &str = "$calls::whole_seconds($r.as_secs()).$same => sees only whole seconds";
 const ONLY_THE_FIRST: &str = "$r.take(1).$same => sees only the first item";
 const ONLY_THE_LAST: &str = "$r.last().into_iter().$same => sees only the last item";
 
@@ -190,7 +201,7 @@ const OF_ITERATORS: &[Row] = &[
 ];
 
 const SOURCES: &[Row] = &[
-    ("chars", 0, &["$r.bytes().map(|it| it as char) => uses `bytes`"]),
+    ("lines", 0, &["$r.split('\\n') => splits at each line feed"]),
     ("split_whitespace", 0, &["$r.split(' ') => splits at each space"]),
     ("chunks chunks_exact", 1, &[]),
     ("windows", 1, &["chunks_exact"]),
