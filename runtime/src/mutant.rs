@@ -53,8 +53,6 @@ impl Change {
     pub const SIBLINGS: [Self; 3] = [Self::FirstSibling, Self::SecondSibling, Self::ThirdSibling];
 }
 
-/// How the line for a sibling starts, in the text of a site.
-pub const SIBLING_MARK: &str = "=> ";
 /// How many mutant numbers are reserved for each site.
 pub const PER_SITE: u32 = Change::ALL.len() as u32;
 /// The switch with which no mutant is on.

@@ -85,6 +85,7 @@ fn a_misuse_has_low_confidence() {
         "the number in the pair may be a position, which has to be in range",
         "`at` has a precondition, which the input may break",
         "one pattern has both variants, so the function is meant to merge them",
+        "the input has an absurd size in it",
     ];
     assert_eq!(each(&bugs(&run, "low"), "reason"), reasons, "{:#}", run.report["findings"]);
 }

@@ -32,9 +32,7 @@ impl Results<'_> {
             code = entry.map_or("", |it| &it.name);
         }
         let sibling = Change::SIBLINGS.iter().position(|it| *it == change);
-        // A literal in the call may have line breaks, so the siblings' lines are counted by a mark.
-        let mut siblings = lines.filter_map(|line| line.strip_prefix(mutant::SIBLING_MARK));
-        let change = sibling.and_then(|at| siblings.nth(at)).unwrap_or(change.describe());
+        let change = sibling.and_then(|at| lines.nth(at)).unwrap_or(change.describe());
         Survivor {
             file: shown_path(&site.place.file),
             line: site.place.line,

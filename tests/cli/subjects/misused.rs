@@ -122,3 +122,15 @@ impl Wrapping {
         [Self::Checked, Self::Bare, Self::Framed, Self::Padded][usize::from(code % 4)]
     }
 }
+
+pub struct Timer(std::time::Duration);
+
+impl Timer {
+    pub fn every(period: std::time::Duration) -> Self {
+        Self(period)
+    }
+
+    pub fn next(&self) -> Option<std::time::SystemTime> {
+        Some(std::time::UNIX_EPOCH + self.0)
+    }
+}

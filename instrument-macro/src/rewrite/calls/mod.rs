@@ -136,7 +136,7 @@ impl Rewriter<'_> {
         siblings: &Siblings,
     ) -> TokenStream {
         let words = siblings.all.iter().map(|it| &*it.words);
-        let lines = Vec::from_iter([&**text].into_iter().chain(words)).join("\n=> ");
+        let lines = Vec::from_iter([&*text.replace('\n', " ")].into_iter().chain(words)).join("\n");
         let Probe { site, span, probes, .. } = self.probe(Kind::Operator, *at, lines);
         let calls = quote_spanned!(span=> #probes::call);
         let hole = |name: &str| match name {

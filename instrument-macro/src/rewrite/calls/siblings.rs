@@ -39,7 +39,7 @@ impl Sibling {
 
     /// The code, with what `hole` gives for each name after a `$`.
     pub fn code(&self, span: Span, hole: &dyn Fn(&str) -> TokenStream) -> TokenStream {
-        // `$0.` would be read as a float.
+        // With `_` before it, the number of a hole is a name, so that `$0.` is not read as a float.
         let spaced = self.template.replace('$', "$_");
         fill(spaced.parse().expect("a template is made of tokens"), span, hole)
     }

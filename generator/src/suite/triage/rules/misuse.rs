@@ -53,8 +53,9 @@ impl Evidence<'_> {
     }
 
     pub(super) fn by_the_size(&self) -> Option<Verdict> {
-        let is_huge =
-            self.input.has_huge_size || (self.input.has_huge_count && self.is_at_an_unwrap());
+        let is_a_date = self.message().ends_with("duration to instant");
+        let is_huge = self.input.has_huge_size
+            || (self.input.has_huge_count && (self.is_at_an_unwrap() || is_a_date));
         let is_given_one = self.takes(|ty| matches!(ty, Type::Int(_)));
         let is_a_product = self.input.has_huge_size && self.message().contains("multiply");
         let is_absurd = (is_a_product || (is_huge && !is_given_one)) && !self.is_named(&CHECKED);
