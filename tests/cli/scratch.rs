@@ -20,7 +20,7 @@ fn a_path_leads_into_a_folder_of_the_tests_own() {
             r##"TempPath::file("a.txt", "#!")"##,
             r#".with_file("index.html", "pear")"#,
             r#"assert_eq!(temp.changes(), ["a.txt: many"]);"#,
-            r#""a.txt/data/0: kept""#,
+            r#""a.txt/data/3: kept""#,
             "File::open(temp.path())",
             "set_current_dir(temp.path())",
             r#"set_variable("APP_PORT", "1024");"#,

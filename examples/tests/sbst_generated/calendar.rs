@@ -5,26 +5,20 @@
 use examples::calendar::{days_in_month, next_day, parse_time};
 
 // Tests of `calendar::days_in_month`:
-// Fingerprints: gmwzlrpqls gstzhtbzsw mtvvtvbnbn ngmrtztppg nvbmglmpsc
-// Fingerprints: whxtrsnnbt
+// Fingerprints: gmwzlrglnd gstzhttppg mtvvtvbnbn nvbmglvvgd whxtrsnnbt
 
 #[test]
-fn days_in_month_when_year_is_leap_year_returns_29() {
+fn days_in_month_when_month_is_2_returns_29() {
     assert_eq!(days_in_month(1912, 2), 29);
 }
 
 #[test]
-fn days_in_month_when_year_is_multiple_of_400_returns_29() {
+fn days_in_month_for_2400_2_returns_29() {
     assert_eq!(days_in_month(2400, 2), 29);
 }
 
 #[test]
 fn days_in_month_when_month_is_2_returns_28() {
-    assert_eq!(days_in_month(1900, 2), 28);
-}
-
-#[test]
-fn days_in_month_when_year_is_not_leap_year_returns_28() {
     assert_eq!(days_in_month(1901, 2), 28);
 }
 
@@ -39,8 +33,8 @@ fn days_in_month_when_month_is_other_returns_31() {
 }
 
 // Tests of `calendar::next_day`:
-// Fingerprints: bvmdscmcfs cqqvrrtwpd fsghmrcqsn gskcpxcdnr mdtgphwsfh
-// Fingerprints: qvwqghggps
+// Fingerprints: djmckbcqsn gskcpxcdnr hpxbrgwsfh plmdmpmcfs qvwqghggps
+// Fingerprints: qwhssbtwpd
 
 #[test]
 fn next_day_when_month_is_below_12_returns_some() {
@@ -48,13 +42,8 @@ fn next_day_when_month_is_below_12_returns_some() {
 }
 
 #[test]
-fn next_day_when_day_is_above_days_in_month_returns_none() {
-    assert_eq!(next_day(1900, 1, 32), None);
-}
-
-#[test]
 fn next_day_when_day_is_below_days_in_month_returns_some() {
-    assert_eq!(next_day(1900, 1, 30), Some((1900, 1, 31)));
+    assert_eq!(next_day(1900, 3, 30), Some((1900, 3, 31)));
 }
 
 #[test]
@@ -63,17 +52,22 @@ fn next_day_when_month_is_at_least_12_returns_some() {
 }
 
 #[test]
+fn next_day_when_day_is_above_days_in_month_returns_none() {
+    assert_eq!(next_day(1900, 2, 29), None);
+}
+
+#[test]
 fn next_day_when_day_is_0_returns_none() {
-    assert_eq!(next_day(1900, 1, 0), None);
+    assert_eq!(next_day(1900, 3, 0), None);
 }
 
 #[test]
 fn next_day_when_month_is_not_1_to_12_returns_none() {
-    assert_eq!(next_day(1900, 0, 1), None);
+    assert_eq!(next_day(1900, 0, 3), None);
 }
 
 // Tests of `calendar::parse_time`:
-// Fingerprints: cnpzmbkwvg drdfwlqddm fzjnzfbsfm jlvrhcngfx phshnmqbfz
+// Fingerprints: drdfwlqddm fwncxqkwvg fzjnzfbsfm jlvrhcngfx phshnmqbfz
 // Fingerprints: tmlxrddzbz xhvmcjrxvj
 
 #[test]
@@ -108,5 +102,5 @@ fn parse_time_when_hours_parse_fails_returns_none() {
 
 #[test]
 fn parse_time_when_split_once_fails_returns_none() {
-    assert_eq!(parse_time(""), None);
+    assert_eq!(parse_time("pear"), None);
 }

@@ -5,25 +5,25 @@
 use examples::{Triangle, triangle};
 
 // Tests of `triangle::triangle`:
-// Fingerprints: cxdhfkczrd fwgztpwkfj nlnhrfxmrk rxhmmdxtsd
+// Fingerprints: dhxgtvxmrk jxgsmmczrd wptcrxwkfj xwpjvwxtsd
 
 #[test]
 fn triangle_returns_impossible() {
-    assert_eq!(triangle(0, 0, 0), Triangle::Impossible);
+    assert_eq!(triangle(0, 3, 3), Triangle::Impossible);
 }
 
 #[test]
 fn triangle_returns_equilateral() {
-    assert_eq!(triangle(1, 1, 1), Triangle::Equilateral);
+    assert_eq!(triangle(3, 3, 3), Triangle::Equilateral);
 }
 
 #[test]
 fn triangle_returns_isosceles() {
     assert_eq!(triangle(3, 2, 2), Triangle::Isosceles);
-    assert_eq!(triangle(2, 1, 2), Triangle::Isosceles);
+    assert_eq!(triangle(3, 1, 3), Triangle::Isosceles);
 }
 
 #[test]
 fn triangle_returns_scalene() {
-    assert_eq!(triangle(4, 2, 3), Triangle::Scalene);
+    assert_eq!(triangle(4, 5, 3), Triangle::Scalene);
 }

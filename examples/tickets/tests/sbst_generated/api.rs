@@ -84,8 +84,8 @@ fn receiver_of<T>(messages: Vec<T>) -> Receiver<T> {
 }
 
 // Tests of `api::handle`:
-// Fingerprints: blgqpdkmxn grdpdjprvc nnrjplqcmg pwqkzttrmh qkcmxhrxbt
-// Fingerprints: rrdqqtgzhr zqdxstzclf
+// Fingerprints: fwhzrjqcmg gpsxklgzhr hfwrljprvc sdrphdrxbt wjvgnttrmh
+// Fingerprints: wpqwjdkmxn zqdxstzclf
 
 #[test]
 fn handle_when_from_str_is_err() {
@@ -94,7 +94,7 @@ fn handle_when_from_str_is_err() {
         FakeClock::default(),
         Settings::default(),
     );
-    let result = block_on(handle(&sales, ""));
+    let result = block_on(handle(&sales, "pear"));
     assert_eq!(format!("{result:?}"), r#"Object {"status": Number(400)}"#);
 }
 
@@ -114,17 +114,17 @@ fn handle_when_from_str_is_ping() {
 fn handle_when_result_is_ok() {
     let sales = Sales::<FakeRepository, FakeClock>::new(
         FakeRepository {
-            event: Mutex::new(vec![Ok(Some(Event { starts: 0, free_seats: 1, price: 0 }))]),
+            event: Mutex::new(vec![Ok(Some(Event { starts: 3, free_seats: 2, price: 5 }))]),
             ..Default::default()
         },
         FakeClock { now: Mutex::new(vec![0]) },
         Settings::default(),
     );
-    let event: u32 = 0;
+    let event: u32 = 7;
     let body = json!({ "action": "quote", "event": event, "seats": 1 }).to_string();
     assert_eq!(
         format!("{:?}", block_on(handle(&sales, &body))),
-        r#"Object {"price": Number(0), "status": Number(200)}"#
+        r#"Object {"price": Number(5), "status": Number(200)}"#
     );
 }
 
@@ -135,8 +135,8 @@ fn handle_when_result_is_no_such_event() {
         FakeClock::default(),
         Settings::default(),
     );
-    let event: u32 = 0;
-    let body = json!({ "action": "quote", "event": event, "seats": 1 }).to_string();
+    let event: u32 = 3;
+    let body = json!({ "action": "quote", "event": event, "seats": 2 }).to_string();
     let result = block_on(handle(&sales, &body));
     assert_eq!(format!("{result:?}"), r#"Object {"status": Number(404)}"#);
 }
@@ -145,14 +145,14 @@ fn handle_when_result_is_no_such_event() {
 fn handle_when_result_is_too_late_or_sold_out() {
     let sales = Sales::<FakeRepository, FakeClock>::new(
         FakeRepository {
-            event: Mutex::new(vec![Ok(Some(Event { starts: 0, free_seats: 0, price: 0 }))]),
+            event: Mutex::new(vec![Ok(Some(Event { starts: 3, free_seats: 0, price: 2 }))]),
             ..Default::default()
         },
         FakeClock { now: Mutex::new(vec![0]) },
         Settings::default(),
     );
-    let event: u32 = 0;
-    let body = json!({ "action": "quote", "event": event, "seats": 1 }).to_string();
+    let event: u32 = 5;
+    let body = json!({ "action": "quote", "event": event, "seats": 4 }).to_string();
     let result = block_on(handle(&sales, &body));
     assert_eq!(format!("{result:?}"), r#"Object {"status": Number(409)}"#);
 }
@@ -164,8 +164,8 @@ fn handle_when_result_is_storage() {
         FakeClock::default(),
         Settings::default(),
     );
-    let event: u32 = 0;
-    let body = json!({ "action": "quote", "event": event, "seats": 1 }).to_string();
+    let event: u32 = 3;
+    let body = json!({ "action": "quote", "event": event, "seats": 2 }).to_string();
     let result = block_on(handle(&sales, &body));
     assert_eq!(format!("{result:?}"), r#"Object {"status": Number(503)}"#);
 }
@@ -177,14 +177,14 @@ fn handle_when_result_is_bad_count() {
         FakeClock::default(),
         Settings::default(),
     );
-    let event: u32 = 0;
+    let event: u32 = 3;
     let body = json!({ "action": "buy", "event": event, "seats": 0 }).to_string();
     let result = block_on(handle(&sales, &body));
     assert_eq!(format!("{result:?}"), r#"Object {"status": Number(422)}"#);
 }
 
 // Tests of `api::serve`:
-// Fingerprints: dgpgtbhgzb jvsvrgzzpg
+// Fingerprints: dgpgtbhgzb hknssvzzpg
 
 #[test]
 fn serve_when_trim_is_not_quit_returns_1_item() {
@@ -193,7 +193,7 @@ fn serve_when_trim_is_not_quit_returns_1_item() {
         FakeClock::default(),
         Settings::default(),
     );
-    let messages: Vec<String> = vec![String::new()];
+    let messages: Vec<String> = vec![String::from("pear")];
     let result = block_on(serve(&sales, receiver_of(messages)));
     assert_eq!(result.len(), 1);
     assert_eq!(format!("{:?}", result[0]), r#"Object {"status": Number(400)}"#);

@@ -126,8 +126,8 @@ fn default_returns_the_settings() {
 }
 
 // Tests of `settings::Settings::load`:
-// Fingerprints: bvgmfrbwgd hnzdnpgdtq knhwscwtvd mwgkslhwxb vdggfpnxxc
-// Fingerprints: wcgtztwmqc
+// Fingerprints: bbdhrgbwgd hnzdnpgdtq jshhcqwtvd ndllvphwxb skzmtswmqc
+// Fingerprints: vdggfpnxxc
 
 #[test]
 fn load_succeeds_when_kind_is_not_found() {
@@ -139,10 +139,22 @@ fn load_succeeds_when_kind_is_not_found() {
 }
 
 #[test]
-fn load_rejects_out_of_range_when_most_seats_is_0() {
-    let temp = TempPath::missing("a.txt").with_file(
+fn load_succeeds_when_discount_is_at_most_100() {
+    let temp = TempPath::file(
         "a.txt",
-        format!("most_seats = {:?}\ndiscount = {:?}\nretries = {:?}\n", 0, 0, 0),
+        format!("most_seats = {:?}\ndiscount = {:?}\nretries = {:?}\n", 3, 100, 2),
+    );
+    assert_eq!(
+        Settings::load(temp.path()),
+        Ok(Settings { most_seats: 3, discount: 100, retries: 2 })
+    );
+}
+
+#[test]
+fn load_rejects_out_of_range_when_most_seats_is_0() {
+    let temp = TempPath::file(
+        "a.txt",
+        format!("most_seats = {:?}\ndiscount = {:?}\nretries = {:?}\n", 0, 3, 2),
     );
     let result = Settings::load(temp.path());
     assert_eq!(result, Err(SettingsError::OutOfRange("most_seats")));
@@ -150,29 +162,17 @@ fn load_rejects_out_of_range_when_most_seats_is_0() {
 
 #[test]
 fn load_rejects_out_of_range_when_discount_is_above_100() {
-    let temp = TempPath::missing("a.txt").with_file(
+    let temp = TempPath::file(
         "a.txt",
-        format!("most_seats = {:?}\ndiscount = {:?}\nretries = {:?}\n", 1, 101, 0),
+        format!("most_seats = {:?}\ndiscount = {:?}\nretries = {:?}\n", 3, 101, 2),
     );
     let result = Settings::load(temp.path());
     assert_eq!(result, Err(SettingsError::OutOfRange("discount")));
 }
 
 #[test]
-fn load_succeeds_when_discount_is_at_most_100() {
-    let temp = TempPath::missing("a.txt").with_file(
-        "a.txt",
-        format!("most_seats = {:?}\ndiscount = {:?}\nretries = {:?}\n", 1, 0, 0),
-    );
-    assert_eq!(
-        Settings::load(temp.path()),
-        Ok(Settings { most_seats: 1, discount: 0, retries: 0 })
-    );
-}
-
-#[test]
 fn load_rejects_malformed() {
-    let temp = TempPath::file("a.txt", "");
+    let temp = TempPath::file("a.txt", "pear");
     assert_eq!(Settings::load(temp.path()), Err(SettingsError::Malformed));
 }
 
@@ -194,15 +194,15 @@ fn save_succeeds() {
 }
 
 // Tests of `settings::Settings::with_overrides`:
-// Fingerprints: bskgwnbvpn hrngbqgwjm twbcnxgzbf
+// Fingerprints: gdnvvhbvpn hrngbqgwjm zxcqgcgzbf
 
 #[test]
 fn with_overrides_succeeds_when_var_is_err() {
     if !is_in_own_environment() {
         return;
     }
-    let settings = Settings { most_seats: 0, discount: 0, retries: 0 };
-    assert_eq!(settings.with_overrides(), Ok(Settings { most_seats: 0, discount: 0, retries: 0 }));
+    let settings = Settings { most_seats: 3, discount: 2, retries: 5 };
+    assert_eq!(settings.with_overrides(), Ok(Settings { most_seats: 3, discount: 2, retries: 5 }));
 }
 
 #[test]
@@ -222,7 +222,7 @@ fn with_overrides_rejects_malformed() {
     if !is_in_own_environment() {
         return;
     }
-    set_variable("TICKETS_RETRIES", "");
+    set_variable("TICKETS_RETRIES", "pear");
     let settings = Settings::default();
     assert_eq!(settings.with_overrides(), Err(SettingsError::Malformed));
 }
