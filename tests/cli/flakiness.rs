@@ -19,7 +19,12 @@ fn only_what_is_stable_is_asserted_and_the_report_says_why() {
     for (reason, names) in reasons {
         names.iter().for_each(|name| run.leaves_out(name, reason));
     }
-    insta::assert_snapshot!(project.generated());
+    // The input of `has_settings` stays as it was found, and the functions on a clock move the search.
+    let tests = project.generated();
+    let (before, rest) = tests.split_once("// Tests of `has_settings`:").unwrap();
+    let (settings, after) = rest.split_at(rest.find("// Tests of").unwrap());
+    assert!(settings.contains("set_current_dir(temp.path())"), "{settings}");
+    insta::assert_snapshot!([before, after].concat());
     project.cargo_test("");
 }
 
