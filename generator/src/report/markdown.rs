@@ -5,8 +5,9 @@ use super::style::shortened;
 use crate::model::{Confidence, Finding, RecordedTest, RunOutcome};
 use crate::util::{counted, printable_lines};
 
-/// The first line, by which a later run knows the file.
-pub const MARK: &str = "<!-- sbst report -->";
+/// The first and the last line, by which a later run knows that nothing has been added to the file.
+pub const START: &str = "<!-- sbst report -->";
+pub const END: &str = "<!-- end of sbst report -->";
 const MOST_ITEMS: usize = 10;
 /// GitHub takes a comment of at most 65,536 characters.
 const MOST_BYTES_OF_TESTS: usize = 40_000;
@@ -14,7 +15,7 @@ const MOST_BYTES_OF_TESTS: usize = 40_000;
 pub fn markdown(outcome: &RunOutcome) -> String {
     let (covered, branches) = outcome.coverage();
     let mut text = format!(
-        "{MARK}\n## sbst\n\n{covered} of {} covered by {}.\n",
+        "{START}\n## sbst\n\n{covered} of {} covered by {}.\n",
         counted(branches, "branch"),
         counted(outcome.tests(), "test"),
     );
@@ -42,7 +43,7 @@ pub fn markdown(outcome: &RunOutcome) -> String {
         survivors.map(|it| format!("{}: {} {}", code(&it.place()), code(&it.code), it.change));
     text += &list("Mutants that no new test catches", survivors);
     text += &list("Left for lack of time", outcome.unfinished.phrases());
-    text + &tests(&outcome.new_tests)
+    format!("{text}{}\n{END}\n", tests(&outcome.new_tests))
 }
 
 fn finding(finding: &Finding) -> String {

@@ -2,6 +2,8 @@
 
 use serde_json::{Deserializer, Value};
 
+use super::markdown;
+
 /// The fields that each kind of JSON report has had in every release.
 const JSON_FIELDS: [&[&str]; 5] = [
     &["schema", "seed", "targets", "findings"],
@@ -20,7 +22,7 @@ const LCOV_KEYS: [&str; 15] = [
 pub fn is_report(text: &str) -> bool {
     let text = text.trim_start_matches('\u{feff}').trim();
     text.is_empty()
-        || text.starts_with(super::markdown::MARK)
+        || (text.starts_with(markdown::START) && text.ends_with(markdown::END))
         || is_json(text)
         || is_page(text)
         || is_lcov(text)
@@ -60,6 +62,7 @@ fn a_file_that_only_resembles_a_report_is_none() {
         "{\"schema\": 1, \"targets\": []}",
         "<!DOCTYPE html><html><title>About sbst</title></html>",
         "[]",
+        "<!-- sbst report -->\n<!-- end of sbst report -->\nmy note\n",
     ] {
         assert!(!is_report(text), "{text}");
     }

@@ -188,5 +188,7 @@ fn the_markdown_has_the_users_text_only_as_code() {
     ### Not covered
 
     - `src/lib.rs:2`: `n < 9` is never false
+
+    <!-- end of sbst report -->
     "#);
 }
