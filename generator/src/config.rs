@@ -57,6 +57,8 @@ pub struct FunctionKeys {
     /// A function for each parameter.
     pub factories: BTreeMap<Text, Text>,
     pub requires: Vec<Text>,
+    /// The names or the globs of the tests that are not to be written.
+    pub declined: Vec<Text>,
 }
 
 /// What a key's value has to be.
@@ -82,8 +84,12 @@ const KEYS: [(&str, Form); 9] = [
 ];
 
 /// The fields of [`FunctionKeys`].
-const FUNCTION_KEYS: [(&str, Form); 3] =
-    [("bounds", Form::Table), ("factories", Form::Table), ("requires", Form::List)];
+const FUNCTION_KEYS: [(&str, Form); 4] = [
+    ("bounds", Form::Table),
+    ("factories", Form::Table),
+    ("requires", Form::List),
+    ("declined", Form::List),
+];
 
 impl Config {
     /// The file in the first of the folders that has one, each with whether it serves several

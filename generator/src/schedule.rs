@@ -31,6 +31,7 @@ pub enum Stage {
     /// Finding the mutants that each candidate kills.
     Choosing,
     Shrinking,
+    Enriching,
     Rerunning,
     /// Running the inputs that were not chosen, to see whether the chosen ones depend on them.
     Disturbing,
@@ -55,6 +56,7 @@ impl Stage {
         let (share, kept_back, seconds) = match self {
             Self::Choosing => (0.1, FOR_VERIFYING, (8.0, 0.0005)),
             Self::Shrinking => (0.25, FOR_VERIFYING, (16.0, 0.003)),
+            Self::Enriching => (0.06, FOR_VERIFYING, (6.0, 0.002)),
             Self::Rerunning => (0.35, FOR_VERIFYING, (30.0, 0.04)),
             Self::Disturbing => (0.1, FOR_VERIFYING, (30.0, 0.01)),
             Self::Asserting => (0.15, FOR_VERIFYING, (10.0, 0.01)),

@@ -61,7 +61,7 @@ pub use {
         Constant, Constants, FloatRange, Grammar, Input, IntKind, IntRange, Integer, Shape,
         ShapeId, Value,
     },
-    minimise::{Candidate, Choice, Enrichment, Rank, choose_tests, enrich, shrink},
+    minimise::{Candidate, Choice, Enrichment, Rank, Wish, choose_tests, enrich, shrink},
     mutation::{Examiner, Gap, Goal, Kill, MutantId, MutantJob, MutantSearch, MutantSet},
     stop::Stop,
     validate::Validator,

@@ -1,76 +1,35 @@
 //! Puts the cases of one behaviour in one test, and gives each test a name that says it.
 
+use std::collections::BTreeSet;
+
 use sbst_search::Goal;
 
 use super::names::{Names, numbered};
-use super::naming::{self, Condition};
+use super::naming::{self, Effect};
 use super::proposals::{Group, proposals};
-use super::statements::width;
-use crate::model::{Target, TestCase};
+use super::statements::body::Body;
+use super::statements::{table, width};
+use crate::model::{Spelling, Target, TestCase};
 
-/// Cases share a test only while its body stays this short.
-const MOST_LINES: usize = 9;
-/// Cases of one statement each read as a table, which may be longer.
-const MOST_LINES_OF_A_TABLE: usize = 24;
+/// With more conditions that lead to one kind of outcome, the cases read better together.
+const MOST_CONDITIONS: usize = 4;
+/// The same for the variants that a function returns.
+const MOST_VARIANTS: usize = 5;
+/// The most lines of a test with several cases, and the most of those that only prepare a call.
+const MOST_LINES: usize = 72;
+const MOST_LINES_OF_SET_UP: usize = 16;
 
-/// Each test's name and the indices of its cases, whose statements are `bodies`.
+/// Each test's name and the indices of its cases.
 pub fn tests(
     target: &Target,
     cases: &[TestCase],
-    bodies: &[Vec<String>],
+    bodies: &[Body],
     names: &Names,
 ) -> Vec<(String, Vec<usize>)> {
-    let covers = |case: &TestCase| case.goals.iter().any(|goal| matches!(goal, Goal::Cover(_)));
-    // A setting of the thread would still hold for the next case of the same test.
-    let changes_its_thread = target.operations.on_own_thread.contains(&target.harness);
-    let may_share = |case: &TestCase| {
-        case.failure().is_none() && !case.is_cautious && case.apart.is_none() && !changes_its_thread
-    };
-    let mut order: Vec<_> = (0..cases.len()).collect();
-    order.sort_by_key(|&at| !covers(&cases[at]));
-    let mut groups: Vec<Group> = Vec::new();
-    for at in order {
-        let case = &cases[at];
-        let lines = width::lines(&bodies[at]);
-        let effect = naming::effect(target, case);
-        let holds = |condition: &Condition| {
-            condition.branch.is_some_and(|branch| case.covered_by_call.contains(&branch))
-        };
-        let conditions = naming::conditions(target, case, cases);
-        let hosts = groups.iter_mut().filter(|group| {
-            let is_a_table = group.members.iter().chain([&at]).all(|it| bodies[*it].len() == 1);
-            let most_lines = if is_a_table { MOST_LINES_OF_A_TABLE } else { MOST_LINES };
-            // A case that takes a new branch is a behaviour of its own, unless it ends as another does,
-            // or no condition of the API tells the two apart.
-            let is_alike = effect.is_telling
-                || (conditions.is_empty() && group.conditions.is_empty())
-                || (!covers(case)
-                    && (group.conditions.is_empty() || group.conditions.iter().take(2).any(holds)));
-            is_alike
-                && group.effect.kind == effect.kind
-                && group.lines + lines <= most_lines
-                && may_share(case)
-                && may_share(&cases[group.members[0]])
-        });
-        let shared = |group: &Group| {
-            cases[group.members[0]]
-                .covered
-                .iter()
-                .filter(|branch| case.covered.contains(branch))
-                .count()
-        };
-        match hosts.min_by_key(|group| std::cmp::Reverse(shared(group))) {
-            Some(group) => {
-                group.members.push(at);
-                group.conditions.retain(holds);
-                group.lines += lines + usize::from(bodies[at].len() > 1);
-                if group.effect != effect {
-                    group.effect.exactly = effect.kind;
-                }
-            }
-            None => groups.push(Group { members: vec![at], effect, conditions, lines }),
-        }
-    }
+    let behaviours =
+        outcomes(target, cases).into_iter().flat_map(|it| behaviours(target, cases, it));
+    let members = behaviours.flat_map(|members| short_enough(members, bodies, names));
+    let groups = Vec::from_iter(members.map(|members| Group::of(target, cases, members)));
     let mut tests: Vec<(String, Vec<usize>)> = Vec::new();
     for group in &groups {
         let is_alone =
@@ -82,6 +41,72 @@ pub fn tests(
         let name = proposals.into_iter().chain(numbered(&last)).find(is_free);
         tests.push((name.unwrap_or_default(), group.members.clone()));
     }
-    tests.sort_by_key(|(_, members)| members[0]);
+    tests.sort_by_key(|(_, members)| members.iter().min().copied());
+    tests
+}
+
+/// The cases that could share a test, as they end alike.
+fn outcomes(target: &Target, cases: &[TestCase]) -> Vec<Vec<usize>> {
+    // A setting of the thread would still hold for the next case of the same test.
+    let changes_its_thread = target.operations.on_own_thread.contains(&target.harness);
+    let kinds = Vec::from_iter(cases.iter().map(|case| naming::effect(target, case)));
+    let is_a_variant = |it: &&Effect| it.is_telling && it.kind.starts_with("returns_");
+    let variants = BTreeSet::from_iter(kinds.iter().filter(is_a_variant).map(|it| &it.kind));
+    let key = |at: usize| {
+        let case = &cases[at];
+        let stands_alone = case.failure().is_some()
+            || case.apart.is_some()
+            || case.is_isolated
+            || case.spelling == Spelling::Cautious
+            || changes_its_thread;
+        let kind = Some(&kinds[at].kind)
+            .filter(|it| variants.len() <= MOST_VARIANTS || !variants.contains(it));
+        (stands_alone.then_some(at), kind, &case.gates, case.is_debug_only, case.only_runs())
+    };
+    table::classes(0..cases.len(), key)
+}
+
+/// Splits cases that end alike by the conditions that lead there, if a few tell them apart.
+fn behaviours(target: &Target, cases: &[TestCase], members: Vec<usize>) -> Vec<Vec<usize>> {
+    let covers = |at: usize| cases[at].goals.iter().any(|goal| matches!(goal, Goal::Cover(_)));
+    if naming::effect(target, &cases[members[0]]).is_telling {
+        return vec![members];
+    }
+    let mut order = members.clone();
+    order.sort_by_key(|&at| !(covers(at) || cases[at].is_ordinary));
+    let mut groups = Vec::<Group>::new();
+    for at in order {
+        let own = Group::of(target, cases, vec![at]);
+        // A case that only kills a mutant goes with one that has its condition.
+        let host = groups.iter_mut().find(|group| match &group.conditions[..] {
+            [] => own.conditions.is_empty(),
+            [first, ..] => (!covers(at) || own.conditions.is_empty()) && first.holds_of(&cases[at]),
+        });
+        match host {
+            Some(group) => group.members.push(at),
+            None => groups.push(own),
+        }
+    }
+    match groups.len() {
+        ..=MOST_CONDITIONS => groups.into_iter().map(|it| it.members).collect(),
+        _ => vec![members],
+    }
+}
+
+/// Splits some cases into tests that can be read at a glance. Those of one table stay together.
+fn short_enough(members: Vec<usize>, bodies: &[Body], names: &Names) -> Vec<Vec<usize>> {
+    let fits = |members: &[usize]| {
+        let bodies = Vec::from_iter(members.iter().map(|&at| &bodies[at]));
+        let statements = table::laid_out(&bodies, "", names).concat();
+        let set_up = statements.iter().filter(|it| !it.starts_with("assert")).count();
+        width::lines(&statements) <= MOST_LINES && set_up <= MOST_LINES_OF_SET_UP
+    };
+    let mut tests = Vec::<Vec<usize>>::new();
+    for at in table::classes(members, |at| bodies[at].row.as_ref().map(|it| &it.frame)).concat() {
+        match tests.last_mut().filter(|last| fits(&[&last[..], &[at]].concat())) {
+            Some(last) => last.push(at),
+            None => tests.push(vec![at]),
+        }
+    }
     tests
 }

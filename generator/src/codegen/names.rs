@@ -2,12 +2,31 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use sbst_search::{IntRange, Integer};
+
+use super::literal;
 use crate::analysis::{Namespace, tokens};
-use crate::model::{Helper, ItemPath};
+use crate::model::{Helper, IntType, ItemPath, RustVersion, Stable};
 
 /// Names that a test uses unqualified, so no import may hide them.
 const PRELUDE: [&str; 11] =
     ["Option", "Some", "None", "Result", "Ok", "Err", "String", "Vec", "Box", "std", "core"];
+
+const PRELUDE_TRAITS: [&str; 12] = [
+    "clone::Clone",
+    "cmp::Ord",
+    "cmp::PartialEq",
+    "cmp::PartialOrd",
+    "convert::AsMut",
+    "convert::AsRef",
+    "convert::From",
+    "convert::Into",
+    "default::Default",
+    "iter::Extend",
+    "iter::IntoIterator",
+    "iter::Iterator",
+];
+const PRELUDE_OF_2021: [&str; 3] = ["convert::TryFrom", "convert::TryInto", "iter::FromIterator"];
 
 /// How names resolve in the place where a test file goes.
 #[derive(Clone, Default)]
@@ -17,8 +36,10 @@ pub struct Dialect {
     /// Whether a path to another crate has to start with `::`, as in edition 2015.
     pub paths_start_at_root: bool,
     pub is_no_std: bool,
+    pub has_prelude_of_2021: bool,
     /// The crate's own macros that are in scope.
     pub macros: BTreeSet<String>,
+    pub rust: RustVersion,
     /// Whether a format string may name a variable.
     pub captures_in_formats: bool,
     /// Whether it is `unsafe` to change an environment variable, as it is since edition 2024.
@@ -82,6 +103,8 @@ pub fn use_lines<'p>(paths: impl IntoIterator<Item = &'p str>) -> String {
 pub struct Needs {
     /// For each short name, the path that it is imported from.
     pub imports: BTreeMap<String, String>,
+    /// Those of the short names that are imported for their methods, and need not be in the code.
+    pub traits: BTreeSet<String>,
     /// The crates that the file has to declare: `std` in a `no_std` crate, and any dependency in
     /// edition 2015.
     pub crates: BTreeSet<String>,
@@ -89,11 +112,22 @@ pub struct Needs {
     pub helpers: BTreeMap<String, String>,
     /// Whether one of those makes up answers.
     pub has_doubles: bool,
+    /// Whether a `usize` or an `isize` is too large for 32 bits.
+    pub has_wide_size: bool,
 }
 
 impl Needs {
+    /// Forgets the imports of the types that were left to be inferred.
+    pub fn keep_to(&mut self, code: &str) {
+        let all = self.helpers.values().map(String::as_str).chain([code]);
+        let words = all.flat_map(|it| tokens(it).unwrap_or_default()).map(|it| it.meaning);
+        let words = BTreeSet::from_iter(words);
+        self.imports.retain(|short, _| self.traits.contains(short) || words.contains(short));
+    }
+
     pub fn extend(&mut self, other: &Self) {
         self.imports.extend(other.imports.clone());
+        self.traits.extend(other.traits.clone());
         self.crates.extend(other.crates.clone());
         for (helper, items) in &other.helpers {
             self.helpers.entry(helper.clone()).or_insert_with(|| items.clone());
@@ -131,6 +165,45 @@ impl<'a> Names<'a> {
         self.dialect.has_unsafe_variables
     }
 
+    pub fn integer(&mut self, n: Integer, ty: IntType) -> String {
+        let digits = literal::integer(n, ty);
+        let fits = digits.contains("::") || IntRange::of(ty.is_signed(), 32).ordinal(n).is_some();
+        self.needs.has_wide_size |= ty.name.ends_with("size") && !fits;
+        digits
+    }
+
+    /// The statement that binds the variables of a pattern, and panics if the value is no such `variant`.
+    pub fn let_else(
+        &mut self,
+        pattern: &str,
+        bindings: &[String],
+        value: &str,
+        variant: &str,
+    ) -> String {
+        let panic = format!("{}(\"expected `{variant}`\")", self.macro_call("panic"));
+        let bound = if let [only] = bindings { only.clone() } else { literal::tuple(bindings) };
+        match self.dialect.rust.has(Stable::LetElse) {
+            true => format!("let {pattern} = {value} else {{ {panic} }};"),
+            false => {
+                format!("let {bound} = match {value} {{ {pattern} => {bound}, _ => {panic} }};")
+            }
+        }
+    }
+
+    /// Names for a test that has to import and declare all that it needs for itself.
+    pub fn for_one_test(&self) -> Self {
+        Self::new(self.dialect)
+    }
+
+    /// The imports and the helpers of such a test that the file lacks. A crate is still declared at the top.
+    pub fn items_of(&mut self, mut own: Needs) -> (Vec<String>, String) {
+        let Namespace { imports, items } = &self.dialect.namespace;
+        self.needs.crates.append(&mut own.crates);
+        own.imports.retain(|short, _| !imports.contains_key(short) && !self.is_imported(short));
+        own.helpers.retain(|name, _| !items.contains(name));
+        (own.imports.into_values().collect(), own.helpers.into_values().collect())
+    }
+
     /// An attempt that fails leaves no import behind.
     pub fn attempt(&mut self, spell: impl FnOnce(&mut Self) -> Option<String>) -> Option<String> {
         let mut names = self.clone();
@@ -156,7 +229,8 @@ impl<'a> Names<'a> {
     pub fn item(&mut self, path: &ItemPath) -> String {
         let short = ItemPath::identifier(path.name());
         let long = self.spelled(path);
-        if !PRELUDE.contains(&path.name()) && self.import(&short, &long) {
+        let is_a_trait = PRELUDE_TRAITS.iter().any(|it| it.ends_with(&format!("::{short}")));
+        if !PRELUDE.contains(&path.name()) && !is_a_trait && self.import(&short, &long) {
             short
         } else {
             self.in_full(path)
@@ -198,7 +272,8 @@ impl<'a> Names<'a> {
     /// A type or a function within `std`. A type is imported, unless its name is taken.
     pub fn std_item(&mut self, path: &str) -> String {
         let short = path.rsplit("::").next().unwrap_or(path);
-        if PRELUDE.contains(&short) && !self.dialect.is_no_std {
+        let is_a_trait_of_the_prelude = PRELUDE_TRAITS.contains(&path) && !self.is_taken(short);
+        if is_a_trait_of_the_prelude || (PRELUDE.contains(&short) && !self.dialect.is_no_std) {
             return short.into();
         }
         let long = self.std(path);
@@ -224,7 +299,9 @@ impl<'a> Names<'a> {
     }
 
     pub fn import_std_trait(&mut self, path: &str) {
-        if path == "string::ToString" && !self.dialect.is_no_std {
+        if (path == "string::ToString" && !self.dialect.is_no_std)
+            || (self.dialect.has_prelude_of_2021 && PRELUDE_OF_2021.contains(&path))
+        {
             return;
         }
         let long = self.std(path);
@@ -233,6 +310,7 @@ impl<'a> Names<'a> {
 
     fn import_trait(&mut self, long: &str) {
         let short = long.rsplit("::").next().unwrap_or(long);
+        self.needs.traits.extend([short, long].map(String::from));
         if self.dialect.ambiguous_traits.contains(short) {
             self.local_imports.insert(format!("{long} as _"));
         } else if !self.import(short, long) {
@@ -242,7 +320,11 @@ impl<'a> Names<'a> {
 
     /// A path within `std`.
     pub fn std(&mut self, path: &str) -> String {
-        let path = format!("std::{path}");
+        let is_a_hasher = ["hash::DefaultHasher", "hash::RandomState"].contains(&path);
+        let path = match is_a_hasher && !self.dialect.rust.has(Stable::HashersInHash) {
+            true => format!("std::{}", path.replace("hash::", "collections::hash_map::")),
+            false => format!("std::{path}"),
+        };
         if self.dialect.is_no_std { self.in_declared_crate(&path) } else { self.external(&path) }
     }
 
@@ -286,7 +368,9 @@ impl<'a> Names<'a> {
                 && !self.needs.helpers.contains_key(name)
                 && !self.dialect.namespace.items.contains(name)
         };
-        let name = numbered(base).find(is_free).unwrap_or_default();
+        let plain = ["", "other_", "third_"].map(|before| format!("{before}{base}"));
+        let plain = plain.into_iter().take(if base == "other" { 1 } else { usize::MAX });
+        let name = plain.chain(numbered(base).skip(1)).find(is_free).unwrap_or_default();
         taken.push(name.clone());
         ItemPath::identifier(&name)
     }

@@ -1,9 +1,11 @@
 //! The names that a test could have.
 
-use super::names::Names;
+use wildmatch::WildMatch;
+
+use super::names::{Dialect, Names};
 use super::naming::{self, Condition, Effect, words};
 use super::statements::{Borrowed, arguments, body};
-use crate::model::{CHANGES, LOGGED, Owner, Target, TestCase, Type};
+use crate::model::{CHANGES, LOGGED, MOST_ITEMS, Owner, Target, TestCase, Type};
 use crate::{analysis, util};
 
 /// A test's name that would be longer than this leaves out the returned value.
@@ -17,7 +19,57 @@ pub struct Group {
     pub effect: Effect,
     /// The conditions that hold of every member.
     pub conditions: Vec<Condition>,
-    pub lines: usize,
+}
+
+impl Group {
+    /// Some of the `cases`, which all have one kind of effect.
+    pub fn of(target: &Target, cases: &[TestCase], members: Vec<usize>) -> Self {
+        let first = &cases[members[0]];
+        let mut effect = naming::effect(target, first);
+        for other in members.iter().map(|&at| naming::effect(target, &cases[at])) {
+            if other.kind != effect.kind {
+                effect = naming::each_variant(target);
+            } else if other != effect {
+                effect.exactly.clone_from(&effect.kind);
+            }
+        }
+        let mut conditions = naming::conditions(target, first, cases);
+        conditions.retain(|it| members[1..].iter().all(|&at| it.holds_of(&cases[at])));
+        Self { members, effect, conditions }
+    }
+}
+
+/// Whether a case could be in a test with this name, or with one that this glob matches. A name
+/// that gives an input stands for any input with that outcome, as another search finds another.
+pub fn answers_to(target: &Target, case: &TestCase, name: &str) -> bool {
+    let dialect = Dialect::default();
+    let exact = naming::effect(target, case);
+    let general = Effect { exactly: exact.kind.clone(), ..exact.clone() };
+    let glob = WildMatch::new(name);
+    let each = exact.kind.starts_with("returns_").then(|| naming::each_variant(target));
+    [exact, general].into_iter().chain(each).any(|effect| {
+        let says_less = effect.exactly.is_empty() && name.contains("_returns_");
+        let any_input = ["for_*", "after_*"].map(|it| in_circumstance(target, &effect, it));
+        let conditions = naming::conditions(target, case, &[]);
+        let group = Group { members: vec![0], effect, conditions };
+        let proposed = proposals(target, case, &group, true, &Names::new(&dialect));
+        proposed.iter().any(|it| glob.matches(it))
+            || (!says_less && any_input.iter().any(|it| WildMatch::new(it).matches(name)))
+    })
+}
+
+fn join(parts: &[&str]) -> String {
+    parts.iter().filter(|part| !part.is_empty()).copied().collect::<Vec<_>>().join("_")
+}
+
+fn in_circumstance(target: &Target, effect: &Effect, circumstance: &str) -> String {
+    let (function, Effect { kind, exactly, is_telling }) = (&naming::function(target), effect);
+    if *is_telling || ["fails", "succeeds", "panics"].contains(&exactly.as_str()) {
+        return join(&[function, kind, circumstance]);
+    }
+    Some(join(&[function, circumstance, exactly]))
+        .filter(|name| name.len() <= LONGEST_NAME)
+        .unwrap_or_else(|| join(&[function, circumstance, kind]))
 }
 
 /// Names for a group, the best first.
@@ -30,18 +82,7 @@ pub fn proposals(
 ) -> Vec<String> {
     let function = naming::function(target);
     let Effect { kind, exactly, is_telling } = &group.effect;
-    let join = |parts: &[&str]| {
-        parts.iter().filter(|part| !part.is_empty()).copied().collect::<Vec<_>>().join("_")
-    };
-    let with = |circumstance: String| match *is_telling {
-        true => join(&[&function, kind, &circumstance]),
-        _ if ["fails", "succeeds", "panics"].contains(&exactly.as_str()) => {
-            join(&[&function, kind, &circumstance])
-        }
-        _ => Some(join(&[&function, &circumstance, exactly]))
-            .filter(|name| name.len() <= LONGEST_NAME)
-            .unwrap_or_else(|| join(&[&function, &circumstance, kind])),
-    };
+    let with = |circumstance: String| in_circumstance(target, &group.effect, &circumstance);
     let conditions = || group.conditions.iter().map(|condition| condition.words.as_str());
     let written =
         arguments::write(target, &first.input, Borrowed::Inline.into(), &mut names.clone());
@@ -60,8 +101,8 @@ pub fn proposals(
         changed.and_then(|it| words::of_text(it.trim_start_matches("r#"))),
     ) {
         ("", Some(variable)) => format!("updates_{variable}"),
-        ("", None) if target.function.name == "fmt" => "writes_its_text".into(),
-        ("", None) => naming::product(&target.function.output),
+        ("", None) if target.function.name == "fmt" => "formats_the_value".into(),
+        ("", None) => naming::purpose(target.function),
         (said, _) => said.into(),
     };
     let plain = join(&[&function, &result]);
@@ -73,29 +114,31 @@ pub fn proposals(
     let summary = words::of_summary(&target.function.docs).filter(|_| is_ordinary).map(|summary| {
         // "parse_parses_a_date" says one thing twice.
         let stem = function.split('_').next().unwrap_or_default();
-        let is_repeat = function == stem && summary.starts_with(&format!("{stem}s_"));
+        let is_repeat = function == stem
+            && ["s_", "es_"].iter().any(|end| summary.starts_with(&format!("{stem}{end}")));
         if is_repeat { summary } else { join(&[&function, &summary]) }
     });
     let summary = summary.filter(|name| name.len() <= LONGEST_NAME);
     proposals.extend(summary.clone().filter(|_| is_alone));
-    let fitting = conditions()
-        .filter(|words| !words.ends_with("_succeeds"))
-        .take(4)
-        .map(|words| with(format!("when_{words}")));
+    let fitting = conditions().take(4).map(|words| with(format!("when_{words}")));
     proposals.extend(fitting.filter(|name| name.len() <= LONGEST_NAME));
     proposals.extend(summary);
     proposals.extend(values.filter(|_| !is_alone).map(|values| with(format!("for_{values}"))));
     proposals.push(plain.clone());
 
     // Another `impl` may have a method of this name, whose tests are in the same file.
-    let of_impl = implementation(target).filter(|_| names.is_taken(&plain));
+    let of_impl = implementation(target, first).filter(|_| names.is_taken(&plain));
     proposals.extend(of_impl.map(|it| join(&[&function, &it, &result])));
     proposals.extend(conditions().map(|words| with(format!("when_{words}"))));
     let steps = Vec::from_iter(steps(&written.statements));
+    let call = body::call_text(target, &first.input).replace(&format!(".take({MOST_ITEMS})"), "");
+    if group.members.len() > 1 {
+        let inputs = deciding_inputs(&call).into_iter().filter(|it| !it.starts_with("a_text_"));
+        proposals.extend(inputs.map(|input| with(format!("for_inputs_like_{input}"))));
+    }
     proposals.extend(steps.first().map(|step| with(format!("after_{step}"))));
     let pairs = steps.windows(2).take(1).filter(|pair| pair[0] != pair[1]);
     proposals.extend(pairs.map(|pair| with(format!("after_{}_and_{}", pair[1], pair[0]))));
-    let call = body::call_text(target, &first.input);
     proposals.extend(deciding_inputs(&call).into_iter().map(|input| with(format!("for_{input}"))));
     proposals.extend(steps.iter().map(|step| with(format!("after_{step}"))));
     let digest = util::stable_hash(call);
@@ -106,14 +149,17 @@ pub fn proposals(
     proposals
 }
 
-/// The words that tell a trait's method from those of its other `impl`s: `u8` for `From<u8>`, or
-/// else the type and the trait.
-fn implementation(target: &Target) -> Option<String> {
-    let Owner::TraitImpl { on, of } = &target.function.owner else { return None };
-    match of.arguments.first() {
-        Some(argument) => words::of_text(&argument.to_string()),
-        None => words::of_text(&format!("of {on} as {}", of.short())),
-    }
+/// The words that tell a trait's method from those of its other `impl`s: the types of its arguments,
+/// or else its own.
+fn implementation(target: &Target, case: &TestCase) -> Option<String> {
+    let Owner::TraitImpl { on, .. } = &target.function.owner else { return None };
+    let arguments = target.variation(&case.input).0.application.arguments.iter();
+    let types = arguments.map(|it| &it.ty).filter(|it| **it != Type::UNIT).take(2);
+    let is_borrowed = |ty: &Type| matches!(ty, Type::Reference { .. }) && ty == on;
+    let words =
+        |ty: &Type| words::of_text(&format!("{} {ty}", if is_borrowed(ty) { "ref" } else { "" }));
+    let types = Vec::from_iter(types.filter_map(words));
+    Some(format!("of_{}", if types.is_empty() { words(on)? } else { types.join("_and_") }))
 }
 
 /// The methods and the constructors that prepare a call, from the last.

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::names::{Dialect, Names, Needs, use_lines};
-use super::statements::body;
-use super::{apart, grouping, literal};
-use crate::model::{Intent, LIKELY_BUG, RecordedTest, Target, TestCase};
+use super::statements::{body, table};
+use super::{apart, grouping, literal, naming};
+use crate::model::{Intent, LIKELY_BUG, POISONS_A_LOCK, RecordedTest, Target, TestCase};
 
 const LONGEST_EXPECTED_MESSAGE: usize = 80;
 
@@ -23,43 +23,55 @@ pub struct Rendered {
 
 pub fn render(target: &Target, cases: &[TestCase], dialect: &Dialect) -> Rendered {
     let mut names = Names::new(dialect);
-    let write = |case| (body::statements(target, case, &mut names), names.take_local_imports());
-    let (bodies, local_imports): (Vec<_>, Vec<_>) = cases.iter().map(write).unzip();
+    let write = |case: &TestCase| {
+        // What only a gated test uses would be missing or idle in other builds, so it goes inside.
+        let mut own = names.for_one_test();
+        let used = if case.gates.is_empty() { &mut names } else { &mut own };
+        let (body, imports) = (body::write(target, case, used), used.take_local_imports());
+        (body, (imports, own.into_needs()))
+    };
+    let (bodies, local): (Vec<_>, Vec<_>) = cases.iter().map(write).unzip();
     let mut code = String::new();
     let mut tests = Vec::new();
     let mut test_names = vec![String::new(); cases.len()];
     for (name, members) in grouping::tests(target, cases, &bodies, &names) {
-        let indented = |at: &usize| {
-            bodies[*at].iter().map(|statement| format!("    {statement}\n")).collect::<String>()
-        };
-        let gap = if members.iter().all(|&at| bodies[at].len() == 1) { "" } else { "\n" };
-        let apart = cases[members[0]].apart.map(|reason| apart::opening(reason, &mut names));
-        let imports: BTreeSet<_> =
-            members.iter().flat_map(|&at| &local_imports[at]).map(String::as_str).collect();
-        let imports: String = use_lines(imports).lines().map(|it| format!("    {it}\n")).collect();
-        let body = imports
-            + &apart.unwrap_or_default()
-            + &members.iter().map(indented).collect::<Vec<_>>().join(gap);
-        let lints: BTreeSet<_> =
-            members.iter().flat_map(|&at| &cases[at].lints).map(String::as_str).collect();
-        let allow = if lints.is_empty() {
-            String::new()
-        } else {
-            format!("#[allow({})]\n", Vec::from_iter(lints).join(", "))
-        };
-        let platform = if body.contains("os::unix::") || body.contains("unix_link") {
-            "#[cfg(unix)]\n"
-        } else {
-            ""
-        };
-        let attributes = attributes(&cases[members[0]]);
-        code += &format!("\n#[test]\n{platform}{attributes}{allow}fn {name}() {{\n{body}}}\n");
+        let first = &cases[members[0]];
+        let own = Vec::from_iter(members.iter().map(|&at| &bodies[at]));
+        let paragraphs = table::laid_out(&own, &naming::function(target), &names);
+        let indented = |all: &Vec<String>| all.iter().map(|it| format!("    {it}\n")).collect();
+        let statements = paragraphs.iter().map(indented).collect::<Vec<String>>().join("\n");
+        let mut gated = names.for_one_test();
+        let used = if first.gates.is_empty() { &mut names } else { &mut gated };
+        let apart = first.apart.map(|reason| apart::opening(reason, used)).unwrap_or_default();
+        let mut needs = gated.into_needs();
+        members.iter().for_each(|&at| needs.extend(&local[at].1));
+        needs.keep_to(&(statements.clone() + &apart));
+        let (imports, helpers) = names.items_of(needs);
+        let imports = members.iter().flat_map(|&at| &local[at].0).chain(&imports);
+        let imports = use_lines(BTreeSet::from_iter(imports.map(String::as_str)));
+        let imports: String = imports.lines().map(|it| format!("    {it}\n")).collect();
+        let body = imports + &helpers + &apart + &statements;
+        let lints = BTreeSet::from_iter(members.iter().flat_map(|&at| &cases[at].lints));
+        let allow = attribute("allow", lints.into_iter().map(String::as_str));
+        let is_for_unix = body.contains("os::unix::") || body.contains("unix_link");
+        let gates = first.gates.iter().map(String::as_str).chain(is_for_unix.then_some("unix"));
+        let gates: String = gates.map(|it| attribute("cfg", [it])).collect();
+        let attributes = attributes(first);
+        code += &format!("\n#[test]\n{gates}{attributes}{allow}fn {name}() {{\n{body}}}\n");
         members.iter().for_each(|&at| test_names[at].clone_from(&name));
-        let statements = members.iter().flat_map(|&at| &bodies[at]);
-        let statements = statements.filter(|it| !it.starts_with("//")).cloned().collect();
+        let statements =
+            paragraphs.into_iter().flatten().filter(|it| !it.starts_with("//")).collect();
         tests.push(RecordedTest { test: name, file: PathBuf::new(), statements, attributes });
     }
-    Rendered { code, needs: names.into_needs(), test_names, tests }
+    let mut needs = names.into_needs();
+    needs.keep_to(&code);
+    Rendered { code, needs, test_names, tests }
+}
+
+/// The line of an attribute, unless it has no arguments.
+fn attribute<'a>(name: &str, arguments: impl IntoIterator<Item = &'a str>) -> String {
+    let arguments = Vec::from_iter(arguments).join(", ");
+    if arguments.is_empty() { arguments } else { format!("#[{name}({arguments})]\n") }
 }
 
 fn first_line(case: &TestCase) -> String {
@@ -68,20 +80,28 @@ fn first_line(case: &TestCase) -> String {
 }
 
 pub fn reason_to_ignore(case: &TestCase) -> Option<String> {
-    match (case.intent?, first_line(case)) {
-        (Intent::Accident, line) if line.is_empty() => Some(format!("{LIKELY_BUG}it panics")),
-        (Intent::Accident, line) => Some(format!("{LIKELY_BUG}{line}")),
-        (Intent::Poisons, _) => Some("it poisons a lock that other tests may need".into()),
+    match case.intent? {
+        Intent::Accident => Some(reason_for_a_bug(&first_line(case))),
+        Intent::Poisons => Some(POISONS_A_LOCK.into()),
         _ => None,
     }
+}
+
+/// The reason to ignore the reproduction of a failure whose message starts with this line.
+pub fn reason_for_a_bug(line: &str) -> String {
+    let line = if line.is_empty() { "it panics" } else { line };
+    LIKELY_BUG.chars().chain(line.chars().take(LONGEST_EXPECTED_MESSAGE)).collect()
+}
+
+pub fn ignore_attribute(reason: &str) -> String {
+    format!("#[ignore = {}]\n", literal::string(reason))
 }
 
 fn attributes(case: &TestCase) -> String {
     let profile = (case.needs_debug_assertions() && !case.is_ignored()).then(|| {
         "#[cfg_attr(not(debug_assertions), ignore = \"it needs debug assertions\")]\n".to_owned()
     });
-    let ignore =
-        reason_to_ignore(case).map(|reason| format!("#[ignore = {}]\n", literal::string(&reason)));
+    let ignore = reason_to_ignore(case).map(|reason| ignore_attribute(&reason));
     let panic = case.failure().filter(|_| !case.is_reproduction()).map(|_| {
         match first_line(case).as_str() {
             "" => "#[should_panic]\n".to_owned(),

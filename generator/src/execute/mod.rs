@@ -18,8 +18,8 @@ pub use launch::{
     prepare_worker, run_confined,
 };
 pub use protocol::{
-    Attempted, Counterexample, Examination, ExploreJob, Explored, Flaw, Harnesses, Limit, Measured,
-    Move, REJECTION,
+    Attempted, Counterexample, Examination, ExploreJob, Explored, Flaw, Harnesses, Keeps, Limit,
+    Measured, Move, REJECTION,
 };
 pub use supervisor::{
     ExploreRound, ExploreRounds, Hazard, LONGEST_SEQUENCE, MutantWorkers, Observation, Pool,

@@ -1,7 +1,7 @@
 //! Compiles and runs a crate's generated tests, and replaces their text.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -108,6 +108,28 @@ impl RegressionCheck<'_> {
         }
         self.replace(generated, texts)?;
         Ok(notes)
+    }
+
+    /// Removes those of some tests that are as sbst wrote them, and returns their paths.
+    pub fn remove_tests<'t>(
+        &self,
+        generated: &mut GeneratedFiles,
+        tests: impl Iterator<Item = (&'t Path, &'t str)>,
+    ) -> Result<Vec<String>> {
+        let mut removed = Vec::new();
+        for (file, path) in tests {
+            let Some(contents) = generated.contents(file) else { continue };
+            let mut own = contents.outline.tests.iter().filter(|it| contents.wrote_test(it));
+            let Some(test) = own.find(|it| path.rsplit("::").next() == Some(&it.name)) else {
+                continue;
+            };
+            let edits = vec![edit::remove_item(&contents.text, &test.extent)];
+            let rest = edit::revise(&contents, edits, Default::default());
+            generated.restarted.entry(file.into()).or_default();
+            self.replace(generated, [(file.into(), [contents.text, rest])].into())?;
+            removed.push(path.into());
+        }
+        Ok(removed)
     }
 
     /// Gives each file the second of its texts, or drops it if that has no test and nothing of the user's.

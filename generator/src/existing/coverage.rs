@@ -39,6 +39,13 @@ pub fn existing_coverage(
         let called = test.covered.iter().filter_map(|branch| entered.get(branch).copied());
         called.filter(|id| test.path.contains(&format!("::{}_", targets[id.0].function.name)))
     });
+    let mut declined = probed.planner.user_rules.declined.clone();
+    for (test, target) in
+        traced.iter().filter(|it| it.is_declined()).filter_map(|it| Some((it, target_of(it)?)))
+    {
+        let names = declined.entry(targets[target.0].call.function).or_default();
+        names.extend(test.path.rsplit("::").next().map(String::from));
+    }
     let unchanged = entries.iter().filter(|entry| !probed.is_in_focus(entry));
     ExistingCoverage {
         covered: traced.iter().flat_map(|test| test.covered.iter().copied()).collect(),
@@ -52,6 +59,7 @@ pub fn existing_coverage(
             false => traced.iter().filter_map(target_of).chain(moved).collect(),
         },
         failures: failures.collect(),
+        declined,
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::generated::{Contents, Listings, Section, header};
 use crate::analysis::{Import, Leaf, tokens};
-use crate::model::Remedy;
+use crate::model::{OUTDATED, Remedy};
 use crate::util::{Edit, apply_edits, line_ending};
 
 /// A part of the text, with the edits that are inside it.
@@ -151,7 +151,7 @@ pub fn is_all_generated(contents: &Contents) -> bool {
 pub fn withdraw(remedy: Remedy, text: &str, extent: &Range<usize>, features: &str) -> Edit {
     match remedy {
         Remedy::Remove => remove_item(text, extent),
-        Remedy::Ignore => mark(text, extent, "ignore = \"the code has changed\""),
+        Remedy::Ignore => mark(text, extent, &format!("ignore = {OUTDATED:?}")),
         Remedy::Gate => mark(text, extent, &format!("cfg(not({features}))")),
         _ => comment_out(text, extent),
     }

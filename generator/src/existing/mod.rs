@@ -5,6 +5,7 @@ mod audit;
 mod check;
 mod coverage;
 mod disclose;
+mod doctests;
 pub mod edit;
 pub mod generated;
 mod locate;

@@ -12,8 +12,8 @@ use super::generated::{Contents, GeneratedFiles};
 use super::locate::Locator;
 use crate::execute::{self, Ran, TestProgram};
 use crate::instrument::Build;
-use crate::model::{Failure, Inventory, LIKELY_BUG, Place};
-use crate::project::{self, BuildVariant, Invocation};
+use crate::model::{Failure, Inventory, LIKELY_BUG, OUTDATED, POISONS_A_LOCK, Place};
+use crate::project::{self, BuildVariant, Diagnostic, Invocation};
 use crate::util;
 
 /// With probes and a survey of mutants, a test takes many times as long.
@@ -32,6 +32,8 @@ pub struct TracedTest {
     /// The reason in the test's `#[ignore]`, if it has one.
     pub reason: Option<String>,
     pub passes: bool,
+    /// Whether it is a reproduction that the user has taken the `#[ignore]` off, and still fails.
+    pub is_still_failing: bool,
     /// The branches and the mutants are empty unless a plain `cargo test` runs the test and it
     /// passes.
     pub covered: Vec<BranchId>,
@@ -40,6 +42,13 @@ pub struct TracedTest {
 }
 
 impl TracedTest {
+    /// Whether the user has ignored it.
+    pub fn is_declined(&self) -> bool {
+        let is_own =
+            |it: &str| it.starts_with(LIKELY_BUG) || [OUTDATED, POISONS_A_LOCK].contains(&it);
+        self.reason.as_deref().is_some_and(|reason| !is_own(reason))
+    }
+
     /// Whether the test reproduces a panic, and now has another one.
     pub fn fails_differently(&self) -> bool {
         let said = self
@@ -65,13 +74,26 @@ pub struct Tracer<'a> {
 impl Tracer<'_> {
     /// The generated tests in a program, or `all` of them.
     pub fn trace(&self, program: &Invocation, all: bool) -> Result<Vec<TracedTest>> {
-        let built = self.compile(program)?;
+        let built = self.compile(program, None)?.map_err(|said| {
+            let context =
+                format!("the tests in {} do not compile with probes", program.root.display());
+            anyhow!("{}", said[0].message).context(context)
+        })?;
+        self.trace_built(&built, program, all)
+    }
+
+    pub(super) fn trace_built(
+        &self,
+        built: &TestProgram,
+        program: &Invocation,
+        all: bool,
+    ) -> Result<Vec<TracedTest>> {
         let files: Vec<_> =
             self.generated.remaining().map(|(path, _, text)| (path, Contents::of(text))).collect();
         let mut items = BTreeMap::new();
         for (path, contents) in &files {
             for test in &contents.outline.tests {
-                items.insert((*path, test.name.as_str()), (test, contents.function_of(test)));
+                items.insert((*path, test.name.as_str()), (test, contents));
             }
         }
         let locator = Locator::new(self.generated, program);
@@ -85,21 +107,31 @@ impl Tracer<'_> {
                 tests.push(TracedTest {
                     path: path.into(),
                     file: place.map(|(file, _)| file.into()),
-                    function: item.and_then(|(_, function)| function.map(String::from)),
+                    function: item
+                        .and_then(|(test, file)| file.function_of(test).map(String::from)),
                     is_inside,
                     reason,
                     passes: false,
+                    is_still_failing: false,
                     covered: Vec::new(),
                     infected: Vec::new(),
                     panic: None,
                 });
             }
         }
-        util::in_parallel(&mut vec![(); self.check.jobs], tests, |(), test| {
-            self.run(&built, program, test)
-        })
-        .into_iter()
-        .collect()
+        let run = |(): &mut (), test| self.run(built, program, test);
+        let ran = util::in_parallel(&mut vec![(); self.check.jobs], tests, run).into_iter();
+        let with_its_reason = |(mut test, failure): (TracedTest, Option<Failure>)| {
+            let item = locator.locate(&test.path).and_then(|place| items.get(&place));
+            let each = item.zip(failure.filter(|_| test.reason.is_none()));
+            if let Some(reason) =
+                each.and_then(|((item, file), it)| file.reason_that_was_removed(item, &it))
+            {
+                (test.reason, test.is_still_failing) = (Some(reason), true);
+            }
+            test
+        };
+        ran.map(|it| it.map(with_its_reason)).collect()
     }
 
     fn is_inside(&self, program: &Invocation) -> bool {
@@ -107,7 +139,12 @@ impl Tracer<'_> {
         program.resolve(&program.root) == own.resolve(&own.root)
     }
 
-    fn compile(&self, program: &Invocation) -> Result<TestProgram<'_>> {
+    /// The program, or else rustc's errors. Its root has this `text`, if it is no file of the project.
+    pub(super) fn compile(
+        &self,
+        program: &Invocation,
+        text: Option<String>,
+    ) -> Result<Result<TestProgram<'_>, Vec<Diagnostic>>> {
         let unit = self.check.unit;
         let mut program = BuildVariant::apply_any(self.check.masked, unit, program)?;
         let root = program.resolve(&program.root);
@@ -118,7 +155,8 @@ impl Tracer<'_> {
         } else {
             program.link(&unit.crate_name(), &self.build.rlib);
         }
-        let text = revisions.remove(&root).flatten().map_or_else(|| util::read_text(&root), Ok)?;
+        let text = text.or(revisions.remove(&root).flatten());
+        let text = text.map_or_else(|| util::read_text(&root), Ok)?;
         revisions.insert(root, Some(text + WATCH));
         // Probes keep every function alive, also one that needs what only a device has.
         let mut undefined = BTreeSet::new();
@@ -129,13 +167,12 @@ impl Tracer<'_> {
                 break (built, said);
             }
         };
-        match said.iter().find(|said| said.is_error) {
-            Some(error) => Err(anyhow!("{}", error.message).context(format!(
-                "the tests in {} do not compile with probes",
-                program.root.display()
-            ))),
-            None => TestProgram::new(built, self.check.setup),
-        }
+        let errors = Vec::from_iter(said.into_iter().filter(|said| said.is_error));
+        Ok(if errors.is_empty() {
+            Ok(TestProgram::new(built, self.check.setup)?)
+        } else {
+            Err(errors)
+        })
     }
 
     fn run(
@@ -143,10 +180,10 @@ impl Tracer<'_> {
         built: &TestProgram,
         program: &Invocation,
         mut test: TracedTest,
-    ) -> Result<TracedTest> {
+    ) -> Result<(TracedTest, Option<Failure>)> {
         // Whoever ignored a test did not want it run.
         if test.reason.as_ref().is_some_and(|reason| !reason.starts_with(LIKELY_BUG)) {
-            return Ok(test);
+            return Ok((test, None));
         }
         let (ran, output) = built.alone(&test.path, PATIENCE)?;
         let mark = output.windows(TRACE_MARK.len()).position(|bytes| bytes == TRACE_MARK);
@@ -159,7 +196,7 @@ impl Tracer<'_> {
             (test.covered, test.infected) =
                 trace.and_then(|trace| self.read(&trace, program)).unwrap_or_default();
         }
-        Ok(test)
+        Ok((test, if let Ran::Failed(failure) = ran { Some(failure) } else { None }))
     }
 
     fn read(&self, trace: &Datum, program: &Invocation) -> Option<(Vec<BranchId>, Vec<MutantId>)> {

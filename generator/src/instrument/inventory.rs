@@ -42,7 +42,12 @@ pub fn read_inventory(
     inventory.helpers = functions.iter().map(|it| it.name.clone()).collect();
     for public in functions.iter().filter(|it| it.visibility == Visibility::Public) {
         inventory.helpers.remove(&public.name);
+        inventory.members.insert(public.name.clone());
     }
+    let types = planner.catalogue.types.values().filter(|it| it.item.public_path.is_some());
+    let fields = types.flat_map(|it| &it.variants).flat_map(|it| &it.fields);
+    let fields = fields.filter(|it| it.visibility == Visibility::Public);
+    inventory.members.extend(fields.map(|it| it.name.clone()));
     let (fragments, functions) = probed.into_iter().partition(|row| row.name.is_empty());
     list(&mut inventory, functions, planner);
     adopt(&mut inventory, fragments, planner);

@@ -37,6 +37,8 @@ pub struct Variation {
     /// The result's type, if it can be named. Results of one type then share an observer.
     pub result_type: Option<Template>,
     pub output: Type,
+    /// Whether the call can be a statement of its own, with no warning.
+    pub may_discard: bool,
     /// What goes into variables when the call is an earlier statement of some scenario.
     pub kept: Option<Kept>,
     /// What it asserts, if it is no plain call.

@@ -1,12 +1,14 @@
 //! What a project's existing tests cover, and how generated ones have stopped passing.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use sbst_search::{BranchSet, MutantSet, TargetId};
 use serde::Serialize;
 
+use super::function::FunctionIndex;
 use super::place::PanicPlace;
+use super::test_case::LIKELY_BUG;
 
 /// What the tests that are already there do.
 #[derive(Default)]
@@ -19,6 +21,8 @@ pub struct ExistingCoverage {
     /// The targets that need no tests of their own for what others cover.
     pub served: BTreeSet<TargetId>,
     pub failures: Vec<ExistingFailure>,
+    /// For each function, the names or the globs of the tests that the user does not want.
+    pub declined: BTreeMap<FunctionIndex, Vec<String>>,
 }
 
 /// A test that shows a failure.
@@ -28,6 +32,12 @@ pub struct ExistingFailure {
     pub place: Option<PanicPlace>,
     /// The reason in the test's `#[ignore]`, if it has one.
     pub reason: Option<String>,
+}
+
+impl ExistingFailure {
+    pub fn is_a_reproduction(&self) -> bool {
+        self.reason.as_ref().is_some_and(|reason| reason.starts_with(LIKELY_BUG))
+    }
 }
 
 /// A way in which a generated test no longer holds.

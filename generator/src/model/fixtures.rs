@@ -44,6 +44,7 @@ impl Fixture {
             result,
             result_type: None,
             output: Type::UNIT,
+            may_discard: false,
             kept: None,
             law: None,
         }];
@@ -71,6 +72,8 @@ impl Fixture {
                 is_unsafe: false,
                 is_async: false,
                 is_undocumented: false,
+                is_must_use: false,
+                usage: Default::default(),
                 downcasts: Vec::new(),
                 parses: Vec::new(),
                 generics: Vec::new(),

@@ -19,6 +19,8 @@ pub struct Function {
     pub is_async: bool,
     /// Whether it is hidden from the documentation or deprecated, and so may skip the checks of others.
     pub is_undocumented: bool,
+    pub is_must_use: bool,
+    pub usage: Usage,
     /// The types that its body downcasts to.
     pub downcasts: Vec<Type>,
     /// The types that it may parse a document into.
@@ -32,6 +34,14 @@ pub struct Function {
     pub docs: String,
     /// The `# Panics` section of its documentation, in lower case.
     pub documented_panics: Option<String>,
+}
+
+/// How the examples in the documentation call a function.
+#[derive(Default)]
+pub struct Usage {
+    pub calls: usize,
+    /// The texts that they give it, each with the position of its parameter.
+    pub texts: Vec<(usize, String)>,
 }
 
 impl Function {
@@ -51,6 +61,21 @@ impl Function {
             Owner::Inherent(on) | Owner::TraitImpl { on, .. } => Some(on.peeled()),
             Owner::Free(_) | Owner::Trait(_) => None,
         }
+    }
+
+    /// Whether a call that gives this type can be a statement, with no warning of an unused result.
+    pub fn may_discard(&self, output: &Type) -> bool {
+        let is_plain = matches!(output, Type::Bool | Type::Int(_) | Type::Reference { .. })
+            || matches!(output.standard(), Some(("Option", _)));
+        let is_a_method = match &self.owner {
+            Owner::TraitImpl { .. } => self.name.starts_with("next"),
+            _ => !self.is_async,
+        };
+        *output == Type::UNIT || (is_plain && is_a_method && !self.is_must_use)
+    }
+
+    pub fn changes_itself(&self) -> bool {
+        matches!(self.parameters.first(), Some(Parameter { name, ty: Type::Reference { mutable: true, .. }, .. }) if name == "self")
     }
 
     pub fn parameter_names(&self) -> impl Iterator<Item = &str> {

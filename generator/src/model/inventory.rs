@@ -24,6 +24,8 @@ pub struct Inventory {
     pub sharing: BTreeSet<FunctionId>,
     /// The names that only private functions have.
     pub helpers: BTreeSet<String>,
+    /// The names of the public functions and fields.
+    pub members: BTreeSet<String>,
 }
 
 pub struct Site {

@@ -10,6 +10,7 @@ mod failure;
 pub mod fixtures;
 mod function;
 mod helpers_in_use;
+mod input_parts;
 mod inventory;
 mod law;
 mod observed;
@@ -20,6 +21,7 @@ mod place;
 mod recipe;
 mod replay;
 mod result_shape;
+mod rust_version;
 mod scenario;
 mod settings;
 mod target;
@@ -33,8 +35,9 @@ mod witnesses;
 pub use call::{Call, Kept, Variation};
 pub use existing::{ExistingCoverage, ExistingFailure, Regression, Remedy};
 pub use failure::{Failure, FailureKind};
-pub use function::{Format, Function, FunctionIndex, Generic, Item, Owner, Parameter};
+pub use function::{Format, Function, FunctionIndex, Generic, Item, Owner, Parameter, Usage};
 pub use helpers_in_use::HelpersInUse;
+pub use input_parts::{InputPart, Slot};
 pub use inventory::{Entry, Inventory, Site, label};
 pub use law::{Basis, Law};
 pub use observed::Observed;
@@ -55,16 +58,17 @@ pub use recipe::{
 };
 pub use replay::{Replay, ReplayCheck};
 pub use result_shape::{
-    CHANGES, Constructor, Inspector, LOGGED, ListKind, Pointer, ResultShape, Style, TextKind,
-    VariantShape,
+    CHANGES, Constructor, Inspector, LOGGED, ListKind, MOST_ITEMS, Pointer, ResultShape, Style,
+    TextKind, VariantShape,
 };
+pub use rust_version::{RustVersion, Stable};
 pub use scenario::{Node, Run, Scenario, Statement, Variable};
 pub use settings::{Limits, Pacing, RunSetup, Sandbox, SearchSettings};
 pub use target::Target;
 pub use template::{Helper, HelperId, Piece, Template};
 pub use test_case::{
-    Apart, CHILD_VARIABLE, HANG_SECONDS, Intent, LIKELY_BUG, LeftOut, Outcome, Suite, TestCase,
-    Triage,
+    Apart, CHILD_VARIABLE, HANG_SECONDS, Intent, LIKELY_BUG, LeftOut, OUTDATED, Outcome,
+    POISONS_A_LOCK, Spelling, Suite, TestCase, Triage,
 };
 pub use type_recipes::{Ownership, TypeRecipe, TypeRecipes};
 pub use types::{IntType, TraitBound, Type, is_standard};

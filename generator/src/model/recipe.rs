@@ -178,6 +178,14 @@ impl Recipe {
         if let Self::AnyOf(options) = self { options } else { &[] }
     }
 
+    pub fn is_byte(&self) -> bool {
+        match self {
+            Self::Int(ty, _) => ty.name == "u8",
+            Self::Typed(_, inner) => inner.is_byte(),
+            _ => false,
+        }
+    }
+
     /// What the value points to, if it is a reference.
     pub fn referent(&self) -> Option<&Referent> {
         match self {

@@ -5,6 +5,7 @@ use sbst_search::Value;
 use super::recipe::TypeRecipeId;
 use super::template::Template;
 
+#[derive(Clone)]
 pub struct Replay {
     pub type_recipe: TypeRecipeId,
     /// The input of the type recipe.
@@ -13,6 +14,7 @@ pub struct Replay {
 }
 
 /// What a test checks once it has reached the state.
+#[derive(Clone)]
 pub enum ReplayCheck {
     /// `has_value` is false for an invariant that panics instead of returning a `bool`.
     Invariant { template: Template, has_value: bool },

@@ -7,6 +7,8 @@ use super::types::IntType;
 /// the test has given away. Most calls have no such effect, so a test seldom says that there is none.
 pub const CHANGES: &str = "changes";
 pub const LOGGED: &str = "entries";
+/// An iterator may have no end, so a test takes this many items at most.
+pub const MOST_ITEMS: usize = 40;
 
 #[derive(Clone)]
 pub enum ResultShape {
@@ -94,6 +96,8 @@ impl ResultShape {
 pub enum Inspector {
     Display,
     Getter(String),
+    /// What its `iter` gives, as a vector.
+    Items,
     /// The time from 1970 to a `SystemTime`, whose `Debug` text depends on the system.
     SinceEpoch,
     /// `Debug` shows private fields, so an assertion on it breaks on a mere refactoring.

@@ -16,6 +16,10 @@ use super::witnesses::Witnesses;
 /// How the reason to ignore a reproduction starts.
 pub const LIKELY_BUG: &str = "likely bug: ";
 
+/// The other reasons for which sbst ignores a test.
+pub const POISONS_A_LOCK: &str = "it poisons a lock that other tests may need";
+pub const OUTDATED: &str = "the code has changed";
+
 /// How long the reproduction of a hang waits.
 pub const HANG_SECONDS: u64 = 2;
 
@@ -48,7 +52,18 @@ pub struct Triage {
     pub caller: Option<PanicPlace>,
 }
 
+/// How much a test leaves to the compiler. One that does not compile is written in the next way.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Spelling {
+    /// With inferred types, and with like cases as a table.
+    Terse,
+    Explicit,
+    /// With a variable for whatever is borrowed, and in a test of its own.
+    Cautious,
+}
+
 /// One call and what it did. Cases of one behaviour may share a `#[test]`.
+#[derive(Clone)]
 pub struct TestCase {
     pub target: TargetId,
     pub input: Value,
@@ -71,8 +86,11 @@ pub struct TestCase {
     pub remark: Option<&'static str>,
     pub failure_id: Option<FailureId>,
     pub cost: u64,
-    /// Whether the case is written in the most cautious way, and in a test of its own.
-    pub is_cautious: bool,
+    pub spelling: Spelling,
+    /// Whether it has a test of its own, as one that it shared has failed.
+    pub is_isolated: bool,
+    /// The predicates of `cfg` without which its test does not compile or pass.
+    pub gates: BTreeSet<String>,
     /// Whether the case holds only with debug assertions.
     pub is_debug_only: bool,
     /// Why the case's test runs in a process of its own, if it does.
@@ -99,7 +117,9 @@ impl TestCase {
             remark: None,
             failure_id: None,
             cost: 0,
-            is_cautious: false,
+            spelling: Spelling::Terse,
+            is_isolated: false,
+            gates: BTreeSet::new(),
             is_debug_only: false,
             apart: None,
             lints: BTreeSet::new(),
@@ -173,6 +193,16 @@ impl TestCase {
         }
     }
 
+    /// Whether it is a doubtful finding of a number or a size that is too large, as most arithmetic has.
+    pub fn is_at_a_limit(&self) -> bool {
+        let is_too_large = |it: &Failure| {
+            it.kind == FailureKind::OutOfMemory || it.gist().trim_end().ends_with("overflow")
+        };
+        self.is_reproduction()
+            && self.confidence() == Confidence::Low
+            && self.failure().is_some_and(|it| it.kind != FailureKind::Law && is_too_large(it))
+    }
+
     /// Whether the call gives `None` or an `Err`.
     pub fn is_refused(&self, target: &Target) -> bool {
         let Outcome::Returned(values) = &self.outcome else { return false };
@@ -226,6 +256,14 @@ pub struct Suite {
     pub cases: Vec<TestCase>,
     /// The failures that an existing test already shows, each with that test.
     pub repeats: Vec<(TestCase, String)>,
+    /// The failures that were confirmed, but are too like others to be worth a test.
+    pub unwritten: Vec<TestCase>,
+    /// The cases of tests that the user does not want.
+    pub declined: Postponed,
+    /// The existing reproductions of failures that are no longer taken for bugs.
+    pub excused: BTreeSet<String>,
+    /// Those that this run removes.
+    pub removed: Vec<String>,
     pub left_out: Vec<LeftOut>,
     pub dismissed: BTreeSet<Dismissal>,
     pub postponed: Postponed,
@@ -252,7 +290,7 @@ pub enum Intent {
     Poisons,
 }
 
-/// Cases that are left for a later run.
+/// Cases that this run does not write.
 #[derive(Default)]
 pub struct Postponed {
     pub count: usize,

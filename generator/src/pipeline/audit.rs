@@ -9,10 +9,10 @@ use super::Pipeline;
 use super::scope::Scope;
 use super::select::Selected;
 use crate::existing::{
-    Contents, GeneratedFile, GeneratedFiles, RegressionCheck, Subjects, Successors,
+    Contents, ExistingTests, GeneratedFile, GeneratedFiles, RegressionCheck, Subjects, Successors,
 };
 use crate::instrument::ProbedCrate;
-use crate::model::{Preparation, Regression, Target};
+use crate::model::{Preparation, Regression, Suite, Target};
 use crate::project::{self, Invocation, Unit};
 
 /// A crate's generated tests as they will be once they all pass.
@@ -55,6 +55,30 @@ impl Pipeline<'_> {
         }
         preparation.seconds.verify = started.elapsed().as_secs_f64();
         Ok((tests, preparation))
+    }
+
+    /// With `--accept`, the generated files without the reproductions whose findings are excused.
+    pub(super) fn remove_excused(
+        &self,
+        probed: &ProbedCrate,
+        existing: &ExistingTests,
+        suite: &mut Suite,
+    ) -> Result<Option<GeneratedFiles>> {
+        let Scope { policy, shard, .. } = self.scope;
+        if !policy.accepts_changes
+            || policy.starts_afresh
+            || shard.is_some()
+            || suite.excused.is_empty()
+        {
+            return Ok(None);
+        }
+        let mut generated = existing.generated.clone();
+        let excused = existing.traced.iter().filter(|it| suite.excused.contains(&it.path));
+        let excused = excused.filter_map(|it| Some((it.file.as_deref()?, it.path.as_str())));
+        suite.removed = self.regression_check(probed).remove_tests(&mut generated, excused)?;
+        suite.excused.retain(|path| !suite.removed.contains(path));
+        // The audit takes out the imports that only those tests have used.
+        Ok(Some(self.audit_crate(probed, &generated)?.tests.generated))
     }
 
     pub(super) fn regression_check<'c>(&'c self, probed: &'c ProbedCrate) -> RegressionCheck<'c> {

@@ -144,6 +144,7 @@ impl Pipeline<'_> {
                 Purpose::Tests => Variants {
                     elsewhere: secrets.elsewhere(unit)?,
                     release: BuildVariant::release(unit)?,
+                    bare: BuildVariant::bare(unit)?,
                 },
                 Purpose::Study => Variants::default(),
             })

@@ -8,6 +8,7 @@ use crate::existing::{self, ExistingTests, GeneratedFiles, Tracer};
 use crate::instrument::ProbedCrate;
 use crate::model::Target;
 use crate::project::Tests;
+use crate::util::counted;
 
 impl Pipeline<'_> {
     pub fn trace<'t>(
@@ -30,6 +31,17 @@ impl Pipeline<'_> {
             programs.iter().all(|other| other.resolve(&other.root) != one.resolve(&one.root))
         });
         let mut notes = Vec::new();
+        if counts_all {
+            let (tests, broken) =
+                tracer.trace_doctests(&probed.planner.catalogue.examples, own.first())?;
+            traced.extend(tests);
+            let broken = (broken > 0).then(|| counted(broken, "doctest"));
+            notes.extend(
+                broken.map(|it| {
+                    format!("{it} did not compile with probes, and so counted for nothing")
+                }),
+            );
+        }
         for program in own {
             match tracer.trace(&program, true) {
                 Ok(tests) => traced.extend(tests),

@@ -31,13 +31,16 @@ impl Pipeline<'_> {
         self.progress.stage("verifying");
         let ProbedCrate { unit, planner, setup, variants, .. } = probed;
         let others = self.scope.shard.map(|_| probed.excluded_targets());
-        let layout = Layout::new(unit, *planner, targets, others.as_deref(), existing.generated)?;
+        let revised = self.remove_excused(probed, existing, &mut suite)?;
+        let generated = revised.as_ref().unwrap_or(existing.generated);
+        let layout = Layout::new(unit, *planner, targets, others.as_deref(), generated)?;
         layout.sort(&mut suite.cases);
         let verifier = |share| Verifier {
             project: self.project,
             layout: &layout,
             setup,
             variants,
+            known: &existing.coverage,
             schedule: self.schedule.part(share),
             jobs: self.scope.jobs.get(),
         };
@@ -46,7 +49,7 @@ impl Pipeline<'_> {
         let may_differ = planner.sources.depend_on_test() && suite.cases.iter().any(is_private);
         let mut verified =
             verifier(if may_differ { SHARE / 2.0 } else { SHARE }).verify(&mut suite)?;
-        let tracer = self.tracer(probed, existing.generated);
+        let tracer = self.tracer(probed, generated);
         if planner.sources.depend_on_test()
             && files::correct_coverage(&tracer, &mut suite, &verified, &layout, &existing.coverage)?
         {

@@ -12,8 +12,8 @@ use super::temp_path::TEMP_PATH;
 use super::type_cache::TypeCache;
 use super::{double_declaration, helpers, standard};
 use crate::model::{
-    Access, Application, Argument, FunctionIndex, Origin, Recipe, Referent, Template, Type,
-    TypeRecipes,
+    Access, Application, Argument, Extract, FunctionIndex, Origin, Recipe, Referent, Template,
+    Type, TypeRecipes,
 };
 
 /// How many of the crate's own types may be nested in the simplest way to build an argument.
@@ -345,21 +345,23 @@ impl RecipeBuilder<'_> {
         let ty = &self.pointing_to_a_stand_in(ty, context);
         let mut options = Vec::new();
         let mut missing = ty.clone();
-        for way in standard::ways(ty) {
+        let rust = self.speller.catalogue.rust_version;
+        for way in standard::ways(ty, rust) {
             let path = self.speller.ty(&way.spelled(ty), Position::Path);
             let path = path
                 .or((!way.notation.contains("$$")).then(Template::default))
                 .ok_or_else(|| ty.clone())?;
-            let path = if matches!(ty.standard(), Some(("Instant", _))) {
-                helpers::instant()
-            } else {
-                path
+            let inserts = match ty.standard() {
+                Some(("Instant", _)) => [helpers::instant(rust), path],
+                Some(("Context", _)) => [path, helpers::idle_waker(rust)],
+                _ => [path.clone(), path],
             };
             let slots =
                 way.arguments.iter().map(|ty| Slot::new("items", ty.clone(), way.is_open(ty)));
-            let form = Form::of(Template::new(way.notation, &[&path, &path]), slots.collect());
+            let form = Form::of(Template::new(way.notation, &inserts.each_ref()), slots.collect());
             let context = BuildContext { is_direct: false, may_be_empty: false, ..context };
             match self.application(form, context) {
+                Ok(option) if standard::is_non_zero(ty) => options.push(without_zero(option)),
                 Ok(option) => options.push(option),
                 Err((_, part)) => missing = part,
             }
@@ -367,6 +369,16 @@ impl RecipeBuilder<'_> {
         options.extend(self.ways_from_a_file(ty, context));
         if options.is_empty() { Err(missing) } else { Ok(Recipe::AnyOf(options)) }
     }
+}
+
+/// A signed integer can still be zero, and such an input is rejected.
+fn without_zero(mut new: Application) -> Application {
+    if let [Argument { recipe: Recipe::Int(ty, range), spelled, .. }] = &mut new.arguments[..]
+        && !ty.is_signed()
+    {
+        (range.min, *spelled) = (1, None);
+    }
+    Application { extraction: vec![Extract::Some], ..new }
 }
 
 pub(super) fn plain(template: Template) -> Application {

@@ -2,6 +2,7 @@
 //! `value.to_string()`, `tank.fill(3)`.
 
 use super::bindings::Bindings;
+use super::helpers;
 use super::instantiate::Chooser;
 use super::speller::{Position, Speller};
 use crate::analysis::Catalogue;
@@ -357,13 +358,9 @@ impl Caller<'_> {
             ("Hash", "hash", _) => {
                 form.parameters[1] = Slot::new("other", Type::shared(on.clone()), true);
                 form.output = Type::Bool;
-                let mut template = Template::new(
-                    "{ let hasher = $(hash::RandomState)::new(); hasher.hash_one(&@0) == hasher.hash_one(&@1) }",
-                    &[],
-                );
-                template.0.push(Piece::ImportStd("hash::BuildHasher".into()));
                 form.is_operator = true;
-                return Some(template);
+                let hash = helpers::hash_of();
+                return Some(Template::new("$$(&@0) == $$(&@1)", &[&hash, &hash]));
             }
             _ => return None,
         };

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::analysis::Catalogue;
 use crate::model::{ItemPath, Style, Type};
 
-/// Whether the text has a field of the crate's that a test in the module `from` cannot see.
+/// Whether the text has a field that a test in the module `from` cannot see.
 pub fn shows_private_fields(ty: &Type, catalogue: &Catalogue, from: Option<&ItemPath>) -> bool {
     shows(ty, catalogue, from, |_| true)
 }
@@ -28,7 +28,7 @@ fn shows(
         let inner = std::cell::RefCell::new(Vec::new());
         let is_private = ty.any(|part| {
             let Some(own) = catalogue.definition(part) else { return false };
-            if !own.derives_debug || own.item.path.is_foreign() {
+            if !own.derives_debug {
                 return false;
             }
             inner.borrow_mut().push(own);

@@ -5,11 +5,9 @@ use super::bindings::Bindings;
 use super::calling::{Form, Slot};
 use super::executor;
 use super::instantiate::Chooser;
+use super::shape_finder::ShapeFinder;
 use super::speller::Speller;
-use crate::model::{Function, Owner, Piece, Template, TraitBound, Type};
-
-/// An iterator may have no end, so a test takes this many items at most.
-const MOST_ITEMS: usize = 40;
+use crate::model::{Function, MOST_ITEMS, Owner, Piece, ResultShape, Template, TraitBound, Type};
 
 /// The call of a future or an iterator, with what runs it. Any other call stays as it is.
 pub fn run(form: Form, function: &Function, speller: Speller) -> Form {
@@ -100,6 +98,31 @@ pub fn waiting(form: &Form, function: &Function, speller: Speller) -> Option<For
         output: Type::UNIT,
         ..form.clone()
     })
+}
+
+/// A call that gives a builder which shows nothing of itself, followed by the builder's `build`.
+pub fn build(form: &Form, function: &Function, speller: Speller) -> Option<Form> {
+    let Speller { catalogue, from } = speller;
+    let builder = form.output.peeled();
+    let shape = ShapeFinder { catalogue, from }.shape(builder);
+    let is_blind = match &shape {
+        ResultShape::Sealed(inspectors) => inspectors.is_empty(),
+        other => matches!(other, ResultShape::Opaque) && !catalogue.has_debug(builder),
+    };
+    (is_blind && !form.is_operator && !function.is_async).then_some(())?;
+    let mut methods = catalogue.index.named("build").iter().map(|at| catalogue.function(at.0));
+    let output = methods.find_map(|build| {
+        let ([receiver], mut bindings) = (&build.parameters[..], Bindings::default()) else {
+            return None;
+        };
+        let is_plain = matches!(build.owner, Owner::Inherent(_))
+            && build.visibility.includes(from)
+            && !(build.is_unsafe || build.is_async || build.own_generics > 0);
+        let can_take_it = builder == &form.output || receiver.ty.peeled() != &receiver.ty;
+        (is_plain && can_take_it && bindings.unify(receiver.ty.peeled(), builder))
+            .then(|| bindings.apply(&build.output))
+    })?;
+    Some(Form { template: Template::new("$$.build()", &[&form.template]), output, ..form.clone() })
 }
 
 /// A call that gives an `impl Trait` or a function, followed by a call of that with further arguments.

@@ -12,7 +12,7 @@ const CONTEXT: &str = "struct Signal($(sync::mpsc::Sender)<()>); \
     let (signal, woken) = $(sync::mpsc::channel)(); \
     let waker = $(task::Waker)::from($(sync::Arc)::new(Signal(signal))); \
     let mut context = $(task::Context)::from_waker(&waker); \
-    let mut future = $(pin::pin)!(future);";
+    let mut future = $(boxed::Box)::pin(future);";
 
 /// A call that gives the output of a future. `is_lazy` says that making the future runs no code.
 pub fn run(future: &Template, is_lazy: bool, catalogue: &Catalogue) -> Template {
@@ -30,7 +30,7 @@ pub fn items(stream: &Template, most: usize, catalogue: &Catalogue) -> Option<Te
     let home = HOMES.into_iter().find_map(|name| catalogue.libraries.get(name))?;
     let notation = format!(
         "async fn $$<S: $$>(stream: S) -> $(vec::Vec)<S::Item> {{ \
-         let mut stream = $(pin::pin)!(stream); let mut items = $(vec::Vec)::new(); \
+         let mut stream = $(boxed::Box)::pin(stream); let mut items = $(vec::Vec)::new(); \
          while items.len() < {most} {{ \
          match $(future::poll_fn)(|context| stream.as_mut().poll_next(context)).await {{ \
          Some(item) => items.push(item), None => break }} }} items }}"

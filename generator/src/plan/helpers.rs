@@ -3,7 +3,7 @@
 use sbst::abi::NO_ANSWER;
 
 use super::temp_path::{self, TEMP_PATH};
-use crate::model::{Piece, Template, Type};
+use crate::model::{Piece, RustVersion, Stable, Template, Type};
 
 /// The types that fail, as the standard library has none. Their names have no crate before them, so
 /// they are no other type's.
@@ -93,16 +93,43 @@ pub fn next_answer(is_clone: bool) -> Template {
 }
 
 /// The function that gives the moment which is some time after one that never changes.
-pub fn instant() -> Template {
-    let notation = "fn $$(later: $(time::Duration)) -> $(time::Instant) { \
-        static START: $(sync::OnceLock)<$(time::Instant)> = $(sync::OnceLock)::new(); \
-        *START.get_or_init($(time::Instant)::now) + later }";
+pub fn instant(rust: RustVersion) -> Template {
+    let body = match rust.has(Stable::OnceLock) {
+        true => {
+            "static START: $(sync::OnceLock)<$(time::Instant)> = $(sync::OnceLock)::new(); \
+             *START.get_or_init($(time::Instant)::now) + later"
+        }
+        false => {
+            "$[thread_local](static START: $(time::Instant) = $(time::Instant)::now()); \
+             START.with(|start| *start) + later"
+        }
+    };
+    let notation = &format!("fn $$(later: $(time::Duration)) -> $(time::Instant) {{ {body} }}");
     helper(
         "instant",
         "The moment that is so much later than the first call of this.",
         notation,
         false,
     )
+}
+
+/// The function that gives a waker which does nothing.
+pub fn idle_waker(rust: RustVersion) -> Template {
+    if rust.has(Stable::NoopWaker) {
+        return Template::new("$(task::Waker)::noop", &[]);
+    }
+    let notation = "fn $$() -> &'static $(task::Waker) { struct Idle; \
+        impl $(task::Wake) for Idle { fn wake(self: $(sync::Arc)<Self>) {} } \
+        $(boxed::Box)::leak($(boxed::Box)::new($(sync::Arc)::new(Idle).into())) }";
+    helper("idle_waker", "A waker that does nothing.", notation, false)
+}
+
+/// The function that hashes a value. Only whether two hashes are equal is sure to last.
+pub fn hash_of() -> Template {
+    let notation = "fn $$<T: $(hash::Hash) + ?Sized>(value: &T) -> u64 { \
+        let mut hasher = $(collections::hash_map::DefaultHasher)::new(); \
+        value.hash(&mut hasher); $(hash::Hasher)::finish(&hasher) }";
+    helper("hash_of", "The hash that a map would take of a value.", notation, false)
 }
 
 /// Each `$$` in the `notation` is the helper's name.

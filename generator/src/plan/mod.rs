@@ -24,6 +24,7 @@ mod formats;
 mod grammar;
 mod helpers;
 mod implementors;
+mod instances;
 mod instantiate;
 mod json;
 mod laws;
@@ -76,10 +77,6 @@ use calling::Obstacle;
 use speller::{Position, Speller};
 use type_cache::TypeCache;
 use variations::{Unbuildable, variations};
-
-/// Crates implement their traits for tuples of up to 12 or 21 fields, all with the same code.
-const LONGEST_TUPLE: usize = 4;
-const LONG_TUPLE: &str = "its macro is tested on shorter tuples; --target calls it directly";
 
 /// What will be done with the selected functions of one crate.
 #[derive(Default)]
@@ -193,14 +190,15 @@ impl<'a> Planner<'a> {
         let mut plan_state = PlanState::default();
         let faults = Faults::default();
         self.check_factories(has_no_api.then(ItemPath::default).as_ref())?;
+        let repeated = self.repeated_functions();
         for &(index, reason) in selected {
             if reason == Reason::Named {
                 plan.excluded.remove(&index);
             } else if plan.excluded.contains(&index) {
                 continue;
             }
-            if reason == Reason::All && self.repeats_a_shorter_tuple(index) {
-                plan.skipped.insert(index, LONG_TUPLE.into());
+            if reason == Reason::All && repeated.contains(&index) {
+                plan.skipped.insert(index, instances::REPEATED.into());
                 continue;
             }
             let name = || self.catalogue.name_of(&self.catalogue.functions[index.0]);
@@ -358,23 +356,6 @@ impl<'a> Planner<'a> {
             variations.iter_mut().for_each(|one| laws::assert_property(one, function));
         }
         Ok(Decision::Call(Call { function: index, home, variations }))
-    }
-
-    /// Whether a macro has made a function for a long tuple, and the same one for a short tuple.
-    fn repeats_a_shorter_tuple(&self, index: FunctionIndex) -> bool {
-        let is_long = |function: &Function| {
-            let is_long =
-                |ty: &Type| matches!(ty, Type::Tuple(fields) if fields.len() > LONGEST_TUPLE);
-            matches!(&function.owner, Owner::TraitImpl { on, .. } if on.any(is_long))
-        };
-        let function = self.catalogue.function(index.0);
-        let mut namesakes = self
-            .catalogue
-            .index
-            .named(&function.name)
-            .iter()
-            .map(|at| self.catalogue.function(at.0));
-        is_long(function) && namesakes.any(|other| other.place == function.place && !is_long(other))
     }
 
     fn can_hold_tests(&self, home: &ItemPath) -> bool {

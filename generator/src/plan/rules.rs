@@ -21,6 +21,8 @@ pub struct UserRules {
     pub properties: BTreeSet<FunctionIndex>,
     /// The reason for which each finding is no bug, by its id.
     pub dismissed: BTreeMap<String, String>,
+    /// For each function, the names or the globs of the tests that are not to be written.
+    pub declined: BTreeMap<FunctionIndex, Vec<String>>,
 }
 
 /// The rules for one function. Of two rules for one parameter, the later holds.
@@ -233,6 +235,11 @@ impl Author<'_> {
                 let factory = self.factory(stated(path), Some(&catalogue.functions[at.0]))?;
                 self.rules(at).factories.insert(parameter.get_ref().clone(), factory);
             }
+        }
+        for &at in functions.iter().filter(|_| !keys.declined.is_empty()) {
+            // A name may be copied from `cargo test`, with its module.
+            let names = keys.declined.iter().filter_map(|it| it.get_ref().rsplit("::").next());
+            self.book.declined.entry(at).or_default().extend(names.map(String::from));
         }
         for condition in &keys.requires {
             let code = precondition(condition, config)?;

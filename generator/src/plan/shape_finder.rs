@@ -2,10 +2,11 @@
 
 use super::bindings::Bindings;
 use super::debug_text;
+use super::instantiate::Chooser;
 use crate::analysis::{Catalogue, TypeDefinition};
 use crate::model::{
-    Constructor, Inspector, IntType, ItemPath, ListKind, Owner, Pointer, ResultShape, Style,
-    TextKind, Type, VariantShape,
+    Constructor, Function, Inspector, IntType, ItemPath, ListKind, Owner, Pointer, ResultShape,
+    Style, TextKind, Type, VariantShape,
 };
 
 /// Below this many of the crate's own types, a value is seen through `Debug`.
@@ -101,6 +102,10 @@ impl ShapeFinder<'_> {
                 (Inspector::Getter("get_ref".into()), *inner(&Type::shared(buffer.clone()))),
                 number("position", "u64"),
             ]),
+            // A document reads best whole.
+            (Type::Named { name, .. }, _) if name == "serde_json::value::Value" => {
+                ResultShape::Displayed
+            }
             (_, Some(("Duration", _))) => duration(),
             (_, Some(("SystemTime", _))) => {
                 ResultShape::Sealed(vec![(Inspector::SinceEpoch, duration())])
@@ -176,6 +181,10 @@ impl ShapeFinder<'_> {
                 (Inspector::Debug, ResultShape::Opaque),
             ]);
         }
+        let items = methods.clone().find_map(|function| {
+            let item = self.item_of(function, &receiver).filter(is_simple)?;
+            Some((Inspector::Items, ResultShape::List(Box::new(self.shape(&item)), ListKind::Vec)))
+        });
         let getters = methods.filter(|function| {
             matches!(&function.parameters[..], [only] if only.name == "self" && Bindings::fits(&only.ty, &receiver))
                 && matches!(function.owner, Owner::Inherent(_))
@@ -197,6 +206,7 @@ impl ShapeFinder<'_> {
         let mut inspectors: Vec<_> = has_display
             .then_some((Inspector::Display, ResultShape::Displayed))
             .into_iter()
+            .chain(items)
             .chain(getters)
             .collect();
         if inspectors.is_empty() {
@@ -206,6 +216,26 @@ impl ShapeFinder<'_> {
             inspectors.push((Inspector::Debug, ResultShape::Opaque));
         }
         ResultShape::Sealed(inspectors)
+    }
+
+    /// What a function's iterator gives, if that function is the `receiver`'s own `iter`.
+    fn item_of(&self, function: &Function, receiver: &Type) -> Option<Type> {
+        let ([only], mut bindings) = (&function.parameters[..], Bindings::default()) else {
+            return None;
+        };
+        let is_it = function.name == "iter"
+            && matches!(function.owner, Owner::Inherent(_))
+            && function.visibility.includes(self.from)
+            && !(function.is_unsafe || function.is_undocumented)
+            && bindings.unify(&only.ty, receiver);
+        let iterator = is_it.then(|| bindings.apply(&function.output))?;
+        let item = Chooser::new(self.catalogue).associated(&iterator, "Item", Some("Iterator"));
+        item.or_else(|| match (&iterator, iterator.standard()) {
+            (Type::Named { name, .. }, Some(("Iter", [item]))) if !name.contains("map") => {
+                Some(Type::shared(item.clone()))
+            }
+            _ => None,
+        })
     }
 
     /// Whether a type is an enum whose fields are at most such enums, so that its shape is small.

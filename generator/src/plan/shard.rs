@@ -45,16 +45,14 @@ impl Shard {
         planner: Planner,
         is_api_inside: bool,
     ) -> BTreeSet<FunctionIndex> {
-        let catalogue = planner.catalogue;
+        let subjects = planner.catalogue.subjects();
         let mut files = BTreeMap::<_, Vec<_>>::new();
         for call in plan.selected_calls() {
-            let written = match call
-                .test_module(is_api_inside)
-                .and_then(|it| planner.module_end(it))
-            {
-                Some(end) => Written::Source(end.file),
-                None => Written::Tests(catalogue.subject_of(catalogue.function(call.function.0))),
-            };
+            let written =
+                match call.test_module(is_api_inside).and_then(|it| planner.module_end(it)) {
+                    Some(end) => Written::Source(end.file),
+                    None => Written::Tests(subjects[call.function.0].clone()),
+                };
             files.entry(written).or_default().push(call.function);
         }
         let called: BTreeSet<_> = files.values().flatten().copied().collect();

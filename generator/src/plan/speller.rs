@@ -52,7 +52,12 @@ impl Speller<'_> {
                     };
                     let lifetimes =
                         own.map_or(usize::from(standard::has_a_lifetime(ty)), |own| own.lifetimes);
-                    Some(with_arguments(path, lifetimes, all(arguments)?, position))
+                    let stated = own.map_or(arguments.len(), |own| {
+                        // A path with no argument at all would leave each to be inferred.
+                        let fewest = usize::from(position == Position::Path);
+                        count_to_state(arguments, &own.defaults).max(fewest).min(arguments.len())
+                    });
+                    Some(with_arguments(path, lifetimes, all(&arguments[..stated])?, position))
                 };
                 let by_alias = |is_foreign: bool| {
                     let aliases = self.catalogue.aliases.values();
@@ -200,13 +205,15 @@ fn arguments_of(alias: &Alias, ty: &Type) -> Option<Vec<Type>> {
     (matches!(alias.ty, Type::Named { .. }) && bindings.unify(&alias.ty, ty)).then_some(())?;
     let mut arguments: Vec<_> =
         alias.parameters.iter().map(|name| bindings.get(name).cloned()).collect::<Option<_>>()?;
-    while arguments
-        .last()
-        .is_some_and(|last| Some(last) == alias.defaults[arguments.len() - 1].as_ref())
-    {
-        arguments.pop();
-    }
+    arguments.truncate(count_to_state(&arguments, &alias.defaults));
     Some(arguments)
+}
+
+/// How many arguments come before those that are all their parameters' defaults.
+fn count_to_state(arguments: &[Type], defaults: &[Option<Type>]) -> usize {
+    let differs =
+        |at: &usize| defaults.get(*at).is_none_or(|it| it.as_ref() != Some(&arguments[*at]));
+    (0..arguments.len()).rfind(differs).map_or(0, |last| last + 1)
 }
 
 /// The standard library defines things in private modules, and exports them near the top.

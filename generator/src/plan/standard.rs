@@ -1,7 +1,7 @@
 //! How a test writes the types of the standard library.
 
 use super::helpers::{BROKEN_READER, CALL_LOG, FULL_WRITER, SHORT_READER, SHORT_WRITER};
-use crate::model::Type;
+use crate::model::{RustVersion, Stable, Type};
 
 /// One way to write a type.
 pub struct StandardWay {
@@ -19,7 +19,7 @@ impl StandardWay {
         match ty {
             Type::Named { name, .. }
                 if self.notation.starts_with("$$::new(")
-                    && !self.notation.contains("::MIN")
+                    && !is_non_zero(ty)
                     && !self.arguments.iter().any(is_coerced) =>
             {
                 Type::Named { name: name.clone(), arguments: Vec::new() }
@@ -35,8 +35,12 @@ impl StandardWay {
     }
 }
 
+pub fn is_non_zero(ty: &Type) -> bool {
+    ty.standard().is_some_and(|(name, _)| name.starts_with("NonZero"))
+}
+
 /// The ways to write a standard type, simplest first. There are none for one that is not known.
-pub fn ways(ty: &Type) -> Vec<StandardWay> {
+pub fn ways(ty: &Type, rust: RustVersion) -> Vec<StandardWay> {
     let listed = match ty {
         Type::Named { name, .. } if name == BROKEN_READER || name == SHORT_WRITER => {
             vec![("$$", Vec::new())]
@@ -49,12 +53,12 @@ pub fn ways(ty: &Type) -> Vec<StandardWay> {
         Type::Named { name, .. } if name == FULL_WRITER => {
             vec![("$$($0)", vec![Type::primitive("usize")])]
         }
-        _ => notations(ty),
+        _ => notations(ty, rust),
     };
     listed.into_iter().map(|(notation, arguments)| StandardWay { notation, arguments }).collect()
 }
 
-fn notations(ty: &Type) -> Vec<(&'static str, Vec<Type>)> {
+fn notations(ty: &Type, rust: RustVersion) -> Vec<(&'static str, Vec<Type>)> {
     let Some((name, arguments)) = ty.standard() else { return Vec::new() };
     let number = Type::primitive;
     let text = Type::shared(Type::Str);
@@ -130,9 +134,7 @@ fn notations(ty: &Type) -> Vec<(&'static str, Vec<Type>)> {
         ("Arguments", _) => constants(&["$[format_args](\"text\")"]),
         ("Instant", _) => one("$$($0)", &Type::from_std("time::Duration", Vec::new())),
         ("Pin", [pointer @ Type::Reference { .. }]) => one("$$::new($0)", pointer),
-        ("Context", _) if is_in("::task::") => {
-            constants(&["$$::from_waker($(task::Waker)::noop())"])
-        }
+        ("Context", _) if is_in("::task::") => constants(&["$$::from_waker($$())"]),
         ("Range", [end]) => vec![("$0..$1", vec![end.clone(); 2])],
         ("RangeInclusive", [end]) => vec![("$0..=$1", vec![end.clone(); 2])],
         ("RangeFrom", [start]) => one("$0..", start),
@@ -145,9 +147,9 @@ fn notations(ty: &Type) -> Vec<(&'static str, Vec<Type>)> {
             ("$$::Included($0)", vec![end.clone()]),
             ("$$::Excluded($0)", vec![end.clone()]),
         ],
-        ("NonZero", [int]) => one("$$::new($0).unwrap_or($$::MIN)", int),
+        ("NonZero", [int]) => one("$$::new($0)", int),
         (name, []) if name.starts_with("NonZero") => {
-            one("$$::new($0).unwrap_or($$::MIN)", &number(&name["NonZero".len()..].to_lowercase()))
+            one("$$::new($0)", &number(&name["NonZero".len()..].to_lowercase()))
         }
         ("Duration", _) => vec![
             ("$$::from_secs($0)", vec![number("u64")]),
@@ -180,7 +182,10 @@ fn notations(ty: &Type) -> Vec<(&'static str, Vec<Type>)> {
             vec![Type::from_std("net::Ipv6Addr", Vec::new()), number("u16")],
         )],
         ("Error", _) if is_in("::io::") => vec![
-            ("$$::other($0)", vec![text]),
+            match rust.has(Stable::OtherIoError) {
+                true => ("$$::other($0)", vec![text]),
+                false => ("$$::new($(io::ErrorKind)::Other, $0)", vec![text]),
+            },
             ("$$::from($0)", vec![Type::from_std("io::ErrorKind", Vec::new())]),
         ],
         ("ErrorKind", _) => constants(&[

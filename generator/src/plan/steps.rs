@@ -79,7 +79,7 @@ impl RecipeBuilder<'_> {
             (extraction, _) = self.extraction(&form.output, ty)?;
             let is_setter = matches!(extraction[..], [] | [Extract::Some | Extract::Ok(_)]);
             (is_setter && !form.is_operator).then_some(())?;
-        } else if form.output != Type::UNIT {
+        } else if !function.may_discard(&form.output) {
             form.template = Template::new("let _ = $$", &[&form.template]);
         }
         Some(Application { extraction, receiver, ..self.application(form, context).ok()? })

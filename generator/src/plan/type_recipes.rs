@@ -4,6 +4,7 @@
 //! finds all the ways, but only for the types that some call turned out to need. By then a type
 //! that contains itself is known, so neither phase can go round in a circle.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, VecDeque};
 
 use heck::ToSnakeCase;
@@ -150,6 +151,21 @@ impl RecipeBuilder<'_> {
             .or_else(|| self.deserialized(ty, context).into_iter().next())
     }
 
+    /// Shrinking tries the first maker first. So that is the constructor which the examples call most,
+    /// or else `new`, unless the value has a short literal.
+    fn put_the_usual_first(&self, makers: &mut [Application]) {
+        let rank = |(at, maker): (usize, &Application)| {
+            let function = self.speller.catalogue.function(maker.function()?.0);
+            let is_new = function.name == "new";
+            let is_usual = (is_new || function.usage.calls > 0) && maker.extraction.is_empty();
+            is_usual.then_some((function.usage.calls, is_new, Reverse(at)))
+        };
+        let best = makers.iter().enumerate().filter_map(rank).max();
+        if let Some((.., Reverse(at))) = best.filter(|_| !makers[0].is_literal()) {
+            makers[..=at].rotate_right(1);
+        }
+    }
+
     /// Finds the ways of a recipe that is `distance` others away from a target.
     fn complete(&mut self, id: TypeRecipeId, ty: &Type, distance: usize) {
         let Some(own) = self.speller.catalogue.definition(ty) else { return };
@@ -192,6 +208,9 @@ impl RecipeBuilder<'_> {
             producers.into_iter().partition(Application::is_basic);
         let most_basic = if is_foreign { MOST_FOREIGN_WAYS } else { MOST_BASIC_MAKERS };
         makers.extend(basic.into_iter().take(most_basic));
+        if !own.is_enum {
+            self.put_the_usual_first(&mut makers);
+        }
         makers.extend(wide);
         // Far from a target, a type that has a basic way does not need the roundabout ones.
         if makers.is_empty() || (distance < FURTHEST_CALLS && !is_foreign) {

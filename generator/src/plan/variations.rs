@@ -29,11 +29,43 @@ pub fn variations(
 ) -> Result<Vec<Variation>, Unbuildable> {
     let function = &builder.speller.catalogue.functions[index.0];
     builder.downcasts = &function.downcasts;
+    let usual = default_arguments(function, builder.speller.catalogue);
+    let as_usual = usual.and_then(|bindings| variations_with(index, &mut builder, &bindings).ok());
+    as_usual.map_or_else(|| variations_with(index, &mut builder, &Bindings::default()), Ok)
+}
+
+/// For a method of a type such as `Map<K, V, S = RandomState>`, the defaults that its users get.
+fn default_arguments(function: &Function, catalogue: &Catalogue) -> Option<Bindings> {
+    let on @ Type::Named { arguments, .. } = function.self_type()? else { return None };
+    let defaults = &catalogue.definition(on)?.defaults;
+    let has_standard_bounds = |name: &String| {
+        let generic = function.generics.iter().find(|it| it.name == *name);
+        generic.is_some_and(|it| it.bounds.iter().all(|bound| bound.standard().is_some()))
+    };
+    let mut bindings = Bindings::default();
+    for (argument, default) in arguments.iter().zip(defaults).skip(1) {
+        if let (Type::Parameter(name), Some(default @ Type::Named { .. })) = (argument, default)
+            && has_standard_bounds(name)
+            && !default.any(|it| matches!(it, Type::Parameter(_)))
+            && function.parameters.iter().all(|it| it.ty.peeled() != argument)
+        {
+            bindings.unify(argument, default);
+        }
+    }
+    (!bindings.names.is_empty()).then_some(bindings)
+}
+
+fn variations_with(
+    index: FunctionIndex,
+    builder: &mut RecipeBuilder,
+    fixed: &Bindings,
+) -> Result<Vec<Variation>, Unbuildable> {
+    let function = &builder.speller.catalogue.functions[index.0];
     let mut variations = Vec::new();
     let mut tried = Vec::new();
     let mut obstacle = None;
     for turn in 0..TURNS {
-        let usual = match builder.form(index, Bindings::default(), turn) {
+        let usual = match builder.form(index, fixed.clone(), turn) {
             Ok(form) => form,
             Err(why) => {
                 obstacle.get_or_insert(match why {
@@ -81,6 +113,8 @@ pub fn variations(
             drive::waiting(&usual, function, builder.speller).filter(|_| variations.is_empty());
         let undriven =
             (turn == 0 && drive::may_be_no_future(&usual, builder.speller)).then(|| usual.clone());
+        let built = drive::build(&usual, function, builder.speller).filter(|_| turn == 0);
+        variations.extend(built.and_then(|form| builder.variation(form, turn).ok()));
         let usual = drive::run(usual, function, builder.speller);
         let further = further.and_then(|form| builder.variation(form, turn).ok());
         match further.map_or_else(|| builder.variation(usual, turn), Ok) {
@@ -150,7 +184,10 @@ pub fn cannot_build((name, ty): Missing) -> String {
 impl RecipeBuilder<'_> {
     pub(super) fn variation(&mut self, form: Form, turn: usize) -> Result<Variation, Missing> {
         let Speller { catalogue, from } = self.speller;
+        let function = form.function.map(|it| catalogue.function(it.0));
         Ok(Variation {
+            may_discard: !form.is_operator
+                && function.is_some_and(|it| it.may_discard(&form.output) && it.changes_itself()),
             is_operator: form.is_operator,
             result: ShapeFinder { catalogue, from }.shape(&form.output),
             result_type: self.speller.exact(&form.output),

@@ -7,9 +7,10 @@ use cargo_metadata::{Artifact, Package, Target};
 use quote::ToTokens;
 
 use super::cargo::Built;
+use super::features::unusual_features;
 use super::invocation::{Invocation, NoRecord};
 use super::options::needs_features;
-use super::unit::{Api, TEST_TARGET, TestCommand, api_index_of, is_library, unusual_features};
+use super::unit::{Api, TEST_TARGET, TestCommand, api_index_of, is_library};
 use super::{Project, Unit};
 use crate::error::Exit;
 use crate::util;

@@ -8,6 +8,7 @@ mod cargo;
 mod crates;
 mod dep_info;
 mod diagnostics;
+mod features;
 mod git;
 mod invocation;
 mod manifest;

@@ -1,11 +1,11 @@
 //! One compiled crate, and where its generated tests go.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use cargo_metadata::{Package, TargetKind};
 
 use super::invocation::Invocation;
+use crate::model::RustVersion;
 
 /// One compiled crate: a library or a binary.
 pub struct Unit {
@@ -75,6 +75,10 @@ impl Unit {
         self.package.manifest_path.parent().map(PathBuf::from).unwrap_or_default()
     }
 
+    pub fn rust_version(&self) -> RustVersion {
+        RustVersion(self.package.rust_version.as_ref().map(|version| version.minor))
+    }
+
     pub fn edition(&self) -> &'static str {
         self.target.edition.as_str()
     }
@@ -86,27 +90,6 @@ pub fn is_library(target: &cargo_metadata::Target) -> bool {
         .kind
         .iter()
         .any(|kind| matches!(kind, Lib | RLib | DyLib | CDyLib | StaticLib | ProcMacro))
-}
-
-pub fn unusual_features(package: &Package, enabled: &[String]) -> Vec<(String, bool)> {
-    let mut usual = BTreeSet::new();
-    let mut pending = vec!["default"];
-    while let Some(entry) = pending.pop() {
-        // `dep/feature` also turns on an optional dependency's own feature.
-        let name = entry.split('/').next().unwrap_or(entry);
-        if let Some(implied) = package.features.get(name).filter(|_| usual.insert(name)) {
-            pending.extend(implied.iter().map(String::as_str));
-        }
-    }
-    let features = package.features.keys().filter(|name| *name != "default");
-    let states = features.map(|name| (name.clone(), enabled.contains(name)));
-    // An optional dependency's feature goes without saying beside the one that needs it.
-    let is_implied = |name: &String| {
-        let mut entries = enabled.iter().filter_map(|other| package.features.get(other)).flatten();
-        package.features[name] == [format!("dep:{name}")]
-            && entries.any(|entry| entry.split('/').next() == Some(name))
-    };
-    states.filter(|(name, on)| *on != usual.contains(name.as_str()) && !is_implied(name)).collect()
 }
 
 /// The test target for the public API.

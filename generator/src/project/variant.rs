@@ -2,7 +2,7 @@
 //!
 //! Only the libraries that a variant changes are compiled again, with those that link them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -28,12 +28,13 @@ pub struct BuildVariant {
     rebuilt: Mutex<BTreeMap<PathBuf, Option<PathBuf>>>,
 }
 
-/// The crate as it is built elsewhere and with `--release`. Most crates are the same in both, and
-/// have neither variant.
+/// The crate as it is built elsewhere, with `--release` and with `--no-default-features`. Most crates
+/// are the same there, and have no such variant.
 #[derive(Default)]
 pub struct Variants {
     pub elsewhere: Option<BuildVariant>,
     pub release: Option<BuildVariant>,
+    pub bare: Option<BuildVariant>,
 }
 
 #[derive(Clone, Default)]
@@ -45,6 +46,8 @@ pub struct Changes {
     pub is_release: bool,
     /// Whether the crate has the line tables that a backtrace needs.
     pub has_lines: bool,
+    /// The features of the crate that are off. Those of its dependencies stay on.
+    pub without: BTreeSet<String>,
 }
 
 /// The crate does not compile with a variant's changes.
@@ -69,6 +72,30 @@ impl BuildVariant {
         let changes = Changes { substitutes, is_release: true, ..Changes::default() };
         Ok(Self::first_of(unit.invocation.has_debug_assertions().then_some(changes), unit)?
             .unwrap_or_default())
+    }
+
+    /// The crate with none of its default features, if that differs and compiles.
+    pub fn bare(unit: &Unit) -> Result<Option<Self>> {
+        let features = BTreeSet::from_iter(unit.default_features().into_iter().map(|it| it.0));
+        let is_mentioned = |file: &PathBuf| {
+            let text = std::fs::read_to_string(file).unwrap_or_default();
+            features.iter().any(|feature| text.contains(&format!("\"{feature}\"")))
+        };
+        match unit.invocation.inputs.iter().any(is_mentioned) {
+            true => Self::without(unit, features, "-bare"),
+            false => Ok(None),
+        }
+    }
+
+    /// The crate without some features, if it compiles so. The `name` is that of the variant's folder.
+    pub fn without(
+        unit: &Unit,
+        without: BTreeSet<String>,
+        name: &'static str,
+    ) -> Result<Option<Self>> {
+        let substitutes = Substitutes { name, ..Substitutes::default() };
+        let changes = Changes { substitutes, without, ..Changes::default() };
+        Ok(Self::first_of([changes], unit)?.unwrap_or_default())
     }
 
     /// The crate with line tables, if it compiles so.
@@ -98,7 +125,7 @@ impl BuildVariant {
 
     /// A call with the variant's changes, and whether they make any difference to it.
     fn changed(&self, unit: &Unit, invocation: &Invocation) -> Result<(Invocation, bool)> {
-        let Changes { substitutes, is_later, is_release, has_lines } = &self.changes;
+        let Changes { substitutes, is_later, is_release, has_lines, without } = &self.changes;
         let mut changed = invocation.clone();
         changed.substitutes = substitutes.clone();
         if *is_later && invocation.is_local() {
@@ -123,7 +150,16 @@ impl BuildVariant {
             differs |= invocation.is_local() && invocation.inputs.iter().any(has_debug_code);
         }
         differs |= *has_lines && invocation.outputs == unit.invocation.outputs;
-        for (name, file) in invocation.dependencies() {
+        let package = |it: &Invocation| it.variable("CARGO_MANIFEST_DIR").map(String::from);
+        let mut absent = BTreeSet::new();
+        if !without.is_empty() && package(invocation) == package(&unit.invocation) {
+            let is_off = |cfg: &str| without.iter().any(|it| cfg == format!("feature=\"{it}\""));
+            changed.flags.remove("--cfg", is_off);
+            absent = unit.dependencies_only_with(without);
+            absent.iter().for_each(|name| changed.unlink(name));
+            differs = true;
+        }
+        for (name, file) in invocation.dependencies().filter(|it| !absent.contains(it.0)) {
             let is_the_unit = unit.rlib() == Some(Path::new(file));
             let maker = if is_the_unit {
                 Some(unit.invocation.clone())

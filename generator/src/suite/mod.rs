@@ -10,6 +10,7 @@ mod promotion;
 mod stability;
 mod triage;
 mod usefulness;
+mod wishes;
 
 pub use builder::SuiteBuilder;
 pub use explored::ExploredPaths;

@@ -10,7 +10,7 @@ use crate::codegen::render;
 use crate::codegen::statements::body;
 use crate::instrument::ProbedCrate;
 use crate::model::{
-    Entry, ExistingCoverage, ExistingFailure, FailureKind, Inventory, Target, TestCase,
+    Confidence, Entry, ExistingCoverage, ExistingFailure, FailureKind, Inventory, Target, TestCase,
 };
 
 /// A case weighs this many characters beside its text. The next constant converts its cost to
@@ -62,10 +62,20 @@ impl Needs<'_> {
         unwanted
     }
 
+    /// Whether the call under test enters the function that has a mutant, and not only what prepares it.
+    pub fn is_in_call(&self, case: &TestCase, mutant: MutantId) -> bool {
+        let graph = &self.problem.graph;
+        let entry = graph.entry(graph.function(site_of(Goal::Kill(mutant))));
+        case.covered_by_call.binary_search(&entry).is_ok()
+    }
+
     /// A cover of the goals, and one case for each distinct failure that the cover does not show.
     pub fn choose(&self, cases: &[TestCase]) -> Vec<Choice> {
         let unwanted = self.unwanted_mutants(cases);
         let asserted = asserted_branches(cases.iter().filter(|case| !case.only_runs()));
+        let killed_in_a_call = BTreeSet::from_iter(cases.iter().flat_map(|case| {
+            case.kills.iter().map(|(mutant, _)| *mutant).filter(|it| self.is_in_call(case, *it))
+        }));
         let candidates = cases.iter().map(|case| {
             // A branch that prepares one test is better left to another that asserts its effect.
             let counts = |branch: &BranchId| {
@@ -74,7 +84,8 @@ impl Needs<'_> {
             let kills = case
                 .kills
                 .iter()
-                .filter(|(mutant, _)| !unwanted.contains(*mutant) && !case.is_ignored());
+                .filter(|(mutant, _)| !unwanted.contains(*mutant) && !case.is_ignored())
+                .filter(|(it, _)| !killed_in_a_call.contains(it) || self.is_in_call(case, *it));
             let goals = self
                 .new_branches(case)
                 .filter(counts)
@@ -89,12 +100,9 @@ impl Needs<'_> {
                 None => Rank::Plain,
             };
             let text = body::call_text(&self.targets[case.target.0], &case.input);
-            Candidate {
-                own,
-                others,
-                rank,
-                weight: WEIGHT_OF_A_CASE + text.len() + (case.cost / COST_OF_A_CHARACTER) as usize,
-            }
+            let weight = WEIGHT_OF_A_CASE + text.len() + (case.cost / COST_OF_A_CHARACTER) as usize;
+            // An ordinary case is written in any event, and may make others needless.
+            Candidate { own, others, rank, weight: if case.is_ordinary { 1 } else { weight } }
         });
         let mut choices = sbst_search::choose_tests(&candidates.collect::<Vec<_>>());
         let mut shown: BTreeSet<_> =
@@ -120,14 +128,15 @@ impl Needs<'_> {
             // A long repeat says nothing new of a failure that a plain call has.
             let is_repeat = self.targets[cases[at].target.0].is_law
                 && cases[at].failure().is_some_and(|it| it.kind != FailureKind::Law);
-            *count <= if is_repeat { 1 } else { MOST_TESTS_OF_A_CAUSE }
+            let is_doubted = triage.confidence == Confidence::Low;
+            *count <= if is_repeat || is_doubted { 1 } else { MOST_TESTS_OF_A_CAUSE }
         });
         choices.extend(order.into_iter().map(|candidate| Choice { candidate, goals: Vec::new() }));
         choices
     }
 
     /// The existing test that shows the same failure.
-    pub fn shown_by(&self, case: &TestCase) -> Option<&str> {
+    pub fn shown_by(&self, case: &TestCase) -> Option<&ExistingFailure> {
         let failure = case.failure()?;
         let is_same = |known: &&ExistingFailure| {
             // Another seed may find another method that breaks the same invariant.
@@ -146,7 +155,7 @@ impl Needs<'_> {
                 }
             }
         };
-        self.known.failures.iter().find(is_same).map(|known| known.test.as_str())
+        self.known.failures.iter().find(is_same)
     }
 }
 

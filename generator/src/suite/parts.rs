@@ -13,6 +13,8 @@ use crate::model::{
 /// A test keeps up to this many assertions that add a kill to it. Any further one must add a kill
 /// to the suite.
 const FREE_ASSERTIONS: usize = 3;
+/// Among so many cases that give lists, the others see the items that one leaves out.
+const MANY_CASES: usize = 8;
 
 /// In the harness's report of a variant or a list, the index or the length comes first. The
 /// variant's fields follow it, and the list's items are together in the second part.
@@ -23,6 +25,8 @@ struct ObservedPart {
     /// The indices that lead to the part in the harness's report, where a worker compares it.
     path: Vec<usize>,
     role: Role,
+    /// Whether it is what a default has, and so may be there by accident.
+    is_bland: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,7 +34,7 @@ enum Role {
     Value,
     /// A variant or a length, without which nothing inside can be asserted.
     Frame,
-    /// `Debug` text of private fields, which a mere refactoring changes.
+    /// A hand-written `Debug` text with no names of fields. It is still the likeliest to change.
     Private,
     /// That the call has had no effect on files or on a double, which few calls are meant to have.
     Untouched,
@@ -59,7 +63,11 @@ fn collect(
     path: &[usize],
     parts: &mut Vec<ObservedPart>,
 ) {
-    let part = |steps: &[usize], role| ObservedPart { path: [path, steps].concat(), role };
+    let part = |steps: &[usize], role| ObservedPart {
+        path: [path, steps].concat(),
+        role,
+        is_bland: is_bland(observed),
+    };
     let each_field = |shapes: Vec<&ResultShape>, first: usize, parts: &mut Vec<ObservedPart>| {
         for (at, (shape, field)) in (first..).zip(shapes.into_iter().zip(observed.fields())) {
             collect(shape, field, &[path, &[at]].concat(), parts);
@@ -88,19 +96,33 @@ fn collect(
         (ResultShape::Sealed(inspectors), Observed::Fields(fields)) => {
             for (at, ((inspector, shape), field)) in inspectors.iter().zip(fields).enumerate() {
                 match inspector {
-                    Inspector::Debug => parts
-                        .extend((*field != Observed::Unknown).then(|| part(&[at], Role::Private))),
+                    Inspector::Debug => parts.extend(
+                        matches!(field, Observed::Printed(text) if !text.contains(" { "))
+                            .then(|| part(&[at], Role::Private)),
+                    ),
                     _ => collect(shape, field, &[path, &[at]].concat(), parts),
                 }
             }
         }
         (ResultShape::List(shape, _), Observed::List { items, is_sorted: false, .. }) => {
             parts.push(part(&[FRAME], Role::Frame));
-            for (at, item) in items.iter().enumerate() {
+            // A shrunk input ends with what it is about, so the last item is the first choice.
+            for (at, item) in items.iter().enumerate().rev() {
                 collect(shape, item, &[path, &[CONTENTS, at]].concat(), parts);
             }
         }
         _ => parts.push(part(&[], Role::Value)),
+    }
+}
+
+fn is_bland(observed: &Observed) -> bool {
+    match observed {
+        Observed::Int(n) => n.magnitude == 0,
+        Observed::Float(x) => *x == 0.0,
+        Observed::Bool(truth) => !truth,
+        Observed::Printed(text) => text.is_empty(),
+        Observed::Variant { index, fields } => *index == 0 && fields.is_empty(),
+        other => other.length() == Some(0),
     }
 }
 
@@ -115,7 +137,10 @@ impl ObservedPart {
 
 /// Forgets the parts of a case's results that are not worth an assertion, and the kills that only
 /// those would make.
-pub fn prune(target: &Target, case: &mut TestCase, has_mutants: bool) {
+pub fn prune(target: &Target, case: &mut TestCase, has_mutants: bool, siblings: usize) {
+    let shape = &target.variation(&case.input).0.result;
+    let is_one_of_many = siblings >= MANY_CASES && matches!(shape, ResultShape::List(..));
+    let free = if is_one_of_many { 1 } else { FREE_ASSERTIONS };
     let parts = parts(target, case);
     let Outcome::Returned(values) = &mut case.outcome else { return };
     let mut kept = vec![false; parts.len()];
@@ -124,12 +149,12 @@ pub fn prune(target: &Target, case: &mut TestCase, has_mutants: bool) {
             .zip(&parts)
             .for_each(|(is_kept, part)| *is_kept |= part.is_needed_by(&parts[chosen]));
     };
-    let is_all = parts.iter().all(|part| part.role == Role::Untouched);
+    let plainest = parts.iter().map(|part| part.role).min().unwrap_or(Role::Value);
     // The result and each changed argument say something, whatever the mutants do.
     for value in 0..values.len() {
         let own = (0..parts.len()).filter(|&at| parts[at].path[0] == value);
-        let best = own.min_by_key(|&at| parts[at].role);
-        let best = best.filter(|&at| is_all || parts[at].role != Role::Untouched);
+        let best = own.min_by_key(|&at| (parts[at].role, parts[at].is_bland));
+        let best = best.filter(|&at| parts[at].role < Role::Private || parts[at].role == plainest);
         best.into_iter().for_each(|best| keep(best, &mut kept));
     }
     // Asserting which error was returned takes no further line.
@@ -149,7 +174,7 @@ pub fn prune(target: &Target, case: &mut TestCase, has_mutants: bool) {
             .count()
     };
     for goals_only in [true, false] {
-        while goals_only || count(&kept) < FREE_ASSERTIONS {
+        while goals_only || count(&kept) < free {
             let wanted = case.kills.iter().filter(|(mutant, witnesses)| {
                 !is_seen(*witnesses, &kept)
                     && (!goals_only || case.goals.contains(&Goal::Kill(*mutant)))
@@ -166,9 +191,15 @@ pub fn prune(target: &Target, case: &mut TestCase, has_mutants: bool) {
             keep(best, &mut kept);
         }
     }
-    // With no mutants to go by, the first few are as good as any.
-    for at in (0..parts.len()).filter(|&at| !has_mutants && parts[at].role < Role::Private) {
-        if count(&kept) < FREE_ASSERTIONS {
+    // With no mutants to go by, the first few are as good as any. A field shows more than any mutant.
+    let is_worth_it = |part: &ObservedPart| match has_mutants {
+        true => {
+            part.role == Role::Value && !part.is_bland && part.path[0] == 0 && has_fields(shape)
+        }
+        false => part.role < Role::Private,
+    };
+    for at in (0..parts.len()).filter(|&at| is_worth_it(&parts[at])) {
+        if count(&kept) < free {
             keep(at, &mut kept);
         }
     }
@@ -180,6 +211,14 @@ pub fn prune(target: &Target, case: &mut TestCase, has_mutants: bool) {
         .map(|(part, _)| &part.path[..])
         .collect();
     forget_all_but(&paths, 0, values);
+}
+
+/// Whether a value is a struct or a tuple, or has one inside an enum.
+fn has_fields(shape: &ResultShape) -> bool {
+    match shape {
+        ResultShape::Enum(variants) => variants.iter().flat_map(|it| it.shapes()).any(has_fields),
+        other => matches!(other, ResultShape::Struct(_) | ResultShape::Tuple(_)),
+    }
 }
 
 /// Makes unknown whatever none of the `paths` leads to. The `values` are numbered from `first`.
@@ -233,7 +272,7 @@ mod tests {
     #[test]
     fn without_mutants_the_first_few_parts_are_kept() {
         let (fixture, mut case) = wide();
-        prune(&fixture.target(), &mut case, false);
+        prune(&fixture.target(), &mut case, false, 1);
         assert_eq!(asserted(&case), [1, 2, 3].map(int));
     }
 
@@ -242,7 +281,7 @@ mod tests {
         let (fixture, mut case) = wide();
         let only_the_last = Witnesses::among((0..6).map(|part| part == 5)).unwrap();
         case.kills = vec![(MutantId(1), only_the_last)];
-        prune(&fixture.target(), &mut case, true);
+        prune(&fixture.target(), &mut case, true, 1);
         assert_eq!(asserted(&case), [1, 5].map(int));
         assert_eq!(case.kills.len(), 1);
     }

@@ -14,7 +14,10 @@ pub const OF_A_STATE: &str = "the type's own calls lead to this state";
 impl Results<'_> {
     pub(super) fn findings(&self) -> Vec<Finding> {
         let repeats = self.suite.repeats.iter().map(|(case, test)| (case, test));
-        let mut tests: Vec<_> = repeats.chain(self.new_cases()).collect();
+        let written =
+            repeats.chain(self.new_cases()).map(|(case, test)| (case, Some(test.as_str())));
+        let mut tests: Vec<_> =
+            written.chain(self.suite.unwritten.iter().map(|it| (it, None))).collect();
         tests.sort_by_key(|(test, _)| (test.confidence(), test.remoteness(self.targets)));
         let mut seen = BTreeSet::new();
         tests.retain(|(test, _)| test.finding().is_some_and(|finding| seen.insert(finding)));
@@ -35,7 +38,7 @@ impl Results<'_> {
         findings.into_iter().map(|(_, finding)| finding).collect()
     }
 
-    fn finding(&self, test: &TestCase, path: &str) -> Option<Finding> {
+    fn finding(&self, test: &TestCase, path: Option<&str>) -> Option<Finding> {
         let failure = test.failure()?;
         let target = &self.targets[test.target.0];
         let mut calls = call_lines(target, test);
@@ -60,8 +63,10 @@ impl Results<'_> {
                 _ => call_text(target, &test.input),
             },
             calls,
-            test: Some(path.into()),
-            command: self.of.unit.command_to_run(path, target.module.is_some(), test.is_ignored()),
+            test: path.map(String::from),
+            command: path.and_then(|path| {
+                self.of.unit.command_to_run(path, target.module.is_some(), test.is_ignored())
+            }),
             ..Finding::new(qualified(target.entry, self.of), failure.kind, reason)
         })
     }

@@ -166,6 +166,18 @@ impl Results<'_> {
         let mut notes: Vec<_> = fixed
             .map(|test| format!("{} passes now; --accept makes it a live test", test.path))
             .collect();
+        let Suite { excused, removed, declined, .. } = self.suite;
+        let unfixed = self.existing.traced.iter().filter(|test| test.is_still_failing);
+        notes.extend(
+            unfixed.map(|it| format!("{} is not ignored, and its bug is still there", it.path)),
+        );
+        notes.extend(excused.iter().map(|test| {
+            format!("{test} reproduces what is no bug any more; delete it, or --accept does unless you have edited it")
+        }));
+        notes.extend(removed.iter().map(|it| format!("{it} is removed, as its finding is no bug")));
+        let calls = (declined.count > 0).then(|| counted(declined.count, "call"));
+        notes
+            .extend(calls.map(|it| format!("the tests that you ignore or decline leave out {it}")));
         let changed = self.existing.traced.iter().filter(|test| test.fails_differently());
         notes.extend(changed.map(|test| {
             format!("{} has another panic now; delete it if that one is meant", test.path)

@@ -210,6 +210,9 @@ impl<'a> Rows<'a> {
                     _ if self.results.suite.surplus.branches.contains(&branch) => {
                         "--max-tests leaves no room for it"
                     }
+                    _ if self.results.suite.declined.branches.contains(&branch) => {
+                        "you have declined its test"
+                    }
                     Some(_) if of.planner.sources.depend_on_test() => {
                         "not as a passing test under `cfg(test)`"
                     }

@@ -41,6 +41,24 @@ impl Value {
         }
     }
 
+    /// The way to a `part`, which is a reference into this very value.
+    pub fn path_to(&self, part: &Self) -> Option<Vec<usize>> {
+        let inside = match self {
+            _ if std::ptr::eq(self, part) => return Some(Vec::new()),
+            Self::Variant(_, contents) => std::slice::from_ref(&**contents),
+            _ => self.items(),
+        };
+        let mut each = inside.iter().enumerate();
+        each.find_map(|(at, inner)| Some([vec![at], inner.path_to(part)?].concat()))
+    }
+
+    /// A copy with something else at the end of a [path](Self::path_to).
+    pub fn with(&self, path: &[usize], part: Self) -> Self {
+        let mut changed = self.clone();
+        *changed.at_mut(path) = part;
+        changed
+    }
+
     pub(crate) fn items_mut(&mut self) -> &mut Vec<Value> {
         let Self::List(items) = self else { unreachable!("a list or a record was expected") };
         items

@@ -3,6 +3,8 @@
 //! Shrinking leaves zeroes, empty texts and single items. With those, a test passes although two
 //! arguments are exchanged, or one is dropped, or a loop stops after its first turn.
 
+use serde::{Deserialize, Serialize};
+
 use crate::input::{Grammar, IntKind, IntRange, Integer, Node, Shape, ShapeId, Value};
 use crate::stop::Stop;
 
@@ -11,7 +13,7 @@ use crate::stop::Stop;
 const INTEGERS: [u128; 10] = [3, 2, 5, 7, 4, 9, 6, 8, 11, 12];
 /// Each is exact in binary, so that a result has few digits.
 const FLOATS: [f64; 6] = [2.5, 1.5, 4.0, 0.25, 3.0, 6.5];
-const WORDS: [&str; 8] = ["pear", "apple", "plum", "fig", "lime", "cherry", "kiwi", "mango"];
+const WORDS: [&str; 8] = ["hello", "foo", "rust", "bar", "example", "world", "test", "baz"];
 const BLAND_TEXTS: [&str; 3] = ["", "a", "b"];
 /// How many values are tried in one place.
 const TRIES: usize = 2;
@@ -24,20 +26,39 @@ const LARGEST_TO_GROW: usize = 24;
 /// How an input differs from the one that was last accepted.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Enrichment {
+    /// It has a value that the caller has wished for.
+    Wished,
     /// It has another number or text.
     Replaced,
     /// A list or a text has more in it, which is worth reading only if the result shows that.
     Grown,
 }
 
+/// What the part at the end of a path had better be.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Wish {
+    /// One of these, the best first.
+    Values(Vec<usize>, Vec<Value>),
+    /// The variant with this index, in place of one that has nothing in it.
+    Variant(Vec<usize>, usize),
+}
+
 /// Tells whether to take a changed input.
 pub type Accepts<'a> = dyn FnMut(&Value, Enrichment) -> Result<bool, Stop> + 'a;
 
-/// Returns the input with distinct small numbers, with words, and with two or three items in its
-/// lists, as far as `accepts` allows. If that gives `Stop`, the input so far is returned.
-pub fn enrich(grammar: &Grammar, shape: ShapeId, input: Value, accepts: &mut Accepts) -> Value {
+/// Returns the input with the `wishes`, with distinct small numbers, with words, and with two or three
+/// items in its lists, as far as `accepts` allows. If that gives `Stop`, the input so far is returned.
+pub fn enrich(
+    grammar: &Grammar,
+    shape: ShapeId,
+    input: Value,
+    wishes: &[Wish],
+    accepts: &mut Accepts,
+) -> Value {
     let mut enricher = Enricher { grammar, shape, best: input, accepts };
-    let _ = enricher.replace_bland_values().and_then(|()| enricher.grow_lists());
+    let granted = wishes.iter().try_for_each(|wish| enricher.grant(wish));
+    let _ =
+        granted.and_then(|()| enricher.replace_bland_values()).and_then(|()| enricher.grow_lists());
     enricher.best
 }
 
@@ -55,6 +76,38 @@ impl Enricher<'_, '_> {
             self.best = candidate;
         }
         Ok(is_accepted)
+    }
+
+    fn grant(&mut self, wish: &Wish) -> Result<(), Stop> {
+        let (Wish::Values(path, _) | Wish::Variant(path, _)) = wish;
+        let nodes = self.grammar.nodes(self.shape, &self.best);
+        let Some(node) = nodes.iter().find(|it| it.path == *path) else { return Ok(()) };
+        let values = match (wish, &self.grammar[node.shape]) {
+            (Wish::Values(_, values), _) => values.clone(),
+            (&Wish::Variant(_, at), Shape::Variants(shapes)) => {
+                vec![Value::Variant(at, Box::new(self.grammar.simplest(shapes[at])))]
+            }
+            _ => Vec::new(),
+        };
+        let old = self.best.at(path).clone();
+        let holding = |value: &Value| {
+            let alike = nodes.iter().filter(|it| it.shape == node.shape);
+            Vec::from_iter(alike.filter(|it| self.best.at(&it.path) == value))
+        };
+        let is_new =
+            |value: &&Value| matches!(wish, Wish::Variant(..)) || holding(value).is_empty();
+        let wanted = values.iter().take_while(|it| **it != old).filter(is_new);
+        let (wanted, equal) = (Vec::from_iter(wanted), holding(&old));
+        for value in wanted {
+            let everywhere =
+                equal.iter().fold(self.best.clone(), |all, it| all.with(&it.path, value.clone()));
+            if self.attempt(self.best.with(path, value.clone()), Enrichment::Wished)?
+                || (equal.len() > 1 && self.attempt(everywhere, Enrichment::Wished)?)
+            {
+                break;
+            }
+        }
+        Ok(())
     }
 
     fn replace_bland_values(&mut self) -> Result<(), Stop> {
@@ -79,7 +132,7 @@ impl Enricher<'_, '_> {
         Ok(())
     }
 
-    /// Puts words between the signs of a short text: `"a."` may become `"pear.apple"`.
+    /// Puts words between the signs of a short text: `"a."` may become `"hello.foo"`.
     fn fill_with_words(&mut self, leaf: &Node) -> Result<(), Stop> {
         let Shape::List { max, .. } = self.grammar[leaf.shape] else { return Ok(()) };
         let characters = self.best.at(&leaf.path).items().iter();
@@ -250,13 +303,17 @@ mod tests {
 
     /// Enriches two bytes, a list of bytes and a text.
     fn enriched(accepts: &mut Accepts) -> Value {
+        with_wishes(&[], accepts)
+    }
+
+    fn with_wishes(wishes: &[Wish], accepts: &mut Accepts) -> Value {
         let mut grammar = Grammar::default();
         let byte = grammar.add(Shape::Int(IntRange::of(false, 8)));
         let character = grammar.add(Shape::Int(IntRange::CHAR));
         let [bytes, string] =
             [byte, character].map(|item| grammar.add(Shape::List { item, min: 0, max: 9 }));
         let shape = grammar.add(Shape::Record(vec![byte, byte, bytes, string]));
-        enrich(&grammar, shape, grammar.simplest(shape), accepts)
+        enrich(&grammar, shape, grammar.simplest(shape), wishes, accepts)
     }
 
     fn input(a: u128, b: u128, bytes: &[u128], word: &str) -> Value {
@@ -266,19 +323,27 @@ mod tests {
 
     #[test]
     fn values_that_are_free_become_distinct() {
-        assert_eq!(enriched(&mut |_, _| Ok(true)), input(3, 2, &[5, 7, 4], "pear"));
+        assert_eq!(enriched(&mut |_, _| Ok(true)), input(3, 2, &[5, 7, 4], "hello"));
     }
 
     #[test]
     fn values_that_must_be_equal_change_together() {
         let mut accepts =
             |it: &Value, how| Ok(it.items()[0] == it.items()[1] && how == Enrichment::Replaced);
-        assert_eq!(enriched(&mut accepts), input(3, 3, &[], "pear"));
+        assert_eq!(enriched(&mut accepts), input(3, 3, &[], "hello"));
+    }
+
+    #[test]
+    fn the_first_wish_that_will_do_is_granted() {
+        let wishes = [Wish::Values(vec![3], ["1.0.x", "1.2.3", "2.0.0"].map(text).into())];
+        let mut accepts =
+            |it: &Value, how| Ok(how == Enrichment::Wished && it.items()[3] != text("1.0.x"));
+        assert_eq!(with_wishes(&wishes, &mut accepts), input(0, 0, &[], "1.2.3"));
     }
 
     #[test]
     fn a_value_that_decides_stays() {
         let mut accepts = |it: &Value, _| Ok(it.items()[0] == Value::Int(0));
-        assert_eq!(enriched(&mut accepts), input(0, 3, &[2, 5, 7], "pear"));
+        assert_eq!(enriched(&mut accepts), input(0, 3, &[2, 5, 7], "hello"));
     }
 }

@@ -5,6 +5,6 @@ mod enrich;
 mod set_cover;
 mod shrink;
 
-pub use enrich::{Enrichment, enrich};
+pub use enrich::{Enrichment, Wish, enrich};
 pub use set_cover::{Candidate, Choice, Rank, choose_tests};
 pub use shrink::shrink;

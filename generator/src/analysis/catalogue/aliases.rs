@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Catalogue;
-use crate::model::{Item, Type};
+use crate::model::{Item, Owner, Type};
 
 pub struct Alias {
     pub item: Item,
@@ -37,10 +37,21 @@ impl Catalogue {
             _ => ty,
         };
         let signatures = self.functions.iter_mut().flat_map(|function| {
-            function.parameters.iter_mut().map(|one| &mut one.ty).chain([&mut function.output])
+            // Any other owner's name is in the function's label, which files of tests have.
+            let owner = match &mut function.owner {
+                Owner::Inherent(on) | Owner::TraitImpl { on, .. } => Some(on),
+                _ => None,
+            };
+            let owner = owner.filter(
+                |it| matches!(it.peeled(), Type::Named { name, .. } if name.starts_with("crate::")),
+            );
+            let parameters = function.parameters.iter_mut().map(|one| &mut one.ty);
+            parameters.chain([&mut function.output]).chain(owner)
         });
-        let variants = self.types.values_mut().flat_map(|own| &mut own.variants);
-        let fields = variants.flat_map(|variant| &mut variant.fields).map(|field| &mut field.ty);
+        let fields = self.types.values_mut().flat_map(|own| {
+            let fields = own.variants.iter_mut().flat_map(|variant| &mut variant.fields);
+            fields.map(|field| &mut field.ty).chain(own.defaults.iter_mut().flatten())
+        });
         let constants = self.constants.iter_mut().map(|constant| &mut constant.ty);
         for ty in signatures.chain(fields).chain(constants) {
             *ty = ty.map(&mut expand);

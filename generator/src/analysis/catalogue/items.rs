@@ -7,7 +7,7 @@ use super::rustdoc::{Document, has_attribute, list, tagged, text};
 use super::types::{last_name, type_parameters};
 use super::{
     Alias, Catalogue, Constant, Field, Impl, Library, Module, SerdeOptions, TraitDeclaration,
-    TypeDefinition, Variant, generics, lifetimes, paths, reexports,
+    TypeDefinition, Variant, examples, generics, lifetimes, paths, reexports,
 };
 use crate::error::Faults;
 use crate::model::{
@@ -78,7 +78,11 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
     }
     functions.sort_by(|a, b| a.place.cmp(&b.place));
     generics::share_bounds(&mut functions);
+    let examples = examples::read(document);
+    examples::note_usage(&mut functions, &examples);
     Catalogue {
+        examples,
+        rust_version: unit.rust_version(),
         functions,
         foreign_functions: Vec::new(),
         types: types.collect(),
@@ -328,6 +332,8 @@ impl Reader<'_> {
             is_undocumented: sources.iter().any(|it| has_attribute(it, &["doc", "hidden"]))
                 || self.public.is_undocumented(item)
                 || self.public.is_undocumented(of_trait),
+            is_must_use: [item, declared].iter().any(|it| has_attribute(it, &["must_use"])),
+            usage: Default::default(),
             downcasts: Vec::new(),
             parses: Vec::new(),
             own_generics: type_parameters(&function["generics"]).count(),
@@ -363,6 +369,9 @@ impl Reader<'_> {
             item: self.item(item),
             type_parameters: type_parameters(&inner["generics"])
                 .map(|p| text(&p["name"]).into())
+                .collect(),
+            defaults: type_parameters(&inner["generics"])
+                .map(|it| Type::default_of(self.document, it))
                 .collect(),
             lifetimes: list(&inner["generics"]["params"]).len()
                 - type_parameters(&inner["generics"]).count(),

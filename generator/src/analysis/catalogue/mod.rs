@@ -5,6 +5,7 @@
 
 mod aliases;
 mod dependencies;
+mod examples;
 mod format;
 mod generics;
 mod index;
@@ -25,6 +26,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 pub use aliases::Alias;
+pub use examples::Example;
 pub use libraries::Library;
 pub use rustdoc::{Evaluated, Question, Rustdoc, evaluate};
 pub use serde_options::SerdeOptions;
@@ -33,8 +35,8 @@ pub use traits::{Method, TraitDeclaration};
 
 use super::{FileUse, MacroRule, Users, VariableUse};
 use crate::model::{
-    Function, Generic, InternalError, Item, ItemPath, Owner, Place, Style, TraitBound, Type,
-    Visibility,
+    Function, Generic, InternalError, Item, ItemPath, Owner, Place, RustVersion, Style, TraitBound,
+    Type, Visibility,
 };
 use crate::project::{Toolchain, Unit};
 
@@ -58,6 +60,8 @@ pub struct Catalogue {
     /// The implementations of traits that the crate writes or derives.
     pub impls: Vec<Impl>,
     pub constants: Vec<Constant>,
+    pub examples: Vec<Example>,
+    pub rust_version: RustVersion,
     /// The direct dependencies, by their own names.
     pub libraries: BTreeMap<String, Library>,
     /// How the crate uses files, if it may and its tests can have some.
@@ -106,6 +110,8 @@ pub struct TypeDefinition {
     pub docs: String,
     /// The names of the type and const parameters.
     pub type_parameters: Vec<String>,
+    /// The default of each of those, if it has one.
+    pub defaults: Vec<Option<Type>>,
     pub lifetimes: usize,
     pub is_enum: bool,
     /// A struct has one, named after itself.

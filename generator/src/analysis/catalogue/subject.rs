@@ -7,6 +7,9 @@ use heck::ToSnakeCase;
 use super::Catalogue;
 use crate::model::{Function, ItemPath, Owner, Type};
 
+/// A type or a trait with fewer functions has its tests in the file of its module.
+const FEWEST_FUNCTIONS: usize = 3;
+
 /// A module, a type or a trait, whose functions share a file of tests.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Subject(ItemPath);
@@ -33,9 +36,23 @@ impl Subject {
 pub type TraitMethods = BTreeMap<String, BTreeSet<String>>;
 
 impl Catalogue {
+    /// The subject of each of the crate's functions.
+    pub fn subjects(&self) -> Vec<Subject> {
+        let owners = Vec::from_iter(self.functions.iter().map(|it| self.subject_of(it)));
+        let mut counts = BTreeMap::<_, usize>::new();
+        owners.iter().for_each(|it| *counts.entry(it).or_default() += 1);
+        let is_small = |it: &Subject| {
+            counts[it] < FEWEST_FUNCTIONS && !it.0.0.is_empty() && !self.modules.contains_key(&it.0)
+        };
+        owners
+            .iter()
+            .map(|it| if is_small(it) { Subject(it.0.parent()) } else { it.clone() })
+            .collect()
+    }
+
     /// A free function's module, or else the first of the crate's types and traits that its `impl`
     /// names.
-    pub fn subject_of(&self, function: &Function) -> Subject {
+    fn subject_of(&self, function: &Function) -> Subject {
         let names = match &function.owner {
             Owner::Free(item) => return Subject(item.path.parent()),
             Owner::Trait(item) => return Subject::of_item(&item.path),

@@ -4,7 +4,9 @@
 //! function of its own, which they share.
 
 use super::spelling::spell;
-use crate::model::{Constructor, Inspector, ItemPath, ResultShape, Template, VariantShape};
+use crate::model::{
+    Constructor, Inspector, ItemPath, MOST_ITEMS, ResultShape, Template, VariantShape,
+};
 use crate::util;
 
 /// A description that is no longer than this is written where it is used.
@@ -79,6 +81,11 @@ fn observe(shape: &ResultShape) -> String {
                     Inspector::Getter(name) => format!(
                         "__observe::attempt(&|| {{ let __v = &__v.{}(); {} }}),",
                         ItemPath::identifier(name),
+                        observe(shape)
+                    ),
+                    Inspector::Items => format!(
+                        "__observe::attempt(&|| {{ let __v = &__v.iter().take({MOST_ITEMS}).collect::<__std::vec::Vec<_>>(); \
+                         if __v.len() < {MOST_ITEMS} {{ {} }} else {{ __Datum::Unknown }} }}),",
                         observe(shape)
                     ),
                     Inspector::SinceEpoch => format!(

@@ -2,20 +2,27 @@
 
 use crate::model::Target;
 
+const KEYWORDS: [&str; 11] =
+    ["_", "as", "false", "for", "if", "in", "let", "match", "mut", "self", "true"];
 /// A shorter name of a local variable, such as `i` or `ch`, says nothing.
 const SHORTEST_LOCAL: usize = 3;
 
+/// A local variable or a private field is known only if the documentation speaks of it.
 pub fn knows(target: &Target, condition: &str) -> bool {
+    let Target { function, inventory, .. } = target;
+    let is_inside = target.module.is_some();
+    let is_documented = |name: &str| {
+        let mut words = function.docs.split(|it: char| !it.is_alphanumeric() && it != '_');
+        name.len() >= SHORTEST_LOCAL && (is_inside || words.any(|word| word == name))
+    };
     let is_known = |(name, is_called): (&str, bool)| match is_called {
-        true => {
-            let is_helper = target.module.is_none() && target.inventory.helpers.contains(name);
-            !is_helper && !name.starts_with('_')
-        }
+        true => (is_inside || !inventory.helpers.contains(name)) && !name.starts_with('_'),
         false => {
-            name.len() >= SHORTEST_LOCAL
-                || ["in", "as", "_"].contains(&name)
+            KEYWORDS.contains(&name)
                 || !name.starts_with(char::is_lowercase)
-                || target.function.parameter_names().any(|it| it == name)
+                || function.parameter_names().any(|it| it == name)
+                || (inventory.members.contains(name) && condition.contains(&format!(".{name}")))
+                || is_documented(name)
         }
     };
     names(condition).into_iter().all(is_known)

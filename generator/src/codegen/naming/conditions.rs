@@ -10,12 +10,23 @@ use crate::model::{Target, TestCase};
 
 /// A longer condition is passed over for the next best.
 const LONGEST: usize = 44;
-const BLAND: [&str; 5] = ["_succeeds", "_has_items", "_runs_out", "_is_other", "_is_some"];
+const BLAND: [&str; 2] = ["_has_items", "_is_some"];
+/// These speak of a step that the function takes, and not of its input.
+const OF_A_STEP: [&str; 10] = [
+    "succeeds", "runs_out", "is_other", "next", "peek", "strip", "split", "checked", "map_or",
+    "qualif",
+];
 
 /// Something that holds of a case, and the branch that shows it, if one does.
 pub struct Condition {
     pub words: String,
     pub branch: Option<BranchId>,
+}
+
+impl Condition {
+    pub fn holds_of(&self, case: &TestCase) -> bool {
+        self.branch.is_some_and(|branch| case.covered_by_call.binary_search(&branch).is_ok())
+    }
 }
 
 /// The conditions that set a case apart from its `siblings`, the most telling first. Those of other
@@ -27,8 +38,8 @@ pub fn conditions(target: &Target, case: &TestCase, siblings: &[TestCase]) -> Ve
         let site = inventory.site(id);
         // The pattern of an arm binds names of its own.
         let code = site.head.map_or(&site.text, |head| &inventory.site(head).text);
-        let code =
-            code.split_once(" = ").filter(|_| code.starts_with("let ")).map_or(&**code, |it| it.1);
+        let binding = [("let ", " = "), ("for ", " in ")].iter().find(|it| code.starts_with(it.0));
+        let code = binding.and_then(|it| code.split_once(it.1)).map_or(&**code, |it| it.1);
         target.entry.probes.contains(&inventory.graph.function(id))
             && inventory.graph.kind(id) != SiteKind::Entry
             && audience::knows(target, code)
@@ -38,7 +49,9 @@ pub fn conditions(target: &Target, case: &TestCase, siblings: &[TestCase]) -> Ve
         let site = inventory.site(branch.site());
         let others = siblings.iter().filter(|other| takes(other, branch)).count();
         // A branch that every sibling takes, or that a loop takes both ways, decides nothing.
-        if others == siblings.len() || takes(case, branch.site().branch(!branch.side())) {
+        if (others > 0 && others == siblings.len())
+            || takes(case, branch.site().branch(!branch.side()))
+        {
             continue;
         }
         let words = match site.head {
@@ -46,7 +59,6 @@ pub fn conditions(target: &Target, case: &TestCase, siblings: &[TestCase]) -> Ve
             None => phrase::of_condition(&site.text, branch.side()),
         };
         ranked.extend(words.map(|words| {
-            // A step that merely goes on, or an arm for all the rest, says little.
             let is_bland = BLAND.iter().any(|end| words.ends_with(end));
             let rank = (others + 3 * usize::from(is_bland), !branch.side(), Reverse(branch.site()));
             (rank, Condition { words, branch: Some(branch) })
@@ -68,6 +80,8 @@ pub fn conditions(target: &Target, case: &TestCase, siblings: &[TestCase]) -> Ve
     ranked
         .into_iter()
         .map(|(_, condition)| condition)
-        .filter(|it| it.words.len() <= LONGEST)
+        .filter(|it| {
+            it.words.len() <= LONGEST && OF_A_STEP.iter().all(|step| !it.words.contains(step))
+        })
         .collect()
 }

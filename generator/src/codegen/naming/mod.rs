@@ -11,8 +11,8 @@ pub use conditions::{Condition, conditions};
 
 use super::literal;
 use crate::model::{
-    Basis, Constructor, FailureKind, Observed, Outcome, Pointer, ResultShape, Target, TestCase,
-    Type,
+    Basis, Constructor, FailureKind, Function, Observed, Outcome, Pointer, ResultShape, Target,
+    TestCase, Type,
 };
 use crate::plan::words;
 use crate::util;
@@ -46,22 +46,69 @@ pub fn function(target: &Target) -> String {
         .unwrap_or_else(|| "it".into())
 }
 
-/// The words for a function's return type, for a name that has nothing better to say.
-pub fn product(output: &Type) -> String {
-    let noun = match output {
-        Type::Reference { to, .. } => return product(to),
-        Type::Tuple(fields) if fields.is_empty() => return "runs".into(),
-        Type::Int(_) | Type::Float { .. } => "number".into(),
-        Type::Char => "character".into(),
-        Type::Str => "string".into(),
-        Type::Slice(_) | Type::Array(..) | Type::GenericArray(..) => "items".into(),
-        Type::Tuple(fields) if fields.len() > 1 => "parts".into(),
-        Type::Named { name, .. } => {
+/// What the methods of the standard traits do.
+const MEANINGS: [(&str, &str); 16] = [
+    ("add", "returns_the_sum"),
+    ("sub", "returns_the_difference"),
+    ("mul", "returns_the_product"),
+    ("div", "returns_the_quotient"),
+    ("rem", "returns_the_remainder"),
+    ("neg", "flips_the_sign"),
+    ("sum", "adds_the_items"),
+    ("clone", "keeps_the_contents"),
+    ("from_iter", "collects_the_items"),
+    ("extend", "adds_the_items"),
+    ("into_iter", "yields_the_items"),
+    ("size_hint", "bounds_the_remaining_items"),
+    ("index", "returns_the_item"),
+    ("default", "has_the_initial_values"),
+    ("deref", "exposes_the_contents"),
+    ("as_ref", "exposes_the_contents"),
+];
+
+/// What a function is for, as far as its signature tells, for a name that has nothing better to say.
+pub fn purpose(function: &Function) -> String {
+    let meaning = MEANINGS.iter().find(|(name, _)| *name == function.name);
+    match (&function.parameters[..], meaning) {
+        (_, Some((_, meaning))) if function.of_trait().is_some() => (*meaning).into(),
+        ([source], _) if function.implements("From", "from") => {
+            format!("{}_converts_to_{}", noun(&source.ty), noun(&function.output))
+        }
+        (parameters, _)
+            if function.self_type() == Some(&function.output)
+                && parameters.first().is_none_or(|it| it.name != "self") =>
+        {
+            format!("creates_the_{}", noun(&function.output))
+        }
+        _ if function.output == Type::UNIT => "runs".into(),
+        _ if matches!(function.output.peeled(), Type::Int(_) | Type::Float { .. }) => {
+            "returns_the_number".into()
+        }
+        _ => format!("returns_the_{}", noun(&function.output)),
+    }
+}
+
+/// The effect of cases that return different variants.
+pub fn each_variant(target: &Target) -> Effect {
+    Effect::of_kind(format!("returns_each_{}", noun(&target.function.output)), true)
+}
+
+fn noun(ty: &Type) -> String {
+    match (ty.peeled(), ty.standard()) {
+        (_, Some(("Option" | "Result", [inner, ..]))) => noun(inner),
+        (number @ (Type::Int(_) | Type::Float { .. }), _) => number.to_string(),
+        (Type::Bool, _) => "flag".into(),
+        (Type::Char, _) => "character".into(),
+        (Type::Str, _) => "string".into(),
+        (Type::Slice(_) | Type::Array(..) | Type::GenericArray(..), _) | (_, Some(("Vec", _))) => {
+            "items".into()
+        }
+        (Type::Tuple(fields), _) if fields.len() > 1 => "parts".into(),
+        (Type::Named { name, .. }, _) => {
             name.rsplit("::").next().and_then(words::of_text).unwrap_or("value".into())
         }
         _ => "value".into(),
-    };
-    format!("returns_the_{noun}")
+    }
 }
 
 pub fn effect(target: &Target, case: &TestCase) -> Effect {
@@ -123,6 +170,13 @@ pub fn effect(target: &Target, case: &TestCase) -> Effect {
 }
 
 fn returned(shape: &ResultShape, observed: &Observed) -> Option<Effect> {
+    // An iterator of results mostly ends at its first error.
+    if let (ResultShape::List(item, _), Observed::List { items, .. }) = (shape, observed)
+        && let Some(last) = items.last().and_then(|last| returned(item, last))
+        && last.kind.starts_with("rejects_")
+    {
+        return Some(last);
+    }
     if let Some(label) = label(shape, observed) {
         return Some(Effect::of_kind(
             format!("returns_{label}"),

@@ -13,6 +13,15 @@ const JOINTS: [&str; 16] = [
 const MOST_WORDS_OF_A_SUMMARY: usize = 9;
 /// These end as a verb does after "it".
 const NO_VERBS: [&str; 7] = ["this", "as", "is", "alias", "always", "bytes", "panics"];
+/// Documentation may also give these as orders.
+const VERBS: &str = "add append apply build calculate check clear compare compute construct consume convert count \
+    create decode encode extract find format generate get insert iterate join make merge move parse \
+    push read remove replace reset return set split take update write";
+/// What follows one of these only adds detail.
+const DETAILS: [&str; 14] = [
+    "that", "which", "with", "using", "by", "in", "as", "or", "and", "from", "for", "at", "into",
+    "to",
+];
 const CONDITIONS: [&str; 6] = ["if", "when", "unless", "true", "false", "none"];
 const SYMBOLS: &str = "! bang \" quote # hash $ dollar % percent & ampersand ' apostrophe ( open_paren ) close_paren \
     * star + plus , comma - dash . dot / slash : colon ; semicolon < less_than = equals > greater_than ? question_mark \
@@ -45,19 +54,30 @@ pub fn of_message(message: &str) -> Option<String> {
 }
 
 /// What the first clause of a function's documentation says that it does, if that starts with a verb:
-/// "Returns the oldest entry, if any." gives `returns_the_oldest_entry`. A word that would have to be
-/// left out could change the sense, so a long clause gives nothing.
+/// "Returns the oldest entry, if any." gives `returns_the_oldest_entry`. A long clause ends before a detail.
 pub fn of_summary(docs: &str) -> Option<String> {
     let clause = docs.split([',', ';', ':', '(']).next()?.split(". ").next()?;
     let plain = clause.replace(['`', '[', ']', '*', '\''], "");
-    let words = Vec::from_iter(plain.split([' ', '-', '_', '.']).filter(|it| !it.is_empty()));
-    let is_a_verb = |it: &&str| it.ends_with('s') && !it.ends_with("ss") && !NO_VERBS.contains(it);
+    let mut words = Vec::from_iter(plain.split([' ', '-', '_', '.']).filter(|it| !it.is_empty()));
+    if words.len() > MOST_WORDS_OF_A_SUMMARY {
+        let mut places = 3..=MOST_WORDS_OF_A_SUMMARY;
+        let relative = places.clone().find(|at| DETAILS[..2].contains(&words[*at]));
+        words.truncate(relative.or_else(|| places.rfind(|at| DETAILS.contains(&words[*at])))?);
+        words.pop_if(|last| last.ends_with("ding") || last.ends_with("ed"));
+        while words.pop_if(|last| JOINTS.contains(last) || FILLERS[..3].contains(last)).is_some() {}
+    }
+    let verb = match *words.first()? {
+        "apply" => "applies".into(),
+        "push" => "pushes".into(),
+        order if VERBS.split_whitespace().any(|it| it == order) => format!("{order}s"),
+        other => other.into(),
+    };
+    let is_a_verb = verb.ends_with('s') && !verb.ends_with("ss") && !NO_VERBS.contains(&&*verb);
     // The test may be of either side of a condition.
     let is_plain =
         |it: &&str| it.chars().all(|it| it.is_ascii_alphanumeric()) && !CONDITIONS.contains(it);
-    let fits = (2..=MOST_WORDS_OF_A_SUMMARY).contains(&words.len());
-    (fits && words.first().is_some_and(is_a_verb) && words.iter().all(is_plain))
-        .then(|| words.join("_"))
+    (is_a_verb && words.len() > 1 && words.iter().all(is_plain))
+        .then(|| format!("{verb}_{}", words[1..].join("_")))
 }
 
 /// A few words for a text that may have nothing but signs in it.
@@ -120,6 +140,8 @@ fn only_a_short_summary_that_starts_with_a_verb_names_a_test() {
         "returns_the_oldest_entry"
     );
     assert_eq!(of_summary("sorts the `posts`. it is stable. ").unwrap(), "sorts_the_posts");
+    let long = "return the sum of all lines in the basket of this customer. ";
+    assert_eq!(of_summary(long).unwrap(), "returns_the_sum_of_all_lines");
     for docs in ["the oldest entry. ", "returns `true` if it is full. ", ""] {
         assert_eq!(of_summary(docs), None);
     }

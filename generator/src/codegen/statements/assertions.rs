@@ -8,6 +8,8 @@ use crate::model::{
     VariantShape,
 };
 
+pub const COLLECT: &str = ".collect::<Vec<_>>()";
+
 /// An expression that gives the value under test, after so many dereferences.
 #[derive(Clone)]
 pub struct Operand {
@@ -36,6 +38,16 @@ pub struct Asserter<'n, 'd> {
     pub statements: Vec<String>,
     /// The names that a pattern must not bind.
     pub taken: Vec<String>,
+    /// The last assertion before, in and after the value that it checks, unless that may borrow a variable.
+    pub last: Option<[String; 3]>,
+}
+
+/// A pattern, and the variables that it binds.
+struct Pattern {
+    text: String,
+    bindings: Vec<String>,
+    /// The innermost variant in it that the value might not be.
+    variant: Option<String>,
 }
 
 impl Asserter<'_, '_> {
@@ -50,7 +62,7 @@ impl Asserter<'_, '_> {
                 self.assert(&Operand { stars: place.stars + 1, ..place.clone() }, to, observed)
             }
             (ResultShape::Bool, Observed::Bool(truth)) => {
-                self.holds(format!("{}{}", if *truth { "" } else { "!" }, place.value()))
+                self.check(if *truth { "" } else { "!" }, place.value(), "")
             }
             (ResultShape::Float { .. }, Observed::Float(x)) if x.is_nan() => {
                 self.holds(format!("{text}.is_nan()"))
@@ -66,7 +78,10 @@ impl Asserter<'_, '_> {
             }
             // The type of an empty array could not always be inferred.
             (ResultShape::List(..), Observed::List { len: 0, .. }) => {
-                self.holds(format!("{text}.is_empty()"))
+                self.holds(match text.strip_suffix(COLLECT) {
+                    Some(iterator) => format!("{iterator}.next().is_none()"),
+                    None => format!("{text}.is_empty()"),
+                })
             }
             (ResultShape::Sealed(inspectors), _) => {
                 for ((inspector, shape), observed) in inspectors.iter().zip(observed.fields()) {
@@ -76,6 +91,8 @@ impl Asserter<'_, '_> {
                             shape,
                             observed,
                         ),
+                        Inspector::Items if !observed.is_known() => {}
+                        Inspector::Items => self.items(text, shape, observed),
                         Inspector::SinceEpoch if !observed.is_known() => {}
                         Inspector::SinceEpoch => {
                             let epoch = self.names.std_item("time::UNIX_EPOCH");
@@ -107,6 +124,12 @@ impl Asserter<'_, '_> {
                 None => self.in_parts(place, shape, observed),
             },
         }
+    }
+
+    fn items(&mut self, text: &str, shape: &ResultShape, observed: &Observed) {
+        self.names.prelude("vec::Vec");
+        self.assert(&Operand::new(format!("{text}.iter(){COLLECT}")), shape, observed);
+        self.last = None;
     }
 
     fn sorted(&mut self, text: &str, shape: &ResultShape, sorted: &Observed) {
@@ -157,7 +180,9 @@ impl Asserter<'_, '_> {
             || (matches!(to, ResultShape::List(_, ListKind::Slice))
                 && observed.length().is_some_and(|len| len > 0));
         let expected = is_unsized.then(|| self.literal(to, observed)).flatten();
-        expected.map(|expected| self.equal(text.into(), expected)).is_some()
+        let is_asserted = expected.map(|expected| self.equal(text.into(), expected)).is_some();
+        self.last = None;
+        is_asserted
     }
 
     fn literal(&mut self, shape: &ResultShape, observed: &Observed) -> Option<String> {
@@ -209,13 +234,51 @@ impl Asserter<'_, '_> {
         can_miss: bool,
     ) {
         let outer = std::mem::take(&mut self.statements);
-        let mut fields = Vec::new();
+        let pattern = self.pattern(variant, values, can_miss);
+        let inner = std::mem::replace(&mut self.statements, outer);
+        let Pattern { text, bindings, variant: missed } = pattern;
+        if let Constructor::Prelude(name) = variant.constructor
+            && ["", "(_)", "(())"].contains(&&text[name.len()..])
+        {
+            return self.holds(format!("{}.is_{}()", place.text, name.to_lowercase()));
+        }
+        if inner.is_empty() {
+            let call = self.names.macro_call("matches");
+            return self.check(&format!("{call}("), place.value(), &format!(", {text})"));
+        }
+        let value = if place.stars == 1 && place.is_binding {
+            place.text.clone()
+        } else {
+            place.borrowed()
+        };
+        self.statements.push(match missed {
+            Some(variant) => self.names.let_else(&text, &bindings, &value, &variant),
+            None => format!("let {text} = {value};"),
+        });
+        self.statements.extend(inner);
+        self.last = None;
+    }
+
+    /// The pattern of a variant and of those inside it. Adds the assertions on what it binds.
+    fn pattern(&mut self, variant: &VariantShape, values: &[Observed], can_miss: bool) -> Pattern {
+        let name = expected::constructor(&variant.constructor, self.names).unwrap_or_default();
+        let (mut fields, mut bindings) = (Vec::new(), Vec::new());
+        let mut missed = can_miss.then(|| name.clone());
         for ((name, shape), observed) in variant.fields.iter().zip(values) {
-            if let Some(pattern) = self
-                .names
-                .attempt(|names| expected::pattern(shape, observed, names).filter(|_| can_miss))
-            {
+            let whole =
+                |names: &mut Names| expected::pattern(shape, observed, names).filter(|_| can_miss);
+            if let Some(pattern) = self.names.attempt(whole) {
                 fields.push(pattern);
+                continue;
+            }
+            if let (ResultShape::Enum(variants), Some((variant, values))) =
+                (shape, observed.variant(shape))
+                && expected::comparable(shape, observed, &mut self.names.clone()).is_none()
+            {
+                let inner = self.pattern(variant, values, variants.len() > 1);
+                fields.push(inner.text);
+                bindings.extend(inner.bindings);
+                missed = inner.variant.or(missed);
                 continue;
             }
             let base = match variant.constructor {
@@ -223,46 +286,35 @@ impl Asserter<'_, '_> {
                 _ if name.starts_with(char::is_lowercase) => name,
                 _ => "value",
             };
-            let binding = self.variable(base);
-            let before = self.statements.len();
+            let (binding, before) = (self.variable(base), self.statements.len());
             self.assert(
                 &Operand { text: binding.clone(), stars: 1, is_binding: true },
                 shape,
                 observed,
             );
-            fields.push(if self.statements.len() > before { binding } else { "_".into() });
+            let is_used = self.statements.len() > before;
+            bindings.extend(is_used.then(|| binding.clone()));
+            fields.push(if is_used { binding } else { "_".into() });
         }
-        let inner = std::mem::replace(&mut self.statements, outer);
-        if let Constructor::Prelude(name) = variant.constructor
-            && fields.iter().all(|field| field == "_" || field == "()")
-        {
-            return self.holds(format!("{}.is_{}()", place.text, name.to_lowercase()));
-        }
-        let name = expected::constructor(&variant.constructor, self.names).unwrap_or_default();
-        let pattern = expected::destructured(name.clone(), variant, &fields);
-        if inner.is_empty() {
-            let call = self.names.macro_call("matches");
-            return self.holds(format!("{call}({}, {pattern})", place.value()));
-        }
-        let otherwise = can_miss.then(|| {
-            format!(" else {{ {}(\"expected `{name}`\") }}", self.names.macro_call("panic"))
-        });
-        let scrutinee = if place.stars == 1 && place.is_binding {
-            place.text.clone()
-        } else {
-            place.borrowed()
-        };
-        self.statements
-            .push(format!("let {pattern} = {scrutinee}{};", otherwise.unwrap_or_default()));
-        self.statements.extend(inner);
+        Pattern { text: expected::destructured(name, variant, &fields), bindings, variant: missed }
     }
 
     fn holds(&mut self, condition: String) {
-        self.statements.push(format!("{}({condition});", self.names.macro_call("assert")));
+        self.check("", condition, "")
+    }
+
+    fn check(&mut self, before: &str, value: String, after: &str) {
+        let before = format!("{}({before}", self.names.macro_call("assert"));
+        self.push([before, value, format!("{after});")])
     }
 
     fn equal(&mut self, actual: String, expected: String) {
-        self.statements
-            .push(format!("{}({actual}, {expected});", self.names.macro_call("assert_eq")));
+        let before = self.names.macro_call("assert_eq") + "(";
+        self.push([before, actual, format!(", {expected});")])
+    }
+
+    fn push(&mut self, parts: [String; 3]) {
+        self.statements.push(parts.concat());
+        self.last = Some(parts);
     }
 }

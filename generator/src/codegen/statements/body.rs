@@ -3,13 +3,14 @@
 use sbst_search::Value;
 
 use super::arguments::{self, Borrowed, Manner, Written};
-use super::assertions::{Asserter, Operand};
+use super::assertions::{Asserter, COLLECT, Operand};
 use super::replay::replay_statements;
-use super::{expected, width};
+use super::table::Row;
+use super::{expected, inference, width};
 use crate::codegen::names::{Dialect, Names};
 use crate::model::{
-    CHILD_VARIABLE, Constructor, FailureKind, HANG_SECONDS, Observed, Outcome, ResultShape, Target,
-    TestCase, Variation,
+    CHILD_VARIABLE, Constructor, FailureKind, HANG_SECONDS, MOST_ITEMS, Observed, Outcome,
+    ResultShape, Spelling, Target, TestCase, Variation,
 };
 
 /// The statements that prepare and make the call of a case, for reports.
@@ -49,40 +50,77 @@ pub fn has_doubles(target: &Target, input: &Value) -> bool {
     names.into_needs().has_doubles
 }
 
-pub fn statements(target: &Target, case: &TestCase, names: &mut Names) -> Vec<String> {
-    if let Some(replay) = &case.replay {
-        return replay_statements(replay, target, names).concat();
+/// Whether a case's test has a size that only 64 bits can hold.
+pub fn needs_64_bits(target: &Target, case: &TestCase) -> bool {
+    let dialect = Dialect::of_reports();
+    let mut names = Names::new(&dialect);
+    let code = write(target, case, &mut names).statements.concat();
+    // The limit itself is portable, but its digits in a text are not.
+    let shows_a_limit =
+        [u64::MAX, i64::MAX as u64].iter().any(|it| code.contains(&(it / 10).to_string()));
+    names.into_needs().has_wide_size || (shows_a_limit && code.contains("size::M"))
+}
+
+/// A case as it is written on its own, and as it could be in a table.
+pub struct Body {
+    pub statements: Vec<String>,
+    pub row: Option<Row>,
+}
+
+pub fn write(target: &Target, case: &TestCase, names: &mut Names) -> Body {
+    let mut body = match (&case.replay, &case.outcome) {
+        (Some(replay), _) => {
+            Body { statements: replay_statements(replay, target, names).concat(), row: None }
+        }
+        (_, Outcome::Returned(values)) => returning(target, case, values, names),
+        (_, Outcome::Failed(failure)) => {
+            Body { statements: failing(target, case, failure.kind, names), row: None }
+        }
+    };
+    body.statements.iter_mut().for_each(|it| *it = spelled(it, case));
+    body
+}
+
+fn spelled(code: &str, case: &TestCase) -> String {
+    match case.spelling {
+        Spelling::Terse => inference::without_type_arguments(code),
+        _ => code.into(),
     }
-    match &case.outcome {
-        Outcome::Returned(values) => {
-            let spell = |(names_arguments, names_result), names: &mut Names| {
-                checks(target, case, values, (names_arguments, names_result), names)
-            };
-            let choices = [(false, false), (true, false), (false, true), (true, true)].into_iter();
-            let choices = choices.take(if case.is_cautious { 1 } else { usize::MAX });
-            let shortest =
-                choices.min_by_key(|&choice| width::lines(&spell(choice, &mut names.clone())));
-            let remark = case.remark.map(|remark| format!("// {remark}"));
-            remark.into_iter().chain(spell(shortest.unwrap_or_default(), names)).collect()
-        }
-        Outcome::Failed(failure) => {
-            let Written { mut statements, call, .. } =
-                arguments::write(target, &case.input, Borrowed::Inline.into(), names);
-            let variation = target.variation(&case.input).0;
-            statements.push(if target.is_law { call } else { discarded(variation, &call) });
-            let statement = statements.join(" ");
-            match failure.kind {
-                FailureKind::Hang => within_time(&statement, names),
-                FailureKind::Exit => in_child_process(&statement, names),
-                _ => statements,
-            }
-        }
+}
+
+fn returning(target: &Target, case: &TestCase, values: &[Observed], names: &mut Names) -> Body {
+    let spell = |choice, names: &mut Names| checks(target, case, values, choice, names);
+    let choices = [(false, false), (true, false), (false, true), (true, true)].into_iter();
+    let choices = choices.take(if case.spelling == Spelling::Cautious { 1 } else { usize::MAX });
+    let mut tried = Vec::from_iter(choices.map(|it| (it, spell(it, &mut names.clone()))));
+    let lines = |body: &Body| {
+        width::lines(&Vec::from_iter(body.statements.iter().map(|it| spelled(it, case))))
+    };
+    let shortest = tried.iter().min_by_key(|(_, body)| lines(body)).map(|(choice, _)| *choice);
+    let remark = case.remark.map(|remark| format!("// {remark}"));
+    let statements = spell(shortest.unwrap_or_default(), names).statements;
+    Body {
+        statements: remark.into_iter().chain(statements).collect(),
+        row: tried.swap_remove(0).1.row,
+    }
+}
+
+fn failing(target: &Target, case: &TestCase, kind: FailureKind, names: &mut Names) -> Vec<String> {
+    let manner = Manner { spelling: case.spelling, ..Borrowed::Inline.into() };
+    let Written { mut statements, call, .. } = arguments::write(target, &case.input, manner, names);
+    let variation = target.variation(&case.input).0;
+    statements.push(if target.is_law { call } else { discarded(variation, &call) });
+    match kind {
+        FailureKind::Hang => within_time(&statements.join(" "), names),
+        FailureKind::Exit => in_child_process(&statements.join(" "), names),
+        _ => statements,
     }
 }
 
 /// A call whose result is not wanted.
 pub(super) fn discarded(call: &Variation, text: &str) -> String {
     match &call.result {
+        _ if call.may_discard => format!("{text};"),
         ResultShape::Never => format!("{text};"),
         ResultShape::Tuple(fields) if fields.is_empty() => format!("{text};"),
         _ => format!("let _ = {text};"),
@@ -130,40 +168,49 @@ fn checks(
     values: &[Observed],
     (names_arguments, names_result): (bool, bool),
     names: &mut Names,
-) -> Vec<String> {
+) -> Body {
     let (call, _) = target.variation(&case.input);
     let assert = |text: &str, shape, observed: &Observed, taken: &[String], names: &mut Names| {
-        let mut asserter = Asserter { names, statements: Vec::new(), taken: taken.to_vec() };
+        let mut asserter =
+            Asserter { names, statements: Vec::new(), taken: taken.to_vec(), last: None };
         asserter.assert(&Operand::new(text), shape, observed);
-        asserter.statements
+        (asserter.statements, asserter.last)
     };
+    let is_cautious = case.spelling == Spelling::Cautious;
     let mut core = Core {
         shape: &call.result,
         observed: values.first().unwrap_or(&Observed::Unknown),
         unwrapping: String::new(),
     };
-    if !case.is_cautious && !call.is_operator {
+    if !is_cautious && !call.is_operator {
         core.peel(names);
     }
     let variable = if core.unwrapping.contains("err") { "error" } else { "result" };
     // A result that takes several assertions needs a variable, and must not outlive what it borrows.
-    let count = assert(variable, core.shape, core.observed, &[], &mut names.clone()).len();
-    let is_named = count > 1 || (count == 1 && (call.is_operator || names_result));
-    let borrowed = if is_named || case.is_cautious {
+    let (trial, last) = assert(variable, core.shape, core.observed, &[], &mut names.clone());
+    let count = trial.len();
+    let is_checked_whole = last.is_some_and(|[_, checked, _]| checked == variable) && !is_cautious;
+    let is_named =
+        count > 1 || (count == 1 && (names_result || (call.is_operator && !is_checked_whole)));
+    let borrowed = if is_named || is_cautious {
         Borrowed::OwnedInVariables
     } else {
         Borrowed::ChangedInVariables
     };
     let asserted =
         values.iter().skip(1).rev().fold(0, |bits: u64, it| bits << 1 | u64::from(it.is_known()));
-    let Written { mut statements, call: text, lent, lends_onwards, variables: taken, .. } =
-        arguments::write(
-            target,
-            &case.input,
-            Manner { borrowed, names_arguments, asserted },
-            names,
-        );
-    let unwrapped = format!("{text}{}", core.unwrapping);
+    let manner = Manner { borrowed, spelling: case.spelling, names_arguments, asserted };
+    let Written {
+        mut statements, call: text, lent, lends_onwards, variables: taken, literals, ..
+    } = arguments::write(target, &case.input, manner, names);
+    let mut unwrapped = to_its_end(text, core.observed) + &core.unwrapping;
+    if call.is_operator && !is_named && *core.observed == Observed::Bool(false) {
+        match width::top_level(&unwrapped, '=') {
+            Some(at) => unwrapped.replace_range(at..=at, "!"),
+            None => unwrapped = format!("!({unwrapped})"),
+        }
+        core.observed = &Observed::Bool(true);
+    }
     let is_shadowing = variable == "error" && taken.iter().any(|name| name == variable);
     let variable = if is_shadowing { "result" } else { variable };
     if count == 0 {
@@ -171,22 +218,36 @@ fn checks(
     } else if is_named {
         statements.push(format!("let {variable} = {unwrapped};"));
     }
-    statements.extend(assert(
-        if is_named { variable } else { &unwrapped },
-        core.shape,
-        core.observed,
-        &taken,
-        names,
-    ));
+    let result = (if is_named { variable } else { &unwrapped }, core.shape, core.observed);
+    let mut changed = Vec::from_iter(lent.iter().zip(values.iter().skip(1)));
     // A later variable may still borrow an earlier one, so it is checked first.
-    let mut changed: Vec<_> = lent.iter().zip(values.iter().skip(1)).collect();
     if lends_onwards {
         changed.reverse();
     }
-    for ((variable, shape), observed) in changed {
-        statements.extend(assert(variable, shape, observed, &taken, names));
+    let changed = changed.into_iter().map(|((name, shape), observed)| (&**name, *shape, observed));
+    let (set_up, mut only) = (statements.clone(), None);
+    for (text, shape, observed) in [result].into_iter().chain(changed) {
+        let (assertions, last) = assert(text, shape, observed, &taken, names);
+        only = last.or(only);
+        statements.extend(assertions);
     }
-    statements
+    let only =
+        only.filter(|_| statements.len() == set_up.len() + 1 && case.spelling == Spelling::Terse);
+    let row = only.and_then(|[before, checked, after]| {
+        (!checked.starts_with(['&', '*']) && !width::borrows(&after)).then_some(())?;
+        let code = [set_up, vec![checked]].concat().join(" ");
+        Row::new(&spelled(&code, case), [before, after], &literals)
+    });
+    Body { statements, row }
+}
+
+/// A call that takes items from an iterator needs no limit, once that is known to end.
+fn to_its_end(call: String, observed: &Observed) -> String {
+    let has_ended = observed.length().is_some_and(|len| len < MOST_ITEMS);
+    match call.strip_suffix(&format!(".take({MOST_ITEMS}){COLLECT}")) {
+        Some(iterator) if has_ended => format!("{iterator}{COLLECT}"),
+        _ => call,
+    }
 }
 
 fn within_time(statement: &str, names: &mut Names) -> Vec<String> {

@@ -49,7 +49,7 @@ fn exact(shape: &ResultShape, observed: &Observed, names: &mut Names) -> Option<
     Some(match (shape, observed) {
         (ResultShape::Bool, Observed::Bool(truth)) => truth.to_string(),
         (ResultShape::Char, Observed::Char(character)) => format!("{character:?}"),
-        (ResultShape::Int(ty), Observed::Int(n)) => literal::integer(*n, *ty),
+        (ResultShape::Int(ty), Observed::Int(n)) => names.integer(*n, *ty),
         (ResultShape::Float { single }, Observed::Float(x)) if !x.is_nan() => {
             literal::float(*x, *single)
         }

@@ -4,10 +4,12 @@ pub mod arguments;
 mod assertions;
 pub mod body;
 pub mod expected;
+mod inference;
 mod loops;
 mod replay;
 mod scenario;
+pub mod table;
 pub mod width;
 
 pub use arguments::{Borrowed, value_text, way_text};
-pub use body::{call_lines, call_text, has_doubles};
+pub use body::{call_lines, call_text, has_doubles, needs_64_bits};

@@ -55,6 +55,11 @@ pub fn borrows(code: &str) -> bool {
     marks(code).iter().any(|mark| mark.symbol == '&')
 }
 
+/// The offset of the first such character that is in no literal and no brackets.
+pub fn top_level(code: &str, symbol: char) -> Option<usize> {
+    marks(code).iter().find(|mark| mark.depth == 0 && mark.symbol == symbol).map(|it| it.offset)
+}
+
 pub fn lines(statements: &[String]) -> usize {
     statements.iter().map(|statement| lines_of(statement)).sum()
 }

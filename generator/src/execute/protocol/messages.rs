@@ -9,13 +9,23 @@ use sbst_experiment::{Budget, Reading};
 use sbst_search::landscape::{Landscape, Survey};
 use sbst_search::{
     Archive, Attempt, BranchId, FailureId, Goal, Input, MutantId, MutantJob, Problem, Round, Run,
-    TargetId, Validator, Value,
+    TargetId, Validator, Value, Wish,
 };
 use serde::{Deserialize, Serialize};
 
 use super::exploration::{Counterexample, ExploreJob, Explored};
 use super::frame::send;
 use crate::model::{Operations, RunSetup, Target, Witnesses};
+
+/// What a changed input must go on doing.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Keeps {
+    pub goals: Vec<Goal>,
+    /// The branches that the call under test must take itself.
+    pub in_call: Vec<BranchId>,
+    /// The failure that it has, or the lack of one.
+    pub failure: Option<FailureId>,
+}
 
 /// The first message. The worker answers with the library's table, or with an empty one.
 #[derive(Serialize, Deserialize)]
@@ -72,15 +82,8 @@ pub enum Job {
     Explore(ExploreJob),
     Shorten(ExploreJob, Counterexample),
     Score(Vec<Input>),
-    /// Keeps the goals, and the failure or the lack of one.
-    Shrink {
-        input: Value,
-        goals: Vec<Goal>,
-        /// The branches that the call under test must take itself.
-        in_call: Vec<BranchId>,
-        failure: Option<FailureId>,
-        only_enriches: bool,
-    },
+    Shrink(Value, Keeps),
+    Enrich(Value, Keeps, Vec<Wish>),
     /// Runs an encoded input on two threads at once, many times.
     Race(Vec<u128>),
     /// Runs an encoded input thousands of times, each with other keys in its hash tables.
@@ -187,7 +190,7 @@ impl Reply {
                 survey.goals.contains(&one.goal) && one.solution.iter().all(|it| valid.input(it))
             }),
             (Self::Scored(archive), Job::Score(_)) => valid.archive(archive),
-            (Self::Shrunk(input), Job::Shrink { .. }) => valid.value(input),
+            (Self::Shrunk(input), Job::Shrink(..) | Job::Enrich(..)) => valid.value(input),
             (Self::Observed(observed), Job::Observe(_)) => valid.run(&observed.run),
             (Self::Traced(runs), Job::TraceLastCalls(inputs)) => {
                 runs.len() == inputs.len() && runs.iter().all(|run| valid.run(run))

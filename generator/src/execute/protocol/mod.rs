@@ -8,7 +8,7 @@ mod shared;
 pub use exploration::{Counterexample, ExploreJob, Explored, Flaw, Limit, Move, Tally, Witness};
 pub use frame::{encode, receive, send};
 pub use messages::{
-    Attempted, Ending, Examination, Execution, Harnesses, Job, Measured, Panic, REJECTION, Reply,
-    Request, Response, Start, TrailSender, last_mutant, refusal,
+    Attempted, Ending, Examination, Execution, Harnesses, Job, Keeps, Measured, Panic, REJECTION,
+    Reply, Request, Response, Start, TrailSender, last_mutant, refusal,
 };
 pub use shared::{INPUT_CAPACITY, SharedMemory, WorkerState};

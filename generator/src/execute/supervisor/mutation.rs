@@ -8,14 +8,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use sbst_search::{
-    BranchId, FailureId, Goal, Kill, MutantId, MutantSearch, MutantSet, SiteId, TargetId, Value,
+    FailureId, Kill, MutantId, MutantSearch, MutantSet, SiteId, TargetId, Value, Wish,
 };
 
 use super::pool::Pool;
 use super::process::Deadline;
 use super::search::Searched;
 use super::workers::Workers;
-use crate::execute::protocol::{Examination, Job, Reply, Request};
+use crate::execute::protocol::{Examination, Job, Keeps, Reply, Request};
 use crate::model::{Pacing, SearchSettings, Witnesses};
 use crate::os::interrupt;
 use crate::schedule::fair_time;
@@ -43,12 +43,7 @@ type Kills = Vec<(MutantId, Witnesses)>;
 pub struct Shrinking {
     pub target: TargetId,
     pub input: Value,
-    pub goals: Vec<Goal>,
-    /// The branches that the call under test must take itself.
-    pub in_call: Vec<BranchId>,
-    pub failure: Option<FailureId>,
-    /// Whether it is shrunk already, and only gets values that show something.
-    pub only_enriches: bool,
+    pub keeps: Keeps,
 }
 
 pub struct MutantWorkers<'a, 'p> {
@@ -143,23 +138,33 @@ impl<'a, 'p> MutantWorkers<'a, 'p> {
 
     /// Shrinks the inputs, the first ones first. Returns how many were left as they are.
     pub fn shrink(&mut self, inputs: &mut [Shrinking], end: Option<Instant>) -> Result<usize> {
-        let jobs = inputs.iter().map(
-            |Shrinking { target, input, goals, in_call, failure, only_enriches }| {
-                (
-                    *target,
-                    Job::Shrink {
-                        input: input.clone(),
-                        goals: goals.clone(),
-                        in_call: in_call.clone(),
-                        failure: *failure,
-                        only_enriches: *only_enriches,
-                    },
-                )
-            },
-        );
-        let replies = self.run(jobs.collect(), end)?;
+        self.change(
+            inputs.iter_mut().collect(),
+            |one| Job::Shrink(one.input.clone(), one.keeps.clone()),
+            end,
+        )
+    }
+
+    /// Gives shrunk inputs values that show something.
+    pub fn enrich(
+        &mut self,
+        inputs: Vec<&mut Shrinking>,
+        wishes: impl Fn(&Shrinking) -> Vec<Wish>,
+        end: Option<Instant>,
+    ) -> Result<()> {
+        let job = |one: &Shrinking| Job::Enrich(one.input.clone(), one.keeps.clone(), wishes(one));
+        self.change(inputs, job, end).map(drop)
+    }
+
+    fn change(
+        &mut self,
+        inputs: Vec<&mut Shrinking>,
+        job: impl Fn(&Shrinking) -> Job,
+        end: Option<Instant>,
+    ) -> Result<usize> {
+        let replies = self.run(inputs.iter().map(|one| (one.target, job(one))).collect(), end)?;
         let unshrunk = replies.iter().filter(|reply| reply.is_none()).count();
-        for (one, reply) in inputs.iter_mut().zip(replies) {
+        for (one, reply) in inputs.into_iter().zip(replies) {
             if let Some(Reply::Shrunk(shrunk)) = reply {
                 one.input = shrunk;
             }

@@ -1,12 +1,12 @@
 //! Gives a shrunk input values that show something, inside a worker, while its test loses nothing.
 
 use sbst::abi::{Datum, SideEffects};
-use sbst_search::{BranchId, Enrichment, Stop, Value};
+use sbst_search::{BranchId, Enrichment, Stop, Value, Wish};
 
 use super::examiner::MutantTrial;
 use super::goal_check::GoalCheck;
 
-pub fn enrich(check: &mut GoalCheck, input: Value) -> Value {
+pub fn enrich(check: &mut GoalCheck, input: Value, wishes: &[Wish]) -> Value {
     let (problem, target) = (check.trial.runner.problem, check.trial.runner.target);
     let words = problem.encode(target, &input);
     let Ok(mut before) =
@@ -15,15 +15,19 @@ pub fn enrich(check: &mut GoalCheck, input: Value) -> Value {
         return input;
     };
     let shape = problem.targets[target.0].input;
-    sbst_search::enrich(&problem.grammar, shape, input, &mut |input, how| {
+    sbst_search::enrich(&problem.grammar, shape, input, wishes, &mut |input, how| {
         let words = problem.encode(target, input);
         if !check.takes_its_branches(&words)? {
             return Ok(false);
         }
         let after = Behaviour::of(&mut check.trial, &words)?;
-        let is_seen = how == Enrichment::Replaced || after.result != before.result;
+        let is_worth_it = match how {
+            Enrichment::Wished => true,
+            Enrichment::Replaced => after.covers_all_of(&before),
+            Enrichment::Grown => after.covers_all_of(&before) && after.result != before.result,
+        };
         let is_taken =
-            is_seen && after.shows_as_much_as(&before) && check.kills_its_mutants(&words)?;
+            is_worth_it && after.shows_as_much_as(&before) && check.kills_its_mutants(&words)?;
         if is_taken {
             before = after;
         }
@@ -47,9 +51,11 @@ impl Behaviour {
 
     /// A new side effect, such as the order of a hash map, could make the test flaky.
     fn shows_as_much_as(&self, other: &Self) -> bool {
-        self.effects == other.effects
-            && other.covered.iter().all(|branch| self.covered.binary_search(branch).is_ok())
-            && telling_parts(&self.result) >= telling_parts(&other.result)
+        self.effects == other.effects && telling_parts(&self.result) >= telling_parts(&other.result)
+    }
+
+    fn covers_all_of(&self, other: &Self) -> bool {
+        other.covered.iter().all(|branch| self.covered.binary_search(branch).is_ok())
     }
 }
 

@@ -1,9 +1,10 @@
 //! Tells whether a changed input still does what its test is kept for.
 
-use sbst_search::{BranchId, Examiner, FailureId, Goal, MutantId, Stop};
+use sbst_search::{Examiner, Goal, MutantId, Stop};
 
 use super::examiner::MutantTrial;
 use super::runner::Runner;
+use crate::execute::protocol::Keeps;
 
 /// Shrinking one input may cost this much.
 const SHRINK_EFFORT: u64 = 600_000;
@@ -11,25 +12,16 @@ const ATTEMPT_COST: u64 = 20;
 /// A hang takes all its steps each time, and must still get enough attempts.
 const FAILURE_DISCOUNT: u64 = 3;
 
-/// What a smaller input must go on doing.
-#[derive(Clone, Copy)]
-pub struct Keeps<'a> {
-    pub goals: &'a [Goal],
-    /// The branches that the call under test must take itself.
-    pub in_call: &'a [BranchId],
-    pub failure: Option<FailureId>,
-}
-
 /// Gives `Stop` once it has used up its effort.
 pub struct GoalCheck<'r, 'a> {
     pub trial: MutantTrial<'r, 'a>,
-    keeps: Keeps<'r>,
+    keeps: &'r Keeps,
     mutants: Vec<MutantId>,
     attempts: u64,
 }
 
 impl<'r, 'a> GoalCheck<'r, 'a> {
-    pub fn new(runner: &'r mut Runner<'a>, keeps: Keeps<'r>) -> Self {
+    pub fn new(runner: &'r mut Runner<'a>, keeps: &'r Keeps) -> Self {
         let mut mutants: Vec<_> = keeps.goals.iter().filter_map(|goal| goal.mutant()).collect();
         mutants.retain(|mutant| !runner.spared.contains(mutant));
         Self { trial: MutantTrial::new(runner, &[], None), keeps, mutants, attempts: 0 }
@@ -41,7 +33,7 @@ impl<'r, 'a> GoalCheck<'r, 'a> {
 
     /// Starts the trial of an input, which must also have the failure or the lack of one.
     pub fn takes_its_branches(&mut self, words: &[u128]) -> Result<bool, Stop> {
-        let Keeps { goals, in_call, failure } = self.keeps;
+        let &Keeps { ref goals, ref in_call, failure } = self.keeps;
         let discount = if failure.is_some() { FAILURE_DISCOUNT } else { 1 };
         self.attempts += 1;
         if self.trial.effort() / discount + ATTEMPT_COST * self.attempts > SHRINK_EFFORT {

@@ -27,7 +27,7 @@ use super::protocol::{
 use crate::model::RunSetup;
 use crate::os;
 use examiner::MutantTrial;
-use goal_check::{GoalCheck, Keeps};
+use goal_check::GoalCheck;
 use library::{Library, Targets};
 use runner::Runner;
 use shrink::shrink;
@@ -106,13 +106,9 @@ fn perform(runner: &mut Runner, request: Request, channel: &mut os::Channel) -> 
         matches!(&request.job, Job::Round(round) if round.has_checks(runner.problem));
     let reply = match request.job {
         Job::Round(round) => Reply::Searched(Box::new(round.run(runner.problem, runner))),
-        Job::Shrink { input, goals, in_call, failure, only_enriches } => {
-            let keeps = Keeps { goals: &goals, in_call: &in_call, failure };
-            let input = if only_enriches { input } else { shrink(runner, input, keeps) };
-            Reply::Shrunk(match failure.is_none() && !goals.is_empty() {
-                true => enrich::enrich(&mut GoalCheck::new(runner, keeps), input),
-                false => input,
-            })
+        Job::Shrink(input, keeps) => Reply::Shrunk(shrink(runner, input, &keeps)),
+        Job::Enrich(input, keeps, wishes) => {
+            Reply::Shrunk(enrich::enrich(&mut GoalCheck::new(runner, &keeps), input, &wishes))
         }
         Job::SearchMutants(mutant_job) => {
             let problem = runner.problem;

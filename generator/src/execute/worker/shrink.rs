@@ -3,10 +3,11 @@
 use sbst::abi::Datum;
 use sbst_search::{Stop, Value};
 
-use super::goal_check::{GoalCheck, Keeps};
+use super::goal_check::GoalCheck;
 use super::runner::Runner;
+use crate::execute::protocol::Keeps;
 
-pub fn shrink(runner: &mut Runner, input: Value, keeps: Keeps) -> Value {
+pub fn shrink(runner: &mut Runner, input: Value, keeps: &Keeps) -> Value {
     let problem = runner.problem;
     let target = runner.target;
     let smallest = |runner: &mut Runner, input| {

@@ -159,6 +159,7 @@ impl Audit<'_> {
             }
         }
         let mut failures = self.check.failures(built, places.keys().copied().collect())?;
+        failures.retain(|(path, failure)| !self.is_a_known_bug(&places[path], failure));
         if failures.is_empty() {
             let mut ignored = ignored.iter();
             return ignored.try_for_each(|(path, (file, name))| {
@@ -171,6 +172,14 @@ impl Audit<'_> {
             self.revise(file, name, &failure, program, may_update);
         }
         Ok(())
+    }
+
+    /// A reproduction that the user has taken the `#[ignore]` off has never passed.
+    fn is_a_known_bug(&mut self, (file, name): &(PathBuf, &str), failure: &Failure) -> bool {
+        self.open(file).is_some_and(|contents| {
+            let test = contents.outline.tests.iter().find(|test| test.name == *name);
+            test.and_then(|test| contents.reason_that_was_removed(test, failure)).is_some()
+        })
     }
 
     fn revise(

@@ -8,7 +8,9 @@ use std::ops::Range;
 use super::contents::Contents;
 use super::fingerprint::{Fingerprint, Fingerprints, NAME_LETTERS, letters};
 use super::header;
-use crate::analysis::{Import, Leaf, Outline, TestItem, start_with_comments};
+use crate::analysis::{Import, Leaf, Outline, TestItem, extent, start_with_comments};
+use crate::codegen::render;
+use crate::model::Failure;
 
 impl Contents {
     pub fn wrote_test(&self, test: &TestItem) -> bool {
@@ -24,6 +26,26 @@ impl Contents {
     pub fn wrote_statement(&self, test: &TestItem, statement: &Range<usize>) -> bool {
         self.with_code_of(test).is_some()
             || self.listed_for(test).contains(&Fingerprint::of(&self.text[statement.clone()]))
+    }
+
+    /// The reason that sbst gave to ignore a test, if that is all which the test has lost, and it still
+    /// has the failure that the reason names.
+    pub fn reason_that_was_removed(&self, test: &TestItem, failure: &Failure) -> Option<String> {
+        let said = failure.message.as_deref().and_then(|it| it.lines().next()).unwrap_or_default();
+        // The message of a law comes after that of its assertion.
+        let ends = said.match_indices(": ").map(|(at, _)| &said[at + 2..]);
+        let mut reasons = [said].into_iter().chain(ends).map(render::reason_for_a_bug);
+        let code = &self.text[test.extent.clone()];
+        reasons.find(|reason| {
+            let attribute = render::ignore_attribute(reason);
+            let last =
+                test.function.attrs.iter().take_while(|it| !it.path().is_ident("allow")).last();
+            let at = last.map_or(0, |it| extent(it).end - test.extent.start);
+            let ignored = format!("{}\n{attribute}{}", &code[..at], &code[at..]);
+            let old = Outline::of(&ignored)
+                .and_then(|it| Some(Fingerprint::of_test(&ignored, it.tests.first()?)));
+            old.is_some_and(|old| self.listed_for(test).iter().any(|it| it.code == old.code))
+        })
     }
 
     /// Whether sbst wrote a helper or an attribute.

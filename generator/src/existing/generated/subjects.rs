@@ -19,10 +19,8 @@ pub struct Subjects {
 impl Subjects {
     pub fn of(catalogue: &Catalogue) -> Self {
         let mut functions = BTreeMap::new();
-        for (at, function) in catalogue.functions.iter().enumerate() {
-            functions
-                .entry(catalogue.label_of(function))
-                .or_insert((at, catalogue.subject_of(function)));
+        for (function, placed) in catalogue.functions.iter().zip((0..).zip(catalogue.subjects())) {
+            functions.entry(catalogue.label_of(function)).or_insert(placed);
         }
         let subjects: BTreeSet<_> = functions.values().map(|(_, subject)| subject).collect();
         let mut namesakes = BTreeMap::new();

@@ -24,7 +24,7 @@ use crate::analysis::Namespace;
 use crate::codegen::{self, Dialect, Needs};
 use crate::existing::generated::{Fingerprints, header, index};
 use crate::existing::{self, Contents, GeneratedFiles, Subjects};
-use crate::model::{ItemPath, Target, TestCase};
+use crate::model::{ItemPath, Stable, Target, TestCase};
 use crate::plan::Planner;
 use crate::project::{Revisions, TEST_MODULE, Unit, rustfmt};
 use folder::{Folder, Folders};
@@ -198,7 +198,10 @@ impl<'a> Layout<'a> {
             paths_start_at_root: self.unit.edition() == "2015",
             is_no_std: is_inside && root.is_some_and(|root| root.is_no_std),
             macros: if is_inside { self.planner.sources.macro_names() } else { BTreeSet::new() },
-            captures_in_formats: self.unit.edition() >= "2021",
+            rust: self.unit.rust_version(),
+            has_prelude_of_2021: self.unit.edition() >= "2021",
+            captures_in_formats: self.unit.edition() >= "2021"
+                && self.unit.rust_version().has(Stable::CapturesInFormats),
             has_unsafe_variables: self.unit.edition() >= "2024",
             ambiguous_traits: self.subjects.ambiguous_traits().map(String::from).collect(),
             ..Dialect::default()

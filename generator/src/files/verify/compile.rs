@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::verdict::{Verdict, Warning};
+use crate::error::Advice;
 use crate::files::layout::{Draft, Layout};
-use crate::project::{self, BuildVariant, Diagnostic, Invocation, Project, Tests};
+use crate::project::{self, BuildVariant, Diagnostic, Invocation, Project, Rejected, Tests};
 
 pub struct Compiler<'a> {
     layout: &'a Layout<'a>,
@@ -41,11 +42,19 @@ impl<'a> Compiler<'a> {
     }
 
     /// The compiler of the same tests against a variant of the crate. Lints have no say there.
-    pub fn of_variant(&self, variant: &BuildVariant) -> Result<Self> {
+    fn of_variant(&self, variant: &BuildVariant) -> Result<Self> {
         let mut invocation = variant.apply(self.layout.unit, &self.invocation)?;
         invocation.rustc.clone_from(&self.layout.unit.invocation.rustc);
         invocation.flags.add("-A", "warnings".into());
         Ok(Self { layout: self.layout, invocation })
+    }
+
+    /// Gives nothing if the user's own tests do not compile there, as the new ones then cannot fail there.
+    pub fn compile_on(&self, variant: &BuildVariant, draft: &Draft) -> Result<Option<Compiled>> {
+        match self.of_variant(variant).and_then(|it| it.compile(draft)) {
+            Err(error) if error.is::<Advice>() || error.is::<Rejected>() => Ok(None),
+            compiled => compiled.map(Some),
+        }
     }
 
     /// The program of a draft, with the line tables that a backtrace needs.
@@ -74,7 +83,7 @@ impl<'a> Compiler<'a> {
             let (cases, is_in_a_test) = cases_at_fault(said, draft);
             for at in cases {
                 match said.code.as_str() {
-                    "deprecated" => warnings.push((at, Warning::Deprecated)),
+                    "deprecated" => warnings.push((at, Warning::Deprecated { is_in_a_test })),
                     lint if lint.starts_with("clippy::") => {
                         warnings.extend(is_in_a_test.then(|| (at, Warning::Lint(lint.into()))))
                     }

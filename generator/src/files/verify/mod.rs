@@ -5,9 +5,11 @@
 
 mod callers;
 mod compile;
+mod features;
 mod link;
 mod pending;
 mod run;
+mod unwanted;
 mod variants;
 mod verdict;
 
@@ -19,18 +21,19 @@ use anyhow::{Result, bail};
 use super::layout::{Layout, TestFile};
 use crate::codegen;
 use crate::execute::TestProgram;
-use crate::model::{Apart, Failure, FailureKind, RunSetup, Suite, TestCase};
+use crate::model::{Apart, ExistingCoverage, Failure, FailureKind, RunSetup, Suite, TestCase};
 use crate::project::{Project, Variants};
 use crate::schedule::Schedule;
 use compile::{Compiled, Compiler};
 use pending::Pending;
 
 /// Each pass that is not the last changes or removes a case, and few passes find anything new.
-const MOST_PASSES: usize = 16;
+const MOST_PASSES: usize = 24;
 /// About what all the passes take: once, and for each case.
 const USUAL_TIME: (Duration, Duration) = (Duration::from_millis(1500), Duration::from_millis(15));
 /// After one pass, the rest take about as long as so many compilations.
 const FURTHER_COMPILATIONS: u32 = 4;
+const WIDE_POINTERS: &str = "target_pointer_width = \"64\"";
 const NEEDS_THE_DEVICE: &str =
     "it fails here as a use of the device's registers or instructions does";
 const FAILS_WITH_A_DOUBLE: &str = "it fails, but with answers that no real implementation may give";
@@ -43,6 +46,7 @@ pub struct Verifier<'a> {
     pub layout: &'a Layout<'a>,
     pub setup: &'a RunSetup,
     pub variants: &'a Variants,
+    pub known: &'a ExistingCoverage,
     pub schedule: Schedule<'a>,
     pub jobs: usize,
 }
@@ -62,7 +66,13 @@ impl Verifier<'_> {
             if has_neighbours && !case.is_ignored() && inventory.shares_state(&case.covered) {
                 case.apart.get_or_insert(Apart::Statics);
             }
+            if codegen::needs_64_bits(&self.layout.targets[case.target.0], &case) {
+                case.gates.insert(WIDE_POINTERS.into());
+            }
             match case.failure() {
+                _ if !case.is_reproduction() && self.is_declined(&case) => {
+                    suite.declined.add(&case)
+                }
                 Some(failure) if self.needs_the_device(failure) => {
                     suite.left_out.push(case.left_out(NEEDS_THE_DEVICE.into()))
                 }
@@ -122,6 +132,7 @@ impl Verifier<'_> {
         let compiler = Compiler::new(self.project, self.layout, is_public)?;
         let mut time_needed = USUAL_TIME.0 + USUAL_TIME.1 * cases.len() as u32;
         let mut pending = Pending::new(cases);
+        let mut is_gated = false;
         for _ in 0..MOST_PASSES {
             pending.keep_most_useful(
                 self.schedule.affordable(pending.cases.len(), time_needed),
@@ -144,11 +155,20 @@ impl Verifier<'_> {
                     }
                 };
             time_needed = started.elapsed() * FURTHER_COMPILATIONS;
+            self.drop_deprecated(&pending, &warnings, &mut verdicts);
             if let Some(program) = program {
                 let program = TestProgram::new(program, self.setup)?;
                 self.run(&program, &draft, &mut pending, &mut verdicts)?;
                 self.run_variants(on_variants, &draft, &mut pending, &mut verdicts)?;
             }
+            // The cases are as they will be written, so what is left to decide is decided once.
+            if verdicts.is_empty() {
+                verdicts = pending.cleared();
+            }
+            if verdicts.is_empty() && !std::mem::replace(&mut is_gated, true) {
+                self.gate_on_features(&compiler, &pending, &mut verdicts)?;
+            }
+            self.withhold(&pending, &mut verdicts);
             log::info!(
                 "of {} cases, {} must change, and there are {} warnings",
                 pending.cases.len(),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use sbst_search::TargetId;
 
 use super::verdict::{Verdict, Warning};
-use crate::model::{Confidence, Failure, FailureKind, Outcome, Suite, TestCase};
+use crate::model::{Confidence, Failure, FailureKind, Outcome, Spelling, Suite, TestCase};
 use crate::suite::most_useful_first;
 
 pub struct Pending {
@@ -22,6 +22,8 @@ pub struct Checks {
     pub has_run_alone: bool,
     /// It has been tried on each variant of the crate.
     pub has_run_on_variants: bool,
+    /// It has been in a test of its own before.
+    pub has_rejoined: bool,
 }
 
 impl Pending {
@@ -37,6 +39,13 @@ impl Pending {
         }
     }
 
+    /// A verdict for each case that was isolated for another's fault. That is believed only once.
+    pub fn cleared(&self) -> BTreeMap<usize, Verdict> {
+        let each = self.cases.iter().zip(&self.checks).enumerate();
+        let cleared = each.filter(|(_, (case, checks))| case.is_isolated && !checks.has_rejoined);
+        cleared.map(|(at, _)| (at, Verdict::Rejoin)).collect()
+    }
+
     /// Allows the warnings of the cases that the `verdicts` will not have written in another way.
     pub fn allow(&mut self, warnings: Vec<(usize, Warning)>, verdicts: &BTreeMap<usize, Verdict>) {
         let stays = |at| matches!(verdicts.get(&at), None | Some(Verdict::DebugOnly));
@@ -44,7 +53,10 @@ impl Pending {
             let case = &mut self.cases[at];
             match warning {
                 Warning::Lint(lint) => case.lints.extend([lint]),
-                Warning::Deprecated => drop(self.deprecated.insert(case.target)),
+                Warning::Deprecated { is_in_a_test: true } => {
+                    self.deprecated.insert(case.target);
+                }
+                Warning::Deprecated { is_in_a_test: false } => {}
             }
         }
     }
@@ -52,15 +64,26 @@ impl Pending {
     /// Changes the cases at these indices, or lists them in the `suite` as not to be written.
     pub fn apply(&mut self, verdicts: BTreeMap<usize, Verdict>, suite: &mut Suite) {
         for (at, verdict) in verdicts.into_iter().rev() {
-            let has_run_on_variants =
-                self.checks[at].has_run_on_variants && matches!(verdict, Verdict::DebugOnly);
-            self.checks[at] = Checks { has_run_alone: false, has_run_on_variants };
+            let checks = &mut self.checks[at];
+            checks.has_run_alone = false;
+            checks.has_run_on_variants &=
+                matches!(verdict, Verdict::DebugOnly | Verdict::Rejoin | Verdict::Gate(_));
+            checks.has_rejoined |= matches!(verdict, Verdict::Rejoin);
             let case = &mut self.cases[at];
             match verdict {
                 Verdict::Correct(failure) => correct(case, failure),
                 Verdict::Uncheck(remark) => case.uncheck(remark),
                 Verdict::DebugOnly => case.is_debug_only = true,
-                Verdict::Retry(_) if !case.is_cautious => case.is_cautious = true,
+                Verdict::Isolate => case.is_isolated = true,
+                Verdict::Rejoin => case.is_isolated = false,
+                Verdict::Gate(predicate) => case.gates.extend([predicate]),
+                Verdict::Withhold => suite.unwritten.push(self.remove(at)),
+                Verdict::Retry(_) if case.spelling == Spelling::Terse => {
+                    case.spelling = Spelling::Explicit
+                }
+                Verdict::Retry(_) if case.spelling == Spelling::Explicit => {
+                    case.spelling = Spelling::Cautious
+                }
                 Verdict::Drop(reason) | Verdict::Retry(reason) => {
                     suite.left_out.push(self.remove(at).left_out(reason))
                 }

@@ -8,10 +8,9 @@ use super::Verifier;
 use super::compile::{Compiled, Compiler};
 use super::pending::Pending;
 use super::verdict::{Verdict, blame, tests_of};
-use crate::error::Advice;
 use crate::execute::{Ran, TestProgram};
 use crate::files::layout::Draft;
-use crate::project::{Rejected, Variants};
+use crate::project::Variants;
 use crate::util;
 
 const DEPENDS_ON_THE_BUILD: &str =
@@ -21,7 +20,7 @@ const NOT_CHECKED: &str =
 const NEEDS_DEBUG_CODE: &str = "it does not compile with --release";
 
 /// How a test fares on a variant.
-enum Trouble {
+pub enum Trouble {
     DoesNotCompile,
     Fails,
 }
@@ -41,15 +40,11 @@ impl Verifier<'_> {
         draft: &Draft,
         pending: &Pending,
     ) -> Result<(Compiled, OnVariants)> {
-        let Variants { elsewhere, release } = self.variants;
+        let Variants { elsewhere, release, .. } = self.variants;
         let has_news = pending.checks.iter().any(|checks| !checks.has_run_on_variants);
         let on = |variant: &Option<_>| {
             let Some(variant) = variant.as_ref().filter(|_| has_news) else { return Ok(None) };
-            match compiler.of_variant(variant).and_then(|it| it.compile(draft)) {
-                // The user's own tests do not compile there, so the new ones cannot fail there.
-                Err(error) if error.is::<Advice>() || error.is::<Rejected>() => Ok(None),
-                compiled => compiled.map(Some),
-            }
+            compiler.compile_on(variant, draft)
         };
         let on_variants =
             || anyhow::Ok(OnVariants { release: on(release)?, elsewhere: on(elsewhere)? });
@@ -97,7 +92,7 @@ impl Verifier<'_> {
     }
 
     /// The cases that do not compile on a variant, or else those of each of the `tests` that fails.
-    fn troubles(
+    pub(super) fn troubles(
         &self,
         compiled: Option<Compiled>,
         tests: BTreeMap<&str, Vec<usize>>,

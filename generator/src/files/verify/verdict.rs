@@ -11,9 +11,17 @@ pub enum Verdict {
     Drop(String),
     /// There is no time to verify the case.
     Postpone,
-    /// The case is written again in the cautious way. If it already was, it is dropped for this
+    /// The case is written again in a more cautious way. If there is none, it is dropped for this
     /// reason.
     Retry(String),
+    /// The case shares a test that fails, and is tried in one of its own.
+    Isolate,
+    /// The case has passed on its own, and may share a test again.
+    Rejoin,
+    /// The case holds only where this predicate of `cfg` does.
+    Gate(String),
+    /// The case's failure is reported with no test.
+    Withhold,
     /// On the real build the case fails in another way than it did with probes.
     Correct(Failure),
     DebugOnly,
@@ -24,7 +32,10 @@ pub enum Verdict {
 /// A warning that a case's test has to allow. That leaves its statements as they are.
 pub enum Warning {
     Lint(String),
-    Deprecated,
+    /// An import may be there for another of the function's tests.
+    Deprecated {
+        is_in_a_test: bool,
+    },
 }
 
 /// The indices of the cases in each test, by its path.
@@ -41,7 +52,7 @@ pub fn tests_of(draft: &Draft) -> BTreeMap<&str, Vec<usize>> {
 pub fn blame(members: &[usize], verdict: Verdict, verdicts: &mut BTreeMap<usize, Verdict>) {
     match members {
         [only] => drop(verdicts.insert(*only, verdict)),
-        _ => verdicts.extend(members.iter().map(|&at| (at, Verdict::Retry(String::new())))),
+        _ => verdicts.extend(members.iter().map(|&at| (at, Verdict::Isolate))),
     }
 }
 

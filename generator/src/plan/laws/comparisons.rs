@@ -2,9 +2,9 @@
 
 use super::statement::{Host, Statement, mutable, shared};
 use crate::model::{Basis, Type};
+use crate::plan::helpers::hash_of;
 use crate::plan::speller::Position;
 
-const HASHER: &str = "let hasher = $(hash::RandomState)::new();";
 const CMP: &str = "$(cmp::Ord)::cmp";
 const PARTIAL_CMP: &str = "$(cmp::PartialOrd)::partial_cmp";
 
@@ -34,7 +34,7 @@ pub fn laws(host: &Host) -> Vec<Statement> {
         let claim =
             ("agrees_with_partial_cmp", "an operator must agree with `partial_cmp`", "PartialOrd");
         let code = format!(
-            "let expected = {PARTIAL_CMP}(&@0, &@1).is_some_and(|order| order.is_{method}()); \
+            "let expected = $[matches]({PARTIAL_CMP}(&@0, &@1), Some(order) if order.is_{method}()); \
              $[assert_eq]($(cmp::PartialOrd)::{method}(&@0, &@1), expected, #message);"
         );
         laws.push(over(2, ty, claim, &code));
@@ -56,7 +56,7 @@ fn over(
     code: &str,
 ) -> Statement {
     let slots = ["a", "b", "c"][..count].iter().map(|name| shared(name, ty)).collect();
-    Statement::new((name, message, Basis::Required(of)), slots, code, &[])
+    Statement::new((name, message, Basis::Required(of)), slots, code, &[("hash", &hash_of())])
 }
 
 fn equality(host: &Host, ty: &Type) -> Vec<Statement> {
@@ -76,11 +76,8 @@ fn equality(host: &Host, ty: &Type) -> Vec<Statement> {
 fn hash(host: &Host, ty: &Type) -> Option<Statement> {
     let name = if host.function.name == "hash" { "agrees_with_eq" } else { "agrees_with_hash" };
     let claim = (name, "equal values must have equal hashes", "Hash");
-    let code = format!(
-        "{HASHER} if @0 == @1 {{ $[assert](hasher.hash_one(&@0) == hasher.hash_one(&@1), #message); }}"
-    );
-    (host.has(ty, "Hash") && host.has(ty, "PartialEq"))
-        .then(|| over(2, ty, claim, &code).importing("hash::BuildHasher"))
+    let code = "if @0 == @1 { $[assert](#hash(&@0) == #hash(&@1), #message); }";
+    (host.has(ty, "Hash") && host.has(ty, "PartialEq")).then(|| over(2, ty, claim, code))
 }
 
 fn order(host: &Host, ty: &Type) -> Vec<Statement> {
@@ -88,7 +85,7 @@ fn order(host: &Host, ty: &Type) -> Vec<Statement> {
     let of = if is_total { "Ord" } else { "PartialOrd" };
     let (compare, reversed, is_at_most) = match is_total {
         true => (CMP, "reverse()", "is_le()"),
-        false => (PARTIAL_CMP, "map(|it| it.reverse())", "is_some_and(|it| it.is_le())"),
+        false => (PARTIAL_CMP, "map(|it| it.reverse())", "filter(|it| it.is_le()).is_some()"),
     };
     let at_most = |a, b| format!("{compare}(&@{a}, &@{b}).{is_at_most}");
     let dual = ("is_antisymmetric", "swapping two values must reverse their order", of);
@@ -153,17 +150,13 @@ fn borrowed(host: &Host, ty: &Type) -> Option<Vec<Statement>> {
             (name, message, Basis::Required("Borrow")),
             slots,
             &(lets + code),
-            &[("form", &spelled)],
+            &[("form", &spelled), ("hash", &hash_of())],
         )
     };
-    let hashes = format!(
-        "{HASHER} $[assert](hasher.hash_one(&@0) == hasher.hash_one(borrowed_a), #message);"
-    );
+    let hashes = "$[assert](#hash(&@0) == #hash(borrowed_a), #message);";
     let laws = [
-        has("Hash").then(|| {
-            law(1, "keeps_the_hash", "a borrowed form must have the same hash", &hashes)
-                .importing("hash::BuildHasher")
-        }),
+        has("Hash")
+            .then(|| law(1, "keeps_the_hash", "a borrowed form must have the same hash", hashes)),
         has("Eq").then(|| {
             let code = "$[assert_eq](borrowed_a == borrowed_b, @0 == @1, #message);";
             law(2, "keeps_equality", "borrowed forms must be equal just if their owners are", code)

@@ -104,8 +104,12 @@ impl Invocation {
 
     /// Links this library as the dependency of that name.
     pub fn link(&mut self, name: &str, library: &Path) {
-        self.flags.remove("--extern", |value| dependency(value).is_some_and(|(of, _)| of == name));
+        self.unlink(name);
         self.flags.add("--extern", format!("{name}={}", library.display()));
+    }
+
+    pub fn unlink(&mut self, name: &str) {
+        self.flags.remove("--extern", |value| dependency(value).is_some_and(|(of, _)| of == name));
     }
 
     pub fn variable(&self, name: &str) -> Option<&str> {

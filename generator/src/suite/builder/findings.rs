@@ -64,6 +64,9 @@ impl SuiteBuilder<'_, '_> {
             let entry = case.triage.as_ref().and_then(|it| dismissed.get_key_value(&it.id));
             let entry = entry.map(|(id, why)| Dismissal { id: id.clone(), reason: why.clone() });
             let stays = entry.is_none();
+            let needs = self.needs();
+            let shown = needs.shown_by(case).filter(|it| !stays && it.is_a_reproduction());
+            suite.excused.extend(shown.map(|it| it.test.clone()));
             suite.dismissed.extend(entry);
             stays
         });

@@ -4,14 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use anyhow::Result;
-use sbst_search::{BranchId, Choice, Goal, Value};
+use sbst_search::{BranchId, Choice, Goal, Validator, Value};
 
+use super::streams::DEPENDS_ON_A_STREAM;
 use super::{Candidates, SuiteBuilder};
-use crate::execute::{Examination, Shrinking};
+use crate::execute::{Examination, Keeps, Shrinking};
 use crate::model::{LeftOut, Suite, TestCase, Witnesses};
 use crate::schedule::Stage;
+use crate::suite::promotion::Promoter;
 use crate::suite::usefulness::keep_most_useful;
-use crate::suite::{most_useful_first, parts};
+use crate::suite::{most_useful_first, parts, wishes};
 
 /// The least that it takes to make a test of a chosen input.
 const TIME_OF_A_CASE: Duration = Duration::from_millis(25);
@@ -30,6 +32,7 @@ impl SuiteBuilder<'_, '_> {
         let mut found = std::mem::take(&mut candidates.cases);
         self.triage(&mut found);
         self.dismiss(&mut found, &mut suite);
+        found.extend(self.promote_killers(&found, &mut candidates)?);
         let chosen = self.choose(&found, most_tests, &mut suite);
 
         self.progress.stage("shrinking");
@@ -63,6 +66,33 @@ impl SuiteBuilder<'_, '_> {
         Ok(Suite { internal_errors: faults.into_errors(), only_preparing, ..suite })
     }
 
+    /// New cases whose call under test is what prepares a case that is needed for a mutant in there.
+    fn promote_killers(
+        &self,
+        found: &[TestCase],
+        candidates: &mut Candidates,
+    ) -> Result<Vec<TestCase>> {
+        let (needs, problem) = (self.needs(), self.pool.problem());
+        let promoter = Promoter::new(self.targets);
+        let mut inputs = BTreeMap::new();
+        for Choice { candidate, goals } in needs.choose(found) {
+            let case = &found[candidate];
+            if goals.iter().filter_map(|it| it.mutant()).any(|it| !needs.is_in_call(case, it)) {
+                let each = promoter.inputs(case.target, &case.input).into_iter();
+                let valid = each.filter(|&(target, ref it)| {
+                    Validator { problem, target, last_mutant: 0 }.value(it)
+                });
+                inputs.extend(
+                    valid.map(|(id, input)| ((id, problem.encode(id, &input)), (id, input))),
+                );
+            }
+        }
+        candidates.cases = self.observe(inputs.into_values().collect())?.0;
+        candidates.cases.retain(TestCase::asserts_anything);
+        self.examine(candidates, Stage::Enriching, |_| vec![Vec::new()])?;
+        Ok(std::mem::take(&mut candidates.cases))
+    }
+
     /// The inputs that there is time to make tests of, the most useful first.
     fn choose(&self, found: &[TestCase], most: Option<usize>, suite: &mut Suite) -> Vec<Shrinking> {
         let mut choices = self.needs().choose(found);
@@ -76,14 +106,9 @@ impl SuiteBuilder<'_, '_> {
             let TestCase { target, input, failure_id, covered_by_call, .. } = &found[*candidate];
             let has_set_up = self.targets[target.0].has_set_up(input);
             let is_goal = |branch: &BranchId| has_set_up && goals.contains(&Goal::Cover(*branch));
-            Shrinking {
-                in_call: covered_by_call.iter().copied().filter(is_goal).collect(),
-                target: *target,
-                input: input.clone(),
-                goals: goals.clone(),
-                failure: *failure_id,
-                only_enriches: false,
-            }
+            let in_call = covered_by_call.iter().copied().filter(is_goal).collect();
+            let keeps = Keeps { goals: goals.clone(), in_call, failure: *failure_id };
+            Shrinking { target: *target, input: input.clone(), keeps }
         };
         ranks[..count].iter().map(|&at| to_shrink(&choices[at])).collect()
     }
@@ -99,20 +124,14 @@ impl SuiteBuilder<'_, '_> {
         let mut kinds = BTreeSet::new();
         for (LeftOut { target, input, .. }, failure) in candidates.refused.drain(..) {
             if kinds.insert((target, failure)) {
-                let (goals, in_call) = Default::default();
-                inputs.push(Shrinking {
-                    target,
-                    input,
-                    goals,
-                    in_call,
-                    failure,
-                    only_enriches: false,
-                });
+                let keeps = Keeps { failure, ..Keeps::default() };
+                inputs.push(Shrinking { target, input, keeps });
             }
         }
         let originals: Vec<_> = inputs.iter().map(|one| one.input.clone()).collect();
         let end = self.schedule.end_of(Stage::Shrinking, inputs.len());
         suite.unshrunk = candidates.mutant_workers.shrink(&mut inputs, end)?;
+        self.enrich(&mut inputs, candidates)?;
 
         let (mut cases, refused) =
             self.observe(inputs.iter().map(|one| (one.target, one.input.clone())).collect())?;
@@ -122,7 +141,7 @@ impl SuiteBuilder<'_, '_> {
         let kept: BTreeSet<_> = cases.iter().map(|case| key(case.target, &case.input)).collect();
         let mut restored = Vec::new();
         for (one, original) in inputs.iter_mut().zip(originals) {
-            if !one.goals.is_empty() && !kept.contains(&key(one.target, &one.input)) {
+            if !one.keeps.goals.is_empty() && !kept.contains(&key(one.target, &one.input)) {
                 one.input = original;
                 restored.push((one.target, one.input.clone()));
             }
@@ -130,12 +149,24 @@ impl SuiteBuilder<'_, '_> {
         cases.extend(self.observe(restored)?.0);
         let mut goals = BTreeMap::<_, Vec<_>>::new();
         for one in inputs {
-            goals.entry(key(one.target, &one.input)).or_default().extend(one.goals);
+            goals.entry(key(one.target, &one.input)).or_default().extend(one.keeps.goals);
         }
         for case in &mut cases {
             case.goals.clone_from(&goals[&key(case.target, &case.input)]);
         }
         Ok(cases)
+    }
+
+    /// A failure shows best with the smallest input, so only the others get more in them.
+    fn enrich(&self, inputs: &mut [Shrinking], candidates: &mut Candidates) -> Result<()> {
+        let catalogue = self.probed.planner.catalogue;
+        let texts =
+            |it: &Shrinking| wishes::texts(&self.targets[it.target.0], &it.input, catalogue);
+        let returns =
+            |one: &&mut Shrinking| one.keeps.failure.is_none() && !one.keeps.goals.is_empty();
+        let returning = Vec::from_iter(inputs.iter_mut().filter(returns));
+        let end = self.schedule.end_of(Stage::Enriching, returning.len());
+        candidates.mutant_workers.enrich(returning, texts, end)
     }
 
     /// Adds the cases that are still needed to the suite, each with the assertions that it needs.
@@ -146,6 +177,8 @@ impl SuiteBuilder<'_, '_> {
         // A shrunk input takes another path, and may make a whole test needless.
         let choices = self.needs().choose(&candidates.cases).into_iter();
         let mut goals: BTreeMap<_, _> = choices.map(|one| (one.candidate, one.goals)).collect();
+        let mut counts = BTreeMap::<_, usize>::new();
+        candidates.cases.iter().for_each(|it| *counts.entry(it.target).or_default() += 1);
         suite.mutants = candidates.mutants;
         for (at, mut case) in candidates.cases.into_iter().enumerate() {
             let Some(goals) = goals.remove(&at).or(case.is_ordinary.then(Vec::new)) else {
@@ -157,7 +190,8 @@ impl SuiteBuilder<'_, '_> {
                 // Nothing shows that its assertions are the ones that notice those mutants.
                 case.kills.clear();
             }
-            parts::prune(target(&case), &mut case, is_examined);
+            let siblings = counts[&case.target];
+            parts::prune(target(&case), &mut case, is_examined, siblings);
             suite.mutants.extend(case.goals.iter().filter_map(|goal| goal.mutant()));
             self.add(case, suite);
         }
@@ -167,7 +201,11 @@ impl SuiteBuilder<'_, '_> {
     /// Adds a case, unless all that it shows is a failure that an existing test shows.
     fn add(&self, case: TestCase, suite: &mut Suite) {
         match self.needs().shown_by(&case).filter(|_| case.goals.is_empty()) {
-            Some(test) => suite.repeats.push((case, test.into())),
+            Some(known) => {
+                let is_excused = known.is_a_reproduction() && !case.is_reproduction();
+                suite.excused.extend(is_excused.then(|| known.test.clone()));
+                suite.repeats.push((case, known.test.clone()))
+            }
             None => suite.cases.push(case),
         }
     }
@@ -196,6 +234,9 @@ impl SuiteBuilder<'_, '_> {
                 unexamined.insert(at);
                 claims(&cases[at]).into_iter().map(|mutant| (mutant, Witnesses::ANY)).collect()
             });
+            if cases[at].remark == Some(DEPENDS_ON_A_STREAM) {
+                cases[at].kills.clear();
+            }
         }
         Ok(unexamined)
     }

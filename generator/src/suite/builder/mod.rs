@@ -7,6 +7,7 @@ mod laws;
 mod observe;
 mod ordinary;
 mod rerun;
+mod streams;
 
 use std::collections::{BTreeMap, BTreeSet};
 

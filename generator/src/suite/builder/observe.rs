@@ -63,6 +63,7 @@ impl SuiteBuilder<'_, '_> {
                 ..TestCase::new(id, input, outcome)
             });
         }
+        self.keep_what_no_seed_changes(&mut cases)?;
         self.trace_last_calls(&mut cases)?;
         Ok((cases, refused))
     }

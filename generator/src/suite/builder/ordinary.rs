@@ -1,49 +1,73 @@
-//! Gives a function an ordinary case, where its others are all held to boundaries.
+//! Gives a function an ordinary case, where its others are all held to boundaries or to defaults.
 
 use anyhow::Result;
-use sbst_search::Goal;
+use sbst_search::{Goal, Value, Wish};
 
 use super::{Candidates, SuiteBuilder};
-use crate::execute::Shrinking;
+use crate::execute::{Keeps, Shrinking};
 use crate::model::TestCase;
 use crate::schedule::Stage;
+use crate::suite::wishes;
 
 impl SuiteBuilder<'_, '_> {
-    /// A copy of each function's fullest case, if that gets longer lists or texts once it need
-    /// kill no mutant.
+    /// A copy of each function's fullest case, if that gets more in it once it need kill no mutant.
     pub(super) fn ordinary_cases(
         &self,
         shrunk: &[TestCase],
         candidates: &mut Candidates,
     ) -> Result<Vec<TestCase>> {
-        let mut plain = Vec::from_iter(shrunk.iter().filter(|case| {
-            let target = &self.targets[case.target.0];
-            case.asserts_anything()
-                && !(target.is_law || case.is_refused(target) || case.is_unusual())
-                && !self.known.served.contains(&case.target)
-        }));
+        let mut plain = Vec::from_iter(shrunk.iter().filter(|case| self.is_plain(case)));
         // The side of a branch on which its condition holds is mostly the one that does the work.
         let work = |case: &TestCase| case.covered_by_call.iter().filter(|it| it.side()).count();
         plain.sort_by_key(|case| (case.target, work(case), case.input.size()));
-        let fullest = plain.chunk_by(|a, b| a.target == b.target).filter_map(|all| all.last());
-        let held =
-            Vec::from_iter(fullest.filter(|it| it.goals.iter().any(|it| it.mutant().is_some())));
-        let mut inputs = Vec::from_iter(held.iter().map(|case| Shrinking {
-            target: case.target,
-            input: case.input.clone(),
-            goals: case.covered.iter().copied().map(Goal::Cover).collect(),
-            in_call: Vec::new(),
-            failure: None,
-            only_enriches: true,
-        }));
-        let end = self.schedule.end_of(Stage::Shrinking, inputs.len());
-        candidates.mutant_workers.shrink(&mut inputs, end)?;
-        let grown =
-            inputs.into_iter().zip(held).filter(|(new, old)| new.input.size() > old.input.size());
-        let (mut cases, _) =
-            self.observe(grown.map(|(new, _)| (new.target, new.input)).collect())?;
-        cases.retain(TestCase::asserts_anything);
+        let (mut inputs, mut sources) = (Vec::new(), Vec::new());
+        for cases in plain.chunk_by(|a, b| a.target == b.target) {
+            let fullest = cases[cases.len() - 1];
+            let is_held = fullest.goals.iter().any(|it| it.mutant().is_some());
+            let can_be_filled =
+                !wishes::contents(&self.targets[fullest.target.0], &fullest.input).is_empty();
+            let (input, goals) =
+                match self.as_in_an_example(fullest).filter(|it| *it != fullest.input) {
+                    Some(example) => (example, Vec::new()),
+                    None if is_held || can_be_filled => {
+                        let own = fullest.covered_by_call.iter().copied();
+                        (fullest.input.clone(), own.map(Goal::Cover).collect())
+                    }
+                    None => continue,
+                };
+            let keeps = Keeps { goals, ..Keeps::default() };
+            inputs.push(Shrinking { target: fullest.target, input, keeps });
+            sources.push(fullest);
+        }
+        let contents = |one: &Shrinking| wishes::contents(&self.targets[one.target.0], &one.input);
+        let end = self.schedule.end_of(Stage::Enriching, inputs.len());
+        candidates.mutant_workers.enrich(inputs.iter_mut().collect(), contents, end)?;
+        let is_fuller = |(new, old): &(Shrinking, &TestCase)| new.input.size() > old.input.size();
+        let fuller = inputs.into_iter().zip(sources).filter(is_fuller);
+        let (mut cases, _) = self.observe(fuller.map(|(it, _)| (it.target, it.input)).collect())?;
+        let is_news = |case: &TestCase| {
+            plain.iter().all(|it| it.target != case.target || it.outcome != case.outcome)
+        };
+        cases.retain(|case| self.is_plain(case) && is_news(case));
         cases.iter_mut().for_each(|case| case.is_ordinary = true);
         Ok(cases)
+    }
+
+    fn is_plain(&self, case: &TestCase) -> bool {
+        let target = &self.targets[case.target.0];
+        case.asserts_anything()
+            && !(target.is_law || case.is_refused(target) || case.is_unusual())
+            && !self.known.served.contains(&case.target)
+    }
+
+    /// A case's input with the best text in each place that has a wish.
+    fn as_in_an_example(&self, case: &TestCase) -> Option<Value> {
+        let (target, catalogue) = (&self.targets[case.target.0], self.probed.planner.catalogue);
+        let mut wishes = wishes::texts(target, &case.input, catalogue).into_iter().peekable();
+        wishes.peek()?;
+        Some(wishes.fold(case.input.clone(), |input, wish| match wish {
+            Wish::Values(path, mut values) => input.with(&path, values.swap_remove(0)),
+            Wish::Variant(..) => input,
+        }))
     }
 }

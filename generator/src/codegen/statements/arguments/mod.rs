@@ -1,6 +1,7 @@
 //! Writes an input as a call, and the statements that prepare its arguments.
 
 mod steps;
+mod typed;
 mod values;
 
 use sbst_search::Value;
@@ -11,10 +12,10 @@ use super::width;
 use crate::codegen::apart;
 use crate::codegen::names::{DECLARED, Dialect, Names};
 use crate::model::{
-    Application, Extract, ItemPath, LOGGED, Piece, Recipe, ResultShape, Target, Template,
+    Application, Extract, ItemPath, LOGGED, Piece, Recipe, ResultShape, Spelling, Target, Template,
     TypeRecipes, Variation,
 };
-use values::{is_str, text};
+use values::is_str;
 
 /// A longer argument or receiver may read better with a name.
 const SHORT: usize = 24;
@@ -29,6 +30,8 @@ pub struct Written<'r> {
     pub lent: Vec<(String, &'r ResultShape)>,
     /// Whether one of those variables borrows an earlier one.
     pub lends_onwards: bool,
+    /// Each number, character and text, with the parameter that it is for.
+    pub literals: Vec<(String, &'r str)>,
     /// Every name that is taken.
     pub variables: Vec<String>,
 }
@@ -48,6 +51,7 @@ pub enum Borrowed {
 #[derive(Clone, Copy)]
 pub struct Manner {
     pub borrowed: Borrowed,
+    pub spelling: Spelling,
     /// Whether a long argument gets a variable.
     pub names_arguments: bool,
     /// A bit for each of the lent values, in their order, that says whether the test asserts on it.
@@ -56,14 +60,14 @@ pub struct Manner {
 
 impl From<Borrowed> for Manner {
     fn from(borrowed: Borrowed) -> Self {
-        Self { borrowed, names_arguments: false, asserted: 0 }
+        Self { borrowed, spelling: Spelling::Explicit, names_arguments: false, asserted: 0 }
     }
 }
 
 pub fn write<'r>(
     target: &Target<'r>,
     input: &Value,
-    Manner { borrowed, names_arguments, asserted }: Manner,
+    Manner { borrowed, spelling, names_arguments, asserted }: Manner,
     names: &mut Names,
 ) -> Written<'r> {
     let scenario = target.scenario(input);
@@ -74,7 +78,7 @@ pub fn write<'r>(
     {
         names.item(path);
     }
-    let mut writer = Writer { borrowed, ..Writer::new(target.recipes, names) };
+    let mut writer = Writer { borrowed, spelling, ..Writer::new(target.recipes, names) };
     let variables = scenario.map(|scenario| writer.earlier(target, &scenario)).unwrap_or_default();
     if let Some(law) = variation.law.as_ref().filter(|_| target.is_law) {
         return writer.law(application, input, law.builds_twice);
@@ -129,6 +133,9 @@ pub struct Writer<'r, 'n, 'd> {
     pub done: Written<'r>,
     pub(super) names: &'n mut Names<'d>,
     borrowed: Borrowed,
+    spelling: Spelling,
+    /// Whether the next numbers say their types, as `3u8` does.
+    states_numbers: bool,
     pub(super) parameter: &'r str,
     recipes: &'r TypeRecipes,
     /// How many of the crate's types the current value is inside.
@@ -150,6 +157,8 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
             done,
             names,
             borrowed: Borrowed::Inline,
+            spelling: Spelling::Explicit,
+            states_numbers: false,
             parameter: "",
             recipes,
             nesting: 0,
@@ -225,7 +234,7 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
             match recipe {
                 _ if !is_place && names_arguments == Some(true) => self.named_value(recipe, value),
                 _ if !is_place => self.value(recipe, value, true),
-                Recipe::Reference(to) if is_str(to) => text(value),
+                Recipe::Reference(to) if is_str(to) => self.text(value),
                 Recipe::Reference(to) => self.referent(to, value),
                 _ => self.bind(recipe, value, false),
             }
@@ -374,10 +383,12 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
                 Extract::Field(at) => format!("{text}.{at}"),
                 Extract::Variant(of, name) => {
                     let variable = self.variable(None);
-                    let panic = self.names.macro_call("panic");
                     let variant =
                         format!("{}::{}", self.names.item(of), ItemPath::identifier(name));
-                    self.done.statements.push(format!("let {variant}({variable}) = {text} else {{ {panic}(\"expected `{variant}`\") }};"));
+                    let pattern = format!("{variant}({variable})");
+                    let bindings = std::slice::from_ref(&variable);
+                    let statement = self.names.let_else(&pattern, bindings, &text, &variant);
+                    self.done.statements.push(statement);
                     variable
                 }
             };

@@ -2,6 +2,7 @@
 
 use sbst_search::Value;
 
+use super::typed::has_the_types_of_its_arguments;
 use super::{Borrowed, Writer, chosen};
 use crate::codegen::literal;
 use crate::model::{Application, CHANGES, LOGGED, Piece, Recipe, Referent, ResultShape};
@@ -15,12 +16,7 @@ impl<'r> Writer<'r, '_, '_> {
     pub fn bind(&mut self, recipe: &'r Recipe, value: &Value, mutable: bool) -> String {
         let (annotation, expression) = match recipe {
             Recipe::OfType(id) => return self.bind_own(*id, value, mutable),
-            Recipe::Typed(ty, inner) => {
-                let (ty, expression) = (self.spell(ty, &[], value), self.value(inner, value, true));
-                // `Cow::<str>::from(…)` has said its type.
-                let says_it = expression.replace("::<", "<").starts_with(&format!("{ty}::from("));
-                (if says_it { String::new() } else { format!(": {ty}") }, expression)
-            }
+            Recipe::Typed(ty, inner) => self.annotated(ty, inner, value),
             _ => (String::new(), self.value(recipe, value, false)),
         };
         let variable = self.variable(None);
@@ -53,14 +49,31 @@ impl<'r> Writer<'r, '_, '_> {
 
     /// A whole argument `coerces`, so a reference to an array or a `String` will do for it.
     pub(super) fn value(&mut self, recipe: &'r Recipe, value: &Value, coerces: bool) -> String {
+        let has_types_of_its_own = match recipe {
+            Recipe::AnyOf(ways) => !has_the_types_of_its_arguments(chosen(ways, value).0),
+            other => matches!(other, Recipe::OfType(_) | Recipe::Typed(..)),
+        };
+        let outer = self.states_numbers;
+        self.states_numbers &= !has_types_of_its_own;
+        let text = self.expression(recipe, value, coerces);
+        self.states_numbers = outer;
+        text
+    }
+
+    fn expression(&mut self, recipe: &'r Recipe, value: &Value, coerces: bool) -> String {
         match (recipe, value) {
             (Recipe::Bool, _) => (value.ordinal() != 0).to_string(),
             (Recipe::Char(_), _) => format!("{:?}", literal::character(value.ordinal())),
-            (Recipe::Int(ty, range), _) => literal::integer(range.integer(value.ordinal()), *ty),
-            (Recipe::Float { single, .. }, Value::Float(x)) => literal::float(*x, *single),
+            (Recipe::Int(ty, range), _) => {
+                let digits = self.names.integer(range.integer(value.ordinal()), *ty);
+                self.number(digits, ty.name)
+            }
+            (Recipe::Float { single, .. }, Value::Float(x)) => {
+                self.number(literal::float(*x, *single), if *single { "f32" } else { "f64" })
+            }
             (Recipe::String(_), _) => match (self.names.prelude("string::String"), value.items()) {
                 (string, []) => format!("{string}::new()"),
-                (string, _) => format!("{string}::from({})", text(value)),
+                (string, _) => format!("{string}::from({})", self.text(value)),
             },
             (Recipe::Vec(item, _), _) => self.names.macro_call("vec") + &self.array(item, value),
             (Recipe::Array(item, _), _) => self.array(item, value),
@@ -84,7 +97,10 @@ impl<'r> Writer<'r, '_, '_> {
             {
                 self.made(&self.recipes[*id], value)
             }
-            (Recipe::OfType(_) | Recipe::Typed(..), _) => self.bind(recipe, value, false),
+            (Recipe::Typed(ty, inner), _) => {
+                self.self_typed(ty, inner, value).unwrap_or_else(|| self.bind(recipe, value, false))
+            }
+            (Recipe::OfType(_), _) => self.bind(recipe, value, false),
             (Recipe::Float { .. }, _) => unreachable!("an input follows its recipe"),
         }
     }
@@ -112,16 +128,29 @@ impl<'r> Writer<'r, '_, '_> {
     }
 
     fn array(&mut self, item: &'r Recipe, list: &Value) -> String {
-        literal::array(
-            &list.items().iter().map(|value| self.value(item, value, false)).collect::<Vec<_>>(),
-        )
+        let outer = self.states_numbers;
+        let mut items = Vec::new();
+        for value in list.items() {
+            items.push(self.value(item, value, false));
+            // The first item has said the type of them all.
+            self.states_numbers = false;
+        }
+        self.states_numbers = outer;
+        literal::array(&items)
+    }
+
+    pub(super) fn text(&mut self, value: &Value) -> String {
+        let characters = value.items().iter().map(|it| literal::character(it.ordinal()));
+        let text = literal::string(&characters.collect::<String>());
+        self.done.literals.push((text.clone(), self.parameter));
+        text
     }
 
     fn reference(&mut self, to: &'r Referent, value: &Value, coerces: bool) -> String {
         let whole = if to.is_unsized && !coerces { "[..]" } else { "" };
         let borrow = if to.mutable { "&mut " } else { "&" };
         let allocates = match &to.owner {
-            _ if is_str(to) => return text(value),
+            _ if is_str(to) => return self.text(value),
             Recipe::Vec(item, _) if to.is_unsized => {
                 let bytes: Vec<u8> =
                     value.items().iter().map(|byte| byte.ordinal() as u8).collect();
@@ -144,6 +173,9 @@ impl<'r> Writer<'r, '_, '_> {
             {
                 false
             }
+            (Recipe::Typed(ty, inner), _) if !to.mutable && !self::allocates(inner) => {
+                !self.is_self_typed(ty, inner, value)
+            }
             (Recipe::Typed(..) | Recipe::AnyOf(_), _) => true,
             (_, Borrowed::ChangedInVariables) => to.mutable,
             (_, Borrowed::OwnedInVariables) => to.mutable || allocates,
@@ -154,6 +186,9 @@ impl<'r> Writer<'r, '_, '_> {
         }
         let owner = match &to.owner {
             Recipe::Vec(item, _) if to.is_unsized => self.array(item, value),
+            Recipe::Typed(_, inner) if matches!(**inner, Recipe::Int(ty, _) if ty.name == "i32") => {
+                self.value(inner, value, false)
+            }
             owner => self.value(owner, value, false),
         };
         if is_leaked {
@@ -171,12 +206,6 @@ fn is_a_double(ways: &[Application]) -> bool {
 
 pub(super) fn is_str(to: &Referent) -> bool {
     matches!(to.owner, Recipe::String(_)) && to.is_unsized && !to.mutable
-}
-
-pub(super) fn text(value: &Value) -> String {
-    literal::string(
-        &value.items().iter().map(|c| literal::character(c.ordinal())).collect::<String>(),
-    )
 }
 
 /// Whether a recipe's expression is a temporary, and not a constant that lives for ever.

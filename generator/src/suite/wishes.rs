@@ -1,0 +1,81 @@
+//! The values that would make an input look like one that a user of the crate gives.
+
+use sbst_search::{Value, Wish};
+
+use crate::analysis::Catalogue;
+use crate::model::{Application, InputPart, Node, Recipe, Slot, Target};
+
+/// Texts for the parameters and the fields whose names end in these words.
+const BY_NAME: [(&[&str], [&str; 2]); 11] = [
+    (&["email", "mail"], ["user@example.com", "admin@example.org"]),
+    (&["url", "uri", "link"], ["https://example.com/docs", "https://example.org"]),
+    (&["host", "hostname", "domain"], ["example.com", "localhost"]),
+    (&["user", "username", "owner", "author"], ["admin", "guest"]),
+    (&["name", "sku", "item", "product"], ["widget", "gadget"]),
+    (&["key", "field", "attribute"], ["color", "size"]),
+    (&["tag", "label", "category"], ["urgent", "draft"]),
+    (&["title", "message", "msg", "description", "text", "line"], ["hello world", "good morning"]),
+    (&["version"], ["1.2.3", "0.4.0"]),
+    (&["date"], ["2024-03-15", "1999-12-31"]),
+    (&["id"], ["a17", "b42"]),
+];
+/// How many of the examples' texts are tried in one place.
+const MOST_EXAMPLES: usize = 6;
+
+/// For each text, those that the documentation's examples give in its place. One that has next to
+/// nothing in it may also get a text that suits its parameter's name.
+pub fn texts(target: &Target, input: &Value, catalogue: &Catalogue) -> Vec<Wish> {
+    let wish = |part| {
+        let InputPart::Leaf(&(Recipe::String(most) | Recipe::Vec(_, most)), value, slot) = part
+        else {
+            return None;
+        };
+        let by_name = suited_to(slot).iter().copied().filter(|_| value.items().len() <= 1);
+        let texts = examples(slot, catalogue).chain(by_name);
+        let fitting = texts.filter(|it| it.is_ascii() && it.len() <= most);
+        let values =
+            fitting.map(|it| Value::List(it.bytes().map(|it| Value::Int(it.into())).collect()));
+        let values = Some(Vec::from_iter(values)).filter(|it| !it.is_empty())?;
+        Some(Wish::Values(input.path_to(value)?, values))
+    };
+    target.parts(input).into_iter().filter_map(wish).collect()
+}
+
+fn examples<'c>(
+    Slot { of, position }: Slot,
+    catalogue: &'c Catalogue,
+) -> impl Iterator<Item = &'c str> {
+    let name = &of.arguments[position].name;
+    let function = of.function().map(|at| catalogue.function(at.0));
+    let mut texts = Vec::new();
+    // A step has no argument for its receiver, so the positions differ.
+    for (at, text) in function.iter().flat_map(|it| &it.usage.texts) {
+        if function.is_some_and(|it| it.parameters[*at].name == *name) && !texts.contains(&&**text)
+        {
+            texts.push(text);
+        }
+    }
+    texts.into_iter().take(MOST_EXAMPLES)
+}
+
+fn suited_to(Slot { of, position }: Slot) -> &'static [&'static str] {
+    let word = of.arguments[position].name.rsplit('_').next().unwrap_or_default();
+    BY_NAME.iter().find(|(words, _)| words.contains(&word)).map_or(&[], |(_, texts)| texts)
+}
+
+/// For each value that is a mere default, a maker that gives it several numbers.
+pub fn contents(target: &Target, input: &Value) -> Vec<Wish> {
+    let takes_numbers = |maker: &Application| {
+        let is_a_number = |it: &Recipe| matches!(it, Recipe::Int(..) | Recipe::Float { .. });
+        maker.arguments.iter().filter(|it| is_a_number(&it.recipe)).count() > 1
+    };
+    let wish = |part| {
+        let InputPart::Own(recipe, [maker, steps @ ..]) = part else { return None };
+        let chosen = &recipe.makers[maker.variant().0];
+        let is_bare = chosen.arguments.is_empty() && steps.iter().all(|it| it.items().is_empty());
+        let fuller = recipe.makers.iter().position(takes_numbers);
+        let fuller = fuller.filter(|_| is_bare && !chosen.is_literal())?;
+        Some(Wish::Variant(input.path_to(maker)?, fuller))
+    };
+    target.parts(input).into_iter().filter_map(wish).collect()
+}
