@@ -70,8 +70,8 @@ pub fn string(text: &str) -> String {
 
 /// A byte string, if that reads better than a list of numbers.
 pub fn byte_string(bytes: &[u8]) -> Option<String> {
-    let is_text = bytes.iter().all(|byte| byte.is_ascii_graphic() || b" \t\r\n".contains(byte));
-    (is_text && bytes.len() > 1)
+    let is_text = |byte: &&u8| byte.is_ascii_graphic() || b" \t\r\n".contains(byte);
+    (bytes.iter().filter(is_text).count() * 3 >= bytes.len() * 2)
         .then(|| format!("b\"{}\"", bytes.escape_ascii()).replace("\\'", "'"))
 }
 

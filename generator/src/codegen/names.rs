@@ -40,6 +40,8 @@ pub struct Dialect {
     /// The crate's own macros that are in scope.
     pub macros: BTreeSet<String>,
     pub rust: RustVersion,
+    /// The name of the module or the type that the file tests, in snake case.
+    pub subject: Option<String>,
     /// Whether a format string may name a variable.
     pub captures_in_formats: bool,
     /// Whether it is `unsafe` to change an environment variable, as it is since edition 2024.
@@ -155,6 +157,10 @@ impl<'a> Names<'a> {
     /// The paths to import inside a test, for the code that was written since the last call.
     pub fn take_local_imports(&mut self) -> BTreeSet<String> {
         std::mem::take(&mut self.local_imports)
+    }
+
+    pub fn subject(&self) -> Option<&str> {
+        self.dialect.subject.as_deref()
     }
 
     pub fn captures_in_formats(&self) -> bool {
@@ -368,6 +374,7 @@ impl<'a> Names<'a> {
                 && !self.needs.helpers.contains_key(name)
                 && !self.dialect.namespace.items.contains(name)
         };
+        let base = if self.is_imported(base) { "value" } else { base };
         let plain = ["", "other_", "third_"].map(|before| format!("{before}{base}"));
         let plain = plain.into_iter().take(if base == "other" { 1 } else { usize::MAX });
         let name = plain.chain(numbered(base).skip(1)).find(is_free).unwrap_or_default();

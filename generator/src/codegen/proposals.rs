@@ -42,7 +42,8 @@ impl Group {
 /// Whether a case could be in a test with this name, or with one that this glob matches. A name
 /// that gives an input stands for any input with that outcome, as another search finds another.
 pub fn answers_to(target: &Target, case: &TestCase, name: &str) -> bool {
-    let dialect = Dialect::default();
+    let prefix = naming::owner(target).map(|it| it + "_");
+    let name = prefix.and_then(|it| name.strip_prefix(&it)).unwrap_or(name);
     let exact = naming::effect(target, case);
     let general = Effect { exactly: exact.kind.clone(), ..exact.clone() };
     let glob = WildMatch::new(name);
@@ -52,7 +53,7 @@ pub fn answers_to(target: &Target, case: &TestCase, name: &str) -> bool {
         let any_input = ["for_*", "after_*"].map(|it| in_circumstance(target, &effect, it));
         let conditions = naming::conditions(target, case, &[]);
         let group = Group { members: vec![0], effect, conditions };
-        let proposed = proposals(target, case, &group, true, &Names::new(&dialect));
+        let proposed = without_a_type(target, case, &group, true, &|_| true);
         proposed.iter().any(|it| glob.matches(it))
             || (!says_less && any_input.iter().any(|it| WildMatch::new(it).matches(name)))
     })
@@ -72,7 +73,7 @@ fn in_circumstance(target: &Target, effect: &Effect, circumstance: &str) -> Stri
         .unwrap_or_else(|| join(&[function, circumstance, kind]))
 }
 
-/// Names for a group, the best first.
+/// Names for a group, the best first. They start with the function's type, unless the file is that type's.
 pub fn proposals(
     target: &Target,
     first: &TestCase,
@@ -80,12 +81,27 @@ pub fn proposals(
     is_alone: bool,
     names: &Names,
 ) -> Vec<String> {
+    let owner = naming::owner(target).filter(|it| names.subject().is_some_and(|own| own != it));
+    let prefix = owner.map(|it| it + "_").unwrap_or_default();
+    let is_taken = |name: &str| names.is_taken(&format!("{prefix}{name}"));
+    let own = without_a_type(target, first, group, is_alone, &is_taken);
+    own.into_iter().map(|name| format!("{prefix}{name}")).collect()
+}
+
+fn without_a_type(
+    target: &Target,
+    first: &TestCase,
+    group: &Group,
+    is_alone: bool,
+    is_taken: &dyn Fn(&str) -> bool,
+) -> Vec<String> {
+    let dialect = Dialect::of_reports();
     let function = naming::function(target);
     let Effect { kind, exactly, is_telling } = &group.effect;
     let with = |circumstance: String| in_circumstance(target, &group.effect, &circumstance);
     let conditions = || group.conditions.iter().map(|condition| condition.words.as_str());
     let written =
-        arguments::write(target, &first.input, Borrowed::Inline.into(), &mut names.clone());
+        arguments::write(target, &first.input, Borrowed::Inline.into(), &mut Names::new(&dialect));
     let values = words::of_value(&written.expressions.join(" "))
         .filter(|_| group.members.len() == 1 && written.expressions.concat().len() < 24)
         .filter(|_| written.expressions.iter().all(|text| !text.contains(['(', '|', '_'])));
@@ -95,16 +111,19 @@ pub fn proposals(
         matches!(it.ty, Type::Reference { mutable: true, .. })
             && target.function.output == Type::UNIT
     });
+    let output = target.function.output.peeled();
+    let changed =
+        changed.filter(|_| *output == Type::UNIT || Some(output) == target.function.self_type());
     let changed = changed.map(|it| &it.0).or(lent.map(|it| &it.name));
-    let result = match (
-        exactly.as_str(),
-        changed.and_then(|it| words::of_text(it.trim_start_matches("r#"))),
-    ) {
-        ("", Some(variable)) => format!("updates_{variable}"),
-        ("", None) if target.function.name == "fmt" => "formats_the_value".into(),
-        ("", None) => naming::purpose(target.function),
-        (said, _) => said.into(),
-    };
+    // A value says something only beside the input that gives it.
+    let said = if exactly.ends_with("_empty") { exactly } else { kind };
+    let result =
+        match (said.as_str(), changed.and_then(|it| words::of_text(it.trim_start_matches("r#")))) {
+            ("", Some(variable)) => format!("updates_{variable}"),
+            ("", None) if target.function.name == "fmt" => "formats_the_value".into(),
+            ("", None) => naming::purpose(target.function),
+            (said, _) => said.into(),
+        };
     let plain = join(&[&function, &result]);
 
     let mut proposals = Vec::from_iter((*is_telling && is_alone).then(|| plain.clone()));
@@ -127,7 +146,7 @@ pub fn proposals(
     proposals.push(plain.clone());
 
     // Another `impl` may have a method of this name, whose tests are in the same file.
-    let of_impl = implementation(target, first).filter(|_| names.is_taken(&plain));
+    let of_impl = implementation(target, first).filter(|_| is_taken(&plain));
     proposals.extend(of_impl.map(|it| join(&[&function, &it, &result])));
     proposals.extend(conditions().map(|words| with(format!("when_{words}"))));
     let steps = Vec::from_iter(steps(&written.statements));
@@ -155,9 +174,16 @@ fn implementation(target: &Target, case: &TestCase) -> Option<String> {
     let Owner::TraitImpl { on, .. } = &target.function.owner else { return None };
     let arguments = target.variation(&case.input).0.application.arguments.iter();
     let types = arguments.map(|it| &it.ty).filter(|it| **it != Type::UNIT).take(2);
+    let how =
+        |ty: &Type| if matches!(ty, Type::Reference { mutable: true, .. }) { "mut" } else { "ref" };
     let is_borrowed = |ty: &Type| matches!(ty, Type::Reference { .. }) && ty == on;
-    let words =
-        |ty: &Type| words::of_text(&format!("{} {ty}", if is_borrowed(ty) { "ref" } else { "" }));
+    let words = |ty: &Type| {
+        words::of_text(&format!(
+            "{} {}",
+            if is_borrowed(ty) { how(ty) } else { "" },
+            naming::noun(ty)
+        ))
+    };
     let types = Vec::from_iter(types.filter_map(words));
     Some(format!("of_{}", if types.is_empty() { words(on)? } else { types.join("_and_") }))
 }

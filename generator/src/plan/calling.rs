@@ -349,6 +349,9 @@ impl Caller<'_> {
                     &[&Template::name(method), &self.speller.ty(on, Position::Type)?],
                 ));
             }
+            ("IntoIterator", ..) if matches!(on, Type::Reference { .. }) => {
+                ("($0).into_iter()".into(), false)
+            }
             ("Extend", "extend", _) => ("@0.extend($1)".into(), false),
             ("Drop", ..) => {
                 form.parameters[0].ty = on.clone();

@@ -9,6 +9,8 @@ use super::shape_finder::ShapeFinder;
 use super::speller::Speller;
 use crate::model::{Function, MOST_ITEMS, Owner, Piece, ResultShape, Template, TraitBound, Type};
 
+const FINISHERS: [&str; 5] = ["build", "finish", "finalize", "into_string", "into_inner"];
+
 /// The call of a future or an iterator, with what runs it. Any other call stays as it is.
 pub fn run(form: Form, function: &Function, speller: Speller) -> Form {
     if let Some(to_its_end) = to_its_end(&form, function, speller) {
@@ -100,7 +102,7 @@ pub fn waiting(form: &Form, function: &Function, speller: Speller) -> Option<For
     })
 }
 
-/// A call that gives a builder which shows nothing of itself, followed by the builder's `build`.
+/// A call that gives a builder which shows nothing of itself, followed by the method that ends its work.
 pub fn build(form: &Form, function: &Function, speller: Speller) -> Option<Form> {
     let Speller { catalogue, from } = speller;
     let builder = form.output.peeled();
@@ -110,19 +112,27 @@ pub fn build(form: &Form, function: &Function, speller: Speller) -> Option<Form>
         other => matches!(other, ResultShape::Opaque) && !catalogue.has_debug(builder),
     };
     (is_blind && !form.is_operator && !function.is_async).then_some(())?;
-    let mut methods = catalogue.index.named("build").iter().map(|at| catalogue.function(at.0));
-    let output = methods.find_map(|build| {
+    let mut methods = FINISHERS
+        .iter()
+        .flat_map(|name| catalogue.index.named(name))
+        .map(|at| catalogue.function(at.0));
+    let (name, output) = methods.find_map(|build| {
         let ([receiver], mut bindings) = (&build.parameters[..], Bindings::default()) else {
             return None;
         };
         let is_plain = matches!(build.owner, Owner::Inherent(_))
             && build.visibility.includes(from)
-            && !(build.is_unsafe || build.is_async || build.own_generics > 0);
+            && !(build.is_unsafe || build.is_async || build.own_generics > 0)
+            && build.output != Type::UNIT;
         let can_take_it = builder == &form.output || receiver.ty.peeled() != &receiver.ty;
         (is_plain && can_take_it && bindings.unify(receiver.ty.peeled(), builder))
-            .then(|| bindings.apply(&build.output))
+            .then(|| (&build.name, Chooser::new(catalogue).output(&build.output, &bindings)))
     })?;
-    Some(Form { template: Template::new("$$.build()", &[&form.template]), output, ..form.clone() })
+    Some(Form {
+        template: Template::new(&format!("$$.{name}()"), &[&form.template]),
+        output,
+        ..form.clone()
+    })
 }
 
 /// A call that gives an `impl Trait` or a function, followed by a call of that with further arguments.

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 
 use super::bindings::Bindings;
 use super::rules::Stated;
+use super::standard_items;
 use crate::analysis::Catalogue;
 use crate::model::{Function, FunctionIndex, Generic, TraitBound, Type};
 
@@ -171,7 +172,13 @@ impl<'a> Chooser<'a> {
             (_, Some(("Vec", [item]))) if name == "IntoIter" => {
                 return Some(Type::from_std("vec::IntoIter", vec![item.clone()]));
             }
-            (_, Some(("IntoIter", [item]))) if name == "Item" => return Some(item.clone()),
+            (_, Some(_)) if name == "Item" && of_trait.is_none_or(|it| it == "Iterator") => {
+                let item =
+                    standard_items::item_of(of, |inner| self.associated(inner, name, of_trait));
+                if item.is_some() {
+                    return item;
+                }
+            }
             (_, Some(("Ready", [output]))) if name == "Output" && of_trait.is_none() => {
                 return Some(output.clone());
             }

@@ -3,9 +3,9 @@
 use super::bindings::Bindings;
 use super::builder::{BuildContext, RecipeBuilder, plain};
 use super::calling::{Form, Slot};
-use super::drive;
 use super::instantiate::TURNS;
 use super::speller::Position;
+use super::{drive, usual_arguments};
 use crate::analysis::{TypeDefinition, Variant};
 use crate::model::{
     Application, Extract, Function, FunctionIndex, Owner, Piece, Recipe, Style, Template, Type,
@@ -112,7 +112,10 @@ impl<'a> RecipeBuilder<'a> {
         let (extraction, bindings) = self.extraction(&function.output, ty)?;
         // A choice of types may turn out to be one that cannot be built.
         let turns = if function.generics.is_empty() { 1 } else { TURNS };
-        let way = (0..turns).find_map(|turn| {
+        let usual = usual_arguments::of(function, self.speller.catalogue, bindings.clone());
+        let mut choices =
+            usual.iter().map(|it| (it, 0)).chain((0..turns).map(|it| (&bindings, it)));
+        let way = choices.find_map(|(bindings, turn)| {
             let form =
                 self.form(index, bindings.clone(), turn).ok().filter(|form| !form.is_operator)?;
             // A call that lends is written out wherever it is used, so such calls must not nest.

@@ -40,12 +40,14 @@ mod shard;
 mod speller;
 mod standard;
 mod standard_implementors;
+mod standard_items;
 mod steps;
 mod temp_path;
 mod through_macros;
 mod type_cache;
 mod type_recipes;
 mod unmatched;
+mod usual_arguments;
 mod variables;
 mod variations;
 

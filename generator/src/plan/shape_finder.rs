@@ -102,6 +102,12 @@ impl ShapeFinder<'_> {
                 (Inspector::Getter("get_ref".into()), *inner(&Type::shared(buffer.clone()))),
                 number("position", "u64"),
             ]),
+            // The `Debug` texts of these have the standard library's private fields.
+            (_, Some((name, _)))
+                if name == "Map" || name.ends_with("Entry") || name.contains("Iter") =>
+            {
+                ResultShape::Sealed(Vec::new())
+            }
             // A document reads best whole.
             (Type::Named { name, .. }, _) if name == "serde_json::value::Value" => {
                 ResultShape::Displayed
@@ -229,13 +235,7 @@ impl ShapeFinder<'_> {
             && !(function.is_unsafe || function.is_undocumented)
             && bindings.unify(&only.ty, receiver);
         let iterator = is_it.then(|| bindings.apply(&function.output))?;
-        let item = Chooser::new(self.catalogue).associated(&iterator, "Item", Some("Iterator"));
-        item.or_else(|| match (&iterator, iterator.standard()) {
-            (Type::Named { name, .. }, Some(("Iter", [item]))) if !name.contains("map") => {
-                Some(Type::shared(item.clone()))
-            }
-            _ => None,
-        })
+        Chooser::new(self.catalogue).associated(&iterator, "Item", Some("Iterator"))
     }
 
     /// Whether a type is an enum whose fields are at most such enums, so that its shape is small.
@@ -266,8 +266,10 @@ impl ShapeFinder<'_> {
         let path = self.catalogue.path_from(&own.item, self.from);
         let mut variants = Vec::new();
         for variant in &own.variants {
-            let visible =
-                variant.fields.iter().filter(|field| field.visibility.includes(self.from));
+            let visible = variant
+                .fields
+                .iter()
+                .filter(|it| it.visibility.includes(self.from) && !it.is_undocumented);
             let fields: Vec<_> = visible
                 .map(|f| {
                     (

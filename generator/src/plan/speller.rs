@@ -59,9 +59,9 @@ impl Speller<'_> {
                     });
                     Some(with_arguments(path, lifetimes, all(&arguments[..stated])?, position))
                 };
-                let by_alias = |is_foreign: bool| {
+                let by_alias = |is_wanted: fn(&Alias) -> bool| {
                     let aliases = self.catalogue.aliases.values();
-                    aliases.filter(|it| it.item.path.is_foreign() == is_foreign).find_map(|alias| {
+                    aliases.filter(|it| is_wanted(it)).find_map(|alias| {
                         let arguments = all(&arguments_of(alias, ty)?)?;
                         let path = Piece::Item(self.catalogue.path_from(&alias.item, self.from)?);
                         Some(with_arguments(path, alias.lifetimes, arguments, position))
@@ -71,11 +71,13 @@ impl Speller<'_> {
                 let suits_an_alias = own.is_some_and(|own| {
                     own.is_enum || own.variants.iter().all(|it| it.style == Style::Named)
                 });
-                let as_in_the_source = suits_an_alias.then(|| by_alias(true)).flatten();
+                let as_in_the_source = suits_an_alias
+                    .then(|| by_alias(|it| it.item.path.is_foreign() || it.names_constants()))
+                    .flatten();
                 return as_in_the_source
                     .or_else(direct)
-                    .or_else(|| by_alias(true))
-                    .or_else(|| by_alias(false));
+                    .or_else(|| by_alias(|it| it.item.path.is_foreign()))
+                    .or_else(|| by_alias(|_| true));
             }
             Type::Tuple(fields) => Template::new(
                 if fields.len() == 1 { "($$,)" } else { "($$)" },

@@ -6,7 +6,7 @@ use super::calling::{Form, Obstacle};
 use super::instantiate::TURNS;
 use super::shape_finder::ShapeFinder;
 use super::speller::Speller;
-use super::{drive, formats, through_macros};
+use super::{drive, formats, through_macros, usual_arguments};
 use crate::analysis::Catalogue;
 use crate::model::{Function, FunctionIndex, Owner, Type, Variation};
 
@@ -29,30 +29,9 @@ pub fn variations(
 ) -> Result<Vec<Variation>, Unbuildable> {
     let function = &builder.speller.catalogue.functions[index.0];
     builder.downcasts = &function.downcasts;
-    let usual = default_arguments(function, builder.speller.catalogue);
+    let usual = usual_arguments::of(function, builder.speller.catalogue, Bindings::default());
     let as_usual = usual.and_then(|bindings| variations_with(index, &mut builder, &bindings).ok());
     as_usual.map_or_else(|| variations_with(index, &mut builder, &Bindings::default()), Ok)
-}
-
-/// For a method of a type such as `Map<K, V, S = RandomState>`, the defaults that its users get.
-fn default_arguments(function: &Function, catalogue: &Catalogue) -> Option<Bindings> {
-    let on @ Type::Named { arguments, .. } = function.self_type()? else { return None };
-    let defaults = &catalogue.definition(on)?.defaults;
-    let has_standard_bounds = |name: &String| {
-        let generic = function.generics.iter().find(|it| it.name == *name);
-        generic.is_some_and(|it| it.bounds.iter().all(|bound| bound.standard().is_some()))
-    };
-    let mut bindings = Bindings::default();
-    for (argument, default) in arguments.iter().zip(defaults).skip(1) {
-        if let (Type::Parameter(name), Some(default @ Type::Named { .. })) = (argument, default)
-            && has_standard_bounds(name)
-            && !default.any(|it| matches!(it, Type::Parameter(_)))
-            && function.parameters.iter().all(|it| it.ty.peeled() != argument)
-        {
-            bindings.unify(argument, default);
-        }
-    }
-    (!bindings.names.is_empty()).then_some(bindings)
 }
 
 fn variations_with(

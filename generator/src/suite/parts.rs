@@ -27,6 +27,7 @@ struct ObservedPart {
     role: Role,
     /// Whether it is what a default has, and so may be there by accident.
     is_bland: bool,
+    is_scalar: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,6 +68,7 @@ fn collect(
         path: [path, steps].concat(),
         role,
         is_bland: is_bland(observed),
+        is_scalar: matches!(observed, Observed::Bool(_) | Observed::Char(_) | Observed::Int(_)),
     };
     let each_field = |shapes: Vec<&ResultShape>, first: usize, parts: &mut Vec<ObservedPart>| {
         for (at, (shape, field)) in (first..).zip(shapes.into_iter().zip(observed.fields())) {
@@ -142,6 +144,10 @@ pub fn prune(target: &Target, case: &mut TestCase, has_mutants: bool, siblings: 
     let is_one_of_many = siblings >= MANY_CASES && matches!(shape, ResultShape::List(..));
     let free = if is_one_of_many { 1 } else { FREE_ASSERTIONS };
     let parts = parts(target, case);
+    let error =
+        parts.iter().position(|it| it.role == Role::Frame && it.path == [0, CONTENTS, FRAME]);
+    let is_told = error.is_some() && case.is_refused(target);
+    let free = if is_told { 0 } else { free };
     let Outcome::Returned(values) = &mut case.outcome else { return };
     let mut kept = vec![false; parts.len()];
     let keep = |chosen: usize, kept: &mut [bool]| {
@@ -151,17 +157,20 @@ pub fn prune(target: &Target, case: &mut TestCase, has_mutants: bool, siblings: 
     };
     let plainest = parts.iter().map(|part| part.role).min().unwrap_or(Role::Value);
     // The result and each changed argument say something, whatever the mutants do.
-    for value in 0..values.len() {
+    for value in usize::from(is_told)..values.len() {
         let own = (0..parts.len()).filter(|&at| parts[at].path[0] == value);
         let best = own.min_by_key(|&at| (parts[at].role, parts[at].is_bland));
         let best = best.filter(|&at| parts[at].role < Role::Private || parts[at].role == plainest);
         best.into_iter().for_each(|best| keep(best, &mut kept));
     }
-    // Asserting which error was returned takes no further line.
-    if let Some(error) =
-        parts.iter().position(|part| part.role == Role::Frame && part.path == [0, CONTENTS, FRAME])
-    {
+    // Asserting which error was returned takes no further line, and nor does a number in it.
+    if let Some(error) = error {
         keep(error, &mut kept);
+    }
+    for at in
+        (0..parts.len()).filter(|&at| is_told && parts[at].path[0] == 0 && parts[at].is_scalar)
+    {
+        keep(at, &mut kept);
     }
     let is_seen = |witnesses: Witnesses, kept: &[bool]| {
         witnesses == Witnesses::ANY || (0..kept.len()).any(|at| kept[at] && witnesses.include(at))
@@ -282,7 +291,7 @@ mod tests {
         let only_the_last = Witnesses::among((0..6).map(|part| part == 5)).unwrap();
         case.kills = vec![(MutantId(1), only_the_last)];
         prune(&fixture.target(), &mut case, true, 1);
-        assert_eq!(asserted(&case), [1, 5].map(int));
+        assert_eq!(asserted(&case), [1, 2, 5].map(int));
         assert_eq!(case.kills.len(), 1);
     }
 }

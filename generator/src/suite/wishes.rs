@@ -1,12 +1,15 @@
 //! The values that would make an input look like one that a user of the crate gives.
 
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
 use sbst_search::{Value, Wish};
 
 use crate::analysis::Catalogue;
-use crate::model::{Application, InputPart, Node, Recipe, Slot, Target};
+use crate::model::{Access, Application, Argument, InputPart, Node, Owner, Recipe, Slot, Target};
 
 /// Texts for the parameters and the fields whose names end in these words.
-const BY_NAME: [(&[&str], [&str; 2]); 11] = [
+const BY_NAME: [(&[&str], [&str; 2]); 12] = [
     (&["email", "mail"], ["user@example.com", "admin@example.org"]),
     (&["url", "uri", "link"], ["https://example.com/docs", "https://example.org"]),
     (&["host", "hostname", "domain"], ["example.com", "localhost"]),
@@ -15,10 +18,14 @@ const BY_NAME: [(&[&str], [&str; 2]); 11] = [
     (&["key", "field", "attribute"], ["color", "size"]),
     (&["tag", "label", "category"], ["urgent", "draft"]),
     (&["title", "message", "msg", "description", "text", "line"], ["hello world", "good morning"]),
+    (&["input", "data", "bytes", "src", "source"], ["hello", "world"]),
     (&["version"], ["1.2.3", "0.4.0"]),
     (&["date"], ["2024-03-15", "1999-12-31"]),
     (&["id"], ["a17", "b42"]),
 ];
+/// The first words of the methods that put something in a collection.
+const FILLING: [&str; 6] = ["insert", "push", "put", "add", "append", "set"];
+const MOST_METHODS: usize = 2;
 /// How many of the examples' texts are tried in one place.
 const MOST_EXAMPLES: usize = 6;
 
@@ -76,6 +83,29 @@ pub fn contents(target: &Target, input: &Value) -> Vec<Wish> {
         let fuller = recipe.makers.iter().position(takes_numbers);
         let fuller = fuller.filter(|_| is_bare && !chosen.is_literal())?;
         Some(Wish::Variant(input.path_to(maker)?, fuller))
+    };
+    target.parts(input).into_iter().filter_map(wish).collect()
+}
+
+/// For each collection that is empty, the methods that could fill it, the most used first.
+pub fn items(target: &Target, input: &Value, catalogue: &Catalogue) -> Vec<Wish> {
+    let wish = |part| {
+        let InputPart::Own(recipe, [maker, steps]) = part else { return None };
+        let takes_items = |it: &Argument| {
+            matches!(it.recipe, Recipe::Vec(..) | Recipe::Typed(..) | Recipe::Reference(_))
+        };
+        let is_made_empty = !recipe.makers[maker.variant().0].arguments.iter().any(takes_items);
+        let methods = recipe.steps.iter().enumerate().filter_map(|(at, step)| {
+            let function = catalogue.function(step.function()?.0);
+            let verb = FILLING.iter().position(|it| function.name.split('_').next() == Some(it))?;
+            let is_a_method =
+                matches!(function.owner, Owner::Inherent(_)) && step.receiver == Access::Mutable;
+            is_a_method.then_some((Reverse(function.usage.calls), verb, function.name.len(), at))
+        });
+        let methods = BTreeSet::from_iter(methods).into_iter().map(|(.., at)| at);
+        let methods = Vec::from_iter(methods.take(MOST_METHODS));
+        (is_made_empty && steps.items().is_empty() && !methods.is_empty()).then_some(())?;
+        Some(Wish::Calls(input.path_to(steps)?, methods))
     };
     target.parts(input).into_iter().filter_map(wish).collect()
 }

@@ -41,6 +41,8 @@ pub enum Wish {
     Values(Vec<usize>, Vec<Value>),
     /// The variant with this index, in place of one that has nothing in it.
     Variant(Vec<usize>, usize),
+    /// An empty list of calls with one or two in it, of the first of these variants that shows.
+    Calls(Vec<usize>, Vec<usize>),
 }
 
 /// Tells whether to take a changed input.
@@ -79,10 +81,13 @@ impl Enricher<'_, '_> {
     }
 
     fn grant(&mut self, wish: &Wish) -> Result<(), Stop> {
-        let (Wish::Values(path, _) | Wish::Variant(path, _)) = wish;
+        let (Wish::Values(path, _) | Wish::Variant(path, _) | Wish::Calls(path, _)) = wish;
         let nodes = self.grammar.nodes(self.shape, &self.best);
         let Some(node) = nodes.iter().find(|it| it.path == *path) else { return Ok(()) };
         let values = match (wish, &self.grammar[node.shape]) {
+            (Wish::Calls(_, variants), &Shape::List { item, .. }) => {
+                return self.add_calls(node, item, variants);
+            }
             (Wish::Values(_, values), _) => values.clone(),
             (&Wish::Variant(_, at), Shape::Variants(shapes)) => {
                 vec![Value::Variant(at, Box::new(self.grammar.simplest(shapes[at])))]
@@ -105,6 +110,20 @@ impl Enricher<'_, '_> {
                 || (equal.len() > 1 && self.attempt(everywhere, Enrichment::Wished)?)
             {
                 break;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_calls(&mut self, list: &Node, item: ShapeId, variants: &[usize]) -> Result<(), Stop> {
+        let Shape::Variants(shapes) = &self.grammar[item] else { return Ok(()) };
+        for &at in variants {
+            let call = Value::Variant(at, Box::new(self.grammar.simplest(shapes[at])));
+            let mut longer = self.best.clone();
+            self.append(&mut longer, list, call.clone());
+            if self.attempt(longer.clone(), Enrichment::Grown)? {
+                self.append(&mut longer, list, call);
+                return self.attempt(longer, Enrichment::Grown).map(drop);
             }
         }
         Ok(())
@@ -185,7 +204,12 @@ impl Enricher<'_, '_> {
             let len = self.best.at(&node.path).items().len();
             if len < wanted.min(max) && self.best.size() <= LARGEST_TO_GROW {
                 let mut grown = self.best.clone();
-                (len..wanted.min(max)).for_each(|_| self.append(&mut grown, node, item));
+                for _ in len..wanted.min(max) {
+                    let last = grown.at(&node.path).items().last();
+                    let next = last
+                        .map_or_else(|| self.grammar.simplest(item), |it| self.successor(item, it));
+                    self.append(&mut grown, node, next);
+                }
                 let mut varied = grown.clone();
                 self.vary_the_last(varied.at_mut(&node.path).items_mut(), item);
                 if varied == grown || !self.attempt(varied, Enrichment::Grown)? {
@@ -208,11 +232,27 @@ impl Enricher<'_, '_> {
         }
     }
 
-    /// Adds an item that is like the last, but has fresh values.
-    fn append(&self, input: &mut Value, list: &Node, item: ShapeId) {
+    /// A copy of an item, or the next variant if it is one with nothing in it.
+    fn successor(&self, shape: ShapeId, item: &Value) -> Value {
+        match (&self.grammar[shape], item) {
+            (Shape::Record(fields), Value::List(values)) if fields.len() == 1 => {
+                Value::List(vec![self.successor(fields[0], &values[0])])
+            }
+            (Shape::Variants(shapes), Value::Variant(at, contents))
+                if contents.items().is_empty() =>
+            {
+                let next = (at + 1) % shapes.len();
+                Value::Variant(next, Box::new(self.grammar.simplest(shapes[next])))
+            }
+            _ => item.clone(),
+        }
+    }
+
+    /// Adds an item to a list, and gives it fresh values.
+    fn append(&self, input: &mut Value, list: &Node, item: Value) {
         let items = input.at_mut(&list.path).items_mut();
         let path = [&list.path[..], &[items.len()]].concat();
-        items.push(items.last().cloned().unwrap_or_else(|| self.grammar.simplest(item)));
+        items.push(item);
         for leaf in self.leaves(input).iter().filter(|it| it.path.starts_with(&path)) {
             if let Some(fresh) = self.fresh(leaf.shape, input).into_iter().next() {
                 *input.at_mut(&leaf.path) = fresh;

@@ -15,6 +15,13 @@ pub struct Alias {
 }
 
 impl Alias {
+    /// Whether it is public, and gives a type nothing but constants, as `type Glob = Pattern<'*'>` does.
+    pub fn names_constants(&self) -> bool {
+        let is_constant = |it: &Type| matches!(it, Type::Const(_));
+        self.item.public_path.is_some()
+            && matches!(&self.ty, Type::Named { arguments, .. } if !arguments.is_empty() && arguments.iter().all(is_constant))
+    }
+
     fn expanded(&self, given: &[Type]) -> Type {
         let mut arguments = given.to_vec();
         for default in self.defaults.iter().skip(given.len()).flatten() {

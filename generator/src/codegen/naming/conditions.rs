@@ -12,9 +12,9 @@ use crate::model::{Target, TestCase};
 const LONGEST: usize = 44;
 const BLAND: [&str; 2] = ["_has_items", "_is_some"];
 /// These speak of a step that the function takes, and not of its input.
-const OF_A_STEP: [&str; 10] = [
+const OF_A_STEP: [&str; 11] = [
     "succeeds", "runs_out", "is_other", "next", "peek", "strip", "split", "checked", "map_or",
-    "qualif",
+    "qualif", "_or_",
 ];
 
 /// Something that holds of a case, and the branch that shows it, if one does.

@@ -46,8 +46,18 @@ pub fn function(target: &Target) -> String {
         .unwrap_or_else(|| "it".into())
 }
 
+/// The type that the function is a member of.
+pub fn owner(target: &Target) -> Option<String> {
+    let ty = target.function.self_type()?;
+    Some(if let Type::Named { name, .. } = ty {
+        name.rsplit("::").next()?.to_snake_case()
+    } else {
+        noun(ty)
+    })
+}
+
 /// What the methods of the standard traits do.
-const MEANINGS: [(&str, &str); 16] = [
+const MEANINGS: [(&str, &str); 17] = [
     ("add", "returns_the_sum"),
     ("sub", "returns_the_difference"),
     ("mul", "returns_the_product"),
@@ -60,6 +70,7 @@ const MEANINGS: [(&str, &str); 16] = [
     ("extend", "adds_the_items"),
     ("into_iter", "yields_the_items"),
     ("size_hint", "bounds_the_remaining_items"),
+    ("len", "counts_the_items"),
     ("index", "returns_the_item"),
     ("default", "has_the_initial_values"),
     ("deref", "exposes_the_contents"),
@@ -93,7 +104,7 @@ pub fn each_variant(target: &Target) -> Effect {
     Effect::of_kind(format!("returns_each_{}", noun(&target.function.output)), true)
 }
 
-fn noun(ty: &Type) -> String {
+pub fn noun(ty: &Type) -> String {
     match (ty.peeled(), ty.standard()) {
         (_, Some(("Option" | "Result", [inner, ..]))) => noun(inner),
         (number @ (Type::Int(_) | Type::Float { .. }), _) => number.to_string(),
@@ -130,7 +141,11 @@ pub fn effect(target: &Target, case: &TestCase) -> Effect {
                 Some(Observed::Bool(true)) if is_cramped => {
                     Effect::of_kind("fails_on_a_full_writer", true)
                 }
-                Some(observed) => returned(shape, observed).unwrap_or_default(),
+                Some(observed) => {
+                    let is_fixed =
+                        |ty: &Type| matches!(ty, Type::Reference { is_static: true, .. });
+                    returned(shape, observed, variation.output.any(is_fixed)).unwrap_or_default()
+                }
                 None => Effect::default(),
             };
         }
@@ -169,15 +184,18 @@ pub fn effect(target: &Target, case: &TestCase) -> Effect {
     )
 }
 
-fn returned(shape: &ResultShape, observed: &Observed) -> Option<Effect> {
+/// With `has_labels`, a text in the result is one of a few that the source has, and no part of the input.
+fn returned(shape: &ResultShape, observed: &Observed, has_labels: bool) -> Option<Effect> {
     // An iterator of results mostly ends at its first error.
     if let (ResultShape::List(item, _), Observed::List { items, .. }) = (shape, observed)
-        && let Some(last) = items.last().and_then(|last| returned(item, last))
+        && let Some(last) = items.last().and_then(|last| returned(item, last, has_labels))
         && last.kind.starts_with("rejects_")
     {
         return Some(last);
     }
-    if let Some(label) = label(shape, observed) {
+    if let Some(label) =
+        label(shape, observed).filter(|_| has_labels || observed.length().is_none())
+    {
         return Some(Effect::of_kind(
             format!("returns_{label}"),
             !matches!(shape, ResultShape::Bool),
@@ -210,7 +228,7 @@ fn returned(shape: &ResultShape, observed: &Observed) -> Option<Effect> {
         (Constructor::Prelude("None"), _) => Effect::of_kind("returns_none", false),
         (Constructor::Prelude(name), Some((shape, observed))) => {
             let plain = if *name == "Ok" { "succeeds" } else { "returns_some" };
-            match returned(shape, observed) {
+            match returned(shape, observed, has_labels) {
                 Some(effect) if !effect.kind.is_empty() && effect.kind != "returns_none" => effect,
                 Some(effect) if effect.kind.is_empty() => Effect { kind: plain.into(), ..effect },
                 _ => Effect::of_kind(plain, false),

@@ -18,9 +18,9 @@ const VERBS: &str = "add append apply build calculate check clear compare comput
     create decode encode extract find format generate get insert iterate join make merge move parse \
     push read remove replace reset return set split take update write";
 /// What follows one of these only adds detail.
-const DETAILS: [&str; 14] = [
-    "that", "which", "with", "using", "by", "in", "as", "or", "and", "from", "for", "at", "into",
-    "to",
+const DETAILS: [&str; 15] = [
+    "that", "which", "without", "with", "using", "by", "in", "as", "or", "and", "from", "for",
+    "at", "into", "to",
 ];
 const CONDITIONS: [&str; 6] = ["if", "when", "unless", "true", "false", "none"];
 const SYMBOLS: &str = "! bang \" quote # hash $ dollar % percent & ampersand ' apostrophe ( open_paren ) close_paren \
@@ -61,7 +61,7 @@ pub fn of_summary(docs: &str) -> Option<String> {
     let mut words = Vec::from_iter(plain.split([' ', '-', '_', '.']).filter(|it| !it.is_empty()));
     if words.len() > MOST_WORDS_OF_A_SUMMARY {
         let mut places = 3..=MOST_WORDS_OF_A_SUMMARY;
-        let relative = places.clone().find(|at| DETAILS[..2].contains(&words[*at]));
+        let relative = places.clone().find(|at| DETAILS[..3].contains(&words[*at]));
         words.truncate(relative.or_else(|| places.rfind(|at| DETAILS.contains(&words[*at])))?);
         words.pop_if(|last| last.ends_with("ding") || last.ends_with("ed"));
         while words.pop_if(|last| JOINTS.contains(last) || FILLERS[..3].contains(last)).is_some() {}

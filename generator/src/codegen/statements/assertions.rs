@@ -134,8 +134,9 @@ impl Asserter<'_, '_> {
 
     fn sorted(&mut self, text: &str, shape: &ResultShape, sorted: &Observed) {
         let name = self.variable("sorted");
+        let copy = if text.ends_with(COLLECT) { "" } else { ".to_vec()" };
         self.statements
-            .extend([format!("let mut {name} = {text}.to_vec();"), format!("{name}.sort();")]);
+            .extend([format!("let mut {name} = {text}{copy};"), format!("{name}.sort();")]);
         self.assert(&Operand::new(name), shape, sorted);
     }
 

@@ -9,7 +9,7 @@ use super::table::Row;
 use super::{expected, inference, width};
 use crate::codegen::names::{Dialect, Names};
 use crate::model::{
-    CHILD_VARIABLE, Constructor, FailureKind, HANG_SECONDS, MOST_ITEMS, Observed, Outcome,
+    CHILD_VARIABLE, Constructor, FailureKind, HANG_SECONDS, MOST_ITEMS, Observed, Outcome, Pointer,
     ResultShape, Spelling, Target, TestCase, Variation,
 };
 
@@ -189,7 +189,17 @@ fn checks(
     // A result that takes several assertions needs a variable, and must not outlive what it borrows.
     let (trial, last) = assert(variable, core.shape, core.observed, &[], &mut names.clone());
     let count = trial.len();
-    let is_checked_whole = last.is_some_and(|[_, checked, _]| checked == variable) && !is_cautious;
+    let checked = last.map(|[_, checked, _]| checked).filter(|_| !is_cautious).unwrap_or_default();
+    // `*&list[0]` is `list[0]`.
+    let is_an_item = call.is_operator
+        && checked == format!("*{variable}")
+        && count == 1
+        && !names_result
+        && matches!(core.shape, ResultShape::Pointer(_, Pointer::Shared));
+    if let (true, ResultShape::Pointer(to, _)) = (is_an_item, core.shape) {
+        core.shape = to;
+    }
+    let is_checked_whole = checked == variable || is_an_item;
     let is_named =
         count > 1 || (count == 1 && (names_result || (call.is_operator && !is_checked_whole)));
     let borrowed = if is_named || is_cautious {
@@ -204,7 +214,9 @@ fn checks(
         mut statements, call: text, lent, lends_onwards, variables: taken, literals, ..
     } = arguments::write(target, &case.input, manner, names);
     let mut unwrapped = to_its_end(text, core.observed) + &core.unwrapping;
-    if call.is_operator && !is_named && *core.observed == Observed::Bool(false) {
+    if is_an_item {
+        unwrapped = unwrapped.strip_prefix('&').map_or(format!("*({unwrapped})"), String::from);
+    } else if call.is_operator && !is_named && *core.observed == Observed::Bool(false) {
         match width::top_level(&unwrapped, '=') {
             Some(at) => unwrapped.replace_range(at..=at, "!"),
             None => unwrapped = format!("!({unwrapped})"),

@@ -13,6 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use heck::ToSnakeCase;
 use sbst_search::TargetId;
 
 pub use test_file::TestFile;
@@ -145,6 +146,8 @@ impl<'a> Layout<'a> {
         let path = self.paths[cases[0].target.0].clone();
         let home = self.targets[cases[0].target.0].module.cloned();
         dialect.namespace = self.namespaces.get(&path).cloned().unwrap_or_default();
+        let subject = self.subjects.subject(&self.targets[cases[0].target.0].label());
+        dialect.subject = Some(subject.path().name().to_snake_case());
         dialect.code = codegen::essence(&self.generated.text(&path).unwrap_or_default());
         let module = home.as_ref().map_or_else(ItemPath::default, |home| home.join(TEST_MODULE));
         let module = module.join(index::module_name(&path));

@@ -8,8 +8,8 @@ use super::verdict::{Verdict, Warning};
 use crate::codegen::{self, render};
 use crate::model::TestCase;
 
-/// Most arithmetic overflows for some input, and a few reproductions stand for the rest.
-const MOST_AT_A_LIMIT: usize = 2;
+/// Most arithmetic overflows for some input, and one reproduction stands for the rest.
+const MOST_AT_A_LIMIT: usize = 1;
 const DEPRECATED: &str = "it needs something that is deprecated";
 
 impl Verifier<'_> {

@@ -160,13 +160,15 @@ impl SuiteBuilder<'_, '_> {
     /// A failure shows best with the smallest input, so only the others get more in them.
     fn enrich(&self, inputs: &mut [Shrinking], candidates: &mut Candidates) -> Result<()> {
         let catalogue = self.probed.planner.catalogue;
-        let texts =
-            |it: &Shrinking| wishes::texts(&self.targets[it.target.0], &it.input, catalogue);
+        let wishes = |Shrinking { target, input, .. }: &Shrinking| {
+            let each = [wishes::texts, wishes::items];
+            each.map(|of| of(&self.targets[target.0], input, catalogue)).concat()
+        };
         let returns =
             |one: &&mut Shrinking| one.keeps.failure.is_none() && !one.keeps.goals.is_empty();
         let returning = Vec::from_iter(inputs.iter_mut().filter(returns));
         let end = self.schedule.end_of(Stage::Enriching, returning.len());
-        candidates.mutant_workers.enrich(returning, texts, end)
+        candidates.mutant_workers.enrich(returning, wishes, end)
     }
 
     /// Adds the cases that are still needed to the suite, each with the assertions that it needs.

@@ -26,15 +26,14 @@ impl SuiteBuilder<'_, '_> {
             let is_held = fullest.goals.iter().any(|it| it.mutant().is_some());
             let can_be_filled =
                 !wishes::contents(&self.targets[fullest.target.0], &fullest.input).is_empty();
-            let (input, goals) =
-                match self.as_in_an_example(fullest).filter(|it| *it != fullest.input) {
-                    Some(example) => (example, Vec::new()),
-                    None if is_held || can_be_filled => {
-                        let own = fullest.covered_by_call.iter().copied();
-                        (fullest.input.clone(), own.map(Goal::Cover).collect())
-                    }
-                    None => continue,
-                };
+            let (input, goals) = match self.as_in_an_example(fullest) {
+                Some(example) => (example, Vec::new()),
+                None if is_held || can_be_filled => {
+                    let own = fullest.covered_by_call.iter().copied();
+                    (fullest.input.clone(), own.map(Goal::Cover).collect())
+                }
+                None => continue,
+            };
             let keeps = Keeps { goals, ..Keeps::default() };
             inputs.push(Shrinking { target: fullest.target, input, keeps });
             sources.push(fullest);
@@ -60,14 +59,17 @@ impl SuiteBuilder<'_, '_> {
             && !self.known.served.contains(&case.target)
     }
 
-    /// A case's input with the best text in each place that has a wish.
+    /// A case's input with the best text in each place that has a wish, and no text twice.
     fn as_in_an_example(&self, case: &TestCase) -> Option<Value> {
         let (target, catalogue) = (&self.targets[case.target.0], self.probed.planner.catalogue);
-        let mut wishes = wishes::texts(target, &case.input, catalogue).into_iter().peekable();
-        wishes.peek()?;
-        Some(wishes.fold(case.input.clone(), |input, wish| match wish {
-            Wish::Values(path, mut values) => input.with(&path, values.swap_remove(0)),
-            Wish::Variant(..) => input,
-        }))
+        let (mut input, mut used) = (case.input.clone(), Vec::new());
+        for wish in wishes::texts(target, &case.input, catalogue) {
+            if let Wish::Values(path, values) = wish {
+                let text = values.into_iter().find(|it| !used.contains(it))?;
+                input = input.with(&path, text.clone());
+                used.push(text);
+            }
+        }
+        (input != case.input).then_some(input)
     }
 }

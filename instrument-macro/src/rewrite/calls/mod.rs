@@ -193,12 +193,16 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Rewrites a statement. If it only calls a method, a mutant leaves it out.
+    /// Rewrites a statement. If it only calls a method or sets a field, a mutant leaves it out.
     pub(super) fn statement_with_mutant(&mut self, statement: &mut Expr) {
         let call = if let Expr::Try(attempt) = &*statement { &*attempt.expr } else { &*statement };
-        let method = if let Expr::MethodCall(call) = call { Some(&call.method) } else { None };
-        let method = method.filter(|name| !has_word(name, &UNSEEN) && !has_word(name, &AWAITED));
-        let at = method.map(Ident::span).filter(|at| self.mutates_calls_at(*at));
+        let name = match call {
+            Expr::MethodCall(call) => Some(&call.method),
+            Expr::Assign(assignment) => field_of_self(&assignment.left),
+            _ => None,
+        };
+        let name = name.filter(|name| !has_word(name, &UNSEEN) && !has_word(name, &AWAITED));
+        let at = name.map(Ident::span).filter(|at| self.mutates_calls_at(*at));
         let at = at.filter(|_| !syntax::has_attributes(statement));
         let probe = at.map(|at| self.probe(Kind::Operator, at, text::of(statement)));
         self.visit_expr_mut(statement);
@@ -215,6 +219,13 @@ fn called_name(function: &Expr) -> Option<&Ident> {
     let Expr::Path(path) = function else { return None };
     let name = &path.path.segments.last()?.ident;
     name.to_string().starts_with(char::is_lowercase).then_some(name)
+}
+
+fn field_of_self(place: &Expr) -> Option<&Ident> {
+    let Expr::Field(syn::ExprField { base, member: syn::Member::Named(name), .. }) = place else {
+        return None;
+    };
+    matches!(&**base, Expr::Path(it) if it.path.is_ident("self")).then_some(name)
 }
 
 fn has_word(name: &Ident, words: &[&str]) -> bool {

@@ -262,6 +262,11 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
             }
             by_value => by_value,
         };
+        if matches!(recipe, Recipe::Reference(_))
+            && matches!(owner, Recipe::Reference(to) if is_str(to))
+        {
+            return Some(self.text(value));
+        }
         let Recipe::OfType(id) = owner else { return None };
         let text = self.is_one_expression(owner, value).then(|| self.value(owner, value, false))?;
         let is_inline = width::is_atom(&text) && !(is_named && text.len() > SHORT / 2);

@@ -22,7 +22,14 @@ impl<'r> Writer<'r, '_, '_> {
             let outer = std::mem::replace(&mut self.states_numbers, true);
             let text = self.value(recipe, value, false);
             self.states_numbers = outer;
-            text
+            // An operand or a receiver may need its type before the literal has fallen back to one.
+            let is_bare = matches!(recipe, Recipe::Int(..) | Recipe::Float { .. })
+                && !text.contains(char::is_alphabetic);
+            if is_bare && self.spelling != Spelling::Terse {
+                text + &self.unimported(ty, value)
+            } else {
+                text
+            }
         })
     }
 
@@ -92,7 +99,7 @@ impl<'r> Writer<'r, '_, '_> {
     /// A number with its type, if that is wanted and the number does not name a limit of it.
     pub(super) fn number(&mut self, digits: String, ty: &str) -> String {
         self.done.literals.push((digits.clone(), self.parameter));
-        let is_the_fallback = self.spelling == Spelling::Terse && ["i32", "f64"].contains(&ty);
+        let is_the_fallback = ["i32", "f64"].contains(&ty);
         match self.states_numbers && !digits.contains("::") && !is_the_fallback {
             true => digits + ty,
             false => digits,
