@@ -106,7 +106,7 @@ fn a_service_on_tokio_and_serde_needs_no_factory() {
             "start_paused(true)",
             "#[async_trait]",
             "first_items(",
-            "receiver_of(messages)",
+            "receiver_of(vec![",
             r#""type": "card_paid""#,
             r#""maxTries": 3"#,
             "on_runtime(|| detach(",

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::project::Project;
+use crate::project::{MANIFEST, Project};
 
 const SUBJECT: &str = include_str!("subjects/calls.rs");
 
@@ -12,7 +12,7 @@ fn the_tests_notice_each_slip_and_no_refactoring() {
     let run =
         project.generate("--all --evaluations 300000 --markdown report.md").covers_everything();
     let tests = project.generated();
-    assert!(tests.contains("fn serve_returns_the_oldest_ticket()"), "{tests}");
+    assert!(tests.contains("serve_returns_the_oldest_ticket()"), "{tests}");
     assert!(tests.contains(r#"assert_eq!(span(3, 2), "3..2");"#), "{tests}");
     assert_eq!(run.report["tests_without_assertions"], 0, "{tests}");
 
@@ -23,7 +23,7 @@ fn the_tests_notice_each_slip_and_no_refactoring() {
     assert!(survivors.as_array().unwrap().contains(&survivor), "{survivors:#}");
     let markdown = project.read("report.md");
     assert!(markdown.contains("- `src/lib.rs:66`: `300` is off by one\n"), "{markdown}");
-    assert!(markdown.contains("fn serve_returns_the_oldest_ticket() {\n"), "{markdown}");
+    assert!(markdown.contains("serve_returns_the_oldest_ticket() {\n"), "{markdown}");
 
     project.write("src/lib.rs", &SUBJECT.replace("waiting", "tickets").replace("between", "show"));
     project.cargo_test("");
@@ -33,8 +33,10 @@ fn the_tests_notice_each_slip_and_no_refactoring() {
     let results = project.cargo("test --test sbst_generated").stdout;
     let slips = "folder leading_digits pages weekday newest first_gap fields width span serve";
     for function in slips.split(' ') {
-        let fails =
-            |line: &str| line.contains(&format!("::{function}_")) && line.ends_with("FAILED");
+        let fails = |line: &str| {
+            line.replace("queue_", "").contains(&format!("::{function}_"))
+                && line.ends_with("FAILED")
+        };
         assert!(results.lines().any(fails), "{function}: {tests}");
     }
 }
@@ -61,4 +63,79 @@ pub fn points(hits: [bool; 3]) -> u8 {
     let counts = ["second", "unit", "points"].map(|name| &run.target(name)["tests"]);
     assert_eq!(counts, [1, 0, 1], "{}", project.generated());
     run.says("--max-tests leaves no room for it");
+}
+
+#[test]
+fn the_tests_read_as_a_person_would_write_them() {
+    let project = Project::library(include_str!("subjects/readable.rs"));
+    let run = project.generate("--all --evaluations 300000");
+    insta::assert_snapshot!(project.generated());
+    assert!(run.target("u16::doubled")["skipped"].to_string().contains("other types"));
+    let findings = run.report["findings"].as_array().unwrap();
+    assert_eq!(Vec::from_iter(findings.iter().map(|it| it["test"].is_null())), [false, true]);
+
+    // A row of a table is an assertion like any other.
+    project.edit("src/lib.rs", "=> 270", "=> 275");
+    project.generate("--all --evaluations 300000 --accept").says("old: 270").says("new: 275");
+    assert!(project.generated().contains(", 275);"), "{}", project.generated());
+}
+
+#[test]
+fn a_test_needs_no_more_than_its_features_and_the_oldest_rust() {
+    let source = r#"pub fn is_huge(size: usize) -> bool { size as u64 == 5_000_000_000 }
+#[cfg(feature = "text")]
+pub fn shout(text: &str) -> String { text.to_uppercase() }
+pub fn unit() -> &'static str { if cfg!(feature = "metric") { "km" } else { "mi" } }
+pub enum Note { Plain(String), Empty }
+pub fn note(text: &str) -> Note { Note::Plain(text.into()) }
+"#;
+    let tables = "rust-version = \"1.56\"\n[features]\ndefault = [\"text\", \"metric\"]\ntext = []\nmetric = []\n";
+    let manifest =
+        MANIFEST.replace("2024", "2021").replace("[workspace]", "") + tables + "[workspace]\n";
+    let project = Project::with_files(&[("Cargo.toml", &manifest), ("src/lib.rs", source)]);
+    project.generate("--all --no-mutants --evaluations 100000");
+    insta::assert_snapshot!(project.generated());
+    assert_eq!(project.cargo_test("--no-default-features --test sbst_generated"), 3);
+}
+
+#[test]
+fn what_the_user_ignores_declines_or_excuses_stays_so() {
+    let source = "pub fn sign(n: i8) -> Result<bool, &'static str> {
+    if n == 0 { Err(\"no sign\") } else if n == 7 { Err(\"too lucky\") } else { Ok(n > 0) }
+}
+
+pub fn second(text: &str) -> Option<u8> {
+    Some(text.as_bytes()[1])
+}
+";
+    let project = Project::library(source);
+    let flags = "--all --no-mutants --evaluations 100000";
+    let id = project.generate(flags).report["findings"][0]["id"].to_string();
+    let file = "tests/sbst_generated/crate_root.rs";
+    let text = project.read(file);
+    let paragraphs = text.split("\n\n").filter(|it| !it.contains("fn sign_rejects_too_lucky"));
+    let text = Vec::from_iter(paragraphs).join("\n\n");
+    let text = Vec::from_iter(text.split_inclusive('\n').filter(|it| !it.starts_with("#[ignore")))
+        .concat();
+    let edited = text.replace("fn sign_rejects_no_sign", "#[ignore]\nfn sign_rejects_no_sign");
+    project.write(file, &edited);
+    let declined = "[functions.sign]\ndeclined = [\"sign_rejects_too_*\"]\n";
+    project.write("sbst.toml", declined);
+    let run = project.generate(&format!("{flags} --seed 2")).says("its bug is still there");
+    assert_eq!(run.says("you have declined its test").findings(), ["second panic bug"]);
+    assert_eq!(project.read(file), edited);
+
+    // The function is not excluded, and a test that has the reason again is sbst's again.
+    project.edit(
+        "src/lib.rs",
+        "if n == 0",
+        "if n == 9 { Err(\"too late\") } else if n == 5 { Err(\"half\") } else if n == 0",
+    );
+    let reason = "#[ignore = \"likely bug: index out of bounds: the len is 0 but the index is 1\"]";
+    project.edit(file, "fn second_panics", &format!("{reason}\nfn second_panics"));
+    project.write("sbst.toml", &format!("{declined}[dismissed]\n{id} = \"it is known\"\n"));
+    project.generate(&format!("{flags} --accept")).says("is removed, as its finding is no bug");
+    let tests = project.generated();
+    assert!(tests.contains("fn sign_rejects_half") && !tests.contains("too late"), "{tests}");
+    assert!(!tests.contains("second_panics"), "{tests}");
 }

@@ -55,7 +55,17 @@ fn a_file_in_the_first_format_counts_and_is_left_as_it_is() {
 
 #[test]
 fn gaps_are_what_the_projects_own_tests_miss() {
-    let unit = "pub fn is_big(n: u8) -> bool { n > 200 }
+    let unit = "/// ```
+/// # use subject::is_odd;
+/// assert!(is_odd(\"1\".parse()?) && !is_odd(2));
+/// # Ok::<(), std::num::ParseIntError>(())
+/// ```
+///
+/// ```
+/// this_does_not_compile();
+/// ```
+pub fn is_odd(n: u8) -> bool { n % 2 == 1 }
+pub fn is_big(n: u8) -> bool { n > 200 }
 #[test]
 fn both_ways() { assert!(is_big(201) && !is_big(200)); }";
     let own = "#[test]
@@ -71,6 +81,8 @@ fn never_run() { assert_eq!(subject::classify(200, 150), \"target\"); }";
 
     let run = project.generate("--all --gaps --no-mutants").covers_everything();
     assert_eq!(run.target("is_big")["taken"][0]["test"], "both_ways");
+    assert_eq!(run.target("is_odd")["taken"][0]["test"], "the example of `is_odd`");
+    run.says("1 doctest did not compile");
     insta::assert_snapshot!(project.generated());
     project.sbst("check --all").exits_with(0);
 }

@@ -55,7 +55,10 @@ fn each_failure_is_survived_confirmed_and_reported() {
         .iter()
         .filter(|finding| finding["deliberate"] == false)
     {
-        let test = finding["test"].as_str().unwrap();
+        let Some(test) = finding["test"].as_str() else {
+            assert_eq!(finding["confidence"], "low", "{finding:#}");
+            continue;
+        };
         let ran = project.cargo(&format!("test --test sbst_generated -- --ignored --exact {test}"));
         assert!(
             ran.status != Some(0) && ran.stdout.contains("running 1 test"),

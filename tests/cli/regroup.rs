@@ -31,8 +31,8 @@ fn the_stored_files_become_a_file_for_each_module_or_type() {
     project.sbst("regroup --dry-run").exits_with(0).says("// Tests of `Lift::go`:");
     assert_eq!(project.files(), before);
 
-    project.sbst("regroup").exits_with(0).says("lift.rs: 4 tests from 1 file");
-    assert_eq!(names(&project, FOLDER), ["crate_root.rs", "lift.rs", "main.rs"]);
+    project.sbst("regroup").exits_with(0).says("crate_root.rs: 18 tests from 9 files");
+    assert_eq!(names(&project, FOLDER), ["crate_root.rs", "main.rs"]);
     assert_eq!(names(&project, "src/sbst_tests"), ["lib_rs/crate_root.rs", "lib_rs/mod.rs"]);
     let tidy = format!("{FOLDER}/tidy.rs");
     assert_eq!(project.read(&format!("target/sbst/replaced/1/{tidy}")), before[&tidy]);

@@ -103,7 +103,7 @@ fn a_macro_is_tested_on_its_short_tuples_alone() {
          macro_rules! total { ($($field:ty),*) => { impl Total for ($($field,)*) { fn is_large(&self) -> bool { self.0 > 9 } } } }
          total!(u8, u8); total!(u8, u8, u8, u8, u8);",
     );
-    let run = project.generate("--all --evaluations 2000").says("tested on shorter tuples");
+    let run = project.generate("--all --evaluations 2000").says("tested on other types");
     assert_eq!(run.incomplete(), ["(u8, u8, u8, u8, u8)::is_large"]);
 }
 

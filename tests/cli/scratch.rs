@@ -18,7 +18,7 @@ fn a_path_leads_into_a_folder_of_the_tests_own() {
         &project,
         &[
             r##"TempPath::file("a.txt", "#!")"##,
-            r#".with_file("index.html", "pear")"#,
+            r#".with_file("index.html", "hello")"#,
             r#"assert_eq!(temp.changes(), ["a.txt: many"]);"#,
             r#""a.txt/data/3: kept""#,
             "File::open(temp.path())",

@@ -38,7 +38,7 @@ fn an_operand_that_picks_one_of_several_impls_states_its_type() {
          }",
     );
     project.generate("--all --evaluations 20000").covers_everything();
-    assert!(project.generated().contains("let by: i32 = 7;"));
+    assert!(project.generated().contains("7i32"), "{}", project.generated());
     project.cargo_test("");
 }
 

@@ -7,7 +7,7 @@ use sbst_search::Goal;
 use super::names::{Names, numbered};
 use super::naming::{self, Effect};
 use super::proposals::{Group, proposals};
-use super::statements::body::Body;
+use super::statements::table::Body;
 use super::statements::{table, width};
 use crate::model::{Spelling, Target, TestCase};
 

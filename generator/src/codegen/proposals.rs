@@ -19,6 +19,10 @@ pub struct Group {
     pub effect: Effect,
     /// The conditions that hold of every member.
     pub conditions: Vec<Condition>,
+    /// The words of those that also hold of a case with another kind of effect.
+    undeciding: Vec<String>,
+    /// The one parameter in which members with different outcomes differ.
+    varying: Option<String>,
 }
 
 impl Group {
@@ -35,7 +39,39 @@ impl Group {
         }
         let mut conditions = naming::conditions(target, first, cases);
         conditions.retain(|it| members[1..].iter().all(|&at| it.holds_of(&cases[at])));
-        Self { members, effect, conditions }
+        let kind = naming::effect(target, first).kind;
+        let is_unlike =
+            |at: &usize| !members.contains(at) && naming::effect(target, &cases[*at]).kind != kind;
+        let unlike = Vec::from_iter((0..cases.len()).filter(is_unlike));
+        let undeciding =
+            conditions.iter().filter(|it| unlike.iter().any(|&at| it.holds_of(&cases[at])));
+        let undeciding = undeciding.map(|it| it.words.clone()).collect();
+        let varying =
+            varying_parameter(target, &Vec::from_iter(members.iter().map(|&at| &cases[at])));
+        Self { members, effect, conditions, undeciding, varying }
+    }
+}
+
+fn written_plainly<'t>(target: &'t Target, case: &TestCase) -> arguments::Written<'t> {
+    let dialect = Dialect::of_reports();
+    arguments::write(target, &case.input, Borrowed::Inline.into(), &mut Names::new(&dialect))
+}
+
+fn varying_parameter(target: &Target, cases: &[&TestCase]) -> Option<String> {
+    if cases.iter().all(|it| it.outcome == cases[0].outcome) {
+        return None;
+    }
+    let written = Vec::from_iter(cases.iter().map(|case| written_plainly(target, case)));
+    let without = |it: &arguments::Written, name: &str| {
+        let own = it.literals.iter().filter(|(_, parameter)| *parameter == name);
+        own.fold(it.statements.concat() + &it.call, |code, (value, _)| code.replacen(value, "", 1))
+    };
+    let mut names = target.function.parameter_names();
+    let name = names
+        .find(|name| written.iter().all(|it| without(it, name) == without(&written[0], name)))?;
+    match name {
+        "self" => Some(format!("the_{}", naming::owner(target)?)),
+        _ => words::of_text(name.trim_start_matches("r#")),
     }
 }
 
@@ -52,7 +88,8 @@ pub fn answers_to(target: &Target, case: &TestCase, name: &str) -> bool {
         let says_less = effect.exactly.is_empty() && name.contains("_returns_");
         let any_input = ["for_*", "after_*"].map(|it| in_circumstance(target, &effect, it));
         let conditions = naming::conditions(target, case, &[]);
-        let group = Group { members: vec![0], effect, conditions };
+        let group =
+            Group { members: vec![0], effect, conditions, undeciding: vec![], varying: None };
         let proposed = without_a_type(target, case, &group, true, &|_| true);
         proposed.iter().any(|it| glob.matches(it))
             || (!says_less && any_input.iter().any(|it| WildMatch::new(it).matches(name)))
@@ -95,13 +132,11 @@ fn without_a_type(
     is_alone: bool,
     is_taken: &dyn Fn(&str) -> bool,
 ) -> Vec<String> {
-    let dialect = Dialect::of_reports();
     let function = naming::function(target);
     let Effect { kind, exactly, is_telling } = &group.effect;
     let with = |circumstance: String| in_circumstance(target, &group.effect, &circumstance);
     let conditions = || group.conditions.iter().map(|condition| condition.words.as_str());
-    let written =
-        arguments::write(target, &first.input, Borrowed::Inline.into(), &mut Names::new(&dialect));
+    let written = written_plainly(target, first);
     let values = words::of_value(&written.expressions.join(" "))
         .filter(|_| group.members.len() == 1 && written.expressions.concat().len() < 24)
         .filter(|_| written.expressions.iter().all(|text| !text.contains(['(', '|', '_'])));
@@ -139,10 +174,19 @@ fn without_a_type(
     });
     let summary = summary.filter(|name| name.len() <= LONGEST_NAME);
     proposals.extend(summary.clone().filter(|_| is_alone));
-    let fitting = conditions().take(4).map(|words| with(format!("when_{words}")));
+    let deciding = conditions().filter(|words| !group.undeciding.iter().any(|it| it == words));
+    let fitting = deciding.take(4).map(|words| with(format!("when_{words}")));
     proposals.extend(fitting.filter(|name| name.len() <= LONGEST_NAME));
     proposals.extend(summary);
-    proposals.extend(values.filter(|_| !is_alone).map(|values| with(format!("for_{values}"))));
+    let is_vague = naming::VAGUE.contains(&result.as_str());
+    let values = values.filter(|_| !is_alone || is_vague);
+    proposals.extend(values.map(|values| with(format!("for_{values}"))));
+    if is_vague {
+        let varying = group.varying.iter().map(|it| join(&[&function, "depends_on", it]));
+        proposals.extend(varying);
+        let exact = Some(join(&[&function, exactly])).filter(|_| is_alone && !exactly.is_empty());
+        proposals.extend(exact.filter(|name| name.len() <= LONGEST_NAME));
+    }
     proposals.push(plain.clone());
 
     // Another `impl` may have a method of this name, whose tests are in the same file.
@@ -171,7 +215,10 @@ fn without_a_type(
 /// The words that tell a trait's method from those of its other `impl`s: the types of its arguments,
 /// or else its own.
 fn implementation(target: &Target, case: &TestCase) -> Option<String> {
-    let Owner::TraitImpl { on, .. } = &target.function.owner else { return None };
+    let Owner::TraitImpl { on, of } = &target.function.owner else { return None };
+    if of.standard().is_none() && of.arguments.is_empty() && matches!(on, Type::Named { .. }) {
+        return words::of_text(&format!("through {}", of.short()));
+    }
     let arguments = target.variation(&case.input).0.application.arguments.iter();
     let types = arguments.map(|it| &it.ty).filter(|it| **it != Type::UNIT).take(2);
     let how =

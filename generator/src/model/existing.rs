@@ -8,7 +8,9 @@ use serde::Serialize;
 
 use super::function::FunctionIndex;
 use super::place::PanicPlace;
-use super::test_case::LIKELY_BUG;
+
+/// How the reason to ignore a reproduction starts.
+pub const LIKELY_BUG: &str = "likely bug: ";
 
 /// What the tests that are already there do.
 #[derive(Default)]

@@ -33,7 +33,7 @@ mod types;
 mod witnesses;
 
 pub use call::{Call, Kept, Variation};
-pub use existing::{ExistingCoverage, ExistingFailure, Regression, Remedy};
+pub use existing::{ExistingCoverage, ExistingFailure, LIKELY_BUG, Regression, Remedy};
 pub use failure::{Failure, FailureKind};
 pub use function::{Format, Function, FunctionIndex, Generic, Item, Owner, Parameter, Usage};
 pub use helpers_in_use::HelpersInUse;
@@ -58,8 +58,8 @@ pub use recipe::{
 };
 pub use replay::{Replay, ReplayCheck};
 pub use result_shape::{
-    CHANGES, Constructor, Inspector, LOGGED, ListKind, MOST_ITEMS, Pointer, ResultShape, Style,
-    TextKind, VariantShape,
+    CHANGES, Constructor, Inspector, LOGGED, ListKind, MOST_ITEMS, MOST_ROOM, Pointer, ResultShape,
+    Style, TextKind, VariantShape,
 };
 pub use rust_version::{RustVersion, Stable};
 pub use scenario::{Node, Run, Scenario, Statement, Variable};
@@ -67,8 +67,8 @@ pub use settings::{Limits, Pacing, RunSetup, Sandbox, SearchSettings};
 pub use target::Target;
 pub use template::{Helper, HelperId, Piece, Template};
 pub use test_case::{
-    Apart, CHILD_VARIABLE, HANG_SECONDS, Intent, LIKELY_BUG, LeftOut, OUTDATED, Outcome,
-    POISONS_A_LOCK, Spelling, Suite, TestCase, Triage,
+    Apart, CHILD_VARIABLE, HANG_SECONDS, Intent, LeftOut, OUTDATED, Outcome, POISONS_A_LOCK,
+    Spelling, Suite, TestCase, Triage,
 };
 pub use type_recipes::{Ownership, TypeRecipe, TypeRecipes};
 pub use types::{IntType, TraitBound, Type, is_standard};

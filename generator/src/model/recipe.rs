@@ -60,6 +60,12 @@ pub struct Referent {
     pub owner_type: Option<Template>,
 }
 
+impl Referent {
+    pub fn is_str(&self) -> bool {
+        matches!(self.owner, Recipe::String(_)) && self.is_unsized && !self.mutable
+    }
+}
+
 /// An expression, and how to build what goes into its holes.
 #[derive(Clone)]
 pub struct Application {

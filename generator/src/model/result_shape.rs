@@ -9,6 +9,8 @@ pub const CHANGES: &str = "changes";
 pub const LOGGED: &str = "entries";
 /// An iterator may have no end, so a test takes this many items at most.
 pub const MOST_ITEMS: usize = 40;
+/// A formatting method is made to fail after fewer bytes than this.
+pub const MOST_ROOM: usize = 256;
 
 #[derive(Clone)]
 pub enum ResultShape {

@@ -13,10 +13,7 @@ use super::result_shape::Constructor;
 use super::target::Target;
 use super::witnesses::Witnesses;
 
-/// How the reason to ignore a reproduction starts.
-pub const LIKELY_BUG: &str = "likely bug: ";
-
-/// The other reasons for which sbst ignores a test.
+/// The reasons for which sbst ignores a test that is no reproduction.
 pub const POISONS_A_LOCK: &str = "it poisons a lock that other tests may need";
 pub const OUTDATED: &str = "the code has changed";
 

@@ -6,7 +6,9 @@ use super::helpers;
 use super::instantiate::Chooser;
 use super::speller::{Position, Speller};
 use crate::analysis::Catalogue;
-use crate::model::{Function, FunctionIndex, Owner, Parameter, Piece, Template, TraitBound, Type};
+use crate::model::{
+    Function, FunctionIndex, MOST_ROOM, Owner, Parameter, Piece, Template, TraitBound, Type,
+};
 
 const OPERATORS: [(&str, &str); 10] = [
     ("Add", "+"),
@@ -32,8 +34,6 @@ const FORMATS: [(&str, &str); 8] = [
 ];
 /// The flags that a formatting method may look at.
 const FORMAT_FLAGS: [&str; 7] = ["", "#", ".2", ">12", "^12", "<12", "+08"];
-/// A formatting method is made to fail after fewer bytes than this.
-const MOST_ROOM: usize = 256;
 /// The traits whose methods can be called in every edition without an import.
 const PRELUDE: [&str; 12] = [
     "AsMut",

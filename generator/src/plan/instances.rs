@@ -7,11 +7,12 @@ use crate::model::{Function, FunctionIndex, IntType, Owner, Type};
 
 /// Crates implement their traits for tuples of up to 12 or 21 fields, all with the same code.
 const LONGEST_TUPLE: usize = 4;
+const ARRAY: &str = "array";
 pub const REPEATED: &str = "its macro is tested on other types; --target calls it directly";
 
 impl Planner<'_> {
     /// Of the functions that differ only in the width of their integers, all but the narrowest and the
-    /// widest. Also those for long tuples.
+    /// widest. Of those for arrays of many lengths, all but two short ones. Also those for long tuples.
     pub(super) fn repeated_functions(&self) -> BTreeSet<FunctionIndex> {
         let mut alike = BTreeMap::<_, Vec<_>>::new();
         let mut repeated = BTreeSet::new();
@@ -28,9 +29,12 @@ impl Planner<'_> {
             functions.sort();
             // Those of other modules or constants may have the very same signature.
             functions.dedup_by_key(|(bits, _)| bits.clone());
-            if let [_, between @ .., _] = &functions[..] {
-                repeated.extend(between.iter().map(|(_, at)| *at));
-            }
+            let rest = match &functions[..] {
+                [(widths, _), _, rest @ ..] if widths.iter().any(|it| it.1 == ARRAY) => rest,
+                [_, between @ .., _] => between,
+                _ => &[],
+            };
+            repeated.extend(rest.iter().map(|(_, at)| *at));
         }
         repeated
     }
@@ -55,13 +59,19 @@ impl Planner<'_> {
     }
 }
 
-/// The types of a function and its `impl` with only the sign of each integer, and the widths.
-fn without_widths(function: &Function) -> (Vec<String>, Vec<(u32, &'static str)>) {
+/// The types of a function and its `impl` with only the sign of each integer and no lengths, and
+/// what was left out.
+fn without_widths(function: &Function) -> (Vec<String>, Vec<(usize, &'static str)>) {
     let mut widths = Vec::new();
     let mut erase = |ty: Type| match ty {
         Type::Int(int @ IntType { name, bits }) => {
-            widths.push((bits, name));
+            widths.push((bits as usize, name));
             Type::primitive(if int.is_signed() { "i8" } else { "u8" })
+        }
+        Type::Array(item, len) => {
+            // Two and three items show more than none or one.
+            widths.push((len.wrapping_sub(2), ARRAY));
+            Type::Array(item, 0)
         }
         other => other,
     };

@@ -108,6 +108,9 @@ impl ShapeFinder<'_> {
             {
                 ResultShape::Sealed(Vec::new())
             }
+            (_, Some((name, _))) if name.contains("Addr") || name.starts_with("NonZero") => {
+                ResultShape::Displayed
+            }
             // A document reads best whole.
             (Type::Named { name, .. }, _) if name == "serde_json::value::Value" => {
                 ResultShape::Displayed
@@ -129,7 +132,8 @@ impl ShapeFinder<'_> {
             (Type::Named { name, arguments }, _)
                 if outer.len() < DEEPEST && !outer.contains(&name.as_str()) =>
             {
-                let own = self.catalogue.definition(ty);
+                let own =
+                    self.catalogue.definition(ty).filter(|own| !self.only_wraps_texts(ty, own));
                 let outer = [outer, &[name]].concat();
                 own.and_then(|own| self.own(ty, own, arguments, &outer))
                     .unwrap_or_else(|| self.sealed(ty, &outer))
@@ -138,12 +142,37 @@ impl ShapeFinder<'_> {
         }
     }
 
-    /// A value is seen through `Debug`, or else not at all.
+    /// A value is seen through `Display` or `Debug`, or else not at all.
     fn printed(&self, ty: &Type) -> ResultShape {
+        if self.has_display(ty) {
+            return ResultShape::Displayed;
+        }
         match debug_text::shows_private_names(ty, self.catalogue, self.from) {
             true => ResultShape::Sealed(Vec::new()),
             false => ResultShape::Opaque,
         }
+    }
+
+    fn has_display(&self, ty: &Type) -> bool {
+        let own = self.catalogue.definition(ty);
+        own.is_some_and(|own| {
+            own.implements("Display") && !self.catalogue.has_method(ty, "to_string")
+        })
+    }
+
+    /// Whether each variant of an enum only wraps a type with private fields, and all have their texts.
+    fn only_wraps_texts(&self, ty: &Type, own: &TypeDefinition) -> bool {
+        let is_sealed =
+            |inner: &TypeDefinition| !inner.is_enum && !inner.variants[0].is_writable(self.from);
+        let fields = Vec::from_iter(own.variants.iter().flat_map(|it| &it.fields).map(|it| &it.ty));
+        own.is_enum
+            && self.has_display(ty)
+            && !own.implements("Error")
+            && fields.len() > 1
+            && own.variants.iter().all(|it| it.fields.len() <= 1)
+            && fields.iter().all(|it| {
+                self.has_display(it) && self.catalogue.definition(it).is_some_and(is_sealed)
+            })
     }
 
     fn sealed(&self, ty: &Type, outer: &[&str]) -> ResultShape {
@@ -206,10 +235,8 @@ impl ShapeFinder<'_> {
         let getters = getters
             .take(MOST_GETTERS)
             .map(|getter| (Inspector::Getter(getter.name.clone()), self.shape(&getter.output)));
-        let has_display = self.catalogue.definition(ty).is_some_and(|own| {
-            own.implements("Display") && !self.catalogue.has_method(ty, "to_string")
-        });
-        let mut inspectors: Vec<_> = has_display
+        let mut inspectors: Vec<_> = self
+            .has_display(ty)
             .then_some((Inspector::Display, ResultShape::Displayed))
             .into_iter()
             .chain(items)

@@ -6,7 +6,9 @@ use std::collections::BTreeSet;
 use sbst_search::{Value, Wish};
 
 use crate::analysis::Catalogue;
-use crate::model::{Access, Application, Argument, InputPart, Node, Owner, Recipe, Slot, Target};
+use crate::model::{
+    Access, Application, Argument, InputPart, Node, Owner, Piece, Recipe, Slot, Target,
+};
 
 /// Texts for the parameters and the fields whose names end in these words.
 const BY_NAME: [(&[&str], [&str; 2]); 12] = [
@@ -23,6 +25,7 @@ const BY_NAME: [(&[&str], [&str; 2]); 12] = [
     (&["date"], ["2024-03-15", "1999-12-31"]),
     (&["id"], ["a17", "b42"]),
 ];
+const ADDRESSES: [[u128; 4]; 2] = [[192, 168, 1, 7], [10, 20, 30, 40]];
 /// The first words of the methods that put something in a collection.
 const FILLING: [&str; 6] = ["insert", "push", "put", "add", "append", "set"];
 const MOST_METHODS: usize = 2;
@@ -30,9 +33,20 @@ const MOST_METHODS: usize = 2;
 const MOST_EXAMPLES: usize = 6;
 
 /// For each text, those that the documentation's examples give in its place. One that has next to
-/// nothing in it may also get a text that suits its parameter's name.
+/// nothing in it may also get a text that suits its parameter's name. An address becomes a usual one.
 pub fn texts(target: &Target, input: &Value, catalogue: &Catalogue) -> Vec<Wish> {
     let wish = |part| {
+        if let InputPart::Leaf(Recipe::Int(..), value, Slot { of, position }) = part
+            && of
+                .template
+                .0
+                .iter()
+                .any(|it| matches!(it, Piece::Std(path) if path == "net::Ipv4Addr"))
+        {
+            let octets =
+                ADDRESSES.iter().filter_map(|it| it.get(position).copied().map(Value::Int));
+            return Some(Wish::Values(input.path_to(value)?, octets.collect()));
+        }
         let InputPart::Leaf(&(Recipe::String(most) | Recipe::Vec(_, most)), value, slot) = part
         else {
             return None;
@@ -87,7 +101,7 @@ pub fn contents(target: &Target, input: &Value) -> Vec<Wish> {
     target.parts(input).into_iter().filter_map(wish).collect()
 }
 
-/// For each collection that is empty, the methods that could fill it, the most used first.
+/// For each collection that has at most one item, the methods that could fill it, the most used first.
 pub fn items(target: &Target, input: &Value, catalogue: &Catalogue) -> Vec<Wish> {
     let wish = |part| {
         let InputPart::Own(recipe, [maker, steps]) = part else { return None };
@@ -104,7 +118,7 @@ pub fn items(target: &Target, input: &Value, catalogue: &Catalogue) -> Vec<Wish>
         });
         let methods = BTreeSet::from_iter(methods).into_iter().map(|(.., at)| at);
         let methods = Vec::from_iter(methods.take(MOST_METHODS));
-        (is_made_empty && steps.items().is_empty() && !methods.is_empty()).then_some(())?;
+        (is_made_empty && steps.items().len() < 2 && !methods.is_empty()).then_some(())?;
         Some(Wish::Calls(input.path_to(steps)?, methods))
     };
     target.parts(input).into_iter().filter_map(wish).collect()

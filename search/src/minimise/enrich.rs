@@ -19,6 +19,7 @@ const BLAND_TEXTS: [&str; 3] = ["", "a", "b"];
 const TRIES: usize = 2;
 /// The items of a longer list are left alone, as it is written shortest if they are equal.
 const LONGEST_LIST: usize = 4;
+const WANTED_CALLS: usize = 2;
 const MOST_NUMBERS: usize = 8;
 /// An input with more nodes is long enough.
 const LARGEST_TO_GROW: usize = 24;
@@ -32,6 +33,8 @@ pub enum Enrichment {
     Replaced,
     /// A list or a text has more in it, which is worth reading only if the result shows that.
     Grown,
+    /// A list of calls has one more.
+    Called,
 }
 
 /// What the part at the end of a path had better be.
@@ -41,7 +44,7 @@ pub enum Wish {
     Values(Vec<usize>, Vec<Value>),
     /// The variant with this index, in place of one that has nothing in it.
     Variant(Vec<usize>, usize),
-    /// An empty list of calls with one or two in it, of the first of these variants that shows.
+    /// A list of calls with two in it, as far as these variants show.
     Calls(Vec<usize>, Vec<usize>),
 }
 
@@ -117,13 +120,15 @@ impl Enricher<'_, '_> {
 
     fn add_calls(&mut self, list: &Node, item: ShapeId, variants: &[usize]) -> Result<(), Stop> {
         let Shape::Variants(shapes) = &self.grammar[item] else { return Ok(()) };
+        let len = |input: &Value| input.at(&list.path).items().len();
         for &at in variants {
-            let call = Value::Variant(at, Box::new(self.grammar.simplest(shapes[at])));
-            let mut longer = self.best.clone();
-            self.append(&mut longer, list, call.clone());
-            if self.attempt(longer.clone(), Enrichment::Grown)? {
+            while len(&self.best) < WANTED_CALLS {
+                let mut longer = self.best.clone();
+                let call = Value::Variant(at, Box::new(self.grammar.simplest(shapes[at])));
                 self.append(&mut longer, list, call);
-                return self.attempt(longer, Enrichment::Grown).map(drop);
+                if !self.attempt(longer, Enrichment::Called)? {
+                    break;
+                }
             }
         }
         Ok(())

@@ -25,7 +25,9 @@ pub fn knows(target: &Target, condition: &str) -> bool {
                 || is_documented(name)
         }
     };
-    names(condition).into_iter().all(is_known)
+    let is_of_a_position =
+        condition.split("self.").skip(1).any(|it| it.starts_with(char::is_numeric));
+    !is_of_a_position && names(condition).into_iter().all(is_known)
 }
 
 /// The names in some code, each with whether it is called. Those of types are left out.

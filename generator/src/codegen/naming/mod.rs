@@ -49,6 +49,12 @@ pub fn function(target: &Target) -> String {
 /// The type that the function is a member of.
 pub fn owner(target: &Target) -> Option<String> {
     let ty = target.function.self_type()?;
+    match ty {
+        Type::Parameter(_) => return None,
+        Type::Array(..) | Type::GenericArray(..) => return Some("array".into()),
+        Type::Slice(_) => return Some("slice".into()),
+        _ => {}
+    }
     Some(if let Type::Named { name, .. } = ty {
         name.rsplit("::").next()?.to_snake_case()
     } else {
@@ -76,6 +82,10 @@ const MEANINGS: [(&str, &str); 17] = [
     ("deref", "exposes_the_contents"),
     ("as_ref", "exposes_the_contents"),
 ];
+
+/// The purposes that could be any function's.
+pub const VAGUE: [&str; 4] =
+    ["returns_the_number", "returns_the_value", "returns_the_flag", "returns_the_string"];
 
 /// What a function is for, as far as its signature tells, for a name that has nothing better to say.
 pub fn purpose(function: &Function) -> String {

@@ -5,12 +5,12 @@ use sbst_search::Value;
 use super::arguments::{self, Borrowed, Manner, Written};
 use super::assertions::{Asserter, COLLECT, Operand};
 use super::replay::replay_statements;
-use super::table::Row;
+use super::table::{Body, Row};
 use super::{expected, inference, width};
 use crate::codegen::names::{Dialect, Names};
 use crate::model::{
-    CHILD_VARIABLE, Constructor, FailureKind, HANG_SECONDS, MOST_ITEMS, Observed, Outcome, Pointer,
-    ResultShape, Spelling, Target, TestCase, Variation,
+    CHILD_VARIABLE, Constructor, FailureKind, HANG_SECONDS, MOST_ITEMS, MOST_ROOM, Observed,
+    Outcome, Pointer, ResultShape, Spelling, Target, TestCase, Variation,
 };
 
 /// The statements that prepare and make the call of a case, for reports.
@@ -61,12 +61,6 @@ pub fn needs_64_bits(target: &Target, case: &TestCase) -> bool {
     names.into_needs().has_wide_size || (shows_a_limit && code.contains("size::M"))
 }
 
-/// A case as it is written on its own, and as it could be in a table.
-pub struct Body {
-    pub statements: Vec<String>,
-    pub row: Option<Row>,
-}
-
 pub fn write(target: &Target, case: &TestCase, names: &mut Names) -> Body {
     let mut body = match (&case.replay, &case.outcome) {
         (Some(replay), _) => {
@@ -99,6 +93,7 @@ fn returning(target: &Target, case: &TestCase, values: &[Observed], names: &mut 
     let shortest = tried.iter().min_by_key(|(_, body)| lines(body)).map(|(choice, _)| *choice);
     let remark = case.remark.map(|remark| format!("// {remark}"));
     let statements = spell(shortest.unwrap_or_default(), names).statements;
+    let statements = statements.into_iter().map(with_a_fitting_buffer);
     Body {
         statements: remark.into_iter().chain(statements).collect(),
         row: tried.swap_remove(0).1.row,
@@ -251,6 +246,15 @@ fn checks(
         Row::new(&spelled(&code, case), [before, after], &literals)
     });
     Body { statements, row }
+}
+
+/// The search and a table cut a long buffer short, as a length has to be a constant.
+fn with_a_fitting_buffer(statement: String) -> String {
+    let cut = statement.split_once(&format!("(&mut [0u8; {MOST_ROOM}][.."));
+    let cut = cut.and_then(|(start, rest)| Some((start, rest.split_once(']')?)));
+    cut.map_or(statement.clone(), |(start, (room, end))| {
+        format!("{start}(&mut [0u8; {room}][..]{end}")
+    })
 }
 
 /// A call that takes items from an iterator needs no limit, once that is known to end.

@@ -1,7 +1,6 @@
 //! Writes cases that differ only in their values as a table: a closure for what they share, and an
 //! assertion on each line. A failure then names its row, as it would not in a loop.
 
-use super::body::Body;
 use super::width;
 use crate::analysis::{Token, tokens};
 use crate::codegen::names::Names;
@@ -9,6 +8,12 @@ use crate::model::ItemPath;
 
 const FEWEST_ROWS: usize = 3;
 const MOST_COLUMNS: usize = 4;
+
+/// A case as it is written on its own, and as it could be in a table.
+pub struct Body {
+    pub statements: Vec<String>,
+    pub row: Option<Row>,
+}
 
 /// A case with one assertion, taken apart.
 pub struct Row {
@@ -58,6 +63,9 @@ fn value_at(all: &[Token], at: usize, code: &str) -> Option<(usize, String)> {
     if is_in_a_path || before == "<" || (before == "." && earlier != ".") {
         return None;
     }
+    if let Some(list) = list_at(all, at, code) {
+        return Some(list);
+    }
     let is_negative = word(at) == "-" && ["(", "[", ",", "=", ":", "."].contains(&before);
     let count = 1 + usize::from(is_negative);
     let kind = match syn::parse_str(word(at + count - 1)) {
@@ -89,6 +97,24 @@ fn value_at(all: &[Token], at: usize, code: &str) -> Option<(usize, String)> {
         }
     };
     Some((count, kind))
+}
+
+/// A byte string, a vector or a borrowed array that has only literals in it, with any `[..]` after it.
+fn list_at(all: &[Token], at: usize, code: &str) -> Option<(usize, String)> {
+    let words = Vec::from_iter(all[at..].iter().map(|it| &code[it.extent.clone()]));
+    let (start, kind) = match words[..] {
+        [bytes, ..] if bytes.starts_with("b\"") => return Some((1, "list".into())),
+        ["&", bytes, "[", ".", ".", "]", ..] if bytes.starts_with("b\"") => {
+            return Some((6, "list".into()));
+        }
+        ["&", "[", ..] => (2, "list"),
+        ["vec", "!", "[", ..] => (3, "items"),
+        _ => return None,
+    };
+    let is_a_value = |it: &&&str| [",", "-"].contains(it) || syn::parse_str::<syn::Lit>(it).is_ok();
+    let end = start + words[start..].iter().take_while(is_a_value).count();
+    let whole = if words[end..].starts_with(&["]", "[", ".", ".", "]"]) { 4 } else { 0 };
+    (words.get(end) == Some(&"]")).then(|| (end + 1 + whole, kind.into()))
 }
 
 /// Some items, with those that have one key together, in the order of the first of each.
@@ -158,6 +184,7 @@ fn table(rows: &[&Row], closure: &str) -> Option<Vec<String>> {
         parameters.push(match kind.trim_start_matches("integer ").trim_start_matches("float ") {
             _ if !is_a_receiver => name.clone(),
             "text" => format!("{name}: &str"),
+            "list" | "items" => return None,
             "character" => format!("{name}: char"),
             ty => format!("{name}: {ty}"),
         });

@@ -14,6 +14,7 @@ pub fn enrich(check: &mut GoalCheck, input: Value, wishes: &[Wish]) -> Value {
     else {
         return input;
     };
+    let mut is_negative = telling_parts(&before.result) == 0;
     let shape = problem.targets[target.0].input;
     sbst_search::enrich(&problem.grammar, shape, input, wishes, &mut |input, how| {
         let words = problem.encode(target, input);
@@ -24,6 +25,9 @@ pub fn enrich(check: &mut GoalCheck, input: Value, wishes: &[Wish]) -> Value {
         let is_worth_it = match how {
             Enrichment::Wished => true,
             Enrichment::Replaced => after.covers_all_of(&before),
+            // That something is missing shows more where other things are there.
+            Enrichment::Called if std::mem::take(&mut is_negative) => true,
+            Enrichment::Called => after.result != before.result,
             Enrichment::Grown => after.covers_all_of(&before) && after.result != before.result,
         };
         let is_taken =

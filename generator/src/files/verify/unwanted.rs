@@ -30,7 +30,11 @@ impl Verifier<'_> {
         confirmed.sort_by_key(|&at| pending.cases[at].input.size());
         for (at, case) in confirmed.into_iter().map(|at| (at, &pending.cases[at])) {
             let count = counts.entry(render::reason_to_ignore(case)).or_default();
-            match self.is_declined(case) || (case.is_at_a_limit() && *count >= MOST_AT_A_LIMIT) {
+            // A test of a size that no memory has would only test the allocator.
+            let is_arithmetic =
+                case.failure().is_some_and(|it| it.gist().ends_with("with overflow"));
+            let most = if is_arithmetic { MOST_AT_A_LIMIT } else { 0 };
+            match self.is_declined(case) || (case.is_at_a_limit() && *count >= most) {
                 true => drop(verdicts.insert(at, Verdict::Withhold)),
                 false => *count += 1,
             }

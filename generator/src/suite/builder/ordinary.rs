@@ -1,7 +1,7 @@
 //! Gives a function an ordinary case, where its others are all held to boundaries or to defaults.
 
 use anyhow::Result;
-use sbst_search::{Goal, Value, Wish};
+use sbst_search::{Goal, TargetId, Value, Wish};
 
 use super::{Candidates, SuiteBuilder};
 use crate::execute::{Keeps, Shrinking};
@@ -20,25 +20,28 @@ impl SuiteBuilder<'_, '_> {
         // The side of a branch on which its condition holds is mostly the one that does the work.
         let work = |case: &TestCase| case.covered_by_call.iter().filter(|it| it.side()).count();
         plain.sort_by_key(|case| (case.target, work(case), case.input.size()));
+        let fillings = |id: TargetId, input: &Value| {
+            let (target, catalogue) = (&self.targets[id.0], self.probed.planner.catalogue);
+            [wishes::contents(target, input), wishes::items(target, input, catalogue)].concat()
+        };
         let (mut inputs, mut sources) = (Vec::new(), Vec::new());
         for cases in plain.chunk_by(|a, b| a.target == b.target) {
             let fullest = cases[cases.len() - 1];
             let is_held = fullest.goals.iter().any(|it| it.mutant().is_some());
-            let can_be_filled =
-                !wishes::contents(&self.targets[fullest.target.0], &fullest.input).is_empty();
+            let own = fullest.covered_by_call.iter().copied().map(Goal::Cover);
             let (input, goals) = match self.as_in_an_example(fullest) {
                 Some(example) => (example, Vec::new()),
-                None if is_held || can_be_filled => {
-                    let own = fullest.covered_by_call.iter().copied();
-                    (fullest.input.clone(), own.map(Goal::Cover).collect())
+                None if !fillings(fullest.target, &fullest.input).is_empty() => {
+                    (fullest.input.clone(), Vec::new())
                 }
+                None if is_held => (fullest.input.clone(), own.collect()),
                 None => continue,
             };
             let keeps = Keeps { goals, ..Keeps::default() };
             inputs.push(Shrinking { target: fullest.target, input, keeps });
             sources.push(fullest);
         }
-        let contents = |one: &Shrinking| wishes::contents(&self.targets[one.target.0], &one.input);
+        let contents = |one: &Shrinking| fillings(one.target, &one.input);
         let end = self.schedule.end_of(Stage::Enriching, inputs.len());
         candidates.mutant_workers.enrich(inputs.iter_mut().collect(), contents, end)?;
         let is_fuller = |(new, old): &(Shrinking, &TestCase)| new.input.size() > old.input.size();

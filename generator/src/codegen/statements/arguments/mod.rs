@@ -15,7 +15,6 @@ use crate::model::{
     Application, Extract, ItemPath, LOGGED, Piece, Recipe, ResultShape, Spelling, Target, Template,
     TypeRecipes, Variation,
 };
-use values::is_str;
 
 /// A longer argument or receiver may read better with a name.
 const SHORT: usize = 24;
@@ -234,7 +233,7 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
             match recipe {
                 _ if !is_place && names_arguments == Some(true) => self.named_value(recipe, value),
                 _ if !is_place => self.value(recipe, value, true),
-                Recipe::Reference(to) if is_str(to) => self.text(value),
+                Recipe::Reference(to) if to.is_str() => self.text(value),
                 Recipe::Reference(to) => self.referent(to, value),
                 _ => self.bind(recipe, value, false),
             }
@@ -263,7 +262,7 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
             by_value => by_value,
         };
         if matches!(recipe, Recipe::Reference(_))
-            && matches!(owner, Recipe::Reference(to) if is_str(to))
+            && matches!(owner, Recipe::Reference(to) if to.is_str())
         {
             return Some(self.text(value));
         }

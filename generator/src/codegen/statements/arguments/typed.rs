@@ -2,7 +2,6 @@
 
 use sbst_search::Value;
 
-use super::values::is_str;
 use super::{Writer, chosen};
 use crate::codegen::statements::inference;
 use crate::model::{Application, Piece, Recipe, Spelling, Template};
@@ -58,7 +57,7 @@ impl<'r> Writer<'r, '_, '_> {
 
     pub(super) fn is_self_typed(&mut self, ty: &Template, recipe: &Recipe, value: &Value) -> bool {
         self.spelling != Spelling::Cautious
-            && !inference::may_coerce(&self.unimported(ty, value))
+            && (is_a_slice(recipe) || !inference::may_coerce(&self.unimported(ty, value)))
             && shows_its_type(recipe, value)
     }
 
@@ -69,14 +68,17 @@ impl<'r> Writer<'r, '_, '_> {
         recipe: &'r Recipe,
         value: &Value,
     ) -> (String, String) {
-        let is_a_number = matches!(recipe, Recipe::Int(..) | Recipe::Float { .. });
+        let reads_better_annotated =
+            matches!(recipe, Recipe::Int(..) | Recipe::Float { .. }) || is_a_slice(recipe);
         let plain = self.unimported(ty, value);
         let is_inferred = self.spelling == Spelling::Terse
             && plain != "i32"
             && plain != "f64"
             && inference::may_be_inferred(&plain)
             && !value.items().is_empty();
-        if let Some(text) = (!is_a_number).then(|| self.self_typed(ty, recipe, value)).flatten() {
+        if let Some(text) =
+            (!reads_better_annotated).then(|| self.self_typed(ty, recipe, value)).flatten()
+        {
             return (String::new(), text);
         }
         let expression = self.value(recipe, value, true);
@@ -107,6 +109,18 @@ impl<'r> Writer<'r, '_, '_> {
     }
 }
 
+/// A shared slice of numbers is written as `&[1u8, 2][..]`, which needs no coercion.
+fn is_a_slice(recipe: &Recipe) -> bool {
+    let Recipe::Reference(to) = recipe else { return false };
+    to.is_unsized
+        && !to.mutable
+        && matches!(&to.owner, Recipe::Vec(item, _) if matches!(**item, Recipe::Int(..)))
+}
+
+fn is_bytes(list: &Recipe) -> bool {
+    matches!(list, Recipe::Vec(item, _) if item.is_byte())
+}
+
 fn shows_its_type(recipe: &Recipe, value: &Value) -> bool {
     match (recipe, value) {
         (Recipe::Vec(item, _) | Recipe::Array(item, _), _) => {
@@ -116,7 +130,10 @@ fn shows_its_type(recipe: &Recipe, value: &Value) -> bool {
             fields.iter().zip(value.items()).all(|(it, one)| shows_its_type(it, one))
         }
         (Recipe::Option(some), Value::Variant(1, inner)) => shows_its_type(some, inner),
-        (Recipe::Reference(to), _) => is_str(to),
+        (Recipe::Reference(to), _) => {
+            to.is_str()
+                || (is_a_slice(recipe) && (is_bytes(&to.owner) || shows_its_type(&to.owner, value)))
+        }
         (Recipe::AnyOf(ways), _) => {
             let (way, input) = chosen(ways, value);
             let mut arguments = way.arguments.iter().zip(input.items());

@@ -150,7 +150,7 @@ impl<'r> Writer<'r, '_, '_> {
         let whole = if to.is_unsized && !coerces { "[..]" } else { "" };
         let borrow = if to.mutable { "&mut " } else { "&" };
         let allocates = match &to.owner {
-            _ if is_str(to) => return self.text(value),
+            _ if to.is_str() => return self.text(value),
             Recipe::Vec(item, _) if to.is_unsized => {
                 let bytes: Vec<u8> =
                     value.items().iter().map(|byte| byte.ordinal() as u8).collect();
@@ -204,17 +204,13 @@ fn is_a_double(ways: &[Application]) -> bool {
     ways.iter().all(|way| matches!(way.template.0[..], [Piece::Answers { .. }]))
 }
 
-pub(super) fn is_str(to: &Referent) -> bool {
-    matches!(to.owner, Recipe::String(_)) && to.is_unsized && !to.mutable
-}
-
 /// Whether a recipe's expression is a temporary, and not a constant that lives for ever.
 fn allocates(recipe: &Recipe) -> bool {
     match recipe {
         Recipe::Bool | Recipe::Char(_) | Recipe::Int(..) | Recipe::Float { .. } => false,
         Recipe::Array(inner, _) | Recipe::Option(inner) => allocates(inner),
         Recipe::Tuple(fields) => fields.iter().any(allocates),
-        Recipe::Reference(to) => !is_str(to) && (to.mutable || allocates(&to.owner)),
+        Recipe::Reference(to) => !to.is_str() && (to.mutable || allocates(&to.owner)),
         _ => true,
     }
 }

@@ -1,0 +1,107 @@
+/// The rank of a card, with the ace as 1.
+///
+/// ```
+/// assert_eq!(subject::rank("queen"), Some(12));
+/// ```
+pub fn rank(card: &str) -> Option<usize> {
+    ["ace", "two", "queen"].iter().position(|it| *it == card).map(|at| [1, 2, 12][at])
+}
+
+pub fn greeting(user: &str) -> String {
+    format!("Dear {user}")
+}
+
+pub struct Shelf<T, S = std::collections::hash_map::RandomState> {
+    items: Vec<T>,
+    _hasher: S,
+}
+
+impl<T> Shelf<T> {
+    pub fn new() -> Self {
+        Self { items: Vec::new(), _hasher: Default::default() }
+    }
+}
+
+impl<T, S> Shelf<T, S> {
+    pub fn push(&mut self, item: T) -> usize {
+        self.items.push(item);
+        self.items.len()
+    }
+
+    pub fn iter(&self) -> std::slice::Iter<'_, T> {
+        self.items.iter()
+    }
+}
+
+#[derive(Default)]
+pub struct Order {
+    size: u8,
+}
+
+impl Order {
+    pub fn size(mut self, size: u8) -> Self {
+        self.size = size;
+        self
+    }
+
+    pub fn build(self) -> String {
+        format!("size {}", self.size)
+    }
+}
+
+#[derive(Default)]
+pub struct Clock {
+    pub hour: u8,
+    pub minute: u8,
+    pub second: u8,
+}
+
+impl std::fmt::Display for Clock {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}:{}:{}", self.hour, self.minute, self.second)
+    }
+}
+
+pub struct Parcel(u32);
+
+impl Parcel {
+    pub fn weighing(grams: u32) -> Option<Self> {
+        grams.checked_add(10).map(Self)
+    }
+
+    pub fn price_for_a_recorded_delivery(&mut self) -> u32 {
+        let tare = 10;
+        match self.0 - tare {
+            0..=99 => 95,
+            100..=249 => 150,
+            250..=499 => 205,
+            500..=749 => 270,
+            750..=999 => 335,
+            _ => 420,
+        }
+    }
+}
+
+pub trait Doubled {
+    fn doubled(self) -> u128;
+}
+
+macro_rules! doubled {
+    ($($ty:ty)*) => {$(
+        impl Doubled for $ty {
+            fn doubled(self) -> u128 {
+                u128::from(self) * 2
+            }
+        }
+    )*};
+}
+
+doubled!(u8 u16 u32 u64);
+
+pub fn area(width: u64, height: u64) -> u64 {
+    width * height
+}
+
+pub fn volume(base: u64, height: u64) -> u64 {
+    base * height
+}
