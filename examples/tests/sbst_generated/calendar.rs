@@ -5,7 +5,7 @@
 use examples::calendar::{days_in_month, next_day, parse_time};
 
 // Tests of `calendar::days_in_month`:
-// Fingerprints: gmwzlrglnd gstzhttppg mtvvtvbnbn nvbmglvvgd whxtrsnnbt
+// Fingerprints: gmwzlrglnd gstzhttppg lfstksmjmz nvbmglvvgd
 
 #[test]
 fn days_in_month_when_month_is_2_returns_29() {
@@ -23,17 +23,13 @@ fn days_in_month_when_month_is_2_returns_28() {
 }
 
 #[test]
-fn days_in_month_when_month_is_4_or_6_returns_30() {
+fn days_in_month_returns_the_number() {
     assert_eq!(days_in_month(1900, 4), 30);
-}
-
-#[test]
-fn days_in_month_when_month_is_other_returns_31() {
     assert_eq!(days_in_month(1900, 1), 31);
 }
 
 // Tests of `calendar::next_day`:
-// Fingerprints: djmckbcqsn gskcpxcdnr hpxbrgwsfh plmdmpmcfs qvwqghggps
+// Fingerprints: djmckbcqsn gskcpxcdnr hpxbrgwsfh plmdmptjlh qvwqghggps
 // Fingerprints: qwhssbtwpd
 
 #[test]
@@ -62,13 +58,12 @@ fn next_day_when_day_is_0_returns_none() {
 }
 
 #[test]
-fn next_day_when_month_is_not_1_to_12_returns_none() {
+fn next_day_for_1900_0_3_returns_none() {
     assert_eq!(next_day(1900, 0, 3), None);
 }
 
 // Tests of `calendar::parse_time`:
-// Fingerprints: drdfwlqddm fwncxqkwvg fzjnzfbsfm jlvrhcngfx phshnmqbfz
-// Fingerprints: tmlxrddzbz xhvmcjrxvj
+// Fingerprints: drdfwlqddm lplmkpnpvv tmlxrddzbz
 
 #[test]
 fn parse_time_when_text_is_noon_returns_720() {
@@ -81,26 +76,10 @@ fn parse_time_when_minutes_is_below_60_returns_1439() {
 }
 
 #[test]
-fn parse_time_when_minutes_is_at_least_60_returns_none() {
+fn parse_time_returns_none() {
     assert_eq!(parse_time("0:60"), None);
-}
-
-#[test]
-fn parse_time_when_hours_is_at_least_24_returns_none() {
     assert_eq!(parse_time("24:0"), None);
-}
-
-#[test]
-fn parse_time_when_minutes_parse_fails_returns_none() {
     assert_eq!(parse_time("0:"), None);
-}
-
-#[test]
-fn parse_time_when_hours_parse_fails_returns_none() {
     assert_eq!(parse_time(":"), None);
-}
-
-#[test]
-fn parse_time_when_split_once_fails_returns_none() {
-    assert_eq!(parse_time("pear"), None);
+    assert_eq!(parse_time("hello world"), None);
 }

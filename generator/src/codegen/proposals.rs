@@ -63,8 +63,10 @@ fn varying_parameter(target: &Target, cases: &[&TestCase]) -> Option<String> {
     }
     let written = Vec::from_iter(cases.iter().map(|case| written_plainly(target, case)));
     let without = |it: &arguments::Written, name: &str| {
-        let own = it.literals.iter().filter(|(_, parameter)| *parameter == name);
-        own.fold(it.statements.concat() + &it.call, |code, (value, _)| code.replacen(value, "", 1))
+        let code = it.statements.concat() + &it.call;
+        let is_own = |text: &str| it.literals.iter().any(|it| it.0 == text && it.1 == name);
+        let tokens = analysis::tokens(&code).unwrap_or_default().into_iter();
+        Vec::from_iter(tokens.filter(|it| !is_own(&code[it.extent.clone()])).map(|it| it.meaning))
     };
     let mut names = target.function.parameter_names();
     let name = names
