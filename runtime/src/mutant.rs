@@ -45,6 +45,7 @@ changes! {
     FirstSibling = "is its first sibling",
     SecondSibling = "is its second sibling",
     ThirdSibling = "is its third sibling",
+    Derived = "tells apart any values that differ, as a derived one would",
 }
 
 impl Change {

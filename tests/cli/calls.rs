@@ -78,6 +78,15 @@ fn the_tests_read_as_a_person_would_write_them() {
     project.edit("src/lib.rs", "=> 270", "=> 275");
     project.generate("--all --evaluations 300000 --accept").says("old: 270").says("new: 275");
     assert!(project.generated().contains(", 275);"), "{}", project.generated());
+
+    // A field that `hash` is meant to ignore has a test.
+    project.edit(
+        "src/lib.rs",
+        "write_u8(self.number)",
+        "write(&[self.number, self.remark.into()])",
+    );
+    let results = project.cargo("test --test sbst_generated").stdout;
+    assert!(results.contains("sku_hash_is_the_same ... FAILED"), "{results}");
 }
 
 #[test]

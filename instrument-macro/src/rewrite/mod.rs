@@ -9,6 +9,7 @@ mod checks;
 mod comparison;
 mod condition;
 mod control;
+mod derived;
 mod flags;
 mod macros;
 mod matching;

@@ -27,6 +27,8 @@ pub mod call;
 pub(crate) mod check;
 #[cfg(feature = "__harness")]
 pub mod collection;
+#[cfg(feature = "__harness")]
+pub mod derived;
 mod distance;
 mod held;
 #[cfg(feature = "__harness")]

@@ -105,3 +105,21 @@ pub fn area(width: u64, height: u64) -> u64 {
 pub fn volume(base: u64, height: u64) -> u64 {
     base * height
 }
+
+#[derive(Debug)]
+pub struct Sku {
+    pub number: u8,
+    pub remark: bool,
+}
+
+impl PartialEq for Sku {
+    fn eq(&self, other: &Self) -> bool {
+        self.number == other.number
+    }
+}
+
+impl std::hash::Hash for Sku {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        state.write_u8(self.number);
+    }
+}

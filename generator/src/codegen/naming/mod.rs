@@ -151,6 +151,9 @@ pub fn effect(target: &Target, case: &TestCase) -> Effect {
                 Some(Observed::Bool(true)) if is_cramped => {
                     Effect::of_kind("fails_on_a_full_writer", true)
                 }
+                Some(Observed::Bool(is_same)) if target.function.implements("Hash", "hash") => {
+                    Effect::of_kind(if *is_same { "is_the_same" } else { "differs" }, true)
+                }
                 Some(observed) => {
                     let is_fixed =
                         |ty: &Type| matches!(ty, Type::Reference { is_static: true, .. });
