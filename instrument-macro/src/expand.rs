@@ -76,17 +76,14 @@ fn probe_body(function: Function, options: &Options) -> Group {
     let preconditions = rewriter.preconditions();
     rewriter.mutates_calls = options.mutates_calls && !function.is_const;
     let stub = (!options.entry_only).then(|| rewriter.stub(&function));
-    let derived = (!options.entry_only).then(|| rewriter.derived(&function)).flatten();
+    let whole = (!options.entry_only).then(|| rewriter.with_whole_arguments(&function)).flatten();
     let (unprobed, code) = match parse_statements(code.clone()) {
         _ if options.entry_only => ("rustc rejected its probes", code),
         Err(_) => ("its syntax is not understood", code),
         Ok(statements) => ("", rewriter.run(statements)),
     };
     let prologue = table.prologue(options, unprobed);
-    with_stream(
-        &function.body,
-        quote!(#(#attributes)* #prologue #preconditions #stub #derived #code),
-    )
+    with_stream(&function.body, quote!(#(#attributes)* #prologue #preconditions #stub #whole #code))
 }
 
 /// Splits off a body's inner attributes, which have to stay in front of the probes.

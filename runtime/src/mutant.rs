@@ -46,6 +46,7 @@ changes! {
     SecondSibling = "is its second sibling",
     ThirdSibling = "is its third sibling",
     Derived = "tells apart any values that differ, as a derived one would",
+    Unchanged = "returns its text unchanged",
 }
 
 impl Change {

@@ -9,12 +9,13 @@ use super::naming::{self, Effect};
 use super::proposals::{Group, proposals};
 use super::statements::table::Body;
 use super::statements::{table, width};
-use crate::model::{Spelling, Target, TestCase};
+use crate::model::{Spelling, Target, TestCase, Type};
 
 /// With more conditions that lead to one kind of outcome, the cases read better together.
 const MOST_CONDITIONS: usize = 4;
 /// The same for the variants that a function returns.
 const MOST_VARIANTS: usize = 5;
+const MOST_CASES_OF_A_PREDICATE: usize = 6;
 /// The most lines of a test with several cases, and the most of those that only prepare a call.
 const MOST_LINES: usize = 72;
 const MOST_LINES_OF_SET_UP: usize = 16;
@@ -26,9 +27,10 @@ pub fn tests(
     bodies: &[Body],
     names: &Names,
 ) -> Vec<(String, Vec<usize>)> {
-    let behaviours =
-        outcomes(target, cases).into_iter().flat_map(|it| behaviours(target, cases, it));
-    let members = behaviours.flat_map(|members| short_enough(members, bodies, names));
+    let outcomes = outcomes(target, cases, |kind| Some(kind.into()));
+    let behaviours = outcomes.into_iter().flat_map(|it| behaviours(target, cases, it));
+    let behaviours = both_answers(target, cases, behaviours.collect());
+    let members = behaviours.into_iter().flat_map(|members| short_enough(members, bodies, names));
     let groups = Vec::from_iter(members.map(|members| Group::of(target, cases, members)));
     let mut tests: Vec<(String, Vec<usize>)> = Vec::new();
     for group in &groups {
@@ -45,8 +47,23 @@ pub fn tests(
     tests
 }
 
-/// The cases that could share a test, as they end alike.
-fn outcomes(target: &Target, cases: &[TestCase]) -> Vec<Vec<usize>> {
+/// Joins what a predicate accepts and what it refuses, if those are a few cases that no condition names.
+fn both_answers(target: &Target, cases: &[TestCase], groups: Vec<Vec<usize>>) -> Vec<Vec<usize>> {
+    let is_unnamed =
+        |members: &Vec<usize>| Group::of(target, cases, members.clone()).conditions.is_empty();
+    let is_short = target.function.output == Type::Bool && cases.len() <= MOST_CASES_OF_A_PREDICATE;
+    match is_short && groups.len() == 2 && groups.iter().all(is_unnamed) {
+        true => outcomes(target, cases, |_| None),
+        false => groups,
+    }
+}
+
+/// The cases that could share a test, as the kinds of their effects are of one `class`.
+fn outcomes(
+    target: &Target,
+    cases: &[TestCase],
+    class: fn(&str) -> Option<String>,
+) -> Vec<Vec<usize>> {
     // A setting of the thread would still hold for the next case of the same test.
     let changes_its_thread = target.operations.on_own_thread.contains(&target.harness);
     let kinds = Vec::from_iter(cases.iter().map(|case| naming::effect(target, case)));
@@ -60,7 +77,8 @@ fn outcomes(target: &Target, cases: &[TestCase]) -> Vec<Vec<usize>> {
             || case.spelling == Spelling::Cautious
             || changes_its_thread;
         let kind = Some(&kinds[at].kind)
-            .filter(|it| variants.len() <= MOST_VARIANTS || !variants.contains(it));
+            .filter(|it| variants.len() <= MOST_VARIANTS || !variants.contains(it))
+            .and_then(|it| class(it));
         (stands_alone.then_some(at), kind, &case.gates, case.is_debug_only, case.only_runs())
     };
     table::classes(0..cases.len(), key)

@@ -75,6 +75,14 @@ pub fn byte_string(bytes: &[u8]) -> Option<String> {
         .then(|| format!("b\"{}\"", bytes.escape_ascii()).replace("\\'", "'"))
 }
 
+/// A byte string for a list that may as well hold numbers, if it has some words and nothing but text.
+pub fn byte_words(bytes: &[u8]) -> Option<String> {
+    let is_text = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+    let letters = bytes.iter().filter(|it| it.is_ascii_lowercase()).count();
+    byte_string(bytes)
+        .filter(|_| bytes.len() >= 4 && letters * 3 >= bytes.len() && bytes.iter().all(is_text))
+}
+
 pub fn tuple(fields: &[String]) -> String {
     format!("({}{})", fields.join(", "), if fields.len() == 1 { "," } else { "" })
 }
@@ -104,4 +112,13 @@ fn awkward_values_are_valid_rust() {
         ["-0.0", "1e21", "0.1"]
     );
     assert_eq!(string("\u{202e}\"\\0\x001"), r#""\u{202e}\"\\0\x001""#);
+}
+
+#[test]
+fn numbers_that_happen_to_be_letters_stay_numbers() {
+    assert_eq!(byte_words(b"key = 1\n").unwrap(), r#"b"key = 1\n""#);
+    assert_eq!(
+        [&[70, 85, 90, 65][..], &[100, 101], &[97, 98, 99, 0]].map(byte_words),
+        [None, None, None]
+    );
 }

@@ -13,6 +13,8 @@ const LONGEST_NAME: usize = 72;
 /// A number with more digits does not go in a name.
 const LONGEST_NUMBER: usize = 5;
 
+const DEPENDS_ON: &str = "depends_on";
+
 /// The cases of one test.
 pub struct Group {
     pub members: Vec<usize>,
@@ -58,7 +60,8 @@ fn written_plainly<'t>(target: &'t Target, case: &TestCase) -> arguments::Writte
 }
 
 fn varying_parameter(target: &Target, cases: &[&TestCase]) -> Option<String> {
-    if cases.iter().all(|it| it.outcome == cases[0].outcome) {
+    if target.function.parameters.len() < 2 || cases.iter().all(|it| it.outcome == cases[0].outcome)
+    {
         return None;
     }
     let written = Vec::from_iter(cases.iter().map(|case| written_plainly(target, case)));
@@ -83,6 +86,9 @@ pub fn answers_to(target: &Target, case: &TestCase, name: &str) -> bool {
     let prefix = naming::owner(target).map(|it| it + "_");
     let name = prefix.and_then(|it| name.strip_prefix(&it)).unwrap_or(name);
     let exact = naming::effect(target, case);
+    if name.starts_with(&join(&[&naming::function(target), DEPENDS_ON])) {
+        return case.failure().is_none() && !exact.is_telling;
+    }
     let general = Effect { exactly: exact.kind.clone(), ..exact.clone() };
     let glob = WildMatch::new(name);
     let each = exact.kind.starts_with("returns_").then(|| naming::each_variant(target));
@@ -108,6 +114,12 @@ fn in_circumstance(target: &Target, effect: &Effect, circumstance: &str) -> Stri
         return join(&[function, kind, circumstance]);
     }
     Some(join(&[function, circumstance, exactly]))
+        // A name has no capitals or signs, so the result may read as the input does.
+        .filter(|_| {
+            circumstance
+                .strip_prefix("for_")
+                .is_none_or(|it| exactly.strip_prefix("returns_") != Some(it))
+        })
         .filter(|name| name.len() <= LONGEST_NAME)
         .unwrap_or_else(|| join(&[function, circumstance, kind]))
 }
@@ -154,16 +166,23 @@ fn without_a_type(
     let changed = changed.map(|it| &it.0).or(lent.map(|it| &it.name));
     // A value says something only beside the input that gives it.
     let said = if exactly.ends_with("_empty") { exactly } else { kind };
+    let is_of = |of, method| target.function.implements(of, method);
     let result =
         match (said.as_str(), changed.and_then(|it| words::of_text(it.trim_start_matches("r#")))) {
             ("", Some(variable)) => format!("updates_{variable}"),
             ("", None) if target.function.name == "fmt" => "formats_the_value".into(),
             ("", None) => naming::purpose(target.function),
+            ("returns_some", _) if is_of("Iterator", "next") => "yields_the_next_item".into(),
+            ("returns_some", _) if is_of("DoubleEndedIterator", "next_back") => {
+                "yields_the_last_item".into()
+            }
             (said, _) => said.into(),
         };
     let plain = join(&[&function, &result]);
 
-    let mut proposals = Vec::from_iter((*is_telling && is_alone).then(|| plain.clone()));
+    let varying = group.varying.as_ref().map(|it| join(&[&function, DEPENDS_ON, it]));
+    let mut proposals = Vec::from_iter(varying.clone().filter(|_| kind == naming::BOTH_ANSWERS));
+    proposals.extend((*is_telling && is_alone).then(|| plain.clone()));
     let is_ordinary = ["", "succeeds", "returns_some"].contains(&kind.as_str())
         && exactly != "returns_empty"
         && !first.only_runs();
@@ -184,7 +203,6 @@ fn without_a_type(
     let values = values.filter(|_| !is_alone || is_vague);
     proposals.extend(values.map(|values| with(format!("for_{values}"))));
     if is_vague {
-        let varying = group.varying.iter().map(|it| join(&[&function, "depends_on", it]));
         proposals.extend(varying);
         let exact = Some(join(&[&function, exactly])).filter(|_| is_alone && !exactly.is_empty());
         proposals.extend(exact.filter(|name| name.len() <= LONGEST_NAME));

@@ -68,7 +68,9 @@ impl ShapeFinder<'_> {
             (_, Some(("String", _))) => ResultShape::Text(TextKind::String),
             (_, Some(("Cow", [Type::Str]))) => ResultShape::Text(TextKind::Cow),
             (_, Some(("Vec", [item]))) => ResultShape::List(inner(item), ListKind::Vec),
-            (_, Some(("Box", [to]))) => ResultShape::Pointer(inner(to), Pointer::Box),
+            (_, Some(("Box", [to]) | ("Cow", [to @ Type::Slice(_)]))) => {
+                ResultShape::Pointer(inner(to), Pointer::Box)
+            }
             (_, Some(("Option", [some]))) => {
                 ResultShape::Enum(vec![prelude("None", &[]), prelude("Some", &[some])])
             }
@@ -99,8 +101,8 @@ impl ShapeFinder<'_> {
                 })
             }
             (_, Some(("Cursor", [buffer]))) => ResultShape::Sealed(vec![
-                (Inspector::Getter("get_ref".into()), *inner(&Type::shared(buffer.clone()))),
                 number("position", "u64"),
+                (Inspector::Getter("get_ref".into()), *inner(&Type::shared(buffer.clone()))),
             ]),
             // The `Debug` texts of these have the standard library's private fields.
             (_, Some((name, _)))

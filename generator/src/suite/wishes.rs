@@ -11,7 +11,7 @@ use crate::model::{
 };
 
 /// Texts for the parameters and the fields whose names end in these words.
-const BY_NAME: [(&[&str], [&str; 2]); 12] = [
+const BY_NAME: [(&[&str], [&str; 2]); 13] = [
     (&["email", "mail"], ["user@example.com", "admin@example.org"]),
     (&["url", "uri", "link"], ["https://example.com/docs", "https://example.org"]),
     (&["host", "hostname", "domain"], ["example.com", "localhost"]),
@@ -21,6 +21,7 @@ const BY_NAME: [(&[&str], [&str; 2]); 12] = [
     (&["tag", "label", "category"], ["urgent", "draft"]),
     (&["title", "message", "msg", "description", "text", "line"], ["hello world", "good morning"]),
     (&["input", "data", "bytes", "src", "source"], ["hello", "world"]),
+    (&["writer", "out", "output", "sink"], ["out: ", "log: "]),
     (&["version"], ["1.2.3", "0.4.0"]),
     (&["date"], ["2024-03-15", "1999-12-31"]),
     (&["id"], ["a17", "b42"]),
@@ -47,11 +48,15 @@ pub fn texts(target: &Target, input: &Value, catalogue: &Catalogue) -> Vec<Wish>
                 ADDRESSES.iter().filter_map(|it| it.get(position).copied().map(Value::Int));
             return Some(Wish::Values(input.path_to(value)?, octets.collect()));
         }
-        let InputPart::Leaf(&(Recipe::String(most) | Recipe::Vec(_, most)), value, slot) = part
+        let InputPart::Leaf(recipe @ &(Recipe::String(most) | Recipe::Vec(_, most)), value, slot) =
+            part
         else {
             return None;
         };
-        let by_name = suited_to(slot).iter().copied().filter(|_| value.items().len() <= 1);
+        // Bytes that are no function's argument are mostly those of a reader or a file.
+        let is_content = matches!(recipe, Recipe::Vec(..)) && slot.of.function().is_none();
+        let by_name = suited_to(slot).iter().copied().chain(is_content.then_some("hello"));
+        let by_name = by_name.filter(|_| value.items().len() <= 1);
         let texts = examples(slot, catalogue).chain(by_name);
         let fitting = texts.filter(|it| it.is_ascii() && it.len() <= most);
         let values =

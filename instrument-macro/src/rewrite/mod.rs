@@ -9,7 +9,6 @@ mod checks;
 mod comparison;
 mod condition;
 mod control;
-mod derived;
 mod flags;
 mod macros;
 mod matching;
@@ -18,6 +17,7 @@ mod pattern;
 mod predicate;
 mod syntax;
 mod unspecified;
+mod whole;
 
 use std::collections::{HashMap, HashSet};
 

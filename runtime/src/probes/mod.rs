@@ -27,8 +27,6 @@ pub mod call;
 pub(crate) mod check;
 #[cfg(feature = "__harness")]
 pub mod collection;
-#[cfg(feature = "__harness")]
-pub mod derived;
 mod distance;
 mod held;
 #[cfg(feature = "__harness")]
@@ -47,6 +45,8 @@ pub(crate) mod recorder;
 mod site;
 #[cfg(feature = "__harness")]
 pub mod unspecified;
+#[cfg(feature = "__harness")]
+pub mod whole;
 
 pub use crate::abi::{SiteKind, Split};
 pub use distance::Distance;

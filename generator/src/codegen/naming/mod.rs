@@ -109,9 +109,14 @@ pub fn purpose(function: &Function) -> String {
     }
 }
 
+pub const BOTH_ANSWERS: &str = "returns_true_and_false";
+
 /// The effect of cases that return different variants.
 pub fn each_variant(target: &Target) -> Effect {
-    Effect::of_kind(format!("returns_each_{}", noun(&target.function.output)), true)
+    match target.function.output {
+        Type::Bool => Effect::of_kind(BOTH_ANSWERS, true),
+        _ => Effect::of_kind(format!("returns_each_{}", noun(&target.function.output)), true),
+    }
 }
 
 pub fn noun(ty: &Type) -> String {

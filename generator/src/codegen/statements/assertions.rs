@@ -181,6 +181,7 @@ impl Asserter<'_, '_> {
             || (matches!(to, ResultShape::List(_, ListKind::Slice))
                 && observed.length().is_some_and(|len| len > 0));
         let expected = is_unsized.then(|| self.literal(to, observed)).flatten();
+        let expected = expected.map(|it| it.trim_start_matches('*').to_owned());
         let is_asserted = expected.map(|expected| self.equal(text.into(), expected)).is_some();
         self.last = None;
         is_asserted

@@ -130,6 +130,19 @@ struct Core<'a> {
 }
 
 impl Core<'_> {
+    /// Opens an `Ok(())`, of which nothing is then left to assert.
+    fn peel_success(&mut self) {
+        if let Some((variant, [Observed::Unknown | Observed::Fields(_)])) =
+            self.observed.variant(self.shape)
+            && matches!(&variant.fields[0].1, ResultShape::Tuple(fields) if fields.is_empty())
+            && matches!(variant.constructor, Constructor::Prelude("Ok"))
+            && variant.unwraps
+        {
+            self.unwrapping += ".unwrap()";
+            (self.shape, self.observed) = (&variant.fields[0].1, &Observed::Unknown);
+        }
+    }
+
     /// Opens each `Option` and `Result` that neither `==` nor a pattern can check whole.
     fn peel(&mut self, names: &Names) {
         while let Some((variant, [inner])) = self.observed.variant(self.shape) {
@@ -179,6 +192,9 @@ fn checks(
     };
     if !is_cautious && !call.is_operator {
         core.peel(names);
+        if values.iter().skip(1).any(Observed::is_known) {
+            core.peel_success();
+        }
     }
     let variable = if core.unwrapping.contains("err") { "error" } else { "result" };
     // A result that takes several assertions needs a variable, and must not outlive what it borrows.
@@ -220,7 +236,9 @@ fn checks(
     }
     let is_shadowing = variable == "error" && taken.iter().any(|name| name == variable);
     let variable = if is_shadowing { "result" } else { variable };
-    if count == 0 {
+    if count == 0 && matches!(core.shape, ResultShape::Tuple(fields) if fields.is_empty()) {
+        statements.push(unwrapped.clone() + ";");
+    } else if count == 0 {
         statements.push(discarded(call, &unwrapped));
     } else if is_named {
         statements.push(format!("let {variable} = {unwrapped};"));

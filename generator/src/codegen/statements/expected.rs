@@ -39,7 +39,11 @@ pub fn comparable(shape: &ResultShape, observed: &Observed, names: &mut Names) -
         ResultShape::List(item, _) if matches!(**item, ResultShape::Text(_)) => {
             items(observed, |d| comparable(item, d, names))
         }
-        ResultShape::List(item, _) => items(observed, |observed| exact(item, observed, names)),
+        ResultShape::List(item, kind) => match words(item, observed) {
+            Some(words) if *kind == ListKind::Vec => Some(words),
+            Some(words) => Some(format!("*{words}")),
+            None => items(observed, |observed| exact(item, observed, names)),
+        },
         _ => exact(shape, observed, names),
     }
 }
@@ -157,6 +161,18 @@ fn whole_text(observed: &Observed) -> Option<&str> {
         }
         _ => None,
     }
+}
+
+/// A byte string, if a list of bytes is known whole and reads as words.
+fn words(item: &ResultShape, list: &Observed) -> Option<String> {
+    let (ResultShape::Int(ty), Observed::List { len, items, is_sorted: false }) = (item, list)
+    else {
+        return None;
+    };
+    let byte =
+        |it: &Observed| if let Observed::Int(n) = it { Some(n.magnitude as u8) } else { None };
+    let bytes = Vec::from_iter(items.iter().filter_map(byte));
+    literal::byte_words(&bytes).filter(|_| ty.name == "u8" && bytes.len() == *len)
 }
 
 /// An array literal, if every item of the list is known and can be spelled.

@@ -83,7 +83,8 @@ impl<'r> Writer<'r, '_, '_> {
         }
         let expression = self.value(recipe, value, true);
         // `Cow::<str>::from(…)` has said its type.
-        let says_it = expression.replace("::<", "<").starts_with(&format!("{plain}::"));
+        let says_it = expression.replace("::<", "<").starts_with(&format!("{plain}::"))
+            || (plain == "Cursor<Vec<u8>>" && expression.ends_with(".to_vec())"));
         match is_inferred || says_it {
             true => (String::new(), expression),
             false => (format!(": {}", self.spell(ty, &[], value)), expression),

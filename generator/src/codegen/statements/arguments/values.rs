@@ -5,7 +5,7 @@ use sbst_search::Value;
 use super::typed::has_the_types_of_its_arguments;
 use super::{Borrowed, Writer, chosen};
 use crate::codegen::literal;
-use crate::model::{Application, CHANGES, LOGGED, Piece, Recipe, Referent, ResultShape};
+use crate::model::{Application, CHANGES, LOGGED, Piece, Recipe, Referent, ResultShape, Spelling};
 
 /// Every so many levels, a nested value gets a variable. rustfmt takes exponential time on nested
 /// calls, and so does a reader.
@@ -75,7 +75,15 @@ impl<'r> Writer<'r, '_, '_> {
                 (string, []) => format!("{string}::new()"),
                 (string, _) => format!("{string}::from({})", self.text(value)),
             },
-            (Recipe::Vec(item, _), _) => self.names.macro_call("vec") + &self.array(item, value),
+            (Recipe::Vec(item, _), _) => {
+                let bytes = Vec::from_iter(
+                    value.items().iter().filter(|_| item.is_byte()).map(|it| it.ordinal() as u8),
+                );
+                match literal::byte_words(&bytes).filter(|_| self.spelling != Spelling::Cautious) {
+                    Some(words) => words + ".to_vec()",
+                    None => self.names.macro_call("vec") + &self.array(item, value),
+                }
+            }
             (Recipe::Array(item, _), _) => self.array(item, value),
             (Recipe::Tuple(fields), _) => {
                 let fields = fields
