@@ -160,7 +160,7 @@ mod tests {
         use demo::point;
 
         #[test]
-        fn point_returns_the_number() {
+        fn point_for_1() {
             let result = point(1);
             assert_eq!(result.x, 1);
             assert_eq!(result.r#type, 3);
@@ -180,7 +180,7 @@ mod tests {
         use demo::spread;
 
         #[test]
-        fn spread_returns_the_number() {
+        fn spread_for_1() {
             let result = spread(1);
             let mut sorted = result.0.to_vec();
             sorted.sort();
@@ -212,7 +212,7 @@ mod tests {
         use demo::grow;
 
         #[test]
-        fn grow_returns_the_number() {
+        fn grow_for_4() {
             let mut n = vec![4];
             grow(&mut n);
             assert_eq!(n, [4, 0]);

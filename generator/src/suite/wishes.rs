@@ -7,7 +7,7 @@ use sbst_search::{Value, Wish};
 
 use crate::analysis::Catalogue;
 use crate::model::{
-    Access, Application, Argument, InputPart, Node, Owner, Piece, Recipe, Slot, Target,
+    Access, Application, Argument, InputPart, Node, Owner, Piece, Recipe, Slot, Target, TypeRecipe,
 };
 
 /// Texts for the parameters and the fields whose names end in these words.
@@ -29,6 +29,9 @@ const BY_NAME: [(&[&str], [&str; 2]); 13] = [
 const ADDRESSES: [[u128; 4]; 2] = [[192, 168, 1, 7], [10, 20, 30, 40]];
 /// The first words of the methods that put something in a collection.
 const FILLING: [&str; 6] = ["insert", "push", "put", "add", "append", "set"];
+/// A function with one of these words in its name tells one item from another by its place.
+const OF_AN_ORDER: [&str; 9] =
+    ["next", "first", "last", "front", "back", "pop", "peek", "min", "max"];
 const MOST_METHODS: usize = 2;
 /// How many of the examples' texts are tried in one place.
 const MOST_EXAMPLES: usize = 6;
@@ -114,17 +117,43 @@ pub fn items(target: &Target, input: &Value, catalogue: &Catalogue) -> Vec<Wish>
             matches!(it.recipe, Recipe::Vec(..) | Recipe::Typed(..) | Recipe::Reference(_))
         };
         let is_made_empty = !recipe.makers[maker.variant().0].arguments.iter().any(takes_items);
-        let methods = recipe.steps.iter().enumerate().filter_map(|(at, step)| {
-            let function = catalogue.function(step.function()?.0);
-            let verb = FILLING.iter().position(|it| function.name.split('_').next() == Some(it))?;
-            let is_a_method =
-                matches!(function.owner, Owner::Inherent(_)) && step.receiver == Access::Mutable;
-            is_a_method.then_some((Reverse(function.usage.calls), verb, function.name.len(), at))
-        });
-        let methods = BTreeSet::from_iter(methods).into_iter().map(|(.., at)| at);
-        let methods = Vec::from_iter(methods.take(MOST_METHODS));
+        let methods = filling_methods(recipe, catalogue);
         (is_made_empty && steps.items().len() < 2 && !methods.is_empty()).then_some(())?;
         Some(Wish::Calls(input.path_to(steps)?, methods))
     };
     target.parts(input).into_iter().filter_map(wish).collect()
+}
+
+/// For each collection that is taken out of something else, its plain constructor and two items. The
+/// same for one with fewer items, where the call is about their order. Inner values come first, so
+/// that the paths of the others still hold.
+pub fn plain_collections(target: &Target, input: &Value, catalogue: &Catalogue) -> Vec<Wish> {
+    let is_about_order = target.function.name.split('_').any(|it| OF_AN_ORDER.contains(&it));
+    let wish = |part| {
+        let InputPart::Own(recipe, [maker, steps]) = part else { return None };
+        let chosen = &recipe.makers[maker.variant().0].arguments;
+        let is_a_source = |it: &Argument| match &it.recipe {
+            Recipe::Reference(to) => to.mutable,
+            other => matches!(other, Recipe::OfType(_)),
+        };
+        let is_short = is_about_order && chosen.is_empty() && steps.items().len() < 2;
+        (is_short || chosen.iter().any(is_a_source)).then_some(())?;
+        let plain = recipe.makers.iter().position(|it| it.arguments.is_empty())?;
+        let method = *filling_methods(recipe, catalogue).first()?;
+        let mut path = input.path_to(maker)?;
+        path.pop();
+        Some(Wish::Rebuilt(path, [plain, method]))
+    };
+    target.parts(input).into_iter().rev().filter_map(wish).collect()
+}
+
+fn filling_methods(recipe: &TypeRecipe, catalogue: &Catalogue) -> Vec<usize> {
+    let methods = recipe.steps.iter().enumerate().filter_map(|(at, step)| {
+        let function = catalogue.function(step.function()?.0);
+        let verb = FILLING.iter().position(|it| function.name.split('_').next() == Some(it))?;
+        let is_a_method =
+            matches!(function.owner, Owner::Inherent(_)) && step.receiver == Access::Mutable;
+        is_a_method.then_some((Reverse(function.usage.calls), verb, function.name.len(), at))
+    });
+    BTreeSet::from_iter(methods).into_iter().map(|(.., at)| at).take(MOST_METHODS).collect()
 }

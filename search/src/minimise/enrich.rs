@@ -46,6 +46,8 @@ pub enum Wish {
     Variant(Vec<usize>, usize),
     /// A list of calls with two in it, as far as these variants show.
     Calls(Vec<usize>, Vec<usize>),
+    /// A pair of a variant and a list of calls: the variant with the first index, and two calls with the second.
+    Rebuilt(Vec<usize>, [usize; 2]),
 }
 
 /// Tells whether to take a changed input.
@@ -84,12 +86,19 @@ impl Enricher<'_, '_> {
     }
 
     fn grant(&mut self, wish: &Wish) -> Result<(), Stop> {
-        let (Wish::Values(path, _) | Wish::Variant(path, _) | Wish::Calls(path, _)) = wish;
+        let (Wish::Values(path, _)
+        | Wish::Variant(path, _)
+        | Wish::Calls(path, _)
+        | Wish::Rebuilt(path, _)) = wish;
         let nodes = self.grammar.nodes(self.shape, &self.best);
         let Some(node) = nodes.iter().find(|it| it.path == *path) else { return Ok(()) };
         let values = match (wish, &self.grammar[node.shape]) {
             (Wish::Calls(_, variants), &Shape::List { item, .. }) => {
                 return self.add_calls(node, item, variants);
+            }
+            (&Wish::Rebuilt(_, choices), Shape::Record(pair)) => {
+                let rebuilt = self.rebuilt(path, pair, choices);
+                return rebuilt.map_or(Ok(()), |it| self.attempt(it, Enrichment::Wished).map(drop));
             }
             (Wish::Values(_, values), _) => values.clone(),
             (&Wish::Variant(_, at), Shape::Variants(shapes)) => {
@@ -118,6 +127,28 @@ impl Enricher<'_, '_> {
         Ok(())
     }
 
+    fn rebuilt(
+        &self,
+        path: &[usize],
+        pair: &[ShapeId],
+        [maker, call]: [usize; 2],
+    ) -> Option<Value> {
+        let &[makers, list] = pair else { return None };
+        let Shape::List { item, .. } = self.grammar[list] else { return None };
+        let simplest = |of, at: usize| match &self.grammar[of] {
+            Shape::Variants(shapes) => {
+                Some(Value::Variant(at, Box::new(self.grammar.simplest(*shapes.get(at)?))))
+            }
+            _ => None,
+        };
+        let empty = Value::List(vec![simplest(makers, maker)?, Value::List(Vec::new())]);
+        let mut input = self.best.with(path, empty);
+        for _ in 0..WANTED_CALLS {
+            self.append(&mut input, &[path, &[1]].concat(), simplest(item, call)?);
+        }
+        Some(input)
+    }
+
     fn add_calls(&mut self, list: &Node, item: ShapeId, variants: &[usize]) -> Result<(), Stop> {
         let Shape::Variants(shapes) = &self.grammar[item] else { return Ok(()) };
         let len = |input: &Value| input.at(&list.path).items().len();
@@ -125,7 +156,7 @@ impl Enricher<'_, '_> {
             while len(&self.best) < WANTED_CALLS {
                 let mut longer = self.best.clone();
                 let call = Value::Variant(at, Box::new(self.grammar.simplest(shapes[at])));
-                self.append(&mut longer, list, call);
+                self.append(&mut longer, &list.path, call);
                 if !self.attempt(longer, Enrichment::Called)? {
                     break;
                 }
@@ -213,7 +244,7 @@ impl Enricher<'_, '_> {
                     let last = grown.at(&node.path).items().last();
                     let next = last
                         .map_or_else(|| self.grammar.simplest(item), |it| self.successor(item, it));
-                    self.append(&mut grown, node, next);
+                    self.append(&mut grown, &node.path, next);
                 }
                 let mut varied = grown.clone();
                 self.vary_the_last(varied.at_mut(&node.path).items_mut(), item);
@@ -254,9 +285,9 @@ impl Enricher<'_, '_> {
     }
 
     /// Adds an item to a list, and gives it fresh values.
-    fn append(&self, input: &mut Value, list: &Node, item: Value) {
-        let items = input.at_mut(&list.path).items_mut();
-        let path = [&list.path[..], &[items.len()]].concat();
+    fn append(&self, input: &mut Value, list: &[usize], item: Value) {
+        let items = input.at_mut(list).items_mut();
+        let path = [list, &[items.len()]].concat();
         items.push(item);
         for leaf in self.leaves(input).iter().filter(|it| it.path.starts_with(&path)) {
             if let Some(fresh) = self.fresh(leaf.shape, input).into_iter().next() {
@@ -384,6 +415,22 @@ mod tests {
         let mut accepts =
             |it: &Value, how| Ok(how == Enrichment::Wished && it.items()[3] != text("1.0.x"));
         assert_eq!(with_wishes(&wishes, &mut accepts), input(0, 0, &[], "1.2.3"));
+    }
+
+    #[test]
+    fn a_rebuilt_value_has_another_variant_and_two_different_calls() {
+        let mut grammar = Grammar::default();
+        let byte = grammar.add(Shape::Int(IntRange::of(false, 8)));
+        let nothing = grammar.add(Shape::Record(Vec::new()));
+        let choice = grammar.add(Shape::Variants(vec![byte, nothing]));
+        let calls = grammar.add(Shape::List { item: choice, min: 0, max: 9 });
+        let shape = grammar.add(Shape::Record(vec![choice, calls]));
+        let wishes = [Wish::Rebuilt(Vec::new(), [1, 0])];
+        let mut accepts = |_: &Value, how| Ok(how == Enrichment::Wished);
+        let rebuilt = enrich(&grammar, shape, grammar.simplest(shape), &wishes, &mut accepts);
+        let call = |n| Value::Variant(0, Box::new(Value::Int(n)));
+        let plain = Value::Variant(1, Box::new(Value::List(Vec::new())));
+        assert_eq!(rebuilt, Value::List(vec![plain, Value::List(vec![call(3), call(2)])]));
     }
 
     #[test]

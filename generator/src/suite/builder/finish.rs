@@ -161,7 +161,7 @@ impl SuiteBuilder<'_, '_> {
     fn enrich(&self, inputs: &mut [Shrinking], candidates: &mut Candidates) -> Result<()> {
         let catalogue = self.probed.planner.catalogue;
         let wishes = |Shrinking { target, input, .. }: &Shrinking| {
-            let each = [wishes::texts, wishes::items];
+            let each = [wishes::texts, wishes::items, wishes::plain_collections];
             each.map(|of| of(&self.targets[target.0], input, catalogue)).concat()
         };
         let returns =
