@@ -31,13 +31,13 @@ fn the_tests_are_for_this_machine_and_the_summary_says_how_to_run_them() {
     let project = firmware(LIBRARY);
     project.write("examples/blink.rs", PROGRAM);
     let run = project.generate("--all --no-mutants").covers_everything();
-    run_as_told(&project, run, "--test sbst_generated").says("4 passed");
+    run_as_told(&project, run, "--test sbst_generated").says("3 passed");
 
     project.write("tests/on_device.rs", "");
     project.write("build.rs", "fn main() { println!(\"cargo::rustc-link-arg-tests=-Tlink.x\"); }");
     let run =
         project.generate("--all --no-mutants").says("tests/sbst_generated can no longer be built");
-    run_as_told(&project, run, "--lib").says("4 passed");
+    run_as_told(&project, run, "--lib").says("3 passed");
 
     project.write("build.rs", "fn main() { println!(\"cargo::rustc-link-arg=-Tlink.x\"); }");
     project.sbst("generate --all").exits_with(1).says("`-Tlink.x`").says("rustc-link-arg-bins");
@@ -140,7 +140,7 @@ fn a_const_argument_may_be_any_constant() {
         "{}",
         project.generated()
     );
-    assert_eq!(project.cargo_test(""), 13);
+    assert_eq!(project.cargo_test(""), 11);
 }
 
 const SAMPLED: &str = "const ADC_MAX: u16 = 4095;

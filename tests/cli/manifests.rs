@@ -101,6 +101,6 @@ fn the_helpers_of_a_procedural_macro_get_unit_tests() {
     assert_eq!(run.incomplete(), ["shout", "loud", "echo", "respelled"]);
     assert_eq!(run.findings(), [""; 0]);
     run.leaves_out("respelled", "works only inside the compiler");
-    assert_eq!(project.cargo_test(""), 5);
+    assert_eq!(project.cargo_test(""), 4);
     project.sbst("check --target is_short --no-mutants").exits_with(0);
 }

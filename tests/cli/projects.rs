@@ -73,7 +73,7 @@ fn a_workspace_member_with_features_and_a_build_script() {
     ]);
     project.generate("--all -p my-member --features extra").covers_everything();
     assert!(!project.path("other/tests").exists());
-    assert_eq!(project.cargo_test("-p my-member --features extra"), 2);
+    assert_eq!(project.cargo_test("-p my-member --features extra"), 1);
     assert_eq!(project.cargo_test(""), 0);
 
     let run = project.generate("--all --workspace --features extra").covers_everything();

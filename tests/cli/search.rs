@@ -76,7 +76,7 @@ fn the_files_of_shards_never_conflict() {
         }
     }
     written.iter().for_each(|(name, text)| whole.write(name, text));
-    assert_eq!(whole.cargo_test(""), 11);
+    assert_eq!(whole.cargo_test(""), 10);
     whole.sbst("generate --all --shard 0/3").exits_with(2).says("K from 1 to N");
 }
 
@@ -102,7 +102,7 @@ fn gnu_parallel_runs_shards_side_by_side_in_one_project() {
         "4",
     ]);
     project.finished(parallel.output().unwrap()).exits_with(0);
-    assert_eq!(project.cargo_test(""), 12);
+    assert_eq!(project.cargo_test(""), 10);
 }
 
 #[test]

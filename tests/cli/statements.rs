@@ -36,7 +36,7 @@ fn a_function_that_only_prepares_a_targets_call_gets_no_tests() {
     let targets = run.report["targets"].as_array().unwrap().iter();
     let names: Vec<_> = targets.map(|target| target["name"].as_str().unwrap()).collect();
     assert_eq!(names, ["Sum::is_large", "is_above"]);
-    assert_eq!(project.cargo_test(""), 2);
+    assert_eq!(project.cargo_test(""), 1);
 }
 
 #[test]

@@ -81,7 +81,7 @@ fn a_build_dir_and_libraries_without_metadata_make_no_difference() {
         project.finished(sbst.output().unwrap()).exits_with(0).covers_everything();
         std::fs::remove_dir_all(project.path("target")).unwrap();
     }
-    assert_eq!(project.cargo_test(""), 2);
+    assert_eq!(project.cargo_test(""), 1);
 }
 
 #[test]

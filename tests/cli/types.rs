@@ -109,7 +109,7 @@ fn a_dependency_outside_the_workspace_supplies_types_and_implementors() {
     ]);
     project.generate("--all").covers_everything();
     assert!(project.generated().contains("seeded(6)"), "{}", project.generated());
-    assert_eq!(project.cargo_test(""), 2);
+    assert_eq!(project.cargo_test(""), 1);
 }
 
 #[test]

@@ -5,7 +5,7 @@
 use examples::calendar::{days_in_month, next_day, parse_time};
 
 // Tests of `calendar::days_in_month`:
-// Fingerprints: gmwzlrglnd gstzhttppg lfstksmjmz nvbmglvvgd
+// Fingerprints: gmwzlrglnd gstzhttppg lfstksvqkr nvbmglvvgd
 
 #[test]
 fn days_in_month_when_month_is_2_returns_29() {
@@ -23,7 +23,7 @@ fn days_in_month_when_month_is_2_returns_28() {
 }
 
 #[test]
-fn days_in_month_returns_the_number() {
+fn days_in_month_depends_on_month() {
     assert_eq!(days_in_month(1900, 4), 30);
     assert_eq!(days_in_month(1900, 1), 31);
 }

@@ -200,7 +200,8 @@ fn without_a_type(
     proposals.extend(fitting.filter(|name| name.len() <= LONGEST_NAME));
     proposals.extend(summary);
     let is_vague = naming::VAGUE.contains(&result.as_str());
-    let values = values.filter(|_| !is_alone || is_vague);
+    let takes_values = target.function.parameter_names().any(|it| it != "self");
+    let values = values.filter(|_| !is_alone || (is_vague && takes_values));
     proposals.extend(values.map(|values| with(format!("for_{values}"))));
     if is_vague {
         proposals.extend(varying);

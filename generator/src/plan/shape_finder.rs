@@ -117,6 +117,10 @@ impl ShapeFinder<'_> {
             (Type::Named { name, .. }, _) if name == "serde_json::value::Value" => {
                 ResultShape::Displayed
             }
+            (_, Some(("Path" | "PathBuf", _))) => {
+                let text = Type::from_std("option::Option", vec![Type::shared(Type::Str)]);
+                ResultShape::Sealed(vec![(Inspector::Getter("to_str".into()), *inner(&text))])
+            }
             (_, Some(("Duration", _))) => duration(),
             (_, Some(("SystemTime", _))) => {
                 ResultShape::Sealed(vec![(Inspector::SinceEpoch, duration())])

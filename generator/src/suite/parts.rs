@@ -99,7 +99,7 @@ fn collect(
             for (at, ((inspector, shape), field)) in inspectors.iter().zip(fields).enumerate() {
                 match inspector {
                     Inspector::Debug => parts.extend(
-                        matches!(field, Observed::Printed(text) if !text.contains(" { "))
+                        matches!(field, Observed::Printed(text) if !shows_a_structure(text))
                             .then(|| part(&[at], Role::Private)),
                     ),
                     _ => collect(shape, field, &[path, &[at]].concat(), parts),
@@ -115,6 +115,22 @@ fn collect(
         }
         _ => parts.push(part(&[], Role::Value)),
     }
+}
+
+/// Whether a `Debug` text has named fields, or inside it a type or a variant that may be private.
+fn shows_a_structure(text: &str) -> bool {
+    let mut heads = text.split_inclusive('(').filter_map(|it| it.strip_suffix('('));
+    let is_inner = |head: &str| {
+        let name = head.rsplit(|it: char| !it.is_alphanumeric()).next().unwrap_or_default();
+        name.starts_with(char::is_uppercase) && name != "Some" && !text.starts_with(name)
+    };
+    text.contains(" { ") || heads.any(is_inner)
+}
+
+#[test]
+fn only_the_outermost_name_of_a_debug_text_is_known_to_be_public() {
+    let texts = ["Queue([(1, Some(2))])", "[1, 2]", "{Index(1): 5}", "Queue { len: 1 }"];
+    assert_eq!(texts.map(shows_a_structure), [false, false, true, true]);
 }
 
 fn is_bland(observed: &Observed) -> bool {

@@ -93,7 +93,7 @@ pub fn purpose(function: &Function) -> String {
     match (&function.parameters[..], meaning) {
         (_, Some((_, meaning))) if function.of_trait().is_some() => (*meaning).into(),
         ([source], _) if function.implements("From", "from") => {
-            format!("{}_converts_to_{}", noun(&source.ty), noun(&function.output))
+            format!("{}_converts_to_{}", in_detail(&source.ty), noun(&function.output))
         }
         (parameters, _)
             if function.self_type() == Some(&function.output)
@@ -116,6 +116,17 @@ pub fn each_variant(target: &Target) -> Effect {
     match target.function.output {
         Type::Bool => Effect::of_kind(BOTH_ANSWERS, true),
         _ => Effect::of_kind(format!("returns_each_{}", noun(&target.function.output)), true),
+    }
+}
+
+/// A noun that tells arrays and tuples apart, as a type may be made from several.
+fn in_detail(ty: &Type) -> String {
+    match ty.peeled() {
+        Type::Array(item, len) => format!("array_of_{len}_{}", noun(item)),
+        Type::Tuple(fields) if fields.len() > 1 && fields.iter().all(|it| *it == fields[0]) => {
+            format!("tuple_of_{}_{}", fields.len(), noun(&fields[0]))
+        }
+        _ => noun(ty),
     }
 }
 
