@@ -19,12 +19,27 @@ fn only_what_is_stable_is_asserted_and_the_report_says_why() {
     for (reason, names) in reasons {
         names.iter().for_each(|name| run.leaves_out(name, reason));
     }
-    // The input of `has_settings` stays as it was found, and the functions on a clock move the search.
+    // The functions on a clock move the search, so the inputs and their number differ from run to run.
+    let expected = [
+        ("stamped", &["assert_eq!(stamped(", ").0, "][..]),
+        ("in_hash_order", &["sorted.sort();", r#"assert_eq!(sorted, ["fig", "pear"]);"#]),
+        ("joined", &["assert_eq!(joined().len(), 3);"]),
+        ("is_verbose", &["is_in_own_environment()", r#"set_variable("SUBJECT_VERBOSE", "#]),
+        ("has_settings", &["set_current_dir(temp.path())"]),
+        ("manifest_length", &["so it is not checked.\n    let _ = manifest_length();"]),
+        ("tickets_so_far", &["is_in_own_process()", "assert_eq!(tickets_so_far(), 0);"]),
+        ("ticket", &["is_in_own_process()", "assert_eq!(ticket(), 0);"]),
+        ("fails_with_an_address", &[r#"#[should_panic(expected = "bad pointer ")]"#]),
+        ("wave", &["(result.0 ", ").abs() <= 1e-1", "(result.1 ", ").abs() <= 1e-5"]),
+        ("shares_a_buffer", &["is_in_own_process()", "assert_eq!(shares_a_buffer(), 1);"]),
+    ];
     let tests = project.generated();
-    let (before, rest) = tests.split_once("// Tests of `has_settings`:").unwrap();
-    let (settings, after) = rest.split_at(rest.find("// Tests of").unwrap());
-    assert!(settings.contains("set_current_dir(temp.path())"), "{settings}");
-    insta::assert_snapshot!([before, after].concat());
+    assert_eq!(tests.matches("// Tests of `").count(), expected.len(), "{tests}");
+    for (function, parts) in expected {
+        let rest = tests.split_once(&format!("// Tests of `{function}`:")).unwrap().1;
+        let section = rest.split("// Tests of").next().unwrap();
+        assert!(parts.iter().all(|part| section.contains(part)), "{section}");
+    }
     project.cargo_test("");
 }
 
