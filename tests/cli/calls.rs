@@ -148,3 +148,38 @@ pub fn second(text: &str) -> Option<u8> {
     assert!(tests.contains("fn sign_rejects_half") && !tests.contains("too late"), "{tests}");
     assert!(!tests.contains("second_panics"), "{tests}");
 }
+
+#[test]
+fn nothing_is_asserted_that_the_crate_does_not_promise() {
+    let source = r#"pub struct Bag { items: Vec<u8> }
+impl Bag {
+    pub fn of(a: u8, b: u8) -> Self { Self { items: vec![a, b] } }
+    pub fn capacity(&self) -> usize { self.items.capacity() }
+    /// Gives the items in arbitrary
+    /// order.
+    pub fn into_vec(self) -> Vec<u8> { self.items }
+    pub fn cursor(&self) -> Cursor { Cursor { offset: self.items.len() } }
+}
+pub struct Cursor { offset: usize }
+macro_rules! debug { ($field:ident) => {
+    impl std::fmt::Debug for Cursor {
+        fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+            f.debug_struct("Cursor").field(stringify!($field), &self.$field).finish()
+        }
+    }
+} }
+debug!(offset);
+pub fn share(part: u8) -> f64 { f64::from(part) / 49.0 }
+pub fn missing() -> std::io::Result<u8> { Err(std::io::Error::from_raw_os_error(2)) }
+pub fn buffer(size: usize) -> usize { Vec::<u64>::with_capacity(size).len() }
+"#;
+    let project = Project::library(source);
+    project.write("sbst.toml", "exclude = [\"Cursor::fmt\"]\n");
+    project.generate("--all --evaluations 20000").says("it gives a capacity");
+    let tests = project.generated();
+    assert!(tests.contains("sorted.sort();") && tests.contains(").abs() <= 1e-"), "{tests}");
+    assert!(!tests.contains("os error") && !tests.contains("#[ignore"), "{tests}");
+    let refactored = source.replace("offset", "at").replace("vec![a, b]", "vec![b, a]");
+    project.write("src/lib.rs", &refactored.replace("/ 49.0", "* (1.0 / 49.0)"));
+    project.cargo_test("");
+}

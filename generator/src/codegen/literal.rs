@@ -37,7 +37,7 @@ pub fn float(x: f64, single: bool) -> String {
 }
 
 /// clippy denies the digits of these.
-fn constant(x: f64, single: bool) -> Option<&'static str> {
+pub fn constant(x: f64, single: bool) -> Option<&'static str> {
     macro_rules! named {
         ($($name:ident)*) => { [$((stringify!($name), std::f64::consts::$name)),*] };
     }
@@ -68,16 +68,18 @@ pub fn string(text: &str) -> String {
     spelled
 }
 
+fn is_text(byte: &u8) -> bool {
+    byte.is_ascii_graphic() || b" \t\r\n".contains(byte)
+}
+
 /// A byte string, if that reads better than a list of numbers.
 pub fn byte_string(bytes: &[u8]) -> Option<String> {
-    let is_text = |byte: &&u8| byte.is_ascii_graphic() || b" \t\r\n".contains(byte);
-    (bytes.iter().filter(is_text).count() * 3 >= bytes.len() * 2)
+    (bytes.iter().filter(|byte| is_text(byte)).count() * 3 >= bytes.len() * 2)
         .then(|| format!("b\"{}\"", bytes.escape_ascii()).replace("\\'", "'"))
 }
 
 /// A byte string for a list that may as well hold numbers, if it has some words and nothing but text.
 pub fn byte_words(bytes: &[u8]) -> Option<String> {
-    let is_text = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
     let letters = bytes.iter().filter(|it| it.is_ascii_lowercase()).count();
     byte_string(bytes)
         .filter(|_| bytes.len() >= 4 && letters * 3 >= bytes.len() && bytes.iter().all(is_text))

@@ -9,8 +9,6 @@ use crate::analysis::{Example, tokens};
 use crate::project::{self, Invocation};
 
 const NAME: &str = "sbst_doctests";
-/// An unresolved name hides the errors of types, and those hide the errors of borrows.
-const MOST_COMPILATIONS: usize = 4;
 
 impl Tracer<'_> {
     /// The examples that `cargo test` runs, and how many of them do not compile here. `like` is a
@@ -27,7 +25,7 @@ impl Tracer<'_> {
         left.retain(|it| tokens(&it.code).is_some());
         let root = project::api_index(unit).with_file_name(format!("{NAME}.rs"));
         let program = like.unwrap_or(&unit.invocation).for_crate(NAME, &root);
-        for _ in 0..MOST_COMPILATIONS {
+        for _ in 0..project::ROUNDS_OF_ERRORS {
             if left.is_empty() {
                 break;
             }

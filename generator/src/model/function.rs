@@ -78,6 +78,22 @@ impl Function {
         matches!(self.parameters.first(), Some(Parameter { name, ty: Type::Reference { mutable: true, .. }, .. }) if name == "self")
     }
 
+    /// Whether its documentation says that callers must not rely on the order of what it gives.
+    pub fn promises_no_order(&self) -> bool {
+        const PHRASES: [&str; 8] = [
+            "arbitrary order",
+            "unspecified order",
+            "no particular order",
+            "no specific order",
+            "order is arbitrary",
+            "order is unspecified",
+            "order is not specified",
+            "order is not guaranteed",
+        ];
+        let docs = Vec::from_iter(self.docs.split_whitespace()).join(" ");
+        PHRASES.iter().any(|phrase| docs.contains(phrase))
+    }
+
     pub fn parameter_names(&self) -> impl Iterator<Item = &str> {
         self.parameters.iter().map(|parameter| parameter.name.as_str())
     }

@@ -40,7 +40,7 @@ pub use helpers_in_use::HelpersInUse;
 pub use input_parts::{InputPart, Slot};
 pub use inventory::{Entry, Inventory, Site, label};
 pub use law::{Basis, Law};
-pub use observed::Observed;
+pub use observed::{Observed, Rounded};
 pub use operation::{
     Action, Operand, Operation, OperationId, Operations, VariableType, Vocabulary,
 };

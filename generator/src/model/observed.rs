@@ -47,6 +47,27 @@ pub enum Observed {
     },
 }
 
+/// A float of many digits, cut to nine. The last ones change when arithmetic is only reordered.
+pub struct Rounded {
+    pub value: f64,
+    pub tolerance: f64,
+}
+
+impl Rounded {
+    /// There is none for a float that is short, that an `f32` can hold, or that is very large or small.
+    pub fn of(x: f64) -> Option<Self> {
+        let is_long = format!("{x:.11e}").parse() != Ok(x) && f64::from(x as f32) != x;
+        let cut = (is_long && (1e-4..1e6).contains(&x.abs())).then(|| format!("{x:.8e}"))?;
+        let exponent: i32 = cut.split_once('e')?.1.parse().ok()?;
+        let tolerance = format!("1e{}", exponent - 8).parse().ok()?;
+        Some(Self { value: cut.parse().ok()?, tolerance })
+    }
+
+    pub fn admits(&self, x: f64) -> bool {
+        (x - self.value).abs() <= self.tolerance
+    }
+}
+
 impl Observed {
     /// Reads the harness's report of a value. A part that does not fit the shape is unknown.
     pub fn read(shape: &ResultShape, datum: &Datum) -> Self {

@@ -68,6 +68,10 @@ impl ResultShape {
         }
     }
 
+    pub fn is_unit(&self) -> bool {
+        matches!(self, Self::Tuple(fields) if fields.is_empty())
+    }
+
     pub fn is_key(&self) -> bool {
         match self {
             Self::Pointer(to, Pointer::Shared) => matches!(**to, Self::Text(TextKind::Str)),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::analysis::Catalogue;
+use crate::analysis::{Catalogue, Variant};
 use crate::model::{ItemPath, Style, Type};
 
 /// Whether the text has a field that a test in the module `from` cannot see.
@@ -15,7 +15,16 @@ pub fn shows_private_names(ty: &Type, catalogue: &Catalogue, from: Option<&ItemP
     shows(ty, catalogue, from, |style| style == Style::Named)
 }
 
-/// Follows the derived `impl`s. A hand-written one is behaviour like any other.
+/// Whether the text is written by hand, for a type with such a field. Only the text itself can tell
+/// whether it names one.
+pub fn may_show_private_names(ty: &Type, catalogue: &Catalogue, from: Option<&ItemPath>) -> bool {
+    catalogue.definition(ty).is_some_and(|own| {
+        let is_closed = |it: &Variant| it.style == Style::Named && !it.is_writable(from);
+        !own.derives_debug && own.variants.iter().any(is_closed)
+    })
+}
+
+/// Follows the derived `impl`s.
 fn shows(
     ty: &Type,
     catalogue: &Catalogue,

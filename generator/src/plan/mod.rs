@@ -336,6 +336,8 @@ impl<'a> Planner<'a> {
             return skip(
                 "it is `unsafe`, so made-up arguments could be undefined behaviour; call it from a safe function",
             );
+        } else if !may_be_private && self.gives_a_capacity(function) {
+            return skip("it gives a capacity, which the standard library may change");
         } else if catalogue.name_of(function) == "main" && !is_public {
             return skip("it is the program's entry point; move its logic into other functions");
         } else if home.as_ref().is_some_and(|home| !self.can_hold_tests(home)) {
@@ -358,6 +360,12 @@ impl<'a> Planner<'a> {
             variations.iter_mut().for_each(|one| laws::assert_property(one, function));
         }
         Ok(Decision::Call(Call { function: index, home, variations }))
+    }
+
+    fn gives_a_capacity(&self, function: &Function) -> bool {
+        function.name.contains("capacity")
+            && matches!(function.output, Type::Int(_))
+            && self.sources.code_of(function).is_some_and(|code| code.contains(".capacity()"))
     }
 
     fn can_hold_tests(&self, home: &ItemPath) -> bool {

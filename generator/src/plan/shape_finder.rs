@@ -153,9 +153,12 @@ impl ShapeFinder<'_> {
         if self.has_display(ty) {
             return ResultShape::Displayed;
         }
-        match debug_text::shows_private_names(ty, self.catalogue, self.from) {
-            true => ResultShape::Sealed(Vec::new()),
-            false => ResultShape::Opaque,
+        if debug_text::shows_private_names(ty, self.catalogue, self.from) {
+            ResultShape::Sealed(Vec::new())
+        } else if debug_text::may_show_private_names(ty, self.catalogue, self.from) {
+            ResultShape::Sealed(vec![(Inspector::Debug, ResultShape::Opaque)])
+        } else {
+            ResultShape::Opaque
         }
     }
 
@@ -265,7 +268,7 @@ impl ShapeFinder<'_> {
         let is_it = function.name == "iter"
             && matches!(function.owner, Owner::Inherent(_))
             && function.visibility.includes(self.from)
-            && !(function.is_unsafe || function.is_undocumented)
+            && !(function.is_unsafe || function.is_undocumented || function.promises_no_order())
             && bindings.unify(&only.ty, receiver);
         let iterator = is_it.then(|| bindings.apply(&function.output))?;
         Chooser::new(self.catalogue).associated(&iterator, "Item", Some("Iterator"))

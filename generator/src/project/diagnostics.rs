@@ -14,6 +14,10 @@ use super::invocation::Invocation;
 use crate::os;
 use crate::progress::Logged;
 
+/// How often code has to be compiled until all its errors have shown. An unresolved name hides the
+/// errors of types, and those hide the errors of borrows.
+pub const ROUNDS_OF_ERRORS: usize = 4;
+
 pub struct Diagnostic {
     pub is_error: bool,
     pub message: String,

@@ -32,7 +32,9 @@ use anyhow::{Context, Result};
 use cargo_metadata::Package;
 
 pub use crates::Crates;
-pub use diagnostics::{Diagnostic, DiagnosticPlace, add_undefined, compile, compile_within};
+pub use diagnostics::{
+    Diagnostic, DiagnosticPlace, ROUNDS_OF_ERRORS, add_undefined, compile, compile_within,
+};
 pub use git::{Base, OldFiles, Tree};
 pub use invocation::{Invocation, Substitutes};
 pub use mirror::Mirror;

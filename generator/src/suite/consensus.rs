@@ -4,6 +4,9 @@ use std::cmp::Ordering;
 
 use crate::model::{Failure, Observed, Outcome, Pointer, ResultShape};
 
+/// `io::Error` puts this after a message that differs from system to system.
+const SYSTEMS_ERROR: &str = " (os error ";
+
 pub struct Consensus<'a> {
     /// The project's folder. A test must not expect a text that names it.
     pub checkout: &'a str,
@@ -67,7 +70,7 @@ impl Consensus<'_> {
         };
         match (shape, first) {
             (_, Observed::Printed(text) | Observed::Text { start: Some(text), .. })
-                if text.contains(self.checkout) =>
+                if text.contains(self.checkout) || text.contains(SYSTEMS_ERROR) =>
             {
                 Observed::Unknown
             }

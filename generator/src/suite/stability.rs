@@ -4,7 +4,7 @@ use sbst::abi::SideEffect;
 
 use super::consensus::Consensus;
 use crate::execute::{Hazard, Reruns};
-use crate::model::{Intent, Outcome, Target, TestCase};
+use crate::model::{Intent, Observed, Outcome, Target, TestCase};
 
 /// Why an input that made a side effect is never written as a test.
 pub fn refusal(effect: SideEffect) -> &'static str {
@@ -99,6 +99,13 @@ pub fn stabilise(
             Outcome::Returned(consensus.results(&shapes, data, &outcomes).ok_or(varies)?)
         }
     };
+    let stable = match stable {
+        Outcome::Returned(values) if target.function.promises_no_order() => {
+            let other = Outcome::Returned(reversed(values.clone()));
+            Outcome::Returned(consensus.results(&shapes, &values, &[other]).ok_or(varies)?)
+        }
+        stable => stable,
+    };
     let asserted_before = case.asserts_anything();
     let is_in_checkout = format!("{:?}", case.outcome).contains(checkout);
     case.outcome = stable;
@@ -107,6 +114,14 @@ pub fn stabilise(
         true => Err(varies),
         false => Ok(()),
     }
+}
+
+/// The values of a call that gives its list in the opposite order.
+fn reversed(mut values: Vec<Observed>) -> Vec<Observed> {
+    if let Some(Observed::List { items, .. }) = values.first_mut() {
+        items.reverse();
+    }
+    values
 }
 
 /// Whether the time or a random number reaches a condition. A comparison with the date may come out

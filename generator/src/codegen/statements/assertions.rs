@@ -4,7 +4,7 @@ use super::expected;
 use crate::codegen::literal;
 use crate::codegen::names::Names;
 use crate::model::{
-    Constructor, Inspector, ItemPath, ListKind, Observed, Pointer, ResultShape, TextKind,
+    Constructor, Inspector, ItemPath, ListKind, Observed, Pointer, ResultShape, Rounded, TextKind,
     VariantShape,
 };
 
@@ -55,7 +55,7 @@ impl Asserter<'_, '_> {
         let text = &place.text;
         match (shape, observed) {
             (_, Observed::Unknown) => {}
-            (ResultShape::Tuple(fields), _) if fields.is_empty() => {}
+            _ if shape.is_unit() => {}
             (ResultShape::Pointer(to, Pointer::Shared), _)
                 if place.stars == 0 && self.try_borrowed(text, to, observed) => {}
             (ResultShape::Pointer(to, _), _) => {
@@ -66,6 +66,13 @@ impl Asserter<'_, '_> {
             }
             (ResultShape::Float { .. }, Observed::Float(x)) if x.is_nan() => {
                 self.holds(format!("{text}.is_nan()"))
+            }
+            (ResultShape::Float { .. }, &Observed::Float(x))
+                if literal::constant(x.abs(), false).is_none() && Rounded::of(x).is_some() =>
+            {
+                let near = Rounded::of(x)
+                    .map(|Rounded { value, tolerance }| Observed::Approximate { value, tolerance });
+                self.assert(place, shape, &near.unwrap_or(Observed::Unknown))
             }
             (ResultShape::Float { single }, &Observed::Approximate { value, tolerance }) => {
                 let sign = if value < 0.0 { '+' } else { '-' };

@@ -117,7 +117,7 @@ pub(super) fn discarded(call: &Variation, text: &str) -> String {
     match &call.result {
         _ if call.may_discard => format!("{text};"),
         ResultShape::Never => format!("{text};"),
-        ResultShape::Tuple(fields) if fields.is_empty() => format!("{text};"),
+        shape if shape.is_unit() => format!("{text};"),
         _ => format!("let _ = {text};"),
     }
 }
@@ -134,7 +134,7 @@ impl Core<'_> {
     fn peel_success(&mut self) {
         if let Some((variant, [Observed::Unknown | Observed::Fields(_)])) =
             self.observed.variant(self.shape)
-            && matches!(&variant.fields[0].1, ResultShape::Tuple(fields) if fields.is_empty())
+            && variant.fields[0].1.is_unit()
             && matches!(variant.constructor, Constructor::Prelude("Ok"))
             && variant.unwraps
         {
@@ -156,7 +156,7 @@ impl Core<'_> {
             };
             let has_pattern =
                 expected::pattern(self.shape, self.observed, &mut names.clone()).is_some();
-            let is_unit = matches!(shape, ResultShape::Tuple(fields) if fields.is_empty());
+            let is_unit = shape.is_unit();
             if !variant.unwraps
                 || is_unit
                 || compares(self.shape, self.observed)
@@ -236,7 +236,7 @@ fn checks(
     }
     let is_shadowing = variable == "error" && taken.iter().any(|name| name == variable);
     let variable = if is_shadowing { "result" } else { variable };
-    if count == 0 && matches!(core.shape, ResultShape::Tuple(fields) if fields.is_empty()) {
+    if count == 0 && core.shape.is_unit() {
         statements.push(unwrapped.clone() + ";");
     } else if count == 0 {
         statements.push(discarded(call, &unwrapped));

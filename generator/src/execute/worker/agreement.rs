@@ -2,6 +2,8 @@
 
 use sbst::abi::Datum;
 
+use crate::model::Rounded;
+
 pub fn decoded(mut report: &[u8]) -> Datum {
     Datum::decode(&mut report).unwrap_or(Datum::Unknown)
 }
@@ -14,7 +16,9 @@ pub fn admits(real: &Datum, seen: &Datum) -> bool {
             real.len() == seen.len() && real.iter().zip(seen).all(|(real, seen)| admits(real, seen))
         }
         (Datum::Float(real), Datum::Float(seen)) => {
-            real == seen || (real.is_nan() && seen.is_nan())
+            real == seen
+                || (real.is_nan() && seen.is_nan())
+                || Rounded::of(*real).is_some_and(|it| it.admits(*seen))
         }
         _ => real == seen,
     }

@@ -9,12 +9,10 @@ use super::compile::Compiler;
 use super::pending::Pending;
 use super::variants::Trouble;
 use super::verdict::{Verdict, tests_of};
-use crate::project::BuildVariant;
+use crate::project::{BuildVariant, ROUNDS_OF_ERRORS};
 
 /// Each feature that is tried takes a build of the crate.
 const MOST_FEATURES: usize = 6;
-/// An unresolved name hides the errors of types, and those hide the errors of borrows.
-const MOST_COMPILATIONS: usize = 4;
 
 impl Verifier<'_> {
     /// Adds a verdict for each case that does not hold without the default features.
@@ -63,7 +61,7 @@ impl Verifier<'_> {
         mut left: BTreeSet<usize>,
     ) -> Result<Option<BTreeSet<usize>>> {
         let mut troubled = BTreeSet::new();
-        for _ in 0..MOST_COMPILATIONS {
+        for _ in 0..ROUNDS_OF_ERRORS {
             if left.is_empty() {
                 break;
             }

@@ -239,6 +239,10 @@ impl SuiteBuilder<'_, '_> {
             if cases[at].remark == Some(DEPENDS_ON_A_STREAM) {
                 cases[at].kills.clear();
             }
+            // A worker sees a mutant that only changes the order, and the test would not.
+            if self.targets[cases[at].target.0].function.promises_no_order() {
+                cases[at].kills.retain(|(_, witnesses)| *witnesses == Witnesses::ANY);
+            }
         }
         Ok(unexamined)
     }
