@@ -139,6 +139,7 @@ impl<'a> Chooser<'a> {
                     is_adaptor(block),
                     matches!(block.on.standard(), Some(("Infallible", _))),
                     block.generics.len(),
+                    !is_a_portable_generator(&block.on),
                     block.on == Type::UNIT,
                     oddness,
                 )
@@ -212,6 +213,13 @@ fn bindings_for(block: &Impl, bound: &TraitBound) -> Option<Bindings> {
         block.of.arguments.iter().zip(&bound.arguments).chain(associated).filter(is_known);
     let mut bindings = Bindings::default();
     pairs.all(|(pattern, wanted)| bindings.unify(pattern, wanted)).then_some(bindings)
+}
+
+/// rand promises that a generator which is named after its algorithm keeps its numbers, so a test may
+/// assert what depends on them.
+fn is_a_portable_generator(ty: &Type) -> bool {
+    matches!(ty, Type::Named { name, .. } if name.starts_with("rand"))
+        && ["Xoshiro", "ChaCha", "Pcg"].iter().any(|family| ty.to_string().starts_with(family))
 }
 
 /// An adaptor needs another implementor, which could as well be taken itself.
