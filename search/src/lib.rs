@@ -23,6 +23,7 @@
 // | `algorithms` | The algorithms of `--algorithm`, each in a file                      |
 // | `campaign`   | Rounds, and the sharing of a budget among targets                    |
 // | `mutation`   | The search for inputs that kill mutants                              |
+// | `divergence` | The search for inputs on which two versions of the code differ       |
 // | `minimise`   | Shrinking inputs, and choosing tests by set cover                    |
 // | `landscape`  | Measuring why a branch is hard                                       |
 // | `validate`   | Checks on results from a process that ran the code under test        |
@@ -31,6 +32,7 @@
 mod algorithms;
 mod campaign;
 mod coverage;
+mod divergence;
 mod engine;
 mod input;
 #[doc(hidden)]
@@ -56,6 +58,7 @@ pub use {
         Fitness, FunctionId, Graph, Hit, Log, Problem, Run, Sieve, SiteId, SiteKind, Split, Target,
         TargetId,
     },
+    divergence::{DivergenceJob, DivergenceSearch, Reach},
     engine::{Aim, Formulation, examples},
     input::{
         Constant, Constants, FloatRange, Grammar, Input, IntKind, IntRange, Integer, Shape,

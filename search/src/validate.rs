@@ -4,6 +4,7 @@
 
 use crate::campaign::Round;
 use crate::coverage::{Archive, Problem, Run, SiteId, TargetId};
+use crate::divergence::DivergenceJob;
 use crate::input::{Grammar, Shape, ShapeId, Value};
 use crate::mutation::{MutantId, MutantJob};
 
@@ -79,6 +80,11 @@ impl Validator<'_> {
                 .iter()
                 .all(|&n| n < MOST_EFFORT)
             && self.archive_from(&round.archive, sent.archive.inputs.len())
+    }
+
+    /// Whether the job has brought back only whole inputs.
+    pub fn divergence_job(self, job: &DivergenceJob) -> bool {
+        job.target == self.target && job.new_inputs().all(|input| self.input(input))
     }
 
     /// Whether the job has only mutants that exist, and whole inputs for them.

@@ -15,8 +15,9 @@ mod users;
 mod variable_use;
 
 pub use catalogue::{
-    Alias, Catalogue, Evaluated, Example, Impl, Library, Method, Question, Rustdoc, SerdeOptions,
-    Subject, TraitDeclaration, TraitMethods, TypeDefinition, Variant, evaluate,
+    Alias, Catalogue, Evaluated, Example, Impl, Library, Method, Mismatch, Question, Rustdoc,
+    SerdeOptions, Subject, TraitDeclaration, TraitMethods, TypeDefinition, Unmatched, Variant,
+    align, evaluate,
 };
 pub use diff::{Diff, module_condition};
 pub use file_use::FileUse;

@@ -1,6 +1,7 @@
 //! The command line: flags in, and an exit status out.
 
 mod defaults;
+mod diff;
 mod experiment;
 mod explore;
 mod flags;
@@ -33,6 +34,8 @@ struct Cli {
 enum Command {
     /// Search for inputs that cover each branch, and write them as tests. This runs your code
     Generate(Box<Generate>),
+    /// Show how a change alters behaviour, with a smallest input for each difference. This runs your code
+    Diff(Box<diff::Arguments>),
     /// Fail if a search covers a branch that the project's tests do not. This writes no test
     Check(Box<Search>),
     /// Visit every state that a type can reach, and write a test for each branch. This runs your code
@@ -59,6 +62,7 @@ pub fn run() -> Result<ExitCode> {
     progress::start_log(verbose)?;
     match command {
         Command::Generate(arguments) => search::generate(&arguments),
+        Command::Diff(arguments) => diff::run(&arguments),
         Command::Check(arguments) => search::check(&arguments),
         Command::Explore(arguments) => explore::run(&arguments),
         Command::List(arguments) => list::run(&arguments),

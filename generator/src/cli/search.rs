@@ -48,6 +48,13 @@ pub struct Search {
     pub in_diff: Option<String>,
     #[command(flatten)]
     pub outputs: Outputs,
+    #[command(flatten)]
+    running: Running,
+}
+
+// How the user's code is built, run and searched.
+#[derive(Args)]
+pub struct Running {
     /// Let your code change files, use the network and start processes, unnoticed
     #[arg(long)]
     pub no_sandbox: bool,
@@ -74,34 +81,45 @@ pub fn check(search: &Search) -> Result<()> {
 }
 
 /// A project, and what the flags and its `sbst.toml` ask for.
-struct Opened {
-    project: Project,
-    scope: Scope,
-    effort: Effort,
+pub struct Opened {
+    pub project: Project,
+    pub scope: Scope,
+    pub effort: Effort,
 }
 
 impl Search {
     fn open(&self, policy: Policy) -> Result<Opened> {
         let all = self.all || (self.in_diff.is_some() && self.target.is_empty());
-        let calls_unnamed_functions = all || self.target.iter().any(|target| plan::is_glob(target));
+        let mut opened =
+            self.running.open(Selection { all, targets: self.target.clone() }, self.shard)?;
+        opened.scope = Scope {
+            invariants: self.invariant.clone(),
+            since: self.in_diff.clone(),
+            policy,
+            ..opened.scope
+        };
+        opened.effort.seeds_from_tests |= policy.counts_all_tests;
+        Ok(opened)
+    }
+}
+
+impl Running {
+    pub fn open(&self, selection: Selection, shard: Option<Shard>) -> Result<Opened> {
+        let calls_unnamed_functions =
+            selection.all || selection.targets.iter().any(|target| plan::is_glob(target));
         let sandbox = choose_sandbox(self.no_sandbox, calls_unnamed_functions)?;
-        let project = Project::open(self.cargo.clone(), self.shard.map(|shard| shard.number))?;
+        let project = Project::open(self.cargo.clone(), shard.map(|shard| shard.number))?;
         let config = project.config(None)?;
         let limits = defaults::parse(&config.keys.limits, &config)?;
         let search = defaults::parse(&config.keys.search, &config)?;
 
-        let selection = Selection { all, targets: self.target.clone() };
         let mut scope = Scope {
-            invariants: self.invariant.clone(),
-            shard: self.shard,
-            since: self.in_diff.clone(),
-            policy,
+            shard,
             jobs: self.search.jobs(&search),
             deadline: self.search.deadline(&search),
             ..self.limits.scope(&limits, selection, sandbox)
         };
-        let mut effort = self.search.effort(&search);
-        effort.seeds_from_tests |= policy.counts_all_tests;
+        let effort = self.search.effort(&search);
         if effort.search.evaluations.is_some() {
             scope.limits.pacing = Pacing::Steps;
         }

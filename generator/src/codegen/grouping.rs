@@ -74,6 +74,7 @@ fn outcomes(
         let stands_alone = case.failure().is_some()
             || case.apart.is_some()
             || case.is_isolated
+            || case.contrast.is_some()
             || case.spelling == Spelling::Cautious
             || changes_its_thread;
         let kind = Some(&kinds[at].kind)

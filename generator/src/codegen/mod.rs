@@ -13,4 +13,6 @@ pub mod statements;
 pub use names::{Dialect, Names, Needs, essence, numbered, use_lines};
 pub use proposals::answers_to;
 pub use render::render;
-pub use statements::{call_lines, call_text, has_doubles, needs_64_bits, value_text, way_text};
+pub use statements::{
+    behaviours, call_lines, call_text, has_doubles, needs_64_bits, value_text, way_text,
+};

@@ -43,7 +43,8 @@ impl Delivery<'_> {
             report::show_regressions(out, &outcome.regressions)?;
             report::show_recorded(out, &outcome.recorded_anew)?;
             conclusion::show_unless_idle(out, scope, outcome, |out, outcome| {
-                let Outputs { details, all_findings, .. } = *self.outputs;
+                let (details, all_findings) =
+                    (self.outputs.reports.details, self.outputs.all_findings);
                 match details || all_findings || outcome.exploration.is_some() {
                     true => report::show_report(out, outcome, all_findings),
                     false => report::show_summary(out, outcome),

@@ -3,6 +3,7 @@
 pub mod check;
 mod conclusion;
 mod deliver;
+pub mod diff;
 pub mod experiment;
 pub mod explore;
 pub mod generate;
@@ -20,5 +21,5 @@ pub use experiment::{ExperimentRequest, SOLVER_ARGUMENT, serve_solver};
 pub use explore::ExploreBudget;
 pub use generate::Effort;
 pub use landscape::LandscapeRequest;
-pub use outputs::Outputs;
+pub use outputs::{Outputs, Reports};
 pub use print::print;

@@ -12,9 +12,9 @@ use crate::pipeline::Scope;
 use crate::project::Project;
 use crate::{report, util};
 
-// The reports, and what has to be true of them.
+// The reports that every command which searches can give.
 #[derive(Args)]
-pub struct Outputs {
+pub struct Reports {
     /// Also write the report as JSON
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
@@ -24,12 +24,19 @@ pub struct Outputs {
     /// Also write the report as Markdown, for a pull request
     #[arg(long, value_name = "FILE")]
     pub markdown: Option<PathBuf>,
-    /// Also write the coverage as an LCOV tracefile
-    #[arg(long, value_name = "FILE")]
-    pub lcov: Option<PathBuf>,
     /// Show each function, miss and note, even if that takes more than a screen
     #[arg(long)]
     pub details: bool,
+}
+
+// The reports, and what has to be true of them.
+#[derive(Args)]
+pub struct Outputs {
+    #[command(flatten)]
+    pub reports: Reports,
+    /// Also write the coverage as an LCOV tracefile
+    #[arg(long, value_name = "FILE")]
+    pub lcov: Option<PathBuf>,
     /// Also show the findings of low confidence, and the deliberate panics
     #[arg(long)]
     pub all_findings: bool,
@@ -46,21 +53,27 @@ fn percent(text: &str) -> Result<f64, &'static str> {
     number.filter(|number| (0.0..=100.0).contains(number)).ok_or("expected a number from 0 to 100")
 }
 
-impl Outputs {
-    pub(super) fn check_paths(&self) -> Result<()> {
+impl Reports {
+    pub(super) fn check_paths(&self, lcov: &Option<PathBuf>) -> Result<()> {
         report_files::check_paths(&[
             ("--json", &self.json),
             ("--html", &self.html),
             ("--markdown", &self.markdown),
-            ("--lcov", &self.lcov),
+            ("--lcov", lcov),
         ])
+    }
+}
+
+impl Outputs {
+    pub(super) fn check_paths(&self) -> Result<()> {
+        self.reports.check_paths(&self.lcov)
     }
 
     pub(super) fn write_reports(&self, outcome: &RunOutcome, project: &Project) -> Result<()> {
-        let names: Vec<_> = project.packages.iter().map(|package| package.name.as_str()).collect();
-        report_files::write_if_asked(&self.json, || report::json(outcome))?;
-        report_files::write_if_asked(&self.html, || Ok(report::html(outcome, &names.join(", "))))?;
-        report_files::write_if_asked(&self.markdown, || Ok(report::markdown(outcome)))?;
+        let Reports { json, html, markdown, .. } = &self.reports;
+        report_files::write_if_asked(json, || report::json(outcome))?;
+        report_files::write_if_asked(html, || Ok(report::html(outcome, &project.title())))?;
+        report_files::write_if_asked(markdown, || Ok(report::markdown(outcome)))?;
         report_files::write_if_asked(&self.lcov, || Ok(report::lcov(outcome)))
     }
 

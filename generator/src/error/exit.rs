@@ -18,6 +18,7 @@ pub enum Exit {
     LowCoverage = 6,
     Regressions = 7,
     Untested = 8,
+    Differs = 9,
 }
 
 impl From<Exit> for ExitCode {

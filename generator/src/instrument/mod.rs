@@ -4,6 +4,7 @@
 //! form and the crate is compiled again.
 
 mod build;
+mod changes;
 mod culprit;
 mod estimate;
 mod extension;
@@ -18,8 +19,10 @@ mod probed_source;
 mod runtime;
 
 pub use build::{Build, Ingredients, build_with_probes};
+pub use changes::Changes;
 pub use extension::{HarnessExtension, NoExtension};
 pub use inventory::{read_inventory, uncallable};
 pub use linker::{LINKER_VARIABLE, wrap_linker};
+pub use pieces::have_one_harness;
 pub use probed_crate::ProbedCrate;
 pub use runtime::Runtime;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::culprit::{Culprit, Weakenings};
-use super::extension::HarnessExtension;
+use super::extension::{HarnessExtension, NoExtension};
 use crate::codegen::harness::{self, Decoders, Observer};
 use crate::model::{
     Action, Call, HelpersInUse, Inputs, ItemPath, TypeRecipe, TypeRecipeId, TypeRecipes, Variation,
@@ -50,6 +50,15 @@ pub fn harness_pieces(
         (home, module.finish(&path.join("::")))
     };
     modules.into_iter().map(finish).collect()
+}
+
+/// Whether an input means the same under two plans, of which rustc may have had either weakened.
+pub fn have_one_harness(unit: &Unit, plans: [&TestPlan; 2]) -> bool {
+    let [first, second] = plans.map(|plan| {
+        let pieces = harness_pieces(unit, plan, &NoExtension, &Weakenings::default());
+        pieces.into_values().flatten().map(|(code, _)| code).collect::<String>()
+    });
+    first == second
 }
 
 pub fn bytes(harness: &HarnessPieces) -> usize {

@@ -11,6 +11,7 @@ use super::template::Template;
 use super::types::Type;
 
 /// How a test calls one function.
+#[derive(Clone)]
 pub struct Call {
     pub function: FunctionIndex,
     /// The module whose private items the test needs. Without one, it is a test of the public API.

@@ -8,6 +8,7 @@ use super::types::{TraitBound, Type};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct FunctionIndex(pub usize);
 
+#[derive(Clone)]
 pub struct Function {
     pub name: String,
     pub owner: Owner,
@@ -37,7 +38,7 @@ pub struct Function {
 }
 
 /// How the examples in the documentation call a function.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Usage {
     pub calls: usize,
     /// The texts that they give it, each with the position of its parameter.
@@ -106,6 +107,7 @@ pub enum Format {
     Yaml,
 }
 
+#[derive(Clone)]
 pub enum Owner {
     Free(Item),
     Inherent(Type),
@@ -117,6 +119,7 @@ pub enum Owner {
     Trait(Item),
 }
 
+#[derive(Clone)]
 pub struct Parameter {
     /// The name as it was written, which may be a pattern.
     pub name: String,

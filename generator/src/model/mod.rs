@@ -5,6 +5,7 @@
 //! outcome), [`Finding`] (a failure to report) and [`RunOutcome`] (all that a run found).
 
 mod call;
+mod changes;
 mod existing;
 mod failure;
 pub mod fixtures;
@@ -24,6 +25,7 @@ mod result_shape;
 mod rust_version;
 mod scenario;
 mod settings;
+mod sides;
 mod target;
 mod template;
 mod test_case;
@@ -33,6 +35,7 @@ mod types;
 mod witnesses;
 
 pub use call::{Call, Kept, Variation};
+pub use changes::{Change, ChangeId, Mark, Marks, PrivateNames};
 pub use existing::{ExistingCoverage, ExistingFailure, LIKELY_BUG, Regression, Remedy};
 pub use failure::{Failure, FailureKind};
 pub use function::{Format, Function, FunctionIndex, Generic, Item, Owner, Parameter, Usage};
@@ -40,16 +43,17 @@ pub use helpers_in_use::HelpersInUse;
 pub use input_parts::{InputPart, Slot};
 pub use inventory::{Entry, Inventory, Site, label};
 pub use law::{Basis, Law};
-pub use observed::{Observed, Rounded};
+pub use observed::{Observed, Rounded, differ_by_rounding};
 pub use operation::{
     Action, Operand, Operation, OperationId, Operations, VariableType, Vocabulary,
 };
 pub use outcome::{
-    ArgumentSource, Branch, BranchLandscape, Cell, ClosestInput, Confidence, CoveredBranch,
-    CrateOutcome, Dismissal, Exploration, ExploredArgument, ExploredCall, Finding, HOW_TO_REPORT,
-    InternalError, Invariant, LandscapeOutcome, LeftOutInput, ListedFunction, MOST_REASONS,
-    Mutants, Occurrence, OutOfScope, Plot, Preparation, RecordedTest, RunOutcome, Seconds,
-    Survivor, TargetOutcome, UncoveredBranch, Unfinished,
+    ArgumentSource, Branch, BranchLandscape, Cell, ClosestInput, ComparedFunction,
+    ComparisonOutcome, Confidence, CoveredBranch, CrateOutcome, Difference, DifferenceKind,
+    Dismissal, Exploration, ExploredArgument, ExploredCall, Finding, HOW_TO_REPORT, InternalError,
+    Invariant, LandscapeOutcome, LeftOutInput, ListedFunction, MOST_REASONS, Mutants, NotCompared,
+    Occurrence, OutOfScope, Plot, Preparation, RecordedTest, RunOutcome, Seconds, Survivor,
+    TargetOutcome, UncoveredBranch, Unfinished,
 };
 pub use path::{ItemPath, Visibility};
 pub use place::{PanicPlace, Place};
@@ -59,16 +63,17 @@ pub use recipe::{
 pub use replay::{Replay, ReplayCheck};
 pub use result_shape::{
     CHANGES, Constructor, Inspector, LOGGED, ListKind, MOST_ITEMS, MOST_ROOM, Pointer, ResultShape,
-    Style, TextKind, VariantShape,
+    STATE, Style, TextKind, VariantShape,
 };
 pub use rust_version::{RustVersion, Stable};
 pub use scenario::{Node, Run, Scenario, Statement, Variable};
 pub use settings::{Limits, Pacing, RunSetup, Sandbox, SearchSettings};
+pub use sides::{Side, Sides};
 pub use target::Target;
 pub use template::{Helper, HelperId, Piece, Template};
 pub use test_case::{
-    Apart, CHILD_VARIABLE, HANG_SECONDS, Intent, LeftOut, OUTDATED, Outcome, POISONS_A_LOCK,
-    Spelling, Suite, TestCase, Triage,
+    Apart, CHILD_VARIABLE, Contrast, HANG_SECONDS, Intent, LeftOut, OUTDATED, Outcome,
+    POISONS_A_LOCK, Spelling, Suite, TestCase, Triage,
 };
 pub use type_recipes::{Ownership, TypeRecipe, TypeRecipes};
 pub use types::{IntType, TraitBound, Type, is_standard};

@@ -16,7 +16,7 @@ pub enum Observed {
     Char(char),
     Int(Integer),
     Float(f64),
-    /// A float whose last digits depend on the platform.
+    /// A float whose last digits depend on the platform. With no tolerance, each of them matters.
     Approximate {
         value: f64,
         tolerance: f64,
@@ -66,6 +66,14 @@ impl Rounded {
     pub fn admits(&self, x: f64) -> bool {
         (x - self.value).abs() <= self.tolerance
     }
+}
+
+/// Whether two floats differ only as they may when arithmetic is reordered.
+pub fn differ_by_rounding(a: f64, b: f64) -> bool {
+    let are_single = [a, b].iter().all(|&x| f64::from(x as f32) == x && x.fract() != 0.0);
+    let are_whole = a.fract() == 0.0 && b.fract() == 0.0 && a.abs() < 1e15;
+    let share = if are_single { 1e-6 } else { 1e-13 };
+    !are_whole && (a - b).abs() <= share * a.abs().min(b.abs())
 }
 
 impl Observed {

@@ -7,6 +7,8 @@ use super::types::IntType;
 /// the test has given away. Most calls have no such effect, so a test seldom says that there is none.
 pub const CHANGES: &str = "changes";
 pub const LOGGED: &str = "entries";
+/// The harness's report of an [`Inspector::State`] is this number, and then the text.
+pub const STATE: i128 = i128::MIN + 1;
 /// An iterator may have no end, so a test takes this many items at most.
 pub const MOST_ITEMS: usize = 40;
 /// A formatting method is made to fail after fewer bytes than this.
@@ -108,6 +110,8 @@ pub enum Inspector {
     SinceEpoch,
     /// `Debug` shows private fields, so an assertion on it breaks on a mere refactoring.
     Debug,
+    /// The same text, which only guides the search for a difference and is never asserted.
+    State,
 }
 
 #[derive(Clone, Copy, PartialEq)]

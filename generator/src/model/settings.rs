@@ -49,6 +49,17 @@ pub struct SearchSettings {
     pub evaluations: Option<u64>,
 }
 
+impl SearchSettings {
+    /// The settings for a search that gets this share of the budget.
+    pub fn part(self, share: f64) -> Self {
+        Self {
+            time: self.time.map(|time| time.mul_f64(share)),
+            evaluations: self.evaluations.map(|most| (most as f64 * share).ceil() as u64),
+            ..self
+        }
+    }
+}
+
 /// What confines the user's code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

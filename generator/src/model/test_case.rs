@@ -59,6 +59,14 @@ pub enum Spelling {
     Cautious,
 }
 
+/// How a call ends on the version of a crate that its test is meant to fail on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Contrast {
+    Ends,
+    /// The test has to stop waiting.
+    Hangs,
+}
+
 /// One call and what it did. Cases of one behaviour may share a `#[test]`.
 #[derive(Clone)]
 pub struct TestCase {
@@ -86,6 +94,8 @@ pub struct TestCase {
     pub spelling: Spelling,
     /// Whether it has a test of its own, as one that it shared has failed.
     pub is_isolated: bool,
+    /// How it ends on another version of the crate, if its test is there to tell the two apart.
+    pub contrast: Option<Contrast>,
     /// The predicates of `cfg` without which its test does not compile or pass.
     pub gates: BTreeSet<String>,
     /// Whether the case holds only with debug assertions.
@@ -116,6 +126,7 @@ impl TestCase {
             cost: 0,
             spelling: Spelling::Terse,
             is_isolated: false,
+            contrast: None,
             gates: BTreeSet::new(),
             is_debug_only: false,
             apart: None,

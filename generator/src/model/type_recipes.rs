@@ -21,13 +21,13 @@ pub struct Ownership {
     pub shares_state: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct TypeRecipes {
     pub by_type: Vec<TypeRecipe>,
 }
 
 /// A value that is made in one way, and then changed by a sequence of steps.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct TypeRecipe {
     /// The module whose private items it may use.
     pub home: Option<ItemPath>,

@@ -9,7 +9,7 @@ use crate::plan::{self, Selection};
 use crate::{analysis, util};
 
 impl Pipeline<'_> {
-    pub(super) fn refuse_mistakes(&self) -> Result<()> {
+    pub fn refuse_mistakes(&self) -> Result<()> {
         let configs = self.check_configs()?;
         let Selection { all, targets } = &self.scope.selection;
         if let Some(name) = targets.iter().find(|name| is_a_platform(name)) {

@@ -14,11 +14,14 @@ mod select;
 mod test_code;
 mod trace;
 mod verify;
+mod versions;
 
 pub use audit::AuditedTests;
 pub use probe::Purpose;
 pub use scope::{Policy, Scope};
+pub use select::SelectedCrate;
 pub use verify::VerifiedTests;
+pub use versions::{Version, Versions};
 
 use crate::progress::Progress;
 use crate::project::Project;

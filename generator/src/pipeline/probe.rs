@@ -17,12 +17,14 @@ use crate::project::{Api, BuildVariant, Variants};
 use crate::{execute, progress, util};
 
 /// The share of the time that is left in which the crates are built with probes.
-const SHARE: f64 = 0.45;
+pub(super) const SHARE: f64 = 0.45;
 
 /// What a crate is built for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Tests,
+    /// To be compared with another version, where no test is written.
+    Comparison,
     /// To list its functions or to measure their search, each with its own arguments alone.
     Study,
 }
@@ -107,7 +109,7 @@ impl Pipeline<'_> {
         }
     }
 
-    fn planner<'s>(&self, selected: &'s SelectedCrate) -> Planner<'s> {
+    pub(super) fn planner<'s>(&self, selected: &'s SelectedCrate) -> Planner<'s> {
         let ParsedCrate { catalogue, sources, .. } = &selected.parsed;
         Planner {
             catalogue,
@@ -117,7 +119,7 @@ impl Pipeline<'_> {
         }
     }
 
-    fn build<'s>(
+    pub(super) fn build<'s>(
         &self,
         selected: &'s SelectedCrate,
         mut plan: TestPlan,
@@ -146,7 +148,7 @@ impl Pipeline<'_> {
                     release: BuildVariant::release(unit)?,
                     bare: BuildVariant::bare(unit)?,
                 },
-                Purpose::Study => Variants::default(),
+                Purpose::Comparison | Purpose::Study => Variants::default(),
             })
         };
         let (variants, build) = util::both(variants, || {

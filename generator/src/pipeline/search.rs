@@ -29,7 +29,7 @@ impl Pipeline<'_> {
         targets: &[Target],
         problem: &'p Problem,
     ) -> Result<Pool<'p>> {
-        Pool::new(&probed.setup, problem, Harnesses::of(targets), self.scope.jobs.get())
+        Pool::new(&probed.setup, problem, Harnesses::of(targets), None, self.scope.jobs.get())
     }
 
     /// If the search `leaves_time`, it ends somewhat early, so that a search for mutants has some.

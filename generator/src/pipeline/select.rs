@@ -40,6 +40,17 @@ impl Pipeline<'_> {
             .transpose()?;
         // A change may be in a binary beside the library.
         let crates = if base.is_some() { Crates::Every } else { crates };
+        let parsed = self.parse_for_calls(crates)?;
+        let mut selections = self.select_among(&parsed, crates)?;
+        let diffs = match &base {
+            Some(base) => self.narrow_to_changes(base, &parsed, &mut selections)?,
+            None => Vec::new(),
+        };
+        self.complete(parsed, selections, diffs)
+    }
+
+    /// Reads the crates, with all that it takes to plan calls of their functions.
+    pub fn parse_for_calls(&self, crates: Crates) -> Result<Vec<ParsedCrate>> {
         let mut parsed = self.parse(crates)?;
         for ParsedCrate { catalogue, sources, has_scratch, .. } in &mut parsed {
             catalogue.files = has_scratch
@@ -52,6 +63,14 @@ impl Pipeline<'_> {
                 catalogue.variables = VariableUse::find(sources);
             }
         }
+        Ok(parsed)
+    }
+
+    pub(super) fn select_among(
+        &self,
+        parsed: &[ParsedCrate],
+        crates: Crates,
+    ) -> Result<Selections> {
         let candidates: Vec<_> = parsed.iter().map(ParsedCrate::candidate).collect();
         plan::warn_of_unmatched_names(&candidates, |name| {
             let declares_it = |file: &Path, text: &str| {
@@ -70,12 +89,7 @@ impl Pipeline<'_> {
                 progress::note(&format!("note: {reason}"));
             }
         }
-        let mut selections = selections?;
-        let diffs = match &base {
-            Some(base) => self.narrow_to_changes(base, &parsed, &mut selections)?,
-            None => Vec::new(),
-        };
-        self.complete(parsed, selections, diffs)
+        selections
     }
 
     /// Selects the functions that make or change a type, all of which are in one crate. Also
@@ -135,7 +149,7 @@ impl Pipeline<'_> {
     }
 
     /// Reads the dependencies that the functions need, and then the rules, which may name those.
-    fn with_rules(
+    pub(super) fn with_rules(
         &self,
         mut parsed: ParsedCrate,
         functions: Vec<(FunctionIndex, Reason)>,

@@ -6,6 +6,7 @@ mod bindings;
 mod bound_constants;
 mod bounds;
 mod builder;
+mod callers;
 mod calling;
 mod changed;
 mod channels;
@@ -55,6 +56,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
+pub use callers::Callers;
 pub use changed::narrow;
 pub use explore::{
     Extent, Field, Gap, Hop, Key, Machine, Moves, Query, Question, Reading, Role, Way, explorable,
@@ -81,7 +83,7 @@ use type_cache::TypeCache;
 use variations::{Unbuildable, variations};
 
 /// What will be done with the selected functions of one crate.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct TestPlan {
     /// The calls of the selected functions, then the helpers, and then the laws.
     pub calls: Vec<Call>,
@@ -273,7 +275,7 @@ impl<'a> Planner<'a> {
         self.user_rules.factories.iter().try_for_each(|factory| {
             let function = self.catalogue.function(factory.rule.0);
             let is_inside = from.is_some() || self.is_private(factory.rule);
-            let home = is_inside.then(|| home_of(function, owner_of(function, self.catalogue)));
+            let home = is_inside.then(|| home_of(function, self.catalogue.owner_of(function)));
             self.builder(&mut plan_state, home.as_ref()).check_factory(factory, None)
         })
     }
@@ -281,7 +283,7 @@ impl<'a> Planner<'a> {
     fn is_private(&self, factory: FunctionIndex) -> bool {
         let function = self.catalogue.function(factory.0);
         !function.visibility.includes(None)
-            || owner_of(function, self.catalogue).is_some_and(|it| it.public_path.is_none())
+            || self.catalogue.owner_of(function).is_some_and(|it| it.public_path.is_none())
     }
 
     /// Whether a function's tests have to be inside the crate, to call a factory there.
@@ -314,7 +316,7 @@ impl<'a> Planner<'a> {
         let catalogue = self.catalogue;
         let function = &self.catalogue.functions[index.0];
         let skip = |reason: &str| Ok(Decision::Skip(reason.into()));
-        let owner = owner_of(function, catalogue);
+        let owner = catalogue.owner_of(function);
         let has_an_alias = matches!(&function.owner, Owner::Inherent(on) if Speller { catalogue, from: None }.ty(on, Position::Type).is_some());
         let is_public = (has_an_alias || owner.is_none_or(|item| item.public_path.is_some()))
             && !matches!(
@@ -336,7 +338,7 @@ impl<'a> Planner<'a> {
             return skip(
                 "it is `unsafe`, so made-up arguments could be undefined behaviour; call it from a safe function",
             );
-        } else if !may_be_private && self.gives_a_capacity(function) {
+        } else if (!may_be_private || catalogue.is_compared) && self.gives_a_capacity(function) {
             return skip("it gives a capacity, which the standard library may change");
         } else if catalogue.name_of(function) == "main" && !is_public {
             return skip("it is the program's entry point; move its logic into other functions");
@@ -373,19 +375,6 @@ impl<'a> Planner<'a> {
         let own = end(home);
         own.is_some()
             && self.catalogue.modules.keys().filter(|module| end(module) == own).count() == 1
-    }
-}
-
-/// The function itself, or the crate's own type or trait that it belongs to.
-fn owner_of<'c>(function: &'c Function, catalogue: &'c Catalogue) -> Option<&'c Item> {
-    let is_own = |item: &&Item| !item.path.is_foreign();
-    let own = |ty: &Type| catalogue.definition(ty.peeled()).map(|own| &own.item).filter(is_own);
-    match &function.owner {
-        Owner::Free(item) | Owner::Trait(item) => Some(item),
-        Owner::Inherent(on) => own(on),
-        Owner::TraitImpl { on, of } => {
-            own(on).or_else(|| catalogue.traits.get(&of.name).filter(is_own))
-        }
     }
 }
 

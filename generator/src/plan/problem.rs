@@ -58,6 +58,7 @@ pub fn search_problem(
         targets,
         literals,
         seeding,
+        focus: Default::default(),
     }
 }
 

@@ -26,9 +26,14 @@ impl ShapeFinder<'_> {
 
     /// The shape of the variable that holds what a `&mut` argument points to.
     pub fn owner_of(&self, referent: &Type) -> ResultShape {
-        match referent {
-            Type::Str => ResultShape::Text(TextKind::String),
-            other => self.shape(other),
+        let has_state = self.catalogue.is_compared && self.catalogue.definition(referent).is_some();
+        match (referent, self.shape(referent)) {
+            (Type::Str, _) => ResultShape::Text(TextKind::String),
+            (_, ResultShape::Sealed(mut inspectors)) if has_state => {
+                inspectors.push((Inspector::State, ResultShape::Opaque));
+                ResultShape::Sealed(inspectors)
+            }
+            (_, shape) => shape,
         }
     }
 

@@ -32,10 +32,15 @@ impl Mirror {
     }
 
     pub fn path(&self, original: &Path) -> PathBuf {
+        Self::path_in(&self.folder, original)
+    }
+
+    /// The path of a file in a copy that is in this folder.
+    pub fn path_in(folder: &Path, original: &Path) -> PathBuf {
         let relative = original
             .components()
             .filter(|part| !matches!(part, Component::RootDir | Component::Prefix(_)));
-        self.folder.join(relative.collect::<PathBuf>())
+        folder.join(relative.collect::<PathBuf>())
     }
 
     /// The file that a path in the copy stands for.

@@ -4,6 +4,7 @@
 //! workspaces, features, build scripts, `.cargo/config.toml` and toolchain files need no special
 //! handling.
 
+mod baseline;
 mod cargo;
 mod crates;
 mod dep_info;
@@ -31,11 +32,12 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use cargo_metadata::Package;
 
+pub use baseline::Baseline;
 pub use crates::Crates;
 pub use diagnostics::{
     Diagnostic, DiagnosticPlace, ROUNDS_OF_ERRORS, add_undefined, compile, compile_within,
 };
-pub use git::{Base, OldFiles, Tree};
+pub use git::{Base, Blob, OldFiles, Tree};
 pub use invocation::{Invocation, Substitutes};
 pub use mirror::Mirror;
 pub use options::CargoOptions;
@@ -101,6 +103,11 @@ impl Project {
             folder,
             _lock,
         })
+    }
+
+    /// The names of the selected packages, for the heading of a report.
+    pub fn title(&self) -> String {
+        Vec::from_iter(self.packages.iter().map(|package| package.name.as_str())).join(", ")
     }
 
     /// Keeps other shards from writing into the project until it is dropped.

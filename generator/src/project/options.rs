@@ -51,6 +51,29 @@ impl CargoOptions {
         Self { manifest_path: Some(folder.join("Cargo.toml")), features, ..Self::default() }
     }
 
+    /// The same options for another version of some packages, less what that does not have.
+    pub(super) fn for_other_version(&self, manifest: PathBuf, packages: &[Package]) -> Self {
+        let exists = |name: &&str| {
+            let first = name.split(['/', '?']).next().unwrap_or_default();
+            packages.iter().any(|package| {
+                let mut dependencies = package.dependencies.iter();
+                let own = name.strip_prefix(&format!("{}/", package.name)).unwrap_or(name);
+                package.features.contains_key(own)
+                    || dependencies.any(|it| it.rename.as_ref().unwrap_or(&it.name) == first)
+            })
+        };
+        let features = self.features.iter().flat_map(|list| list.split([' ', ',']));
+        let targets = packages.iter().flat_map(|package| &package.targets);
+        let binaries = targets.filter(|it| it.is_bin() && self.names(it));
+        Self {
+            manifest_path: Some(manifest),
+            features: features.filter(exists).map(String::from).collect(),
+            bin: binaries.map(|it| it.name.clone()).collect(),
+            locked: false,
+            ..self.clone()
+        }
+    }
+
     pub(super) fn selected_packages(&self, metadata: &Metadata) -> Result<Vec<Package>> {
         let members = metadata.workspace_packages();
         let named = |name: &String| {

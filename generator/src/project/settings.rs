@@ -10,6 +10,7 @@ use toml_edit::{DocumentMut, Item};
 use super::cargo;
 use crate::progress::Logged;
 
+#[derive(Clone)]
 pub struct Settings {
     pub rustc: Option<PathBuf>,
     pub rustdoc: Option<PathBuf>,

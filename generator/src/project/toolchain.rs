@@ -13,6 +13,7 @@ use crate::util;
 /// Probes need the line numbers that procedural macros could first ask for in this release.
 const OLDEST_MINOR_VERSION: u32 = 88;
 
+#[derive(Clone)]
 pub struct Toolchain {
     /// All of `rustc -vV`, which tells one build of the compiler from another.
     pub identity: String,

@@ -115,7 +115,7 @@ fn totals(outcome: &RunOutcome) -> Markup {
     }
 }
 
-fn new_tests(tests: &[RecordedTest]) -> Markup {
+pub(super) fn new_tests(tests: &[RecordedTest]) -> Markup {
     html! {
         @if !tests.is_empty() {
             h2 { "New tests" }

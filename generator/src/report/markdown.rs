@@ -53,7 +53,7 @@ fn finding(finding: &Finding) -> String {
     format!("{said}{}, from {}", place.unwrap_or_default(), code(&finding.input))
 }
 
-fn list(title: &str, items: impl Iterator<Item = String>) -> String {
+pub(super) fn list(title: &str, items: impl Iterator<Item = String>) -> String {
     let items = Vec::from_iter(items);
     let mut lines: String =
         items.iter().take(MOST_ITEMS).map(|item| format!("- {item}\n")).collect();
@@ -63,7 +63,7 @@ fn list(title: &str, items: impl Iterator<Item = String>) -> String {
     if items.is_empty() { lines } else { format!("\n### {title}\n\n{lines}") }
 }
 
-fn tests(tests: &[RecordedTest]) -> String {
+pub(super) fn tests(tests: &[RecordedTest]) -> String {
     let mut bytes = 0;
     let shown = tests.iter().map(|test| printable_lines(&test.code())).take_while(|code| {
         bytes += code.len();
@@ -83,7 +83,7 @@ fn tests(tests: &[RecordedTest]) -> String {
 }
 
 /// A code span. CommonMark drops the space at each end, which lets the text start with a backtick.
-fn code(text: &str) -> String {
+pub(super) fn code(text: &str) -> String {
     let text = shortened(text);
     let ticks = backticks(&text, 1);
     let gap = if ticks.len() > 1 || text.is_empty() { " " } else { "" };
@@ -91,7 +91,7 @@ fn code(text: &str) -> String {
 }
 
 /// More backticks than the text has in a row, and at least so many.
-fn backticks(text: &str, least: usize) -> String {
+pub(super) fn backticks(text: &str, least: usize) -> String {
     let longest = text.split(|it| it != '`').map(str::len).max().unwrap_or(0);
     "`".repeat(least.max(longest + 1))
 }

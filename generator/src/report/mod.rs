@@ -1,6 +1,7 @@
 //! Shows an outcome as text, as a web page, as Markdown and as LCOV. A report only reads the model.
 
 mod brief;
+mod comparison;
 mod exploration;
 mod findings;
 mod html;
@@ -17,6 +18,7 @@ mod terminal;
 mod tests;
 
 pub use brief::show_summary;
+pub use comparison::{comparison_html, comparison_markdown, show_comparison};
 pub use html::html;
 pub use json::json;
 pub use landscape::{landscape_html, show_landscape};

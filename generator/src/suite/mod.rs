@@ -1,7 +1,9 @@
 //! Chooses few test cases that keep every goal, shrinks them, and keeps what is stable in their results.
 
 mod builder;
+mod causes;
 mod consensus;
+mod contrast;
 mod explored;
 mod intent;
 mod needs;
@@ -13,6 +15,8 @@ mod usefulness;
 mod wishes;
 
 pub use builder::SuiteBuilder;
+pub use causes::{Divergent, one_for_each_cause};
+pub use contrast::Contraster;
 pub use explored::ExploredPaths;
 pub use stability::refusal;
 pub use usefulness::most_useful_first;

@@ -75,3 +75,9 @@ pub fn qualified(entry: &Entry, probed: &ProbedCrate) -> String {
     let prefix = probed.prefix.as_ref();
     prefix.map_or_else(|| entry.name.clone(), |prefix| format!("{prefix}::{}", entry.name))
 }
+
+pub fn note_on_secrets(probed: &ProbedCrate) -> Option<String> {
+    let names = probed.secrets.compiled_in().join(", ");
+    (!names.is_empty())
+        .then(|| format!("a fresh clone would not have {names}, so the search saw a placeholder"))
+}

@@ -1,5 +1,6 @@
 //! Turns the results of the stages into an outcome. Coverage is that of the tests that passed.
 
+mod comparison;
 mod covering;
 mod exploration;
 mod findings;
@@ -12,6 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use sbst_search::Problem;
 
+pub use comparison::ComparisonResults;
 pub use exploration::ExplorationSummary;
 pub use functions::{describe_branch, listed_functions, unused_features};
 pub use landscape::landscape_outcome;
@@ -28,6 +30,7 @@ use crate::plan::explorable;
 use crate::project::{self, Api};
 use crate::util::{counted, shown_path};
 use covering::{Coverage, CoveringTests};
+use functions::note_on_secrets;
 
 /// The results of every stage for one crate.
 pub struct Results<'a> {
@@ -89,7 +92,7 @@ impl Results<'_> {
                 advice(&tests),
                 self.notes(),
                 Vec::from_iter(self.note_on_surplus()),
-                Vec::from_iter(self.note_on_secrets()),
+                Vec::from_iter(note_on_secrets(self.of)),
                 Vec::from_iter(self.note_on_stranded_tests()),
                 Vec::from_iter(self.note_on_running()),
             ]
@@ -104,13 +107,6 @@ impl Results<'_> {
         let calls = counted(self.suite.surplus.count, "call");
         (self.suite.surplus.count > 0)
             .then(|| format!("--max-tests leaves out {calls}; another run adds the next best"))
-    }
-
-    fn note_on_secrets(&self) -> Option<String> {
-        let names = self.of.secrets.compiled_in().join(", ");
-        (!names.is_empty()).then(|| {
-            format!("a fresh clone would not have {names}, so the search saw a placeholder")
-        })
     }
 
     fn note_on_stranded_tests(&self) -> Option<String> {

@@ -35,6 +35,18 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     written.with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Gives a working file these contents, unless it has them. A link is replaced, and not written through.
+pub fn write_if_other(path: &Path, contents: &[u8]) -> Result<()> {
+    if path.is_symlink() {
+        std::fs::remove_file(path)?;
+    }
+    if std::fs::read(path).is_ok_and(|old| old == contents) {
+        Ok(())
+    } else {
+        write(path, contents)
+    }
+}
+
 /// Empties a working folder, or creates it.
 pub fn fresh_folder(path: &Path) -> Result<()> {
     let removed = if path.exists() { std::fs::remove_dir_all(path) } else { Ok(()) };

@@ -9,7 +9,9 @@ mod threads;
 
 pub use clock::{Clock, earliest, has_passed};
 pub use edits::{Edit, apply_edits};
-pub use files::{fresh_folder, normalise, read_text, shown_path, write, write_atomically};
+pub use files::{
+    fresh_folder, normalise, read_text, shown_path, write, write_atomically, write_if_other,
+};
 pub use stopwatch::Stopwatch;
 pub use text::{
     are_successive, counted, line_ending, nearest_first, printable, printable_lines, stable_hash,

@@ -36,6 +36,8 @@ const LEAST_AFTER_FAILURES: u64 = 500;
 /// function that has no check left to aim at.
 const PATIENCE_FOR_A_LAW: u64 = 3;
 const SHARE_WITHOUT_CHECKS: u64 = 8;
+/// An open goal in the problem's focus weighs as much as so many others.
+const WEIGHT_IN_FOCUS: f64 = 8.0;
 
 /// When a campaign stops, short of covering everything. The caller keeps any time limit.
 #[derive(Clone, Copy, Debug)]
@@ -54,6 +56,8 @@ pub struct Campaign<'a> {
     budget: Budget,
     searches: Vec<TargetSearch>,
     covered: BranchSet,
+    /// Those of the covered branches that only their own function still aims at.
+    settled: BranchSet,
     aim: Aim,
     /// In a search for failures, the effort without an improvement after which a target is left.
     patience: u64,
@@ -122,6 +126,7 @@ impl<'a> Campaign<'a> {
             budget,
             searches: problem.targets.iter().map(|_| TargetSearch::default()).collect(),
             covered: BranchSet::default(),
+            settled: BranchSet::default(),
             aim: Aim::Branches,
             patience: 0,
             mean_effort: [FIRST_ROUND; 2],
@@ -217,7 +222,9 @@ impl<'a> Campaign<'a> {
             *reached_by.entry(goal).or_default() += 1.0;
         }
         let weight = |at: usize, goals: &[BranchId]| {
-            let share: f64 = goals.iter().map(|goal| 1.0 / reached_by[goal]).sum();
+            let worth =
+                |goal| if self.problem.focus.contains(goal) { WEIGHT_IN_FOCUS } else { 1.0 };
+            let share: f64 = goals.iter().map(|goal| worth(*goal) / reached_by[goal]).sum();
             let share =
                 if self.problem.is_law(TargetId(at)) { PATIENCE_FOR_A_LAW as f64 } else { share };
             (share + 0.25).sqrt() * self.searches[at].pursuits[self.aim as usize].freshness()
@@ -232,7 +239,7 @@ impl<'a> Campaign<'a> {
         let search = &self.searches[at];
         let distance = |goal| Some(search.archive.entry(goal)?.distance);
         let mut open =
-            target.open_goals(&self.problem.graph, &search.archive, &self.covered, distance);
+            target.open_goals(&self.problem.graph, &search.archive, &self.settled, distance);
         let idle = search.pursuits[Aim::Branches as usize].idle;
         let is_active = match open.is_empty() {
             true => search.evaluations < LEAST_EVALUATIONS,
@@ -277,7 +284,7 @@ impl<'a> Campaign<'a> {
             aim,
             random,
             operands: search.operands.clone(),
-            settled: self.covered.clone(),
+            settled: self.settled.clone(),
             fragments: self.fragment_pool.sample(
                 &self.problem.grammar,
                 definition.input,
@@ -323,7 +330,9 @@ impl<'a> Campaign<'a> {
                 input,
             );
         }
-        self.covered.extend(search.archive.covered().map(|(branch, _)| branch));
+        let covered = || search.archive.covered().map(|(branch, _)| branch);
+        self.covered.extend(covered());
+        self.settled.extend(covered().filter(|&branch| !self.problem.focus.contains(branch)));
     }
 
     /// Runs every round on one executor, until the search is over or the executor has ended it.

@@ -27,6 +27,9 @@ pub struct Problem {
     /// Whether inputs are drawn from literals, operands, limits and small values. Without seeding,
     /// inputs are uniform and only the fitness guides the search.
     pub seeding: bool,
+    /// The branches of code that has changed. Each target that reaches one aims at it, even if
+    /// another has covered it, because a change may show in only some of its callers.
+    pub focus: BranchSet,
 }
 
 impl Problem {
@@ -45,6 +48,20 @@ impl Problem {
         let bare = |target: &Target| Target { literals: Constants::default(), ..target.clone() };
         let targets = self.targets.iter().map(bare).collect();
         Self { grammar: self.grammar.clone(), targets, ..Self::default() }
+    }
+
+    /// Lets two problems with the same targets each draw on the literals of both.
+    pub fn share_literals(&mut self, other: &mut Self) {
+        let of_targets = self
+            .targets
+            .iter_mut()
+            .zip(&mut other.targets)
+            .map(|(a, b)| (&mut a.literals, &mut b.literals));
+        for (first, second) in of_targets.chain([(&mut self.literals, &mut other.literals)]) {
+            let own = first.clone();
+            first.absorb(second.clone());
+            second.absorb(own);
+        }
     }
 
     /// Encodes an input of a target as flat words.

@@ -27,6 +27,12 @@ impl<T: Dense> Set<T> {
         self.0[id.index() / 64] |= 1 << (id.index() % 64);
     }
 
+    /// Adds each id of another set.
+    pub fn absorb(&mut self, other: &Self) {
+        self.0.resize(self.0.len().max(other.0.len()), 0);
+        self.0.iter_mut().zip(&other.0).for_each(|(own, other)| *own |= other);
+    }
+
     pub(crate) fn remove(&mut self, id: T) {
         if let Some(word) = self.0.get_mut(id.index() / 64) {
             *word &= !(1 << (id.index() % 64));

@@ -68,11 +68,15 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
     if alias.is_some() {
         impls.extend(reader.blanket_implementations());
     }
-    let mut functions = Vec::new();
+    let (mut functions, mut derived) = (Vec::new(), Vec::new());
     let mut constants = Vec::new();
     for Member { item, owner, generics, block } in reader.members() {
+        let is_derived = has_attribute(block, &["automatically_derived"]);
         reader.contained(item, || match item["inner"]["function"].is_null() {
+            true if is_derived => {}
             true => constants.extend(reader.constant(item, owner)),
+            false if is_derived && alias.is_some() => {}
+            false if is_derived => derived.extend(reader.function(item, owner, generics, block)),
             false => functions.extend(reader.function(item, owner, generics, block)),
         });
     }
@@ -84,6 +88,8 @@ pub fn read(document: &Document, unit: &Unit, alias: Option<&String>) -> Catalog
         examples,
         rust_version: unit.rust_version(),
         functions,
+        derived,
+        is_compared: false,
         foreign_functions: Vec::new(),
         types: types.collect(),
         aliases,
@@ -170,9 +176,7 @@ impl Reader<'_> {
                 block: &Value::Null,
             }));
         }
-        for block in
-            self.impl_blocks().filter(|block| !has_attribute(block, &["automatically_derived"]))
-        {
+        for block in self.impl_blocks() {
             let inner = &block["inner"]["impl"];
             let owner = || match (Type::read(document, &inner["for"]), &inner["trait"]) {
                 (on, Value::Null) => Owner::Inherent(on),

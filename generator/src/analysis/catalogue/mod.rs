@@ -4,6 +4,7 @@
 //! macros and `cfg`.
 
 mod aliases;
+mod alignment;
 mod dependencies;
 mod examples;
 mod format;
@@ -16,6 +17,7 @@ mod paths;
 mod reexports;
 mod rustdoc;
 mod serde_options;
+mod shared_api;
 mod subject;
 mod test_code;
 mod traits;
@@ -26,6 +28,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 pub use aliases::Alias;
+pub use alignment::{Mismatch, Unmatched, align};
 pub use examples::Example;
 pub use libraries::Library;
 pub use rustdoc::{Evaluated, Question, Rustdoc, evaluate};
@@ -43,6 +46,10 @@ use crate::project::{Toolchain, Unit};
 pub struct Catalogue {
     /// The crate's functions, in the order of the source.
     pub functions: Vec<Function>,
+    /// The functions that `derive` has written. They get no tests, but two versions may differ in them.
+    derived: Vec<Function>,
+    /// Whether it has been cut down to what another version of the crate has too.
+    pub is_compared: bool,
     /// The functions of the dependencies whose types this crate takes, and the factories in its test
     /// code. None is a target.
     foreign_functions: Vec<Function>,
@@ -299,6 +306,35 @@ impl Catalogue {
     /// The usable function with this index.
     pub fn function(&self, at: usize) -> &Function {
         self.functions.get(at).unwrap_or_else(|| &self.foreign_functions[at - self.functions.len()])
+    }
+
+    /// The function itself, or the crate's own type or trait that it belongs to.
+    pub fn owner_of<'c>(&'c self, function: &'c Function) -> Option<&'c Item> {
+        let is_own = |item: &&Item| !item.path.is_foreign();
+        let own = |ty: &Type| self.definition(ty.peeled()).map(|own| &own.item).filter(is_own);
+        match &function.owner {
+            Owner::Free(item) | Owner::Trait(item) => Some(item),
+            Owner::Inherent(on) => own(on),
+            Owner::TraitImpl { on, of } => {
+                own(on).or_else(|| self.traits.get(&of.name).filter(is_own))
+            }
+        }
+    }
+
+    /// Whether another crate can name a function.
+    pub fn is_public(&self, function: &Function) -> bool {
+        let of_trait = match &function.owner {
+            Owner::TraitImpl { of, .. } if of.name.starts_with("crate::") => {
+                self.traits.get(&of.name)
+            }
+            _ => None,
+        };
+        function.visibility.includes(None)
+            && self
+                .owner_of(function)
+                .into_iter()
+                .chain(of_trait)
+                .all(|it| it.public_path.is_some())
     }
 
     pub fn definition(&self, ty: &Type) -> Option<&TypeDefinition> {

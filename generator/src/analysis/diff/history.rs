@@ -1,6 +1,7 @@
 //! What each file held at the base and holds now.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::Result;
@@ -17,6 +18,8 @@ pub struct Versions {
     pub is_changed: bool,
     pub old: Vec<SourceItem>,
     pub new: Vec<SourceItem>,
+    /// The present lines of each edit that is not only of layout or comments.
+    pub edits: Vec<RangeInclusive<usize>>,
 }
 
 impl Versions {
@@ -132,11 +135,23 @@ impl<'a> History<'a> {
         let now = std::fs::read(path).unwrap_or_default();
         let new = read(&now);
         let before = match self.files.get_key_value(path) {
-            None => return Ok(Versions { is_changed: false, old: new.clone(), new }),
+            None => {
+                return Ok(Versions {
+                    is_changed: false,
+                    old: new.clone(),
+                    new,
+                    edits: Vec::new(),
+                });
+            }
             Some((path, Some(_))) => self.old_text(path)?,
             Some((path, None)) => self.origin(path, &now)?,
         };
-        Ok(Versions { is_changed: before != now, old: read(&before), new })
+        Ok(Versions {
+            is_changed: before != now,
+            old: read(&before),
+            new,
+            edits: edits(&before, &now),
+        })
     }
 
     /// The text of the deleted file that has the most of a new file's lines.
@@ -159,4 +174,20 @@ impl<'a> History<'a> {
         self.moved.insert(old, path);
         self.old_text(old)
     }
+}
+
+fn edits(before: &[u8], now: &[u8]) -> Vec<RangeInclusive<usize>> {
+    let code = |bytes| -> (Vec<usize>, Vec<String>) {
+        let text = String::from_utf8_lossy(bytes);
+        let lines = (1..).zip(text.lines().map(|line| line.split_whitespace().collect::<String>()));
+        lines.filter(|(_, line)| !line.is_empty() && !line.starts_with("//")).unzip()
+    };
+    let ((_, old), (numbers, new)) = (code(before), code(now));
+    let edits = similar::capture_diff_slices(similar::Algorithm::Patience, &old, &new);
+    let edited =
+        edits.iter().filter(|it| it.tag() != similar::DiffTag::Equal).map(|it| it.new_range());
+    // Lines that are only removed count as an edit of the next one.
+    edited
+        .filter_map(|at| Some(*numbers.get(at.start)?..=numbers[at.end.max(at.start + 1) - 1]))
+        .collect()
 }

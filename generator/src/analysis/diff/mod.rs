@@ -7,6 +7,7 @@ mod history;
 mod items;
 mod outside;
 mod users;
+mod versions;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -14,7 +15,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::model::{OutOfScope, Place};
-use crate::project::{Base, Invocation, Project, Unit};
+use crate::project::{Base, Invocation, OldFiles, Project, Unit};
 use crate::util;
 use cfg::Cfg;
 use history::{History, Versions};
@@ -23,11 +24,22 @@ use users::{Graph, Located};
 
 #[derive(Clone, Default)]
 pub struct Diff {
-    /// The items that have changed or depend on a change, by the real path of their file.
-    affected: BTreeMap<PathBuf, Vec<SourceItem>>,
+    /// By the real path of their file.
+    affected: BTreeMap<PathBuf, Vec<Affected>>,
     aliases: BTreeMap<String, BTreeSet<String>>,
     pub out_of_scope: Vec<OutOfScope>,
 }
+
+/// An item that has changed, or depends on a change.
+#[derive(Clone)]
+struct Affected {
+    item: SourceItem,
+    /// Where each edit in it starts, or else one that it depends on.
+    edits: Vec<Place>,
+}
+
+/// Gives the place of a change outside the compiled files, if an item of a file depends on one.
+type Outside<'a> = &'a dyn Fn(Located, &[SourceItem]) -> Option<Place>;
 
 /// git knows a file by the path that has no symbolic link in it.
 fn real(path: &Path) -> PathBuf {
@@ -61,6 +73,10 @@ impl Diff {
         let mut files = base.old_files()?;
         let target = real(&project.target_folder);
         files.retain(|path, _| !path.starts_with(&target));
+        Self::of(&files, project, units, &|_, _| None)
+    }
+
+    fn of(files: &OldFiles, project: &Project, units: &[&Unit], outside: Outside) -> Result<Self> {
         let inputs = |invocation: &Invocation| -> BTreeSet<_> {
             invocation.inputs.iter().map(|input| real(input)).collect()
         };
@@ -70,7 +86,7 @@ impl Diff {
         let changed_dependencies =
             dependencies.filter(|one| inputs(one).iter().any(|input| files.contains_key(input)));
         let mut compiled = BTreeMap::new();
-        let mut history = History::new(&files);
+        let mut history = History::new(files);
         for invocation in units.iter().map(|unit| &unit.invocation).chain(changed_dependencies) {
             let cfg = Cfg::of(invocation)?;
             for path in inputs(invocation) {
@@ -79,8 +95,8 @@ impl Diff {
                 }
             }
         }
-        let mut diff = Self::following(&compiled, &history.module_names());
-        for (path, old) in &files {
+        let mut diff = Self::following(&compiled, &history.module_names(), outside);
+        for (path, old) in files {
             let is_compiled = compiled.get(path).is_some_and(|file| file.is_changed);
             let reason = outside::reason(path, old.is_none(), project, units);
             let reason =
@@ -104,7 +120,11 @@ impl Diff {
         Ok(diff)
     }
 
-    fn following(files: &BTreeMap<PathBuf, Versions>, new_names: &BTreeMap<&str, &str>) -> Self {
+    fn following(
+        files: &BTreeMap<PathBuf, Versions>,
+        new_names: &BTreeMap<&str, &str>,
+        outside: Outside,
+    ) -> Self {
         let mut edited = Vec::new();
         let mut gone = Vec::new();
         let changed_files: Vec<_> = files.iter().filter(|(_, file)| file.is_changed).collect();
@@ -136,16 +156,33 @@ impl Diff {
             edited.iter().any(|other| std::ptr::eq(other.item, one.item) || declares_it(other))
                 || changed_files.iter().any(|(path, _)| one.includes(path))
         };
-        let changed = (0..all.len()).filter(|&at| is_changed(all[at])).collect();
+        let own_edits = |Located { file, item }: Located| {
+            let inside = files[file].edits.iter().filter(|lines| {
+                *lines.start() <= item.last_line && item.first_line <= *lines.end()
+            });
+            let mut lines = Vec::from_iter(inside.map(|lines| item.first_line.max(*lines.start())));
+            lines.extend(lines.is_empty().then_some(item.first_line));
+            Vec::from_iter(lines.into_iter().map(|line| Place { file: file.into(), line }))
+        };
+        let changed = all.iter().enumerate().filter_map(|(at, &one)| match is_changed(one) {
+            true => Some((at, own_edits(one))),
+            false => Some((at, vec![outside(one, &files[one.file].new)?])),
+        });
+        let changed = BTreeMap::from_iter(changed);
         let removed: Vec<_> = gone.iter().map(|(file, item)| Located { file, item }).collect();
         let graph = Graph::new(all);
         let mut diff = Self { aliases: graph.aliases(), ..Self::default() };
-        for Located { file, item } in
-            graph.affected(changed, &removed).into_iter().map(|at| graph.items[at])
-        {
-            // Of the other items, only a macro or a value can hold a function.
-            if item.is_function() || matches!(item.kind, Kind::Macro | Kind::Value) {
-                diff.affected.entry(file.into()).or_default().push(item.clone());
+        for (at, origin) in graph.affected(changed.keys().copied().collect(), &removed) {
+            let Located { file, item } = graph.items[at];
+            let mut edits =
+                changed.get(&origin).cloned().unwrap_or_else(|| own_edits(graph.items[origin]));
+            edits.truncate(if origin == at { usize::MAX } else { 1 });
+            // Of the other items, a macro or a value can hold a function, and a type can derive one.
+            if item.is_function() || matches!(item.kind, Kind::Macro | Kind::Value | Kind::Type) {
+                diff.affected
+                    .entry(file.into())
+                    .or_default()
+                    .push(Affected { item: item.clone(), edits });
             }
         }
         diff
@@ -153,12 +190,26 @@ impl Diff {
 
     /// Whether the function of this name at a place has changed, or depends on a change.
     pub fn touches(&self, place: &Place, name: &str) -> bool {
-        self.affected.get(&real(&place.file)).into_iter().flatten().any(|item| {
-            // Another function may start on the same line.
-            let is_another = item.is_function()
-                && item.mentions.iter().all(|one| one.name.trim_start_matches("r#") != name);
-            item.lines().contains(&place.line) && !is_another
-        })
+        !self.edits(place, name).is_empty()
+    }
+
+    /// Where each edit in that function starts, or else one that it depends on.
+    pub fn edits(&self, place: &Place, name: &str) -> &[Place] {
+        let found = self.affected.get(&real(&place.file)).into_iter().flatten().find(
+            |Affected { item, .. }| {
+                // Another function may start on the same line.
+                let is_another = item.is_function()
+                    && item.mentions.iter().all(|one| one.name.trim_start_matches("r#") != name);
+                item.lines().contains(&place.line) && !is_another
+            },
+        );
+        found.map_or(&[], |it| &it.edits)
+    }
+
+    /// Whether a constant or a static of this name has changed, or depends on a change.
+    pub fn touches_a_value(&self, name: &str) -> bool {
+        let mut items = self.affected.values().flatten().map(|it| &it.item);
+        items.any(|item| item.kind == Kind::Value && item.names == [name])
     }
 
     /// A name, with the names of the macros, tables and imports through which code can reach it.

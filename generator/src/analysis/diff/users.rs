@@ -3,7 +3,8 @@
 //! Names are matched as text. A name counts as the item's unless it plainly means another, because
 //! a user too many costs a search, and one too few passes unchecked.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::Path;
 
 use super::items::{Kind, MEMBER, Mention, SourceItem};
@@ -72,19 +73,25 @@ impl<'a> Graph<'a> {
         Self { items, definitions, mentions }
     }
 
-    /// The items that are `changed`, and all that depend on those or on the `removed` ones.
-    pub fn affected(&self, changed: Vec<usize>, removed: &[Located]) -> BTreeSet<usize> {
-        let mut affected: BTreeSet<_> = changed.iter().copied().collect();
-        let mut pending: Vec<_> =
-            changed.iter().flat_map(|&at| self.users(self.items[at])).collect();
-        pending.extend(
-            removed.iter().flat_map(|&one| [self.users(one), self.silent_users(one)].concat()),
-        );
-        while let Some(at) = pending.pop() {
-            if affected.insert(at) {
-                pending.extend(self.users(self.items[at]));
+    /// The items that are `changed`, and all that depend on those or on the `removed` ones. Each
+    /// comes with the nearest item that has changed, or that has used a removed one.
+    pub fn affected(&self, changed: Vec<usize>, removed: &[Located]) -> BTreeMap<usize, usize> {
+        let bereft =
+            removed.iter().flat_map(|&one| [self.users(one), self.silent_users(one)].concat());
+        let mut affected = BTreeMap::from_iter(changed.iter().map(|&at| (at, at)));
+        let mut follow = |mut pending: VecDeque<(usize, usize)>| {
+            while let Some((at, origin)) = pending.pop_front() {
+                if let Entry::Vacant(new) = affected.entry(at) {
+                    new.insert(origin);
+                    pending
+                        .extend(self.users(self.items[at]).into_iter().map(|user| (user, origin)));
+                }
             }
-        }
+        };
+        let users =
+            |&at: &usize| self.users(self.items[at]).into_iter().map(move |user| (user, at));
+        follow(changed.iter().flat_map(users).collect());
+        follow(bereft.map(|at| (at, at)).collect());
         affected
     }
 

@@ -178,6 +178,11 @@ impl Secrets {
         })
     }
 
+    /// A placeholder for each secret file that is compiled in.
+    pub fn placeholder_files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        self.substitutes(Placeholder::Shaped).files
+    }
+
     fn substitutes(&self, placeholder: Placeholder) -> Substitutes {
         let set = self.variables.iter().filter_map(|(name, value)| Some((name, value.as_ref()?)));
         let variables = set.map(|(name, value)| (name.clone(), Some(placeholder.text(value))));

@@ -5,7 +5,7 @@
 
 use super::spelling::spell;
 use crate::model::{
-    Constructor, Inspector, ItemPath, MOST_ITEMS, ResultShape, Template, VariantShape,
+    Constructor, Inspector, ItemPath, MOST_ITEMS, ResultShape, STATE, Template, VariantShape,
 };
 use crate::util;
 
@@ -92,6 +92,9 @@ fn observe(shape: &ResultShape) -> String {
                         "__v.duration_since(__std::time::UNIX_EPOCH).map_or(__Datum::Unknown, |__v| {{ let __v = &__v; {} }}),",
                         observe(shape)
                     ),
+                    Inspector::State => {
+                        parts(format!("__Datum::Signed({STATE}), {}", observe(shape))) + ","
+                    }
                     Inspector::Display | Inspector::Debug => {
                         format!("__observe::brief({}),", observe(shape))
                     }

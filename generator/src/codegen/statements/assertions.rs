@@ -74,6 +74,9 @@ impl Asserter<'_, '_> {
                     .map(|Rounded { value, tolerance }| Observed::Approximate { value, tolerance });
                 self.assert(place, shape, &near.unwrap_or(Observed::Unknown))
             }
+            (ResultShape::Float { single }, &Observed::Approximate { value, tolerance: 0.0 }) => {
+                self.equal(place.value(), literal::float(value, *single))
+            }
             (ResultShape::Float { single }, &Observed::Approximate { value, tolerance }) => {
                 let sign = if value < 0.0 { '+' } else { '-' };
                 let size = literal::float(value.abs(), *single);
@@ -98,6 +101,7 @@ impl Asserter<'_, '_> {
                             shape,
                             observed,
                         ),
+                        Inspector::State => {}
                         Inspector::Items if !observed.is_known() => {}
                         Inspector::Items => self.items(text, shape, observed),
                         Inspector::SinceEpoch if !observed.is_known() => {}

@@ -9,8 +9,8 @@ use super::table::{Body, Row};
 use super::{expected, inference, width};
 use crate::codegen::names::{Dialect, Names};
 use crate::model::{
-    CHILD_VARIABLE, Constructor, FailureKind, HANG_SECONDS, MOST_ITEMS, MOST_ROOM, Observed,
-    Outcome, Pointer, ResultShape, Spelling, Target, TestCase, Variation,
+    CHILD_VARIABLE, Constructor, Contrast, FailureKind, HANG_SECONDS, MOST_ITEMS, MOST_ROOM,
+    Observed, Outcome, Pointer, ResultShape, Spelling, Target, TestCase, Variation,
 };
 
 /// The statements that prepare and make the call of a case, for reports.
@@ -65,6 +65,10 @@ pub fn write(target: &Target, case: &TestCase, names: &mut Names) -> Body {
     let mut body = match (&case.replay, &case.outcome) {
         (Some(replay), _) => {
             Body { statements: replay_statements(replay, target, names).concat(), row: None }
+        }
+        (_, Outcome::Returned(values)) if case.contrast == Some(Contrast::Hangs) => {
+            let Body { statements, .. } = returning(target, case, values, names);
+            Body { statements: within_time(&(statements.join("\n") + "\n"), names), row: None }
         }
         (_, Outcome::Returned(values)) => returning(target, case, values, names),
         (_, Outcome::Failed(failure)) => {

@@ -2,6 +2,7 @@
 
 pub mod arguments;
 mod assertions;
+mod behaviour;
 pub mod body;
 pub mod expected;
 mod inference;
@@ -12,4 +13,5 @@ pub mod table;
 pub mod width;
 
 pub use arguments::{Borrowed, value_text, way_text};
+pub use behaviour::behaviours;
 pub use body::{call_lines, call_text, has_doubles, needs_64_bits};

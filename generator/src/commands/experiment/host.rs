@@ -41,7 +41,7 @@ impl<'a> Host<'a> {
         let pools = prepared
             .crates
             .iter()
-            .map(|one| Pool::new(&one.setup, &one.problem, one.harnesses.clone(), 1));
+            .map(|one| Pool::new(&one.setup, &one.problem, one.harnesses.clone(), None, 1));
         let pools: Vec<_> = pools.collect::<Result<_>>()?;
         pools.iter().try_for_each(Pool::warm_up)?;
         Ok(Self { prepared, pools })

@@ -8,11 +8,12 @@ use sbst::abi::{SideEffect, Status};
 use sbst_experiment::{Budget, Reading};
 use sbst_search::landscape::{Landscape, Survey};
 use sbst_search::{
-    Archive, Attempt, BranchId, FailureId, Goal, Input, MutantId, MutantJob, Problem, Round, Run,
-    TargetId, Validator, Value, Wish,
+    Archive, Attempt, BranchId, DivergenceJob, FailureId, Goal, Input, MutantId, MutantJob,
+    Problem, Round, Run, TargetId, Validator, Value, Wish,
 };
 use serde::{Deserialize, Serialize};
 
+use super::comparison::{Compared, Counterpart, Suspect};
 use super::exploration::{Counterexample, ExploreJob, Explored};
 use super::frame::send;
 use crate::model::{Operations, RunSetup, Target, Witnesses};
@@ -36,6 +37,8 @@ pub struct Start {
     /// A worker that only observes gets no more of it than the shapes, and so starts sooner.
     pub problem: Problem,
     pub is_table_wanted: bool,
+    /// With one, each input of a search runs on both versions.
+    pub counterpart: Option<Counterpart>,
 }
 
 /// How the targets are called.
@@ -75,6 +78,8 @@ pub struct Request {
 pub enum Job {
     Round(Box<Round>),
     SearchMutants(Box<MutantJob>),
+    SearchDivergence(Box<DivergenceJob>),
+    ShrinkSuspect(Suspect),
     Examine(Vec<Examination>),
     Attempt(Measured),
     Survey(Survey),
@@ -116,12 +121,14 @@ pub struct Response {
     pub reply: Reply,
     /// Whether the worker has leaked so much that it should be replaced.
     pub is_bloated: bool,
+    pub compared: Compared,
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     Searched(Box<Round>),
     MutantsSearched(Box<MutantJob>),
+    DivergenceSearched(Box<DivergenceJob>),
     /// The kills of each input, up to the one at which the job was asked to stop.
     Examined(Vec<Vec<(MutantId, Witnesses)>>),
     Attempted(Attempted),
@@ -165,6 +172,14 @@ impl Request {
     }
 }
 
+impl Response {
+    pub fn is_valid(&self, request: &Request, problem: &Problem) -> bool {
+        let valid = Validator { problem, target: request.target, last_mutant: 0 };
+        self.reply.is_valid(request, problem)
+            && self.compared.suspects.iter().all(|it| valid.input(&it.input))
+    }
+}
+
 impl Reply {
     /// Whether this can be the answer to a request. The user's code shares the worker's memory, and
     /// may have corrupted it.
@@ -179,6 +194,7 @@ impl Reply {
             (Self::MutantsSearched(mutant_job), Job::SearchMutants(_)) => {
                 valid.mutant_job(mutant_job)
             }
+            (Self::DivergenceSearched(job), Job::SearchDivergence(_)) => valid.divergence_job(job),
             (Self::Examined(kills), Job::Examine(inputs)) => {
                 kills.len() <= inputs.len()
                     && kills.iter().flatten().all(|(mutant, _)| valid.mutant(*mutant))
@@ -190,7 +206,9 @@ impl Reply {
                 survey.goals.contains(&one.goal) && one.solution.iter().all(|it| valid.input(it))
             }),
             (Self::Scored(archive), Job::Score(_)) => valid.archive(archive),
-            (Self::Shrunk(input), Job::Shrink(..) | Job::Enrich(..)) => valid.value(input),
+            (Self::Shrunk(input), Job::Shrink(..) | Job::Enrich(..) | Job::ShrinkSuspect(_)) => {
+                valid.value(input)
+            }
             (Self::Observed(observed), Job::Observe(_)) => valid.run(&observed.run),
             (Self::Traced(runs), Job::TraceLastCalls(inputs)) => {
                 runs.len() == inputs.len() && runs.iter().all(|run| valid.run(run))
@@ -249,7 +267,8 @@ pub struct TrailSender<W>(pub W);
 
 impl<W: Write> Write for TrailSender<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        send(&mut self.0, &Response { reply: Reply::Trail(bytes.into()), is_bloated: false })?;
+        let reply = Reply::Trail(bytes.into());
+        send(&mut self.0, &Response { reply, is_bloated: false, compared: Compared::default() })?;
         Ok(bytes.len())
     }
 

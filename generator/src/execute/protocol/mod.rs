@@ -1,10 +1,12 @@
 //! What a supervisor and a worker share: the messages, and memory that outlasts a crash.
 
+mod comparison;
 mod exploration;
 mod frame;
 mod messages;
 mod shared;
 
+pub use comparison::{Compared, Counterpart, Divergence, Latitude, Suspect};
 pub use exploration::{Counterexample, ExploreJob, Explored, Flaw, Limit, Move, Tally, Witness};
 pub use frame::{encode, receive, send};
 pub use messages::{

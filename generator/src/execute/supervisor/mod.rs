@@ -1,5 +1,6 @@
 //! The side that starts workers, hands them jobs, and outlives their crashes.
 
+mod comparison;
 mod explore;
 mod mutation;
 mod observation;

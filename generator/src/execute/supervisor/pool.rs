@@ -11,14 +11,14 @@ use super::process::{Deadline, WorkerProcess};
 use super::recovery::{STRIKES_TO_RETIRE, Supervisor};
 use super::rerun::{Rerun, Reruns};
 use super::workers::Workers;
-use crate::execute::protocol::{self, Harnesses, Job, Reply, Request, Start};
+use crate::execute::protocol::{self, Counterpart, Harnesses, Job, Reply, Request, Start};
 use crate::model::{RunSetup, TestCase};
 use crate::{progress, util};
 
 /// The workers of one crate. Each starts when it is first needed.
 pub struct Pool<'a> {
     workers: Mutex<Workers>,
-    supervisor: Supervisor<'a>,
+    pub(super) supervisor: Supervisor<'a>,
 }
 
 impl<'a> Pool<'a> {
@@ -26,6 +26,7 @@ impl<'a> Pool<'a> {
         setup: &'a RunSetup,
         problem: &'a Problem,
         harnesses: Harnesses,
+        counterpart: Option<Counterpart>,
         jobs: usize,
     ) -> Result<Self> {
         let mut start = Start {
@@ -34,6 +35,7 @@ impl<'a> Pool<'a> {
             site_count: problem.graph.site_count(),
             problem: Problem::default(),
             is_table_wanted: false,
+            counterpart,
         };
         if !start.harnesses.operations.vocabularies.is_empty() {
             start.problem = problem.shapes_alone();
@@ -53,7 +55,7 @@ impl<'a> Pool<'a> {
         self.supervisor.problem
     }
 
-    fn each<T: Send, R: Send>(
+    pub(super) fn each<T: Send, R: Send>(
         &self,
         items: Vec<T>,
         work: impl Fn(&Supervisor, &mut Option<WorkerProcess>, T) -> Result<R> + Sync,

@@ -87,6 +87,7 @@ pub fn describe(setup: &RunSetup) -> Result<Datum> {
         site_count: 0,
         problem: Default::default(),
         is_table_wanted: true,
+        counterpart: None,
     })?;
     let (_, table) = WorkerProcess::start(setup, &start, true)?;
     Datum::decode(&mut &table[..]).context("the library's table of sites is damaged")

@@ -11,7 +11,7 @@ use sbst_search::{FailureId, MutantId, Problem, Run, TargetId, Value};
 use super::observation::{Observation, RawOutcome};
 use super::process::{Deadline, Death, WorkerProcess};
 use crate::execute::death::failure_of_process;
-use crate::execute::protocol::{self, Job, Reply, Request};
+use crate::execute::protocol::{self, Compared, Job, Reply, Request};
 use crate::model::{Failure, FailureKind, RunSetup};
 use crate::{os, util};
 
@@ -95,7 +95,7 @@ impl Supervisor<'_> {
             let mutant = process.shared.mutant.load(Relaxed);
             let (cost, stop_after) = match answer {
                 // Some call has corrupted the worker, and there is no telling which.
-                Ok(response) if !response.reply.is_valid(request, self.problem) => {
+                Ok(response) if !response.is_valid(request, self.problem) => {
                     (HANG_STRIKES, calls / 2)
                 }
                 Ok(response) => match response.reply {
@@ -108,6 +108,7 @@ impl Supervisor<'_> {
                         (CRASH_STRIKES, calls)
                     }
                     reply => {
+                        self.record(target).compared.add(response.compared);
                         *worker = (!response.is_bloated).then_some(process);
                         return Ok(Some(reply));
                     }
@@ -131,10 +132,11 @@ impl Supervisor<'_> {
                 }
             };
             strikes += cost;
-            if matches!(request.job, Job::Round(_)) {
+            let is_a_search = matches!(request.job, Job::Round(_) | Job::SearchDivergence(_));
+            if is_a_search {
                 self.record(target).strikes += cost;
             }
-            if matches!(request.job, Job::Round(_)) || strikes >= STRIKES_TO_SHRINK {
+            if is_a_search || strikes >= STRIKES_TO_SHRINK {
                 request.stop_after = stop_after;
             }
         }
@@ -186,7 +188,7 @@ impl Supervisor<'_> {
     }
 }
 
-/// The harm that one target has done.
+/// The harm that one target has done, and how its calls have compared with another version's.
 #[derive(Default)]
 pub struct Record {
     /// The inputs that a worker must not run again.
@@ -196,4 +198,5 @@ pub struct Record {
     pub has_hung: bool,
     pub is_fragile: bool,
     pub strikes: u32,
+    pub compared: Compared,
 }

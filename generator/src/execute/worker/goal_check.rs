@@ -7,8 +7,8 @@ use super::runner::Runner;
 use crate::execute::protocol::Keeps;
 
 /// Shrinking one input may cost this much.
-const SHRINK_EFFORT: u64 = 600_000;
-const ATTEMPT_COST: u64 = 20;
+pub const SHRINK_EFFORT: u64 = 600_000;
+pub const ATTEMPT_COST: u64 = 20;
 /// A hang takes all its steps each time, and must still get enough attempts.
 const FAILURE_DISCOUNT: u64 = 3;
 

@@ -2,6 +2,8 @@
 
 mod agreement;
 mod attempt;
+mod comparison;
+mod divergence;
 mod enrich;
 mod examiner;
 mod explore;
@@ -22,15 +24,16 @@ use sbst::abi::Status;
 use sbst_search::{Archive, Run, TargetId};
 
 use super::protocol::{
-    self, Job, Panic, Reply, Request, Response, SharedMemory, Start, WorkerState,
+    self, Counterpart, Job, Panic, Reply, Request, Response, SharedMemory, Start, WorkerState,
 };
 use crate::model::RunSetup;
 use crate::os;
+use comparison::Comparer;
 use examiner::MutantTrial;
 use goal_check::GoalCheck;
 use library::{Library, Targets};
 use runner::Runner;
-use shrink::shrink;
+use shrink::{shrink, shrink_suspect};
 use threads::THREAD_STACK;
 
 /// No input that costs more than this is worth a test for its kills alone.
@@ -60,7 +63,7 @@ pub fn serve_worker() -> Result<ExitCode> {
 }
 
 fn answer(
-    Start { setup, harnesses, site_count, problem, is_table_wanted }: Start,
+    Start { setup, harnesses, site_count, problem, is_table_wanted, counterpart }: Start,
     scratch: &Path,
     channel: &mut os::Channel,
     shared: &'static WorkerState,
@@ -68,12 +71,19 @@ fn answer(
     let problem = &*Box::leak(Box::new(problem));
     let targets = Box::leak(Box::new(Targets::new(harnesses, problem)));
     let (library, table) = Library::load(&setup, scratch, &shared.trace, targets, is_table_wanted)?;
+    let load_the_other = |counterpart: Counterpart| -> Result<_> {
+        let setup = RunSetup { library: counterpart.library.clone(), ..setup.clone() };
+        let (library, _) = Library::load(&setup, scratch, &shared.trace, targets, false)?;
+        Ok(Box::new(Comparer::new(library, counterpart)))
+    };
+    let comparer = counterpart.map(load_the_other).transpose()?;
     os::finish_loading();
     protocol::send(channel, &table)?;
     let mut runner = Runner {
         problem,
         site_count,
         library,
+        comparer,
         shared,
         target: TargetId(0),
         known: HashMap::new(),
@@ -94,7 +104,12 @@ fn answer(
         let request = protocol::receive(channel)?;
         let reply = perform(&mut runner, request, channel)?;
         let is_bloated = os::peak_memory() - inherited > setup.limits.memory_bytes / 4;
-        protocol::send(channel, &Response { reply, is_bloated })?;
+        let (compared, is_spoilt) =
+            runner.comparer.as_mut().map(|it| it.finish_job()).unwrap_or_default();
+        protocol::send(
+            channel,
+            &Response { reply, is_bloated: is_bloated || is_spoilt, compared },
+        )?;
     }
 }
 
@@ -117,6 +132,10 @@ fn perform(runner: &mut Runner, request: Request, channel: &mut os::Channel) -> 
                 &mut MutantTrial::new(runner, &request.deliberate, Some(MUTANT_PATIENCE)),
             )))
         }
+        Job::SearchDivergence(job) => {
+            Reply::DivergenceSearched(Box::new(runner.search_divergence(*job)))
+        }
+        Job::ShrinkSuspect(suspect) => Reply::Shrunk(shrink_suspect(runner, &suspect)),
         Job::Examine(inputs) => {
             let mut trial = MutantTrial::new(runner, &request.deliberate, None);
             Reply::Examined(inputs.iter().map_while(|input| trial.examine(input)).collect())
@@ -134,7 +153,11 @@ fn perform(runner: &mut Runner, request: Request, channel: &mut os::Channel) -> 
         Job::Score(inputs) => Reply::Scored(Archive::of(&inputs, &runner.problem.graph, runner)),
         Job::Race(input) => Reply::Repeated(runner.race(&input)),
         Job::Repeat(input) => Reply::Repeated(runner.repeat(&input)),
-        Job::Observe(input) => Reply::Observed(runner.observe(&input)),
+        Job::Observe(input) => {
+            // The supervisor asks this to learn whether an input kills a worker, in either version.
+            runner.call_the_counterpart(&input);
+            Reply::Observed(runner.observe(&input))
+        }
         Job::Perturb { input, perturbations, uses_threads } => {
             let (distinct, steps) = runner.perturb(&input, perturbations, uses_threads);
             Reply::Perturbed(distinct, steps)

@@ -7,6 +7,7 @@ use anyhow::Result;
 use sbst::abi::{Datum, Mode, SideEffect, Status};
 use sbst_search::{Ask, Executor, FailureId, Log, MutantId, Problem, Run, Sieve, Stop, TargetId};
 
+use super::comparison::Comparer;
 use super::library::Library;
 use crate::execute::protocol::{self, Ending, INPUT_CAPACITY, Panic, WorkerState};
 use crate::model::Pacing;
@@ -27,6 +28,7 @@ pub struct Runner<'a> {
     pub problem: &'a Problem,
     pub site_count: usize,
     pub library: Library,
+    pub comparer: Option<Box<Comparer>>,
     pub shared: &'static WorkerState,
     pub target: TargetId,
     pub known: HashMap<Vec<u128>, Run>,
@@ -180,13 +182,12 @@ impl Executor for Runner<'_> {
         let patience = patience.filter(|_| !self.is_fragile);
         self.library.max_steps =
             patience.map_or(u64::MAX, |cost| cost * STEPS_PER_EVALUATION).min(self.max_steps);
-        self.call(
-            input,
-            if log.is_some() { Mode::Operands } else { Mode::Trace },
-            run,
-            None,
-            sieve,
-        );
+        if self.comparer.is_some() && log.is_none() {
+            self.compare(input, run);
+        } else {
+            let mode = if log.is_some() { Mode::Operands } else { Mode::Trace };
+            self.call(input, mode, run, None, sieve);
+        }
         self.library.max_steps = self.max_steps;
         if let Some(log) = log {
             self.shared.read_log(self.site_count, log);

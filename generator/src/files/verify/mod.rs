@@ -5,6 +5,7 @@
 
 mod callers;
 mod compile;
+mod contrary;
 mod features;
 mod link;
 mod pending;

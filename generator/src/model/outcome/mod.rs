@@ -1,5 +1,6 @@
 //! What a run found. The JSON reports are these types, serialised, so a field keeps its name.
 
+mod comparison;
 mod coverage;
 mod exploration;
 mod finding;
@@ -8,6 +9,9 @@ mod review;
 mod run;
 mod unfinished;
 
+pub use comparison::{
+    ComparedFunction, ComparisonOutcome, Difference, DifferenceKind, NotCompared,
+};
 pub use coverage::{
     Branch, ClosestInput, CoveredBranch, LeftOutInput, ListedFunction, TargetOutcome,
     UncoveredBranch,

@@ -15,7 +15,7 @@ use crate::model::settings::Sandbox;
 use crate::util::counted;
 
 /// The version of the JSON. Fields are added without changing it.
-const SCHEMA: u32 = 1;
+pub(super) const SCHEMA: u32 = 1;
 
 #[derive(Default, Serialize)]
 pub struct RunOutcome {

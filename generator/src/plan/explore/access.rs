@@ -175,8 +175,7 @@ impl<'a> Survey<'a> {
     /// Whether another crate can call it, or nothing in this one does, as with `main`.
     pub fn is_entry(&self, at: FunctionIndex, function: &Function) -> bool {
         let catalogue = self.code.catalogue;
-        let is_public = crate::plan::owner_of(function, catalogue)
-            .is_none_or(|item| item.public_path.is_some());
+        let is_public = catalogue.owner_of(function).is_none_or(|item| item.public_path.is_some());
         let is_called = || {
             let mut others = self.code.functions().filter(|(other, _)| *other != at);
             matches!(function.owner, Owner::TraitImpl { .. })

@@ -11,7 +11,7 @@ use crate::model::{
 };
 use crate::plan::calling::Form;
 use crate::plan::select::Candidate;
-use crate::plan::{Planner, home_of, owner_of};
+use crate::plan::{Planner, home_of};
 use crate::util;
 
 /// Makes a call of a property assert it, so that no test expects it to be false.
@@ -76,7 +76,7 @@ pub fn home_of_invariant(
     let on = planner.catalogue.function(function.0).self_type();
     let (_, invariant) = meant(planner.catalogue, name).find(|(_, it)| it.self_type() == on)?;
     (!invariant.visibility.includes(None))
-        .then(|| home_of(invariant, owner_of(invariant, planner.catalogue)))
+        .then(|| home_of(invariant, planner.catalogue.owner_of(invariant)))
 }
 
 /// The invariant holds of what the host changes or gives, if it held of what the host was given.

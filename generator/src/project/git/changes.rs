@@ -2,16 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 
-use super::run;
+use super::repository::{GITLINK, Repository, path};
 use crate::error::Exit;
-use crate::os;
-
-/// The mode of a submodule's entry.
-const GITLINK: &str = "160000";
 
 /// A working tree, and the commit that it is compared with.
 pub struct Base {
@@ -22,66 +17,13 @@ pub struct Base {
 /// The contents of each changed file at the base. A new file has none.
 pub type OldFiles = BTreeMap<PathBuf, Option<Blob>>;
 
-pub struct Blob {
-    repository: Repository,
-    id: String,
-}
-
-#[derive(Clone, Default)]
-struct Repository {
-    top: PathBuf,
-    /// The repository's git folder, if that cannot be found from the working tree.
-    folder: Option<PathBuf>,
-    /// The variables that tie git to one repository. A hook inherits them, and they hold only in
-    /// the folder that the hook started in.
-    local_variables: Vec<String>,
-}
-
-fn path(bytes: &[u8]) -> &Path {
-    os::path_from_bytes(bytes.strip_suffix(b"\n").unwrap_or(bytes))
+pub enum Blob {
+    Committed(Repository, String),
+    /// The file of a copy of the earlier version.
+    Copied(PathBuf),
 }
 
 impl Repository {
-    fn around(folder: &Path) -> Result<Self, String> {
-        let inherited = |question| run(Command::new("git").args(["rev-parse", question]));
-        let names = String::from_utf8_lossy(&inherited("--local-env-vars")?).into_owned();
-        // Settings such as `safe.directory` hold for any repository.
-        let names = names.lines().filter(|name| !name.starts_with("GIT_CONFIG"));
-        let mut repository = Self {
-            top: folder.into(),
-            folder: None,
-            local_variables: names.map(String::from).collect(),
-        };
-        repository.top = match repository.bytes(&["rev-parse", "--show-toplevel"]) {
-            Ok(top) => path(&top).into(),
-            Err(_) if std::env::var_os("GIT_DIR").is_some() => {
-                repository.folder = Some(path(&inherited("--absolute-git-dir")?).into());
-                path(&inherited("--show-toplevel")?).into()
-            }
-            Err(said) => return Err(said),
-        };
-        Ok(repository)
-    }
-
-    fn bytes(&self, arguments: &[&str]) -> Result<Vec<u8>, String> {
-        let mut git = Command::new("git");
-        for name in &self.local_variables {
-            git.env_remove(name);
-        }
-        if let Some(folder) = &self.folder {
-            git.env("GIT_DIR", folder).env("GIT_WORK_TREE", &self.top);
-        }
-        run(git.env("GIT_OPTIONAL_LOCKS", "0").current_dir(&self.top).args(arguments))
-    }
-
-    fn ask(&self, arguments: &[&str]) -> Result<String, String> {
-        Ok(String::from_utf8_lossy(&self.bytes(arguments)?).trim().into())
-    }
-
-    fn commit(&self, revision: &str) -> Result<String, String> {
-        self.ask(&["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")])
-    }
-
     /// A shallow clone hides the parents of its oldest commits, but those still name them.
     fn is_hidden_parent(&self, commit: &str) -> bool {
         let names_it = |oldest: &str| {
@@ -129,12 +71,12 @@ impl Repository {
         }
         for (path, old) in entries {
             if path.join(".git").exists() {
-                let inner = Self { top: path, folder: None, ..self.clone() };
+                let inner = self.submodule(path);
                 let commit = old.and_then(|(_, id)| inner.commit(&id).ok());
                 inner.add_changes(commit.as_deref(), files)?;
             } else {
                 let old = old.filter(|(is_submodule, _)| !is_submodule);
-                files.insert(path, old.map(|(_, id)| Blob { repository: self.clone(), id }));
+                files.insert(path, old.map(|(_, id)| Blob::Committed(self.clone(), id)));
             }
         }
         Ok(())
@@ -151,14 +93,9 @@ impl Base {
         };
         let repository = Repository::around(folder).map_err(unknown)?;
         let named = repository.commit(revision).map_err(unknown)?;
-        let is_shallow = || {
-            repository
-                .ask(&["rev-parse", "--is-shallow-repository"])
-                .is_ok_and(|said| said == "true")
-        };
         let commit = match repository.ask(&["merge-base", &named, "HEAD"]) {
             Ok(commit) => commit,
-            Err(_) if is_shallow() && !repository.is_hidden_parent(&named) => {
+            Err(_) if repository.is_shallow() && !repository.is_hidden_parent(&named) => {
                 return Err(Exit::Usage.because(
                     format!("this shallow clone lacks the commit at which the work since `{revision}` started"),
                     "run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`",
@@ -179,7 +116,14 @@ impl Base {
 
 impl Blob {
     pub fn read(&self) -> Result<Vec<u8>> {
-        self.repository.bytes(&["cat-file", "blob", &self.id]).map_err(failed)
+        match self {
+            Self::Committed(repository, id) => {
+                repository.bytes(&["cat-file", "blob", id]).map_err(failed)
+            }
+            Self::Copied(file) => {
+                std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))
+            }
+        }
     }
 }
 

@@ -1,13 +1,16 @@
 //! Asks git about the project.
 
 mod changes;
+mod export;
 mod ignored;
+mod repository;
 
 use std::process::{Command, Stdio};
 
 use anyhow::Result;
 
-pub use changes::{Base, OldFiles};
+pub use changes::{Base, Blob, OldFiles};
+pub use export::Revision;
 pub use ignored::Tree;
 
 use crate::progress::Logged;

@@ -152,9 +152,14 @@ impl Invocation {
         self.flags.value("--cap-lints").is_none() || !is_fetched()
     }
 
-    /// The call that made one of the crate's dependencies, unless that is a procedural macro.
+    /// The call that made one of the crate's dependencies.
+    pub fn any_maker_of(&self, library: &Path) -> Option<Self> {
+        self.records.maker_of(library)
+    }
+
+    /// The same, unless that is a procedural macro.
     pub fn maker_of(&self, library: &Path) -> Option<Self> {
-        self.records.maker_of(library).filter(|maker| !maker.is_proc_macro())
+        self.any_maker_of(library).filter(|maker| !maker.is_proc_macro())
     }
 
     /// This call, and then the call of every library that the crate links, each once.

@@ -22,7 +22,7 @@ use super::promotion::Promoter;
 use crate::error::Faults;
 use crate::execute::{MutantWorkers, Pool, Searched};
 use crate::instrument::ProbedCrate;
-use crate::model::{ExistingCoverage, LeftOut, SearchSettings, Target, TestCase};
+use crate::model::{ExistingCoverage, LeftOut, SearchSettings, Suite, Target, TestCase};
 use crate::progress::Progress;
 use crate::schedule::Schedule;
 use archived::{archived_inputs, spellings};
@@ -109,6 +109,16 @@ impl<'a, 'p> SuiteBuilder<'a, 'p> {
             mutants: BTreeSet::new(),
             has_mutants: false,
         })
+    }
+
+    /// What each input does, unless it can never be a test.
+    pub fn cases_of(&self, inputs: Vec<(TargetId, Value)>) -> Result<Vec<TestCase>> {
+        Ok(self.observe(inputs)?.0)
+    }
+
+    /// The cases that do the same in each run, with just the parts that do.
+    pub fn stable(&self, cases: Vec<TestCase>) -> Result<Vec<TestCase>> {
+        self.stabilise(cases, &[], &mut Suite::default())
     }
 
     /// New cases whose call under test takes a branch that these take only to prepare theirs.
