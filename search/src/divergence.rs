@@ -190,6 +190,7 @@ impl DivergenceJob {
             match turn % 32 {
                 15 => sampler.draw(&mut child),
                 31 => sampler.draw_extreme(&mut child),
+                23 => sampler.pump(&donor, &mut child),
                 _ => sampler.mutate(
                     &parent,
                     if turn % 2 == 0 { &donor } else { &parent },

@@ -50,7 +50,10 @@ pub fn run(
     comparison.reports.check_paths(&None)?;
     let progress = Progress::new();
     let pipeline = Pipeline::new(project, scope, &progress);
+    let lock_file = project.keep_lock_file()?;
     let conclude = |Finished { outcome: found, changes }, stopped_while| {
+        // At the deadline, the process ends with nothing dropped.
+        lock_file.restore();
         let mut outcome = ComparisonOutcome::new(
             effort.search.seed,
             scope.sandbox,

@@ -18,8 +18,8 @@ pub use launch::{
     prepare_worker, run_confined,
 };
 pub use protocol::{
-    Attempted, Compared, Counterexample, Counterpart, Examination, ExploreJob, Explored, Flaw,
-    Harnesses, Keeps, Latitude, Limit, Measured, Move, REJECTION, Suspect,
+    Attempted, Compared, Counterexample, Counterpart, Divergence, Examination, ExploreJob,
+    Explored, Flaw, Harnesses, Keeps, Latitude, Limit, Measured, Move, REJECTION, Suspect,
 };
 pub use supervisor::{
     ExploreRound, ExploreRounds, Hazard, LONGEST_SEQUENCE, MutantWorkers, Observation, Pool,

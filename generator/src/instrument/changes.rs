@@ -1,14 +1,18 @@
 //! Finds the probes that stand for each change in one version of a crate.
 
+use std::collections::BTreeMap;
+
 use sbst_search::{BranchSet, MutantId, MutantSet, SiteId, SiteKind};
 
 use super::probed_crate::ProbedCrate;
-use crate::model::{Change, ChangeId, Entry, Mark, Marks, Place};
+use crate::model::{Change, ChangeId, Entry, FunctionIndex, Mark, Marks, Place};
 
 #[derive(Default)]
 pub struct Changes {
     pub all: Vec<Change>,
     pub marks: Marks,
+    /// The changes of the functions that have no probes, such as derived ones. Each call of one meets its change.
+    pub unmarked: BTreeMap<FunctionIndex, ChangeId>,
     /// The branches of the functions that have changed.
     pub focus: BranchSet,
     /// The mutants of all other functions.
@@ -42,22 +46,23 @@ impl Changes {
         name: &str,
         edits: &[Place],
     ) {
-        let Some(&probes) = entry.probes.first() else { return };
+        let Some(&probes) = entry.probes.first() else {
+            let change = self.change_at(&edits[0], None, false);
+            return self.unmarked.extend(entry.function.map(|function| (function, change)));
+        };
         let spot = planner.sources.function(&entry.place, name);
         let is_inside = |edit: &Place| {
             edit.file.file_name() == entry.place.file.file_name()
                 && spot.is_some_and(|it| (it.first_doc_line..=*it.lines.end()).contains(&edit.line))
         };
         let mut mark = |site: SiteId, place: &Place, is_one_of_several| {
-            let function = entry.function.filter(|_| is_inside(place));
-            let is_it =
-                |it: &Change| it.place == *place && it.is_one_of_several == is_one_of_several;
-            let at = self.all.iter().position(is_it).unwrap_or(self.all.len());
-            if at == self.all.len() {
-                self.all.push(Change { place: place.clone(), function, is_one_of_several });
-            }
+            let change = self.change_at(
+                place,
+                entry.function.filter(|_| is_inside(place)),
+                is_one_of_several,
+            );
             let is_an_arm = inventory.graph.kind(site) == SiteKind::Arm;
-            self.marks.0.push(Mark { site, is_an_arm, change: ChangeId(at) });
+            self.marks.0.push(Mark { site, is_an_arm, change });
         };
         mark(inventory.graph.entry(probes).site(), &edits[0], false);
         // An edit is known by the last decision before it, which a run nearly always passes on its way there.
@@ -69,5 +74,18 @@ impl Changes {
                 mark(site, edit, true);
             }
         }
+    }
+
+    fn change_at(
+        &mut self,
+        place: &Place,
+        function: Option<FunctionIndex>,
+        is_one_of_several: bool,
+    ) -> ChangeId {
+        let is_it = |it: &Change| it.place == *place && it.is_one_of_several == is_one_of_several;
+        ChangeId(self.all.iter().position(is_it).unwrap_or_else(|| {
+            self.all.push(Change { place: place.clone(), function, is_one_of_several });
+            self.all.len() - 1
+        }))
     }
 }

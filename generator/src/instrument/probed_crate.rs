@@ -33,7 +33,9 @@ impl ProbedCrate<'_> {
     /// The same, followed by a target for each call that states their laws.
     pub fn targets_and_laws(&self) -> Vec<Target<'_>> {
         let laws = self.plan.own_laws().filter(|at| self.inventory.callable.contains(at));
-        let laws = laws.filter_map(|at| self.target(at)).filter(|it| self.is_in_focus(it.entry));
+        let laws = laws
+            .filter_map(|at| self.target(at))
+            .filter(|it| self.planner.catalogue.is_compared || self.is_in_focus(it.entry));
         self.targets().into_iter().chain(laws).collect()
     }
 

@@ -12,6 +12,7 @@ mod diagnostics;
 mod features;
 mod git;
 mod invocation;
+mod lock_file;
 mod manifest;
 mod mirror;
 mod options;

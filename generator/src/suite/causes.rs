@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use sbst_search::{TargetId, Value};
 
 use crate::codegen::call_text;
-use crate::model::{ChangeId, DifferenceKind, Side, Sides, Target, TestCase};
+use crate::model::{ChangeId, DifferenceKind, Side, Sides, Target, TestCase, Type};
 
 /// A function that was rewritten may differ in many ways, and a few tell its author enough.
 const MOST_OF_A_FUNCTION: usize = 3;
@@ -34,13 +34,23 @@ impl Divergent {
         &self.cases.current.input
     }
 
-    fn explains(&self, other: &Self) -> bool {
-        let is_same_function = self.target() == other.target();
+    fn explains(&self, other: &Self, targets: &[Target]) -> bool {
+        let [own, others] = [self, other].map(|it| targets[it.target().0].function);
+        let is_same_function = std::ptr::eq(own, others);
         // A graver difference explains a slighter one, but a new panic is shown beside a new value.
         let is_as_grave = self.kind == other.kind || other.kind > DifferenceKind::Value;
         match (self.changes.is_empty(), other.changes.is_empty()) {
-            // The change is then in code without probes, or in what looks at the result.
-            (true, _) | (_, true) => is_as_grave && is_same_function,
+            // No change is met on the way, so it is in a method that has looked at the result.
+            (false, true) => {
+                let types = others.parameters.iter().map(|it| &it.ty).chain([&others.output]);
+                let names = Vec::from_iter(types.flat_map(Type::names));
+                let has_its_type = own
+                    .self_type()
+                    .is_some_and(|it| it.names().iter().any(|it| names.contains(it)));
+                (has_its_type || is_same_function)
+                    && (is_as_grave || self.kind <= DifferenceKind::Value)
+            }
+            (true, _) => is_as_grave && is_same_function,
             (false, false) => {
                 is_as_grave
                     && self.changes.is_subset(&other.changes)
@@ -69,19 +79,20 @@ pub fn one_for_each_cause(
             length,
         )
     });
+    let function = |one: &Divergent| targets[one.target().0].call.function;
     let mut shown: Vec<(usize, BTreeSet<TargetId>)> = Vec::new();
     for at in order {
         let one = &all[at];
         let of_its_function =
-            shown.iter().filter(|(it, _)| all[*it].target() == one.target()).count();
-        match shown.iter_mut().find(|(it, _)| all[*it].explains(one)) {
+            shown.iter().filter(|(it, _)| function(&all[*it]) == function(one)).count();
+        match shown.iter_mut().find(|(it, _)| all[*it].explains(one, targets)) {
             Some((it, others)) => {
-                others.extend((all[*it].target() != one.target()).then(|| one.target()))
+                others.extend((function(&all[*it]) != function(one)).then(|| one.target()))
             }
             None if of_its_function < MOST_OF_A_FUNCTION => shown.push((at, BTreeSet::new())),
             None => {}
         }
     }
-    shown.sort_by_key(|(at, _)| all[*at].target());
+    shown.sort_by_key(|(at, _)| function(&all[*at]));
     shown
 }

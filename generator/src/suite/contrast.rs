@@ -31,12 +31,17 @@ impl Contraster<'_> {
             case.contrast = Some(if hangs { Contrast::Hangs } else { Contrast::Ends });
             if let Outcome::Failed(failure) = &mut case.outcome {
                 // A test can expect a panic, and can only reproduce any other failure.
-                let is_a_panic = failure.kind == FailureKind::Panic;
+                let is_a_panic = failure.kind == FailureKind::Panic && !self.target.is_law;
                 case.intent = Some(if is_a_panic { Intent::Deliberate } else { Intent::Accident });
                 for message in failure.message.iter_mut().filter(|_| is_a_panic) {
                     *message = self.private_names.gist_of_panic(message).into();
                 }
             }
+        }
+        if self.target.is_law {
+            let is_broken_once =
+                cases.baseline.failure().is_some() != cases.current.failure().is_some();
+            return is_broken_once.then_some(DifferenceKind::Law);
         }
         match (&mut cases.baseline.outcome, &mut cases.current.outcome) {
             (Outcome::Returned(old), Outcome::Returned(new)) => {

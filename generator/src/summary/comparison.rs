@@ -98,7 +98,9 @@ impl ComparisonResults<'_> {
             line: place.line,
             input,
             behaviour,
-            also_in: others.iter().map(|&id| self.label(id)).collect(),
+            also_in: BTreeSet::from_iter(others.iter().map(|&id| self.label(id)))
+                .into_iter()
+                .collect(),
             test,
         }
     }

@@ -11,6 +11,7 @@ mod lists;
 mod mutate;
 mod number;
 mod parsed;
+mod pump;
 mod sampler;
 #[cfg(test)]
 mod tests;

@@ -105,6 +105,7 @@ pub fn align(
     shared_api::keep_what_both_have(sides.current, sides.baseline, &names);
     for side in [Side::Baseline, Side::Current] {
         sides[side].functions = std::mem::take(&mut functions[side]);
+        sides[side].is_compared = true;
         sides[side].index = Index::of(sides[side]);
     }
     unmatched
@@ -152,7 +153,9 @@ fn pairs(
         for (pair, keys) in pairs.iter_mut().zip(&keys.current) {
             if pair.baseline.is_none() && keys[round].is_some() {
                 pair.baseline = offers.get_mut(&keys[round]).and_then(VecDeque::pop_front);
-                if let Some(at) = pair.baseline { left.remove(&at); }
+                if let Some(at) = pair.baseline {
+                    left.remove(&at);
+                }
             }
         }
     }

@@ -48,7 +48,7 @@ pub struct Catalogue {
     pub functions: Vec<Function>,
     /// The functions that `derive` has written. They get no tests, but two versions may differ in them.
     derived: Vec<Function>,
-    /// Whether it has been cut down to what another version of the crate has too.
+    /// Whether it has been aligned with that of another version of the crate.
     pub is_compared: bool,
     /// The functions of the dependencies whose types this crate takes, and the factories in its test
     /// code. None is a target.

@@ -109,7 +109,6 @@ pub(super) fn keep_what_both_have(
     baseline: &Catalogue,
     names: &Renamings,
 ) {
-    current.is_compared = true;
     let types =
         BTreeMap::from_iter(baseline.types.iter().map(|(name, it)| (names.current(name), it)));
     for (name, own) in &mut current.types {

@@ -1,7 +1,7 @@
 //! Says what a call does in each of two versions, for reports.
 
 use super::arguments::{self, Borrowed, Manner, Written};
-use super::{expected, inference};
+use super::{expected, inference, width};
 use crate::codegen::literal;
 use crate::codegen::names::{Dialect, Names};
 use crate::model::{
@@ -37,9 +37,12 @@ pub fn behaviours(target: &Target, cases: &Sides<TestCase>) -> (Vec<String>, Sid
     let shapes = target.observed_shapes(input);
     let behaviour = Sides::each(|side| match &cases[side].outcome {
         Outcome::Failed(failure) => of_failure(failure),
+        Outcome::Returned(_) if target.is_law => "passes".into(),
         Outcome::Returned(values) => {
             match (values.get(at).and_then(|it| part(shapes[at], it, names)), variable) {
-                (None, _) => if both_return { "something else" } else { "returns" }.into(),
+                (None, _) => {
+                    if both_return { "something else, or a panic" } else { "returns" }.into()
+                }
                 (Some((path, value)), None) if path.is_empty() => value,
                 (Some((path, value)), name) => {
                     format!("{}{path} is {value}", name.unwrap_or("result"))
@@ -47,15 +50,32 @@ pub fn behaviours(target: &Target, cases: &Sides<TestCase>) -> (Vec<String>, Sid
             }
         }
     });
-    let lines =
-        statements.into_iter().chain([call]).map(|it| inference::without_type_arguments(&it));
+    let lines = statements
+        .into_iter()
+        .chain(each_statement(&call))
+        .map(|it| inference::without_type_arguments(&it));
     (lines.collect(), behaviour)
+}
+
+/// The call of a law is several statements.
+fn each_statement(mut code: &str) -> Vec<String> {
+    let mut statements = Vec::new();
+    while !code.is_empty() {
+        let (first, rest) =
+            code.split_at(width::top_level(code, ';').map_or(code.len(), |at| at + 1));
+        statements.push(first.into());
+        code = rest.trim_start();
+    }
+    statements
 }
 
 fn of_failure(Failure { kind, message, .. }: &Failure) -> String {
     match (kind, message) {
         (FailureKind::Panic, None) => "panics".into(),
         (FailureKind::Panic, Some(message)) => format!("panics: {message}"),
+        (FailureKind::Law, Some(message)) => {
+            format!("fails: {}", message.lines().next().unwrap_or_default())
+        }
         (_, Some(message)) => message.trim_start_matches("it ").into(),
         (&kind, None) => <&str>::from(kind).into(),
     }

@@ -66,6 +66,11 @@ pub fn write(target: &Target, case: &TestCase, names: &mut Names) -> Body {
         (Some(replay), _) => {
             Body { statements: replay_statements(replay, target, names).concat(), row: None }
         }
+        (_, Outcome::Returned(_)) if target.is_law => {
+            let hangs = case.contrast == Some(Contrast::Hangs);
+            let kind = if hangs { FailureKind::Hang } else { FailureKind::Law };
+            Body { statements: failing(target, case, kind, names), row: None }
+        }
         (_, Outcome::Returned(values)) if case.contrast == Some(Contrast::Hangs) => {
             let Body { statements, .. } = returning(target, case, values, names);
             Body { statements: within_time(&(statements.join("\n") + "\n"), names), row: None }

@@ -41,6 +41,8 @@ pub enum DifferenceKind {
     /// One version returns where the other panics, hangs or crashes, or they fail in other ways.
     Failure,
     Value,
+    /// A law holds in only one version.
+    Law,
     /// Only the words of an error or a panic differ.
     Message,
     /// Only the last digits of a float differ.
@@ -97,6 +99,13 @@ pub struct NotCompared {
     pub changed: bool,
 }
 
+impl DifferenceKind {
+    /// The kind under which it is listed. Only the two slightest stand apart.
+    pub fn heading(self) -> Self {
+        if self < Self::Message { Self::Value } else { self }
+    }
+}
+
 impl Difference {
     pub fn label(&self) -> String {
         crate::model::inventory::label(&self.target, self.r#trait.as_deref())
@@ -119,7 +128,7 @@ impl ComparisonOutcome {
         self.seconds.search += next.seconds.search;
         self.seconds.verify += next.seconds.verify;
         self.differences.extend(next.differences);
-        self.differences.sort_by_key(|it| it.kind.max(DifferenceKind::Value));
+        self.differences.sort_by_key(|it| it.kind.heading());
         self.targets.extend(next.targets);
         self.not_compared.extend(next.not_compared);
         self.not_compared.sort();

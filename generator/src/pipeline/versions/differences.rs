@@ -7,6 +7,7 @@ use sbst_search::{Input, TargetId, Value};
 
 use super::Versions;
 use super::search::Version;
+use crate::instrument::Changes;
 use crate::model::{ChangeId, ExistingCoverage, LeftOut, PrivateNames, Side, Sides, TestCase};
 use crate::suite::{self, Contraster, Divergent, SuiteBuilder};
 
@@ -151,12 +152,9 @@ impl Finder<'_, '_> {
             Contraster { target, private_names: self.private_names, gives_a_message, is_steady };
         let kind = contraster.contrast(&mut cases)?;
         let met = |side: Side| {
-            self.versions[side]
-                .changes
-                .marks
-                .met_by(cases[side].covered.iter().copied())
-                .into_iter()
-                .map(move |it| (side, it))
+            let Changes { marks, unmarked, .. } = &self.versions[side].changes;
+            let marked = marks.met_by(cases[side].covered.iter().copied()).into_iter();
+            marked.chain(unmarked.get(&target.call.function).copied()).map(move |it| (side, it))
         };
         let changes = BTreeSet::from_iter(met(Side::Baseline).chain(met(Side::Current)));
         let is_own = |&&(side, id): &&(Side, ChangeId)| {

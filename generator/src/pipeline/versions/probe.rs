@@ -78,6 +78,9 @@ impl Versions<'_> {
             skipped.entry(call.function).or_insert_with(|| reason.into());
         }
         plan.skipped = skipped;
+        for side in [Side::Baseline, Side::Current] {
+            probed[side].inventory.callable.retain(|&at| is_available(at));
+        }
         probed.current.planner.plan_scenarios(&mut plan, is_available);
         (probed.baseline.plan, probed.current.plan) = (plan.clone(), plan);
         Ok(probed)
@@ -92,7 +95,7 @@ impl Versions<'_> {
             &selected.current.functions,
             unit.api == Api::None,
             is_whole,
-            None,
+            Some(&[]),
         )?;
         if let Some(reason) = unit.why_no_tests_inside() {
             let inside = plan

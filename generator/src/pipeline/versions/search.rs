@@ -9,7 +9,8 @@ use sbst_search::{Problem, TargetId, Value};
 
 use super::Versions;
 use crate::execute::{
-    self, Compared, Counterpart, Harnesses, Latitude, MutantWorkers, Pool, Searched, Suspect,
+    self, Compared, Counterpart, Divergence, Harnesses, Latitude, MutantWorkers, Pool, Searched,
+    Suspect,
 };
 use crate::instrument::{Changes, ProbedCrate};
 use crate::model::{PrivateNames, SearchSettings, Side, Sides, Target};
@@ -53,7 +54,7 @@ impl<'a> Version<'a> {
             false => Vec::new(),
         };
         let mut both = Sides::each(|side| {
-            let (probed, targets) = (&probed[side], probed[side].targets());
+            let (probed, targets) = (&probed[side], probed[side].targets_and_laws());
             let changes = Changes::of(probed);
             let problem = Problem {
                 focus: changes.focus.clone(),
@@ -150,7 +151,10 @@ fn most_telling(
 ) -> Vec<(TargetId, Suspect)> {
     let mut by_cause = BTreeMap::<_, Vec<_>>::new();
     for (id, of_target) in (0..).map(TargetId).zip(compared) {
-        for suspect in &of_target.suspects {
+        let is_telling = |it: &&Suspect| {
+            !targets[id.0].is_law || matches!(it.divergence, Divergence::Ending(..))
+        };
+        for suspect in of_target.suspects.iter().filter(is_telling) {
             let function = Some(targets[id.0].call.function);
             // The worker's memory, and so the index, may have been written over.
             let is_own = suspect

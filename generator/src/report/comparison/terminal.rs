@@ -22,7 +22,7 @@ pub fn show_comparison(
     let mut is_cut = false;
     let mut text = Vec::new();
     for (at, (title, all)) in wording::sections(outcome).enumerate() {
-        if at > 0 || all[0].kind > DifferenceKind::Value {
+        if at > 0 || all[0].kind.heading() != DifferenceKind::Value {
             writeln!(text, "\n{title}:")?;
         }
         for difference in all.iter().take(most_differences) {

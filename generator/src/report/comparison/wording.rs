@@ -18,9 +18,7 @@ pub fn sections(
         (DifferenceKind::Message, "Only the message differs"),
         (DifferenceKind::Rounding, "Only the last digits differ"),
     ];
-    let of_kind = |kind| {
-        outcome.differences.iter().filter(move |it| it.kind.max(DifferenceKind::Value) == kind)
-    };
+    let of_kind = |kind| outcome.differences.iter().filter(move |it| it.kind.heading() == kind);
     titles
         .into_iter()
         .map(move |(kind, title)| (title, Vec::from_iter(of_kind(kind))))

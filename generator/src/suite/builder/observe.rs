@@ -41,9 +41,12 @@ impl SuiteBuilder<'_, '_> {
                 }
             };
             let law = target.variation(&input).0.law.as_ref();
+            // A law that holds is of interest only if another version may break it.
+            let holds = matches!(outcome, Outcome::Returned(_))
+                && self.probed.planner.catalogue.is_compared;
             let outcome = match law {
-                Some(law) => laws::outcome_of(law, outcome),
-                None => Some(outcome),
+                Some(law) if !holds => laws::outcome_of(law, outcome),
+                _ => Some(outcome),
             };
             let Some(outcome) = outcome else { continue };
             let intent = match &outcome {
@@ -52,7 +55,7 @@ impl SuiteBuilder<'_, '_> {
                 }
                 Outcome::Returned(_) => None,
             };
-            if target.is_law && intent != Some(Intent::Accident) {
+            if target.is_law && !holds && intent != Some(Intent::Accident) {
                 continue;
             }
             cases.push(TestCase {
