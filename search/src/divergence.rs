@@ -3,7 +3,7 @@
 //! No distance leads from a changed line to a changed result. So this mutates the inputs that reach
 //! the change, and most often those that have left the two versions in different states.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
@@ -22,6 +22,8 @@ const FEWEST_JOBS: usize = 4;
 /// The most inputs that a job takes along, and the most that it adds.
 const MOST_PARENTS: usize = 128;
 const MOST_INFECTED: usize = 24;
+/// The most inputs that are made by promoting an earlier call.
+const MOST_PROMOTED: usize = 20_000;
 /// A job picks its parents anew after this many inputs.
 const CHILDREN: usize = 6;
 /// An infected input may be replaced by one that is longer by fewer than this many words.
@@ -46,7 +48,13 @@ pub struct DivergenceSearch<'a> {
     fragment_pool: FragmentPool,
     effort: u64,
     inputs_left: u64,
+    promote: Promote<'a>,
+    promoted: HashSet<(usize, Input)>,
 }
+
+/// For each call that prepares an input of a target, gives the input whose last call that is. Only
+/// the last call's result is compared.
+pub type Promote<'a> = &'a dyn Fn(TargetId, &[u128]) -> Vec<(TargetId, Input)>;
 
 /// The inputs of one target that are worth mutating.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -56,6 +64,8 @@ struct Parents {
     reaching: Vec<Input>,
     paths: BTreeSet<u64>,
     infected: Vec<Input>,
+    /// The inputs that are yet to be run as they are.
+    untried: Vec<Input>,
 }
 
 /// A piece of a [`DivergenceSearch`]. It can run in any process, and again after a crash.
@@ -80,6 +90,7 @@ impl<'a> DivergenceSearch<'a> {
         archives: &[Archive],
         seed: u64,
         most_inputs: Option<u64>,
+        promote: Promote<'a>,
     ) -> Self {
         let mut fragment_pool = FragmentPool::default();
         let mut parents = Vec::new();
@@ -95,7 +106,37 @@ impl<'a> DivergenceSearch<'a> {
             });
         }
         let (random, inputs_left) = (Random::seed_from_u64(seed), most_inputs.unwrap_or(u64::MAX));
-        Self { problem, random, parents, fragment_pool, effort: EFFORT.0, inputs_left }
+        let (effort, promoted) = (EFFORT.0, HashSet::new());
+        let mut search = Self {
+            problem,
+            random,
+            parents,
+            fragment_pool,
+            effort,
+            inputs_left,
+            promote,
+            promoted,
+        };
+        let reaching = search
+            .parents
+            .iter()
+            .enumerate()
+            .flat_map(|(at, it)| it.reaching.iter().map(move |input| (at, input.clone())));
+        let mut reaching = Vec::from_iter(reaching);
+        reaching.sort_by_key(|(_, input)| input.len());
+        reaching.into_iter().for_each(|(at, input)| search.add_promotions(TargetId(at), &input));
+        search
+    }
+
+    fn add_promotions(&mut self, target: TargetId, input: &[u128]) {
+        if self.promoted.len() < MOST_PROMOTED {
+            let new = (self.promote)(target, input).into_iter();
+            for (target, input) in
+                new.filter(|(id, input)| self.promoted.insert((id.0, input.clone())))
+            {
+                self.parents[target.0].untried.push(input);
+            }
+        }
     }
 
     /// Plans the next jobs for the targets that `are_active`. The list is empty when the search is over.
@@ -113,7 +154,8 @@ impl<'a> DivergenceSearch<'a> {
     }
 
     fn job(&mut self, target: TargetId, most_inputs: u64) -> DivergenceJob {
-        let Parents { archived, reaching, paths, infected } = &self.parents[target.0];
+        let untried = std::mem::take(&mut self.parents[target.0].untried);
+        let Parents { archived, reaching, paths, infected, .. } = &self.parents[target.0];
         let mut some = |all: &Vec<Input>| match all.len() {
             ..=MOST_PARENTS => all.clone(),
             _ => (0..MOST_PARENTS).filter_map(|_| self.random.pick(all).cloned()).collect(),
@@ -128,6 +170,7 @@ impl<'a> DivergenceSearch<'a> {
                 reaching,
                 paths: paths.clone(),
                 infected: infected.clone(),
+                untried,
             },
             fragments: self.fragment_pool.sample(&self.problem.grammar, shape, &mut self.random),
             random: Random::from_rng(&mut self.random),
@@ -140,9 +183,13 @@ impl<'a> DivergenceSearch<'a> {
     /// Takes the results of a job. The jobs of a wave must be merged in the order they were given out.
     pub fn merge(&mut self, DivergenceJob { target, parents, inputs, found, .. }: DivergenceJob) {
         self.inputs_left = self.inputs_left.saturating_sub(inputs.max(1));
+        for (path, input) in found {
+            if self.parents[target.0].paths.insert(path) {
+                self.add_promotions(target, &input);
+                self.parents[target.0].reaching.push(input);
+            }
+        }
         let own = &mut self.parents[target.0];
-        let new = found.into_iter().filter(|(path, _)| own.paths.insert(*path));
-        own.reaching.extend(new.map(|(_, input)| input));
         // Another target that takes the same value may show what this one does not.
         let shape = self.problem.targets[target.0].input;
         for input in parents.infected.iter().filter(|it| !own.infected.contains(it)) {
@@ -164,8 +211,14 @@ impl DivergenceJob {
         let (mut child, mut scratch, none) =
             (Input::new(), Scratch::default(), Constants::default());
         let seeds = [&target.literals, &problem.literals, &none, &problem.literals];
+        for input in
+            std::mem::take(&mut self.parents.untried).iter().take(self.most_inputs as usize)
+        {
+            let Ok((reach, effort)) = compare(input) else { break };
+            self.keep(input, reach, effort);
+        }
         let mut spent = 0;
-        for turn in 0..self.most_inputs as usize {
+        for turn in 0..(self.most_inputs - self.inputs) as usize {
             let Self { random, parents, fragments, .. } = &mut self;
             let mut has_parents = true;
             for input in [&mut parent, &mut donor].into_iter().filter(|_| turn % CHILDREN == 0) {
@@ -198,7 +251,6 @@ impl DivergenceJob {
                 ),
             }
             let Ok((reach, effort)) = compare(&child) else { break };
-            self.inputs += 1;
             self.keep(&child, reach, effort);
             spent += effort;
             if spent >= self.effort {
@@ -211,6 +263,7 @@ impl DivergenceJob {
     }
 
     fn keep(&mut self, input: &[u128], reach: Reach, effort: u64) {
+        self.inputs += 1;
         let Parents { reaching, paths, infected, .. } = &mut self.parents;
         match reach {
             // The children of a slow input would use up the job.
@@ -256,7 +309,10 @@ fn an_infected_input_leads_to_a_difference_that_chance_would_not_find() {
     let (functions, literals) = Default::default();
     problem.targets.push(Target { salt: 0, input, functions, literals });
     let finds = |is_guided: bool| {
-        let mut search = DivergenceSearch::new(&problem, &[Archive::default()], 1, Some(300_000));
+        let mut search =
+            DivergenceSearch::new(&problem, &[Archive::default()], 1, Some(300_000), &|_, _| {
+                Vec::new()
+            });
         let mut is_found = false;
         let mut compare = |words: &[u128]| {
             let is_infected = words[0] == 77 && words[1] > 200;

@@ -18,5 +18,6 @@ pub use builder::SuiteBuilder;
 pub use causes::{Divergent, one_for_each_cause};
 pub use contrast::Contraster;
 pub use explored::ExploredPaths;
+pub use promotion::Promoter;
 pub use stability::refusal;
 pub use usefulness::most_useful_first;

@@ -1,6 +1,6 @@
 //! Turns the results of comparing two versions of a crate into an outcome.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use sbst_search::{BranchSet, TargetId};
@@ -42,9 +42,9 @@ impl ComparisonResults<'_> {
             self.compared[side].iter().for_each(|it| taken.absorb(&it.taken));
             taken
         });
-        let current = &self.probed.current;
+        let (current, differing) = (&self.probed.current, self.differing());
         let functions = Vec::from_iter(
-            current.inventory.entries.iter().filter_map(|it| self.function(it, &taken)),
+            current.inventory.entries.iter().filter_map(|it| self.function(it, &taken, &differing)),
         );
         let tests = self.tests.iter().cloned().chain(std::iter::repeat(None));
         ComparisonOutcome {
@@ -64,7 +64,6 @@ impl ComparisonResults<'_> {
             not_compared: functions
                 .iter()
                 .filter_map(|(it, is_called)| not_compared(it, *is_called))
-                .chain(self.doubts())
                 .collect(),
             targets: functions.into_iter().map(|(it, _)| it).collect(),
             notes: Vec::from_iter(note_on_secrets(current)),
@@ -121,6 +120,7 @@ impl ComparisonResults<'_> {
         &self,
         entry: &Entry,
         taken: &Sides<BranchSet>,
+        differing: &BTreeSet<FunctionIndex>,
     ) -> Option<(ComparedFunction, bool)> {
         let Sides { baseline, current } = self.probed;
         let earlier = entry.function.and_then(|at| baseline.inventory.entry(at));
@@ -131,6 +131,8 @@ impl ComparisonResults<'_> {
                 taken[side].contains(self.probed[side].inventory.graph.entry(it))
             })
         };
+        let differs = entry.function.is_some_and(|at| differing.contains(&at));
+        let doubt = entry.function.filter(|_| !differs).and_then(|at| self.doubt(at));
         let compared = is_entered(Side::Current, entry)
             || earlier.is_some_and(|it| is_entered(Side::Baseline, it))
             || id.is_some_and(|id| entry.probes.is_empty() && self.compared.current[id].calls > 0);
@@ -154,12 +156,12 @@ impl ComparisonResults<'_> {
             file: self.shown_file(&entry.place.file, Side::Current),
             line: entry.place.line,
             changed,
-            compared,
-            differs: entry.function.is_some_and(|at| self.differing().contains(&at)),
+            compared: differs || (compared && doubt.is_none()),
+            differs,
             branches: covered + never_reached.len(),
             covered,
             never_reached,
-            skipped,
+            skipped: doubt.or(skipped),
         };
         is_shown.then_some((function, id.is_some()))
     }
@@ -212,30 +214,19 @@ impl ComparisonResults<'_> {
         of_one.collect()
     }
 
-    /// The functions that differ with probes, and of which no difference was confirmed.
-    fn doubts(&self) -> Vec<NotCompared> {
-        let differing = self.differing();
-        let mut doubts = BTreeMap::new();
-        for LeftOut { target: id, input, reason } in self.unconfirmed {
-            let target = &self.targets[id.0];
-            if !differing.contains(&target.call.function) {
-                let call = codegen::call_text(target, input);
-                doubts.entry(*id).or_insert(format!(
-                    "`{call}` differs with probes, but that is not confirmed: {reason}"
-                ));
-            }
-        }
-        doubts
-            .into_iter()
-            .map(|(id, reason)| NotCompared { name: self.label(id), reason, changed: false })
-            .collect()
+    /// Why a function that differs with probes has no difference, if that is so.
+    fn doubt(&self, function: FunctionIndex) -> Option<String> {
+        let is_its = |it: &&LeftOut| self.targets[it.target.0].call.function == function;
+        let LeftOut { target, input, reason } = self.unconfirmed.iter().find(is_its)?;
+        let call = codegen::call_text(&self.targets[target.0], input);
+        Some(format!("`{call}` differs with probes, but that is not confirmed: {reason}"))
     }
 }
 
 fn not_compared(function: &ComparedFunction, is_called: bool) -> Option<NotCompared> {
     let reason = match &function.skipped {
-        _ if function.compared && (function.skipped.is_none() || !function.changed) => return None,
-        Some(reason) if function.compared => format!("only through its callers, as {reason}"),
+        // Its callers stand for it.
+        _ if function.compared => return None,
         Some(reason) => reason.clone(),
         None if is_called => NO_SOUND_CALL.into(),
         None if function.changed => "no call that was compared has reached it".into(),

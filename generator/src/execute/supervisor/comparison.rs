@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use sbst_search::{Archive, DivergenceSearch, TargetId, Value};
+use sbst_search::{Archive, DivergenceSearch, Promote, TargetId, Value};
 
 use super::pool::Pool;
 use super::process::Deadline;
@@ -19,10 +19,20 @@ const MOST_DEATHS: usize = 3;
 
 impl Pool<'_> {
     /// Mutates the inputs that are near a change, until the `settings`' budget is spent.
-    pub fn search_divergence(&self, archives: &[Archive], settings: SearchSettings) -> Result<()> {
+    pub fn search_divergence(
+        &self,
+        archives: &[Archive],
+        settings: SearchSettings,
+        promote: Promote,
+    ) -> Result<()> {
         let end = settings.time.map(|time| Instant::now() + time);
-        let mut search =
-            DivergenceSearch::new(self.problem(), archives, settings.seed, settings.evaluations);
+        let mut search = DivergenceSearch::new(
+            self.problem(),
+            archives,
+            settings.seed,
+            settings.evaluations,
+            promote,
+        );
         while !interrupt::is_requested() && !util::has_passed(end) {
             let wave = search.next_wave(|target| !self.is_hopeless(target));
             let replies = self.each(wave, |supervisor, worker, job| {

@@ -86,7 +86,7 @@ pub struct ComparedFunction {
     /// How many of those the calls that were compared have taken.
     pub covered: usize,
     pub never_reached: Vec<Branch>,
-    /// Why it was not called, if it was meant to be.
+    /// Why it was not called, or why its calls tell nothing.
     pub skipped: Option<String>,
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use sbst_search::{Problem, TargetId, Value};
+use sbst_search::{Problem, TargetId, Validator, Value};
 
 use super::Versions;
 use crate::execute::{
@@ -15,6 +15,7 @@ use crate::execute::{
 use crate::instrument::{Changes, ProbedCrate};
 use crate::model::{PrivateNames, SearchSettings, Side, Sides, Target};
 use crate::schedule::Stage;
+use crate::suite::Promoter;
 use crate::{analysis, util};
 
 /// The time of a search that was given no budget: once, for each target, and at most.
@@ -131,16 +132,22 @@ impl Versions<'_> {
         // An input that tells changed code from its mutants may well tell it from its other version.
         let settings = whole.part(for_mutants);
         let searched = Searched { time_left: settings.time, ..searched };
-        let Version { probed, changes, .. } = version;
+        let Version { probed, changes, targets, problem } = version;
         if searches_mutants && probed.setup.is_confined && !changes.all.is_empty() {
             let mut workers = MutantWorkers::new(pool, Vec::new(), probed.build.has_unsafe_code);
             workers.search(&searched, settings, changes.distant_mutants.clone())?;
         }
         let time = whole.time.map(|time| time.saturating_sub(started.elapsed()));
-        pool.search_divergence(
-            &searched.archives,
-            SearchSettings { time, ..whole.part(1.0 - for_branches - for_mutants) },
-        )
+        let promoter = Promoter::new(targets);
+        let promote = |target, words: &[u128]| {
+            let each = promoter.inputs(target, &problem.decode(target, words)).into_iter();
+            let valid = each.filter(|&(target, ref it)| {
+                Validator { problem, target, last_mutant: 0 }.value(it)
+            });
+            valid.map(|(target, input)| (target, problem.encode(target, &input))).collect()
+        };
+        let settings = SearchSettings { time, ..whole.part(1.0 - for_branches - for_mutants) };
+        pool.search_divergence(&searched.archives, settings, &promote)
     }
 }
 
