@@ -15,8 +15,9 @@ use crate::stop::Stop;
 
 /// The effort of a job in the first wave. It doubles with each wave, up to the second.
 const EFFORT: (u64, u64) = (4_000, 200_000);
-/// A target that has never reached the change gets one part in so many of that.
-const SHARE_IF_APART: u64 = 8;
+/// A target that has never reached the change, or has already shown a difference, gets one part in
+/// so many of that.
+const LESSER_SHARE: u64 = 8;
 /// A wave has at least so many jobs, so that one target can use many cores.
 const FEWEST_JOBS: usize = 4;
 /// The most inputs that a job takes along, and the most that it adds.
@@ -24,6 +25,7 @@ const MOST_PARENTS: usize = 128;
 const MOST_INFECTED: usize = 24;
 /// The most inputs that are made by promoting an earlier call.
 const MOST_PROMOTED: usize = 20_000;
+const COSTLIEST_PARENT: u64 = 2_000;
 /// A job picks its parents anew after this many inputs.
 const CHILDREN: usize = 6;
 /// An infected input may be replaced by one that is longer by fewer than this many words.
@@ -38,6 +40,17 @@ pub enum Reach {
     Reached(u64),
     /// It left the versions in different states, and their results do not show that.
     Infected,
+}
+
+/// What is known of a target so far.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Standing {
+    /// No difference has shown in it.
+    Alike,
+    /// One has.
+    Differs,
+    /// It is not to be called any more.
+    Retired,
 }
 
 /// Shares the search among targets, in waves of jobs. A wave depends only on those before it.
@@ -139,21 +152,29 @@ impl<'a> DivergenceSearch<'a> {
         }
     }
 
-    /// Plans the next jobs for the targets that `are_active`. The list is empty when the search is over.
-    pub fn next_wave(&mut self, are_active: impl Fn(TargetId) -> bool) -> Vec<DivergenceJob> {
-        let active = (0..self.parents.len()).map(TargetId).filter(|&id| are_active(id));
-        let mut active = Vec::from_iter(active);
+    /// Plans the next jobs. The list is empty when the search is over.
+    pub fn next_wave(&mut self, standing: impl Fn(TargetId) -> Standing) -> Vec<DivergenceJob> {
+        let shares = (0..self.parents.len()).map(TargetId).filter_map(|id| match standing(id) {
+            Standing::Retired => None,
+            Standing::Alike if !self.parents[id.0].reaching.is_empty() => Some((1, id)),
+            _ => Some((LESSER_SHARE, id)),
+        });
+        let mut shares = Vec::from_iter(shares);
         // The time may end within a wave.
-        active.sort_by_key(|id| self.parents[id.0].reaching.is_empty());
-        let count = active.len() * FEWEST_JOBS.div_ceil(active.len().max(1));
-        let most_inputs = self.inputs_left / count.max(1) as u64;
-        let targets = active.iter().cycle().take(if most_inputs == 0 { 0 } else { count });
-        let wave = targets.map(|&target| self.job(target, most_inputs)).collect();
+        shares.sort();
+        let foremost = shares.iter().take_while(|it| it.0 == shares[0].0).count();
+        let repeats = shares[..foremost].iter().cycle().take(FEWEST_JOBS.saturating_sub(foremost));
+        let jobs = Vec::from_iter(repeats.chain(&shares).copied());
+        let most_inputs = self.inputs_left / jobs.len().max(1) as u64;
+        let jobs = jobs.into_iter().filter(|_| most_inputs > 0);
+        let wave = jobs
+            .map(|(share, target)| self.job(target, self.effort / share, most_inputs))
+            .collect();
         self.effort = (2 * self.effort).min(EFFORT.1);
         wave
     }
 
-    fn job(&mut self, target: TargetId, most_inputs: u64) -> DivergenceJob {
+    fn job(&mut self, target: TargetId, effort: u64, most_inputs: u64) -> DivergenceJob {
         let untried = std::mem::take(&mut self.parents[target.0].untried);
         let Parents { archived, reaching, paths, infected, .. } = &self.parents[target.0];
         let mut some = |all: &Vec<Input>| match all.len() {
@@ -164,7 +185,7 @@ impl<'a> DivergenceSearch<'a> {
         let shape = self.problem.targets[target.0].input;
         DivergenceJob {
             target,
-            effort: self.effort / if reaching.is_empty() { SHARE_IF_APART } else { 1 },
+            effort,
             parents: Parents {
                 archived,
                 reaching,
@@ -243,7 +264,12 @@ impl DivergenceJob {
             match turn % 32 {
                 15 => sampler.draw(&mut child),
                 31 => sampler.draw_extreme(&mut child),
-                23 => sampler.pump(&donor, &mut child),
+                7 | 23 => {
+                    let short = (0..4)
+                        .filter_map(|_| parents.pick(sampler.random))
+                        .min_by_key(|it| it.len());
+                    sampler.pump(short.unwrap_or(&parent.words), &mut child)
+                }
                 _ => sampler.mutate(
                     &parent,
                     if turn % 2 == 0 { &donor } else { &parent },
@@ -267,7 +293,7 @@ impl DivergenceJob {
         let Parents { reaching, paths, infected, .. } = &mut self.parents;
         match reach {
             // The children of a slow input would use up the job.
-            _ if effort > self.effort / 32 => {}
+            _ if effort > COSTLIEST_PARENT => {}
             Reach::Reached(path) if self.found.len() < MOST_PARENTS && paths.insert(path) => {
                 reaching.push(input.into());
                 self.found.push((path, input.into()));
@@ -319,7 +345,7 @@ fn an_infected_input_leads_to_a_difference_that_chance_would_not_find() {
             is_found |= is_infected && words[2] == 99 && words[3] > 200;
             Ok((if is_infected && is_guided { Reach::Infected } else { Reach::Apart }, 1))
         };
-        while let wave @ [_, ..] = &search.next_wave(|_| true)[..] {
+        while let wave @ [_, ..] = &search.next_wave(|_| Standing::Alike)[..] {
             wave.iter().for_each(|job| search.merge(job.clone().run(&problem, &mut compare)));
         }
         is_found

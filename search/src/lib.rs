@@ -58,7 +58,7 @@ pub use {
         Fitness, FunctionId, Graph, Hit, Log, Problem, Run, Sieve, SiteId, SiteKind, Split, Target,
         TargetId,
     },
-    divergence::{DivergenceJob, DivergenceSearch, Promote, Reach},
+    divergence::{DivergenceJob, DivergenceSearch, Promote, Reach, Standing},
     engine::{Aim, Formulation, examples},
     input::{
         Constant, Constants, FloatRange, Grammar, Input, IntKind, IntRange, Integer, Shape,

@@ -20,6 +20,7 @@ pub use launch::{
 pub use protocol::{
     Attempted, Compared, Counterexample, Counterpart, Divergence, Examination, ExploreJob,
     Explored, Flaw, Harnesses, Keeps, Latitude, Limit, Measured, Move, REJECTION, Suspect,
+    is_steady_on_one_machine,
 };
 pub use supervisor::{
     ExploreRound, ExploreRounds, Hazard, LONGEST_SEQUENCE, MutantWorkers, Observation, Pool,

@@ -8,6 +8,9 @@ use crate::model::{
     ResultShape, Rounded, Side, Sides, Target, TestCase, differ_by_rounding,
 };
 
+/// A difference is hard to see in a longer literal.
+const LONGEST_WHOLE: usize = 120;
+
 pub struct Contraster<'a> {
     pub target: &'a Target<'a>,
     pub private_names: &'a PrivateNames,
@@ -102,6 +105,7 @@ impl Contraster<'_> {
         let kept = Sides::each(|side| {
             match (values[side], expected::comparable(shape, values[side], names)) {
                 (Observed::Float(_), _) | (_, None) => kept[side].clone(),
+                (_, Some(literal)) if literal.len() > LONGEST_WHOLE => kept[side].clone(),
                 (whole, Some(_)) => whole.clone(),
             }
         });

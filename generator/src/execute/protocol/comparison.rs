@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use sbst::abi::{SideEffect, SideEffects};
 use sbst_search::{BranchSet, Input};
 use serde::{Deserialize, Serialize};
 
@@ -94,4 +95,10 @@ impl Compared {
             }
         }
     }
+}
+
+/// Whether a call with these effects gives the same in each run here. Both versions have one maths
+/// library, so they may be compared in what depends on that.
+pub fn is_steady_on_one_machine(effects: SideEffects) -> bool {
+    effects.0 & !(1 << SideEffect::Maths as u32) == 0
 }

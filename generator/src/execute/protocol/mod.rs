@@ -6,7 +6,9 @@ mod frame;
 mod messages;
 mod shared;
 
-pub use comparison::{Compared, Counterpart, Divergence, Latitude, Suspect};
+pub use comparison::{
+    Compared, Counterpart, Divergence, Latitude, Suspect, is_steady_on_one_machine,
+};
 pub use exploration::{Counterexample, ExploreJob, Explored, Flaw, Limit, Move, Tally, Witness};
 pub use frame::{encode, receive, send};
 pub use messages::{

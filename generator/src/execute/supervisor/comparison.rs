@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use sbst_search::{Archive, DivergenceSearch, Promote, TargetId, Value};
+use sbst_search::{Archive, DivergenceSearch, Promote, Standing, TargetId, Value};
 
 use super::pool::Pool;
 use super::process::Deadline;
@@ -34,7 +34,13 @@ impl Pool<'_> {
             promote,
         );
         while !interrupt::is_requested() && !util::has_passed(end) {
-            let wave = search.next_wave(|target| !self.is_hopeless(target));
+            let wave = search.next_wave(|target| match self.is_hopeless(target) {
+                true => Standing::Retired,
+                false if self.supervisor.record(target).compared.suspects.is_empty() => {
+                    Standing::Alike
+                }
+                false => Standing::Differs,
+            });
             let replies = self.each(wave, |supervisor, worker, job| {
                 if util::has_passed(end) {
                     return Ok(None);

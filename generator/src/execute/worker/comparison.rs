@@ -12,7 +12,9 @@ use sbst_search::{DivergenceJob, Hit, Reach, Run, Stop};
 use super::divergence::{Ended, Judge};
 use super::library::Library;
 use super::runner::{Runner, STEPS_PER_EVALUATION};
-use crate::execute::protocol::{Compared, Counterpart, Divergence, Ending, Suspect};
+use crate::execute::protocol::{
+    Compared, Counterpart, Divergence, Ending, Suspect, is_steady_on_one_machine,
+};
 use crate::os;
 
 /// What the second call and the two descriptions cost, as a multiple of the cheapest evaluation.
@@ -121,7 +123,7 @@ impl Runner<'_> {
         let marks = &self.comparer.as_ref()?.counterpart.marks;
         let suspect = (divergence != Divergence::State).then(|| Suspect {
             divergence,
-            has_effects: ended.iter().any(|it| it.effects.0 != 0),
+            has_effects: !ended.iter().all(|it| is_steady_on_one_machine(it.effects)),
             changes: marks.met_by(run.taken()),
             input: input.into(),
         });
@@ -130,9 +132,10 @@ impl Runner<'_> {
 
     /// The suspect, as far as each version does the same in further runs.
     fn confirmed(&mut self, suspect: Suspect, first: [Ended; 2]) -> Option<Suspect> {
+        let is_perturbed = !first.iter().all(|it| is_steady_on_one_machine(it.effects));
         let mut runs = vec![Some(first)];
         for perturbation in 1..=RERUNS {
-            self.library.perturb(perturbation);
+            self.library.perturb(if is_perturbed { perturbation } else { 0 });
             runs.push(self.call_both(&suspect.input, &mut Run::default()));
         }
         self.library.perturb(0);

@@ -7,7 +7,7 @@ use sbst::abi::SideEffect;
 
 use super::{SuiteBuilder, laws};
 use crate::codegen::{Dialect, render};
-use crate::execute::{RawOutcome, Reruns};
+use crate::execute::{RawOutcome, Reruns, is_steady_on_one_machine};
 use crate::model::{Apart, Suite, TestCase};
 use crate::schedule::Stage;
 use crate::suite::{parts, stability};
@@ -71,6 +71,11 @@ impl SuiteBuilder<'_, '_> {
             if let Some(first) = reruns.observations.first() {
                 case.covered = first.run.covered(&self.pool.problem().graph);
                 case.covered_by_call.retain(|branch| case.covered.binary_search(branch).is_ok());
+            }
+            let has_only_maths = reruns.effects.0 != 0 && is_steady_on_one_machine(reruns.effects);
+            if has_only_maths && self.probed.planner.catalogue.is_compared {
+                // The first run is the one with this machine's own maths.
+                reruns.observations.truncate(1);
             }
             let target = &self.targets[case.target.0];
             let law = target.variation(&case.input).0.law.as_ref();
