@@ -9,7 +9,7 @@ use std::time::Instant;
 use anyhow::{Result, anyhow};
 
 use super::culprit::{Culprit, Spot, Strength, Weakenings};
-use super::estimate::{self, Estimate};
+use super::estimate::{self, Estimate, Optimisation};
 use super::extension::HarnessExtension;
 use super::fallback::{Blame, fall_back};
 use super::linker;
@@ -95,7 +95,12 @@ pub fn build_with_probes(
         let source = ProbedSource::new(unit, planner, harness, &weakenings, &preconditions.code);
         source.texts().try_for_each(|(path, text)| mirror.write(path, text))?;
 
-        let optimisation = estimate.optimisation(bytes);
+        let optimisation = match estimate.optimisation(bytes) {
+            Optimisation::Full | Optimisation::Local if planner.catalogue.is_compared => {
+                Optimisation::Light
+            }
+            chosen => chosen,
+        };
         log::info!("the harness has {} KiB, and the optimisation is {optimisation:?}", bytes >> 10);
         let mut rustc = rustc_with_probes(&mirror, unit, invocation);
         rustc.args(optimisation.flags()).arg("--out-dir").arg(&folder);

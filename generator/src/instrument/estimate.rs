@@ -25,6 +25,8 @@ pub enum Optimisation {
     Full,
     /// Each of rustc's codegen units is optimised by itself.
     Local,
+    /// For the short search of a comparison, most of whose time goes to describing results.
+    Light,
     /// The search is then about ten times slower.
     None,
 }
@@ -34,6 +36,7 @@ impl Optimisation {
         match self {
             Self::Full => &["-Copt-level=2"],
             Self::Local => &["-Copt-level=2", "-Clto=off"],
+            Self::Light => &["-Copt-level=1", "-Clto=off"],
             Self::None => &["-Copt-level=0"],
         }
     }
@@ -43,6 +46,7 @@ impl Optimisation {
         match self {
             Self::Full => 5.0,
             Self::Local => 4.0,
+            Self::Light => 3.5,
             Self::None => 1.7,
         }
     }

@@ -55,7 +55,8 @@ impl Contraster<'_> {
                     self.gives_a_message,
                 )?;
                 (*old, *new) = (kept.baseline, kept.current);
-                Some(kind)
+                // The length of a message decides whether it fits into a full writer.
+                Some(if self.gives_a_message { DifferenceKind::Message } else { kind })
             }
             (Outcome::Failed(old), Outcome::Failed(new)) => {
                 match [old.kind, new.kind].map(|it| it == FailureKind::Panic) {

@@ -31,7 +31,7 @@ type Listed = (Function, bool);
 /// Gives both catalogues one list of functions, and cuts the current one down to what both have.
 ///
 /// A version that lacks a function gets a copy that no test can name. A derived function is
-/// listed only if the other version's is written by hand, or if its type `has_changed`.
+/// listed only if the other version's is written by hand, or if its type is public and `has_changed`.
 pub fn align(
     mut sides: Sides<&mut Catalogue>,
     has_changed: impl Fn(&Function) -> bool,
@@ -50,7 +50,11 @@ pub fn align(
         let pair = Sides::each(|side| listed[side][indices[side]?].take());
         let is_left_out = |(function, is_derived): &Listed| {
             let is_untelling = matches!(&function.owner, Owner::TraitImpl { of, .. } if UNTELLING.contains(&of.short()));
-            *is_derived && (is_untelling || pair.baseline.is_none() || !has_changed(function))
+            *is_derived
+                && (is_untelling
+                    || pair.baseline.is_none()
+                    || !both.current.is_public(function)
+                    || !has_changed(function))
         };
         if pair.baseline.as_ref().is_none_or(|(_, is_derived)| *is_derived)
             && pair.current.as_ref().is_none_or(is_left_out)

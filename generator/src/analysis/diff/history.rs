@@ -60,32 +60,37 @@ impl Versions {
 
     /// The changes that `cfg` keeps out of this build.
     pub fn inactive_changes(&self, path: &Path) -> Vec<OutOfScope> {
-        let changes = self.new.iter().filter(|_| self.is_changed).filter_map(|item| {
-            let earlier =
-                || self.old.iter().filter(|old| old.names == item.names && old.owner == item.owner);
-            let is_same = |old: &SourceItem| {
-                (&old.code, &old.inactive, &old.condition)
-                    == (&item.code, &item.inactive, &item.condition)
-            };
-            let condition = match &item.condition {
-                Some(condition) => (!earlier().any(is_same)).then_some(condition)?,
-                None => {
-                    &item
-                        .inactive
-                        .iter()
-                        .find(|part| earlier().all(|old| !old.inactive.contains(part)))?
-                        .0
-                }
-            };
-            Some(OutOfScope {
-                file: util::shown_path(path),
-                line: Some(item.first_line),
-                name: item.names.first().cloned(),
-                reason: format!(
-                    "the change is under `cfg({condition})`, which is off in this build"
-                ),
-            })
-        });
+        let changes = self
+            .new
+            .iter()
+            .filter(|item| self.is_changed && !item.is_import())
+            .filter_map(|item| {
+                let earlier = || {
+                    self.old.iter().filter(|old| old.names == item.names && old.owner == item.owner)
+                };
+                let is_same = |old: &SourceItem| {
+                    (&old.code, &old.inactive, &old.condition)
+                        == (&item.code, &item.inactive, &item.condition)
+                };
+                let condition = match &item.condition {
+                    Some(condition) => (!earlier().any(is_same)).then_some(condition)?,
+                    None => {
+                        &item
+                            .inactive
+                            .iter()
+                            .find(|part| earlier().all(|old| !old.inactive.contains(part)))?
+                            .0
+                    }
+                };
+                Some(OutOfScope {
+                    file: util::shown_path(path),
+                    line: Some(item.first_line),
+                    name: item.names.first().cloned(),
+                    reason: format!(
+                        "the change is under `cfg({condition})`, which is off in this build"
+                    ),
+                })
+            });
         changes.collect()
     }
 }

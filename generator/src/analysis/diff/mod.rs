@@ -36,6 +36,8 @@ struct Affected {
     item: SourceItem,
     /// Where each edit in it starts, or else one that it depends on.
     edits: Vec<Place>,
+    /// The kind of the item that those are in.
+    origin: Kind,
 }
 
 /// Gives the place of a change outside the compiled files, if an item of a file depends on one.
@@ -179,10 +181,11 @@ impl Diff {
             edits.truncate(if origin == at { usize::MAX } else { 1 });
             // Of the other items, a macro or a value can hold a function, and a type can derive one.
             if item.is_function() || matches!(item.kind, Kind::Macro | Kind::Value | Kind::Type) {
-                diff.affected
-                    .entry(file.into())
-                    .or_default()
-                    .push(Affected { item: item.clone(), edits });
+                diff.affected.entry(file.into()).or_default().push(Affected {
+                    item: item.clone(),
+                    edits,
+                    origin: graph.items[origin].item.kind,
+                });
             }
         }
         diff
@@ -206,10 +209,10 @@ impl Diff {
         found.map_or(&[], |it| &it.edits)
     }
 
-    /// Whether a constant or a static of this name has changed, or depends on a change.
+    /// Whether a constant or a static of this name has changed, or is computed from what has.
     pub fn touches_a_value(&self, name: &str) -> bool {
-        let mut items = self.affected.values().flatten().map(|it| &it.item);
-        items.any(|item| item.kind == Kind::Value && item.names == [name])
+        let mut values = self.affected.values().flatten().filter(|it| it.item.kind == Kind::Value);
+        values.any(|it| it.origin != Kind::Type && it.item.names == [name])
     }
 
     /// A name, with the names of the macros, tables and imports through which code can reach it.

@@ -19,7 +19,7 @@ use crate::suite::Promoter;
 use crate::{analysis, util};
 
 /// The time of a search that was given no budget: once, for each target, and at most.
-const USUAL_SECONDS: (f64, f64, f64) = (3.0, 0.04, 30.0);
+const USUAL_SECONDS: (f64, f64, f64) = (3.0, 0.02, 30.0);
 /// The shares of a version's budget for its branches, and for the mutants of its changes. The rest,
 /// and the time that those leave, is for mutating the inputs that they find.
 const SHARES: (f64, f64) = (0.5, 0.2);

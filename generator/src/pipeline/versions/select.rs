@@ -61,15 +61,7 @@ impl Versions<'_> {
                 Callers::new(&pair[side].candidate(), &diffs[side]).reaching_a_change()
             });
             let reaching = &reaching.baseline | &reaching.current;
-            // Only a function that is named is called if it is private, as only then does anyone rely on it.
-            let is_offered = |at: &FunctionIndex| {
-                pair.current.unit.api == Api::None
-                    || pair.current.catalogue.is_public(&pair.current.catalogue.functions[at.0])
-            };
             functions.retain(|(at, _)| !self.follows_changes || reaching.contains(at));
-            for (at, reason) in functions.iter_mut().filter(|_| self.follows_changes) {
-                *reason = if is_offered(at) { Reason::Marked } else { Reason::All };
-            }
             if !functions.is_empty()
                 || (self.follows_changes && has_changed_code(&pair.current, &diffs.current))
             {

@@ -1,6 +1,6 @@
 //! The words that each form of a comparison's report has.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::{Branch, ComparedFunction, ComparisonOutcome, Difference, DifferenceKind};
 use crate::util::counted;
@@ -63,7 +63,10 @@ fn judged(outcome: &ComparisonOutcome) -> (Vec<&ComparedFunction>, &'static str)
 }
 
 pub fn never_reached(outcome: &ComparisonOutcome) -> Vec<&Branch> {
-    judged(outcome).0.into_iter().flat_map(|it| &it.never_reached).collect()
+    // A macro repeats its branches.
+    let mut seen = BTreeSet::new();
+    let all = judged(outcome).0.into_iter().flat_map(|it| &it.never_reached);
+    all.filter(|it| seen.insert((it.place(), &it.condition, it.outcome))).collect()
 }
 
 /// What follows the condition of a branch that no call took.
