@@ -225,7 +225,7 @@ impl DivergenceJob {
     pub fn run(
         mut self,
         problem: &Problem,
-        compare: &mut dyn FnMut(&[u128]) -> Result<(Reach, u64), Stop>,
+        mut compare: impl FnMut(&[u128]) -> Result<(Reach, u64), Stop>,
     ) -> Self {
         let (grammar, target) = (&problem.grammar, &problem.targets[self.target.0]);
         let [mut parent, mut donor] = [(); 2].map(|()| ParsedInput::default());

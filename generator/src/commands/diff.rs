@@ -127,7 +127,7 @@ fn compare_crate(
     let mut watch = Stopwatch::start();
     let probed =
         &stages.add_probes(selected)?.map(|it| ProbedCrate { prefix: prefix.clone(), ..it });
-    let versions = &Version::both(probed, effort.seeding, effort.seeds_from_tests);
+    let versions = &Version::both(probed, effort.seeding);
     let mut private_names = PrivateNames::default();
     [&probed.baseline, &probed.current]
         .iter()

@@ -162,7 +162,7 @@ impl Runner<'_> {
         if !self.is_fragile {
             self.library.max_steps = self.max_steps.min(PATIENCE * STEPS_PER_EVALUATION);
         }
-        let job = job.run(problem, &mut |input| {
+        let job = job.run(problem, |input| {
             self.count_a_call()?;
             if !self.would_run(input) {
                 return Ok((Reach::Apart, 1));

@@ -20,6 +20,8 @@ use crate::{analysis, util};
 
 /// The time of a search that was given no budget: once, for each target, and at most.
 const USUAL_SECONDS: (f64, f64, f64) = (3.0, 0.02, 30.0);
+/// While no difference has shown, such a search goes on until the run has taken about so long, as a user waits that long.
+const USUAL_RUN: Duration = Duration::from_secs(11);
 /// The shares of a version's budget for its branches, and for the mutants of its changes. The rest,
 /// and the time that those leave, is for mutating the inputs that they find.
 const SHARES: (f64, f64) = (0.5, 0.2);
@@ -43,14 +45,10 @@ pub struct Suspicions {
 }
 
 impl<'a> Version<'a> {
-    /// Each version's search also draws on the literals of the other.
-    pub fn both(
-        probed: &'a Sides<ProbedCrate<'a>>,
-        seeding: bool,
-        seeds_from_tests: bool,
-    ) -> Sides<Self> {
+    /// Each version's search also draws on the literals of the other, and on those of the package's tests.
+    pub fn both(probed: &'a Sides<ProbedCrate<'a>>, seeding: bool) -> Sides<Self> {
         let ProbedCrate { unit, secrets, .. } = &probed.current;
-        let from_tests = match seeds_from_tests {
+        let from_tests = match seeding {
             true => analysis::test_literals(&unit.package_root(), &secrets.hidden),
             false => Vec::new(),
         };
@@ -82,9 +80,8 @@ impl Versions<'_> {
         let (once, each, most) = USUAL_SECONDS;
         let usual =
             Duration::from_secs_f64(most.min(once + each * versions.current.targets.len() as f64));
-        let time = settings.time.or(settings.evaluations.is_none().then_some(usual));
-        let time = util::earliest(time, pipeline.schedule.time_to_search()(0));
-        let half = SearchSettings { time, ..settings }.part(0.5);
+        let longer = usual.max(USUAL_RUN.saturating_sub(pipeline.project.clock.elapsed()));
+        let most = pipeline.schedule.time_to_search()(0);
         let mut suspicions = Suspicions { compared: Sides::default(), inputs: Vec::new() };
         for side in [Side::Current, Side::Baseline] {
             let Version { probed, targets, changes, problem } = &versions[side];
@@ -105,6 +102,12 @@ impl Versions<'_> {
                 Some(counterpart),
                 pipeline.scope.jobs.get(),
             )?;
+            let usual = if suspicions.inputs.is_empty() { longer } else { usual };
+            let time = util::earliest(
+                settings.time.or(settings.evaluations.is_none().then_some(usual)),
+                most,
+            );
+            let half = SearchSettings { time, ..settings }.part(0.5);
             self.search_guided_by(&versions[side], &pool, half, searches_mutants)?;
             let compared = pool.compared();
             let suspects = most_telling(&compared, &versions[side]);
