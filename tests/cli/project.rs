@@ -187,7 +187,10 @@ impl Project {
     }
 
     pub fn cargo(&self, arguments: &str) -> Run {
-        self.finished(self.command("cargo").args(arguments.split_whitespace()).output().unwrap())
+        // No test reads debug information or gains from an incremental build, and both take time.
+        let mut cargo = self.command("cargo");
+        cargo.envs([("CARGO_PROFILE_DEV_DEBUG", "0"), ("CARGO_INCREMENTAL", "0")]);
+        self.finished(cargo.args(arguments.split_whitespace()).output().unwrap())
     }
 
     /// Runs `cargo test`, which must pass without a warning. Returns how many tests passed.

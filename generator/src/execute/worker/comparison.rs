@@ -9,8 +9,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use sbst::abi::{Mode, SideEffect, SideEffects, Status};
 use sbst_search::{DivergenceJob, Hit, Reach, Run, Stop};
 
+use super::comparer::Comparer;
 use super::divergence::{Ended, Judge};
-use super::library::Library;
 use super::runner::{Runner, STEPS_PER_EVALUATION};
 use crate::execute::protocol::{
     Compared, Counterpart, Divergence, Ending, Suspect, is_steady_on_one_machine,
@@ -25,25 +25,6 @@ const SLACK: u64 = 4;
 const RERUNS: u64 = 2;
 /// No input that costs more than this is worth mutating.
 const PATIENCE: u64 = 10_000;
-
-pub struct Comparer {
-    library: Library,
-    counterpart: Counterpart,
-    compared: Compared,
-    /// Whether a panic has left a lock of the other version poisoned.
-    is_spoilt: bool,
-}
-
-impl Comparer {
-    pub fn new(library: Library, counterpart: Counterpart) -> Self {
-        Self { library, counterpart, compared: Compared::default(), is_spoilt: false }
-    }
-
-    /// What the job has found, and whether the worker has to be replaced.
-    pub fn finish_job(&mut self) -> (Compared, bool) {
-        (std::mem::take(&mut self.compared), self.is_spoilt)
-    }
-}
 
 impl Runner<'_> {
     /// Makes a call of the other version, if there is one.

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod attempt;
+mod comparer;
 mod comparison;
 mod divergence;
 mod enrich;
@@ -28,7 +29,7 @@ use super::protocol::{
 };
 use crate::model::RunSetup;
 use crate::os;
-use comparison::Comparer;
+use comparer::Comparer;
 use examiner::MutantTrial;
 use goal_check::GoalCheck;
 use library::{Library, Targets};

@@ -7,7 +7,7 @@ use anyhow::Result;
 use sbst::abi::{Datum, Mode, SideEffect, Status};
 use sbst_search::{Ask, Executor, FailureId, Log, MutantId, Problem, Run, Sieve, Stop, TargetId};
 
-use super::comparison::Comparer;
+use super::comparer::Comparer;
 use super::library::Library;
 use crate::execute::protocol::{self, Ending, INPUT_CAPACITY, Panic, WorkerState};
 use crate::model::Pacing;
