@@ -17,6 +17,10 @@ pub const TRACE_MARK: &[u8] = b"\n\0sbst trace\0";
 pub const LONGEST_LIST: usize = 48;
 /// The longest string, in bytes, that a test spells out.
 pub const LONGEST_TEXT: usize = 400;
+/// How many items of a longer list are described, and how many entries of a hash table.
+pub const FIRST_ITEMS: usize = 3;
+/// How many characters of a longer text are described.
+pub const FIRST_CHARACTERS: usize = 40;
 
 /// Reruns cannot try enough of the orders of a hash table with more items than this.
 pub const LONGEST_HASH_ORDER: usize = 64;

@@ -32,8 +32,11 @@ fn each_cause_is_shown_once_and_its_test_fails_only_on_the_new_code() {
     project.write("src/lib.rs", &version(true));
     let index = std::fs::read(project.path(".git/index")).unwrap();
     let run = project.sbst("diff --evaluations 200000 --write --details --markdown ../report.md --html ../report.html").exits_with(9);
-    // The count of calls moves with the order of a hash table.
-    let shown = Vec::from_iter(run.stdout.lines().filter(|line| !line.contains(" calls, which")));
+    // The order of a hash table moves the count of calls, and which of `Undo`'s steps is the odd one.
+    let varying = [" calls, which", "for step in", "Some(0)", "Some(1)"];
+    let shown = Vec::from_iter(
+        run.stdout.lines().filter(|it| !varying.iter().any(|part| it.contains(part))),
+    );
     insta::assert_snapshot!(shown.join("\n"));
     assert_eq!(std::fs::read(project.path(".git/index")).unwrap(), index);
     assert!(!project.path("Cargo.lock").exists());
@@ -47,6 +50,23 @@ fn each_cause_is_shown_once_and_its_test_fails_only_on_the_new_code() {
     assert!(tests.iter().all(|test| now.contains(&format!("test {test} ... FAILED"))), "{now}");
     project.write("src/lib.rs", &version(false));
     assert_eq!(project.cargo_test(""), tests.len());
+}
+
+#[test]
+fn a_long_value_is_compared_to_its_end_and_a_static_is_not_said_to_be() {
+    let source = r#"use std::collections::HashMap;
+        use std::sync::atomic::{AtomicU8, Ordering};
+        static LEVEL: AtomicU8 = AtomicU8::new(0);
+        pub fn set_level(n: u8) { LEVEL.store(n / 5, Ordering::Relaxed) }
+        pub fn row(n: u8) -> Vec<u8> { [vec![0; 99], vec![n / 5]].concat() }
+        pub fn page(n: u8) -> String { format!("{:500}{}", "", n % 10 / 5) }
+        pub fn table(n: u8) -> HashMap<u8, u8> { (0..9).zip([0; 9]).chain([(9, n / 5)]).collect() }"#;
+    let project = Project::library(source);
+    project.commit();
+    project.write("src/lib.rs", &source.replace("/ 5", "/ 7"));
+    let run = project.sbst("diff --evaluations 20000").exits_with(9);
+    let run = run.says("result[99] is 1").says("set_level: it returns nothing");
+    assert_eq!(differences(&run), ["row value", "page value", "table value"]);
 }
 
 #[test]

@@ -18,7 +18,7 @@ use crate::instrument::ProbedCrate;
 use crate::model::{ComparisonOutcome, HOW_TO_REPORT, PrivateNames, Seconds, Side, Sides};
 use crate::pipeline::{Pipeline, Scope, SelectedCrate, Version, Versions};
 use crate::progress::Progress;
-use crate::project::{Baseline, Crates, Project};
+use crate::project::{Baseline, Crates, KeptLockFile, Project};
 use crate::report;
 use crate::summary::ComparisonResults;
 use crate::util::{self, Stopwatch};
@@ -64,7 +64,7 @@ pub fn run(
     };
     until_deadline(
         pipeline,
-        |finished| compare_crates(pipeline, effort, comparison, finished),
+        |finished| compare_crates(pipeline, effort, comparison, &lock_file, finished),
         conclude,
     )
 }
@@ -73,6 +73,7 @@ fn compare_crates(
     pipeline: Pipeline,
     effort: Effort,
     comparison: &Comparison,
+    lock_file: &KeptLockFile,
     finished: &Mutex<Finished>,
 ) -> Result<()> {
     let finished = || finished.lock().unwrap_or_else(PoisonError::into_inner);
@@ -84,6 +85,7 @@ fn compare_crates(
     // A change may be in a binary beside the library.
     let crates = if follows_changes { Crates::Every } else { pipeline.scope.crates() };
     let current = pipeline.parse_for_calls(crates)?;
+    lock_file.note_the_build();
     let ignored = current.iter().flat_map(|it| it.secrets.placeholder_files()).collect();
     let earlier = project.open_baseline(files, &ignored)?;
     let versions = Versions::new(pipeline, (baseline, &earlier), follows_changes, writes);

@@ -65,6 +65,9 @@ impl ProbedSource {
             }
         };
         append(end_of_root, "extern crate sbst_probes as __sbst;".into(), Vec::new());
+        if planner.catalogue.is_compared {
+            append(end_of_root, harness::DESCRIBE_IN_FULL.into(), Vec::new());
+        }
         for (home, pieces) in harness_pieces {
             let end = planner.module_end(&home).map_or(end_of_root, |end| (end.file, end.offset));
             append(end, harness::OPENING.into(), Vec::new());

@@ -1,6 +1,6 @@
 //! A value that a call gave, as far as a test can assert it.
 
-use sbst::abi::Datum;
+use sbst::abi::{Datum, FIRST_CHARACTERS, FIRST_ITEMS, LONGEST_LIST, LONGEST_TEXT};
 use sbst_search::Integer;
 
 use super::result_shape::{ResultShape, VariantShape};
@@ -153,6 +153,29 @@ impl Observed {
                 Some((variants.get(*index)?, fields))
             }
             _ => None,
+        }
+    }
+
+    /// Keeps only the start of each list, table and text that is too long for a test.
+    pub fn abridge(&mut self) {
+        match self {
+            Self::Text { len, start: Some(start) } if *len > LONGEST_TEXT => {
+                *start = start.chars().take(FIRST_CHARACTERS).collect()
+            }
+            Self::List { len, items, is_sorted } => {
+                if *len > LONGEST_LIST {
+                    items.truncate(if std::mem::take(is_sorted) { 0 } else { FIRST_ITEMS });
+                }
+                items.iter_mut().for_each(Self::abridge)
+            }
+            Self::Unordered { entries, .. } => {
+                entries.truncate(FIRST_ITEMS);
+                entries.iter_mut().flatten().for_each(Self::abridge)
+            }
+            Self::Fields(fields) | Self::Variant { fields, .. } => {
+                fields.iter_mut().for_each(Self::abridge)
+            }
+            _ => {}
         }
     }
 

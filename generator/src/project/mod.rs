@@ -40,6 +40,7 @@ pub use diagnostics::{
 };
 pub use git::{Base, Blob, OldFiles, Tree};
 pub use invocation::{Invocation, Substitutes};
+pub use lock_file::KeptLockFile;
 pub use mirror::Mirror;
 pub use options::CargoOptions;
 pub use test_build::{Revisions, api_tests, broken_tests, compile_tests};

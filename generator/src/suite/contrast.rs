@@ -1,5 +1,7 @@
 //! Finds the part in which the outcomes of two versions differ, if a caller could see one.
 
+use sbst::abi::{FIRST_ITEMS, LONGEST_TEXT};
+
 use super::parts;
 use crate::codegen::statements::expected;
 use crate::codegen::{Dialect, Names};
@@ -66,9 +68,12 @@ impl Contraster<'_> {
                 }
             }
             _ => {
-                [&mut cases.baseline, &mut cases.current]
-                    .into_iter()
-                    .for_each(|it| parts::prune(self.target, it, false, 1));
+                for case in [&mut cases.baseline, &mut cases.current] {
+                    if let Outcome::Returned(values) = &mut case.outcome {
+                        values.iter_mut().for_each(Observed::abridge);
+                    }
+                    parts::prune(self.target, case, false, 1);
+                }
                 Some(DifferenceKind::Failure)
             }
         }
@@ -129,11 +134,16 @@ impl Contraster<'_> {
             // A text that is too long is not reported.
             (_, Unknown, Printed(_)) | (_, Printed(_), Unknown) => None,
             (_, Unknown, _) | (_, _, Unknown) => {
-                whole(DifferenceKind::Value).filter(|_| self.is_steady)
+                let mut kept = values.map(Observed::clone);
+                kept.baseline.abridge();
+                kept.current.abridge();
+                self.is_steady.then_some((DifferenceKind::Value, kept))
             }
             (_, Printed(old), Printed(new))
             | (_, Text { start: Some(old), .. }, Text { start: Some(new), .. }) => {
-                whole(of_words).filter(|_| ![old, new].iter().any(|it| self.is_private(shape, it)))
+                let alike = old.chars().zip(new.chars()).take_while(|(a, b)| a == b).count();
+                let is_public = ![old, new].iter().any(|it| self.is_private(shape, it));
+                is_public.then(|| (of_words, values.map(|it| up_to_character(it, alike))))
             }
             (_, Text { len: old, .. }, Text { len: new, .. }) => {
                 whole(of_words).filter(|_| old != new)
@@ -202,7 +212,11 @@ impl Contraster<'_> {
                 _,
                 Observed::Unordered { len, entries: old },
                 Observed::Unordered { len: other, entries: new },
-            ) => whole(DifferenceKind::Value).filter(|_| len != other || old.len() == new.len()),
+            ) => (len != other || old.len() == new.len()).then(|| {
+                let baseline = Observed::Unordered { len: *len, entries: lacking_in(new, old) };
+                let current = Observed::Unordered { len: *other, entries: lacking_in(old, new) };
+                (DifferenceKind::Value, Sides { baseline, current })
+            }),
             _ => whole(DifferenceKind::Value),
         }
     }
@@ -220,6 +234,21 @@ impl Contraster<'_> {
 
 fn count(items: &[Observed], item: &Observed) -> usize {
     items.iter().filter(|it| *it == item).count()
+}
+
+/// The first few `entries` that are not among the `others`.
+fn lacking_in(others: &[Vec<Observed>], entries: &[Vec<Observed>]) -> Vec<Vec<Observed>> {
+    entries.iter().filter(|it| !others.contains(it)).take(FIRST_ITEMS).cloned().collect()
+}
+
+/// A long text without what follows the character in position `last`.
+fn up_to_character(value: &Observed, last: usize) -> Observed {
+    match value {
+        Observed::Text { len, start: Some(start) } if *len > LONGEST_TEXT => {
+            Observed::Text { len: *len, start: Some(start.chars().take(last + 1).collect()) }
+        }
+        short => short.clone(),
+    }
 }
 
 /// A variant with only the variants and the numbers that are directly inside it.

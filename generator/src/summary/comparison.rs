@@ -11,12 +11,13 @@ use crate::execute::Compared;
 use crate::instrument::{Changes, ProbedCrate};
 use crate::model::{
     Branch, ComparedFunction, ComparisonOutcome, Difference, Entry, FunctionIndex, LeftOut,
-    NotCompared, Side, Sides, Target, label,
+    NotCompared, Parameter, Side, Sides, Target, Type, label,
 };
 use crate::suite::Divergent;
 use crate::util::shown_path;
 
 const NO_SOUND_CALL: &str = "each call of it is refused, has a side effect, never ends, or depends on the clock or on chance";
+const ONLY_A_STATIC: &str = "it returns nothing, and what it does to a static is not looked at";
 
 /// The results of every stage for one crate.
 pub struct ComparisonResults<'a> {
@@ -132,7 +133,11 @@ impl ComparisonResults<'_> {
             })
         };
         let differs = entry.function.is_some_and(|at| differing.contains(&at));
-        let doubt = entry.function.filter(|_| !differs).and_then(|at| self.doubt(at));
+        let is_unseen = id.is_some_and(|id| self.only_changes_a_static(&self.targets[id]));
+        let doubt = entry
+            .function
+            .filter(|_| !differs)
+            .and_then(|at| self.doubt(at).or(is_unseen.then(|| ONLY_A_STATIC.into())));
         let compared = is_entered(Side::Current, entry)
             || earlier.is_some_and(|it| is_entered(Side::Baseline, it))
             || id.is_some_and(|id| entry.probes.is_empty() && self.compared.current[id].calls > 0);
@@ -212,6 +217,14 @@ impl ComparisonResults<'_> {
                 .chain(changed)
         });
         of_one.collect()
+    }
+
+    fn only_changes_a_static(&self, target: &Target) -> bool {
+        let inventory = &self.probed.current.inventory;
+        let is_lent = |it: &Parameter| matches!(it.ty, Type::Reference { mutable: true, .. });
+        target.function.output == Type::UNIT
+            && !target.function.parameters.iter().any(is_lent)
+            && target.entry.probes.iter().any(|it| inventory.sharing.contains(it))
     }
 
     /// Why a function that differs with probes has no difference, if that is so.

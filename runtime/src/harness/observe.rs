@@ -1,15 +1,34 @@
 //! Describes results, so that the generator can write assertions about them.
 
 use std::fmt::{Debug, Display, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::abi::{Datum, LONGEST_LIST, LONGEST_TEXT};
+use crate::abi::{Datum, FIRST_CHARACTERS, FIRST_ITEMS, LONGEST_LIST, LONGEST_TEXT};
 
-// These limits match what a test asserts, so that a mutant that changes an observation is killed.
-const FIRST_ITEMS: usize = 3;
-const FIRST_CHARACTERS: usize = 40;
-const LONGEST_FORMATTED: usize = 2048;
+/// How much of a value is described.
+struct Limits {
+    list: usize,
+    text: usize,
+    entries: usize,
+    formatted: usize,
+}
+
+/// These limits match what a test asserts, so that a mutant that changes an observation is killed.
+const ASSERTED: Limits =
+    Limits { list: LONGEST_LIST, text: LONGEST_TEXT, entries: FIRST_ITEMS, formatted: 2048 };
+const IN_FULL: Limits = Limits { list: 4096, text: 1 << 16, entries: 4096, formatted: 1 << 16 };
+static IS_IN_FULL: AtomicBool = AtomicBool::new(false);
 /// Past this length, a value's getters and fields read better than its `Debug` text.
 const LONGEST_DEBUG: usize = 200;
+
+/// Describes more than a test would assert from now on, since two versions may differ anywhere.
+pub fn describe_in_full() {
+    IS_IN_FULL.store(true, Ordering::Relaxed);
+}
+
+fn limits() -> Limits {
+    if IS_IN_FULL.load(Ordering::Relaxed) { IN_FULL } else { ASSERTED }
+}
 
 /// Describes a list as its length and its items. Of a long list, only the first few items.
 pub fn list<I: ExactSizeIterator>(items: I, describe: impl FnMut(I::Item) -> Datum) -> Datum {
@@ -19,26 +38,26 @@ pub fn list<I: ExactSizeIterator>(items: I, describe: impl FnMut(I::Item) -> Dat
 
 /// The harness describes thousands of lists, and this part is compiled only once for them all.
 fn first_items(len: usize, items: &mut dyn Iterator<Item = Datum>) -> Datum {
-    let items = items.take(if len > LONGEST_LIST { FIRST_ITEMS } else { len });
+    let items = items.take(if len > limits().list { FIRST_ITEMS } else { len });
     Datum::List(vec![Datum::Unsigned(len as u128), Datum::List(items.collect())])
 }
 
 /// Describes a hash map or set as its length and a few entries, chosen regardless of hash order.
 pub fn entries<I: ExactSizeIterator>(items: I, describe: impl FnMut(I::Item) -> Datum) -> Datum {
     let len = items.len();
-    let mut entries: Vec<_> = items.filter(|_| len <= LONGEST_LIST).map(describe).collect();
+    let mut entries: Vec<_> = items.filter(|_| len <= limits().list).map(describe).collect();
     entries.sort_by_cached_key(|entry| {
         let mut bytes = Vec::new();
         entry.encode(&mut bytes);
         bytes
     });
-    entries.truncate(FIRST_ITEMS);
+    entries.truncate(limits().entries);
     Datum::List(vec![Datum::Unsigned(len as u128), Datum::List(entries)])
 }
 
 /// Describes a string as its length and its text. Of a long string, only the start.
 pub fn text(text: &str) -> Datum {
-    let shown = match text.len() > LONGEST_TEXT {
+    let shown = match text.len() > limits().text {
         true => text.chars().take(FIRST_CHARACTERS).collect(),
         false => text.into(),
     };
@@ -108,7 +127,7 @@ fn formatted(arguments: std::fmt::Arguments) -> Datum {
     impl Write for Bounded {
         fn write_str(&mut self, text: &str) -> std::fmt::Result {
             self.0.push_str(text);
-            if self.0.len() > LONGEST_FORMATTED { Err(std::fmt::Error) } else { Ok(()) }
+            if self.0.len() > limits().formatted { Err(std::fmt::Error) } else { Ok(()) }
         }
     }
     let mut text = Bounded(String::new());

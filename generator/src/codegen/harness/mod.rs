@@ -26,6 +26,8 @@ pub const OPENING: &str = "#[cfg(sbst_harness)] mod __sbst_harness { \
     use crate::__sbst::harness::{Datum as __Datum, Input as __Input, decode as __decode, observe as __observe, std as __std}; \
     use crate::__sbst::harness::observe::{ByDebug as _, ByDisplay as _, Neither as _}; \
     use crate::__sbst::harness::std::prelude::v1::*;";
+pub const DESCRIBE_IN_FULL: &str =
+    "crate::__sbst::at_load!(crate::__sbst::harness::observe::describe_in_full());";
 pub const CLOSING: &str = "}";
 
 /// The table that gives the runtime a module's harness functions, which are listed by `rows`.

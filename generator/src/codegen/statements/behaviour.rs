@@ -1,5 +1,7 @@
 //! Says what a call does in each of two versions, for reports.
 
+use sbst::abi::FIRST_CHARACTERS;
+
 use super::arguments::{self, Borrowed, Manner, Written};
 use super::{expected, inference, width};
 use crate::codegen::literal;
@@ -40,9 +42,11 @@ pub fn behaviours(target: &Target, cases: &Sides<TestCase>) -> (Vec<String>, Sid
         Outcome::Returned(_) if target.is_law => "passes".into(),
         Outcome::Returned(values) => {
             match (values.get(at).and_then(|it| part(shapes[at], it, names)), variable) {
-                (None, _) => {
-                    if both_return { "something else, or a panic" } else { "returns" }.into()
+                (None, _) if !both_return => "returns".into(),
+                (None, _) if matches!(shapes[at], ResultShape::Enum(_)) => {
+                    "a variant that the other version lacks".into()
                 }
+                (None, _) => "something else, or a panic".into(),
                 (Some((path, value)), None) if path.is_empty() => value,
                 (Some((path, value)), name) => {
                     format!("{}{path} is {value}", name.unwrap_or("result"))
@@ -105,7 +109,10 @@ fn part(shape: &ResultShape, value: &Observed, names: &mut Names) -> Option<Part
         }
         (_, Observed::Printed(text)) => whole(text.clone()),
         (_, Observed::Text { len, start: Some(start) }) => {
-            whole(format!("{}… ({len} bytes)", literal::string(start)))
+            // Two versions of a text differ where its known start ends.
+            let cut = start.char_indices().nth_back(FIRST_CHARACTERS - 1).map_or(0, |(at, _)| at);
+            let before = if cut > 0 { "…" } else { "" };
+            whole(format!("{before}{}… ({len} bytes)", literal::string(&start[cut..])))
         }
         (ResultShape::List(item, _), Observed::List { len, items, is_sorted: true }) => {
             let sorted = Observed::List { len: *len, items: items.clone(), is_sorted: false };

@@ -65,7 +65,9 @@ fn judged(outcome: &ComparisonOutcome) -> (Vec<&ComparedFunction>, &'static str)
 pub fn never_reached(outcome: &ComparisonOutcome) -> Vec<&Branch> {
     // A macro repeats its branches.
     let mut seen = BTreeSet::new();
-    let all = judged(outcome).0.into_iter().flat_map(|it| &it.never_reached);
+    // A call that reads the clock counts for no branch, though a part of its result may differ.
+    let counted = judged(outcome).0.into_iter().filter(|it| !it.differs || it.covered > 0);
+    let all = counted.flat_map(|it| &it.never_reached);
     all.filter(|it| seen.insert((it.place(), &it.condition, it.outcome))).collect()
 }
 
