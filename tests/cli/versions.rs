@@ -34,6 +34,7 @@ fn each_cause_is_shown_once_and_its_test_fails_only_on_the_new_code() {
     let run = project.sbst("diff --evaluations 200000 --write --details --markdown ../report.md --html ../report.html").exits_with(9);
     // The order of a hash table moves the count of calls, and which of `Undo`'s steps is the odd one.
     let varying = [" calls, which", "for step in", "Some(0)", "Some(1)"];
+    assert!(varying[1..].iter().all(|part| run.stdout.contains(part)), "{}", run.stdout);
     let shown = Vec::from_iter(
         run.stdout.lines().filter(|it| !varying.iter().any(|part| it.contains(part))),
     );

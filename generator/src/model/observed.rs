@@ -56,8 +56,8 @@ pub struct Rounded {
 impl Rounded {
     /// There is none for a float that is short, that an `f32` can hold, or that is very large or small.
     pub fn of(x: f64) -> Option<Self> {
-        let is_long = format!("{x:.11e}").parse() != Ok(x) && f64::from(x as f32) != x;
-        let cut = (is_long && (1e-4..1e6).contains(&x.abs())).then(|| format!("{x:.8e}"))?;
+        let is_long = || f64::from(x as f32) != x && format!("{x:.11e}").parse() != Ok(x);
+        let cut = ((1e-4..1e6).contains(&x.abs()) && is_long()).then(|| format!("{x:.8e}"))?;
         let exponent: i32 = cut.split_once('e')?.1.parse().ok()?;
         let tolerance = format!("1e{}", exponent - 8).parse().ok()?;
         Some(Self { value: cut.parse().ok()?, tolerance })

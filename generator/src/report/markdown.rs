@@ -63,7 +63,7 @@ pub(super) fn list(title: &str, items: impl Iterator<Item = String>) -> String {
     if items.is_empty() { lines } else { format!("\n### {title}\n\n{lines}") }
 }
 
-pub(super) fn tests(tests: &[RecordedTest]) -> String {
+fn tests(tests: &[RecordedTest]) -> String {
     let mut bytes = 0;
     let shown = tests.iter().map(|test| printable_lines(&test.code())).take_while(|code| {
         bytes += code.len();

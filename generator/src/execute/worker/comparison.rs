@@ -113,10 +113,9 @@ impl Runner<'_> {
 
     /// The suspect, as far as each version does the same in further runs.
     fn confirmed(&mut self, suspect: Suspect, first: [Ended; 2]) -> Option<Suspect> {
-        let is_perturbed = !first.iter().all(|it| is_steady_on_one_machine(it.effects));
         let mut runs = vec![Some(first)];
         for perturbation in 1..=RERUNS {
-            self.library.perturb(if is_perturbed { perturbation } else { 0 });
+            self.library.perturb(if suspect.has_effects { perturbation } else { 0 });
             runs.push(self.call_both(&suspect.input, &mut Run::default()));
         }
         self.library.perturb(0);
