@@ -32,12 +32,12 @@ impl Results<'_> {
             code = entry.map_or("", |it| &it.name);
         }
         let sibling = Change::SIBLINGS.iter().position(|it| *it == change);
-        let change = sibling.and_then(|at| lines.nth(at)).unwrap_or(change.describe());
+        let change = sibling.and_then(|at| lines.nth(at)).map_or(change.to_string(), String::from);
         Survivor {
             file: shown_path(&site.place.file),
             line: site.place.line,
             code: code.into(),
-            change: change.into(),
+            change,
         }
     }
 }

@@ -79,6 +79,9 @@ impl Rewriter<'_> {
                 }
             },
         );
+        if let Some(reading) = (!is_range).then(|| self.reading_of(expr)).flatten() {
+            **index = reading.at(index);
+        }
     }
 
     pub(super) fn method_check(&self, call: &ExprMethodCall) -> Option<MethodCheck> {

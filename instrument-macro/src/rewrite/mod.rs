@@ -16,6 +16,7 @@ mod mutation;
 mod pattern;
 mod predicate;
 mod syntax;
+mod tables;
 mod unspecified;
 mod whole;
 
@@ -162,7 +163,7 @@ impl<'a> Rewriter<'a> {
         self.ignores_order &= matches!(expr, Expr::MethodCall(_));
         let is_written = std::mem::take(&mut self.is_written);
         let is_consumed = std::mem::take(&mut self.is_consumed);
-        if self.assign_to_flag(expr) {
+        if self.assign_to_flag(expr) || (is_consumed && self.read_in_order(expr)) {
             return;
         }
         match expr {

@@ -4,7 +4,7 @@
 //! builds again with weaker probes on that line.
 
 use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::{BinOp, Expr, UnOp};
 
 use super::{syntax, Probe, Rewriter};
@@ -19,6 +19,10 @@ pub(super) struct Operator {
     assigns: bool,
     /// Whether it fails for some integers.
     may_fail: bool,
+    /// Whether its operands may be of types that overload it.
+    may_be_overloaded: bool,
+    /// For each operand that is a `const` or a `static`, its place and its name.
+    constants: [Option<(Span, String)>; 2],
     /// The start of the whole expression, which is where an overflow is reported.
     start: Span,
     at: Span,
@@ -36,6 +40,30 @@ fn sign_of(op: BinOp) -> Option<(char, bool)> {
     }
     signs!(Add AddAssign '+' Sub SubAssign '-' Mul MulAssign '*' Div DivAssign '/' Rem RemAssign '%'
         BitAnd BitAndAssign '&' BitOr BitOrAssign '|' BitXor BitXorAssign '^' Shl ShlAssign '<' Shr ShrAssign '>')
+}
+
+/// The runtime's names for the operators that may stand for an overloaded one.
+fn overloaded_siblings(sign: char) -> &'static [&'static str] {
+    match sign {
+        '+' => &["sub_for_add"],
+        '-' => &["add_for_sub"],
+        '*' => &["div_for_mul"],
+        '/' => &["mul_for_div"],
+        '&' => &["or_for_and"],
+        '|' => &["and_for_or", "xor_for_or"],
+        '^' => &["or_for_xor"],
+        _ => &[],
+    }
+}
+
+/// Whether the syntax shows that an operand is a number, and so its operator most likely built in.
+fn is_a_number(operand: &Expr) -> bool {
+    match syntax::bare(operand) {
+        Expr::Lit(_) | Expr::Cast(_) => true,
+        Expr::MethodCall(call) => call.method == "len",
+        Expr::Binary(both) => is_a_number(&both.left) || is_a_number(&both.right),
+        _ => false,
+    }
 }
 
 pub(super) fn assigns(op: BinOp) -> bool {
@@ -75,8 +103,22 @@ impl Rewriter<'_> {
             ('/' | '%' | '<' | '>', Expr::Binary(both)) => !syntax::looks_constant(&both.right),
             _ => !syntax::looks_constant(expr),
         };
+        let operands = match &*expr {
+            Expr::Binary(both) if self.mutates_calls_at(at) => Some([&*both.left, &*both.right]),
+            _ => None,
+        };
+        let constant = |operand: &Expr| {
+            let is_its_name = matches!(operand, Expr::Path(it) if syntax::is_screaming(&it.path));
+            is_its_name.then(|| (syntax::start(operand), text::of(operand)))
+        };
+        let constants = match operands {
+            Some([_, right]) if assigns => [None, constant(right)],
+            _ => operands.map(|both| both.map(constant)).unwrap_or_default(),
+        };
         self.options.measures(at).then(|| Operator {
             may_fail,
+            may_be_overloaded: operands.is_some_and(|both| !both.into_iter().any(is_a_number)),
+            constants,
             sign,
             assigns,
             start: syntax::start(expr),
@@ -87,9 +129,18 @@ impl Rewriter<'_> {
 
     /// Gives an operator its switch, once its operands have been rewritten.
     pub(super) fn switch_operator(&mut self, expr: &mut Expr, operator: Option<Operator>) {
-        let Some(Operator { sign, assigns, may_fail, start, at, text }) = operator else { return };
+        let Some(operator) = operator else { return };
+        let Operator { sign, assigns, may_fail, may_be_overloaded, constants, start, at, text } =
+            operator;
+        if let Expr::Binary(syn::ExprBinary { left, right, .. }) = expr {
+            for (operand, constant) in [left, right].into_iter().zip(constants) {
+                let Some((at, name)) = constant else { continue };
+                let Probe { site, span, .. } = self.probe(Kind::Operator, at, name);
+                **operand = Expr::Verbatim(quote_spanned!(span=> #site.fixed(#operand)));
+            }
+        }
         let kind = if may_fail { Kind::Check } else { Kind::Operator };
-        let Probe { site, span, .. } = self.probe(kind, at, text);
+        let Probe { site, span, probes, .. } = self.probe(kind, at, text);
         let l = quote_spanned!(start=> __sbst_l);
         let r = quote_spanned!(start=> __sbst_r);
         let place = quote_spanned!(start=> *__sbst_l);
@@ -107,11 +158,22 @@ impl Rewriter<'_> {
                     })
                 }
             }
-            Expr::Binary(syn::ExprBinary { left, op, right, .. }) => quote_spanned! {span=>
-                (match (#left, #right) {
-                    (#l, #r) => { #quotient if !#site.alters(&#l, #sign, &#r) { #l #op #r } else { #site.altered() } }
-                })
-            },
+            Expr::Binary(syn::ExprBinary { left, op, right, .. }) => {
+                let siblings = overloaded_siblings(sign).iter().filter(|_| may_be_overloaded);
+                let result = siblings.fold(quote_spanned!(span=> #l #op #r), |real, name| {
+                    let name = format_ident!("sbst_{name}", span = span);
+                    quote_spanned! {span=>
+                        match { use #probes::overloaded::*; Operands::of(&#l, &#r).#name(&#site) } {
+                            __sbst_other => if __sbst_other.is_none() { #real } else { __sbst_other.unwrap()(#l, #r) },
+                        }
+                    }
+                });
+                quote_spanned! {span=>
+                    (match (#left, #right) {
+                        (#l, #r) => { #quotient if !#site.alters(&#l, #sign, &#r) { #result } else { #site.altered() } }
+                    })
+                }
+            }
             Expr::Unary(syn::ExprUnary { op, expr, .. }) => quote_spanned! {span=>
                 (match (#expr,) {
                     (#l,) => if !#site.alters(&#l, #sign, &#l) { #op #l } else { #site.altered() },

@@ -125,13 +125,15 @@ impl Rewriter<'_> {
         };
         // The dot stays the user's, as an edition may change which method a name means.
         let dot = call.dot_token;
+        let real =
+            self.look_up(call, quote_spanned!(span=> #receiver #dot #method #turbofish(#passed)));
         *expr = Expr::Verbatim(quote_spanned! {span=>
             (match (#evaluated, #argument) {
                 (__sbst_r, __sbst_a) => {
                     match (&#receiver, &__sbst_a) {
                         (__sbst_on, __sbst_with) => #site.hint(|| #prediction),
                     }
-                    #receiver #dot #method #turbofish(#passed)
+                    #real
                 }
             })
         });

@@ -7,7 +7,7 @@ use crate::abi::TraceBuffer;
 use crate::mutant::{self, Change, OFF, SURVEY};
 
 /// Mutants with higher numbers are never surveyed. Unused pages of `POSITIONS` cost no memory.
-const MOST_MUTANTS: usize = 1 << 22;
+const MOST_MUTANTS: usize = 1 << 23;
 
 static SWITCH: AtomicU32 = AtomicU32::new(OFF);
 static TRACE: AtomicPtr<TraceBuffer> = AtomicPtr::new(null_mut());

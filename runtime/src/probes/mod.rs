@@ -36,6 +36,8 @@ pub mod mutation;
 #[cfg(feature = "__harness")]
 mod number;
 mod operand;
+#[cfg(feature = "__harness")]
+pub mod overloaded;
 mod pattern;
 #[cfg(feature = "__harness")]
 mod precondition;
@@ -43,6 +45,8 @@ mod precondition;
 mod predicate;
 pub(crate) mod recorder;
 mod site;
+#[cfg(feature = "__harness")]
+pub mod table;
 #[cfg(feature = "__harness")]
 pub mod unspecified;
 #[cfg(feature = "__harness")]

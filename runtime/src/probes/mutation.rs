@@ -13,7 +13,7 @@ use crate::mutant::Change;
 /// The word of the value that a mutant gives in place of the real one.
 static ALTERED: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];
 
-fn store_altered(word: u128) {
+pub(super) fn store_altered(word: u128) {
     ALTERED[0].store(word as u64, Relaxed);
     ALTERED[1].store((word >> 64) as u64, Relaxed);
 }
@@ -94,7 +94,7 @@ impl Site {
     }
 
     /// A precondition is no part of the code under test, so it has no mutants.
-    fn is_concerned(&self) -> bool {
+    pub(super) fn is_concerned(&self) -> bool {
         switch::concerns(self.id.load(Relaxed)) && self.kind != SiteKind::Guide
     }
 

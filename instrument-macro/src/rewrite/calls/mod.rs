@@ -76,7 +76,7 @@ impl Rewriter<'_> {
         }
     }
 
-    fn mutates_calls_at(&self, at: Span) -> bool {
+    pub(super) fn mutates_calls_at(&self, at: Span) -> bool {
         self.mutates_calls && self.options.follows_calls(at)
     }
 
