@@ -20,9 +20,9 @@ pub struct Options {
     pub own_macros: Vec<Ident>,
     /// Whether calls get mutants.
     pub mutates_calls: bool,
-    /// The crate's own functions that this one may call. A method of the standard library with
+    /// The crate's functions, and its dependencies' methods, that this one may call. A method of the standard library with
     /// such a name gets no siblings.
-    pub own_calls: Vec<OwnCall>,
+    pub known_calls: Vec<KnownCall>,
     /// What the user requires of the arguments.
     pub preconditions: Vec<Expr>,
 }
@@ -35,8 +35,8 @@ pub enum Receiver {
     Owned,
 }
 
-/// What the generator knows of one of the crate's functions.
-pub struct OwnCall {
+/// What the generator knows of a function of the crate, or of a method of a dependency.
+pub struct KnownCall {
     pub name: Ident,
     pub receiver: Option<Receiver>,
     /// How many parameters it has beside `self`.
@@ -49,7 +49,7 @@ pub struct OwnCall {
 
 /// `NAME RECEIVER ARGUMENTS (SIBLING, …) (POSITION, …)`, where the receiver is `shared`, `mutable`,
 /// `owned` or `none`.
-impl Parse for OwnCall {
+impl Parse for KnownCall {
     fn parse(input: ParseStream) -> syn::Result<Self> {
         Ok(Self {
             name: input.parse()?,
@@ -92,7 +92,7 @@ impl Options {
 }
 
 /// The generator's arguments: nothing, or any of `flat(LINE, …)`, `flat`, `entry_only`,
-/// `calls(OWN_CALL, …)`, `own(MACRO, …)` and `requires(CONDITION, …)`.
+/// `calls(KNOWN_CALL, …)`, `own(MACRO, …)` and `requires(CONDITION, …)`.
 impl Parse for Options {
     fn parse(input: ParseStream) -> syn::Result<Self> {
         let mut options = Self::generator();
@@ -105,7 +105,7 @@ impl Parse for Options {
                 options.own_macros = list(input)?;
             } else if word == "calls" {
                 options.mutates_calls = true;
-                options.own_calls = list(input)?;
+                options.known_calls = list(input)?;
             } else if input.peek(syn::token::Paren) {
                 options.flat_lines = numbers(input)?;
             } else {

@@ -2,18 +2,26 @@
 
 use serde_json::json;
 
-use crate::project::{MANIFEST, Project};
+use crate::project::{MANIFEST, Project, Run};
 
 const SUBJECT: &str = include_str!("subjects/calls.rs");
+const DEPENDENCY: &str = "pub struct Weight(pub u8);
+impl Weight {
+    pub fn round_down(self) -> u8 { self.0 / 100 }
+    pub fn round_nearest(self) -> u8 { self.0 / 100 + u8::from(self.0 % 100 >= 50) }
+}
+";
 
 #[test]
 fn the_tests_notice_each_slip_and_no_refactoring() {
     let project = Project::library(SUBJECT);
+    project.add_dependency("scales", "", DEPENDENCY);
     let run =
         project.generate("--all --evaluations 300000 --markdown report.md").covers_everything();
     let tests = project.generated();
     assert!(tests.contains("serve_returns_the_oldest_ticket()"), "{tests}");
     assert!(tests.contains(r#"assert_eq!(span(3, 2), "3..2");"#), "{tests}");
+    assert!(tests.contains("BTreeSet::from(["), "{tests}");
     assert_eq!(run.report["tests_without_assertions"], 0, "{tests}");
 
     // No byte reaches the limit, so nothing can tell it from the next number.
@@ -30,14 +38,15 @@ fn the_tests_notice_each_slip_and_no_refactoring() {
 
     let slipped = SUBJECT.lines().map(|line| line.split_once(" // ").map_or(line, |it| it.1));
     project.write("src/lib.rs", &Vec::from_iter(slipped).join("\n"));
-    let results = project.cargo("test --test sbst_generated").stdout;
-    let slips = "folder leading_digits pages weekday newest first_gap fields width span serve";
+    let Run { stdout: results, stderr, .. } = project.cargo("test --test sbst_generated");
+    let slips = "folder leading_digits pages weekday newest first_gap fields width span serve \
+        days is_kept seconds tax shared rounded capped month_of";
     for function in slips.split(' ') {
         let fails = |line: &str| {
             line.replace("queue_", "").contains(&format!("::{function}_"))
                 && line.ends_with("FAILED")
         };
-        assert!(results.lines().any(fails), "{function}: {tests}");
+        assert!(results.lines().any(fails), "{function}: {tests}{stderr}");
     }
 }
 
@@ -160,6 +169,11 @@ impl Bag {
     pub fn into_vec(self) -> Vec<u8> { self.items }
     pub fn cursor(&self) -> Cursor { Cursor { offset: self.items.len() } }
 }
+impl std::fmt::Debug for Bag {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "Bag {{ cap: {} }}", self.items.capacity())
+    }
+}
 pub struct Cursor { offset: usize }
 macro_rules! debug { ($field:ident) => {
     impl std::fmt::Debug for Cursor {
@@ -179,6 +193,7 @@ pub fn buffer(size: usize) -> usize { Vec::<u64>::with_capacity(size).len() }
     let tests = project.generated();
     assert!(tests.contains("sorted.sort();") && tests.contains(").abs() <= 1e-"), "{tests}");
     assert!(!tests.contains("os error") && !tests.contains("#[ignore"), "{tests}");
+    assert!(!tests.contains("cap: "), "{tests}");
     let refactored = source.replace("offset", "at").replace("vec![a, b]", "vec![b, a]");
     project.write("src/lib.rs", &refactored.replace("/ 49.0", "* (1.0 / 49.0)"));
     project.cargo_test("");

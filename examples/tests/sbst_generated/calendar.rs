@@ -5,7 +5,7 @@
 use examples::calendar::{days_in_month, next_day, parse_time};
 
 // Tests of `calendar::days_in_month`:
-// Fingerprints: gmwzlrglnd gstzhttppg lfstksvqkr nvbmglvvgd
+// Fingerprints: gmwzlrglnd gstzhttppg lfstksvqkr nvbmglcqtn
 
 #[test]
 fn days_in_month_when_month_is_2_returns_29() {
@@ -13,7 +13,7 @@ fn days_in_month_when_month_is_2_returns_29() {
 }
 
 #[test]
-fn days_in_month_for_2400_2_returns_29() {
+fn days_in_month_for_2400_and_2_returns_29() {
     assert_eq!(days_in_month(2400, 2), 29);
 }
 
@@ -63,7 +63,7 @@ fn next_day_for_1900_0_3_returns_none() {
 }
 
 // Tests of `calendar::parse_time`:
-// Fingerprints: drdfwlqddm lplmkpnpvv tmlxrddzbz
+// Fingerprints: drdfwlqddm jxvzszrbqz tmlxrddzbz
 
 #[test]
 fn parse_time_when_text_is_noon_returns_720() {
@@ -76,10 +76,10 @@ fn parse_time_when_minutes_is_below_60_returns_1439() {
 }
 
 #[test]
-fn parse_time_returns_none() {
-    assert_eq!(parse_time("0:60"), None);
-    assert_eq!(parse_time("24:0"), None);
-    assert_eq!(parse_time("0:"), None);
+fn parse_time_rejects_invalid_input() {
+    assert_eq!(parse_time("1:60"), None);
+    assert_eq!(parse_time("24:1"), None);
+    assert_eq!(parse_time("1:"), None);
     assert_eq!(parse_time(":"), None);
     assert_eq!(parse_time("hello world"), None);
 }

@@ -1,11 +1,13 @@
 //! Finds out what a crate has: its API, its source, its secrets, and what has changed in it.
 
 mod catalogue;
+mod dependency_methods;
 mod diff;
 mod expected_types;
 mod file_use;
 mod macro_rules;
 mod outside;
+mod rebinding;
 mod secrets;
 mod source;
 mod statics;
@@ -19,9 +21,11 @@ pub use catalogue::{
     SerdeOptions, Subject, TraitDeclaration, TraitMethods, TypeDefinition, Unmatched, Variant,
     align, evaluate,
 };
+pub use dependency_methods::{DependencyMethod, dependency_methods};
 pub use diff::{Diff, module_condition};
 pub use file_use::FileUse;
 pub use macro_rules::{MacroRule, Part};
+pub use rebinding::rebound_names;
 pub use secrets::Secrets;
 pub use source::{
     Annotation, Bound, End, ModuleEnd, SourceFile, Sources, TestLiteral, any_file,

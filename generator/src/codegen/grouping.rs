@@ -15,7 +15,7 @@ use crate::model::{Spelling, Target, TestCase, Type};
 const MOST_CONDITIONS: usize = 4;
 /// The same for the variants that a function returns.
 const MOST_VARIANTS: usize = 5;
-const MOST_CASES_OF_A_PREDICATE: usize = 6;
+const MOST_CASES_OF_A_PREDICATE: usize = 10;
 /// The most lines of a test with several cases, and the most of those that only prepare a call.
 const MOST_LINES: usize = 72;
 const MOST_LINES_OF_SET_UP: usize = 16;
@@ -47,12 +47,12 @@ pub fn tests(
     tests
 }
 
-/// Joins what a predicate accepts and what it refuses, if those are a few cases that no condition names.
+/// Joins what a predicate accepts and what it refuses, if those are a few cases and no condition names one side.
 fn both_answers(target: &Target, cases: &[TestCase], groups: Vec<Vec<usize>>) -> Vec<Vec<usize>> {
     let is_unnamed =
         |members: &Vec<usize>| Group::of(target, cases, members.clone()).conditions.is_empty();
     let is_short = target.function.output == Type::Bool && cases.len() <= MOST_CASES_OF_A_PREDICATE;
-    match is_short && groups.len() == 2 && groups.iter().all(is_unnamed) {
+    match is_short && groups.len() == 2 && groups.iter().any(is_unnamed) {
         true => outcomes(target, cases, |_| None),
         false => groups,
     }

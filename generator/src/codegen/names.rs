@@ -52,6 +52,8 @@ pub struct Dialect {
     pub namespace: Namespace,
     /// The file's code, in the form that [`essence`] gives.
     pub code: String,
+    /// The set-ups that so many of the new tests have that each becomes a helper.
+    pub repeated_set_ups: BTreeSet<String>,
 }
 
 /// Stands for a helper's name in its declaration.
@@ -116,6 +118,8 @@ pub struct Needs {
     pub has_doubles: bool,
     /// Whether a `usize` or an `isize` is too large for 32 bits.
     pub has_wide_size: bool,
+    /// Each set-up that could be a helper, once for each time that it is written out.
+    pub set_ups: Vec<String>,
 }
 
 impl Needs {
@@ -157,6 +161,12 @@ impl<'a> Names<'a> {
     /// The paths to import inside a test, for the code that was written since the last call.
     pub fn take_local_imports(&mut self) -> BTreeSet<String> {
         std::mem::take(&mut self.local_imports)
+    }
+
+    /// Counts a use of a set-up, and tells whether it is one that becomes a helper.
+    pub fn is_repeated(&mut self, set_up: &str) -> bool {
+        self.needs.set_ups.push(set_up.into());
+        self.dialect.repeated_set_ups.contains(set_up)
     }
 
     pub fn subject(&self) -> Option<&str> {

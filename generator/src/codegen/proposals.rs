@@ -3,9 +3,9 @@
 use wildmatch::WildMatch;
 
 use super::names::{Dialect, Names};
-use super::naming::{self, Condition, Effect, words};
-use super::statements::{Borrowed, arguments, body};
-use crate::model::{CHANGES, LOGGED, MOST_ITEMS, Owner, Target, TestCase, Type};
+use super::naming::{self, Condition, Effect, documented, words};
+use super::statements::{Borrowed, COLLECT, arguments, body};
+use crate::model::{CHANGES, LOGGED, MOST_ITEMS, Outcome, Owner, Target, TestCase, Type};
 use crate::{analysis, util};
 
 /// A test's name that would be longer than this leaves out the returned value.
@@ -151,9 +151,13 @@ fn without_a_type(
     let with = |circumstance: String| in_circumstance(target, &group.effect, &circumstance);
     let conditions = || group.conditions.iter().map(|condition| condition.words.as_str());
     let written = written_plainly(target, first);
-    let values = words::of_value(&written.expressions.join(" "))
-        .filter(|_| group.members.len() == 1 && written.expressions.concat().len() < 24)
-        .filter(|_| written.expressions.iter().all(|text| !text.contains(['(', '|', '_'])));
+    let values = words::of_value(&written.expressions.join(if written.expressions.len() == 2 {
+        " and "
+    } else {
+        " "
+    }))
+    .filter(|_| group.members.len() == 1 && written.expressions.concat().len() < 24)
+    .filter(|_| written.expressions.iter().all(|text| !text.contains(['(', '|', '_'])));
     // With nothing to tell of the result, a name says what is checked.
     let changed = written.lent.iter().find(|(_, shape)| !shape.is_of_lines(&[CHANGES, LOGGED]));
     let lent = target.function.parameters.iter().find(|it| {
@@ -167,38 +171,71 @@ fn without_a_type(
     // A value says something only beside the input that gives it.
     let said = if exactly.ends_with("_empty") { exactly } else { kind };
     let is_of = |of, method| target.function.implements(of, method);
+    let usual = naming::convention(target.function, kind);
+    let is_unchecked = !target.variation(&first.input).0.result.is_unit()
+        && matches!(&first.outcome, Outcome::Returned(values) if values.first().is_some_and(|it| !it.is_known()));
     let result =
         match (said.as_str(), changed.and_then(|it| words::of_text(it.trim_start_matches("r#")))) {
+            ("", _) if first.only_runs() => "does_not_panic".into(),
+            _ if usual.is_some() => usual.unwrap_or_default().into(),
             ("", Some(variable)) => format!("updates_{variable}"),
+            ("", None) if is_unchecked => "leaves_the_expected_state".into(),
             ("", None) if target.function.name == "fmt" => "formats_the_value".into(),
-            ("", None) => naming::purpose(target.function),
+            ("", None) => naming::purpose(target.function, written.call.ends_with(COLLECT)),
             ("returns_some", _) if is_of("Iterator", "next") => "yields_the_next_item".into(),
             ("returns_some", _) if is_of("DoubleEndedIterator", "next_back") => {
                 "yields_the_last_item".into()
             }
+            ("returns_none", _)
+                if is_of("Iterator", "next") || is_of("DoubleEndedIterator", "next_back") =>
+            {
+                "returns_none_at_the_end".into()
+            }
+            ("succeeds" | "returns_some", _) if parses(target) => "accepts_valid_input".into(),
+            ("fails" | "returns_none", _) if parses(target) => "rejects_invalid_input".into(),
             (said, _) => said.into(),
         };
     let plain = join(&[&function, &result]);
 
     let varying = group.varying.as_ref().map(|it| join(&[&function, DEPENDS_ON, it]));
-    let mut proposals = Vec::from_iter(varying.clone().filter(|_| kind == naming::BOTH_ANSWERS));
+    let docs = &target.function.docs;
+    let as_documented = match kind.as_str() {
+        naming::BOTH_ANSWERS => {
+            documented::condition_of("true", docs).map(|it| format!("tells_whether_{it}"))
+        }
+        "returns_none" if result.ends_with("_at_the_end") => Some(result.clone()),
+        "returns_none" => {
+            documented::condition_of("none", docs).map(|it| format!("{kind}_if_{it}"))
+        }
+        _ => None,
+    };
+    let as_documented = as_documented.filter(|_| is_alone).map(|it| join(&[&function, &it]));
+    let mut proposals = Vec::from_iter(as_documented.filter(|name| name.len() <= LONGEST_NAME));
+    proposals.extend(varying.clone().filter(|_| kind == naming::BOTH_ANSWERS));
     proposals.extend((*is_telling && is_alone).then(|| plain.clone()));
     let is_ordinary = ["", "succeeds", "returns_some"].contains(&kind.as_str())
         && exactly != "returns_empty"
-        && !first.only_runs();
-    let summary = words::of_summary(&target.function.docs).filter(|_| is_ordinary).map(|summary| {
-        // "parse_parses_a_date" says one thing twice.
-        let stem = function.split('_').next().unwrap_or_default();
-        let is_repeat = function == stem
-            && ["s_", "es_"].iter().any(|end| summary.starts_with(&format!("{stem}{end}")));
-        if is_repeat { summary } else { join(&[&function, &summary]) }
-    });
+        && !first.only_runs()
+        && !is_unchecked;
+    let summary =
+        documented::summary(&target.function.docs).filter(|_| is_ordinary).map(|summary| {
+            // "parse_parses_a_date" says one thing twice.
+            let stem = function.split('_').next().unwrap_or_default();
+            let is_repeat = function == stem
+                && ["s_", "es_"].iter().any(|end| summary.starts_with(&format!("{stem}{end}")));
+            if is_repeat { summary } else { join(&[&function, &summary]) }
+        });
     let summary = summary.filter(|name| name.len() <= LONGEST_NAME);
     proposals.extend(summary.clone().filter(|_| is_alone));
     let deciding = conditions().filter(|words| !group.undeciding.iter().any(|it| it == words));
     let fitting = deciding.take(4).map(|words| with(format!("when_{words}")));
     proposals.extend(fitting.filter(|name| name.len() <= LONGEST_NAME));
     proposals.extend(summary);
+    let is_negative =
+        ["returns_none", "fails"].contains(&kind.as_str()) && group.members.len() == 1;
+    let fresh =
+        naming::owner(target).filter(|_| is_negative && is_on_a_new_value(target, &written));
+    proposals.extend(fresh.map(|owner| join(&[&function, kind, "on_a_new", &owner])));
     let is_vague = naming::VAGUE.contains(&result.as_str());
     let takes_values = target.function.parameter_names().any(|it| it != "self");
     let values = values.filter(|_| !is_alone || (is_vague && takes_values));
@@ -231,6 +268,28 @@ fn without_a_type(
         format!("{plain}_for_input_{digest:x}"),
     ]);
     proposals
+}
+
+/// Whether a function reads a value from a text or from bytes, to judge by its name.
+fn parses(target: &Target) -> bool {
+    let name = &target.function.name;
+    let is_named_so = name == "from_str"
+        || name.split('_').any(|it| ["parse", "decode", "unescape"].contains(&it));
+    is_named_so && target.function.parameter_names().all(|it| it != "self")
+}
+
+/// Whether the receiver comes straight from `new` or `default`, with no argument.
+fn is_on_a_new_value(target: &Target, written: &arguments::Written) -> bool {
+    let start = match &written.statements[..] {
+        [] => &written.call,
+        [only] => only,
+        _ => return false,
+    };
+    let constructor = start.split_once("()").map_or("", |it| it.0);
+    target.function.parameter_names().any(|it| it == "self")
+        && !constructor.contains('(')
+        && ["::new", "::default"].iter().any(|end| constructor.ends_with(end))
+        && start.matches('(').count() <= 2 - written.statements.len()
 }
 
 /// The words that tell a trait's method from those of its other `impl`s: the types of its arguments,

@@ -5,7 +5,6 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 
-use super::conclusion::MORE_TIME;
 use super::deliver::write_or_show;
 use super::generate::Effort;
 use super::outputs::Reports;
@@ -201,7 +200,7 @@ fn conclude(
     } else if outcome.stopped_while.is_some() {
         Err(Exit::NoTests.because(
             "there was no time to compare everything",
-            MORE_TIME.replace(" or --shard", ""),
+            "allow more time with --deadline, or do less with --target",
         ))
     } else if outcome.has_compared_nothing() {
         Err(Exit::NoTests

@@ -92,9 +92,9 @@ impl Strength {
     }
 
     /// The attribute up to its preconditions. The function may use these of the crate's macros and functions.
-    pub fn attribute(&self, own_macros: &str, own_calls: &str) -> Option<String> {
+    pub fn attribute(&self, own_macros: &str, known_calls: &str) -> Option<String> {
         let arguments = match self {
-            Self::Full => format!("calls({own_calls})"),
+            Self::Full => format!("calls({known_calls})"),
             Self::PlainCalls => String::new(),
             Self::FlatOn(lines) => {
                 format!("flat({})", lines.iter().map(|n| format!("{n},")).collect::<String>())

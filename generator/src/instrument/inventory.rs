@@ -7,7 +7,7 @@ use sbst::abi::{self, Datum};
 use sbst_search::{Cause, Causes, FunctionId, SiteId, SiteKind};
 
 use super::build::Build;
-use crate::analysis::SharedState;
+use crate::analysis::{SharedState, rebound_names};
 use crate::model::{Entry, FunctionIndex, Inventory, Owner, Place, Site, Visibility};
 use crate::plan::{Planner, TestPlan};
 use crate::project::Invocation;
@@ -38,6 +38,11 @@ pub fn read_inventory(
         spot.is_some_and(|spot| state.is_used_by(&sources.files[&row.place.file], spot))
     };
     inventory.sharing = probed.iter().filter(shares).map(|row| row.id).collect();
+    let rebound = |row: &Probed| {
+        let spot = sources.function(&row.place, &row.name)?;
+        Some((row.id, rebound_names(&sources.files[&row.place.file].text[spot.extent.clone()])))
+    };
+    inventory.rebound = probed.iter().filter_map(rebound).collect();
     let functions = &planner.catalogue.functions;
     inventory.helpers = functions.iter().map(|it| it.name.clone()).collect();
     for public in functions.iter().filter(|it| it.visibility == Visibility::Public) {

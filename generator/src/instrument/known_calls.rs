@@ -1,16 +1,18 @@
-//! What the macro cannot see of the crate's functions: their siblings, and which arguments could be
-//! exchanged.
+//! What the macro cannot see of the functions that the crate calls: their siblings, and which
+//! arguments could be exchanged.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::analysis::Catalogue;
+use crate::analysis::{DependencyMethod, dependency_methods};
 use crate::model::{Function, ItemPath, Owner, Parameter, Type};
+use crate::plan::Planner;
+use crate::project::Unit;
 
 /// For each name, its entry in the attribute's `calls(…)`.
-pub struct OwnCalls<'a>(BTreeMap<&'a str, String>);
+pub struct KnownCalls(BTreeMap<String, String>);
 
-impl<'a> OwnCalls<'a> {
-    pub fn of(catalogue: &'a Catalogue) -> Self {
+impl KnownCalls {
+    pub fn of(unit: &Unit, Planner { catalogue, sources, .. }: Planner) -> Self {
         let mut by_name = BTreeMap::<&str, Vec<&Function>>::new();
         let mut by_type = BTreeMap::<String, Vec<&Function>>::new();
         for function in catalogue.functions.iter().filter(|it| !implements_a_standard_trait(it)) {
@@ -19,7 +21,7 @@ impl<'a> OwnCalls<'a> {
                 by_type.entry(on.to_string()).or_default().push(function);
             }
         }
-        let entry = |(name, functions): (&'a str, Vec<&Function>)| {
+        let entry = |(name, functions): (&str, Vec<&Function>)| {
             let facts = match functions[..] {
                 [only] if !only.is_unsafe && !only.is_async => {
                     let members = only.self_type().and_then(|on| by_type.get(&on.to_string()));
@@ -28,9 +30,14 @@ impl<'a> OwnCalls<'a> {
                 // The macro could not tell which of them is called.
                 _ => "none 0 () ()".into(),
             };
-            (name, format!("{} {facts},", ItemPath::identifier(name)))
+            (name.to_owned(), facts)
         };
-        Self(by_name.into_iter().map(entry).collect())
+        let mut all = of_dependencies(&dependency_methods(unit, sources));
+        all.extend(by_name.into_iter().map(entry));
+        for (name, facts) in &mut all {
+            *facts = format!("{} {facts},", ItemPath::identifier(name));
+        }
+        Self(all)
     }
 
     /// The entries of the functions that some code may call.
@@ -41,6 +48,21 @@ impl<'a> OwnCalls<'a> {
             .cloned()
             .collect()
     }
+}
+
+/// The facts of each method that has a sibling, unless two types disagree on them.
+fn of_dependencies(methods: &[DependencyMethod]) -> BTreeMap<String, String> {
+    let mut by_name = BTreeMap::<&String, BTreeSet<Option<String>>>::new();
+    for method @ DependencyMethod { name, receiver, arguments, .. } in methods {
+        let sibling = methods.iter().find(|it| {
+            (&it.on, &it.signature) == (&method.on, &method.signature)
+                && differ_in_one_word(name, &it.name)
+        });
+        let facts = sibling.map(|it| format!("{receiver} {arguments} ({}) ()", it.name));
+        by_name.entry(name).or_default().insert(facts);
+    }
+    let agreed = by_name.into_iter().filter(|(_, all)| all.len() == 1);
+    agreed.filter_map(|(name, mut only)| Some((name.clone(), only.pop_first()??))).collect()
 }
 
 /// Such a method has the siblings that the standard library's has.

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::culprit::{Culprit, Spot, Strength, Weakenings};
-use super::own_calls::OwnCalls;
+use super::known_calls::KnownCalls;
 use super::pieces::HarnessPieces;
 use crate::analysis::SourceFile;
 use crate::codegen::harness;
@@ -48,7 +48,7 @@ impl ProbedSource {
     ) -> Self {
         let files = &planner.sources.files;
         let macros = planner.sources.macro_names();
-        let calls = OwnCalls::of(planner.catalogue);
+        let calls = KnownCalls::of(unit, planner);
         let mut edits: BTreeMap<&Path, Vec<Edit>> = files
             .iter()
             .map(|(path, file)| {
@@ -100,7 +100,7 @@ impl ProbedSource {
 fn probes(
     path: &Path,
     file: &SourceFile,
-    (macros, calls): (&BTreeSet<String>, &OwnCalls),
+    (macros, calls): (&BTreeSet<String>, &KnownCalls),
     weakenings: &Weakenings,
     preconditions: &[(Spot, &str)],
 ) -> Vec<Edit> {

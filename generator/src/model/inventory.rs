@@ -22,6 +22,8 @@ pub struct Inventory {
     pub spans: BTreeMap<(String, Place), Vec<Range<u32>>>,
     /// The functions that use a static which can change.
     pub sharing: BTreeSet<FunctionId>,
+    /// The names that each function binds again or may assign to, by the function's own probes.
+    pub rebound: BTreeMap<FunctionId, BTreeSet<String>>,
     /// The names that only private functions have.
     pub helpers: BTreeSet<String>,
     /// The names of the public functions and fields.

@@ -17,7 +17,8 @@ use super::type_cache::{SeenType, Verdict};
 use super::{PlanState, Planner};
 use crate::analysis::TypeDefinition;
 use crate::model::{
-    Access, Application, Argument, Inputs, Ownership, Recipe, Type, TypeRecipe, TypeRecipeId,
+    Access, Application, Argument, Inputs, ItemPath, Ownership, Recipe, Type, TypeRecipe,
+    TypeRecipeId,
 };
 
 /// Beside its literals and constants, a type is made by at most this many functions that take only
@@ -105,7 +106,7 @@ impl RecipeBuilder<'_> {
             self.recipes.by_type.push(TypeRecipe {
                 home: key.from.clone(),
                 ty: spelled,
-                noun: own.item.path.name().to_snake_case(),
+                noun: noun(own.item.path.name()),
                 variants: own.variants.len(),
                 makers: vec![maker],
                 ownership: self.ownership(ty, own),
@@ -233,4 +234,12 @@ impl RecipeBuilder<'_> {
 fn is_sized(own: &TypeDefinition) -> bool {
     let mut fields = own.variants.iter().flat_map(|variant| &variant.fields);
     fields.all(|field| !matches!(field.ty, Type::Str | Type::Slice(_)))
+}
+
+/// What a person calls a value of a type: its name, or the last word of a long one.
+fn noun(name: &str) -> String {
+    const LONGEST: usize = 12;
+    let whole = name.to_snake_case();
+    let last = whole.rsplit('_').next().filter(|it| whole.len() > LONGEST && it.len() > 2);
+    last.filter(|it| ItemPath::identifier(it) == *it).unwrap_or(&whole).into()
 }

@@ -47,7 +47,9 @@ pub fn paths(target: &Target, case: &TestCase) -> Vec<Vec<usize>> {
 
 fn parts(target: &Target, case: &TestCase) -> Vec<ObservedPart> {
     let mut parts = Vec::new();
-    if let Outcome::Returned(values) = &case.outcome {
+    if let Outcome::Returned(values) = &case.outcome
+        && !(target.function.implements("Debug", "fmt") && values.iter().any(shows_a_capacity))
+    {
         for (at, (shape, observed)) in
             target.observed_shapes(&case.input).into_iter().zip(values).enumerate()
         {
@@ -115,6 +117,12 @@ fn collect(
         }
         _ => parts.push(part(&[], Role::Value)),
     }
+}
+
+/// A capacity changes with the way that a collection grows, which no crate promises.
+fn shows_a_capacity(observed: &Observed) -> bool {
+    let fields = [" cap: ", " capacity: "];
+    matches!(observed, Observed::Text { start: Some(text), .. } if fields.iter().any(|it| text.contains(it)))
 }
 
 /// Whether a `Debug` text has named fields, or inside it a type or a variant that may be private.

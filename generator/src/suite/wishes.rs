@@ -57,7 +57,11 @@ pub fn texts(target: &Target, input: &Value, catalogue: &Catalogue) -> Vec<Wish>
             return None;
         };
         // Bytes that are no function's argument are mostly those of a reader or a file.
-        let is_content = matches!(recipe, Recipe::Vec(..)) && slot.of.function().is_none();
+        let is_collected =
+            |it: &Piece| matches!(it, Piece::Text(code) if code.contains(".collect"));
+        let is_content = matches!(recipe, Recipe::Vec(..))
+            && slot.of.function().is_none()
+            && !slot.of.template.0.iter().any(is_collected);
         let by_name = suited_to(slot).iter().copied().chain(is_content.then_some("hello"));
         let by_name = by_name.filter(|_| value.items().len() <= 1);
         let texts = examples(slot, catalogue).chain(by_name);

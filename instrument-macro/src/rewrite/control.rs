@@ -78,7 +78,7 @@ impl Rewriter<'_> {
     pub(super) fn for_loop(&mut self, each: &mut ExprForLoop) {
         let text = format!("for {} in {}", text::of(&each.pat), text::of(&each.expr));
         self.is_consumed = !super::calls::starts_at_a_range(&each.expr);
-        self.visit_expr_mut(&mut each.expr);
+        self.items_of_a_loop(&mut each.expr);
         let probe = self.probe(Kind::Condition, each.for_token.span, text);
         let site = &probe.site;
         let items = measured_range(&each.expr, &probe);

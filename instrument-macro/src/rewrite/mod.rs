@@ -163,7 +163,7 @@ impl<'a> Rewriter<'a> {
         self.ignores_order &= matches!(expr, Expr::MethodCall(_));
         let is_written = std::mem::take(&mut self.is_written);
         let is_consumed = std::mem::take(&mut self.is_consumed);
-        if self.assign_to_flag(expr) || (is_consumed && self.read_in_order(expr)) {
+        if self.assign_to_flag(expr) || (is_consumed && self.call_of_iter(expr)) {
             return;
         }
         match expr {

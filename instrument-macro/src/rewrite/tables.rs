@@ -2,6 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
+use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprMethodCall};
 
 use super::{syntax, Probe, Rewriter};
@@ -32,25 +33,36 @@ impl Rewriter<'_> {
         })
     }
 
-    /// Rewrites `TABLE.iter()`, `&TABLE` or `TABLE`, for which any iterator of the same items could
-    /// stand. Returns false for any other expression.
-    pub(super) fn read_in_order(&mut self, items: &mut Expr) -> bool {
+    /// Rewrites `items`, for which any other iterator of the same items could stand, if it is
+    /// `TABLE.iter()`. Returns whether it is.
+    pub(super) fn call_of_iter(&mut self, items: &mut Expr) -> bool {
+        let Expr::MethodCall(call) = &*items else { return false };
+        let is_iter = call.method == "iter" && call.args.is_empty();
+        let reading = is_iter.then(|| self.reading_of(&call.receiver)).flatten();
+        reading.map(|reading| self.read_in_order(items, reading)).is_some()
+    }
+
+    /// Rewrites what a `for` loop goes over, which may also be `TABLE` or `&TABLE`.
+    pub(super) fn items_of_a_loop(&mut self, items: &mut Expr) {
         let table = match &*items {
-            Expr::MethodCall(call) if call.method == "iter" && call.args.is_empty() => {
-                &call.receiver
-            }
             Expr::Reference(borrow) if borrow.mutability.is_none() => &borrow.expr,
             other => other,
         };
-        let Some(Reading { probe: Probe { site, span, probes, .. }, entries }) =
-            self.reading_of(table)
-        else {
-            return false;
-        };
+        match self.reading_of(table) {
+            Some(reading) => self.read_in_order(items, reading),
+            None => self.visit_expr_mut(items),
+        }
+    }
+
+    fn read_in_order(&mut self, items: &mut Expr, Reading { probe, entries }: Reading) {
+        let Probe { site, span, probes, .. } = probe;
+        let same = items.clone();
+        // The constant may be a hash table, whose order has a probe of its own.
+        self.is_consumed = false;
+        self.visit_expr_mut(items);
         *items = Expr::Verbatim(
-            quote_spanned!(span=> #probes::table::replaced(#site.replacement(#entries), #items, #items)),
+            quote_spanned!(span=> #probes::table::replaced(#site.replacement(#entries), #items, #same)),
         );
-        true
     }
 
     /// The call of a method that looks something up, with the mutants of its receiver if that is a

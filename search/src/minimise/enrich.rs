@@ -174,6 +174,7 @@ impl Enricher<'_, '_> {
             if !self.is_bland(leaf.shape, &value, is_repeat) {
                 if self.is_text(leaf.shape) {
                     self.fill_with_words(leaf)?;
+                    self.replace_zeroes(leaf)?;
                 }
                 continue;
             }
@@ -211,6 +212,25 @@ impl Enricher<'_, '_> {
                 pieces = filled;
                 words.next();
             }
+        }
+        Ok(())
+    }
+
+    /// Gives each number in a text that is zero a digit of its own: `"0.0.0"` may become `"1.2.3"`.
+    fn replace_zeroes(&mut self, leaf: &Node) -> Result<(), Stop> {
+        let characters = self.best.at(&leaf.path).items().to_vec();
+        let character = |at: usize| char::from_u32(characters.get(at)?.ordinal() as u32);
+        let is_digit = |at: usize| character(at).is_some_and(|it| it.is_ascii_digit());
+        let is_zero = |&at: &usize| {
+            character(at) == Some('0')
+                && !is_digit(at + 1)
+                && !at.checked_sub(1).is_some_and(is_digit)
+        };
+        let digits =
+            ('1'..='9').map(|it| Value::Int(it.into())).filter(|it| !characters.contains(it));
+        for (at, digit) in (0..characters.len()).filter(is_zero).zip(digits) {
+            let path = [&leaf.path[..], &[at]].concat();
+            self.attempt(self.best.with(&path, digit), Enrichment::Replaced)?;
         }
         Ok(())
     }
@@ -415,6 +435,13 @@ mod tests {
         let mut accepts =
             |it: &Value, how| Ok(how == Enrichment::Wished && it.items()[3] != text("1.0.x"));
         assert_eq!(with_wishes(&wishes, &mut accepts), input(0, 0, &[], "1.2.3"));
+    }
+
+    #[test]
+    fn the_zeroes_in_a_text_become_distinct() {
+        let wishes = [Wish::Values(vec![3], vec![text("0.20.0-0")])];
+        let mut accepts = |it: &Value, _| Ok(it.items()[..3] == input(0, 0, &[], "").items()[..3]);
+        assert_eq!(with_wishes(&wishes, &mut accepts), input(0, 0, &[], "1.20.3-4"));
     }
 
     #[test]

@@ -28,6 +28,27 @@ impl<T, S> Shelf<T, S> {
         self.items.len()
     }
 
+    pub fn first(&self) -> Option<&T> {
+        self.items.first()
+    }
+
+    pub fn last(&self) -> Option<&T> {
+        self.items.last()
+    }
+
+    /// Takes the newest item, or gives `None` if the shelf is empty.
+    pub fn pop(&mut self) -> Option<T> {
+        self.items.pop()
+    }
+
+    pub fn count(&self) -> usize {
+        self.items.len()
+    }
+
+    pub fn into_vec(self) -> Vec<T> {
+        self.items
+    }
+
     pub fn iter(&self) -> std::slice::Iter<'_, T> {
         self.items.iter()
     }
@@ -122,4 +143,18 @@ impl std::hash::Hash for Sku {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         state.write_u8(self.number);
     }
+}
+
+const LARGEST: u8 = 99;
+
+/// Counts the tens in a number.
+pub fn tens(mut n: u8) -> Option<u8> {
+    if n > LARGEST {
+        return None;
+    }
+    let mut tens = 0;
+    while n >= 10 {
+        (n, tens) = (n - 10, tens + 1);
+    }
+    Some(if n == 0 { tens } else { tens + 100 })
 }

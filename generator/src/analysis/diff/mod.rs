@@ -16,7 +16,7 @@ use anyhow::Result;
 
 use crate::model::{OutOfScope, Place};
 use crate::project::{Base, Invocation, OldFiles, Project, Unit};
-use crate::util;
+use crate::util::{self, real};
 use cfg::Cfg;
 use history::{History, Versions};
 use items::{Kind, SourceItem, items};
@@ -42,11 +42,6 @@ struct Affected {
 
 /// Gives the place of a change outside the compiled files, if an item of a file depends on one.
 type Outside<'a> = &'a dyn Fn(Located, &[SourceItem]) -> Option<Place>;
-
-/// git knows a file by the path that has no symbolic link in it.
-fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| util::normalise(path))
-}
 
 fn is_rust(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending == "rs")

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::real;
 use crate::project::{Project, TEST_MODULE, Unit};
+use crate::util::real;
 
 /// The files that decide how everything is built.
 const SETTINGS: [&str; 6] = [

@@ -8,10 +8,11 @@ use walkdir::WalkDir;
 
 use super::items::SourceItem;
 use super::users::Located;
-use super::{Diff, is_rust, real};
+use super::{Diff, is_rust};
 use crate::model::{Place, Side, Sides};
 use crate::project::{Blob, Invocation, OldFiles, Project, Unit};
 use crate::util;
+use crate::util::real;
 
 /// The variables that hold the folders which a crate's files are in. The inner one comes first.
 const FOLDERS: [&str; 2] = ["OUT_DIR", "CARGO_MANIFEST_DIR"];

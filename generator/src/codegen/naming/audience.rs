@@ -1,13 +1,13 @@
 //! Whether a condition is in words that the function's caller would know.
 
-use crate::model::Target;
+use crate::model::{Target, Type};
 
 const KEYWORDS: [&str; 11] =
     ["_", "as", "false", "for", "if", "in", "let", "match", "mut", "self", "true"];
 /// A shorter name of a local variable, such as `i` or `ch`, says nothing.
 const SHORTEST_LOCAL: usize = 3;
 
-/// A local variable or a private field is known only if the documentation speaks of it.
+/// A local variable, a private field or a constant is known only if the documentation speaks of it.
 pub fn knows(target: &Target, condition: &str) -> bool {
     let Target { function, inventory, .. } = target;
     let is_inside = target.module.is_some();
@@ -15,12 +15,25 @@ pub fn knows(target: &Target, condition: &str) -> bool {
         let mut words = function.docs.split(|it: char| !it.is_alphanumeric() && it != '_');
         name.len() >= SHORTEST_LOCAL && (is_inside || words.any(|word| word == name))
     };
+    // A condition on a number or a text that has changed says nothing of the argument.
+    let rebound = target.entry.probes.first().and_then(|own| inventory.rebound.get(own));
+    let is_a_parameter = |name: &str| function.parameter_names().any(|it| it == name);
+    let is_plain =
+        |ty: &Type| !matches!(ty.peeled(), Type::Named { .. } | Type::Parameter(_) | Type::Impl(_));
+    let has_changed = |name: &str| {
+        function.parameters.iter().any(|it| it.name == name && is_plain(&it.ty))
+            && rebound.is_some_and(|it| it.contains(name))
+    };
     let is_known = |(name, is_called): (&str, bool)| match is_called {
         true => (is_inside || !inventory.helpers.contains(name)) && !name.starts_with('_'),
+        false if has_changed(name) => false,
+        false if name.starts_with(char::is_uppercase) && !name.contains(char::is_lowercase) => {
+            condition.contains(&format!("::{name}")) || is_documented(&name.to_lowercase())
+        }
         false => {
             KEYWORDS.contains(&name)
                 || !name.starts_with(char::is_lowercase)
-                || function.parameter_names().any(|it| it == name)
+                || is_a_parameter(name)
                 || (inventory.members.contains(name) && condition.contains(&format!(".{name}")))
                 || is_documented(name)
         }

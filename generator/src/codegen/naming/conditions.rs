@@ -9,7 +9,7 @@ use super::{audience, phrase};
 use crate::model::{Target, TestCase};
 
 /// A longer condition is passed over for the next best.
-const LONGEST: usize = 44;
+const LONGEST: usize = 32;
 const BLAND: [&str; 2] = ["_has_items", "_is_some"];
 /// These speak of a step that the function takes, and not of its input.
 const OF_A_STEP: [&str; 11] = [

@@ -2,6 +2,7 @@
 
 mod audience;
 mod conditions;
+pub mod documented;
 mod phrase;
 pub mod words;
 
@@ -83,12 +84,36 @@ const MEANINGS: [(&str, &str); 17] = [
     ("as_ref", "exposes_the_contents"),
 ];
 
+/// What the usual methods of a collection do, by the kind of their outcome.
+const CONVENTIONS: [(&str, &str, &str); 14] = [
+    ("clear", "", "removes_every_item"),
+    ("first", "returns_some", "returns_the_first_item"),
+    ("get", "returns_none", "returns_none_for_a_missing_item"),
+    ("get", "returns_some", "finds_the_item"),
+    ("get_mut", "returns_none", "returns_none_for_a_missing_item"),
+    ("get_mut", "returns_some", "finds_the_item"),
+    ("last", "returns_some", "returns_the_last_item"),
+    ("len", "", "counts_the_items"),
+    ("pop", "returns_some", "returns_the_removed_item"),
+    ("remove", "returns_none", "returns_none_for_a_missing_item"),
+    ("remove", "returns_some", "returns_the_removed_item"),
+    ("reserve", "", "keeps_the_contents"),
+    ("reserve_exact", "", "keeps_the_contents"),
+    ("shrink_to_fit", "", "keeps_the_contents"),
+];
+
+pub fn convention(function: &Function, kind: &str) -> Option<&'static str> {
+    let is_a_method = function.parameter_names().any(|it| it == "self");
+    let found = CONVENTIONS.iter().find(|it| (it.0, it.1) == (&function.name, kind));
+    found.filter(|_| is_a_method).map(|it| it.2)
+}
+
 /// The purposes that could be any function's.
 pub const VAGUE: [&str; 4] =
     ["returns_the_number", "returns_the_value", "returns_the_flag", "returns_the_string"];
 
 /// What a function is for, as far as its signature tells, for a name that has nothing better to say.
-pub fn purpose(function: &Function) -> String {
+pub fn purpose(function: &Function, is_an_iterator: bool) -> String {
     let meaning = MEANINGS.iter().find(|(name, _)| *name == function.name);
     match (&function.parameters[..], meaning) {
         (_, Some((_, meaning))) if function.of_trait().is_some() => (*meaning).into(),
@@ -99,9 +124,14 @@ pub fn purpose(function: &Function) -> String {
             if function.self_type() == Some(&function.output)
                 && parameters.first().is_none_or(|it| it.name != "self") =>
         {
-            format!("creates_the_{}", noun(&function.output))
+            let noun = noun(&function.output);
+            format!(
+                "creates_{}_{noun}",
+                if noun.starts_with(['a', 'e', 'i', 'o']) { "an" } else { "a" }
+            )
         }
         _ if function.output == Type::UNIT => "runs".into(),
+        _ if is_an_iterator => "yields_the_items".into(),
         _ if matches!(function.output.peeled(), Type::Int(_) | Type::Float { .. }) => {
             "returns_the_number".into()
         }
@@ -141,9 +171,11 @@ pub fn noun(ty: &Type) -> String {
             "items".into()
         }
         (Type::Tuple(fields), _) if fields.len() > 1 => "parts".into(),
-        (Type::Named { name, .. }, _) => {
-            name.rsplit("::").next().and_then(words::of_text).unwrap_or("value".into())
-        }
+        (Type::Named { name, .. }, _) => name
+            .rsplit("::")
+            .next()
+            .and_then(words::of_text)
+            .map_or("value".into(), |it| it.replace("b_tree", "btree")),
         _ => "value".into(),
     }
 }
@@ -202,7 +234,7 @@ pub fn effect(target: &Target, case: &TestCase) -> Effect {
         .unwrap_or_default();
     let said = match message {
         _ if message.ends_with("with overflow") => Some("overflow".into()),
-        _ if message.starts_with("assertion") => None,
+        _ if message.starts_with("assertion") || message.starts_with("called `") => None,
         _ => words::of_message(
             message.trim_start_matches("attempt to ").split(": ").next().unwrap_or_default(),
         ),
@@ -218,7 +250,7 @@ fn returned(shape: &ResultShape, observed: &Observed, has_labels: bool) -> Optio
     // An iterator of results mostly ends at its first error.
     if let (ResultShape::List(item, _), Observed::List { items, .. }) = (shape, observed)
         && let Some(last) = items.last().and_then(|last| returned(item, last, has_labels))
-        && last.kind.starts_with("rejects_")
+        && ["rejects_", "fails_"].iter().any(|start| last.kind.starts_with(start))
     {
         return Some(last);
     }
@@ -250,7 +282,13 @@ fn returned(shape: &ResultShape, observed: &Observed, has_labels: bool) -> Optio
                 Some(said) if matches!(shape, ResultShape::Displayed) => {
                     Effect::of_kind(format!("reports_{said}"), true)
                 }
-                Some(said) => Effect::of_kind(format!("rejects_{said}"), true),
+                Some(said) if words::is_a_thing(&said) => {
+                    Effect::of_kind(format!("rejects_{said}"), true)
+                }
+                Some(said) if words::is_an_action(&said) => {
+                    Effect::of_kind(format!("fails_{said}"), true)
+                }
+                Some(said) => Effect::of_kind(format!("fails_with_{said}"), true),
                 None => Effect::of_kind("fails", false),
             }
         }

@@ -4,25 +4,12 @@ use heck::ToSnakeCase;
 
 const MOST_WORDS: usize = 5;
 /// A name loses nothing without these.
-const FILLERS: [&str; 8] = ["a", "an", "the", "error", "while", "was", "please", "kind"];
+pub(super) const FILLERS: [&str; 8] = ["a", "an", "the", "error", "while", "was", "please", "kind"];
 /// A name that is cut short must not end in one of these.
-const JOINTS: [&str; 16] = [
+pub(super) const JOINTS: [&str; 16] = [
     "of", "in", "to", "at", "for", "and", "or", "is", "be", "with", "after", "but", "not", "by",
     "from", "than",
 ];
-const MOST_WORDS_OF_A_SUMMARY: usize = 9;
-/// These end as a verb does after "it".
-const NO_VERBS: [&str; 7] = ["this", "as", "is", "alias", "always", "bytes", "panics"];
-/// Documentation may also give these as orders.
-const VERBS: &str = "add append apply build calculate check clear compare compute construct consume convert count \
-    create decode encode extract find format generate get insert iterate join make merge move parse \
-    push read remove replace reset return set split take update write";
-/// What follows one of these only adds detail.
-const DETAILS: [&str; 15] = [
-    "that", "which", "without", "with", "using", "by", "in", "as", "or", "and", "from", "for",
-    "at", "into", "to",
-];
-const CONDITIONS: [&str; 6] = ["if", "when", "unless", "true", "false", "none"];
 const SYMBOLS: &str = "! bang \" quote # hash $ dollar % percent & ampersand ' apostrophe ( open_paren ) close_paren \
     * star + plus , comma - dash . dot / slash : colon ; semicolon < less_than = equals > greater_than ? question_mark \
     @ at_sign [ open_bracket \\ backslash ] close_bracket ^ caret _ underscore ` backtick { open_brace | bar } close_brace ~ tilde";
@@ -53,31 +40,18 @@ pub fn of_message(message: &str) -> Option<String> {
     of_text(&words.join(" "))
 }
 
-/// What the first clause of a function's documentation says that it does, if that starts with a verb:
-/// "Returns the oldest entry, if any." gives `returns_the_oldest_entry`. A long clause ends before a detail.
-pub fn of_summary(docs: &str) -> Option<String> {
-    let clause = docs.split([',', ';', ':', '(']).next()?.split(". ").next()?;
-    let plain = clause.replace(['`', '[', ']', '*', '\''], "");
-    let mut words = Vec::from_iter(plain.split([' ', '-', '_', '.']).filter(|it| !it.is_empty()));
-    if words.len() > MOST_WORDS_OF_A_SUMMARY {
-        let mut places = 3..=MOST_WORDS_OF_A_SUMMARY;
-        let relative = places.clone().find(|at| DETAILS[..3].contains(&words[*at]));
-        words.truncate(relative.or_else(|| places.rfind(|at| DETAILS.contains(&words[*at])))?);
-        words.pop_if(|last| last.ends_with("ding") || last.ends_with("ed"));
-        while words.pop_if(|last| JOINTS.contains(last) || FILLERS[..3].contains(last)).is_some() {}
-    }
-    let verb = match *words.first()? {
-        "apply" => "applies".into(),
-        "push" => "pushes".into(),
-        order if VERBS.split_whitespace().any(|it| it == order) => format!("{order}s"),
-        other => other.into(),
-    };
-    let is_a_verb = verb.ends_with('s') && !verb.ends_with("ss") && !NO_VERBS.contains(&&*verb);
-    // The test may be of either side of a condition.
-    let is_plain =
-        |it: &&str| it.chars().all(|it| it.is_ascii_alphanumeric()) && !CONDITIONS.contains(it);
-    (is_a_verb && words.len() > 1 && words.iter().all(is_plain))
-        .then(|| format!("{verb}_{}", words[1..].join("_")))
+/// Whether the words of an error name what is refused, as `leading_zero` does and `expected_dot` does not.
+pub fn is_a_thing(said: &str) -> bool {
+    const OF_A_SENTENCE: [&str; 13] = [
+        "cannot", "could", "did", "does", "expected", "failed", "io", "is", "must", "no", "not",
+        "should", "unable",
+    ];
+    !is_an_action(said) && !said.split('_').any(|word| OF_A_SENTENCE.contains(&word))
+}
+
+/// Whether they name what was being done, as `parsing_minor_number` does.
+pub fn is_an_action(said: &str) -> bool {
+    ["parsing_", "reading_", "writing_", "decoding_"].iter().any(|start| said.starts_with(start))
 }
 
 /// A few words for a text that may have nothing but signs in it.
@@ -114,12 +88,22 @@ pub fn of_value(spelled: &str) -> Option<String> {
     let spoken = ["String::from", "vec!", "&mut", ".0"]
         .iter()
         .fold(spoken, |text, noise| text.replace(noise, ""));
+    let spoken = without_suffixes(&spoken);
     let mut pieces = spoken.split('-');
     let first = pieces.next().unwrap_or_default().to_owned();
     let signed = pieces.fold(first, |all, piece| {
         all + if piece.starts_with(|c: char| c.is_ascii_digit()) { " minus " } else { " " } + piece
     });
     of_text(&signed)
+}
+
+/// `3` for `3usize`.
+fn without_suffixes(spelled: &str) -> String {
+    let words = spelled.split(' ').map(|word| match syn::parse_str::<syn::LitInt>(word) {
+        Ok(number) => number.base10_digits().to_owned(),
+        Err(_) => word.to_owned(),
+    });
+    Vec::from_iter(words).join(" ")
 }
 
 #[test]
@@ -131,18 +115,4 @@ fn a_message_loses_what_varies() {
     );
     assert_eq!(said("invalid digit at 17"), "invalid_digit");
     assert_eq!([of_character('\\'), of_character('é')], ["backslash", "ue9"]);
-}
-
-#[test]
-fn only_a_short_summary_that_starts_with_a_verb_names_a_test() {
-    assert_eq!(
-        of_summary("returns the oldest entry, if any. ").unwrap(),
-        "returns_the_oldest_entry"
-    );
-    assert_eq!(of_summary("sorts the `posts`. it is stable. ").unwrap(), "sorts_the_posts");
-    let long = "return the sum of all lines in the basket of this customer. ";
-    assert_eq!(of_summary(long).unwrap(), "returns_the_sum_of_all_lines");
-    for docs in ["the oldest entry. ", "returns `true` if it is full. ", ""] {
-        assert_eq!(of_summary(docs), None);
-    }
 }

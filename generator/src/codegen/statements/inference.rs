@@ -20,19 +20,21 @@ pub fn may_coerce(ty: &str) -> bool {
 }
 
 /// The code without the arguments of the types in its paths: `Map::new()` for `Map::<i32, String>::new()`.
+/// A function loses them if it has several, as the bounds of some then mostly give the others.
 pub fn without_type_arguments(code: &str) -> String {
     let all = tokens(code).unwrap_or_default();
     let (mut kept, mut end) = (String::new(), 0);
     for (at, start) in all.windows(4).enumerate() {
-        let is_a_list = start[0].meaning.starts_with(char::is_uppercase)
-            && start[1..].iter().map(|it| &it.meaning).eq([":", ":", "<"]);
-        let mut depth = 0;
+        let is_a_list = start[1..].iter().map(|it| &it.meaning).eq([":", ":", "<"]);
+        let (mut depth, mut may_go) = (0, start[0].meaning.starts_with(char::is_uppercase));
         let last = all[at + 3..].iter().take_while(|_| is_a_list).find(|it| {
-            depth += i32::from(it.meaning == "<") - i32::from(it.meaning == ">");
+            let is_one_of = |signs: [&str; 2]| i32::from(signs.contains(&it.meaning.as_str()));
+            depth += is_one_of(["<", "("]) - is_one_of([">", ")"]);
+            may_go |= depth == 1 && it.meaning == ",";
             depth == 0
         });
         let Some(list) = last.map(|last| start[1].extent.start..last.extent.end) else { continue };
-        if list.start >= end && may_be_inferred(&code[list.clone()]) {
+        if may_go && list.start >= end && may_be_inferred(&code[list.clone()]) {
             kept += &code[end..list.start];
             end = list.end;
         }
@@ -44,4 +46,5 @@ pub fn without_type_arguments(code: &str) -> String {
 fn a_type_stays_if_a_literal_or_a_coercion_needs_it() {
     let code = r#"Map::<i32, Vec<&str>>::new(Id::<u8>(1), Box::<dyn T>::from("A::<B>"), f::<C>())"#;
     assert_eq!(without_type_arguments(code), code.replace("::<i32, Vec<&str>>", ""));
+    assert_eq!(without_type_arguments("f::<i32, Vec<i32>>(g::<(A, B)>())"), "f(g::<(A, B)>())");
 }

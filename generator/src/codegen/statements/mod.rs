@@ -13,5 +13,6 @@ pub mod table;
 pub mod width;
 
 pub use arguments::{Borrowed, value_text, way_text};
+pub use assertions::COLLECT;
 pub use behaviour::behaviours;
 pub use body::{call_lines, call_text, has_doubles, needs_64_bits};

@@ -33,3 +33,23 @@ pub fn agreed(first: Datum, second: &Datum) -> Datum {
         _ => Datum::Unknown,
     }
 }
+
+/// Forgets each text that has a temporary `folder` in it, as no test can assert that.
+pub fn forget_paths(datum: &mut Datum, folder: &str) {
+    let Datum::List(parts) = datum else { return };
+    match &parts[..] {
+        // A text is reported with its length.
+        [Datum::Unsigned(_), Datum::Text(text)] if text.contains(folder) => *datum = Datum::Unknown,
+        _ => parts.iter_mut().for_each(|part| forget_paths(part, folder)),
+    }
+}
+
+#[test]
+fn a_mutant_does_not_show_in_a_temporary_path() {
+    let text =
+        |it: &str| Datum::List(vec![Datum::Unsigned(it.len() as u128), Datum::Text(it.into())]);
+    let mut real = Datum::List(vec![text("/scratch/a"), text("b")]);
+    forget_paths(&mut real, "/scratch");
+    assert!(admits(&real, &Datum::List(vec![text(""), text("b")])));
+    assert!(!admits(&real, &Datum::List(vec![text("/scratch/a"), text("c")])));
+}

@@ -6,7 +6,7 @@ use sbst::abi::{Datum, Mode, SideEffect, Status};
 use sbst::mutant::{OFF, SURVEY};
 use sbst_search::{Ask, Examiner, Executor, FailureId, Gap, MutantId, Run, Stop};
 
-use super::agreement::{admits, agreed, decoded};
+use super::agreement::{admits, agreed, decoded, forget_paths};
 use super::runner::{PANIC_COST, Runner, STEPS_PER_EVALUATION};
 use crate::execute::protocol::{self, Examination};
 use crate::model::Witnesses;
@@ -134,7 +134,9 @@ impl<'r, 'a> MutantTrial<'r, 'a> {
         let most = self.runner.max_steps;
         let Ended { status, steps, report } = self.observe(input, OFF, most)?;
         let again = self.observe(input, OFF, most)?.report;
-        Ok(Baseline { status, steps, steady: agreed(decoded(&report), &decoded(&again)), report })
+        let mut steady = agreed(decoded(&report), &decoded(&again));
+        self.runner.scratch.iter().for_each(|folder| forget_paths(&mut steady, folder));
+        Ok(Baseline { status, steps, steady, report })
     }
 
     fn observe(&mut self, input: &[u128], switch: u32, most_steps: u64) -> Result<Ended, Stop> {

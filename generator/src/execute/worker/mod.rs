@@ -84,6 +84,7 @@ fn answer(
         problem,
         site_count,
         library,
+        scratch: Some(scratch.to_string_lossy().into_owned()).filter(|it| !it.is_empty()),
         comparer,
         shared,
         target: TargetId(0),

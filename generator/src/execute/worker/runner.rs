@@ -28,6 +28,8 @@ pub struct Runner<'a> {
     pub problem: &'a Problem,
     pub site_count: usize,
     pub library: Library,
+    /// The folder for temporary files, if calls may have one.
+    pub scratch: Option<String>,
     pub comparer: Option<Box<Comparer>>,
     pub shared: &'static WorkerState,
     pub target: TargetId,

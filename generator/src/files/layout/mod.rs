@@ -31,6 +31,7 @@ use crate::project::{Revisions, TEST_MODULE, Unit, rustfmt};
 use folder::{Folder, Folders};
 
 const ALLOW_DEPRECATED: &str = "#![allow(deprecated)]";
+const FEWEST_USES_OF_A_HELPER: usize = 4;
 
 pub struct Layout<'a> {
     pub unit: &'a Unit,
@@ -122,11 +123,14 @@ impl<'a> Layout<'a> {
         for cases in cases.chunk_by(|a, b| self.paths[a.target.0] == self.paths[b.target.0]) {
             let is_inside = self.targets[cases[0].target.0].module.is_some();
             let allows_deprecated = cases.iter().any(|case| deprecated.contains(&case.target));
-            files.push(self.render(
-                cases,
-                &mut dialects[usize::from(is_inside)],
-                allows_deprecated,
-            ));
+            let dialect = &mut dialects[usize::from(is_inside)];
+            dialect.repeated_set_ups.clear();
+            let file = self.render(cases, dialect, allows_deprecated);
+            dialect.repeated_set_ups = repeated_set_ups(&file);
+            files.push(match dialect.repeated_set_ups.is_empty() {
+                true => file,
+                false => self.render(cases, dialect, allows_deprecated),
+            });
         }
         let paths: BTreeSet<_> = files.iter().map(|file| &file.path).collect();
         ensure!(paths.len() == files.len(), "the cases are not in the order of their files");
@@ -224,6 +228,14 @@ impl<'a> Layout<'a> {
         }
         draft.alone()
     }
+}
+
+fn repeated_set_ups(file: &TestFile) -> BTreeSet<String> {
+    let mut uses = BTreeMap::<&String, usize>::new();
+    for set_up in file.functions.iter().flat_map(|(_, rendered)| &rendered.needs.set_ups) {
+        *uses.entry(set_up).or_default() += 1;
+    }
+    uses.into_iter().filter(|it| it.1 >= FEWEST_USES_OF_A_HELPER).map(|it| it.0.clone()).collect()
 }
 
 /// What a file's new tests need, and its `old` text lacks.

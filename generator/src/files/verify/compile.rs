@@ -80,6 +80,7 @@ impl<'a> Compiler<'a> {
         let mut verdicts = BTreeMap::new();
         let mut warnings = Vec::new();
         for said in &diagnostics {
+            log::debug!("rustc says: {}", said.message);
             let (cases, is_in_a_test) = cases_at_fault(said, draft);
             for at in cases {
                 match said.code.as_str() {

@@ -108,7 +108,10 @@ impl Statement {
         let mut code = pieces.next().unwrap_or_default().to_owned();
         let mut inserts = Vec::new();
         for piece in pieces {
-            let part = known.iter().find_map(|(name, it)| Some((piece.strip_prefix(name)?, *it)));
+            // One name may start another, as `other` starts `otherwise`.
+            let parts =
+                known.iter().filter_map(|(name, it)| Some((piece.strip_prefix(name)?, *it)));
+            let part = parts.min_by_key(|(rest, _)| rest.len());
             let (rest, insert) = part.expect("each part of a law is given");
             code += &format!("$${rest}");
             inserts.push(insert);
@@ -188,4 +191,12 @@ pub fn with_success(variable: &str, call: &str, output: &Type, code: &str) -> St
         Some(variant) => format!("if let {variant}({variable}) = {call} {{ {code} }} #otherwise"),
         None => format!("let {variable} = {call}; {code}"),
     }
+}
+
+#[test]
+fn a_part_is_not_taken_for_one_whose_name_starts_its_own() {
+    let parts = [("other", &Template::text("g()"))];
+    let law = Statement::new(("", "", Basis::Property), vec![], "#other #otherwise", &parts);
+    let text = |it: &Piece| if let Piece::Text(text) = it { text.clone() } else { "|".into() };
+    assert_eq!(String::from_iter(law.form.template.0.iter().map(text)), "{ g() | }");
 }

@@ -8,7 +8,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::project::Mirror;
 use crate::project::git::{Revision, Tree};
-use crate::util;
+use crate::util::{self, real};
 
 pub struct Copy {
     pub folder: PathBuf,
@@ -16,10 +16,6 @@ pub struct Copy {
     pub source: PathBuf,
     /// The baseline's own files, by their paths in the copy.
     pub files: BTreeSet<PathBuf>,
-}
-
-pub fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.into())
 }
 
 impl Copy {

@@ -18,8 +18,9 @@ use cargo_metadata::{Metadata, Package};
 use super::git::Revision;
 use super::{CargoOptions, Project, cargo};
 use crate::error::Exit;
+use crate::util::real;
 use crate::{os, util};
-use copy::{Copy, real};
+use copy::Copy;
 
 /// The version that the project is compared with.
 #[derive(Clone)]

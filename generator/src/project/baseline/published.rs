@@ -49,6 +49,6 @@ impl Project {
         };
         let found =
             metadata.packages.iter().find(is_it).context("cargo has not listed the baseline")?;
-        Ok(super::real(found.manifest_path.with_file_name("").as_ref()))
+        Ok(crate::util::real(found.manifest_path.with_file_name("").as_ref()))
     }
 }

@@ -70,8 +70,8 @@ impl Rewriter<'_> {
         if !self.may_copy(call.method.span(), &call.args) {
             return None;
         }
-        match self.options.own_calls.iter().find(|own| own.name == call.method) {
-            Some(own) => own.receiver.and_then(|_| Siblings::of_own(own, call.args.len())),
+        match self.options.known_calls.iter().find(|own| own.name == call.method) {
+            Some(own) => own.receiver.and_then(|_| Siblings::of_known(own, call.args.len())),
             None => Siblings::of_standard(call, is_consumed),
         }
     }
@@ -109,9 +109,9 @@ impl Rewriter<'_> {
     pub(super) fn function_call_with_mutants(&mut self, expr: &mut Expr) {
         let Expr::Call(call) = &*expr else { unreachable!("the caller matched a call") };
         let name = called_name(&call.func).cloned();
-        let own = self.options.own_calls.iter().find(|own| Some(&own.name) == name.as_ref());
+        let own = self.options.known_calls.iter().find(|own| Some(&own.name) == name.as_ref());
         let own = own.filter(|own| own.receiver.is_none());
-        let siblings = own.and_then(|own| Siblings::of_own(own, call.args.len()));
+        let siblings = own.and_then(|own| Siblings::of_known(own, call.args.len()));
         let at = name.as_ref().map_or_else(Span::call_site, Ident::span);
         let siblings = siblings.filter(|_| self.may_copy(at, &call.args)).map(|siblings| {
             let (function, arguments) = (call.func.to_token_stream(), call.args.clone());

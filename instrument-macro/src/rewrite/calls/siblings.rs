@@ -6,7 +6,7 @@ use syn::{Expr, ExprMethodCall, Lit};
 use super::chain;
 use super::standard::{self, Need};
 use crate::functions::is_punct;
-use crate::options::{OwnCall, Receiver};
+use crate::options::{KnownCall, Receiver};
 use crate::rewrite::syntax;
 
 /// As many as the runtime has changes for.
@@ -93,8 +93,8 @@ impl Siblings {
         })
     }
 
-    /// Those of one of the crate's functions, in a call with so many `arguments`.
-    pub fn of_own(own: &OwnCall, arguments: usize) -> Option<Self> {
+    /// Those of a function that the generator knows, in a call with so many `arguments`.
+    pub fn of_known(own: &KnownCall, arguments: usize) -> Option<Self> {
         let callee = if own.receiver.is_some() { "$r.$function" } else { "$function" };
         let exchanged = own.alike.iter().filter(|at| *at + 1 < arguments).map(|&at| {
             let mut order = Vec::from_iter((0..arguments).map(|it| format!("${it}")));

@@ -1,5 +1,6 @@
 //! Writes an input as a call, and the statements that prepare its arguments.
 
+mod set_up;
 mod steps;
 mod typed;
 mod values;
@@ -266,6 +267,10 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
         {
             return Some(self.text(value));
         }
+        let scalar = if let Recipe::Typed(_, inner) = owner { inner } else { owner };
+        if let Some(literal) = self.scalar_receiver(scalar, value) {
+            return Some(literal);
+        }
         let Recipe::OfType(id) = owner else { return None };
         let text = self.is_one_expression(owner, value).then(|| self.value(owner, value, false))?;
         let is_inline = width::is_atom(&text) && !(is_named && text.len() > SHORT / 2);
@@ -373,7 +378,8 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
 
     fn applied(&mut self, application: &'r Application, holes: &[String], input: &Value) -> String {
         let text = self.spell(&application.template, holes, input);
-        self.extracted(text, &application.extraction)
+        let literal = collection_literal(&text, holes).filter(|_| self.spelling == Spelling::Terse);
+        self.extracted(literal.unwrap_or(text), &application.extraction)
     }
 
     pub(super) fn extracted(&mut self, mut text: String, extraction: &[Extract]) -> String {
@@ -414,6 +420,17 @@ impl<'r, 'n, 'd> Writer<'r, 'n, 'd> {
             .flatten()
             .find(is_plain);
         self.names.variable(base.unwrap_or("value"), &mut self.done.variables)
+    }
+}
+
+/// `BTreeSet::from([1, 2])` for a standard collection that is collected from the vector in its hole.
+fn collection_literal(collected: &str, holes: &[String]) -> Option<String> {
+    let [vector] = holes else { return None };
+    let ty = collected.strip_prefix(vector)?.strip_prefix(".into_iter().collect::<")?;
+    match vector.strip_prefix("vec!") {
+        Some(items) => Some(format!("{}::from({items})", ty.split_once("::<")?.0)),
+        None if vector.starts_with("Vec::") => Some(format!("{}::new()", ty.strip_suffix(">()")?)),
+        None => None,
     }
 }
 

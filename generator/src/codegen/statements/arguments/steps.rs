@@ -2,6 +2,7 @@
 
 use sbst_search::Value;
 
+use super::set_up::SetUp;
 use super::{Writer, chosen};
 use crate::codegen::statements::loops::{self, Rows};
 use crate::model::{Access, Application, Extract, Piece, Recipe, TypeRecipe, TypeRecipeId};
@@ -13,14 +14,18 @@ impl<'r> Writer<'r, '_, '_> {
     /// Puts a value of one of the crate's types in a new variable, which its steps then change.
     pub fn bind_own(&mut self, id: TypeRecipeId, value: &Value, mutable: bool) -> String {
         let type_recipe = &self.recipes[id];
+        let statements_before = self.done.statements.len();
         let expression = self.made(type_recipe, value);
         let variable = self.variable(Some(&type_recipe.noun));
         let (_, calls) = split_steps(type_recipe, value);
-        let mutable = if mutable || needs_mut(&type_recipe.steps, calls) { "mut " } else { "" };
+        let first_literal = self.done.literals.len();
         // What the steps borrow is declared first, so that it outlives the value.
         let steps = self.calls(&type_recipe.steps, calls, &variable, "");
-        self.done.statements.push(format!("let {mutable}{variable} = {expression};"));
-        self.done.statements.extend(steps);
+        let is_changed = needs_mut(&type_recipe.steps, calls);
+        let set_up = SetUp { variable: &variable, expression, steps, is_changed };
+        let stands_alone = self.done.statements.len() == statements_before;
+        let call = stands_alone.then(|| self.helper_for(&set_up, type_recipe, first_literal));
+        self.done.statements.extend(call.flatten().unwrap_or(set_up).statements(mutable));
         variable
     }
 

@@ -32,6 +32,19 @@ impl<'r> Writer<'r, '_, '_> {
         })
     }
 
+    /// A character, or a number with its type, on which a method can be called.
+    pub(super) fn scalar_receiver(&mut self, recipe: &'r Recipe, value: &Value) -> Option<String> {
+        (self.spelling == Spelling::Terse).then_some(())?;
+        match recipe {
+            Recipe::Char(_) => Some(self.value(recipe, value, false)),
+            Recipe::Int(ty, range) if !range.integer(value.ordinal()).negative => {
+                let digits = self.value(recipe, value, false);
+                Some(if digits.contains(ty.name) { digits } else { digits + ty.name })
+            }
+            _ => None,
+        }
+    }
+
     /// An empty vector, `None`, `Ok` or `Err`, with the arguments of its type.
     fn with_its_arguments(
         &mut self,
@@ -92,7 +105,7 @@ impl<'r> Writer<'r, '_, '_> {
     }
 
     /// How a type would be spelled, without the imports that this would take.
-    fn unimported(&mut self, ty: &Template, value: &Value) -> String {
+    pub(super) fn unimported(&mut self, ty: &Template, value: &Value) -> String {
         let before = self.names.clone();
         let text = self.spell(ty, &[], value);
         *self.names = before;

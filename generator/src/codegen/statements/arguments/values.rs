@@ -11,6 +11,9 @@ use crate::model::{Application, CHANGES, LOGGED, Piece, Recipe, Referent, Result
 /// calls, and so does a reader.
 const DEEPEST_EXPRESSION: usize = 4;
 
+/// Nobody can count more of one character than this.
+const LONGEST_RUN: usize = 24;
+
 impl<'r> Writer<'r, '_, '_> {
     /// Puts a value in a new variable, and returns its name.
     pub fn bind(&mut self, recipe: &'r Recipe, value: &Value, mutable: bool) -> String {
@@ -148,10 +151,15 @@ impl<'r> Writer<'r, '_, '_> {
     }
 
     pub(super) fn text(&mut self, value: &Value) -> String {
-        let characters = value.items().iter().map(|it| literal::character(it.ordinal()));
+        let all = value.items();
+        let is_a_run = self.spelling == Spelling::Terse
+            && all.len() > LONGEST_RUN
+            && all.iter().all(|it| *it == all[0]);
+        let written = if is_a_run { &all[..1] } else { all };
+        let characters = written.iter().map(|it| literal::character(it.ordinal()));
         let text = literal::string(&characters.collect::<String>());
         self.done.literals.push((text.clone(), self.parameter));
-        text
+        if is_a_run { format!("{text}.repeat({}).as_str()", all.len()) } else { text }
     }
 
     fn reference(&mut self, to: &'r Referent, value: &Value, coerces: bool) -> String {
