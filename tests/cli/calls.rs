@@ -81,7 +81,10 @@ fn the_tests_read_as_a_person_would_write_them() {
     insta::assert_snapshot!(project.generated());
     assert!(run.target("u16::doubled")["skipped"].to_string().contains("other types"));
     let findings = run.report["findings"].as_array().unwrap();
-    assert_eq!(Vec::from_iter(findings.iter().map(|it| it["test"].is_null())), [false, true]);
+    assert_eq!(
+        Vec::from_iter(findings.iter().map(|it| it["test"].is_null())),
+        [false, true, false]
+    );
 
     // A row of a table is an assertion like any other.
     project.edit("src/lib.rs", "=> 270", "=> 275");

@@ -191,6 +191,9 @@ fn without_a_type(
             {
                 "returns_none_at_the_end".into()
             }
+            ("returns_empty", _) if parses(target) && first.is_refused(target) => {
+                "rejects_empty_input".into()
+            }
             ("succeeds" | "returns_some", _) if parses(target) => "accepts_valid_input".into(),
             ("fails" | "returns_none", _) if parses(target) => "rejects_invalid_input".into(),
             (said, _) => said.into(),

@@ -284,7 +284,7 @@ impl Caller<'_> {
         let is_plain = (has_receiver || catalogue.definition(on).is_some())
             && !is_inherent_too
             && !is_ambiguous
-            && of.arguments.is_empty()
+            && (of.arguments.is_empty() || (has_receiver && self.decides_the_arguments(on, of)))
             && !matches!(on, Type::Reference { .. });
         let path = Template::new(
             "<$$ as $$>",
@@ -296,6 +296,15 @@ impl Caller<'_> {
             template.0.push(self.speller.import(of)?);
         }
         Some(template)
+    }
+
+    /// Whether a type has a generic trait in only one way, so that a call need not say which.
+    fn decides_the_arguments(&self, on: &Type, of: &TraitBound) -> bool {
+        let all = self.speller.catalogue.impls.iter();
+        let mut fitting = all.filter(|it| it.of.name == of.name && Bindings::fits(&it.on, on));
+        let (Some(only), None) = (fitting.next(), fitting.next()) else { return false };
+        let is_free = |ty: &Type| matches!(ty, Type::Parameter(_)) && !only.on.any(|it| it == ty);
+        of.standard().is_none() && !only.of.arguments.iter().any(|it| it.any(is_free))
     }
 
     /// The syntax that stands for a method of a standard trait.

@@ -158,3 +158,19 @@ pub fn tens(mut n: u8) -> Option<u8> {
     }
     Some(if n == 0 { tens } else { tens + 100 })
 }
+
+pub trait Holds<T> {
+    fn holds(&self, item: T) -> bool;
+}
+
+impl<T: PartialEq> Holds<T> for Shelf<T> {
+    fn holds(&self, item: T) -> bool {
+        self.items.contains(&item)
+    }
+}
+
+/// # Panics
+/// If the sum overflows.
+pub fn stacked(a: [u8; 2], b: [u8; 2]) -> [u8; 2] {
+    [a[0] + b[0], a[1] + b[1]]
+}

@@ -200,8 +200,17 @@ impl SuiteBuilder<'_, '_> {
         Ok(())
     }
 
-    /// Adds a case, unless all that it shows is a failure that an existing test shows.
+    /// Adds a case, unless all that it shows is a failure that another test shows.
     fn add(&self, case: TestCase, suite: &mut Suite) {
+        let message = |it: &TestCase| it.failure().filter(|_| !it.is_ignored())?.message.clone();
+        let is_a_repeat = |it: &TestCase| it.target == case.target && message(it) == message(&case);
+        // Each expected panic takes a test of its own, which a further mutant is not worth.
+        if message(&case).is_some()
+            && case.goals.iter().all(|goal| goal.mutant().is_some())
+            && suite.cases.iter().any(is_a_repeat)
+        {
+            return;
+        }
         match self.needs().shown_by(&case).filter(|_| case.goals.is_empty()) {
             Some(known) => {
                 let is_excused = known.is_a_reproduction() && !case.is_reproduction();
