@@ -93,7 +93,7 @@ fn vector(Colliding(marking): &Colliding) -> Vec<i64> {
 #[test]
 fn under_any_measure_the_sweep_visits_just_what_breadth_first_search_does() {
     let mut with_revisits = 0;
-    for seed in 0..400 {
+    for seed in 0..500 {
         let random = &mut Random::new(seed);
         let net = random_net(random);
         let mut trail = Vec::new();

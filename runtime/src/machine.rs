@@ -3,6 +3,7 @@
 //! A state is a boxed value of the user's type, which the generator knows only by its address.
 
 use std::ffi::c_void;
+use std::sync::atomic::AtomicU64;
 
 use crate::abi::{Call, Reply};
 
@@ -19,6 +20,9 @@ pub const FIRST_QUERY: u32 = 2;
 pub struct Table {
     /// Makes a call, with the requirements of `sbst_call`. Only [`MAKE`] needs no state.
     pub apply: unsafe extern "C" fn(&Call, *const c_void, &mut Product) -> Reply,
+    /// Makes several steps from one state, in one trace, and returns whether they all returned.
+    /// The call's input is that of each step in turn.
+    pub apply_all: unsafe extern "C" fn(&Call, *const c_void, &Batch) -> bool,
     /// Compares two states by the type's own `==`, and by their keys if keys are in use.
     pub equal: unsafe extern "C" fn(*const c_void, *const c_void) -> bool,
     /// Sets whether states are also compared by their keys: the fields that a hand-written `==`
@@ -30,6 +34,19 @@ pub struct Table {
     pub read: unsafe extern "C" fn(*const c_void, &Reading),
 }
 
+/// The steps of [`Table::apply_all`].
+#[repr(C)]
+pub struct Batch<'a> {
+    /// How many words each step has.
+    pub lens: *const usize,
+    /// Where the product of each step goes.
+    pub products: *mut Product,
+    /// The length of `lens` and of `products`.
+    pub len: usize,
+    /// Gains one before each step, so that a crash can be blamed on it.
+    pub calls: &'a AtomicU64,
+}
+
 /// The result of a call that returned.
 #[repr(C)]
 pub struct Product {
@@ -37,6 +54,11 @@ pub struct Product {
     pub state: *mut c_void,
     /// The hash of the new state, or the answer to a query.
     pub number: u64,
+}
+
+impl Product {
+    /// No new state.
+    pub const NONE: Self = Self { state: std::ptr::null_mut(), number: 0 };
 }
 
 /// Where to put the numbers in a state. A field in a list has several.

@@ -37,7 +37,8 @@ fn the_philosophers_deadlock_is_replayed_by_a_test_that_passes_once_it_is_fixed(
         fields(&run, ["complete", "states", "dead_ends"]),
         json!([true, 3u32.pow(6) - 1, 1])
     );
-    assert!(run.report["visits"].as_u64() > run.report["states"].as_u64(), "{}", run.stdout);
+    // It is all cycles, so a sweep could forget next to nothing.
+    assert_eq!(fields(&run, ["visits", "sweeps"]), json!([3u32.pow(6) - 1, 1]));
     assert_eq!(
         run.report["findings"][0]["calls"],
         json!([
@@ -111,9 +112,27 @@ fn it_reports_what_is_unreachable_with_which_arguments_and_what_is_broken() {
 }
 
 #[test]
+fn a_step_that_fails_only_far_from_the_start_is_told_from_its_neighbours() {
+    let project = Project::library(
+        "#[derive(Clone, Default, PartialEq, Eq, Hash)]
+        pub struct Meter { count: u16 }
+        impl Meter {
+            pub fn tick(&mut self) { self.count = (self.count + 1).min(600); }
+            pub fn read(&mut self) { let _ = 1000 / self.count.abs_diff(400); }
+            pub fn seal(&mut self) { if self.count == 500 { std::process::abort() } }
+            pub fn skip(&mut self) { if self.count == 300 { self.count = 590; } }
+        }",
+    );
+    let run = explore(&project, "Meter");
+    assert_eq!(run.report["states_reached"], 601);
+    assert_eq!(run.findings(), ["Meter::read panic bug", "Meter::seal abort bug"]);
+    assert_eq!(run.target("Meter::skip")["covered"], 2);
+}
+
+#[test]
 fn neither_a_poor_hash_nor_a_poor_measure_loses_a_state() {
     let project = Project::library(MACHINES);
-    for (flags, measure) in [("", "items.len()"), ("--progress room", "room()")] {
+    for (flags, measure) in [("", "0"), ("--progress room", "room()")] {
         let run = explore(&project, &format!("Ring {flags}")).says("only `Ring<i32>` was explored");
         assert_eq!(
             fields(&run, ["states_reached", "measure"]),

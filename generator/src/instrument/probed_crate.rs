@@ -5,7 +5,7 @@ use sbst_search::Problem;
 use super::build::Build;
 use crate::analysis::{Diff, Secrets, TestLiteral};
 use crate::model::{Entry, Inventory, RunSetup, Target};
-use crate::plan::{self, Planner, TestPlan};
+use crate::plan::{self, GrammarBuilder, Planner, TestPlan};
 use crate::project::{Api, Unit, Variants};
 
 pub struct ProbedCrate<'a> {
@@ -52,14 +52,16 @@ impl ProbedCrate<'_> {
         seeding: bool,
         from_tests: &[TestLiteral],
     ) -> Problem {
-        plan::search_problem(
-            targets,
-            &self.plan.recipes,
-            &self.inventory,
-            self.planner.sources,
-            seeding,
-            from_tests,
-        )
+        let grammar = GrammarBuilder::new(&self.plan.recipes);
+        let sources = self.planner.sources;
+        plan::search_problem(targets, grammar, &self.inventory, sources, seeding, from_tests)
+    }
+
+    /// The problem of inputs that no search draws, and that may have this many steps.
+    pub fn problem_of_paths(&self, targets: &[Target], most_steps: usize) -> Problem {
+        let mut grammar = GrammarBuilder::new(&self.plan.recipes);
+        grammar.most_steps = most_steps;
+        plan::search_problem(targets, grammar, &self.inventory, self.planner.sources, true, &[])
     }
 
     /// A sentence for each selected function that cannot be called, with the reason.

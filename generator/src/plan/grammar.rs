@@ -9,7 +9,7 @@ use crate::model::{
     Action, Application, OperationId, Recipe, Target, TypeRecipeId, TypeRecipes, Vocabulary,
 };
 
-/// The most calls that change one value.
+/// The most calls that change one value in a search.
 const MOST_STEPS: usize = 64;
 /// The most statements before the call under test.
 const MOST_STATEMENTS: usize = 48;
@@ -22,6 +22,7 @@ pub struct GrammarBuilder<'a> {
     statements: BTreeMap<OperationId, ShapeId>,
     /// The types whose shapes are declared, and have no fields yet.
     undefined: Vec<(TypeRecipeId, ShapeId)>,
+    pub most_steps: usize,
     pub grammar: Grammar,
 }
 
@@ -32,6 +33,7 @@ impl<'a> GrammarBuilder<'a> {
             by_type: BTreeMap::new(),
             statements: BTreeMap::new(),
             undefined: Vec::new(),
+            most_steps: MOST_STEPS,
             grammar: Grammar::default(),
         }
     }
@@ -160,7 +162,7 @@ impl<'a> GrammarBuilder<'a> {
             let mut fields = vec![self.any_of(&type_recipe.makers)];
             if !type_recipe.steps.is_empty() {
                 let item = self.any_of(&type_recipe.steps);
-                fields.push(self.grammar.add(Shape::List { item, min: 0, max: MOST_STEPS }));
+                fields.push(self.grammar.add(Shape::List { item, min: 0, max: self.most_steps }));
             }
             self.grammar.define(shape, fields);
         }

@@ -62,6 +62,7 @@ pub use explore::{
     Extent, Field, Gap, Hop, Key, Machine, Moves, Query, Question, Reading, Role, Way, explorable,
     select_type, words,
 };
+pub use grammar::GrammarBuilder;
 pub use laws::check_invariants;
 pub use problem::search_problem;
 pub use rules::{Stated, UserRules, check_rules, factories_in, factory_paths};

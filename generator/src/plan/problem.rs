@@ -6,18 +6,17 @@ use sbst_search::{Constant, Constants, Problem};
 
 use super::grammar::GrammarBuilder;
 use crate::analysis::{Sources, TestLiteral};
-use crate::model::{Entry, Inventory, Target, TypeRecipes};
+use crate::model::{Entry, Inventory, Target};
 use crate::util;
 
 pub fn search_problem(
     targets: &[Target],
-    recipes: &TypeRecipes,
+    mut grammar: GrammarBuilder,
     inventory: &Inventory,
     sources: &Sources,
     seeding: bool,
     from_tests: &[TestLiteral],
 ) -> Problem {
-    let mut grammar = GrammarBuilder::new(recipes);
     let laws = targets.iter().filter(|target| target.is_law).count();
     let targets = targets.iter().map(|target| sbst_search::Target {
         salt: util::stable_hash(target.entry.label()),

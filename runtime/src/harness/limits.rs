@@ -32,6 +32,12 @@ pub(super) fn start(max_steps: u64, max_stack: usize) {
     STOPPED.store(Status::Returned as u32, Relaxed);
 }
 
+/// Gives the next call of a batch its own steps.
+#[inline]
+pub(super) fn refill(max_steps: u64) {
+    STEPS_LEFT.store(max_steps, Relaxed);
+}
+
 /// Lifts the limits. Returns the limit that stopped the call, if any, and the steps left.
 pub(super) fn stop() -> (Option<Status>, u64) {
     let steps_left = STEPS_LEFT.load(Relaxed);

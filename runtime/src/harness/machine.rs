@@ -1,13 +1,15 @@
 //! The entry points for a type whose states are explored.
 
+use std::cell::Cell;
 use std::ffi::c_void;
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::Input;
+use super::{Input, limits, per_call};
 use crate::abi::{Call, Reply, Status};
-use crate::machine::{FIRST_QUERY, MAKE, Product, Reading, STEP, Table};
+use crate::machine::{Batch, FIRST_QUERY, MAKE, Product, Reading, STEP, Table};
+use crate::probes::recorder;
 
 static TABLE: OnceLock<Table> = OnceLock::new();
 static USES_KEYS: AtomicBool = AtomicBool::new(false);
@@ -54,6 +56,7 @@ impl Fields<'_> {
 pub fn register_machine<M: Machine>() {
     let _ = TABLE.set(Table {
         apply: apply::<M>,
+        apply_all: apply_all::<M>,
         equal: equal::<M>,
         use_keys,
         free: free::<M>,
@@ -98,19 +101,56 @@ unsafe extern "C" fn apply<M: Machine>(
     });
     match (reply.status, answer, next) {
         (Status::Returned, None, _) => reply.status = Status::Rejected,
-        (Status::Returned, _, Some(next)) => {
-            let mut hasher = MultiplyHasher(0);
-            next.hash(&mut hasher);
-            if is_keyed::<M>() {
-                M::key(&next, &mut hasher);
-            }
-            *to = Product { number: hasher.finish(), state: Box::into_raw(Box::new(next)).cast() };
-        }
+        (Status::Returned, _, Some(next)) => *to = product::<M>(next),
         (_, answer, _) => {
             to.number = answer.unwrap_or(0).clamp(i64::MIN.into(), i64::MAX.into()) as u64
         }
     }
     reply
+}
+
+/// As [`apply`] for each step of a batch. Most steps cost less than it takes to start a trace.
+unsafe extern "C" fn apply_all<M: Machine>(
+    call: &Call,
+    from: *const c_void,
+    batch: &Batch,
+) -> bool {
+    // SAFETY: the caller passes a live state, and arrays that are valid for `len` items.
+    let (from, lens, products) = unsafe {
+        let lens = std::slice::from_raw_parts(batch.lens, batch.len);
+        (&*from.cast::<M::State>(), lens, std::slice::from_raw_parts_mut(batch.products, batch.len))
+    };
+    let mut have_returned = false;
+    let action = |whole: &mut Input| {
+        whole.built();
+        let (mut words, is_built) = (whole.position(), Cell::new(true));
+        have_returned = lens.iter().zip(products).all(|(&len, to)| {
+            batch.calls.store(batch.calls.load(Relaxed) + 1, Relaxed);
+            let mut next = recorder::paused(|| from.clone());
+            limits::refill(call.max_steps);
+            let own = words.split_off(..len).unwrap_or_default();
+            let stepped = M::step(&mut Input::new(own, call.mode, &is_built), &mut next);
+            per_call::end();
+            recorder::paused(move || {
+                if !are_same::<M>(from, &next) {
+                    *to = product::<M>(next);
+                }
+            });
+            stepped.is_some()
+        });
+    };
+    // SAFETY: the caller promises what this requires.
+    unsafe { super::run(call, action) }.status == Status::Returned && have_returned
+}
+
+#[inline]
+fn product<M: Machine>(state: M::State) -> Product {
+    let mut hasher = MultiplyHasher(0);
+    state.hash(&mut hasher);
+    if is_keyed::<M>() {
+        M::key(&state, &mut hasher);
+    }
+    Product { number: hasher.finish(), state: Box::into_raw(Box::new(state)).cast() }
 }
 
 unsafe extern "C" fn equal<M: Machine>(a: *const c_void, b: *const c_void) -> bool {

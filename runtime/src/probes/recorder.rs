@@ -46,8 +46,10 @@ pub(crate) fn stop() {
 
 /// Runs `action` without recording it.
 #[cfg(feature = "__harness")]
+#[inline]
 pub(crate) fn paused<R>(action: impl FnOnce() -> R) -> R {
-    let buffer = BUFFER.swap(null_mut(), Relaxed);
+    let buffer = BUFFER.load(Relaxed);
+    stop();
     let result = action();
     BUFFER.store(buffer, Relaxed);
     result

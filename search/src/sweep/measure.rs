@@ -44,7 +44,7 @@ impl Measure {
         order.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
         let mut best: Option<Candidate> = None;
         for choice in 0..CHOICES {
-            if let Some(measure) = Self::solve(order.iter().map(|(change, _)| &change[..])) {
+            if let Some(measure) = Self::solve(order.iter().map(|(change, _)| (&change[..], 1))) {
                 let cost = measure.cost(changes);
                 if best.as_ref().is_none_or(|best| cost < best.cost) {
                     best = Some(Candidate { measure, cost, order: order.clone() });
@@ -66,6 +66,22 @@ impl Measure {
         best.map(|best| best.measure).unwrap_or_default()
     }
 
+    /// A measure that no change lowers. It is constant on every cycle, and so may be constant.
+    pub(super) fn monotone(changes: &[(Vec<i64>, u64)]) -> Self {
+        let all = || changes.iter().map(|(change, _)| &change[..]);
+        let mut level = Vec::new();
+        loop {
+            let offsets = level.iter().map(|&it| (it, 0)).chain(all().map(|it| (it, 1)));
+            let measure = Self::solve(offsets).unwrap_or_default();
+            let before = level.len();
+            level.extend(all().filter(|change| measure.progress(change) < 0));
+            if level.len() == before {
+                let is_constant = measure.weights.iter().all(|&weight| weight == 0);
+                return if is_constant { Self::default() } else { measure };
+            }
+        }
+    }
+
     /// The weight of each component. Any further component has none.
     pub fn weights(&self) -> &[i64] {
         &self.weights
@@ -80,7 +96,7 @@ impl Measure {
     }
 
     /// The number of edges that lower progress, and the number that leave it unchanged.
-    fn cost(&self, changes: &[(Vec<i64>, u64)]) -> (u64, u64) {
+    pub(super) fn cost(&self, changes: &[(Vec<i64>, u64)]) -> (u64, u64) {
         let edges = |sign| {
             let alike = changes.iter().filter(|(change, _)| self.progress(change).signum() == sign);
             alike.fold(0, |sum: u64, (_, count)| sum.saturating_add(*count))
@@ -88,13 +104,13 @@ impl Measure {
         (edges(-1), edges(0))
     }
 
-    /// Gives the same offset to each change that is independent of those before it.
-    fn solve<'a>(changes: impl Iterator<Item = &'a [i64]>) -> Option<Self> {
+    /// Gives its offset to each change that is independent of those before it.
+    fn solve<'a>(changes: impl Iterator<Item = (&'a [i64], i64)>) -> Option<Self> {
         // Gaussian elimination. A row is a change and then its offset, and is 1 at its pivot.
         let mut rows: Vec<(usize, Vec<Rational>)> = Vec::new();
-        for change in changes {
+        for (change, offset) in changes {
             let mut row: Vec<_> =
-                change.iter().chain([&1]).map(|&x| i128::from(x).into()).collect();
+                change.iter().chain([&offset]).map(|&x| i128::from(x).into()).collect();
             for (pivot, earlier) in &rows {
                 let factor: Rational = row[*pivot];
                 for (x, y) in row.iter_mut().zip(earlier).take_while(|_| !factor.is_zero()) {
@@ -149,6 +165,14 @@ mod tests {
     fn the_commonest_changes_give_way_to_a_choice_with_no_regress() {
         let found = offsets(&[(&[1, 0], 9), (&[0, 1], 9), (&[1, -2], 1)]);
         assert!(found.iter().all(|&offset| offset > 0), "{found:?}");
+    }
+
+    #[test]
+    fn a_monotone_measure_keeps_only_what_is_on_no_cycle() {
+        let toggle = [(vec![1, 0], 9), (vec![-1, 0], 9)];
+        assert_eq!(Measure::monotone(&toggle), Measure::default());
+        let with_a_counter = [&toggle[..], &[(vec![0, 2], 1)]].concat();
+        assert_eq!(Measure::monotone(&with_a_counter).weights(), [0, 1]);
     }
 
     #[test]

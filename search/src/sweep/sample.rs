@@ -18,6 +18,9 @@ const MOST_EDGES: usize = 20_000;
 const MOST_AMOUNTS: usize = 2;
 /// Elimination is cubic, so only the commonest changes are kept.
 const MOST_CHANGES: usize = 256;
+/// A state that an edge goes back to is stored for good. With one such edge for so many states, a
+/// sweep forgets too little to be worth visiting states again.
+const STATES_PER_REGRESS: u64 = 3;
 
 type Edges = BTreeMap<(Label, Vec<i64>), u64>;
 
@@ -26,14 +29,15 @@ impl Measure {
     /// every state the same number of components.
     ///
     /// A transition with several changes counts as several transitions. A component that mostly
-    /// changes by ever other amounts, as a checksum does, gets no weight.
+    /// changes by ever other amounts, as a checksum does, gets no weight. If most states would be
+    /// reached by going back, the measure is one that never goes back, so that one sweep is enough.
     pub fn sampled<S: System>(
         system: &mut S,
         vector: impl Fn(&S::State) -> Vec<i64>,
         states: usize,
         seed: u64,
     ) -> Self {
-        let edges = walk(system, vector, states, seed);
+        let (edges, expanded) = walk(system, vector, states, seed);
         let is_regular = regular_components(&edges);
         let mut changes = BTreeMap::new();
         for ((_, mut change), count) in edges {
@@ -45,19 +49,23 @@ impl Measure {
         let mut changes = Vec::from_iter(changes);
         changes.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
         changes.truncate(MOST_CHANGES);
-        Self::of_changes(&changes, seed)
+        let measure = Self::of_changes(&changes, seed);
+        let (regress, _) = measure.cost(&changes);
+        if regress * STATES_PER_REGRESS > expanded { Self::monotone(&changes) } else { measure }
     }
 }
 
+/// Returns the edges, and the number of states that they lead from.
 fn walk<S: System>(
     system: &mut S,
     vector: impl Fn(&S::State) -> Vec<i64>,
     states: usize,
     seed: u64,
-) -> Edges {
+) -> (Edges, u64) {
     let mut random = Random::seed_from_u64(seed);
     let mut edges = Edges::new();
     let mut seen = 0;
+    let mut expanded = 0;
     let mut taken = BTreeMap::<Label, u64>::new();
     let mut choices = Vec::new();
     for step in 0..states {
@@ -74,6 +82,7 @@ fn walk<S: System>(
         }
         choices.retain(|(_, next)| *next != state);
         seen += choices.len();
+        expanded += 1;
         let before = vector(&state);
         for (label, next) in &choices {
             let mut change = vector(next);
@@ -81,7 +90,7 @@ fn walk<S: System>(
             *edges.entry((*label, change)).or_default() += 1;
         }
     }
-    edges
+    (edges, expanded)
 }
 
 /// For each component, whether most edges that change it come from transitions that are regular in

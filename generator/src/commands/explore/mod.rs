@@ -9,7 +9,7 @@ pub use rounds::ExploreBudget;
 
 use super::deliver::{Delivery, Generation};
 use super::tested_crate::TestedCrate;
-use crate::execute::Searched;
+use crate::execute::{LONGEST_SEQUENCE, Searched};
 use crate::model::{CrateOutcome, Exploration, Regression, RunOutcome, Seconds};
 use crate::pipeline::{AuditedTests, Pipeline, Scope, VerifiedTests};
 use crate::plan::Question;
@@ -72,7 +72,7 @@ fn test_type(
     let mut seconds = Seconds::default();
     let targets = &probed.targets();
     let existing = &pipeline.trace(probed, targets, tests)?;
-    let problem = &probed.problem(targets, true, &[]);
+    let problem = &probed.problem_of_paths(targets, LONGEST_SEQUENCE);
     let pool = pipeline.workers(probed, targets, problem)?;
     seconds.verify += watch.lap();
 

@@ -15,14 +15,15 @@ use sbst_search::{Archive, Input, TargetId};
 use super::pool::Pool;
 use super::process::{Deadline, WorkerProcess};
 use crate::execute::protocol::{
-    Counterexample, ExploreJob, Explored, Job, Reply, Request, Witness,
+    Counterexample, ExploreJob, Explored, INPUT_CAPACITY, Job, Reply, Request, Witness,
 };
 use crate::model::RunSetup;
 use crate::os::{self, interrupt};
 use crate::plan::{Gap, Moves};
 
-/// A longer sequence would not fit in an input.
+/// The most calls in a test, and the most words of those. An input needs some more for the rest.
 pub const LONGEST_SEQUENCE: usize = 50_000;
+const MOST_WORDS: usize = INPUT_CAPACITY / 8 * 7;
 /// Each death costs a whole run, so after this many the exploration ends at the next.
 const MOST_DEATHS: usize = 8;
 
@@ -82,7 +83,7 @@ impl Pool<'_> {
                     has_distant_failures: false,
                     peak_memory,
                 };
-                traversal.follow(&mut trail).context("cannot read the trail")?;
+                traversal.follow(&mut trail, &job.calls[1]).context("cannot read the trail")?;
                 self.shorten(&mut traversal.counterexamples, job)?;
                 return Ok(traversal);
             }
@@ -125,10 +126,15 @@ fn request(job: Job) -> Request {
 }
 
 impl Traversal {
-    fn follow(&mut self, trail: &mut std::fs::File) -> std::io::Result<()> {
+    fn follow(&mut self, trail: &mut std::fs::File, steps: &[Input]) -> std::io::Result<()> {
         let Explored { witnesses, failures, dead_ends, violations, .. } = &self.explored;
+        let fits = |path: &Vec<Label>| {
+            let inputs = path.iter().skip(1).filter_map(|&label| steps.get(label as usize));
+            inputs.map(Vec::len).sum::<usize>() <= MOST_WORDS
+        };
         let mut path = |visit| {
             sweep::path(trail, visit, LONGEST_SEQUENCE)
+                .map(|path| path.filter(fits))
                 .inspect(|path| self.has_longer_paths |= path.is_none())
         };
         for witness @ &Witness(from, call) in witnesses.iter().chain(failures) {

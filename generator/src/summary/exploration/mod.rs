@@ -8,7 +8,7 @@ use sbst_search::{Archive, BranchId, BranchSet};
 
 use super::findings::OF_A_STATE;
 use super::functions::describe_branch;
-use crate::execute::{ExploreRound, ExploreRounds, Explored, LONGEST_SEQUENCE, Searched};
+use crate::execute::{ExploreRound, ExploreRounds, Explored, Searched};
 use crate::instrument::ProbedCrate;
 use crate::model::{
     ArgumentSource, Entry, Exploration, Failure, FailureKind, Finding, Invariant, MOST_REASONS,
@@ -53,7 +53,7 @@ impl ExplorationSummary {
             .collect();
         let broken = invariants.iter().filter(|one| one.is_broken);
         let distant = Failure {
-            message: Some(format!("a call fails after more than {LONGEST_SEQUENCE} others")),
+            message: Some("a call fails after too many others for a test".into()),
             ..Failure::of(FailureKind::Panic)
         };
         let others = [

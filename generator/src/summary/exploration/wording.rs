@@ -2,7 +2,7 @@
 
 use sbst::abi::{SideEffect, SideEffects};
 
-use crate::execute::{ExploreRound, ExploreRounds, Explored, Flaw, LONGEST_SEQUENCE, Limit, Move};
+use crate::execute::{ExploreRound, ExploreRounds, Explored, Flaw, Limit, Move};
 use crate::os::interrupt;
 use crate::plan::{Machine, Role};
 use crate::suite;
@@ -149,7 +149,7 @@ pub fn notes(machine: &Machine, rounds: &ExploreRounds, is_complete: bool) -> Ve
         ),
         (
             has_longer_paths,
-            format!("what takes more than {LONGEST_SEQUENCE} calls to reach has no test"),
+            "what takes too many calls to reach has no test".into(),
         ),
     ];
     notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).chain(failed).collect()

@@ -2,12 +2,13 @@
 
 use std::ffi::c_void;
 use std::hash::{Hash, Hasher};
-use std::ptr::{NonNull, null, null_mut};
+use std::ops::Range;
+use std::ptr::{NonNull, null};
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 
 use sbst::abi::{Mode, Status};
-use sbst::machine::{FIRST_QUERY, MAKE, Product, Reading, STEP, Table};
+use sbst::machine::{Batch, FIRST_QUERY, MAKE, Product, Reading, STEP, Table};
 
 use crate::execute::protocol::{ExploreJob, Move, WorkerState};
 use crate::execute::worker::library::Library;
@@ -50,6 +51,10 @@ impl Drop for State {
 }
 
 impl State {
+    fn of(product: &Product) -> Option<Self> {
+        NonNull::new(product.state).map(|value| Self { value, hash: product.number })
+    }
+
     /// Fills `numbers` with as many of each field as `widths` says, or else with how many each has.
     #[inline]
     pub fn read(&self, widths: &[usize], numbers: &mut [i64]) {
@@ -79,13 +84,60 @@ pub struct Driver<'a> {
     shared: &'static WorkerState,
     job: &'a ExploreJob,
     pub calls: u64,
+    /// The words of all the steps, where each step's start, and how many each has.
+    words: Vec<u128>,
+    starts: Vec<usize>,
+    lens: Vec<usize>,
+    products: Vec<Product>,
 }
 
 impl<'a> Driver<'a> {
     pub fn new(library: &'a Library, shared: &'static WorkerState, job: &'a ExploreJob) -> Self {
         TABLE.get_or_init(|| library.machine.expect("the library was built for an exploration"));
         (table().use_keys)(job.has_key);
-        Self { library, shared, job, calls: 0 }
+        let steps = &job.calls[1];
+        let lens: Vec<_> = steps.iter().map(Vec::len).collect();
+        let ends = lens.iter().scan(0, |end, len| Some(*end + len).inspect(|next| *end = *next));
+        let starts = [0].into_iter().chain(ends).collect();
+        let words = steps.concat();
+        Self { library, shared, job, calls: 0, words, starts, lens, products: Vec::new() }
+    }
+
+    /// Makes some steps in one trace, and adds what each gives to `next`. If one does not simply
+    /// return, or the trace is not `accepted`, it is as if none had been made.
+    #[inline]
+    pub fn apply_all(
+        &mut self,
+        steps: Range<usize>,
+        state: &State,
+        next: &mut Vec<Option<State>>,
+        accepted: impl FnOnce() -> bool,
+    ) -> bool {
+        let last = self.calls + steps.len() as u64;
+        if self.job.fatal.iter().any(|call| (self.calls + 1..=last).contains(call)) {
+            return false;
+        }
+        let words = &self.words[self.starts[steps.start]..self.starts[steps.end]];
+        let call = self.library.request(STEP, words, Mode::Trace);
+        self.products.resize_with(steps.len(), || Product::NONE);
+        let batch = Batch {
+            len: steps.len(),
+            lens: self.lens[steps].as_ptr(),
+            products: self.products.as_mut_ptr(),
+            calls: &self.shared.calls,
+        };
+        self.shared.calls.store(self.calls, Relaxed);
+        self.shared.in_call.store(true, Relaxed);
+        // SAFETY: the input, the state and the arrays outlive the call, and the trace is never freed.
+        let have_returned = unsafe { (table().apply_all)(&call, state.value.as_ptr(), &batch) };
+        self.shared.in_call.store(false, Relaxed);
+        next.extend(self.products.drain(..).map(|product| State::of(&product)));
+        let counts = have_returned && self.shared.trace.effects().0 == 0 && accepted();
+        match counts {
+            true => self.calls = last,
+            false => next.clear(),
+        }
+        counts
     }
 
     /// Makes a call, unless it is known to kill the worker.
@@ -102,7 +154,7 @@ impl<'a> Driver<'a> {
             Move::Ask(query) => (FIRST_QUERY + query, &[][..]),
         };
         let call = self.library.request(target, input, Mode::Trace);
-        let mut product = Product { state: null_mut(), number: 0 };
+        let mut product = Product::NONE;
         self.shared.calls.store(self.calls, Relaxed);
         self.shared.in_call.store(true, Relaxed);
         // SAFETY: the input and the state outlive the call, and the trace is never freed.
@@ -110,11 +162,10 @@ impl<'a> Driver<'a> {
             (table().apply)(&call, state.map_or(null(), |state| state.value.as_ptr()), &mut product)
         };
         self.shared.in_call.store(false, Relaxed);
-        let state = NonNull::new(product.state).map(|value| State { value, hash: product.number });
         Some(Applied {
             status: reply.status,
             panic_place: reply.panic_place,
-            state,
+            state: State::of(&product),
             answer: product.number as i64,
         })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::{self, BufWriter, Write};
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
@@ -28,7 +28,7 @@ const SAMPLED_CALLS: usize = 200_000;
 const MOST_NUMBERS: usize = 256;
 const MOST_DEAD_ENDS: usize = 8;
 /// One state may have enough slow calls to outlast the time and the budget.
-const CALLS_BETWEEN_LOOKS: Label = 256;
+const CALLS_BETWEEN_LOOKS: usize = 256;
 const VISITS_BETWEEN_WEIGHINGS: u64 = 64;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,6 +59,10 @@ pub struct Explorer<'a> {
     witnesses: NearestCalls,
     /// The calls that are not made any more, as each would cost a timeout or a worker.
     retired: BTreeSet<Move>,
+    /// For each step, whether it has ever done more than return. Such a step would spoil a batch.
+    is_troubled: Vec<bool>,
+    /// What each step of a batch has given.
+    batch: Vec<Option<State>>,
     /// The hashes of the dead ends that are examples. A clash only loses an example.
     shown: Vec<u64>,
     /// Some sampled states, each with the user's measure of it.
@@ -124,6 +128,8 @@ impl<'a> Explorer<'a> {
             numbers: Vec::new(),
             witnesses: NearestCalls::new(&runner.problem.graph),
             retired: BTreeSet::new(),
+            is_troubled: vec![false; job.calls[1].len()],
+            batch: Vec::new(),
             shown: Vec::new(),
             measured: HashMap::new(),
             visits: 0,
@@ -236,6 +242,9 @@ impl<'a> Explorer<'a> {
         applied: Option<Applied>,
         witness: Option<Witness>,
     ) -> Effect {
+        if let Move::Step(label) = call {
+            self.is_troubled[label as usize] = true;
+        }
         let Some(Applied { status, panic_place, state, answer }) = applied else {
             let labels = 0..self.job.calls.iter().map(Vec::len).max().unwrap_or(0) as Label;
             let alike = labels
@@ -320,23 +329,54 @@ impl<'a> Explorer<'a> {
         mut each: impl FnMut(Label, Option<State>),
     ) -> bool {
         let mut is_stuck = self.job.has_every_step;
-        for label in 0..self.job.calls[1].len() as Label {
-            if label % CALLS_BETWEEN_LOOKS == CALLS_BETWEEN_LOOKS - 1 && self.has_to_stop() {
+        let mut start = 0;
+        while start < self.is_troubled.len() {
+            if start > 0 && start.is_multiple_of(CALLS_BETWEEN_LOOKS) && self.has_to_stop() {
                 return false;
             }
-            match self.attempt(Move::Step(label), Some(state), visit) {
-                Effect::Returned(next, _) => {
+            let steps = self.batch_from(start);
+            start = steps.end;
+            if self.try_together(steps.clone(), state) {
+                for (label, next) in steps.zip(self.batch.drain(..)) {
                     is_stuck &= next.is_none();
-                    each(label, next);
+                    each(label as Label, next);
                 }
-                Effect::Failed => {}
-                Effect::Unknown => is_stuck = false,
+                continue;
+            }
+            for label in steps.map(|label| label as Label) {
+                match self.attempt(Move::Step(label), Some(state), visit) {
+                    Effect::Returned(next, _) => {
+                        is_stuck &= next.is_none();
+                        each(label, next);
+                    }
+                    Effect::Failed => {}
+                    Effect::Unknown => is_stuck = false,
+                }
             }
         }
         is_stuck
             && self.query(Role::Done).is_none_or(|done| {
                 !matches!(self.attempt(done, Some(state), None), Effect::Returned(_, 1))
             })
+    }
+
+    /// The steps from `start` on that may be made together, or else that one alone.
+    fn batch_from(&self, start: usize) -> Range<usize> {
+        let room = CALLS_BETWEEN_LOOKS - start % CALLS_BETWEEN_LOOKS;
+        let plain = self.is_troubled[start..].iter().take(room).take_while(|is| !**is).count();
+        start..start + plain.max(1)
+    }
+
+    /// Fills the batch, unless some step has to be told apart from the others: it fails, or is the
+    /// nearest yet to a branch. Nearly all steps do neither.
+    #[inline]
+    fn try_together(&mut self, steps: Range<usize>, state: &State) -> bool {
+        let is_nothing_new =
+            || self.phase == Phase::Following || !self.witnesses.is_improved_by(&self.shared.trace);
+        steps.len() > 1
+            && self.phase != Phase::Sampling
+            && self.retired.is_empty()
+            && self.driver.apply_all(steps, state, &mut self.batch, is_nothing_new)
     }
 
     /// Notes any limit that does not wait for the end of a state's calls.
@@ -425,6 +465,7 @@ impl System for Explorer<'_> {
         match self.query(Role::Progress).map(|query| self.attempt(query, Some(state), None)) {
             Some(Effect::Returned(_, progress)) => progress,
             Some(_) => 0,
+            None if self.measure.weights().is_empty() => 0,
             None => {
                 state.read(&self.found.widths, &mut self.numbers);
                 self.measure.progress(&self.numbers)

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use sbst::abi::TraceBuffer;
+use sbst::abi::{Record, TraceBuffer};
 use sbst_search::{BranchSet, Distance, Graph, SiteId};
 
 use crate::execute::protocol::{Explored, Witness};
@@ -31,6 +31,17 @@ impl NearestCalls {
         Self { distances, calls: vec![[None; 2]; graph.site_count()], failures: BTreeMap::new() }
     }
 
+    /// Whether the trace of some calls that returned has anything to [`offer`](Self::offer).
+    #[inline]
+    pub fn is_improved_by(&self, trace: &TraceBuffer) -> bool {
+        trace.records().iter().any(|record| {
+            self.distances.get(record.site() as usize).is_some_and(|least| {
+                let sides = distances(record, Distance::ZERO);
+                sides[0] < least[0] || sides[1] < least[1]
+            })
+        })
+    }
+
     /// Looks at the trace of the last call. `taken` is the distance of the branches that it took.
     #[inline]
     pub fn offer(&mut self, trace: &TraceBuffer, taken: Distance, witness: Witness) {
@@ -41,9 +52,7 @@ impl NearestCalls {
             else {
                 continue;
             };
-            let (whole, rest) = record.distance();
-            for (side, count) in record.taken().into_iter().enumerate() {
-                let distance = if count > 0 { taken } else { Distance::new(whole, rest) };
+            for (side, distance) in distances(record, taken).into_iter().enumerate() {
                 if distance < least[side] {
                     (least[side], self.calls[site][side]) = (distance, Some(witness));
                 }
@@ -71,4 +80,10 @@ impl NearestCalls {
         let failures = self.failures.into_values().collect();
         Explored { reached, witnesses: all.into_iter().collect(), failures, ..explored }
     }
+}
+
+#[inline]
+fn distances(record: &Record, taken: Distance) -> [Distance; 2] {
+    let (whole, rest) = record.distance();
+    record.taken().map(|count| if count > 0 { taken } else { Distance::new(whole, rest) })
 }
