@@ -55,3 +55,11 @@ pub fn probe_fragment(input: TokenStream) -> TokenStream {
 pub fn sources(_: TokenStream) -> TokenStream {
     sources::list().into()
 }
+
+/// Expands to this crate's compiled library, with the version of the compiler that can load it.
+#[cfg(feature = "__embed")]
+#[doc(hidden)]
+#[proc_macro]
+pub fn own_library(_: TokenStream) -> TokenStream {
+    sources::own_library().into()
+}

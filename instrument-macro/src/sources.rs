@@ -6,6 +6,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::process::Command;
 
 use include_dir::{include_dir, Dir, DirEntry};
 use proc_macro2::TokenStream;
@@ -54,4 +55,22 @@ fn add_from_disk(files: &mut Files, destination: &str, folder: &Path) -> std::io
         }
     }
     Ok(())
+}
+
+/// A pair of the `rustc -vV` that is running and the bytes of this macro's library, which only that
+/// compiler can load. Both are empty where a tool other than rustc expands the macro.
+pub fn own_library() -> TokenStream {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    let path = arguments.iter().find_map(|word| word.to_str()?.strip_prefix("sbst_macro="));
+    let compiler = || {
+        let output = Command::new(std::env::current_exe().ok()?).arg("-vV").output().ok()?;
+        String::from_utf8(output.stdout).ok()
+    };
+    match path.and_then(|path| Some((compiler()?, std::fs::canonicalize(path).ok()?))) {
+        Some((compiler, path)) => {
+            let path = path.display().to_string();
+            quote!((#compiler, include_bytes!(#path)))
+        }
+        None => quote!(("", b"")),
+    }
 }

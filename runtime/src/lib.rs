@@ -68,3 +68,8 @@ pub use trace::{Branch, Trace, trace};
 #[cfg(feature = "__embed")]
 #[doc(hidden)]
 pub const SOURCES: &[(&str, &str)] = sbst_macro::sources!();
+
+/// The `rustc -vV` of the compiler that has built sbst, and the macro's library as it built that.
+#[cfg(feature = "__embed")]
+#[doc(hidden)]
+pub static BUILT_MACRO: (&str, &[u8]) = sbst_macro::own_library!();

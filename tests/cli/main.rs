@@ -33,6 +33,7 @@ mod regroup;
 mod released;
 mod renames;
 mod reports;
+mod reruns;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod scale;

@@ -64,18 +64,6 @@ fn an_old_toolchain_is_refused() {
 }
 
 #[test]
-fn a_first_run_without_the_crates_says_what_it_needs() {
-    let project = Project::library(CLASSIFY);
-    let mut sbst = project.sbst_command("generate --all --offline");
-    sbst.env("SBST_CACHE_DIR", project.path("target/cache"))
-        .env("CARGO_HOME", project.path("target/home"));
-    project
-        .finished(sbst.output().unwrap())
-        .exits_with(1)
-        .says("the first run needs the crates syn, quote and proc-macro2");
-}
-
-#[test]
 fn outside_a_project_it_says_so() {
     let project = Project::library("");
     std::fs::remove_file(project.path("Cargo.toml")).unwrap();

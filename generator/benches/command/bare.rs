@@ -4,7 +4,7 @@
 use std::path::Path;
 use std::time::Instant;
 
-use sbst::abi::{Call, Mode, Reply, TraceBuffer};
+use sbst::abi::{Bytes, Call, Mode, Reply, TraceBuffer};
 use sbst_search::*;
 
 struct Bare {
@@ -63,7 +63,8 @@ pub fn search(library: &Path, evaluations: u64) -> f64 {
     // SAFETY: the library was built from the same `abi`, zeroes are an empty trace, and neither is freed.
     let mut bare = unsafe {
         let library = Box::leak(Box::new(libloading::Library::new(library).unwrap()));
-        library.get::<unsafe extern "C" fn()>(b"sbst_load").unwrap()();
+        let no_scratch = Bytes { start: std::ptr::dangling(), len: 0 };
+        library.get::<unsafe extern "C" fn(Bytes)>(b"sbst_load").unwrap()(no_scratch);
         let trace = &*std::alloc::alloc_zeroed(std::alloc::Layout::new::<TraceBuffer>()).cast();
         Bare { call: *library.get(b"sbst_call").unwrap(), trace }
     };

@@ -2,11 +2,13 @@
 
 mod bare;
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
 const REPEATS: usize = 9;
+const FIRST_RUNS: usize = 3;
 
 struct Examples(tempfile::TempDir);
 
@@ -57,23 +59,31 @@ impl Examples {
         self.seconds(Command::new("cargo").arg("test"))
     }
 
-    /// Saves the crate root again, with `addition` at its end.
-    fn save(&self, addition: &str) {
+    /// Saves the crate root again. An edit changes the code of `classify`, and moves its lines.
+    fn save(&self, is_edited: bool) {
         let source = std::fs::read_to_string(self.path("src/lib.rs")).unwrap();
-        std::fs::write(self.path("src/lib.rs"), source + addition).unwrap();
+        let (old, new) = ("    if x > 100 {", "    let x = x | 0;\n    if x > 100 {");
+        assert!(source.contains(old));
+        let source = if is_edited { source.replace(old, new) } else { source };
+        std::fs::write(self.path("src/lib.rs"), source).unwrap();
     }
 }
 
 /// The medians of two measurements that take turns.
-fn medians(mut first: impl FnMut() -> f64, mut second: impl FnMut() -> f64) -> [f64; 2] {
-    let (a, b): (Vec<_>, Vec<_>) = (0..REPEATS).map(|_| (first(), second())).unzip();
+fn medians(
+    turns: usize,
+    mut first: impl FnMut() -> f64,
+    mut second: impl FnMut() -> f64,
+) -> [f64; 2] {
+    let (a, b): (Vec<_>, Vec<_>) = (0..turns).map(|_| (first(), second())).unzip();
     [a, b].map(|mut samples| {
         samples.sort_by(f64::total_cmp);
-        samples[REPEATS / 2]
+        samples[turns / 2]
     })
 }
 
 fn main() {
+    first_run();
     let examples = Examples::new();
     turnaround(&examples);
     containment(&examples);
@@ -92,8 +102,11 @@ fn containment(examples: &Examples) {
     let library = examples
         .path("target/sbst/examples-lib-examples/probed/libexamples")
         .with_extension(std::env::consts::DLL_EXTENSION);
-    let seconds =
-        medians(|| examples.search_seconds(&arguments), || bare::search(&library, EVALUATIONS));
+    let seconds = medians(
+        REPEATS,
+        || examples.search_seconds(&arguments),
+        || bare::search(&library, EVALUATIONS),
+    );
     let [contained, bare] = seconds.map(|seconds| EVALUATIONS as f64 / seconds / 1e6);
     println!(
         "million evaluations a second: {contained:.2} contained, {bare:.2} bare, ratio {:.2}",
@@ -112,13 +125,32 @@ fn punctuality(examples: &Examples) {
     );
 }
 
+/// `SBST_PEER` may name another release of sbst, whose first run is then timed too.
+fn first_run() {
+    let time = |program: &OsStr| {
+        Examples::new().seconds(Command::new(program).args(["generate", "--target", "classify"]))
+    };
+    let own = || time(env!("CARGO_BIN_EXE_sbst").as_ref());
+    match std::env::var_os("SBST_PEER") {
+        None => println!("first run, with an empty cache: {:.1} s", own()),
+        Some(peer) => {
+            let [own, peer] = medians(FIRST_RUNS, own, || time(&peer));
+            let ratio = own / peer;
+            println!(
+                "first run, with an empty cache: {own:.1} s, the peer {peer:.1} s, ratio {ratio:.2}"
+            );
+        }
+    }
+}
+
 fn turnaround(examples: &Examples) {
-    println!("first run, with an empty cache: {:.1} s", examples.generate("--target classify"));
+    examples.generate("--target classify");
     examples.cargo_test();
-    for (event, addition) in [("touching", ""), ("editing", "// An edit.\n")] {
+    for (event, is_edited) in [("touching", false), ("editing", true)] {
         let [sbst, cargo] = medians(
-            || (examples.save(addition), examples.generate("--target classify")).1,
-            || (examples.save(addition), examples.cargo_test()).1,
+            REPEATS,
+            || (examples.save(is_edited), examples.generate("--target classify")).1,
+            || (examples.save(is_edited), examples.cargo_test()).1,
         );
         println!(
             "after {event} the file: {sbst:.2} s, cargo test {cargo:.2} s, ratio {:.1}",

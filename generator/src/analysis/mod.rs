@@ -33,8 +33,8 @@ pub use source::{
 };
 pub use statics::SharedState;
 pub use syntax::{
-    Import, Leaf, Namespace, Outline, TestItem, Token, extent, start_with_comments, statements_in,
-    tokens,
+    Import, Leaf, Namespace, Outline, TestItem, Token, extent, has_word, lex, start_with_comments,
+    statements_in, tokens,
 };
 pub use thread_settings::thread_settings;
 pub use users::Users;

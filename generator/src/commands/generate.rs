@@ -12,7 +12,7 @@ use crate::analysis;
 use crate::files::FileChange;
 use crate::instrument::ProbedCrate;
 use crate::model::{CrateOutcome, Preparation, Regression, RunOutcome, SearchSettings, Seconds};
-use crate::pipeline::{AuditedTests, Pipeline, Purpose, Scope, VerifiedTests};
+use crate::pipeline::{AuditedTests, Pipeline, Scope, VerifiedTests};
 use crate::progress::Progress;
 use crate::project::Project;
 use crate::summary::Results;
@@ -69,7 +69,7 @@ pub(super) fn find_tests(
 fn test_crates(pipeline: Pipeline, effort: Effort, finished: &Mutex<Finished>) -> Result<()> {
     let finished = || finished.lock().unwrap_or_else(PoisonError::into_inner);
     let selected = pipeline.select_functions(pipeline.scope.crates())?;
-    let crates = pipeline.add_probes(&selected, Purpose::Tests)?;
+    let crates = pipeline.add_probes_for_tests(&selected)?;
     let (audited, preparation) = pipeline.audit(&selected, &crates)?;
     let regressions = preparation.regressions.clone();
     let searched_crates = if preparation.stops_the_run() { &[] } else { &crates[..] };

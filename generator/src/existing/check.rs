@@ -1,17 +1,15 @@
-//! Compiles and runs a crate's generated tests, and replaces their text.
+//! Runs a crate's generated tests, and replaces their text.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::edit;
-use super::generated::{Contents, GeneratedFiles, index};
+use super::generated::{Contents, GeneratedFiles};
 use crate::execute::{Ran, TestProgram};
 use crate::model::{Failure, FailureKind, RunSetup};
-use crate::project::{
-    self, BuildVariant, Invocation, Project, Revisions, TEST_TARGET, Tests, Unit, rustfmt,
-};
+use crate::project::{BuildVariant, Project, Unit, rustfmt};
 use crate::util;
 
 /// A test that is merely slow must not be taken for a regression.
@@ -29,25 +27,6 @@ pub struct RegressionCheck<'a> {
 }
 
 impl RegressionCheck<'_> {
-    /// How to compile each program that has generated tests in it.
-    pub fn programs(&self, generated: &GeneratedFiles) -> Result<Vec<Invocation>> {
-        let index = project::api_index(self.unit);
-        let (api, inside): (Vec<_>, Vec<_>) =
-            generated.remaining().partition(|(_, file, _)| file.index == index);
-        let api = (!api.is_empty()).then(|| {
-            let direct = project::api_tests(self.unit)?;
-            match direct.inputs.iter().any(|path| {
-                path.is_dir() || generated.text(path).is_some_and(|text| self.needs_cargo(&text))
-            }) {
-                true => self.project.test(self.unit, Tests::Target(TEST_TARGET)),
-                false => Ok(direct),
-            }
-        });
-        api.into_iter()
-            .chain((!inside.is_empty()).then(|| self.project.test(self.unit, Tests::Inside)))
-            .collect()
-    }
-
     /// Runs these tests, and returns those that fail even in a process of their own.
     pub fn failures<'t>(
         &self,
@@ -149,34 +128,5 @@ impl RegressionCheck<'_> {
         generated.revisions.extend(paths.into_iter().zip(texts.into_iter().map(Some)));
         generated.discard(|path, _| spent.contains_key(path));
         Ok(())
-    }
-
-    /// Whether someone has made a test use what sbst's own never do.
-    fn needs_cargo(&self, text: &str) -> bool {
-        let for_tests = self
-            .unit
-            .package
-            .dependencies
-            .iter()
-            .filter(|one| one.kind == cargo_metadata::DependencyKind::Development);
-        let names = for_tests.map(|one| one.rename.as_ref().unwrap_or(&one.name).replace('-', "_"));
-        names
-            .chain(["#[path", "include!", "include_", "env!"].map(String::from))
-            .any(|words| text.contains(&words))
-    }
-
-    /// The files as they will be, but for those of other shards, which may not be there yet.
-    pub fn revisions(&self, generated: &GeneratedFiles, program: &Invocation) -> Revisions {
-        let mut revisions = generated.revisions.clone();
-        let index = project::api_index(self.unit);
-        let inputs: BTreeSet<_> = program.inputs.iter().map(|it| util::normalise(it)).collect();
-        let is_missing = |module: &str| {
-            let file = index.with_file_name(format!("{module}.rs"));
-            file.exists() && !inputs.contains(&file)
-        };
-        let declared = index::with_modules(&generated.index_with(&index, &[], ""), &[], is_missing);
-        revisions.insert(index, Some(declared));
-        revisions.extend(generated.foreign.keys().map(|path| (path.clone(), Some(String::new()))));
-        revisions
     }
 }

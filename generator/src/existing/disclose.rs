@@ -21,7 +21,7 @@ impl RegressionCheck<'_> {
     ) -> Result<()> {
         let Some(masked) = self.masked else { return Ok(()) };
         let masked = masked.apply(self.unit, program)?;
-        let revisions = self.revisions(generated, program);
+        let revisions = super::revisions(self.unit, generated, program);
         let (built, said) = project::compile_tests(self.unit, &masked, &revisions, |_| ())?;
         let compiles = said.iter().all(|said| !said.is_error);
         let built = compiles.then(|| TestProgram::new(built, self.setup)).transpose()?;

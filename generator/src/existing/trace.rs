@@ -148,7 +148,7 @@ impl Tracer<'_> {
         let unit = self.check.unit;
         let mut program = BuildVariant::apply_any(self.check.masked, unit, program)?;
         let root = program.resolve(&program.root);
-        let mut revisions = self.check.revisions(self.generated, &program);
+        let mut revisions = super::revisions(unit, self.generated, &program);
         if self.is_inside(&program) {
             revisions
                 .extend(self.texts.iter().map(|(path, text)| (path.clone(), Some(text.clone()))));
@@ -162,7 +162,8 @@ impl Tracer<'_> {
         let mut undefined = BTreeSet::new();
         let (built, said) = loop {
             let link = |rustc: &mut _| self.build.runtime.link(rustc, &undefined);
-            let (built, said) = project::compile_tests(unit, &program, &revisions, link)?;
+            let (built, said) =
+                project::compile_existing_tests(unit, "probed", &program, &revisions, link)?;
             if !project::add_undefined(&said, &mut undefined) {
                 break (built, said);
             }

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::path::PathBuf;
 use std::process::Command;
-use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 
@@ -20,7 +19,7 @@ use super::runtime::Runtime;
 use crate::codegen::harness;
 use crate::model::Place;
 use crate::plan::{Planner, TestPlan};
-use crate::project::{self, BuildVariant, Invocation, Mirror, Unit};
+use crate::project::{BuildVariant, Compilation, Invocation, Memo, Mirror, Unit};
 use crate::schedule::Schedule;
 
 /// A backstop. Each attempt that fails weakens something, and most crates need one to three.
@@ -79,12 +78,14 @@ pub fn build_with_probes(
     unit.generated_test_code().try_for_each(|file| mirror.write(file, ""))?;
     let folder = unit.folder.join(linker::OUTPUT_FOLDER);
     let name = unit.crate_name();
+    let outputs = [format!("{DLL_PREFIX}{name}{DLL_SUFFIX}"), format!("lib{name}.rlib")];
+    let outputs = outputs.map(|file| folder.join(file));
     let preconditions = Preconditions::find(planner)?;
     let files = &planner.sources.files;
     let mut estimate = Estimate::new(schedule, estimate::source_bytes(planner));
     let mut weakenings = Weakenings::default();
     let mut errors = Vec::new();
-    for _ in 0..MOST_ATTEMPTS {
+    for attempt in 0..MOST_ATTEMPTS {
         let is_whole = weakenings.suspects.is_none();
         let harness = |plan: &TestPlan| harness_pieces(unit, plan, extension, &weakenings);
         let harness = match is_whole {
@@ -110,11 +111,17 @@ pub fn build_with_probes(
         }
         rustc.args(is_linkable.then_some("--crate-type=rlib"));
         rustc.args((!is_whole).then_some("--emit=metadata"));
-        let started = Instant::now();
-        let said =
-            project::compile_within(rustc, &unit.invocation, estimate.patience(optimisation))?;
-        log::info!("rustc took {:.2} s", started.elapsed().as_secs_f64());
-        let Some(said) = said else {
+        let name_of_attempt = &format!("probed-{attempt}");
+        let memo = Memo {
+            unit,
+            mirror: &mirror,
+            name: name_of_attempt,
+            outputs: &outputs,
+            // Inlining decides which allocations count as steps, and a search by steps must repeat.
+            may_be_incremental: schedule.is_by_the_clock(),
+        };
+        let compiled = memo.compile(rustc, &unit.invocation, estimate.patience(optimisation))?;
+        let Some(Compilation { said, time }) = compiled else {
             estimate.note_running_over();
             continue;
         };
@@ -122,9 +129,10 @@ pub fn build_with_probes(
         if weakenings.mend_link(&errors) {
             continue;
         } else if errors.is_empty() && is_whole {
+            let [library, rlib] = outputs;
             return Ok(Build {
-                library: folder.join(format!("{DLL_PREFIX}{name}{DLL_SUFFIX}")),
-                rlib: folder.join(format!("lib{name}.rlib")),
+                library,
+                rlib,
                 rejected: weakenings.rejected_calls,
                 texts: source.texts().map(|(path, text)| (path.into(), text.into())).collect(),
                 own_lines: files
@@ -139,7 +147,7 @@ pub fn build_with_probes(
             weakenings.suspects = None;
             continue;
         } else if is_whole {
-            estimate.note_check(bytes, started.elapsed());
+            estimate.note_check(bytes, time);
         }
         log::info!("rustc rejects {} places", errors.len());
         // A probe may have several steps to fall, and each then takes little more than `cargo check`.

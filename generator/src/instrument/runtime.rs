@@ -1,7 +1,10 @@
 //! Builds the probe runtime and its macro from the text that this program carries, once for each
 //! toolchain. So a crate needs no dependency on sbst, and the two can never disagree.
+//!
+//! The macro takes longest, so this program also carries it ready-built, for its own compiler.
 
 use std::collections::BTreeSet;
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -98,9 +101,12 @@ impl Runtime {
         let work = self.folder.join("work");
         util::fresh_folder(&work)?;
         embedded_files().try_for_each(|(path, text)| util::write(&work.join(path), text))?;
-        let built = build_macro(&work.join("macro"), toolchain, offline)?;
-        let macros = self.folder.join(built.file_name().unwrap_or_default());
-        std::fs::rename(&built, &macros).context("cannot move the macro into the cache")?;
+        let macros = self.folder.join(format!("{DLL_PREFIX}sbst_macro{DLL_SUFFIX}"));
+        match sbst::BUILT_MACRO {
+            (compiler, library) if compiler == toolchain.identity => util::write(&macros, library)?,
+            _ => std::fs::rename(build_macro(&work.join("macro"), toolchain, offline)?, &macros)
+                .context("cannot move the macro into the cache")?,
+        }
 
         let mut rustc = Command::new(toolchain.program("rustc"));
         rustc.current_dir(&work).args([

@@ -9,7 +9,8 @@ use super::Pipeline;
 use super::scope::Scope;
 use super::select::Selected;
 use crate::existing::{
-    Contents, ExistingTests, GeneratedFile, GeneratedFiles, RegressionCheck, Subjects, Successors,
+    self, Contents, ExistingTests, GeneratedFile, GeneratedFiles, RegressionCheck, Subjects,
+    Successors,
 };
 use crate::instrument::ProbedCrate;
 use crate::model::{Preparation, Regression, Suite, Target};
@@ -120,7 +121,7 @@ impl Pipeline<'_> {
             true => check.start_afresh(&mut generated, is_restarted)?,
             false => Vec::new(),
         };
-        let programs = check.programs(&generated)?;
+        let programs = existing::programs(self.project, probed.unit, &generated)?;
         let named: BTreeSet<_> = everyone().map(Target::label).collect();
         let is_accepted = |function: &str| {
             policy.accepts_changes && (selection.targets.is_empty() || named.contains(function))

@@ -9,11 +9,11 @@ use sbst::abi::TEST_FOLDER;
 use super::Pipeline;
 use super::parse::ParsedCrate;
 use super::select::{Selected, SelectedCrate};
-use crate::existing::Contents;
+use crate::existing::{self, Contents};
 use crate::instrument::{self, HarnessExtension, Ingredients, NoExtension, ProbedCrate, Runtime};
 use crate::model::{FunctionIndex, RunSetup, Sandbox};
 use crate::plan::{Machine, Planner, Question, TestPlan};
-use crate::project::{Api, BuildVariant, Variants};
+use crate::project::{Api, BuildVariant, Project, Variants};
 use crate::{execute, progress, util};
 
 /// The share of the time that is left in which the crates are built with probes.
@@ -42,6 +42,16 @@ impl Pipeline<'_> {
             Ok(ProbedCrate { prefix: (count > 1).then(|| one.parsed.unit.crate_name()), ..probed })
         };
         selected.crates.iter().enumerate().map(probe).collect()
+    }
+
+    /// Meanwhile another core compiles the tests that are there.
+    pub fn add_probes_for_tests<'s>(&self, selected: &'s Selected) -> Result<Vec<ProbedCrate<'s>>> {
+        let are_revised = self.scope.policy.starts_afresh || self.scope.shard.is_some();
+        let crates = selected.crates.iter().filter(|_| !are_revised);
+        let crates: Vec<_> = crates.map(|it| (&it.parsed.unit, &it.parsed.generated)).collect();
+        let compile =
+            || crates.iter().for_each(|(unit, tests)| existing::compile_ahead(unit, tests));
+        util::both(compile, || self.add_probes(selected, Purpose::Tests)).1
     }
 
     fn probe<'s>(&self, selected: &'s SelectedCrate, purpose: Purpose) -> Result<ProbedCrate<'s>> {
@@ -95,6 +105,12 @@ impl Pipeline<'_> {
         Ok((self.build(selected, plan, &mut machine, Purpose::Tests)?, machine))
     }
 
+    pub(super) fn runtime(&self) -> Result<Runtime> {
+        let Project { toolchain, options, clock, .. } = self.project;
+        let announce = || progress::note("building sbst's probes, once for this toolchain");
+        clock.paused(|| Runtime::prepare(toolchain, options.offline, announce))
+    }
+
     /// How a crate's code is run. Workers load the `library`.
     pub(super) fn run_setup(&self, parsed: &ParsedCrate, library: PathBuf) -> RunSetup {
         RunSetup {
@@ -126,16 +142,14 @@ impl Pipeline<'_> {
         extension: &mut dyn HarnessExtension,
         purpose: Purpose,
     ) -> Result<ProbedCrate<'s>> {
-        let Self { project, scope, schedule, .. } = *self;
+        let Self { scope, schedule, .. } = *self;
         let ParsedCrate { unit, secrets, generated, .. } = &selected.parsed;
         self.progress.stage("adding probes");
-        let announce = || progress::note("building sbst's probes, once for this toolchain");
-        let prepare = || Runtime::prepare(&project.toolchain, project.options.offline, announce);
         let planner = self.planner(selected);
         let ingredients = Ingredients {
             unit,
             planner,
-            runtime: project.clock.paused(prepare)?,
+            runtime: self.runtime()?,
             is_linkable: scope.policy.counts_all_tests || !generated.files.is_empty(),
             masked: secrets.masked(unit)?,
             schedule,

@@ -51,7 +51,10 @@ impl Pipeline<'_> {
 
     /// Reads the crates, with all that it takes to plan calls of their functions.
     pub fn parse_for_calls(&self, crates: Crates) -> Result<Vec<ParsedCrate>> {
-        let mut parsed = self.parse(crates)?;
+        // The first run builds the probes meanwhile.
+        let (runtime, parsed) = util::both(|| self.runtime(), || self.parse(crates));
+        let mut parsed = parsed?;
+        runtime?;
         for ParsedCrate { catalogue, sources, has_scratch, .. } in &mut parsed {
             catalogue.files = has_scratch
                 .then(|| FileUse::find(sources, !catalogue.libraries.is_empty()))

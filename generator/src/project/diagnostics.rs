@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use cargo_metadata::diagnostic::{self, DiagnosticLevel};
+use serde::{Deserialize, Serialize};
 
 use super::invocation::Invocation;
 use crate::os;
@@ -18,6 +19,7 @@ use crate::progress::Logged;
 /// errors of types, and those hide the errors of borrows.
 pub const ROUNDS_OF_ERRORS: usize = 4;
 
+#[derive(Serialize, Deserialize)]
 pub struct Diagnostic {
     pub is_error: bool,
     pub message: String,
@@ -45,6 +47,7 @@ pub fn add_undefined(said: &[Diagnostic], known: &mut BTreeSet<String>) -> bool 
     known.len() > count
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct DiagnosticPlace {
     pub file: PathBuf,
     pub bytes: Range<usize>,
@@ -65,7 +68,7 @@ pub fn compile(mut rustc: Command, invocation: &Invocation) -> Result<Vec<Diagno
 }
 
 /// As [`compile`], but there is no answer if rustc takes longer than `time`.
-pub fn compile_within(
+pub(super) fn compile_within(
     mut rustc: Command,
     invocation: &Invocation,
     time: Duration,

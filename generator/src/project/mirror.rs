@@ -3,6 +3,8 @@
 //! So `#[path]` and `include_str!` still resolve, wherever they point. rustc maps the names back,
 //! so `file!()`, panics and errors speak of the user's own files.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::process::Command;
@@ -14,12 +16,14 @@ use crate::util;
 
 pub struct Mirror {
     folder: PathBuf,
+    /// The hash of each file that has been written.
+    hashes: RefCell<BTreeMap<PathBuf, u64>>,
 }
 
 impl Mirror {
     pub fn new(folder: PathBuf, invocation: &Invocation) -> Result<Self> {
         util::fresh_folder(&folder)?;
-        let mirror = Self { folder };
+        let mirror = Self { folder, hashes: RefCell::default() };
         for input in invocation.inputs.iter().filter(|input| input.is_file()) {
             let contents = match invocation.substitutes.files.get(&util::normalise(input)) {
                 Some(substitute) => substitute.clone(),
@@ -49,7 +53,13 @@ impl Mirror {
     }
 
     pub fn write(&self, original: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+        self.hashes.borrow_mut().insert(util::normalise(original), util::stable_hash(&contents));
         util::write(&self.path(original), contents)
+    }
+
+    /// A hash of all the files.
+    pub(super) fn digest(&self) -> u64 {
+        util::stable_hash(format!("{:?}", self.hashes.borrow()))
     }
 
     /// rustc as it was invoked, but on the copy.

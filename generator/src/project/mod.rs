@@ -14,6 +14,7 @@ mod git;
 mod invocation;
 mod lock_file;
 mod manifest;
+mod memo;
 mod mirror;
 mod options;
 mod overlay;
@@ -35,15 +36,14 @@ use cargo_metadata::Package;
 
 pub use baseline::Baseline;
 pub use crates::Crates;
-pub use diagnostics::{
-    Diagnostic, DiagnosticPlace, ROUNDS_OF_ERRORS, add_undefined, compile, compile_within,
-};
+pub use diagnostics::{Diagnostic, DiagnosticPlace, ROUNDS_OF_ERRORS, add_undefined, compile};
 pub use git::{Base, Blob, OldFiles, Tree};
 pub use invocation::{Invocation, Substitutes};
 pub use lock_file::KeptLockFile;
+pub use memo::{Compilation, Memo};
 pub use mirror::Mirror;
 pub use options::CargoOptions;
-pub use test_build::{Revisions, api_tests, broken_tests, compile_tests};
+pub use test_build::{Revisions, api_tests, broken_tests, compile_existing_tests, compile_tests};
 pub use test_programs::Tests;
 pub use toolchain::Toolchain;
 pub use unit::{Api, TEST_MODULE, TEST_TARGET, Unit, api_index};

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 use super::diagnostics::{self, Diagnostic};
 use super::invocation::Invocation;
+use super::memo::Memo;
 use super::mirror::Mirror;
 use super::unit::{self, TEST_TARGET, Unit};
 use crate::error::Exit;
@@ -27,24 +29,56 @@ pub fn compile_tests(
     revisions: &Revisions,
     adjust: impl FnOnce(&mut Command),
 ) -> Result<(PathBuf, Vec<Diagnostic>)> {
-    let variant = invocation.substitutes.name;
-    let mirror = Mirror::new(unit.folder.join(format!("mirror{variant}")), invocation)?;
-    revisions
-        .iter()
-        .filter_map(|(path, text)| Some((path, text.as_ref()?)))
-        .try_for_each(|(path, text)| mirror.write(path, text))?;
-    let mut rustc = mirror.rustc(invocation);
-    let program = unit.folder.join(format!("tests{variant}"));
-    rustc.args([
-        "--test",
-        "--crate-name",
-        invocation.crate_name(),
-        "--cap-lints=warn",
-        "-Cdebuginfo=0",
-        "-Cstrip=debuginfo",
-    ]);
-    adjust(rustc.arg("-o").arg(&program));
+    let TestBuild { mut rustc, program, .. } = TestBuild::new(unit, "", invocation, revisions)?;
+    adjust(&mut rustc);
     Ok((program, diagnostics::compile(rustc, invocation)?))
+}
+
+/// As [`compile_tests`], for a program that most runs find as it was. One is kept for each `purpose`.
+pub fn compile_existing_tests(
+    unit: &Unit,
+    purpose: &str,
+    invocation: &Invocation,
+    revisions: &Revisions,
+    adjust: impl FnOnce(&mut Command),
+) -> Result<(PathBuf, Vec<Diagnostic>)> {
+    let name = &format!("-{purpose}-{}", invocation.crate_name());
+    let TestBuild { mirror, mut rustc, program } =
+        TestBuild::new(unit, name, invocation, revisions)?;
+    adjust(&mut rustc);
+    let name = &program.file_name().unwrap_or_default().to_string_lossy();
+    let outputs = std::slice::from_ref(&program);
+    let memo = Memo { unit, mirror: &mirror, name, outputs, may_be_incremental: true };
+    let said = memo.compile(rustc, invocation, Duration::MAX)?.context("rustc has not ended")?.said;
+    Ok((program.clone(), said))
+}
+
+struct TestBuild {
+    mirror: Mirror,
+    rustc: Command,
+    program: PathBuf,
+}
+
+impl TestBuild {
+    /// The `suffix` keeps its files apart from those of other builds.
+    fn new(
+        unit: &Unit,
+        suffix: &str,
+        invocation: &Invocation,
+        revisions: &Revisions,
+    ) -> Result<Self> {
+        let suffix = format!("{}{suffix}", invocation.substitutes.name);
+        let mirror = Mirror::new(unit.folder.join(format!("mirror{suffix}")), invocation)?;
+        revisions
+            .iter()
+            .filter_map(|(path, text)| Some((path, text.as_ref()?)))
+            .try_for_each(|(path, text)| mirror.write(path, text))?;
+        let mut rustc = mirror.rustc(invocation);
+        let program = unit.folder.join(format!("tests{suffix}"));
+        rustc.args(["--test", "--crate-name", invocation.crate_name(), "--cap-lints=warn"]);
+        rustc.args(["-Cdebuginfo=0", "-Cstrip=debuginfo", "-o"]).arg(&program);
+        Ok(Self { mirror, rustc, program })
+    }
 }
 
 /// The error for tests that do not compile, because of code that sbst did not write.

@@ -14,6 +14,7 @@ use super::check::RegressionCheck;
 use super::edit;
 use super::generated::{self, Contents, GeneratedFiles, Listings};
 use super::locate::Locator;
+use super::programs::compile_as_it_is;
 use super::rename::{Followed, Follower, Successors};
 use super::update;
 use crate::analysis::TestItem;
@@ -91,12 +92,7 @@ impl Audit<'_> {
         let mut runs = 0;
         for _ in 0..MOST_PASSES {
             self.opened.clear();
-            let (built, said) = project::compile_tests(
-                self.check.unit,
-                program,
-                &self.check.revisions(self.generated, program),
-                |_| (),
-            )?;
+            let (built, said) = compile_as_it_is(self.check.unit, self.generated, program)?;
             match said.iter().find(|said| said.is_error) {
                 Some(error) => {
                     let followed = self.follower.follow(self.generated, program, &said)?;

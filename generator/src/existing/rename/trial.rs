@@ -83,7 +83,8 @@ impl Trial<'_> {
 
     /// Whether each test of the file passes with this text, if that compiles.
     fn run(&self, text: String) -> Result<Option<Vec<bool>>> {
-        let mut revisions = self.check.revisions(self.generated, self.program);
+        let mut revisions =
+            crate::existing::revisions(self.check.unit, self.generated, self.program);
         revisions.extend(self.broken.keys().map(|file| (file.clone(), Some(String::new()))));
         revisions.insert(self.file.into(), Some(text));
         let (built, said) =

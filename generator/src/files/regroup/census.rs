@@ -55,7 +55,7 @@ impl Census {
         generated: &GeneratedFiles,
         program: &Invocation,
     ) -> Result<()> {
-        let revisions = check.revisions(generated, program);
+        let revisions = crate::existing::revisions(check.unit, generated, program);
         let (built, said) = project::compile_tests(check.unit, program, &revisions, |_| ())?;
         for one in &said {
             let mut files = one.places.iter().map(|place| &place.file);

@@ -42,7 +42,7 @@ pub fn regroup(
     if on_disk.files.values().all(|file| !file.header.is_of_one_function()) {
         return Ok(Regrouping::default());
     }
-    let programs = check.programs(on_disk)?;
+    let programs = crate::existing::programs(check.project, check.unit, on_disk)?;
     let before = Census::take(check, on_disk, &programs)?;
     if let Some((file, failure)) = before.failures.first_key_value() {
         let help = "bring the tests up to date with `sbst generate --all`, and regroup them then";

@@ -205,10 +205,13 @@ impl Invocation {
     pub fn fingerprint(&self) -> String {
         let texts =
             self.inputs.iter().map(|input| std::fs::read(input).ok().map(util::stable_hash));
-        let dependencies = self.dependencies();
-        let times = dependencies
-            .map(|(_, path)| std::fs::metadata(path).and_then(|about| about.modified()).ok());
-        format!("{:?}{:?}", texts.collect::<Vec<_>>(), times.collect::<Vec<_>>())
+        format!("{:?}{}", texts.collect::<Vec<_>>(), self.times_of_dependencies())
+    }
+
+    /// Changes whenever a dependency is built again.
+    pub fn times_of_dependencies(&self) -> String {
+        let time = |(_, path)| std::fs::metadata(path).and_then(|about| about.modified()).ok();
+        format!("{:?}", self.dependencies().map(time).collect::<Vec<_>>())
     }
 
     /// A path as rustc printed it, made absolute and normal.

@@ -4,6 +4,7 @@
 mod const_arguments;
 mod constants;
 mod run;
+mod signatures;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -17,6 +18,7 @@ pub use run::Rustdoc;
 use crate::error::Exit;
 use crate::project::Mirror;
 use crate::util::{self, Edit};
+use signatures::Lines;
 
 pub struct Document {
     json: Value,
@@ -54,6 +56,23 @@ impl Document {
                 "check that `cargo doc --document-private-items` works",
             )
         })
+    }
+
+    /// Moves each item from its lines when rustdoc ran to those that it has `now`.
+    fn move_items(&mut self, then: &Lines, now: &Lines) {
+        let mut index = self.json["index"].take();
+        for item in index.as_object_mut().into_iter().flat_map(|index| index.values_mut()) {
+            let Some(file) = self.file(item) else { continue };
+            for end in ["/span/begin/0", "/span/end/0"] {
+                if let Some(line) = item.pointer_mut(end)
+                    && let Some(new) =
+                        line.as_u64().and_then(|it| then.moved(now, &file, it as usize))
+                {
+                    *line = new.into();
+                }
+            }
+        }
+        self.json["index"] = index;
     }
 
     pub fn format_version(&self) -> Option<u64> {

@@ -9,6 +9,7 @@ use proc_macro2::{TokenStream, TokenTree};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::signatures::{Lines, Signatures};
 use super::{Document, text};
 use crate::analysis::syntax::{is, lex};
 use crate::project::{self, Diagnostic, Invocation, Mirror, Toolchain, Unit};
@@ -49,9 +50,17 @@ impl Rustdoc<'_> {
         rustdoc.arg("--out-dir").arg(&folder);
 
         // rustdoc takes half a second for even the smallest crate, so its answer is kept.
-        let key =
-            format!("{rustdoc:?}{additions:?}{}{}", toolchain.identity, invocation.fingerprint());
-        let stamp = folder.join(format!("{:016x}", util::stable_hash(key)));
+        let is_the_unit = invocation.outputs == unit.invocation.outputs;
+        let signatures = match is_the_unit && additions.is_empty() {
+            true => Signatures::of(invocation),
+            false => Signatures::default(),
+        };
+        let sources = match signatures.hash().filter(|_| is_the_unit && additions.is_empty()) {
+            Some(hash) => format!("{hash}{}", invocation.times_of_dependencies()),
+            None => invocation.fingerprint(),
+        };
+        let key = format!("{rustdoc:?}{additions:?}{}{sources}", toolchain.identity);
+        let stamp = folder.join(format!("{:016x}.lines", util::stable_hash(key)));
         if !stamp.exists() {
             util::fresh_folder(&folder)?;
             rustdoc.arg(self.root_with(additions, mirror.clone())?);
@@ -60,7 +69,7 @@ impl Rustdoc<'_> {
             if !said.is_empty() {
                 return Ok(Err(said));
             }
-            util::write(&stamp, "")?;
+            util::write_atomically(&stamp, &serde_json::to_string(&signatures.lines)?)?;
         }
         let output = util::read_text(&folder.join(format!("{name}.json")))?;
         let mut reader = serde_json::Deserializer::from_str(&output);
@@ -78,17 +87,17 @@ impl Rustdoc<'_> {
             .iter()
             .find(|it| it.extension().is_some_and(|end| end == "rmeta"))
         {
-            _ if invocation.outputs == unit.invocation.outputs => "crate".into(),
+            _ if is_the_unit => "crate".into(),
             Some(file) if !versions.is_empty() => unique_name(unit, name, file),
             _ => name.to_owned(),
         };
-        Ok(Ok(Document {
-            json,
-            root_name,
-            crate_names: versions,
-            folder: invocation.folder.clone(),
-            mirror,
-        }))
+        let folder = invocation.folder.clone();
+        let mut document = Document { json, root_name, crate_names: versions, folder, mirror };
+        let lines: Lines = serde_json::from_str(&util::read_text(&stamp)?)?;
+        if lines != signatures.lines {
+            document.move_items(&lines, &signatures.lines);
+        }
+        Ok(Ok(document))
     }
 
     /// The crate's root, which is in a copy if any file has to change.
