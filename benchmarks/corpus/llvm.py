@@ -6,7 +6,7 @@ import re
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -70,6 +70,11 @@ def functions(
                 branches.update({(files[b[6]], *b[:4], side): b[4 + side] for side in (0, 1)})
             if Path(files[0]).is_relative_to(crate):
                 yield regions, branches
+
+
+def within(crate: Path, places: Iterable[Place]) -> set[Place]:
+    """With paths that are the same for any copy of the crate."""
+    return {(os.path.relpath(file, crate), *span) for file, *span in places}
 
 
 def coverage(crate: Path, generated: bool, flags: list[str]) -> Coverage:
