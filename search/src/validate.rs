@@ -5,7 +5,7 @@
 use crate::campaign::Round;
 use crate::coverage::{Archive, Problem, Run, SiteId, TargetId};
 use crate::divergence::DivergenceJob;
-use crate::input::{Grammar, Shape, ShapeId, Value};
+use crate::input::{Grammar, Shape, ShapeId, Value, is_whole};
 use crate::mutation::{MutantId, MutantJob};
 
 /// No round comes near this effort, and sums of many such cannot overflow.
@@ -38,7 +38,7 @@ impl Validator<'_> {
 
     /// Whether the words are one whole input.
     pub fn input(self, words: &[u128]) -> bool {
-        skip(&self.problem.grammar, self.shape(), words).is_some_and(<[_]>::is_empty)
+        is_whole(&self.problem.grammar, self.shape(), words)
     }
 
     /// Whether the tree is an input.
@@ -95,24 +95,6 @@ impl Validator<'_> {
             nearest_inputs.chain(job.kills.iter().map(|(mutant, input)| (mutant, input)));
         job.target == self.target
             && found.all(|(&mutant, input)| self.mutant(mutant) && self.input(input))
-    }
-}
-
-/// The words after one value of a shape, if they start with one.
-fn skip<'w>(grammar: &Grammar, shape: ShapeId, words: &'w [u128]) -> Option<&'w [u128]> {
-    match (&grammar[shape], words) {
-        (Shape::Record(fields), _) => {
-            fields.iter().try_fold(words, |rest, field| skip(grammar, *field, rest))
-        }
-        (_, []) => None,
-        (Shape::Int(_) | Shape::Float(_), [_, rest @ ..]) => Some(rest),
-        (Shape::List { item, min, max }, [len, rest @ ..]) => {
-            let len = usize::try_from(*len).ok().filter(|len| (min..=max).contains(&len))?;
-            (0..len).try_fold(rest, |rest, _| skip(grammar, *item, rest))
-        }
-        (Shape::Variants(shapes), [index, rest @ ..]) => {
-            skip(grammar, *shapes.get(usize::try_from(*index).ok()?)?, rest)
-        }
     }
 }
 

@@ -70,3 +70,22 @@ fn a_file_that_only_a_macro_reads_is_read_again_after_a_save() {
     project.sbst(&format!("{GENERATE} --fresh")).exits_with(0);
     assert!(project.generated().contains("23"));
 }
+
+#[test]
+fn a_resumed_search_has_what_the_last_one_found_and_its_bounds_still_allow() {
+    let project = Project::library(
+        "pub fn opens(a: u32, b: u32) -> bool {
+            if a > 5000 { if b ^ 91 == a.wrapping_mul(77) { return true; } }
+            false
+        }",
+    );
+    let covered = |flags: &str| {
+        let run = project.generate(&format!("--all --dry-run --no-mutants {flags}"));
+        run.target("opens")["covered"].as_u64().unwrap()
+    };
+    const FEW: &str = "--evaluations 40 --algorithm random";
+    assert_eq!([FEW, "", &format!("{FEW} --resume")].map(covered), [3, 4, 4]);
+
+    project.write("sbst.toml", "[functions.opens]\nbounds = { a = \"0..=9\" }\n");
+    assert_eq!(covered(&format!("{FEW} --resume")), 1);
+}

@@ -24,6 +24,9 @@ pub struct Generate {
     /// Write only the N new tests that add the most. Each likely bug still gets its test
     #[arg(long, value_name = "N", conflicts_with = "deny_findings")]
     max_tests: Option<NonZeroUsize>,
+    /// Go on from the inputs that the last search of each function has found
+    #[arg(long)]
+    resume: bool,
     #[command(flatten)]
     pub search: Search,
 }
@@ -66,9 +69,9 @@ pub struct Running {
     pub cargo: CargoOptions,
 }
 
-pub fn generate(Generate { writing, gaps, max_tests, search }: &Generate) -> Result<()> {
+pub fn generate(Generate { writing, gaps, max_tests, resume, search }: &Generate) -> Result<()> {
     let Opened { project, scope, effort } =
-        search.open(Policy { counts_all_tests: *gaps, ..writing.policy() })?;
+        search.open(Policy { counts_all_tests: *gaps, resumes: *resume, ..writing.policy() })?;
     let delivery = Delivery { is_dry_run: writing.dry_run, outputs: &search.outputs };
     let effort = Effort { most_tests: max_tests.map(NonZeroUsize::get), ..effort };
     generate::run(&project, &scope, effort, &delivery)

@@ -9,6 +9,7 @@ use super::deliver::{Delivery, Generation};
 use super::tested_crate::TestedCrate;
 use super::watchdog::until_deadline;
 use crate::analysis;
+use crate::execute::SavedSearch;
 use crate::files::FileChange;
 use crate::instrument::ProbedCrate;
 use crate::model::{CrateOutcome, Preparation, Regression, RunOutcome, SearchSettings, Seconds};
@@ -113,7 +114,8 @@ fn test_crate(
 
     // A mutant may do what the real code never would, so none runs unconfined.
     let searches_mutants = effort.searches_mutants && probed.setup.is_confined;
-    let searched = &pipeline.search(&pool, targets, effort.search, searches_mutants)?;
+    let saved = SavedSearch::open(&probed.unit.folder);
+    let searched = &pipeline.search(&pool, targets, saved, effort.search, searches_mutants)?;
     seconds.search = watch.lap();
 
     pipeline.progress.stage("looking for inputs that catch bugs");

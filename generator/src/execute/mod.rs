@@ -24,7 +24,7 @@ pub use protocol::{
 };
 pub use supervisor::{
     ExploreRound, ExploreRounds, Hazard, LONGEST_SEQUENCE, MutantWorkers, Observation, Pool,
-    RawOutcome, Reruns, Searched, Shrinking, describe, run_campaign,
+    RawOutcome, Reruns, SavedSearch, Searched, Shrinking, describe, run_campaign,
 };
 pub use test_program::{Ran, TestProgram, panic_in};
 pub use worker::serve_worker;

@@ -44,6 +44,8 @@ impl Scope {
 /// What to do with the tests that are already there.
 #[derive(Clone, Copy, Default)]
 pub struct Policy {
+    /// Whether the search starts from the inputs of the last one.
+    pub resumes: bool,
     pub accepts_changes: bool,
     pub starts_afresh: bool,
     /// Whether the tests that sbst did not write count too.

@@ -4,7 +4,7 @@ use anyhow::Result;
 use sbst_search::{BranchSet, Problem};
 
 use super::Pipeline;
-use crate::execute::{self, Harnesses, Pool, Searched};
+use crate::execute::{self, Harnesses, Pool, SavedSearch, Searched};
 use crate::existing::ExistingTests;
 use crate::instrument::ProbedCrate;
 use crate::model::{SearchSettings, Target};
@@ -37,7 +37,8 @@ impl Pipeline<'_> {
         &self,
         pool: &Pool,
         targets: &[Target],
-        settings: SearchSettings,
+        saved: SavedSearch,
+        mut settings: SearchSettings,
         leaves_time: bool,
     ) -> Result<Searched> {
         self.progress.stage("searching");
@@ -51,6 +52,20 @@ impl Pipeline<'_> {
             self.progress.searching(count, own.len(), evaluations);
         };
         show(&BranchSet::default(), 0);
-        execute::run_campaign(pool, settings, self.schedule, leaves_time, show)
+        let mut starting_points = Vec::new();
+        if self.scope.policy.resumes {
+            starting_points = saved.starting_points(targets);
+            settings.seed = saved.next_seed(settings.seed);
+        }
+        let searched = execute::run_campaign(
+            pool,
+            starting_points,
+            settings,
+            self.schedule,
+            leaves_time,
+            show,
+        )?;
+        saved.save(targets, &searched)?;
+        Ok(searched)
     }
 }

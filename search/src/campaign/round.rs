@@ -21,6 +21,8 @@ pub struct Round {
     pub(crate) algorithm: AlgorithmState,
     pub(crate) archive: Archive,
     pub(crate) context: RoundContext,
+    /// The inputs of an earlier search, which run first.
+    pub(crate) starting_points: Vec<Input>,
     /// The effort after which no new step is started.
     pub(crate) effort: u64,
 }
@@ -38,6 +40,8 @@ impl Round {
         let target = &problem.targets[self.target.0];
         let mut evaluator =
             Evaluator::new(problem, target, executor, &mut self.context, self.archive);
+        let mut starting_points = std::mem::take(&mut self.starting_points).into_iter();
+        let _ = starting_points.try_for_each(|input| evaluator.evaluate(&input));
         while evaluator.effort() < self.effort && self.algorithm.step(&mut evaluator).is_ok() {}
         self.archive = evaluator.finish();
         // The campaign still has the old inputs and stepping stones, so they are not sent back.

@@ -13,7 +13,7 @@ use crate::coverage::{
     Archive, BranchId, BranchSet, Distance, Executor, Problem, StopLatch, TargetId,
 };
 use crate::engine::{Aim, Counters, LEAST_EVALUATIONS, RoundContext};
-use crate::input::{Constants, FragmentPool};
+use crate::input::{Constants, FragmentPool, Input, is_drawable};
 use crate::random::Random;
 
 /// The effort of each target in the first wave. Targets learn from each other only between waves,
@@ -74,6 +74,8 @@ pub struct Campaign<'a> {
 struct TargetSearch {
     archive: Archive,
     operands: Constants,
+    /// The inputs of an earlier search, until a round takes them.
+    starting_points: Vec<Input>,
     evaluations: u64,
     is_retired: bool,
     /// One for each aim.
@@ -134,6 +136,14 @@ impl<'a> Campaign<'a> {
             fragment_pool: FragmentPool::default(),
             random: Random::seed_from_u64(seed),
         }
+    }
+
+    /// Starts a target from the inputs of an earlier search. Those that its arguments or their
+    /// bounds no longer allow are left out.
+    pub fn resume(&mut self, target: TargetId, mut inputs: Vec<Input>) {
+        let shape = self.problem.targets[target.0].input;
+        inputs.retain(|input| is_drawable(&self.problem.grammar, shape, input));
+        self.searches[target.0].starting_points = inputs;
     }
 
     /// Makes the next waves search for branches, and end once there have been so many `evaluations`.
@@ -297,12 +307,15 @@ impl<'a> Campaign<'a> {
                 ..Counters::default()
             },
         };
-        Round { target, lane, algorithm, archive: search.archive.clone(), context, effort }
+        let starting_points = std::mem::take(&mut search.starting_points);
+        let archive = search.archive.clone();
+        Round { target, lane, algorithm, archive, context, starting_points, effort }
     }
 
     /// Takes the results of a round. The rounds of a wave must be merged in the order they were
     /// given out.
-    pub fn merge(&mut self, Round { target, lane, algorithm, archive, context, effort }: Round) {
+    pub fn merge(&mut self, round: Round) {
+        let Round { target, lane, algorithm, archive, context, effort, .. } = round;
         let search = &mut self.searches[target.0];
         let RoundContext { aim, random, operands, counters, .. } = context;
         search.operands.absorb(operands);

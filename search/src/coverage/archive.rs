@@ -1,7 +1,7 @@
 //! The archive: the best input so far for each branch, stepping stones, and an input for each
 //! failure.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -213,6 +213,15 @@ impl Archive {
     fn at(&self, distance: Distance) -> impl Iterator<Item = (BranchId, &[u128])> {
         let entries = self.entries().filter(move |(_, entry)| entry.distance == distance);
         entries.map(|(branch, entry)| (branch, self.input(entry.input)))
+    }
+
+    /// The inputs that a later search can go on from: all that are nearest to a branch or are
+    /// stepping stones, oldest first.
+    pub fn starting_points(&self) -> Vec<Input> {
+        let entries = self.entries().filter(|(_, entry)| entry.distance != Distance::FAILED);
+        let stones = self.stepping_stones.iter().map(|stone| stone.input);
+        let ids = entries.map(|(_, entry)| entry.input).chain(stones).map(|id| id.0);
+        BTreeSet::from_iter(ids).into_iter().map(|id| self.input(InputId(id)).into()).collect()
     }
 
     /// The first input of each distinct failure.

@@ -3,6 +3,7 @@
 //! An input has two forms. The search works on flat words, an [`Input`]. Shrinking and the writing
 //! of tests work on a tree, a [`Value`]. A [`Grammar`] converts between them.
 
+mod check;
 mod constants;
 mod fragment_pool;
 mod grammar;
@@ -18,6 +19,7 @@ mod tests;
 mod value;
 mod vary;
 
+pub(crate) use check::{is_drawable, is_whole};
 pub use constants::{Constant, Constants};
 pub(crate) use fragment_pool::FragmentPool;
 pub(crate) use grammar::Node;

@@ -147,7 +147,14 @@ impl<'a> RoundPlanner<'a> {
             evaluations: Some(SEARCH_EVALUATIONS),
         };
         pipeline.progress.stage("searching for arguments");
-        let searched = execute::run_campaign(&pool, settings, pipeline.schedule, false, |_, _| {})?;
+        let searched = execute::run_campaign(
+            &pool,
+            Vec::new(),
+            settings,
+            pipeline.schedule,
+            false,
+            |_, _| {},
+        )?;
         rounds.evaluations = searched.evaluations;
 
         let ExploreRound { moves, traversal } = rounds.widest();

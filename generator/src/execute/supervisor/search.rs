@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use sbst_search::{Aim, Archive, BranchId, BranchSet, Budget, Campaign, Round, SiteId, TargetId};
+use sbst_search::{
+    Aim, Archive, BranchId, BranchSet, Budget, Campaign, Input, Round, SiteId, TargetId,
+};
 
 use super::pool::Pool;
 use crate::model::SearchSettings;
@@ -51,9 +53,11 @@ pub struct Searched {
 
 /// Searches until the budget is spent, or the time that the `schedule` has for it. With
 /// `leaves_time` it ends somewhat early, so that the search for mutants has some. After each wave,
-/// `progress` is told what is covered and how many evaluations that took.
+/// `progress` is told what is covered and how many evaluations that took. Each target begins with
+/// its `starting_points`, if there are any.
 pub fn run_campaign(
     pool: &Pool,
+    starting_points: Vec<Vec<Input>>,
     settings: SearchSettings,
     schedule: Schedule,
     leaves_time: bool,
@@ -72,6 +76,9 @@ pub fn run_campaign(
     interrupt::defer();
     let budget = Budget { evaluations, until_stalled: time.is_none() && by_clock };
     let mut campaign = Campaign::new(pool.problem(), algorithm, seed, budget);
+    for (at, inputs) in starting_points.into_iter().enumerate() {
+        campaign.resume(TargetId(at), inputs);
+    }
     let mut abandoned = Vec::new();
     let mut history: Vec<(f64, _)> = Vec::new();
     let mut covered = 0;

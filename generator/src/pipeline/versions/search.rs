@@ -129,8 +129,14 @@ impl Versions<'_> {
     ) -> Result<()> {
         let (started, (for_branches, for_mutants)) = (Instant::now(), SHARES);
         let schedule = self.pipelines.current.schedule;
-        let searched =
-            execute::run_campaign(pool, whole.part(for_branches), schedule, false, |_, _| ())?;
+        let searched = execute::run_campaign(
+            pool,
+            Vec::new(),
+            whole.part(for_branches),
+            schedule,
+            false,
+            |_, _| (),
+        )?;
         log::info!("the branches took {} evaluations", searched.evaluations);
         // An input that tells changed code from its mutants may well tell it from its other version.
         let settings = whole.part(for_mutants);
