@@ -22,7 +22,7 @@ pub struct Table {
     pub apply: unsafe extern "C" fn(&Call, *const c_void, &mut Product) -> Reply,
     /// Makes several steps from one state, in one trace, and returns whether they all returned.
     /// The call's input is that of each step in turn.
-    pub apply_all: unsafe extern "C" fn(&Call, *const c_void, &Batch) -> bool,
+    pub apply_all: unsafe extern "C" fn(&Call, *const c_void, &mut Batch) -> bool,
     /// Compares two states by the type's own `==`, and by their keys if keys are in use.
     pub equal: unsafe extern "C" fn(*const c_void, *const c_void) -> bool,
     /// Sets whether states are also compared by their keys: the fields that a hand-written `==`
@@ -39,16 +39,29 @@ pub struct Table {
 pub struct Batch<'a> {
     /// How many words each step has.
     pub lens: *const usize,
-    /// Where the product of each step goes.
-    pub products: *mut Product,
+    /// Where the new states go.
+    pub products: *mut Change,
+    /// How many of those there are so far.
+    pub changes: usize,
     /// The length of `lens` and of `products`.
     pub len: usize,
     /// Gains one before each step, so that a crash can be blamed on it.
     pub calls: &'a AtomicU64,
 }
 
+/// A step of a batch that has changed the state.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Change {
+    /// The step's index in the batch.
+    pub at: usize,
+    /// The new state.
+    pub product: Product,
+}
+
 /// The result of a call that returned.
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub struct Product {
     /// A new state, or null if the call gave none or changed nothing.
     pub state: *mut c_void,

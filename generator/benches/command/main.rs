@@ -128,7 +128,9 @@ fn punctuality(examples: &Examples) {
 /// `SBST_PEER` may name another release of sbst, whose first run is then timed too.
 fn first_run() {
     let time = |program: &OsStr| {
-        Examples::new().seconds(Command::new(program).args(["generate", "--target", "classify"]))
+        let examples = Examples::new();
+        std::fs::remove_dir_all(examples.path("tests")).unwrap();
+        examples.seconds(Command::new(program).args(["generate", "--target", "classify"]))
     };
     let own = || time(env!("CARGO_BIN_EXE_sbst").as_ref());
     match std::env::var_os("SBST_PEER") {

@@ -295,6 +295,14 @@ impl<'a> Input<'a> {
         std::mem::take(&mut *self.observed)
     }
 
+    /// Frees what the call has lent and kept.
+    #[inline(always)]
+    pub(super) fn end_call(&mut self) {
+        if self.observed.capacity() | self.owned.capacity() != 0 || !self.variables.is_unused() {
+            self.release();
+        }
+    }
+
     #[inline(never)]
     fn release(&mut self) {
         drop(std::mem::take(&mut *self.observed));
@@ -314,8 +322,6 @@ impl<'a> Input<'a> {
 impl Drop for Input<'_> {
     #[inline(always)]
     fn drop(&mut self) {
-        if self.observed.capacity() | self.owned.capacity() != 0 || !self.variables.is_unused() {
-            self.release();
-        }
+        self.end_call();
     }
 }

@@ -1,6 +1,5 @@
 //! The entry points for a type whose states are explored.
 
-use std::cell::Cell;
 use std::ffi::c_void;
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
@@ -8,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::{Input, limits, per_call};
 use crate::abi::{Call, Reply, Status};
-use crate::machine::{Batch, FIRST_QUERY, MAKE, Product, Reading, STEP, Table};
+use crate::machine::{Batch, Change, FIRST_QUERY, MAKE, Product, Reading, STEP, Table};
 use crate::probes::recorder;
 
 static TABLE: OnceLock<Table> = OnceLock::new();
@@ -113,7 +112,7 @@ unsafe extern "C" fn apply<M: Machine>(
 unsafe extern "C" fn apply_all<M: Machine>(
     call: &Call,
     from: *const c_void,
-    batch: &Batch,
+    batch: &mut Batch,
 ) -> bool {
     // SAFETY: the caller passes a live state, and arrays that are valid for `len` items.
     let (from, lens, products) = unsafe {
@@ -121,23 +120,28 @@ unsafe extern "C" fn apply_all<M: Machine>(
         (&*from.cast::<M::State>(), lens, std::slice::from_raw_parts_mut(batch.products, batch.len))
     };
     let mut have_returned = false;
-    let action = |whole: &mut Input| {
-        whole.built();
-        let (mut words, is_built) = (whole.position(), Cell::new(true));
-        have_returned = lens.iter().zip(products).all(|(&len, to)| {
-            batch.calls.store(batch.calls.load(Relaxed) + 1, Relaxed);
+    let action = |input: &mut Input| {
+        input.built();
+        let (mut words, calls) = (input.position(), batch.calls.load(Relaxed));
+        for (at, &len) in lens.iter().enumerate() {
+            batch.calls.store(calls + 1 + at as u64, Relaxed);
             let mut next = recorder::paused(|| from.clone());
             limits::refill(call.max_steps);
-            let own = words.split_off(..len).unwrap_or_default();
-            let stepped = M::step(&mut Input::new(own, call.mode, &is_built), &mut next);
+            input.rewind(words.split_off(..len).unwrap_or_default());
+            if M::step(input, &mut next).is_none() {
+                return;
+            }
+            input.end_call();
             per_call::end();
-            recorder::paused(move || {
+            recorder::paused(|| {
+                let next = next;
                 if !are_same::<M>(from, &next) {
-                    *to = product::<M>(next);
+                    products[batch.changes] = Change { at, product: product::<M>(next) };
+                    batch.changes += 1;
                 }
             });
-            stepped.is_some()
-        });
+        }
+        have_returned = true;
     };
     // SAFETY: the caller promises what this requires.
     unsafe { super::run(call, action) }.status == Status::Returned && have_returned
@@ -145,7 +149,7 @@ unsafe extern "C" fn apply_all<M: Machine>(
 
 #[inline]
 fn product<M: Machine>(state: M::State) -> Product {
-    let mut hasher = MultiplyHasher(0);
+    let mut hasher = MultiplyHasher([1, MULTIPLIER]);
     state.hash(&mut hasher);
     if is_keyed::<M>() {
         M::key(&state, &mut hasher);
@@ -207,7 +211,11 @@ unsafe extern "C" fn read<M: Machine>(state: *const c_void, reading: &Reading) {
 
 /// A hasher with one multiplication for each word. The standard hasher would cost more than most
 /// transitions, and this crate can have no dependency.
-struct MultiplyHasher(u64);
+///
+/// Words go to two lanes in turn, so that one multiplication need not wait for the last.
+struct MultiplyHasher([u64; 2]);
+
+const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
 impl Hasher for MultiplyHasher {
     #[inline]
@@ -215,13 +223,14 @@ impl Hasher for MultiplyHasher {
         for chunk in bytes.chunks(size_of::<u64>()) {
             let mut word = [0; size_of::<u64>()];
             word[..chunk.len()].copy_from_slice(chunk);
-            let mixed = (self.0 ^ u64::from_le_bytes(word)).wrapping_add(1);
-            let product = u128::from(mixed) * 0x9e37_79b9_7f4a_7c15;
-            self.0 = product as u64 ^ (product >> 64) as u64;
+            let [older, newer] = self.0;
+            let mixed = (older ^ u64::from_le_bytes(word)).wrapping_mul(MULTIPLIER);
+            self.0 = [newer, mixed.rotate_left(26)];
         }
     }
 
+    #[inline]
     fn finish(&self) -> u64 {
-        self.0
+        self.0[0].wrapping_mul(MULTIPLIER).wrapping_add(self.0[1])
     }
 }

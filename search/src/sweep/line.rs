@@ -1,16 +1,20 @@
 //! The sweep-line search itself: layers of states by progress, which are expanded and then forgotten.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 
 use foldhash::fast::FixedState;
 use indexmap::IndexMap;
-use indexmap::map::Entry;
+use indexmap::map::RawEntryApiV1;
+use indexmap::map::raw_entry_v1::RawEntryMut;
 
 use super::system::System;
 use super::trail::{Trail, Visit};
+
+/// With more stored states than this, a look-up mostly waits for memory.
+const STATES_IN_THE_CACHE: u64 = 1 << 15;
 
 /// An exploration that has ended.
 pub struct Sweep<S> {
@@ -35,6 +39,24 @@ struct Layer<S> {
     finished: usize,
 }
 
+/// A state, and where it would be stored.
+struct Arrival<S> {
+    state: S,
+    progress: i64,
+    hash: u64,
+}
+
+impl<S: Hash> Arrival<S> {
+    #[inline]
+    fn new(state: S, system: &mut impl System<State = S>) -> Self {
+        Self {
+            progress: system.progress(&state),
+            hash: FixedState::default().hash_one(&state),
+            state,
+        }
+    }
+}
+
 impl<S: Eq + Hash> Sweep<S> {
     /// Expands every reachable state at least once, unless the system ends the exploration. Twelve
     /// bytes go to the `trail` for each state that is stored, so pass a buffered writer.
@@ -55,7 +77,7 @@ impl<S: Eq + Hash> Sweep<S> {
             is_complete: true,
         };
         for (label, state) in system.first_states() {
-            sweep.store(system.progress(&state), state, true, || trail.record(None, label))?;
+            sweep.store(Arrival::new(state, system), true, || trail.record(None, label))?;
         }
         while sweep.is_complete && !sweep.behind.is_empty() {
             sweep.sweeps += 1;
@@ -109,7 +131,7 @@ impl<S: Eq + Hash> Sweep<S> {
         visits: &mut u64,
     ) -> io::Result<ControlFlow<()>> {
         self.front = std::mem::take(&mut self.behind);
-        let mut successors = Vec::new();
+        let (mut successors, mut arrivals) = (Vec::new(), Vec::new());
         while let Some(line) = self.front.first().copied() {
             let layer = self.layers.get_mut(&line).expect("the front is stored");
             let Some((state, &visit)) = layer.states.get_index(layer.finished) else {
@@ -121,9 +143,13 @@ impl<S: Eq + Hash> Sweep<S> {
             }
             layer.finished += 1;
             *visits += 1;
-            for (label, next) in successors.drain(..) {
-                let progress = system.progress(&next);
-                self.store(progress, next, progress < line, || match &mut trail {
+            arrivals.extend(successors.drain(..).map(|(by, to)| (by, Arrival::new(to, system))));
+            if self.stored > STATES_IN_THE_CACHE {
+                arrivals.iter().for_each(|(_, arrival)| self.prefetch(arrival));
+            }
+            for (label, arrival) in arrivals.drain(..) {
+                let is_behind = arrival.progress < line;
+                self.store(arrival, is_behind, || match &mut trail {
                     Some(trail) => trail.record(Some(visit), label),
                     None => Ok(visit),
                 })?;
@@ -132,21 +158,30 @@ impl<S: Eq + Hash> Sweep<S> {
         Ok(ControlFlow::Continue(()))
     }
 
+    /// Reads the memory that storing a state will. With nothing that waits for it, the processor
+    /// makes the reads of several states at once.
+    #[inline]
+    fn prefetch(&self, Arrival { progress, hash, .. }: &Arrival<S>) {
+        let layer = self.layers.get(progress);
+        let entry = layer.and_then(|it| it.states.raw_entry_v1().from_hash(*hash, |_| true));
+        std::hint::black_box(entry.map(|(_, visit)| *visit));
+    }
+
     /// Stores a state, unless it is known. A layer behind the line holds only persistent states, so
     /// persistent states are always at the start of their layer.
     #[inline]
     fn store(
         &mut self,
-        progress: i64,
-        state: S,
+        Arrival { state, progress, hash }: Arrival<S>,
         is_persistent: bool,
         record: impl FnOnce() -> io::Result<Visit>,
     ) -> io::Result<()> {
         let empty = || Layer { states: IndexMap::default(), persistent: 0, finished: 0 };
         let layer = self.layers.entry(progress).or_insert_with(empty);
         let was_idle = layer.finished == layer.states.len();
-        let Entry::Vacant(place) = layer.states.entry(state) else { return Ok(()) };
-        place.insert(record()?);
+        let entry = layer.states.raw_entry_mut_v1().from_key_hashed_nocheck(hash, &state);
+        let RawEntryMut::Vacant(place) = entry else { return Ok(()) };
+        place.insert_hashed_nocheck(hash, state, record()?);
         layer.persistent += usize::from(is_persistent);
         if was_idle {
             if is_persistent { &mut self.behind } else { &mut self.front }.insert(progress);

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 
 use sbst::abi::{Mode, Status};
-use sbst::machine::{Batch, FIRST_QUERY, MAKE, Product, Reading, STEP, Table};
+use sbst::machine::{Batch, Change, FIRST_QUERY, MAKE, Product, Reading, STEP, Table};
 
 use crate::execute::protocol::{ExploreJob, Move, WorkerState};
 use crate::execute::worker::library::Library;
@@ -88,7 +88,7 @@ pub struct Driver<'a> {
     words: Vec<u128>,
     starts: Vec<usize>,
     lens: Vec<usize>,
-    products: Vec<Product>,
+    products: Vec<Change>,
 }
 
 impl<'a> Driver<'a> {
@@ -100,18 +100,19 @@ impl<'a> Driver<'a> {
         let ends = lens.iter().scan(0, |end, len| Some(*end + len).inspect(|next| *end = *next));
         let starts = [0].into_iter().chain(ends).collect();
         let words = steps.concat();
-        Self { library, shared, job, calls: 0, words, starts, lens, products: Vec::new() }
+        let products = vec![Change { at: 0, product: Product::NONE }; steps.len()];
+        Self { library, shared, job, calls: 0, words, starts, lens, products }
     }
 
-    /// Makes some steps in one trace, and adds what each gives to `next`. If one does not simply
+    /// Makes some steps in one trace, and gives `each` those that change the state. If one does not simply
     /// return, or the trace is not `accepted`, it is as if none had been made.
     #[inline]
     pub fn apply_all(
         &mut self,
         steps: Range<usize>,
         state: &State,
-        next: &mut Vec<Option<State>>,
         accepted: impl FnOnce() -> bool,
+        mut each: impl FnMut(usize, State),
     ) -> bool {
         let last = self.calls + steps.len() as u64;
         if self.job.fatal.iter().any(|call| (self.calls + 1..=last).contains(call)) {
@@ -119,23 +120,26 @@ impl<'a> Driver<'a> {
         }
         let words = &self.words[self.starts[steps.start]..self.starts[steps.end]];
         let call = self.library.request(STEP, words, Mode::Trace);
-        self.products.resize_with(steps.len(), || Product::NONE);
-        let batch = Batch {
+        let mut batch = Batch {
             len: steps.len(),
-            lens: self.lens[steps].as_ptr(),
+            lens: self.lens[steps.clone()].as_ptr(),
+            changes: 0,
             products: self.products.as_mut_ptr(),
             calls: &self.shared.calls,
         };
         self.shared.calls.store(self.calls, Relaxed);
         self.shared.in_call.store(true, Relaxed);
         // SAFETY: the input, the state and the arrays outlive the call, and the trace is never freed.
-        let have_returned = unsafe { (table().apply_all)(&call, state.value.as_ptr(), &batch) };
+        let have_returned = unsafe { (table().apply_all)(&call, state.value.as_ptr(), &mut batch) };
         self.shared.in_call.store(false, Relaxed);
-        next.extend(self.products.drain(..).map(|product| State::of(&product)));
         let counts = have_returned && self.shared.trace.effects().0 == 0 && accepted();
-        match counts {
-            true => self.calls = last,
-            false => next.clear(),
+        for Change { at, product } in &self.products[..batch.changes] {
+            if let Some(next) = State::of(product).filter(|_| counts) {
+                each(steps.start + at, next);
+            }
+        }
+        if counts {
+            self.calls = last;
         }
         counts
     }

@@ -35,7 +35,9 @@ const VISITS_BETWEEN_WEIGHINGS: u64 = 64;
 enum Phase {
     Sampling,
     Sweeping,
-    /// The explorer only follows calls, to count states or to shorten a path.
+    /// The explorer only follows calls, to count states.
+    Counting,
+    /// It only follows calls, to shorten a path.
     Following,
 }
 
@@ -61,8 +63,6 @@ pub struct Explorer<'a> {
     retired: BTreeSet<Move>,
     /// For each step, whether it has ever done more than return. Such a step would spoil a batch.
     is_troubled: Vec<bool>,
-    /// What each step of a batch has given.
-    batch: Vec<Option<State>>,
     /// The hashes of the dead ends that are examples. A clash only loses an example.
     shown: Vec<u64>,
     /// Some sampled states, each with the user's measure of it.
@@ -87,7 +87,7 @@ pub fn sweep_states(runner: &Runner, job: &ExploreJob, trail: impl Write) -> io:
     let calls = explorer.driver.calls;
     let seconds = started.elapsed().as_secs_f64();
     if sweep.is_complete() && sweep.sweeps() > 1 {
-        explorer.begin(Phase::Following);
+        explorer.begin(Phase::Counting);
     }
     let states = sweep.count_states(&mut explorer);
     let visits = sweep.visits();
@@ -129,7 +129,6 @@ impl<'a> Explorer<'a> {
             witnesses: NearestCalls::new(&runner.problem.graph),
             retired: BTreeSet::new(),
             is_troubled: vec![false; job.calls[1].len()],
-            batch: Vec::new(),
             shown: Vec::new(),
             measured: HashMap::new(),
             visits: 0,
@@ -319,8 +318,8 @@ impl<'a> Explorer<'a> {
         )
     }
 
-    /// Makes each call on a state, and tells `each` of those that return. Returns whether it is a
-    /// dead end, and not one that the user expects.
+    /// Makes each call on a state, and tells `each` of those that return. A sweep is not told of all
+    /// that change nothing. Returns whether it is a dead end, and not one that the user expects.
     #[inline]
     pub fn try_all(
         &mut self,
@@ -336,11 +335,11 @@ impl<'a> Explorer<'a> {
             }
             let steps = self.batch_from(start);
             start = steps.end;
-            if self.try_together(steps.clone(), state) {
-                for (label, next) in steps.zip(self.batch.drain(..)) {
-                    is_stuck &= next.is_none();
-                    each(label as Label, next);
-                }
+            let change = |label, next| {
+                is_stuck = false;
+                each(label as Label, Some(next));
+            };
+            if self.try_together(steps.clone(), state, change) {
                 continue;
             }
             for label in steps.map(|label| label as Label) {
@@ -367,16 +366,21 @@ impl<'a> Explorer<'a> {
         start..start + plain.max(1)
     }
 
-    /// Fills the batch, unless some step has to be told apart from the others: it fails, or is the
-    /// nearest yet to a branch. Nearly all steps do neither.
+    /// Tells `each` of the steps that change the state, unless one has to be told apart from the
+    /// others: it fails, or is the nearest yet to a branch. Nearly all steps do neither.
     #[inline]
-    fn try_together(&mut self, steps: Range<usize>, state: &State) -> bool {
+    fn try_together(
+        &mut self,
+        steps: Range<usize>,
+        state: &State,
+        each: impl FnMut(usize, State),
+    ) -> bool {
         let is_nothing_new =
-            || self.phase == Phase::Following || !self.witnesses.is_improved_by(&self.shared.trace);
+            || self.phase == Phase::Counting || !self.witnesses.is_improved_by(&self.shared.trace);
         steps.len() > 1
-            && self.phase != Phase::Sampling
+            && matches!(self.phase, Phase::Sweeping | Phase::Counting)
             && self.retired.is_empty()
-            && self.driver.apply_all(steps, state, &mut self.batch, is_nothing_new)
+            && self.driver.apply_all(steps, state, is_nothing_new, each)
     }
 
     /// Notes any limit that does not wait for the end of a state's calls.
@@ -387,8 +391,10 @@ impl<'a> Explorer<'a> {
     }
 
     fn urgent_limit(&self) -> Option<Limit> {
-        let is_spent =
-            |budget: &Budget| self.phase != Phase::Following && budget.is_spent(self.driver.calls);
+        let is_spent = |budget: &Budget| {
+            matches!(self.phase, Phase::Sampling | Phase::Sweeping)
+                && budget.is_spent(self.driver.calls)
+        };
         match self.shared.stop.load(Relaxed) {
             true => Some(Limit::Told),
             false => self.budget.as_ref().is_some_and(is_spent).then_some(Limit::Budget),
