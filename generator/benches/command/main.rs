@@ -9,6 +9,8 @@ use std::time::Instant;
 
 const REPEATS: usize = 9;
 const FIRST_RUNS: usize = 3;
+const EVALUATIONS: u64 = 10_000_000;
+const BARE_LIBRARY: &str = "BARE_LIBRARY";
 
 struct Examples(tempfile::TempDir);
 
@@ -83,6 +85,10 @@ fn medians(
 }
 
 fn main() {
+    // A call replaces its process's variables, so the bare search has a process of its own.
+    if let Some(library) = std::env::var_os(BARE_LIBRARY) {
+        return print!("{}", bare::search(library.as_ref(), EVALUATIONS));
+    }
     first_run();
     let examples = Examples::new();
     turnaround(&examples);
@@ -91,7 +97,6 @@ fn main() {
 }
 
 fn containment(examples: &Examples) {
-    const EVALUATIONS: u64 = 10_000_000;
     let classify =
         "pub fn classify(x: i32, y: i32) -> u8 { if x > 100 { if y == x - 50 { return 1; } } 0 }";
     std::fs::write(examples.path("src/lib.rs"), classify).unwrap();
@@ -102,11 +107,12 @@ fn containment(examples: &Examples) {
     let library = examples
         .path("target/sbst/examples-lib-examples/probed/libexamples")
         .with_extension(std::env::consts::DLL_EXTENSION);
-    let seconds = medians(
-        REPEATS,
-        || examples.search_seconds(&arguments),
-        || bare::search(&library, EVALUATIONS),
-    );
+    let bare = || {
+        let mut child = Command::new(std::env::current_exe().unwrap());
+        let output = child.env(BARE_LIBRARY, &library).output().unwrap();
+        String::from_utf8_lossy(&output.stdout).parse().unwrap()
+    };
+    let seconds = medians(REPEATS, || examples.search_seconds(&arguments), bare);
     let [contained, bare] = seconds.map(|seconds| EVALUATIONS as f64 / seconds / 1e6);
     println!(
         "million evaluations a second: {contained:.2} contained, {bare:.2} bare, ratio {:.2}",

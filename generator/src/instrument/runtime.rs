@@ -117,7 +117,7 @@ impl Runtime {
         rustc.args([
             "--crate-name=sbst_probes",
             "-Copt-level=3",
-            "-Ccodegen-units=1",
+            "-Ccodegen-units=4",
             "--cap-lints=allow",
         ]);
         rustc.args([r#"--cfg=feature="probes""#, r#"--cfg=feature="__harness""#]);

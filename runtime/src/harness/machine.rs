@@ -123,9 +123,12 @@ unsafe extern "C" fn apply_all<M: Machine>(
     let action = |input: &mut Input| {
         input.built();
         let (mut words, calls) = (input.position(), batch.calls.load(Relaxed));
+        // A closure for `recorder::paused` would move each state, which costs as much as its step.
+        let trace = recorder::pause();
         for (at, &len) in lens.iter().enumerate() {
             batch.calls.store(calls + 1 + at as u64, Relaxed);
-            let mut next = recorder::paused(|| from.clone());
+            let mut next = from.clone();
+            recorder::resume(trace);
             limits::refill(call.max_steps);
             input.rewind(words.split_off(..len).unwrap_or_default());
             if M::step(input, &mut next).is_none() {
@@ -133,13 +136,11 @@ unsafe extern "C" fn apply_all<M: Machine>(
             }
             input.end_call();
             per_call::end();
-            recorder::paused(|| {
-                let next = next;
-                if !are_same::<M>(from, &next) {
-                    products[batch.changes] = Change { at, product: product::<M>(next) };
-                    batch.changes += 1;
-                }
-            });
+            recorder::stop();
+            if !are_same::<M>(from, &next) {
+                products[batch.changes] = Change { at, product: product::<M>(next) };
+                batch.changes += 1;
+            }
         }
         have_returned = true;
     };
@@ -217,16 +218,25 @@ struct MultiplyHasher([u64; 2]);
 
 const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
+/// An integer goes in as one word. By way of its bytes it would take several times as long.
+macro_rules! write_as_a_word {
+    ($($method:ident($integer:ty))*) => {$(
+        #[inline]
+        fn $method(&mut self, integer: $integer) {
+            let [older, newer] = self.0;
+            self.0 = [newer, (older ^ integer as u64).wrapping_mul(MULTIPLIER).rotate_left(26)];
+        }
+    )*};
+}
+
 impl Hasher for MultiplyHasher {
+    write_as_a_word!(write_u8(u8) write_u16(u16) write_u32(u32) write_u64(u64) write_usize(usize));
+
     #[inline]
     fn write(&mut self, bytes: &[u8]) {
-        for chunk in bytes.chunks(size_of::<u64>()) {
-            let mut word = [0; size_of::<u64>()];
-            word[..chunk.len()].copy_from_slice(chunk);
-            let [older, newer] = self.0;
-            let mixed = (older ^ u64::from_le_bytes(word)).wrapping_mul(MULTIPLIER);
-            self.0 = [newer, mixed.rotate_left(26)];
-        }
+        let (words, rest) = bytes.as_chunks();
+        words.iter().for_each(|&word| self.write_u64(u64::from_le_bytes(word)));
+        self.write_u64(rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 //! The switch that turns one mutant on, and the survey that lists the mutants a run reaches.
 
+use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, AtomicU16, AtomicU32, Ordering::Relaxed};
 
@@ -12,7 +13,8 @@ const MOST_MUTANTS: usize = 1 << 23;
 static SWITCH: AtomicU32 = AtomicU32::new(OFF);
 static TRACE: AtomicPtr<TraceBuffer> = AtomicPtr::new(null_mut());
 /// Where each mutant last was in the log. An entry may be stale, so `note` checks it.
-static POSITIONS: [AtomicU16; MOST_MUTANTS] = [const { AtomicU16::new(0) }; MOST_MUTANTS];
+/// As a plain array, rustc would take over a second to check each of its items.
+static POSITIONS: MaybeUninit<[AtomicU16; MOST_MUTANTS]> = MaybeUninit::zeroed();
 
 pub(super) fn set(switch: u32, trace: &'static TraceBuffer) {
     TRACE.store(std::ptr::from_ref(trace).cast_mut(), Relaxed);
@@ -47,7 +49,8 @@ pub(crate) fn applies(site: u32, change: Change, gap: f32) -> bool {
 fn note(number: u32, gap: u32) -> Option<()> {
     // SAFETY: the pointer is null or comes from the `&'static` given to `set`.
     let trace = unsafe { TRACE.load(Relaxed).as_ref() }?;
-    let position = POSITIONS.get(number as usize)?;
+    // SAFETY: zeroes are valid atomics.
+    let position = unsafe { POSITIONS.assume_init_ref() }.get(number as usize)?;
     let len = trace.log_len.load(Relaxed);
     let word = u64::from(number) << 32 | u64::from(gap);
     let known = trace.log.get(..len as usize)?.get(usize::from(position.load(Relaxed)));

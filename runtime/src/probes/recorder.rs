@@ -48,10 +48,9 @@ pub(crate) fn stop() {
 #[cfg(feature = "__harness")]
 #[inline]
 pub(crate) fn paused<R>(action: impl FnOnce() -> R) -> R {
-    let buffer = BUFFER.load(Relaxed);
-    stop();
+    let pause = pause();
     let result = action();
-    BUFFER.store(buffer, Relaxed);
+    resume(pause);
     result
 }
 
@@ -70,6 +69,13 @@ pub(crate) fn record_as_test(is_test: bool) {
 #[derive(Clone, Copy)]
 pub struct Pause(pub(super) Option<&'static TraceBuffer>);
 
+/// Pauses the trace.
+#[cfg(feature = "__harness")]
+#[inline]
+pub(crate) fn pause() -> Pause {
+    Pause(buffer().inspect(|_| stop()))
+}
+
 /// Pauses the trace, if the run records only what a test would do.
 #[cfg(feature = "__harness")]
 pub(super) fn pause_if_test() -> Pause {
@@ -77,7 +83,8 @@ pub(super) fn pause_if_test() -> Pause {
 }
 
 #[cfg(feature = "__harness")]
-pub(super) fn resume(Pause(buffer): Pause) {
+#[inline]
+pub(crate) fn resume(Pause(buffer): Pause) {
     if let Some(buffer) = buffer {
         BUFFER.store(std::ptr::from_ref(buffer).cast_mut(), Relaxed);
     }
