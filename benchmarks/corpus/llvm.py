@@ -77,8 +77,11 @@ def within(crate: Path, places: Iterable[Place]) -> set[Place]:
     return {(os.path.relpath(file, crate), *span) for file, *span in places}
 
 
-def coverage(crate: Path, generated: bool, flags: list[str]) -> Coverage:
-    """Runs only the generated tests, or only the others. Doctests never count."""
+def coverage(crate: Path, generated: bool, flags: list[str], alone: bool = False) -> Coverage:
+    """Runs only the generated tests, or only the others. Doctests never count.
+
+    The others do not compile in a library that is `alone`, without its dev-dependencies.
+    """
     wrapper, result = CACHE / "cover", Coverage()
     if not wrapper.exists():
         wrapper.write_text(WRAPPER)
@@ -100,7 +103,8 @@ def coverage(crate: Path, generated: bool, flags: list[str]) -> Coverage:
             result.regions |= dict.fromkeys(regions, False)
             result.branches |= dict.fromkeys(branches, False)
 
-        built = artifacts(["cargo", "test", "--tests", "--no-run", *flags], crate, env)
+        which = f"--test={MARK}*" if alone else "--tests"
+        built = artifacts(["cargo", "test", which, "--no-run", *flags], crate, env)
         tests = [one for one in built if one["executable"] and one["profile"]["test"]]
         for test in (one for one in tests if one["target"]["name"].startswith(MARK) == generated):
             started, env = time.monotonic(), {"LLVM_PROFILE_FILE": f"{scratch}/%p-%m.profraw"}

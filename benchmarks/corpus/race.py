@@ -13,13 +13,13 @@ from download import download
 from matplotlib.figure import Figure
 from tools import CACHE, SBST, MeasurementError, run
 
-# For each crate, the functions that its harness calls.
+# For each crate, the public functions that its harness calls. With none, that is most of them.
 TARGETS = {
     "semver": ["VersionReq::parse"],
     "humantime": ["parse_duration"],
     "rustc-demangle": ["try_demangle", "Demangle::fmt"],
-    "xmlparser": ["Tokenizer::*"],
-    "fixedbitset": ["*"],
+    "xmlparser": ["Tokenizer::from", "Tokenizer::from_fragment", "Tokenizer::next"],
+    "fixedbitset": [],
 }
 SBST_SECONDS = [0.3, 1, 3]
 LIBFUZZER_SECONDS = [0.3, 1, 3, 10, 30]
@@ -32,9 +32,9 @@ def with_sbst(crate: Path, seconds: float, options: argparse.Namespace) -> set[l
     """The regions that the tests of a new search cover."""
     shutil.rmtree(crate / "tests/sbst_generated", ignore_errors=True)
     command = [options.sbst, "generate", "--no-mutants", "--jobs=1", f"--time={seconds}"]
-    targets = [f"--target={target}" for target in TARGETS[crate.name]]
+    targets = [f"--target={target}" for target in TARGETS[crate.name]] or ["--all"]
     run([*command, f"--seed={options.seed}", *targets], crate)
-    regions = llvm.coverage(crate, True, []).regions
+    regions = llvm.coverage(crate, True, [], alone=True).regions
     return llvm.within(crate, (at for at in regions if regions[at]))
 
 

@@ -30,7 +30,9 @@ def percent(hits: dict[llvm.Place, bool]) -> float:
     return 100 * sum(hits.values()) / len(hits)
 
 
-def measure(crate: Path, flags: list[str], options: argparse.Namespace) -> dict[str, float]:
+def measure(
+    crate: Path, flags: list[str], alone: bool, options: argparse.Namespace
+) -> dict[str, float]:
     row: dict[str, float] = {}
     if not options.authors:
         report, started = crate.parent / "report.json", time.monotonic()
@@ -41,7 +43,7 @@ def measure(crate: Path, flags: list[str], options: argparse.Namespace) -> dict[
         reported = json.loads(report.read_text())
         row["outcomes"] = sum(one["covered"] for one in reported["targets"])
         row["likely bugs"] = sum(one["confidence"] == "high" for one in reported["findings"])
-    covered = llvm.coverage(crate, not options.authors, flags)
+    covered = llvm.coverage(crate, not options.authors, flags, alone)
     row |= {"tests": covered.passed, "failed": covered.failed, "suite seconds": covered.seconds}
     row |= {"regions": percent(covered.regions), "branches": percent(covered.branches)}
     if options.mutants:
@@ -79,7 +81,7 @@ def main() -> int:
         # A "test" that only rewrites the crate's source says nothing of it, and may not end.
         for file in listed[name]["emptied"].split():
             (crate / file).write_text("")
-        rows.append(measure(crate, listed[name]["flags"].split(), options))
+        rows.append(measure(crate, listed[name]["flags"].split(), alone, options))
         lengths += lengths_of_tests(crate)
         show(name, rows[-1])
     show("mean", {key: statistics.mean(row[key] for row in rows) for key in rows[0]})
