@@ -8,7 +8,6 @@ mod approach_level;
 mod archive;
 mod comparison;
 mod executor;
-mod features;
 mod fitness;
 mod flag;
 mod graph;

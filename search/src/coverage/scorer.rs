@@ -2,7 +2,6 @@
 
 use super::archive::{Archive, Entry, InputId, Record, SteppingStone};
 use super::executor::{Ask, Executor};
-use super::features::{STATE_DISTANCES, TAKEN, feature_of_distance, features_of};
 use super::fitness::Distance;
 use super::graph::{BranchId, Graph, SiteId, SiteKind};
 use super::run::{Hit, Run};
@@ -13,6 +12,24 @@ use crate::input::Input;
 const MOST_WORDS: usize = 120_000;
 /// An input that costs this much to run is not kept as a stepping stone.
 const COSTLIEST_STONE: u64 = 1_000;
+/// Taking a branch this many times is a feature, which earns a stepping stone. Each small count is
+/// a feature of its own, and larger counts share buckets.
+const COUNTS: [u32; 16] = [2, 3, 4, 5, 6, 7, 8, 9, 11, 13, 17, 25, 33, 49, 65, 129];
+/// In a target with state, each distance up to this one is a feature too. Such a distance usually
+/// comes from a counter that calls have changed.
+const STATE_DISTANCES: u128 = 8;
+
+const COUNT_FEATURES: [u32; 256] = {
+    let mut features = [0; 256];
+    let mut count = 0;
+    let mut passed = 0;
+    while count < features.len() {
+        passed += (passed < COUNTS.len() && count as u32 == COUNTS[passed]) as usize;
+        features[count] = 1 << passed >> 1;
+        count += 1;
+    }
+    features
+};
 
 /// An archive during a round, with an index by site.
 pub(crate) struct Scorer<'a> {
@@ -147,11 +164,11 @@ impl<'a> Scorer<'a> {
             let count = hit.taken[usize::from(side)];
             let (distance, feature) = match (count, scoring.has_failed) {
                 (0, _) if self.has_state && hit.distance.whole() <= STATE_DISTANCES => {
-                    (hit.distance, feature_of_distance(hit.distance.whole()))
+                    (hit.distance, 1 << (COUNTS.len() as u128 + hit.distance.whole()))
                 }
                 (0, _) => (hit.distance, 0),
                 (_, true) => (Distance::FAILED, 0),
-                (_, false) => (Distance::ZERO, features_of(count) & !TAKEN),
+                (_, false) => (Distance::ZERO, COUNT_FEATURES[count.min(255) as usize]),
             };
             let is_stone = feature & !entry.features != 0 && scoring.may_be_stone;
             if distance <= entry.distance
@@ -203,7 +220,9 @@ impl<'a> Scorer<'a> {
             tries: if is_clear { [0; 2] } else { entry.tries },
             ..*entry
         };
-        self.update_threshold(branch.site());
+        let state = &mut self.sites[branch.site().0 as usize];
+        state.threshold =
+            Threshold::of(&self.archive.records[state.record as usize - 1], self.graph);
         scoring.gain.is_clear |= is_clear;
         scoring.gain.is_new |=
             before == Distance::UNREACHED || (distance < Distance::K && distance < before);
@@ -214,13 +233,6 @@ impl<'a> Scorer<'a> {
         let input = self.keep(scoring);
         self.entry_mut(branch).features |= feature;
         self.archive.stepping_stones.push(SteppingStone { branch, feature, input });
-        self.update_threshold(branch.site());
-    }
-
-    fn update_threshold(&mut self, site: SiteId) {
-        let state = &mut self.sites[site.0 as usize];
-        state.threshold =
-            Threshold::of(&self.archive.records[state.record as usize - 1], self.graph);
     }
 
     fn keep(&mut self, scoring: &mut Scoring) -> InputId {

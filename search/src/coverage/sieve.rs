@@ -1,7 +1,6 @@
 //! A quick test that a run cannot improve the archive. Most runs cannot, so this is the inner loop.
 
 use super::archive::{Record, WEIGHT_OF_COST};
-use super::features::{TAKEN, features_of};
 use super::fitness::Distance;
 use super::graph::Graph;
 use super::run::Hit;
@@ -19,52 +18,41 @@ pub(super) struct SiteState {
 /// What a hit needs in order to beat a site's record, in a form that rejects most hits at once.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Threshold {
-    /// Without this, no hit is rejected.
-    is_known: bool,
-    /// For each side, the features of a count that would be new. All are, if no run has covered it.
-    new_features: [u32; 2],
-    /// For each side, the weight that a run which takes it has to be under.
-    weights: [u32; 2],
-    /// A hit that is farther than this from a missed side is no use.
+    /// A run that is at least this heavy has to come nearer. With zero, no hit is rejected.
+    weight: u32,
+    /// For each side, all bits are set if no run has covered it.
+    missed: [u32; 2],
+    /// A hit is no nearer if its distance is at least this.
     distance: u64,
-    /// One that is just as far has to be under this weight.
-    weight_of_nearest: u32,
 }
 
 impl Threshold {
     pub fn of(Record { site, sides }: &Record, graph: &Graph) -> Self {
-        let is_flag = graph.is_flag(*site);
-        let mut missed = sides.iter().filter(|entry| entry.distance != Distance::ZERO);
-        let nearest = missed.next();
-        let distance = u64::try_from(nearest.map_or(0, |entry| entry.distance.ceiling()));
-        let new_features = sides.map(|entry| match entry.distance {
-            // A flag that is rejected gets no distance, which a later flag in a loop may need.
-            Distance::ZERO if is_flag => !TAKEN,
-            Distance::ZERO => !(TAKEN | entry.features),
-            _ => u32::MAX,
-        });
-        let weights = sides.map(|entry| entry.weight);
-        Self {
+        let is_missed = sides.map(|entry| entry.distance != Distance::ZERO);
+        let distance = u64::try_from(sides[0].distance.max(sides[1].distance).ceiling());
+        match distance {
             // The distance of a flag is not known until it is scored.
-            is_known: distance.is_ok()
-                && missed.next().is_none()
-                && !(is_flag && nearest.is_some()),
-            new_features,
-            weights: if is_flag { [weights[0].max(weights[1]); 2] } else { weights },
-            distance: distance.unwrap_or_default(),
-            weight_of_nearest: nearest.map_or(0, |entry| entry.weight),
+            Ok(distance)
+                if is_missed == [false; 2] || (is_missed != [true; 2] && !graph.is_flag(*site)) =>
+            {
+                Self {
+                    weight: sides[0].weight.max(sides[1].weight),
+                    missed: is_missed.map(|is| if is { u32::MAX } else { 0 }),
+                    distance,
+                }
+            }
+            _ => Self::default(),
         }
     }
 
-    /// Whether the hit can neither improve the record nor earn a stepping stone.
+    /// Whether the hit cannot improve the record. A count above one is never rejected, because it
+    /// may earn a stepping stone.
     #[inline(always)]
     pub fn rejects(&self, hit: &Hit, weight: u32) -> bool {
-        let is_old = |side: usize| {
-            (features_of(hit.taken[side]) & self.new_features[side] == 0)
-                & ((hit.taken[side] == 0) | (weight >= self.weights[side]))
-        };
-        let least = u128::from(self.distance) + u128::from(weight < self.weight_of_nearest);
-        self.is_known & is_old(0) & is_old(1) & (hit.distance.whole() >= least)
+        let novelty = hit.taken[0] & (self.missed[0] | !1) | hit.taken[1] & (self.missed[1] | !1);
+        (self.weight.wrapping_sub(1) < weight)
+            & (novelty == 0)
+            & (hit.distance.whole() >= self.distance.into())
     }
 }
 
