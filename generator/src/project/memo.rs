@@ -6,7 +6,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -15,10 +15,7 @@ use super::diagnostics::{self, Diagnostic};
 use super::invocation::Invocation;
 use super::mirror::Mirror;
 use super::unit::Unit;
-use crate::util;
-
-/// A file's size and the time of its last change.
-type Stamp = Option<(u64, SystemTime)>;
+use crate::util::{self, Stamp, stamp};
 
 /// The place for the answer to one call of rustc, on a mirror of a unit or of its tests.
 pub struct Memo<'a> {
@@ -123,9 +120,4 @@ fn digest(invocation: &Invocation) -> Vec<Option<u64>> {
         _ => outputs().collect(),
     };
     files.into_iter().map(|file| std::fs::read(file).ok().map(util::stable_hash)).collect()
-}
-
-fn stamp(file: &Path) -> Stamp {
-    let about = file.metadata().ok()?;
-    Some((about.len(), about.modified().ok()?))
 }

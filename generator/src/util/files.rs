@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 
@@ -27,6 +28,14 @@ pub fn shown_path(path: &Path) -> PathBuf {
 /// The path with no symbolic link in it, by which git and cargo know a file.
 pub fn real(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| normalise(path))
+}
+
+/// A file's size and the time of its last change, if it is there.
+pub type Stamp = Option<(u64, SystemTime)>;
+
+pub fn stamp(file: &Path) -> Stamp {
+    let about = file.metadata().ok()?;
+    Some((about.len(), about.modified().ok()?))
 }
 
 pub fn read_text(path: &Path) -> Result<String> {

@@ -10,7 +10,8 @@ mod threads;
 pub use clock::{Clock, earliest, has_passed};
 pub use edits::{Edit, apply_edits};
 pub use files::{
-    fresh_folder, normalise, read_text, real, shown_path, write, write_atomically, write_if_other,
+    Stamp, fresh_folder, normalise, read_text, real, shown_path, stamp, write, write_atomically,
+    write_if_other,
 };
 pub use stopwatch::Stopwatch;
 pub use text::{

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use cargo_metadata::Artifact;
 
 use super::Invocation;
+use crate::util::stamp;
 
 #[derive(Clone, Debug, Default)]
 pub struct Records {
@@ -55,7 +56,5 @@ impl Records {
 
 /// Cargo links or copies an output to where it reports it, and either keeps its size and time.
 fn is_copy(a: &Path, b: &Path) -> bool {
-    let stamp =
-        |path: &Path| path.metadata().and_then(|about| Ok((about.len(), about.modified()?))).ok();
     stamp(a).is_some() && stamp(a) == stamp(b)
 }

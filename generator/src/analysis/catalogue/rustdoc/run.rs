@@ -51,14 +51,12 @@ impl Rustdoc<'_> {
 
         // rustdoc takes half a second for even the smallest crate, so its answer is kept.
         let is_the_unit = invocation.outputs == unit.invocation.outputs;
-        let signatures = match is_the_unit && additions.is_empty() {
-            true => Signatures::of(invocation),
-            false => Signatures::default(),
-        };
-        let sources = match signatures.hash().filter(|_| is_the_unit && additions.is_empty()) {
+        let signatures = (is_the_unit && additions.is_empty()).then(|| Signatures::of(invocation));
+        let sources = match signatures.as_ref().and_then(Signatures::hash) {
             Some(hash) => format!("{hash}{}", invocation.times_of_dependencies()),
             None => invocation.fingerprint(),
         };
+        let lines = signatures.map(|it| it.lines).unwrap_or_default();
         let key = format!("{rustdoc:?}{additions:?}{}{sources}", toolchain.identity);
         let stamp = folder.join(format!("{:016x}.lines", util::stable_hash(key)));
         if !stamp.exists() {
@@ -69,7 +67,7 @@ impl Rustdoc<'_> {
             if !said.is_empty() {
                 return Ok(Err(said));
             }
-            util::write_atomically(&stamp, &serde_json::to_string(&signatures.lines)?)?;
+            util::write_atomically(&stamp, &serde_json::to_string(&lines)?)?;
         }
         let output = util::read_text(&folder.join(format!("{name}.json")))?;
         let mut reader = serde_json::Deserializer::from_str(&output);
@@ -93,9 +91,9 @@ impl Rustdoc<'_> {
         };
         let folder = invocation.folder.clone();
         let mut document = Document { json, root_name, crate_names: versions, folder, mirror };
-        let lines: Lines = serde_json::from_str(&util::read_text(&stamp)?)?;
-        if lines != signatures.lines {
-            document.move_items(&lines, &signatures.lines);
+        let then: Lines = serde_json::from_str(&util::read_text(&stamp)?)?;
+        if then != lines {
+            document.move_items(&then, &lines);
         }
         Ok(Ok(document))
     }
