@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::{self, BufWriter, Write};
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
@@ -27,12 +27,10 @@ const SAMPLED_CALLS: usize = 200_000;
 /// The measure sees this many numbers of a state at most.
 const MOST_NUMBERS: usize = 256;
 const MOST_DEAD_ENDS: usize = 8;
-/// One state may have enough slow calls to outlast the time and the budget.
-const CALLS_BETWEEN_LOOKS: usize = 256;
 const VISITS_BETWEEN_WEIGHINGS: u64 = 64;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Phase {
+pub enum Phase {
     Sampling,
     Sweeping,
     /// The explorer only follows calls, to count states.
@@ -52,17 +50,17 @@ pub enum Effect {
 }
 
 pub struct Explorer<'a> {
-    driver: Driver<'a>,
-    shared: &'static WorkerState,
-    job: &'a ExploreJob,
-    phase: Phase,
+    pub(super) driver: Driver<'a>,
+    pub(super) shared: &'static WorkerState,
+    pub(super) job: &'a ExploreJob,
+    pub(super) phase: Phase,
     measure: Measure,
     numbers: Vec<i64>,
-    witnesses: NearestCalls,
+    pub(super) witnesses: NearestCalls,
     /// The calls that are not made any more, as each would cost a timeout or a worker.
-    retired: BTreeSet<Move>,
+    pub(super) retired: BTreeSet<Move>,
     /// For each step, whether it has ever done more than return. Such a step would spoil a batch.
-    is_troubled: Vec<bool>,
+    pub(super) is_troubled: Vec<bool>,
     /// The hashes of the dead ends that are examples. A clash only loses an example.
     shown: Vec<u64>,
     /// Some sampled states, each with the user's measure of it.
@@ -187,7 +185,7 @@ impl<'a> Explorer<'a> {
         self.retired.retain(|_| phase != Phase::Sweeping);
     }
 
-    fn query(&self, role: Role) -> Option<Move> {
+    pub(super) fn query(&self, role: Role) -> Option<Move> {
         self.job.roles.iter().position(|&other| other == role).map(|at| Move::Ask(at as Label))
     }
 
@@ -318,74 +316,9 @@ impl<'a> Explorer<'a> {
         )
     }
 
-    /// Makes each call on a state, and tells `each` of those that return. A sweep is not told of all
-    /// that change nothing. Returns whether it is a dead end, and not one that the user expects.
-    #[inline]
-    pub fn try_all(
-        &mut self,
-        state: &State,
-        visit: Option<Visit>,
-        mut each: impl FnMut(Label, Option<State>),
-    ) -> bool {
-        let mut is_stuck = self.job.has_every_step;
-        let mut start = 0;
-        while start < self.is_troubled.len() {
-            if start > 0 && start.is_multiple_of(CALLS_BETWEEN_LOOKS) && self.has_to_stop() {
-                return false;
-            }
-            let steps = self.batch_from(start);
-            start = steps.end;
-            let change = |label, next| {
-                is_stuck = false;
-                each(label as Label, Some(next));
-            };
-            if self.try_together(steps.clone(), state, change) {
-                continue;
-            }
-            for label in steps.map(|label| label as Label) {
-                match self.attempt(Move::Step(label), Some(state), visit) {
-                    Effect::Returned(next, _) => {
-                        is_stuck &= next.is_none();
-                        each(label, next);
-                    }
-                    Effect::Failed => {}
-                    Effect::Unknown => is_stuck = false,
-                }
-            }
-        }
-        is_stuck
-            && self.query(Role::Done).is_none_or(|done| {
-                !matches!(self.attempt(done, Some(state), None), Effect::Returned(_, 1))
-            })
-    }
-
-    /// The steps from `start` on that may be made together, or else that one alone.
-    fn batch_from(&self, start: usize) -> Range<usize> {
-        let room = CALLS_BETWEEN_LOOKS - start % CALLS_BETWEEN_LOOKS;
-        let plain = self.is_troubled[start..].iter().take(room).take_while(|is| !**is).count();
-        start..start + plain.max(1)
-    }
-
-    /// Tells `each` of the steps that change the state, unless one has to be told apart from the
-    /// others: it fails, or is the nearest yet to a branch. Nearly all steps do neither.
-    #[inline]
-    fn try_together(
-        &mut self,
-        steps: Range<usize>,
-        state: &State,
-        each: impl FnMut(usize, State),
-    ) -> bool {
-        let is_nothing_new =
-            || self.phase == Phase::Counting || !self.witnesses.is_improved_by(&self.shared.trace);
-        steps.len() > 1
-            && matches!(self.phase, Phase::Sweeping | Phase::Counting)
-            && self.retired.is_empty()
-            && self.driver.apply_all(steps, state, is_nothing_new, each)
-    }
-
     /// Notes any limit that does not wait for the end of a state's calls.
     #[cold]
-    fn has_to_stop(&mut self) -> bool {
+    pub(super) fn has_to_stop(&mut self) -> bool {
         self.found.limit = self.urgent_limit();
         self.found.limit.is_some()
     }

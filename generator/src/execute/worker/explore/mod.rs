@@ -5,6 +5,7 @@ mod driver;
 mod explorer;
 mod nearest;
 mod shorten;
+mod steps;
 
 pub use explorer::sweep_states;
 pub use shorten::shorten;
