@@ -22,13 +22,15 @@ def sample(crate: Path, covered: Coverage, seed: int) -> list[str]:
 
 def score(crate: Path, generated: bool, flags: list[str], names: list[str]) -> float:
     """Of those that compile, the percentage that fail a test or time out."""
-    tests = f"binary(/^{MARK}/)" if generated else "all()"
+    # A generated suite takes under a second, and needs none of the authors' tests to be built.
+    own = [f"--cargo-arg=--test={MARK}*", "--timeout=5"]
+    tests = own if generated else ["--test-tool=nextest", "--timeout=15"]
     exactly = "|".join(re.sub(r"[][\\.+*?()|{}^$]", r"\\\g<0>", name) for name in names)
     with tempfile.TemporaryDirectory() as out:
         # A mutant can allocate without end, or loop at compile time.
-        command = ["prlimit", f"--data={4 << 30}", *MUTANTS, "--timeout=15", "--build-timeout=90"]
+        command = ["prlimit", f"--data={4 << 30}", *MUTANTS, *tests, "--build-timeout=90"]
         command += ["--in-place", "--cap-lints=true", f"--re=^({exactly})$", f"--output={out}"]
-        command += [*flags, "--test-tool=nextest", "--", "-E", tests]
+        command += flags
         done = run(command, crate, {"CARGO_PROFILE_DEV_DEBUG": "false"}, check=False)
         if done.returncode not in (0, 2, 3):
             raise MeasurementError(f"cargo-mutants failed:\n{(done.stdout + done.stderr)[-1500:]}")
