@@ -45,6 +45,7 @@ pub enum Kind {
     Guide,
     Operator,
     Check,
+    Region,
 }
 
 pub struct Site {

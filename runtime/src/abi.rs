@@ -5,7 +5,7 @@
 //!
 //! A *site* is a place in the source that has a probe, such as a condition or a `match` arm.
 
-use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 /// The most sites that one run can record. Later ones are dropped.
 pub const TRACE_CAPACITY: usize = 1 << 16;
@@ -40,6 +40,8 @@ pub struct TraceBuffer {
     pub(crate) len: AtomicU32,
     pub(crate) effects: AtomicU32,
     pub(crate) log_len: AtomicU32,
+    /// Whether the process has ended itself, as its run had hung where it could not unwind.
+    pub has_hung: AtomicBool,
     pub(crate) records: [Record; TRACE_CAPACITY],
     /// With [`Mode::Operands`], each comparison as a [`ComparisonHeader`] and its operands. In a
     /// survey of mutants, a word for each mutant that the run reached.
@@ -319,11 +321,14 @@ pub enum SiteKind {
     /// An implicit check, such as that of an index, which is true if it fails. An operator that can
     /// overflow is one, and has mutants too.
     Check,
+    /// Code that a test should run, though it is no branch: the body of a closure, or an alternative
+    /// of a pattern. It is only ever true.
+    Region,
 }
 
 impl SiteKind {
     /// Every kind, in the order of their discriminants.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Entry,
         Self::Condition,
         Self::Match,
@@ -331,6 +336,7 @@ impl SiteKind {
         Self::Guide,
         Self::Operator,
         Self::Check,
+        Self::Region,
     ];
 }
 
@@ -424,6 +430,8 @@ pub struct Call {
     pub has_checks: bool,
     /// How many calls and loop turns are allowed.
     pub max_steps: u64,
+    /// How many more are allowed to the destructors that run while the call unwinds.
+    pub steps_to_unwind: u64,
     /// How many bytes of stack are allowed.
     pub max_stack: usize,
 }

@@ -35,6 +35,9 @@ pub mod mutant;
 #[cfg(feature = "probes")]
 #[doc(hidden)]
 pub mod probes;
+#[cfg(any(feature = "__harness", feature = "__embed"))]
+#[doc(hidden)]
+pub mod screen;
 #[cfg(feature = "probes")]
 mod trace;
 

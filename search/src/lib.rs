@@ -54,9 +54,9 @@ pub use {
     algorithms::Algorithm,
     campaign::{Attempt, Budget, Campaign, Round, Strategy},
     coverage::{
-        Archive, Ask, BranchId, BranchSet, Cause, Causes, Closest, Distance, Executor, FailureId,
-        Fitness, FunctionId, Graph, Hit, Log, Problem, Run, Sieve, SiteId, SiteKind, Split, Target,
-        TargetId,
+        Archive, Ask, Best, BranchId, BranchSet, Cause, Causes, Closest, Distance, Executor,
+        FailureId, Fitness, FunctionId, Graph, Hit, Log, Problem, Run, Screen, Screened, SiteId,
+        SiteKind, Split, Target, TargetId,
     },
     divergence::{DivergenceJob, DivergenceSearch, Promote, Reach, Standing},
     engine::{Aim, Formulation, examples},

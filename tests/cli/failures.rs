@@ -201,3 +201,17 @@ fn an_order_that_disagrees_with_its_partial_order_is_a_likely_bug() {
     project.cargo("test -- --ignored").exits_with(0).says("1 passed");
     assert_eq!(project.generate("--all --evaluations 2000 --fresh").findings(), [""; 0]);
 }
+
+#[test]
+fn a_destructor_that_loops_while_its_call_unwinds_is_a_hang_that_needs_no_timeout() {
+    let project = Project::library(
+        "struct Pending(u8);
+        impl Pending { fn flush(&self) { while std::hint::black_box(self.0) == 17 {} } }
+        impl Drop for Pending { fn drop(&mut self) { self.flush() } }
+        pub fn sends(n: u8) -> u8 { Pending(n).flush(); n / 2 }",
+    );
+    let run = project.generate("--all -vv");
+    assert_eq!(run.findings(), ["sends hang bug"], "{}", run.stdout);
+    assert_eq!(run.report["findings"][0]["input"], "sends(17)");
+    assert!(run.stderr.contains("loops in a destructor"), "{}", run.stderr);
+}

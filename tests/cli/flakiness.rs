@@ -5,7 +5,7 @@ use crate::project::{MANIFEST, Project};
 #[test]
 fn only_what_is_stable_is_asserted_and_the_report_says_why() {
     let project = Project::library(include_str!("subjects/unstable.rs"));
-    let run = project.generate("--all --evaluations 2000");
+    let run = project.generate("--all --evaluations 8000");
     let reasons = [
         ("the clock", &["year", "is_the_day", "starting_day", "was_quick"][..]),
         ("random numbers", &["is_lucky"]),

@@ -46,6 +46,59 @@ fn code_that_keeps_state_in_its_worker_gives_the_same_files_for_any_jobs() {
     assert_eq!(one.report["targets"], three.report["targets"]);
 }
 
+#[test]
+fn a_rare_panic_and_a_rare_abort_late_in_a_search_are_blamed_on_their_inputs() {
+    let project = Project::library(
+        "fn residue(a: u64, salt: u64) -> Option<u32> {
+            let mixed = (a ^ salt).wrapping_mul(0x9e37_79b9_7f4a_7c15).swap_bytes();
+            mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15).rem_euclid(50_021).checked_ilog2()
+        }
+        fn abort() -> u32 { std::process::abort() }
+        fn panic() -> u32 { unreachable!() }
+        pub fn aborts(a: u64) -> bool { residue(a, 91).unwrap_or_else(abort) > 99 }
+        pub fn panics(a: u64) -> bool { residue(a, 57).unwrap_or_else(panic) > 99 }",
+    );
+    let [one, three] = [1, 3].map(|jobs| {
+        project.generate(&format!("--all --dry-run --evaluations 3000000 --jobs {jobs}"))
+    });
+    assert_eq!(one.findings(), ["aborts abort bug", "panics panic bug"], "{}", one.stdout);
+    assert_eq!(one.report["findings"], three.report["findings"]);
+}
+
+#[test]
+fn each_alternative_and_each_closure_is_run_by_a_test_and_is_no_branch() {
+    let source = "pub fn is_mark(c: char) -> bool {
+            match c { '\\u{200c}'..='\\u{200d}' | '\\u{b7}' | '\\u{203f}'..='\\u{2040}' => true, _ => false }
+        }
+        pub fn is_short(month: u8) -> bool { matches!(month, 4 | 6 | 9 | 11) }
+        pub fn overlap(a: &[u8], b: &[u8]) -> u32 {
+            a.iter().zip(b).skip(2).map(|(x, y)| (x & y).count_ones()).fold(0, u32::max)
+        }
+        pub fn parity(n: u8) -> u8 { n.checked_rem(2).unwrap_or_else(|| n) }";
+    let project = Project::library(source);
+    let run = project.generate("--all --no-mutants --time 60").covers_everything();
+    let branches = ["is_mark", "is_short", "overlap"].map(|name| &run.target(name)["branches"]);
+    assert_eq!(branches, [2, 2, 1]);
+    assert!(
+        run.report["evaluations"].as_u64() < Some(20_000_000),
+        "a dead closure holds the search"
+    );
+    for (old, new) in [
+        ("'\\u{200c}'..='\\u{200d}' | ", ""),
+        ("'\\u{b7}' | ", ""),
+        (" | '\\u{203f}'..='\\u{2040}'", ""),
+        ("4 | 6", "6"),
+        ("6 | 9", "9"),
+        ("9 | 11", "11"),
+        ("9 | 11", "9"),
+        ("(x & y).count_ones()", "1 / u32::from(x & y & 0)"),
+    ] {
+        project.write("src/lib.rs", &source.replace(old, new));
+        let output = project.command("cargo").arg("test").output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stdout).contains("FAILED"), "`{old}` is untested");
+    }
+}
+
 fn shardable() -> Project {
     let root = "mod inner; pub fn a(n: u8) -> bool { n > 3 } pub fn b(n: u8) -> bool { inner::c(n) && inner::d(n) }
         pub mod m { pub fn silent() { let _ = std::fs::remove_file(\"nothing\"); } }

@@ -5,7 +5,7 @@
 use examples::calendar::{days_in_month, next_day, parse_time};
 
 // Tests of `calendar::days_in_month`:
-// Fingerprints: gmwzlrglnd gstzhttppg lfstksvqkr nvbmglcqtn
+// Fingerprints: gmwzlrglnd gstzhtgjbx ngmrtztppg vmkrttvqkr
 
 #[test]
 fn days_in_month_when_month_is_2_returns_29() {
@@ -13,33 +13,36 @@ fn days_in_month_when_month_is_2_returns_29() {
 }
 
 #[test]
-fn days_in_month_for_2400_and_2_returns_29() {
-    assert_eq!(days_in_month(2400, 2), 29);
+fn days_in_month_when_month_is_2_returns_28() {
+    assert_eq!(days_in_month(1900, 2), 28);
 }
 
 #[test]
-fn days_in_month_when_month_is_2_returns_28() {
+fn days_in_month_for_1901_and_2_returns_28() {
     assert_eq!(days_in_month(1901, 2), 28);
 }
 
 #[test]
 fn days_in_month_depends_on_month() {
     assert_eq!(days_in_month(1900, 4), 30);
+    assert_eq!(days_in_month(1900, 6), 30);
+    assert_eq!(days_in_month(1900, 9), 30);
+    assert_eq!(days_in_month(1900, 11), 30);
     assert_eq!(days_in_month(1900, 1), 31);
 }
 
 // Tests of `calendar::next_day`:
-// Fingerprints: djmckbcqsn gskcpxcdnr hpxbrgwsfh plmdmptjlh qvwqghggps
-// Fingerprints: qwhssbtwpd
+// Fingerprints: djmckbcqsn gskcpxcdnr hzlrxctwpd plmdmptjlh qvwqghggps
+// Fingerprints: wmzfnpwsfh
+
+#[test]
+fn next_day_when_day_is_below_days_in_month_returns_some() {
+    assert_eq!(next_day(2400, 2, 28), Some((2400, 2, 29)));
+}
 
 #[test]
 fn next_day_when_month_is_below_12_returns_some() {
     assert_eq!(next_day(1900, 11, 30), Some((1900, 12, 1)));
-}
-
-#[test]
-fn next_day_when_day_is_below_days_in_month_returns_some() {
-    assert_eq!(next_day(1900, 3, 30), Some((1900, 3, 31)));
 }
 
 #[test]
@@ -49,7 +52,7 @@ fn next_day_when_month_is_at_least_12_returns_some() {
 
 #[test]
 fn next_day_when_day_is_above_days_in_month_returns_none() {
-    assert_eq!(next_day(1900, 2, 29), None);
+    assert_eq!(next_day(1900, 6, 31), None);
 }
 
 #[test]

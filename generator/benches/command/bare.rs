@@ -27,6 +27,7 @@ impl Executor for Bare {
             trace,
             perturbation: 0,
             max_steps: u64::MAX,
+            steps_to_unwind: u64::MAX,
             max_stack: usize::MAX,
         };
         // SAFETY: the pointers are valid, and there is one thread.

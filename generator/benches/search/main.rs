@@ -1,5 +1,6 @@
 //! How well and how fast the search goes. `cargo bench -p cargo-sbst --bench search` runs every
-//! part but `memory`, or the ones that are named after `--`.
+//! part but `memory`, or the ones that are named after `--`. `SBST_PEER` may name another sbst, to
+//! which `hard` then gives ratios.
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -13,6 +14,7 @@ use common::{copy_of_benchmarks, median, output_of};
 use peers::Peers;
 use serde_json::Value;
 
+const SBST: &str = env!("CARGO_BIN_EXE_sbst");
 const HARD_CRATES: [&str; 2] = ["gauntlet", "hard"];
 
 struct Bench {
@@ -22,6 +24,8 @@ struct Bench {
 struct Outcome {
     evaluations: f64,
     seconds: f64,
+    /// The seconds of search until the last new branch. The search for failures goes on after it.
+    seconds_to_cover: f64,
     covered: u64,
     branches: u64,
 }
@@ -45,8 +49,8 @@ fn main() {
 }
 
 impl Bench {
-    fn command(&self, package: &str, flags: &str) -> Command {
-        let mut sbst = Command::new(env!("CARGO_BIN_EXE_sbst"));
+    fn command(&self, program: &str, package: &str, flags: &str) -> Command {
+        let mut sbst = Command::new(program);
         sbst.current_dir(self.folder.join(package)).args([
             "generate",
             "--dry-run",
@@ -58,7 +62,11 @@ impl Bench {
     }
 
     fn generate(&self, package: &str, flags: &str) -> Outcome {
-        output_of(&mut self.command(package, flags));
+        self.generate_with(SBST, package, flags)
+    }
+
+    fn generate_with(&self, program: &str, package: &str, flags: &str) -> Outcome {
+        output_of(&mut self.command(program, package, flags));
         let report = std::fs::read(self.folder.join(package).join("report.json")).unwrap();
         let report: Value = serde_json::from_slice(&report).unwrap();
         let sum = |field| {
@@ -69,9 +77,11 @@ impl Bench {
                 .map(|one| one[field].as_u64().unwrap())
                 .sum()
         };
+        let history = report["history"].as_array().unwrap();
         Outcome {
             evaluations: report["evaluations"].as_f64().unwrap(),
             seconds: report["seconds"]["search"].as_f64().unwrap(),
+            seconds_to_cover: history.last().map_or(0.0, |point| point[0].as_f64().unwrap()),
             covered: sum("covered"),
             branches: sum("branches"),
         }
@@ -85,17 +95,28 @@ impl Bench {
     }
 
     fn hard(&self) {
+        let peer = std::env::var("SBST_PEER").ok();
+        let programs: Vec<_> = [SBST].into_iter().chain(peer.as_deref()).collect();
         for package in HARD_CRATES {
-            let runs: Vec<_> = (1..=10)
-                .map(|seed| self.generate(package, &format!("--all --time 30 --seed {seed}")))
-                .collect();
-            let whole = runs.iter().filter(|run| run.covered == run.branches).count();
-            let seconds = || runs.iter().map(|run| run.seconds);
-            println!(
-                "{package}: {whole} of 10 seeds cover all, in a median of {:.2} s and at most {:.2} s",
-                median(seconds()),
-                seconds().fold(0.0, f64::max)
-            );
+            let mut runs: Vec<Vec<Outcome>> = programs.iter().map(|_| Vec::new()).collect();
+            for seed in 1..=10 {
+                for (program, runs) in programs.iter().zip(&mut runs) {
+                    let flags = format!("--all --time 10 --seed {seed}");
+                    runs.push(self.generate_with(program, package, &flags));
+                }
+            }
+            let middle = |runs: &[Outcome]| median(runs.iter().map(|run| run.seconds_to_cover));
+            for (name, own) in ["sbst", "peer"].into_iter().zip(&runs) {
+                let whole = own.iter().filter(|run| run.covered == run.branches).count();
+                println!(
+                    "{package}, {name}: {whole} of 10 seeds cover all, in a median of {:.3} s and at most {:.2} s",
+                    middle(own),
+                    own.iter().map(|run| run.seconds_to_cover).fold(0.0, f64::max)
+                );
+            }
+            if let [own, peer] = &runs[..] {
+                println!("{package}: {:.2} times the peer's median", middle(own) / middle(peer));
+            }
         }
         let evaluations = (1..=21).map(|seed| {
             self.generate("gauntlet", &format!("--target classify --seed {seed}")).evaluations
@@ -142,7 +163,7 @@ impl Bench {
 
     fn rates(&self) {
         let (peers, mut ratios) = (self.peers(), Vec::new());
-        let mut list = Command::new(env!("CARGO_BIN_EXE_sbst"));
+        let mut list = Command::new(SBST);
         let listed = output_of(list.arg("list").current_dir(self.folder.join("rates")));
         let public = listed.lines().filter(|line| !line.contains("skipped"));
         println!(
@@ -165,7 +186,7 @@ impl Bench {
 
     /// The resident memory of the supervisor and its worker, once a minute.
     fn memory(&self) {
-        let mut command = self.command("rates", "--all --time 610 -j1");
+        let mut command = self.command(SBST, "rates", "--all --time 610 -j1");
         let mut sbst = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         let (id, started) = (sbst.id().to_string(), Instant::now());
         for minute in 1..=10 {

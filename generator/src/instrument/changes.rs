@@ -68,7 +68,7 @@ impl Changes {
         // An edit is known by the last decision before it, which a run nearly always passes on its way there.
         for edit in edits.iter().filter(|edit| edits.len() > 1 && is_inside(edit)) {
             let line = |site: &SiteId| inventory.site(*site).place.line;
-            let sites = inventory.graph.goals(probes).map(|goal| goal.site());
+            let sites = inventory.graph.counted(probes).map(|goal| goal.site());
             let before = sites.filter(|site| line(site) <= edit.line);
             if let Some(site) = before.min_by_key(|site| edit.line - line(site)) {
                 mark(site, edit, true);

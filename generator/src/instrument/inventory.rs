@@ -124,6 +124,7 @@ fn read(inventory: &mut Inventory, table: &Datum, invocation: &Invocation) -> Op
                 abi::SiteKind::Arm => SiteKind::Arm,
                 abi::SiteKind::Guide => SiteKind::Guide,
                 abi::SiteKind::Check => SiteKind::Check,
+                abi::SiteKind::Region => SiteKind::Region,
                 abi::SiteKind::Operator => SiteKind::Absent,
             };
             nodes.push((

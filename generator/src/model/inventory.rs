@@ -85,7 +85,7 @@ impl Inventory {
 
     /// An entry's branches. A function with none has one: being called.
     pub fn branches(&self, entry: &Entry) -> Vec<BranchId> {
-        let goals = entry.probes.iter().flat_map(|&function| self.graph.goals(function).skip(1));
+        let goals = entry.probes.iter().flat_map(|&function| self.graph.counted(function).skip(1));
         let branches: Vec<_> = goals.collect();
         let called = entry.probes.first().map(|&own| self.graph.entry(own));
         if branches.is_empty() { called.into_iter().collect() } else { branches }

@@ -90,6 +90,10 @@ impl Rewriter<'_> {
         let cfgs = arm.attrs.iter().filter(|one| syntax::cfg_predicate(one).is_some());
         let extra_arm = pattern::measuring_arm(pat, &probe).map(|a| quote!(#(#cfgs)* #a));
         let taken = quote_spanned!(probe.span=> #site.decide(true));
+        let regions = match guard.is_none() && arm.attrs.is_empty() {
+            true => self.arms_of_alternatives(pat),
+            false => TokenStream::new(),
+        };
 
         self.flow.current = probe.exits().when_true;
         if let Some(guard) = guard {
@@ -101,6 +105,10 @@ impl Rewriter<'_> {
                 && !matches!(pat, Pat::Wild(_))
             {
                 arm.pat = Pat::Verbatim(quote_spanned!(probe.span=> #pat if !#site.skips()));
+            }
+            if !regions.is_empty() {
+                let pat = &arm.pat;
+                arm.pat = Pat::Verbatim(quote!(#regions #pat));
             }
             self.visit_expr_mut(&mut arm.body);
             if let Expr::Block(block) = &mut *arm.body {
@@ -173,6 +181,7 @@ impl Rewriter<'_> {
         let span = probe.span;
         let mut exits = probe.exits();
         let mut matched = quote_spanned!(span=> #site.succeed());
+        let regions = self.arms_of_alternatives(&pat);
         if let Some(mut guard) = guard {
             self.flow.current = exits.when_true;
             let guarded = self.guard(&mut guard, matched, &probe);
@@ -185,6 +194,7 @@ impl Rewriter<'_> {
             (match (#scrutinee) {
                 _ if #site.attempt(false) => false,
                 #measure
+                #regions
                 #pat if #matched => true,
                 _ => false,
             })

@@ -15,6 +15,7 @@ mod matching;
 mod mutation;
 mod pattern;
 mod predicate;
+mod regions;
 mod syntax;
 mod tables;
 mod unspecified;
@@ -190,9 +191,7 @@ impl<'a> Rewriter<'a> {
                     self.stored_condition(expr);
                 }
             }
-            Expr::Closure(closure) => {
-                self.in_own_flow(|this| this.visit_expr_mut(&mut closure.body))
-            }
+            Expr::Closure(closure) => self.closure(closure),
             Expr::Async(task) => self.in_own_flow(|this| this.visit_block_mut(&mut task.block)),
             Expr::Repeat(array) => self.visit_expr_mut(&mut array.expr),
             Expr::Const(_) => {}

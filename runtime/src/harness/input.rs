@@ -103,6 +103,13 @@ impl<'a> Input<'a> {
         self.words = position.iter();
     }
 
+    /// Goes on to the next call of a batch.
+    #[inline]
+    pub(super) fn start_call(&mut self, words: &'a [u128]) {
+        self.rewind(words);
+        self.is_built.set(false);
+    }
+
     /// Notes that the arguments are ready, so that whatever happens next is the target's doing.
     #[inline]
     pub fn built(&mut self) {

@@ -2,12 +2,14 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-use crate::abi::Status;
+use crate::abi::{Call, Status};
+use crate::probes::recorder;
 
 /// How far past the limit a stack address still belongs to the calling thread, and not to another.
 const STACK_WINDOW: usize = 16 << 20;
 
 static STEPS_LEFT: AtomicU64 = AtomicU64::new(u64::MAX);
+static STEPS_TO_UNWIND: AtomicU64 = AtomicU64::new(u64::MAX);
 static STACK_LIMIT: AtomicUsize = AtomicUsize::new(0);
 /// While the stack is measured, the limit follows it down to this address. Otherwise it is zero.
 static STACK_FLOOR: AtomicUsize = AtomicUsize::new(0);
@@ -26,9 +28,11 @@ pub(super) fn survive_failed_allocations() {
     std::alloc::set_alloc_error_hook(|_| unwind(Status::OutOfMemory));
 }
 
-pub(super) fn start(max_steps: u64, max_stack: usize) {
-    STEPS_LEFT.store(max_steps, Relaxed);
-    STACK_LIMIT.store(stack_address().saturating_sub(max_stack), Relaxed);
+#[inline]
+pub(super) fn start(call: &Call) {
+    STEPS_LEFT.store(call.max_steps, Relaxed);
+    STEPS_TO_UNWIND.store(call.steps_to_unwind, Relaxed);
+    STACK_LIMIT.store(stack_address().saturating_sub(call.max_stack), Relaxed);
     STOPPED.store(Status::Returned as u32, Relaxed);
 }
 
@@ -36,6 +40,13 @@ pub(super) fn start(max_steps: u64, max_stack: usize) {
 #[inline]
 pub(super) fn refill(max_steps: u64) {
     STEPS_LEFT.store(max_steps, Relaxed);
+}
+
+/// The steps that the call has left, unless it has none or a limit has stopped it.
+#[inline]
+pub(super) fn steps_left() -> Option<u64> {
+    let is_stopped = STOPPED.load(Relaxed) != Status::Returned as u32;
+    Some(STEPS_LEFT.load(Relaxed)).filter(|&left| left > 0 && !is_stopped)
 }
 
 /// Lifts the limits. Returns the limit that stopped the call, if any, and the steps left.
@@ -56,10 +67,25 @@ pub(super) fn stop() -> (Option<Status>, u64) {
 pub(crate) fn step() {
     match STEPS_LEFT.load(Relaxed).checked_sub(1) {
         Some(left) => STEPS_LEFT.store(left, Relaxed),
-        None => unwind(Status::OutOfSteps),
+        None => run_out_of_steps(),
     }
     if STACK_LIMIT.load(Relaxed).wrapping_sub(stack_address()) < STACK_WINDOW {
         pass_the_stack_limit();
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn run_out_of_steps() {
+    unwind(Status::OutOfSteps);
+    // The call is unwinding already, so only the end of the process stops a destructor that loops.
+    match (STEPS_TO_UNWIND.load(Relaxed).checked_sub(1), recorder::buffer()) {
+        (Some(left), _) => STEPS_TO_UNWIND.store(left, Relaxed),
+        (None, Some(trace)) => {
+            trace.has_hung.store(true, Relaxed);
+            std::process::abort();
+        }
+        (None, None) => {}
     }
 }
 

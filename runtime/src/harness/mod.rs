@@ -19,6 +19,7 @@ mod registry;
 mod repeats;
 #[cfg(target_os = "linux")]
 mod scratch;
+mod screen;
 pub(crate) mod switch;
 mod test_trace;
 mod variables;
@@ -49,6 +50,8 @@ use crate::probes::{check, recorder, unspecified};
 /// The address of the last call's trace buffer if that call was plain, and else zero. A plain call
 /// asks only for a trace, with no perturbation and no mutant.
 static PLAIN_TRACE: AtomicUsize = AtomicUsize::new(0);
+
+const NO_REPORT: Bytes = Bytes { start: std::ptr::dangling(), len: 0 };
 
 /// Makes the library ready for calls.
 ///
@@ -113,7 +116,7 @@ unsafe fn run(call: &Call, action: impl FnOnce(&mut Input)) -> Reply {
     environment::undo_changes();
     panics::forget();
     check::switch(call.has_checks);
-    limits::start(call.max_steps, call.max_stack);
+    limits::start(call);
     recorder::start(trace);
     let ended = catch_unwind(AssertUnwindSafe(|| {
         let mut input = Input::new(words, call.mode, &is_built);
@@ -133,17 +136,12 @@ unsafe fn run(call: &Call, action: impl FnOnce(&mut Input)) -> Reply {
     // What goes wrong in a constructor is found when that constructor is the target.
     let status =
         if is_built.get() || status == Status::Poisoned { status } else { Status::Rejected };
-    let mut reply = Reply {
-        status,
-        panic_place: 0,
-        steps: call.max_steps.saturating_sub(steps_left),
-        report: Bytes { start: std::ptr::dangling(), len: 0 },
+    let (panic_place, report) = match status != Status::Returned || observed.is_some() {
+        true => report(status, call.mode, observed.take().filter(|_| ended)),
+        false => (0, NO_REPORT),
     };
-    if status != Status::Returned || observed.is_some() {
-        add_report(&mut reply, call.mode, observed.take().filter(|_| ended));
-    }
     per_call::end();
-    reply
+    Reply { status, panic_place, steps: call.max_steps.saturating_sub(steps_left), report }
 }
 
 #[cold]
@@ -164,15 +162,16 @@ fn configure(call: &Call, trace: &'static TraceBuffer) {
     waiting::limit(call.longest_wait);
 }
 
-/// Adds the place of a panic, and whatever the mode asks for.
+/// The place of a panic, and whatever the mode asks for.
 #[cold]
-fn add_report(reply: &mut Reply, mode: Mode, observed: Option<Vec<Datum>>) {
-    let mut panic = Vec::new();
-    if matches!(reply.status, Status::Panicked | Status::Poisoned) {
-        (reply.panic_place, panic) = panics::last();
-    }
-    if matches!(mode, Mode::Observe | Mode::Paraphrase) {
-        reply.report = encode_report(&Datum::List(observed.unwrap_or(panic)));
+fn report(status: Status, mode: Mode, observed: Option<Vec<Datum>>) -> (u64, Bytes) {
+    let has_panicked = matches!(status, Status::Panicked | Status::Poisoned);
+    let (place, panic) = if has_panicked { panics::last() } else { (0, Vec::new()) };
+    match mode {
+        Mode::Observe | Mode::Paraphrase => {
+            (place, encode_report(&Datum::List(observed.unwrap_or(panic))))
+        }
+        _ => (place, NO_REPORT),
     }
 }
 

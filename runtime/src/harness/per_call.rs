@@ -17,10 +17,15 @@ pub fn for_this_call<T: Any>(make: fn() -> T) -> Rc<T> {
     value
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn end() {
     if IS_USED.load(Relaxed) {
-        // A test never drops it, so nothing that happens now is the call's doing.
-        let _ = catch_unwind(AssertUnwindSafe(|| drop(VALUE.take())));
+        forget();
     }
+}
+
+#[inline(never)]
+fn forget() {
+    // A test never drops it, so nothing that happens now is the call's doing.
+    let _ = catch_unwind(AssertUnwindSafe(|| drop(VALUE.take())));
 }

@@ -60,14 +60,32 @@ pub fn register_targets(module: &str, wanted: &str, numbered: &[(usize, Target)]
     }
 }
 
-/// Runs the harness function with this number. If there are several, the input picks one.
+/// Runs the harness function with this number.
 #[inline]
 pub(super) fn call(number: u32, input: &mut Input) -> Option<()> {
+    call_one_of(target(number), input)
+}
+
+#[inline]
+pub(super) fn target(number: u32) -> Target {
     let targets = TARGETS.get_or_init(|| REGISTERED_TARGETS.lock().unwrap().clone());
-    match targets[number as usize].expect("the generator only calls the targets that were listed") {
+    targets[number as usize].expect("the generator only calls the targets that were listed")
+}
+
+/// If there are several harness functions, the input picks one.
+#[inline]
+pub(super) fn call_one_of(target: Target, input: &mut Input) -> Option<()> {
+    match target {
         [only] => only(input),
         variations => variations.get(input.word() as usize)?(input),
     }
+}
+
+/// The site with this number, once the sites have their final numbers.
+pub(super) fn site(number: u32) -> &'static Site {
+    static SITES: OnceLock<Vec<&Site>> = OnceLock::new();
+    let all = || FUNCTIONS.lock().unwrap().iter().flat_map(|function| function.sites).collect();
+    SITES.get_or_init(all)[number as usize]
 }
 
 /// Lists each function's name, file, line, serial and number of sites, in the order of the sites.

@@ -76,7 +76,12 @@ impl Site {
         /// For the `Option` or the `Result` of a call, before its `unwrap`.
         #[inline]
         pub fn unwrapped[T](&'static self, value: &T) {
-            at_run_time((), || if is_on() { self.check_unwrap(narrowed(value)) });
+            at_run_time((), || {
+                self.tally.await_distance(false);
+                if is_on() {
+                    self.check_unwrap(narrowed(value));
+                }
+            });
         }
 
         /// For a number that goes to a method such as `abs` or `div_ceil`, by the operator that
@@ -108,7 +113,7 @@ impl Site {
     fn check_unwrap(&'static self, converted: Option<Number>) {
         match converted.and_then(Integer::of) {
             Some(integer) => self.record_check(self.overflow(integer.value, integer)),
-            None => drop(self.decide_by_call(false)),
+            None => self.inherit(false),
         }
     }
 

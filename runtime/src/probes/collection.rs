@@ -69,7 +69,11 @@ impl<T: Collection + ?Sized> Known for Receiver<'_, T> {
         if !T::IS_INDEXED {
             return self.0.has(site, key);
         }
-        within(site, key, Operand::Unknown, Operand::Unsigned(self.0.count()? as u128), false)
+        let len = self.0.count()? as u128;
+        match key {
+            Operand::Unsigned(index) => below(site, index, len),
+            _ => within(site, key, Operand::Unknown, Operand::Unsigned(len), false),
+        }
     }
 
     fn sbst_is_empty(&self) -> Prediction {
@@ -102,6 +106,17 @@ fn nearest<'a, T: 'a>(
     })?;
     site.compared(Split::Equal, wanted, key);
     holds_at_zero(gap)
+}
+
+/// As [`within`] for an index, which parsers ask about at each character.
+fn below(site: &'static Site, index: u128, len: u128) -> Prediction {
+    site.compared_to_ends(
+        Operand::Unsigned(index),
+        Operand::Unknown,
+        Operand::Unsigned(len),
+        false,
+    );
+    Some((index < len, Distance::exact(index.abs_diff(len)).and(Distance::K)))
 }
 
 /// Whether `value` is in a range, and its distance to the nearer end.

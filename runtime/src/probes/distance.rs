@@ -26,6 +26,11 @@ impl Distance {
     #[inline]
     pub(crate) fn between_floats(a: f64, b: f64) -> Self {
         let gap = if a == b { 0.0 } else { (a - b).abs() };
+        // Converting to 128 bits, and taking a fraction, are each a call of a library.
+        if gap < i64::MAX as f64 {
+            let whole = gap as i64;
+            return Self { whole: whole as u128, rest: (gap - whole as f64).to_bits() };
+        }
         let gap = if gap.is_nan() { f64::INFINITY } else { gap };
         // Past the exact range, the rest carries the whole value and so keeps the order.
         let rest = if gap < u128::MAX as f64 { gap.fract() } else { gap };

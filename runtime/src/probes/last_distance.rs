@@ -25,11 +25,23 @@ fn get() -> Distance {
 }
 
 impl Site {
+    /// Records an outcome, with the distance of the last comparison.
+    #[inline]
+    pub(super) fn inherit(&'static self, outcome: bool) {
+        if get() != Distance::ZERO {
+            operands::repeat(|| self.id.load(Relaxed));
+        }
+        self.record(outcome, get());
+    }
+
     const_if_unstable! {
         /// Forgets the last distance, before the call whose last distance is wanted.
         #[inline]
         pub fn forget_distance(&'static self) -> &'static Self {
-            at_run_time((), || set(Distance::ZERO));
+            at_run_time((), || {
+                set(Distance::ZERO);
+                self.tally.await_distance(true);
+            });
             self
         }
 
@@ -43,10 +55,8 @@ impl Site {
         #[inline]
         pub fn decide_by_call(&'static self, outcome: bool) -> bool {
             at_run_time((), || {
-                if get() != Distance::ZERO {
-                    operands::repeat(|| self.id.load(Relaxed));
-                }
-                self.record(outcome, get());
+                self.tally.await_distance(false);
+                self.inherit(outcome);
             });
             outcome
         }

@@ -44,6 +44,8 @@ mod precondition;
 #[cfg(feature = "__harness")]
 mod predicate;
 pub(crate) mod recorder;
+#[cfg(feature = "__harness")]
+pub(crate) mod screen;
 mod site;
 #[cfg(feature = "__harness")]
 pub mod table;

@@ -2,19 +2,58 @@
 
 use std::cmp::Ordering::{Equal, Greater, Less};
 
+use super::Operand::Unsigned;
 use super::{Distance, Operand, Site, Split};
 
 impl Site {
     /// The distance to a literal or a constant.
-    #[inline]
+    #[inline(always)]
     pub fn to_value(&'static self, value: Operand, wanted: Operand) -> Distance {
+        match (value, wanted) {
+            (Unsigned(value), Unsigned(wanted)) => self.to_unsigned(value, wanted),
+            _ => self.to_any_value(value, wanted),
+        }
+    }
+
+    /// Most patterns are of characters and bytes. As numbers they pass in registers, and an
+    /// [`Operand`] does not.
+    #[inline(never)]
+    fn to_unsigned(&'static self, value: u128, wanted: u128) -> Distance {
+        self.compared(Split::Equal, Unsigned(value), Unsigned(wanted));
+        Distance::exact(value.abs_diff(wanted)).unless_equal()
+    }
+
+    #[inline]
+    fn to_any_value(&'static self, value: Operand, wanted: Operand) -> Distance {
         self.compared(Split::Equal, value, wanted);
         value.difference(wanted).map_or(Distance::ZERO, Distance::unless_equal)
     }
 
     /// The distance to a range. An end that is left out is `Operand::Unknown`.
-    #[inline]
+    #[inline(always)]
     pub fn to_range(
+        &'static self,
+        value: Operand,
+        start: Operand,
+        end: Operand,
+        inclusive: bool,
+    ) -> Distance {
+        match (value, start, end, inclusive) {
+            (Unsigned(value), Unsigned(start), Unsigned(end), true) => {
+                self.to_unsigned_range(value, start, end)
+            }
+            _ => self.to_any_range(value, start, end, inclusive),
+        }
+    }
+
+    #[inline(never)]
+    fn to_unsigned_range(&'static self, value: u128, start: u128, end: u128) -> Distance {
+        self.compared_to_ends(Unsigned(value), Unsigned(start), Unsigned(end), true);
+        Distance::exact(start.saturating_sub(value).max(value.saturating_sub(end))).unless_equal()
+    }
+
+    #[inline]
+    fn to_any_range(
         &'static self,
         value: Operand,
         start: Operand,
@@ -50,11 +89,7 @@ impl Site {
     /// length nearer than any wrong one, whatever the elements hold.
     #[inline]
     pub fn to_length(&'static self, len: usize, wanted: usize, has_values: bool) -> Distance {
-        self.compared(
-            Split::Equal,
-            Operand::Unsigned(len as u128),
-            Operand::Unsigned(wanted as u128),
-        );
+        self.compared(Split::Equal, Unsigned(len as u128), Unsigned(wanted as u128));
         let gap = len.abs_diff(wanted) as u128;
         Distance::exact(if has_values { gap << 64 } else { gap }).unless_equal()
     }

@@ -31,7 +31,7 @@ impl Site {
         #[inline]
         pub fn hint[F: FnOnce() -> Prediction + Copy](&'static self, prediction: F) {
             at_run_time((), || {
-                if let Some((holds, distance)) = prediction() {
+                if self.needs_distance() && let Some((holds, distance)) = prediction() {
                     self.record(holds, distance);
                 }
             });

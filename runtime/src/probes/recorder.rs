@@ -23,8 +23,7 @@ pub(crate) static MAY_RACE: AtomicBool =
 pub(crate) fn start(buffer: &'static TraceBuffer) {
     buffer.len.store(0, Relaxed);
     buffer.effects.store(0, Relaxed);
-
-    RUN.store(RUN.load(Relaxed) + TRACE_CAPACITY as u64, Relaxed);
+    next_run();
     BUFFER.store(std::ptr::from_ref(buffer).cast_mut(), Relaxed);
 }
 
@@ -34,14 +33,23 @@ pub(crate) fn start(buffer: &'static TraceBuffer) {
 pub(crate) fn restart() {
     if let Some(buffer) = buffer() {
         buffer.len.store(0, Relaxed);
-        RUN.store(RUN.load(Relaxed) + TRACE_CAPACITY as u64, Relaxed);
+        next_run();
     }
+}
+
+#[inline]
+fn next_run() -> u64 {
+    let run = RUN.load(Relaxed) + TRACE_CAPACITY as u64;
+    RUN.store(run, Relaxed);
+    run
 }
 
 /// Ends the run. Probes do nothing until the next one.
 #[inline]
 pub(crate) fn stop() {
     BUFFER.store(null_mut(), Relaxed);
+    #[cfg(feature = "__harness")]
+    SCREENED_RUN.store(0, Relaxed);
 }
 
 /// Runs `action` without recording it.
@@ -64,28 +72,29 @@ pub(crate) fn record_as_test(is_test: bool) {
     IS_TEST.store(is_test, Relaxed);
 }
 
-/// A pause in the trace, which `resume` ends.
+/// A pause in the trace, which `resume` ends. It holds the buffer, and the number of a screened run.
 #[cfg(feature = "__harness")]
 #[derive(Clone, Copy)]
-pub struct Pause(pub(super) Option<&'static TraceBuffer>);
+pub struct Pause(pub(super) Option<(&'static TraceBuffer, u64)>);
 
 /// Pauses the trace.
 #[cfg(feature = "__harness")]
 #[inline]
 pub(crate) fn pause() -> Pause {
-    Pause(buffer().inspect(|_| stop()))
+    Pause(buffer().map(|buffer| (buffer, SCREENED_RUN.load(Relaxed))).inspect(|_| stop()))
 }
 
 /// Pauses the trace, if the run records only what a test would do.
 #[cfg(feature = "__harness")]
 pub(super) fn pause_if_test() -> Pause {
-    Pause(buffer().filter(|_| IS_TEST.load(Relaxed)).inspect(|_| stop()))
+    if IS_TEST.load(Relaxed) { pause() } else { Pause(None) }
 }
 
 #[cfg(feature = "__harness")]
 #[inline]
-pub(crate) fn resume(Pause(buffer): Pause) {
-    if let Some(buffer) = buffer {
+pub(crate) fn resume(Pause(paused): Pause) {
+    if let Some((buffer, screened_run)) = paused {
+        SCREENED_RUN.store(screened_run, Relaxed);
         BUFFER.store(std::ptr::from_ref(buffer).cast_mut(), Relaxed);
     }
 }
@@ -97,12 +106,50 @@ pub(crate) fn buffer() -> Option<&'static TraceBuffer> {
     unsafe { BUFFER.load(Relaxed).as_ref() }
 }
 
-/// Adds to how often a site came out false and true, and keeps its least distance.
+/// The number of the run if it is part of a screen and is not paused, and else zero.
+#[cfg(feature = "__harness")]
+static SCREENED_RUN: AtomicU64 = AtomicU64::new(0);
+
+/// Starts the next run of a screen. It lasts until [`stop`].
+#[cfg(feature = "__harness")]
+#[inline]
+pub(crate) fn start_screened() {
+    SCREENED_RUN.store(next_run(), Relaxed);
+}
+
+/// What a hit does to how often its site came out false and true.
+#[derive(Clone, Copy)]
+pub(super) enum Count {
+    Keep,
+    Add(bool),
+    /// Turns a false outcome that was counted in advance into a true one.
+    TurnTrue,
+}
+
+/// Counts a hit of a site, and keeps the site's least distance.
 #[inline(always)]
-pub(super) fn update(site: &'static Site, counts: [i32; 2], distance: Distance) -> Option<()> {
+pub(super) fn update(site: &'static Site, count: Count, distance: Distance) -> Option<()> {
     remember(distance);
+    #[cfg(feature = "__harness")]
+    if let run @ 1.. = SCREENED_RUN.load(Relaxed) {
+        match count {
+            Count::Keep => {}
+            Count::Add(outcome) => site.tally.count(run, outcome),
+            Count::TurnTrue => {
+                site.tally.take_back(run);
+                site.tally.count(run, true);
+            }
+        }
+        site.tally.measure(distance);
+        return Some(());
+    }
     let buffer = buffer()?;
     let run = RUN.load(Relaxed);
+    let counts: [i32; 2] = match count {
+        Count::Keep => [0, 0],
+        Count::Add(outcome) => [(!outcome).into(), outcome.into()],
+        Count::TurnTrue => [-1, 1],
+    };
     if let Some(record) = buffer.records.get(site.stamp.load(Relaxed).wrapping_sub(run) as usize) {
         // Not a locked update, which would double a probe's cost. Racing threads may lose a count.
         for (count, change) in record.taken.iter().zip(counts) {

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
+use super::recorder::Count;
 use super::{Distance, Operand, SiteKind, Split, at_run_time, recorder};
 
 /// A probed function, or one expansion of a probed macro.
@@ -49,6 +50,8 @@ pub struct Site {
     pub(crate) causes: &'static [Cause],
     pub(crate) id: AtomicU32,
     pub(crate) stamp: AtomicU64,
+    #[cfg(feature = "__harness")]
+    pub(crate) tally: super::screen::Tally,
 }
 
 impl Site {
@@ -61,14 +64,34 @@ impl Site {
         text: &'static str,
         parents: &'static [(u32, bool)],
     ) -> Self {
-        let id = AtomicU32::new(u32::MAX);
-        let stamp = AtomicU64::new(0);
-        Self { function, kind, compiled, file, line, text, parents, causes: &[], id, stamp }
+        Self {
+            function,
+            kind,
+            compiled,
+            file,
+            line,
+            text,
+            parents,
+            causes: &[],
+            id: AtomicU32::new(u32::MAX),
+            stamp: AtomicU64::new(0),
+            #[cfg(feature = "__harness")]
+            tally: super::screen::Tally::new(),
+        }
     }
 
     /// Says what decides the `bool` that the site tests.
     pub const fn caused_by(self, causes: &'static [Cause]) -> Self {
         Self { causes, ..self }
+    }
+
+    /// Whether the site has to measure its distance. In a screen, most need not.
+    #[inline(always)]
+    pub(super) fn needs_distance(&self) -> bool {
+        #[cfg(feature = "__harness")]
+        return self.tally.needs_distance();
+        #[cfg(not(feature = "__harness"))]
+        true
     }
 
     #[inline(always)]
@@ -81,23 +104,23 @@ impl Site {
 
     #[inline(never)]
     fn count(&'static self, outcome: bool) {
-        recorder::update(self, [(!outcome).into(), outcome.into()], Distance::ZERO);
+        recorder::update(self, Count::Add(outcome), Distance::ZERO);
     }
 
     /// Takes the distance in two parts, so that they are passed in registers.
     #[inline(never)]
     fn count_with(&'static self, outcome: bool, whole: u128, rest: u64) {
-        recorder::update(self, [(!outcome).into(), outcome.into()], Distance { whole, rest });
+        recorder::update(self, Count::Add(outcome), Distance { whole, rest });
     }
 
     #[inline(never)]
     fn record_distance(&'static self, distance: Distance) {
-        recorder::update(self, [0, 0], distance);
+        recorder::update(self, Count::Keep, distance);
     }
 
     #[inline(never)]
     fn turn_true(&'static self) {
-        recorder::update(self, [-1, 1], Distance::ZERO);
+        recorder::update(self, Count::TurnTrue, Distance::ZERO);
     }
 
     /// Offers two operands to the generator, which works out from them what an input should hold.
@@ -148,6 +171,11 @@ impl Site {
         #[inline]
         pub fn equality[A: ?Sized, B: ?Sized](&'static self, a: &A, b: &B, outcome: bool) -> bool {
             at_run_time(outcome, || {
+                // No mutant is on in a screen.
+                if !self.needs_distance() {
+                    self.count(outcome);
+                    return outcome;
+                }
                 let a = Operand::of(a);
                 let b = Operand::of(b);
                 self.compared(Split::Equal, a, b);
@@ -162,6 +190,10 @@ impl Site {
         #[inline]
         pub fn ordering[A: ?Sized, B: ?Sized](&'static self, split: Split, a: &A, b: &B, outcome: bool) -> bool {
             at_run_time(outcome, || {
+                if !self.needs_distance() {
+                    self.count(outcome);
+                    return outcome;
+                }
                 let a = Operand::of(a);
                 let b = Operand::of(b);
                 self.compared(split, a, b);
@@ -176,7 +208,7 @@ impl Site {
         /// be `const`, and returns false so that it can be the guard of an arm that never runs.
         #[inline]
         pub fn measure[F: FnOnce() -> Distance + Copy](&'static self, distance: F) -> bool {
-            at_run_time((), || self.record_distance(distance()));
+            at_run_time((), || if self.needs_distance() { self.record_distance(distance()) });
             false
         }
 

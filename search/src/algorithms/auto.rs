@@ -5,22 +5,35 @@ use serde::{Deserialize, Serialize};
 
 use super::avm::Avm;
 use super::random::RandomSearch;
-use crate::engine::{Aim, Evaluator, Purpose};
+use super::scan::scan_number;
+use crate::engine::{Aim, Batch, Evaluator, Purpose};
 use crate::input::{Input, ParsedInput};
-use crate::random::RngExt;
 use crate::stop::Stop;
 use crate::techniques;
 
 /// The first steps draw random inputs, which cover the easy branches at almost no cost.
 const OPENING: u32 = 10;
 const MUTATIONS_PER_STEP: u32 = 48;
+/// The inputs of a scan cost far less to make than mutations. In a screen they also cost little to run,
+/// so that about as much time then goes to each kind.
 const SCANS_PER_STEP: u32 = 3;
+const SCANS_PER_SCREEN: u32 = 8;
 const RANDOM_PER_STEP: u32 = 8;
 /// A tactic's penalty rises by one for each such amount of effort without a gain.
 const PATIENCE: u64 = 20_000;
 /// Solving is the quickest way to most branches, so the other tactics start this much effort
 /// behind.
 const HEAD_START: u64 = 400;
+/// A goal that was tried in vain for long is likely infeasible. So the penalty of the solver is
+/// multiplied by one more for each such number of tries at its goal, and those of AVM and of random
+/// draws for each such effort in which the whole target has not gained.
+const TRIES_PER_PENALTY: u64 = 256;
+const IDLE_PER_PENALTY: u64 = 200_000;
+const MOST_FACTOR: u64 = 8;
+/// A screen is quick but misses small gains. So one step in n is scored in full, where n rises by one
+/// for each such effort in which the target has not gained, up to `RAREST_FULL_SCORE`.
+const IDLE_PER_SCREEN: u64 = 3_000;
+const RAREST_FULL_SCORE: u64 = 64;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tactic {
@@ -61,6 +74,7 @@ struct Buffers {
     parent: ParsedInput,
     donor: ParsedInput,
     offspring: Input,
+    batch: Batch,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -88,26 +102,47 @@ impl Auto {
         let next = (0..TACTICS.len()).min_by_key(behind).unwrap_or(0);
         let effort = evaluator.effort();
         let gains = evaluator.gains();
+        let mut factor = match TACTICS[next].tactic {
+            Tactic::Avm | Tactic::Random => 1 + evaluator.idle() / IDLE_PER_PENALTY,
+            Tactic::Solve | Tactic::Mutate => 1,
+        };
         let result = match TACTICS[next].tactic {
-            Tactic::Solve => techniques::solve(evaluator)
-                .and_then(|had_goal| if had_goal { Ok(()) } else { self.random.step(evaluator) }),
+            Tactic::Solve => match evaluator.pick_goal(Purpose::Solve) {
+                Some((goal, tries)) => {
+                    factor += u64::from(tries) / TRIES_PER_PENALTY;
+                    techniques::solve(evaluator, goal, tries)
+                }
+                None => self.random.step(evaluator),
+            },
             Tactic::Mutate => self.mutate(evaluator),
             Tactic::Avm => self.avm.step(evaluator),
-            Tactic::Random if seeks_failures && evaluator.one_in(2) => {
-                (0..RANDOM_PER_STEP).try_for_each(|_| self.random.extreme_step(evaluator))
-            }
-            Tactic::Random => (0..RANDOM_PER_STEP).try_for_each(|_| self.random.step(evaluator)),
+            Tactic::Random => self.draw(evaluator),
         };
         let Account { paid, idle } = &mut self.accounts[next];
         let spent = evaluator.effort() - effort;
         *idle = if evaluator.gains() > gains { 0 } else { *idle + spent };
-        *paid += spent * (1 + *idle / PATIENCE).min(TACTICS[next].most_penalty);
+        let penalty = (1 + *idle / PATIENCE).min(TACTICS[next].most_penalty);
+        *paid += spent * penalty * factor.min(MOST_FACTOR);
         result
+    }
+
+    fn draw(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
+        let Buffers { offspring, batch, .. } = &mut self.buffers;
+        let is_extreme = evaluator.aim() == Aim::Failures && evaluator.one_in(2);
+        for _ in 0..RANDOM_PER_STEP {
+            match is_extreme {
+                true => evaluator.sampler().draw_extreme(offspring),
+                false => evaluator.sampler().draw(offspring),
+            }
+            batch.push(offspring);
+        }
+        let is_screened = picks_a_screen(evaluator);
+        evaluator.offer(batch, is_screened)
     }
 
     /// Tries mutations of the input that came nearest to some goal, or of any input in the archive.
     fn mutate(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
-        let Buffers { parent, donor, offspring } = &mut self.buffers;
+        let Buffers { parent, donor, offspring, batch } = &mut self.buffers;
         if !evaluator.pick_archived(donor) {
             return self.random.step(evaluator);
         }
@@ -124,41 +159,21 @@ impl Auto {
                 if turn % 2 == 0 { donor } else { parent },
                 offspring,
             );
-            evaluator.offer(offspring)?;
+            if !evaluator.is_repeat(offspring) {
+                batch.push(offspring);
+            }
         }
-        (0..SCANS_PER_STEP).try_for_each(|_| scan_number(parent, offspring, evaluator))
+        let aims_at_a_flag = goal.is_some_and(|(goal, _)| evaluator.graph().is_flag(goal.site()));
+        let is_screened = !aims_at_a_flag && picks_a_screen(evaluator);
+        for _ in 0..if is_screened { SCANS_PER_SCREEN } else { SCANS_PER_STEP } {
+            scan_number(parent, batch, evaluator);
+        }
+        evaluator.offer(batch, is_screened)
     }
 }
 
-/// Picks a part of `parent` as a mutation does. If the part is a number, flips each of its bits in
-/// turn, or moves it by a step of each scale.
-///
-/// One random choice then serves many inputs, which pays where calls are cheap.
-fn scan_number(
-    parent: &ParsedInput,
-    offspring: &mut Input,
-    evaluator: &mut Evaluator,
-) -> Result<(), Stop> {
-    let Some(part) =
-        evaluator.random().pick(&parent.weighted_parts).map(|&index| parent.parts[index as usize])
-    else {
-        return Ok(());
-    };
-    let Some(domain) = evaluator.input().0.domain(part.shape).filter(|_| evaluator.is_cheap())
-    else {
-        return Ok(());
-    };
-    let word = parent.words[part.start];
-    let kind = evaluator.random().below(5);
-    let digits = evaluator.random().word() | 1 << 127;
-    offspring.clone_from(&parent.words);
-    for bit in 0..domain.bits() {
-        offspring[part.start] = if kind == 0 {
-            domain.flipped(word, 1 << bit)
-        } else {
-            domain.step(word, kind < 3, digits >> (127 - bit))
-        };
-        evaluator.offer(offspring)?;
-    }
-    Ok(())
+/// Whether the inputs of this step go through a screen.
+fn picks_a_screen(evaluator: &mut Evaluator) -> bool {
+    let steps = (1 + evaluator.idle() / IDLE_PER_SCREEN).min(RAREST_FULL_SCORE);
+    steps > 1 && evaluator.does_screening_pay() && !evaluator.one_in(steps as usize)
 }

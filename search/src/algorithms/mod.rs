@@ -12,6 +12,7 @@ mod hill_climb;
 mod individual;
 mod mio;
 mod random;
+mod scan;
 mod tabu;
 mod walk;
 mod whole_suite;

@@ -32,6 +32,9 @@ const STALL: u64 = 400_000;
 const STALL_AFTER_FAILURES: u64 = 5_000;
 /// That is only once a target has had so many evaluations, as costly ones use it up at once.
 const LEAST_AFTER_FAILURES: u64 = 500;
+/// Replaces `STALL`, under any budget, when only regions are left. A run that has covered every
+/// branch should not sit out its time for a closure that handles an impossible error.
+const STALL_FOR_REGIONS: u64 = 100_000;
 /// A search for failures has so many times the patience for a law, and that share of it for a
 /// function that has no check left to aim at.
 const PATIENCE_FOR_A_LAW: u64 = 3;
@@ -251,11 +254,16 @@ impl<'a> Campaign<'a> {
         let mut open =
             target.open_goals(&self.problem.graph, &search.archive, &self.settled, distance);
         let idle = search.pursuits[Aim::Branches as usize].idle;
+        let has_failed = |&goal: &BranchId| distance(goal) == Some(Distance::FAILED);
+        let is_a_region = |goal: &BranchId| !self.problem.graph.is_counted(*goal);
         let is_active = match open.is_empty() {
             true => search.evaluations < LEAST_EVALUATIONS,
-            false if open.iter().all(|&goal| distance(goal) == Some(Distance::FAILED)) => {
+            false if open.iter().all(has_failed) => {
                 let is_young = search.evaluations < LEAST_AFTER_FAILURES;
                 idle < if is_young { STALL } else { STALL_AFTER_FAILURES }
+            }
+            false if open.iter().all(|goal| has_failed(goal) || is_a_region(goal)) => {
+                idle < STALL_FOR_REGIONS
             }
             false => !self.budget.until_stalled || idle < STALL,
         };
@@ -302,6 +310,7 @@ impl<'a> Campaign<'a> {
             ),
             counters: Counters {
                 earlier: search.evaluations,
+                earlier_idle: search.pursuits[aim as usize].idle,
                 most_evaluations,
                 outlasts_coverage: aim == Aim::Failures,
                 ..Counters::default()

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::fitness::{Distance, Fitness};
-use super::graph::{BranchId, Graph, SiteKind};
+use super::graph::{BranchId, Graph};
 
 /// The branches that lead to a goal, each with its approach level, sorted by level.
 pub(crate) struct Dependences(Vec<Dependence>);
@@ -26,11 +26,7 @@ impl Graph {
         let mut seen = Vec::new();
         let mut queue = VecDeque::from([(0, goal)]);
         while let Some((level, branch)) = queue.pop_front() {
-            let start = self
-                .parents(branch.site())
-                .first()
-                .copied()
-                .filter(|_| self.kind(branch.site()) == SiteKind::Arm);
+            let start = self.start_of_match(branch.site());
             dependences.push(Dependence { level, branch, start });
             let site = start.unwrap_or(branch).site();
             if !seen.contains(&site) {

@@ -2,13 +2,18 @@
 
 use super::comparison::Log;
 use super::run::Run;
-use super::sieve::Sieve;
+use super::screen::{Screen, Screened};
 use crate::stop::Stop;
 
 /// Runs one target.
 pub trait Executor {
     /// Runs `input`, and overwrites `run` with what happened.
     fn execute(&mut self, input: &[u128], run: &mut Run, ask: Ask) -> Result<(), Stop>;
+
+    /// Passes over the first inputs that add nothing. `None` if this executor cannot screen.
+    fn screen(&mut self, _screen: Screen) -> Option<Screened> {
+        None
+    }
 }
 
 /// Remembers that an executor has said [`Stop`], and refuses every later call. The caller can then
@@ -32,6 +37,4 @@ pub struct Ask<'a> {
     pub log: Option<&'a mut Log>,
     /// The cost at which the executor may cut the run short.
     pub patience: Option<u64>,
-    /// The executor may leave out the hits of a passing run if this sieve stops them all.
-    pub sieve: Option<Sieve<'a>>,
 }

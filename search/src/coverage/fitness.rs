@@ -35,6 +35,11 @@ impl Distance {
         Self { whole, rest }
     }
 
+    /// The whole part, and the bits of the rest, as [`new`](Self::new) takes them.
+    pub fn parts(self) -> (u128, u64) {
+        (self.whole, self.rest)
+    }
+
     #[inline]
     pub(crate) fn whole(self) -> u128 {
         self.whole

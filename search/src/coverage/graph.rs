@@ -52,6 +52,9 @@ pub enum SiteKind {
     Guide,
     /// An implicit check, which is true if it fails. Only the search for failures aims at that.
     Check,
+    /// The body of a closure, or an alternative of a pattern. Its only outcome is true, which is a
+    /// goal, but is not counted among the branches of the code.
+    Region,
     /// No decision: an operator, or code that `cfg` removed.
     Absent,
 }
@@ -127,14 +130,19 @@ impl Graph {
         self.flags.contains(site.branch(true))
     }
 
-    /// The arms of the `match` that starts at a site. A site of another kind has no arms.
+    /// The arms of the `match` that starts at a site, and their alternatives.
     pub(crate) fn arms(&self, start: SiteId) -> impl Iterator<Item = SiteId> {
         let sites = self
             .sites_of(self.function(start))
             .take_while(move |_| self.kind(start) == SiteKind::Match);
-        sites.filter(move |&arm| {
-            self.kind(arm) == SiteKind::Arm && self.parents(arm) == [start.branch(true)]
-        })
+        sites.filter(move |&arm| self.start_of_match(arm) == Some(start.branch(true)))
+    }
+
+    /// For an arm or an alternative of its pattern, the start of the `match`.
+    pub(crate) fn start_of_match(&self, arm: SiteId) -> Option<BranchId> {
+        let is_an_arm = matches!(self.kind(arm), SiteKind::Arm | SiteKind::Region);
+        let parent = self.parents(arm).first().copied();
+        parent.filter(|parent| is_an_arm && self.kind(parent.site()) == SiteKind::Match)
     }
 
     /// What a site stands for.
@@ -158,6 +166,11 @@ impl Graph {
         branches.filter(|&branch| self.is_goal(branch))
     }
 
+    /// Those of a function's [`goals`](Self::goals) that a report counts.
+    pub fn counted(&self, function: FunctionId) -> impl Iterator<Item = BranchId> {
+        self.goals(function).filter(|&goal| self.is_counted(goal))
+    }
+
     pub(crate) fn sites_of(&self, function: FunctionId) -> impl Iterator<Item = SiteId> + use<> {
         self.functions[function.0 as usize].clone().map(SiteId)
     }
@@ -166,9 +179,14 @@ impl Graph {
     pub fn is_goal(&self, branch: BranchId) -> bool {
         match self.kind(branch.site()) {
             SiteKind::Condition => true,
-            SiteKind::Entry | SiteKind::Arm => branch.side(),
+            SiteKind::Entry | SiteKind::Arm | SiteKind::Region => branch.side(),
             SiteKind::Match | SiteKind::Guide | SiteKind::Check | SiteKind::Absent => false,
         }
+    }
+
+    /// Whether the branch is a goal that a report counts.
+    pub fn is_counted(&self, branch: BranchId) -> bool {
+        self.is_goal(branch) && self.kind(branch.site()) != SiteKind::Region
     }
 
     /// Whether the branch is the failure of an implicit check.

@@ -14,10 +14,11 @@ mod graph;
 mod problem;
 mod run;
 mod scorer;
+mod screen;
 mod set;
-mod sieve;
 #[cfg(test)]
 mod tests;
+mod threshold;
 
 pub(crate) use approach_level::Dependences;
 pub(crate) use archive::WEIGHT_OF_COST;
@@ -31,5 +32,5 @@ pub use graph::{BranchId, BranchSet, Cause, Causes, FunctionId, Graph, SiteId, S
 pub use problem::{Problem, Target, TargetId};
 pub use run::{FailureId, Hit, Run};
 pub(crate) use scorer::Scorer;
+pub use screen::{Best, Screen, Screened};
 pub use set::{Dense, Set};
-pub use sieve::Sieve;

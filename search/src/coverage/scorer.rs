@@ -5,7 +5,8 @@ use super::executor::{Ask, Executor};
 use super::fitness::Distance;
 use super::graph::{BranchId, Graph, SiteId, SiteKind};
 use super::run::{Hit, Run};
-use super::sieve::{Sieve, SiteState, Threshold, weight};
+use super::screen::Best;
+use super::threshold::{SiteState, Threshold, weight};
 use crate::input::Input;
 
 /// No more stepping stones are kept once the archive's inputs have this many words.
@@ -42,6 +43,8 @@ pub(crate) struct Scorer<'a> {
     words: usize,
     /// The positions of the flags among the last run's hits.
     flags: Vec<usize>,
+    /// How large the archive was at the last `new_bests`.
+    size_at_last_bests: Option<[usize; 2]>,
 }
 
 /// What a run added to the archive.
@@ -70,7 +73,8 @@ impl<'a> Scorer<'a> {
             sites[record.site.0 as usize] =
                 SiteState { record: index, position: 0, threshold: Threshold::of(record, graph) };
         }
-        Self { words: archive.size(), archive, graph, sites, has_state, flags: Vec::new() }
+        let (words, flags) = (archive.size(), Vec::new());
+        Self { words, archive, graph, sites, has_state, flags, size_at_last_bests: None }
     }
 
     #[inline]
@@ -80,9 +84,29 @@ impl<'a> Scorer<'a> {
             .filter(|entry| entry.has_input())
     }
 
-    #[inline]
-    pub fn sieve(&self) -> Option<Sieve<'_>> {
-        (!self.has_state).then_some(Sieve(&self.sites))
+    /// What a screen compares with, unless that is the same as when this was last asked.
+    pub fn new_bests(&mut self) -> Option<Vec<Best>> {
+        let count = |entry: &Entry| {
+            let counts_passed = (entry.features as u16).checked_ilog2().map_or(0, |bit| bit + 1);
+            match COUNTS.get(counts_passed as usize) {
+                _ if entry.distance != Distance::ZERO => 0,
+                Some(next) if self.words < MOST_WORDS => next - 1,
+                _ => u32::MAX,
+            }
+        };
+        let best = |Record { site, sides }: &Record| Best {
+            site: *site,
+            counts: sides.each_ref().map(count),
+            // What a flag's probe measures is not its distance, which only scoring gives.
+            distance: match self.graph.is_flag(*site) {
+                true => Distance::ZERO,
+                false => sides[0].distance.max(sides[1].distance),
+            },
+        };
+        // Within a round the archive only grows, and each change adds an input or a record.
+        let size = [self.archive.inputs.len(), self.archive.records.len()];
+        (self.size_at_last_bests.replace(size) != Some(size))
+            .then(|| self.archive.records.iter().map(best).collect())
     }
 
     /// The entry of a branch. Its site must have been reached.

@@ -63,32 +63,35 @@ fn a_new_count_of_turns_is_a_stepping_stone_unless_the_run_fails() {
 }
 
 #[test]
-fn the_sieve_stops_only_runs_that_would_change_nothing() {
+fn a_run_beats_the_bests_exactly_if_it_comes_nearer_or_has_a_higher_kind_of_count() {
     let graph = graph();
-    let mut stopped = 0;
+    let mut verdicts = [0; 2];
     for seed in 0..20 {
         let mut random = Random::seed_from_u64(seed);
         let mut scorer = Scorer::new(Archive::default(), &graph, false);
+        let mut bests = Vec::new();
         for _ in 0..200 {
-            let input = vec![0; random.below(6)];
             let hits = [1, 2, 3].map(|site| {
-                let taken = [1, u32::from(random.one_in(60)) * (1 + random.below(3) as u32)];
+                let taken = [1, u32::from(random.one_in(60)) * (1 + random.below(12) as u32)];
                 hit(site, taken, 1 + random.below(500) as u128)
             });
-            let is_stopped = scorer.sieve().unwrap().stops(hits.into_iter(), &input, 0);
-            let improves = hits.iter().any(|hit| {
-                [false, true].into_iter().any(|side| {
-                    let found = (run(&hits).distance(hit, side), 1 + input.len() as u32);
-                    let entry = scorer.entry(hit.site.branch(side));
-                    entry.is_none_or(|entry| found < (entry.distance, entry.weight))
+            bests = scorer.new_bests().unwrap_or(bests);
+            let beats = hits.iter().any(|hit| {
+                bests.iter().find(|best| best.site == hit.site).is_none_or(|best| {
+                    hit.distance < best.distance || (0..2).any(|at| hit.taken[at] > best.counts[at])
                 })
             });
-            assert!(!(is_stopped && improves), "seed {seed}: {hits:?}");
-            stopped += usize::from(is_stopped);
-            scorer.score(&input, &mut run(&hits));
+            let standing = |scorer: &Scorer| -> Vec<_> {
+                let entries = scorer.archive.entries();
+                entries.map(|(_, entry)| (entry.distance, entry.features.leading_zeros())).collect()
+            };
+            let before = standing(&scorer);
+            scorer.score(&[0], &mut run(&hits));
+            assert_eq!(beats, standing(&scorer) != before, "seed {seed}: {hits:?}");
+            verdicts[usize::from(beats)] += 1;
         }
     }
-    assert!(stopped > 1_000, "only {stopped} of 4000 runs were stopped");
+    assert!(verdicts.iter().all(|&count| count > 100), "{verdicts:?}");
 }
 
 #[test]

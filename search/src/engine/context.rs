@@ -49,6 +49,8 @@ pub(crate) struct Counters {
     /// The effort since the last clear improvement of the archive, or else since the round began.
     pub idle: u64,
     pub gains: u64,
+    /// The effort without a gain that all the target's lanes had spent before, until this one gains.
+    pub earlier_idle: u64,
 }
 
 impl RoundContext {
@@ -75,7 +77,7 @@ impl Counters {
     }
 
     pub fn note_gain(&mut self) {
-        self.idle = 0;
+        (self.idle, self.earlier_idle) = (0, 0);
         self.gains += 1;
     }
 }

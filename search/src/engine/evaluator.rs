@@ -15,7 +15,7 @@ use crate::stop::Stop;
 
 /// The most idle effort that one run adds, so that a few slow runs do not look like a long search
 /// without progress. A failing run may add more, as it may have run up to the limit on steps.
-const MOST_IDLE_PER_RUN: u64 = 100;
+pub(super) const MOST_IDLE_PER_RUN: u64 = 100;
 const MOST_IDLE_PER_FAILURE: u64 = 1_000;
 /// The extra effort of a logged run, which stands for the work that is then done on the log.
 const LOG_COST: u64 = 4;
@@ -25,11 +25,13 @@ const LOG_COST: u64 = 4;
 pub(crate) struct Evaluator<'a> {
     problem: &'a Problem,
     target: &'a Target,
-    executor: &'a mut dyn Executor,
-    context: &'a mut RoundContext,
-    scorer: Scorer<'a>,
+    pub(super) executor: &'a mut dyn Executor,
+    pub(super) context: &'a mut RoundContext,
+    pub(super) scorer: Scorer<'a>,
     selector: GoalSelector,
-    limiter: CostLimiter,
+    pub(super) limiter: CostLimiter,
+    /// How many runs' time the last screens have saved. `None` if this target is not screened.
+    pub(super) savings: Option<i64>,
     scratch: Scratch,
     /// The literals around the goal that was picked last.
     focus: &'a Constants,
@@ -55,7 +57,8 @@ impl<'a> Evaluator<'a> {
         archive: Archive,
     ) -> Self {
         let limiter = CostLimiter::new(&archive, context.counters.is_first_round());
-        let scorer = Scorer::new(archive, &problem.graph, problem.grammar.has_calls(target.input));
+        let has_state = problem.grammar.has_calls(target.input);
+        let scorer = Scorer::new(archive, &problem.graph, has_state);
         let selector = GoalSelector::new(&problem.graph, target, &scorer, context);
         Self {
             problem,
@@ -65,6 +68,8 @@ impl<'a> Evaluator<'a> {
             scorer,
             selector,
             limiter,
+            // A screen would miss the stepping stones that lead from state to state.
+            savings: (!has_state).then_some(0),
             scratch: Scratch::default(),
             focus: &target.literals,
             dependences: None,
@@ -79,23 +84,22 @@ impl<'a> Evaluator<'a> {
     /// Runs an input. Returns [`Stop`] once the budget is spent or nothing is left to cover.
     #[inline]
     pub fn evaluate(&mut self, input: &[u128]) -> Result<(), Stop> {
-        self.run_and_score(input, None, true)
+        self.run_and_score(input, None)
     }
 
-    /// Runs an input only for the archive's sake. The caller must not ask about the run afterwards,
-    /// because a repeat is skipped and hits may be left out.
+    /// Whether an input is too costly to run again, and has lately been offered.
     #[inline]
-    pub fn offer(&mut self, input: &[u128]) -> Result<(), Stop> {
-        if self.limiter.is_repeat(input) {
+    pub fn is_repeat(&mut self, input: &[u128]) -> bool {
+        let is_repeat = self.limiter.is_repeat(input);
+        if is_repeat {
             self.charge(0, 0);
-            return Ok(());
         }
-        self.run_and_score(input, None, false)
+        is_repeat
     }
 
     /// Runs an input, and overwrites `log` with its comparisons.
     pub fn trace(&mut self, input: &[u128], log: &mut Log) -> Result<(), Stop> {
-        self.run_and_score(input, Some(log), true)?;
+        self.run_and_score(input, Some(log))?;
         self.context.counters.effort += LOG_COST + log.comparisons.len() as u64 / 8;
         Ok(())
     }
@@ -103,13 +107,8 @@ impl<'a> Evaluator<'a> {
     /// Runs an input within the cost limit, and scores it. A run that is cut short is repeated in
     /// full if it looks promising or the round can afford it.
     #[inline(always)]
-    fn run_and_score(
-        &mut self,
-        input: &[u128],
-        mut log: Option<&mut Log>,
-        is_wanted: bool,
-    ) -> Result<(), Stop> {
-        self.execute(input, log.as_deref_mut(), Some(self.limiter.cost_limit()), is_wanted)?;
+    fn run_and_score(&mut self, input: &[u128], mut log: Option<&mut Log>) -> Result<(), Stop> {
+        self.execute(input, log.as_deref_mut(), Some(self.limiter.cost_limit()))?;
         if self.run.is_cut {
             if !self.limiter.affords_a_long_run(self.context.counters.effort)
                 && !self.scorer.is_promising(&self.run)
@@ -117,7 +116,7 @@ impl<'a> Evaluator<'a> {
                 self.run.hits.clear();
                 return Ok(());
             }
-            self.execute(input, log, None, true)?;
+            self.execute(input, log, None)?;
             self.limiter.note_long_run(self.run.cost);
         }
         self.limiter.note(self.run.cost);
@@ -138,24 +137,29 @@ impl<'a> Evaluator<'a> {
         input: &[u128],
         log: Option<&mut Log>,
         patience: Option<u64>,
-        is_wanted: bool,
     ) -> Result<(), Stop> {
-        let counters = &self.context.counters;
-        if counters.evaluations >= counters.most_evaluations
-            || (self.selector.open.is_empty()
-                && !counters.outlasts_coverage
-                && counters.earlier + counters.evaluations >= LEAST_EVALUATIONS)
-        {
+        if self.evaluations_left() == 0 {
             return Err(Stop);
         }
-        let sieve = self.scorer.sieve().filter(|_| !is_wanted);
-        self.executor.execute(input, &mut self.run, Ask { log, patience, sieve })?;
+        self.executor.execute(input, &mut self.run, Ask { log, patience })?;
         self.context.counters.evaluations += 1;
         self.charge(
             self.run.cost,
             if self.run.failure.is_some() { MOST_IDLE_PER_FAILURE } else { MOST_IDLE_PER_RUN },
         );
         Ok(())
+    }
+
+    #[inline]
+    pub(super) fn evaluations_left(&self) -> u64 {
+        let counters = &self.context.counters;
+        let most = match self.selector.open.is_empty() && !counters.outlasts_coverage {
+            true => {
+                LEAST_EVALUATIONS.saturating_sub(counters.earlier).min(counters.most_evaluations)
+            }
+            false => counters.most_evaluations,
+        };
+        most.saturating_sub(counters.evaluations)
     }
 
     #[inline]
@@ -303,6 +307,11 @@ impl<'a> Evaluator<'a> {
     /// The effort that this round has spent.
     pub fn effort(&self) -> u64 {
         self.context.counters.effort
+    }
+
+    /// The effort that the target has spent since it last gained.
+    pub fn idle(&self) -> u64 {
+        self.context.counters.earlier_idle + self.context.counters.idle
     }
 
     /// How many clear gains this round has made.

@@ -154,6 +154,15 @@ impl IntRange {
         self.clamp(if up { ordinal.saturating_add(by) } else { ordinal.saturating_sub(by) })
     }
 
+    /// Steps a word of a range that has no gap, as [`step`](Self::step) does its ordinal.
+    #[inline]
+    pub(crate) fn stepper(&self, word: u128, up: bool) -> impl Fn(u128) -> u128 + use<> {
+        let ordinal = self.clamp(self.flip(word));
+        let word = self.flip(ordinal);
+        let room = if up { self.max - ordinal } else { ordinal - self.min };
+        move |by| if up { word.wrapping_add(by.min(room)) } else { word.wrapping_sub(by.min(room)) }
+    }
+
     /// The number of bits that span the range.
     pub(crate) fn bits(&self) -> u32 {
         128 - (self.max - self.min).leading_zeros()
@@ -182,5 +191,18 @@ impl IntRange {
 
     pub(crate) fn towards_origin(&self, ordinal: u128, by: u128) -> u128 {
         self.step(ordinal, ordinal < self.origin(), by)
+    }
+}
+
+#[test]
+fn a_stepper_steps_as_ordinals_do() {
+    for range in [IntRange::of(true, 8), IntRange::of(false, 8), IntRange::of(true, 128)] {
+        let ordinals = [range.min, range.min + 3, range.origin(), range.max - 1, range.max];
+        for (ordinal, up) in ordinals.into_iter().flat_map(|it| [(it, false), (it, true)]) {
+            for by in [0, 1, 2, 200, u128::MAX] {
+                let stepped = range.stepper(range.flip(ordinal), up)(by);
+                assert_eq!(range.flip(stepped), range.step(ordinal, up, by));
+            }
+        }
     }
 }

@@ -1,9 +1,9 @@
-//! Picks a goal, and tries each technique in turn on the comparison that decides it.
+//! Tries each technique in turn on the comparison that decides a goal.
 
 use super::copy;
 use super::solver::{Interruption, Solver};
-use crate::coverage::Operands;
-use crate::engine::{Evaluator, Purpose};
+use crate::coverage::{BranchId, Operands};
+use crate::engine::Evaluator;
 use crate::input::{Input, ParsedInput, Variable};
 use crate::random::RngExt;
 use crate::stop::Stop;
@@ -12,9 +12,8 @@ use crate::stop::Stop;
 /// several.
 const LONGEST_CHAIN: u32 = 10;
 
-/// Makes one attempt at some goal. Returns whether there was a goal to pick.
-pub(crate) fn solve(evaluator: &mut Evaluator) -> Result<bool, Stop> {
-    let Some((goal, tries)) = evaluator.pick_goal(Purpose::Solve) else { return Ok(false) };
+/// Makes one attempt at a goal. `tries` counts the earlier attempts.
+pub(crate) fn solve(evaluator: &mut Evaluator, goal: BranchId, tries: u16) -> Result<(), Stop> {
     let (grammar, shape) = evaluator.input();
     let start = ParsedInput::of(grammar, shape, evaluator.nearest(goal).unwrap_or_default());
     let mut solver = Solver::new(evaluator, goal, start);
@@ -25,7 +24,7 @@ pub(crate) fn solve(evaluator: &mut Evaluator) -> Result<bool, Stop> {
             Ok(()) | Err(Interruption::Solved) => break,
         }
     }
-    Ok(true)
+    Ok(())
 }
 
 impl Solver<'_, '_> {

@@ -41,7 +41,7 @@ pub fn conditions(target: &Target, case: &TestCase, siblings: &[TestCase]) -> Ve
         let binding = [("let ", " = "), ("for ", " in ")].iter().find(|it| code.starts_with(it.0));
         let code = binding.and_then(|it| code.split_once(it.1)).map_or(&**code, |it| it.1);
         target.entry.probes.contains(&inventory.graph.function(id))
-            && inventory.graph.kind(id) != SiteKind::Entry
+            && !matches!(inventory.graph.kind(id), SiteKind::Entry | SiteKind::Region)
             && audience::knows(target, code)
     };
     let mut ranked = Vec::new();

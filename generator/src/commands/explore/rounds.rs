@@ -168,7 +168,7 @@ impl<'a> RoundPlanner<'a> {
         // Each further call multiplies the states, so only the shortest input for a branch counts.
         offers.sort_by_key(|(words, ..)| words.len());
         for (words, at, branch) in offers {
-            if problem.graph.is_goal(branch) && !reached.contains(branch) {
+            if problem.graph.is_counted(branch) && !reached.contains(branch) {
                 reached.insert(branch);
                 moves.take_apart(
                     targets[at].call,

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 
 use sbst::abi::{OperandKind, TraceBuffer};
+use sbst::screen;
 use sbst_search::{Distance, Hit, Log, SiteId, Split};
 
 use crate::os;
@@ -25,8 +26,9 @@ pub struct WorkerState {
     pub mutant: AtomicU32,
     /// How many inputs the current job has started on.
     pub calls: AtomicU64,
-    input_len: AtomicU64,
-    input: [[AtomicU64; 2]; INPUT_CAPACITY],
+    /// Where in `words` the input is that runs, or ran last.
+    pub running: AtomicU64,
+    words: [[AtomicU64; 2]; INPUT_CAPACITY],
     pub trace: TraceBuffer,
 }
 
@@ -55,20 +57,24 @@ impl std::ops::Deref for SharedMemory {
 }
 
 impl WorkerState {
+    /// Stores an input, or the inputs of a screen.
     #[inline]
     pub fn set_input(&self, words: &[u128]) {
-        self.input_len.store(words.len() as u64, Relaxed);
-        for ([low, high], &word) in self.input.iter().zip(words) {
-            low.store(word as u64, Relaxed);
-            high.store((word >> 64) as u64, Relaxed);
-        }
+        self.running.store(screen::span(0, words.len()), Relaxed);
+        let words = &words[..words.len().min(INPUT_CAPACITY)];
+        let place = self.words.as_ptr().cast_mut();
+        // SAFETY: the place has room for these words, and is made of atomics, which may be written
+        // through a shared reference. The supervisor reads it only once this process is done with it.
+        unsafe { place.copy_from_nonoverlapping(words.as_ptr().cast(), words.len()) }
     }
 
     pub fn input(&self) -> Vec<u128> {
-        let words = self.input.iter().take(self.input_len.load(Relaxed) as usize);
-        words
-            .map(|[low, high]| u128::from(high.load(Relaxed)) << 64 | u128::from(low.load(Relaxed)))
-            .collect()
+        let words = self.words.get(screen::range(self.running.load(Relaxed))).unwrap_or_default();
+        let word = |halves: &[AtomicU64; 2]| {
+            let bytes = halves.each_ref().map(|half| half.load(Relaxed).to_ne_bytes());
+            u128::from_ne_bytes(std::array::from_fn(|at| bytes[at / 8][at % 8]))
+        };
+        words.iter().map(word).collect()
     }
 
     /// Copies the comparisons. Those at sites that do not exist are left out.

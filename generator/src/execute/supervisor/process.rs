@@ -153,8 +153,12 @@ impl WorkerProcess {
         }
         let verdict = watch.verdict;
         let status = os::kill(&mut self.child)?;
-        let death = verdict.unwrap_or(Death::Ended(status));
-        log::debug!("worker {} {death}", self.id());
+        let has_hung = self.shared.trace.has_hung.load(Relaxed);
+        let death = verdict.unwrap_or(if has_hung { Death::Stuck } else { Death::Ended(status) });
+        match has_hung {
+            true => log::debug!("worker {} ended, as a call loops in a destructor", self.id()),
+            false => log::debug!("worker {} {death}", self.id()),
+        }
         Ok(Err(death))
     }
 

@@ -15,7 +15,7 @@ use crate::execute::protocol::{self, Compared, Job, Reply, Request};
 use crate::model::{Failure, FailureKind, RunSetup};
 use crate::{os, util};
 
-/// What a death costs, in strikes. A hang costs most, as it takes a whole timeout to see.
+/// What a death costs, in strikes. A hang costs most, if it takes a whole timeout to see.
 pub const CRASH_STRIKES: u32 = 1;
 
 pub const HANG_STRIKES: u32 = 20;
@@ -121,8 +121,9 @@ impl Supervisor<'_> {
                     continue;
                 }
                 Err(death) => {
-                    let cost =
-                        if matches!(death, Death::Stuck) { HANG_STRIKES } else { CRASH_STRIKES };
+                    let has_timed_out = matches!(death, Death::Stuck)
+                        && !process.shared.trace.has_hung.load(Relaxed);
+                    let cost = if has_timed_out { HANG_STRIKES } else { CRASH_STRIKES };
                     let is_to_blame = self.examine(&process, target, &death, deadline)?;
                     if is_to_blame && matches!(request.job, Job::Observe(_)) {
                         break;
@@ -156,6 +157,10 @@ impl Supervisor<'_> {
         }
         let input = dead.shared.input();
         let mut effects = dead.shared.trace.effects();
+        let hits_of = |worker: &WorkerProcess| -> Vec<_> {
+            worker.shared.hits(self.problem.graph.site_count()).collect()
+        };
+        let mut hits = hits_of(dead);
         let failure = match death {
             Death::Stuck | Death::Late => Failure::of(FailureKind::Hang),
             Death::Ended(_) => {
@@ -170,10 +175,13 @@ impl Supervisor<'_> {
                     second_worker.shared.trace.touch(SideEffect::Process);
                 }
                 effects.0 |= second_worker.shared.trace.effects().0;
+                // A screen keeps no trace.
+                if hits.is_empty() {
+                    hits = hits_of(&second_worker);
+                }
                 failure_of_process(status, &second_worker.error_output())
             }
         };
-        let hits: Vec<_> = dead.shared.hits(self.problem.graph.site_count()).collect();
         // A death has no place of its own, so the last site that was reached stands for it.
         let place =
             util::stable_hash(format!("{:?}{:?}", failure.kind, hits.last().map(|hit| hit.site)));

@@ -17,6 +17,9 @@ use crate::util;
 /// The backstops for each turn of a search that was given no budget, and does not stall.
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
 const DEFAULT_TIME_FOR_FAILURES: Duration = Duration::from_secs(5);
+/// Slow calls, such as those on files, take long to stall by their effort. So such a search is also over
+/// once it has covered nothing for this many times as long as it had run before, and for at least so long.
+const PLATEAU: (f64, Duration) = (2.0, Duration::from_secs(8));
 /// Effort does not see a call that sleeps, so a round also ends after this long.
 const SLICE: Duration = Duration::from_millis(500);
 /// One round in so many is expected to need all of its slice.
@@ -99,11 +102,14 @@ pub fn run_campaign(
         let backstop = budget.until_stalled.then(|| Instant::now() + backstop);
         loop {
             let deadline = util::earliest(end(whole * share, covered), backstop);
-            let has_stalled = history
-                .last()
-                .is_none_or(|(seconds, _)| 2.0 * seconds < started.elapsed().as_secs_f64());
+            let last_gain = Duration::from_secs_f64(history.last().map_or(0.0, |it| it.0));
+            let has_stalled = 2 * last_gain < started.elapsed();
             let is_over = interrupt::is_requested()
                 || util::has_passed(deadline)
+                || (budget.until_stalled
+                    && aim == Aim::Branches
+                    && is_on_a_plateau(last_gain, started.elapsed())
+                    && campaign.unsearched().next().is_none())
                 || (leaves_time
                     && by_clock
                     && has_stalled
@@ -130,6 +136,11 @@ pub fn run_campaign(
         abandoned,
         history,
     })
+}
+
+fn is_on_a_plateau(last_gain: Duration, elapsed: Duration) -> bool {
+    let (factor, least) = PLATEAU;
+    elapsed.saturating_sub(last_gain) > last_gain.mul_f64(factor).max(least)
 }
 
 fn patience(SearchSettings { time, evaluations, .. }: SearchSettings, targets: usize) -> u64 {
@@ -162,4 +173,11 @@ fn run_wave(
     let branches = (0..pool.problem().graph.site_count() as u32)
         .flat_map(|site| [false, true].map(|side| SiteId(site).branch(side)));
     Ok(branches.filter(|&it| campaign.covered().contains(it) && !before.contains(it)).collect())
+}
+
+#[test]
+fn a_search_that_gained_for_longer_waits_longer_for_the_next_gain() {
+    let is_over =
+        |(gain, now)| is_on_a_plateau(Duration::from_secs(gain), Duration::from_secs(now));
+    assert_eq!([(1, 8), (1, 10), (6, 17), (6, 19)].map(is_over), [false, true, false, true]);
 }

@@ -49,7 +49,7 @@ impl Runner<'_> {
     fn call_both(&mut self, input: &[u128], run: &mut Run) -> Option<[Ended; 2]> {
         let theirs = self.call_the_counterpart(input)?;
         let mut report = Vec::new();
-        let ending = self.call(input, Mode::Observe, run, Some(&mut report), None);
+        let ending = self.call(input, Mode::Observe, run, Some(&mut report));
         run.cost += COMPARISON_COST + theirs.steps / STEPS_PER_EVALUATION;
         let ours =
             Ended { ending, effects: self.shared.trace.effects(), steps: self.last_steps, report };
@@ -83,7 +83,7 @@ impl Runner<'_> {
             let suspects = Vec::from_iter(self.confirmed(suspect, first));
             self.comparer.as_mut()?.compared.add(Compared { suspects, ..Compared::default() });
             // The trace has to be that of the run which the search has asked for.
-            self.call(input, Mode::Observe, &mut Run::default(), None, None);
+            self.call(input, Mode::Observe, &mut Run::default(), None);
         }
         Some(divergence)
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use sbst::abi::{Bytes, Call, Mode, Reply, Status, TraceBuffer};
 use sbst::machine::Table;
+use sbst::screen::{Batch, Best, Screened};
 use sbst_search::{Problem, TargetId};
 
 use super::statements::{self, Words};
@@ -20,6 +21,8 @@ const STEPS_OF_A_THREAD: u64 = 1_000;
 #[derive(Clone)]
 pub struct Library {
     call: unsafe extern "C" fn(&Call) -> Reply,
+    set_bests: unsafe extern "C" fn(*const Best, usize),
+    screen: unsafe extern "C" fn(&Call, &Batch) -> Screened,
     trace: &'static TraceBuffer,
     targets: &'static Targets,
     /// The words of the last scenario, and the report of the last call on a thread of its own.
@@ -30,6 +33,8 @@ pub struct Library {
     /// The functions of the type that is explored, if one is.
     pub machine: Option<&'static Table>,
     pub max_steps: u64,
+    /// The user's limit on steps. A call that is cut short has a lower one, but its destructors do not.
+    steps_to_unwind: u64,
     /// How hash keys, the date and maths are varied for a call. Zero leaves them as they are.
     pub perturbation: u64,
     /// Which mutant is on.
@@ -89,6 +94,8 @@ impl Library {
             Ok((
                 Self {
                     call,
+                    set_bests: library.function("sbst_set_bests")?,
+                    screen: library.function("sbst_screen")?,
                     trace,
                     machine,
                     targets,
@@ -96,6 +103,7 @@ impl Library {
                     report: Vec::new(),
                     longest_wait: setup.limits.timeout.as_secs_f64().ceil() as u32,
                     max_steps: setup.limits.steps,
+                    steps_to_unwind: setup.limits.steps,
                     perturbation: 0,
                     switch: sbst::mutant::OFF,
                     has_checks: false,
@@ -124,6 +132,7 @@ impl Library {
             switch: self.switch,
             has_checks: self.has_checks,
             max_steps: self.max_steps,
+            steps_to_unwind: self.steps_to_unwind,
             max_stack: MAX_STACK,
         }
     }
@@ -134,6 +143,25 @@ impl Library {
             (harness, true) => self.send(&self.request(harness as u32, input, mode)),
             (harness, false) => self.call_scenario(target, harness, input, mode),
         }
+    }
+
+    /// Only a harness that reads the search's words as they are can take a batch of them.
+    pub fn can_screen(&self, target: TargetId) -> bool {
+        self.targets.harnesses[target.0].1
+    }
+
+    pub fn set_bests(&mut self, bests: &[Best]) {
+        // SAFETY: the pointer and the length are those of one slice.
+        unsafe { (self.set_bests)(bests.as_ptr(), bests.len()) }
+    }
+
+    /// # Safety
+    ///
+    /// `batch.lens` must point to `batch.len` items.
+    pub unsafe fn screen(&mut self, target: TargetId, words: &[u128], batch: &Batch) -> Screened {
+        let call = self.request(self.targets.harnesses[target.0].0 as u32, words, Mode::Trace);
+        // SAFETY: the pointers of the call are valid, and the caller promises that of the batch.
+        unsafe { (self.screen)(&call, batch) }
     }
 
     #[inline]

@@ -12,6 +12,7 @@ mod goal_check;
 mod library;
 mod repeat;
 mod runner;
+mod screen;
 mod shrink;
 mod statements;
 mod threads;

@@ -27,7 +27,7 @@ impl Runner<'_> {
     pub fn observe(&mut self, input: &[u128]) -> Execution {
         let mut run = Run::default();
         let mut report = Vec::new();
-        let ending = self.call(input, Mode::Observe, &mut run, Some(&mut report), None);
+        let ending = self.call(input, Mode::Observe, &mut run, Some(&mut report));
         let effects = self.shared.trace.effects().0;
         let steps = self.last_steps;
         Execution { run, ending, report, effects, steps }

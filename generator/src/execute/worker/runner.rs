@@ -5,7 +5,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
 use sbst::abi::{Datum, Mode, SideEffect, Status};
-use sbst_search::{Ask, Executor, FailureId, Log, MutantId, Problem, Run, Sieve, Stop, TargetId};
+use sbst_search::{
+    Ask, Executor, FailureId, Log, MutantId, Problem, Run, Screen, Screened, Stop, TargetId,
+};
 
 use super::comparer::Comparer;
 use super::library::Library;
@@ -54,8 +56,7 @@ impl Runner<'_> {
     pub fn paraphrases(&mut self, input: &[u128]) -> Option<Datum> {
         let mut report = Vec::new();
         self.count_a_call().ok().filter(|()| self.would_run(input))?;
-        let ending =
-            self.call(input, Mode::Paraphrase, &mut Run::default(), Some(&mut report), None);
+        let ending = self.call(input, Mode::Paraphrase, &mut Run::default(), Some(&mut report));
         Datum::decode(&mut &report[..]).filter(|_| ending == Ending::Returned)
     }
 
@@ -64,7 +65,7 @@ impl Runner<'_> {
         let mut run = Run::default();
         self.count_a_call()?;
         if self.would_run(input) {
-            self.call(input, Mode::LastCall, &mut run, None, None);
+            self.call(input, Mode::LastCall, &mut run, None);
         }
         Ok(run)
     }
@@ -87,6 +88,13 @@ impl Runner<'_> {
         input.len() <= INPUT_CAPACITY && !self.known.contains_key(input)
     }
 
+    /// The limit on the steps of a call that may be cut short at this cost.
+    #[inline(always)]
+    pub fn steps_within(&self, patience: Option<u64>) -> u64 {
+        let patience = patience.filter(|_| !self.is_fragile);
+        patience.map_or(u64::MAX, |cost| cost * STEPS_PER_EVALUATION).min(self.max_steps)
+    }
+
     /// Runs an input, and returns how it ended.
     #[inline(always)]
     pub fn call(
@@ -95,7 +103,6 @@ impl Runner<'_> {
         mode: Mode,
         run: &mut Run,
         report: Option<&mut Vec<u8>>,
-        sieve: Option<Sieve>,
     ) -> Ending {
         let shared = self.shared;
         shared.set_input(input);
@@ -115,11 +122,7 @@ impl Runner<'_> {
         let place = answer.panic_place;
         let steps = answer.steps;
         let is_plain = status == Status::Returned && shared.trace.effects().0 == 0;
-        match sieve {
-            Some(sieve)
-                if is_plain && sieve.stops(shared.hits(self.site_count), input, run.cost) => {}
-            _ => run.hits.extend(shared.hits(self.site_count)),
-        }
+        run.hits.extend(shared.hits(self.site_count));
         if is_plain {
             Ending::Returned
         } else {
@@ -171,7 +174,7 @@ impl Executor for Runner<'_> {
         &mut self,
         input: &[u128],
         run: &mut Run,
-        Ask { log, patience, sieve }: Ask,
+        Ask { log, patience }: Ask,
     ) -> Result<(), Stop> {
         self.count_a_call()?;
         if !self.would_run(input) {
@@ -181,19 +184,22 @@ impl Executor for Runner<'_> {
             log.into_iter().for_each(Log::clear);
             return Ok(());
         }
-        let patience = patience.filter(|_| !self.is_fragile);
-        self.library.max_steps =
-            patience.map_or(u64::MAX, |cost| cost * STEPS_PER_EVALUATION).min(self.max_steps);
+        self.library.max_steps = self.steps_within(patience);
         if self.comparer.is_some() && log.is_none() {
             self.compare(input, run);
         } else {
             let mode = if log.is_some() { Mode::Operands } else { Mode::Trace };
-            self.call(input, mode, run, None, sieve);
+            self.call(input, mode, run, None);
         }
         self.library.max_steps = self.max_steps;
         if let Some(log) = log {
             self.shared.read_log(self.site_count, log);
         }
         Ok(())
+    }
+
+    fn screen(&mut self, screen: Screen) -> Option<Screened> {
+        (self.comparer.is_none() && self.library.can_screen(self.target))
+            .then(|| self.run_screen(screen))
     }
 }

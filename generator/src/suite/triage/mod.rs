@@ -79,7 +79,7 @@ fn around<'a>(probed: &'a ProbedCrate, place: &Place) -> Option<&'a Entry> {
 
 /// The lines of the conditions and the patterns of a function.
 fn patterns<'a>(probed: &'a ProbedCrate, entry: &Entry) -> Vec<&'a str> {
-    let sites = entry.probes.iter().flat_map(|probe| probed.inventory.graph.goals(*probe));
+    let sites = entry.probes.iter().flat_map(|probe| probed.inventory.graph.counted(*probe));
     let places = sites.map(|goal| &probed.inventory.sites[goal.site().0 as usize].place);
     places.filter_map(|place| probed.build.code_at(place, 1)).collect()
 }

@@ -20,7 +20,7 @@ impl NearestCalls {
     pub fn new(graph: &Graph) -> Self {
         let wanted = |site| {
             [false, true].map(|side| {
-                if graph.is_goal(SiteId(site).branch(side)) {
+                if graph.is_counted(SiteId(site).branch(side)) {
                     Distance::UNREACHED
                 } else {
                     Distance::ZERO

@@ -1,4 +1,4 @@
-//! A quick test that a run cannot improve the archive. Most runs cannot, so this is the inner loop.
+//! A quick test that a hit cannot improve the archive, as most cannot.
 
 use super::archive::{Record, WEIGHT_OF_COST};
 use super::fitness::Distance;
@@ -53,23 +53,6 @@ impl Threshold {
         (self.weight.wrapping_sub(1) < weight)
             & (novelty == 0)
             & (hit.distance.whole() >= self.distance.into())
-    }
-}
-
-/// Lets an executor see that a run adds nothing to the archive, before it copies the run's hits.
-#[derive(Clone, Copy)]
-pub struct Sieve<'a>(pub(super) &'a [SiteState]);
-
-impl Sieve<'_> {
-    /// Whether none of the hits can improve the archive, in a run of this input and cost.
-    #[inline(always)]
-    pub fn stops(self, mut hits: impl Iterator<Item = Hit>, input: &[u128], cost: u64) -> bool {
-        let weight = weight(input, cost);
-        hits.all(|hit| {
-            self.0
-                .get(hit.site.0 as usize)
-                .is_some_and(|state| state.threshold.rejects(&hit, weight))
-        })
     }
 }
 
