@@ -46,6 +46,9 @@ def generate(listed: dict[str, str], seed: int, budget: list[str], sbst: Path) -
 def score(listed: dict[str, str], suites: list[Suite]) -> list[dict[str, float]]:
     """A row for each suite of a crate. Suites of one seed meet the same mutants."""
     crate, flags = download(listed["crate"], listed["version"], alone=True), listed["flags"].split()
+    # sbst declared its tests only in the copy that it ran on, so here cargo has to find them.
+    manifest = crate / "Cargo.toml"
+    manifest.write_text(manifest.read_text().replace("autotests = false\n", ""))
     rows = []
     for suite in suites:
         shutil.rmtree(crate / TESTS, ignore_errors=True)

@@ -165,7 +165,7 @@ impl Bench {
         let (peers, mut ratios) = (self.peers(), Vec::new());
         let mut list = Command::new(SBST);
         let listed = output_of(list.arg("list").current_dir(self.folder.join("rates")));
-        let public = listed.lines().filter(|line| !line.contains("skipped"));
+        let public = listed.lines().take_while(|line| !line.is_empty());
         println!(
             "{:20} {:>9} {:>9} {:>9}   thousands a second",
             "", "sbst", "libFuzzer", "proptest"
