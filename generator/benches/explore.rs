@@ -8,7 +8,14 @@ use std::process::Command;
 use common::{copy_of_benchmarks, median, output_of};
 use serde_json::Value;
 
-const TURNS: usize = 5;
+/// Each type, its tokens and its turns. With 74 tokens there are ten times the states of 40, and with
+/// 133 a hundred times. A short run is the noisiest, so it has more turns.
+const SUBJECTS: [(&str, Option<u16>, usize); 4] = [
+    ("Pipeline", Some(40), 21),
+    ("Pipeline", Some(74), 5),
+    ("Pipeline", Some(133), 3),
+    ("Table", None, 21),
+];
 
 /// The states, the seconds of exploration, and the peak memory of the process in MiB.
 type Figures = [f64; 3];
@@ -48,14 +55,12 @@ fn main() {
     let peer = package.join("peer/release/stateright");
     let config = std::fs::read_to_string(package.join("sbst.toml")).unwrap();
 
-    // With 74 tokens there are ten times the states of 40, and with 133 a hundred times.
-    for (target, tokens) in
-        [("Pipeline", Some(40)), ("Pipeline", Some(74)), ("Pipeline", Some(133)), ("Table", None)]
-    {
+    for (target, tokens, turns) in SUBJECTS {
         let bound = format!("{0}..={0}", tokens.unwrap_or_default());
         std::fs::write(package.join("sbst.toml"), config.replace("40..=40", &bound)).unwrap();
         // In turns, so that a slow spell of the machine hits both.
-        let turns = [(); TURNS].map(|()| (sbst(&package, target), stateright(&peer, tokens)));
+        let turn = |_| (sbst(&package, target), stateright(&peer, tokens));
+        let turns = Vec::from_iter((0..turns).map(turn));
         let (([states, ..], report), [their_states, ..]) = &turns[0];
         assert_eq!(states, their_states);
         let (visits, peak, sweeps) = (&report["visits"], &report["peak_stored"], &report["sweeps"]);

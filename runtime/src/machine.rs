@@ -20,7 +20,8 @@ pub const FIRST_QUERY: u32 = 2;
 pub struct Table {
     /// Makes a call, with the requirements of `sbst_call`. Only [`MAKE`] needs no state.
     pub apply: unsafe extern "C" fn(&Call, *const c_void, &mut Product) -> Reply,
-    /// Makes several steps from one state, in one trace, and returns whether they all returned.
+    /// Makes several steps from one state as a [screen](crate::screen), and returns whether they all
+    /// returned.
     /// The call's input is that of each step in turn.
     pub apply_all: unsafe extern "C" fn(&Call, *const c_void, &mut Batch) -> bool,
     /// Compares two states by the type's own `==`, and by their keys if keys are in use.
@@ -32,6 +33,8 @@ pub struct Table {
     pub free: unsafe extern "C" fn(*mut c_void),
     /// Reads the numbers in a state. The arrays must be valid for their lengths.
     pub read: unsafe extern "C" fn(*const c_void, &Reading),
+    /// The bytes that a state's box holds.
+    pub size: usize,
 }
 
 /// The steps of [`Table::apply_all`].
@@ -47,6 +50,8 @@ pub struct Batch<'a> {
     pub len: usize,
     /// Gains one before each step, so that a crash can be blamed on it.
     pub calls: &'a AtomicU64,
+    /// Becomes whether a step has done better at some site than the exploration had.
+    pub has_done_better: bool,
 }
 
 /// A step of a batch that has changed the state.

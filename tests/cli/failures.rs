@@ -215,3 +215,19 @@ fn a_destructor_that_loops_while_its_call_unwinds_is_a_hang_that_needs_no_timeou
     assert_eq!(run.report["findings"][0]["input"], "sends(17)");
     assert!(run.stderr.contains("loops in a destructor"), "{}", run.stderr);
 }
+
+#[test]
+fn hangs_that_a_stalled_search_meets_each_count_for_their_own_branch() {
+    // No distance leads to either hang, and neither passes a probe.
+    let project = Project::library(
+        "fn most() -> Option<u64> { (0..u64::MAX).map(std::hint::black_box).max() }
+        fn least() -> Option<u64> { (0..u64::MAX).map(std::hint::black_box).min() }
+        pub fn stalls(n: u64) -> Option<u64> {
+            let mix = |x: u64| (x ^ x >> 31 ^ 0x5bd1_e995).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            match mix(mix(mix(n))) >> 47 { 7 => most(), 20_011 => least(), _ => None }
+        }",
+    );
+    let run = project.generate("--target stalls --no-mutants --evaluations 2000000 --timeout 0.2");
+    assert!(!run.stdout.contains("ended early"), "{}", run.stdout);
+    run.says("`7` never matches in a test").says("`20_011` never matches in a test");
+}

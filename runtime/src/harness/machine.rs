@@ -9,6 +9,7 @@ use super::{Input, limits, per_call};
 use crate::abi::{Call, Reply, Status};
 use crate::machine::{Batch, Change, FIRST_QUERY, MAKE, Product, Reading, STEP, Table};
 use crate::probes::recorder;
+use crate::probes::screen::{has_done_better, measure_everywhere};
 
 static TABLE: OnceLock<Table> = OnceLock::new();
 static USES_KEYS: AtomicBool = AtomicBool::new(false);
@@ -60,6 +61,7 @@ pub fn register_machine<M: Machine>() {
         use_keys,
         free: free::<M>,
         read: read::<M>,
+        size: size_of::<M::State>(),
     });
 }
 
@@ -129,6 +131,8 @@ unsafe extern "C" fn apply_all<M: Machine>(
             batch.calls.store(calls + 1 + at as u64, Relaxed);
             let mut next = from.clone();
             recorder::resume(trace);
+            recorder::start_screened();
+            measure_everywhere(false);
             limits::refill(call.max_steps);
             input.rewind(words.split_off(..len).unwrap_or_default());
             if M::step(input, &mut next).is_none() {
@@ -145,7 +149,10 @@ unsafe extern "C" fn apply_all<M: Machine>(
         have_returned = true;
     };
     // SAFETY: the caller promises what this requires.
-    unsafe { super::run(call, action) }.status == Status::Returned && have_returned
+    let status = unsafe { super::run(call, action) }.status;
+    measure_everywhere(true);
+    batch.has_done_better = has_done_better();
+    status == Status::Returned && have_returned
 }
 
 #[inline]

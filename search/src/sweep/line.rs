@@ -145,7 +145,8 @@ impl<S: Eq + Hash> Sweep<S> {
             *visits += 1;
             arrivals.extend(successors.drain(..).map(|(by, to)| (by, Arrival::new(to, system))));
             if self.stored > STATES_IN_THE_CACHE {
-                arrivals.iter().for_each(|(_, arrival)| self.prefetch(arrival));
+                let twins = arrivals.iter().filter_map(|(_, arrival)| self.likely_twin(arrival));
+                twins.for_each(|twin| system.prefetch(twin));
             }
             for (label, arrival) in arrivals.drain(..) {
                 let is_behind = arrival.progress < line;
@@ -158,13 +159,12 @@ impl<S: Eq + Hash> Sweep<S> {
         Ok(ControlFlow::Continue(()))
     }
 
-    /// Reads the memory that storing a state will. With nothing that waits for it, the processor
-    /// makes the reads of several states at once.
+    /// The stored state that an arrival will first be compared with. This reads the memory that storing
+    /// it will. With nothing that waits for that, the processor makes the reads of several states at once.
     #[inline]
-    fn prefetch(&self, Arrival { progress, hash, .. }: &Arrival<S>) {
-        let layer = self.layers.get(progress);
-        let entry = layer.and_then(|it| it.states.raw_entry_v1().from_hash(*hash, |_| true));
-        std::hint::black_box(entry.map(|(_, visit)| *visit));
+    fn likely_twin(&self, Arrival { progress, hash, .. }: &Arrival<S>) -> Option<&S> {
+        let entry = self.layers.get(progress)?.states.raw_entry_v1().from_hash(*hash, |_| true);
+        entry.map(|(state, visit)| (state, std::hint::black_box(*visit)).0)
     }
 
     /// Stores a state, unless it is known. A layer behind the line holds only persistent states, so

@@ -28,4 +28,8 @@ pub trait System {
     /// and the more values it has, the fewer states are stored. A constant makes the search
     /// breadth-first.
     fn progress(&mut self, state: &Self::State) -> i64;
+
+    /// A hint that a stored state is about to be compared. A state that keeps its contents behind a
+    /// pointer can read them here, so that the processor fetches those of several states at once.
+    fn prefetch(&self, _state: &Self::State) {}
 }

@@ -64,6 +64,8 @@ impl Deadline {
 pub enum Death {
     /// One call took longer than the timeout.
     Stuck,
+    /// A destructor ran out of steps while its call unwound, so the worker ended itself.
+    Looped,
     /// The time for the whole job ran out.
     Late,
     Ended(ExitStatus),
@@ -73,6 +75,7 @@ impl fmt::Display for Death {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Stuck => f.write_str("was killed, because one call took longer than the timeout"),
+            Self::Looped => f.write_str("ended, as a call loops in a destructor"),
             Self::Late => f.write_str("was killed, because the time for its job ran out"),
             Self::Ended(status) => write!(f, "died with {status}"),
         }
@@ -154,11 +157,8 @@ impl WorkerProcess {
         let verdict = watch.verdict;
         let status = os::kill(&mut self.child)?;
         let has_hung = self.shared.trace.has_hung.load(Relaxed);
-        let death = verdict.unwrap_or(if has_hung { Death::Stuck } else { Death::Ended(status) });
-        match has_hung {
-            true => log::debug!("worker {} ended, as a call loops in a destructor", self.id()),
-            false => log::debug!("worker {} {death}", self.id()),
-        }
+        let death = verdict.unwrap_or(if has_hung { Death::Looped } else { Death::Ended(status) });
+        log::debug!("worker {} {death}", self.id());
         Ok(Err(death))
     }
 

@@ -121,8 +121,7 @@ impl Supervisor<'_> {
                     continue;
                 }
                 Err(death) => {
-                    let has_timed_out = matches!(death, Death::Stuck)
-                        && !process.shared.trace.has_hung.load(Relaxed);
+                    let has_timed_out = matches!(death, Death::Stuck);
                     let cost = if has_timed_out { HANG_STRIKES } else { CRASH_STRIKES };
                     let is_to_blame = self.examine(&process, target, &death, deadline)?;
                     if is_to_blame && matches!(request.job, Job::Observe(_)) {
@@ -161,13 +160,21 @@ impl Supervisor<'_> {
             worker.shared.hits(self.problem.graph.site_count()).collect()
         };
         let mut hits = hits_of(dead);
+        let run_alone = |deadline| -> Result<_> {
+            let (mut worker, _) = WorkerProcess::start(self.setup, &self.observer_start, true)?;
+            let alone = Request::new(target, Job::Observe(input.clone()));
+            Ok((worker.ask(&alone, deadline)?, worker))
+        };
         let failure = match death {
-            Death::Stuck | Death::Late => Failure::of(FailureKind::Hang),
+            // A screen keeps no trace, and without one all hangs of a target would seem the same.
+            Death::Stuck | Death::Looped if hits.is_empty() => {
+                let brief = Deadline { call: deadline.call / IMPATIENCE, ..deadline };
+                hits = hits_of(&run_alone(brief)?.1);
+                Failure::of(FailureKind::Hang)
+            }
+            Death::Stuck | Death::Looped | Death::Late => Failure::of(FailureKind::Hang),
             Death::Ended(_) => {
-                let (mut second_worker, _) =
-                    WorkerProcess::start(self.setup, &self.observer_start, true)?;
-                let alone = Request::new(target, Job::Observe(input.clone()));
-                let Err(Death::Ended(status)) = second_worker.ask(&alone, deadline)? else {
+                let (Err(Death::Ended(status)), mut second_worker) = run_alone(deadline)? else {
                     return Ok(false);
                 };
                 // glibc blocks every signal to start a process, so that call cannot be answered.
@@ -175,7 +182,6 @@ impl Supervisor<'_> {
                     second_worker.shared.trace.touch(SideEffect::Process);
                 }
                 effects.0 |= second_worker.shared.trace.effects().0;
-                // A screen keeps no trace.
                 if hits.is_empty() {
                     hits = hits_of(&second_worker);
                 }

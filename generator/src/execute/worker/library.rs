@@ -150,7 +150,7 @@ impl Library {
         self.targets.harnesses[target.0].1
     }
 
-    pub fn set_bests(&mut self, bests: &[Best]) {
+    pub fn set_bests(&self, bests: &[Best]) {
         // SAFETY: the pointer and the length are those of one slice.
         unsafe { (self.set_bests)(bests.as_ptr(), bests.len()) }
     }

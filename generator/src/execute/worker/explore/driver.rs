@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 use std::hash::{Hash, Hasher};
+use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::ptr::{NonNull, null};
 use std::sync::OnceLock;
@@ -9,6 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use sbst::abi::{Mode, Status};
 use sbst::machine::{Batch, Change, FIRST_QUERY, MAKE, Product, Reading, STEP, Table};
+use sbst::screen::Best;
 
 use crate::execute::protocol::{ExploreJob, Move, WorkerState};
 use crate::execute::worker::library::Library;
@@ -53,6 +55,15 @@ impl Drop for State {
 impl State {
     fn of(product: &Product) -> Option<Self> {
         NonNull::new(product.state).map(|value| Self { value, hash: product.number })
+    }
+
+    /// Brings the value into the processor's cache.
+    #[inline]
+    pub fn prefetch(&self) {
+        if table().size > 0 {
+            // SAFETY: the box is live and not empty, and any byte is valid as `MaybeUninit`.
+            let _ = unsafe { self.value.cast::<MaybeUninit<u8>>().read_volatile() };
+        }
     }
 
     /// Fills `numbers` with as many of each field as `widths` says, or else with how many each has.
@@ -104,14 +115,18 @@ impl<'a> Driver<'a> {
         Self { library, shared, job, calls: 0, words, starts, lens, products }
     }
 
-    /// Makes some steps in one trace, and gives `each` those that change the state. If one does not simply
-    /// return, or the trace is not `accepted`, it is as if none had been made.
+    pub fn set_bests(&self, bests: &[Best]) {
+        self.library.set_bests(bests);
+    }
+
+    /// Screens some steps, and gives `each` those that change the state. If one does not simply
+    /// return, or does better where that `matters`, it is as if none had been made.
     #[inline]
     pub fn apply_all(
         &mut self,
         steps: Range<usize>,
         state: &State,
-        accepted: impl FnOnce() -> bool,
+        matters: bool,
         mut each: impl FnMut(usize, State),
     ) -> bool {
         let last = self.calls + steps.len() as u64;
@@ -126,13 +141,16 @@ impl<'a> Driver<'a> {
             changes: 0,
             products: self.products.as_mut_ptr(),
             calls: &self.shared.calls,
+            has_done_better: false,
         };
         self.shared.calls.store(self.calls, Relaxed);
         self.shared.in_call.store(true, Relaxed);
         // SAFETY: the input, the state and the arrays outlive the call, and the trace is never freed.
         let have_returned = unsafe { (table().apply_all)(&call, state.value.as_ptr(), &mut batch) };
         self.shared.in_call.store(false, Relaxed);
-        let counts = have_returned && self.shared.trace.effects().0 == 0 && accepted();
+        let counts = have_returned
+            && self.shared.trace.effects().0 == 0
+            && !(matters && batch.has_done_better);
         for Change { at, product } in &self.products[..batch.changes] {
             if let Some(next) = State::of(product).filter(|_| counts) {
                 each(steps.start + at, next);

@@ -397,6 +397,11 @@ impl System for Explorer<'_> {
         if self.found.limit.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
+    #[inline]
+    fn prefetch(&self, state: &State) {
+        state.prefetch();
+    }
+
     /// The measure of a state. Where the user's measure fails it is zero, which is still a function
     /// of the state.
     #[inline]

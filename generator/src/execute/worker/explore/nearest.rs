@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sbst::abi::{Record, TraceBuffer};
+use sbst::screen::Best;
 use sbst_search::{BranchSet, Distance, Graph, SiteId};
 
 use crate::execute::protocol::{Explored, Witness};
@@ -12,6 +13,10 @@ pub struct NearestCalls {
     /// calls are kept apart.
     distances: Vec<[Distance; 2]>,
     calls: Vec<[Option<Witness>; 2]>,
+    /// The sites that any call has reached, as a list and by number.
+    sites: Vec<u32>,
+    is_reached: Vec<bool>,
+    has_changed: bool,
     /// The first call for each function that was called, and each way and place in which it failed.
     failures: BTreeMap<(u128, u64), Witness>,
 }
@@ -28,18 +33,27 @@ impl NearestCalls {
             })
         };
         let distances = (0..graph.site_count() as u32).map(wanted).collect();
-        Self { distances, calls: vec![[None; 2]; graph.site_count()], failures: BTreeMap::new() }
+        Self {
+            distances,
+            calls: vec![[None; 2]; graph.site_count()],
+            sites: Vec::new(),
+            is_reached: vec![false; graph.site_count()],
+            has_changed: true,
+            failures: BTreeMap::new(),
+        }
     }
 
-    /// Whether the trace of some calls that returned has anything to [`offer`](Self::offer).
+    /// What a step has to beat at each site that has been reached, if that has changed since this was
+    /// last asked.
     #[inline]
-    pub fn is_improved_by(&self, trace: &TraceBuffer) -> bool {
-        trace.records().iter().any(|record| {
-            self.distances.get(record.site() as usize).is_some_and(|least| {
-                let sides = distances(record, Distance::ZERO);
-                sides[0] < least[0] || sides[1] < least[1]
-            })
-        })
+    pub fn changed_bests(&mut self) -> Option<Vec<Best>> {
+        let best = |&site: &u32| {
+            let sides = self.distances[site as usize];
+            let (whole, rest) = sides[0].max(sides[1]).parts();
+            let counts = sides.map(|side| if side == Distance::ZERO { u32::MAX } else { 0 });
+            Best { site, counts, whole, rest }
+        };
+        std::mem::take(&mut self.has_changed).then(|| self.sites.iter().map(best).collect())
     }
 
     /// Looks at the trace of the last call. `taken` is the distance of the branches that it took.
@@ -47,14 +61,15 @@ impl NearestCalls {
     pub fn offer(&mut self, trace: &TraceBuffer, taken: Distance, witness: Witness) {
         for record in trace.records() {
             let site = record.site() as usize;
-            let Some(least) =
-                self.distances.get_mut(site).filter(|least| **least != [Distance::ZERO; 2])
-            else {
-                continue;
-            };
+            let Some(least) = self.distances.get_mut(site) else { continue };
+            if !std::mem::replace(&mut self.is_reached[site], true) {
+                self.sites.push(record.site());
+                self.has_changed = true;
+            }
             for (side, distance) in distances(record, taken).into_iter().enumerate() {
                 if distance < least[side] {
                     (least[side], self.calls[site][side]) = (distance, Some(witness));
+                    self.has_changed = true;
                 }
             }
         }

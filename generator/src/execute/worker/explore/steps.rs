@@ -70,11 +70,14 @@ impl Explorer<'_> {
         state: &State,
         each: impl FnMut(usize, State),
     ) -> bool {
-        let is_nothing_new =
-            || self.phase == Phase::Counting || !self.witnesses.is_improved_by(&self.shared.trace);
-        steps.len() > 1
-            && matches!(self.phase, Phase::Sweeping | Phase::Counting)
-            && self.retired.is_empty()
-            && self.driver.apply_all(steps, state, is_nothing_new, each)
+        let is_sweeping = self.phase == Phase::Sweeping;
+        let has_batches = (is_sweeping || self.phase == Phase::Counting) && self.retired.is_empty();
+        if steps.len() < 2 || !has_batches {
+            return false;
+        }
+        if let Some(bests) = self.witnesses.changed_bests() {
+            self.driver.set_bests(&bests);
+        }
+        self.driver.apply_all(steps, state, is_sweeping, each)
     }
 }
