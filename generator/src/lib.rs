@@ -39,6 +39,7 @@ pub fn main() -> ExitCode {
         (Some(execute::WORKER_ARGUMENT), _) => execute::serve_worker(),
         (Some(execute::PREPARE_ARGUMENT), _) => execute::prepare_worker(),
         (Some(execute::CONFINE_ARGUMENT), _) => execute::run_confined(),
+        (Some(execute::TRIAL_ARGUMENT), _) => execute::try_sandbox(),
         (Some(commands::SOLVER_ARGUMENT), _) => commands::serve_solver(),
         (_, [Some(linker), _]) => instrument::wrap_linker(&linker),
         (_, [_, Some(records)]) => project::wrap_rustc(records.as_ref()),

@@ -514,26 +514,3 @@ impl Datum {
         })
     }
 }
-
-/// Calls a macro with the names of the maths functions that are wrapped: for one and for two
-/// arguments, each as its `f64` and its `f32` form.
-macro_rules! with_maths_functions {
-    ($then:ident) => {
-        $then! {
-            [acos acosf acosh acoshf asin asinf asinh asinhf atan atanf atanh atanhf cbrt cbrtf
-             cos cosf cosh coshf exp expf exp2 exp2f exp10 exp10f expm1 expm1f log logf
-             log10 log10f log1p log1pf log2 log2f sin sinf sinh sinhf tan tanf tanh tanhf]
-            [atan2 atan2f hypot hypotf pow powf]
-        }
-    };
-}
-
-macro_rules! wrapped_names {
-    ($([$($name:ident)*])*) => {
-        /// The C functions that the linker must send through the harness, with `--wrap`.
-        pub const WRAPPED: &[&str] =
-            &["clock_gettime", "getenv", "setenv", "unsetenv", "putenv", "strlen", "getpid", "sysconf",
-              "sched_getaffinity", "pthread_create", "syscall", "nanosleep", "clock_nanosleep", "malloc", "calloc", "realloc", "posix_memalign", "sincos", "sincosf", $($(stringify!($name),)*)*];
-    };
-}
-with_maths_functions!(wrapped_names);

@@ -21,23 +21,31 @@
 
 #[cfg(any(feature = "probes", feature = "__embed"))]
 #[doc(hidden)]
-#[cfg_attr(feature = "__harness", macro_use)]
 pub mod abi;
 #[cfg(feature = "__harness")]
 #[doc(hidden)]
 pub mod harness;
 #[cfg(any(feature = "__harness", feature = "__embed"))]
 #[doc(hidden)]
+pub mod listing;
+#[cfg(any(feature = "__harness", feature = "__embed"))]
+#[doc(hidden)]
 pub mod machine;
 #[cfg(any(feature = "__harness", feature = "__embed"))]
 #[doc(hidden)]
 pub mod mutant;
+#[cfg(any(feature = "__harness", feature = "__embed"))]
+#[doc(hidden)]
+pub mod places;
 #[cfg(feature = "probes")]
 #[doc(hidden)]
 pub mod probes;
 #[cfg(any(feature = "__harness", feature = "__embed"))]
 #[doc(hidden)]
 pub mod screen;
+#[cfg(any(feature = "__harness", feature = "__embed"))]
+#[doc(hidden)]
+pub mod setup;
 #[cfg(feature = "probes")]
 mod trace;
 

@@ -103,8 +103,18 @@ fn the_model_and_the_reports_do_no_input_or_output() {
 
 #[test]
 fn only_os_knows_the_operating_system() {
-    let system =
-        ["libc", "nix", "landlock", "seccompiler", "memmap2", "libloading", "ctrlc", "std::os"];
+    let system = [
+        "libc",
+        "nix",
+        "windows_sys",
+        "junction",
+        "landlock",
+        "seccompiler",
+        "memmap2",
+        "libloading",
+        "ctrlc",
+        "std::os",
+    ];
     let mut users = generator_modules(|_, module| names_any(module, &system));
     assert!(users.contains(&"os::unix::process".into()));
     users.retain(|path| !path.starts_with("os::"));

@@ -1,7 +1,5 @@
 //! `--in-diff` looks at all that a change can affect, and lists what it cannot look at.
 
-use std::os::unix::fs::PermissionsExt;
-
 use crate::project::{MANIFEST, Project, Run, SBST};
 
 const LIBRARY: &str = r#"pub mod limits;
@@ -179,11 +177,8 @@ fn moves_submodules_shallow_clones_and_hooks_give_the_same_answer() {
     check("../shallow/", "origin/HEAD").exits_with(2).says("git fetch --unshallow");
 
     project.git("worktree add ../linked");
-    let hook = project.path(".git/hooks/pre-commit");
-    let script =
-        format!("#!/bin/sh\nexec {SBST} check --in-diff HEAD --manifest-path crate/Cargo.toml\n");
-    project.write(".git/hooks/pre-commit", &script);
-    std::fs::set_permissions(hook, PermissionsExt::from_mode(0o755)).unwrap();
+    let check = format!("exec '{SBST}' check --in-diff HEAD --manifest-path crate/Cargo.toml");
+    project.write_script(".git/hooks/pre-commit", &check);
     project.edit("../linked/crate/src/bounds.rs", "51", "52");
     let output = project.git_command("-C ../linked commit --all --message work").output();
     project.finished(output.unwrap()).exits_with(1).says("no test has `n > LIMIT` true");

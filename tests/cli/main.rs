@@ -1,5 +1,7 @@
 //! End-to-end tests: each runs the real binary on a throwaway cargo project.
 
+#[cfg(unix)]
+mod action;
 mod applications;
 mod arguments;
 mod calls;
@@ -16,6 +18,7 @@ mod faults;
 mod findings;
 mod firmware;
 mod flakiness;
+#[cfg(target_os = "linux")]
 mod html_report;
 mod in_diff;
 #[cfg(target_os = "linux")]
@@ -40,9 +43,12 @@ mod scale;
 #[cfg(target_os = "linux")]
 mod scratch;
 mod search;
-#[cfg(target_os = "linux")]
+#[cfg(unix)]
 mod secrets;
 mod statements;
+#[cfg(unix)]
+mod systems;
+#[cfg(unix)]
 mod toolchains;
 mod types;
 mod unusual_code;

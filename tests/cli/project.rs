@@ -1,7 +1,6 @@
 //! A throwaway cargo project, and what a run of sbst in it gave.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
@@ -67,7 +66,12 @@ impl Project {
     /// Writes a shell script that can be run.
     pub fn write_script(&self, name: &str, commands: &str) {
         self.write(name, &format!("#!/bin/sh\n{commands}\n"));
-        std::fs::set_permissions(self.path(name), PermissionsExt::from_mode(0o755)).unwrap();
+        #[cfg(unix)]
+        std::fs::set_permissions(
+            self.path(name),
+            std::os::unix::fs::PermissionsExt::from_mode(0o755),
+        )
+        .unwrap();
     }
 
     pub fn read(&self, name: &str) -> String {

@@ -10,8 +10,9 @@ use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
 use crate::project::{CLASSIFY, Project, files_under};
 
-/// Makes one system call fail, for a command and all that it starts.
+/// Makes one system call fail, for a command and all that it starts. With no error, it does nothing.
 pub fn break_call(command: &mut Command, call: libc::c_long, error: libc::c_int) -> &mut Command {
+    command.env_remove("SBST_SANDBOX");
     let rules = BTreeMap::from([(call, Vec::new())]);
     let fail = SeccompAction::Errno(error as u32);
     let filter = SeccompFilter::new(
@@ -53,7 +54,7 @@ fn a_canary_folder_outlives_the_search_and_the_tests() {
         run.leaves_out(name, "it tries to change files");
     }
     assert_eq!(run.findings(), [""; 0]);
-    assert!(run.report["sandbox"].as_str().unwrap().starts_with("seccomp"));
+    assert!(run.report["sandbox"].as_str().unwrap().ends_with("-and-landlock"));
 
     assert!(project.cargo_test("-- --include-ignored") >= 4);
     assert_eq!(files_under(canary.path()), BTreeMap::from([("kept".into(), "song".into())]));
@@ -110,7 +111,8 @@ fn the_verification_run_is_confined_too() {
 
 #[test]
 fn without_a_sandbox_all_needs_consent() {
-    let project = Project::library(CLASSIFY);
+    let saves = "pub fn saves() -> bool { std::fs::write(\"saved\", \"\").is_ok() }";
+    let project = Project::library(&format!("{CLASSIFY}{saves}"));
     let run = |arguments| {
         let output =
             break_call(&mut project.sbst_command(arguments), libc::SYS_seccomp, libc::ENOSYS)
@@ -119,6 +121,58 @@ fn without_a_sandbox_all_needs_consent() {
     };
     run("generate --all").exits_with(1).says("there is no sandbox here").says("--no-sandbox");
     assert!(!project.path("tests").exists());
-    run("generate --target classify").exits_with(0).says("Your code runs unconfined");
+    let guarded = run("generate --target classify --target saves").exits_with(0);
+    guarded.leaves_out("saves", "it tries to change files");
+    assert_eq!(guarded.says("Your code runs unconfined").report["sandbox"], "guard");
+    assert!(!project.path("saved").exists());
+    project.write("src/lib.rs", CLASSIFY);
     assert_eq!(run("generate --all --no-sandbox").exits_with(0).report["sandbox"], "none");
+}
+
+#[test]
+fn a_sandbox_that_lets_a_write_through_is_none() {
+    let project = Project::library(CLASSIFY);
+    let run = |temporary_folder: &str| {
+        let mut sbst = project.sbst_command("generate --all");
+        break_call(&mut sbst, libc::SYS_landlock_restrict_self, 0).env("SBST_SANDBOX", "portable");
+        project.finished(sbst.env("TMPDIR", temporary_folder).output().unwrap()).exits_with(1)
+    };
+    run("/tmp").says("lets a confined process change a file").says("--no-sandbox");
+    assert!(!project.path("target").exists());
+    // No file can be made there, so only a worker finds out.
+    run("/missing").says("lets a confined process change a file").says("--no-sandbox");
+
+    let output = project.sbst_command("generate --all").env("SBST_SANDBOX", "seatbelt").output();
+    project.finished(output.unwrap()).exits_with(2).says("set it to `portable`");
+}
+
+#[test]
+fn the_guard_refuses_what_it_does_not_know_however_it_is_reached() {
+    let project = Project::library(
+        "use std::ffi::c_char;
+         type Make = unsafe extern \"C\" fn(*const c_char, u32) -> i32;
+         unsafe extern \"C\" {
+             fn mkdir(path: *const c_char, mode: u32) -> i32;
+             fn lremovexattr(path: *const c_char, name: *const c_char) -> i32;
+             fn dlsym(library: usize, name: *const c_char) -> Make;
+         }
+         static TABLE: [Make; 1] = [mkdir];
+         pub fn unknown(really: bool) -> bool {
+             really && unsafe { lremovexattr(c\"Cargo.toml\".as_ptr(), c\"user.a\".as_ptr()) } == 0
+         }
+         pub fn by_pointer(really: bool) -> bool {
+             really && unsafe { std::hint::black_box(&TABLE)[0](c\"made\".as_ptr(), 0o755) } == 0
+         }
+         pub fn by_name(really: bool) -> bool {
+             really && unsafe { dlsym(0, c\"mkdir\".as_ptr())(c\"made\".as_ptr(), 0o755) } == 0
+         }",
+    );
+    let mut sbst = project.sbst_command("generate --all --details --evaluations 300 --no-mutants");
+    let run =
+        project.finished(sbst.env("SBST_SANDBOX", "portable").output().unwrap()).exits_with(0);
+    assert_eq!(run.report["sandbox"], "guard-and-landlock");
+    run.leaves_out("unknown", "system call");
+    run.leaves_out("by_pointer", "it tries to change files");
+    run.leaves_out("by_name", "it tries to change files");
+    assert!(!project.generated().contains("(true)") && !project.path("made").exists());
 }

@@ -1,6 +1,6 @@
 //! Wrappers, toolchains and rustflags, as `.cargo/config.toml` sets them.
 
-use crate::project::{CLASSIFY, Project, host};
+use crate::project::{CLASSIFY, Project};
 
 /// A public and a private function, of which one takes a type of a dependency outside the workspace.
 fn with_a_dependency(config: &str) -> Project {
@@ -121,8 +121,10 @@ fn rustflags_decide_whether_an_overflow_panics() {
 fn flags_for_the_form_of_the_output_make_no_difference() {
     let flags =
         "['-Ctarget-feature=+crt-static', '-Crelocation-model=static', '-Cinstrument-coverage']";
-    let project =
-        with_a_dependency(&format!("[build]\ntarget = '{}'\nrustflags = {flags}", host()));
+    let project = with_a_dependency(&format!(
+        "[build]\ntarget = '{}'\nrustflags = {flags}",
+        crate::project::host()
+    ));
     gets_tests(&project);
     project.sbst("check --all --no-mutants").exits_with(0);
     gets_tests(&with_a_dependency(

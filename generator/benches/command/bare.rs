@@ -64,8 +64,9 @@ pub fn search(library: &Path, evaluations: u64) -> f64 {
     // SAFETY: the library was built from the same `abi`, zeroes are an empty trace, and neither is freed.
     let mut bare = unsafe {
         let library = Box::leak(Box::new(libloading::Library::new(library).unwrap()));
-        let no_scratch = Bytes { start: std::ptr::dangling(), len: 0 };
-        library.get::<unsafe extern "C" fn(Bytes)>(b"sbst_load").unwrap()(no_scratch);
+        let setup = sbst::setup::Setup::default().encode();
+        let load = library.get::<unsafe extern "C" fn(Bytes) -> bool>(b"sbst_load").unwrap();
+        load(Bytes { start: setup.as_ptr(), len: setup.len() });
         let trace = &*std::alloc::alloc_zeroed(std::alloc::Layout::new::<TraceBuffer>()).cast();
         Bare { call: *library.get(b"sbst_call").unwrap(), trace }
     };

@@ -5,7 +5,6 @@ use clap::Args;
 
 use super::flags::LimitFlags;
 use crate::commands::list;
-use crate::execute;
 use crate::model::Sandbox;
 use crate::plan::Selection;
 use crate::project::{CargoOptions, Project};
@@ -23,7 +22,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let project = Project::open(arguments.cargo.clone(), None)?;
     let selection =
         Selection { all: arguments.target.is_empty(), targets: arguments.target.clone() };
-    let sandbox = execute::available_sandbox().unwrap_or(Sandbox::None);
+    let sandbox = super::sandbox::available_sandbox()?.unwrap_or(Sandbox::None);
     let limits = LimitFlags::default();
     list::run(&project, &limits.scope(&limits, selection, sandbox))
 }

@@ -14,5 +14,5 @@ pub use names::{Dialect, Names, Needs, essence, numbered, use_lines};
 pub use proposals::answers_to;
 pub use render::render;
 pub use statements::{
-    behaviours, call_lines, call_text, has_doubles, needs_64_bits, value_text, way_text,
+    Demands, behaviours, call_lines, call_text, demands, has_doubles, value_text, way_text,
 };

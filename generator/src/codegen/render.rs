@@ -54,6 +54,7 @@ pub fn render(target: &Target, cases: &[TestCase], dialect: &Dialect) -> Rendere
         let lints = BTreeSet::from_iter(members.iter().flat_map(|&at| &cases[at].lints));
         let allow = attribute("allow", lints.into_iter().map(String::as_str));
         let is_for_unix = body.contains("os::unix::") || body.contains("unix_link");
+        let is_for_unix = is_for_unix && !first.gates.contains("unix");
         let gates = first.gates.iter().map(String::as_str).chain(is_for_unix.then_some("unix"));
         let gates: String = gates.map(|it| attribute("cfg", [it])).collect();
         let attributes = attributes(first);

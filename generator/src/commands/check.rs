@@ -17,7 +17,7 @@ pub fn run(project: &Project, scope: &Scope, effort: Effort, outputs: &Outputs) 
     outputs.check_paths()?;
     let effort = Effort { searches_mutants: false, ..effort };
     generate::find_tests(project, scope, effort, |Generation { outcome, .. }| {
-        outputs.write_reports(&outcome, project)?;
+        outputs.write_reports(&outcome, project, scope)?;
         conclusion::refuse_regressions(&outcome, scope.policy)?;
         conclusion::refuse_an_empty_stop(&outcome)?;
         print(|out| {

@@ -36,7 +36,7 @@ impl Delivery<'_> {
         Generation { outcome, changes }: &Generation,
     ) -> Result<()> {
         write_or_show(changes, project, self.is_dry_run)?;
-        self.outputs.write_reports(outcome, project)?;
+        self.outputs.write_reports(outcome, project, scope)?;
         conclusion::refuse_regressions(outcome, scope.policy)?;
         conclusion::refuse_an_empty_stop(outcome)?;
         let show = |out: &mut dyn Write| {

@@ -172,6 +172,7 @@ fn conclude(
         Ok(report::comparison_html(outcome, &project.title()))
     })?;
     report_files::write_if_asked(&reports.markdown, || Ok(report::comparison_markdown(outcome)))?;
+    reports.write_annotations(project, |it| report::Annotations::of_comparison(outcome, it))?;
     let show = |out: &mut dyn Write| report::show_comparison(out, outcome, reports.details);
     if is_dry_run {
         show(&mut anstream::stderr())?

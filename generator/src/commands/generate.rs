@@ -113,7 +113,7 @@ fn test_crate(
     seconds.verify += watch.lap();
 
     // A mutant may do what the real code never would, so none runs unconfined.
-    let searches_mutants = effort.searches_mutants && probed.setup.is_confined;
+    let searches_mutants = effort.searches_mutants && probed.setup.sandbox.is_confined();
     let saved = SavedSearch::open(&probed.unit.folder);
     let searched = &pipeline.search(&pool, targets, saved, effort.search, searches_mutants)?;
     seconds.search = watch.lap();

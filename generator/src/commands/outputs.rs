@@ -10,7 +10,8 @@ use crate::error::Exit;
 use crate::model::{Confidence, FailureKind, Finding, RunOutcome};
 use crate::pipeline::Scope;
 use crate::project::Project;
-use crate::{report, util};
+use crate::report::{self, Annotations, Folders};
+use crate::util;
 
 // The reports that every command which searches can give.
 #[derive(Args)]
@@ -24,6 +25,12 @@ pub struct Reports {
     /// Also write the report as Markdown, for a pull request
     #[arg(long, value_name = "FILE")]
     pub markdown: Option<PathBuf>,
+    /// Also write what is wrong on which line as SARIF, for code scanning or an editor
+    #[arg(long, value_name = "FILE")]
+    sarif: Option<PathBuf>,
+    /// Also write that as GitHub's workflow commands, which a step can print to mark those lines
+    #[arg(long, value_name = "FILE")]
+    annotations: Option<PathBuf>,
     /// Show each function, miss and note, even if that takes more than a screen
     #[arg(long)]
     pub details: bool,
@@ -59,8 +66,27 @@ impl Reports {
             ("--json", &self.json),
             ("--html", &self.html),
             ("--markdown", &self.markdown),
+            ("--sarif", &self.sarif),
+            ("--annotations", &self.annotations),
             ("--lcov", lcov),
         ])
+    }
+
+    pub(super) fn write_annotations(
+        &self,
+        project: &Project,
+        find: impl FnOnce(&Folders) -> Annotations,
+    ) -> Result<()> {
+        let repository = project.root.ancestors().find(|folder| folder.join(".git").exists());
+        let annotations = find(&Folders {
+            current: std::env::current_dir().unwrap_or_default(),
+            workspace: project.root.clone(),
+            repository: repository.unwrap_or(&project.root).into(),
+        });
+        report_files::write_if_asked(&self.sarif, || Ok(report::sarif(&annotations)))?;
+        report_files::write_if_asked(&self.annotations, || {
+            Ok(report::github_annotations(&annotations))
+        })
     }
 }
 
@@ -69,11 +95,19 @@ impl Outputs {
         self.reports.check_paths(&self.lcov)
     }
 
-    pub(super) fn write_reports(&self, outcome: &RunOutcome, project: &Project) -> Result<()> {
+    pub(super) fn write_reports(
+        &self,
+        outcome: &RunOutcome,
+        project: &Project,
+        scope: &Scope,
+    ) -> Result<()> {
         let Reports { json, html, markdown, .. } = &self.reports;
         report_files::write_if_asked(json, || report::json(outcome))?;
         report_files::write_if_asked(html, || Ok(report::html(outcome, &project.title())))?;
         report_files::write_if_asked(markdown, || Ok(report::markdown(outcome)))?;
+        self.reports.write_annotations(project, |folders| {
+            Annotations::of_run(outcome, folders, scope.policy.is_check, self.all_findings)
+        })?;
         report_files::write_if_asked(&self.lcov, || Ok(report::lcov(outcome)))
     }
 

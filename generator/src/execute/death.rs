@@ -11,7 +11,7 @@ use crate::os;
 /// output says which.
 pub fn failure_of_process(status: ExitStatus, error_output: &str) -> Failure {
     let with = |kind, message| Failure { message: Some(message), ..Failure::of(kind) };
-    match status.code() {
+    match os::exit_code(status) {
         Some(code) => with(FailureKind::Exit, format!("it ends the process with status {code}")),
         None if error_output.contains("has overflowed its stack") => {
             Failure::of(FailureKind::StackOverflow)

@@ -1,49 +1,33 @@
 //! Starts the processes that run the user's code, and confines a test program.
 
-use std::io::{self, Seek};
+use std::fs::File;
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, ExitStatus, Stdio};
+use std::process::{Command, ExitCode, ExitStatus};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use sbst::setup::{Import, Package, Setup};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::protocol;
+use crate::error::Exit;
 use crate::model::{RunSetup, Sandbox};
-use crate::os;
 use crate::progress::Logged;
+use crate::{os, util};
 
 /// The first argument of a process that confines itself, and then becomes the program that follows.
 pub const CONFINE_ARGUMENT: &str = "--internal-confine";
 
-/// Confinement cannot be undone, so it is tried in another process. The error says why it failed.
-pub fn available_sandbox() -> Result<Sandbox, String> {
-    let try_it = || {
-        Command::new(std::env::current_exe()?)
-            .arg(CONFINE_ARGUMENT)
-            .stdin(Stdio::null())
-            .logged_output()
-    };
-    let output = try_it().map_err(|error| error.to_string())?;
-    serde_json::from_slice(&output.stdout).map_err(|_| {
-        let said = String::from_utf8_lossy(&output.stderr);
-        said.lines()
-            .next()
-            .unwrap_or("the trial process was killed")
-            .trim_start_matches("error: ")
-            .to_owned()
-    })
-}
-
 /// Whether a sandbox can keep the changes of a test to its own temporary folder.
 pub fn has_scratch(sandbox: Sandbox) -> bool {
-    sandbox == Sandbox::SeccompAndLandlock && os::can_watch_changes() && scratch_folder().is_ok()
+    os::has_scratch(sandbox) && scratch_folder().is_ok()
 }
 
 /// A new folder whose path has no link in it.
 pub fn scratch_folder() -> io::Result<TempDir> {
-    tempfile::Builder::new().prefix("sbst-").tempdir_in(std::env::temp_dir().canonicalize()?)
+    tempfile::Builder::new().prefix("sbst-").tempdir_in(dunce::canonicalize(std::env::temp_dir())?)
 }
 
 /// What a process needs to know before it becomes a test program.
@@ -51,27 +35,23 @@ pub fn scratch_folder() -> io::Result<TempDir> {
 struct Confinement {
     parent: u32,
     memory_bytes: u64,
-    /// The paths to hide, unless there is no sandbox.
-    hidden: Option<Vec<PathBuf>>,
+    sandbox: Sandbox,
+    hidden: Vec<PathBuf>,
     scratch: Option<PathBuf>,
 }
 
-/// The [`Confinement`] comes on standard input. Without a program to run, it prints what was enforced.
+/// The [`Confinement`] comes on standard input. Whatever follows it is for the program's guard.
 pub fn run_confined() -> Result<ExitCode> {
     let mut words = std::env::args_os().skip(2);
-    let Some(program) = words.next().map(PathBuf::from) else {
-        println!("{}", serde_json::to_string(&os::confine_program(&[], Path::new("/"), None)?)?);
-        return Ok(ExitCode::SUCCESS);
-    };
-    // Reading it leaves standard input at its end, so the tests find it empty.
-    let Confinement { parent, memory_bytes, hidden, scratch } =
-        protocol::receive(&mut std::io::stdin())?;
+    let program = PathBuf::from(words.next().unwrap_or_default());
+    let Confinement { parent, memory_bytes, sandbox, hidden, scratch } =
+        protocol::receive(&mut os::standard_input()?)?;
     os::end_with_parent(parent)?;
     os::limit_this_process(memory_bytes);
-    if let Some(hidden) = hidden {
+    if sandbox.is_confined() {
         // The program's neighbours are the libraries that cargo built for it.
         let neighbours = program.ancestors().nth(2).unwrap_or(&program);
-        os::confine_program(&hidden, neighbours, scratch.as_deref())?;
+        os::confine_program(sandbox, &hidden, neighbours, scratch.as_deref())?;
     }
     Err(os::become_program(Command::new(&program).args(words))).context("cannot run the tests")
 }
@@ -95,34 +75,65 @@ pub struct TestCommand {
     pub command: Command,
     /// What the program has for the system's temporary folder.
     scratch: Option<TempDir>,
+    sandbox: Sandbox,
+    /// The program's standard input, which it has read to the end before any test starts.
+    input: File,
 }
 
 impl TestCommand {
-    pub fn new(setup: &RunSetup, program: &Path) -> io::Result<Self> {
+    pub fn new(setup: &RunSetup, program: &Path) -> Result<Self> {
         let scratch = setup.has_scratch.then(scratch_folder).transpose()?;
         let confinement = Confinement {
             parent: std::process::id(),
             memory_bytes: setup.limits.memory_bytes,
-            hidden: setup.is_confined.then(|| setup.hidden.clone()),
+            sandbox: setup.sandbox,
+            hidden: setup.hidden.clone(),
             scratch: scratch.as_ref().map(|it| it.path().into()),
         };
         // The list of paths may be longer than a command line.
         let mut input = os::memory_file()?;
         protocol::send(&mut input, &confinement)?;
+        if setup.sandbox.has_guard() {
+            input.write_all(&runtime_setup(setup, program, confinement.scratch)?)?;
+        }
         input.rewind()?;
         let mut command = helper_command(setup, CONFINE_ARGUMENT)?;
-        command.arg(program).stdin(input).envs(scratch.iter().map(|it| ("TMPDIR", it.path())));
-        Ok(Self { command, scratch })
+        command.arg(program).stdin(input.try_clone()?);
+        command.envs(scratch.iter().map(|it| ("TMPDIR", it.path())));
+        Ok(Self { command, scratch, sandbox: setup.sandbox, input })
     }
 
-    /// The exit status, unless the time runs out first.
-    pub fn run(mut self, timeout: Duration) -> io::Result<Option<ExitStatus>> {
+    /// The exit status, unless the time runs out first. A program that passes, but leaves something in
+    /// its temporary folder, counts as refused.
+    pub fn run(mut self, timeout: Duration) -> Result<Option<ExitStatus>> {
         let mut run = || os::wait_at_most(&mut self.command.logged_spawn()?, timeout);
-        match &self.scratch {
-            Some(scratch) => os::watch_changes(scratch.path(), run),
-            None => run(),
+        let status = match &self.scratch {
+            Some(scratch) if self.sandbox.has_seccomp() => os::watch_changes(scratch.path(), run),
+            _ => run(),
+        }?;
+        if !status.is_some_and(|status| status.success()) {
+            return Ok(status);
         }
+        let is_unread = self.input.stream_position()? < self.input.metadata()?.len();
+        ensure!(!is_unread, "sbst's guard has not started in a test program");
+        let is_untidy =
+            self.scratch.is_some_and(|it| it.path().read_dir().is_ok_and(|it| it.count() > 0));
+        Ok(if is_untidy { Some(os::refusal()) } else { status })
     }
+}
+
+/// What the runtime needs to know in a library or a test program, which is this `file`.
+pub fn runtime_setup(setup: &RunSetup, file: &Path, scratch: Option<PathBuf>) -> Result<Vec<u8>> {
+    let imports = os::imports_of(file)?;
+    let is_rusts = |it: &Import| it.name.starts_with("_ZN3std") || it.name.starts_with("_RN");
+    if setup.sandbox.has_guard() && imports.iter().any(is_rusts) {
+        return Err(Exit::Error.because(
+            "the crate links Rust code as a shared library, whose calls of the system sbst cannot see",
+            "turn off the feature or the `dylib` crate type that does so, or give --no-sandbox",
+        ));
+    }
+    let package = || Package { folder: util::real(&setup.folder), hidden: setup.hidden.clone() };
+    Ok(Setup { imports, scratch, guard: setup.sandbox.has_guard().then(package) }.encode())
 }
 
 /// A command that starts a copy of this program in some `role`, in the user's code's surroundings.

@@ -10,12 +10,12 @@ mod pacing;
 mod protocol;
 mod supervisor;
 mod test_program;
+mod trial;
 mod worker;
 
 pub use death::tail;
 pub use launch::{
-    CONFINE_ARGUMENT, PREPARE_ARGUMENT, WORKER_ARGUMENT, available_sandbox, has_scratch,
-    prepare_worker, run_confined,
+    CONFINE_ARGUMENT, PREPARE_ARGUMENT, WORKER_ARGUMENT, has_scratch, prepare_worker, run_confined,
 };
 pub use protocol::{
     Attempted, Compared, Counterexample, Counterpart, Divergence, Examination, ExploreJob,
@@ -27,4 +27,5 @@ pub use supervisor::{
     RawOutcome, Reruns, SavedSearch, Searched, Shrinking, describe, run_campaign,
 };
 pub use test_program::{Ran, TestProgram, panic_in};
+pub use trial::{TRIAL_ARGUMENT, available_sandbox, try_sandbox};
 pub use worker::serve_worker;

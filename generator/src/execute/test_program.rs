@@ -15,8 +15,6 @@ use crate::{os, util};
 
 /// Code may flood its output, of which only the end matters.
 const MOST_OUTPUT: u64 = 16 << 20;
-/// The most tests that one command names, as Linux allows it 2 MiB of arguments.
-const MOST_NAMES: usize = 8192;
 /// Listing runs no test, but it does run the constructors of the user's code.
 const LONGEST_LISTING: Duration = Duration::from_secs(20);
 
@@ -138,7 +136,7 @@ impl<'a> TestProgram<'a> {
 
     /// Whether these tests pass in one process, or in a few if there are very many.
     pub fn pass(&self, paths: &[&str], adjust: impl Fn(&mut Command)) -> Result<bool> {
-        for paths in paths.chunks(MOST_NAMES) {
+        for paths in paths.chunks(os::MOST_ARGUMENTS) {
             let mut tests = self.command(paths)?;
             adjust(&mut tests.command);
             let (status, output) = finish(tests, self.timeout() * (1 + paths.len() as u32 / 16))?;

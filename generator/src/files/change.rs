@@ -51,7 +51,7 @@ pub fn back_up(changes: &[FileChange], root: &Path, folder: &Path) -> Result<usi
     let replaced: Vec<_> =
         changes.iter().filter(|change| change.replaces && !change.is_noop()).collect();
     for FileChange { path, .. } in &replaced {
-        let relative = path.strip_prefix(root).or(path.strip_prefix("/")).unwrap_or(path);
+        let relative = util::without_root(path.strip_prefix(root).unwrap_or(path));
         util::write(&folder.join(relative), util::read_text(path)?)?;
     }
     Ok(replaced.len())

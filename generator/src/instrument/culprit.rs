@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use crate::model::{HelperId, TypeRecipeId};
+use crate::os;
 use crate::project::{self, Diagnostic};
 
 /// A file, and the index of one of its functions or fragments.
@@ -61,7 +62,9 @@ impl Weakenings {
     pub fn mend_link(&mut self, errors: &[Diagnostic]) -> bool {
         let has_failed = errors.iter().any(|error| error.message.starts_with("linking with"));
         project::add_undefined(errors, &mut self.undefined)
-            || (has_failed && !std::mem::replace(&mut self.filters_exports, true))
+            || (has_failed
+                && os::HAS_VERSION_SCRIPTS
+                && !std::mem::replace(&mut self.filters_exports, true))
     }
 }
 

@@ -5,7 +5,6 @@
 
 use std::collections::BTreeSet;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -13,7 +12,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::error::Exit;
 use crate::progress::Logged;
-use crate::project::Toolchain;
+use crate::project::{self, Toolchain, assignment};
 use crate::{os, util};
 
 const MACRO_MANIFEST: &str = r#"
@@ -88,13 +87,15 @@ impl Runtime {
         Ok(runtime)
     }
 
+    pub fn library(&self) -> PathBuf {
+        self.folder.join(LIBRARY)
+    }
+
     /// Links the runtime, which stands in for the `undefined` symbols.
     pub fn link(&self, rustc: &mut Command, undefined: &BTreeSet<String>) {
-        rustc.arg("--extern").arg(assignment("sbst_probes", &self.folder.join(LIBRARY)));
-        rustc.arg("-L").arg(assignment("dependency", &self.folder));
-        let wraps = os::flag_to_wrap(sbst::abi::WRAPPED).into_iter();
-        let flags = wraps.chain(os::flags_to_stand_in(sbst::abi::UNDEFINED, undefined));
-        rustc.args(flags.map(|flag| format!("-Clink-arg={flag}")));
+        project::link_runtime(rustc, &self.library());
+        let flags = os::flags_to_stand_in(sbst::abi::UNDEFINED, undefined);
+        rustc.args(flags.iter().map(|flag| format!("-Clink-arg={flag}")));
     }
 
     fn build(&self, toolchain: &Toolchain, offline: bool) -> Result<()> {
@@ -172,8 +173,4 @@ fn build_macro(package: &Path, toolchain: &Toolchain, offline: bool) -> Result<P
         format!("cannot build sbst's probes for this toolchain:\n{said}"),
         "the first run needs the crates syn, quote and proc-macro2; run it once with a network, or have them in cargo's cache",
     ))
-}
-
-fn assignment(name: &str, path: &Path) -> OsString {
-    OsString::from_iter([name.as_ref(), "=".as_ref(), path.as_os_str()])
 }

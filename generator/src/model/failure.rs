@@ -98,7 +98,7 @@ impl Failure {
 fn is_of_std(file: &str) -> bool {
     let crates = ["library/alloc/src/", "library/core/src/", "library/std/src/"];
     file.starts_with("/rustc/")
-        || file.contains("/rustlib/src/rust/library/")
+        || file.replace('\\', "/").contains("/rustlib/src/rust/library/")
         || crates.iter().any(|start| file.starts_with(start))
 }
 

@@ -26,6 +26,7 @@ mod rust_version;
 mod scenario;
 mod settings;
 mod sides;
+mod systems;
 mod target;
 mod template;
 mod test_case;
@@ -69,6 +70,7 @@ pub use rust_version::{RustVersion, Stable};
 pub use scenario::{Node, Run, Scenario, Statement, Variable};
 pub use settings::{Limits, Pacing, RunSetup, Sandbox, SearchSettings};
 pub use sides::{Side, Sides};
+pub use systems::{SYSTEMS, Systems};
 pub use target::Target;
 pub use template::{Helper, HelperId, Piece, Template};
 pub use test_case::{

@@ -28,7 +28,7 @@ pub struct RunSetup {
     /// The files and folders that it must not read.
     pub hidden: Vec<PathBuf>,
     pub limits: Limits,
-    pub is_confined: bool,
+    pub sandbox: Sandbox,
     /// Whether a test may have a temporary folder, which takes a sandbox that can keep it to that.
     pub has_scratch: bool,
 }
@@ -68,4 +68,24 @@ pub enum Sandbox {
     None,
     Seccomp,
     SeccompAndLandlock,
+    /// The runtime checks the calls of imported functions, and the system enforces nothing.
+    Guard,
+    GuardAndLandlock,
+    GuardAndSeatbelt,
+    GuardAndLowIntegrity,
+}
+
+impl Sandbox {
+    /// Whether the system itself refuses a write outside.
+    pub fn is_confined(self) -> bool {
+        !matches!(self, Self::None | Self::Guard)
+    }
+
+    pub fn has_seccomp(self) -> bool {
+        matches!(self, Self::Seccomp | Self::SeccompAndLandlock)
+    }
+
+    pub fn has_guard(self) -> bool {
+        self != Self::None && !self.has_seccomp()
+    }
 }

@@ -15,7 +15,7 @@ pub fn defer() {
         // Without a handler, Ctrl-C still ends the run, and that loses nothing of the user's.
         let _ = ctrlc::set_handler(|| {
             if IS_REQUESTED.swap(true, Relaxed) {
-                super::unix::process::exit_now(INTERRUPTED);
+                super::family::process::exit_now(INTERRUPTED);
             }
             anstream::eprintln!(
                 "\nstopping, to verify and write what was found; Ctrl-C again leaves at once"

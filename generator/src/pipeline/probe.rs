@@ -11,7 +11,7 @@ use super::parse::ParsedCrate;
 use super::select::{Selected, SelectedCrate};
 use crate::existing::{self, Contents};
 use crate::instrument::{self, HarnessExtension, Ingredients, NoExtension, ProbedCrate, Runtime};
-use crate::model::{FunctionIndex, RunSetup, Sandbox};
+use crate::model::{FunctionIndex, RunSetup};
 use crate::plan::{Machine, Planner, Question, TestPlan};
 use crate::project::{Api, BuildVariant, Project, Variants};
 use crate::{execute, progress, util};
@@ -119,7 +119,7 @@ impl Pipeline<'_> {
             environment: parsed.secrets.environment.clone(),
             hidden: parsed.secrets.hidden.clone(),
             limits: self.scope.limits,
-            is_confined: self.scope.sandbox != Sandbox::None,
+            sandbox: self.scope.sandbox,
             has_scratch: parsed.has_scratch
                 && parsed.generated.files.values().any(|it| it.original.contains(TEST_FOLDER)),
         }

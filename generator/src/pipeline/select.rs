@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::Pipeline;
 use super::parse::ParsedCrate;
 use crate::analysis::{self, Catalogue, Diff, FileUse, MacroRule, Rustdoc, Users, VariableUse};
-use crate::model::{FunctionIndex, InternalError, OutOfScope, Sandbox};
+use crate::model::{FunctionIndex, InternalError, OutOfScope};
 use crate::plan::{self, Reason, Selections, UserRules};
 use crate::project::{Api, Base, BuildVariant, Crates};
 use crate::{progress, util};
@@ -54,17 +54,15 @@ impl Pipeline<'_> {
         // The first run builds the probes meanwhile.
         let (runtime, parsed) = util::both(|| self.runtime(), || self.parse(crates));
         let mut parsed = parsed?;
-        runtime?;
-        for ParsedCrate { catalogue, sources, has_scratch, .. } in &mut parsed {
+        let runtime = runtime?;
+        for ParsedCrate { unit, catalogue, sources, has_scratch, .. } in &mut parsed {
             catalogue.files = has_scratch
                 .then(|| FileUse::find(sources, !catalogue.libraries.is_empty()))
                 .flatten();
             catalogue.on_a_runtime = Users::of_a_runtime(sources);
             catalogue.macro_rules = MacroRule::all_in(sources);
-            // Only Linux, which alone has a sandbox, lets a worker give each call its own variables.
-            if self.scope.sandbox != Sandbox::None {
-                catalogue.variables = VariableUse::find(sources);
-            }
+            catalogue.variables = VariableUse::find(sources);
+            unit.guard = self.scope.sandbox.has_guard().then(|| runtime.library());
         }
         Ok(parsed)
     }

@@ -153,6 +153,7 @@ impl Project {
                 Some(rlib) => Api::Linked(rlib.into()),
             },
             has_test_code: false,
+            guard: None,
             is_firmware: has_firmware
                 || self.toolchain.foreign_target().is_some_and(|it| it.contains("-none")),
             library_path: self.library_path(&invocation),

@@ -31,11 +31,16 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    /// The symbols that the linker has found no definition of, in the words of LLVM's or of GNU's.
+    /// The symbols that the linker has found no definition of, in the words of LLVM's, GNU's, Apple's or
+    /// Microsoft's.
     pub fn undefined_symbols(&self) -> impl Iterator<Item = &str> {
         self.rendered.lines().filter_map(|line| {
             let of_gnu = || line.split_once("undefined reference to `")?.1.strip_suffix('\'');
-            line.split_once("undefined symbol: ").map(|(_, name)| name).or_else(of_gnu)
+            let of_apple = || line.trim().strip_prefix("\"_")?.strip_suffix("\", referenced from:");
+            let of_microsoft =
+                || line.split_once("unresolved external symbol ")?.1.split_whitespace().next();
+            let of_llvm = line.split_once("undefined symbol: ").map(|(_, name)| name);
+            of_llvm.or_else(of_gnu).or_else(of_apple).or_else(of_microsoft)
         })
     }
 }
@@ -154,6 +159,15 @@ mod tests {
         let mut diagnostics: Vec<_> = said.iter().map(diagnostic).collect();
         drop_summary(&mut diagnostics);
         diagnostics.iter().filter(|said| said.is_error).count()
+    }
+
+    #[test]
+    fn an_undefined_symbol_is_read_from_each_linker() {
+        let rendered = "rust-lld: error: undefined symbol: a\nx.o: undefined reference to `b'\n  \"_c\", referenced from:\n\
+            x.o : error LNK2019: unresolved external symbol d referenced in function e\r\n";
+        let (message, code, places) = Default::default();
+        let said = Diagnostic { is_error: true, message, rendered: rendered.into(), code, places };
+        assert_eq!(Vec::from_iter(said.undefined_symbols()), ["a", "b", "c", "d"]);
     }
 
     #[test]

@@ -4,9 +4,9 @@
 //! so `file!()`, panics and errors speak of the user's own files.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -41,15 +41,12 @@ impl Mirror {
 
     /// The path of a file in a copy that is in this folder.
     pub fn path_in(folder: &Path, original: &Path) -> PathBuf {
-        let relative = original
-            .components()
-            .filter(|part| !matches!(part, Component::RootDir | Component::Prefix(_)));
-        folder.join(relative.collect::<PathBuf>())
+        folder.join(util::without_root(original))
     }
 
     /// The file that a path in the copy stands for.
     pub fn original(folder: &Path, copy: &Path) -> PathBuf {
-        copy.strip_prefix(folder).map_or(copy.into(), |rest| Path::new("/").join(rest))
+        copy.strip_prefix(folder).map_or(copy.into(), util::with_root)
     }
 
     pub fn write(&self, original: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
@@ -64,15 +61,22 @@ impl Mirror {
 
     /// rustc as it was invoked, but on the copy.
     pub fn rustc(&self, invocation: &Invocation) -> Command {
-        let remap = |from: &Path, to: &str| {
-            OsString::from_iter(["--remap-path-prefix=".as_ref(), from.as_os_str(), to.as_ref()])
+        let remap = |original: &Path, to: &Path| {
+            let from = PathBuf::from_iter(self.path(original).components());
+            OsString::from_iter([
+                "--remap-path-prefix=".as_ref(),
+                from.as_os_str(),
+                "=".as_ref(),
+                to.as_ref(),
+            ])
         };
         let mut rustc = invocation.rustc();
-        rustc
-            .arg(self.path(&invocation.folder.join(&invocation.root)))
-            .arg(remap(&self.folder, "=/"));
+        rustc.arg(self.path(&invocation.folder.join(&invocation.root)));
+        let files = self.hashes.borrow();
+        let roots = BTreeSet::from_iter(files.keys().map(|file| util::root_of(file)));
+        rustc.args(roots.into_iter().map(|root| remap(root, root)));
         if invocation.root.is_relative() {
-            rustc.arg(remap(&self.path(&invocation.folder), "="));
+            rustc.arg(remap(&invocation.folder, Path::new("")));
         }
         rustc
     }

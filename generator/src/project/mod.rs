@@ -43,7 +43,10 @@ pub use lock_file::KeptLockFile;
 pub use memo::{Compilation, Memo};
 pub use mirror::Mirror;
 pub use options::CargoOptions;
-pub use test_build::{Revisions, api_tests, broken_tests, compile_existing_tests, compile_tests};
+pub use test_build::{
+    Revisions, api_tests, assignment, broken_tests, compile_existing_tests, compile_tests,
+    link_runtime,
+};
 pub use test_programs::Tests;
 pub use toolchain::Toolchain;
 pub use unit::{Api, TEST_MODULE, TEST_TARGET, Unit, api_index};

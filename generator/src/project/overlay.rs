@@ -32,7 +32,7 @@ impl Overlay {
     }
 
     fn path(&self, real: &Path) -> PathBuf {
-        self.folder.join(real.strip_prefix("/").unwrap_or(real))
+        self.folder.join(util::without_root(real))
     }
 
     /// Makes a folder and those above it real ones. It and those within a package get their links.
@@ -41,7 +41,7 @@ impl Overlay {
         for real in wanted.ancestors().collect::<Vec<_>>().into_iter().rev() {
             let own = self.path(real);
             if own.is_symlink() {
-                std::fs::remove_file(&own)?;
+                os::remove_link(&own)?;
             }
             std::fs::create_dir_all(&own)
                 .with_context(|| format!("cannot make {}", own.display()))?;

@@ -1,7 +1,9 @@
 //! Compiles tests as `cargo test` would, but in a mirror, so that the project is not touched.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::env::consts::EXE_SUFFIX;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
@@ -13,6 +15,10 @@ use super::memo::Memo;
 use super::mirror::Mirror;
 use super::unit::{self, TEST_TARGET, Unit};
 use crate::error::Exit;
+use crate::util;
+
+/// Ends the root of a test program, to start the guard before any test.
+const GUARD: &str = "\nextern crate sbst_probes as __sbst_guard; __sbst_guard::at_load!(crate::__sbst_guard::harness::guard_the_program());\n";
 
 /// How to compile the tests of the public API without asking cargo, which would first build every
 /// dev-dependency.
@@ -74,7 +80,12 @@ impl TestBuild {
             .filter_map(|(path, text)| Some((path, text.as_ref()?)))
             .try_for_each(|(path, text)| mirror.write(path, text))?;
         let mut rustc = mirror.rustc(invocation);
-        let program = unit.folder.join(format!("tests{suffix}"));
+        if let Some(runtime) = &unit.guard {
+            let root = invocation.folder.join(&invocation.root);
+            mirror.write(&root, util::read_text(&mirror.path(&root))? + GUARD)?;
+            link_runtime(&mut rustc, runtime);
+        }
+        let program = unit.folder.join(format!("tests{suffix}{EXE_SUFFIX}"));
         rustc.args(["--test", "--crate-name", invocation.crate_name(), "--cap-lints=warn"]);
         rustc.args(["-Cdebuginfo=0", "-Cstrip=debuginfo", "-o"]).arg(&program);
         Ok(Self { mirror, rustc, program })
@@ -90,3 +101,13 @@ pub fn broken_tests(error: &Diagnostic) -> anyhow::Error {
 
 /// The whole new text of each file, or none for one that is removed.
 pub type Revisions = BTreeMap<PathBuf, Option<String>>;
+
+/// Makes the runtime a dependency, as `sbst_probes`. Its macro is beside its `library`.
+pub fn link_runtime(rustc: &mut Command, library: &Path) {
+    rustc.arg("--extern").arg(assignment("sbst_probes", library));
+    rustc.arg("-L").arg(assignment("dependency", library.parent().unwrap_or(library)));
+}
+
+pub fn assignment(name: &str, path: &Path) -> OsString {
+    OsString::from_iter([name.as_ref(), "=".as_ref(), path.as_os_str()])
+}

@@ -47,6 +47,12 @@ impl Toolchain {
                 "run `cargo +stable sbst` and `cargo +stable test`, which ignore it, or give `-Zbuild-std` only to the device's build",
             ));
         }
+        if host.contains("-windows-gnu") {
+            return Err(Exit::Error.because(
+                "the GNU toolchain for Windows links its own maths functions, whose results sbst could not tell from exact ones",
+                "use the MSVC toolchain, as in `cargo +stable-msvc sbst`; the tests then run with either",
+            ));
+        }
         let host = host.to_owned();
         let sysroot = sysroot?.trim().into();
         Ok(Self { identity, host, sysroot, settings })
@@ -54,7 +60,7 @@ impl Toolchain {
 
     /// One of the toolchain's own programs, so that it is the same in whichever folder it runs.
     pub fn program(&self, name: &str) -> PathBuf {
-        let own = self.sysroot.join("bin").join(name);
+        let own = self.sysroot.join("bin").join(format!("{name}{}", std::env::consts::EXE_SUFFIX));
         if own.exists() { own } else { name.into() }
     }
 

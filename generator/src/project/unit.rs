@@ -25,6 +25,8 @@ pub struct Unit {
     pub features: Vec<String>,
     /// The features that a plain `cargo test` would set differently, and whether each is on.
     pub unusual_features: Vec<(String, bool)>,
+    /// The runtime's library, if the crate's test programs are to link its guard.
+    pub guard: Option<PathBuf>,
     pub(super) test_command: TestCommand,
     /// The folder for the crate's working files.
     pub folder: PathBuf,

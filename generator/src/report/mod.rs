@@ -1,5 +1,6 @@
-//! Shows an outcome as text, as a web page, as Markdown and as LCOV. A report only reads the model.
+//! Shows an outcome as text, as a web page, as Markdown, as LCOV and as annotations. A report only reads the model.
 
+mod annotations;
 mod brief;
 mod comparison;
 mod exploration;
@@ -17,6 +18,7 @@ mod style;
 mod terminal;
 mod tests;
 
+pub use annotations::{Annotations, Folders, github_annotations, sarif};
 pub use brief::show_summary;
 pub use comparison::{comparison_html, comparison_markdown, show_comparison};
 pub use html::html;

@@ -2,7 +2,7 @@
 
 use serde_json::{Deserializer, Value};
 
-use super::markdown;
+use super::{annotations, markdown};
 
 /// The fields that each kind of JSON report has had in every release.
 const JSON_FIELDS: [&[&str]; 5] = [
@@ -27,11 +27,16 @@ pub fn is_report(text: &str) -> bool {
         || is_page(text)
         || is_lcov(text)
         || is_summary(text)
+        || annotations::is_annotations(text)
 }
 
 fn is_json(text: &str) -> bool {
     let is_known = |value: Value| {
-        JSON_FIELDS.iter().any(|fields| fields.iter().all(|field| value.get(field).is_some()))
+        let runs = value["runs"].as_array().filter(|runs| runs.len() == 1);
+        runs.is_some_and(|runs| runs[0]["tool"]["driver"]["name"] == "sbst")
+            || JSON_FIELDS
+                .iter()
+                .any(|fields| fields.iter().all(|field| value.get(field).is_some()))
     };
     Deserializer::from_str(text).into_iter().all(|value| value.is_ok_and(is_known))
 }

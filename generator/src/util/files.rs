@@ -27,7 +27,7 @@ pub fn shown_path(path: &Path) -> PathBuf {
 
 /// The path with no symbolic link in it, by which git and cargo know a file.
 pub fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| normalise(path))
+    dunce::canonicalize(path).unwrap_or_else(|_| normalise(path))
 }
 
 /// A file's size and the time of its last change, if it is there.
@@ -70,7 +70,7 @@ pub fn fresh_folder(path: &Path) -> Result<()> {
 
 pub fn write_atomically(path: &Path, text: &str) -> std::io::Result<()> {
     // Through a symbolic link, so that the link stays one.
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let path = dunce::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let about = path.metadata();
     if about.as_ref().is_ok_and(|about| !about.is_file()) {
         return std::fs::write(path, text);

@@ -3,6 +3,7 @@
 mod clock;
 mod edits;
 mod files;
+mod roots;
 mod stopwatch;
 mod text;
 mod threads;
@@ -13,6 +14,7 @@ pub use files::{
     Stamp, fresh_folder, normalise, read_text, real, shown_path, stamp, write, write_atomically,
     write_if_other,
 };
+pub use roots::{root_of, with_root, without_root};
 pub use stopwatch::Stopwatch;
 pub use text::{
     are_successive, counted, line_ending, nearest_first, printable, printable_lines, stable_hash,

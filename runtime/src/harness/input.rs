@@ -194,10 +194,7 @@ impl<'a> Input<'a> {
 
     /// How many values have been lent, and how many temporary folders have been made.
     pub fn lent(&self) -> (usize, usize) {
-        #[cfg(target_os = "linux")]
-        return (self.owned.len(), super::scratch::uses());
-        #[cfg(not(target_os = "linux"))]
-        (self.owned.len(), 0)
+        (self.owned.len(), super::scratch::uses())
     }
 
     /// Lets the values that were lent since [`lent`](Self::lent) live for ever, unless a temporary

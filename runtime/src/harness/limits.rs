@@ -132,13 +132,19 @@ pub(super) fn reject() {
 }
 
 /// Counts something that passes no probe as steps.
-#[cfg(target_os = "linux")]
 pub(super) fn charge(steps: u64) {
     STEPS_LEFT.store(STEPS_LEFT.load(Relaxed).saturating_sub(steps), Relaxed);
 }
 
+/// Runs code of the harness's own, whose allocations vary with the machine and so must not count.
+pub(super) fn uncounted<T>(action: impl FnOnce() -> T) -> T {
+    let left = STEPS_LEFT.swap(u64::MAX, Relaxed);
+    let result = action();
+    STEPS_LEFT.store(left, Relaxed);
+    result
+}
+
 /// Marks a call that waits as a hang, which its next step then stops.
-#[cfg(target_os = "linux")]
 pub(super) fn use_up_steps() {
     STEPS_LEFT.store(0, Relaxed);
     STOPPED.store(Status::OutOfSteps as u32, Relaxed);
@@ -151,7 +157,6 @@ pub(super) fn has_left_a_wait() -> bool {
 }
 
 /// Counts an allocation as steps. Returns false to refuse a large one that exceeds the steps left.
-#[cfg(target_os = "linux")]
 #[inline]
 pub(super) fn charge_allocation(bytes: usize) -> bool {
     const BYTES_PER_STEP: usize = 32;

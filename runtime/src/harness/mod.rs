@@ -1,11 +1,10 @@
 //! The C entry points through which the generator calls an instrumented crate, and what the
 //! generated harness code needs to decode arguments and describe results.
 
-#[cfg(target_os = "linux")]
-mod allocation;
 pub mod decode;
-#[cfg(target_os = "linux")]
-mod environment;
+mod guard;
+mod hooks;
+mod imports;
 mod input;
 pub(crate) mod limits;
 mod machine;
@@ -13,31 +12,26 @@ pub mod observe;
 pub(crate) mod operands;
 mod panics;
 mod per_call;
-#[cfg(target_os = "linux")]
 mod perturbation;
 mod registry;
 mod repeats;
-#[cfg(target_os = "linux")]
 mod scratch;
 mod screen;
 pub(crate) mod switch;
 mod test_trace;
 mod variables;
-#[cfg(target_os = "linux")]
-mod waiting;
 
 use std::cell::{Cell, RefCell};
+use std::io::Read;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-#[cfg(target_os = "linux")]
-pub use environment::set_variable;
+pub use hooks::environment::set_variable;
 pub use input::Input;
 pub use machine::{Fields, Machine, register_machine};
 pub use per_call::for_this_call;
 pub use registry::{Thunk, register_function, register_targets};
 pub use repeats::Repeats;
-#[cfg(target_os = "linux")]
 pub use scratch::{searched_path, temp_dir};
 /// Harness code lives in crates that may be `no_std`, or have a module of this name.
 pub use std;
@@ -46,6 +40,8 @@ pub use test_trace::watch_the_program;
 pub use crate::abi::Datum;
 use crate::abi::{Bytes, Call, Mode, Reply, Status, TraceBuffer};
 use crate::probes::{check, recorder, unspecified};
+use crate::setup::Setup;
+use hooks::{environment, waiting};
 
 /// The address of the last call's trace buffer if that call was plain, and else zero. A plain call
 /// asks only for a trace, with no perturbation and no mutant.
@@ -53,19 +49,39 @@ static PLAIN_TRACE: AtomicUsize = AtomicUsize::new(0);
 
 const NO_REPORT: Bytes = Bytes { start: std::ptr::dangling(), len: 0 };
 
-/// Makes the library ready for calls.
+/// Makes the library ready for calls. Returns whether its calls of the system are then noticed.
 ///
 /// # Safety
 ///
-/// `scratch` must point to that many bytes: the path of the worker's scratch folder, if it has one.
+/// `setup` must point to that many bytes: an encoded [`Setup`] with the imports of this library.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sbst_load(#[allow(unused_variables)] scratch: Bytes) {
+pub unsafe extern "C" fn sbst_load(setup: Bytes) -> bool {
     // SAFETY: the caller promises that the bytes are there.
-    #[cfg(target_os = "linux")]
-    scratch::set_root(unsafe { std::slice::from_raw_parts(scratch.start, scratch.len) });
+    let setup = Setup::decode(unsafe { std::slice::from_raw_parts(setup.start, setup.len) });
+    let Some(Setup { imports, scratch, guard }) = setup else { return false };
+    scratch::set_root(scratch.clone().unwrap_or_default());
     panics::install_hook();
     limits::survive_failed_allocations();
     registry::number_sites();
+    recorder::MAY_RACE.store(false, Relaxed);
+    if let Some(package) = guard {
+        guard::start(guard::Subject::Search, package, scratch);
+    }
+    let replace = |name: &str, real| hooks::wrap(name, guard::wrap(name, real));
+    // SAFETY: the caller promises that these are the imports of this library.
+    unsafe { imports::rebind(&imports, replace) && hooks::notice_a_clock() }
+}
+
+/// Guards a test program. Its standard input has an encoded [`Setup`], and is empty afterwards.
+pub fn guard_the_program() {
+    let mut bytes = Vec::new();
+    let setup = std::io::stdin().read_to_end(&mut bytes).ok().and_then(|_| Setup::decode(&bytes));
+    let is_guarded = setup.is_some_and(|Setup { imports, scratch, guard }| {
+        guard.map(|package| guard::start(guard::Subject::Tests, package, scratch)).is_some()
+            // SAFETY: only the generator starts this program, and it has read the imports from its file.
+            && unsafe { imports::rebind(&imports, guard::wrap) }
+    });
+    assert!(is_guarded, "sbst cannot guard this program");
 }
 
 /// Lists the probed functions and their sites, in the order of the sites' numbers.
@@ -112,8 +128,12 @@ unsafe fn run(call: &Call, action: impl FnOnce(&mut Input)) -> Reply {
         PLAIN_TRACE.store(plain_trace, Relaxed);
         configure(call, trace);
     }
-    #[cfg(target_os = "linux")]
     environment::undo_changes();
+    guard::return_to_the_package();
+    // These systems give the keys of a thread's hash maps as they give any random bytes. So they are
+    // drawn before the call, where that counts for nothing.
+    #[cfg(not(target_os = "linux"))]
+    std::hint::black_box(std::hash::RandomState::new());
     panics::forget();
     check::switch(call.has_checks);
     limits::start(call);
@@ -154,11 +174,8 @@ fn configure(call: &Call, trace: &'static TraceBuffer) {
     panics::keep_messages(call.mode == Mode::Observe);
     recorder::record_as_test(call.mode == Mode::Observe);
     unspecified::watch(call.mode == Mode::Observe, call.perturbation);
-    #[cfg(target_os = "linux")]
     perturbation::enter(call.perturbation, trace);
-    #[cfg(target_os = "linux")]
     environment::reset();
-    #[cfg(target_os = "linux")]
     waiting::limit(call.longest_wait);
 }
 

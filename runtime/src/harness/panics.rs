@@ -16,7 +16,6 @@ const CHECKS: [&str; 5] =
 const CALLS_PER_HOOK: u64 = 256;
 
 /// How tokio panics outside the runtime that a call needs.
-#[cfg(target_os = "linux")]
 const WITHOUT_A_RUNTIME: [&str; 5] = [
     "there is no reactor running",
     "A Tokio 1.x context was found, but",
@@ -58,7 +57,6 @@ pub(super) fn install_hook() {
         let says = |starts: &[&str]| {
             starts.iter().any(|start| message.is_some_and(|it| it.starts_with(start)))
         };
-        #[cfg(target_os = "linux")]
         if says(&["procedural macro API is used outside"]) {
             super::perturbation::note_effect(crate::abi::SideEffect::Compiler);
         } else if says(&WITHOUT_A_RUNTIME) {
@@ -69,7 +67,7 @@ pub(super) fn install_hook() {
         }
         let check = CHECKS.iter().position(|start| message.is_some_and(|it| it.starts_with(start)));
         let mut place = DefaultHasher::new();
-        (location.line(), location.column(), location.file().rsplit('/').next(), check)
+        (location.line(), location.column(), location.file().rsplit(['/', '\\']).next(), check)
             .hash(&mut place);
         if let Some(field) = message.and_then(differing_field) {
             field.hash(&mut place);

@@ -1,7 +1,6 @@
 //! The folder that a call has in place of the system's temporary one.
 
 use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -12,8 +11,8 @@ use crate::abi::{SCRATCH_PLACES, SideEffect};
 static ROOT: OnceLock<PathBuf> = OnceLock::new();
 static USES: AtomicUsize = AtomicUsize::new(0);
 
-pub(super) fn set_root(path: &[u8]) {
-    ROOT.get_or_init(|| OsStr::from_bytes(path).into());
+pub(super) fn set_root(path: PathBuf) {
+    ROOT.get_or_init(|| path);
 }
 
 /// How often the folder has been asked for.
@@ -32,5 +31,5 @@ pub fn temp_dir() -> PathBuf {
 /// file would fail unnoticed.
 pub fn searched_path<P: AsRef<OsStr>>(path: P) -> Option<P> {
     note_effect(SideEffect::SearchedPath);
-    (!path.as_ref().as_bytes().contains(&0)).then_some(path)
+    (!path.as_ref().as_encoded_bytes().contains(&0)).then_some(path)
 }

@@ -15,8 +15,7 @@ static RUN: AtomicU64 = AtomicU64::new(0);
 
 /// Whether there may be other threads. A locked update would be a fifth of the cost of a probe, so
 /// probes avoid it while the harness knows that no thread has been started.
-pub(crate) static MAY_RACE: AtomicBool =
-    AtomicBool::new(!cfg!(all(sbst_unstable, target_os = "linux")));
+pub(crate) static MAY_RACE: AtomicBool = AtomicBool::new(true);
 
 /// Starts a run that records into `buffer`.
 #[inline]

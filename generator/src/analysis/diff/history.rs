@@ -6,9 +6,9 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::cfg::Cfg;
 use super::items::{SourceItem, items};
 use super::{is_rust, module_name};
+use crate::analysis::syntax::Cfg;
 use crate::model::OutOfScope;
 use crate::project::OldFiles;
 use crate::util;

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 
-use super::cfg::Cfg;
+use crate::analysis::syntax::Cfg;
 use crate::analysis::syntax::{Outline, is, is_any, lex};
 
 const INERT_ATTRIBUTES: [&str; 9] =

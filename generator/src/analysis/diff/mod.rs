@@ -2,7 +2,6 @@
 //!
 //! Items are compared, and not lines. So a moved file, a new layout or a comment is no change.
 
-mod cfg;
 mod history;
 mod items;
 mod outside;
@@ -14,10 +13,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::syntax::Cfg;
 use crate::model::{OutOfScope, Place};
 use crate::project::{Base, Invocation, OldFiles, Project, Unit};
 use crate::util::{self, real};
-use cfg::Cfg;
 use history::{History, Versions};
 use items::{Kind, SourceItem, items};
 use users::{Graph, Located};

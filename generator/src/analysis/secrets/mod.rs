@@ -9,14 +9,14 @@ mod origins;
 mod placeholder;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use anyhow::Result;
 
 use super::source::Sources;
 use crate::error::Exit;
 use crate::project::{BuildVariant, Changes, Invocation, Substitutes, Tree, Unit};
-use crate::util;
+use crate::{os, util};
 use origins::{Origins, is_cargos_own, package_of};
 use placeholder::Placeholder;
 
@@ -60,7 +60,7 @@ impl Secrets {
         let calls = unit.invocation.with_dependencies();
         let mut trees: Vec<Tree> = Vec::new();
         for package in calls.iter().filter(|call| call.is_local()).filter_map(package_of) {
-            let is_known = package.canonicalize().is_ok_and(|real| {
+            let is_known = dunce::canonicalize(package).is_ok_and(|real| {
                 let own_repository = real.ancestors().find(|folder| folder.join(".git").exists());
                 trees.iter().any(|tree| Some(tree.root.as_path()) == own_repository)
             });
@@ -68,7 +68,7 @@ impl Secrets {
                 (!is_known).then(|| Tree::around(package, workspace, &unit.folder.join("git"))),
             );
         }
-        let home = dirs::home_dir().and_then(|home| home.canonicalize().ok());
+        let home = dirs::home_dir().and_then(|home| dunce::canonicalize(home).ok());
         let credentials = home.iter().flat_map(|home| CREDENTIALS.map(|name| home.join(name)));
         let is_apart = |path: &PathBuf| trees.iter().all(|tree| !tree.root.starts_with(path));
         let credentials = credentials.filter(|path| path.exists()).filter(is_apart);
@@ -86,16 +86,7 @@ impl Secrets {
         let origins = &origins[0];
         let own =
             unit.invocation.environment.iter().filter(|(name, value)| origins.states(name, value));
-        let search_path = |name: &&str| {
-            let inherited = std::env::var_os(name);
-            let inherited = inherited.iter().flat_map(std::env::split_paths);
-            let folders = std::env::join_paths(unit.library_path.iter().cloned().chain(inherited));
-            let folders = folders.ok()?.into_string().ok().filter(|it| !it.is_empty())?;
-            Some(((*name).to_owned(), folders))
-        };
-        let for_the_loader = SEARCH_PATHS[1..].iter().filter_map(search_path);
-        let path = ("PATH".into(), "/usr/bin:/bin".into());
-        secrets.environment = own.cloned().chain(for_the_loader).chain([path]).collect();
+        secrets.environment = own.cloned().chain(os::search_paths(&unit.library_path)).collect();
         secrets
     }
 
@@ -117,10 +108,9 @@ impl Secrets {
     }
 
     fn add_files(&mut self, call: &Invocation, origins: &Origins, trees: &[Tree]) {
-        let built =
-            call.variable("OUT_DIR").and_then(|folder| Path::new(folder).canonicalize().ok());
+        let built = call.variable("OUT_DIR").and_then(|folder| dunce::canonicalize(folder).ok());
         for input in call.inputs.iter().filter(|input| input.is_file()) {
-            let real = input.canonicalize().unwrap_or_else(|_| input.clone());
+            let real = dunce::canonicalize(input).unwrap_or_else(|_| input.clone());
             let text = std::fs::read_to_string(input).unwrap_or_default();
             let is_required = |name: &&String| {
                 let asked = format!("env!(\"{name}\"");
@@ -211,7 +201,16 @@ impl Secrets {
                 Some(_) => (removes && !self.required.contains(name)).then(|| (name.clone(), None)),
                 None => Some((name.clone(), Some("1".into()))),
             }));
-            let moved = |(name, path): (&String, _)| (name.clone(), Some(format!("/.{path}")));
+            let moved = |(name, path): (&String, &String)| {
+                (
+                    name.clone(),
+                    Some(path.replacen(
+                        MAIN_SEPARATOR,
+                        &format!("{MAIN_SEPARATOR}.{MAIN_SEPARATOR}"),
+                        1,
+                    )),
+                )
+            };
             variables.extend(self.paths.iter().map(moved));
             let substitutes = Substitutes { name: "-elsewhere", variables, files };
             Changes { substitutes, is_later: true, ..Changes::default() }

@@ -36,8 +36,9 @@ pub struct Origins {
 impl Origins {
     pub fn of(call: &Invocation, unit: &Unit, trees: &[Tree]) -> Self {
         let read = |file: &Path| std::fs::read_to_string(file).unwrap_or_default();
-        let package =
-            package_of(call).filter(|_| call.is_local()).and_then(|path| path.canonicalize().ok());
+        let package = package_of(call)
+            .filter(|_| call.is_local())
+            .and_then(|path| dunce::canonicalize(path).ok());
         let folders: Vec<_> = (package.iter().flat_map(|package| package.ancestors()))
             .filter(|folder| trees.iter().any(|tree| folder.starts_with(&tree.root)))
             .collect();

@@ -5,6 +5,7 @@ mod annotation;
 mod own_tests;
 mod patterns;
 mod scan;
+mod systems;
 mod unbuilt;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,7 +20,7 @@ pub use own_tests::{TestLiteral, test_literals};
 pub use unbuilt::any_file;
 
 use crate::error::Exit;
-use crate::model::Place;
+use crate::model::{Place, Systems};
 use crate::project::Invocation;
 use crate::util;
 
@@ -47,6 +48,10 @@ pub struct SourceFile {
     depends_on_test: bool,
     /// The paths given to `include_str!` and `include_bytes!`.
     included_as_data: Vec<String>,
+    /// The offset of each `cfg` and `cfg!`, with the systems on which it is as here.
+    conditions: Vec<(usize, Systems)>,
+    /// The same systems for each `mod name;`.
+    declared_modules: Vec<(String, Systems)>,
 }
 
 pub struct FunctionSpot {
@@ -58,6 +63,8 @@ pub struct FunctionSpot {
     /// The first line of the function's documentation, or else of the function.
     pub first_doc_line: usize,
     pub annotation: Option<Annotation>,
+    /// The systems on which the `cfg`s of the function, and around it in its file, are as here.
+    systems: Systems,
 }
 
 pub struct InlineModule {

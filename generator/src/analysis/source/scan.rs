@@ -8,7 +8,8 @@ use syn::Lit;
 
 use super::annotation::{self, Annotation};
 use super::{FunctionSpot, InlineModule, SourceFile, patterns};
-use crate::analysis::syntax::{depends_on_test, has_word, is, is_any, lex};
+use crate::analysis::syntax::{depends_on_test, has_word, is, is_any, lex, systems_that_agree};
+use crate::model::Systems;
 
 /// Macros that treat their arguments as text or as another program's code.
 const QUOTING_MACROS: [&str; 5] = ["stringify", "quote", "quote_spanned", "parse_quote", "doc"];
@@ -83,6 +84,7 @@ struct Context {
     in_test: bool,
     in_message: bool,
     first_doc_line: Option<usize>,
+    systems: Systems,
 }
 
 impl Scanner {
@@ -92,7 +94,7 @@ impl Scanner {
         let mut item = outer.clone();
         item.annotation.iter_mut().for_each(Annotation::inherit);
         item.first_doc_line = None;
-        let between_items = item.clone();
+        let mut between_items = item.clone();
         for (at, token) in tokens.iter().enumerate() {
             let before = &tokens[..at];
             match token {
@@ -100,6 +102,8 @@ impl Scanner {
                     [.., hash] if is(hash, "#") => self.attribute(group, &mut item)?,
                     [.., hash, bang] if is(hash, "#") && is(bang, "!") => {
                         self.documentation(group, &mut outer.clone());
+                        between_items.systems = item.systems.and(self.condition(group.stream()));
+                        item.systems = between_items.systems;
                         self.file.is_no_std |= has_word(group.stream(), &["no_std"]);
                     }
                     _ => {
@@ -123,7 +127,15 @@ impl Scanner {
                         .literals
                         .extend(texts.map(|&text| (word.span().start().line, text.into())));
                 }
-                _ if is(token, ";") => item = between_items.clone(),
+                _ if is(token, ";") => {
+                    if let [.., keyword, TokenTree::Ident(name)] = before
+                        && is(keyword, "mod")
+                        && item.systems != Systems::default()
+                    {
+                        self.file.declared_modules.push((unraw(name), item.systems));
+                    }
+                    item = between_items.clone();
+                }
                 _ if is(token, "fn") && !item.in_test => self.function(&tokens, at, &item),
                 _ if is(token, "unsafe") => self.file.has_unsafe_code |= !item.in_test,
                 _ if is(token, "use") => {
@@ -143,6 +155,7 @@ impl Scanner {
         if self.documentation(attribute, item) {
             return Ok(());
         }
+        item.systems = item.systems.and(self.condition(attribute.stream()));
         let text = attribute.stream().to_string().replace(' ', "");
         item.in_test |= text == "test" || text == "cfg(test)" || text.starts_with("cfg(all(test");
         // The copy with probes is a library, in which the entry point of a macro is a plain function.
@@ -165,6 +178,20 @@ impl Scanner {
             added.map_err(|error| (first.start().line, error.to_string()))?;
         }
         Ok(())
+    }
+
+    /// Notes an attribute if it is a `cfg`, and returns the systems on which it is as here.
+    fn condition(&mut self, attribute: TokenStream) -> Systems {
+        match &Vec::from_iter(attribute)[..] {
+            [name, TokenTree::Group(predicate)] if is(name, "cfg") => self.predicate(predicate),
+            _ => Systems::default(),
+        }
+    }
+
+    fn predicate(&mut self, predicate: &Group) -> Systems {
+        let systems = systems_that_agree(predicate.stream());
+        self.file.conditions.push((predicate.span().byte_range().start, systems));
+        systems
     }
 
     /// With `#[track_caller]`, a function's panic would have the place of its call in the harness.
@@ -234,6 +261,10 @@ impl Scanner {
                 self.rules(group, item)
             }
             [.., name, bang] if is(bang, "!") && is_any(name, &QUOTING_MACROS) => Ok(()),
+            [.., name, bang] if is(bang, "!") && is(name, "cfg") => {
+                self.predicate(group);
+                self.stream(group.stream(), item)
+            }
             [.., name, bang]
                 if is(bang, "!") && is_any(name, &["include_str", "include_bytes"]) =>
             {
@@ -318,6 +349,7 @@ impl Scanner {
             lines: first.start().line..=last.span().end().line,
             first_doc_line: item.first_doc_line.unwrap_or(first.start().line),
             annotation: item.annotation.clone(),
+            systems: item.systems,
         });
     }
 

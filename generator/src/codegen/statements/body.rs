@@ -50,15 +50,24 @@ pub fn has_doubles(target: &Target, input: &Value) -> bool {
     names.into_needs().has_doubles
 }
 
-/// Whether a case's test has a size that only 64 bits can hold.
-pub fn needs_64_bits(target: &Target, case: &TestCase) -> bool {
+/// What a case's test needs of the machine that it runs on.
+pub struct Demands {
+    /// Whether it has a size that only 64 bits can hold.
+    pub has_wide_size: bool,
+    pub statements: Vec<String>,
+}
+
+pub fn demands(target: &Target, case: &TestCase) -> Demands {
     let dialect = Dialect::of_reports();
     let mut names = Names::new(&dialect);
-    let code = write(target, case, &mut names).statements.concat();
+    let statements = write(target, case, &mut names).statements;
+    let code = statements.concat();
     // The limit itself is portable, but its digits in a text are not.
     let shows_a_limit =
         [u64::MAX, i64::MAX as u64].iter().any(|it| code.contains(&(it / 10).to_string()));
-    names.into_needs().has_wide_size || (shows_a_limit && code.contains("size::M"))
+    let has_wide_size =
+        names.into_needs().has_wide_size || (shows_a_limit && code.contains("size::M"));
+    Demands { has_wide_size, statements }
 }
 
 pub fn write(target: &Target, case: &TestCase, names: &mut Names) -> Body {

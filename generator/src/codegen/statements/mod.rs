@@ -15,4 +15,4 @@ pub mod width;
 pub use arguments::{Borrowed, value_text, way_text};
 pub use assertions::COLLECT;
 pub use behaviour::behaviours;
-pub use body::{call_lines, call_text, has_doubles, needs_64_bits};
+pub use body::{Demands, call_lines, call_text, demands, has_doubles};

@@ -45,7 +45,7 @@ impl<'a> Bench<'a> {
         let folder = &self.experiment.folder;
         Ok(match (&self.experiment.solvers[at].engine, self.setup) {
             (Engine::External { command: words, .. }, _) => {
-                let mut command = Command::new(if words[0].contains('/') {
+                let mut command = Command::new(if words[0].contains(std::path::is_separator) {
                     folder.join(&words[0])
                 } else {
                     words[0].clone().into()

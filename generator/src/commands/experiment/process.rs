@@ -64,12 +64,9 @@ impl Write for Line {
 impl SolverProcess {
     /// Starts a solver, and waits until it says that it is ready.
     pub fn start(mut command: Command) -> Result<Result<Self, Fault>> {
-        let (channel, other_end) = os::channel()?;
+        let channel = os::connect(&mut command)?;
         let errors = os::memory_file()?;
-        os::shield(&mut command)
-            .stdin(other_end.try_clone()?)
-            .stdout(other_end)
-            .stderr(errors.try_clone()?);
+        os::shield(&mut command).stderr(errors.try_clone()?);
         let child = command.logged_spawn();
         let program = command.get_program().to_owned();
         // The command holds the other end, and a death shows only once that is closed.

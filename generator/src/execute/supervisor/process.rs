@@ -31,6 +31,8 @@ pub struct WorkerProcess {
     pub started: Instant,
     /// The worker's standard error, if it is kept.
     errors: Option<File>,
+    /// How many threads it had before it ran any call.
+    own_threads: usize,
     /// It is removed once the worker has ended, with whatever a killed call has left in it.
     _scratch: Option<TempDir>,
 }
@@ -100,11 +102,11 @@ impl WorkerProcess {
     /// Starts a worker, sends it the encoded `start`, and returns it with its answer.
     pub fn start(setup: &RunSetup, start: &[u8], keep_errors: bool) -> Result<(Self, Vec<u8>)> {
         let (shared, memory) = SharedMemory::create().context("cannot create shared memory")?;
-        let (channel, other_end) = os::channel()?;
         let errors = keep_errors.then(os::memory_file).transpose()?;
-        let role = if setup.is_confined { PREPARE_ARGUMENT } else { WORKER_ARGUMENT };
+        let role = if setup.sandbox.has_seccomp() { PREPARE_ARGUMENT } else { WORKER_ARGUMENT };
         let mut command = launch::helper_command(setup, role)?;
-        command.arg(setup.limits.memory_bytes.to_string()).stdin(other_end).stdout(memory);
+        command.arg(setup.limits.memory_bytes.to_string());
+        let channel = os::connect_worker(&mut command, memory)?;
         let scratch = setup.has_scratch.then(scratch_folder).transpose();
         let scratch = scratch.context("cannot create a temporary folder")?;
         command.args(scratch.as_ref().map(TempDir::path));
@@ -116,15 +118,25 @@ impl WorkerProcess {
         // The command holds the other end, and a death shows only once that is closed.
         drop(command);
 
-        let mut process =
-            Self { child, channel, shared, started: Instant::now(), errors, _scratch: scratch };
+        let mut process = Self {
+            child,
+            channel,
+            shared,
+            started: Instant::now(),
+            errors,
+            own_threads: 0,
+            _scratch: scratch,
+        };
         process.channel.set_read_timeout(Some(START_TIMEOUT))?;
         match process
             .channel
             .write_all(start)
             .and_then(|()| protocol::receive(&mut process.channel))
         {
-            Ok(table) => Ok((process, table)),
+            Ok(table) => {
+                process.own_threads = os::thread_count(process.id()).unwrap_or(usize::MAX);
+                Ok((process, table))
+            }
             Err(_) => {
                 let status = os::kill(&mut process.child)?;
                 Err(anyhow!("{status}\n{}", process.error_output())
@@ -168,10 +180,9 @@ impl WorkerProcess {
 
     /// Whether the user's code has left a thread running. One that is ending gets a moment.
     pub fn has_stray_threads(&self) -> bool {
-        const OWN_THREADS: usize = 2;
         (0..8).all(|attempt| {
             let has_more =
-                os::thread_count(self.child.id()).is_some_and(|count| count > OWN_THREADS);
+                os::thread_count(self.child.id()).is_some_and(|count| count > self.own_threads);
             std::thread::sleep(Duration::from_millis(u64::from(has_more) << attempt));
             has_more
         })

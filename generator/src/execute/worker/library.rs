@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use sbst::abi::{Bytes, Call, Mode, Reply, Status, TraceBuffer};
 use sbst::machine::Table;
 use sbst::screen::{Batch, Best, Screened};
@@ -10,6 +10,7 @@ use sbst_search::{Problem, TargetId};
 
 use super::statements::{self, Words};
 use super::threads::{MAX_STACK, spawn};
+use crate::execute::launch::runtime_setup;
 use crate::execute::protocol::Harnesses;
 use crate::model::{Operations, RunSetup};
 use crate::os;
@@ -73,19 +74,20 @@ impl Library {
     /// Returns the library, and its encoded table of sites if that is wanted.
     pub fn load(
         setup: &RunSetup,
-        scratch: &Path,
+        scratch: Option<&Path>,
         trace: &'static TraceBuffer,
         targets: &'static Targets,
         is_table_wanted: bool,
     ) -> Result<(Self, Vec<u8>)> {
+        let told = runtime_setup(setup, &setup.library, scratch.map(Path::to_owned))?;
         // SAFETY: loading runs the user's constructors, which is what this process is for. The
         // library was built from the same `abi` as this program, and is never unloaded.
         unsafe {
             let library =
                 os::DynamicLibrary::load(&setup.library).context("cannot load the library")?;
-            let scratch = scratch.as_os_str().as_encoded_bytes();
-            let load = library.function::<unsafe extern "C" fn(Bytes)>("sbst_load")?;
-            load(Bytes { start: scratch.as_ptr(), len: scratch.len() });
+            let load = library.function::<unsafe extern "C" fn(Bytes) -> bool>("sbst_load")?;
+            let is_hooked = load(Bytes { start: told.as_ptr(), len: told.len() });
+            ensure!(is_hooked, "sbst cannot see the library's calls of the system");
             let describe = library.function::<unsafe extern "C" fn() -> Bytes>("sbst_describe")?;
             let table = if is_table_wanted { bytes(&describe()).to_vec() } else { Vec::new() };
             let call = library.function("sbst_call")?;

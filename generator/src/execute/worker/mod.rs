@@ -28,6 +28,8 @@ use sbst_search::{Archive, Run, TargetId};
 use super::protocol::{
     self, Counterpart, Job, Panic, Reply, Request, Response, SharedMemory, Start, WorkerState,
 };
+use super::trial::Canary;
+use crate::error::Exit;
 use crate::model::RunSetup;
 use crate::os;
 use comparer::Comparer;
@@ -45,28 +47,33 @@ const MUTANT_PATIENCE: u64 = 10_000;
 /// scratch folder.
 pub fn serve_worker() -> Result<ExitCode> {
     os::limit_this_process(std::env::args().nth(2).unwrap_or_default().parse()?);
-    let (mut channel, memory) = os::take_standard_streams()?;
+    let (mut channel, memory, hang_up) = os::take_standard_streams()?;
     let shared: &'static SharedMemory = Box::leak(Box::new(SharedMemory::map(&memory)?));
     let start: Start = protocol::receive(&mut channel)?;
-    let mut own = channel.try_clone()?;
     let scratch = std::env::args_os().nth(3).map(PathBuf::from);
-    if start.setup.is_confined {
-        let RunSetup { folder, hidden, .. } = &start.setup;
-        os::confine_worker(&shared.trace, folder, hidden, scratch.as_deref())?;
+    if start.setup.sandbox.is_confined() {
+        let canary = Canary::new(start.setup.library.with_extension("canary"))?;
+        os::confine_worker(&start.setup, &shared.trace, scratch.as_deref())?;
+        canary.prove_out_of_reach().map_err(|error| {
+            Exit::Error.because(
+                format!("there is no sandbox here: {error}"),
+                "give --no-sandbox if you know the code to be harmless",
+            )
+        })?;
     }
     std::thread::Builder::new().stack_size(THREAD_STACK).spawn(move || {
-        let answer = move || answer(start, &scratch.unwrap_or_default(), &mut own, shared);
+        let answer = move || answer(start, scratch.as_deref(), &mut channel, shared);
         if let Ok(Err(error)) = std::panic::catch_unwind(answer) {
-            eprintln!("{error:#}");
+            crate::error::report(&error);
         }
         os::exit_now(1)
     })?;
-    os::exit_on_hang_up(&channel)
+    hang_up.exit()
 }
 
 fn answer(
     Start { setup, harnesses, site_count, problem, is_table_wanted, counterpart }: Start,
-    scratch: &Path,
+    scratch: Option<&Path>,
     channel: &mut os::Channel,
     shared: &'static WorkerState,
 ) -> Result<()> {
@@ -85,7 +92,7 @@ fn answer(
         problem,
         site_count,
         library,
-        scratch: Some(scratch.to_string_lossy().into_owned()).filter(|it| !it.is_empty()),
+        scratch: scratch.map(|it| it.to_string_lossy().into_owned()),
         comparer,
         shared,
         target: TargetId(0),

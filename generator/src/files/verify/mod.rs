@@ -10,6 +10,7 @@ mod features;
 mod link;
 mod pending;
 mod run;
+mod systems;
 mod unwanted;
 mod variants;
 mod verdict;
@@ -34,7 +35,6 @@ const MOST_PASSES: usize = 24;
 const USUAL_TIME: (Duration, Duration) = (Duration::from_millis(1500), Duration::from_millis(15));
 /// After one pass, the rest take about as long as so many compilations.
 const FURTHER_COMPILATIONS: u32 = 4;
-const WIDE_POINTERS: &str = "target_pointer_width = \"64\"";
 const NEEDS_THE_DEVICE: &str =
     "it fails here as a use of the device's registers or instructions does";
 const FAILS_WITH_A_DOUBLE: &str = "it fails, but with answers that no real implementation may give";
@@ -67,9 +67,8 @@ impl Verifier<'_> {
             if has_neighbours && !case.is_ignored() && inventory.shares_state(&case.covered) {
                 case.apart.get_or_insert(Apart::Statics);
             }
-            if codegen::needs_64_bits(&self.layout.targets[case.target.0], &case) {
-                case.gates.insert(WIDE_POINTERS.into());
-            }
+            let target = &self.layout.targets[case.target.0];
+            case.gates.extend(systems::gates(self.layout.planner.sources, target, &case));
             match case.failure() {
                 _ if !case.is_reproduction() && self.is_declined(&case) => {
                     suite.declined.add(&case)

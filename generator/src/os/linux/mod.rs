@@ -10,13 +10,12 @@ mod watch;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
-
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use nix::sys::memfd::{MFdFlags, memfd_create};
 use nix::sys::prctl;
 use nix::sys::signal::Signal;
@@ -29,42 +28,68 @@ use seccompiler::{
 
 pub use listing::perturb_files;
 pub use trap::{finish_loading, return_to_the_package};
-pub use watch::{can_watch_changes, watch_changes};
+pub use watch::watch_changes;
 
-use crate::model::Sandbox;
+use crate::model::{RunSetup, Sandbox};
 
 /// A worker has two threads, and a third while it runs a call on a new one.
 const MOST_THREADS_EXCUSED: usize = 3;
 
-/// Confines this thread and those that it starts, for good. A forbidden call fails, and is noted
-/// in the trace. Of all files, only those of the package that are not `hidden` can be read, and only
-/// those of a test's folder in `scratch` can be changed.
+/// Confines this process as it would a test program, by seccomp unless the `portable` way is asked for.
+pub fn try_sandbox(is_portable: bool) -> Result<Sandbox> {
+    let has_landlock = paths::restrict(Some(paths::readable(&[], Path::new("/"))), None);
+    if is_portable {
+        ensure!(has_landlock, "this kernel has no Landlock");
+        return Ok(Sandbox::GuardAndLandlock);
+    }
+    filter_calls(SeccompAction::KillProcess, false)?;
+    Ok(if has_landlock { Sandbox::SeccompAndLandlock } else { Sandbox::Seccomp })
+}
+
+/// Confines this thread and those that it starts, for good. Under seccomp a forbidden call fails, and is
+/// noted in the trace. Of all files, only those of the package that are not hidden can then be read, and
+/// only those of a test's folder in `scratch` can be changed.
 pub fn confine_worker(
+    setup: &RunSetup,
     trace: &'static TraceBuffer,
-    package: &Path,
-    hidden: &[PathBuf],
     scratch: Option<&Path>,
 ) -> Result<()> {
     // A filter cannot read a path, so without Landlock nothing may be changed.
     let has_landlock = paths::restrict(None, scratch);
     let scratch = scratch.filter(|_| has_landlock);
-    trap::install(trace, package, hidden, scratch)?;
-    filter_calls(SeccompAction::Trap, scratch.is_some())?;
+    if setup.sandbox.has_seccomp() {
+        trap::install(trace, &setup.folder, &setup.hidden, scratch)?;
+        filter_calls(SeccompAction::Trap, scratch.is_some())?;
+    }
     perturb_files(0);
     Ok(())
 }
 
-/// Confines this process for good, and the one program that it may still become. A forbidden call
-/// ends it. What is `hidden` cannot be read, unless it is in the folder that is `excepted`. With a
-/// `scratch` folder, the parent has to [watch](watch_changes) it.
+/// Confines this process for good, and the one program that it may still become. Under seccomp a
+/// forbidden call ends it, and with a `scratch` folder the parent has to [watch](watch_changes) it. What
+/// is `hidden` cannot be read, unless it is in the folder that is `excepted`.
 pub fn confine_program(
+    sandbox: Sandbox,
     hidden: &[PathBuf],
     excepted: &Path,
     scratch: Option<&Path>,
-) -> Result<Sandbox> {
+) -> Result<()> {
     let has_landlock = paths::restrict(Some(paths::readable(hidden, excepted)), scratch);
-    filter_calls(SeccompAction::KillProcess, has_landlock && scratch.is_some())?;
-    Ok(if has_landlock { Sandbox::SeccompAndLandlock } else { Sandbox::Seccomp })
+    if sandbox.has_seccomp() {
+        filter_calls(SeccompAction::KillProcess, has_landlock && scratch.is_some())?;
+    }
+    Ok(())
+}
+
+/// Whether a sandbox can keep the changes of a test to its own temporary folder.
+pub fn has_scratch(sandbox: Sandbox) -> bool {
+    sandbox == Sandbox::GuardAndLandlock
+        || (sandbox == Sandbox::SeccompAndLandlock && watch::can_watch_changes())
+}
+
+/// Whether seccomp has ended a process.
+pub fn is_a_trap(status: ExitStatus) -> bool {
+    status.signal() == Some(Signal::SIGSYS as i32)
 }
 
 /// Makes the C library of the program that this process becomes ask the kernel for all random bytes.

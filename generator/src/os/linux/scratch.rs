@@ -5,15 +5,12 @@
 
 use std::ffi::{CString, OsStr};
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use libc::{c_int, c_long};
-use sbst::abi::TEST_FOLDER;
+use sbst::places::{self, stays_inside};
 
 use super::calls::{self, Name, PASS};
-
-/// The kernel gives up on a path after so many links.
-const MOST_LINKS: u32 = 40;
 
 /// The process that made a call.
 pub trait Caller {
@@ -32,10 +29,9 @@ pub fn contains(
 ) -> bool {
     let is_inside = |&name: &Name| {
         let Some(path) = path_of(name, caller, arguments) else { return false };
-        // A test has to be able to remove its folder, and must do the same for root as for others.
-        let rights = || if is_a_folder(&path) { 0o700 } else { 0o600 };
-        stays_inside(scratch, &path)
-            && calls::new_mode(call, arguments).is_none_or(|mode| !mode & rights() == 0)
+        let keeps_its_rights = |mode| places::keeps_its_rights(mode as u32, is_a_folder(&path));
+        stays_inside(scratch, &path, read_link)
+            && calls::new_mode(call, arguments).is_none_or(keeps_its_rights)
     };
     let names = calls::names(call);
     !names.is_empty() && names.iter().all(is_inside)
@@ -54,53 +50,6 @@ fn path_of(name: Name, caller: &dyn Caller, arguments: &[c_long; 6]) -> Option<P
     };
     let path = PathBuf::from(OsStr::from_bytes(&caller.text_at(address)?));
     if path.is_absolute() { Some(path) } else { Some(open(folder)?.join(path)) }
-}
-
-/// Whether a path starts with a test's folder, and never leaves it through `..` or a link.
-fn stays_inside(scratch: &Path, path: &Path) -> bool {
-    let Ok(rest) = path.strip_prefix(scratch) else { return false };
-    let mut rest = rest.components();
-    let mut folder = scratch.to_path_buf();
-    while let Some(Component::Normal(name)) = rest.next() {
-        folder.push(name);
-        let number = name.to_str().and_then(|name| name.strip_prefix(TEST_FOLDER));
-        if number.is_some_and(|number| number.parse::<u32>().is_ok()) {
-            return Walk { folder: &folder, here: folder.clone(), links: 0 }.follow(rest.as_path());
-        }
-    }
-    false
-}
-
-/// Resolves a path as the kernel does. Its last parts need not be there yet.
-struct Walk<'a> {
-    folder: &'a Path,
-    here: PathBuf,
-    links: u32,
-}
-
-impl Walk<'_> {
-    /// Returns whether the way stays inside the folder.
-    fn follow(&mut self, path: &Path) -> bool {
-        if path.is_absolute() {
-            self.here = self.folder.into();
-            return path.strip_prefix(self.folder).is_ok_and(|rest| self.follow(rest));
-        }
-        path.components().all(|part| match part {
-            _ if self.links > MOST_LINKS => true,
-            Component::ParentDir => self.here != self.folder && self.here.pop(),
-            Component::Normal(name) => match read_link(&self.here.join(name)) {
-                Some(target) => {
-                    self.links += 1;
-                    self.follow(&target)
-                }
-                None => {
-                    self.here.push(name);
-                    true
-                }
-            },
-            _ => true,
-        })
-    }
 }
 
 /// The standard library's calls have no pass, so a worker's handler cannot use those.
@@ -141,12 +90,12 @@ fn no_spelling_and_no_link_leads_out_of_a_tests_folder() {
     for (name, target) in links {
         std::os::unix::fs::symlink(target, folder.join(name)).unwrap();
     }
-    let stays = |path: &str| stays_inside(scratch.path(), &folder.join(path));
+    let stays = |path: &str| stays_inside(scratch.path(), &folder.join(path), read_link);
     for path in ["", "new/newer", "deep/../a", "down/up/a", "circle", "whole/../a"] {
         assert!(stays(path), "{path}");
     }
     for path in ["..", "../sbst-test-3/a", "new/../../a", "down/up/../a", "out", "/etc/passwd"] {
         assert!(!stays(path), "{path}");
     }
-    assert!(!stays_inside(scratch.path(), &folder.with_extension("bak")));
+    assert!(!stays_inside(scratch.path(), &folder.with_extension("bak"), read_link));
 }

@@ -13,41 +13,17 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use libc::{c_int, c_long, c_void};
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
 use sbst::abi::{SCRATCH_PLACES, SideEffect, TraceBuffer};
+use sbst::setup::Package;
 
 use super::calls::{self, Name, PASS};
 use super::listing;
 use super::scratch::{self, Caller};
-
-/// Allocators and thread pools look here for settings, which do not change their results.
-const TUNING: [&[u8]; 6] = [
-    b"/proc/sys/vm/",
-    b"/proc/self/cgroup",
-    b"/proc/self/maps",
-    b"/proc/stat",
-    b"/sys/devices/system/",
-    b"/sys/kernel/mm/",
-];
 
 static TRACE: OnceLock<&TraceBuffer> = OnceLock::new();
 static PACKAGE: OnceLock<Package> = OnceLock::new();
 static SCRATCH: OnceLock<PathBuf> = OnceLock::new();
 static HAS_MOVED: AtomicBool = AtomicBool::new(false);
 static IS_LOADED: AtomicBool = AtomicBool::new(false);
-
-/// The files that may be read. No path has a link in it.
-struct Package {
-    folder: PathBuf,
-    hidden: Vec<PathBuf>,
-}
-
-impl Package {
-    /// Whether a path may be read. A folder that holds something hidden may not, as it would show
-    /// the hidden name.
-    fn shows(&self, path: &Path) -> bool {
-        path.starts_with(&self.folder)
-            && !self.hidden.iter().any(|one| path.starts_with(one) || one.starts_with(path))
-    }
-}
 
 pub fn install(
     trace: &'static TraceBuffer,
@@ -155,7 +131,7 @@ fn answer(call: c_long, arguments: [c_long; 6]) -> (Option<SideEffect>, c_long) 
                 !IS_LOADED.load(Relaxed) && (!calls::opens(call) || is_library(name));
             if is_open_file || is_for_loader {
                 (None, repeat())
-            } else if TUNING.iter().any(|start| name.starts_with(start)) {
+            } else if sbst::places::is_for_tuning(name) {
                 (None, missing)
             } else if is_scratch() || (calls::reads_a_link(call) && leads_to_scratch(name)) {
                 (None, repeat())

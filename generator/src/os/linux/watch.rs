@@ -36,7 +36,7 @@ pub fn can_watch_changes() -> bool {
 }
 
 /// Calls `run`, which starts a program and waits for it. The sandbox refuses that program if it tries
-/// a change outside a test's folder in `scratch`, or passes and leaves something there.
+/// a change outside a test's folder in `scratch`.
 pub fn watch_changes(
     scratch: &Path,
     run: impl FnOnce() -> io::Result<Option<ExitStatus>> + Send,
@@ -53,8 +53,7 @@ pub fn watch_changes(
         (stayed_inside, runner.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
     let status = status?;
-    let is_untidy = status.is_some_and(|it| it.success()) && scratch.read_dir()?.next().is_some();
-    Ok(match stayed_inside == Ok(true) && !is_untidy {
+    Ok(match stayed_inside == Ok(true) {
         true => status,
         false => Some(ExitStatus::from_raw(libc::SIGSYS)),
     })

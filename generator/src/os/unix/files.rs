@@ -22,6 +22,15 @@ pub fn lock(path: &Path, waiting: impl FnOnce()) -> io::Result<FileLock> {
     })
 }
 
+pub fn remove_link(link: &Path) -> io::Result<()> {
+    std::fs::remove_file(link)
+}
+
+/// A path as a program has printed it, which need not be UTF-8.
+pub fn path_from_bytes(bytes: &[u8]) -> &Path {
+    Path::new(OsStr::from_bytes(bytes))
+}
+
 /// The standard output or error, if the path leads there. The shell may be appending it to a log.
 pub fn own_stream(path: &Path) -> Option<File> {
     let identity = |about: Metadata| (about.dev(), about.ino());
@@ -31,9 +40,4 @@ pub fn own_stream(path: &Path) -> Option<File> {
         .flatten()
         .map(File::from)
         .find(|stream| stream.metadata().is_ok_and(|about| identity(about) == wanted))
-}
-
-/// A path as a program has printed it, which need not be UTF-8.
-pub fn path_from_bytes(bytes: &[u8]) -> &Path {
-    Path::new(OsStr::from_bytes(bytes))
 }

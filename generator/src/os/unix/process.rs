@@ -2,13 +2,15 @@
 
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus};
-use std::time::{Duration, Instant};
 
 use nix::sys::resource::{Resource, setrlimit};
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 
+/// How many names of tests fit in a command. Linux allows 2 MiB of arguments, and macOS half of that.
+pub const MOST_ARGUMENTS: usize = 8192;
 /// The most that a child may write to the file that holds its output.
 const MOST_OUTPUT: u64 = 64 << 20;
 
@@ -50,26 +52,27 @@ pub fn exit_now(status: i32) -> ! {
     unsafe { libc::_exit(status) }
 }
 
-/// Whether the sandbox ended a process for a call that it forbids.
-pub fn was_refused(status: ExitStatus) -> bool {
-    status.signal() == Some(Signal::SIGSYS as i32)
+/// The status of a process that the guard has ended.
+pub fn refusal() -> ExitStatus {
+    ExitStatus::from_raw(sbst::setup::REFUSED << 8)
+}
+
+/// The status that a process gave itself, unless it crashed.
+pub fn exit_code(status: ExitStatus) -> Option<i32> {
+    status.code()
+}
+
+/// The variables by which the user's code finds programs and shared libraries, with some `libraries` first.
+pub fn search_paths(libraries: &[PathBuf]) -> Vec<(String, String)> {
+    let for_the_loader = ["LD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH"].map(|name| {
+        let inherited = std::env::var_os(name);
+        let inherited = inherited.iter().flat_map(std::env::split_paths);
+        let folders = std::env::join_paths(libraries.iter().cloned().chain(inherited));
+        Some((name.to_owned(), folders.ok()?.into_string().ok().filter(|it| !it.is_empty())?))
+    });
+    for_the_loader.into_iter().flatten().chain([("PATH".into(), "/usr/bin:/bin".into())]).collect()
 }
 
 pub fn aborted(status: ExitStatus) -> bool {
     status.signal() == Some(Signal::SIGABRT as i32)
-}
-
-/// Waits for a child that has its own group, and ends it if the time runs out first.
-pub fn wait_at_most(child: &mut Child, time: Duration) -> io::Result<Option<ExitStatus>> {
-    let started = Instant::now();
-    while child.try_wait()?.is_none() && started.elapsed() < time {
-        std::thread::sleep(
-            (started.elapsed() / 8).clamp(Duration::from_micros(200), Duration::from_millis(10)),
-        );
-    }
-    let status = child.try_wait()?;
-    if status.is_none() {
-        kill(child)?;
-    }
-    Ok(status)
 }

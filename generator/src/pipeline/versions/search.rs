@@ -142,7 +142,7 @@ impl Versions<'_> {
         let settings = whole.part(for_mutants);
         let searched = Searched { time_left: settings.time, ..searched };
         let Version { probed, changes, targets, problem } = version;
-        if searches_mutants && probed.setup.is_confined && !changes.all.is_empty() {
+        if searches_mutants && probed.setup.sandbox.is_confined() && !changes.all.is_empty() {
             let mut workers = MutantWorkers::new(pool, Vec::new(), probed.build.has_unsafe_code);
             workers.search(&searched, settings, changes.distant_mutants.clone())?;
         }

@@ -18,7 +18,7 @@ impl Tree {
     /// The tree of the repository that has a package. Without a repository, the `.gitignore` files
     /// in the `workspace` still count, and an empty repository is made in `scratch` to read them.
     pub fn around(package: &Path, workspace: &Path, scratch: &Path) -> Self {
-        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
+        let real = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| path.into());
         let package = real(package);
         let in_repository = git(&package, &["rev-parse".as_ref(), "--show-toplevel".as_ref()])
             .and_then(|top| Self::list(real(top.trim_end_matches('\n').as_ref()), &[]))

@@ -31,7 +31,8 @@ impl Records {
     /// The call that made a library or a test program, which has the name of its record.
     pub fn maker_of(&self, made: &Path) -> Option<Invocation> {
         let stem = made.file_stem()?.to_str()?;
-        let name = if made.extension().is_some() { stem.strip_prefix("lib")? } else { stem };
+        let has_prefix = made.extension().is_some_and(|it| it != "dll" && it != "exe");
+        let name = if has_prefix { stem.strip_prefix("lib")? } else { stem };
         self.read(&self.path(name))
     }
 
