@@ -166,7 +166,12 @@ fn a_shared_library_from_a_build_script_is_found() {
             "unsafe extern \"C\" { safe fn twice(n: i32) -> i32; }\npub fn is_seven(n: u8) -> bool { twice(n.into()) == 14 }",
         ),
     ]);
-    project.generate("--all --no-mutants").covers_everything();
+    let run = project.sbst("generate --all --details --no-mutants");
+    if run.report["sandbox"] == "guard-and-landlock" {
+        // The guard cannot see what that library does.
+        return run.exits_with(4).leaves_out("is_seven", "the sandbox forbids");
+    }
+    run.exits_with(0).covers_everything();
     assert_eq!(project.cargo_test(""), 2);
 }
 
@@ -195,7 +200,10 @@ fn the_keys_of_a_hash_map_are_no_use_of_random_numbers_with_the_vdso() {
          pub fn repeats(a: u8, b: u8) -> usize { keys(); std::collections::HashSet::from([a, b]).len() }
          pub fn is_odd(n: u8) -> bool { keys(); n % 2 == 1 }",
     );
-    let run = project.generate("--all --no-mutants").covers_everything();
+    // Only seccomp sees what the C library does for itself.
+    let mut sbst = project.sbst_command("generate --all --details --no-mutants");
+    let run = project.finished(sbst.env_remove("SBST_SANDBOX").output().unwrap());
+    let run = run.exits_with(0).covers_everything();
     assert!(!run.stdout.contains("random"), "{}", run.stdout);
     assert!(project.generated().contains("assert!(is_odd(3))"), "{}", project.generated());
 }

@@ -40,7 +40,10 @@ impl Pipeline<'_> {
         units.into_iter().map(|unit| self.read(unit)).collect()
     }
 
-    fn read(&self, unit: Unit) -> Result<ParsedCrate> {
+    fn read(&self, mut unit: Unit) -> Result<ParsedCrate> {
+        if self.scope.sandbox.has_guard() {
+            unit.guard = Some(self.runtime()?.library());
+        }
         let config = self.project.config(Some(&unit.package))?;
         let mut catalogue = Catalogue::read(&unit, &self.project.toolchain)?;
         let secrets = Secrets::find(&unit, &self.project.root);

@@ -54,15 +54,14 @@ impl Pipeline<'_> {
         // The first run builds the probes meanwhile.
         let (runtime, parsed) = util::both(|| self.runtime(), || self.parse(crates));
         let mut parsed = parsed?;
-        let runtime = runtime?;
-        for ParsedCrate { unit, catalogue, sources, has_scratch, .. } in &mut parsed {
+        runtime?;
+        for ParsedCrate { catalogue, sources, has_scratch, .. } in &mut parsed {
             catalogue.files = has_scratch
                 .then(|| FileUse::find(sources, !catalogue.libraries.is_empty()))
                 .flatten();
             catalogue.on_a_runtime = Users::of_a_runtime(sources);
             catalogue.macro_rules = MacroRule::all_in(sources);
             catalogue.variables = VariableUse::find(sources);
-            unit.guard = self.scope.sandbox.has_guard().then(|| runtime.library());
         }
         Ok(parsed)
     }

@@ -18,6 +18,7 @@ mod statements;
 mod threads;
 
 use std::collections::{BTreeSet, HashMap};
+use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -54,21 +55,24 @@ pub fn serve_worker() -> Result<ExitCode> {
     if start.setup.sandbox.is_confined() {
         let canary = Canary::new(start.setup.library.with_extension("canary"))?;
         os::confine_worker(&start.setup, &shared.trace, scratch.as_deref())?;
-        canary.prove_out_of_reach().map_err(|error| {
-            Exit::Error.because(
-                format!("there is no sandbox here: {error}"),
-                "give --no-sandbox if you know the code to be harmless",
-            )
-        })?;
+        if let Err(error) = canary.prove_out_of_reach() {
+            let help = "give --no-sandbox if you know the code to be harmless";
+            leave(&Exit::Error.because(format!("there is no sandbox here: {error}"), help));
+        }
     }
     std::thread::Builder::new().stack_size(THREAD_STACK).spawn(move || {
-        let answer = move || answer(start, scratch.as_deref(), &mut channel, shared);
-        if let Ok(Err(error)) = std::panic::catch_unwind(answer) {
-            crate::error::report(&error);
+        let answer = || answer(start, scratch.as_deref(), &mut channel, shared);
+        if let Ok(Err(error)) = std::panic::catch_unwind(AssertUnwindSafe(answer)) {
+            leave(&error);
         }
         os::exit_now(1)
     })?;
     hang_up.exit()
+}
+
+/// The supervisor kills a worker whose channel closes, so an error has to be written before that.
+fn leave(error: &anyhow::Error) -> ! {
+    os::exit_now(crate::error::report(error) as i32)
 }
 
 fn answer(
