@@ -31,5 +31,15 @@ fn a_test_is_gated_only_if_its_code_or_its_paths_depend_on_the_system() {
     for call in ["line_length(true)", "stem()", "two()", "anywhere()"] {
         assert_eq!(gate_of(call), "", "{tests}");
     }
+
+    // A gated test that comes later uses what the file has imported.
+    project.edit(
+        "src/lib.rs",
+        "pub fn stem",
+        "pub fn root(path: &Path) -> u8 { if path.has_root() { 1 } else { 0 } } pub fn stem",
+    );
+    project.generate("--target root --max-tests 1 --evaluations 500 --no-mutants");
+    project.generate("--target root --evaluations 500 --no-mutants").covers_everything();
+    assert!(!project.generated().contains("subject::root("), "{}", project.generated());
     project.cargo_test("");
 }

@@ -215,8 +215,19 @@ impl<'a> Names<'a> {
     pub fn items_of(&mut self, mut own: Needs) -> (Vec<String>, String) {
         let Namespace { imports, items } = &self.dialect.namespace;
         self.needs.crates.append(&mut own.crates);
-        own.imports.retain(|short, _| !imports.contains_key(short) && !self.is_imported(short));
-        own.helpers.retain(|name, _| !items.contains(name));
+        // New tests are first compiled in a file of their own, which has only what they say they need.
+        let is_in_the_file =
+            |short: &String| imports.contains_key(short) || self.is_imported(short);
+        let (shared, local) = own.imports.into_iter().partition(|(short, _)| is_in_the_file(short));
+        let (helpers, local_helpers) =
+            own.helpers.into_iter().partition(|(name, _)| items.contains(name));
+        self.needs.extend(&Needs {
+            imports: shared,
+            helpers,
+            traits: own.traits,
+            ..Needs::default()
+        });
+        (own.imports, own.helpers) = (local, local_helpers);
         (own.imports.into_values().collect(), own.helpers.into_values().collect())
     }
 

@@ -46,7 +46,8 @@ pub use system::{end_with_parent, thread_count, time_waiting_for_a_core};
 
 // Talk to a worker or a solver.
 pub use family::channel::{
-    Channel, connect, connect_worker, standard_input, take_standard_streams,
+    Channel, connect, connect_worker, set_read_timeout, set_write_timeout, standard_input,
+    take_standard_streams,
 };
 
 // Share and measure memory. `limit_this_process` limits it.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::error::Exit;
 use crate::{os, util};
 
 pub struct Overlay {
@@ -50,7 +51,12 @@ impl Overlay {
             for entry in entries.take_while(|_| is_in_a_package || real == wanted) {
                 let link = own.join(entry.file_name());
                 if !self.folder.starts_with(entry.path()) && link.symlink_metadata().is_err() {
-                    os::symlink(entry.path(), link)?;
+                    os::symlink(entry.path(), &link).map_err(|error| {
+                        Exit::Error.because(
+                            format!("cannot make the link {}: {error}", link.display()),
+                            "set CARGO_TARGET_DIR to a folder on a file system that has links",
+                        )
+                    })?;
                 }
             }
         }

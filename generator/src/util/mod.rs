@@ -11,8 +11,8 @@ mod threads;
 pub use clock::{Clock, earliest, has_passed};
 pub use edits::{Edit, apply_edits};
 pub use files::{
-    Stamp, fresh_folder, normalise, read_text, real, shown_path, stamp, write, write_atomically,
-    write_if_other,
+    Stamp, fresh_folder, normalise, read_text, real, shown_path, stamp, with_slashes, write,
+    write_atomically, write_if_other,
 };
 pub use roots::{root_of, with_root, without_root};
 pub use stopwatch::Stopwatch;

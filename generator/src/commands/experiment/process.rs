@@ -36,23 +36,25 @@ struct Line {
 }
 
 impl Line {
-    fn time_left(&self) -> io::Result<Option<Duration>> {
+    fn time_left(&self) -> io::Result<Duration> {
         let left =
             self.deadline.checked_duration_since(Instant::now()).filter(|left| !left.is_zero());
-        left.map(Some).ok_or(io::ErrorKind::TimedOut.into())
+        left.ok_or(io::ErrorKind::TimedOut.into())
     }
 }
 
 impl Read for Line {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.channel.set_read_timeout(self.time_left()?)?;
+        let time = self.time_left()?;
+        os::set_read_timeout(&mut self.channel, time);
         self.channel.read(buffer)
     }
 }
 
 impl Write for Line {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.channel.set_write_timeout(self.time_left()?)?;
+        let time = self.time_left()?;
+        os::set_write_timeout(&mut self.channel, time);
         self.channel.write(bytes)
     }
 

@@ -127,7 +127,7 @@ impl WorkerProcess {
             own_threads: 0,
             _scratch: scratch,
         };
-        process.channel.set_read_timeout(Some(START_TIMEOUT))?;
+        os::set_read_timeout(&mut process.channel, START_TIMEOUT);
         match process
             .channel
             .write_all(start)
@@ -152,7 +152,7 @@ impl WorkerProcess {
     ) -> Result<Result<Response, Death>> {
         self.shared.calls.store(0, Relaxed);
         self.shared.stop.store(deadline.says_stop(), Relaxed);
-        self.channel.set_read_timeout(Some(WATCH_EVERY))?;
+        os::set_read_timeout(&mut self.channel, WATCH_EVERY);
         // If sending fails, so does listening, which then tells how the worker ended.
         let _ = protocol::send(&mut self.channel, request);
         self.listen(deadline)

@@ -57,7 +57,7 @@ pub fn declared_at<'a>(folders: &Folders, planner: Planner<'a>) -> Vec<(ModuleEn
     let ends = folders.iter().filter_map(|(home, Folder { index, .. })| {
         let end = planner.module_end(home.as_ref()?)?;
         let index: &Path = index.strip_prefix(end.file.with_file_name("")).unwrap_or(index);
-        Some((end, index.to_string_lossy().into_owned()))
+        Some((end, crate::util::with_slashes(index)))
     });
     let mut ends: Vec<_> = ends.collect();
     ends.sort_by_key(|(end, _)| std::cmp::Reverse(end.offset));

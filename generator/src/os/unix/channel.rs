@@ -5,6 +5,7 @@ use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 pub use std::os::unix::net::UnixStream as Channel;
 use std::process::Command;
+use std::time::Duration;
 
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::unistd::{dup2_stdin, dup2_stdout};
@@ -21,6 +22,16 @@ pub fn connect(command: &mut Command) -> io::Result<Channel> {
 /// As [`connect`], for a child that calls [`take_standard_streams`], which also gives it the `memory`.
 pub fn connect_worker(command: &mut Command, memory: File) -> io::Result<Channel> {
     connect(command).inspect(|_| _ = command.stdout(memory))
+}
+
+/// macOS refuses this once the other end is closed, and then nothing waits any more.
+pub fn set_read_timeout(channel: &mut Channel, time: Duration) {
+    let _ = channel.set_read_timeout(Some(time));
+}
+
+/// As [`set_read_timeout`].
+pub fn set_write_timeout(channel: &mut Channel, time: Duration) {
+    let _ = channel.set_write_timeout(Some(time));
 }
 
 /// Standard input with no buffer, so that what is not read stays for another program.

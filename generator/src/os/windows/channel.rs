@@ -54,16 +54,14 @@ impl Channel {
             Self { arriving, arrived, leaving, written, read_timeout, write_timeout, memory: None };
         (channel, HangUp(reader))
     }
+}
 
-    pub fn set_read_timeout(&mut self, time: Option<Duration>) -> io::Result<()> {
-        self.read_timeout = time.unwrap_or(Duration::MAX);
-        Ok(())
-    }
+pub fn set_read_timeout(channel: &mut Channel, time: Duration) {
+    channel.read_timeout = time;
+}
 
-    pub fn set_write_timeout(&mut self, time: Option<Duration>) -> io::Result<()> {
-        self.write_timeout = time.unwrap_or(Duration::MAX);
-        Ok(())
-    }
+pub fn set_write_timeout(channel: &mut Channel, time: Duration) {
+    channel.write_timeout = time;
 }
 
 impl Read for Channel {

@@ -1,6 +1,7 @@
 //! Annotations as GitHub's workflow commands, which a step prints to mark lines of a pull request.
 
 use super::{Annotation, Annotations, Level};
+use crate::util::with_slashes;
 
 const TITLE: &str = "title=sbst%3A ";
 
@@ -19,7 +20,7 @@ fn command(Annotation { rule, level, file, line, lines }: &Annotation) -> String
         Level::Warning => "warning",
         Level::Note => "notice",
     };
-    let file = escaped(&file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+    let file = escaped(&with_slashes(file));
     let file = file.replace(':', "%3A").replace(',', "%2C");
     format!(
         "::{name} file={file},line={line},{TITLE}{}::{}\n",

@@ -6,6 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{Annotation, Annotations, Level, RULES};
+use crate::util::with_slashes;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -48,7 +49,7 @@ fn result(Annotation { rule, level, file, line, lines }: &Annotation) -> Value {
 }
 
 fn artifact(file: &Path) -> Value {
-    let text = file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let text = with_slashes(file);
     let path = utf8_percent_encode(text.trim_start_matches('/'), RESERVED).to_string();
     match file.is_absolute() {
         true => json!({ "uri": format!("file:///{path}") }),
