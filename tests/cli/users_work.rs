@@ -1,6 +1,6 @@
 //! Nothing that the user wrote is lost, or left only under `target`.
 
-use crate::project::{CLASSIFY, Project};
+use crate::project::Project;
 
 const FEE: &str = "pub fn fee(n: u8) -> u8 {\n    if n > 10 { 1 } else { 2 }\n}\n";
 const FILE: &str = "tests/sbst_generated/crate_root.rs";
@@ -10,6 +10,8 @@ const INDEX: &str = "tests/sbst_generated/main.rs";
 #[test]
 fn a_report_replaces_nothing_but_a_report() {
     use std::os::unix::fs::symlink;
+
+    use crate::project::CLASSIFY;
     let project =
         Project::with_files(&[("src/lib.rs", CLASSIFY), ("mine.json", "{\"schema\": 1}")]);
     let before = project.files();

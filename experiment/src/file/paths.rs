@@ -55,5 +55,8 @@ pub fn expand(node: &Node, folder: &Path) -> Result<Vec<PathBuf>, Mistake> {
 
 /// A path as the experiment's file would spell it.
 pub fn shown(path: &Path, folder: &Path) -> String {
-    path.strip_prefix(folder).unwrap_or(path).display().to_string()
+    path.strip_prefix(folder)
+        .unwrap_or(path)
+        .to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
 }

@@ -93,7 +93,7 @@ build.target = [\n    \"one\", # /a\n    \"two\", # /b\n]\n";
     #[test]
     fn a_path_starts_from_the_folder_above_its_file() {
         let settings = Settings::read(TABLE, |_| None).unwrap();
-        assert_eq!(settings.rustc, Some("/a #1/tools/rustc".into()));
+        assert_eq!(settings.rustc, std::path::absolute("/a #1/tools/rustc").ok());
         assert_eq!((settings.wrapper, settings.rustdoc), (Some("sccache".into()), None));
         assert_eq!(settings.targets, ["one", "two"]);
     }

@@ -7,7 +7,7 @@ use super::functions::qualified;
 use crate::analysis;
 use crate::codegen::{call_lines, call_text};
 use crate::model::{Finding, Occurrence, TestCase};
-use crate::util::shown_path;
+use crate::util::{shown_path, with_slashes};
 
 pub const OF_A_STATE: &str = "the type's own calls lead to this state";
 
@@ -77,7 +77,9 @@ impl Results<'_> {
         let own = caller.or(test.failure()?.place.as_ref()).filter(|at| self.of.has_file(&at.file));
         let function = &self.targets[test.target.0].entry.place;
         match own {
-            Some(at) => Some(format!("{}:{}:{}", at.file, at.line, at.column)),
+            Some(at) => {
+                Some(format!("{}:{}:{}", with_slashes(at.file.as_ref()), at.line, at.column))
+            }
             None if test.replay.is_some() => None,
             None => Some(format!("{}:{}", shown_path(&function.file).display(), function.line)),
         }

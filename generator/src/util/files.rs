@@ -19,10 +19,11 @@ pub fn normalise(path: &Path) -> PathBuf {
     normal
 }
 
-/// A path as the user would type it in the current folder.
+/// A path as the user would type it in the current folder, and the same on every system.
 pub fn shown_path(path: &Path) -> PathBuf {
     let here = std::env::current_dir().unwrap_or_default();
-    path.strip_prefix(here).unwrap_or(path).to_owned()
+    let shown = path.strip_prefix(here).unwrap_or(path);
+    if cfg!(windows) { with_slashes(shown).into() } else { shown.into() }
 }
 
 /// A path as every system reads it, for code and for links.

@@ -11,6 +11,7 @@ use crate::files::declare;
 use crate::model::ItemPath;
 use crate::plan::Planner;
 use crate::project::{self, TEST_MODULE, Unit};
+use crate::util::with_slashes;
 
 /// The folder for the tests inside each module, and without a module that for the public API.
 pub type Folders = BTreeMap<Option<ItemPath>, Folder>;
@@ -57,7 +58,7 @@ pub fn declared_at<'a>(folders: &Folders, planner: Planner<'a>) -> Vec<(ModuleEn
     let ends = folders.iter().filter_map(|(home, Folder { index, .. })| {
         let end = planner.module_end(home.as_ref()?)?;
         let index: &Path = index.strip_prefix(end.file.with_file_name("")).unwrap_or(index);
-        Some((end, crate::util::with_slashes(index)))
+        Some((end, with_slashes(index)))
     });
     let mut ends: Vec<_> = ends.collect();
     ends.sort_by_key(|(end, _)| std::cmp::Reverse(end.offset));
