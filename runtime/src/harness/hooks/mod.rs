@@ -36,7 +36,7 @@ macro_rules! hooks {
             }
         )*
 
-        pub(super) const HOOKS: &[super::Hook] = &[$(
+        pub(super) static HOOKS: &[super::Hook] = &[$(
             $(#[cfg($system)])?
             super::Hook { name: stringify!($name), function: $name::hook as *const (), real: &$name::REAL },
         )*];
@@ -58,8 +58,11 @@ struct Hook {
     real: &'static AtomicUsize,
 }
 
+// SAFETY: the pointer is to a function, which every thread may call.
+unsafe impl Sync for Hook {}
+
 fn find(name: &str) -> Option<&'static Hook> {
-    const ALL: [&[Hook]; 6] = [
+    let all = [
         allocation::HOOKS,
         clock::HOOKS,
         environment::HOOKS,
@@ -67,7 +70,7 @@ fn find(name: &str) -> Option<&'static Hook> {
         process::HOOKS,
         waiting::HOOKS,
     ];
-    ALL.into_iter().flatten().find(|hook| hook.name == name)
+    all.into_iter().flatten().find(|hook| hook.name == name)
 }
 
 pub fn has_hook(name: &str) -> bool {
