@@ -41,4 +41,5 @@ jobs:
         run: |
           cargo run --locked -- generate --all --fresh --manifest-path examples/Cargo.toml --evaluations 100000
           cargo test --locked --manifest-path examples/Cargo.toml
+      - run: cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
       - run: cargo test --locked --workspace --no-fail-fast

@@ -94,9 +94,16 @@ fn no_two_folders_or_files_import_each_other() {
 
 #[test]
 fn the_model_and_the_reports_do_no_input_or_output() {
+    let reads_variables = |module: &Module| {
+        let mut in_env = module
+            .other_paths
+            .iter()
+            .filter(|path| path.starts_with(&["std".into(), "env".into()]));
+        in_env.any(|path| path.get(2).is_none_or(|name| name != "consts"))
+    };
     let does_any = |path: &str, module: &Module| {
         (path.starts_with("model") || path.starts_with("report"))
-            && names_any(module, &["std::fs", "std::process", "std::env"])
+            && (names_any(module, &["std::fs", "std::process"]) || reads_variables(module))
     };
     assert_eq!(generator_modules(does_any), NONE);
 }
@@ -126,10 +133,16 @@ fn every_command_that_is_run_is_logged() {
     let runs_one = |_: &str, module: &Module| {
         ["output", "status", "spawn"].iter().any(|name| module.bare_calls.contains(*name))
     };
-    // A worker is logged by its id, and rustc's wrapper is a process of its own, with no log.
+    // A worker is logged by its id. rustc's wrapper, and what stands for `exec` on Windows, are
+    // processes of their own, with no log.
     assert_eq!(
         generator_modules(runs_one),
-        ["execute::supervisor::process", "progress::logging", "project::wrapper"]
+        [
+            "execute::supervisor::process",
+            "os::windows::process",
+            "progress::logging",
+            "project::wrapper"
+        ]
     );
 }
 

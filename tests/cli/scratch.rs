@@ -98,7 +98,7 @@ fn nothing_outside_the_scratch_folder_is_changed() {
         assert_eq!((mode(), temp.path().read_dir().unwrap().count()), (first_mode, 0));
         run
     };
-    let generated = run(project.sbst_command("generate --all --evaluations 8000 --no-mutants"));
+    let generated = run(project.sbst_command("generate --all --evaluations 12000 --no-mutants"));
     for (name, _) in escapes {
         generated.leaves_out(name, "");
     }

@@ -11,7 +11,7 @@ fn the_hard_crates_are_covered_whole() {
         for (name, text) in files_under(&repository().join("benchmarks").join(package)) {
             project.write(&name, &text);
         }
-        project.generate("--all --evaluations 12000000").covers_everything();
+        project.generate("--all --no-mutants --evaluations 12000000").covers_everything();
     }
 }
 
