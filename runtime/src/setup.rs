@@ -36,6 +36,14 @@ pub struct Package {
     pub hidden: Vec<PathBuf>,
 }
 
+impl Import {
+    /// Whether it is a Rust function. The standard library is then a shared one, whose own calls of the
+    /// system pass through no table of the importer's.
+    pub fn is_rusts(&self) -> bool {
+        self.name.starts_with("_ZN3std") || self.name.starts_with("_RN")
+    }
+}
+
 impl Package {
     /// Whether a search may read a path. It may not read a folder that holds something hidden, as
     /// that would show the hidden name.

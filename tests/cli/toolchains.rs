@@ -176,6 +176,24 @@ fn a_shared_library_from_a_build_script_is_found() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_dependency_that_is_a_rust_dylib_is_searched_unless_the_guard_would_be_blind() {
+    let project =
+        Project::library("pub fn f(n: u8) -> u8 { if n > 9 { shared::half(n) } else { 0 } }");
+    project.add_dependency(
+        "shared",
+        "[lib]\ncrate-type = ['dylib']\n",
+        "pub fn half(n: u8) -> u8 { n / 2 }",
+    );
+    let run = |sandbox| {
+        let mut sbst = project.sbst_command("generate --all --no-mutants --evaluations 300");
+        project.finished(sbst.env("SBST_SANDBOX", sandbox).output().unwrap())
+    };
+    run("portable").exits_with(1).says("links Rust code as a shared library");
+    run("").exits_with(0).covers_everything();
+}
+
+#[test]
 fn a_setting_under_which_no_test_can_run_is_named() {
     let project = with_a_dependency("build.rustflags = ['-Cpanic=abort']");
     project.sbst("generate --all").exits_with(1).says("tests have to unwind");

@@ -125,8 +125,7 @@ impl TestCommand {
 /// What the runtime needs to know in a library or a test program, which is this `file`.
 pub fn runtime_setup(setup: &RunSetup, file: &Path, scratch: Option<PathBuf>) -> Result<Vec<u8>> {
     let imports = os::imports_of(file)?;
-    let is_rusts = |it: &Import| it.name.starts_with("_ZN3std") || it.name.starts_with("_RN");
-    if setup.sandbox.has_guard() && imports.iter().any(is_rusts) {
+    if setup.sandbox.has_guard() && imports.iter().any(Import::is_rusts) {
         return Err(Exit::Error.because(
             "the crate links Rust code as a shared library, whose calls of the system sbst cannot see",
             "turn off the feature or the `dylib` crate type that does so, or give --no-sandbox",

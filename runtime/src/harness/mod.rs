@@ -40,7 +40,7 @@ pub use test_trace::watch_the_program;
 pub use crate::abi::Datum;
 use crate::abi::{Bytes, Call, Mode, Reply, Status, TraceBuffer};
 use crate::probes::{check, recorder, unspecified};
-use crate::setup::Setup;
+use crate::setup::{Import, Setup};
 use hooks::{environment, waiting};
 
 /// The address of the last call's trace buffer if that call was plain, and else zero. A plain call
@@ -49,7 +49,7 @@ static PLAIN_TRACE: AtomicUsize = AtomicUsize::new(0);
 
 const NO_REPORT: Bytes = Bytes { start: std::ptr::dangling(), len: 0 };
 
-/// Makes the library ready for calls. Returns whether its calls of the system are then noticed.
+/// Makes the library ready for calls. Returns whether its hooks are in place.
 ///
 /// # Safety
 ///
@@ -69,7 +69,8 @@ pub unsafe extern "C" fn sbst_load(setup: Bytes) -> bool {
     }
     let replace = |name: &str, real| hooks::wrap(name, guard::wrap(name, real));
     // SAFETY: the caller promises that these are the imports of this library.
-    unsafe { imports::rebind(&imports, replace) && hooks::notice_a_clock() }
+    let is_rebound = unsafe { imports::rebind(&imports, replace) };
+    is_rebound && (imports.iter().any(Import::is_rusts) || hooks::notice_a_clock())
 }
 
 /// Guards a test program. Its standard input has an encoded [`Setup`], and is empty afterwards.

@@ -72,6 +72,7 @@ impl Time {
 mod futex {
     use std::ffi::c_long;
 
+    use super::super::clock::clock_gettime;
     use super::{Duration, Relaxed, SKIPPED, Time, c_int};
 
     const NUMBER: Option<c_long> = if cfg!(target_arch = "x86_64") {
@@ -85,7 +86,9 @@ mod futex {
     const STEADY_CLOCK: c_int = 1;
 
     pub fn is_a_wait(number: c_long, operation: c_long) -> bool {
-        Some(number) == NUMBER && operation as c_int == PRIVATE_WAIT_BITSET
+        Some(number) == NUMBER
+            && operation as c_int == PRIVATE_WAIT_BITSET
+            && clock_gettime::REAL.load(Relaxed) != 0
     }
 
     /// A time on the steady clock as the call sees it, on that clock as the kernel has it.
@@ -96,8 +99,8 @@ mod futex {
 
     pub(in super::super) fn time_until(end: &Time) -> Duration {
         let mut now = Time { seconds: 0, nanoseconds: 0 };
-        // SAFETY: the clock exists, and a library is loaded only if it has this hook.
-        unsafe { super::super::clock::clock_gettime::real(STEADY_CLOCK, &mut now) };
+        // SAFETY: the clock exists, and `is_a_wait` has seen that the function is bound.
+        unsafe { clock_gettime::real(STEADY_CLOCK, &mut now) };
         unskipped(end).duration().saturating_sub(now.duration())
     }
 }
