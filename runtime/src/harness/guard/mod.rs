@@ -26,12 +26,16 @@ use trampolines::Call;
 
 /// The functions of standard C that affect nothing outside the process. A stream leads outside only if
 /// a rule has let it be opened. A name that ends in `*` stands for all that start so.
-const STANDARD: &str = "mem* str* wcs* wmem* bcmp bzero bsearch qsort abs labs llabs ato* free \
+const STANDARD: &str = "memchr memrchr memcmp memcpy memmove memmem memset memset_pattern* memalign \
+    strcat strncat strchr strrchr strcmp strncmp strcasecmp strncasecmp strcpy strncpy strlcpy strlcat \
+    strlen strnlen strspn strcspn strpbrk strstr strdup strndup strerror strerror_r strtok_r \
+    strtod strtof strtol strtoll strtoul strtoull wcslen wcsnlen wcscmp wmemchr wmemcmp wmemcpy \
+    bcmp bzero bsearch qsort abs labs llabs atof atoi atol atoll free \
     isalnum isalpha isdigit islower isprint ispunct isspace isupper isxdigit tolower toupper \
     abort exit _exit atexit raise signal setjmp _setjmp longjmp _longjmp \
     printf fprintf sprintf snprintf vfprintf vsnprintf sscanf puts putchar fputs fputc fwrite fread \
     fflush fclose ferror feof fseek ftell _Unwind_* \
-    ceil* floor* round* lround* llround* rint* lrint* nearbyint* trunc truncf fabs* fma* fmin* fmod* fdim* \
+    ceil* floor* round roundf roundeven* lround* llround* rint* lrint* nearbyint* trunc truncf fabs* fma* fmin* fmod* fdim* \
     sqrt* ldexp* frexp* modf* scalbn* copysign* nextafter* remainder* erf erff erfc* lgamma* tgamma*";
 
 static GUARD: OnceLock<Guard> = OnceLock::new();
@@ -158,4 +162,14 @@ fn look_up(call: &Call, name: Option<&str>) -> Verdict {
         (_, Some(Subject::Search)) => hooks::wrap(name, wrap(name, found)),
         _ => wrap(name, found),
     })
+}
+
+#[test]
+fn no_prefix_takes_another_librarys_function_for_a_harmless_one() {
+    let all = [STANDARD, system::HARMLESS].into_iter().flat_map(str::split_ascii_whitespace);
+    for start in all.filter_map(|name| name.strip_suffix('*')) {
+        for name in ["memcached_set", "stream_open", "sign_request", "atomic_save", "roundtrip"] {
+            assert!(!name.starts_with(start), "{start}* allows {name}");
+        }
+    }
 }

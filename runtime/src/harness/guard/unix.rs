@@ -35,7 +35,8 @@ const SYSTEM_CALLS: (c_int, [c_int; 3]) =
 const INSECURE: c_int = 4;
 
 /// No descriptor that these can write to leads to a network, or to a file outside the scratch folder.
-pub const HARMLESS: &str = "pthread_* sched_yield sem_init sem_post sem_wait sem_destroy sig* pause \
+pub const HARMLESS: &str = "pthread_* sched_yield sem_init sem_post sem_wait sem_destroy pause \
+    sigaction sigaddset sigaltstack sigemptyset sigfillset sigprocmask sigsetjmp siglongjmp \
     mmap mmap64 munmap mremap mprotect madvise mlock munlock malloc_* aligned_alloc vm_protect getpagesize \
     write writev pread pread64 lseek lseek64 close dup dup2 dup3 dirfd fdopendir fstatfs fstatfs64 \
     copy_file_range sendfile sendfile64 splice fcopyfile copyfile_state_* \
