@@ -110,7 +110,7 @@ impl Secrets {
     fn add_files(&mut self, call: &Invocation, origins: &Origins, trees: &[Tree]) {
         let built = call.variable("OUT_DIR").and_then(|folder| dunce::canonicalize(folder).ok());
         for input in call.inputs.iter().filter(|input| input.is_file()) {
-            let real = dunce::canonicalize(input).unwrap_or_else(|_| input.clone());
+            let real = util::real(input);
             let text = std::fs::read_to_string(input).unwrap_or_default();
             let is_required = |name: &&String| {
                 let asked = format!("env!(\"{name}\"");

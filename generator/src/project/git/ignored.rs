@@ -4,6 +4,8 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::util::real;
+
 /// `.env` files hold secrets by convention, so they count as ignored unless they are committed.
 const ENV_FILES: [&str; 2] = ["--exclude=.env", "--exclude=.env.*"];
 
@@ -18,7 +20,6 @@ impl Tree {
     /// The tree of the repository that has a package. Without a repository, the `.gitignore` files
     /// in the `workspace` still count, and an empty repository is made in `scratch` to read them.
     pub fn around(package: &Path, workspace: &Path, scratch: &Path) -> Self {
-        let real = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| path.into());
         let package = real(package);
         let in_repository = git(&package, &["rev-parse".as_ref(), "--show-toplevel".as_ref()])
             .and_then(|top| Self::list(real(top.trim_end_matches('\n').as_ref()), &[]))
