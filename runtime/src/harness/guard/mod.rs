@@ -13,6 +13,7 @@ mod system;
 mod trampolines;
 
 use std::cell::Cell;
+use std::ffi::CString;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -25,7 +26,7 @@ use crate::setup::Package;
 use trampolines::Call;
 
 /// The functions of standard C that affect nothing outside the process. A stream leads outside only if
-/// a rule has let it be opened. A name that ends in `*` stands for all that start so.
+/// a rule has let it be opened. A name that ends in `*` stands for the system's own that start so.
 const STANDARD: &str = "memchr memrchr memcmp memcpy memmove memmem memset memset_pattern* memalign \
     strcat strncat strchr strrchr strcmp strncmp strcasecmp strncasecmp strcpy strncpy strlcpy strlcat \
     strlen strnlen strspn strcspn strpbrk strstr strdup strndup strerror strerror_r strtok_r \
@@ -91,10 +92,7 @@ pub fn wrap(name: &str, real: Address) -> Address {
         failure: system::USUAL_FAILURE,
         check: |_, _| Verdict::Refuse(SideEffect::OtherCall),
     };
-    let is_among = |names: &str| {
-        let is_it = |it: &str| it.strip_suffix('*').map_or(it == name, |it| name.starts_with(it));
-        names.split_ascii_whitespace().any(is_it)
-    };
+    let is_among = |names| is_among(name, names);
     if GUARD.get().is_none() {
         real
     } else if let Some(rule) = system::RULES.iter().find(|rule| is_among(rule.names)) {
@@ -104,6 +102,15 @@ pub fn wrap(name: &str, real: Address) -> Address {
     } else {
         trampolines::to(&UNKNOWN, 0)
     }
+}
+
+fn is_among(name: &str, names: &str) -> bool {
+    names.split_ascii_whitespace().any(|it| match it.strip_suffix('*') {
+        Some(start) => {
+            name.starts_with(start) && CString::new(name).is_ok_and(|it| system::defines(&it))
+        }
+        None => it == name,
+    })
 }
 
 /// Makes the package's folder the current one again, if a call has entered a test's own.
@@ -165,11 +172,10 @@ fn look_up(call: &Call, name: Option<&str>) -> Verdict {
 }
 
 #[test]
-fn no_prefix_takes_another_librarys_function_for_a_harmless_one() {
-    let all = [STANDARD, system::HARMLESS].into_iter().flat_map(str::split_ascii_whitespace);
-    for start in all.filter_map(|name| name.strip_suffix('*')) {
-        for name in ["memcached_set", "stream_open", "sign_request", "atomic_save", "roundtrip"] {
-            assert!(!name.starts_with(start), "{start}* allows {name}");
-        }
+fn a_prefix_stands_only_for_the_systems_own_functions() {
+    let is_harmless = |name| is_among(name, STANDARD) || is_among(name, system::HARMLESS);
+    assert!(is_harmless(if cfg!(windows) { "HeapAlloc" } else { "pthread_create" }));
+    for name in ["memcached_set", "floor_plan_save", "pthread_pool_send", "SymlinkAll", "__store"] {
+        assert!(!is_harmless(name), "{name}");
     }
 }

@@ -1,6 +1,6 @@
 //! The guard's rules for the C libraries of Linux and macOS.
 
-use std::ffi::{CStr, OsStr, c_int};
+use std::ffi::{CStr, OsStr, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
@@ -235,7 +235,27 @@ unsafe extern "C" {
     safe fn __errno_location() -> *mut c_int;
     safe fn _exit(status: c_int) -> !;
     fn fcntl(descriptor: c_int, command: c_int, ...) -> c_int;
+    fn dlopen(library: *const c_char, flags: c_int) -> usize;
+    fn dlsym(library: usize, name: *const c_char) -> usize;
     fn signal(number: c_int, handler: extern "C" fn(c_int)) -> usize;
+}
+
+/// Whether one of the system's own libraries is loaded and has this function.
+pub fn defines(name: &CStr) -> bool {
+    const LIBRARIES: &[&CStr] = if IS_APPLE {
+        &[c"/usr/lib/libSystem.B.dylib", c"/usr/lib/libc++.1.dylib"]
+    } else {
+        &[c"libc.so.6", c"libm.so.6", c"libpthread.so.0", c"libgcc_s.so.1", c"libstdc++.so.6"]
+    };
+    /// `RTLD_LAZY | RTLD_NOLOAD`.
+    const ONLY_IF_LOADED: c_int = if IS_APPLE { 0x11 } else { 0x5 };
+    LIBRARIES.iter().any(|library| {
+        // SAFETY: both names end in a zero, and no code runs, as nothing is loaded.
+        unsafe {
+            let library = dlopen(library.as_ptr(), ONLY_IF_LOADED);
+            library != 0 && dlsym(library, name.as_ptr()) != 0
+        }
+    })
 }
 
 fn path_of(descriptor: c_int) -> Option<PathBuf> {

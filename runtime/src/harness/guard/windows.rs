@@ -1,6 +1,6 @@
 //! The guard's rules for Windows, where a test has no temporary folder and so may change no file.
 
-use std::ffi::{CStr, OsString};
+use std::ffi::{CStr, OsString, c_char};
 use std::os::windows::ffi::OsStringExt;
 use std::path::{Component, PathBuf, Prefix};
 
@@ -120,6 +120,21 @@ unsafe extern "system" {
     safe fn GetStdHandle(which: i32) -> usize;
     safe fn GetCurrentProcess() -> usize;
     safe fn SetLastError(error: u32);
+    fn GetModuleHandleA(library: *const c_char) -> usize;
+    fn GetProcAddress(library: usize, name: *const c_char) -> usize;
+}
+
+/// Whether one of the system's own libraries is loaded and has this function.
+pub fn defines(name: &CStr) -> bool {
+    let libraries =
+        [c"kernel32", c"kernelbase", c"ntdll", c"ucrtbase", c"vcruntime140", c"msvcrt", c"dbghelp"];
+    libraries.iter().any(|library| {
+        // SAFETY: both names end in a zero.
+        unsafe {
+            let library = GetModuleHandleA(library.as_ptr());
+            library != 0 && GetProcAddress(library, name.as_ptr()) != 0
+        }
+    })
 }
 
 pub fn set_error(error: u32) {
