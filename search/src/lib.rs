@@ -4,8 +4,8 @@
 //! hidden because they are not stable.
 //!
 //! The crate is pure. The caller supplies a seed and a way to evaluate an input, and the crate knows
-//! nothing of cargo, Rust syntax, processes or files. The same seed and the same answers always give
-//! the same result.
+//! nothing of cargo, Rust syntax, processes or files. With no time limit, the same seed and the same
+//! answers always give the same result.
 
 // A module imports only from the modules above it in this table. It names them as
 // `crate::coverage::Archive`, and never goes through the re-exports at the end of this file.
@@ -56,7 +56,7 @@ pub use {
     coverage::{
         Archive, Ask, Best, BranchId, BranchSet, Cause, Causes, Closest, Distance, Executor,
         FailureId, Fitness, FunctionId, Graph, Hit, Log, Problem, Run, Screen, Screened, SiteId,
-        SiteKind, Split, Target, TargetId,
+        SiteKind, Split, Target, TargetId, Tuning,
     },
     divergence::{DivergenceJob, DivergenceSearch, Promote, Reach, Standing},
     engine::{Aim, Formulation, examples},

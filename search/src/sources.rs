@@ -17,12 +17,20 @@ pub const FOLDER: &str = "search/src";
 /// They are found by following imports from `campaign` and from the strategy's own algorithm. A
 /// folder counts as a whole, except that each algorithm counts by itself.
 pub fn of(strategy: &Strategy) -> Vec<(&'static str, &'static [u8])> {
-    let mut files = all_files();
     let mut pending = vec!["campaign".to_owned()];
     if let Strategy::Generate(algorithm) = strategy {
         pending.push(file_stem(*algorithm));
     }
-    let mut used = BTreeSet::new();
+    with_imports(pending)
+}
+
+/// The same for [`optimise`](crate::optimise) alone.
+pub fn of_the_library() -> Vec<(&'static str, &'static [u8])> {
+    with_imports(vec!["optimise".into()])
+}
+
+fn with_imports(mut pending: Vec<String>) -> Vec<(&'static str, &'static [u8])> {
+    let (mut files, mut used) = (all_files(), BTreeSet::new());
     while let Some(unit) = pending.pop() {
         if !used.contains(&unit) {
             let members = files.iter().filter(|(path, _)| unit_of(path) == unit);

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use sbst_search::optimise::*;
 
-fn methods() -> [Method; 6] {
+fn methods() -> [Method; 7] {
     [
         Method::Random,
         Method::HillClimb,
@@ -12,6 +12,7 @@ fn methods() -> [Method; 6] {
         Method::Anneal(Annealing { temperature: 1.0, ..Annealing::default() }),
         Method::Tabu(Tabu::default()),
         Method::Genetic(Genetic::default()),
+        Method::Swarm(Swarm::default()),
     ]
 }
 
@@ -164,4 +165,92 @@ fn a_penalty_a_repair_and_a_decoder_each_keep_to_five_bits() {
             "{method:?}"
         );
     }
+}
+
+fn valley(x: &[f64]) -> f64 {
+    x.iter().zip(1..).map(|(x, weight)| f64::from(weight) * (x - 1.0).powi(2)).sum()
+}
+
+#[test]
+fn a_swarm_finds_the_bottom_of_a_valley_and_keeps_to_its_bounds() {
+    for seed in 1..=5 {
+        let within = |x: &[f64]| {
+            assert!(x.iter().all(|x| (-9.0..=1.0).contains(x)), "{x:?}");
+            valley(x)
+        };
+        let best = solve(
+            &mut Reals::new(vec![-9.0..=1.0; 5], within),
+            &Method::Swarm(Swarm::default()),
+            4_000,
+            seed,
+        );
+        assert!(best.unwrap().fitness < 1e-8);
+    }
+}
+
+#[test]
+fn a_surrogate_reaches_a_quality_with_half_the_evaluations_and_its_best_is_real() {
+    let cost = |share: f64, seed| {
+        let mut problem = Surrogate::new(Reals::new(vec![-5.0..=5.0; 5], valley), share);
+        let options = Options::new(5_000, seed)
+            .observer(|seen| if seen.fitness < 0.01 { Err(Stop) } else { Ok(()) });
+        let best = solve_with(&mut problem, &Method::Genetic(Genetic::default()), options).unwrap();
+        assert!(best.fitness < 0.01 && best.fitness == valley(&best.solution));
+        problem.evaluations()
+    };
+    let [plain, modelled] =
+        [f64::INFINITY, 0.15].map(|share| (1..=5).map(|seed| cost(share, seed)).sum::<u64>());
+    assert!(2 * modelled <= plain, "{modelled} against {plain}");
+}
+
+#[test]
+fn each_pair_of_positions_is_one_neighbour_of_a_permutation() {
+    for rearrangement in [Rearrangement::Swap, Rearrangement::Inversion] {
+        let (mut problem, random) =
+            (Permutations::new(6, rearrangement, |_| 0.0), &mut Random::new(1));
+        let start = problem.random_solution(random);
+        let neighbour = |index| {
+            let mut order = start.clone();
+            problem.step(&mut order, index, random);
+            order
+        };
+        let all = std::collections::HashSet::<_>::from_iter((0..15).map(neighbour));
+        assert!(all.len() == 15 && !all.contains(&start) && problem.neighbours(&start) == 15);
+    }
+}
+
+#[test]
+fn pmx_takes_a_stretch_of_the_donor_and_maps_what_that_displaces() {
+    let order = |items: [usize; 6]| Permutation::new(items.into()).unwrap();
+    let mut child = order([0, 1, 2, 3, 4, 5]);
+    child.pmx(&order([2, 5, 3, 0, 1, 4]), 2..4);
+    assert_eq!(child, order([2, 1, 3, 0, 4, 5]));
+    assert_eq!(Permutation::new(vec![0, 2]), None);
+}
+
+#[test]
+fn every_method_starts_from_the_first_solution_and_none_starts_after_its_time() {
+    for method in methods() {
+        let options = || Options::new(50, 1).first_solution((0..40).map(|_| true).collect());
+        let best = solve_with(&mut Bits::new(40, zeroes), &method, options()).unwrap();
+        assert_eq!((best.fitness, best.evaluation), (0.0, 1), "{method:?}");
+        let late = options().time_limit(std::time::Duration::ZERO);
+        assert_eq!(solve_with(&mut Bits::new(40, zeroes), &method, late), None);
+    }
+}
+
+#[test]
+fn a_front_keeps_what_nothing_dominates_and_measures_its_area() {
+    let mut front = Front::default();
+    let points =
+        [[3.0, 3.0], [1.0, 4.0], [3.0, 3.0], [4.0, 4.0], [2.0, 2.0], [f64::NAN, 0.0], [9.0, 0.0]];
+    assert_eq!(
+        points.map(|it| front.offer(&(), Objectives(it))),
+        [true, true, false, false, true, false, true]
+    );
+    assert_eq!(
+        Vec::from_iter(front.solutions().iter().map(|it| it.1.0)),
+        [[1.0, 4.0], [2.0, 2.0], [9.0, 0.0]]
+    );
+    assert_eq!(front.hypervolume([5.0, 5.0]), 4.0 + 6.0);
 }

@@ -18,10 +18,11 @@ pub struct Anneal(Walker);
 impl Anneal {
     /// Makes the moves of one temperature.
     pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
+        let schedule = evaluator.tuning().annealing(SCHEDULE);
         self.0.step(evaluator, PATIENCE, |walk, buffers, evaluator| {
             let mut problem = walk.problem(Moves::Mutations(1), buffers, evaluator);
             let mut random = problem.fork();
-            SCHEDULE.iterate(walk.steps, &mut walk.at, &mut problem, &mut random).map(drop)
+            schedule.iterate(walk.steps, &mut walk.at, &mut problem, &mut random).map(drop)
         })
     }
 }

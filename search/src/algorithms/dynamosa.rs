@@ -23,7 +23,8 @@ impl DynaMosa {
     /// Breeds one generation.
     pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
         let parents = self.population.len();
-        for _ in 0..POPULATION {
+        let size = evaluator.tuning().population.unwrap_or(POPULATION);
+        for _ in 0..size {
             // A tournament of two. The population is ranked, so the lower index wins.
             let [parent, donor] = [(); 2]
                 .map(|()| evaluator.random().below(parents).min(evaluator.random().below(parents)));
@@ -42,9 +43,10 @@ impl DynaMosa {
         let objectives = |test: &Individual| {
             evaluator.reached_goals().iter().map(|&goal| test.distance(goal)).collect()
         };
-        let order = preference_order(&self.population.iter().map(objectives).collect::<Vec<_>>());
+        let order =
+            preference_order(&self.population.iter().map(objectives).collect::<Vec<_>>(), size);
         self.population =
-            order.into_iter().take(POPULATION).map(|at| self.population[at].clone()).collect();
+            order.into_iter().take(size).map(|at| self.population[at].clone()).collect();
         Ok(())
     }
 }
@@ -53,7 +55,7 @@ impl DynaMosa {
 ///
 /// The best test for each objective comes first. The others follow by their fronts of dominance,
 /// and within a front the tests that are hardest to beat come first.
-fn preference_order(tests: &[Vec<Distance>]) -> Vec<usize> {
+fn preference_order(tests: &[Vec<Distance>], size: usize) -> Vec<usize> {
     let objectives = tests.first().map_or(0, Vec::len);
     let mut order: Vec<_> = (0..objectives)
         .filter_map(|goal| (0..tests.len()).min_by_key(|&at| tests[at][goal]))
@@ -63,7 +65,7 @@ fn preference_order(tests: &[Vec<Distance>]) -> Vec<usize> {
     // The number of objectives in which test `a` is better than test `b`.
     let wins = |a: usize, b: usize| tests[a].iter().zip(&tests[b]).filter(|(a, b)| a < b).count();
     let mut rest: Vec<_> = (0..tests.len()).filter(|at| !order.contains(at)).collect();
-    while order.len() < POPULATION && !rest.is_empty() {
+    while order.len() < size && !rest.is_empty() {
         let is_dominated =
             |&at: &usize| rest.iter().any(|&other| wins(other, at) > 0 && wins(at, other) == 0);
         let (later, front): (Vec<_>, Vec<_>) = rest.iter().copied().partition(is_dominated);
@@ -79,5 +81,5 @@ fn preference_order(tests: &[Vec<Distance>]) -> Vec<usize> {
 fn the_best_for_a_goal_come_before_a_good_compromise() {
     let tests =
         [[5, 5], [2, 2], [1, 9], [9, 1]].map(|pair| pair.map(|d| Distance::new(d, 0)).to_vec());
-    assert_eq!(preference_order(&tests), [2, 3, 1, 0]);
+    assert_eq!(preference_order(&tests, POPULATION), [2, 3, 1, 0]);
 }

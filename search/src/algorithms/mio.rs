@@ -39,7 +39,8 @@ impl Mio {
     pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
         self.steps = (self.steps + 1) % CYCLE;
         let focus = (100 * self.steps / (CYCLE / 2)).min(100) as usize;
-        let capacity = FIRST_POPULATION - (FIRST_POPULATION - 1) * focus / 100;
+        let first = evaluator.tuning().population.unwrap_or(FIRST_POPULATION);
+        let capacity = first - (first - 1) * focus / 100;
         self.populations.retain(|&goal, _| !evaluator.is_covered(goal));
         let least_sampled =
             self.populations.iter_mut().min_by_key(|(_, population)| population.samples);

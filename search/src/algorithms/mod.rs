@@ -13,6 +13,7 @@ mod individual;
 mod mio;
 mod random;
 mod scan;
+mod swarm;
 mod tabu;
 mod walk;
 mod whole_suite;
@@ -21,6 +22,21 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::Evaluator;
 use crate::stop::Stop;
+
+impl Algorithm {
+    /// The fields of a [`Tuning`](crate::coverage::Tuning) that it reads.
+    pub fn settings(self) -> &'static [&'static str] {
+        match self {
+            Self::Random => &[],
+            Self::Auto | Self::Avm | Self::HillClimb => &["patience"],
+            Self::Anneal => &["patience", "temperature", "cooling", "moves"],
+            Self::Tabu => &["patience", "tenure", "neighbours"],
+            Self::WholeSuite => &["patience", "population", "crossover"],
+            Self::DynaMosa | Self::Mio => &["population"],
+            Self::Swarm => &["patience", "population", "inertia", "cognitive", "social"],
+        }
+    }
+}
 
 macro_rules! algorithms {
     ($($(#[$doc:meta])* $variant:ident($state:ty) = $name:literal,)*) => {
@@ -83,4 +99,6 @@ algorithms! {
     DynaMosa(dynamosa::DynaMosa) = "dynamosa",
     /// A small population for each goal.
     Mio(mio::Mio) = "mio",
+    /// A particle swarm.
+    Swarm(swarm::Swarm) = "swarm",
 }

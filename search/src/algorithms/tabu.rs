@@ -25,7 +25,7 @@ impl Tabu {
             if walk.steps == 0 {
                 self.recent.clear();
             }
-            let tabu = optimise::Tabu::default();
+            let tabu = evaluator.tuning().tabu(optimise::Tabu::default());
             let mut problem = walk.problem(Moves::Mutations(tabu.neighbours), buffers, evaluator);
             let mut random = problem.fork();
             tabu.iterate(&mut self.recent, &mut walk.at, &mut problem, &mut random).map(drop)

@@ -37,6 +37,7 @@ impl Walker {
         patience: u32,
         step: impl FnOnce(&mut Walk, &mut Buffers, &mut Evaluator) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
+        let patience = evaluator.tuning().patience.unwrap_or(patience);
         self.walk.take_if(|walk| {
             evaluator.is_covered(walk.goal)
                 || walk.steps_without_gain >= patience

@@ -38,20 +38,22 @@ struct Score {
 impl WholeSuite {
     /// Breeds one generation.
     pub fn step(&mut self, evaluator: &mut Evaluator) -> Result<(), Stop> {
-        if self.generations_without_gain >= PATIENCE {
+        let tuning = evaluator.tuning();
+        let size = tuning.population.unwrap_or(POPULATION);
+        if self.generations_without_gain >= tuning.patience.unwrap_or(PATIENCE) {
             *self = Self::default();
         }
-        while self.population.len() < POPULATION {
+        while self.population.len() < size {
             self.population
                 .push(vec![self.breeder.random(evaluator)?, self.breeder.random(evaluator)?]);
         }
         self.rank(evaluator);
 
-        let mut next = self.population[..ELITE].to_vec();
-        while next.len() < POPULATION {
+        let mut next = self.population[..ELITE.min(size - 1)].to_vec();
+        while next.len() < size {
             let mut first = self.select(evaluator);
             let mut second = self.select(evaluator);
-            if evaluator.random().random_bool(CROSSOVER_RATE) {
+            if evaluator.random().random_bool(tuning.crossover.unwrap_or(CROSSOVER_RATE)) {
                 crossover(&mut first, &mut second, evaluator.random().random());
             }
             next.push(mutate(first, &mut self.breeder, evaluator)?);
@@ -79,7 +81,8 @@ impl WholeSuite {
 
     /// Picks a parent by a tournament of three. The population is ranked, so the lowest index wins.
     fn select(&self, evaluator: &mut Evaluator) -> Suite {
-        let drawn = [(); 3].map(|()| evaluator.random().random_range(0..POPULATION));
+        let size = evaluator.tuning().population.unwrap_or(POPULATION);
+        let drawn = [(); 3].map(|()| evaluator.random().random_range(0..size));
         self.population[drawn.into_iter().min().unwrap_or(0)].clone()
     }
 }

@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::scheduler::{Budget, Campaign};
 use crate::algorithms::Algorithm;
-use crate::coverage::{Archive, Ask, BranchId, Executor, Problem, Run, StopLatch, TargetId};
+use crate::coverage::{
+    Archive, Ask, BranchId, Executor, Problem, Run, StopLatch, TargetId, Tuning,
+};
 use crate::engine::{BranchProblem, Buffers, Evaluator, Formulation, Moves, RoundContext};
 use crate::optimise::Method;
 use crate::stop::Stop;
@@ -38,6 +40,8 @@ pub struct Attempt {
     pub strategy: Strategy,
     /// Replaces [`Problem::seeding`].
     pub seeding: bool,
+    /// Replaces [`Problem::tuning`].
+    pub tuning: Tuning,
     /// The seed of the random generator.
     pub seed: u64,
 }
@@ -51,7 +55,7 @@ impl Attempt {
         target: TargetId,
         start: impl FnOnce() -> E,
     ) -> (E, Option<u64>) {
-        let problem = problem.only(target, self.seeding);
+        let problem = Problem { tuning: self.tuning, ..problem.only(target, self.seeding) };
         let mut executor = start();
         let iterations = match self.strategy {
             Strategy::Generate(algorithm) => {

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::fitness::{Distance, Fitness};
 use super::graph::{BranchId, Graph};
+use super::run::Run;
 
 /// The branches that lead to a goal, each with its approach level, sorted by level.
 pub(crate) struct Dependences(Vec<Dependence>);
@@ -19,6 +20,24 @@ impl Graph {
     /// The highest approach level that a run can have for `goal`.
     pub fn depth(&self, goal: BranchId) -> u32 {
         self.dependences(goal).0.last().map_or(0, |dependence| dependence.level)
+    }
+
+    /// A run's approach level for a goal plus its normalised distance, if it has entered the goal's
+    /// function. It is zero if the run took the goal, even if it then failed.
+    pub fn fitness(&self, run: &Run, goal: BranchId) -> Option<f64> {
+        let distance = |branch: BranchId| {
+            let hits = run.hits.iter().filter(|hit| hit.site == branch.site());
+            hits.map(|hit| {
+                if hit.taken[usize::from(branch.side())] > 0 {
+                    Distance::ZERO
+                } else {
+                    hit.distance
+                }
+            })
+            .min()
+        };
+        let (Fitness { level, distance }, _) = self.dependences(goal).approach(distance)?;
+        Some(f64::from(level) + distance.normalised())
     }
 
     pub(crate) fn dependences(&self, goal: BranchId) -> Dependences {

@@ -19,6 +19,7 @@ mod set;
 #[cfg(test)]
 mod tests;
 mod threshold;
+mod tuning;
 
 pub(crate) use approach_level::Dependences;
 pub(crate) use archive::WEIGHT_OF_COST;
@@ -34,3 +35,4 @@ pub use run::{FailureId, Hit, Run};
 pub(crate) use scorer::Scorer;
 pub use screen::{Best, Screen, Screened};
 pub use set::{Dense, Set};
+pub use tuning::Tuning;

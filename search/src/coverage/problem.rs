@@ -30,6 +30,8 @@ pub struct Problem {
     /// The branches of code that has changed. Each target that reaches one aims at it, even if
     /// another has covered it, because a change may show in only some of its callers.
     pub focus: BranchSet,
+    /// The settings of the algorithm, where they are not its own.
+    pub tuning: super::tuning::Tuning,
 }
 
 impl Problem {

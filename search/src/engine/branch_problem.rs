@@ -147,6 +147,23 @@ impl optimise::Problem for BranchProblem<'_, '_> {
         Ok(self.measure(input)?.0)
     }
 
+    fn coordinates(&mut self, input: &Input) -> Vec<f64> {
+        self.parse(input);
+        let variables = self.buffers.parsed.variables(self.evaluator.input().0);
+        variables.map(|Variable { at, domain }| domain.coordinate(input[at])).collect()
+    }
+
+    fn place(&mut self, input: &mut Input, coordinates: &[f64], _: &mut Random) {
+        self.parse(input);
+        let variables = self.buffers.parsed.variables(self.evaluator.input().0);
+        for (Variable { at, domain }, &coordinate) in variables.zip(coordinates) {
+            // A coordinate has fewer digits than some numbers do.
+            if domain.coordinate(input[at]) != coordinate {
+                input[at] = domain.at(coordinate);
+            }
+        }
+    }
+
     /// Each argument comes from the donor half of the time.
     fn crossover(&mut self, child: &mut Input, donor: &Input, random: &mut Random) {
         self.parse(child);

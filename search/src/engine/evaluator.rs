@@ -7,7 +7,7 @@ use super::cost_limiter::CostLimiter;
 use super::goal_selector::{GoalSelector, Purpose};
 use crate::coverage::{
     Archive, Ask, BranchId, Dependences, Distance, Executor, Fitness, Graph, Log, Problem, Run,
-    Scorer, SiteId, Target,
+    Scorer, SiteId, Target, Tuning,
 };
 use crate::input::{Constants, Grammar, ParsedInput, Sampler, Scratch, ShapeId};
 use crate::random::{Random, RngExt};
@@ -294,6 +294,10 @@ impl<'a> Evaluator<'a> {
     /// Whether inputs may use literals and operands. Otherwise only the fitness guides the search.
     pub fn is_seeding(&self) -> bool {
         self.problem.seeding
+    }
+
+    pub fn tuning(&self) -> Tuning {
+        self.problem.tuning
     }
 
     pub fn random(&mut self) -> &mut Random {

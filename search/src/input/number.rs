@@ -127,6 +127,26 @@ impl Domain {
         }
     }
 
+    /// The number on a scale that is linear near zero and logarithmic far from it, so that all sizes are near each other.
+    pub fn coordinate(&self, word: u128) -> f64 {
+        match self {
+            Self::Int(range) => range.integer(range.flip(word)).to_f64().asinh(),
+            Self::Float(_) if float_of(word).is_nan() => 0.0,
+            Self::Float(_) => float_of(word).clamp(-1e300, 1e300).asinh(),
+        }
+    }
+
+    /// The word of the number that is nearest to a [coordinate](Self::coordinate).
+    pub fn at(&self, coordinate: f64) -> u128 {
+        let x = coordinate.sinh();
+        match self {
+            Self::Int(range) => {
+                range.flip(range.step(range.zero(), x > 0.0, x.abs().round() as u128))
+            }
+            Self::Float(range) => range.word(x),
+        }
+    }
+
     /// Overwrites `neighbours` with the number plus and minus each power of ten that changes it. An
     /// integer takes no step above `largest`.
     pub fn decimal_neighbours(&self, word: u128, largest: u128, neighbours: &mut Vec<u128>) {

@@ -115,6 +115,14 @@ macro_rules! bit_moves {
         fn crossover(&mut self, child: &mut BitString, donor: &BitString, random: &mut Random) {
             child.cross(donor, random);
         }
+
+        fn coordinates(&mut self, bits: &BitString) -> Vec<f64> {
+            bits.iter().map(|&bit| f64::from(bit)).collect()
+        }
+
+        fn place(&mut self, bits: &mut BitString, coordinates: &[f64], _: &mut Random) {
+            bits.iter_mut().zip(coordinates).for_each(|(bit, x)| *bit = *x > 0.5);
+        }
     };
 }
 pub(super) use bit_moves;

@@ -70,6 +70,15 @@ impl<P: Problem, F: FnMut(&mut P::Solution, &mut Random)> Problem for Repaired<P
         self.problem.crossover(child, donor, random);
         (self.repair)(child, random);
     }
+
+    fn coordinates(&mut self, solution: &P::Solution) -> Vec<f64> {
+        self.problem.coordinates(solution)
+    }
+
+    fn place(&mut self, solution: &mut P::Solution, coordinates: &[f64], random: &mut Random) {
+        self.problem.place(solution, coordinates, random);
+        (self.repair)(solution, random);
+    }
 }
 
 /// Searches bit strings, each of which stands for a feasible solution of another problem. Only that

@@ -54,7 +54,7 @@ impl Genetic {
         Ok(children)
     }
 
-    fn child<P: Problem>(
+    pub(super) fn child<P: Problem>(
         &self,
         parent: &P::Solution,
         donor: &P::Solution,

@@ -1,6 +1,6 @@
 //! Search for any problem that has random solutions, neighbours and a fitness.
 //!
-//! Implement [`Problem`], or take [`Bits`], and hand it to [`solve()`]:
+//! Implement [`Problem`], or take [`Bits`], [`Reals`] or [`Permutations`], and hand it to [`solve()`]:
 //!
 //! ```
 //! use sbst_search::optimise::{BitString, Bits, Coding, Method, solve};
@@ -10,7 +10,9 @@
 //! assert_eq!(best.solution.number(0..16, Coding::Gray), 40_000);
 //! ```
 //!
-//! [`Cached`], [`Averaged`], [`Penalised`] and [`Repaired`] each make one problem of another, so
+//! [`solve_with`] also takes a time limit, a first solution and an observer. For several objectives, use [`Nsga2`].
+//!
+//! [`Cached`], [`Surrogate`], [`Averaged`], [`Penalised`] and [`Repaired`] each make one problem of another, so
 //! they can be stacked. [`Decoded`] searches a problem through bit strings.
 
 mod anneal;
@@ -19,12 +21,20 @@ mod cache;
 mod constraints;
 mod genetic;
 pub(crate) mod hill_climb;
+mod method;
 mod noise;
+mod nsga2;
+mod pareto;
+mod permutation;
 mod position;
 mod problem;
 mod random;
 mod ranked;
+mod reals;
+mod regression;
 mod solve;
+mod surrogate;
+mod swarm;
 mod tabu;
 
 pub use anneal::Annealing;
@@ -32,11 +42,19 @@ pub use bits::{BitString, Bits, Coding};
 pub use cache::Cached;
 pub use constraints::{Decoded, Penalised, Repaired};
 pub use genetic::Genetic;
+pub use method::Method;
 pub use noise::Averaged;
+pub use nsga2::Nsga2;
+pub use pareto::{Front, Objectives};
+pub use permutation::{Permutation, Permutations, Rearrangement};
 pub(crate) use position::Position;
 pub use problem::{Fitness, Problem};
 pub use random::Random;
-pub use solve::{Best, Method, solve};
+pub use reals::Reals;
+pub use solve::{Best, Evaluation, Options, solve, solve_with};
+pub use surrogate::Surrogate;
+pub(crate) use swarm::Particle;
+pub use swarm::Swarm;
 pub use tabu::Tabu;
 
 pub use crate::stop::Stop;

@@ -38,6 +38,19 @@ pub trait Problem {
     ) {
         let _ = (child, donor, random);
     }
+
+    /// Describes a solution as numbers, such that like solutions have like numbers. A swarm moves
+    /// through them, and a [`Surrogate`](super::Surrogate) learns from them. By default there are none.
+    fn coordinates(&mut self, solution: &Self::Solution) -> Vec<f64> {
+        let _ = solution;
+        Vec::new()
+    }
+
+    /// Changes a solution into the one that is nearest to some [`coordinates`](Self::coordinates).
+    /// By default nothing happens, and a swarm's particles only step to neighbours.
+    fn place(&mut self, solution: &mut Self::Solution, coordinates: &[f64], random: &mut Random) {
+        let _ = (solution, coordinates, random);
+    }
 }
 
 /// How bad a solution is. A value that does not compare with itself, as NaN does not, is worse
@@ -58,6 +71,17 @@ macro_rules! same_moves {
     () => {
         fn random_solution(&mut self, random: &mut super::random::Random) -> Self::Solution {
             self.problem.random_solution(random)
+        }
+
+        same_moves!(from a solution);
+    };
+    (from a solution) => {
+        fn coordinates(&mut self, solution: &Self::Solution) -> Vec<f64> {
+            self.problem.coordinates(solution)
+        }
+
+        fn place(&mut self, solution: &mut Self::Solution, to: &[f64], random: &mut super::random::Random) {
+            self.problem.place(solution, to, random);
         }
 
         fn neighbours(&mut self, solution: &Self::Solution) -> usize {

@@ -19,9 +19,14 @@ impl Random {
         self.0.below(bound)
     }
 
+    /// A number from 0 to below 1.
+    pub fn fraction(&mut self) -> f64 {
+        self.0.random()
+    }
+
     /// True with this probability.
     pub fn chance(&mut self, probability: f64) -> bool {
-        self.0.random::<f64>() < probability
+        self.fraction() < probability
     }
 
     /// Puts the items in a random order.

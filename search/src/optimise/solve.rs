@@ -1,39 +1,12 @@
 //! Runs a method on a problem, within a budget.
 
-use std::collections::VecDeque;
+use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
-
-use super::anneal::Annealing;
-use super::genetic::Genetic;
-use super::hill_climb;
-use super::position::{Position, PositionIn};
+use super::method::Method;
 use super::problem::{Problem, same_moves};
 use super::random::Random;
-use super::ranked::{Ranked, is_nan};
-use super::tabu::Tabu;
+use super::ranked::is_nan;
 use crate::stop::Stop;
-
-/// Annealing starts again after this many temperatures at which the fitness stayed the same.
-const FROZEN: u32 = 8;
-
-/// A way to search. Each local search starts again from a random solution when it is stuck.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Method {
-    /// Independent random solutions. An iteration is one of them.
-    Random,
-    /// Moves whenever a neighbour is no worse. An iteration is one pass through the neighbours.
-    HillClimb,
-    /// Moves to the best neighbour. An iteration tries them all.
-    SteepestClimb,
-    /// Simulated annealing. An iteration is one temperature.
-    Anneal(Annealing),
-    /// Tabu search. An iteration is one move.
-    Tabu(Tabu),
-    /// A genetic algorithm. An iteration is one generation.
-    Genetic(Genetic),
-}
 
 /// What a search found.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,97 +28,122 @@ pub fn solve<P: Problem>(
     evaluations: u64,
     seed: u64,
 ) -> Option<Best<P::Solution, P::Fitness>> {
-    let mut monitor = Monitor { problem, spent: 0, budget: evaluations, best: None };
-    method.run(&mut monitor, u64::MAX, &mut Random::new(seed));
+    solve_with(problem, method, Options::new(evaluations, seed))
+}
+
+/// As [`solve`], with a time limit, a first solution or an observer.
+///
+/// ```
+/// use std::time::Duration;
+/// use sbst_search::optimise::{BitString, Bits, Method, Options, solve_with};
+///
+/// let mut gains = Vec::new();
+/// let options = Options::new(1_000, 1)
+///     .time_limit(Duration::from_secs(60))
+///     .first_solution([true, false, false].into_iter().collect())
+///     .observer(|seen| {
+///         gains.extend(seen.is_best.then_some(seen.fitness));
+///         Ok(())
+///     });
+/// let zeroes = |bits: &BitString| (3 - bits.ones().count()) as f64;
+/// solve_with(&mut Bits::new(3, zeroes), &Method::HillClimb, options);
+/// assert_eq!(gains, [2.0, 1.0, 0.0]);
+/// ```
+pub fn solve_with<P: Problem>(
+    problem: &mut P,
+    method: &Method,
+    options: Options<P::Solution, P::Fitness>,
+) -> Option<Best<P::Solution, P::Fitness>> {
+    let random = &mut Random::new(options.seed);
+    let end = options.time.and_then(|time| Instant::now().checked_add(time));
+    let mut monitor = Monitor { problem, options, end, spent: 0, best: None };
+    method.run(&mut monitor, u64::MAX, random);
     monitor.best
 }
 
-impl Method {
-    /// Searches until the problem says [`Stop`], or for this many iterations, and returns the
-    /// number of iterations begun. Use this in place of [`solve`] for a problem that keeps its own
-    /// budget and its own best solution.
-    pub fn run<P: Problem>(&self, problem: &mut P, iterations: u64, random: &mut Random) -> u64 {
-        let problem = &mut Ranked { problem };
-        let mut state = State {
-            position: None,
-            age: 0,
-            failures: 0,
-            recent: VecDeque::new(),
-            population: Vec::new(),
-        };
-        (1..=iterations)
-            .find(|_| state.iterate(self, problem, random).is_err())
-            .unwrap_or(iterations)
+type Observer<'a, S, F> = Box<dyn FnMut(&Evaluation<S, F>) -> Result<(), Stop> + 'a>;
+
+/// The budget and the seed of a search, and what else [`solve_with`] is given.
+pub struct Options<'a, S, F> {
+    evaluations: u64,
+    seed: u64,
+    time: Option<Duration>,
+    first: Option<S>,
+    observer: Option<Observer<'a, S, F>>,
+}
+
+/// What an observer is told.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Evaluation<'a, S, F> {
+    /// The solution that has just been evaluated.
+    pub solution: &'a S,
+    /// The solution's fitness.
+    pub fitness: F,
+    /// The number of the evaluation, counted from one.
+    pub number: u64,
+    /// Whether it is better than all before it.
+    pub is_best: bool,
+}
+
+impl<'a, S, F> Options<'a, S, F> {
+    /// The options that [`solve`] has.
+    pub fn new(evaluations: u64, seed: u64) -> Self {
+        Self { evaluations, seed, time: None, first: None, observer: None }
+    }
+
+    /// No evaluation starts after this time. The result then depends on the machine's speed.
+    pub fn time_limit(self, time: Duration) -> Self {
+        Self { time: Some(time), ..self }
+    }
+
+    /// The search starts from this solution, or has it in its first population. It must be feasible.
+    pub fn first_solution(self, solution: S) -> Self {
+        Self { first: Some(solution), ..self }
+    }
+
+    /// This is called after each evaluation, and may end the search with [`Stop`].
+    pub fn observer(
+        self,
+        observer: impl FnMut(&Evaluation<S, F>) -> Result<(), Stop> + 'a,
+    ) -> Self {
+        Self { observer: Some(Box::new(observer)), ..self }
     }
 }
 
-struct State<P: Problem> {
-    position: Option<PositionIn<P>>,
-    /// The iterations since the last start.
-    age: u32,
-    /// How many iterations in a row have got nowhere.
-    failures: u32,
-    recent: VecDeque<P::Solution>,
-    population: Vec<(P::Solution, P::Fitness)>,
-}
-
-impl<P: Problem> State<P> {
-    fn iterate(
-        &mut self,
-        method: &Method,
-        problem: &mut P,
-        random: &mut Random,
-    ) -> Result<(), Stop> {
-        if let Method::Genetic(genetic) = method {
-            self.population = genetic.breed(&self.population, problem, random)?;
-            return Ok(());
-        }
-        let at = match &mut self.position {
-            Some(at) => at,
-            none => none.insert(Position::random(problem, random)?),
-        };
-        let (has_moved, patience) = match method {
-            Method::Random | Method::Genetic(_) => (false, 1),
-            Method::HillClimb => (hill_climb::next(at, problem, random)?, 1),
-            Method::SteepestClimb => (hill_climb::steepest(at, problem, random)?, 1),
-            Method::Anneal(annealing) => {
-                (annealing.iterate(self.age, at, problem, random)?, FROZEN)
-            }
-            Method::Tabu(tabu) => (tabu.iterate(&mut self.recent, at, problem, random)?, 1),
-        };
-        self.age = self.age.saturating_add(1);
-        self.failures = if has_moved { 0 } else { self.failures + 1 };
-        if self.failures >= patience {
-            self.position = None;
-            self.age = 0;
-            self.failures = 0;
-            self.recent.clear();
-        }
-        Ok(())
-    }
-}
-
-struct Monitor<'a, P: Problem> {
-    problem: &'a mut P,
+struct Monitor<'p, 'o, P: Problem> {
+    problem: &'p mut P,
+    options: Options<'o, P::Solution, P::Fitness>,
+    end: Option<Instant>,
     spent: u64,
-    budget: u64,
     best: Option<Best<P::Solution, P::Fitness>>,
 }
 
-impl<P: Problem> Problem for Monitor<'_, P> {
+impl<P: Problem> Problem for Monitor<'_, '_, P> {
     type Solution = P::Solution;
     type Fitness = P::Fitness;
 
-    same_moves!();
+    same_moves!(from a solution);
+
+    fn random_solution(&mut self, random: &mut Random) -> P::Solution {
+        self.options.first.take().unwrap_or_else(|| self.problem.random_solution(random))
+    }
 
     fn fitness(&mut self, solution: &P::Solution) -> Result<P::Fitness, Stop> {
-        if self.spent == self.budget {
+        if self.spent == self.options.evaluations
+            || self.end.is_some_and(|end| Instant::now() >= end)
+        {
             return Err(Stop);
         }
         let fitness = self.problem.fitness(solution)?;
         self.spent += 1;
-        if !is_nan(fitness) && self.best.as_ref().is_none_or(|best| fitness < best.fitness) {
+        let is_best =
+            !is_nan(fitness) && self.best.as_ref().is_none_or(|best| fitness < best.fitness);
+        if is_best {
             self.best = Some(Best { solution: solution.clone(), fitness, evaluation: self.spent });
+        }
+        if let Some(observer) = &mut self.options.observer {
+            observer(&Evaluation { solution, fitness, number: self.spent, is_best })?;
         }
         Ok(fitness)
     }
