@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::configuration::Configuration;
 use crate::file::Experiment;
 use crate::provenance::{Machine, Origin, Revision};
+use crate::selection::Point;
 use crate::solver::{Engine, Solver};
 
 /// The version of everything in a folder of results.
@@ -34,14 +35,18 @@ pub struct Manifest {
 }
 
 /// A problem that each solver is given.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Instance {
     /// A name that no other instance has.
     pub name: String,
     /// The hash of the instance's file, or of its crate's sources.
     pub sha256: String,
     /// The best value, if that is known.
-    pub optimum: Option<u64>,
+    #[serde(serialize_with = "crate::number::optional")]
+    pub optimum: Option<f64>,
+    /// The exact front, if that is known.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub front: Vec<Point>,
 }
 
 /// What the manifest records of a solver.

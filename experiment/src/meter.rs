@@ -12,7 +12,9 @@ use crate::configuration::Budget;
 pub struct Meter {
     budget: Budget,
     /// The value at which nothing is left to find.
-    enough: Option<u64>,
+    enough: Option<f64>,
+    /// The best value so far.
+    best: f64,
     started: Instant,
     reading: Reading,
 }
@@ -34,13 +36,24 @@ pub struct Improvement {
     /// The time since the start of the run.
     pub seconds: f64,
     /// The value. More is better.
-    pub value: u64,
+    #[serde(serialize_with = "crate::number::plain")]
+    pub value: f64,
 }
 
 impl Meter {
     /// Starts the clock. The run also ends once its value is `enough`.
-    pub fn start(budget: Budget, enough: Option<u64>) -> Self {
-        Self { budget, enough, started: Instant::now(), reading: Reading::default() }
+    pub fn start(budget: Budget, enough: Option<f64>) -> Self {
+        Self { budget, enough, best: 0.0, started: Instant::now(), reading: Reading::default() }
+    }
+
+    /// A meter for a problem in which even a value below zero is better than none.
+    pub fn with_any_sign(self) -> Self {
+        Self { best: f64::NEG_INFINITY, ..self }
+    }
+
+    /// What the run may use.
+    pub fn budget(&self) -> Budget {
+        self.budget
     }
 
     /// Allows one more evaluation, if the run is not over.
@@ -57,8 +70,9 @@ impl Meter {
     }
 
     /// Notes the value of the last evaluation.
-    pub fn offer(&mut self, value: u64) {
-        if value > self.best() {
+    pub fn offer(&mut self, value: f64) {
+        if value > self.best {
+            self.best = value;
             let seconds = self.started.elapsed().as_micros() as f64 / 1e6;
             self.reading.trace.push(Improvement {
                 evaluation: self.reading.evaluations,
@@ -70,8 +84,8 @@ impl Meter {
 
     /// The best value so far. It starts at zero, the value of choosing or covering nothing.
     #[inline]
-    pub fn best(&self) -> u64 {
-        self.reading.best()
+    pub fn best(&self) -> f64 {
+        self.best
     }
 
     /// Ends the run.
@@ -83,7 +97,7 @@ impl Meter {
 impl Reading {
     /// The last value of the trace, or else zero.
     #[inline]
-    pub fn best(&self) -> u64 {
-        self.trace.last().map_or(0, |last| last.value)
+    pub fn best(&self) -> f64 {
+        self.trace.last().map_or(0.0, |last| last.value)
     }
 }

@@ -20,8 +20,11 @@ pub struct Task {
     pub instance: String,
     /// The instance's file or crate.
     pub path: PathBuf,
-    /// The number of items or branches in the instance.
+    /// The number of items, variables or branches in the instance.
     pub size: usize,
+    /// What can be evaluated, unless that is a selection within a budget.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub space: Option<Value>,
     /// The seed for the solver's random generator.
     pub seed: u64,
     /// What the run may use.
@@ -42,8 +45,8 @@ pub enum Message {
     },
     /// Asks for an [`Answer`].
     Evaluate {
-        /// The indices of the chosen items.
-        evaluate: Vec<usize>,
+        /// The indices of the chosen items, or a point of the task's space.
+        evaluate: Value,
     },
     /// Ends the run.
     Claim(Claim),
@@ -54,12 +57,7 @@ pub enum Message {
 #[serde(untagged)]
 pub enum Answer {
     /// The evaluation was counted, and has this result.
-    Value {
-        /// The sum of the items' values.
-        value: u64,
-        /// Whether the items are within the budget, and have their dependencies.
-        feasible: bool,
-    },
+    Value(Evaluated),
     /// The run is over, and the solver has to make its claim.
     Stop {
         /// Always true.
@@ -67,13 +65,30 @@ pub enum Answer {
     },
 }
 
+/// The result of one evaluation.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Evaluated {
+    /// The sum of the items' values, the number of branches taken, or what a problem's program says.
+    #[serde(serialize_with = "crate::number::plain")]
+    pub value: f64,
+    /// Whether the items are within the budget, and have their dependencies.
+    #[serde(default)]
+    pub feasible: bool,
+    /// The sum of the items' costs, where a front is wanted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cost: Option<u64>,
+    /// For each branch of a function, the approach level plus the normalised distance.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fitness: Option<Vec<Option<f64>>>,
+}
+
 /// A solver's result, before it is checked.
 #[derive(Serialize, Deserialize)]
 pub struct Claim {
-    /// The indices of the chosen items, or the inputs of a function.
+    /// What it has had evaluated, or a list of such for a function or a front.
     pub solution: Value,
     /// The value that the solver claims for its solution.
-    pub value: u64,
+    pub value: f64,
     /// How many steps the solver made, by its own count.
     pub iterations: Option<u64>,
     /// The reading of the meter in a built-in solver's process. It is ignored for any other solver.

@@ -89,7 +89,7 @@ impl Origin {
             let files: Vec<_> = names.zip(texts.iter().map(Vec::as_slice)).collect();
             return Ok(Self::new(&files, Some(folder)));
         }
-        let files: Vec<_> = solver.strategy().iter().flat_map(sources::of).collect();
+        let files = solver.strategy().map_or_else(sources::of_the_library, |it| sources::of(&it));
         Ok(Self::new(&files, checkout_of(&files, folder).as_deref()))
     }
 

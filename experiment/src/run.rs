@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::manifest::FORMAT;
 use crate::meter::{Improvement, Reading};
+use crate::selection::Point;
 
 /// What one solver did on one instance, with one seed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,12 +23,15 @@ pub struct Run {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
     /// Only a valid run has a value, and the fields below.
-    pub(crate) value: Option<u64>,
+    #[serde(serialize_with = "crate::number::optional")]
+    pub(crate) value: Option<f64>,
     pub(crate) evaluations: Option<u64>,
     pub(crate) iterations: Option<u64>,
     pub(crate) seconds: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) solution: Option<Vec<usize>>,
+    pub(crate) solution: Option<serde_json::Value>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) front: Vec<Point>,
     pub(crate) trace: Vec<Improvement>,
 }
 
@@ -48,17 +52,20 @@ pub enum Status {
 }
 
 /// A result that has been checked.
+#[derive(Default)]
 pub struct Finish {
     /// The solution's value, as the runner measured it.
-    pub value: u64,
+    pub value: f64,
     /// The evaluations and the improvements, as the runner counted them.
     pub reading: Reading,
     /// The iterations, as the solver counted them.
     pub iterations: Option<u64>,
     /// The time from the task to the claim.
     pub seconds: f64,
-    /// The chosen items of a selection.
-    pub solution: Option<Vec<usize>>,
+    /// The solution, unless it is the inputs of a function or a front.
+    pub solution: Option<serde_json::Value>,
+    /// The points of a front.
+    pub front: Vec<Point>,
 }
 
 /// Why a run has no result.
@@ -103,24 +110,27 @@ impl Run {
             evaluations: finish.as_ref().map(|finish| finish.reading.evaluations),
             iterations: finish.as_ref().and_then(|finish| finish.iterations),
             seconds: finish.as_ref().map(|finish| (finish.seconds * 1e6).round() / 1e6),
+            front: finish.iter().flat_map(|finish| finish.front.clone()).collect(),
             solution: finish.and_then(|finish| finish.solution),
             trace,
         }
     }
 
     /// The evaluation at which the run first had this value or more.
-    pub(crate) fn evaluations_to(&self, value: u64) -> Option<u64> {
+    pub(crate) fn evaluations_to(&self, value: f64) -> Option<u64> {
         let found =
             self.trace.iter().find(|point| point.value >= value).map(|point| point.evaluation);
-        if value == 0 { Some(0) } else { found }
+        // A selection or a suite has the value zero before it has anything in it.
+        let starts_at_zero = self.trace.first().is_none_or(|first| first.value > 0.0);
+        if value == 0.0 && starts_at_zero { Some(0) } else { found }
     }
 
-    /// The run's best value after this many evaluations.
-    pub(crate) fn value_at(&self, evaluations: u64) -> u64 {
+    /// The run's best value after this many evaluations, if it has had any gain by then.
+    pub(crate) fn value_at(&self, evaluations: u64) -> Option<f64> {
         self.trace
             .iter()
             .take_while(|point| point.evaluation <= evaluations)
             .last()
-            .map_or(0, |point| point.value)
+            .map(|point| point.value)
     }
 }

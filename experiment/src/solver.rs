@@ -1,11 +1,14 @@
 //! Solvers: the algorithms that an experiment compares.
 
-use sbst_search::optimise::{Annealing, Genetic, Method, Tabu};
-use sbst_search::{Algorithm, Formulation, Strategy};
+use sbst_search::optimise::{Annealing, Genetic, Method, Nsga2, Swarm, Tabu};
+use sbst_search::{Algorithm, Strategy, Tuning};
 use serde::{Deserialize, Serialize};
 
 use crate::configuration::Budget;
-use crate::selection::Constraints;
+use crate::optimiser::Optimiser;
+use crate::selection::Pareto;
+
+const USUAL_WEIGHTS: u64 = 10;
 
 /// An algorithm with its parameters.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,18 +31,11 @@ pub struct Solver {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Engine {
     /// An algorithm of `sbst generate`.
-    Generate(Algorithm),
+    Generate(Algorithm, Tuning),
     /// A method of `sbst_search::optimise`.
-    Optimise {
-        /// The method, with its settings.
-        method: Method,
-        /// How the branches of a function are stated as problems.
-        formulation: Formulation,
-        /// How the constraints of a selection are handled.
-        constraints: Constraints,
-        /// The most iterations of the method.
-        iterations: u64,
-    },
+    Optimise(Optimiser),
+    /// A search for the front of a selection.
+    Pareto(Pareto),
     /// A program that speaks the [protocol](crate::protocol).
     External {
         /// The program and its arguments.
@@ -69,30 +65,38 @@ impl Solver {
             ("anneal", Method::Anneal(Annealing::default())),
             ("tabu", Method::Tabu(Tabu::default())),
             ("genetic", Method::Genetic(Genetic::default())),
+            ("swarm", Method::Swarm(Swarm::default())),
         ];
-        let general = methods.map(|(name, method)| {
-            let formulation = Formulation::default();
-            let constraints = Constraints::Repair;
-            Self::new(
-                format!("optimise/{name}"),
-                Engine::Optimise { method, formulation, constraints, iterations: u64::MAX },
-            )
+        let general = methods.map(|(name, it)| {
+            Self::new(format!("optimise/{name}"), Engine::Optimise(Optimiser::new(it)))
         });
-        let own = Algorithm::ALL.map(|algorithm| {
-            Self::new(format!("generate/{}", algorithm.name()), Engine::Generate(algorithm))
+        let own = Algorithm::ALL.map(|it| {
+            Self::new(format!("generate/{}", it.name()), Engine::Generate(it, Tuning::default()))
         });
-        own.into_iter().chain(general).collect()
+        let for_fronts = [
+            ("nsga2", Pareto::Nsga2(Nsga2::default())),
+            ("weighted-sums", Pareto::WeightedSums(USUAL_WEIGHTS)),
+            ("random", Pareto::Random),
+        ];
+        let for_fronts =
+            for_fronts.map(|(name, it)| Self::new(format!("pareto/{name}"), Engine::Pareto(it)));
+        own.into_iter().chain(general).chain(for_fronts).collect()
     }
 
-    /// How the solver searches a function, or `None` if it is external.
+    /// How the solver searches a function, if it is built in and can.
     pub fn strategy(&self) -> Option<Strategy> {
         match self.engine {
-            Engine::Generate(algorithm) => Some(Strategy::Generate(algorithm)),
-            Engine::Optimise { method, formulation, iterations, .. } => {
+            Engine::Generate(algorithm, _) => Some(Strategy::Generate(algorithm)),
+            Engine::Optimise(Optimiser { method, formulation, iterations, .. }) => {
                 Some(Strategy::Optimise { method, formulation, iterations })
             }
-            Engine::External { .. } => None,
+            Engine::Pareto(_) | Engine::External { .. } => None,
         }
+    }
+
+    /// Whether it is a program of the user's.
+    pub fn is_external(&self) -> bool {
+        matches!(self.engine, Engine::External { .. })
     }
 
     /// The parameters as a JSON object.

@@ -24,9 +24,7 @@ impl Runner for Scripted {
     ) -> Result<Result<Finish, Fault>> {
         ensure!(self.runs_left > 0, "interrupted");
         self.runs_left -= 1;
-        let reading = Reading::default();
-        let finish =
-            Finish { value: seed, reading, iterations: None, seconds: 0.0, solution: None };
+        let finish = Finish { value: seed as f64, ..Finish::default() };
         Ok(if solver == 0 { Ok(finish) } else { Err(Fault(Status::Crashed, "died".into())) })
     }
 }
@@ -37,7 +35,7 @@ fn experiment(folder: &Path, sha256: &str) -> (Experiment, Manifest) {
     std::fs::write(folder.join("Cargo.toml"), "").unwrap();
     std::fs::write(folder.join("t.yaml"), text).unwrap();
     let experiment = Experiment::read(&folder.join("t.yaml")).unwrap();
-    let instance = Instance { name: "only".into(), sha256: sha256.into(), optimum: None };
+    let instance = Instance { name: "only".into(), sha256: sha256.into(), ..Instance::default() };
     let manifest = Manifest::new(&experiment, vec![instance], false).unwrap();
     (experiment, manifest)
 }
@@ -81,7 +79,7 @@ fn an_interrupted_experiment_resumes_to_the_same_runs_unless_it_has_changed() {
 fn a_meter_stops_at_its_budget_or_at_the_optimum_and_records_only_gains() {
     let reading = |enough| {
         let mut meter = Meter::start(Budget { max_evaluations: Some(4), max_seconds: 1e6 }, enough);
-        for value in [2, 1, 5, 5, 9] {
+        for value in [2.0, 1.0, 5.0, 5.0, 9.0] {
             if meter.count().is_ok() {
                 meter.offer(value);
             }
@@ -89,6 +87,6 @@ fn a_meter_stops_at_its_budget_or_at_the_optimum_and_records_only_gains() {
         let Reading { evaluations, trace } = meter.finish();
         (evaluations, Vec::from_iter(trace.iter().map(|gain| (gain.evaluation, gain.value))))
     };
-    assert_eq!(reading(None), (4, vec![(1, 2), (3, 5)]));
-    assert_eq!(reading(Some(5)), (3, vec![(1, 2), (3, 5)]));
+    assert_eq!(reading(None), (4, vec![(1, 2.0), (3, 5.0)]));
+    assert_eq!(reading(Some(5.0)), (3, vec![(1, 2.0), (3, 5.0)]));
 }

@@ -18,7 +18,7 @@ struct Case {
 #[test]
 fn each_figure_is_scipys() {
     let Fixtures { cases } = serde_json::from_str(include_str!("fixtures/scipy.json")).unwrap();
-    assert_eq!(cases.len(), 27);
+    assert_eq!(cases.len(), 31);
     for case @ Case { test, samples, expected } in &cases {
         let found = match test.as_str() {
             "friedman" => {
@@ -28,6 +28,10 @@ fn each_figure_is_scipys() {
                     mean_ranks,
                 ]
                 .concat()
+            }
+            "fisher" => {
+                let [first, second] = [0, 1].map(|row| [0, 1].map(|at| samples[row][at] as u64));
+                vec![fisher(first, second).unwrap().p]
             }
             "wilcoxon" => vec![wilcoxon(&samples[0])],
             "mann_whitney" => mann_whitney(&samples[0], &samples[1])

@@ -128,7 +128,7 @@ fn an_interrupted_experiment_resumes_and_all_else_is_rebuilt_from_its_runs() {
     let whole = runs(&project, folder);
     let solvers: Vec<_> = whole.iter().map(|run| &run["solver"]).collect();
     assert!(
-        whole.len() == 24 && solvers.windows(2).filter(|pair| pair[0] != pair[1]).count() > 12,
+        whole.len() == 28 && solvers.windows(2).filter(|pair| pair[0] != pair[1]).count() > 12,
         "{solvers:?}"
     );
 
@@ -281,4 +281,71 @@ fn an_experiment_does_not_resume_after_an_edit_to_what_its_crate_links() {
     project.edit("limits/src/lib.rs", "9", "200");
     project.sbst("experiment trial.yaml").exits_with(0).says("an instance has changed");
     assert_eq!((project.read(&runs), folders(&project, "trial").len()), (start, 2));
+}
+
+#[test]
+fn an_outside_solver_searches_a_function_by_its_fitness() {
+    let file = "name: trial\ninstances: .\nsolvers: [{id: a/b, command: [sh, solver.sh]}]\nruns: 1\nwarmupRuns: 0\nbudget: {maxSeconds: 20}";
+    let solver = r#"echo '{"ready": true}'
+read -r task && echo "$task" >log
+for input in '[90, 0]' '[101, 54]' '[101, 51]'; do echo "{\"evaluate\": $input}" && read -r answer && echo "$answer" >>log; done
+echo '{"solution": [[90, 0], [101, 54], [101, 51]], "value": 4}'"#;
+    let project = Project::with_files(&[
+        ("src/lib.rs", CLASSIFY),
+        ("trial.yaml", file),
+        ("solver.sh", solver),
+    ]);
+    project.sbst("experiment trial.yaml").exits_with(0);
+    let log =
+        Vec::from_iter(project.read("log").lines().map(|line| line.parse::<Value>().unwrap()));
+    assert_eq!(
+        log[0]["space"]["input"]["parts"][1],
+        json!({"kind": "integer", "min": i32::MIN, "max": i32::MAX})
+    );
+    // The inner branch is an approach level away from the first input, and a distance of 3 + 1 from the second.
+    let inner =
+        (0..4).find(|&at| log[3]["fitness"][at] == 0.0 && log[2]["fitness"][at] != 0.0).unwrap();
+    assert!(
+        log[1]["fitness"][inner].as_f64() > Some(1.0) && log[2]["fitness"][inner] == 0.8,
+        "{log:?}"
+    );
+    let run = &runs(&project, &folders(&project, "trial")[0])[0];
+    assert_eq!(json!([run["status"], run["value"], run["evaluations"]]), json!(["valid", 4, 3]));
+}
+
+#[test]
+fn a_problem_of_ones_own_is_swept_and_its_successes_are_compared() {
+    let file = "name: trial\ninstances: [{command: [sh, order.sh], permutation: 3, optimum: -0.5}]\nruns: 8\nbudget: {maxSeconds: 20}
+solvers: [{id: optimise/hill-climb, parameters: {evaluations: [1, 200]}}]";
+    let problem = r#"echo '{"ready": true}'
+while read -r line; do case $line in *2,0,1*) echo '{"value": -0.5}' ;; *) echo '{"value": -7}' ;; esac; done"#;
+    let project = Project::with_files(&[("trial.yaml", file), ("order.sh", problem)]);
+    project.sbst("experiment trial.yaml").exits_with(0).says("Fisher");
+    let folder = &folders(&project, "trial")[0];
+    let mut patient = runs(&project, folder)
+        .into_iter()
+        .filter(|it| it["solver"] == "optimise/hill-climb evaluations=200");
+    assert!(patient.all(|run| run["value"] == -0.5 && run["solution"] == json!([2, 0, 1])));
+    let statistics: Value = project.read(&format!("{folder}/statistics.json")).parse().unwrap();
+    assert!(statistics["fisher"]["sh order.sh"][0]["p"].as_f64().unwrap() < 0.05, "{statistics}");
+
+    project.write("order.sh", "echo oops");
+    project
+        .sbst("experiment trial.yaml")
+        .exits_with(1)
+        .says("the program of the problem `sh order.sh` has failed");
+}
+
+#[test]
+fn a_front_is_measured_by_its_hypervolume_and_plotted_beside_the_exact_one() {
+    let project = project("pareto/*");
+    project.edit("trial.yaml", "'*.json'", "{path: bag.json, front: true}");
+    project.edit("trial.yaml", ": 20", ": 500");
+    project.sbst("experiment trial.yaml").exits_with(0);
+    let folder = &folders(&project, "trial")[0];
+    let nsga2 =
+        runs(&project, folder).into_iter().find(|it| it["solver"] == "pareto/nsga2").unwrap();
+    assert_eq!(nsga2["front"], json!([[0, 0], [2, 5], [4, 9], [5, 10], [7, 14]]));
+    assert_eq!(nsga2["value"], 2 * 5 + 9 + 2 * 10);
+    assert_eq!(project.read(&format!("{folder}/report.html")).matches("<circle").count(), 5);
 }

@@ -15,13 +15,13 @@ pub struct Cell<'a> {
 }
 
 impl<'a> Cell<'a> {
-    pub fn new(runs: Vec<&'a Run>, optimum: Option<u64>) -> Self {
+    pub fn new(runs: Vec<&'a Run>, optimum: Option<f64>) -> Self {
         let count = |is: fn(Status) -> bool| runs.iter().filter(|run| is(run.status)).count();
         let failed = count(Status::is_failure);
         let skipped = count(|status| status == Status::Skipped);
         let valid: Vec<_> = runs.into_iter().filter(|run| run.status == Status::Valid).collect();
         Self {
-            values: valid.iter().filter_map(|run| run.value).map(|value| value as f64).collect(),
+            values: valid.iter().filter_map(|run| run.value).collect(),
             hits: optimum
                 .map(|optimum| valid.iter().filter(|run| run.value >= Some(optimum)).count()),
             valid,
@@ -47,12 +47,33 @@ impl<'a> Cell<'a> {
         })
     }
 
-    pub fn best(&self) -> Option<u64> {
-        self.valid.iter().filter_map(|run| run.value).max()
+    pub fn best(&self) -> Option<f64> {
+        self.values.iter().copied().reduce(f64::max)
     }
 
-    pub fn worst(&self) -> Option<u64> {
-        self.valid.iter().filter_map(|run| run.value).min()
+    pub fn worst(&self) -> Option<f64> {
+        self.values.iter().copied().reduce(f64::min)
+    }
+
+    /// The run with the middle value, or with the lower of two.
+    pub fn middle_run(&self) -> Option<&'a Run> {
+        let mut runs = self.valid.clone();
+        runs.sort_by(|a, b| a.value.unwrap_or(0.0).total_cmp(&b.value.unwrap_or(0.0)));
+        runs.get(runs.len().saturating_sub(1) / 2).copied()
+    }
+
+    /// The runs that found the optimum, and those that did not. A failed run did not.
+    pub fn successes(&self) -> Option<[u64; 2]> {
+        self.hits.map(|hits| [hits, self.valid.len() + self.failed - hits].map(|it| it as u64))
+    }
+
+    /// The evaluations that each run which found an optimum took to do so.
+    pub fn evaluations_to(&self, optimum: Option<f64>) -> Vec<f64> {
+        self.valid
+            .iter()
+            .filter_map(|run| run.evaluations_to(optimum?))
+            .map(|it| it as f64)
+            .collect()
     }
 
     pub fn mean(&self) -> Option<f64> {
@@ -60,8 +81,8 @@ impl<'a> Cell<'a> {
     }
 
     /// How far the mean is below an optimum, in per cent of that.
-    pub fn gap(&self, optimum: Option<u64>) -> Option<f64> {
-        Some(100.0 * (optimum? as f64 - self.mean()?) / optimum?.max(1) as f64)
+    pub fn gap(&self, optimum: Option<f64>) -> Option<f64> {
+        Some(100.0 * (optimum? - self.mean()?) / if optimum? == 0.0 { 1.0 } else { optimum?.abs() })
     }
 
     pub fn median(&self, of: impl Fn(&Run) -> Option<f64>) -> Option<f64> {

@@ -1,6 +1,5 @@
 //! Convergence curves and performance profiles.
 
-use super::cell::Cell;
 use super::comparison::Analysis;
 use crate::statistics;
 
@@ -19,9 +18,9 @@ impl Analysis<'_> {
             let values: Vec<_> = self.cells[instance][solver]
                 .valid
                 .iter()
-                .map(|run| run.value_at(count) as f64)
+                .map(|run| self.share(instance, run.value_at(count)))
                 .collect();
-            statistics::mean(&values).unwrap_or(0.0) / self.references[instance].max(1) as f64
+            statistics::mean(&values).unwrap_or(0.0)
         };
         let point = |solver, count| {
             (
@@ -70,12 +69,8 @@ impl Analysis<'_> {
         let cell = &self.cells[instance][solver];
         // Of two middle values the lower is taken, so that more than half of that solver's runs
         // reach it.
-        let middle = |cell: &Cell| {
-            let mut values: Vec<_> = cell.valid.iter().filter_map(|run| run.value).collect();
-            values.sort_unstable();
-            values.get(values.len().saturating_sub(1) / 2).copied()
-        };
-        let goal = row.iter().filter_map(middle).max().unwrap_or(0);
+        let goal =
+            row.iter().filter_map(|it| it.middle_run()?.value).reduce(f64::max).unwrap_or(0.0);
         let reached = cell
             .valid
             .iter()

@@ -3,7 +3,10 @@
 mod experiment;
 mod instances;
 mod mistake;
+mod own_problem;
+mod parameters;
 mod paths;
+mod program;
 mod solvers;
 #[cfg(test)]
 mod tests;

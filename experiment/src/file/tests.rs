@@ -96,6 +96,24 @@ fn a_mistake_names_its_line_and_its_key() {
         ("optimise/*-climb", "*/random", "4: this is not valid YAML"),
         ("a/*.json", "b/*.json", "2: `instances`: `b/*.json` matches no instance"),
         ("a/*.json", "{path: a/1.json, targets: f}", "2: `instances.targets`: this is for crates"),
+        ("0.5", "[0.5, 7]", "6: `solvers.parameters.cooling`: expected a number from 0 to 1"),
+        (
+            "a/*.json",
+            "{path: a/1.json, front: true}",
+            "4: `solvers`: `optimise/hill-climb` cannot solve",
+        ),
+        ("a/*.json", "{command: x}", "2: `instances`: a problem needs one kind of solution"),
+        ("a/*.json", "{command: x, reals: 2}", "2: `instances`: the key `bounds` is missing"),
+        (
+            "a/*.json",
+            "{command: x, reals: 2, bounds: [3, 1]}",
+            "2: `instances.bounds`: 3 is above 1",
+        ),
+        (
+            "a/*.json",
+            "{command: x, reals: 2, bounds: [[0, 1]]}",
+            "2: `instances.bounds`: there are 1 pairs",
+        ),
         ("trial", "../trial", "1: `name`: it cannot be the name of a folder"),
         ("runs: 1000", "name: again", "7: `name` is given twice"),
         ("runs: 1000", "format: 2\nlater: 1", "7: `format`: 2 is unknown"),
@@ -106,4 +124,22 @@ fn a_mistake_names_its_line_and_its_key() {
         let said = format!("{line}: {message}; {help}");
         assert!(said.starts_with(expected), "{said}");
     }
+}
+
+#[test]
+fn lists_of_values_give_a_solver_for_each_combination_that_applies() {
+    let text =
+        PLAIN.replace("a/*.json", "crate").replace("id: optimise/anneal", "id: generate/a[nv]*");
+    assert_eq!(
+        names(&text.replace("cooling: 0.5", "cooling: [0.5, 0.9], moves: 3, patience: [1, 2]"))
+            [3..],
+        [
+            "generate/avm patience=1",
+            "generate/avm patience=2",
+            "generate/anneal cooling=0.5 patience=1",
+            "generate/anneal cooling=0.5 patience=2",
+            "generate/anneal cooling=0.9 patience=1",
+            "generate/anneal cooling=0.9 patience=2",
+        ]
+    );
 }

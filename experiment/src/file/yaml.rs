@@ -11,6 +11,8 @@ use saphyr_parser::{Event, Parser, ScalarStyle, Span};
 use super::mistake::Mistake;
 
 const DEEPEST: usize = 16;
+/// A limit above this is of no use to a reader.
+const LARGEST_SHOWN: f64 = 1e18;
 
 #[derive(Clone)]
 pub struct Node {
@@ -167,8 +169,9 @@ impl Node {
 
     pub fn number(&self, range: RangeInclusive<f64>) -> Result<f64, Mistake> {
         let number = self.parsed().filter(|number| range.contains(number));
-        number.ok_or_else(|| {
-            self.expected(&format!("a number from {} to {}", range.start(), range.end()))
+        number.ok_or_else(|| match *range.end() > LARGEST_SHOWN {
+            true => self.expected("a number"),
+            false => self.expected(&format!("a number from {} to {}", range.start(), range.end())),
         })
     }
 

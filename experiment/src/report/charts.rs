@@ -20,17 +20,26 @@ pub fn lines(analysis: &Analysis, curves: &[Curve], joins: Joins, label: &str) -
     let chart = LogChart { description, caption: Some(label), height: 300.0, powers: 0.0..last };
     let shares =
         [0, 25, 50, 75, 100].map(|percent| (f64::from(percent) / 100.0, format!("{percent}%")));
-    let stroke = |solver: usize, path: String| {
-        html! { path class=(format!("series c{}", solver % COLOURS)) stroke-dasharray=(DASHES[solver / COLOURS % DASHES.len()]) d=(path) { title { (analysis.solver_name(solver)) } } }
-    };
+    let stroke = |solver, path| stroke(analysis, solver, path);
     let strokes = html! {
         @for solver in analysis.ranking().into_iter().rev() { (stroke(solver, chart.line(&curves[solver], joins))) }
     };
     html! {
         (chart.draw(&shares, |power| 10f64.powi(power).to_string(), strokes))
+        (legend(analysis))
+    }
+}
+
+/// A path in a solver's colour and dashes.
+pub fn stroke(analysis: &Analysis, solver: usize, path: String) -> Markup {
+    html! { path class=(format!("series c{}", solver % COLOURS)) stroke-dasharray=(DASHES[solver / COLOURS % DASHES.len()]) d=(path) { title { (analysis.solver_name(solver)) } } }
+}
+
+pub fn legend(analysis: &Analysis) -> Markup {
+    html! {
         ul.legend {
             @for solver in analysis.ranking() {
-                li { svg width="28" height="10" { (stroke(solver, "M0 5H28".into())) } " " (analysis.solver_name(solver)) }
+                li { svg width="28" height="10" { (stroke(analysis, solver, "M0 5H28".into())) } " " (analysis.solver_name(solver)) }
             }
         }
     }
@@ -39,7 +48,8 @@ pub fn lines(analysis: &Analysis, curves: &[Curve], joins: Joins, label: &str) -
 /// Demšar's diagram: the solvers on an axis of mean ranks, with a bar under each group that does not
 /// differ.
 pub fn critical_differences(analysis: &Analysis) -> Markup {
-    let order = analysis.ranking();
+    let mut order = analysis.ranking();
+    order.retain(|&solver| !analysis.is_disqualified[solver]);
     let difference = analysis.critical_difference;
     let ranks: Vec<_> = order.iter().map(|&solver| analysis.friedman.mean_ranks[solver]).collect();
     let x = |rank: f64| {
@@ -64,12 +74,21 @@ pub fn critical_differences(analysis: &Analysis) -> Markup {
                 @let y = first_row + ROW * row as f64;
                 @let edge = WIDTH / 2.0 + side * (WIDTH / 2.0 - NAMES + 8.0);
                 path class=(format!("series c{}", solver % COLOURS)) d=(format!("M{} {axis}V{y}H{edge}", x(rank))) {}
-                text.name x=(edge + side * 6.0) y=(y + 4.0) text-anchor=(anchor) { (analysis.solver_name(solver)) (format!(" ({rank:.2})")) }
+                text.name x=(edge + side * 6.0) y=(y + 4.0) text-anchor=(anchor) { (end_of(analysis.solver_name(solver))) (format!(" ({rank:.2})")) title { (analysis.solver_name(solver)) } }
             }
             @for (row, (first, last)) in groups.into_iter().enumerate() {
                 path.group d=(format!("M{} {}H{}", x(ranks[first]) - 4.0, axis + 10.0 + 8.0 * row as f64, x(ranks[last]) + 4.0)) {}
             }
         }
+    }
+}
+
+/// As much of a name as fits beside the diagram. The solvers of a sweep differ at the end.
+fn end_of(name: &str) -> String {
+    const LONGEST: usize = 24;
+    match name.chars().count().checked_sub(LONGEST) {
+        Some(surplus @ 1..) => "…".chars().chain(name.chars().skip(surplus + 1)).collect(),
+        _ => name.into(),
     }
 }
 

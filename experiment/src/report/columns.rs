@@ -4,7 +4,7 @@ use crate::analysis::Cell;
 use crate::statistics;
 
 /// Computes a figure from a cell and from its instance's optimum, if that is known.
-type Figure = fn(&Cell, Option<u64>) -> Option<f64>;
+type Figure = fn(&Cell, Option<f64>) -> Option<f64>;
 
 pub struct Column {
     /// The heading in `summary.csv`.
@@ -22,12 +22,12 @@ pub const COLUMNS: [Column; 15] = [
     column("valid_runs", "valid", |cell, _| Some(cell.valid.len() as f64)),
     column("failed_runs", "failed", |cell, _| Some(cell.failed as f64)),
     column("skipped_runs", "", |cell, _| Some(cell.skipped as f64)),
-    column("best", "best", |cell, _| cell.best().map(|value| value as f64)),
+    column("best", "best", |cell, _| cell.best()),
     column("mean", "mean", |cell, _| cell.mean()),
     column("median", "median", |cell, _| statistics::median(&cell.values)),
     column("deviation", "deviation", |cell, _| statistics::deviation(&cell.values)),
-    column("worst", "worst", |cell, _| cell.worst().map(|value| value as f64)),
-    column("optimum", "", |_, optimum| optimum.map(|value| value as f64)),
+    column("worst", "worst", |cell, _| cell.worst()),
+    column("optimum", "", |_, optimum| optimum),
     column("gap_percent", "gap, %", |cell, optimum| cell.gap(optimum)),
     column("hits", "hits", |cell, _| cell.hits.map(|hits| hits as f64)),
     column("median_evaluations", "evaluations", |cell, _| cell.median_count(|run| run.evaluations)),
@@ -38,9 +38,12 @@ pub const COLUMNS: [Column; 15] = [
     column("median_seconds", "seconds", |cell, _| cell.median(|run| run.seconds)),
 ];
 
-/// Prints a number to at most this many places, with no zeroes at the end.
+/// Prints a number to at most this many places, with no zeroes at the end. One that would vanish gets an exponent.
 pub fn decimal(x: f64, places: usize) -> String {
     let text = format!("{x:.places$}");
+    if x != 0.0 && text.trim_matches(['-', '0', '.']).is_empty() {
+        return format!("{x:.2e}");
+    }
     text.trim_end_matches('0').trim_end_matches('.').into()
 }
 

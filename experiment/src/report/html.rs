@@ -3,10 +3,10 @@
 use maud::{Markup, html};
 
 use super::change::Change;
-use super::charts;
 use super::log_chart::Joins;
 use super::page::page;
 use super::tables;
+use super::{charts, front_chart};
 use crate::analysis::Analysis;
 
 pub fn report(analysis: &Analysis, change: Option<&Change>) -> String {
@@ -44,7 +44,9 @@ pub fn report(analysis: &Analysis, change: Option<&Change>) -> String {
             details open[only.is_some()] {
                 summary { code { (instance.name) } @if let Some(optimum) = instance.optimum { span.faint { " with an optimum of " (optimum) } } }
                 @if only.is_none() { (table(&tables::solvers(analysis, Some(at)))) (convergence(analysis, at..at + 1)) }
+                (front_chart::fronts(analysis, at))
                 (table(&tables::pairs(analysis, Some(at), usize::MAX)))
+                (table(&tables::successes(analysis, at, usize::MAX)))
             }
         }
         @if !failures.is_empty() {

@@ -11,7 +11,7 @@ pub fn traces(results: &Results) -> String {
         run.trace.iter().map(move |point| {
             let line = json!({
                 "instance": run.instance, "solver": run.solver, "seed": run.seed,
-                "evaluation": point.evaluation, "seconds": point.seconds, "value": point.value,
+                "evaluation": point.evaluation, "seconds": point.seconds, "value": json!(point)["value"],
             });
             format!("{line}\n")
         })
@@ -28,22 +28,23 @@ pub fn statistics(analysis: &Analysis) -> serde_json::Value {
         };
         pairs.iter().map(one).collect()
     }
+    fn by_instance<T: Serialize>(analysis: &Analysis, pairs: &[Vec<Pair<T>>]) -> serde_json::Value {
+        let each = analysis.results.manifest.instances.iter().zip(pairs);
+        each.map(|(instance, pairs)| (instance.name.clone(), named(analysis, pairs))).collect()
+    }
     let manifest = &analysis.results.manifest;
     let solvers = manifest.solvers.iter().enumerate().map(|(at, solver)| {
         json!({"name": solver.name, "meanRank": analysis.friedman.mean_ranks[at], "disqualified": analysis.is_disqualified[at]})
     });
-    let instance_pairs = manifest
-        .instances
-        .iter()
-        .zip(&analysis.instance_pairs)
-        .map(|(instance, pairs)| (instance.name.clone(), named(analysis, pairs).into()));
     json!({
         "format": crate::manifest::FORMAT,
         "solvers": solvers.collect::<Vec<_>>(),
         "friedman": analysis.has_blocks().then(|| json!({"statistic": analysis.friedman.statistic, "p": analysis.friedman.p})),
         "criticalDifference": analysis.has_blocks().then_some(analysis.critical_difference),
         "wilcoxon": named(analysis, &analysis.pairs),
-        "mannWhitney": instance_pairs.collect::<serde_json::Map<_, _>>(),
+        "mannWhitney": by_instance(analysis, &analysis.instance_pairs),
+        "fisher": by_instance(analysis, &analysis.success_pairs),
+        "evaluationsToOptimum": by_instance(analysis, &analysis.speed_pairs),
         "warnings": analysis.warnings(),
     })
 }

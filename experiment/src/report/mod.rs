@@ -3,6 +3,7 @@
 mod change;
 mod charts;
 mod columns;
+mod front_chart;
 mod html;
 mod json;
 mod log_chart;

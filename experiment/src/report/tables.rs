@@ -1,7 +1,8 @@
 //! The figures as rows of text. The first row of a table has its headings.
 
 use super::columns::{COLUMNS, Column, decimal, p_value, rounded};
-use crate::analysis::{Analysis, Pair};
+use crate::analysis::{Analysis, Cell, Pair};
+use crate::statistics;
 
 pub type Table = Vec<Vec<String>>;
 
@@ -61,11 +62,7 @@ pub fn pairs(analysis: &Analysis, instance: Option<usize>, leaders: usize) -> Ta
     };
     let mut table =
         vec![headings.into_iter().chain(["p", "p, by Holm"]).map(String::from).collect()];
-    let ranking = analysis.ranking();
-    for (a, b) in (0..leaders.min(ranking.len()))
-        .flat_map(|a| (a + 1..ranking.len()).map(move |b| (a, b)))
-        .map(|(a, b)| (ranking[a], ranking[b]))
-    {
+    for (a, b) in ranked_pairs(analysis, leaders) {
         let figures = match instance {
             Some(at) => {
                 Pair::find(&analysis.instance_pairs[at], a, b).map(|(pair, is_reversed)| {
@@ -99,6 +96,44 @@ pub fn pairs(analysis: &Analysis, instance: Option<usize>, leaders: usize) -> Ta
         table.extend(figures.map(|figures| [names].into_iter().chain(figures).collect()));
     }
     table
+}
+
+fn ranked_pairs(analysis: &Analysis, leaders: usize) -> Vec<(usize, usize)> {
+    let ranking = analysis.ranking();
+    let below =
+        |(at, &a): (usize, &usize)| Vec::from_iter(ranking[at + 1..].iter().map(|&b| (a, b)));
+    ranking.iter().enumerate().take(leaders).flat_map(below).collect()
+}
+
+/// As [`pairs`], for how often and how soon the solvers find the optimum of an instance.
+pub fn successes(analysis: &Analysis, instance: usize, leaders: usize) -> Table {
+    let headings =
+        ["Finding the optimum", "hits", "Fisher's p, by Holm", "evaluations", "Â12", "p, by Holm"];
+    let (row, optimum) =
+        (&analysis.cells[instance], analysis.results.manifest.instances[instance].optimum);
+    let line = |(a, b): (usize, usize)| {
+        let (success, _) = Pair::find(&analysis.success_pairs[instance], a, b)?;
+        let both = |figure: &dyn Fn(&Cell) -> Option<f64>| {
+            [a, b].map(|it| figure(&row[it]).map_or("none".into(), rounded)).join(" : ")
+        };
+        let speed = Pair::find(&analysis.speed_pairs[instance], a, b);
+        Some(vec![
+            format!("{} against {}", analysis.solver_name(a), analysis.solver_name(b)),
+            both(&|cell| cell.hits.map(|it| it as f64)),
+            p_value(success.adjusted_p),
+            both(&|cell| statistics::median(&cell.evaluations_to(optimum))),
+            speed
+                .map(|(it, is_reversed)| {
+                    format!("{:.2}", if is_reversed { 1.0 - it.test.a12 } else { it.test.a12 })
+                })
+                .unwrap_or_default(),
+            speed.map(|(it, _)| p_value(it.adjusted_p)).unwrap_or_default(),
+        ])
+    };
+    [headings.map(String::from).into()]
+        .into_iter()
+        .chain(ranked_pairs(analysis, leaders).into_iter().filter_map(line))
+        .collect()
 }
 
 pub fn friedman(analysis: &Analysis) -> String {

@@ -11,11 +11,10 @@ pub fn summary(analysis: &Analysis, change: Option<&Change>) -> String {
         aligned(&tables::solvers(analysis, only)),
     ];
     parts.extend(analysis.has_blocks().then(|| tables::friedman(analysis) + "\n"));
-    parts.extend(
-        Some(tables::pairs(analysis, only, 1))
-            .filter(|table| table.len() > 1)
-            .map(|table| aligned(&table)),
-    );
+    let tests = [tables::pairs(analysis, only, 1)]
+        .into_iter()
+        .chain(only.map(|at| tables::successes(analysis, at, 1)));
+    parts.extend(tests.filter(|table| table.len() > 1).map(|table| aligned(&table)));
     parts.extend(change.map(|change| {
         let lines = [change.title() + ":"].into_iter().chain(change.caveats());
         lines.map(|line| line + "\n").collect::<String>() + &aligned(&change.table())

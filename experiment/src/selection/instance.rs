@@ -88,6 +88,11 @@ impl Selection {
 
     /// The value of the items with these indices, and whether they are feasible.
     pub fn evaluate(&self, chosen: &[usize]) -> Result<(u64, bool), String> {
+        let bits = self.bits(chosen)?;
+        Ok((self.sum(&bits, |item| item.value), self.violation(&bits) == (0, 0)))
+    }
+
+    pub(super) fn bits(&self, chosen: &[usize]) -> Result<Vec<bool>, String> {
         let mut bits = vec![false; self.size()];
         for &at in chosen {
             let bit = bits.get_mut(at).ok_or_else(|| format!("there is no item {at}"))?;
@@ -95,7 +100,7 @@ impl Selection {
                 return Err(format!("item {at} is chosen twice"));
             }
         }
-        Ok((self.sum(&bits, |item| item.value), self.violation(&bits) == (0, 0)))
+        Ok(bits)
     }
 
     pub(super) fn sum(&self, bits: &[bool], of: impl Fn(&Item) -> u64) -> u64 {

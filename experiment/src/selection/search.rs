@@ -1,93 +1,35 @@
 //! States a selection as a problem for the methods of `sbst_search::optimise`.
 
-use sbst_search::optimise::{
-    BitString, Decoded, Method, Penalised, Problem, Random, Repaired, Stop,
-};
-use serde::{Deserialize, Serialize};
+use sbst_search::optimise::{BitString, Bits, Decoded, Penalised, Random, Repaired};
 
 use super::instance::Selection;
 use crate::meter::Meter;
-
-/// What is done about a selection that is over the budget, or lacks a dependency.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Constraints {
-    /// Missing dependencies are added, and then random items are dropped until the selection fits.
-    Repair,
-    /// The selection loses more value than the violation could bring.
-    Penalty,
-    /// Each set bit asks for an item, which is added if it still fits, the best value for its cost
-    /// first.
-    Decoder,
-}
-
-impl Constraints {
-    pub(crate) const NAMED: [(&str, Self); 3] =
-        [("repair", Self::Repair), ("penalty", Self::Penalty), ("decoder", Self::Decoder)];
-}
-
-/// The problem without its constraints. Only a feasible solution counts as an improvement.
-struct Unconstrained<'a> {
-    selection: &'a Selection,
-    meter: &'a mut Meter,
-    best: &'a mut Vec<usize>,
-}
-
-impl Problem for Unconstrained<'_> {
-    type Solution = BitString;
-    type Fitness = f64;
-
-    fn random_solution(&mut self, random: &mut Random) -> BitString {
-        BitString::random(self.selection.size(), random)
-    }
-
-    fn neighbours(&mut self, bits: &BitString) -> usize {
-        bits.len()
-    }
-
-    fn step(&mut self, bits: &mut BitString, index: usize, _: &mut Random) {
-        bits[index] ^= true;
-    }
-
-    fn crossover(&mut self, child: &mut BitString, donor: &BitString, random: &mut Random) {
-        child.cross(donor, random);
-    }
-
-    fn fitness(&mut self, bits: &BitString) -> Result<f64, Stop> {
-        self.meter.count()?;
-        let value = self.selection.sum(bits, |item| item.value);
-        if value > self.meter.best() && self.selection.violation(bits) == (0, 0) {
-            self.meter.offer(value);
-            *self.best = bits.ones().collect();
-        }
-        Ok(-(value as f64))
-    }
-}
+use crate::optimiser::{Constraints, Measured, Optimiser};
 
 impl Selection {
     /// Searches until the meter says stop. Returns the best items, and the number of iterations.
-    pub fn search(
-        &self,
-        method: &Method,
-        constraints: Constraints,
-        iterations: u64,
-        seed: u64,
-        meter: &mut Meter,
-    ) -> (Vec<usize>, u64) {
+    pub fn search(&self, optimiser: &Optimiser, seed: u64, meter: &mut Meter) -> (Vec<usize>, u64) {
         let mut best = Vec::new();
-        let random = &mut Random::new(seed);
-        let problem = Unconstrained { selection: self, meter, best: &mut best };
+        // This is the problem without its constraints. Only a feasible solution counts as an improvement.
+        let fitness = |bits: &BitString| {
+            meter.count()?;
+            let value = self.sum(bits, |item| item.value) as f64;
+            if value > meter.best() && self.violation(bits) == (0, 0) {
+                meter.offer(value);
+                best = bits.ones().collect();
+            }
+            Ok(-value)
+        };
+        let problem = Measured { moves: Bits::new(self.size(), |_| 0.0), fitness };
         let densities: Vec<_> =
             self.items.iter().map(|item| item.value as f64 / item.cost.max(1) as f64).collect();
-        let iterations = match constraints {
+        let iterations = match optimiser.constraints {
             Constraints::Repair => {
-                let mut dependants = vec![Vec::new(); self.size()];
-                for (at, item) in self.items.iter().enumerate() {
-                    item.requires.iter().for_each(|&other| dependants[other].push(at));
-                }
+                let dependants = self.dependants();
                 let repair = |bits: &mut BitString, random: &mut Random| {
                     self.repair(bits, &dependants, random)
                 };
-                method.run(&mut Repaired::new(problem, repair), iterations, random)
+                optimiser.run(Repaired::new(problem, repair), seed)
             }
             Constraints::Penalty => {
                 let per_cost = 1.0 + densities.iter().copied().fold(0.0, f64::max);
@@ -97,18 +39,13 @@ impl Selection {
                     let (excess, unmet) = self.violation(bits);
                     per_cost * excess as f64 + per_dependency * unmet as f64
                 };
-                method.run(&mut Penalised::new(problem, penalty), iterations, random)
+                optimiser.run(Penalised::new(problem, penalty), seed)
             }
             Constraints::Decoder => {
                 let mut order: Vec<_> = (0..self.size()).collect();
                 order.sort_by(|&a, &b| densities[b].total_cmp(&densities[a]));
-                method.run(
-                    &mut Decoded::new(problem, self.size(), |genotype: &BitString| {
-                        self.decode(genotype, &order)
-                    }),
-                    iterations,
-                    random,
-                )
+                let decode = |genotype: &BitString| self.decode(genotype, &order);
+                optimiser.run(Decoded::new(problem, self.size(), decode), seed)
             }
         };
         (best, iterations)
@@ -116,7 +53,7 @@ impl Selection {
 
     /// Chooses the `pending` items and all that they require. Returns the items that were not
     /// chosen before.
-    fn choose(&self, bits: &mut [bool], mut pending: Vec<usize>) -> Vec<usize> {
+    pub(super) fn choose(&self, bits: &mut [bool], mut pending: Vec<usize>) -> Vec<usize> {
         let mut added = Vec::new();
         while let Some(at) = pending.pop() {
             if !std::mem::replace(&mut bits[at], true) {
@@ -127,19 +64,38 @@ impl Selection {
         added
     }
 
-    fn repair(&self, bits: &mut BitString, dependants: &[Vec<usize>], random: &mut Random) {
+    /// For each item, those that require it.
+    pub(super) fn dependants(&self) -> Vec<Vec<usize>> {
+        let mut dependants = vec![Vec::new(); self.size()];
+        for (at, item) in self.items.iter().enumerate() {
+            item.requires.iter().for_each(|&other| dependants[other].push(at));
+        }
+        dependants
+    }
+
+    pub(super) fn add_required(&self, bits: &mut BitString) {
         let required = bits.ones().flat_map(|at| &self.items[at].requires).copied().collect();
         self.choose(bits, required);
+    }
+
+    /// Drops an item and all that require it. Returns the cost that this saves.
+    pub(super) fn drop(&self, bits: &mut [bool], item: usize, dependants: &[Vec<usize>]) -> u64 {
+        let (mut pending, mut saved) = (vec![item], 0);
+        while let Some(at) = pending.pop() {
+            if std::mem::take(&mut bits[at]) {
+                saved += self.items[at].cost;
+                pending.extend(&dependants[at]);
+            }
+        }
+        saved
+    }
+
+    fn repair(&self, bits: &mut BitString, dependants: &[Vec<usize>], random: &mut Random) {
+        self.add_required(bits);
         let mut chosen = Vec::from_iter(bits.ones());
         let mut cost = self.sum(bits, |item| item.cost);
         while cost > self.budget {
-            let mut pending = vec![chosen.swap_remove(random.below(chosen.len()))];
-            while let Some(at) = pending.pop() {
-                if std::mem::take(&mut bits[at]) {
-                    cost -= self.items[at].cost;
-                    pending.extend(&dependants[at]);
-                }
-            }
+            cost -= self.drop(bits, chosen.swap_remove(random.below(chosen.len())), dependants);
         }
     }
 
@@ -179,8 +135,8 @@ fn each_way_with_constraints_finds_the_optimum_of_small_random_instances() {
                 crate::configuration::Budget { max_evaluations: Some(2000), max_seconds: 1e6 },
                 None,
             );
-            let (best, _) =
-                selection.search(&Method::HillClimb, constraints, u64::MAX, seed, &mut meter);
+            let climb = Optimiser::new(sbst_search::optimise::Method::HillClimb);
+            let (best, _) = selection.search(&Optimiser { constraints, ..climb }, seed, &mut meter);
             assert_eq!(selection.evaluate(&best).ok(), optimum, "{name} with seed {seed}");
         }
     }

@@ -7,18 +7,15 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use sbst_experiment::protocol::{self, Answer, Claim, Message, Task};
-use sbst_experiment::{
-    Budget, Engine, Experiment, Fault, Finish, Meter, Reading, Runner, Solver, Status,
-};
+use sbst_experiment::{Budget, Engine, Experiment, Fault, Finish, Reading, Runner, Solver, Status};
 
 use super::host::Host;
-use super::instances::{PreparedInstance, Setup, Work};
-use super::process::SolverProcess;
+use super::instances::{PreparedInstance, Setup};
+use super::process::{GRACE, Program, command_in};
+use super::tally::Tally;
 
 /// The first argument of a built-in solver's process.
 pub const SOLVER_ARGUMENT: &str = "--internal-solver";
-/// A run is killed this long after its budget of time.
-const GRACE: Duration = Duration::from_secs(5);
 
 pub struct Bench<'a> {
     experiment: &'a Experiment,
@@ -28,7 +25,7 @@ pub struct Bench<'a> {
     setup: Option<&'a Path>,
     /// The host checks every claim, in workers that no solver's process has used.
     host: Host<'a>,
-    processes: Vec<Option<SolverProcess>>,
+    processes: Vec<Option<Program>>,
 }
 
 impl<'a> Bench<'a> {
@@ -44,15 +41,7 @@ impl<'a> Bench<'a> {
     fn command(&self, at: usize) -> Result<Option<Command>> {
         let folder = &self.experiment.folder;
         Ok(match (&self.experiment.solvers[at].engine, self.setup) {
-            (Engine::External { command: words, .. }, _) => {
-                let mut command = Command::new(if words[0].contains(std::path::is_separator) {
-                    folder.join(&words[0])
-                } else {
-                    words[0].clone().into()
-                });
-                command.args(&words[1..]).current_dir(folder);
-                Some(command)
-            }
+            (Engine::External { command, .. }, _) => Some(command_in(folder, command)),
             (_, Some(setup)) => {
                 let mut command = Command::new(std::env::current_exe()?);
                 command.arg(SOLVER_ARGUMENT).arg(setup).arg(at.to_string());
@@ -72,7 +61,7 @@ impl<'a> Bench<'a> {
         let own = &self.experiment.solvers[solver];
         let process = match (self.processes[solver].take(), self.command(solver)?) {
             (Some(process), _) => Ok(process),
-            (None, Some(command)) => SolverProcess::start(command)?,
+            (None, Some(command)) => Program::start(command)?,
             (None, None) => {
                 let started = Instant::now();
                 let claim = self
@@ -82,12 +71,15 @@ impl<'a> Bench<'a> {
                 return Ok(claim.map(|claim| (claim, started.elapsed())));
             }
         };
-        Ok(process.and_then(|mut process| {
-            let started = Instant::now();
-            let claim = converse(&mut process, own, assignment, task)?;
-            self.processes[solver] = Some(process);
-            Ok((claim, started.elapsed()))
-        }))
+        let mut process = match process {
+            Ok(process) => process,
+            Err(fault) => return Ok(Err(fault)),
+        };
+        let started = Instant::now();
+        let claim =
+            converse(&mut process, own, Tally::new(&self.host, assignment, task.budget), task)?;
+        self.processes[solver] = claim.is_ok().then_some(process);
+        Ok(claim.map(|claim| (claim, started.elapsed())))
     }
 }
 
@@ -102,9 +94,13 @@ impl Runner for Bench<'_> {
         let assignment = &self.prepared.assignments[instance];
         let task = Task {
             format: protocol::FORMAT,
-            instance: assignment.instance.name.clone(),
+            instance: assignment.name.clone(),
             path: assignment.path.clone(),
             size: assignment.size(),
+            space: self.experiment.solvers[solver]
+                .is_external()
+                .then(|| self.host.space(assignment))
+                .flatten(),
             seed,
             budget,
             parameters: self.experiment.solvers[solver].parameters(),
@@ -115,66 +111,59 @@ impl Runner for Bench<'_> {
                 Err(fault) => return Ok(Err(fault)),
             };
         let reading: Reading = reading.unwrap_or_default();
-        let objection = match self.host.value_of(assignment, &solution)? {
-            Err(reason) => format!("its solution is not valid: {reason}"),
-            Ok(found) if found != value => {
-                format!("it claims a value of {value}, but its solution has {found}")
-            }
-            Ok(_) if value > reading.best() => {
-                "its solution is better than any that it had evaluated".into()
-            }
-            Ok(_) => {
-                let solution = matches!(assignment.work, Work::Selection(_))
-                    .then(|| serde_json::from_value(solution).ok())
-                    .flatten();
-                return Ok(Ok(Finish {
-                    value,
-                    reading,
-                    iterations,
-                    seconds: time.as_secs_f64(),
-                    solution,
-                }));
-            }
-        };
+        let tally = Tally::new(&self.host, assignment, budget);
+        let objection =
+            match tally.check(solution, self.experiment.solvers[solver].is_external())? {
+                Err(reason) => format!("its solution is not valid: {reason}"),
+                Ok(found) if found.value != value => {
+                    format!("it claims a value of {value}, but its solution has {}", found.value)
+                }
+                Ok(_) if value > reading.best() || (value != 0.0 && reading.trace.is_empty()) => {
+                    "its solution is better than any that it had evaluated".into()
+                }
+                Ok(found) => {
+                    return Ok(Ok(Finish {
+                        reading,
+                        iterations,
+                        seconds: time.as_secs_f64(),
+                        ..found
+                    }));
+                }
+            };
         Ok(Err(Fault(Status::Invalid, objection)))
     }
 }
 
-/// Hands out a task, and evaluates for the solver until it makes its claim.
+/// Hands out a task, and evaluates for the solver until it makes its claim. An outer error is not the solver's.
 fn converse(
-    process: &mut SolverProcess,
+    process: &mut Program,
     solver: &Solver,
-    assignment: &PreparedInstance,
+    mut tally: Tally,
     task: &Task,
-) -> Result<Claim, Fault> {
-    let mut meter = Meter::start(task.budget, assignment.instance.optimum);
+) -> Result<Result<Claim, Fault>> {
+    let mut meter = tally.assignment.meter(task.budget);
     process.begin(Duration::from_secs_f64(task.budget.max_seconds) + GRACE);
-    process.send(task)?;
+    let mut sent = process.send(task);
     loop {
-        let answer = match (process.receive()?, &assignment.work) {
-            (Message::Claim(claim), _) if solver.strategy().is_some() => return Ok(claim),
-            (Message::Claim(claim), _) => {
-                return Ok(Claim { reading: Some(meter.finish()), ..claim });
+        let invalid = |reason| Ok(Err(Fault(Status::Invalid, reason)));
+        let answer = match sent.and_then(|()| process.receive()) {
+            Err(fault) => return Ok(Err(fault)),
+            Ok(Message::Claim(claim)) if !solver.is_external() => return Ok(Ok(claim)),
+            Ok(Message::Claim(claim)) => {
+                return Ok(Ok(Claim { reading: Some(meter.finish()), ..claim }));
             }
-            (Message::Evaluate { .. }, _) if meter.count().is_err() => Answer::Stop { stop: true },
-            (Message::Evaluate { evaluate }, Work::Selection(selection)) => {
-                let refused = |reason| {
-                    Fault(
-                        Status::Invalid,
-                        format!("what it asks to evaluate is not valid: {reason}"),
-                    )
-                };
-                let (value, feasible) = selection.evaluate(&evaluate).map_err(refused)?;
-                meter.offer(if feasible { value } else { 0 });
-                Answer::Value { value, feasible }
+            Ok(Message::Ready { .. }) => {
+                return invalid("it says `ready` in the middle of a run".into());
             }
-            _ => {
-                return Err(Fault(
-                    Status::Invalid,
-                    "it says `ready` in the middle of a run".into(),
-                ));
-            }
+            Ok(Message::Evaluate { .. }) if meter.count().is_err() => Answer::Stop { stop: true },
+            Ok(Message::Evaluate { evaluate }) => match tally.evaluate(&evaluate)? {
+                Ok(evaluated) => Answer::Value(evaluated),
+                Err(reason) => {
+                    return invalid(format!("what it asks to evaluate is not valid: {reason}"));
+                }
+            },
         };
-        process.send(&answer)?;
+        tally.value().into_iter().for_each(|value| meter.offer(value));
+        sent = process.send(&answer);
     }
 }

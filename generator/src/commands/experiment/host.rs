@@ -1,22 +1,28 @@
-//! Runs the built-in solvers, and finds the true value of any solver's solution.
+//! Holds what evaluates the instances, and runs the built-in solvers.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::io::{BufRead, Write};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use sbst_experiment::protocol::{Claim, Message, Task};
-use sbst_experiment::{Engine, Meter, Solver};
-use sbst_search::{Attempt, Input};
+use sbst_experiment::protocol::{Claim, Evaluated, Message, Task};
+use sbst_experiment::{Budget, Engine, Fault, Solver, arguments};
+use sbst_search::{Attempt, Tuning};
 use serde_json::{Value, json};
 
 use super::instances::{PreparedInstance, Setup, Work};
+use super::process::{GRACE, Program, command_in};
+use crate::error::Exit;
 use crate::execute::{Attempted, Measured, Pool};
 
 pub struct Host<'a> {
     prepared: &'a Setup,
     /// A pool for each crate.
-    pools: Vec<Pool<'a>>,
+    pub pools: Vec<Pool<'a>>,
+    /// The program of each problem of the user's, by the instance's name.
+    problems: RefCell<BTreeMap<String, Program>>,
 }
 
 /// The process of one built-in solver.
@@ -44,40 +50,86 @@ impl<'a> Host<'a> {
             .map(|one| Pool::new(&one.setup, &one.problem, one.harnesses.clone(), None, 1));
         let pools: Vec<_> = pools.collect::<Result<_>>()?;
         pools.iter().try_for_each(Pool::warm_up)?;
-        Ok(Self { prepared, pools })
+        let mut problems = BTreeMap::new();
+        for assignment @ PreparedInstance { name, path, work, .. } in &prepared.assignments {
+            if let Work::Own(problem) = work {
+                let program = Program::start(command_in(path, &problem.command))?;
+                problems.insert(name.clone(), program.map_err(|fault| broken(assignment, fault))?);
+            }
+        }
+        Ok(Self { prepared, pools, problems: problems.into() })
+    }
+
+    /// What an outside solver is told of the solutions.
+    pub fn space(&self, assignment: &PreparedInstance) -> Option<Value> {
+        match &assignment.work {
+            Work::Selection(_) => None,
+            Work::Front(..) => Some(json!({"kind": "front"})),
+            Work::Own(problem) => Some(problem.space.describe()),
+            Work::Function { unit, target, .. } => {
+                let problem = self.pools[*unit].problem();
+                Some(
+                    json!({"kind": "function", "input": arguments::describe(&problem.grammar, problem.targets[target.0].input)}),
+                )
+            }
+        }
+    }
+
+    /// The value that a problem's program gives a solution.
+    pub fn ask_the_problem(
+        &self,
+        assignment: &PreparedInstance,
+        solution: &Value,
+        budget: Budget,
+    ) -> Result<f64> {
+        let mut problems = self.problems.borrow_mut();
+        let program =
+            problems.get_mut(assignment.name.as_str()).context("the instance has no program")?;
+        program.begin(Duration::from_secs_f64(budget.max_seconds) + GRACE);
+        let answer = program.send(&json!({"evaluate": solution})).and_then(|()| program.receive());
+        answer.map(|Evaluated { value, .. }| value).map_err(|fault| broken(assignment, fault))
     }
 
     pub fn solve(&self, solver: &Solver, task: &Task) -> Result<Claim> {
-        let assignment = self
-            .prepared
-            .assignments
-            .iter()
-            .find(|one| one.instance.name == task.instance)
+        let mut assignments = self.prepared.assignments.iter();
+        let assignment = assignments
+            .find(|one| one.name == task.instance)
             .context("there is no such instance")?;
-        let optimum = assignment.instance.optimum;
+        let (mut meter, seed) = (assignment.meter(task.budget), task.seed);
         let (solution, reading, iterations) =
             match (&assignment.work, &solver.engine, solver.strategy()) {
-                (
-                    Work::Selection(selection),
-                    Engine::Optimise { method, constraints, iterations, .. },
-                    _,
-                ) => {
-                    let mut meter = Meter::start(task.budget, optimum);
-                    let (chosen, iterations) =
-                        selection.search(method, *constraints, *iterations, task.seed, &mut meter);
+                (Work::Selection(selection), Engine::Optimise(optimiser), _) => {
+                    let (chosen, iterations) = selection.search(optimiser, seed, &mut meter);
                     (json!(chosen), meter.finish(), Some(iterations))
                 }
-                (Work::Function { unit, target, goals }, _, Some(strategy)) => {
-                    let attempt = Attempt {
-                        goals: goals.clone(),
-                        strategy,
-                        seeding: solver.seeding,
-                        seed: task.seed,
+                (Work::Front(selection, _), Engine::Pareto(pareto), _) => (
+                    json!(selection.search_front(pareto, seed, &mut meter).selections()),
+                    meter.finish(),
+                    None,
+                ),
+                (Work::Own(problem), Engine::Optimise(optimiser), _) => {
+                    let evaluate =
+                        |solution: &Value| self.ask_the_problem(assignment, solution, task.budget);
+                    let (best, iterations) =
+                        problem.space.search(optimiser, seed, &mut meter, evaluate)?;
+                    (best, meter.finish(), Some(iterations))
+                }
+                (Work::Function { unit, target, goals }, engine, Some(strategy)) => {
+                    let tuning = if let Engine::Generate(_, tuning) = engine {
+                        *tuning
+                    } else {
+                        Tuning::default()
                     };
                     let run = Measured {
-                        attempt,
+                        attempt: Attempt {
+                            goals: goals.clone(),
+                            strategy,
+                            seeding: solver.seeding,
+                            tuning,
+                            seed,
+                        },
                         budget: task.budget,
-                        enough: optimum.unwrap_or(goals.len() as u64),
+                        enough: assignment.optimum.unwrap_or(goals.len() as f64),
                     };
                     let Attempted { reading, inputs, iterations } = self.pools[*unit]
                         .attempt(*target, run)?
@@ -89,38 +141,11 @@ impl<'a> Host<'a> {
             };
         Ok(Claim { solution, value: reading.best(), iterations, reading: Some(reading) })
     }
+}
 
-    /// Runs a solution again. The inner error says why it is none.
-    pub fn value_of(
-        &self,
-        assignment: &PreparedInstance,
-        solution: &Value,
-    ) -> Result<Result<u64, String>> {
-        match &assignment.work {
-            Work::Selection(selection) => {
-                let chosen: Result<Vec<_>, _> =
-                    serde_json::from_value(solution.clone()).map_err(|error| error.to_string());
-                Ok(chosen.and_then(|chosen| match selection.evaluate(&chosen)? {
-                    (value, true) => Ok(value),
-                    (_, false) => Err("it is over the budget, or lacks a dependency".into()),
-                }))
-            }
-            Work::Function { unit, target, goals } => {
-                let inputs: Vec<Input> =
-                    postcard::from_bytes(&serde_json::from_value::<Vec<u8>>(solution.clone())?)?;
-                let pool = &self.pools[*unit];
-                let inputs: Vec<_> = inputs
-                    .iter()
-                    .map(|input| (*target, pool.problem().decode(*target, input)))
-                    .collect();
-                let observations = pool.observe(&inputs)?;
-                let taken: BTreeSet<_> = observations
-                    .iter()
-                    .flatten()
-                    .flat_map(|observation| observation.run.taken())
-                    .collect();
-                Ok(Ok(goals.iter().filter(|goal| taken.contains(goal)).count() as u64))
-            }
-        }
-    }
+fn broken(assignment: &PreparedInstance, Fault(_, reason): Fault) -> anyhow::Error {
+    Exit::Error.because(
+        format!("the program of the problem `{}` has failed: {reason}", assignment.name),
+        r#"it must print {"ready": true}, and then a line such as {"value": 1.5} for each that it reads"#,
+    )
 }

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use sbst_experiment::{Functions, Instance, Mistake, Optimum, Selection, Solver, Source, sha256};
+use sbst_experiment::{
+    Budget, Functions, Instance, Meter, Mistake, Optimum, OwnProblem, Point, Selection, Solver,
+    Source, Tradeoffs, sha256,
+};
 use sbst_search::{BranchId, Problem, TargetId};
 use serde::{Deserialize, Serialize};
 
@@ -30,7 +33,9 @@ pub struct Probed {
 
 #[derive(Serialize, Deserialize)]
 pub struct PreparedInstance {
-    pub instance: Instance,
+    pub name: String,
+    sha256: String,
+    pub optimum: Option<f64>,
     pub path: PathBuf,
     pub work: Work,
 }
@@ -44,13 +49,28 @@ pub enum Work {
         goals: Vec<BranchId>,
     },
     Selection(Selection),
+    /// With the exact front, if that is known.
+    Front(Selection, Vec<Point>),
+    Own(OwnProblem),
 }
 
 impl PreparedInstance {
     pub fn size(&self) -> usize {
         match &self.work {
             Work::Function { goals, .. } => goals.len(),
-            Work::Selection(selection) => selection.size(),
+            Work::Selection(selection) | Work::Front(selection, _) => selection.size(),
+            Work::Own(problem) => problem.space.size(),
+        }
+    }
+
+    /// Starts the clock of a run.
+    pub fn meter(&self, budget: Budget) -> Meter {
+        match &self.work {
+            Work::Function { goals, .. } => {
+                Meter::start(budget, self.optimum.or(Some(goals.len() as f64)))
+            }
+            Work::Own(_) => Meter::start(budget, self.optimum).with_any_sign(),
+            _ => Meter::start(budget, self.optimum),
         }
     }
 }
@@ -61,13 +81,55 @@ impl Setup {
     }
 
     pub fn instances(&self) -> Vec<Instance> {
-        self.assignments.iter().map(|one| one.instance.clone()).collect()
+        let instance =
+            |PreparedInstance { name, sha256, optimum, work, .. }: &PreparedInstance| Instance {
+                name: name.clone(),
+                sha256: sha256.clone(),
+                optimum: *optimum,
+                front: if let Work::Front(_, exact) = work { exact.clone() } else { Vec::new() },
+            };
+        self.assignments.iter().map(instance).collect()
     }
 
     pub fn add_selection(&mut self, source: &Source, selection: &Selection) -> Result<()> {
-        let bytes =
-            std::fs::read(&source.path).with_context(|| format!("cannot read {}", source.name))?;
-        self.add(source, source.name.clone(), sha256([bytes]), Work::Selection(selection.clone()));
+        self.add(
+            source,
+            source.name.clone(),
+            sha256([read(&source.path)?]),
+            None,
+            Work::Selection(selection.clone()),
+        );
+        Ok(())
+    }
+
+    pub fn add_front(&mut self, source: &Source, selection: &Selection) -> Result<()> {
+        let exact = Tradeoffs::exact(selection);
+        let work = Work::Front(
+            selection.clone(),
+            exact.as_ref().map(Tradeoffs::points).unwrap_or_default(),
+        );
+        let hash = sha256([read(&source.path)?, b"front".into()]);
+        self.add(
+            source,
+            source.name.clone(),
+            hash,
+            exact.as_ref().map(Tradeoffs::hypervolume),
+            work,
+        );
+        Ok(())
+    }
+
+    pub fn add_own(&mut self, source: &Source, problem: &OwnProblem) -> Result<()> {
+        let files = problem.sources.iter().map(|name| read(&source.path.join(name)));
+        let pieces: Vec<_> =
+            files.chain([Ok(serde_json::to_vec(problem)?)]).collect::<Result<_>>()?;
+        self.add(
+            source,
+            source.name.clone(),
+            sha256(pieces.iter().map(|it| sha256([it]))),
+            None,
+            Work::Own(problem.clone()),
+        );
         Ok(())
     }
 
@@ -107,6 +169,7 @@ impl Setup {
                         source,
                         name,
                         hash.clone(),
+                        None,
                         Work::Function { unit, target: TargetId(at), goals },
                     );
                     is_empty = false;
@@ -135,31 +198,42 @@ impl Setup {
         Err(Mistake::new(source.line, message, help).into())
     }
 
-    /// Adds an instance, unless an earlier entry of the file has named the same one.
-    fn add(&mut self, source: &Source, mut name: String, sha256: String, work: Work) {
+    /// Adds an instance, unless an earlier entry of the file has named the same one. The
+    /// `optimum` is for a source that states none.
+    fn add(
+        &mut self,
+        source: &Source,
+        mut name: String,
+        sha256: String,
+        optimum: Option<f64>,
+        work: Work,
+    ) {
         let is_same_file = |other: &PreparedInstance| {
             other.path.canonicalize().ok() == source.path.canonicalize().ok()
         };
-        if matches!(work, Work::Selection(_)) && self.assignments.iter().any(is_same_file) {
+        let is_a_file = matches!(work, Work::Selection(_) | Work::Front(..));
+        if is_a_file && self.assignments.iter().any(|it| is_same_file(it) && it.sha256 == sha256) {
             return;
         }
-        if let Some(namesake) = self.assignments.iter().find(|other| other.instance.name == name) {
-            if is_same_file(namesake) && namesake.instance.sha256 == sha256 {
+        if let Some(namesake) = self.assignments.iter().find(|other| other.name == name) {
+            if is_same_file(namesake) && namesake.sha256 == sha256 {
                 return;
             }
             name = format!("{name} in {}, line {}", source.name, source.line);
         }
-        let mut assignment = PreparedInstance {
-            instance: Instance { name, sha256, optimum: None },
-            path: source.path.clone(),
-            work,
-        };
-        assignment.instance.optimum = source.optimum.map(|optimum| match optimum {
-            Optimum::All => assignment.size() as u64,
+        let mut assignment =
+            PreparedInstance { name, sha256, optimum, path: source.path.clone(), work };
+        let stated = source.optimum.map(|optimum| match optimum {
+            Optimum::All => assignment.size() as f64,
             Optimum::Value(value) => value,
         });
+        assignment.optimum = stated.or(optimum);
         self.assignments.push(assignment);
     }
+}
+
+fn read(file: &Path) -> Result<Vec<u8>> {
+    std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))
 }
 
 /// A target's own branches. Merely being called does not count as one.

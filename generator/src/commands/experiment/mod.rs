@@ -4,6 +4,7 @@ mod bench;
 mod host;
 mod instances;
 mod process;
+mod tally;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -105,6 +106,14 @@ fn prepare(
         let functions = match &source.contents {
             Contents::Selection(selection) => {
                 prepared.add_selection(source, selection)?;
+                continue;
+            }
+            Contents::Front(selection) => {
+                prepared.add_front(source, selection)?;
+                continue;
+            }
+            Contents::Own(problem) => {
+                prepared.add_own(source, problem)?;
                 continue;
             }
             Contents::Functions(functions) => functions,

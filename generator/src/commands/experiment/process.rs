@@ -1,7 +1,8 @@
-//! A solver's process, as the bench sees it. It ends when it is dropped.
+//! The process of a solver or of a problem, as the bench sees it. It ends when it is dropped.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::path::Path;
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
@@ -9,10 +10,13 @@ use anyhow::Result;
 use sbst_experiment::protocol::Message;
 use sbst_experiment::{Fault, Status};
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::progress::Logged;
 use crate::{execute, os};
 
+/// A run is killed this long after its budget of time.
+pub const GRACE: Duration = Duration::from_secs(5);
 const START_UP: Duration = Duration::from_secs(60);
 /// A process that has closed its streams gets this long to give its own exit status.
 const EXIT_WAIT: Duration = Duration::from_millis(500);
@@ -21,7 +25,7 @@ const LONGEST_LINE: u64 = 64 << 20;
 const QUOTED: usize = 200;
 const QUOTED_ERRORS: u64 = 2_000;
 
-pub struct SolverProcess {
+pub struct Program {
     child: Child,
     line: BufReader<Line>,
     errors: File,
@@ -63,8 +67,17 @@ impl Write for Line {
     }
 }
 
-impl SolverProcess {
-    /// Starts a solver, and waits until it says that it is ready.
+/// The command for a program of the user's, which runs in this folder.
+pub fn command_in(folder: &Path, words: &[String]) -> Command {
+    let is_a_path = words[0].contains(std::path::is_separator);
+    let mut command =
+        Command::new(if is_a_path { folder.join(&words[0]) } else { words[0].clone().into() });
+    command.args(&words[1..]).current_dir(folder);
+    command
+}
+
+impl Program {
+    /// Starts a program, and waits until it says that it is ready.
     pub fn start(mut command: Command) -> Result<Result<Self, Fault>> {
         let channel = os::connect(&mut command)?;
         let errors = os::memory_file()?;
@@ -106,7 +119,7 @@ impl SolverProcess {
             .map_err(|error| self.diagnose(&error))
     }
 
-    pub fn receive(&mut self) -> Result<Message, Fault> {
+    pub fn receive<T: DeserializeOwned>(&mut self) -> Result<T, Fault> {
         let mut line = Vec::new();
         match self.line.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line) {
             Ok(0) => Err(self.diagnose(&io::ErrorKind::UnexpectedEof.into())),
@@ -147,7 +160,7 @@ impl SolverProcess {
     }
 }
 
-impl Drop for SolverProcess {
+impl Drop for Program {
     fn drop(&mut self) {
         let _ = os::kill(&mut self.child);
     }
