@@ -22,6 +22,9 @@
 #[cfg(any(feature = "probes", feature = "__embed"))]
 #[doc(hidden)]
 pub mod abi;
+#[cfg(any(feature = "__harness", feature = "__embed"))]
+#[doc(hidden)]
+pub mod edits;
 #[cfg(feature = "__harness")]
 #[doc(hidden)]
 pub mod harness;

@@ -35,6 +35,7 @@ mod projects;
 mod regroup;
 mod released;
 mod renames;
+mod repair;
 mod reports;
 mod reruns;
 #[cfg(target_os = "linux")]

@@ -157,7 +157,10 @@ impl Project {
     pub fn sbst_command(&self, arguments: &str) -> Command {
         let mut command = self.command(SBST);
         command.args(arguments.split_whitespace());
-        if ["generate", "check", "explore", "diff"].iter().any(|name| arguments.starts_with(name)) {
+        if ["generate", "check", "explore", "diff", "repair"]
+            .iter()
+            .any(|name| arguments.starts_with(name))
+        {
             let _ = std::fs::remove_file(self.report());
             command.arg("--json").arg(self.report());
         }

@@ -135,9 +135,12 @@ fn a_stored_experiment_reports_all_its_runs_and_its_file_runs_again() {
         .exits_with(0)
         .says("2 solvers on 2 instances with 3 seeds");
     let rebuilt = results(stored);
-    for (name, text) in before.iter().filter(|(name, _)| *name != "report.html") {
+    let has_grown = |name: &str| ["report.html", "statistics.json"].contains(&name);
+    for (name, text) in before.iter().filter(|(name, _)| !has_grown(name)) {
         assert_eq!(&rebuilt[name], text, "{name}");
     }
+    let [old, new] = [&before, &rebuilt].map(|it| it["statistics.json"].parse::<Value>().unwrap());
+    old.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(new[key], *value, "{key}"));
 
     project.sbst("experiment trial.yaml").exits_with(0);
     assert_eq!(results(stored), rebuilt);

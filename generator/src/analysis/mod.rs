@@ -28,7 +28,7 @@ pub use macro_rules::{MacroRule, Part};
 pub use rebinding::rebound_names;
 pub use secrets::Secrets;
 pub use source::{
-    Annotation, Bound, End, ModuleEnd, SourceFile, Sources, TestLiteral, any_file,
+    Annotation, Bound, End, FunctionSpot, ModuleEnd, SourceFile, Sources, TestLiteral, any_file,
     may_have_annotations, precondition, test_literals,
 };
 pub use statics::SharedState;

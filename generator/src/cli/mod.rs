@@ -8,6 +8,7 @@ mod flags;
 mod landscape;
 mod list;
 mod regroup;
+mod repair;
 mod sandbox;
 mod search;
 
@@ -36,6 +37,8 @@ enum Command {
     Generate(Box<Generate>),
     /// Show how a change alters behaviour, with a smallest input for each difference. This runs your code
     Diff(Box<diff::Arguments>),
+    /// Search for a patch that mends a finding, or makes failing tests pass. This runs your code, with edits
+    Repair(Box<repair::Arguments>),
     /// Fail if a search covers a branch that the project's tests do not. This writes no test
     Check(Box<Search>),
     /// Visit every state that a type can reach, and write a test for each branch. This runs your code
@@ -63,6 +66,7 @@ pub fn run() -> Result<ExitCode> {
     match command {
         Command::Generate(arguments) => search::generate(&arguments),
         Command::Diff(arguments) => diff::run(&arguments),
+        Command::Repair(arguments) => repair::run(&arguments),
         Command::Check(arguments) => search::check(&arguments),
         Command::Explore(arguments) => explore::run(&arguments),
         Command::List(arguments) => list::run(&arguments),

@@ -14,7 +14,7 @@ use super::watchdog::until_deadline;
 use crate::error::{Exit, Faults};
 use crate::files::FileChange;
 use crate::instrument::ProbedCrate;
-use crate::model::{ComparisonOutcome, HOW_TO_REPORT, PrivateNames, Seconds, Side, Sides};
+use crate::model::{ComparisonOutcome, HOW_TO_REPORT, Seconds, Side, Sides};
 use crate::pipeline::{Pipeline, Scope, SelectedCrate, Version, Versions};
 use crate::progress::Progress;
 use crate::project::{Baseline, Crates, KeptLockFile, Project};
@@ -129,10 +129,7 @@ fn compare_crate(
     let probed =
         &stages.add_probes(selected)?.map(|it| ProbedCrate { prefix: prefix.clone(), ..it });
     let versions = &Version::both(probed, effort.seeding);
-    let mut private_names = PrivateNames::default();
-    [&probed.baseline, &probed.current]
-        .iter()
-        .for_each(|it| it.planner.catalogue.add_private_names(&mut private_names));
+    let private_names = versions.private_names();
     let build = watch.lap();
 
     let suspicions =

@@ -12,6 +12,7 @@ pub mod list;
 mod outputs;
 mod print;
 pub mod regroup;
+pub mod repair;
 mod report_files;
 mod tested_crate;
 mod watchdog;

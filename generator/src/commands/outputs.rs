@@ -77,11 +77,13 @@ impl Reports {
         project: &Project,
         find: impl FnOnce(&Folders) -> Annotations,
     ) -> Result<()> {
-        let repository = project.root.ancestors().find(|folder| folder.join(".git").exists());
+        if self.sarif.is_none() && self.annotations.is_none() {
+            return Ok(());
+        }
         let annotations = find(&Folders {
             current: std::env::current_dir().unwrap_or_default(),
             workspace: project.root.clone(),
-            repository: repository.unwrap_or(&project.root).into(),
+            repository: project.repository().into(),
         });
         report_files::write_if_asked(&self.sarif, || Ok(report::sarif(&annotations)))?;
         report_files::write_if_asked(&self.annotations, || {

@@ -19,6 +19,7 @@ pub enum Exit {
     Regressions = 7,
     Untested = 8,
     Differs = 9,
+    NoPatch = 10,
 }
 
 impl From<Exit> for ExitCode {

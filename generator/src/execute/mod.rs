@@ -9,6 +9,7 @@ mod launch;
 mod pacing;
 mod protocol;
 mod supervisor;
+mod switched;
 mod test_program;
 mod trial;
 mod worker;
@@ -26,6 +27,7 @@ pub use supervisor::{
     ExploreRound, ExploreRounds, Hazard, LONGEST_SEQUENCE, MutantWorkers, Observation, Pool,
     RawOutcome, Reruns, SavedSearch, Searched, Shrinking, describe, run_campaign,
 };
+pub use switched::{Spectrum, Switches};
 pub use test_program::{Ran, TestProgram, panic_in};
 pub use trial::{TRIAL_ARGUMENT, available_sandbox, try_sandbox};
 pub use worker::serve_worker;

@@ -47,7 +47,7 @@ impl<'a> TestProgram<'a> {
         Ok(self.names.iter().map(|(path, name)| (path.as_str(), ignored.contains(name))).collect())
     }
 
-    fn command(&self, paths: &[&str]) -> Result<TestCommand> {
+    pub(super) fn command(&self, paths: &[&str]) -> Result<TestCommand> {
         let mut tests = TestCommand::new(self.setup, &self.program)?;
         let names = paths.iter().map(|&path| self.names.get(path).map_or(path, String::as_str));
         tests.command.args(["--exact", "--include-ignored", "--color=never"]).args(names);
@@ -56,14 +56,14 @@ impl<'a> TestProgram<'a> {
     }
 
     /// A test runs without optimisation, so it gets longer than a call with probes did.
-    fn timeout(&self) -> Duration {
+    pub(super) fn timeout(&self) -> Duration {
         Duration::from_secs(HANG_SECONDS) + 2 * self.setup.limits.timeout
     }
 
     /// Runs a test in a process of its own, with this many times the usual timeout. Returns how it
     /// ended, and what it wrote.
     pub fn alone(&self, path: &str, patience: u32) -> Result<(Ran, Vec<u8>)> {
-        self.alone_within(path, self.timeout() * patience)
+        Self::run_one(self.command(&[path])?, self.timeout() * patience)
     }
 
     /// How a test ends in a process of its own, unless the `end` comes before it or its timeout.
@@ -72,7 +72,7 @@ impl<'a> TestProgram<'a> {
         if left.is_zero() {
             return Ok(None);
         }
-        let (ran, _) = self.alone_within(path, self.timeout().min(left))?;
+        let (ran, _) = Self::run_one(self.command(&[path])?, self.timeout().min(left))?;
         Ok((left >= self.timeout() || !util::has_passed(end)).then_some(ran))
     }
 
@@ -86,22 +86,20 @@ impl<'a> TestProgram<'a> {
         Ok(frames.lines().filter_map(|line| place_in(line.trim().strip_prefix("at ")?)).collect())
     }
 
-    fn alone_within(&self, path: &str, timeout: Duration) -> Result<(Ran, Vec<u8>)> {
-        let mut test = self.command(&[path])?;
+    pub(super) fn run_one(mut test: TestCommand, timeout: Duration) -> Result<(Ran, Vec<u8>)> {
         test.command.arg("--nocapture");
         let started = Instant::now();
         let (status, bytes) = finish(test, timeout)?;
         let output = String::from_utf8_lossy(&bytes);
         let summary =
             output.rfind("\ntest result: ").map(|at| &output[at + 1..]).unwrap_or_default();
+        // A macro may give a test the attribute twice, and so two runs.
+        let has_passed =
+            summary.strip_prefix("test result: ok. ").is_some_and(|it| !it.starts_with('0'));
         let ran = match status {
             None => Ran::Failed(Failure::of(FailureKind::Hang)),
             Some(status) if os::was_refused(status) => Ran::Refused,
-            Some(status)
-                if status.success() && summary.starts_with("test result: ok. 1 passed") =>
-            {
-                Ran::Passed
-            }
+            Some(status) if status.success() && has_passed => Ran::Passed,
             Some(status) if status.code() != Some(101) || summary.is_empty() => {
                 Ran::Failed(failure_of_process(status, &output))
             }
@@ -222,7 +220,10 @@ fn place_in(text: &str) -> Option<PanicPlace> {
 }
 
 /// The exit status, unless the time ran out, and the end of the output.
-fn finish(mut tests: TestCommand, timeout: Duration) -> Result<(Option<ExitStatus>, Vec<u8>)> {
+pub(super) fn finish(
+    mut tests: TestCommand,
+    timeout: Duration,
+) -> Result<(Option<ExitStatus>, Vec<u8>)> {
     let mut output = os::memory_file()?;
     tests.command.stdout(output.try_clone()?).stderr(output.try_clone()?);
     let status = tests.run(timeout).context("cannot run the generated tests")?;

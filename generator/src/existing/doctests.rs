@@ -1,45 +1,55 @@
-//! Runs the examples of the documentation with probes, as the tests of one program.
+//! Makes the examples of the documentation the tests of one program.
 
 use std::ops::Range;
 
 use anyhow::Result;
 
-use super::trace::{TracedTest, Tracer};
 use crate::analysis::{Example, tokens};
-use crate::project::{self, Invocation};
+use crate::project::{self, Diagnostic, Invocation, Unit};
 
 const NAME: &str = "sbst_doctests";
 
-impl Tracer<'_> {
-    /// The examples that `cargo test` runs, and how many of them do not compile here. `like` is a
-    /// program of tests, whose dependencies they may use.
-    pub fn trace_doctests(
-        &self,
+/// The examples that `cargo test` runs.
+pub struct Doctests<T> {
+    pub program: Invocation,
+    /// The text of the program and what came of compiling it, unless no example compiles.
+    pub built: Option<(String, T)>,
+    /// How many examples do not compile here.
+    pub broken: usize,
+    /// The item that each example in the program documents.
+    items: Vec<String>,
+}
+
+impl<T> Doctests<T> {
+    /// Leaves examples out until the rest compile. `like` is a program of tests, whose dependencies they may use.
+    pub fn compile(
+        unit: &Unit,
         examples: &[Example],
         like: Option<&Invocation>,
-    ) -> Result<(Vec<TracedTest>, usize)> {
-        let unit = self.check.unit;
+        mut compile: impl FnMut(&Invocation, String) -> Result<Result<T, Vec<Diagnostic>>>,
+    ) -> Result<Self> {
         let is_run = |it: &&Example| it.is_run && unit.target.doctest && unit.rlib().is_some();
         let mut left = Vec::from_iter(examples.iter().filter(is_run));
         let count = left.len();
         left.retain(|it| tokens(&it.code).is_some());
         let root = project::api_index(unit).with_file_name(format!("{NAME}.rs"));
-        let program = like.unwrap_or(&unit.invocation).for_crate(NAME, &root);
+        let mut program = like.unwrap_or(&unit.invocation).for_crate(NAME, &root);
+        unit.rlib().iter().for_each(|library| program.link(&unit.crate_name(), library));
         for _ in 0..project::ROUNDS_OF_ERRORS {
             if left.is_empty() {
                 break;
             }
             let (text, extents) = as_tests(&left, &unit.crate_name());
-            let errors = match self.compile(&program, Some(text))? {
+            let errors = match compile(&program, text.clone())? {
                 Err(errors) => errors,
                 Ok(built) => {
-                    let mut tests = self.trace_built(&built, &program, true)?;
-                    for test in &mut tests {
-                        let number = test.path.trim_matches(|it: char| !it.is_numeric());
-                        test.path =
-                            format!("the example of `{}`", left[number.parse::<usize>()?].item);
-                    }
-                    return Ok((tests, count - left.len()));
+                    let items = left.iter().map(|it| it.item.clone()).collect();
+                    return Ok(Self {
+                        program,
+                        built: Some((text, built)),
+                        broken: count - left.len(),
+                        items,
+                    });
                 }
             };
             let places = Vec::from_iter(
@@ -52,7 +62,14 @@ impl Tracer<'_> {
                     .is_some_and(|own| places.iter().all(|it| !own.contains(&it.bytes.start)))
             });
         }
-        Ok((Vec::new(), count))
+        Ok(Self { program, built: None, broken: count, items: Vec::new() })
+    }
+
+    /// What to call the test with this path in a report.
+    pub fn name_of(&self, path: &str) -> String {
+        let number = path.trim_matches(|it: char| !it.is_numeric()).parse::<usize>();
+        let item = number.ok().and_then(|at| self.items.get(at));
+        item.map_or(path.into(), |item| format!("the example of `{item}`"))
     }
 }
 

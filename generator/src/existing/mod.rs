@@ -16,6 +16,7 @@ mod update;
 
 pub use check::RegressionCheck;
 pub use coverage::{ExistingTests, existing_coverage};
+pub use doctests::Doctests;
 pub use generated::{Contents, GeneratedFile, GeneratedFiles, Subjects, gate};
 pub use locate::Locator;
 pub use programs::{compile_ahead, programs, revisions};

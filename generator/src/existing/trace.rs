@@ -8,8 +8,10 @@ use sbst::abi::{Datum, TRACE_MARK};
 use sbst_search::{BranchId, MutantId, SiteId};
 
 use super::check::RegressionCheck;
+use super::doctests::Doctests;
 use super::generated::{Contents, GeneratedFiles};
 use super::locate::Locator;
+use crate::analysis::Example;
 use crate::execute::{self, Ran, TestProgram};
 use crate::instrument::Build;
 use crate::model::{Failure, Inventory, LIKELY_BUG, OUTDATED, POISONS_A_LOCK, Place};
@@ -82,7 +84,21 @@ impl Tracer<'_> {
         self.trace_built(&built, program, all)
     }
 
-    pub(super) fn trace_built(
+    /// The examples that `cargo test` runs, and how many of them do not compile here.
+    pub fn trace_doctests(
+        &self,
+        examples: &[Example],
+        like: Option<&Invocation>,
+    ) -> Result<(Vec<TracedTest>, usize)> {
+        let compile = |program: &_, text| self.compile(program, Some(text));
+        let doctests = Doctests::compile(self.check.unit, examples, like, compile)?;
+        let Some((_, built)) = &doctests.built else { return Ok((Vec::new(), doctests.broken)) };
+        let mut tests = self.trace_built(built, &doctests.program, true)?;
+        tests.iter_mut().for_each(|test| test.path = doctests.name_of(&test.path));
+        Ok((tests, doctests.broken))
+    }
+
+    fn trace_built(
         &self,
         built: &TestProgram,
         program: &Invocation,
@@ -140,7 +156,7 @@ impl Tracer<'_> {
     }
 
     /// The program, or else rustc's errors. Its root has this `text`, if it is no file of the project.
-    pub(super) fn compile(
+    fn compile(
         &self,
         program: &Invocation,
         text: Option<String>,

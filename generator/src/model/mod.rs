@@ -51,10 +51,11 @@ pub use operation::{
 pub use outcome::{
     ArgumentSource, Branch, BranchLandscape, Cell, ClosestInput, ComparedFunction,
     ComparisonOutcome, Confidence, CoveredBranch, CrateOutcome, Difference, DifferenceKind,
-    Dismissal, Exploration, ExploredArgument, ExploredCall, Finding, HOW_TO_REPORT, InternalError,
-    Invariant, LandscapeOutcome, LeftOutInput, ListedFunction, MOST_REASONS, Mutants, NotCompared,
-    Occurrence, OutOfScope, Plot, Preparation, RecordedTest, RunOutcome, Seconds, Survivor,
-    TargetOutcome, UncoveredBranch, Unfinished,
+    Dismissal, Effect, Exploration, ExploredArgument, ExploredCall, FailingTest, Finding,
+    HOW_TO_REPORT, InternalError, Invariant, LandscapeOutcome, LeftOutInput, ListedFunction,
+    MOST_REASONS, Mutants, NotCompared, Occurrence, OutOfScope, Patch, Plot, Preparation,
+    RecordedTest, RepairOutcome, RunOutcome, Seconds, Survivor, SuspiciousLine, TargetOutcome,
+    UncoveredBranch, Unfinished,
 };
 pub use path::{ItemPath, Visibility};
 pub use place::{PanicPlace, Place};

@@ -8,6 +8,7 @@ mod mistakes;
 mod parse;
 mod probe;
 mod regroup;
+mod repair;
 mod scope;
 mod search;
 mod select;

@@ -8,6 +8,7 @@ use crate::plan::{Selection, Shard};
 use crate::project::Crates;
 
 /// What to work on, and within which limits.
+#[derive(Clone)]
 pub struct Scope {
     pub selection: Selection,
     /// The names of the methods that must hold after each call.

@@ -57,7 +57,7 @@ pub fn search_problem(
         targets,
         literals,
         seeding,
-        focus: Default::default(),
+        ..Problem::default()
     }
 }
 

@@ -12,7 +12,7 @@ use crate::error::Exit;
 use crate::model::{Function, FunctionIndex};
 use crate::util;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct UserRules {
     functions: BTreeMap<FunctionIndex, Rules>,
     /// The functions that make every value of the types that they give.
@@ -26,7 +26,7 @@ pub struct UserRules {
 }
 
 /// The rules for one function. Of two rules for one parameter, the later holds.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Rules {
     /// The bounds of each parameter, by the part of it that they are for.
     pub bounds: BTreeMap<String, BTreeMap<Vec<String>, Stated<Bound>>>,

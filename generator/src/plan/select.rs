@@ -11,6 +11,7 @@ use crate::util;
 
 const MOST_SUGGESTIONS: usize = 5;
 
+#[derive(Clone)]
 pub struct Selection {
     /// Every function.
     pub all: bool,

@@ -28,7 +28,7 @@ mod unit;
 mod variant;
 mod wrapper;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, Result};
@@ -44,8 +44,8 @@ pub use memo::{Compilation, Memo};
 pub use mirror::Mirror;
 pub use options::CargoOptions;
 pub use test_build::{
-    Revisions, api_tests, assignment, broken_tests, compile_existing_tests, compile_tests,
-    link_runtime,
+    Revisions, api_tests, assignment, broken_tests, compile_existing_tests, compile_numbered_tests,
+    compile_tests, link_runtime,
 };
 pub use test_programs::Tests;
 pub use toolchain::Toolchain;
@@ -137,6 +137,16 @@ impl Project {
     pub fn backup_folder(&self) -> PathBuf {
         let folders = (1..).map(|n| self.folder.join("replaced").join(n.to_string()));
         folders.into_iter().find(|folder| !folder.exists()).unwrap_or_default()
+    }
+
+    /// The folder for the patches of the last repair.
+    pub fn patch_folder(&self) -> PathBuf {
+        self.folder.join("patches")
+    }
+
+    /// The root of the git repository that the project is in, or else its own.
+    pub fn repository(&self) -> &Path {
+        self.root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&self.root)
     }
 
     /// The folder that cargo builds into.

@@ -40,6 +40,19 @@ pub fn compile_tests(
     Ok((program, diagnostics::compile(rustc, invocation)?))
 }
 
+/// As [`compile_tests`] with no warnings, for one of several programs that are in use at once.
+pub fn compile_numbered_tests(
+    unit: &Unit,
+    number: usize,
+    invocation: &Invocation,
+    revisions: &Revisions,
+) -> Result<(PathBuf, Vec<Diagnostic>)> {
+    let TestBuild { mut rustc, program, .. } =
+        TestBuild::new(unit, &format!("-{number}"), invocation, revisions)?;
+    rustc.arg("-Awarnings");
+    Ok((program, diagnostics::compile(rustc, invocation)?))
+}
+
 /// As [`compile_tests`], for a program that most runs find as it was. One is kept for each `purpose`.
 pub fn compile_existing_tests(
     unit: &Unit,

@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 
-use super::diagnostics;
+use super::diagnostics::{self, Diagnostic};
 use super::invocation::{Invocation, Substitutes};
 use super::mirror::Mirror;
 use super::overlay::Overlay;
@@ -26,6 +26,8 @@ pub struct BuildVariant {
     changes: Changes,
     /// For each library that has been looked at, its new build if it needs one.
     rebuilt: Mutex<BTreeMap<PathBuf, Option<PathBuf>>>,
+    /// Keeps two threads from building one library.
+    turn: Mutex<()>,
 }
 
 /// The crate as it is built elsewhere, with `--release` and with `--no-default-features`. Most crates
@@ -48,6 +50,42 @@ pub struct Changes {
     pub has_lines: bool,
     /// The features of the crate that are off. Those of its dependencies stay on.
     pub without: BTreeSet<String>,
+    /// The new text of each source file that is edited.
+    pub edited: BTreeMap<PathBuf, String>,
+    /// The runtime's library, if the edited files call it.
+    pub runtime: Option<PathBuf>,
+}
+
+impl Changes {
+    /// Gives a call the edited files that it reads, and the runtime. Returns whether it reads any.
+    fn edit(&self, call: &mut Invocation) -> bool {
+        let inputs = call.inputs.iter().map(|input| util::normalise(input));
+        let edited = inputs.filter_map(|it| Some((self.edited.get(&it)?.clone().into_bytes(), it)));
+        let edited = Vec::from_iter(edited.map(|(text, path)| (path, text)));
+        let reads_any = !edited.is_empty();
+        call.substitutes.files.extend(edited);
+        if let Some(library) = &self.runtime {
+            call.link("sbst_probes", library);
+            call.flags.add("-L", format!("dependency={}", library.with_file_name("").display()));
+        }
+        reads_any
+    }
+
+    /// What rustc says of a crate with the edited files, under the crate's own lints or under none.
+    /// It says nothing of a crate that has no such file, unless there are none at all.
+    pub fn check(&self, unit: &Unit, has_lints: bool) -> Result<Vec<Diagnostic>> {
+        let mut call = unit.invocation.clone();
+        if !self.edit(&mut call) && !self.edited.is_empty() {
+            return Ok(Vec::new());
+        }
+        let folder = unit.folder.join("check");
+        let mut rustc = Mirror::new(folder.join("mirror"), &call)?.rustc(&call);
+        let crate_type = if unit.target.is_bin() { "bin" } else { call.plain_crate_type() };
+        rustc.args(["--crate-name", call.crate_name(), "--crate-type", crate_type]);
+        rustc.args(["--emit=metadata", "--json=diagnostic-short", "--out-dir"]).arg(folder);
+        rustc.args((!has_lints).then_some("--cap-lints=allow"));
+        diagnostics::compile(rustc, &call)
+    }
 }
 
 /// The crate does not compile with a variant's changes.
@@ -58,12 +96,22 @@ pub struct Rejected(String);
 impl BuildVariant {
     /// Builds a variant, unless the changes make no difference to the crate.
     fn new(changes: Changes, unit: &Unit) -> Result<Option<Self>> {
+        let variant = Self::unbuilt(changes, unit)?;
+        Ok(variant.rebuild(unit, &unit.invocation)?.map(|_| variant))
+    }
+
+    /// A variant whose libraries are compiled only once it is applied to something that links them.
+    pub fn unbuilt(changes: Changes, unit: &Unit) -> Result<Self> {
         let variant = Self { changes, ..Self::default() };
         util::fresh_folder(&variant.folder(unit))?;
         for (file, contents) in &variant.changes.substitutes.files {
             variant.overlay(unit).replace(file, contents)?;
         }
-        Ok(variant.rebuild(unit, &unit.invocation)?.map(|_| variant))
+        Ok(variant)
+    }
+
+    pub fn substitutes(&self) -> &Substitutes {
+        &self.changes.substitutes
     }
 
     /// The crate as `cargo test --release` has it, if that differs and compiles.
@@ -107,6 +155,7 @@ impl BuildVariant {
 
     /// A call of rustc with the variant's changes, and with the libraries that have them.
     pub fn apply(&self, unit: &Unit, invocation: &Invocation) -> Result<Invocation> {
+        let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
         Ok(self.changed(unit, invocation)?.0)
     }
 
@@ -125,7 +174,7 @@ impl BuildVariant {
 
     /// A call with the variant's changes, and whether they make any difference to it.
     fn changed(&self, unit: &Unit, invocation: &Invocation) -> Result<(Invocation, bool)> {
-        let Changes { substitutes, is_later, is_release, has_lines, without } = &self.changes;
+        let Changes { substitutes, is_later, is_release, has_lines, without, .. } = &self.changes;
         let mut changed = invocation.clone();
         changed.substitutes = substitutes.clone();
         if *is_later && invocation.is_local() {
@@ -143,7 +192,7 @@ impl BuildVariant {
                 changed.substitutes.variables.insert(name.clone(), Some(path));
             }
         }
-        differs |= reads_a_substitute;
+        differs |= reads_a_substitute | self.changes.edit(&mut changed);
         if *is_release {
             changed.flags.add("-C", "debug-assertions=off".into());
             changed.flags.add("-C", "overflow-checks=off".into());

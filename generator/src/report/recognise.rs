@@ -5,7 +5,8 @@ use serde_json::{Deserializer, Value};
 use super::{annotations, markdown};
 
 /// The fields that each kind of JSON report has had in every release.
-const JSON_FIELDS: [&[&str]; 5] = [
+const JSON_FIELDS: [&[&str]; 6] = [
+    &["schema", "seed", "patches", "suspicious"],
     &["schema", "seed", "targets", "findings"],
     &["schema", "seed", "fitness", "verdict", "branches"],
     // An experiment's manifest, traces and statistics.

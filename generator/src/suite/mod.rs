@@ -20,4 +20,5 @@ pub use contrast::Contraster;
 pub use explored::ExploredPaths;
 pub use promotion::Promoter;
 pub use stability::refusal;
+pub use triage::{Origin, finding_id};
 pub use usefulness::most_useful_first;

@@ -3,6 +3,7 @@
 mod clock;
 mod edits;
 mod files;
+mod order;
 mod roots;
 mod stopwatch;
 mod text;
@@ -14,6 +15,7 @@ pub use files::{
     Stamp, fresh_folder, normalise, read_text, real, shown_path, stamp, with_slashes, write,
     write_atomically, write_if_other,
 };
+pub use order::{first_distinct, in_turns};
 pub use roots::{root_of, with_root, without_root};
 pub use stopwatch::Stopwatch;
 pub use text::{

@@ -2,6 +2,8 @@
 //! generated harness code needs to decode arguments and describe results.
 
 pub mod decode;
+#[cfg(sbst_unstable)]
+pub mod edits;
 mod guard;
 mod hooks;
 mod imports;

@@ -9,7 +9,7 @@ use crate::abi::{Datum, TRACE_MARK, TraceBuffer};
 use crate::probes::recorder;
 
 unsafe extern "C" {
-    safe fn atexit(action: extern "C" fn()) -> std::ffi::c_int;
+    pub(super) safe fn atexit(action: extern "C" fn()) -> std::ffi::c_int;
 }
 
 /// Starts a trace that lasts until the program exits.

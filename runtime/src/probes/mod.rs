@@ -63,7 +63,10 @@ pub use site::{Cause, Function, Site, Turns};
 /// Calls `action` at run time, and gives `at_compile_time` in a constant.
 #[cfg(sbst_unstable)]
 #[inline(always)]
-const fn at_run_time<R: Copy, F: FnOnce() -> R + Copy>(at_compile_time: R, action: F) -> R {
+pub(crate) const fn at_run_time<R: Copy, F: FnOnce() -> R + Copy>(
+    at_compile_time: R,
+    action: F,
+) -> R {
     const fn skip<R: Copy, F: Copy>(value: R, _: F) -> R {
         value
     }

@@ -283,7 +283,7 @@ pub struct Measured {
     pub attempt: Attempt,
     pub budget: Budget,
     /// The run ends once it has covered this many of its goals.
-    pub enough: u64,
+    pub enough: f64,
 }
 
 #[derive(Serialize, Deserialize)]

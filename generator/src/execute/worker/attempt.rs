@@ -23,7 +23,7 @@ impl Executor for Metered<'_, '_> {
         run.taken().for_each(|branch| self.open.retain(|&goal| goal != branch));
         if self.open.len() < before {
             self.inputs.push(input.into());
-            self.meter.offer(self.meter.best() + (before - self.open.len()) as u64);
+            self.meter.offer(self.meter.best() + (before - self.open.len()) as f64);
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ mod coverage;
 mod exploration;
 mod finding;
 mod landscape;
+mod repair;
 mod review;
 mod run;
 mod unfinished;
@@ -21,6 +22,7 @@ pub use exploration::{
 };
 pub use finding::{Confidence, Dismissal, Finding, HOW_TO_REPORT, InternalError, Occurrence};
 pub use landscape::{BranchLandscape, Cell, LandscapeOutcome, Plot};
+pub use repair::{Effect, FailingTest, Patch, RepairOutcome, SuspiciousLine};
 pub use review::{Mutants, RecordedTest, Survivor};
 pub use run::{CrateOutcome, OutOfScope, Preparation, RunOutcome, Seconds};
 pub use unfinished::Unfinished;

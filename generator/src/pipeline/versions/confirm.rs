@@ -26,7 +26,7 @@ fn is_of(case: &TestCase, one: &Divergent) -> bool {
 }
 
 /// Whether a test can state the outcome, and not only reproduce a hang or a crash.
-fn can_be_stated(one: &Divergent, side: Side) -> bool {
+pub(super) fn can_be_stated(one: &Divergent, side: Side) -> bool {
     !one.cases[side].is_reproduction()
         && (!one.cases[side].only_runs() || one.cases[side.other()].failure().is_some())
 }
@@ -137,7 +137,7 @@ impl Versions<'_> {
     }
 
     /// Compiles and runs some cases on the real build of one version.
-    fn run_tests(
+    pub(super) fn run_tests(
         &self,
         Version { probed, targets, .. }: &Version,
         side: Side,
@@ -166,7 +166,7 @@ impl Versions<'_> {
 }
 
 /// A branch means nothing in the other version, and no condition names a test that is about both.
-fn without_branches(case: &TestCase) -> TestCase {
+pub(super) fn without_branches(case: &TestCase) -> TestCase {
     TestCase { covered: Vec::new(), covered_by_call: Vec::new(), ..case.clone() }
 }
 

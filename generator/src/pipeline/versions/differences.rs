@@ -26,27 +26,24 @@ pub struct Differences {
 /// A target, and the words of its input.
 type Key = (TargetId, Input);
 
-struct Finder<'a, 'p> {
+/// Runs inputs on both versions.
+pub(super) struct Finder<'a, 'p> {
     versions: &'a Sides<Version<'a>>,
-    builders: Sides<SuiteBuilder<'a, 'p>>,
+    pub builders: Sides<SuiteBuilder<'a, 'p>>,
     private_names: &'a PrivateNames,
 }
 
 impl Versions<'_> {
-    pub fn differences(
+    pub(super) fn with_finder<T>(
         &self,
         versions: &Sides<Version>,
         private_names: &PrivateNames,
-        inputs: Vec<(TargetId, Value)>,
-    ) -> Result<Differences> {
+        work: impl FnOnce(&Finder) -> Result<T>,
+    ) -> Result<T> {
         let pipeline = self.pipelines.current;
-        pipeline.progress.stage("confirming the differences");
         let pools = Sides::each(|side| {
-            pipeline.workers(
-                versions[side].probed,
-                &versions[side].targets,
-                &versions[side].problem,
-            )
+            let Version { probed, targets, problem, .. } = &versions[side];
+            pipeline.workers(probed, targets, problem)
         })
         .transpose()?;
         let known = ExistingCoverage::default();
@@ -61,17 +58,23 @@ impl Versions<'_> {
                 pipeline.schedule,
             )
         });
-        let finder = Finder { versions, builders, private_names };
+        work(&Finder { versions, builders, private_names })
+    }
+
+    pub fn differences(
+        &self,
+        versions: &Sides<Version>,
+        private_names: &PrivateNames,
+        inputs: Vec<(TargetId, Value)>,
+    ) -> Result<Differences> {
+        self.pipelines.current.progress.stage("confirming the differences");
+        self.with_finder(versions, private_names, |finder| self.confirmed(finder, inputs))
+    }
+
+    fn confirmed(&self, finder: &Finder, inputs: Vec<(TargetId, Value)>) -> Result<Differences> {
+        let versions = finder.versions;
         let key = |it: &Divergent| finder.key(&it.cases.current);
-        let inputs = BTreeMap::from_iter(
-            inputs
-                .into_iter()
-                .map(|(id, it)| ((id, versions.current.problem.encode(id, &it)), (id, it))),
-        );
-        let seen = finder.by_key(
-            Sides::each(|side| finder.builders[side].cases_of(inputs.values().cloned().collect()))
-                .transpose()?,
-        );
+        let seen = finder.cases(inputs)?;
         let mut all =
             Vec::from_iter(seen.values().filter_map(|cases| finder.divergent(cases.clone(), true)));
         let mut differences = Differences::default();
@@ -116,6 +119,17 @@ impl Finder<'_, '_> {
         (case.target, self.versions.current.problem.encode(case.target, &case.input))
     }
 
+    /// What each version does with the inputs that both can be given.
+    pub fn cases(&self, inputs: Vec<(TargetId, Value)>) -> Result<BTreeMap<Key, Sides<TestCase>>> {
+        let problem = &self.versions.current.problem;
+        let inputs = BTreeMap::from_iter(
+            inputs.into_iter().map(|(id, it)| ((id, problem.encode(id, &it)), (id, it))),
+        );
+        let cases =
+            Sides::each(|side| self.builders[side].cases_of(inputs.values().cloned().collect()));
+        Ok(self.by_key(cases.transpose()?))
+    }
+
     /// The cases of each input that has one in both versions.
     fn by_key(&self, cases: Sides<Vec<TestCase>>) -> BTreeMap<Key, Sides<TestCase>> {
         let mut old = BTreeMap::from_iter(cases.baseline.into_iter().map(|it| (self.key(&it), it)));
@@ -127,7 +141,7 @@ impl Finder<'_, '_> {
     }
 
     /// Those of the inputs that still differ in what each version does the same in every run.
-    fn stable(&self, seen: Vec<&Sides<TestCase>>) -> Result<Vec<Divergent>> {
+    pub fn stable(&self, seen: Vec<&Sides<TestCase>>) -> Result<Vec<Divergent>> {
         let rerun = |side: Side| {
             self.builders[side].stable(seen.iter().map(|it| it[side].clone()).collect())
         };
@@ -141,7 +155,7 @@ impl Finder<'_, '_> {
         Ok(still.collect())
     }
 
-    fn divergent(&self, mut cases: Sides<TestCase>, is_steady: bool) -> Option<Divergent> {
+    pub fn divergent(&self, mut cases: Sides<TestCase>, is_steady: bool) -> Option<Divergent> {
         let Version { probed, targets, .. } = &self.versions.current;
         let target = &targets[cases.current.target.0];
         let owner =

@@ -1,5 +1,6 @@
 //! The stages of `sbst diff`, each of which works on two versions of the project.
 
+mod attack;
 mod confirm;
 mod differences;
 mod probe;
@@ -9,6 +10,7 @@ mod select;
 pub use search::Version;
 
 use super::Pipeline;
+use crate::execute::SavedSearch;
 use crate::model::{Side, Sides};
 use crate::project::{Baseline, Project};
 
@@ -21,6 +23,8 @@ pub struct Versions<'a> {
     follows_changes: bool,
     /// The version whose behaviour the new tests are to state, if any are to be written.
     writes: Option<Side>,
+    /// The inputs that the searches start from, if any.
+    saved: Option<&'a SavedSearch>,
 }
 
 impl<'a> Versions<'a> {
@@ -32,7 +36,11 @@ impl<'a> Versions<'a> {
         writes: Option<Side>,
     ) -> Self {
         let pipelines = Sides { baseline: Pipeline { project: earlier, ..current }, current };
-        Self { pipelines, baseline, follows_changes, writes }
+        Self { pipelines, baseline, follows_changes, writes, saved: None }
+    }
+
+    pub fn starting_from(self, saved: &'a SavedSearch) -> Self {
+        Self { saved: Some(saved), ..self }
     }
 
     /// The stages for work that gets this share of the time that is left.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use sbst_search::{Problem, TargetId, Validator, Value};
+use sbst_search::{Input, Problem, TargetId, Validator, Value};
 
 use super::Versions;
 use crate::execute::{
@@ -67,6 +67,16 @@ impl<'a> Version<'a> {
     }
 }
 
+impl Sides<Version<'_>> {
+    pub fn private_names(&self) -> PrivateNames {
+        let mut names = PrivateNames::default();
+        for version in [&self.baseline, &self.current] {
+            version.probed.planner.catalogue.add_private_names(&mut names);
+        }
+        names
+    }
+}
+
 impl Versions<'_> {
     pub fn search(
         &self,
@@ -120,6 +130,11 @@ impl Versions<'_> {
         Ok(suspicions)
     }
 
+    pub(super) fn starting_points(&self, targets: &[Target]) -> Vec<Vec<Input>> {
+        self.saved
+            .map_or_else(|| vec![Vec::new(); targets.len()], |saved| saved.starting_points(targets))
+    }
+
     fn search_guided_by(
         &self,
         version: &Version,
@@ -131,7 +146,7 @@ impl Versions<'_> {
         let schedule = self.pipelines.current.schedule;
         let searched = execute::run_campaign(
             pool,
-            Vec::new(),
+            self.starting_points(&version.targets),
             whole.part(for_branches),
             schedule,
             false,

@@ -11,7 +11,7 @@ use crate::model::{FunctionIndex, NotCompared, Side, Sides};
 use crate::pipeline::parse::ParsedCrate;
 use crate::pipeline::select::SelectedCrate;
 use crate::plan::{Callers, Reason, UserRules};
-use crate::project::{Api, Crates, Unit};
+use crate::project::{Api, Baseline, Crates, Unit};
 
 pub struct SelectedVersions {
     /// In each, one index means the same function in both versions.
@@ -108,7 +108,7 @@ impl Versions<'_> {
             .collect()
     }
 
-    /// Only the current version has rules. An input that they reject is compared on neither.
+    /// Only the current version has rules, and a patched copy of it. An input that they reject is compared on neither.
     fn with_rules(
         &self,
         Sides { mut baseline, current }: Sides<ParsedCrate>,
@@ -129,10 +129,11 @@ impl Versions<'_> {
         // The copy of the baseline is inside a folder that the current version must not read.
         let hidden = secrets.hidden.iter().filter(|it| !project.root.starts_with(it));
         baseline.secrets.hidden.extend(hidden.cloned());
-        let (functions, user_rules) = (Vec::new(), UserRules::default());
+        let is_a_copy = matches!(self.baseline, Baseline::Patched(_));
+        let user_rules = if is_a_copy { current.user_rules.clone() } else { UserRules::default() };
         let baseline = SelectedCrate {
             parsed: baseline,
-            functions,
+            functions: Vec::new(),
             user_rules,
             diff: Some(diffs.baseline.clone()),
         };

@@ -28,6 +28,8 @@ pub enum Baseline {
     Revision(String),
     Published(Version),
     Folder(PathBuf),
+    /// The project itself, with these texts for some of its files.
+    Patched(BTreeMap<PathBuf, String>),
 }
 
 impl fmt::Display for Baseline {
@@ -36,6 +38,7 @@ impl fmt::Display for Baseline {
             Self::Revision(name) => f.write_str(name),
             Self::Published(version) => write!(f, "{version}"),
             Self::Folder(folder) => write!(f, "{}", folder.display()),
+            Self::Patched(_) => f.write_str("patched"),
         }
     }
 }
@@ -57,6 +60,7 @@ impl Project {
             Baseline::Revision(_) => "revision",
             Baseline::Published(_) => "published",
             Baseline::Folder(_) => "folder",
+            Baseline::Patched(_) => "patched",
         };
         let folder = self.folder.join("baseline").join(kind);
         let mut copy = Copy::new(folder.join("files"));
@@ -92,6 +96,17 @@ impl Project {
                     [found.target_directory.as_ref(), self.target_folder.as_path()].map(real);
                 copy.folder(&root, &built, &folder.join("git"))?;
                 (copy.path(&root), copy.path(&manifest))
+            }
+            Baseline::Patched(texts) => {
+                let root = real(&self.root);
+                copy.folder(&root, &[real(&self.target_folder)], &folder.join("git"))?;
+                for (file, text) in texts {
+                    let inside = file
+                        .strip_prefix(&self.root)
+                        .context("the file is outside the workspace")?;
+                    util::write_if_other(&copy.path(&root.join(inside)), text.as_bytes())?;
+                }
+                (copy.path(&root), copy.path(&root.join("Cargo.toml")))
             }
         };
         Ok(BaselineFiles { folder, copy, root, manifest })

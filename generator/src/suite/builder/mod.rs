@@ -52,6 +52,14 @@ pub struct Candidates<'a, 'p> {
     has_mutants: bool,
 }
 
+impl Candidates<'_, '_> {
+    /// Leaves only the inputs that show a likely bug.
+    pub fn keep_reproductions(&mut self) {
+        self.cases.retain(TestCase::is_reproduction);
+        self.refused.clear();
+    }
+}
+
 /// An input that the sandbox refused, and the failure that the search saw.
 type Refused = (LeftOut, Option<FailureId>);
 

@@ -6,7 +6,7 @@ mod input;
 mod rules;
 mod words;
 
-pub use cause::blame_callees;
+pub use cause::{Origin, blame_callees, id as finding_id};
 pub use input::InputFacts;
 
 use sbst_search::Value;
@@ -14,7 +14,6 @@ use sbst_search::Value;
 use crate::instrument::ProbedCrate;
 use crate::model::{Entry, Failure, Place, Target, Triage};
 use crate::project::Api;
-use cause::Origin;
 use evidence::Evidence;
 
 /// What further runs have shown of a failure.

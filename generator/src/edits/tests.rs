@@ -1,0 +1,122 @@
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::{Code, EditId, Schema, unified_diff};
+
+fn code(function: &str) -> Code {
+    let mut code = Code::default();
+    code.add(Path::new("lib.rs"), function, std::iter::once(0..function.len()));
+    code
+}
+
+/// The function after each of its edits.
+fn variants(function: &str) -> Vec<String> {
+    let code = code(function);
+    let edits = code.edits(&|_| true);
+    let valid = edits.iter().filter(|it| code.parses(it));
+    valid.flat_map(|it| code.patched(&[it]).into_values()).map(|[_, new]| new).collect()
+}
+
+#[test]
+fn each_kind_of_edit_is_proposed() {
+    let function = "fn f(v: &[u8], at: usize, n: u32) -> Option<u32> {
+    let mut sum = (n * 3 + 1) / 2;
+    if at < v.len() && n > 0 {
+        sum += u32::from(v[at].min(9));
+    }
+    Some(sum)
+}";
+    let all = variants(function);
+    for (old, new) in [
+        ("at < v", "at <= v"),
+        ("n > 0", "n > 1"),
+        ("v[at]", "v[at - 1]"),
+        ("n > 0", "sum > 0"),
+        ("(n * 3 + 1)", "(n * 3).checked_add(1)?"),
+        ("(n * 3 + 1) / 2", "(((n as u64) * 3 + 1) / 2) as u32"),
+        ("sum += u32::from(v[at].min(9))", "sum = sum.saturating_add(u32::from(v[at].min(9)))"),
+        ("v[at]", "*v.get(at)?"),
+        (".min(9)", ".max(9)"),
+        ("        sum += u32::from(v[at].min(9));\n", ""),
+        ("    Some(sum)", "    sum += u32::from(v[at].min(9));\n    Some(sum)"),
+        ("    let mut", "    if n == 0 {\n        return None;\n    }\n    let mut"),
+    ] {
+        assert!(all.contains(&function.replace(old, new)), "{new}");
+    }
+}
+
+#[test]
+fn no_edit_changes_an_assertion_or_returns_before_one() {
+    let checks =
+        ["assert!(a < b);", "if a == 7 {\n", "panic!(\"{}\", a + 1);", ".expect(\"small\")"];
+    let function = "fn f(a: u8, b: u8) -> Option<u8> {
+    assert!(a < b);
+    if a == 7 {
+        panic!(\"{}\", a + 1);
+    }
+    a.checked_add(b).expect(\"small\");
+    None
+}";
+    let all = variants(function);
+    assert!(all.len() > 5);
+    for variant in all {
+        assert!(checks.iter().all(|it| variant.contains(it)), "{variant}");
+        assert!(
+            variant.find("return").is_none_or(|at| Some(at) > variant.find("expect")),
+            "{variant}"
+        );
+    }
+}
+
+#[test]
+fn a_schema_of_every_edit_is_valid_syntax() {
+    let code = code(
+        "fn f(mut n: u8, m: Option<u8>) -> u8 {
+    let Some(k) = m else { return 0 };
+    'outer: for i in 0..n { while n > i { n -= 1; continue 'outer } } // A remark.
+    if n == 1 { n = 2 } else if let Some(3) = m { n = 4; } else if n > 9 { return [k][0] }
+    match n + 1 { 0..=3 if k > 1 => (|x| x + k)(n), 4 => { write!(out, \"{a}\", a = n - 1); 1 } _ => -n }
+}",
+    );
+    let edits = code.edits(&|_| true);
+    let chosen =
+        BTreeSet::from_iter((0..edits.len()).map(EditId).filter(|it| code.parses(&edits[it.0])));
+    assert!(chosen.len() > 100);
+    let text = &Schema::new(&code, &edits, &chosen, &BTreeSet::new()).texts[Path::new("lib.rs")];
+    assert!(syn::parse_file(text).is_ok(), "{text}");
+}
+
+#[test]
+fn a_statement_under_cfg_does_not_keep_the_others_from_edits() {
+    let function = "fn f(n: u8) -> u8 { #[cfg(old)] let n = 1; n + 6 }";
+    assert!(variants(function).contains(&function.replace('+', "-")));
+}
+
+#[test]
+fn a_diff_keeps_line_endings_and_quotes_an_odd_name() {
+    assert_eq!(
+        unified_diff("a \"b\".rs", "one\r\ntwo", "one\r\nthree"),
+        "diff --git \"a/a \\042b\\042.rs\" \"b/a \\042b\\042.rs\"\n--- \"a/a \\042b\\042.rs\"\t\n+++ \"b/a \\042b\\042.rs\"\t\n\
+         @@ -1,2 +1,2 @@\n one\r\n-two\n\\ No newline at end of file\n+three\n\\ No newline at end of file\n"
+    );
+}
+
+#[test]
+fn the_same_check_in_two_places_is_alike() {
+    let code = code("fn f(v: &[u8], a: usize) -> u8 { let x = v[a]; let y = v[0]; x ^ y }");
+    let edits = code.edits(&|_| true);
+    let likeness = |text: &str| code.likeness(edits.iter().find(|it| it.text == text).unwrap());
+    let [first, second] =
+        ["a", "0"].map(|at| likeness(&format!("v.get({at}).copied().unwrap_or_default()")));
+    assert!(first.is_some() && first == second && first != likeness("a % v.len()"));
+}
+
+#[test]
+fn no_edit_needs_a_newer_rust_than_the_package_does() {
+    let edits = code("fn f(a: u8, b: u8) -> u8 { a / b }").edits(&|_| true);
+    let edit = edits.iter().find(|it| it.text == "a.div_ceil(b)").unwrap();
+    assert_eq!(
+        [None, Some(73), Some(72)].map(|it| edit.suits(crate::model::RustVersion(it))),
+        [true, true, false]
+    );
+}

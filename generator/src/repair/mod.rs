@@ -1,0 +1,24 @@
+//! Searches for patches that make failing tests pass (Le Goues et al., 2012).
+//!
+//! The project's tests run on a program that has many edits behind switches. A patch that passes
+//! them is attacked, and what the attack finds becomes further tests for all the others.
+
+mod attack;
+mod bug;
+mod build;
+mod combine;
+mod confirm;
+mod failing;
+mod oracle;
+mod plausible;
+mod programs;
+mod search;
+mod suspicion;
+mod trials;
+mod waves;
+
+pub use attack::{Attack, Evidence, Meaning};
+pub use build::{Crate, Workspace};
+pub use failing::Survey;
+pub use search::{Repaired, Search};
+pub use suspicion::Suspicion;

@@ -1,0 +1,323 @@
+//! The course of a repair: waves of edits are tried, and the best of those that pass are attacked.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::atomic::AtomicUsize;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::attack::Attack;
+use super::build::{Build, Workspace};
+use super::combine::{Combination, twins};
+use super::confirm::{self, Texts};
+use super::failing::Survey;
+use super::oracle::Role;
+use super::plausible::{Attacked, Plausible, rank};
+use super::suspicion::Suspicion;
+use super::trials::Trials;
+use super::waves::Waves;
+use crate::edits::{Edit, EditId};
+use crate::model::Patch;
+use crate::os::interrupt;
+use crate::progress::{self, Progress};
+use crate::schedule::Schedule;
+use crate::util;
+
+const MOST_PATCHES: usize = 3;
+/// So often, a candidate may make a test take much longer than it does now.
+const REPRIEVES: usize = 3;
+const MOST_ATTACKS: usize = 8;
+/// A wave costs less than an attack, so a few more are tried for a better patch than the first.
+const LEAST_WAVES: usize = 2;
+/// So many edits that pass some failing test are kept for the search of combinations.
+const MOST_PROMISING: usize = 64;
+/// With no deadline, no wave starts after this long.
+const USUAL_TIME: Duration = Duration::from_secs(120);
+const TIME_TO_COMBINE: Duration = Duration::from_secs(10);
+/// Once there is a patch and the run has taken this long, only one that may be better is attacked.
+const PATIENCE: Duration = Duration::from_secs(15);
+
+/// Attacks the code with these texts, and gives the result for each crate, by its index.
+pub type Attacker<'a> = &'a dyn Fn(BTreeMap<PathBuf, String>) -> Result<Vec<(usize, Attack)>>;
+
+pub struct Search<'a> {
+    pub workspace: &'a Workspace<'a>,
+    pub suspicion: &'a Suspicion,
+    pub attacker: Attacker<'a>,
+    pub progress: &'a Progress,
+    pub schedule: Schedule<'a>,
+    pub seed: u64,
+}
+
+#[derive(Default)]
+pub struct Repaired {
+    /// The best first. Each has its texts, and no diff yet.
+    pub patches: Vec<(Patch, Texts)>,
+    pub candidates: usize,
+    pub refuted: usize,
+    /// Whether there were edits that there was no time for.
+    pub has_untried: bool,
+}
+
+struct State<'a> {
+    of: &'a Search<'a>,
+    survey: Survey,
+    edits: Vec<Edit>,
+    plausible: Vec<Plausible>,
+    promising: Vec<EditId>,
+    /// Whether there are new edits that may each mend a part of the failing tests.
+    is_worth_combining: bool,
+    reprieves: AtomicUsize,
+    attacks: usize,
+    result: Repaired,
+}
+
+/// Whether the time is up, or the user has pressed Ctrl-C during an attack.
+fn is_over(end: Option<Instant>) -> bool {
+    util::has_passed(end) || interrupt::is_requested()
+}
+
+impl<'a> Search<'a> {
+    pub fn run(&'a self, survey: Survey) -> Result<Repaired> {
+        let mut edits = self.workspace.code.edits(&|location| self.suspicion.of(location) > 0.0);
+        edits.retain(|edit| {
+            self.workspace.crates.iter().all(|it| edit.suits(it.unit.rust_version()))
+        });
+        log::info!("there are {} edits", edits.len());
+        let mut waves = Waves::new(&edits, self.suspicion);
+        let end = Some(Instant::now() + self.schedule.part(0.5).left().unwrap_or(USUAL_TIME));
+        let (plausible, promising, result) = Default::default();
+        let mut state = State {
+            of: self,
+            survey,
+            edits,
+            plausible,
+            promising,
+            is_worth_combining: false,
+            reprieves: REPRIEVES.into(),
+            attacks: 0,
+            result,
+        };
+        for count in 1.. {
+            let wave = waves.next(&self.workspace.code, &state.edits);
+            let mut build = state.try_wave(wave, (count >= LEAST_WAVES, waves.is_empty()), end)?;
+            let is_last = waves.is_empty() || is_over(end);
+            if is_last || count >= LEAST_WAVES {
+                state.attack_the_best(&mut build)?;
+            }
+            if is_last || !state.result.patches.is_empty() || state.attacks >= MOST_ATTACKS {
+                break;
+            }
+        }
+        Ok(Repaired { has_untried: !waves.is_empty(), ..state.result })
+    }
+}
+
+impl<'a> State<'a> {
+    fn trials<'t>(&'t self, build: &'t Build<'t>) -> Trials<'t> {
+        Trials { build, tests: &self.survey.tests, edits: &self.edits, reprieves: &self.reprieves }
+    }
+
+    /// Those of some items that something holds of. The rest count as false once the `end` has come.
+    fn keep<T: Send>(
+        &self,
+        items: Vec<T>,
+        end: Option<Instant>,
+        holds: impl Fn(&mut T) -> Result<bool> + Sync,
+    ) -> Result<Vec<T>> {
+        progress::expect_jobs(items.len());
+        let judge = |(): &mut (), mut item| {
+            let is_kept = !(end.is_some() && is_over(end)) && holds(&mut item)?;
+            progress::finish_job();
+            Ok(is_kept.then_some(item))
+        };
+        let kept = util::in_parallel(&mut vec![(); self.of.workspace.jobs], items, judge);
+        kept.into_iter().filter_map(Result::transpose).collect()
+    }
+
+    /// Builds a wave, with the edits that are still of use, and adds its plausible candidates.
+    fn try_wave(
+        &mut self,
+        wave: BTreeSet<EditId>,
+        (is_later, is_last): (bool, bool),
+        end: Option<Instant>,
+    ) -> Result<Build<'a>> {
+        self.of.progress.stage("compiling edits");
+        let kept = self.plausible.iter().flat_map(|it| &it.edits).chain(&self.promising);
+        let mut chosen = wave.iter().chain(kept).copied().collect();
+        let mut build = self.of.workspace.switched(&self.edits, &mut chosen)?;
+        self.plausible.retain(|it| it.edits.iter().all(|id| chosen.contains(id)));
+        self.promising.retain(|id| chosen.contains(id));
+        let tests = &self.survey.tests;
+        build.compile(
+            &tests.programs,
+            tests.all.iter().filter(|it| it.role == Role::Bug).map(|it| it.program),
+        )?;
+
+        self.of.progress.stage("trying edits");
+        let mut new = Vec::from_iter(wave.intersection(&chosen).copied());
+        let suspicion = |id: &EditId| self.of.suspicion.of(self.edits[id.0].location);
+        new.sort_by(|a, b| suspicion(b).total_cmp(&suspicion(a)));
+        self.result.candidates += new.len();
+        let trials = self.trials(&build);
+        let promising = self.keep(new, end, |id| trials.is_promising(&[*id]))?;
+        log::info!("{} of {} edits pass some failing test", promising.len(), chosen.len());
+        let mut twins = twins(&self.of.workspace.code, &self.edits, &chosen);
+        twins.retain(|it| {
+            it.iter().any(|id| wave.contains(id)) && it.iter().all(|id| !promising.contains(id))
+        });
+        let twins_tried = twins.len();
+        let twins = self.keep(twins, end, |it| trials.is_promising(it))?;
+        self.result.candidates += twins_tried;
+        if !(promising.is_empty() && twins.is_empty() && self.promising.is_empty()) {
+            build.compile(&tests.programs, tests.all.iter().map(|it| it.program))?;
+        }
+        let new = promising.iter().map(|&id| vec![id]).chain(twins).map(Plausible::new).collect();
+        let new = self.judge(
+            &build,
+            new,
+            self.of.schedule.part(0.6).left().map(|it| Instant::now() + it),
+        )?;
+        log::info!("{} edits are plausible", new.len());
+        self.plausible.extend(new);
+        let may_have_parts = self.survey.bugs.len() > 1 && !promising.is_empty();
+        self.promising.extend(promising);
+        self.promising.truncate(MOST_PROMISING);
+
+        self.is_worth_combining |= may_have_parts;
+        if self.plausible.is_empty()
+            && !self.promising.is_empty()
+            && (is_last || (is_later && self.is_worth_combining))
+        {
+            self.is_worth_combining = false;
+            self.of.progress.stage("combining edits");
+            let end = util::earliest(end, Some(Instant::now() + TIME_TO_COMBINE));
+            let available = &Vec::from_iter(chosen);
+            let combination = Combination {
+                trials: self.trials(&build),
+                promising: &self.promising,
+                available,
+                end,
+            };
+            let (found, tried) = combination.search(self.of.seed)?;
+            self.result.candidates += tried;
+            self.plausible =
+                self.judge(&build, found.into_iter().map(Plausible::new).collect(), None)?;
+        }
+        Ok(build)
+    }
+
+    /// Runs the tests that each candidate has yet to meet, and keeps those that pass the binding ones.
+    fn judge(
+        &self,
+        build: &Build,
+        candidates: Vec<Plausible>,
+        end: Option<Instant>,
+    ) -> Result<Vec<Plausible>> {
+        let (trials, tests) = (self.trials(build), &self.survey.tests);
+        self.keep(candidates, end, |Plausible { edits, met, failed, .. }| {
+            let mut new = tests.that(|_| true);
+            new.retain(|id| id.0 >= *met);
+            new.sort_by_key(|&id| tests[id].role != Role::Bug);
+            *met = tests.all.len();
+            let (binding, others): (Vec<_>, Vec<_>) =
+                new.into_iter().partition(|&id| tests[id].role.is_binding());
+            let passes = trials.passes(edits, &binding)?;
+            failed.extend(if passes { trials.failures(edits, &others)? } else { Vec::new() });
+            Ok(passes)
+        })
+    }
+
+    /// A candidate's size, and then how unlikely it is.
+    fn size(&self, candidate: &[EditId]) -> (impl Ord + use<>, impl Ord + use<>) {
+        let edits = || candidate.iter().map(|id| &self.edits[id.0]);
+        let size: usize = edits().map(|it| self.of.workspace.code.size(it)).sum();
+        let suspicion = edits().map(|it| self.of.suspicion.of(it.location).to_bits()).min();
+        (
+            (size, edits().map(|it| it.kind).max()),
+            (Reverse(suspicion), edits().map(Edit::rarity).max()),
+        )
+    }
+
+    /// Attacks candidates until the best have all been attacked, and then confirms those.
+    fn attack_the_best(&mut self, build: &mut Build) -> Result<()> {
+        let mut longest = Duration::ZERO;
+        loop {
+            let mut all = std::mem::take(&mut self.plausible);
+            rank(&mut all, &self.survey.tests, |edits| self.size(edits));
+            self.plausible = all;
+            let next =
+                self.plausible.iter().take(MOST_PATCHES).position(|it| it.attacked.is_none());
+            let is_late = self.of.workspace.project.clock.elapsed() > PATIENCE;
+            let is_worth_it = |&at: &usize| {
+                let has_time = self.of.schedule.left().is_none_or(|left| left > 2 * longest);
+                self.attacks < MOST_ATTACKS && has_time && !is_over(None) && (at == 0 || !is_late)
+            };
+            let started = Instant::now();
+            match next.filter(is_worth_it) {
+                Some(at) => self.attack(at, build)?,
+                None if self.confirm()? => return Ok(()),
+                None => {}
+            }
+            longest = longest.max(started.elapsed());
+        }
+    }
+
+    fn attack(&mut self, at: usize, build: &mut Build) -> Result<()> {
+        let workspace = self.of.workspace;
+        let edits = Vec::from_iter(self.plausible[at].edits.iter().map(|id| &self.edits[id.0]));
+        log::info!("attacking {edits:?}");
+        let texts = workspace.formatted(workspace.code.patched(&edits))?;
+        let is_a_repeat =
+            self.plausible.iter().flat_map(|it| &it.attacked).any(|it| it.texts == texts);
+        if is_a_repeat || workspace.draws_a_warning(&texts)? {
+            self.plausible.remove(at);
+            return Ok(());
+        }
+        self.attacks += 1;
+        let mut attacked = Attacked { texts, ..Attacked::default() };
+        match (self.of.attacker)(confirm::after(&attacked.texts)) {
+            Err(error) => attacked.not_searched = Some(format!("{error:#}")),
+            Ok(attacks) => {
+                for (of, mut attack) in attacks {
+                    attacked.unreached.append(&mut attack.unreached);
+                    attacked.calls += attack.calls;
+                    attacked.findings.extend(self.survey.add(workspace, build, of, attack)?);
+                }
+            }
+        }
+        self.of.progress.stage("trying edits");
+        let before = self.plausible.len();
+        if attacked.untested().any(Role::is_binding) {
+            self.plausible.remove(at);
+        } else {
+            self.plausible[at].attacked = Some(attacked);
+        }
+        let all = std::mem::take(&mut self.plausible);
+        self.plausible = self.judge(build, all, None)?;
+        self.result.refuted += before - self.plausible.len();
+        Ok(())
+    }
+
+    /// Confirms the best candidates that have been attacked. Returns false if there were some, and all are dropped.
+    fn confirm(&mut self) -> Result<bool> {
+        self.of.progress.stage("confirming the patches");
+        let best = Vec::from_iter(self.plausible.extract_if(.., |it| it.attacked.is_some()));
+        let has_none = best.is_empty();
+        for Plausible { edits, attacked, .. } in best {
+            let Some(attacked) = attacked.filter(|_| self.result.patches.len() < MOST_PATCHES)
+            else {
+                break;
+            };
+            if let Some(failed) = self.of.workspace.confirm(&self.survey.tests, &attacked.texts)? {
+                let edits_unsafe_code = edits.iter().any(|id| self.edits[id.0].is_unsafe);
+                let patch =
+                    Patch { edits_unsafe_code, ..attacked.describe(&self.survey.tests, &failed) };
+                self.result.patches.push((patch, attacked.texts));
+            }
+        }
+        Ok(has_none || !self.result.patches.is_empty())
+    }
+}
