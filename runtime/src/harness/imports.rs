@@ -55,9 +55,9 @@ mod system {
 
     /// An entry that is bound lazily leads to the loader, which would write over it. So the name decides.
     pub fn function(name: &str, bound: Address) -> Option<Address> {
-        const ANYWHERE: isize = if cfg!(target_os = "linux") { 0 } else { -2 };
+        const ANYWHERE: usize = if cfg!(target_os = "linux") { 0 } else { -2isize as usize };
         unsafe extern "C" {
-            fn dlsym(library: isize, name: *const c_char) -> Address;
+            fn dlsym(library: usize, name: *const c_char) -> Address;
         }
         let name = CString::new(name).ok()?;
         // SAFETY: the name ends in a zero.
