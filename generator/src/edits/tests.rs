@@ -120,3 +120,20 @@ fn no_edit_needs_a_newer_rust_than_the_package_does() {
         [true, true, false]
     );
 }
+
+#[test]
+fn no_edit_returns_from_a_closure() {
+    let function = "fn f(text: &str) -> Option<usize> {
+    let at = text.find(|it| {
+        it == 'a' || it != 'b'
+    })?;
+    Some(at)
+}";
+    let all = variants(function);
+    assert!(all.contains(&function.replace("!=", "==")));
+    assert!(all.iter().any(|it| it.contains("return None")));
+    for variant in all {
+        let closure = variant.split_once("|it| {").and_then(|it| it.1.split_once("\n    })"));
+        assert!(closure.is_none_or(|it| !it.0.contains("return")), "{variant}");
+    }
+}

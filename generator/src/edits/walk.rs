@@ -40,6 +40,7 @@ impl Function<'_> {
                 location: None,
                 host: None,
                 is_unsafe: matches!(syntax.sig.safety, syn::Safety::Unsafe(_)),
+                is_in_closure: false,
             },
             position: Position::Free,
         };
@@ -56,6 +57,7 @@ struct Scope {
     /// Nothing is edited where there is none.
     host: Option<Host>,
     is_unsafe: bool,
+    is_in_closure: bool,
 }
 
 /// Spans count from the start of the function.
@@ -112,7 +114,9 @@ impl Walker<'_> {
     }
 
     fn propose(&mut self, propose: impl FnOnce(&mut Proposer)) {
-        let Scope { location: Some(location), host: Some(host), is_unsafe } = self.scope else {
+        let Scope { location: Some(location), host: Some(host), is_unsafe, is_in_closure } =
+            self.scope
+        else {
             return;
         };
         if !(self.is_wanted)(location) {
@@ -121,6 +125,13 @@ impl Walker<'_> {
         let mut proposer = Proposer::new(self.function, (self.file, self.facts), &self.locals);
         propose(&mut proposer);
         for (kind, range, text) in proposer.finish() {
+            // A new exit can decide a closure's type, and rustc then rejects all its other edits.
+            let exits = |code: &str| code.matches("return").count() + code.matches('?').count();
+            if is_in_closure
+                && exits(&text) > exits(&self.function.text[self.in_file(range.clone())])
+            {
+                continue;
+            }
             self.edits.push(Edit {
                 location,
                 kind,
@@ -279,7 +290,7 @@ impl<'s> Visit<'s> for Walker<'_> {
             }
             Expr::Closure(it) => self.nested(|own| {
                 it.inputs.iter().for_each(|it| own.visit_pat(it));
-                own.body(&it.body);
+                own.within(Scope { is_in_closure: true, ..own.scope }, |own| own.body(&it.body));
             }),
             Expr::Unsafe(it) => self
                 .within(Scope { is_unsafe: true, ..self.scope }, |own| own.visit_block(&it.block)),
