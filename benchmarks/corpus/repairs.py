@@ -33,6 +33,9 @@ class Subject:
     def passes(self) -> bool | None:
         """Whether the authors' tests pass, unless they do not compile."""
         tests = ["cargo", "test", "--tests", *self.flags]
+        # Some lints, such as that for a constant which overflows, stop a real build.
+        if run(["cargo", "build", *self.flags], self.crate, check=False).returncode:
+            return None
         if run([*tests, "--no-run"], self.crate, QUICK, check=False).returncode:
             return None
         limited = ["timeout", "10", "prlimit", f"--data={4 << 30}", *tests]
