@@ -6,13 +6,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::build::Workspace;
+use super::failing::PATIENCE;
 use super::oracle::{Role, TestId, Tests};
 use crate::execute::Ran;
 use crate::project::{Changes, Diagnostic, rustfmt};
 use crate::util;
 
-/// A test that is merely slow must not be taken for a failure.
-const PATIENCE: u32 = 3;
 /// A failing test may pass by chance, so it has to pass this often.
 const REPEATS: usize = 3;
 

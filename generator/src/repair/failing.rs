@@ -20,7 +20,7 @@ const STEPS: (u64, u64, u64) = (100, 20, 2);
 /// With an edit on, a test may take so many times its own steps.
 const GROWTH: u64 = 20;
 /// A test that is merely slow must not be taken for a hang.
-const PATIENCE: u32 = 3;
+pub(super) const PATIENCE: u32 = 3;
 /// Each takes seconds to confirm, and a few say enough of a bug.
 const MOST_HANGS: usize = 2;
 const MOST_LISTED: usize = 8;
