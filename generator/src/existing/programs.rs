@@ -8,7 +8,6 @@ use anyhow::Result;
 use super::generated::{GeneratedFiles, index};
 use crate::analysis::{has_word, lex};
 use crate::project::{self, Diagnostic, Invocation, Project, Revisions, TEST_TARGET, Tests, Unit};
-use crate::util;
 
 /// How to compile each program that has generated tests in it.
 pub fn programs(
@@ -51,7 +50,7 @@ pub(super) fn compile_as_it_is(
 pub fn revisions(unit: &Unit, generated: &GeneratedFiles, program: &Invocation) -> Revisions {
     let mut revisions = generated.revisions.clone();
     let index = project::api_index(unit);
-    let inputs: BTreeSet<_> = program.inputs.iter().map(|it| util::normalise(it)).collect();
+    let inputs: BTreeSet<_> = program.files().collect();
     let is_missing = |module: &str| {
         let file = index.with_file_name(format!("{module}.rs"));
         file.exists() && !inputs.contains(&file)

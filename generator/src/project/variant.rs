@@ -59,8 +59,8 @@ pub struct Changes {
 impl Changes {
     /// Gives a call the edited files that it reads, and the runtime. Returns whether it reads any.
     fn edit(&self, call: &mut Invocation) -> bool {
-        let inputs = call.inputs.iter().map(|input| util::normalise(input));
-        let edited = inputs.filter_map(|it| Some((self.edited.get(&it)?.clone().into_bytes(), it)));
+        let edited =
+            call.files().filter_map(|it| Some((self.edited.get(&it)?.clone().into_bytes(), it)));
         let edited = Vec::from_iter(edited.map(|(text, path)| (path, text)));
         let reads_any = !edited.is_empty();
         call.substitutes.files.extend(edited);

@@ -7,7 +7,6 @@ use crate::edits::LocationId;
 use crate::execute::{Ran, Spectrum};
 use crate::model::{Failure, FailureKind};
 use crate::suite::{Origin, finding_id};
-use crate::util;
 
 /// A test that a patch has to make pass.
 pub struct Bug {
@@ -36,9 +35,7 @@ impl Bug {
         let location = place
             .as_ref()
             .and_then(|(file, at)| workspace.code.location_at(file, at.line, at.column));
-        let is_its_own = place.is_some_and(|(file, _)| {
-            invocation.inputs.iter().any(|it| util::normalise(it) == file)
-        });
+        let is_its_own = place.is_some_and(|(file, _)| invocation.reads(&file));
         Self {
             name: test.name.clone(),
             failure: failure.clone(),

@@ -26,9 +26,7 @@ impl<'a> Workspace<'a> {
     /// Formats each file that was formatted before.
     pub(super) fn formatted(&self, mut texts: Texts) -> Result<Texts> {
         for (path, pair) in &mut texts {
-            let reads_it =
-                |inputs: &[PathBuf]| inputs.iter().any(|it| util::normalise(it) == *path);
-            if let Some(one) = self.crates.iter().find(|it| reads_it(&it.unit.invocation.inputs)) {
+            if let Some(one) = self.crates.iter().find(|it| it.unit.invocation.reads(path)) {
                 pair[1] = rustfmt::format_edits(vec![pair.clone()], one.unit)?.remove(0);
             }
         }

@@ -62,7 +62,7 @@ fn files_of(Unit { invocation, .. }: &Unit) -> Vec<PathBuf> {
     let beside =
         WalkDir::new(folder).into_iter().filter_entry(|it| !is_a_package(it.path())).flatten();
     let beside = beside.map(|it| it.into_path()).filter(|path| is_rust(path));
-    invocation.inputs.iter().map(|input| util::normalise(input)).chain(beside).collect()
+    invocation.files().chain(beside).collect()
 }
 
 /// The path in one version of a crate that stands for a file of another. A file may be above its package.

@@ -83,7 +83,7 @@ impl Sources {
 
     pub fn read(invocation: &Invocation) -> Result<Self> {
         let mut files = BTreeMap::new();
-        for path in invocation.inputs.iter().map(|input| util::normalise(input)) {
+        for path in invocation.files() {
             let Some(text) = invocation.text_of(&path) else { continue };
             let file = scan::scan(text).map_err(|(line, mistake)| {
                 let message = format!("{mistake}\n  --> {}:{line}", path.display());

@@ -121,6 +121,15 @@ impl Invocation {
         self.variable(variable).map(Path::new).filter(|path| path.is_absolute() && path.exists())
     }
 
+    /// The files that it reads, as other paths are compared with them.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.inputs.iter().map(|input| util::normalise(input))
+    }
+
+    pub fn reads(&self, file: &Path) -> bool {
+        self.files().any(|it| it == file)
+    }
+
     /// The text of one of the crate's Rust files, or of its substitute.
     pub fn text_of(&self, file: &Path) -> Option<String> {
         let is_rust =

@@ -14,7 +14,6 @@ use serde_json::Value;
 use super::{Document, Evaluated, Question, Rustdoc, evaluate, list, tagged, text};
 use crate::analysis::syntax::{is_any, lex};
 use crate::model::Place;
-use crate::util;
 
 /// An item's file and lines.
 type Extent = (PathBuf, RangeInclusive<usize>);
@@ -28,8 +27,7 @@ struct Scope {
 
 pub fn resolve(document: &mut Document, rustdoc: Rustdoc) -> Result<()> {
     let mut index = document.json["index"].take();
-    let inputs: BTreeSet<_> =
-        rustdoc.invocation.inputs.iter().map(|it| util::normalise(it)).collect();
+    let inputs: BTreeSet<_> = rustdoc.invocation.files().collect();
     let items = index.as_object_mut().into_iter().flat_map(|index| index.values_mut());
     let items = items.filter(|item| item["inner"]["impl"]["blanket_impl"].is_null());
     let items = items.filter_map(|item| Some((extent(document, item)?, item)));

@@ -102,7 +102,7 @@ impl Rustdoc<'_> {
     fn root_with(&self, additions: &[(PathBuf, Edit)], folder: PathBuf) -> Result<PathBuf> {
         let invocation = self.invocation;
         let mut texts = BTreeMap::new();
-        for file in invocation.inputs.iter().map(|input| util::normalise(input)) {
+        for file in invocation.files() {
             let Some(text) = invocation.text_of(&file) else { continue };
             let mut found = Vec::new();
             if text.contains("cfg") {

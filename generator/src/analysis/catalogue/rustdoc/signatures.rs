@@ -37,7 +37,7 @@ pub struct Lines(BTreeMap<PathBuf, Vec<usize>>);
 impl Signatures {
     pub fn of(invocation: &Invocation) -> Self {
         let mut signatures = Self::default();
-        for file in invocation.inputs.iter().map(|input| util::normalise(input)) {
+        for file in invocation.files() {
             match invocation.text_of(&file).and_then(|text| lex(&text)) {
                 Some(tokens) => signatures.add_file(file, tokens),
                 None => {
