@@ -4,6 +4,7 @@
 //! them is attacked, and what the attack finds becomes further tests for all the others.
 
 mod attack;
+mod best;
 mod bug;
 mod build;
 mod combine;
