@@ -31,6 +31,7 @@ pub fn show_summary(out: &mut dyn Write, outcome: &RunOutcome) -> io::Result<()>
     let functions = counted(outcome.targets.len(), "function");
     writeln!(out, "{functions}, with tests in {}{place}", counted(files.len(), "file"))?;
     first(out, "Findings", outcome.likely_bugs(Confidence::High).map(findings::briefly))?;
+    findings::suggest_repair(out, outcome)?;
     let skipped = misses::skipped(outcome).into_iter();
     let skipped =
         skipped.map(|(count, why)| format!("{}: {}", counted(count, "function"), shortened(why)));

@@ -31,6 +31,19 @@ pub fn show_findings(out: &mut dyn Write, outcome: &RunOutcome, all: bool) -> io
     writeln!(out, "\n{FAINT}--all-findings also shows {}{FAINT:#}", rest.join(", "))
 }
 
+/// Says how to get a patch, if a likely bug has a test.
+pub fn suggest_repair(out: &mut dyn Write, outcome: &RunOutcome) -> io::Result<()> {
+    if outcome.exploration.is_some()
+        || outcome.likely_bugs(Confidence::High).all(|it| it.test.is_none())
+    {
+        return Ok(());
+    }
+    writeln!(
+        out,
+        "\n{FAINT}To search for a patch, give the name of a finding's test to `sbst repair`{FAINT:#}"
+    )
+}
+
 fn describe(finding: &Finding, is_explored: bool) -> String {
     let mut lines = vec![heading(finding)];
     if is_explored || finding.kind == FailureKind::Law {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::findings::show_findings;
+use super::findings::{show_findings, suggest_repair};
 use super::misses::{self, Miss};
 use super::style::{BAD, FAINT, GOOD, PARTIAL, section, shortened};
 use crate::model::{
@@ -78,6 +78,7 @@ pub fn show_report(
             .chain(outcome.notes.iter().map(|note| printable(note))),
     )?;
     show_findings(out, outcome, all_findings)?;
+    suggest_repair(out, outcome)?;
     show_out_of_scope(out, &outcome.out_of_scope)?;
     show_unfinished(out, outcome)?;
     show_totals(out, outcome)

@@ -86,6 +86,8 @@ fn generate_shows_the_table_the_closest_input_and_the_findings() {
         digit(7)
         why: nothing forbids <this>
 
+    To search for a patch, give the name of a finding's test to `sbst repair`
+
     1 of 2 branches covered by 1 test, after 48 evaluations in 0.0 s (seed 1)
     "#);
 }
