@@ -17,7 +17,8 @@ fn a_finding_gets_a_patch_that_git_applies_and_none_that_only_suits_its_test() {
     let project =
         Project::with_files(&[("src/lib.rs", "pub mod list;\n"), ("src/list.rs", source)]);
     project.edit("Cargo.toml", "2024", "2015");
-    let finding = &project.generate(&format!("--all --no-mutants {QUICKLY}")).report["findings"][0];
+    let found = project.generate(&format!("--all --no-mutants {QUICKLY}")).says("`sbst repair`");
+    let finding = &found.report["findings"][0];
     project.commit();
     let before = project.files();
     let run = project
@@ -66,6 +67,24 @@ fn an_adult_may_be_eighteen() {
         changes.iter().any(|it| it["input"][0] == "is_adult(18)" && it["after"] == "true"),
         "{changes:?}"
     );
+}
+
+#[test]
+fn a_constant_is_mended_where_it_is_defined() {
+    let source = "const MONTH: u8 = 15 + 2;
+static DAYS: [u8; 3] = [MONTH + 1, 1 - 1, MONTH];
+
+pub fn days(month: usize) -> Option<&'static u8> {
+    DAYS.get(month)
+}
+
+#[test]
+fn months() {
+    assert_eq!([days(0), days(2), days(3)], [Some(&31), Some(&30), None]);
+}
+";
+    let run = Project::library(source).sbst(&format!("repair {QUICKLY}")).exits_with(0);
+    assert_eq!(added(&run), ["const MONTH: u8 = 15 * 2;"]);
 }
 
 #[test]

@@ -91,7 +91,14 @@ impl Proposer<'_> {
                 && other.starts_with(['<', '>'])
                 && is_a_name(right);
             let is_odd = other == "=" || orders_a_name || is_in_a_chain;
-            self.replace(if is_odd { Kind::Boundary } else { Kind::Operator }, op, other);
+            let kind = if is_odd { Kind::Boundary } else { Kind::Operator };
+            // After a type, `<` would start its arguments.
+            if matches!(**left, Expr::Cast(_)) && ["<", "<<"].contains(&other) {
+                let text = format!("{} {other}", self.atom(left));
+                self.put(kind, extent(left).start..extent(op).end, text);
+            } else {
+                self.replace(kind, op, other);
+            }
         }
         if ORDERED.contains(&operator) {
             self.replace(
@@ -123,6 +130,7 @@ impl Proposer<'_> {
         let is_a_number =
             matches!(expression, Expr::Lit(ExprLit { lit: Lit::Int(_) | Lit::Float(_), .. }));
         let text = self.text(expression);
+        let is_zero = matches!(expression, Expr::Lit(ExprLit { lit: Lit::Int(it), .. }) if it.base10_digits() == "0");
         let is_built =
             ["Some(", "Ok(", "Err(", "None", "Self", "write"].iter().any(|it| text.starts_with(it));
         let start = extent(expression).start;
@@ -131,11 +139,18 @@ impl Proposer<'_> {
             Condition if is_a_number => {}
             Condition | Bits => self.put(Kind::Operator, start..start, "!"),
             Free | Bracketed if !is_a_number => self.put(Kind::Negation, start..start, "!"),
+            Free | Bracketed | Loose | Tight if is_zero || matches!(expression, Expr::Cast(_)) => {
+                self.put(Kind::Negation, start..start, "!")
+            }
             _ => {}
         }
         let may_have_a_sign =
             is_a_number || facts::is_a_term(expression) || matches!(expression, Expr::Paren(_));
-        if may_have_a_sign && !matches!(position, Condition | Fixed) && !text.ends_with(".len()") {
+        if may_have_a_sign
+            && !is_zero
+            && !matches!(position, Condition | Fixed)
+            && !text.ends_with(".len()")
+        {
             self.put(Kind::Negation, start..start, "-");
         }
     }

@@ -6,6 +6,8 @@
 mod arithmetic;
 mod blame;
 mod calls;
+mod constants;
+mod edit;
 mod expressions;
 mod facts;
 mod function;
@@ -21,21 +23,24 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+pub use edit::{Edit, EditId, Kind};
 pub use schema::Schema;
 pub use unified::unified_diff;
 
 use crate::analysis::tokens;
-use crate::model::{RustVersion, Stable};
 use crate::util;
+use constants::Constants;
+use edit::{Form, Host};
 use function::Function;
 
 const EXITS: [&str; 4] = ["?", "return", "unwrap_or", "unwrap_or_default"];
 const SIZE_OF_AN_EXIT: usize = 8;
 
-/// The functions that may be edited.
+/// The functions and the constants that may be edited.
 #[derive(Default)]
 pub struct Code {
     files: Vec<File>,
+    constants: Constants,
     pub locations: Vec<Location>,
 }
 
@@ -49,126 +54,42 @@ struct File {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct LocationId(pub usize);
 
-/// A statement, an arm or a closure's body, of which a test can tell whether it has reached it.
+/// A statement, an arm, a closure's body or a constant, of which a test can tell whether it has reached it.
 pub struct Location {
     file: usize,
     extent: Range<usize>,
-    is_a_statement: bool,
+    form: Form,
     /// The bytes and the name of the function around it.
     function: Range<usize>,
     pub function_name: String,
 }
 
-/// An index into a list of edits that is sorted by their hosts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct EditId(pub usize);
-
-#[derive(Clone, Debug)]
-pub struct Edit {
-    pub location: LocationId,
-    pub kind: Kind,
-    host: Host,
-    range: Range<usize>,
-    text: String,
-    /// Whether it is in an `unsafe` block or function.
-    pub is_unsafe: bool,
-}
-
-/// The code that a [`Schema`] repeats for each edit in it. That of an insertion is empty.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Host {
-    file: usize,
-    start: usize,
-    end: usize,
-    form: Form,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Form {
-    Statement,
-    /// The `if` after an `else`.
-    Else,
-    Expression,
-}
-
-/// From the likeliest to mend a bug to the least likely.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
-    Operator,
-    Constant,
-    Boundary,
-    Call,
-    Arithmetic,
-    Variable,
-    /// A `!` or a `-` before a value that is no condition.
-    Negation,
-    Deletion,
-    Guard,
-    Reuse,
-}
-
-impl Kind {
-    /// What a location's suspiciousness is multiplied by, to decide which edits are tried first.
-    pub fn weight(self) -> f64 {
-        match self {
-            Self::Operator => 3.0,
-            Self::Negation | Self::Constant | Self::Boundary => 0.6,
-            Self::Call | Self::Arithmetic => 0.5,
-            Self::Variable | Self::Deletion => 0.4,
-            Self::Guard => 0.3,
-            Self::Reuse => 0.2,
-        }
-    }
-}
-
-impl Edit {
-    /// Whether a schema cannot have both on at once.
-    pub fn conflicts_with(&self, other: &Self) -> bool {
-        let (own, others) = (self.host, other.host);
-        own == others
-            || (own.file == others.file && own.start < others.end && others.start < own.end)
-    }
-
-    /// What decides between edits of one size that do as well. The least is shown.
-    pub fn rarity(&self) -> (Kind, usize) {
-        (self.kind, expressions::rank_of(&self.text))
-    }
-
-    /// Whether it compiles with the oldest Rust that a package supports.
-    pub fn suits(&self, rust: RustVersion) -> bool {
-        let recent = [
-            (".abs_diff(", Stable::AbsDiff),
-            (".div_ceil(", Stable::DivCeil),
-            (".floor_char_boundary(", Stable::FloorCharBoundary),
-        ];
-        recent.into_iter().all(|(call, since)| rust.has(since) || !self.text.contains(call))
-    }
-
-    /// The bytes that it adds to a schema.
-    pub fn bulk(&self) -> usize {
-        self.host.end - self.host.start + self.text.len()
-    }
-}
-
 impl Code {
-    /// Adds the functions of a file that have these extents, as far as they parse.
-    pub fn add(&mut self, path: &Path, text: &str, functions: impl Iterator<Item = Range<usize>>) {
-        if self.files.iter().any(|it| it.path == path) {
-            return;
+    /// The constants of some files, and their functions that have these extents, as far as they parse.
+    pub fn new<'a>(files: impl Iterator<Item = (&'a Path, &'a str, Vec<Range<usize>>)>) -> Self {
+        let (mut code, mut mentions) = (Self::default(), Vec::new());
+        for (path, text, extents) in files {
+            if code.files.iter().any(|it| it.path == path) {
+                continue;
+            }
+            let (file, mut functions) = (code.files.len(), Vec::new());
+            for extent in extents {
+                let first = LocationId(code.locations.len());
+                let walked = Function { file, text, extent: extent.clone(), first }.outline();
+                code.locations.extend(walked.locations);
+                mentions.extend(walked.mentions);
+                functions.push((extent, first));
+            }
+            code.files.push(File { path: path.into(), text: text.into(), functions });
+            mentions.extend(code.add_constants(file));
         }
-        let mut file = File { path: path.into(), text: text.into(), functions: Vec::new() };
-        for extent in functions {
-            let first = LocationId(self.locations.len());
-            let function = Function { file: self.files.len(), text, extent: extent.clone(), first };
-            self.locations.extend(function.locations());
-            file.functions.push((extent, first));
-        }
-        self.files.push(file);
+        code.resolve(mentions);
+        code
     }
 
     /// Every edit at the locations that are wanted, sorted by their hosts.
     pub fn edits(&self, is_wanted: &dyn Fn(LocationId) -> bool) -> Vec<Edit> {
-        let mut edits = Vec::new();
+        let mut edits = self.edits_of_constants(is_wanted);
         for (at, File { text, functions, .. }) in self.files.iter().enumerate() {
             let has_any = |(extent, first): &&(Range<usize>, LocationId)| {
                 let own = (first.0..).zip(&self.locations[first.0..]);
@@ -270,12 +191,14 @@ impl Code {
         self.files[file].text[offset..].lines().next()
     }
 
-    /// The innermost location around a line and a column.
+    /// The innermost location of a function around a line and a column.
     pub fn location_at(&self, path: &Path, line: usize, column: usize) -> Option<LocationId> {
         let (file, offset) = self.offset(path, line, column)?;
         self.locations
             .iter()
-            .rposition(|it| it.file == file && it.extent.contains(&offset))
+            .rposition(|it| {
+                it.file == file && it.form != Form::Constant && it.extent.contains(&offset)
+            })
             .map(LocationId)
     }
 

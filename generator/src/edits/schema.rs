@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::{Code, Edit, EditId, Form, Host, Location};
+use super::constants::{COPY, Use};
+use super::{Code, Edit, EditId, Form, Host, Location, LocationId};
 
 const RUNTIME: &str = "sbst_probes::harness::edits";
 
@@ -44,11 +45,14 @@ impl Schema {
     ) -> Self {
         let mut schema = Self { texts: BTreeMap::new(), parts: BTreeMap::new() };
         let chosen = Vec::from_iter(chosen.iter().copied());
+        let (of_constants, of_functions): (Vec<_>, Vec<_>) = chosen
+            .chunk_by(|a, b| edits[a.0].host == edits[b.0].host)
+            .partition(|ids| edits[ids[0].0].host.form == Form::Constant);
         for (at, file) in code.files.iter().enumerate() {
             let locations = code.locations.iter().enumerate();
-            let marked = Vec::from_iter(
-                locations.filter(|(id, it)| it.file == at && !unmarked.contains(id)),
-            );
+            let marked = Vec::from_iter(locations.filter(|(id, it)| {
+                it.file == at && it.form != Form::Constant && !unmarked.contains(id)
+            }));
             let functions =
                 marked.chunk_by(|a, b| a.1.function == b.1.function).map(|all| Wrapper {
                     extent: all[0].1.function.clone(),
@@ -56,10 +60,14 @@ impl Schema {
                     closing: Vec::new(),
                     part: Some(Part::Function(all[0].0)),
                 });
-            let hosts = chosen.chunk_by(|a, b| edits[a.0].host == edits[b.0].host);
-            let hosts = hosts.filter(|ids| edits[ids[0].0].host.file == at);
+            let hosts = of_functions.iter().filter(|ids| edits[ids[0].0].host.file == at);
             let hosts = hosts.map(|ids| switch(&file.text, &marked, edits, ids));
-            let wrappers = functions.chain(marked.iter().map(mark)).chain(hosts).collect();
+            let uses =
+                marked.iter().flat_map(|(id, _)| code.uses_in(LocationId(*id))).flat_map(|it| {
+                    of_constants.iter().filter_map(|ids| switch_of_a_constant(code, it, edits, ids))
+                });
+            let wrappers =
+                functions.chain(marked.iter().map(mark)).chain(hosts).chain(uses).collect();
             let (text, parts) = wrap(&file.text, 0..file.text.len(), wrappers);
             if !marked.is_empty() {
                 schema.texts.insert(file.path.clone(), text);
@@ -79,7 +87,7 @@ impl EditId {
 
 fn mark(&(id, location): &(usize, &Location)) -> Wrapper {
     let (call, extent) = (format!("{RUNTIME}::reach({id}); "), location.extent.clone());
-    match location.is_a_statement {
+    match location.form == Form::Statement {
         true => Wrapper {
             extent: extent.start..extent.start,
             opening: call,
@@ -98,12 +106,11 @@ fn mark(&(id, location): &(usize, &Location)) -> Wrapper {
 /// The `match` for the edits of one host. The code as it is comes first, so that it decides the type.
 fn switch(text: &str, marked: &[(usize, &Location)], edits: &[Edit], ids: &[EditId]) -> Wrapper {
     let Host { start, end, form, .. } = edits[ids[0].0].host;
-    let ([before, after], [open, close]) = match form {
+    let (outside, around_an_arm) = match form {
         Form::Statement => (["", " "], ["__sbst.of({", "})"]),
         Form::Else => (["{ ", " }"], ["__sbst.of({", "})"]),
-        Form::Expression => (["(", ")"], ["__sbst.of(", ")"]),
+        Form::Expression | Form::Constant => (["(", ")"], ["__sbst.of(", ")"]),
     };
-    let (first, last) = (ids[0].switch(), ids[ids.len() - 1].switch());
     let inside = Vec::from_iter(
         marked.iter().filter(|(_, it)| start < it.extent.start && it.extent.end <= end),
     );
@@ -116,19 +123,34 @@ fn switch(text: &str, marked: &[(usize, &Location)], edits: &[Edit], ids: &[Edit
                 .filter(|(_, it)| extent.start <= it.extent.start && it.extent.end <= extent.end);
             wrap(text, extent.clone(), own.map(|it| mark(it)).collect()).0
         };
-        (
-            format!(
-                "({}, __sbst) => {open}{}{new}{}{close},\n",
-                id.switch(),
-                part(start..range.start),
-                part(range.end..end)
-            ),
-            Some(id),
-        )
+        format!("{}{new}{}", part(start..range.start), part(range.end..end))
+    });
+    arms_around(start..end, ids, arms, outside, around_an_arm)
+}
+
+/// The `match` for the edits of a constant at one use, if they reach that. It is a place that lives as long as the constant.
+fn switch_of_a_constant(code: &Code, at: &Use, edits: &[Edit], ids: &[EditId]) -> Option<Wrapper> {
+    let arm =
+        |id: &EditId| Some(format!("{{ {} {COPY} }}", code.copy_of(at.constant, &edits[id.0])?));
+    let arms = ids.iter().map(arm).collect::<Option<Vec<_>>>()?;
+    Some(arms_around(at.extent.clone(), ids, arms.into_iter(), ["(*", ")"], ["__sbst.of(&", ")"]))
+}
+
+/// Makes some code the first arm of a `match` that has a further one for each edit.
+fn arms_around(
+    extent: Range<usize>,
+    ids: &[EditId],
+    arms: impl Iterator<Item = String>,
+    [before, after]: [&str; 2],
+    [open, close]: [&str; 2],
+) -> Wrapper {
+    let (first, last) = (ids[0].switch(), ids[ids.len() - 1].switch());
+    let arms = ids.iter().zip(arms).map(|(&id, arm)| {
+        (format!("({}, __sbst) => {open}{arm}{close},\n", id.switch()), Some(id))
     });
     let closing = [(format!("{close},\n"), None)].into_iter().chain(arms);
     Wrapper {
-        extent: start..end,
+        extent,
         opening: format!(
             "{before}match {RUNTIME}::chosen({first}, {last}) {{ (0, __sbst) => {open}"
         ),

@@ -1,12 +1,12 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::{Code, EditId, Schema, unified_diff};
+use super::{Code, EditId, LocationId, Schema, unified_diff};
 
+/// The code of one function, which constants may come before.
 fn code(function: &str) -> Code {
-    let mut code = Code::default();
-    code.add(Path::new("lib.rs"), function, std::iter::once(0..function.len()));
-    code
+    let extents = Vec::from_iter(function.find("fn ").map(|start| start..function.len()));
+    Code::new(std::iter::once((Path::new("lib.rs"), function, extents)))
 }
 
 /// The function after each of its edits.
@@ -136,4 +136,37 @@ fn no_edit_returns_from_a_closure() {
         let closure = variant.split_once("|it| {").and_then(|it| it.1.split_once("\n    })"));
         assert!(closure.is_none_or(|it| !it.0.contains("return")), "{variant}");
     }
+}
+
+#[test]
+fn a_bit_pattern_a_cast_flag_and_a_comparison_of_a_cast_are_edited() {
+    let function =
+        "fn f(n: u8, on: bool) -> bool { let m = 0; (0 << n) + on as u8 > m && n as usize == 3 }";
+    let all = variants(function);
+    for (old, new) in
+        [("= 0", "= !0"), ("(0", "(!0"), ("on as", "!on as"), ("n as usize ==", "(n as usize) <")]
+    {
+        assert!(all.contains(&function.replace(old, new)), "{new}");
+    }
+}
+
+#[test]
+fn a_function_reaches_the_nearest_constant_of_a_name_and_those_that_it_is_made_of() {
+    let code = code(
+        "const MINUTE: u32 = 60;
+const HOUR: u32 = 60 * MINUTE;
+const DAY: u32 = 24;
+const MAX: u32 = 9;
+const LIMIT: u32 = 7;
+impl Clock { const STEP: u32 = 2; }
+impl Other { const STEP: u32 = 3; }
+fn f(n: u32) -> u32 {
+    const DAY: u32 = 23;
+    assert!(n < LIMIT);
+    n.min(u32::MAX) * HOUR + DAY + Clock::STEP
+}",
+    );
+    let reached = code.with_constants([LocationId(0), LocationId(1)].into_iter());
+    let lines = BTreeSet::from_iter(reached.into_iter().map(|it| code.line_of(it).0));
+    assert_eq!(Vec::from_iter(lines), [1, 2, 6, 9, 10, 11]);
 }

@@ -6,52 +6,54 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, Pat, Stmt};
 
+use super::constants::Mention;
 use super::facts::{self, Facts, FileFacts};
-use super::function::{Function, parse};
+use super::function::{Function, parsable, parse};
 use super::proposer::{Position, Proposer};
 use super::{Edit, Form, Host, Location, LocationId};
 use crate::analysis::extent;
 
+#[derive(Default)]
+pub struct Walked {
+    pub locations: Vec<Location>,
+    pub mentions: Vec<Mention>,
+    pub edits: Vec<Edit>,
+}
+
 impl Function<'_> {
-    pub fn locations(&self) -> Vec<Location> {
-        self.walk(&FileFacts::default(), &|_| false).0
+    /// All but its edits.
+    pub fn outline(&self) -> Walked {
+        self.walk(&FileFacts::default(), &|_| false)
     }
 
     pub fn edits(&self, file: &FileFacts, is_wanted: &dyn Fn(LocationId) -> bool) -> Vec<Edit> {
-        self.walk(file, is_wanted).1
+        self.walk(file, is_wanted).edits
     }
 
-    fn walk(
-        &self,
-        file: &FileFacts,
-        is_wanted: &dyn Fn(LocationId) -> bool,
-    ) -> (Vec<Location>, Vec<Edit>) {
+    /// Walks the value of a constant, as the body of a function that has nothing else.
+    pub fn value(&self, has_edits: bool) -> Walked {
+        let code = parsable(&self.text[self.extent.clone()]);
+        let Ok(value) = syn::parse_str(&code) else { return Walked::default() };
+        let (facts, file, is_wanted) = (&Facts::default(), &FileFacts::default(), &|_| has_edits);
+        let mut walker = Walker::new(self, facts, file, is_wanted);
+        walker.body(&value);
+        walker.found
+    }
+
+    fn walk(&self, file: &FileFacts, is_wanted: &dyn Fn(LocationId) -> bool) -> Walked {
         let code = &self.text[self.extent.clone()];
-        let Some(syntax) = parse(code) else { return Default::default() };
-        let mut walker = Walker {
-            function: self,
-            facts: &Facts::of(code, &syntax),
-            file,
-            is_wanted,
-            locations: Vec::new(),
-            edits: Vec::new(),
-            locals: Vec::new(),
-            scope: Scope {
-                location: None,
-                host: None,
-                is_unsafe: matches!(syntax.sig.safety, syn::Safety::Unsafe(_)),
-                is_in_closure: false,
-            },
-            position: Position::Free,
-        };
+        let Some(syntax) = parse(code) else { return Walked::default() };
+        let facts = &Facts::of(code, &syntax);
+        let mut walker = Walker::new(self, facts, file, is_wanted);
+        walker.scope.is_unsafe = matches!(syntax.sig.safety, syn::Safety::Unsafe(_));
         syntax.sig.inputs.iter().for_each(|it| walker.visit_fn_arg(it));
         walker.visit_block(&syntax.block);
-        (walker.locations, walker.edits)
+        walker.found
     }
 }
 
 /// What holds for the syntax inside a node.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Scope {
     location: Option<LocationId>,
     /// Nothing is edited where there is none.
@@ -66,8 +68,7 @@ struct Walker<'a> {
     facts: &'a Facts,
     file: &'a FileFacts,
     is_wanted: &'a dyn Fn(LocationId) -> bool,
-    locations: Vec<Location>,
-    edits: Vec<Edit>,
+    found: Walked,
     /// The variables in scope, the newest last.
     locals: Vec<String>,
     scope: Scope,
@@ -75,7 +76,17 @@ struct Walker<'a> {
     position: Position,
 }
 
-impl Walker<'_> {
+impl<'a> Walker<'a> {
+    fn new(
+        function: &'a Function<'a>,
+        facts: &'a Facts,
+        file: &'a FileFacts,
+        is_wanted: &'a dyn Fn(LocationId) -> bool,
+    ) -> Self {
+        let (found, locals, scope) = Default::default();
+        Self { function, facts, file, is_wanted, found, locals, scope, position: Position::Free }
+    }
+
     fn in_file(&self, range: Range<usize>) -> Range<usize> {
         self.function.extent.start + range.start..self.function.extent.start + range.end
     }
@@ -85,15 +96,15 @@ impl Walker<'_> {
         Some(Host { file: self.function.file, start, end, form })
     }
 
-    fn locate(&mut self, syntax: &impl Spanned, is_a_statement: bool) -> Option<LocationId> {
-        self.locations.push(Location {
+    fn locate(&mut self, syntax: &impl Spanned, form: Form) -> Option<LocationId> {
+        self.found.locations.push(Location {
             file: self.function.file,
             extent: self.in_file(extent(syntax)),
-            is_a_statement,
+            form,
             function: self.function.extent.clone(),
             function_name: self.facts.name.clone(),
         });
-        Some(LocationId(self.function.first.0 + self.locations.len() - 1))
+        Some(LocationId(self.function.first.0 + self.found.locations.len() - 1))
     }
 
     fn within(&mut self, scope: Scope, visit: impl FnOnce(&mut Self)) {
@@ -132,7 +143,7 @@ impl Walker<'_> {
             {
                 continue;
             }
-            self.edits.push(Edit {
+            self.found.edits.push(Edit {
                 location,
                 kind,
                 host,
@@ -154,7 +165,7 @@ impl Walker<'_> {
             return self.visit_expr(body);
         }
         let (location, host) =
-            (self.locate(body, false), self.host(extent(body), Form::Expression));
+            (self.locate(body, Form::Expression), self.host(extent(body), Form::Expression));
         self.within(Scope { location, host, ..self.scope }, |it| it.at(Position::Free, body));
     }
 
@@ -169,7 +180,7 @@ impl Walker<'_> {
     }
 
     fn statement(&mut self, statement: &Stmt) {
-        let (location, range) = (self.locate(statement, true), extent(statement));
+        let (location, range) = (self.locate(statement, Form::Statement), extent(statement));
         let before = self.host(range.start..range.start, Form::Statement);
         self.within(Scope { location, host: before, ..self.scope }, |it| {
             it.propose(|it| it.before(statement));
@@ -209,7 +220,7 @@ impl Walker<'_> {
 }
 
 impl<'s> Visit<'s> for Walker<'_> {
-    /// A function inside another is walked by itself, and no edit can be switched on in a constant.
+    /// An item inside a function is walked by itself, and no edit can be switched on in a type.
     fn visit_item(&mut self, _: &syn::Item) {}
     fn visit_expr_const(&mut self, _: &syn::ExprConst) {}
     fn visit_type(&mut self, _: &syn::Type) {}
@@ -323,6 +334,11 @@ impl<'s> Visit<'s> for Walker<'_> {
             | Expr::Reference(syn::ExprReference { expr, .. })
             | Expr::Try(syn::ExprTry { expr, .. })
             | Expr::Await(syn::ExprAwait { base: expr, .. }) => self.at(Fixed, expr),
+            Expr::Path(path) => {
+                let user = self.scope.host.and(self.scope.location);
+                let extent = self.in_file(extent(path));
+                self.found.mentions.extend(user.and_then(|it| Mention::of(path, it, extent)));
+            }
             Expr::Repeat(it) => self.at(Free, &it.expr),
             _ => visit::visit_expr(self, expression),
         }

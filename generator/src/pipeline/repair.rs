@@ -22,7 +22,7 @@ impl<'a> Pipeline<'a> {
 
     /// The crates, with the functions that a patch may edit.
     pub fn workspace(&self, parsed: &'a [ParsedCrate]) -> Result<Workspace<'a>> {
-        let (project, mut code, mut crates) = (self.project, Code::default(), Vec::new());
+        let (project, mut files, mut crates) = (self.project, Vec::new(), Vec::new());
         for one @ ParsedCrate { unit, config, catalogue, secrets, sources, generated, .. } in parsed
         {
             // A property says what is right, as a test does.
@@ -37,7 +37,7 @@ impl<'a> Pipeline<'a> {
             };
             for (path, file) in sources.files.iter().filter(|(path, _)| is_a_source(path)) {
                 let functions = file.functions.iter().filter(|it| !is_a_property(it));
-                code.add(path, &file.text, functions.map(|it| it.extent.clone()));
+                files.push((&**path, &*file.text, functions.map(|it| it.extent.clone()).collect()));
             }
             crates.push(Crate {
                 unit,
@@ -53,7 +53,7 @@ impl<'a> Pipeline<'a> {
         Ok(Workspace {
             project,
             crates,
-            code,
+            code: Code::new(files.into_iter()),
             runtime: self.runtime()?.library(),
             jobs: self.scope.jobs.get(),
         })

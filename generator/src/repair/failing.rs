@@ -130,7 +130,9 @@ impl Test {
             name: listed.name,
             role,
             is_added: false,
-            reached: spectrum.reached.iter().copied().map(LocationId).collect(),
+            reached: workspace
+                .code
+                .with_constants(spectrum.reached.iter().copied().map(LocationId)),
             most_steps: Some(least.max(own)),
             time: spectrum.time,
         }

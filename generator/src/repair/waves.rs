@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, VecDeque};
 use super::suspicion::Suspicion;
 use crate::edits::{Code, Edit, EditId};
 
-/// The size of a wave, in which each edit counts once, and again for each so many bytes of its arm.
+/// The size of a wave, in which each arm counts once, and again for each so many of its bytes.
 const SIZE: usize = 900;
 const BYTES: usize = 300;
 
@@ -29,7 +29,7 @@ impl Waves {
             && let Some(id) = self.0.pop_front()
         {
             if code.parses(&edits[id.0]) {
-                size += 1 + edits[id.0].bulk() / BYTES;
+                size += code.arms_of(&edits[id.0]) * (1 + edits[id.0].bulk() / BYTES);
                 wave.insert(id);
             }
         }
