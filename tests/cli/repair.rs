@@ -70,7 +70,7 @@ fn an_adult_may_be_eighteen() {
 }
 
 #[test]
-fn a_constant_is_mended_where_it_is_defined() {
+fn a_constant_is_mended_where_it_is_defined_though_one_test_reads_it_at_compile_time() {
     let source = "const MONTH: u8 = 15 + 2;
 static DAYS: [u8; 3] = [MONTH + 1, 1 - 1, MONTH];
 
@@ -81,6 +81,11 @@ pub fn days(month: usize) -> Option<&'static u8> {
 #[test]
 fn months() {
     assert_eq!([days(0), days(2), days(3)], [Some(&31), Some(&30), None]);
+}
+
+#[test]
+fn slots() {
+    assert_eq!(size_of::<[u8; MONTH as usize]>(), 30);
 }
 ";
     let run = Project::library(source).sbst(&format!("repair {QUICKLY}")).exits_with(0);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{LocationId, expressions};
+use super::LocationId;
 use crate::model::{RustVersion, Stable};
 
 /// An index into a list of edits that is sorted by their hosts.
@@ -75,11 +75,6 @@ impl Edit {
         let (own, others) = (self.host, other.host);
         own == others
             || (own.file == others.file && own.start < others.end && others.start < own.end)
-    }
-
-    /// What decides between edits of one size that do as well. The least is shown.
-    pub fn rarity(&self) -> (Kind, usize) {
-        (self.kind, expressions::rank_of(&self.text))
     }
 
     /// Whether it compiles with the oldest Rust that a package supports.

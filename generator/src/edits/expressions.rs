@@ -20,9 +20,11 @@ const FAMILIES: [&[&str]; 6] = [
 const ORDERED: [&str; 5] = ["-", "/", "%", "<<", ">>"];
 const MOST_VARIANTS: usize = 8;
 
-/// An operator's place in its family.
-pub fn rank_of(operator: &str) -> usize {
-    FAMILIES.iter().find_map(|family| family.iter().position(|it| *it == operator)).unwrap_or(0)
+/// The place of a `new` operator in its family. One that only moves the boundary of the `old` comes first.
+pub fn rank_of(old: &str, new: &str) -> usize {
+    let is_the_same_order = FAMILIES[0][..4].contains(&old) && new.starts_with(&old[..1]);
+    let place = FAMILIES.iter().find_map(|family| family.iter().position(|it| *it == new));
+    place.filter(|_| !is_the_same_order).map_or(0, |it| it + 1)
 }
 
 /// Whether a value is one of many that have no useful order, such as a letter or a text.

@@ -135,6 +135,12 @@ impl Code {
         }
     }
 
+    /// What decides between edits of one size that do as well. The least is shown.
+    pub fn rarity(&self, edit: &Edit) -> (Kind, usize) {
+        let old = &self.files[edit.host.file].text[edit.range.clone()];
+        (edit.kind, expressions::rank_of(old, &edit.text))
+    }
+
     /// The tokens that an edit replaces, its own, and how those differ.
     fn tokens_of(&self, edit: &Edit) -> ([Vec<String>; 2], Vec<similar::DiffOp>) {
         let words = |code| Vec::from_iter(tokens(code).into_iter().flatten().map(|it| it.meaning));

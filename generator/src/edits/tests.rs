@@ -170,3 +170,11 @@ fn f(n: u32) -> u32 {
     let lines = BTreeSet::from_iter(reached.into_iter().map(|it| code.line_of(it).0));
     assert_eq!(Vec::from_iter(lines), [1, 2, 6, 9, 10, 11]);
 }
+
+#[test]
+fn a_comparison_that_keeps_its_direction_is_shown_first() {
+    let code = code("fn f(a: u8) -> bool { a >= 4 }");
+    let edits = code.edits(&|_| true);
+    let first = edits.iter().min_by_key(|it| code.rarity(it)).unwrap();
+    assert_eq!(first.text, ">");
+}

@@ -10,7 +10,7 @@ use super::confirm;
 use super::oracle::Role;
 use super::plausible::{Attacked, Plausible, rank};
 use super::search::{State, is_over};
-use crate::edits::{Edit, EditId};
+use crate::edits::EditId;
 use crate::model::Patch;
 
 const MOST_PATCHES: usize = 3;
@@ -20,13 +20,13 @@ const PATIENCE: Duration = Duration::from_secs(15);
 
 impl State<'_> {
     /// A candidate's size, and then how unlikely it is.
-    fn size(&self, candidate: &[EditId]) -> (impl Ord + use<>, impl Ord + use<>) {
+    pub(super) fn size(&self, candidate: &[EditId]) -> (impl Ord + use<>, impl Ord + use<>) {
         let edits = || candidate.iter().map(|id| &self.edits[id.0]);
         let size: usize = edits().map(|it| self.of.workspace.code.size(it)).sum();
         let suspicion = edits().map(|it| self.of.suspicion.of(it.location).to_bits()).min();
         (
             (size, edits().map(|it| it.kind).max()),
-            (Reverse(suspicion), edits().map(Edit::rarity).max()),
+            (Reverse(suspicion), edits().map(|it| self.of.workspace.code.rarity(it)).max()),
         )
     }
 

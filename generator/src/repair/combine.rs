@@ -72,7 +72,7 @@ impl Combination<'_> {
     }
 
     fn fitness(&self, candidate: &[EditId]) -> Result<f64> {
-        let mut bugs = self.trials.tests.that(|it| it.role == Role::Bug);
+        let mut bugs = self.trials.tests.that(|it| it.role == Role::Bug && it.most_steps.is_some());
         let mut required = self.trials.affected(candidate, Role::Required);
         bugs.truncate(MOST_TESTS);
         required.truncate(MOST_TESTS);

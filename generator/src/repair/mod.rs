@@ -16,6 +16,7 @@ mod programs;
 mod search;
 mod suspicion;
 mod trials;
+mod unswitched;
 mod waves;
 
 pub use attack::{Attack, Evidence, Meaning};

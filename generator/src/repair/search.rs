@@ -17,6 +17,7 @@ use super::oracle::Role;
 use super::plausible::Plausible;
 use super::suspicion::Suspicion;
 use super::trials::Trials;
+use super::unswitched::MOST_REAL_TRIALS;
 use super::waves::Waves;
 use crate::edits::{Edit, EditId};
 use crate::model::Patch;
@@ -66,6 +67,8 @@ pub(super) struct State<'a> {
     /// Whether there are new edits that may each mend a part of the failing tests.
     is_worth_combining: bool,
     reprieves: AtomicUsize,
+    /// How many more candidates may get a real build though they fail a test.
+    pub real_trials: usize,
     pub attacks: usize,
     pub result: Repaired,
 }
@@ -93,6 +96,7 @@ impl<'a> Search<'a> {
             promising,
             is_worth_combining: false,
             reprieves: REPRIEVES.into(),
+            real_trials: MOST_REAL_TRIALS,
             attacks: 0,
             result,
         };
@@ -112,12 +116,12 @@ impl<'a> Search<'a> {
 }
 
 impl<'a> State<'a> {
-    fn trials<'t>(&'t self, build: &'t Build<'t>) -> Trials<'t> {
+    pub(super) fn trials<'t>(&'t self, build: &'t Build<'t>) -> Trials<'t> {
         Trials { build, tests: &self.survey.tests, edits: &self.edits, reprieves: &self.reprieves }
     }
 
     /// Those of some items that something holds of. The rest count as false once the `end` has come.
-    fn keep<T: Send>(
+    pub(super) fn keep<T: Send>(
         &self,
         items: Vec<T>,
         end: Option<Instant>,
@@ -170,12 +174,19 @@ impl<'a> State<'a> {
         if !(promising.is_empty() && twins.is_empty() && self.promising.is_empty()) {
             build.compile(&tests.programs, tests.all.iter().map(|it| it.program))?;
         }
-        let new = promising.iter().map(|&id| vec![id]).chain(twins).map(Plausible::new).collect();
-        let new = self.judge(
+        let singles = || promising.iter().map(|&id| Plausible::new(vec![id]));
+        let soon = self.of.schedule.part(0.6).left().map(|it| Instant::now() + it);
+        let mut new = self.judge(
             &build,
-            new,
-            self.of.schedule.part(0.6).left().map(|it| Instant::now() + it),
+            singles().chain(twins.into_iter().map(Plausible::new)).collect(),
+            soon,
         )?;
+        if new.is_empty()
+            && self.plausible.is_empty()
+            && self.excuse_unswitched_tests(&build, &promising, end)?
+        {
+            new = self.judge(&build, singles().collect(), soon)?;
+        }
         log::info!("{} edits are plausible", new.len());
         self.plausible.extend(new);
         let may_have_parts = self.survey.bugs.len() > 1 && !promising.is_empty();

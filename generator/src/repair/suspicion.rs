@@ -33,7 +33,9 @@ impl Suspicion {
                 counts[*at].1 += usize::from(test.role.passes_now());
             }
         }
-        let is_common = counts.iter().map(|(failing, _)| *failing == bugs.len()).collect();
+        // A test that fails on a result of compile time reaches nothing.
+        let reaching = tests.that(|it| it.role == Role::Bug && !it.reached.is_empty()).len();
+        let is_common = counts.iter().map(|(failing, _)| *failing == reaching).collect();
         // An invariant says what is right, as a test does.
         let said = Vec::from_iter(bugs.iter().filter_map(|it| it.finding.as_ref()));
         let is_an_invariant =
@@ -43,7 +45,7 @@ impl Suspicion {
                 if is_an_invariant(&location.function_name) {
                     0.0
                 } else {
-                    ochiai(failing, passing, bugs.len())
+                    ochiai(failing, passing, reaching)
                 }
             });
         let scores = Vec::from_iter(scores);

@@ -52,11 +52,12 @@ impl Trials<'_> {
         Ok(self.run(candidate, ids)?.is_some_and(|failed| failed.len() < ids.len()))
     }
 
-    /// Whether a candidate passes each of these tests.
+    /// Whether a candidate passes each of these tests, but for those that only the real build can judge.
     pub fn passes(&self, candidate: &[EditId], ids: &[TestId]) -> Result<bool> {
         let (affected, others): (Vec<_>, Vec<_>) =
             ids.iter().partition(|&&id| self.is_affected(&self.tests[id], candidate));
-        if others.iter().any(|&id| !self.tests[id].role.passes_now()) {
+        let stays_failing = |it: &Test| !it.role.passes_now() && it.most_steps.is_some();
+        if others.iter().any(|&id| stays_failing(&self.tests[id])) {
             return Ok(false);
         }
         let (mut rest, mut size) = (&affected[..], GROWTH);
