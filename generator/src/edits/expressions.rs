@@ -20,11 +20,17 @@ const FAMILIES: [&[&str]; 6] = [
 const ORDERED: [&str; 5] = ["-", "/", "%", "<<", ">>"];
 const MOST_VARIANTS: usize = 8;
 
-/// The place of a `new` operator in its family. One that only moves the boundary of the `old` comes first.
+/// How odd a `new` operator is in the place of the `old`: mostly its place in its family.
 pub fn rank_of(old: &str, new: &str) -> usize {
-    let is_the_same_order = FAMILIES[0][..4].contains(&old) && new.starts_with(&old[..1]);
-    let place = FAMILIES.iter().find_map(|family| family.iter().position(|it| *it == new));
-    place.filter(|_| !is_the_same_order).map_or(0, |it| it + 1)
+    match (old, new) {
+        ("<" | "<=", "<" | "<=") | (">" | ">=", ">" | ">=") | ("!=", "==") => 0,
+        // Where another operator does as well as a negation, it reads better.
+        ("", "!") => usize::MAX,
+        _ => {
+            let place = FAMILIES.iter().find_map(|family| family.iter().position(|it| *it == new));
+            place.map_or(0, |it| it + 1)
+        }
+    }
 }
 
 /// Whether a value is one of many that have no useful order, such as a letter or a text.
@@ -92,7 +98,8 @@ impl Proposer<'_> {
             let orders_a_name = ["==", "!="].contains(&operator)
                 && other.starts_with(['<', '>'])
                 && is_a_name(right);
-            let is_odd = other == "=" || orders_a_name || is_in_a_chain;
+            let may_mean_zero = other == "<=" && operator != "<" && self.text(right) == "0";
+            let is_odd = other == "=" || may_mean_zero || orders_a_name || is_in_a_chain;
             let kind = if is_odd { Kind::Boundary } else { Kind::Operator };
             // After a type, `<` would start its arguments.
             if matches!(**left, Expr::Cast(_)) && ["<", "<<"].contains(&other) {

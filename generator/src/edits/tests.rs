@@ -172,9 +172,17 @@ fn f(n: u32) -> u32 {
 }
 
 #[test]
-fn a_comparison_that_keeps_its_direction_is_shown_first() {
-    let code = code("fn f(a: u8) -> bool { a >= 4 }");
-    let edits = code.edits(&|_| true);
-    let first = edits.iter().min_by_key(|it| code.rarity(it)).unwrap();
-    assert_eq!(first.text, ">");
+fn of_edits_that_do_as_well_the_one_that_people_write_is_shown() {
+    for (condition, usual, odd) in [
+        ("a >= 4", ">", "<"),
+        ("a != 4", "==", "<="),
+        ("a > 0", "==", "<="),
+        ("a & 4 == 0", "!=", "!"),
+    ] {
+        let code = code(&format!("fn f(a: u8) -> bool {{ {condition} }}"));
+        let edits = code.edits(&|_| true);
+        let rarity =
+            |text| edits.iter().filter(|it| it.text == text).map(|it| code.rarity(it)).min();
+        assert!(rarity(usual).is_some() && rarity(usual) < rarity(odd), "{condition}");
+    }
 }
