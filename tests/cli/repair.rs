@@ -36,7 +36,8 @@ fn a_finding_gets_a_patch_that_git_applies_and_none_that_only_suits_its_test() {
 #[test]
 fn failing_tests_of_two_bugs_get_one_patch_which_is_applied_after_a_copy() {
     let source = "pub const fn area(width: u8, height: u8) -> u32 {
-    width as u32 + height as u32
+    let areas = &[width as u32 + height as u32];
+    areas[0]
 }
 
 /// ```

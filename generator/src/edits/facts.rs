@@ -140,6 +140,19 @@ pub fn is_a_term(expression: &Expr) -> bool {
     }
 }
 
+/// The value that an expression such as `&[a, b]` borrows. A `let` keeps that alive only if the `&` comes first.
+pub fn borrowed_temporary(expression: &Expr) -> Option<&Expr> {
+    let Expr::Reference(borrow) = expression else { return None };
+    let value = &*borrow.expr;
+    let mut bare = value;
+    while let Expr::Paren(inside) = bare {
+        bare = &inside.expr;
+    }
+    let is_a_place =
+        matches!(bare, Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Unary(_));
+    (!is_a_place).then_some(value)
+}
+
 fn name_of(call: &Macro) -> String {
     call.path.segments.last().map(|it| it.ident.to_string()).unwrap_or_default()
 }

@@ -241,9 +241,9 @@ impl<'s> Visit<'s> for Walker<'_> {
 
     fn visit_local(&mut self, local: &syn::Local) {
         if let Some(syn::LocalInit { expr, diverge, .. }) = &local.init {
-            self.hosted(self.host(extent(expr), Form::Expression), |it| {
-                it.at(Position::Free, expr)
-            });
+            let (value, position) = facts::borrowed_temporary(expr)
+                .map_or((&**expr, Position::Free), |it| (it, Position::Fixed));
+            self.hosted(self.host(extent(value), Form::Expression), |it| it.at(position, value));
             diverge.iter().for_each(|(_, it)| self.at(Position::Fixed, it));
         }
         self.visit_pat(&local.pat);
