@@ -16,11 +16,11 @@ use super::failing::Survey;
 use super::oracle::Role;
 use super::plausible::Plausible;
 use super::suspicion::Suspicion;
-use super::trials::Trials;
+use super::trials::{Candidate, Trials};
 use super::unswitched::MOST_REAL_TRIALS;
 use super::waves::Waves;
 use crate::edits::{Edit, EditId};
-use crate::model::Patch;
+use crate::model::{FailureKind, Patch};
 use crate::os::interrupt;
 use crate::progress::{self, Progress};
 use crate::schedule::Schedule;
@@ -32,6 +32,8 @@ const REPRIEVES: usize = 3;
 const LEAST_WAVES: usize = 2;
 /// So many edits that pass some failing test are kept for the search of combinations.
 const MOST_PROMISING: usize = 64;
+/// Where the bug is a hang, most edits take all their steps. So each is first allowed so many times fewer.
+const HASTE: u64 = 16;
 /// With no deadline, no wave starts after this long.
 const USUAL_TIME: Duration = Duration::from_secs(120);
 const TIME_TO_COMBINE: Duration = Duration::from_secs(10);
@@ -161,34 +163,15 @@ impl<'a> State<'a> {
         let suspicion = |id: &EditId| self.of.suspicion.of(self.edits[id.0].location);
         new.sort_by(|a, b| suspicion(b).total_cmp(&suspicion(a)));
         self.result.candidates += new.len();
-        let trials = self.trials(&build);
-        let promising = self.keep(new, end, |id| trials.is_promising(&[*id]))?;
-        log::info!("{} of {} edits pass some failing test", promising.len(), chosen.len());
         let mut twins = twins(&self.of.workspace.code, &self.edits, &chosen);
-        twins.retain(|it| {
-            it.iter().any(|id| wave.contains(id)) && it.iter().all(|id| !promising.contains(id))
-        });
-        let twins_tried = twins.len();
-        let twins = self.keep(twins, end, |it| trials.is_promising(it))?;
-        self.result.candidates += twins_tried;
-        if !(promising.is_empty() && twins.is_empty() && self.promising.is_empty()) {
-            build.compile(&tests.programs, tests.all.iter().map(|it| it.program))?;
+        twins.retain(|it| it.iter().any(|id| wave.contains(id)));
+        self.result.candidates += twins.len();
+        let hangs = self.survey.bugs.iter().any(|it| it.failure.kind == FailureKind::Hang);
+        let mut promising =
+            self.try_edits(&mut build, (&new, &twins), if hangs { HASTE } else { 1 }, end)?;
+        if hangs && self.plausible.is_empty() {
+            promising = self.try_edits(&mut build, (&new, &twins), 1, end)?;
         }
-        let singles = || promising.iter().map(|&id| Plausible::new(vec![id]));
-        let soon = self.of.schedule.part(0.6).left().map(|it| Instant::now() + it);
-        let mut new = self.judge(
-            &build,
-            singles().chain(twins.into_iter().map(Plausible::new)).collect(),
-            soon,
-        )?;
-        if new.is_empty()
-            && self.plausible.is_empty()
-            && self.excuse_unswitched_tests(&build, &promising, end)?
-        {
-            new = self.judge(&build, singles().collect(), soon)?;
-        }
-        log::info!("{} edits are plausible", new.len());
-        self.plausible.extend(new);
         let may_have_parts = self.survey.bugs.len() > 1 && !promising.is_empty();
         self.promising.extend(promising);
         self.promising.truncate(MOST_PROMISING);
@@ -214,6 +197,38 @@ impl<'a> State<'a> {
                 self.judge(&build, found.into_iter().map(Plausible::new).collect(), None)?;
         }
         Ok(build)
+    }
+
+    /// Adds the plausible ones of some edits and twins. Returns the edits that pass some failing test.
+    fn try_edits(
+        &mut self,
+        build: &mut Build,
+        (edits, twins): (&[EditId], &[Candidate]),
+        haste: u64,
+        end: Option<Instant>,
+    ) -> Result<Vec<EditId>> {
+        let (trials, tests) = (self.trials(build), &self.survey.tests);
+        let promising = self.keep(edits.into(), end, |id| trials.is_promising(&[*id], haste))?;
+        log::info!("{} of {} edits pass some failing test", promising.len(), edits.len());
+        let twins = twins.iter().filter(|it| it.iter().all(|id| !promising.contains(id)));
+        let twins =
+            self.keep(twins.cloned().collect(), end, |it| trials.is_promising(it, haste))?;
+        if !(promising.is_empty() && twins.is_empty() && self.promising.is_empty()) {
+            build.compile(&tests.programs, tests.all.iter().map(|it| it.program))?;
+        }
+        let singles = || promising.iter().map(|&id| Plausible::new(vec![id]));
+        let soon = self.of.schedule.part(0.6).left().map(|it| Instant::now() + it);
+        let all = singles().chain(twins.into_iter().map(Plausible::new)).collect();
+        let mut new = self.judge(build, all, soon)?;
+        if new.is_empty()
+            && self.plausible.is_empty()
+            && self.excuse_unswitched_tests(build, &promising, end)?
+        {
+            new = self.judge(build, singles().collect(), soon)?;
+        }
+        log::info!("{} edits are plausible", new.len());
+        self.plausible.extend(new);
+        Ok(promising)
     }
 
     /// Runs the tests that each candidate has yet to meet, and keeps those that pass the binding ones.

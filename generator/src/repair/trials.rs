@@ -23,6 +23,14 @@ const REPRIEVE: Duration = Duration::from_secs(6);
 /// Some edits that do not conflict, in order.
 pub type Candidate = Vec<EditId>;
 
+/// What tests may take.
+#[derive(Clone, Copy)]
+enum Allowance {
+    /// One of so many parts of their steps.
+    Part(u64),
+    Reprieve,
+}
+
 #[derive(Clone, Copy)]
 pub struct Trials<'t> {
     pub build: &'t Build<'t>,
@@ -45,11 +53,12 @@ impl Trials<'_> {
         self.tests.that(|it| it.role == role && self.is_affected(it, candidate))
     }
 
-    /// Whether a candidate makes one of the quickest failing tests pass.
-    pub fn is_promising(&self, candidate: &[EditId]) -> Result<bool> {
+    /// Whether a candidate makes one of the quickest failing tests pass, with `haste` times fewer steps than they may take.
+    pub fn is_promising(&self, candidate: &[EditId], haste: u64) -> Result<bool> {
         let ids = self.affected(candidate, Role::Bug);
         let ids = &ids[..ids.len().min(SCREENED)];
-        Ok(self.run(candidate, ids)?.is_some_and(|failed| failed.len() < ids.len()))
+        let failed = self.run_within(candidate, ids, Allowance::Part(haste))?;
+        Ok(failed.is_some_and(|failed| failed.len() < ids.len()))
     }
 
     /// Whether a candidate passes each of these tests, but for those that only the real build can judge.
@@ -72,7 +81,7 @@ impl Trials<'_> {
                     && self.reprieves.fetch_update(Relaxed, Relaxed, |it| it.checked_sub(1)).is_ok()
             };
             let failed = match self.run(candidate, batch)? {
-                None if is_reprieved() => self.run_within(candidate, batch, true)?,
+                None if is_reprieved() => self.run_within(candidate, batch, Allowance::Reprieve)?,
                 ran => ran,
             };
             let Some(failed) = failed else { return Ok(false) };
@@ -108,17 +117,15 @@ impl Trials<'_> {
 
     /// The tests that fail, as those of each program share a process. There is no answer if one of those dies.
     fn run(&self, candidate: &[EditId], ids: &[TestId]) -> Result<Option<Vec<TestId>>> {
-        self.run_within(candidate, ids, false)
+        self.run_within(candidate, ids, Allowance::Part(1))
     }
 
     fn run_within(
         &self,
         candidate: &[EditId],
         ids: &[TestId],
-        is_reprieved: bool,
+        allowance: Allowance,
     ) -> Result<Option<Vec<TestId>>> {
-        let (steps, more_time) =
-            if is_reprieved { (u64::MAX, REPRIEVE) } else { (0, Duration::ZERO) };
         let edits = &Vec::from_iter(candidate.iter().map(|it| it.switch()));
         let mut ids = ids.to_vec();
         ids.sort_by_key(|&id| self.tests[id].program);
@@ -133,9 +140,14 @@ impl Trials<'_> {
                     it.time.min(Duration::from_secs(1))
                 }
             };
+            let steps = tests().flat_map(|it| it.most_steps).fold(0, u64::saturating_add);
+            let (most_steps, more_time) = match allowance {
+                Allowance::Part(parts) => (steps / parts, Duration::ZERO),
+                Allowance::Reprieve => (u64::MAX, REPRIEVE),
+            };
             let switches = Switches {
                 edits,
-                most_steps: tests().flat_map(|it| it.most_steps).fold(steps, u64::saturating_add),
+                most_steps,
                 timeout: Duration::from_secs(HANG_SECONDS) + more_time + tests().map(time).sum(),
             };
             let paths = Vec::from_iter(tests().map(|it| it.path.as_str()));
