@@ -7,7 +7,6 @@ Nothing here can tell whether a patch is right: read it beside the fixed release
 import argparse
 import csv
 import json
-import re
 import shutil
 import time
 from pathlib import Path
@@ -48,11 +47,15 @@ def failing_test(sbst: Path, row: dict[str, str], buggy: Path, fixed: Path) -> s
     if not (report.exists() and (buggy / "tests").exists()):
         return None
     shutil.copytree(buggy / "tests", fixed / "tests", dirs_exist_ok=True)
-    tests = ["timeout", "60", "cargo", "test", "--test=sbst_generated", "--", "--ignored"]
-    passing = re.findall(r"test (\S+) \.\.\. ok", run(tests, fixed, check=False).stdout)
     findings = sorted(json.loads(report.read_text())["findings"], key=lambda it: it["confidence"])
-    mended = (it["test"] for it in findings if not it["deliberate"] and it["test"] in passing)
-    return next(mended, None)
+    likely = (it["test"] for it in findings if not it["deliberate"] and it["test"])
+    return next((test for test in likely if passes(test, fixed)), None)
+
+
+def passes(test: str, crate: Path) -> bool:
+    """Runs a test by itself, as another one may abort the process."""
+    tests = ["timeout", "60", "cargo", "test", "--test=sbst_generated", "--", "--ignored"]
+    return f"test {test} ... ok" in run([*tests, "--exact", test], crate, check=False).stdout
 
 
 def first_patch(sbst: Path, test: str, buggy: Path) -> str:

@@ -38,7 +38,7 @@ def failing_test(bug: dict[str, str], findings: list[dict[str, Any]], crate: Pat
         own.write_text(f"use planted::{module}::*;\n\n#[test]\nfn own_test() {{ {bug['test']} }}\n")
         return "own_test"
     likely = (it for it in findings if not it["deliberate"] and it["test"])
-    return next((it["id"] for it in likely if it["test"].startswith(f"{module}::")), None)
+    return next((it["id"] for it in likely if it["target"].startswith(f"{module}::")), None)
 
 
 def compare(sbst: Path, module: str, patched: Path) -> str:

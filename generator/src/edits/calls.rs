@@ -73,16 +73,14 @@ impl Proposer<'_> {
         let list = self.text(expr);
         if let Expr::Range(range) = &**index {
             for end in range.start.iter().chain(&range.end) {
-                self.replace(
-                    Kind::Arithmetic,
-                    end,
-                    format!("{}.min({list}.len())", self.atom(end)),
-                );
-                self.replace(
-                    Kind::Arithmetic,
-                    end,
-                    format!("{list}.floor_char_boundary({})", self.bare(end)),
-                );
+                let (atom, bare) = (self.atom(end), self.bare(end));
+                for text in [
+                    format!("{atom}.min({list}.len())"),
+                    format!("{list}.floor_char_boundary({bare})"),
+                    format!("(0..={bare}).rfind(|&at| {list}.is_char_boundary(at)).unwrap_or(0)"),
+                ] {
+                    self.replace(Kind::Arithmetic, end, text);
+                }
             }
             return;
         }

@@ -77,14 +77,17 @@ impl Edit {
             || (own.file == others.file && own.start < others.end && others.start < own.end)
     }
 
-    /// Whether it compiles with the oldest Rust that a package supports.
+    /// Whether it compiles with the oldest Rust that a package supports, and spells out nothing
+    /// that this Rust has a method for.
     pub fn suits(&self, rust: RustVersion) -> bool {
         let recent = [
             (".abs_diff(", Stable::AbsDiff),
             (".div_ceil(", Stable::DivCeil),
             (".floor_char_boundary(", Stable::FloorCharBoundary),
         ];
+        let is_spelled_out = self.text.ends_with(".is_char_boundary(at)).unwrap_or(0)");
         recent.into_iter().all(|(call, since)| rust.has(since) || !self.text.contains(call))
+            && !(is_spelled_out && rust.has(Stable::FloorCharBoundary))
     }
 
     /// The bytes that each of its arms adds to a schema.

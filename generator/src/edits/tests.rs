@@ -122,6 +122,17 @@ fn no_edit_needs_a_newer_rust_than_the_package_does() {
 }
 
 #[test]
+fn a_slice_is_cut_between_characters_in_one_way_for_each_rust() {
+    let edits = code("fn f(s: &str, n: usize) -> &str { &s[..n] }").edits(&|_| true);
+    let cuts = |rust| {
+        let suited = edits.iter().filter(|it| it.suits(crate::model::RustVersion(rust)));
+        suited.map(|it| &*it.text).filter(|it| it.contains("char_boundary")).collect::<Vec<_>>()
+    };
+    assert_eq!(cuts(Some(91)), ["s.floor_char_boundary(n)"]);
+    assert_eq!(cuts(Some(90)), ["(0..=n).rfind(|&at| s.is_char_boundary(at)).unwrap_or(0)"]);
+}
+
+#[test]
 fn no_edit_returns_from_a_closure() {
     let function = "fn f(text: &str) -> Option<usize> {
     let at = text.find(|it| {
