@@ -1,6 +1,5 @@
 //! Attacks the best of the plausible candidates, and confirms those that are left.
 
-use std::cmp::Reverse;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -9,8 +8,7 @@ use super::build::Build;
 use super::confirm;
 use super::oracle::Role;
 use super::plausible::{Attacked, Plausible, rank};
-use super::search::{State, is_over};
-use crate::edits::EditId;
+use super::state::{State, is_over};
 use crate::model::Patch;
 
 const MOST_PATCHES: usize = 3;
@@ -19,17 +17,6 @@ pub(super) const MOST_ATTACKS: usize = 8;
 const PATIENCE: Duration = Duration::from_secs(15);
 
 impl State<'_> {
-    /// A candidate's size, and then how unlikely it is.
-    pub(super) fn size(&self, candidate: &[EditId]) -> (impl Ord + use<>, impl Ord + use<>) {
-        let edits = || candidate.iter().map(|id| &self.edits[id.0]);
-        let size: usize = edits().map(|it| self.of.workspace.code.size(it)).sum();
-        let suspicion = edits().map(|it| self.of.suspicion.of(it.location).to_bits()).min();
-        (
-            (size, edits().map(|it| it.kind).max()),
-            (Reverse(suspicion), edits().map(|it| self.of.workspace.code.rarity(it)).max()),
-        )
-    }
-
     /// Attacks candidates until the best have all been attacked, and then confirms those.
     pub(super) fn attack_the_best(&mut self, build: &mut Build) -> Result<()> {
         let mut longest = Duration::ZERO;

@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::build::Build;
 use super::oracle::Role;
-use super::search::State;
+use super::state::State;
 use crate::edits::EditId;
 
 /// Each takes a build, and shows nothing where the tests fail of several bugs.
