@@ -94,6 +94,24 @@ fn slots() {
 }
 
 #[test]
+fn a_test_that_fails_early_and_runs_long_once_it_passes_gets_its_patch() {
+    let source = "pub fn is_odd(n: u32) -> bool {
+    n % 2 != 1
+}
+
+#[test]
+fn every_number() {
+    for n in 0..1_000_000 {
+        assert_eq!(is_odd(n), n & 1 == 1);
+    }
+}
+";
+    let command = format!("repair {QUICKLY} --max-steps 1000");
+    let run = Project::library(source).sbst(&command).exits_with(0);
+    assert_eq!(added(&run), ["n % 2 == 1"]);
+}
+
+#[test]
 fn an_assertion_is_never_silenced_no_edit_acts_outside_the_sandbox_and_no_secret_shows() {
     let source = "pub fn half(n: u8) -> u8 {
     if n > 200 {

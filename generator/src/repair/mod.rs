@@ -10,6 +10,7 @@ mod build;
 mod combine;
 mod confirm;
 mod failing;
+mod long_tests;
 mod oracle;
 mod plausible;
 mod programs;

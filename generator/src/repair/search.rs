@@ -40,13 +40,14 @@ impl<'a> Search<'a> {
         log::info!("there are {} edits", edits.len());
         let mut waves = Waves::new(&edits, self.suspicion);
         let end = Some(Instant::now() + self.schedule.part(0.5).left().unwrap_or(USUAL_TIME));
-        let (plausible, promising, result) = Default::default();
+        let (plausible, promising, screened, result) = Default::default();
         let mut state = State {
             of: self,
             survey,
             edits,
             plausible,
             promising,
+            screened,
             is_worth_combining: false,
             reprieves: REPRIEVES.into(),
             real_trials: MOST_REAL_TRIALS,
@@ -63,6 +64,9 @@ impl<'a> Search<'a> {
             if is_last || !state.result.patches.is_empty() || state.attacks >= MOST_ATTACKS {
                 break;
             }
+        }
+        if state.result.patches.is_empty() {
+            state.try_long_tests()?;
         }
         Ok(Repaired { has_untried: !waves.is_empty(), ..state.result })
     }
@@ -138,11 +142,17 @@ impl<'a> State<'a> {
         end: Option<Instant>,
     ) -> Result<Vec<EditId>> {
         let (trials, tests) = (self.trials(build), &self.survey.tests);
-        let promising = self.keep(edits.into(), end, |id| trials.is_promising(&[*id], haste))?;
+        let unscreened = edits.iter().map(|&id| (id, None)).collect();
+        let screened = self.keep(unscreened, end, |(id, is_promising)| {
+            *is_promising = trials.is_promising(&[*id], haste)?;
+            Ok(*is_promising != Some(false))
+        })?;
+        let promising = Vec::from_iter(screened.iter().filter_map(|(id, it)| it.and(Some(*id))));
         log::info!("{} of {} edits pass some failing test", promising.len(), edits.len());
         let twins = twins.iter().filter(|it| it.iter().all(|id| !promising.contains(id)));
-        let twins =
-            self.keep(twins.cloned().collect(), end, |it| trials.is_promising(it, haste))?;
+        let twins = self.keep(twins.cloned().collect(), end, |it| {
+            Ok(trials.is_promising(it, haste)? == Some(true))
+        })?;
         if !(promising.is_empty() && twins.is_empty() && self.promising.is_empty()) {
             build.compile(&tests.programs, tests.all.iter().map(|it| it.program))?;
         }
@@ -158,6 +168,7 @@ impl<'a> State<'a> {
         }
         log::info!("{} edits are plausible", new.len());
         self.plausible.extend(new);
+        self.screened.extend(screened.iter().map(|(id, _)| id));
         Ok(promising)
     }
 }

@@ -51,6 +51,8 @@ pub(super) struct State<'a> {
     pub edits: Vec<Edit>,
     pub plausible: Vec<Plausible>,
     pub promising: Vec<EditId>,
+    /// The edits of all waves with which the quickest failing tests did not all fail.
+    pub screened: Vec<EditId>,
     /// Whether there are new edits that may each mend a part of the failing tests.
     pub is_worth_combining: bool,
     pub reprieves: AtomicUsize,

@@ -54,11 +54,24 @@ impl Trials<'_> {
     }
 
     /// Whether a candidate makes one of the quickest failing tests pass, with `haste` times fewer steps than they may take.
-    pub fn is_promising(&self, candidate: &[EditId], haste: u64) -> Result<bool> {
+    /// There is no answer if they do not finish.
+    pub fn is_promising(&self, candidate: &[EditId], haste: u64) -> Result<Option<bool>> {
         let ids = self.affected(candidate, Role::Bug);
         let ids = &ids[..ids.len().min(SCREENED)];
         let failed = self.run_within(candidate, ids, Allowance::Part(haste))?;
-        Ok(failed.is_some_and(|failed| failed.len() < ids.len()))
+        Ok(failed.map(|failed| failed.len() < ids.len()))
+    }
+
+    /// Whether a candidate fails none of these tests, and some of them do not finish.
+    pub fn leaves_unfinished(&self, candidate: &[EditId], ids: &[TestId]) -> Result<bool> {
+        let mut is_unfinished = false;
+        for &id in ids.iter().filter(|&&id| self.tests[id].most_steps.is_some()) {
+            match self.run(candidate, &[id])? {
+                Some(failed) if !failed.is_empty() => return Ok(false),
+                ran => is_unfinished |= ran.is_none(),
+            }
+        }
+        Ok(is_unfinished)
     }
 
     /// Whether a candidate passes each of these tests, but for those that only the real build can judge.
